@@ -1,0 +1,1 @@
+//! Transforms, colliders, tile maps and the draw list for callboard.

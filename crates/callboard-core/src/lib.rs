@@ -1,0 +1,1 @@
+//! The world, lifecycle and tick of the callboard gameplay runtime.

@@ -1,0 +1,1 @@
+//! A side-scrolling runner on callboard.
