@@ -1,0 +1,242 @@
+use glam::{BVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+use crate::{Anchor, Color, Rect, SharedStr, Space};
+
+/// How an image is mirrored within its box. As in Tiled, the diagonal flip comes first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Flip {
+    /// Left and right change places.
+    pub x: bool,
+    /// Top and bottom change places.
+    pub y: bool,
+    /// The x and y axes change places.
+    pub diagonal: bool,
+}
+
+impl Flip {
+    /// Not mirrored.
+    pub const NONE: Self = Self { x: false, y: false, diagonal: false };
+    /// Mirrored left to right.
+    pub const X: Self = Self { x: true, ..Self::NONE };
+    /// Mirrored top to bottom.
+    pub const Y: Self = Self { y: true, ..Self::NONE };
+
+    pub(crate) fn mirror(self, point: Vec2, size: Vec2) -> Vec2 {
+        Vec2::select(BVec2::new(self.x, self.y), size - point, point)
+    }
+
+    pub(crate) fn transpose(self, point: Vec2) -> Vec2 {
+        if self.diagonal { Vec2::new(point.y, point.x) } else { point }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Image(SharedStr),
+    Rect,
+    Circle,
+    Line(Vec2, Vec2),
+    Polygon(Vec<Vec2>),
+    Text(SharedStr, f32),
+}
+
+/// One thing to draw: a sprite or tile, a shape, or text. It starts white, centred on the world's origin, on layer 0.
+///
+/// ```
+/// # use callboard_2d::*;
+/// let mut list = DrawList::default();
+/// list.push(Draw::image("hero").region(Rect::new(32.0, 0.0, 32.0, 32.0)).at(vec2(100.0, 80.0)).flip(Flip::X));
+/// list.push(Draw::text("Score", 16.0).screen(Anchor::TopLeft).at(vec2(8.0, 8.0)).align(Anchor::TopLeft).layer(100));
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[must_use = "push it to the draw list"]
+pub struct Draw {
+    pub(crate) kind: Kind,
+    pub(crate) space: Space,
+    pub(crate) layer: i32,
+    pub(crate) position: Vec2,
+    pub(crate) rotation: f32,
+    pub(crate) scale: Vec2,
+    pub(crate) pivot: Vec2,
+    pub(crate) size: Option<Vec2>,
+    pub(crate) region: Option<Rect>,
+    pub(crate) flip: Flip,
+    pub(crate) color: Color,
+    pub(crate) outline: Option<f32>,
+    pub(crate) halo: Option<(f32, Color)>,
+    pub(crate) corner_radius: f32,
+    pub(crate) parallax: Vec2,
+    pub(crate) repeat: BVec2,
+}
+
+impl Draw {
+    fn new(kind: Kind) -> Self {
+        Self {
+            kind,
+            space: Space::World,
+            layer: 0,
+            position: Vec2::ZERO,
+            rotation: 0.0,
+            scale: Vec2::ONE,
+            pivot: Vec2::splat(0.5),
+            size: None,
+            region: None,
+            flip: Flip::NONE,
+            color: Color::WHITE,
+            outline: None,
+            halo: None,
+            corner_radius: 0.0,
+            parallax: Vec2::ONE,
+            repeat: BVec2::FALSE,
+        }
+    }
+
+    /// An image, by its name in [`Images`](crate::Images), at one unit to a pixel.
+    pub fn image(name: impl Into<SharedStr>) -> Self {
+        Self::new(Kind::Image(name.into()))
+    }
+
+    /// A filled box.
+    pub fn rect(size: Vec2) -> Self {
+        Self::new(Kind::Rect).size(size)
+    }
+
+    /// A filled circle.
+    pub fn circle(radius: f32) -> Self {
+        Self::new(Kind::Circle).size(Vec2::splat(radius * 2.0))
+    }
+
+    /// A line between two points, which are measured from the item's position.
+    pub fn line(from: Vec2, to: Vec2, width: f32) -> Self {
+        Self::new(Kind::Line(from, to)).outline(width)
+    }
+
+    /// A filled convex polygon, whose points are measured from the item's position.
+    pub fn polygon(points: impl Into<Vec<Vec2>>) -> Self {
+        Self::new(Kind::Polygon(points.into()))
+    }
+
+    /// Text in the host's font, with lines `height` units high.
+    pub fn text(text: impl Into<SharedStr>, height: f32) -> Self {
+        Self::new(Kind::Text(text.into(), height))
+    }
+
+    /// Puts its pivot at a position.
+    pub fn at(self, position: Vec2) -> Self {
+        Self { position, ..self }
+    }
+
+    /// Measures its position from a point of the screen instead of the world's origin.
+    pub fn screen(self, anchor: Anchor) -> Self {
+        Self { space: Space::Screen(anchor), ..self }
+    }
+
+    /// Higher layers cover lower ones, in either space. Within a layer, later items cover earlier ones.
+    pub fn layer(self, layer: i32) -> Self {
+        Self { layer, ..self }
+    }
+
+    /// Turns it around its pivot.
+    pub fn rotation(self, rotation: f32) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// Stretches it from its pivot. Text takes only the vertical factor.
+    pub fn scale(self, scale: Vec2) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// Which point of it lies at its position: (0, 0) is the top left, (1, 1) the bottom right.
+    pub fn pivot(self, pivot: Vec2) -> Self {
+        Self { pivot, ..self }
+    }
+
+    /// Sets the pivot to one of the nine usual points.
+    pub fn align(self, anchor: Anchor) -> Self {
+        self.pivot(anchor.fraction())
+    }
+
+    /// Stretches an image to a size.
+    pub fn size(self, size: Vec2) -> Self {
+        Self { size: Some(size), ..self }
+    }
+
+    /// Shows only a part of an image, given in pixels: a frame of a sheet, or a tile.
+    pub fn region(self, region: Rect) -> Self {
+        Self { region: Some(region), ..self }
+    }
+
+    /// Mirrors an image within its box.
+    pub fn flip(self, flip: Flip) -> Self {
+        Self { flip, ..self }
+    }
+
+    /// The colour of a shape or text, or the tint of an image.
+    pub fn color(self, color: Color) -> Self {
+        Self { color, ..self }
+    }
+
+    /// Draws a shape's outline at this width instead of filling it.
+    pub fn outline(self, width: f32) -> Self {
+        Self { outline: Some(width), ..self }
+    }
+
+    /// Edges text with another colour, so that it reads on any background.
+    pub fn halo(self, width: f32, color: Color) -> Self {
+        Self { halo: Some((width, color)), ..self }
+    }
+
+    /// Rounds the corners of a box.
+    pub fn rounded(self, corner_radius: f32) -> Self {
+        Self { corner_radius, ..self }
+    }
+
+    /// How much of the camera's motion it shows: 1 as the world does, less for distant scenery, 0 for none.
+    /// It is at its true position when the camera is at the origin.
+    pub fn parallax(self, parallax: Vec2) -> Self {
+        Self { parallax, ..self }
+    }
+
+    /// Repeats an image across the whole view along either of its axes.
+    pub fn repeat(self, x: bool, y: bool) -> Self {
+        Self { repeat: BVec2::new(x, y), ..self }
+    }
+}
+
+/// Everything to draw in one frame. It is emptied before the render hooks run.
+#[derive(Clone, Debug)]
+pub struct DrawList {
+    pub(crate) items: Vec<Draw>,
+    /// The colour behind everything. The active camera sets it.
+    pub background: Color,
+}
+
+impl Default for DrawList {
+    fn default() -> Self {
+        Self { items: Vec::new(), background: Color::BLACK }
+    }
+}
+
+impl DrawList {
+    /// Adds an item.
+    pub fn push(&mut self, item: Draw) {
+        self.items.push(item);
+    }
+
+    /// Removes every item.
+    pub fn clear(&mut self) {
+        self.items.clear();
+    }
+
+    /// The items in the order that they were added.
+    pub fn items(&self) -> &[Draw] {
+        &self.items
+    }
+
+    /// The text of every text item, for tests and screen readers.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.items.iter().filter_map(|item| if let Kind::Text(text, _) = &item.kind { Some(&**text) } else { None })
+    }
+}

@@ -1,0 +1,13 @@
+//! What to draw, as plain data. Render hooks fill a [`DrawList`]; a host paints it through a [`Painter`].
+
+mod color;
+mod images;
+mod item;
+mod paint;
+mod viewport;
+
+pub use color::Color;
+pub use images::{Images, MissingImage, Textures};
+pub use item::{Draw, DrawList, Flip};
+pub use paint::{Painter, TextRun};
+pub use viewport::{Anchor, Fit, Pointer, Space, View, Viewport};

@@ -1,0 +1,206 @@
+use std::f32::consts::{FRAC_PI_2, TAU};
+
+use glam::{Affine2, UVec2, Vec2};
+
+use super::item::Kind;
+use crate::{Color, Draw, DrawList, Rect, Space, Textures, Viewport, math};
+
+const UNIT: Rect = Rect::new(0.0, 0.0, 1.0, 1.0);
+const PLACEHOLDER_SIZE: Vec2 = Vec2::splat(32.0);
+const PLACEHOLDER_COLORS: [Color; 2] = [Color::hex(0xff00ff), Color::BLACK];
+/// In pixels. It keeps rounding from sampling the neighbouring tile of a sheet, which shows as seams.
+const REGION_INSET: f32 = 1.0 / 64.0;
+/// Along each axis, so that a tiny repeated image cannot stall a frame.
+const MAX_REPEATS: i32 = 256;
+
+/// The few things that a host must be able to paint. Everything arrives in window points, back to front.
+pub trait Painter {
+    /// The host's handle to a decoded image.
+    type Texture;
+
+    /// Decodes an image file, giving its texture and its size in pixels, or the reason why not.
+    fn load(&mut self, name: &str, bytes: &[u8]) -> Result<(Self::Texture, UVec2), String>;
+
+    /// Paints a textured quad. Texture coordinates run from 0 to 1; the corners may wind either way.
+    fn image(&mut self, texture: &Self::Texture, corners: [Vec2; 4], uvs: [Vec2; 4], tint: Color);
+
+    /// Fills a convex polygon, whose points run clockwise.
+    fn fill(&mut self, points: &[Vec2], color: Color);
+
+    /// Paints a line through the points, and back to the first if `closed`.
+    fn stroke(&mut self, points: &[Vec2], closed: bool, width: f32, color: Color);
+
+    /// Paints text.
+    fn text(&mut self, run: &TextRun<'_>);
+}
+
+/// Text for a [`Painter`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TextRun<'a> {
+    /// What it says; it may have several lines.
+    pub text: &'a str,
+    /// Where its pivot goes.
+    pub position: Vec2,
+    /// A point of the laid-out block, from (0, 0) at the top left to (1, 1). Its x also aligns the lines.
+    pub pivot: Vec2,
+    /// The height of a line.
+    pub height: f32,
+    /// How far it is turned around its pivot.
+    pub rotation: f32,
+    /// Its colour.
+    pub color: Color,
+}
+
+impl DrawList {
+    /// Paints the items that are in sight, by layer. The host fills the background and clips to [`Viewport::area`].
+    pub fn paint<P: Painter>(&self, viewport: &Viewport, textures: &mut Textures<P::Texture>, painter: &mut P) {
+        let mut items: Vec<&Draw> = self.items.iter().filter(|item| item.color.a > 0).collect();
+        items.sort_by_key(|item| item.layer);
+        let mut points = Vec::new();
+        for item in items {
+            let placed = Placed::new(item, viewport);
+            if !placed.to_window.is_finite() {
+                continue;
+            }
+            points.clear();
+            match &item.kind {
+                Kind::Image(name) => placed.image(textures.get(name, painter), painter),
+                Kind::Text(text, height) => placed.text(text, *height, painter),
+                _ => placed.shape(&mut points, painter),
+            }
+        }
+    }
+}
+
+/// An item with its way to the window.
+struct Placed<'a> {
+    item: &'a Draw,
+    to_window: Affine2,
+    zoom: f32,
+    rotation: f32,
+    area: Rect,
+}
+
+impl<'a> Placed<'a> {
+    fn new(item: &'a Draw, viewport: &Viewport) -> Self {
+        let (camera, turn) = viewport.pose(item.space);
+        let lag = if item.space == Space::World { camera * (Vec2::ONE - item.parallax) } else { Vec2::ZERO };
+        let zoom = viewport.scale(item.space);
+        let rotation = item.rotation - turn;
+        let right = math::direction(rotation) * zoom;
+        let origin = viewport.to_window(item.space, item.position + lag);
+        let to_window = Affine2::from_cols(right * item.scale.x, right.perp() * item.scale.y, origin);
+        Self { item, to_window, zoom, rotation, area: viewport.area() }
+    }
+
+    fn local_box(&self, size: Vec2) -> Rect {
+        Rect { min: -size * self.item.pivot, max: size * (Vec2::ONE - self.item.pivot) }
+    }
+
+    fn quad(&self, local: Rect) -> Option<[Vec2; 4]> {
+        let corners = local.corners().map(|corner| self.to_window.transform_point2(corner));
+        Rect::around(corners).intersects(&self.area).then_some(corners)
+    }
+
+    fn image<P: Painter>(&self, loaded: Option<&(P::Texture, Vec2)>, painter: &mut P) {
+        let item = self.item;
+        let pixels = loaded.map_or(PLACEHOLDER_SIZE, |(_, size)| *size);
+        let region = item.region.unwrap_or(Rect { min: Vec2::ZERO, max: pixels });
+        let size = item.size.unwrap_or(item.flip.transpose(region.size()));
+        let first = self.local_box(size);
+        let Some((texture, _)) = loaded else { return self.placeholder(first, painter) };
+
+        let region = if item.region.is_some() { region.grown(Vec2::splat(-REGION_INSET)) } else { region };
+        let uvs = (UNIT.corners())
+            .map(|corner| item.flip.transpose(item.flip.mirror(corner, Vec2::ONE)))
+            .map(|corner| (region.min + corner * region.size()) / pixels);
+        let mut copies = Rect::default();
+        if item.repeat.any() {
+            let to_local = self.to_window.inverse();
+            let cell = |corner| ((to_local.transform_point2(corner) - first.min) / size).floor();
+            let seen = Rect::around(self.area.corners().map(cell));
+            copies.min = Vec2::select(item.repeat, seen.min, Vec2::ZERO);
+            copies.max = Vec2::select(item.repeat, seen.max, Vec2::ZERO);
+        }
+        let count = copies.size().as_ivec2();
+        for y in 0..=count.y.min(MAX_REPEATS) {
+            for x in 0..=count.x.min(MAX_REPEATS) {
+                let offset = (copies.min + Vec2::new(x as f32, y as f32)) * size;
+                if let Some(corners) = self.quad(first.translated(offset)) {
+                    painter.image(texture, corners, uvs, item.color);
+                }
+            }
+        }
+    }
+
+    fn text(&self, text: &str, height: f32, painter: &mut impl Painter) {
+        let Draw { pivot, color, scale, halo, .. } = *self.item;
+        let height = height * scale.y.abs() * self.zoom;
+        let run = TextRun { text, position: self.to_window.translation, pivot, height, rotation: self.rotation, color };
+        if let Some((width, edge)) = halo {
+            for eighth in 0..8 {
+                let position = run.position + math::direction(TAU * eighth as f32 / 8.0) * width * self.zoom;
+                painter.text(&TextRun { position, color: edge.faded(f32::from(color.a) / 255.0), ..run });
+            }
+        }
+        painter.text(&run);
+    }
+
+    /// A chequer of four squares.
+    fn placeholder(&self, whole: Rect, painter: &mut impl Painter) {
+        for (index, corner) in whole.corners().into_iter().enumerate() {
+            let quarter = Rect { min: corner.min(whole.center()), max: corner.max(whole.center()) };
+            if let Some(mut corners) = self.quad(quarter) {
+                fill(&mut corners, PLACEHOLDER_COLORS[index % 2], painter);
+            }
+        }
+    }
+
+    fn shape(&self, points: &mut Vec<Vec2>, painter: &mut impl Painter) {
+        let item = self.item;
+        let bounds = self.local_box(item.size.unwrap_or_default().abs());
+        let half = bounds.size() * 0.5;
+        match &item.kind {
+            Kind::Line(from, to) => points.extend([from, to]),
+            Kind::Polygon(corners) => points.extend(corners),
+            Kind::Circle => {
+                let steps = self.quarter_steps(math::max(half.x, half.y)) * 4;
+                let rim = |step| bounds.center() + half * math::direction(TAU * step as f32 / steps as f32);
+                points.extend((0..steps).map(rim));
+            }
+            _ if item.corner_radius > 0.0 => {
+                let radius = math::min(item.corner_radius, math::min(half.x, half.y));
+                let steps = self.quarter_steps(radius);
+                for (quarter, center) in bounds.grown(Vec2::splat(-radius)).corners().into_iter().enumerate() {
+                    let angle = |step| FRAC_PI_2 * (quarter as f32 + 2.0 + step as f32 / steps as f32);
+                    points.extend((0..=steps).map(|step| center + math::direction(angle(step)) * radius));
+                }
+            }
+            _ => points.extend(bounds.corners()),
+        }
+        points.iter_mut().for_each(|point| *point = self.to_window.transform_point2(*point));
+        let width = item.outline.map(|width| width * self.zoom);
+        let extent = points.iter().map(|&point| Rect { min: point, max: point }).reduce(|a, b| a.union(&b));
+        if extent.is_some_and(|extent| extent.grown(Vec2::splat(width.unwrap_or(0.0))).intersects(&self.area)) {
+            match width {
+                Some(width) => painter.stroke(points, !matches!(item.kind, Kind::Line(..)), width, item.color),
+                None => fill(points, item.color, painter),
+            }
+        }
+    }
+
+    /// How many segments make a quarter circle look round.
+    fn quarter_steps(&self, radius: f32) -> u32 {
+        let stretch = self.item.scale.abs();
+        ((radius * self.zoom * math::max(stretch.x, stretch.y)).sqrt() as u32).clamp(1, 31) + 1
+    }
+}
+
+fn fill(points: &mut [Vec2], color: Color, painter: &mut impl Painter) {
+    let area: f32 = points.windows(2).map(|edge| (edge[0] - points[0]).perp_dot(edge[1] - points[0])).sum();
+    if area < 0.0 {
+        points.reverse();
+    }
+    painter.fill(points, color);
+}

@@ -1,0 +1,5 @@
+//! Shapes and the tests between them. Nothing here knows of a world.
+
+mod rect;
+
+pub use rect::Rect;
