@@ -1,7 +1,7 @@
 use glam::{BVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use crate::{Anchor, Color, Rect, SharedStr, Space};
+use crate::{Anchor, Color, Pose, Rect, SharedStr, Space};
 
 /// How an image is mirrored within its box. As in Tiled, the diagonal flip comes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -126,6 +126,11 @@ impl Draw {
     /// Puts its pivot at a position.
     pub fn at(self, position: Vec2) -> Self {
         Self { position, ..self }
+    }
+
+    /// Puts it at a local point of `pose`, turned and scaled with it.
+    pub fn posed(self, pose: &Pose, offset: Vec2) -> Self {
+        Self { position: pose.to_world(offset), rotation: pose.rotation, scale: pose.scale, ..self }
     }
 
     /// Measures its position from a point of the screen instead of the world's origin.

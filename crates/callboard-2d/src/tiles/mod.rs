@@ -1,0 +1,10 @@
+//! Tile maps: content that is built once and shared by every copy of a world.
+
+mod index;
+mod layer;
+mod map;
+mod tile;
+
+pub use layer::{Placed, TileLayer};
+pub use map::{Tiles, TilesError};
+pub use tile::{Tile, TileId};
