@@ -1,1 +1,51 @@
-//! The world, lifecycle and tick of the callboard gameplay runtime.
+//! The core of callboard: actors with controllers, one strict lifecycle, a fixed-step tick, state machines and
+//! reactive systems, in a [`World`] that is a value.
+//!
+//! It has no geometry, window or socket. Games usually depend on the `callboard` crate, which re-exports this one.
+//!
+//! Register a game's types in an [`App`], make a [`World`], and [`step`](World::step) it or hand it to a
+//! [`LocalRunner`]. Gameplay is written as [`Controller`]s, [`State`]s and [`System`]s, which change the world
+//! through [`Cx`] and [`WorldCx`] and read it through [`Inspect`].
+
+// Lowest first.
+mod base;
+
+mod store;
+
+mod records;
+
+mod cx;
+
+mod controller;
+mod machine;
+
+mod content;
+mod forward;
+mod inspect;
+mod system;
+
+mod director;
+
+mod app;
+mod world;
+
+pub mod testing;
+
+pub use app::{App, AppBuilder, Autopilot, BuildError, Plugin, Profile, Quit, SaveToProfile, Watch};
+pub use base::{
+    Actor, Checksum, ContentError, Data, EndReason, Error, Field, FromVar, LevelId, Limits, Link, LookupError, Message,
+    Missing, Name, Player, Refusal, Result, Rng, Source, Stage, Time, Value, ValueError, Var, VarError, Wait, nearest,
+    printable, secs,
+};
+pub use content::{Level, Prefab};
+pub use controller::{Bundle, Controller, Describe, Script, Several, Spawn, Spawnable};
+pub use cx::{Actors, Changes, Cx, Frame, FrameCx, RenderCx, WorldCx};
+pub use director::{Command, Inputs};
+pub use inspect::Inspect;
+pub use machine::{Change, DescribeState, Machine, MachineKind, State, Transition};
+pub use records::{
+    Action, AnyEnded, AnySpawned, AtCap, Axis, Button, Controls, Cull, Culled, Effect, Ended, Fault, Input,
+    PlayerJoined, PlayerLeft, Pool, Resumed, Spawned, Timer, Trace, VarChanged,
+};
+pub use system::{DescribeSystem, Phase, System};
+pub use world::{LocalRunner, Pad, Snapshot, World, WorldBuilder};

@@ -1,0 +1,322 @@
+//! Checks what a builder has collected, and arranges it for running.
+
+use super::builder::{AppBuilder, Detail, Registration};
+use super::{App, Parts};
+use crate::base::{ContentError, Kind, Limits, Refusal, Role, Time, TypeInfo, Types, short_name, unknown};
+use crate::content::{Level, compile, read_prefabs};
+use crate::controller::{Handler, TypeRef};
+use crate::director::{Audience, Cast, Member, Turn};
+use crate::machine::{Cause, Exit, StateTable};
+use crate::records::{Catalog, Content, Controls, Hook, Requirement, Services, SystemState, Traits};
+use crate::store::column_of;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex};
+
+/// Why an app could not be built.
+#[derive(Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BuildError {
+    /// A prefab or level is wrong.
+    #[error(transparent)]
+    Content(#[from] ContentError),
+    /// A type, a name or a binding is there twice.
+    #[error("{0}")]
+    Duplicate(String),
+    /// Something that a declaration or a binding needs is not there.
+    #[error("{0}")]
+    Missing(String),
+    /// Bindings need each other in a circle.
+    #[error("{0}")]
+    Cycle(String),
+    /// A name or a setting cannot be used, or a limit was passed.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+/// The message, since this is what `main` and `unwrap` print.
+impl std::fmt::Debug for BuildError {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
+}
+
+impl From<Refusal> for BuildError {
+    fn from(refusal: Refusal) -> Self {
+        Self::Invalid(refusal.to_string())
+    }
+}
+
+/// The name of the event that delivers a command. Serde wants names to last, so each is leaked, but only once.
+pub(super) fn command_event_name(command: &'static str) -> &'static str {
+    static NAMES: Mutex<BTreeMap<&str, &str>> = Mutex::new(BTreeMap::new());
+    let mut names = NAMES.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    names.entry(command).or_insert_with(|| format!("Command.{command}").leak())
+}
+
+pub(super) fn assemble(app: &AppBuilder, services: Services) -> Result<App, BuildError> {
+    app.mistakes.first().cloned().map_or(Ok(()), Err)?;
+    check_names(app)?;
+    check_settings(app)?;
+    let types = number_types(app);
+    let mut assembly = Assembly {
+        traits: (0..types.len()).map(|_| Traits::default()).collect(),
+        cast: Cast { audiences: (0..types.len()).map(|_| Audience::default()).collect(), ..Cast::default() },
+        states: BTreeMap::new(),
+        types: &types,
+    };
+    assembly.cast.controllers.resize_with(types.all(Role::Controller).count() + 1, || None);
+    // Both sorts are stable, so equal orders stay in the order of registration.
+    let mut by_order: Vec<_> = app.types.iter().map(|entry| (types.index.find(entry.info.id).kind, entry)).collect();
+    by_order.sort_by_key(|(_, entry)| match &entry.detail {
+        Detail::Controller { declared, .. } => declared.order,
+        Detail::System { declared, .. } => declared.order,
+        _ => 0,
+    });
+    by_order.iter().try_for_each(|&(kind, entry)| assembly.add(kind, entry))?;
+    by_order.iter().try_for_each(|&(kind, entry)| assembly.add_transitions(kind, entry))?;
+    let caches = app.caches.iter().map(|(cache, watch)| {
+        let watched = watch.0.iter().map(|&watched| assembly.need(cache.name, watched, Role::Controller));
+        Ok((cache.id, watched.collect::<Result<_, BuildError>>()?))
+    });
+    let caches = caches.collect::<Result<_, BuildError>>()?;
+    let (traits, cast) = assembly.finish();
+
+    let mut catalog = Catalog {
+        watched: types.all(Role::Controller).filter(|&kind| types[kind].watched).collect(),
+        types: types.clone(),
+        traits,
+        limits: app.limits,
+        step: app.step,
+        actions: app.actions.clone(),
+        content: Content::default(),
+        services,
+        resources: Vec::new(),
+        systems: BTreeMap::new(),
+        caches,
+    };
+    let mut blanks = vec![column_of::<()>()];
+    for Registration { info, detail } in &app.types {
+        let kind = types.index.find(info.id).kind;
+        match detail {
+            Detail::Controller { blank, .. } => blanks.push(blank()),
+            Detail::Resource { first, .. } => catalog.resources.push((kind, first.clone())),
+            Detail::System { first, .. } => {
+                _ = catalog.systems.insert(kind, SystemState { value: Some(first.clone()), on: true })
+            }
+            _ => {}
+        }
+    }
+    catalog.content = read_content(app, &catalog)?;
+    Ok(App(Arc::new(Parts { catalog, cast, blanks: blanks.into(), recipe: app.clone() })))
+}
+
+fn check_names(app: &AppBuilder) -> Result<(), BuildError> {
+    let (mut by_name, mut by_id) = (BTreeMap::new(), BTreeMap::new());
+    for Registration { info, .. } in &app.types {
+        let (name, rust_name) = (info.name, short_name(info.rust_name));
+        let writable =
+            name.chars().all(|c| c.is_alphanumeric() || "_.-+".contains(c) || !c.is_ascii() && !c.is_whitespace());
+        if name.is_empty() || !writable {
+            let advice = "use letters, digits and `_`, so that files can write it";
+            return Err(BuildError::Invalid(format!("`{rust_name}` cannot be called {name:?}; {advice}")));
+        }
+        if let Some(first) = by_id.insert(info.id, info) {
+            let (first, second) = (first.role.word(), info.role.word());
+            return Err(BuildError::Duplicate(format!(
+                "`{rust_name}` is registered twice, by `.{first}` and by `.{second}`; remove one"
+            )));
+        }
+        if let Some(first) = by_name.insert(name, info.rust_name) {
+            return Err(BuildError::Duplicate(format!(
+                "`{first}` and `{}` are both called `{name}`; rename one",
+                info.rust_name
+            )));
+        }
+    }
+    let mut seen = BTreeSet::new();
+    match app.actions.buttons.iter().chain(&app.actions.axes).find(|action| !seen.insert(action.name)) {
+        Some(action) => {
+            Err(BuildError::Duplicate(format!("the button or axis `{}` is registered twice; remove one", action.name)))
+        }
+        None => Ok(()),
+    }
+}
+
+fn check_settings(app: &AppBuilder) -> Result<(), BuildError> {
+    let controllers = app.types.iter().filter(|entry| entry.info.role == Role::Controller).count();
+    Limits::check(controllers, Limits::CONTROLLER_TYPES, "controller types")?;
+    Limits::check(app.types.len(), Types::MOST, "registered types")?;
+    Limits::check(app.actions.buttons.len(), Controls::BUTTONS, "buttons")?;
+    Limits::check(app.actions.axes.len(), Controls::AXES, "axes")?;
+    Limits::check(app.limits.actors, i32::MAX as usize, "actors that a limit may allow")?;
+    if !(Time::from_millis(1)..=Time::from_millis(60_000)).contains(&app.step) {
+        return Err(BuildError::Invalid(format!("a step is from a millisecond to a minute, not {:?}", app.step)));
+    }
+    if app.limits.settle_rounds == 0 {
+        return Err(BuildError::Invalid("a settle point needs at least one round".into()));
+    }
+    Ok(())
+}
+
+fn number_types(app: &AppBuilder) -> Arc<Types> {
+    let watched: Vec<TypeRef> = app.caches.iter().flat_map(|(_, watch)| watch.0.iter().copied()).collect();
+    let info = |entry: &Registration| TypeInfo {
+        watched: watched.iter().any(|watched| watched.id == entry.info.id),
+        machine: if let Detail::State { machine, .. } = &entry.detail { Some(machine.id) } else { None },
+        ..entry.info.clone()
+    };
+    let mut infos: Vec<_> = app.types.iter().map(info).collect();
+    infos.sort_by_key(|info| info.role != Role::Controller);
+    Arc::new(Types::new(infos))
+}
+
+fn read_content(app: &AppBuilder, catalog: &Catalog) -> Result<Content, BuildError> {
+    let (mut prefabs, mut levels) = (app.prefabs.clone(), app.levels.clone());
+    for source in &app.prefab_files {
+        for (name, prefab) in read_prefabs(source)? {
+            if prefabs.insert(name.clone(), Arc::new(prefab)).is_some() {
+                return Err(ContentError::new(format!("there is another prefab called `{name}`"))
+                    .in_file(source.path())
+                    .into());
+            }
+        }
+    }
+    for (name, source) in &app.level_files {
+        levels.insert(name.clone(), Arc::new(Level::from_ron(source)?));
+    }
+    let mut content = compile(catalog, &prefabs, &levels)?;
+    if let Some(first) = &app.first_level {
+        let missing = || {
+            BuildError::Missing(format!(
+                "the first level: {}",
+                unknown("level", first, levels.keys().map(String::as_str))
+            ))
+        };
+        content.first_level = Some(content.levels.get_key_value(first.as_str()).ok_or_else(missing)?.0.clone());
+    }
+    Ok(content)
+}
+
+struct Assembly<'a> {
+    types: &'a Types,
+    traits: Vec<Traits>,
+    cast: Cast,
+    states: BTreeMap<Kind, StateTable>,
+}
+
+impl Assembly<'_> {
+    fn need(&self, user: &str, needed: TypeRef, role: Role) -> Result<Kind, BuildError> {
+        let failed =
+            |refusal| BuildError::Missing(format!("`{}` needs a type that is missing: {refusal}", short_name(user)));
+        needed.resolve(self.types, role).map_err(failed)
+    }
+
+    /// Notes that `user`, or its machine, handles an event.
+    fn hear(&mut self, user: Kind, event: TypeRef) -> Result<Kind, BuildError> {
+        let event = self.need(self.types[user].name, event, Role::Event)?;
+        let listener = if self.types[user].role == Role::State { self.traits[user.index()].state_of } else { user };
+        self.traits[listener.index()].hears.push(event);
+        self.traits[event.index()].heard = true;
+        Ok(event)
+    }
+
+    fn handlers(&mut self, user: Kind, handlers: &[(TypeRef, Handler)]) -> Result<Vec<(Kind, Handler)>, BuildError> {
+        handlers.iter().map(|(event, handler)| Ok((self.hear(user, *event)?, handler.clone()))).collect()
+    }
+
+    fn add(&mut self, kind: Kind, Registration { info, detail }: &Registration) -> Result<(), BuildError> {
+        match detail {
+            Detail::Controller { hooks, declared, script, machine, .. } => {
+                let requires = declared.requires.iter().map(|&(required, on_actor)| {
+                    Ok(Requirement { kind: self.need(info.name, required, Role::Controller)?, on_actor })
+                });
+                let requires = requires.collect::<Result<_, BuildError>>()?;
+                let handlers = self.handlers(kind, &declared.handlers)?;
+                let traits = &mut self.traits[kind.index()];
+                (traits.script, traits.machine, traits.kept) = (*script, machine.is_some(), declared.kept);
+                (traits.while_paused, traits.interval, traits.requires) =
+                    (declared.while_paused, declared.interval, requires);
+                traits.hears_any = declared.any_handler.is_some();
+                *traits.unwritten.get_mut() = if *script { 0 } else { Hook::SCRIPT_ONLY };
+                let any_handler = declared.any_handler.clone();
+                self.cast.controllers[kind.index()] = Some(Member {
+                    hooks: *hooks,
+                    handlers,
+                    any_handler,
+                    priority: declared.priority,
+                    machine: *machine,
+                });
+                self.cast.phases.iter_mut().for_each(|turns| turns.push(Turn::Controller(kind)));
+                self.cast.renders.iter_mut().for_each(|turns| turns.push(Turn::Controller(kind)));
+            }
+            Detail::State { table, declared, machine } => {
+                let unregistered = Refusal::Unregistered { type_name: machine.name, role: "machine" };
+                let missing =
+                    |_| BuildError::Missing(format!("the state `{}` has no machine: {unregistered}", info.name));
+                self.traits[kind.index()].state_of = machine.resolve(self.types, Role::Controller).map_err(missing)?;
+                let mut table = table();
+                table.handlers = self.handlers(kind, &declared.handlers)?;
+                self.states.insert(kind, table);
+            }
+            Detail::Event { optional } => self.traits[kind.index()].optional = *optional,
+            Detail::Command(wrap) => _ = self.cast.commands.insert(kind, *wrap),
+            Detail::Effect { confirmed_only } => self.traits[kind.index()].confirmed_only = *confirmed_only,
+            Detail::Resource { per_level, .. } => self.traits[kind.index()].per_level = *per_level,
+            Detail::System { declared, .. } => {
+                self.traits[kind.index()].while_paused = declared.while_paused;
+                for (phase, job) in &declared.phases {
+                    self.cast.phases[*phase as usize].push(Turn::System(kind, job.clone()));
+                }
+                for (after, job) in &declared.renders {
+                    self.cast.renders[usize::from(*after)].push(Turn::System(kind, job.clone()));
+                }
+                for (event, job) in &declared.events {
+                    let event = self.hear(kind, *event)?;
+                    self.cast.audiences[event.index()].systems.push((kind, job.clone()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Lists each transition that a state declares under the states that it leads out of.
+    fn add_transitions(&mut self, into: Kind, Registration { info, detail }: &Registration) -> Result<(), BuildError> {
+        let Detail::State { declared, .. } = detail else { return Ok(()) };
+        for (route, nth) in declared.routes.iter().zip(0..) {
+            let cause = match route.cause {
+                Cause::Event(event) => Cause::Event(self.hear(into, event)?),
+                Cause::Condition => Cause::Condition,
+                Cause::TimeOut(time) => Cause::TimeOut(time),
+            };
+            let named = route
+                .from
+                .iter()
+                .map(|&from| self.need(info.name, from, Role::State))
+                .collect::<Result<Vec<_>, _>>()?;
+            for (&from, table) in &mut self.states {
+                let sibling = from != into && self.traits[from.index()].state_of == self.traits[into.index()].state_of;
+                if named.contains(&from) || named.is_empty() && sibling {
+                    table.exits.push(Exit { into, nth, cause, guard: route.guard.clone() });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> (Vec<Traits>, Cast) {
+        for (kind, table) in self.states {
+            self.traits[kind.index()].behaviour = Some(Box::new(table));
+        }
+        for controller in self.types.all(Role::Controller) {
+            let traits = &self.traits[controller.index()];
+            let plain = |event: &Kind| traits.hears_any && !self.traits[event.index()].optional;
+            let events: BTreeSet<Kind> =
+                self.types.all(Role::Event).filter(plain).chain(traits.hears.iter().copied()).collect();
+            for event in events {
+                self.cast.audiences[event.index()].controllers.push(controller);
+                self.traits[event.index()].heard = true;
+            }
+        }
+        (self.traits, self.cast)
+    }
+}

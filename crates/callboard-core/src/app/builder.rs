@@ -1,0 +1,372 @@
+//! Registering a game's types and content.
+
+use super::{App, Autopilot, BuildError, Plugin, Profile, Quit, SaveToProfile};
+use crate::base::{Boxed, Data, Limits, Result, Role, Source, Time, TypeInfo, secs};
+use crate::content::{Level, Prefab};
+use crate::controller::{Controller, Declared, Describe, Hooks, TypeRef};
+use crate::cx::WorldCx;
+use crate::director::{Command, StateAccess, Wrap};
+use crate::machine::{DeclaredState, DescribeState, Machine, MachineKind, State, StateTable};
+use crate::records::{
+    Action, Actions, AnyEnded, AnySpawned, Axis, Button, Culled, Ended, PlayerJoined, PlayerLeft, Resumed, Services,
+    Spawned, VarChanged,
+};
+use crate::store::{Column, column_of};
+use crate::system::{DeclaredSystem, DescribeSystem, System};
+use std::any::{Any, TypeId};
+use std::{collections::BTreeMap, sync::Arc};
+
+/// One registered type.
+#[derive(Clone)]
+pub(super) struct Registration {
+    pub info: TypeInfo,
+    pub detail: Detail,
+}
+
+#[derive(Clone)]
+pub(super) enum Detail {
+    Controller {
+        hooks: Hooks,
+        declared: Declared,
+        script: bool,
+        machine: Option<StateAccess>,
+        blank: fn() -> Box<dyn Column>,
+    },
+    State {
+        table: fn() -> StateTable,
+        declared: DeclaredState,
+        machine: TypeRef,
+    },
+    Event {
+        optional: bool,
+    },
+    Command(Wrap),
+    Effect {
+        confirmed_only: bool,
+    },
+    Resource {
+        first: Boxed,
+        per_level: bool,
+    },
+    System {
+        first: Boxed,
+        declared: DeclaredSystem,
+    },
+}
+
+/// The controller types that a cache depends on.
+#[derive(Clone, Default)]
+pub struct Watch(pub(super) Vec<TypeRef>);
+
+impl Watch {
+    /// Tells the cache of every write to a `T`. That adds a few nanoseconds to each such write.
+    pub fn controller<T: Controller>(&mut self) -> &mut Self {
+        self.0.push(TypeRef::of::<T>());
+        self
+    }
+}
+
+/// A service that plugins are still adding to.
+#[derive(Clone)]
+struct Shared {
+    value: Arc<dyn Any + Send + Sync>,
+    bind: fn(&(dyn Any + Send + Sync), &mut Services),
+}
+
+/// Collects a game's types, content and services. Mistakes are reported by [`build`](Self::build).
+///
+/// Each type is registered once, under a name that files and saves know it by. Keep the name when the type is renamed.
+#[derive(Clone)]
+pub struct AppBuilder {
+    pub(super) name: String,
+    pub(super) step: Time,
+    pub(super) limits: Limits,
+    pub(super) types: Vec<Registration>,
+    pub(super) actions: Actions,
+    pub(super) caches: Vec<(TypeRef, Watch)>,
+    pub(super) prefabs: BTreeMap<String, Arc<Prefab>>,
+    pub(super) prefab_files: Vec<Source>,
+    pub(super) levels: BTreeMap<String, Arc<Level>>,
+    pub(super) level_files: BTreeMap<String, Source>,
+    pub(super) first_level: Option<String>,
+    pub(super) autopilot: Option<Autopilot>,
+    pub(crate) plugins: Vec<(TypeRef, Arc<dyn Plugin>)>,
+    shared: BTreeMap<TypeId, Shared>,
+    pub(super) mistakes: Vec<BuildError>,
+}
+
+impl AppBuilder {
+    pub(super) fn new() -> Self {
+        let mut app = Self {
+            name: "game".into(),
+            step: secs(1.0 / 60.0),
+            limits: Limits::default(),
+            types: Vec::new(),
+            actions: Actions::default(),
+            caches: Vec::new(),
+            prefabs: BTreeMap::new(),
+            prefab_files: Vec::new(),
+            levels: BTreeMap::new(),
+            level_files: BTreeMap::new(),
+            first_level: None,
+            autopilot: None,
+            plugins: Vec::new(),
+            shared: BTreeMap::new(),
+            mistakes: Vec::new(),
+        };
+        // The prefix leaves every plain name to games.
+        app.optional_event::<Spawned>("callboard.Spawned")
+            .optional_event::<Ended>("callboard.Ended")
+            .optional_event::<AnySpawned>("callboard.AnySpawned")
+            .optional_event::<AnyEnded>("callboard.AnyEnded")
+            .optional_event::<Culled>("callboard.Culled")
+            .optional_event::<Resumed>("callboard.Resumed")
+            .optional_event::<VarChanged>("callboard.VarChanged")
+            .optional_event::<PlayerJoined>("callboard.PlayerJoined")
+            .optional_event::<PlayerLeft>("callboard.PlayerLeft")
+            .add_command::<Profile>("callboard.Profile", true)
+            .confirmed_effect::<SaveToProfile>("callboard.SaveToProfile")
+            .confirmed_effect::<Quit>("callboard.Quit");
+        app
+    }
+
+    /// Checks everything, and makes the app.
+    pub fn build(&self) -> Result<App, BuildError> {
+        let mut services = Services::default();
+        self.shared.values().for_each(|shared| (shared.bind)(&*shared.value, &mut services));
+        super::assemble::assemble(self, services)
+    }
+
+    /// Names the game, for its window, its profile and its saves.
+    pub fn name(&mut self, name: impl Into<String>) -> &mut Self {
+        self.name = name.into();
+        self
+    }
+
+    /// The length of a fixed step, from a millisecond to a minute. The default is 1/60 s.
+    pub fn step(&mut self, step: Time) -> &mut Self {
+        self.step = step;
+        self
+    }
+
+    /// Changes the limits.
+    pub fn limits(&mut self, change: impl FnOnce(&mut Limits)) -> &mut Self {
+        change(&mut self.limits);
+        self
+    }
+
+    /// Adds a plugin, unless one of its type has been added.
+    pub fn plugin<P: Plugin>(&mut self, plugin: P) -> &mut Self {
+        if self.plugins.iter().all(|(added, _)| added.id != TypeId::of::<P>()) {
+            let plugin = Arc::new(plugin);
+            self.plugins.push((TypeRef::of::<P>(), plugin.clone()));
+            let at = self.plugins.len() - 1;
+            plugin.starting(self);
+            // The plugins that it added are those that it stands on, so they start before it.
+            self.plugins[at..].rotate_left(1);
+        }
+        self
+    }
+
+    /// Runs when a world has begun play and its first level has started, as [`Plugin::started`] does.
+    pub fn started(&mut self, started: fn(&mut WorldCx) -> Result) -> &mut Self {
+        struct Started(fn(&mut WorldCx) -> Result);
+        impl Plugin for Started {
+            fn starting(&self, _: &mut AppBuilder) {}
+            fn started(&self, cx: &mut WorldCx) -> Result {
+                self.0(cx)
+            }
+        }
+        self.plugins.push((TypeRef::of::<Started>(), Arc::new(Started(started))));
+        self
+    }
+
+    fn register<T: Data>(&mut self, name: &'static str, role: Role, detail: Detail) -> &mut Self {
+        self.types.push(Registration { info: TypeInfo::new::<T>(name, role), detail });
+        self
+    }
+
+    fn add_controller<T: Controller>(&mut self, name: &'static str, machine: Option<StateAccess>) -> &mut Self {
+        let mut this = Describe::new();
+        T::describe(&mut this);
+        let (hooks, script) = (Hooks::of::<T>(), T::script_hooks().is_some());
+        self.register::<T>(
+            name,
+            Role::Controller,
+            Detail::Controller { hooks, declared: this.0, script, machine, blank: column_of::<T> },
+        )
+    }
+
+    /// Registers a controller or a script.
+    pub fn controller<T: Controller>(&mut self, name: &'static str) -> &mut Self {
+        if std::any::type_name::<T>().starts_with(concat!(env!("CARGO_CRATE_NAME"), "::machine::Machine<")) {
+            self.mistakes.push(BuildError::Invalid(format!("register the machine `{name}` with `.machine::<..>(..)`")));
+        }
+        self.add_controller::<T>(name, None)
+    }
+
+    /// Registers a machine, whose controller is [`Machine<M>`].
+    pub fn machine<M: MachineKind>(&mut self, name: &'static str) -> &mut Self {
+        let access = StateAccess {
+            get: |machine| machine.get::<Machine<M>>().map(|machine| &machine.state),
+            get_mut: |machine| machine.get_mut::<Machine<M>>().map(|machine| &mut machine.state),
+        };
+        self.add_controller::<Machine<M>>(name, Some(access))
+    }
+
+    /// Registers a state of a machine.
+    pub fn state<S: State>(&mut self, name: &'static str) -> &mut Self {
+        let mut this = DescribeState::new();
+        S::describe(&mut this);
+        let machine = TypeRef { id: TypeId::of::<Machine<S::Machine>>(), ..TypeRef::of::<S::Machine>() };
+        self.register::<S>(name, Role::State, Detail::State { table: StateTable::new::<S>, declared: this.0, machine })
+    }
+
+    /// Registers an event. If nothing in the app handles it, the first one that is sent is a fault.
+    pub fn event<E: Data>(&mut self, name: &'static str) -> &mut Self {
+        self.register::<E>(name, Role::Event, Detail::Event { optional: false })
+    }
+
+    /// Registers an event that a game need not handle, as a plugin would.
+    pub fn optional_event<E: Data>(&mut self, name: &'static str) -> &mut Self {
+        self.register::<E>(name, Role::Event, Detail::Event { optional: true })
+    }
+
+    /// Registers something that a player can ask for. It is handled as the event [`Command<C>`].
+    pub fn command<C: Data>(&mut self, name: &'static str) -> &mut Self {
+        self.add_command::<C>(name, false)
+    }
+
+    fn add_command<C: Data>(&mut self, name: &'static str, optional: bool) -> &mut Self {
+        self.register::<C>(name, Role::Command, Detail::Command(Command::<C>::WRAP));
+        self.register::<Command<C>>(super::assemble::command_event_name(name), Role::Event, Detail::Event { optional })
+    }
+
+    /// Registers an effect, such as a sound.
+    pub fn effect<E: Data>(&mut self, name: &'static str) -> &mut Self {
+        self.register::<E>(name, Role::Effect, Detail::Effect { confirmed_only: false })
+    }
+
+    /// Registers an effect that waits until no rollback can undo it, such as storing a high score.
+    pub fn confirmed_effect<E: Data>(&mut self, name: &'static str) -> &mut Self {
+        self.register::<E>(name, Role::Effect, Detail::Effect { confirmed_only: true })
+    }
+
+    /// Registers a resource: one value per world, which carries on from level to level.
+    pub fn resource<R: Data>(&mut self, name: &'static str, first: R) -> &mut Self {
+        self.register::<R>(name, Role::Resource, Detail::Resource { first: Boxed::new(first), per_level: false })
+    }
+
+    /// Registers a resource that goes back to its first value when a level is opened or the main level restarts.
+    pub fn level_resource<R: Data>(&mut self, name: &'static str, first: R) -> &mut Self {
+        self.register::<R>(name, Role::Resource, Detail::Resource { first: Boxed::new(first), per_level: true })
+    }
+
+    /// Registers a system, with the data that it starts with.
+    pub fn system<S: System>(&mut self, name: &'static str, first: S) -> &mut Self {
+        let mut this = DescribeSystem::new();
+        S::describe(&mut this);
+        self.register::<S>(name, Role::System, Detail::System { first: Boxed::new(first), declared: this.0 })
+    }
+
+    /// Registers a cache, for [`WorldCx::cache`], and says which controllers it depends on.
+    pub fn cache<C: Default + Send + Sync + 'static>(&mut self, watch: impl FnOnce(&mut Watch)) -> &mut Self {
+        let mut watched = Watch::default();
+        watch(&mut watched);
+        self.caches.push((TypeRef::of::<C>(), watched));
+        self
+    }
+
+    /// Binds a service: shared, read-only data or code that hooks reach by its type.
+    pub fn service<T: Send + Sync + 'static>(&mut self, service: T) -> &mut Self {
+        if self.shared.insert(TypeId::of::<T>(), Shared::new(service)).is_some() {
+            let name = crate::base::short_name(std::any::type_name::<T>());
+            self.mistakes.push(BuildError::Invalid(format!("the service `{name}` is bound twice; remove one")));
+        }
+        self
+    }
+
+    /// A service that several plugins add to, such as a table of images. It is made on first use.
+    pub fn service_mut<T: Clone + Default + Send + Sync + 'static>(&mut self) -> &mut T {
+        let shared = self.shared.entry(TypeId::of::<T>()).or_insert_with(|| Shared::new(T::default()));
+        if Arc::get_mut(&mut shared.value).is_none() {
+            shared.value = Arc::new(shared.value.downcast_ref::<Arc<T>>().cloned().unwrap_or_default());
+        }
+        let value = Arc::get_mut(&mut shared.value).and_then(|value| value.downcast_mut::<Arc<T>>());
+        Arc::make_mut(value.expect("services are listed by their type"))
+    }
+
+    /// Registers a button, and the keys that hold it by default.
+    pub fn button(&mut self, button: Button, keys: impl IntoIterator<Item = &'static str>) -> &mut Self {
+        self.actions.buttons.push(Action {
+            name: button.name(),
+            keys: keys.into_iter().collect(),
+            negative_keys: Vec::new(),
+        });
+        self
+    }
+
+    /// Registers an axis, and the keys that push it towards -1 and towards 1 by default.
+    pub fn axis(
+        &mut self,
+        axis: Axis,
+        negative: impl IntoIterator<Item = &'static str>,
+        positive: impl IntoIterator<Item = &'static str>,
+    ) -> &mut Self {
+        let (keys, negative_keys) = (positive.into_iter().collect(), negative.into_iter().collect());
+        self.actions.axes.push(Action { name: axis.name(), keys, negative_keys });
+        self
+    }
+
+    /// Gives the game a way to play itself.
+    pub fn autopilot(&mut self, autopilot: Autopilot) -> &mut Self {
+        self.autopilot = Some(autopilot);
+        self
+    }
+
+    /// Adds a prefab, or replaces the one of this name that was added in code.
+    pub fn prefab(&mut self, name: impl Into<String>, prefab: Prefab) -> &mut Self {
+        self.prefabs.insert(name.into(), Arc::new(prefab));
+        self
+    }
+
+    /// Adds the prefabs in a RON file, or replaces those of the file with the same path.
+    pub fn prefab_file(&mut self, source: Source) -> &mut Self {
+        self.prefab_files.retain(|other| other.path() != source.path());
+        self.prefab_files.push(source);
+        self
+    }
+
+    /// Adds a level, or replaces the one of this name.
+    pub fn level(&mut self, name: impl Into<String>, level: Level) -> &mut Self {
+        let name = name.into();
+        self.level_files.remove(&name);
+        self.levels.insert(name, Arc::new(level));
+        self
+    }
+
+    /// Adds a level from a RON file, or replaces the one of this name.
+    pub fn level_file(&mut self, name: impl Into<String>, source: Source) -> &mut Self {
+        let name = name.into();
+        self.levels.remove(&name);
+        self.level_files.insert(name, source);
+        self
+    }
+
+    /// The level that a new world opens.
+    pub fn first_level(&mut self, name: impl Into<String>) -> &mut Self {
+        self.first_level = Some(name.into());
+        self
+    }
+}
+
+impl Shared {
+    fn new<T: Send + Sync + 'static>(service: T) -> Self {
+        Self {
+            value: Arc::new(Arc::new(service)),
+            bind: |value, services| {
+                value.downcast_ref::<Arc<T>>().into_iter().for_each(|service| services.push(service.clone()))
+            },
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! The app: all of a game's code and content, registered once and shared by its worlds.
+
+mod assemble;
+mod builder;
+mod profile;
+
+pub use assemble::BuildError;
+pub use builder::{AppBuilder, Watch};
+pub use profile::{Profile, Quit, SaveToProfile};
+
+use crate::base::{Limits, Player, Result, Source, Time, Value};
+use crate::cx::WorldCx;
+use crate::director::Cast;
+use crate::records::{Action, Catalog};
+use crate::store::Column;
+use crate::world::{Pad, World};
+use std::{fmt, sync::Arc};
+
+/// A part of a game that registers its own types, content and services.
+///
+/// Any `Fn(&mut AppBuilder)` is one.
+pub trait Plugin: Send + Sync + 'static {
+    /// Registers what the plugin brings. It may add other plugins.
+    fn starting(&self, app: &mut AppBuilder);
+
+    /// A world has begun play, and its first level has started. Plugins are told in the order in which they were added.
+    fn started(&self, cx: &mut WorldCx) -> Result {
+        _ = cx;
+        Ok(())
+    }
+
+    /// A world is about to shut down. Plugins are told in reverse.
+    fn stopping(&self, cx: &mut WorldCx) -> Result {
+        _ = cx;
+        Ok(())
+    }
+}
+
+impl<F: Fn(&mut AppBuilder) + Send + Sync + 'static> Plugin for F {
+    fn starting(&self, app: &mut AppBuilder) {
+        self(app);
+    }
+}
+
+/// Plays for a player, through ordinary input. It gets a pad with nothing held, and should depend on the world alone.
+pub type Autopilot = fn(&World, Player, &mut Pad) -> Result;
+
+/// A game's types, hooks, systems and content. It never changes, and cloning it is cheap.
+#[derive(Clone)]
+pub struct App(pub(crate) Arc<Parts>);
+
+pub(crate) struct Parts {
+    pub catalog: Catalog,
+    pub cast: Cast,
+    pub blanks: Arc<[Box<dyn Column>]>,
+    /// What it was built from.
+    pub recipe: AppBuilder,
+}
+
+impl App {
+    /// Begins an app.
+    pub fn builder() -> AppBuilder {
+        AppBuilder::new()
+    }
+
+    /// All that this app was built from, to build another with other content.
+    pub fn to_builder(&self) -> AppBuilder {
+        self.0.recipe.clone()
+    }
+
+    /// The game's name.
+    pub fn name(&self) -> &str {
+        &self.0.recipe.name
+    }
+
+    /// The length of a fixed step.
+    pub fn step(&self) -> Time {
+        self.0.catalog.step
+    }
+
+    /// Its limits.
+    pub fn limits(&self) -> Limits {
+        self.0.catalog.limits
+    }
+
+    /// Its buttons, in the order of registration.
+    pub fn buttons(&self) -> &[Action] {
+        &self.0.catalog.actions.buttons
+    }
+
+    /// Its axes, in the order of registration.
+    pub fn axes(&self) -> &[Action] {
+        &self.0.catalog.actions.axes
+    }
+
+    /// Its autopilot, if it has one.
+    pub fn autopilot(&self) -> Option<Autopilot> {
+        self.0.recipe.autopilot
+    }
+
+    /// The names of its prefabs, sorted.
+    pub fn prefabs(&self) -> impl Iterator<Item = &str> {
+        self.0.catalog.content.prefabs.keys().map(|name| &**name)
+    }
+
+    /// The names of its levels, sorted.
+    pub fn levels(&self) -> impl Iterator<Item = &str> {
+        self.0.catalog.content.levels.keys().map(|name| &**name)
+    }
+
+    /// The level that a new world opens.
+    pub fn first_level(&self) -> Option<&str> {
+        self.0.catalog.content.first_level.as_deref()
+    }
+
+    /// The registered names and values of the controllers on a prefab's root, with all that it inherits.
+    pub fn prefab_controllers(&self, prefab: &str) -> Option<Vec<(&'static str, Value)>> {
+        let catalog = &self.0.catalog;
+        let root = catalog.content.prefabs.get(prefab)?.nodes.first()?;
+        let value = |preset: &crate::records::Preset| match &preset.linked {
+            Some(linked) => linked.value.clone(),
+            None => self.with_types(|| Value::of(&*preset.ready)).unwrap_or_default(),
+        };
+        Some(root.kinds.iter().zip(&root.presets).map(|(&kind, preset)| (catalog.name(kind), value(preset))).collect())
+    }
+
+    /// Its prefab files, and its level files with their levels' names.
+    pub fn files(&self) -> impl Iterator<Item = (Option<&str>, &Source)> {
+        let levels = self.0.recipe.level_files.iter().map(|(name, source)| (Some(name.as_str()), source));
+        self.0.recipe.prefab_files.iter().map(|source| (None, source)).chain(levels)
+    }
+
+    /// The one service that is bound to a type or trait.
+    pub fn service<T: ?Sized + 'static>(&self) -> Result<&Arc<T>, crate::base::Refusal> {
+        self.0.catalog.services.one()
+    }
+
+    /// Runs `work` with this app's types known to serde on this thread. That is needed to encode or decode a value
+    /// that names types: a [`Message`](crate::Message), a [`Machine`](crate::Machine) or [`Inputs`](crate::Inputs).
+    pub fn with_types<R>(&self, work: impl FnOnce() -> R) -> R {
+        self.0.catalog.types.scope(work)
+    }
+
+    /// Whether a world of one can go on under the other.
+    pub(crate) fn has_same_types(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.0.catalog, &other.0.catalog);
+        Arc::ptr_eq(&self.0, &other.0) || ours.types.same_as(&theirs.types) && ours.caches == theirs.caches
+    }
+}
+
+impl fmt::Debug for App {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("App").field("name", &self.name()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,40 @@
+//! The bounds that turn a runaway game into a quick refusal.
+
+use super::Refusal;
+
+/// How large a world may grow. Change them with [`AppBuilder::limits`](crate::AppBuilder::limits).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Actors and parts that have not been torn down: 4 million.
+    pub actors: usize,
+    /// Levels of hierarchy: 256.
+    pub hierarchy: usize,
+    /// Calls from one controller into another, nested: 64.
+    pub calls: usize,
+    /// Rounds at one settle point: 1,000.
+    pub settle_rounds: usize,
+    /// Events waiting to be delivered, and separately timers, and effects that the host has not taken: 4 million.
+    pub events: usize,
+}
+
+impl Limits {
+    /// Controller types in one app.
+    pub const CONTROLLER_TYPES: usize = 1024;
+    /// Levels of nesting in a file.
+    pub const NESTING: usize = 64;
+    /// Bytes in a file, once unpacked.
+    pub const FILE_BYTES: usize = 256 << 20;
+
+    /// Refuses a `count` above `limit`.
+    #[inline]
+    pub(crate) fn check(count: usize, limit: usize, what: &'static str) -> Result<(), Refusal> {
+        if count > limit { Err(Refusal::Limit { what, limit }) } else { Ok(()) }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { actors: 4_000_000, hierarchy: 256, calls: 64, settle_rounds: 1000, events: 4_000_000 }
+    }
+}

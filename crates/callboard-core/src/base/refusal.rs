@@ -1,0 +1,97 @@
+//! One named error for each rule that a verb can be asked to break.
+
+use super::{Actor, LevelId, LookupError, Player, short_name};
+
+/// Why a verb did nothing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// A type was used before it was registered, or in another role.
+    #[error("`{0}` is not registered as {1} {role}; add `.{role}::<{0}>(..)` to the app", short_name(.type_name), article(.role))]
+    #[non_exhaustive]
+    Unregistered {
+        /// The Rust type.
+        type_name: &'static str,
+        /// What it was used as.
+        role: &'static str,
+    },
+    /// No prefab, level, type, button or axis has that name. The message suggests the nearest.
+    #[error("{0}")]
+    UnknownName(String),
+    /// The actor is ending or gone.
+    #[error("actor {0} is no longer alive")]
+    NotAlive(Actor),
+    /// A controller that the verb needs could not be reached.
+    #[error(transparent)]
+    Lookup(#[from] LookupError),
+    /// A spawn named one controller type twice.
+    #[error("an actor has one `{0}` at most; put the second on a part")]
+    DuplicateController(&'static str),
+    /// A spawn had two scripts.
+    #[error("an actor has one script at most, but `{0}` and `{1}` are both scripts")]
+    TwoScripts(&'static str, &'static str),
+    /// A script was put on a part, or added or removed after the spawn.
+    #[error("`{0}` is a script, so an actor has it from its spawn to its end, and a part cannot have it")]
+    MisplacedScript(&'static str),
+    /// A controller would be left without one that it requires.
+    #[error("`{controller}` requires `{required}`")]
+    #[non_exhaustive]
+    Requires {
+        /// The controller that has the requirement.
+        controller: &'static str,
+        /// What would be missing.
+        required: &'static str,
+    },
+    /// A part would have no actor above it.
+    #[error("a part needs an actor above it; give it a parent")]
+    PartWithoutActor,
+    /// The verb concerns whole actors.
+    #[error("{0} is a part, which follows its actor in this; ask its actor instead")]
+    IsPart(Actor),
+    /// An actor would become its own ancestor.
+    #[error("{child} cannot go under {parent}, which is at or below it")]
+    #[non_exhaustive]
+    Cycle {
+        /// The actor that was to move.
+        child: Actor,
+        /// Where it was to go.
+        parent: Actor,
+    },
+    /// A pool is at its cap, and declares that it refuses.
+    #[error("the pool of prefab `{prefab}` is at its cap of {cap}")]
+    #[non_exhaustive]
+    PoolFull {
+        /// The pooled prefab.
+        prefab: String,
+        /// Its cap.
+        cap: u32,
+    },
+    /// One of the [`Limits`](crate::Limits) was reached.
+    #[error("the limit of {limit} {what} was reached")]
+    #[non_exhaustive]
+    Limit {
+        /// What is counted.
+        what: &'static str,
+        /// How many there may be.
+        limit: usize,
+    },
+    /// The world is shutting down, or is dropping a runaway cascade.
+    #[error("nothing can be spawned while the world {0}")]
+    Closed(&'static str),
+    /// The player has not joined.
+    #[error("{0} is not in this world")]
+    NoSuchPlayer(Player),
+    /// The level is not loaded.
+    #[error("{0} is not loaded")]
+    NoSuchLevel(LevelId),
+    /// The controller is disabled.
+    #[error("the `{1}` of actor {0} is disabled")]
+    Disabled(Actor, &'static str),
+    /// A number or value is outside what the verb takes.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+fn article(word: &str) -> &'static str {
+    if word.starts_with('e') { "an" } else { "a" }
+}

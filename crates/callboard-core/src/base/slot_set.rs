@@ -1,0 +1,38 @@
+//! A set of handles that is cheap to add to, and lists only its members.
+
+use super::Actor;
+
+/// Handles in the order in which they were first added. A slot is held once, under its latest handle.
+#[derive(Clone, Default)]
+pub(crate) struct SlotSet {
+    /// For each slot, one more than its place in `members`; 0 if it has none.
+    places: Vec<u32>,
+    members: Vec<Actor>,
+}
+
+impl SlotSet {
+    /// Says whether the handle is new to the set.
+    #[inline]
+    pub fn insert(&mut self, actor: Actor) -> bool {
+        let slot = actor.slot as usize;
+        if slot >= self.places.len() {
+            self.places.resize(slot + 1, 0);
+        }
+        match self.places[slot] {
+            0 => {
+                self.members.push(actor);
+                self.places[slot] = self.members.len() as u32;
+                true
+            }
+            place => std::mem::replace(&mut self.members[place as usize - 1], actor) != actor,
+        }
+    }
+
+    pub fn members(&self) -> &[Actor] {
+        &self.members
+    }
+
+    pub fn clear(&mut self) {
+        self.members.drain(..).for_each(|actor| self.places[actor.slot as usize] = 0);
+    }
+}

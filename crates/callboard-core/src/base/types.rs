@@ -1,0 +1,299 @@
+//! The registered types: their numbers, their names, and the way from a Rust type to either.
+
+use super::{AnyData, Boxed, Data, Refusal, unknown};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use std::any::{TypeId, type_name};
+use std::hash::{Hash, Hasher};
+use std::{cell::RefCell, collections::BTreeMap, hint::select_unpredictable, ops::Index, sync::Arc};
+
+/// A registered type's number within one app. Controllers have the lowest, so theirs also number their columns.
+///
+/// Saves hold the name instead, since a later build may number its types differently.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Kind(pub u16);
+
+impl Kind {
+    /// No type; the column that no table has.
+    pub const NONE: Self = Self(0);
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+impl Serialize for Kind {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if !serializer.is_human_readable() {
+            return serializer.serialize_u16(self.0);
+        }
+        serializer.serialize_str(Types::current(|types| Ok(types[*self].name)).map_err(ser::Error::custom)?)
+    }
+}
+
+impl<'de> Deserialize<'de> for Kind {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match String::deserialize(deserializer)?.as_str() {
+            "" => Ok(Self::NONE),
+            name => Types::current(|types| types.named(name, None)).map_err(de::Error::custom),
+        }
+    }
+}
+
+/// What a type was registered as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Nothing,
+    Controller,
+    State,
+    Event,
+    Command,
+    Effect,
+    Resource,
+    System,
+}
+
+impl Role {
+    /// Also the name of the method that registers one.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Nothing => "type",
+            Self::Controller => "controller",
+            Self::State => "state",
+            Self::Event => "event",
+            Self::Command => "command",
+            Self::Effect => "effect",
+            Self::Resource => "resource",
+            Self::System => "system",
+        }
+    }
+}
+
+/// Reads one type from any format.
+#[derive(Clone, Copy)]
+pub(crate) struct Decoder(fn(&mut dyn erased_serde::Deserializer) -> erased_serde::Result<Boxed>);
+
+impl<'de> de::DeserializeSeed<'de> for Decoder {
+    type Value = Boxed;
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Boxed, D::Error> {
+        self.0(&mut <dyn erased_serde::Deserializer>::erase(deserializer)).map_err(de::Error::custom)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct TypeInfo {
+    pub id: TypeId,
+    pub name: &'static str,
+    pub rust_name: &'static str,
+    pub role: Role,
+    pub decoder: Decoder,
+    /// For a state, its machine.
+    pub machine: Option<TypeId>,
+    /// Writes to it are logged, for a cache or a system.
+    pub watched: bool,
+    /// The log also keeps the value from before the write.
+    pub remembered: bool,
+}
+
+impl TypeInfo {
+    pub fn new<T: Data>(name: &'static str, role: Role) -> Self {
+        let decoder = Decoder(|from| erased_serde::deserialize::<T>(from).map(Boxed::new));
+        Self {
+            id: TypeId::of::<T>(),
+            name,
+            rust_name: type_name::<T>(),
+            role,
+            decoder,
+            machine: None,
+            watched: false,
+            remembered: false,
+        }
+    }
+}
+
+pub(crate) struct Types {
+    infos: Vec<TypeInfo>,
+    by_name: BTreeMap<&'static str, Kind>,
+    pub index: Box<TypeIndex>,
+}
+
+thread_local! {
+    /// Serde gives a type no context, so names reach it this way. Nothing but encoding and decoding reads it.
+    static CURRENT: RefCell<Option<Arc<Types>>> = const { RefCell::new(None) };
+}
+
+impl Types {
+    pub const MOST: usize = ENTRIES - 1;
+
+    /// Numbers `infos` from 1. Controllers come first, and no type or name appears twice.
+    pub fn new(mut infos: Vec<TypeInfo>) -> Self {
+        struct Nothing;
+        infos.insert(0, TypeInfo { id: TypeId::of::<Nothing>(), ..TypeInfo::new::<()>("", Role::Nothing) });
+        let by_name = infos.iter().zip(0..).skip(1).map(|(info, kind)| (info.name, Kind(kind))).collect();
+        Self { index: TypeIndex::new(&infos), infos, by_name }
+    }
+
+    pub fn len(&self) -> usize {
+        self.infos.len()
+    }
+
+    pub fn same_as(&self, other: &Self) -> bool {
+        let key = |info: &TypeInfo| (info.id, info.name, info.watched, info.remembered);
+        self.infos.iter().map(key).eq(other.infos.iter().map(key))
+    }
+
+    pub fn all(&self, role: Role) -> impl Iterator<Item = Kind> {
+        self.infos.iter().zip(0..).filter(move |(info, _)| info.role == role).map(|(_, kind)| Kind(kind))
+    }
+
+    #[inline]
+    pub fn find<T: 'static>(&self) -> Kind {
+        self.index.find(TypeId::of::<T>()).kind
+    }
+
+    /// The number of `T`, if it was registered in that role.
+    #[inline]
+    pub fn of<T: 'static>(&self, role: Role) -> Result<Kind, Refusal> {
+        self.in_role(self.find::<T>(), role, type_name::<T>())
+    }
+
+    pub fn of_value(&self, value: &dyn AnyData) -> Result<Kind, Refusal> {
+        match self.index.find(value.id()).kind {
+            Kind::NONE => Err(Refusal::Unregistered { type_name: value.rust_name(), role: "event" }),
+            kind => Ok(kind),
+        }
+    }
+
+    #[inline]
+    pub fn of_value_in(&self, value: &dyn AnyData, role: Role) -> Result<Kind, Refusal> {
+        let kind = self.index.find(value.id()).kind;
+        if self[kind].role == role { Ok(kind) } else { self.in_role(kind, role, value.rust_name()) }
+    }
+
+    #[inline]
+    fn in_role(&self, kind: Kind, role: Role, type_name: &'static str) -> Result<Kind, Refusal> {
+        if self[kind].role == role { Ok(kind) } else { Err(Refusal::Unregistered { type_name, role: role.word() }) }
+    }
+
+    /// The type of this name, or a message that suggests the nearest.
+    pub fn named(&self, name: &str, role: Option<Role>) -> Result<Kind, String> {
+        let fits = |kind: &Kind| role.is_none_or(|role| self[*kind].role == role);
+        self.by_name.get(name).copied().filter(fits).ok_or_else(|| {
+            let names = self.by_name.iter().filter(|(_, kind)| fits(kind)).map(|(name, _)| *name);
+            unknown(role.unwrap_or(Role::Nothing).word(), name, names)
+        })
+    }
+
+    /// Runs `work` with these types known to everything that is encoded or decoded on this thread.
+    pub fn scope<R>(self: &Arc<Self>, work: impl FnOnce() -> R) -> R {
+        struct Restore(Option<Arc<Types>>);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                CURRENT.set(self.0.take());
+            }
+        }
+        let _restore = Restore(CURRENT.replace(Some(self.clone())));
+        work()
+    }
+
+    pub fn current<R>(read: impl FnOnce(&Self) -> Result<R, String>) -> Result<R, String> {
+        CURRENT.with_borrow(|types| {
+            read(types.as_ref().ok_or("a value that names registered types must go through `App::with_types`")?)
+        })
+    }
+}
+
+impl Index<Kind> for Types {
+    type Output = TypeInfo;
+    #[inline]
+    fn index(&self, kind: Kind) -> &TypeInfo {
+        &self.infos[kind.index()]
+    }
+}
+
+const GROUPS: usize = 1024;
+const BUCKETS: usize = 8192;
+const ENTRIES: usize = 4096;
+
+/// What a look-up by type finds. All are [`Kind::NONE`] for an unregistered type.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Found {
+    pub kind: Kind,
+    /// The kind, if it is a controller.
+    pub column: Kind,
+    /// The column, if writes to it need no logging.
+    pub unwatched: Kind,
+}
+
+/// A two-level perfect hash from type to [`Kind`].
+///
+/// A look-up has no branch, and the arrays have fixed sizes, which together let LLVM lift it out of a pass's loop.
+pub(crate) struct TypeIndex {
+    multipliers: [u64; GROUPS],
+    buckets: [u16; BUCKETS],
+    entries: [(TypeId, Found); ENTRIES],
+}
+
+impl TypeIndex {
+    fn new(infos: &[TypeInfo]) -> Box<Self> {
+        let entries = [(infos[0].id, Found::default()); ENTRIES];
+        let mut index = Box::new(Self { multipliers: [1; GROUPS], buckets: [0; BUCKETS], entries });
+        let mut groups: BTreeMap<usize, Vec<(u64, u16)>> = BTreeMap::new();
+        for (info, kind) in infos.iter().zip(0..).skip(1) {
+            let column = if info.role == Role::Controller { Kind(kind) } else { Kind::NONE };
+            let unwatched = if info.watched { Kind::NONE } else { column };
+            index.entries[usize::from(kind)] = (info.id, Found { kind: Kind(kind), column, unwatched });
+            groups.entry(bits(info.id) as usize % GROUPS).or_default().push((bits(info.id), kind));
+        }
+        for (group, members) in groups {
+            // At most half of the buckets are taken, so a group of k members fits within about 2^k tries.
+            for attempt in 1_u64.. {
+                let multiplier = attempt.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
+                let mut places: Vec<usize> = members.iter().map(|member| bucket(member.0, multiplier)).collect();
+                places.sort_unstable();
+                if places.windows(2).all(|pair| pair[0] != pair[1]) && places.iter().all(|&at| index.buckets[at] == 0) {
+                    members.iter().for_each(|&(bits, kind)| index.buckets[bucket(bits, multiplier)] = kind);
+                    index.multipliers[group] = multiplier;
+                    break;
+                }
+            }
+        }
+        index
+    }
+
+    #[inline(always)]
+    pub fn find(&self, id: TypeId) -> Found {
+        let bits = bits(id);
+        let bucket = bucket(bits, self.multipliers[bits as usize % GROUPS]);
+        let at = usize::from(self.buckets[bucket]) % ENTRIES;
+        self.entries[select_unpredictable(self.entries[at].0 == id, at, 0)].1
+    }
+}
+
+#[inline(always)]
+fn bucket(bits: u64, multiplier: u64) -> usize {
+    (bits.wrapping_mul(multiplier) >> (64 - BUCKETS.ilog2())) as usize
+}
+
+/// A `TypeId` is a hash already; this reads it out.
+#[inline(always)]
+fn bits(id: TypeId) -> u64 {
+    struct Bits(u64);
+    impl Hasher for Bits {
+        #[inline(always)]
+        fn write(&mut self, bytes: &[u8]) {
+            bytes.iter().for_each(|&byte| self.0 = self.0.rotate_left(8) ^ u64::from(byte));
+        }
+        #[inline(always)]
+        fn write_u64(&mut self, word: u64) {
+            self.0 ^= word;
+        }
+        #[inline(always)]
+        fn finish(&self) -> u64 {
+            self.0
+        }
+    }
+    let mut bits = Bits(0);
+    id.hash(&mut bits);
+    bits.finish()
+}

@@ -1,0 +1,194 @@
+//! Flattens resolved trees into templates, and checks their requirements and links.
+
+use super::resolve::{Resolver, Tree, controller_error, in_code};
+use super::{Level, Origin, Prefab, Setting};
+use crate::base::{ContentError, Field, Hasher, Kind, Limits, Refusal, ValueError, Var, printable, unknown};
+use crate::records::{Blueprint, Catalog, Content, Labels, LevelPlan, Template};
+use std::{collections::BTreeMap, sync::Arc};
+
+pub(crate) fn compile(
+    catalog: &Catalog,
+    prefabs: &BTreeMap<String, Arc<Prefab>>,
+    levels: &BTreeMap<String, Arc<Level>>,
+) -> Result<Content, ContentError> {
+    catalog.types.scope(|| {
+        let mut resolver = Resolver::new(catalog, prefabs);
+        // Every size is checked before anything is flattened.
+        let trees = prefabs.keys().map(|name| Ok((name, [resolver.prefab(name, &Origin::Code)?])));
+        let trees = trees.collect::<Result<Vec<_>, ContentError>>()?;
+        let mut placed = Vec::new();
+        for (name, level) in levels {
+            let roots = level.placements.iter().map(|placement| resolver.placement(placement));
+            placed.push((
+                name,
+                level.version,
+                roots.collect::<Result<Vec<_>, _>>().map_err(|error| in_code(error, "level", name))?,
+            ));
+        }
+        let mut total = 0_usize;
+        for tree in trees.iter().flat_map(|(_, roots)| roots).chain(placed.iter().flat_map(|(.., roots)| roots)) {
+            total = total.saturating_add(tree.size);
+            Limits::check(total, catalog.limits.actors, "actors in all prefabs and levels")
+                .map_err(|limit| tree.origin.unwrap_or(&Origin::Code).complaint("prefab", limit))?;
+        }
+
+        let mut flat_levels = BTreeMap::new();
+        for (name, version, roots) in &placed {
+            flat_levels.insert(name.as_str(), (*version, Flat::new(roots)));
+        }
+        let mut content = Content::default();
+        for (name, roots) in &trees {
+            let template = Flat::new(roots)
+                .template(catalog, None, &flat_levels)
+                .map_err(|error| in_code(error, "prefab", name))?;
+            content.prefabs.insert(name.as_str().into(), template);
+        }
+        for (&name, (version, flat)) in &flat_levels {
+            let template =
+                flat.template(catalog, Some(name), &flat_levels).map_err(|error| in_code(error, "level", name))?;
+            let placements =
+                flat.keys.keys().filter_map(|&key| Some((key.into(), flat.find(key, None).ok()?))).collect();
+            content.levels.insert(name.into(), Arc::new(LevelPlan { template, version: *version, placements }));
+        }
+        Ok(content)
+    })
+}
+
+struct Row<'a> {
+    tree: &'a Tree<'a>,
+    parent: Option<u32>,
+    part: bool,
+}
+
+/// Trees as one list, parents first.
+struct Flat<'a> {
+    rows: Vec<Row<'a>>,
+    /// The rows that answer to each id or name, in order.
+    keys: BTreeMap<&'a str, Vec<u32>>,
+}
+
+type FlatLevels<'a> = BTreeMap<&'a str, (u32, Flat<'a>)>;
+
+impl<'a> Flat<'a> {
+    fn new(roots: &'a [Tree<'a>]) -> Self {
+        let mut flat = Self { rows: Vec::new(), keys: BTreeMap::new() };
+        let mut stack: Vec<Row> = roots.iter().rev().map(|tree| Row { tree, parent: None, part: false }).collect();
+        while let Some(row) = stack.pop() {
+            let at = flat.rows.len() as u32;
+            stack.extend(row.tree.children.iter().rev().map(|(part, tree)| Row {
+                tree,
+                parent: Some(at),
+                part: *part,
+            }));
+            row.tree.id.or(row.tree.name).into_iter().for_each(|key| flat.keys.entry(key).or_default().push(at));
+            flat.rows.push(row);
+        }
+        flat
+    }
+
+    fn lineage(&self, at: Option<u32>) -> impl Iterator<Item = u32> {
+        std::iter::successors(at, |&at| self.rows[at as usize].parent)
+    }
+
+    /// The row that a link names, looking first in the smallest tree around `from` that has one, so that two copies
+    /// of a prefab each find their own parts.
+    fn find(&self, key: &str, from: Option<u32>) -> Result<u32, String> {
+        let rows = self.keys.get(key).ok_or_else(|| unknown("placement", key, self.keys.keys().copied()))?;
+        let within = |root: u32| {
+            let end = root + self.rows[root as usize].tree.size as u32;
+            &rows[rows.partition_point(|&at| at < root)..rows.partition_point(|&at| at < end)]
+        };
+        let near = self.lineage(from).map(within).find(|found| !found.is_empty()).unwrap_or(rows);
+        let mut roots = near.iter().filter(|&&at| self.rows[at as usize].parent.is_none());
+        match (near, roots.next(), roots.next()) {
+            ([only], ..) | (_, Some(only), None) => Ok(*only),
+            _ => Err(format!(
+                "{} placements are called `{}`; give the one that is meant an `id`",
+                near.len(),
+                printable(key)
+            )),
+        }
+    }
+
+    fn template(&self, catalog: &Catalog, level: Option<&str>, levels: &FlatLevels) -> Result<Template, ContentError> {
+        let nodes = (0..self.rows.len() as u32).map(|at| self.blueprint(at, catalog, level, levels));
+        Ok(Template {
+            nodes: nodes.collect::<Result<_, _>>()?,
+            depth: self.rows.iter().map(|row| row.tree.depth).max().unwrap_or(0),
+        })
+    }
+
+    fn blueprint(
+        &self,
+        at: u32,
+        catalog: &Catalog,
+        level: Option<&str>,
+        levels: &FlatLevels,
+    ) -> Result<Blueprint, ContentError> {
+        let Row { tree, parent, part } = self.rows[at as usize];
+        let origin = tree.origin.unwrap_or(&Origin::Code);
+        let kinds: Vec<Kind> = tree.controllers.iter().map(|held| held.kind).collect();
+        let actor =
+            self.lineage(Some(at)).map(|at| &self.rows[at as usize]).find(|row| !row.part).map_or(tree, |row| row.tree);
+        let actor_has = |kind| actor.controllers.iter().any(|held| held.kind == kind);
+        let checked = catalog.check_node(&kinds, part.then_some(&actor_has));
+        checked.map_err(|refusal: Refusal| origin.complaint("controllers", refusal))?;
+        if part && (!tree.vars.is_empty() || tree.persistent) {
+            let field = if tree.persistent { "persistent" } else { "vars" };
+            return Err(origin.complaint(field, "a part follows its actor in this; set it on the actor"));
+        }
+
+        // A prefab's link without a level is checked where the prefab is placed.
+        let check_link = |into: Option<&str>, placement: &str| {
+            let Some(name) = into.or(level) else { return Ok(()) };
+            let (_, flat) = levels.get(name).ok_or_else(|| unknown("level", name, levels.keys().copied()))?;
+            flat.find(placement, None).map(drop)
+        };
+        let mut targets = Vec::new();
+        for held in &tree.controllers {
+            let Some(linked) = &held.preset.linked else { continue };
+            let failed = |message| controller_error(held.origin, catalog.name(held.kind), &ValueError::new(message));
+            for key in &linked.handles {
+                targets.push((key.clone(), self.find(key, Some(at)).map_err(failed)?));
+            }
+            linked
+                .links
+                .iter()
+                .try_for_each(|(into, placement)| check_link(into.as_deref(), placement))
+                .map_err(failed)?;
+        }
+
+        let (mut labels, mut handles) = (Labels { name: tree.name.map(Into::into), ..Labels::default() }, Vec::new());
+        labels.tags =
+            tree.tags.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().map(Into::into).collect();
+        for (&name, &(setting, origin)) in &tree.vars {
+            let within = [Field::Named("vars".into()), Field::Named(name.to_owned().into())];
+            let failed = |message| origin.error(&within, &format!("vars.{name}"), &ValueError::new(message));
+            match setting {
+                Setting::Handle(key) => handles.push((name.into(), self.find(key, Some(at)).map_err(failed)?)),
+                Setting::Value(var) => {
+                    if let Var::Link(link) = var {
+                        check_link(Some(link.level()), link.placement()).map_err(failed)?;
+                    }
+                    labels.vars.insert(name.into(), var.clone());
+                }
+            }
+        }
+        let labelled = labels.name.is_some() || !labels.tags.is_empty() || !labels.vars.is_empty();
+        Ok(Blueprint {
+            parent,
+            end: at + tree.size as u32,
+            part,
+            persistent: tree.persistent,
+            life_span: tree.life_span,
+            pool: tree.prefab.map(Into::into).zip(tree.pool),
+            pool_root: self.lineage(Some(at)).find(|&at| self.rows[at as usize].tree.pool.is_some()),
+            stamp: Hasher::of(&(tree.prefab, level, at)),
+            labels: labelled.then(|| Arc::new(labels)),
+            handles,
+            targets,
+            kinds,
+            presets: tree.controllers.iter().map(|held| held.preset.clone()).collect(),
+        })
+    }
+}

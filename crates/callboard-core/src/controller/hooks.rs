@@ -1,0 +1,102 @@
+//! A controller type's hooks as function pointers.
+
+use super::{Controller, Script};
+use crate::base::{AnyData, EndReason, Result};
+use crate::cx::{Cx, Delta, RenderCx, WorldCx};
+use crate::records::{Catalog, Hook, Input, Path, Records};
+use crate::store::{Store, Walk};
+
+/// The hooks of the fixed-step phases, in order.
+pub(crate) const PHASES: [Hook; 3] = [Hook::BeforeSimulate, Hook::Simulate, Hook::AfterSimulate];
+
+type Pass = fn(&mut Store, &mut Walk, &mut Records, &Catalog, Delta) -> Result;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Hooks {
+    /// Any lifecycle hook. Only `ready_to_finish_destroy` can answer false.
+    pub call: fn(&mut dyn AnyData, Hook, &mut Cx) -> Result<bool>,
+    pub input: fn(&mut dyn AnyData, &mut Input, &mut Cx) -> Result,
+    pub render: fn(&dyn AnyData, Hook, &mut RenderCx) -> Result,
+    /// One for each of [`PHASES`].
+    pub passes: [Pass; 3],
+}
+
+impl Hooks {
+    pub fn of<T: Controller>() -> Self {
+        Self {
+            call: call::<T>,
+            input: |value, input, cx| value.get_mut::<T>().map_or(Ok(()), |value| value.input(input, cx)),
+            render: |value, hook, cx| match (value.get::<T>(), hook) {
+                (Some(value), Hook::Render) => value.render(cx),
+                (Some(value), _) => value.after_render(cx),
+                (None, _) => Ok(()),
+            },
+            passes: [pass::<T, 0>, pass::<T, 1>, pass::<T, 2>],
+        }
+    }
+}
+
+/// This is the only place that calls a phase hook, which makes LLVM all the readier to inline it.
+fn pass<T: Controller, const PHASE: usize>(
+    store: &mut Store,
+    walk: &mut Walk,
+    records: &mut Records,
+    catalog: &Catalog,
+    delta: Delta,
+) -> Result {
+    store.pass(
+        walk,
+        records,
+        #[inline(always)]
+        move |value: &mut T, access, records| {
+            let cx = &mut Cx(WorldCx::new(access, records, catalog, delta));
+            match PHASE {
+                0 => value.before_simulate(cx),
+                1 => value.simulate(cx),
+                _ => value.after_simulate(cx),
+            }
+        },
+    )
+}
+
+fn call<T: Controller>(value: &mut dyn AnyData, hook: Hook, cx: &mut Cx) -> Result<bool> {
+    let Some(value) = value.get_mut::<T>() else { return Ok(true) };
+    match hook {
+        Hook::PoolSpawned => value.pool_spawned(cx),
+        Hook::Awake => value.awake(cx),
+        Hook::Init => value.init(cx),
+        Hook::SceneAwake => value.scene_awake(cx),
+        Hook::SceneStart => value.scene_start(cx),
+        Hook::BeginPlay => value.begin_play(cx),
+        // A node that lives on is losing just this controller.
+        Hook::EndPlay => value.end_play(cx.look().end_reason(cx.me()).unwrap_or(EndReason::Destroyed), cx),
+        Hook::PoolDespawned => value.pool_despawned(cx),
+        Hook::Clear => value.clear(cx),
+        _ => return T::script_hooks().map_or(Ok(true), |call| call(value, ScriptHook(hook), cx)),
+    }
+    .map(|()| true)
+}
+
+/// Names a hook that only scripts have. It is public so that the trait can mention it, but cannot be reached.
+pub struct ScriptHook(Hook);
+
+pub type ScriptCall<S> = fn(&mut S, ScriptHook, &mut Cx) -> Result<bool>;
+
+pub(super) fn call_script<S: Script>(script: &mut S, hook: ScriptHook, cx: &mut Cx) -> Result<bool> {
+    match hook.0 {
+        Hook::Created => script.created(cx),
+        Hook::PostLoad => {
+            let version = if let Path::Loaded(version) = cx.look().nodes().extra(cx.me()).path { version } else { 0 };
+            script.post_load(version, cx)
+        }
+        Hook::Construct => script.construct(cx),
+        Hook::PostDuplicate => script.post_duplicate(cx),
+        Hook::PostInit => script.post_init(cx),
+        Hook::PostClear => script.post_clear(cx),
+        Hook::BeginDestroy => script.begin_destroy(cx),
+        Hook::ReadyToFinishDestroy => return script.ready_to_finish_destroy(cx),
+        Hook::FinishDestroy => script.finish_destroy(cx),
+        _ => Ok(()),
+    }
+    .map(|()| true)
+}

@@ -1,0 +1,62 @@
+//! Marking actors as ended. Their teardown follows at the next settle point.
+
+use super::WorldCx;
+use crate::base::{Actor, EndReason, Stage};
+use crate::store::Gates;
+
+impl WorldCx<'_> {
+    /// Ends an actor or part and all below it. Only the first call for it returns true.
+    ///
+    /// At once they are no longer alive: they get no further phase hook, event or timer, and leave queries. Their data
+    /// can be reached until their teardown, at the next settle point.
+    #[inline]
+    pub fn destroy(&mut self, node: Actor) -> bool {
+        self.reborrow().end(node, EndReason::Destroyed)
+    }
+
+    pub(crate) fn end(&mut self, root: Actor, reason: EndReason) -> bool {
+        if !self.look().is_alive(root) {
+            return false;
+        }
+        if self.records.state.nodes[root].extra == 0 && self.records.state.deferred.is_empty() {
+            self.mark(root, root, reason);
+            return true;
+        }
+        // The spawns that these nodes deferred end too, and may have deferred others.
+        let mut roots = self.records.list();
+        roots.push(root);
+        while let Some(root) = roots.pop() {
+            let mut at = None;
+            while self.look().is_alive(root) {
+                let nodes = &self.records.state.nodes;
+                at = nodes.after_children(root, at, |node| nodes[node].stage.is_alive());
+                let Some(node) = at else { break };
+                self.mark(node, root, reason);
+                roots.extend(self.records.state.deferred.remove(&node).into_iter().flatten().rev());
+            }
+        }
+        self.records.recycle(roots);
+        true
+    }
+
+    #[inline]
+    fn mark(&mut self, node: Actor, root: Actor, reason: EndReason) {
+        let state = &mut self.records.state;
+        (state.nodes[node].stage, state.nodes[node].reason) = (Stage::Ending, Some(reason));
+        let extra = state.nodes.extra(node);
+        let (part, called) = (extra.part, extra.caller.is_some());
+        if let Some(seat) = extra.seat.filter(|seat| seat.nth == 0) {
+            state.pools[seat.pool].alive -= 1;
+        }
+        state.nodes.living_actors -= usize::from(!part);
+        // Any other part is torn down with what it is under.
+        if !part || node == root {
+            self.records.pending.endings.push(node);
+        }
+        if called {
+            self.forget_caller(node);
+        }
+        self.store.set_gates(node, Gates::OFF);
+        self.records.touch(node);
+    }
+}

@@ -1,0 +1,140 @@
+//! Events, subscriptions and effects.
+
+use super::{Cx, WorldCx};
+use crate::base::{Actor, Boxed, Data, Error, Kind, Limits, Message, Refusal, Role, Stage};
+use crate::records::{Body, Effect, Ended, Letter};
+use std::any::TypeId;
+
+impl WorldCx<'_> {
+    /// Sends an event to an actor and its parts, or to one part and those below it.
+    ///
+    /// It arrives at the next settle point, or after `begin_play` if that is later. If the actor has ended by then,
+    /// nothing happens. An unregistered event is a fault.
+    #[inline]
+    pub fn send<E: Data>(&mut self, to: Actor, event: E) {
+        self.reborrow().post(Some(to), Message::new(event).0);
+    }
+
+    /// Sends an event to the world: every playing controller that handles its type hears it, and then the systems.
+    #[inline]
+    pub fn broadcast<E: Data>(&mut self, event: E) {
+        self.reborrow().post(None, Message::new(event).0);
+    }
+
+    fn post(&mut self, to: Option<Actor>, event: Boxed) {
+        if self.vet(&event).map_err(|refusal| self.report(refusal)).is_ok() {
+            self.queue(Letter { to, body: Body::Event(event) });
+        }
+    }
+
+    /// The kind of an event that is about to be sent. The first that nothing in the app handles is reported.
+    pub(crate) fn vet(&mut self, event: &Boxed) -> Result<Kind, Refusal> {
+        let kind = self.catalog.types.of_value_in(&**event, Role::Event)?;
+        let traits = &self.catalog[kind];
+        if !traits.heard && !traits.optional && self.records.local.reports.unheard.insert(kind) {
+            let name = self.catalog.name(kind);
+            self.report(Error::msg(format_args!(
+                "nothing in the app handles `{name}`; is a `.on(..)` missing from a `describe`?"
+            )));
+        }
+        Ok(kind)
+    }
+
+    #[inline]
+    pub(crate) fn queue(&mut self, letter: Letter) {
+        let pending = &mut self.records.pending;
+        match Limits::check(pending.letters.len() + 1, self.catalog.limits.events, "queued events") {
+            Ok(()) => pending.letters.push_back(letter),
+            Err(limit) => pending.overflowed = Some(limit),
+        }
+    }
+
+    /// Has the current controller or system hear the `E`s that `source` emits, until either ends. A state's
+    /// subscriptions end when it is left. Subscribing twice is the same as once.
+    ///
+    /// [`Ended`] is heard exactly once, even if `source` has ended already.
+    pub fn subscribe<E: Data>(&mut self, source: Actor) -> Result<(), Refusal> {
+        let (event, listener) = (self.catalog.types.of::<E>(Role::Event)?, self.owner());
+        if listener.node.is_none() && listener.kind == Kind::NONE {
+            return Err(Refusal::Invalid("the host cannot hear events; subscribe inside `as_actor`".into()));
+        }
+        let traits = &self.catalog[listener.kind];
+        if listener.kind != Kind::NONE && !traits.hears_any && !traits.hears.contains(&event) {
+            let (listener, event) = (self.catalog.name(listener.kind), self.catalog.name(event));
+            return Err(Refusal::Invalid(format!(
+                "`{listener}` subscribes to `{event}`, but its `describe` has no handler for it"
+            )));
+        }
+        if listener.node.is_some_and(|node| !self.look().is_alive(node)) {
+            return Ok(());
+        }
+        match self.look().stage(source) {
+            Stage::PendingKill | Stage::Gone if TypeId::of::<E>() == TypeId::of::<Ended>() => {
+                let reason = self.look().end_reason(source);
+                let event = Boxed::new(Ended { actor: source, reason });
+                self.queue(Letter { to: listener.node, body: Body::Heard { by: listener.kind, from: None, event } });
+            }
+            Stage::PendingKill | Stage::Gone => {}
+            _ => {
+                let state = &mut self.records.state;
+                listener
+                    .node
+                    .into_iter()
+                    .chain([source])
+                    .for_each(|node| state.nodes.extra_mut(node).subscribed = true);
+                state.subscriptions.add(listener, source, event);
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends a subscription, so that even what is on its way is not heard. Says whether there was one.
+    pub fn unsubscribe<E: Data>(&mut self, source: Actor) -> bool {
+        let listener = self.owner();
+        self.records.state.subscriptions.remove(listener, source, self.catalog.types.find::<E>())
+    }
+
+    /// Asks the host to do something, such as play a sound. An unregistered effect is a fault.
+    #[inline]
+    pub fn effect<E: Data>(&mut self, effect: E) {
+        let mut cx = self.reborrow();
+        if let Err(refusal) = cx.push_effect(Message::new(effect).0) {
+            cx.report(refusal);
+        }
+    }
+
+    fn push_effect(&mut self, value: Boxed) -> Result<(), Refusal> {
+        let kind = self.catalog.types.of_value_in(&*value, Role::Effect)?;
+        let (tick, effects) = (self.records.state.clock.tick, &mut self.records.local.reports.effects);
+        Limits::check(effects.len() + 1, self.catalog.limits.events, "effects that the host has not taken")?;
+        effects.push(Effect {
+            tick,
+            name: self.catalog.name(kind),
+            confirmed_only: self.catalog[kind].confirmed_only,
+            value,
+        });
+        Ok(())
+    }
+
+    fn emit_from(&mut self, source: Actor, event: Boxed) {
+        let Ok(kind) = self.vet(&event).map_err(|refusal| self.report(refusal)) else { return };
+        // A second handle on the same maps, so that the queue can be written to during the walk.
+        let subscriptions = self.records.state.subscriptions.clone();
+        for listener in subscriptions.listeners(source, kind) {
+            let body = Body::Heard { by: listener.kind, from: Some(source), event: event.clone() };
+            self.queue(Letter { to: listener.node, body });
+        }
+    }
+}
+
+impl Cx<'_> {
+    /// Sends an event to those who have subscribed to this hook's actor, and on a part to those of the part too.
+    #[inline]
+    pub fn emit<E: Data>(&mut self, event: E) {
+        let (me, actor, event) = (self.me(), self.actor(), Message::new(event).0);
+        if me != actor {
+            self.emit_from(me, event.clone());
+        }
+        self.emit_from(actor, event);
+    }
+}

@@ -1,0 +1,220 @@
+//! What render hooks get, and the host-side data that only they can write.
+
+use super::Peek;
+use crate::base::{Actor, Boxed, Data, Error, Kind, Message, Player, Refusal, Role};
+use crate::records::Effect;
+use std::any::{Any, TypeId};
+use std::collections::BTreeMap;
+use std::ops::{Deref, DerefMut};
+
+/// What the host knows about one frame, for [`World::render`](crate::World::render).
+#[derive(Clone, Copy, Debug)]
+pub struct Frame<'a> {
+    clock: f64,
+    dt: f32,
+    alpha: f32,
+    player: Option<Player>,
+    effects: &'a [Effect],
+}
+
+impl<'a> Frame<'a> {
+    /// A frame that lasts `dt` seconds and ends when the render clock reads `clock` seconds. It shows the last tick
+    /// exactly, to [`Player::FIRST`].
+    pub fn new(clock: f64, dt: f32) -> Self {
+        Self { clock, dt, alpha: 1.0, player: Some(Player::FIRST), effects: &[] }
+    }
+
+    /// How far to draw things from the tick before the last (0) to the last (1).
+    #[must_use]
+    pub fn alpha(self, alpha: f32) -> Self {
+        Self { alpha, ..self }
+    }
+
+    /// Who is watching; `None` for a spectator.
+    #[must_use]
+    pub fn player(self, player: Option<Player>) -> Self {
+        Self { player, ..self }
+    }
+
+    /// The effects that came since the last frame, for render hooks to show.
+    #[must_use]
+    pub fn effects(self, effects: &'a [Effect]) -> Self {
+        Self { effects, ..self }
+    }
+}
+
+type Local = Box<dyn Any + Send + Sync>;
+
+/// What the host holds for one spawn.
+pub(crate) struct Views {
+    pub actor: Actor,
+    pub birth: [u8; 3],
+    pub values: Vec<Local>,
+    pub culled: bool,
+    /// Controllers and systems whose rendering of this node has panicked.
+    pub broken: Vec<Kind>,
+}
+
+/// The data of one host, which the simulation cannot reach.
+#[derive(Default)]
+pub(crate) struct Host {
+    /// By slot.
+    pub views: Vec<Option<Box<Views>>>,
+    locals: BTreeMap<TypeId, Local>,
+    pub commands: Vec<Message>,
+    /// Whether rendering was ever culled, which saves looking up every node's ancestors.
+    pub culls: bool,
+    /// Systems whose rendering has panicked.
+    pub broken: Vec<Kind>,
+    /// Reported by render hooks, which cannot raise faults themselves.
+    pub errors: Vec<Error>,
+}
+
+impl Host {
+    pub fn local<T: Default + Send + Sync + 'static>(&mut self) -> &mut T {
+        let local = self.locals.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
+        local.downcast_mut().expect("locals are listed by their type")
+    }
+
+    /// The views of this very spawn.
+    #[inline]
+    pub fn find(&self, look: Peek, node: Actor) -> Option<&Views> {
+        self.views.get(node.slot as usize)?.as_deref().filter(|views| views.actor == node && views.is_current(look))
+    }
+
+    /// `None` if the node's teardown has ended.
+    pub fn views_mut(&mut self, look: Peek, node: Actor) -> Option<&mut Views> {
+        look.extra(node)?;
+        if self.find(look, node).is_none() {
+            self.views.resize_with(self.views.len().max(node.slot as usize + 1), || None);
+            let birth = look.nodes()[node].birth;
+            let views = Views { actor: node, birth, values: Vec::new(), culled: false, broken: Vec::new() };
+            self.views[node.slot as usize] = Some(Box::new(views));
+        }
+        self.views[node.slot as usize].as_deref_mut()
+    }
+
+    pub fn set_culled(&mut self, look: Peek, actor: Actor, culled: bool) -> Result<(), Refusal> {
+        look.living_actor(actor)?;
+        self.culls |= culled;
+        self.views_mut(look, actor).into_iter().for_each(|views| views.culled = culled);
+        Ok(())
+    }
+}
+
+impl Views {
+    /// Whether the spawn that these were made for is in the world.
+    #[inline]
+    pub fn is_current(&self, look: Peek) -> bool {
+        look.extra(self.actor).is_some() && look.nodes()[self.actor].birth == self.birth
+    }
+
+    fn get<V: Default + Send + Sync + 'static>(&mut self) -> &mut V {
+        let at = self.values.iter().position(|view| view.is::<V>()).unwrap_or_else(|| {
+            self.values.push(Box::new(V::default()));
+            self.values.len() - 1
+        });
+        self.values[at].downcast_mut().expect("it was found by its type")
+    }
+}
+
+/// What a system's render function gets. It reads the world, and writes only views and the host's locals.
+///
+/// Most verbs that read are in [`Inspect`](crate::Inspect).
+pub struct FrameCx<'a> {
+    pub(crate) look: Peek<'a>,
+    pub(crate) host: &'a mut Host,
+    pub(crate) frame: &'a Frame<'a>,
+}
+
+/// What a render hook gets: a [`FrameCx`], and the node that the hook runs on.
+pub struct RenderCx<'a> {
+    pub(crate) cx: FrameCx<'a>,
+    pub(crate) me: Actor,
+}
+
+impl<'a> Deref for RenderCx<'a> {
+    type Target = FrameCx<'a>;
+    fn deref(&self) -> &Self::Target {
+        &self.cx
+    }
+}
+
+impl DerefMut for RenderCx<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.cx
+    }
+}
+
+impl<'a> FrameCx<'a> {
+    /// The render clock, in seconds. It runs on through pauses and rollbacks.
+    pub fn clock(&self) -> f64 {
+        self.frame.clock
+    }
+
+    /// The frame's duration in seconds.
+    pub fn dt(&self) -> f32 {
+        self.frame.dt
+    }
+
+    /// How far this frame is from the tick before the last (0) to the last (1).
+    pub fn alpha(&self) -> f32 {
+        self.frame.alpha
+    }
+
+    /// The player who is watching, unless it is a spectator.
+    pub fn local_player(&self) -> Option<Player> {
+        self.frame.player
+    }
+
+    /// The effects of this type that came since the last frame.
+    pub fn effects<E: Data>(&self) -> impl Iterator<Item = &'a E> + use<'a, E> {
+        self.frame.effects.iter().filter_map(Effect::get)
+    }
+
+    /// The host's one value of this type, such as a draw list. It is made on first use, and outlasts restores.
+    pub fn local<T: Default + Send + Sync + 'static>(&mut self) -> &mut T {
+        self.host.local()
+    }
+
+    /// A node's view of this type, made on first use; `None` if the node is gone.
+    pub fn view_of<V: Default + Send + Sync + 'static>(&mut self, node: Actor) -> Option<&mut V> {
+        self.host.views_mut(self.look, node).map(Views::get)
+    }
+
+    /// Stops or resumes the rendering of an actor and what is below it, on this host alone.
+    pub fn set_render_culled(&mut self, actor: Actor, culled: bool) -> Result<(), Refusal> {
+        self.host.set_culled(self.look, actor, culled)
+    }
+
+    /// Submits a command from the local player, for a coming tick.
+    pub fn command<C: Data>(&mut self, command: C) -> Result<(), Refusal> {
+        let command: Boxed = Message::new(command).0;
+        self.look.catalog.types.of_value_in(&*command, Role::Command)?;
+        self.host.commands.push(Message(command));
+        Ok(())
+    }
+
+    /// Reports a fault in the current hook, and carries on.
+    pub fn report(&mut self, error: impl Into<Error>) {
+        self.host.errors.push(error.into());
+    }
+}
+
+impl RenderCx<'_> {
+    /// The node that this hook's controller is on.
+    pub fn me(&self) -> Actor {
+        self.me
+    }
+
+    /// The actor that this hook's controller belongs to.
+    pub fn actor(&self) -> Actor {
+        self.look.nodes().actor_of(self.me)
+    }
+
+    /// This node's view of this type: local data such as an animation's phase. It is made on first use, and is
+    /// kept across a restore only for the very same spawn.
+    pub fn view<V: Default + Send + Sync + 'static>(&mut self) -> &mut V {
+        self.cx.view_of(self.me).expect("only nodes that exist are rendered")
+    }
+}

@@ -1,0 +1,106 @@
+//! Parents and children, and what passes down from one to the other.
+
+use super::WorldCx;
+use crate::base::{Actor, Boxed, Limits, Refusal, Scale, Stage};
+use crate::records::{Body, Cull, Culled, Inherited, Letter, Resumed};
+use crate::store::Gates;
+
+impl Inherited {
+    #[inline]
+    pub(crate) fn simulates(self) -> bool {
+        self.culled & (Cull::Everything.bit() | Cull::Simulation.bit()) == 0
+    }
+}
+
+impl WorldCx<'_> {
+    /// Moves an actor or part under another, or makes an actor a root. No hook is repeated, and timers go on.
+    ///
+    /// The tree that moves joins its new parent's level.
+    pub fn set_parent(&mut self, child: Actor, parent: impl Into<Option<Actor>>) -> Result<(), Refusal> {
+        let parent = parent.into();
+        self.check_move(child, parent)?;
+        if self.records.state.nodes.extra(child).parent == parent {
+            return Ok(());
+        }
+        let nodes = &mut self.records.state.nodes;
+        nodes.unlink(child);
+        parent.into_iter().for_each(|parent| nodes.link(child, parent));
+        let level = nodes[parent.unwrap_or(child)].level;
+        self.each_below(child, |cx, node| {
+            cx.records.state.nodes[node].level = level;
+            cx.inherit(node);
+            cx.records.touch(node);
+        });
+        // It may have come out from under a deferred spawn.
+        self.queue_starts(child);
+        Ok(())
+    }
+
+    fn check_move(&self, child: Actor, parent: Option<Actor>) -> Result<(), Refusal> {
+        let (look, nodes) = (self.look(), &self.records.state.nodes);
+        look.alive(child)?;
+        if let Some(parent) = parent {
+            look.alive(parent)?;
+            if nodes.lineage(parent).any(|above| above == child) {
+                return Err(Refusal::Cycle { child, parent });
+            }
+            let deepest = nodes.walk(child, |_| true).map(|node| nodes.extra(node).depth).max().unwrap_or(0);
+            let levels = nodes.extra(parent).depth + 2 + deepest - nodes.extra(child).depth;
+            Limits::check(levels as usize, self.catalog.limits.hierarchy, "levels of hierarchy")?;
+        }
+        let mut parts = nodes.scope(child).filter(|&part| nodes.extra(child).part && look.is_alive(part));
+        parts.try_for_each(|part| self.check_kinds(&look.kinds(part).collect::<Vec<_>>(), true, parent))
+    }
+
+    /// Visits a node and all below it, parents first.
+    pub(crate) fn each_below(&mut self, root: Actor, mut visit: impl FnMut(&mut Self, Actor)) {
+        let mut tree = self.records.list();
+        tree.extend(self.records.state.nodes.walk(root, |_| true));
+        tree.iter().for_each(|&node| visit(self, node));
+        self.records.recycle(tree);
+    }
+
+    /// Works out a node's switches from its own and its parent's, and has its gates and timers follow.
+    pub(crate) fn inherit(&mut self, node: Actor) {
+        let state = &mut self.records.state;
+        let above = state.nodes.extra(node).parent.map(|parent| state.nodes.extra(parent));
+        let (depth, above) = above.map_or((0, Inherited::default()), |above| (above.depth + 1, above.effective));
+        let extra = state.nodes.extra_mut(node);
+        let (own, before) = (extra.own, extra.effective);
+        let now = Inherited {
+            culled: own.culled | above.culled & !extra.opted_out,
+            while_paused: own.while_paused || above.while_paused,
+            authority: own.authority.or(above.authority).or(extra.spawner_authority),
+            scale: own.scale.times(above.scale),
+        };
+        (extra.depth, extra.effective) = (depth, now);
+        if now == before {
+            return;
+        }
+        let while_paused = |kind| now.while_paused || self.catalog[kind].while_paused;
+        state.timers.follow(extra.first_timer, now.scale, while_paused, &state.clock);
+        if now.simulates() != before.simulates() && !extra.part && state.nodes[node].stage.is_alive() {
+            let event = if now.simulates() { Boxed::new(Resumed {}) } else { Boxed::new(Culled {}) };
+            self.queue(Letter { to: Some(node), body: Body::Event(event) });
+        }
+        self.refresh_gates(node, Gates::OPEN);
+    }
+
+    /// Sets a node's gates from its records, with `more` on top.
+    #[inline]
+    pub(crate) fn refresh_gates(&mut self, node: Actor, more: Gates) {
+        let nodes = &self.records.state.nodes;
+        if nodes[node].stage != Stage::Playing {
+            return self.store.set_gates(node, Gates::OFF);
+        }
+        let extra = nodes.extra(node);
+        let Inherited { while_paused, authority, scale, .. } = extra.effective;
+        let gates = more
+            | self.store.reader().gates(node).only(Gates::FRESH)
+            | Gates::CULLED.when(!extra.effective.simulates())
+            | Gates::PROXY.when(self.records.local.predicted_player.is_some_and(|player| authority != Some(player)))
+            | Gates::OWN_TIME.when(while_paused || scale != Scale::ONE)
+            | Gates::PACED.when(extra.paced);
+        self.store.set_gates(node, gates);
+    }
+}

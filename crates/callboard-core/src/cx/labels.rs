@@ -1,0 +1,56 @@
+//! Names, tags and variables.
+
+use super::WorldCx;
+use crate::base::{Actor, Boxed, Refusal, Var};
+use crate::records::{Body, Letter, VarChanged};
+use std::sync::Arc;
+
+impl WorldCx<'_> {
+    /// Names an actor or part. Names need not differ.
+    pub fn set_name(&mut self, node: Actor, name: &str) -> Result<(), Refusal> {
+        self.look().with_data(node)?;
+        self.records.state.nodes.relabel(node, |labels| labels.name = Some(name.into()));
+        self.records.touch(node);
+        Ok(())
+    }
+
+    /// Gives an actor or part a tag, or takes it away.
+    pub fn set_tag(&mut self, node: Actor, tag: &str, tagged: bool) -> Result<(), Refusal> {
+        self.look().with_data(node)?;
+        self.records.state.nodes.relabel(node, |labels| {
+            labels.tags.retain(|held| **held != *tag);
+            labels.tags.extend(tagged.then(|| tag.into()));
+        });
+        self.records.touch(node);
+        Ok(())
+    }
+
+    /// Sets one of an actor's variables. A part's variables are its actor's.
+    pub fn set_var(&mut self, node: Actor, name: &str, value: impl Into<Var>) -> Result<(), Refusal> {
+        self.change_var(node, name, Some(value.into())).map(drop)
+    }
+
+    /// Removes one of an actor's variables, and returns what it held.
+    pub fn remove_var(&mut self, node: Actor, name: &str) -> Option<Var> {
+        self.change_var(node, name, None).ok()?
+    }
+
+    fn change_var(&mut self, node: Actor, name: &str, value: Option<Var>) -> Result<Option<Var>, Refusal> {
+        let actor = self.look().actor_of(node).ok_or(Refusal::NotAlive(node))?;
+        let nodes = &mut self.records.state.nodes;
+        let held = nodes.labels(actor).and_then(|labels| labels.vars.get_key_value(name));
+        if held.map(|(_, old)| old) == value.as_ref() {
+            return Ok(value);
+        }
+        let name: Arc<str> = held.map_or_else(|| name.into(), |(name, _)| name.clone());
+        let old = match value {
+            Some(value) => nodes.vars_mut(actor).insert(name.clone(), value),
+            None => nodes.vars_mut(actor).remove(&name),
+        };
+        self.records.touch(actor);
+        if self.look().hears(actor, self.catalog.types.find::<VarChanged>()) {
+            self.queue(Letter { to: Some(actor), body: Body::Event(Boxed::new(VarChanged { name })) });
+        }
+        Ok(old)
+    }
+}

@@ -1,0 +1,143 @@
+//! Adding, removing and switching a node's controllers, by kind. The typed verbs are thin layers over these.
+
+use super::WorldCx;
+use crate::base::{Actor, Boxed, Kind, LookupError, Missing, Refusal, Role, Time, Value};
+use crate::records::{Odd, Pace, Step};
+use crate::store::Gates;
+
+impl WorldCx<'_> {
+    fn missing(&self, node: Actor, kind: Kind, why: Missing) -> Refusal {
+        LookupError { actor: node, type_name: self.catalog.types[kind].rust_name, why }.into()
+    }
+
+    /// Refuses unless the node is alive and has this controller.
+    pub(crate) fn check_has(&self, node: Actor, kind: Kind) -> Result<(), Refusal> {
+        self.look().alive(node)?;
+        if self.look().has(node, kind) { Ok(()) } else { Err(self.missing(node, kind, Missing::NoController)) }
+    }
+
+    /// The controllers that a node will have once those that are leaving have left or been replaced.
+    fn future_kinds(&self, node: Actor) -> Vec<Kind> {
+        let stays =
+            |&kind: &Kind| self.look().has(node, kind) || self.records.pending.replacements.contains_key(&(node, kind));
+        self.store.reader().kinds(node).filter(stays).collect()
+    }
+
+    fn check_future(&self, node: Actor, kinds: &[Kind]) -> Result<(), Refusal> {
+        let extra = self.records.state.nodes.extra(node);
+        self.check_kinds(kinds, extra.part, extra.parent)
+    }
+
+    /// Adds a controller unless the node has one. If the one it has is leaving, the value waits to replace it.
+    pub(crate) fn add_kind(&mut self, node: Actor, kind: Kind, value: Boxed) -> Result<(), Refusal> {
+        self.look().alive(node)?;
+        let mut kinds = self.future_kinds(node);
+        if kinds.contains(&kind) {
+            return Ok(());
+        }
+        if let Some(why) = self.records.pending.closed {
+            return Err(Refusal::Closed(why));
+        }
+        if self.catalog[kind].script {
+            return Err(Refusal::MisplacedScript(self.catalog.name(kind)));
+        }
+        kinds.push(kind);
+        self.check_future(node, &kinds)?;
+        if self.store.reader().has(node, kind) {
+            self.records.pending.replacements.insert((node, kind), value);
+        } else {
+            self.attach(node, kind, value);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn attach(&mut self, node: Actor, kind: Kind, value: Boxed) {
+        self.store.add(node, kind, value);
+        self.records.state.nodes.change_odd(node, kind, |odd| odd.step = Some(Step::Unborn));
+        self.records.pending.starts.push(node);
+        self.records.touch(node);
+    }
+
+    pub(crate) fn remove_kind(&mut self, node: Actor, kind: Kind) -> Result<bool, Refusal> {
+        if !self.look().is_alive(node) {
+            return Ok(false);
+        }
+        let mut kinds = self.future_kinds(node);
+        let Some(at) = kinds.iter().position(|&held| held == kind) else { return Ok(false) };
+        if self.catalog[kind].script {
+            return Err(Refusal::MisplacedScript(self.catalog.name(kind)));
+        }
+        kinds.remove(at);
+        self.check_future(node, &kinds)?;
+        let nodes = &self.records.state.nodes;
+        for part in nodes.scope(node).skip(1).filter(|&part| !nodes.extra(node).part && self.look().is_alive(part)) {
+            self.catalog.check_node(&self.future_kinds(part), Some(&|kind| kinds.contains(&kind)))?;
+        }
+        if self.records.pending.replacements.remove(&(node, kind)).is_none() {
+            self.records.pending.removals.push((node, kind));
+            self.set_odd(node, kind, |odd| odd.leaving = true);
+        }
+        Ok(true)
+    }
+
+    /// Changes how one controller differs from its siblings, and has passes follow.
+    pub(crate) fn set_odd(&mut self, node: Actor, kind: Kind, change: impl FnOnce(&mut Odd)) {
+        self.records.state.nodes.change_odd(node, kind, change);
+        self.refresh_shut(node, kind);
+        self.records.touch(node);
+    }
+
+    pub(crate) fn refresh_shut(&mut self, node: Actor, kind: Kind) {
+        let odd = self.records.state.nodes.odd(node, kind);
+        self.store.set_shut(node, kind, odd.disabled || odd.asleep || odd.leaving || odd.step.is_some());
+    }
+
+    pub(crate) fn set_pace(&mut self, node: Actor, kind: Kind, interval: u32) {
+        let state = &mut self.records.state;
+        if interval > 1 {
+            let fresh = Pace { interval, steps: 0, elapsed: Time::ZERO, turn: None };
+            state.paces.entry((kind, node)).or_insert(fresh).interval = interval;
+        } else if state.paces.remove(&(kind, node)).is_none() {
+            return;
+        }
+        let paced = self.store.reader().kinds(node).any(|kind| state.paces.contains_key(&(kind, node)));
+        state.nodes.extra_mut(node).paced = paced;
+        self.refresh_gates(node, Gates::OPEN);
+    }
+
+    pub(crate) fn kind_named(&self, name: &str) -> Result<Kind, Refusal> {
+        self.catalog.types.named(name, Some(Role::Controller)).map_err(Refusal::UnknownName)
+    }
+
+    /// Overrides fields of a controller that is named by its registered name, as a tool or a data file would.
+    /// If the node has none and the patch gives a whole value, it is added.
+    pub fn patch(&mut self, node: Actor, controller: &str, patch: &Value) -> Result<(), Refusal> {
+        let (kind, types) = (self.kind_named(controller)?, &self.catalog.types);
+        let present = self.look().has(node, kind);
+        let mut value = if present { self.look().value_of(node, kind)? } else { Value::Unit };
+        value.merge(patch);
+        let decoded = types.scope(|| value.decode(types[kind].decoder, &crate::base::NoLinks));
+        let decoded = decoded.map_err(|error| Refusal::Invalid(format!("`{controller}`: {error}")))?;
+        if !present {
+            return self.add_kind(node, kind, decoded);
+        }
+        match self.store.erased_mut(node, kind) {
+            Ok(target) => _ = target.assign(&*decoded),
+            Err(why) => return Err(self.missing(node, kind, why)),
+        }
+        Ok(())
+    }
+
+    /// [`remove`](Self::remove), for a controller that is named by its registered name.
+    pub fn remove_named(&mut self, node: Actor, controller: &str) -> Result<bool, Refusal> {
+        self.remove_kind(node, self.kind_named(controller)?)
+    }
+}
+
+impl super::Peek<'_> {
+    pub fn value_of(self, node: Actor, kind: Kind) -> Result<Value, Refusal> {
+        let type_name = self.catalog.types[kind].rust_name;
+        let value = self.store.erased(node, kind).map_err(|why| LookupError { actor: node, type_name, why })?;
+        self.catalog.types.scope(|| Value::of(value)).map_err(|error| Refusal::Invalid(error.to_string()))
+    }
+}

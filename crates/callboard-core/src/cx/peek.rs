@@ -1,0 +1,196 @@
+//! Reading a world, which is the same from a hook, a render hook and the host.
+
+use crate::base::{Actor, EndReason, Kind, Link, Player, Refusal, Stage, Time};
+use crate::records::{Catalog, Extra, Input, Nodes, Records, Step};
+use crate::store::Reader;
+use std::{cell::RefCell, fmt};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Peek<'a> {
+    pub store: Reader<'a>,
+    pub records: &'a Records,
+    pub catalog: &'a Catalog,
+}
+
+impl<'a> Peek<'a> {
+    #[inline]
+    pub fn nodes(self) -> &'a Nodes {
+        &self.records.state.nodes
+    }
+
+    #[inline]
+    pub fn stage(self, node: Actor) -> Stage {
+        match self.nodes().all().get(node.slot as usize) {
+            Some(found) if self.store.handle(node.slot) == node => found.stage,
+            _ => Stage::Gone,
+        }
+    }
+
+    #[inline]
+    pub fn is_alive(self, node: Actor) -> bool {
+        self.stage(node).is_alive()
+    }
+
+    #[inline]
+    pub fn alive(self, node: Actor) -> Result<(), Refusal> {
+        if self.is_alive(node) { Ok(()) } else { Err(Refusal::NotAlive(node)) }
+    }
+
+    /// Known from when a node is destroyed until it is collected.
+    pub fn end_reason(self, node: Actor) -> Option<EndReason> {
+        (self.stage(node) != Stage::Gone).then(|| self.nodes()[node].reason)?
+    }
+
+    /// Refuses a part, and an actor that is not alive.
+    pub fn living_actor(self, node: Actor) -> Result<(), Refusal> {
+        self.alive(node)?;
+        if self.nodes().extra(node).part { Err(Refusal::IsPart(node)) } else { Ok(()) }
+    }
+
+    /// Refuses a node whose teardown has ended.
+    pub fn with_data(self, node: Actor) -> Result<(), Refusal> {
+        self.extra(node).map(drop).ok_or(Refusal::NotAlive(node))
+    }
+
+    /// `None` once the node's teardown has ended.
+    #[inline]
+    pub fn extra(self, node: Actor) -> Option<&'a Extra> {
+        matches!(self.stage(node), Stage::Starting | Stage::Playing | Stage::Ending).then(|| self.nodes().extra(node))
+    }
+
+    pub fn actor_of(self, node: Actor) -> Option<Actor> {
+        self.extra(node).map(|_| self.nodes().actor_of(node))
+    }
+
+    /// The node's controllers, without those that are leaving.
+    #[inline]
+    pub fn kinds(self, node: Actor) -> impl DoubleEndedIterator<Item = Kind> + Clone + use<'a> {
+        self.store.kinds(node).filter(move |&kind| !self.nodes().odd(node, kind).leaving)
+    }
+
+    #[inline]
+    pub fn has(self, node: Actor, kind: Kind) -> bool {
+        self.store.has(node, kind) && !self.nodes().odd(node, kind).leaving
+    }
+
+    /// Whether a controller that the node has may get events and input.
+    #[inline]
+    pub fn is_active(self, node: Actor, kind: Kind) -> bool {
+        let odd = self.nodes().odd(node, kind);
+        self.stage(node) == Stage::Playing && !odd.disabled && !odd.leaving && odd.step.is_none()
+    }
+
+    /// The last start hook that a controller of the node has had, at this very moment.
+    pub fn step(self, node: Actor, kind: Kind) -> Step {
+        let reached = self.records.pending.reached.iter().rfind(|entry| (entry.0, entry.1) == (node, kind));
+        reached.map_or_else(|| self.nodes().step(node, kind), |entry| entry.2)
+    }
+
+    /// The time that passes for a node in this tick.
+    #[inline]
+    pub fn delta_of(self, node: Actor) -> Time {
+        Time(self.nodes().extra(node).effective.scale.of(self.records.state.clock.delta.0))
+    }
+
+    pub fn input(self, player: Option<Player>) -> Input<'a> {
+        let seat = player.and_then(|player| self.records.state.players.get(&player));
+        Input::new(&self.catalog.actions, &self.records.local.typo, seat)
+    }
+
+    /// Whether any controller of the node or of its parts handles this event.
+    pub fn hears(self, node: Actor, event: Kind) -> bool {
+        let handles = |kind: Kind| self.catalog[kind].hears_any || self.catalog[kind].hears.contains(&event);
+        self.is_alive(node) && self.nodes().scope(node).any(|node| self.kinds(node).any(handles))
+    }
+
+    /// The living nodes that have all of `kinds`.
+    pub fn with_kinds(self, kinds: &[Kind]) -> Actors {
+        let mut found = Actors::new();
+        if !kinds.contains(&Kind::NONE) {
+            self.store.each_with(kinds, |node| {
+                let staying = |odd: &crate::records::Odd| !odd.leaving || !kinds.contains(&odd.kind);
+                if self.nodes()[node].stage.is_alive() && self.nodes().extra(node).odd.iter().all(staying) {
+                    found.list.push(node);
+                }
+            });
+        }
+        found
+    }
+
+    /// Those of `nodes` that are alive.
+    pub fn living(self, nodes: impl Iterator<Item = Actor>) -> Actors {
+        let mut found = Actors::new();
+        found.list.extend(nodes.filter(|&node| self.is_alive(node)));
+        found
+    }
+
+    pub fn follow(self, link: &Link) -> Option<Actor> {
+        let levels = &self.records.state.levels;
+        let own_copy = link.copy.and_then(|copy| levels.get(copy));
+        let found = match own_copy.or_else(|| levels.loaded.iter().find(|level| *level.name == *link.level)) {
+            Some(level) => level.placed.get(link.placement.as_str()),
+            None => {
+                let (name, plan) = self.catalog.content.levels.get_key_value(link.level.as_str())?;
+                levels.travellers.get(&(name.clone(), *plan.placements.get(link.placement.as_str())?))
+            }
+        };
+        found.copied().filter(|&actor| self.is_alive(actor))
+    }
+}
+
+thread_local! {
+    /// Empty buffers for [`Actors`], so that listing allocates nothing in a steady game.
+    static SPARE: RefCell<Vec<Vec<Actor>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A list of handles that borrows nothing, so a hook may write, spawn and destroy while it walks it.
+///
+/// It is taken when it is asked for: an actor that is destroyed during the walk is still in it.
+pub struct Actors {
+    list: Vec<Actor>,
+    next: usize,
+}
+
+impl Actors {
+    fn new() -> Self {
+        Self { list: SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default(), next: 0 }
+    }
+
+    /// The handles that have not been walked yet.
+    pub fn as_slice(&self) -> &[Actor] {
+        &self.list[self.next..]
+    }
+}
+
+impl Iterator for Actors {
+    type Item = Actor;
+    #[inline]
+    fn next(&mut self) -> Option<Actor> {
+        self.list.get(self.next).copied().inspect(|_| self.next += 1)
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.as_slice().len(), Some(self.as_slice().len()))
+    }
+}
+
+impl ExactSizeIterator for Actors {}
+
+impl fmt::Debug for Actors {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.as_slice().fmt(f)
+    }
+}
+
+impl Drop for Actors {
+    fn drop(&mut self) {
+        const MOST_SPARE: usize = 8;
+        self.list.clear();
+        self.list.shrink_to(crate::records::KEPT_CAPACITY);
+        _ = SPARE.try_with(|spare| {
+            let mut spare = spare.borrow_mut();
+            if spare.len() < MOST_SPARE {
+                spare.push(std::mem::take(&mut self.list));
+            }
+        });
+    }
+}

@@ -1,0 +1,100 @@
+//! Timers and life spans.
+
+use super::{Cx, Peek, WorldCx};
+use crate::base::{Actor, Boxed, Data, Kind, Limits, Message, Refusal, Scale, Stage, Time, Wait};
+use crate::records::{Alarm, Dial, Owner, Timer, TimerEntry};
+
+impl WorldCx<'_> {
+    /// Sends an event once, on the first later tick that reaches the wait.
+    ///
+    /// It goes to the current node, or from a system or the host to the world. The timer ends with the controller,
+    /// state or system that set it.
+    pub fn after<E: Data>(&mut self, wait: impl Into<Wait>, event: E) -> Result<Timer, Refusal> {
+        self.set_timer(wait.into(), false, Message::new(event).0)
+    }
+
+    /// Like [`after`](Self::after), again and again. Each period starts where the last was due, so it does not drift.
+    pub fn every<E: Data>(&mut self, period: impl Into<Wait>, event: E) -> Result<Timer, Refusal> {
+        let period = period.into();
+        if period.time < Time::from_millis(1) {
+            return Err(Refusal::Invalid(format!(
+                "a timer repeats every millisecond at most, not every {:?}",
+                period.time
+            )));
+        }
+        self.set_timer(period, true, Message::new(event).0)
+    }
+
+    fn set_timer(&mut self, wait: Wait, repeats: bool, event: Boxed) -> Result<Timer, Refusal> {
+        self.vet(&event)?;
+        Limits::check(self.records.state.timers.len() + 1, self.catalog.limits.events, "timers")?;
+        Ok(self.start_timer(self.owner(), Alarm::Send(event), wait, repeats))
+    }
+
+    /// A node that has ended gets a timer that has too.
+    pub(crate) fn start_timer(&mut self, owner: Owner, alarm: Alarm, wait: Wait, repeats: bool) -> Timer {
+        if owner.node.is_some_and(|node| !self.look().is_alive(node)) {
+            return Timer::default();
+        }
+        let state = &mut self.records.state;
+        let time = owner.node.map(|node| state.nodes.extra(node).effective).unwrap_or_default();
+        let dial =
+            Dial { unscaled: wait.unscaled, while_paused: time.while_paused || self.catalog[owner.kind].while_paused };
+        let rate = if wait.unscaled { Scale::ONE } else { time.scale };
+        let entry = TimerEntry::new(owner, alarm, repeats.then_some(wait.time), dial, rate);
+        state.timers.start(entry, wait.time, &state.clock, &mut state.nodes)
+    }
+
+    /// Ends a timer, even one that is due in this very tick. Says whether it was still there.
+    pub fn cancel(&mut self, timer: Timer) -> bool {
+        let state = &mut self.records.state;
+        state.timers.remove(timer, &mut state.nodes).is_some()
+    }
+
+    /// Stops a timer's count, or lets it go on. Says whether it is still there.
+    pub fn set_timer_paused(&mut self, timer: Timer, paused: bool) -> bool {
+        let state = &mut self.records.state;
+        state.timers.set_paused(timer, paused, &state.clock)
+    }
+
+    /// Ends an actor after this much of its time, counted from now or from its `begin_play` if that is later.
+    /// It replaces any earlier life span, and `None` removes that.
+    pub fn set_life_span_of(&mut self, actor: Actor, span: impl Into<Option<Time>>) {
+        let (span, stage) = (span.into(), self.look().stage(actor));
+        let state = &mut self.records.state;
+        if stage == Stage::Starting {
+            state.nodes.extra_mut(actor).life_span = span;
+        } else if stage == Stage::Playing {
+            state.timers.remove_where(Some(actor), &mut state.nodes, |timer| matches!(timer.alarm, Alarm::Expire));
+            if let Some(span) = span {
+                self.start_timer(Owner { node: Some(actor), kind: Kind::NONE }, Alarm::Expire, span.into(), false);
+            }
+        }
+    }
+
+    /// Ends the timers and subscriptions of one controller, state or system.
+    pub(crate) fn forget_owner(&mut self, owner: Owner) {
+        let state = &mut self.records.state;
+        state.timers.remove_where(owner.node, &mut state.nodes, |timer| timer.owner == owner);
+        if owner.node.is_none_or(|node| state.nodes.extra(node).subscribed) {
+            state.subscriptions.forget_listener(owner);
+        }
+    }
+}
+
+impl Cx<'_> {
+    /// [`set_life_span_of`](WorldCx::set_life_span_of) this hook's actor.
+    pub fn set_life_span(&mut self, span: impl Into<Option<Time>>) {
+        let actor = self.actor();
+        self.set_life_span_of(actor, span);
+    }
+}
+
+impl Peek<'_> {
+    pub fn life_span(self, actor: Actor) -> Option<Time> {
+        let state = &self.records.state;
+        let running =
+            || state.timers.of(Some(actor), &state.nodes).find(|(_, timer)| matches!(timer.alarm, Alarm::Expire));
+        self.extra(actor)?.life_span.or_else(|| Some(running()?.1.left(&state.clock)))
+    }
+}

@@ -1,0 +1,261 @@
+//! The end of a life: teardown, pending kill and collection.
+
+use super::{Cell, Director};
+use crate::base::{Actor, Boxed, EndReason, Error, Kind, Stage};
+use crate::records::{AnyEnded, Body, Ended, Grave, Hook, KEPT_CAPACITY, Kept, Letter, Mode, Owner, Step};
+
+impl Director<'_> {
+    /// Tears down what has been removed and destroyed. What those hooks destroy goes next.
+    pub(super) fn tear_down_batch(&mut self) {
+        for cell in std::mem::take(&mut self.records.pending.removals) {
+            self.remove(cell);
+        }
+        let count = self.records.pending.endings.len();
+        for at in 0..count {
+            self.tear_down(self.records.pending.endings[at]);
+        }
+        self.records.pending.endings.drain(..count);
+        self.records.pending.endings.shrink_to(KEPT_CAPACITY);
+    }
+
+    /// Ends an actor and its parts, or a part alone. The actors below it have gone before.
+    fn tear_down(&mut self, root: Actor) {
+        let node = self.records.state.nodes[root];
+        let reason = node.reason.unwrap_or(EndReason::Destroyed);
+        let (catalog, mut cells) = (self.catalog, self.cells(root, |_, _| true));
+        cells.reverse();
+
+        // Machines exit, then the script and the controllers end play.
+        cells.sort_by_key(|&(_, kind)| (!catalog[kind].machine, !catalog[kind].script));
+        self.call_all(&cells, Step::Begun, Hook::EndPlay);
+
+        self.leave_groups(root);
+        let mut scope = self.records.list();
+        scope.extend(self.records.state.nodes.scope(root));
+        for &actor in scope.iter().rev() {
+            self.tell_subscribers(actor, || Boxed::new(Ended { actor, reason: Some(reason) }));
+        }
+        if node.step >= Step::Announced && !self.records.state.nodes.extra(root).part {
+            self.tell_world(AnyEnded { actor: root, reason });
+        }
+
+        if cells.first().is_some_and(|&(_, kind)| catalog[kind].machine) {
+            self.recycle(cells);
+            cells = self.cells(root, |_, _| true);
+            cells.reverse();
+            cells.sort_by_key(|&(_, kind)| !catalog[kind].script);
+        }
+        self.call_all(&cells, Step::PoolSpawned, Hook::PoolDespawned);
+        self.call_all(&cells, Step::Init, Hook::Clear);
+        self.recycle(cells);
+
+        scope.iter().rev().for_each(|&node| self.bury(node, reason));
+        self.records.recycle(scope);
+    }
+
+    /// Calls a teardown hook of each controller that got as far as the step that it pairs with.
+    #[inline]
+    fn call_all(&mut self, cells: &[Cell], paired: Step, hook: Hook) {
+        for &(node, kind) in cells {
+            let nodes = &self.records.state.nodes;
+            if nodes.step(node, kind) >= paired && (hook != Hook::PoolDespawned || nodes.extra(node).seat.is_some()) {
+                if hook == Hook::Clear {
+                    self.records.pending.reached.push((node, kind, Step::Cleared));
+                }
+                self.call((node, kind), hook);
+            }
+        }
+        self.records.pending.reached.clear();
+    }
+
+    /// Takes a cleared node's controllers away, and sends it to its pool or to its grave.
+    fn bury(&mut self, node: Actor, reason: EndReason) {
+        let (catalog, state) = (self.catalog, &self.records.state);
+        let seat = state.nodes.extra(node).seat.filter(|seat| {
+            let pool = &state.pools[seat.pool];
+            let room = pool.idle.len() < pool.settings.idle_limit as usize && state.mode != Mode::ShutDown;
+            room && self.look().stage(seat.root) == Stage::Ending
+        });
+        let mut kept = std::mem::take(&mut self.scratch.kept);
+        let panic =
+            self.store.strip(node, |kind| catalog[kind].script || seat.is_some() && catalog[kind].kept, &mut kept);
+        self.report_drop(node, panic);
+
+        let mut script = None;
+        for (kind, mut value) in kept.drain(..) {
+            let step = self.records.state.nodes.step(node, kind);
+            if catalog[kind].script && step >= Step::Init {
+                self.call_detached((node, kind), &mut value, Hook::PostClear);
+            }
+            match seat {
+                Some(seat) if catalog[kind].kept => {
+                    let awake = step >= Step::Awake || self.records.state.nodes.odd(node, kind).skips_awake;
+                    self.records.pending.salvage.entry(seat.root).or_default().push(Kept {
+                        nth: seat.nth,
+                        value,
+                        awake,
+                    });
+                }
+                Some(_) => self.discard((node, kind), value),
+                None => script = Some(Box::new(value)),
+            }
+        }
+        self.scratch.kept = kept;
+
+        self.forget(node, reason);
+        let (state, salvage) = (&mut self.records.state, self.records.pending.salvage.remove(&node));
+        match seat {
+            Some(seat) => {
+                state.pools[seat.pool].idle.extend((seat.nth == 0).then(|| salvage.unwrap_or_default()));
+                state.nodes.remove(node, Stage::Gone);
+                self.store.free(node);
+            }
+            None => {
+                state.nodes.remove(node, Stage::PendingKill);
+                state.graves.push_back(Grave { actor: node, tick: state.clock.tick, script, begun: false });
+            }
+        }
+        self.records.touch(node);
+    }
+
+    /// Ends all that a node owns or is listed in.
+    #[inline]
+    fn forget(&mut self, node: Actor, reason: EndReason) {
+        self.records.state.waiting.remove(&node);
+        if self.records.state.nodes[node].extra == 0 {
+            return;
+        }
+        let state = &mut self.records.state;
+        state.timers.remove_where(Some(node), &mut state.nodes, |_| true);
+        let extra = state.nodes.extra(node);
+        if extra.paced {
+            let kinds: Vec<Kind> = self.catalog.types.all(crate::base::Role::Controller).collect();
+            kinds.into_iter().for_each(|kind| _ = state.paces.remove(&(kind, node)));
+        }
+        if let Some(seat) = extra.own.authority.and_then(|player| state.players.get_mut(&player)) {
+            seat.possessed.retain(|&other| other != node);
+        }
+        if extra.subscribed {
+            // These subscribed after the others were told.
+            let late: Vec<Owner> = state.subscriptions.listeners(node, self.catalog.types.find::<Ended>()).collect();
+            state.subscriptions.forget_node(node);
+            for Owner { node: to, kind: by } in late {
+                let event = Boxed::new(Ended { actor: node, reason: Some(reason) });
+                self.cx().queue(Letter { to, body: Body::Heard { by, from: None, event } });
+            }
+        }
+    }
+
+    /// Ends and clears a controller that was removed from a node which lives on.
+    fn remove(&mut self, (node, kind): Cell) {
+        let replacement = self.records.pending.replacements.remove(&(node, kind));
+        if !self.look().is_alive(node) {
+            return;
+        }
+        self.call_all(&[(node, kind)], Step::Begun, Hook::EndPlay);
+        self.leave_groups_without(node, kind);
+        self.call_all(&[(node, kind)], Step::PoolSpawned, Hook::PoolDespawned);
+        self.call_all(&[(node, kind)], Step::Init, Hook::Clear);
+        let cx = &mut self.cx();
+        cx.forget_owner(Owner { node: Some(node), kind });
+        cx.set_pace(node, kind, 0);
+        cx.records.state.nodes.extra_mut(node).odd.retain(|odd| odd.kind != kind);
+        cx.records.touch(node);
+        let panic = self.store.remove(node, kind);
+        self.report_drop(node, panic);
+        // Its own teardown hooks may have added it again.
+        let replacement = replacement.or(self.records.pending.replacements.remove(&(node, kind)));
+        if let Some(value) = replacement.filter(|_| self.look().is_alive(node)) {
+            self.cx().attach(node, kind, value);
+        }
+    }
+
+    fn report_drop(&mut self, node: Actor, panic: Option<(Kind, String)>) {
+        if let Some((kind, message)) = panic {
+            self.set_site(kind, "drop");
+            self.records.raise(self.catalog, Some(node), Error::msg(message), true);
+        }
+    }
+
+    fn discard(&mut self, (node, kind): Cell, value: Boxed) {
+        self.set_site(kind, "drop");
+        self.guarded((Some(node), Kind::NONE), |_| {
+            drop(value);
+            Ok(())
+        });
+    }
+
+    /// Calls a hook of a script that is no longer in the store. A failure counts as a yes.
+    fn call_detached(&mut self, (node, kind): Cell, script: &mut Boxed, hook: Hook) -> bool {
+        if !self.catalog[kind].has(hook) {
+            return true;
+        }
+        self.set_site(kind, hook.name());
+        let call = self.cast.member(kind).hooks.call;
+        let answer = self.on_node((node, Kind::NONE), |cx| call(&mut **script, hook, cx));
+        self.trace((node, kind), hook);
+        answer.unwrap_or(true)
+    }
+
+    /// Collects those that were torn down before this tick and are ready.
+    pub(super) fn collect(&mut self) {
+        let (tick, mut unready) = (self.records.state.clock.tick, Vec::new());
+        while let Some(grave) = self.records.state.graves.pop_front_if(|grave| grave.tick < tick) {
+            unready.extend(self.collect_one(grave, true));
+        }
+        let graves = &mut self.records.state.graves;
+        unready.into_iter().rev().for_each(|grave| graves.push_front(grave));
+        graves.shrink_to(KEPT_CAPACITY.max(2 * graves.len()));
+    }
+
+    /// Collects all without waiting.
+    pub(super) fn collect_all(&mut self) {
+        for _ in 0..self.catalog.limits.settle_rounds {
+            if self.records.state.graves.is_empty() {
+                return;
+            }
+            while let Some(grave) = self.records.state.graves.pop_front() {
+                self.collect_one(grave, false);
+            }
+            self.settle();
+        }
+    }
+
+    /// Gives the grave back if its script is not ready.
+    #[inline]
+    fn collect_one(&mut self, mut grave: Grave, wait: bool) -> Option<Grave> {
+        if let Some(mut script) = grave.script.take() {
+            let cell = (grave.actor, self.catalog.types.index.find(script.id()).kind);
+            if !std::mem::replace(&mut grave.begun, true) {
+                self.call_detached(cell, &mut script, Hook::BeginDestroy);
+            }
+            if wait && !self.call_detached(cell, &mut script, Hook::ReadyToFinishDestroy) {
+                return Some(Grave { script: Some(script), ..grave });
+            }
+            self.call_detached(cell, &mut script, Hook::FinishDestroy);
+            self.discard(cell, *script);
+        }
+        self.records.state.nodes[grave.actor] = crate::records::Node::default();
+        self.store.free(grave.actor);
+        None
+    }
+
+    /// Ends every actor, and collects them all.
+    pub fn shut_down(&mut self, reason: EndReason) {
+        self.records.state.mode = Mode::ShutDown;
+        self.records.pending.closed = crate::records::Pending::closed_in(Mode::ShutDown);
+        for root in self.look().with_kinds(&[]) {
+            if self.records.state.nodes.extra(root).parent.is_none() {
+                self.cx().end(root, reason);
+            }
+        }
+        self.settle();
+        self.stop_systems();
+        self.collect_all();
+        let state = &mut self.records.state;
+        state.timers.remove_where(None, &mut state.nodes, |_| true);
+        state.pools.clear();
+        state.levels.loaded.clear();
+        state.levels.requests.clear();
+    }
+}

@@ -1,0 +1,218 @@
+//! Loading and unloading levels.
+
+use super::Director;
+use crate::base::{Actor, EndReason, Kind, LevelId, Limits, Refusal, Result, unknown};
+use crate::cx::Placing;
+use crate::records::{Kept, LevelPlan, LevelRequest, Loaded, Path};
+use std::{collections::BTreeMap, sync::Arc};
+
+/// The levels whose actors a change ends.
+#[derive(Clone, Copy)]
+enum Leaving {
+    None,
+    One(u16),
+    All,
+}
+
+impl Director<'_> {
+    /// Carries out the changes that were asked for. Those that their hooks ask for wait for the next tick's end.
+    #[inline]
+    pub(super) fn change_levels(&mut self) {
+        let (look, levels) = (self.look(), &self.records.state.levels);
+        let adrift = levels.loaded.iter().filter(|level| level.anchor.is_some_and(|anchor| !look.is_alive(anchor)));
+        let mut requests: Vec<_> = adrift.map(|level| LevelRequest::Remove(level.id)).collect();
+        requests.append(&mut self.records.state.levels.requests);
+        for request in requests {
+            self.set_site(Kind::NONE, "level change");
+            self.guarded((None, Kind::NONE), |this| this.change_level(request));
+            self.settle();
+        }
+    }
+
+    /// A level that an earlier change has taken out needs nothing more.
+    fn change_level(&mut self, request: LevelRequest) -> Result {
+        let loaded = |id| self.records.state.levels.get(id).cloned();
+        match request {
+            LevelRequest::Open(id, name) => {
+                self.check_level(&name, None, Leaving::All)?;
+                self.end_level_actors(Leaving::All, EndReason::LevelTransition);
+                self.records.state.levels.loaded.clear();
+                self.rehome(Leaving::All, 1);
+                self.reset_resources();
+                self.load(id, name, 1, None)?;
+            }
+            LevelRequest::Add(_, _, Some(anchor)) if !self.look().is_alive(anchor) => {}
+            LevelRequest::Add(id, name, anchor) => {
+                self.check_level(&name, anchor, Leaving::None)?;
+                let limit = Refusal::Limit { what: "loaded levels", limit: u16::MAX.into() };
+                self.load(id, name, self.records.state.levels.unused_number().ok_or(limit)?, anchor)?;
+            }
+            LevelRequest::Remove(id) => {
+                let Some(level) = loaded(id) else { return Ok(()) };
+                self.end_level_actors(Leaving::One(level.number), EndReason::RemovedFromWorld);
+                self.records.state.levels.loaded.retain(|level| level.id != id);
+                self.rehome(Leaving::One(level.number), self.records.state.levels.main());
+            }
+            LevelRequest::Restart(id) => {
+                let Some(level) = loaded(id) else { return Ok(()) };
+                self.check_level(&level.name, level.anchor, Leaving::One(level.number))?;
+                self.end_level_actors(Leaving::One(level.number), EndReason::LevelTransition);
+                if level.number == self.records.state.levels.main() {
+                    self.reset_resources();
+                }
+                self.load(id, level.name, level.number, level.anchor)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn plan(&self, name: &str) -> Result<Arc<LevelPlan>, Refusal> {
+        let levels = &self.catalog.content.levels;
+        levels
+            .get(name)
+            .cloned()
+            .ok_or_else(|| Refusal::UnknownName(unknown("level", name, levels.keys().map(|name| &**name))))
+    }
+
+    /// Checks that a level will fit once others have left, before anything is ended.
+    fn check_level(&mut self, name: &Arc<str>, anchor: Option<Actor>, leaving: Leaving) -> Result<(), Refusal> {
+        let plan = self.plan(name)?;
+        let (doomed, skipped) = (self.doomed(leaving), self.travellers(name, &plan).1);
+        let state = &self.records.state;
+        let (mut ending, mut freed) = (0, BTreeMap::new());
+        let top =
+            |&&root: &&Actor| !state.nodes.lineage(root).skip(1).any(|above| doomed.binary_search(&above).is_ok());
+        for node in doomed.iter().filter(top).flat_map(|&root| state.nodes.walk(root, |_| true)) {
+            ending += 1;
+            if let Some(seat) = state.nodes.extra(node).seat.filter(|seat| seat.nth == 0) {
+                *freed.entry(state.pools[seat.pool].prefab.clone()).or_default() += 1;
+            }
+        }
+        let coming = skipped.iter().filter(|&&skipped| !skipped).count();
+        let cx = self.cx();
+        cx.check_room(coming.saturating_sub(ending), plan.template.depth, anchor)?;
+        let freed = freed.iter().map(|(prefab, count)| (&**prefab, *count)).collect();
+        cx.check_pools(&plan.template, &|at| skipped[at as usize], &freed)
+    }
+
+    /// The topmost living actors of these levels that are not persistent, in order.
+    fn doomed(&self, leaving: Leaving) -> Vec<Actor> {
+        let (store, nodes) = (self.store.reader(), &self.records.state.nodes);
+        let slots = nodes.all().iter().zip(0..).take_while(|_| !matches!(leaving, Leaving::None));
+        let members = slots
+            .filter(|(node, _)| node.stage.is_alive() && leaving.has(node.level))
+            .map(|(_, slot)| store.handle(slot));
+        let topmost =
+            |node: Actor| nodes.extra(node).parent.is_none_or(|parent| nodes[parent].level != nodes[node].level);
+        members.filter(|&node| topmost(node) && !nodes.extra(node).persistent).collect()
+    }
+
+    /// What the teardown hooks spawn into these levels ends too.
+    fn end_level_actors(&mut self, leaving: Leaving, reason: EndReason) {
+        const GENERATIONS: usize = 8;
+        let was_closed = self.records.pending.closed;
+        for generation in 0..=GENERATIONS {
+            let doomed = self.doomed(leaving);
+            if doomed.is_empty() {
+                break;
+            }
+            if generation == GENERATIONS {
+                self.records.pending.closed = Some("unloads a level whose actors keep spawning as they end");
+            }
+            doomed.into_iter().for_each(|root| _ = self.cx().end(root, reason));
+            self.settle();
+        }
+        self.records.pending.closed = was_closed;
+        self.set_site(Kind::NONE, "level change");
+    }
+
+    /// Moves the persistent actors that are left in these levels to another.
+    fn rehome(&mut self, leaving: Leaving, level: u16) {
+        let nodes = self.records.state.nodes.all_mut().iter_mut();
+        nodes.filter(|node| node.stage.is_alive() && leaving.has(node.level)).for_each(|node| node.level = level);
+    }
+
+    fn reset_resources(&mut self) {
+        for (kind, first) in self.catalog.resources.iter().filter(|(kind, _)| self.catalog[*kind].per_level) {
+            self.records.state.resources.insert(*kind, first.clone());
+        }
+    }
+
+    /// For each of a level's nodes, its handle if it is part of a persistent placement that lives, and whether it is.
+    fn travellers(&self, name: &Arc<str>, plan: &LevelPlan) -> (Vec<Option<Actor>>, Vec<bool>) {
+        let (nodes, known) = (&plan.template.nodes, &self.records.state.levels.travellers);
+        let (mut handles, mut skipped) = (vec![None; nodes.len()], vec![false; nodes.len()]);
+        let handle = |at: usize| known.get(&(name.clone(), at as u32)).copied();
+        for (root, node) in nodes.iter().enumerate().filter(|(_, node)| node.persistent && node.parent.is_none()) {
+            if handle(root).is_some_and(|actor| self.look().is_alive(actor)) {
+                (root..node.end as usize).for_each(|at| (handles[at], skipped[at]) = (handle(at), true));
+            }
+        }
+        (handles, skipped)
+    }
+
+    fn load(&mut self, id: LevelId, name: Arc<str>, number: u16, anchor: Option<Actor>) -> Result<(), Refusal> {
+        let plan = self.plan(&name)?;
+        let (mut handles, skipped) = self.travellers(&name, &plan);
+        // Teardown hooks have run since the check, and may have ended the anchor or filled the world.
+        let coming = skipped.iter().filter(|&&skipped| !skipped).count();
+        Limits::check(self.records.state.nodes.count + coming, self.catalog.limits.actors, "actors")?;
+        anchor.map_or(Ok(()), |anchor| self.look().alive(anchor))?;
+        let placing = Placing {
+            parent: anchor,
+            part: false,
+            level: number,
+            links_into: Some((id, &name)),
+            path: Path::Loaded(plan.version),
+            overrides: &[],
+            handles: &mut handles,
+            skipped: &|at| skipped[at as usize],
+        };
+        self.cx().place(&plan.template, placing);
+
+        let levels = &mut self.records.state.levels;
+        for (root, node) in
+            plan.template.nodes.iter().enumerate().filter(|(_, node)| node.persistent && node.parent.is_none())
+        {
+            let tree = (root as u32..node.end).filter_map(|at| Some(((name.clone(), at), handles[at as usize]?)));
+            levels.travellers.extend(tree);
+        }
+        let placed =
+            plan.placements.iter().filter_map(|(key, &at)| Some((key.clone(), handles[at as usize]?))).collect();
+        let level = Loaded { id, name, number, anchor, placed: Arc::new(placed) };
+        match levels.loaded.iter_mut().find(|level| level.id == id) {
+            Some(restarted) => *restarted = level,
+            None => levels.loaded.push(level),
+        }
+        Ok(())
+    }
+
+    /// Fills the pools that ask for it, and makes room for their actors.
+    pub fn prewarm(&mut self) {
+        for template in self.catalog.content.prefabs.values() {
+            let Some((prefab, settings)) = template.nodes[0].pool.as_ref().filter(|(_, pool)| pool.prewarm > 0) else {
+                continue;
+            };
+            let mut idle = Vec::new();
+            for (node, nth) in template.nodes.iter().zip(0..).filter(|(node, _)| node.pool_root == Some(0)) {
+                self.store.reserve(&node.kinds, settings.prewarm as usize);
+                let presets = node.kinds.iter().zip(&node.presets);
+                let kept = presets.filter(|(kind, preset)| self.catalog[**kind].kept && preset.linked.is_none());
+                idle.extend(kept.map(|(_, preset)| Kept { nth, value: preset.ready.clone(), awake: false }));
+            }
+            let pools = &mut self.records.state.pools;
+            let pool = pools.open(prefab, *settings);
+            pools[pool].idle.resize(settings.prewarm as usize, idle);
+        }
+    }
+}
+
+impl Leaving {
+    fn has(self, level: u16) -> bool {
+        match self {
+            Self::None => false,
+            Self::One(number) => number == level,
+            Self::All => true,
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! Calls the hooks, in the order that the lifecycle and the tick promise. Nothing below this module calls one.
+
+mod delivery;
+mod ending;
+mod levels;
+mod machines;
+mod phases;
+mod render;
+mod settle;
+mod starting;
+mod systems;
+mod tick;
+
+pub(crate) use render::render;
+pub(crate) use tick::Wrap;
+pub use tick::{Command, Inputs};
+
+use crate::base::{Actor, AnyData, Boxed, Error, Kind, Refusal, Result, panic_text};
+use crate::controller::{Handler, Hooks};
+use crate::cx::{Cx, Peek, WorldCx};
+use crate::records::{Catalog, Hook, Records, Site};
+use crate::store::Store;
+use crate::system::{Job, RenderJob};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// All of an app's code, arranged for calling.
+#[derive(Default)]
+pub(crate) struct Cast {
+    /// By kind, after a `None` for no kind.
+    pub controllers: Vec<Option<Member>>,
+    /// By the kind of the event.
+    pub audiences: Vec<Audience>,
+    /// Who runs in each fixed-step phase, and in each of the two render phases, in order.
+    pub phases: [Vec<Turn<Job>>; 3],
+    pub renders: [Vec<Turn<RenderJob>>; 2],
+    /// By the kind of a command: how to make the event that delivers it.
+    pub commands: std::collections::BTreeMap<Kind, tick::Wrap>,
+}
+
+/// One controller type's code.
+pub(crate) struct Member {
+    pub hooks: Hooks,
+    pub handlers: Vec<(Kind, Handler)>,
+    pub any_handler: Option<Handler>,
+    pub priority: i32,
+    pub machine: Option<StateAccess>,
+}
+
+/// Reaches the state inside a machine.
+#[derive(Clone, Copy)]
+pub(crate) struct StateAccess {
+    pub get: fn(&dyn AnyData) -> Option<&Boxed>,
+    pub get_mut: fn(&mut dyn AnyData) -> Option<&mut Boxed>,
+}
+
+/// Who hears one type of event when it is sent to the world.
+#[derive(Default)]
+pub(crate) struct Audience {
+    pub controllers: Vec<Kind>,
+    pub systems: Vec<(Kind, Job)>,
+}
+
+pub(crate) enum Turn<J> {
+    Controller(Kind),
+    System(Kind, J),
+}
+
+impl Cast {
+    #[inline]
+    fn member(&self, kind: Kind) -> &Member {
+        self.controllers[kind.index()].as_ref().expect("every column's kind is a controller")
+    }
+}
+
+/// A controller on a node.
+type Cell = (Actor, Kind);
+
+/// Buffers to reuse.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    cells: Vec<Vec<Cell>>,
+    kept: Vec<(Kind, Boxed)>,
+    due: Vec<(std::cmp::Reverse<u64>, crate::records::Timer)>,
+    batch: Vec<(Actor, crate::records::Step)>,
+}
+
+pub(crate) struct Director<'a> {
+    pub catalog: &'a Catalog,
+    pub cast: &'a Cast,
+    pub store: &'a mut Store,
+    pub records: &'a mut Records,
+    pub scratch: &'a mut Scratch,
+}
+
+impl Director<'_> {
+    /// A context on behalf of no actor.
+    #[inline]
+    pub fn cx(&mut self) -> WorldCx<'_> {
+        let delta = self.records.state.clock.delta.into();
+        WorldCx::new(self.store.access(None), self.records, self.catalog, delta)
+    }
+
+    #[inline]
+    fn look(&self) -> Peek<'_> {
+        Peek { store: self.store.reader(), records: self.records, catalog: self.catalog }
+    }
+
+    #[inline]
+    pub fn set_site(&mut self, kind: Kind, hook: &'static str) {
+        self.records.local.reports.site = Site { kind, hook, event: Kind::NONE };
+    }
+
+    /// Runs a game's code, and turns its error or panic into a fault at the current site.
+    #[inline]
+    fn guarded<R>(&mut self, who: (Option<Actor>, Kind), code: impl FnOnce(&mut Self) -> Result<R>) -> Option<R> {
+        match catch_unwind(AssertUnwindSafe(|| code(self))) {
+            Ok(Ok(answer)) => return Some(answer),
+            Ok(Err(error)) => self.failed(who.0, error),
+            Err(panic) => self.panicked(who.0, who.1, panic_text(&*panic)),
+        }
+        None
+    }
+
+    #[cold]
+    fn failed(&mut self, node: Option<Actor>, error: Error) {
+        /// A limit that is reached this many rounds into a settle point is put down to a cascade.
+        const CASCADE: usize = 8;
+        match error.downcast_ref() {
+            Some(limit @ Refusal::Limit { .. }) if self.records.pending.round >= CASCADE => {
+                self.records.pending.overflowed = Some(limit.clone());
+            }
+            _ => self.records.raise(self.catalog, node, error, false),
+        }
+    }
+
+    /// Reports a panic, and disables the controller or switches off the system that it came out of.
+    #[cold]
+    fn panicked(&mut self, node: Option<Actor>, kind: Kind, message: &str) {
+        self.records.pending.running_states.clear();
+        self.records.raise(self.catalog, node, Error::msg(message), true);
+        match node.filter(|&node| self.store.reader().has(node, kind)) {
+            Some(node) => self.cx().set_odd(node, kind, |odd| odd.disabled = true),
+            None => self.records.state.systems.get_mut(&kind).into_iter().for_each(|system| system.on = false),
+        }
+    }
+
+    /// Lends a controller to `code`, with a context of its node. `None` means that it failed.
+    #[inline]
+    fn lend<R>(&mut self, (node, kind): Cell, code: impl FnOnce(&mut dyn AnyData, &mut Cx) -> Result<R>) -> Option<R> {
+        let answer = self.guarded((Some(node), kind), |this| {
+            let (delta, records) = (this.look().delta_of(node).into(), &mut *this.records);
+            let run = this.store.run(node, kind, |value, store| {
+                code(value, &mut Cx(WorldCx::new(store, records, this.catalog, delta)))
+            });
+            run.map_or(Ok(None), |answer| answer.map(Some))
+        });
+        self.note_write((node, kind));
+        answer.flatten()
+    }
+
+    /// Logs that a running controller may have changed itself, which it can do after a cache has read the log.
+    #[inline]
+    fn note_write(&mut self, (node, kind): Cell) {
+        if self.catalog.types[kind].watched {
+            _ = self.store.access(None).erased_mut(node, kind);
+        }
+    }
+
+    /// Gives `code` a context of a node with none of its controllers running, on behalf of `kind`.
+    #[inline]
+    fn on_node<R>(&mut self, (node, kind): Cell, code: impl FnOnce(&mut Cx) -> Result<R>) -> Option<R> {
+        self.store.flush();
+        self.guarded((Some(node), kind), |this| {
+            let delta = this.look().delta_of(node).into();
+            code(&mut Cx(WorldCx::new(this.store.access(Some(node)), this.records, this.catalog, delta)))
+        })
+    }
+
+    /// Calls a lifecycle hook, and says whether it went well.
+    #[inline]
+    fn call(&mut self, cell: Cell, hook: Hook) -> bool {
+        if !self.catalog[cell.1].has(hook) {
+            return true;
+        }
+        self.set_site(cell.1, hook.name());
+        let call = self.cast.member(cell.1).hooks.call;
+        let went_well = self.lend(cell, |value, cx| call(value, hook, cx)).is_some();
+        self.trace(cell, hook);
+        went_well
+    }
+
+    /// Comes after the call, since only then is it known whether the hook was written. A machine's states trace
+    /// themselves.
+    #[inline]
+    fn trace(&mut self, (node, kind): Cell, hook: Hook) {
+        if self.records.is_tracing() && self.catalog[kind].has(hook) && !self.catalog[kind].machine {
+            let reason = self.look().end_reason(node).unwrap_or(crate::base::EndReason::Destroyed);
+            self.set_site(kind, hook.name());
+            self.records.trace(self.catalog, Some(node), || (hook == Hook::EndPlay).then(|| format!("{reason:?}")));
+        }
+    }
+
+    /// The controllers of a node and its parts, in order. Give the list back with [`recycle`](Self::recycle).
+    #[inline]
+    fn cells(&mut self, root: Actor, wanted: impl Fn(Actor, Kind) -> bool) -> Vec<Cell> {
+        let (mut cells, look) = (self.scratch.cells.pop().unwrap_or_default(), self.look());
+        for node in look.nodes().scope(root) {
+            cells.extend(look.store.kinds(node).filter(|&kind| wanted(node, kind)).map(|kind| (node, kind)));
+        }
+        cells
+    }
+
+    #[inline]
+    fn recycle(&mut self, mut cells: Vec<Cell>) {
+        cells.clear();
+        self.scratch.cells.push(cells);
+    }
+
+    /// The hooks that any of a node's own controllers may have written.
+    #[inline]
+    fn written(&self, node: Actor) -> u32 {
+        self.store.reader().kinds(node).fold(0, |hooks, kind| hooks | self.catalog[kind].written())
+    }
+
+    /// Runs the host's or a plugin's code, then settles and carries out any changes of level.
+    pub fn edit<R>(&mut self, hook: &'static str, code: impl FnOnce(&mut WorldCx) -> R) -> R {
+        self.set_site(Kind::NONE, hook);
+        let answer = catch_unwind(AssertUnwindSafe(|| code(&mut self.cx())));
+        // The host's own panic is the host's to handle, but the world is left at rest.
+        self.finish_edit();
+        answer.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+
+    /// Like [`edit`](Self::edit), for code whose failure is a fault.
+    pub fn run_plugin(&mut self, hook: &'static str, code: impl FnOnce(&mut WorldCx) -> Result) {
+        self.set_site(Kind::NONE, hook);
+        self.guarded((None, Kind::NONE), |this| code(&mut this.cx()));
+        self.finish_edit();
+    }
+
+    fn finish_edit(&mut self) {
+        self.settle();
+        self.change_levels();
+        if self.records.state.mode != crate::records::Mode::Playing {
+            self.collect_all();
+        }
+    }
+}

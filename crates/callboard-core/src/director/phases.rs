@@ -1,0 +1,80 @@
+//! The passes of a fixed-step phase.
+
+use super::{Director, Turn};
+use crate::base::{Actor, Error, Kind, Time, panic_text};
+use crate::controller::PHASES;
+use crate::records::{Hook, Site};
+use crate::store::{Gates, Walk};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+impl Director<'_> {
+    /// Runs every controller type and system that has a turn in this one of [`PHASES`].
+    pub(super) fn run_phase(&mut self, phase: usize) {
+        let (hook, paused) = (PHASES[phase], self.records.state.clock.paused);
+        for turn in &self.cast.phases[phase] {
+            match *turn {
+                Turn::Controller(kind) if self.catalog[kind].has(hook) => self.run_type(kind, phase, paused),
+                Turn::System(kind, ref job) if !paused || self.catalog[kind].while_paused => {
+                    self.run_system(Site { kind, hook: hook.name(), event: Kind::NONE }, job, None);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn run_type(&mut self, kind: Kind, phase: usize, paused: bool) {
+        let skip = Gates::OFF | Gates::FRESH | Gates::CULLED | Gates::PROXY.when(PHASES[phase] == Hook::Simulate);
+        let frozen = paused && !self.catalog[kind].while_paused;
+        // These need something done around each row, so every row goes the slow way.
+        let singly = frozen || self.records.is_tracing() || self.catalog.types[kind].watched;
+        let mut nth = 0;
+        while let Some(table) = self.store.reader().table_with(kind, nth) {
+            nth += 1;
+            let end = self.store.reader().rows(table);
+            let mut row = self.store.reader().next_open(table, 0, end, skip, kind);
+            while row < end {
+                let paced =
+                    self.records.state.paces.range((kind, Actor::FIRST)..=(kind, Actor::NOBODY)).next().is_some();
+                let stop = Gates::OWN_TIME | Gates::PACED.when(paced);
+                let walk = Walk { table, row, end, skip, stop };
+                row = if singly || self.store.reader().gates_at(table, row).meets(stop) {
+                    self.run_row(kind, phase, walk, frozen)
+                } else {
+                    self.run_rows(kind, phase, walk, self.records.state.clock.delta)
+                };
+                row = self.store.reader().next_open(table, row, end, skip, kind);
+            }
+        }
+    }
+
+    /// Runs one row with its own time, and returns the next.
+    fn run_row(&mut self, kind: Kind, phase: usize, walk: Walk, frozen: bool) -> usize {
+        let (node, next) = (self.store.reader().owner(walk.table, walk.row), walk.row + 1);
+        let extra = self.records.state.nodes.extra(node);
+        let pace = extra.paced.then(|| self.records.state.paces.get(&(kind, node))).flatten();
+        let delta = pace.map_or_else(|| Some(self.look().delta_of(node)), |pace| pace.turn);
+        if let Some(delta) = delta.filter(|_| !frozen || extra.effective.while_paused) {
+            self.note_write((node, kind));
+            self.run_rows(kind, phase, Walk { end: next, stop: Gates::OPEN, ..walk }, delta);
+            self.note_write((node, kind));
+            self.trace((node, kind), PHASES[phase]);
+        }
+        next
+    }
+
+    /// Runs rows until one needs attention, and returns the next. Panics are caught once for them all.
+    fn run_rows(&mut self, kind: Kind, phase: usize, mut walk: Walk, delta: Time) -> usize {
+        self.set_site(kind, PHASES[phase].name());
+        let pass = self.cast.member(kind).hooks.passes[phase];
+        let outcome =
+            catch_unwind(AssertUnwindSafe(|| pass(self.store, &mut walk, self.records, self.catalog, delta.into())));
+        if !matches!(outcome, Ok(Ok(()))) {
+            let node = Some(self.store.reader().owner(walk.table, walk.row - 1));
+            match outcome {
+                Ok(result) => result.err().into_iter().for_each(|error: Error| self.failed(node, error)),
+                Err(panic) => self.panicked(node, kind, panic_text(&*panic)),
+            }
+        }
+        walk.row
+    }
+}

@@ -1,0 +1,112 @@
+//! One frame. Nothing here can write to the world's state.
+
+use super::{Cast, Turn};
+use crate::base::{Actor, Error, Kind, Result, Stage, panic_text};
+use crate::cx::{Frame, FrameCx, Host, Peek, RenderCx};
+use crate::records::{Catalog, Cull, Hook, Mode, Records, Site};
+use crate::store::Store;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+struct Painter<'a> {
+    catalog: &'a Catalog,
+    store: &'a Store,
+    records: &'a mut Records,
+    host: &'a mut Host,
+    frame: &'a Frame<'a>,
+}
+
+pub(crate) fn render(
+    catalog: &Catalog,
+    cast: &Cast,
+    store: &Store,
+    records: &mut Records,
+    host: &mut Host,
+    frame: &Frame,
+) {
+    let mut painter = Painter { catalog, store, records, host, frame };
+    painter.sweep_views();
+    for (turns, hook) in cast.renders.iter().zip([Hook::Render, Hook::AfterRender]) {
+        for turn in turns {
+            match turn {
+                Turn::Controller(kind) => painter.render_type(*kind, hook, cast),
+                Turn::System(kind, job) => {
+                    let on = painter.records.state.systems.get(kind).is_some_and(|system| system.on);
+                    if on && !painter.host.broken.contains(kind) {
+                        painter.run(None, *kind, hook.name(), |mut cx| {
+                            let value =
+                                cx.look.records.state.systems.get(kind).and_then(|system| system.value.as_ref());
+                            value.map_or(Ok(()), |value| job(&**value, &mut cx))
+                        });
+                        painter.records.trace(catalog, None, || None);
+                    }
+                }
+            }
+        }
+    }
+    if let Some(typo) = painter.records.local.typo.take() {
+        painter.run(None, Kind::NONE, "render", |_| Err(typo.into()));
+    }
+}
+
+impl Painter<'_> {
+    fn look(&self) -> Peek<'_> {
+        Peek { store: self.store.reader(), records: self.records, catalog: self.catalog }
+    }
+
+    /// Drops the views of what has ended, or has vanished in a restore.
+    fn sweep_views(&mut self) {
+        let look = Peek { store: self.store.reader(), records: self.records, catalog: self.catalog };
+        self.host.views.iter_mut().for_each(|views| _ = views.take_if(|views| !views.is_current(look)));
+    }
+
+    fn render_type(&mut self, kind: Kind, hook: Hook, cast: &Cast) {
+        let (store, render) = (self.store.reader(), cast.member(kind).hooks.render);
+        for table in store.tables_with(kind) {
+            for row in 0..store.rows(table) {
+                if !self.catalog[kind].has(hook) {
+                    return;
+                }
+                let me = store.owner(table, row);
+                if let Some(value) = store.erased(me, kind).ok().filter(|_| self.is_shown(me, kind)) {
+                    self.run(Some(me), kind, hook.name(), |cx| render(value, hook, &mut RenderCx { cx, me }));
+                    if self.catalog[kind].has(hook) {
+                        self.records.trace(self.catalog, Some(me), || None);
+                    }
+                }
+            }
+        }
+    }
+
+    fn is_shown(&self, node: Actor, kind: Kind) -> bool {
+        let (look, nodes) = (self.look(), &self.records.state.nodes);
+        // The edited world is drawn though it never begins play.
+        let started = nodes[node].stage == Stage::Playing || self.records.state.mode == Mode::Edited;
+        let culled_here = |node| self.host.find(look, node).is_some_and(|views| views.culled);
+        let inherits = |node: &Actor| nodes.extra(*node).opted_out & Cull::Rendering.bit() == 0;
+        let culled_above =
+            || nodes.lineage(node).take_while(inherits).filter_map(|node| nodes.extra(node).parent).any(culled_here);
+        started
+            && !nodes.odd(node, kind).disabled
+            && nodes.extra(node).effective.culled & Cull::Everything.bit() == 0
+            && !self.host.find(look, node).is_some_and(|views| views.culled || views.broken.contains(&kind))
+            && !(self.host.culls && culled_above())
+    }
+
+    /// A panic stops this one controller's or system's rendering, on this host alone.
+    fn run(&mut self, node: Option<Actor>, kind: Kind, hook: &'static str, code: impl FnOnce(FrameCx) -> Result) {
+        self.records.local.reports.site = Site { kind, hook, event: Kind::NONE };
+        let look = Peek { store: self.store.reader(), records: self.records, catalog: self.catalog };
+        let cx = FrameCx { look, host: self.host, frame: self.frame };
+        match catch_unwind(AssertUnwindSafe(|| code(cx))) {
+            Ok(result) => self.host.errors.extend(result.err()),
+            Err(panic) => {
+                match node.and_then(|node| self.host.views_mut(look, node)) {
+                    Some(views) => views.broken.push(kind),
+                    None => self.host.broken.push(kind),
+                }
+                self.records.raise(self.catalog, node, Error::msg(panic_text(&*panic)), true);
+            }
+        }
+        self.host.errors.drain(..).for_each(|error| self.records.raise(self.catalog, node, error, false));
+    }
+}

@@ -1,0 +1,113 @@
+//! The settle point.
+
+use super::Director;
+use crate::base::{EndReason, Error, Kind, Refusal, Stage};
+use crate::records::{Body, KEPT_CAPACITY, Step};
+use std::collections::BTreeMap;
+
+/// How many of its last rounds the fault of a runaway cascade shows.
+const SHOWN_ROUNDS: usize = 6;
+
+impl Director<'_> {
+    /// Runs rounds until nothing is left: starts, then events and changes of state, then reactions, then teardowns.
+    #[inline]
+    pub fn settle(&mut self) {
+        if self.is_unsettled() {
+            self.run_rounds();
+        }
+    }
+
+    #[inline]
+    fn is_unsettled(&mut self) -> bool {
+        let pending = &self.records.pending;
+        let calm = pending.starts.is_empty() && pending.letters.is_empty() && pending.endings.is_empty();
+        !(calm && pending.removals.is_empty()) || self.has_reactions()
+    }
+
+    fn run_rounds(&mut self) {
+        let limit = self.catalog.limits.settle_rounds;
+        let mut chain = Vec::new();
+        while self.is_unsettled() {
+            let round = self.records.pending.round;
+            let overflowed = self.records.pending.overflowed.take();
+            if round + SHOWN_ROUNDS > limit || overflowed.is_some() {
+                chain.push(self.describe_round());
+            }
+            if round == limit || overflowed.is_some() {
+                self.drop_cascade(&overflowed.unwrap_or(Refusal::Limit { what: "settle rounds", limit }), &chain);
+                break;
+            }
+            self.records.pending.round += 1;
+            self.start_batch();
+            self.deliver_letters();
+            self.react();
+            self.tear_down_batch();
+        }
+        if let Some(limit) = self.records.pending.overflowed.take() {
+            self.drop_cascade(&limit, &chain);
+        }
+        self.store.flush();
+        let pending = &mut self.records.pending;
+        pending.round = 0;
+        pending.letters.shrink_to(KEPT_CAPACITY);
+    }
+
+    /// What the coming round would do, most frequent first.
+    fn describe_round(&mut self) -> String {
+        let mut counts: BTreeMap<String, usize> = self.describe_reactions().into_iter().map(|what| (what, 1)).collect();
+        let (look, pending) = (self.look(), &self.records.pending);
+        let name = |value: &crate::base::Boxed| self.catalog.name(self.catalog.types.index.find(value.id()).kind);
+        let names = |node| look.kinds(node).map(|kind| self.catalog.name(kind)).collect::<Vec<_>>().join(", ");
+        // A sample is enough, and the queues may hold millions.
+        const SAMPLE: usize = 64;
+        let starts = pending.starts.iter().take(SAMPLE).map(|&node| format!("start ({})", names(node)));
+        let ends = pending.endings.iter().take(SAMPLE).map(|&node| format!("end ({})", names(node)));
+        let letters = pending.letters.iter().take(SAMPLE).map(|letter| match &letter.body {
+            Body::Event(event) | Body::Heard { event, .. } => format!("event {}", name(event)),
+            Body::Change { state, .. } => format!("state {}", name(state)),
+            Body::Timer(_) => "timer".into(),
+            Body::Check(machine) => format!("conditions of {}", self.catalog.name(*machine)),
+        });
+        starts.chain(letters).chain(ends).for_each(|what| *counts.entry(what).or_default() += 1);
+        let mut counts: Vec<_> = counts.into_iter().collect();
+        counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        counts.into_iter().take(3).map(|(what, _)| what).collect::<Vec<_>>().join(" + ")
+    }
+
+    /// Drops all that is still to start or be delivered, with one fault, and lets the teardowns finish.
+    #[cold]
+    fn drop_cascade(&mut self, limit: &Refusal, chain: &[String]) {
+        self.set_site(Kind::NONE, "settle");
+        let message = format!("a runaway cascade was dropped, as {limit}; it went on: .. -> {}", chain.join(" -> "));
+        self.records.raise(self.catalog, None, Error::msg(message), false);
+        let was_closed = self.records.pending.closed.replace("drops a runaway cascade");
+        while self.is_unsettled() {
+            self.drop_starts();
+            while let Some(letter) = self.records.pending.letters.pop_front() {
+                if let Body::Timer(timer) = letter.body {
+                    self.finish_timer(timer);
+                }
+            }
+            self.drop_reactions();
+            self.records.pending.replacements.clear();
+            self.tear_down_batch();
+        }
+        (self.records.pending.closed, self.records.pending.overflowed) = (was_closed, None);
+    }
+
+    fn drop_starts(&mut self) {
+        for node in std::mem::take(&mut self.records.pending.starts) {
+            match self.look().stage(node) {
+                Stage::Starting => _ = self.cx().end(node, EndReason::FailedToStart),
+                Stage::Playing => {
+                    let late = |kind: &Kind| self.records.state.nodes.step(node, *kind) < Step::Begun;
+                    for kind in self.look().kinds(node).filter(late).collect::<Vec<_>>() {
+                        self.cx().set_odd(node, kind, |odd| odd.leaving = true);
+                        self.records.pending.removals.push((node, kind));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}

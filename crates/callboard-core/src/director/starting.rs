@@ -1,0 +1,232 @@
+//! The start of a life.
+
+use super::{Cell, Director};
+use crate::base::{Actor, Boxed, EndReason, Kind, Limits, Stage};
+use crate::records::{AnySpawned, Hook, KEPT_CAPACITY, Mode, Path, Spawned, Step};
+use crate::store::Gates;
+
+/// Each line finishes for all the actors that start together before the next begins.
+const SEQUENCE: [&[Step]; 8] = [
+    &[Step::PoolSpawned],
+    &[Step::Awake],
+    &[Step::Created, Step::Constructed, Step::Duplicated],
+    &[Step::Init, Step::PostInit],
+    &[Step::SceneAwake],
+    &[Step::SceneStart],
+    &[Step::Announced],
+    &[Step::Begun],
+];
+
+impl Director<'_> {
+    /// Takes everything that waits to start through the whole sequence. What those hooks spawn starts next.
+    pub(super) fn start_batch(&mut self) {
+        if self.records.pending.starts.is_empty() {
+            return;
+        }
+        self.store.flush();
+        let batch = self.take_batch();
+        let hooks = batch.iter().fold(0, |hooks, &(node, _)| hooks | self.written(node));
+        for steps in SEQUENCE {
+            // Most actors have no hook at most steps, and nothing but their node to update.
+            let quiet = steps.iter().all(|&step| self.is_quiet(step, hooks));
+            for &(root, limit) in &batch {
+                let node = &mut self.records.state.nodes[root];
+                if quiet && node.extra == 0 && node.stage == Stage::Starting && node.step < steps[0] {
+                    node.step = limit.min(steps[steps.len() - 1]);
+                    continue;
+                }
+                steps.iter().take_while(|&&step| step <= limit).for_each(|&step| self.advance(root, step));
+            }
+        }
+        self.scratch.batch = batch;
+        self.scratch.batch.clear();
+        self.scratch.batch.shrink_to(KEPT_CAPACITY);
+    }
+
+    /// The nodes to start, parents first, each with the last step that it may take now.
+    fn take_batch(&mut self) -> Vec<(Actor, Step)> {
+        let mut batch = std::mem::take(&mut self.scratch.batch);
+        let (look, nodes) = (self.look(), &self.records.state.nodes);
+        let furthest = if self.records.state.mode == Mode::Edited { Step::Constructed } else { Step::Begun };
+        let mut listed = std::collections::BTreeSet::new();
+        for &node in self.records.pending.starts.iter().filter(|&&node| look.is_alive(node)) {
+            if nodes[node].extra == 0 {
+                batch.push((node, furthest));
+                continue;
+            }
+            // An ancestor may have been spawned later, and given this child afterwards.
+            let first = batch.len();
+            let unstarted = nodes.lineage(node).skip(1).take_while(|&above| nodes[above].stage == Stage::Starting);
+            for node in [node].into_iter().chain(unstarted).take_while(|&node| listed.insert(node)) {
+                let held = nodes[node].stage == Stage::Starting
+                    && nodes.lineage(node).any(|above| nodes.extra(above).deferred);
+                batch.push((node, if held { Step::Created } else { furthest }));
+            }
+            batch[first..].reverse();
+        }
+        self.records.pending.starts.clear();
+        self.records.pending.starts.shrink_to(KEPT_CAPACITY);
+        batch
+    }
+
+    /// Whether a step does nothing for an actor without extras whose controllers have only these hooks.
+    fn is_quiet(&self, step: Step, hooks: u32) -> bool {
+        match step {
+            Step::PoolSpawned | Step::Duplicated => true,
+            Step::Announced => !self.catalog[self.catalog.types.find::<AnySpawned>()].heard && !self.has_groups(),
+            Step::Begun => false,
+            _ => hook_at(step, Path::Spawned).is_none_or(|hook| hooks & hook.bit() == 0),
+        }
+    }
+
+    /// Takes an actor and its parts, or a part alone, one step further.
+    fn advance(&mut self, root: Actor, step: Step) {
+        if !self.look().is_alive(root) {
+            return;
+        }
+        let announce = step == Step::Announced && self.records.state.nodes[root].step == step.previous();
+        // What is added before `post_init` is initialised in this pass, and may add more in turn.
+        for _ in 0..if step == Step::Init { Limits::NESTING } else { 1 } {
+            if !self.run_step(root, step) {
+                break;
+            }
+        }
+        if announce && self.look().is_alive(root) {
+            self.announce(root);
+        }
+    }
+
+    /// Says whether any controller was behind.
+    fn run_step(&mut self, root: Actor, step: Step) -> bool {
+        // Only the `init` pass takes up what was added since the sequence began. The rest waits for the next round.
+        let due = |from: Step| from < step && (step == Step::Init || from == step.previous());
+        let (mut behind, mut cells) = (self.records.list(), self.scratch.cells.pop().unwrap_or_default());
+        let (look, nodes) = (self.look(), &self.records.state.nodes);
+        for node in nodes.scope(root).filter(|&node| nodes[node].stage.is_alive()) {
+            behind.extend(due(nodes[node].step).then_some(node));
+            cells.extend(look.kinds(node).filter(|&kind| due(nodes.step(node, kind))).map(|kind| (node, kind)));
+        }
+        let catalog = self.catalog;
+        match step {
+            Step::Begun => cells.sort_by_key(|&(_, kind)| (catalog[kind].machine, catalog[kind].script)),
+            _ => cells.sort_by_key(|&(_, kind)| !catalog[kind].script),
+        }
+        cells.iter().for_each(|&cell| self.run_cell(cell, step));
+        self.commit(&behind, &cells, step);
+        let any = !cells.is_empty();
+        self.records.recycle(behind);
+        self.recycle(cells);
+        any
+    }
+
+    /// Gives one controller the hooks that it lacks, up to `last`.
+    fn run_cell(&mut self, (node, kind): Cell, last: Step) {
+        let first = self.records.state.nodes.step(node, kind) as usize + 1;
+        for &step in &Step::ALL[first..=last as usize] {
+            let nodes = &self.records.state.nodes;
+            let (extra, odd) = (nodes.extra(node), nodes.odd(node, kind));
+            if !nodes[node].stage.is_alive() || odd.leaving {
+                return;
+            }
+            let skipped = step == Step::PoolSpawned && extra.seat.is_none() || step == Step::Awake && odd.skips_awake;
+            let hook = hook_at(step, extra.path).filter(|_| !skipped);
+            // A hook counts as having run even if it fails.
+            self.records.pending.reached.push((node, kind, step));
+            if step == Step::Begun
+                && self.catalog[kind].interval > 1
+                && !self.records.state.paces.contains_key(&(kind, node))
+            {
+                let interval = self.catalog[kind].interval;
+                self.cx().set_pace(node, kind, interval);
+            }
+            if hook.is_some_and(|hook| !self.call((node, kind), hook)) {
+                let actor = self.records.state.nodes.actor_of(node);
+                self.cx().end(actor, EndReason::FailedToStart);
+            }
+        }
+    }
+
+    /// Records how far each node and controller has come.
+    fn commit(&mut self, behind: &[Actor], cells: &[Cell], step: Step) {
+        let records = &mut *self.records;
+        let nodes = &mut records.state.nodes;
+        for &node in behind {
+            if !nodes[node].stage.is_alive() {
+                continue;
+            }
+            // A controller that was removed before its turn stays where it was.
+            let stayed: Vec<Kind> = nodes
+                .extra(node)
+                .odd
+                .iter()
+                .filter(|odd| odd.leaving && odd.step.is_none())
+                .map(|odd| odd.kind)
+                .collect();
+            let before = std::mem::replace(&mut nodes[node].step, step);
+            stayed.into_iter().for_each(|kind| _ = nodes.change_odd(node, kind, |odd| odd.step = Some(before)));
+        }
+        for (node, kind, reached) in records.pending.reached.drain(..) {
+            let own = (reached != nodes[node].step).then_some(reached);
+            nodes.change_odd(node, kind, |odd| odd.step = own);
+        }
+        if step == Step::Begun {
+            self.store.flush();
+            behind.iter().for_each(|&node| self.begin(node));
+            // These were added to a node that is playing.
+            for &(node, kind) in cells.iter().filter(|cell| !behind.contains(&cell.0)) {
+                self.cx().set_odd(node, kind, |_| {});
+            }
+        }
+    }
+
+    /// Lets a node that has had `begin_play` into the game.
+    fn begin(&mut self, node: Actor) {
+        if self.records.state.nodes[node].stage != Stage::Starting {
+            return;
+        }
+        self.records.state.nodes[node].stage = Stage::Playing;
+        let cx = &mut self.cx();
+        cx.refresh_gates(node, Gates::FRESH);
+        cx.records.touch(node);
+        if cx.records.state.nodes[node].extra != 0 {
+            for at in 0..cx.records.state.nodes.extra(node).odd.len() {
+                cx.refresh_shut(node, cx.records.state.nodes.extra(node).odd[at].kind);
+            }
+            if let Some(span) = cx.records.state.nodes.extra_mut(node).life_span.take() {
+                cx.set_life_span_of(node, span);
+            }
+        }
+        // These are older than anything in the queue.
+        for letter in cx.records.state.waiting.remove(&node).into_iter().flatten().rev() {
+            cx.records.pending.letters.push_front(letter);
+        }
+    }
+
+    /// Sets the actor up in the systems whose groups it is in, then tells those who listen for its spawn.
+    fn announce(&mut self, root: Actor) {
+        self.join_groups(root);
+        let extra = self.records.state.nodes.extra(root);
+        if extra.path == Path::Spawned && !extra.part && self.look().is_alive(root) {
+            self.tell_subscribers(root, || Boxed::new(Spawned { actor: root }));
+            self.tell_world(AnySpawned { actor: root });
+        }
+    }
+}
+
+/// The hook of a step. Those that only scripts have are known to be unwritten in other controllers.
+fn hook_at(step: Step, path: Path) -> Option<Hook> {
+    Some(match (step, path) {
+        (Step::PoolSpawned, _) => Hook::PoolSpawned,
+        (Step::Awake, _) => Hook::Awake,
+        (Step::Created, Path::Spawned) => Hook::Created,
+        (Step::Created, _) => Hook::PostLoad,
+        (Step::Constructed, _) => Hook::Construct,
+        (Step::Duplicated, Path::Duplicated) => Hook::PostDuplicate,
+        (Step::Init, _) => Hook::Init,
+        (Step::PostInit, _) => Hook::PostInit,
+        (Step::SceneAwake, _) => Hook::SceneAwake,
+        (Step::SceneStart, _) => Hook::SceneStart,
+        (Step::Begun, _) => Hook::BeginPlay,
+        (Step::Unborn | Step::Duplicated | Step::Announced | Step::Cleared, _) => return None,
+    })
+}

@@ -1,0 +1,217 @@
+//! One fixed step, from top to bottom.
+
+use super::Director;
+use crate::base::{Boxed, Data, EndReason, Error, Kind, Message, Player, Refusal, Role, Time};
+use crate::cx::Peek;
+use crate::records::{Alarm, Body, Controls, Hook, Input, Letter, Mode, PlayerJoined, PlayerLeft, Seat};
+use crate::store::Gates;
+use serde::{Deserialize, Serialize};
+
+/// The event in which a player's command is delivered to the world.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Command<C> {
+    /// Who gave it.
+    pub player: Player,
+    /// What they asked for.
+    pub value: C,
+}
+
+pub(crate) type Wrap = fn(Player, &Message) -> Option<Boxed>;
+
+impl<C: Data> Command<C> {
+    pub(crate) const WRAP: Wrap = |player, value| Some(Boxed::new(Self { player, value: value.get::<C>()?.clone() }));
+}
+
+/// All that comes into one tick from outside. With the world before it, this decides the world after it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Inputs {
+    joins: Vec<Player>,
+    leaves: Vec<Player>,
+    controls: Vec<(Player, Controls)>,
+    commands: Vec<(Player, Message)>,
+}
+
+impl Inputs {
+    /// Nothing new: each player holds what they held.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A player joins, before this tick's commands. If they are in the world already, nothing happens.
+    pub fn join(&mut self, player: Player) -> &mut Self {
+        self.joins.push(player);
+        self
+    }
+
+    /// A player leaves, before anyone joins in this tick.
+    pub fn leave(&mut self, player: Player) -> &mut Self {
+        self.leaves.push(player);
+        self
+    }
+
+    /// What a player holds from this tick on.
+    pub fn hold(&mut self, player: Player, controls: Controls) -> &mut Self {
+        self.controls.retain(|(other, _)| *other != player);
+        self.controls.push((player, controls));
+        self
+    }
+
+    /// A player's command, which is delivered as a [`Command`].
+    pub fn command<C: Data>(&mut self, player: Player, command: C) -> &mut Self {
+        self.commands.push((player, Message::new(command)));
+        self
+    }
+
+    /// Empties it, keeping its buffers.
+    pub fn clear(&mut self) {
+        self.joins.clear();
+        self.leaves.clear();
+        self.controls.clear();
+        self.commands.clear();
+    }
+}
+
+impl Director<'_> {
+    pub fn step(&mut self, inputs: &Inputs) {
+        if self.records.state.mode != Mode::Playing {
+            return self.refuse(Error::msg("only a world that is playing can step; this one is edited or shut down"));
+        }
+        self.records.state.clock.advance();
+        self.store.open_fresh();
+
+        self.seat_players(inputs);
+        self.deliver_commands(inputs);
+        self.deliver_input();
+        self.ring_timers();
+        self.settle();
+
+        self.pace();
+        self.run_phase(0);
+        self.settle();
+
+        self.run_phase(1);
+        self.settle();
+
+        self.run_phase(2);
+        self.collect();
+        self.settle();
+
+        self.change_levels();
+        if let Some(typo) = self.records.local.typo.take() {
+            self.refuse(typo.into());
+        }
+    }
+
+    #[cold]
+    fn refuse(&mut self, error: Error) {
+        self.set_site(Kind::NONE, "step");
+        self.records.raise(self.catalog, None, error, false);
+    }
+
+    fn seat_players(&mut self, inputs: &Inputs) {
+        for &player in &inputs.leaves {
+            if self.records.state.players.contains_key(&player) {
+                self.tell_world(PlayerLeft { player });
+                while let Some(&actor) = self.records.state.players[&player].possessed.last() {
+                    self.cx().release(actor);
+                }
+                self.records.state.players.remove(&player);
+            }
+        }
+        for &player in &inputs.joins {
+            if let std::collections::btree_map::Entry::Vacant(seat) = self.records.state.players.entry(player) {
+                seat.insert(Seat::default());
+                self.tell_world(PlayerJoined { player });
+            }
+        }
+        self.records.state.players.values_mut().for_each(|seat| seat.before = seat.now);
+        for &(player, controls) in &inputs.controls {
+            match self.records.state.players.get_mut(&player) {
+                Some(seat) => seat.now = controls,
+                None => self.refuse(Refusal::NoSuchPlayer(player).into()),
+            }
+        }
+    }
+
+    fn deliver_commands(&mut self, inputs: &Inputs) {
+        for (player, command) in &inputs.commands {
+            self.set_site(Kind::NONE, "step");
+            let event = self.guarded((None, Kind::NONE), |this| {
+                let kind = this.catalog.types.of_value_in(&*command.0, Role::Command)?;
+                this.records.state.players.get(player).ok_or(Refusal::NoSuchPlayer(*player))?;
+                let event = this.cast.commands.get(&kind).and_then(|wrap| wrap(*player, command));
+                event.iter().try_for_each(|event| this.cx().vet(event).map(drop))?;
+                Ok(event)
+            });
+            event.flatten().iter().for_each(|event| self.broadcast_now(event, Gates::PROXY));
+        }
+    }
+
+    /// Gives each player's input to the controllers of the actors that they possess, by descending priority.
+    fn deliver_input(&mut self) {
+        let (catalog, cast, mut next) = (self.catalog, self.cast, Some(Player::FIRST));
+        while let Some((&player, seat)) = next.and_then(|from| self.records.state.players.range(from..).next()) {
+            next = player.seat().checked_add(1).map(Player::new);
+            let (typo, look) =
+                (self.records.local.typo.clone(), Peek { store: self.store.reader(), records: self.records, catalog });
+            let mut input = Input::new(&catalog.actions, &typo, Some(seat));
+            let mut cells = self.scratch.cells.pop().unwrap_or_default();
+            for node in seat.possessed.iter().flat_map(|&actor| look.nodes().scope(actor)) {
+                cells.extend(look.kinds(node).filter(|&kind| catalog[kind].has(Hook::Input)).map(|kind| (node, kind)));
+            }
+            cells.sort_by_key(|&(_, kind)| std::cmp::Reverse(cast.member(kind).priority));
+            let paused = self.records.state.clock.paused;
+            for &(node, kind) in &cells {
+                let runs = !paused
+                    || catalog[kind].while_paused
+                    || self.records.state.nodes.extra(node).effective.while_paused;
+                if runs && self.look().is_active(node, kind) && !self.store.reader().gates(node).meets(Gates::PROXY) {
+                    self.set_site(kind, Hook::Input.name());
+                    self.lend((node, kind), |value, cx| (cast.member(kind).hooks.input)(value, &mut input, cx));
+                    self.trace((node, kind), Hook::Input);
+                }
+            }
+            self.recycle(cells);
+        }
+    }
+
+    /// Ends the actors whose life spans are over, and queues the other timers that are due.
+    fn ring_timers(&mut self) {
+        let mut due = std::mem::take(&mut self.scratch.due);
+        let state = &mut self.records.state;
+        state.timers.ring(&state.clock, self.catalog.limits.events, &mut due);
+        for (_, timer) in due.drain(..) {
+            let Some(entry) = self.records.state.timers.get(timer) else { continue };
+            match (entry.owner.node, &entry.alarm) {
+                (Some(node), _) if self.store.reader().gates(node).meets(Gates::PROXY) => _ = self.finish_timer(timer),
+                (Some(node), Alarm::Expire) => _ = self.cx().end(node, EndReason::LifeSpanExpired),
+                (to, _) => self.cx().queue(Letter { to, body: Body::Timer(timer) }),
+            }
+        }
+        due.shrink_to(crate::records::KEPT_CAPACITY);
+        self.scratch.due = due;
+    }
+
+    /// Decides which of the controllers that tick on an interval have their turn in this tick.
+    fn pace(&mut self) {
+        let state = &mut self.records.state;
+        for (&(kind, node), pace) in &mut state.paces {
+            let (time, odd) = (state.nodes.extra(node).effective, state.nodes.odd(node, kind));
+            let runs = !state.clock.paused || time.while_paused || self.catalog[kind].while_paused;
+            pace.turn = None;
+            if runs
+                && !odd.disabled
+                && !odd.asleep
+                && !self.store.reader().gates(node).meets(Gates::OFF | Gates::FRESH | Gates::CULLED)
+            {
+                pace.elapsed += Time(time.scale.of(state.clock.delta.0));
+                pace.steps += 1;
+                if pace.steps >= pace.interval {
+                    (pace.turn, pace.steps) = (Some(std::mem::take(&mut pace.elapsed)), 0);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,344 @@
+//! The verbs that only read.
+
+use crate::base::{
+    Actor, Data, EndReason, FromVar, Kind, LevelId, Link, LookupError, Missing, Player, Refusal, Role, Stage, Time,
+    Value, Var, VarError, unknown,
+};
+use crate::controller::{Bundle, Controller};
+use crate::cx::{Actors, Cx, FrameCx, Peek, RenderCx, WorldCx};
+use crate::machine::{Machine, MachineKind, State};
+use crate::records::{Cull, Dial, Input, Step, Timer};
+use std::any::type_name;
+
+pub(crate) trait Looks {
+    fn peek(&self) -> Peek<'_>;
+}
+
+/// Reads a world. Hooks, render hooks, systems and the [`World`](crate::World) itself all have these verbs.
+///
+/// A *node* is an actor or a part. Asked about a node that is gone, a verb answers with nothing.
+#[expect(private_bounds, reason = "the trait is sealed")]
+pub trait Inspect: Looks {
+    /// The number of the tick that is running, or that ran last. The first is 1.
+    fn tick(&self) -> u64 {
+        self.peek().records.state.clock.tick
+    }
+
+    /// The length of this many fixed steps.
+    fn ticks(&self, count: u32) -> Time {
+        self.peek().records.state.clock.step * count
+    }
+
+    /// The game time that has passed, at the world's time scale and without pauses.
+    fn time(&self) -> Time {
+        Time(self.peek().records.state.clock.now(Dial::default()))
+    }
+
+    /// The seed that the world was made with.
+    fn seed(&self) -> u64 {
+        self.peek().records.state.seed
+    }
+
+    /// Whether the game is paused.
+    fn is_paused(&self) -> bool {
+        self.peek().records.state.clock.paused
+    }
+
+    /// The world's time scale.
+    fn world_time_scale(&self) -> f32 {
+        self.peek().records.state.clock.scale.factor()
+    }
+
+    /// A node's time scale times those of its ancestors, without the world's.
+    fn time_scale(&self, node: Actor) -> Option<f32> {
+        self.peek().extra(node).map(|extra| extra.effective.scale.factor())
+    }
+
+    /// A controller of any node.
+    #[inline]
+    fn of<T: Controller>(&self, node: Actor) -> Result<&T, LookupError> {
+        self.peek().store.of(node)
+    }
+
+    /// Whether a node has this controller, running or not. One that was removed no longer counts.
+    fn has<T: Controller>(&self, node: Actor) -> bool {
+        self.peek().has(node, self.peek().catalog.types.find::<T>())
+    }
+
+    /// Whether a node has this controller, and it is not disabled.
+    fn is_enabled<T: Controller>(&self, node: Actor) -> bool {
+        self.has::<T>(node) && !self.peek().nodes().odd(node, self.peek().catalog.types.find::<T>()).disabled
+    }
+
+    /// The registered names of a node's controllers, in order.
+    fn controllers(&self, node: Actor) -> impl Iterator<Item = &'static str> {
+        let look = self.peek();
+        look.kinds(node).map(move |kind| look.catalog.name(kind))
+    }
+
+    /// A controller's value, by its registered name.
+    fn value_of(&self, node: Actor, controller: &str) -> Result<Value, Refusal> {
+        let kind = self.peek().catalog.types.named(controller, Some(Role::Controller)).map_err(Refusal::UnknownName)?;
+        self.peek().value_of(node, kind)
+    }
+
+    /// Where any handle is in its life.
+    #[inline]
+    fn stage(&self, node: Actor) -> Stage {
+        self.peek().stage(node)
+    }
+
+    /// Whether a node is starting or playing.
+    #[inline]
+    fn is_alive(&self, node: Actor) -> bool {
+        self.peek().is_alive(node)
+    }
+
+    /// Why a node that is ending or pending kill ended.
+    fn end_reason(&self, node: Actor) -> Option<EndReason> {
+        self.peek().end_reason(node)
+    }
+
+    /// Whether all of a node's controllers have been through `init`, and the node has not been cleared.
+    fn is_initialised(&self, node: Actor) -> bool {
+        !self.is_cleared(node) && self.peek().nodes()[node].step >= Step::Init
+    }
+
+    /// Whether a node's controllers have been cleared and taken away.
+    fn is_cleared(&self, node: Actor) -> bool {
+        !self.peek().store.has_data(node)
+    }
+
+    /// Whether a controller's `init` has been called, and its `clear` has not.
+    fn is_controller_initialised<T: Controller>(&self, node: Actor) -> bool {
+        !self.is_controller_cleared::<T>(node)
+            && self.peek().step(node, self.peek().catalog.types.find::<T>()) >= Step::Init
+    }
+
+    /// Whether a controller's `clear` has been called, or the node no longer has it.
+    fn is_controller_cleared<T: Controller>(&self, node: Actor) -> bool {
+        let (look, kind) = (self.peek(), self.peek().catalog.types.find::<T>());
+        !look.store.has(node, kind) || look.step(node, kind) == Step::Cleared
+    }
+
+    /// The node above this one.
+    #[inline]
+    fn parent(&self, node: Actor) -> Option<Actor> {
+        self.peek().extra(node)?.parent
+    }
+
+    /// The living parts and actors directly below a node, in the order in which they came.
+    fn children(&self, node: Actor) -> Actors {
+        let look = self.peek();
+        look.living(look.extra(node).into_iter().flat_map(|_| look.nodes().children(node)))
+    }
+
+    /// The nearest actor at or above a node.
+    fn actor_of(&self, node: Actor) -> Option<Actor> {
+        self.peek().actor_of(node)
+    }
+
+    /// Whether a node is a part.
+    fn is_part(&self, node: Actor) -> bool {
+        self.peek().extra(node).is_some_and(|extra| extra.part)
+    }
+
+    /// How many actors are alive, not counting parts.
+    fn actor_count(&self) -> usize {
+        self.peek().nodes().living_actors
+    }
+
+    /// The living nodes that have a controller, or all of a tuple of them; `()` lists every node.
+    ///
+    /// The order is unspecified, but the same in every copy of the world.
+    fn actors<B: Bundle>(&self) -> Actors {
+        let (mut kinds, mut count) = ([Kind::NONE; 32], 0);
+        B::each_kind(&self.peek().catalog.types, &mut |kind| {
+            kinds[count.min(kinds.len() - 1)] = kind;
+            count += 1;
+        });
+        self.peek().with_kinds(&kinds[..count.min(kinds.len())])
+    }
+
+    /// The node and the parts below it that have this controller, parents first. It stops at nested actors.
+    fn parts_with<T: Controller>(&self, node: Actor) -> Actors {
+        let look = self.peek();
+        look.living(
+            look.extra(node).into_iter().flat_map(|_| look.nodes().scope(node)).filter(|&part| self.has::<T>(part)),
+        )
+    }
+
+    /// A node's name.
+    fn name(&self, node: Actor) -> Option<&str> {
+        self.peek().extra(node)?.labels.as_ref()?.name.as_deref()
+    }
+
+    /// The living nodes that have this name.
+    fn named(&self, name: &str) -> Actors {
+        self.peek().living(self.peek().nodes().named(name))
+    }
+
+    /// The first living node that has this name. The error suggests the nearest name.
+    fn find(&self, name: &str) -> Result<Actor, Refusal> {
+        let nodes = self.peek().nodes();
+        let missing =
+            || Refusal::UnknownName(unknown("actor", name, nodes.some_names().filter(|other| *other != name)));
+        nodes.named(name).find(|&node| self.is_alive(node)).ok_or_else(missing)
+    }
+
+    /// A node's tags.
+    fn tags(&self, node: Actor) -> impl Iterator<Item = &str> {
+        let labels = self.peek().extra(node).and_then(|extra| extra.labels.as_ref());
+        labels.into_iter().flat_map(|labels| &labels.tags).map(|tag| &**tag)
+    }
+
+    /// Whether a node has this tag.
+    fn has_tag(&self, node: Actor, tag: &str) -> bool {
+        self.tags(node).any(|held| held == tag)
+    }
+
+    /// The living nodes that have this tag.
+    fn tagged(&self, tag: &str) -> Actors {
+        self.peek().living(self.peek().nodes().tagged(tag))
+    }
+
+    /// One of an actor's variables. A part's variables are its actor's.
+    fn var<T: FromVar>(&self, node: Actor, name: &str) -> Result<T, VarError> {
+        let actor = self.actor_of(node).ok_or(VarError::Gone(node))?;
+        match self.peek().nodes().labels(actor).and_then(|labels| labels.vars.get(name)) {
+            Some(var) => var.read(name),
+            None => Err(VarError::Missing(unknown("variable", name, self.vars(node).map(|(name, _)| name)))),
+        }
+    }
+
+    /// All of an actor's variables, by name.
+    fn vars(&self, node: Actor) -> impl Iterator<Item = (&str, &Var)> {
+        let labels = self.actor_of(node).and_then(|actor| self.peek().nodes().labels(actor));
+        labels.into_iter().flat_map(|labels| &labels.vars).map(|(name, var)| (&**name, var))
+    }
+
+    /// Whether a node's machine is in this state.
+    fn is_in<S: State>(&self, node: Actor) -> bool {
+        let kind = self.peek().catalog.types.find::<S>();
+        kind != Kind::NONE && self.peek().state_kind::<S::Machine>(node).is_some_and(|current| current.0 == kind)
+    }
+
+    /// The current state of a node's machine, if it is an `S`. Inside that state's own hooks, use `self`.
+    fn state<S: State>(&self, node: Actor) -> Result<&S, LookupError> {
+        let elsewhere = LookupError { actor: node, type_name: type_name::<S>(), why: Missing::NoController };
+        self.of::<Machine<S::Machine>>(node)?.state.get().ok_or(elsewhere)
+    }
+
+    /// The registered name of the current state of a node's machine.
+    fn state_name<M: MachineKind>(&self, node: Actor) -> Option<&'static str> {
+        self.peek().state_kind::<M>(node).map(|current| self.peek().catalog.name(current.0))
+    }
+
+    /// Whether any controller or state of a living node, or of its parts, handles this event.
+    fn hears<E: Data>(&self, node: Actor) -> bool {
+        self.peek().hears(node, self.peek().catalog.types.find::<E>())
+    }
+
+    /// What a timer has left, in its owner's time; `None` once it has ended.
+    fn time_left(&self, timer: Timer) -> Option<Time> {
+        let state = &self.peek().records.state;
+        state.timers.get(timer).map(|timer| timer.left(&state.clock))
+    }
+
+    /// What is left of an actor's life span, if it has one.
+    fn life_span(&self, actor: Actor) -> Option<Time> {
+        self.peek().life_span(actor)
+    }
+
+    /// Whether gameplay has culled this about a node, or about an ancestor that it inherits from. What the host
+    /// culls cannot be read, so [`Cull::Rendering`] is true only if everything is culled.
+    fn is_culled(&self, node: Actor, cull: Cull) -> bool {
+        self.peek().extra(node).is_some_and(|extra| extra.effective.culled & (cull.bit() | Cull::Everything.bit()) != 0)
+    }
+
+    /// The players who have joined, by seat.
+    fn players(&self) -> impl Iterator<Item = Player> {
+        self.peek().records.state.players.keys().copied()
+    }
+
+    /// A player's input in this tick, whether or not an `input` hook consumed it.
+    fn input_of(&self, player: Player) -> Input<'_> {
+        self.peek().input(Some(player))
+    }
+
+    /// The living actors that a player possesses, earliest first.
+    fn possessed(&self, player: Player) -> Actors {
+        let seat = self.peek().records.state.players.get(&player);
+        self.peek().living(seat.into_iter().flat_map(|seat| seat.possessed.iter().copied()))
+    }
+
+    /// The player who possesses a node, or else has authority over its parent, or else had over its spawner.
+    fn authority(&self, node: Actor) -> Option<Player> {
+        self.peek().extra(node)?.effective.authority
+    }
+
+    /// The loaded levels and their names. The first is the main one.
+    fn levels(&self) -> impl Iterator<Item = (LevelId, &str)> {
+        self.peek().records.state.levels.loaded.iter().map(|level| (level.id, &*level.name))
+    }
+
+    /// The level that a node belongs to.
+    fn level_of(&self, node: Actor) -> Option<LevelId> {
+        let look = self.peek();
+        look.extra(node)
+            .and_then(|_| look.records.state.levels.numbered(look.nodes()[node].level))
+            .map(|level| level.id)
+    }
+
+    /// The living actor that a link names; `None` while its level is out.
+    fn follow(&self, link: &Link) -> Option<Actor> {
+        self.peek().follow(link)
+    }
+
+    /// How many actors wait in a prefab's pool.
+    fn idle_count(&self, prefab: &str) -> usize {
+        self.peek().records.state.pools.named(prefab).map_or(0, |pool| pool.idle.len())
+    }
+
+    /// A resource.
+    fn resource<R: Data>(&self) -> Result<&R, Refusal> {
+        let resource = self.peek().records.state.resources.get(&self.peek().catalog.types.find::<R>());
+        let missing = Refusal::Unregistered { type_name: type_name::<R>(), role: "resource" };
+        resource.and_then(|resource| resource.get()).ok_or(missing)
+    }
+
+    /// The one service that is bound to a type or trait.
+    fn service<T: ?Sized + 'static>(&self) -> Result<&std::sync::Arc<T>, Refusal> {
+        self.peek().catalog.services.one()
+    }
+
+    /// All services that are bound to a type or trait, in the order of binding.
+    fn services<T: ?Sized + 'static>(&self) -> impl Iterator<Item = &std::sync::Arc<T>> {
+        self.peek().catalog.services.all()
+    }
+}
+
+macro_rules! inspect {
+    ($($type:ident, $self:ident => $peek:expr $(, $store:expr)?;)*) => {$(
+        impl Looks for $type<'_> {
+            #[inline(always)]
+            fn peek(&$self) -> Peek<'_> {
+                $peek
+            }
+        }
+
+        impl Inspect for $type<'_> {
+            $(#[inline(always)]
+            fn of<T: Controller>(&$self, node: Actor) -> Result<&T, LookupError> {
+                $store.of(node)
+            })?
+        }
+    )*};
+}
+
+inspect! {
+    WorldCx, self => self.look(), self.store;
+    Cx, self => self.look(), self.store;
+    FrameCx, self => self.look;
+    RenderCx, self => self.look;
+}

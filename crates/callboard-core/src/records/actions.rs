@@ -1,0 +1,183 @@
+//! Buttons and axes: their names, and what one player does with them in one tick.
+
+use crate::base::{Actor, Refusal, unknown};
+use serde::{Deserialize, Serialize};
+use std::sync::{Arc, Mutex};
+
+/// The name of a button. Declare it as a constant, and register it with [`AppBuilder::button`](crate::AppBuilder::button).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Button(&'static str);
+
+/// The name of an axis, which runs from -1 to 1 in 32,767 steps each way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Axis(&'static str);
+
+macro_rules! named {
+    ($($type:ident),*) => {$(
+        impl $type {
+            /// The one of this name.
+            pub const fn new(name: &'static str) -> Self {
+                Self(name)
+            }
+
+            /// Its name.
+            pub const fn name(self) -> &'static str {
+                self.0
+            }
+        }
+
+        impl AsRef<str> for $type {
+            fn as_ref(&self) -> &str {
+                self.0
+            }
+        }
+    )*};
+}
+
+named!(Button, Axis);
+
+/// A registered button or axis, with the keys that work it by default.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Action {
+    pub(crate) name: &'static str,
+    pub(crate) keys: Vec<&'static str>,
+    pub(crate) negative_keys: Vec<&'static str>,
+}
+
+impl Action {
+    /// Its name.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The keys that hold a button, or push an axis towards 1.
+    pub fn keys(&self) -> &[&'static str] {
+        &self.keys
+    }
+
+    /// The keys that push an axis towards -1.
+    pub fn negative_keys(&self) -> &[&'static str] {
+        &self.negative_keys
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Actions {
+    pub buttons: Vec<Action>,
+    pub axes: Vec<Action>,
+}
+
+impl Actions {
+    pub fn button(&self, name: &str) -> Result<usize, Refusal> {
+        find("button", &self.buttons, name)
+    }
+
+    pub fn axis(&self, name: &str) -> Result<usize, Refusal> {
+        find("axis", &self.axes, name)
+    }
+}
+
+fn find(what: &str, actions: &[Action], name: &str) -> Result<usize, Refusal> {
+    let found = actions.iter().position(|action| action.name == name);
+    found.ok_or_else(|| Refusal::UnknownName(unknown(what, name, actions.iter().map(Action::name))))
+}
+
+/// What one player holds during one tick. Presses and releases are its differences from the tick before.
+///
+/// A [`Pad`](crate::Pad) makes these from keys.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Controls {
+    /// A bit for each button, in the order of registration.
+    pub(crate) held: u64,
+    pub(crate) axes: [i16; Self::AXES],
+}
+
+impl Controls {
+    /// How many buttons an app may have.
+    pub const BUTTONS: usize = 64;
+    /// How many axes an app may have.
+    pub const AXES: usize = 8;
+}
+
+/// A player who has joined.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Seat {
+    pub now: Controls,
+    pub before: Controls,
+    /// In the order in which they were possessed.
+    pub possessed: Vec<Actor>,
+}
+
+/// Where a poll of an unregistered button or axis is noted, to become a fault at the end of the tick.
+#[derive(Clone, Default)]
+pub(crate) struct Typo(Arc<Mutex<Option<Refusal>>>);
+
+impl Typo {
+    pub fn take(&self) -> Option<Refusal> {
+        self.0.lock().ok()?.take()
+    }
+
+    fn note(&self, found: Result<usize, Refusal>) -> Option<usize> {
+        found.map_err(|refusal| self.0.lock().map(|mut noted| _ = noted.get_or_insert(refusal))).ok()
+    }
+}
+
+/// One player's buttons and axes in this tick. Asking for one that is not registered is a fault.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    actions: &'a Actions,
+    typo: &'a Typo,
+    now: Controls,
+    before: Controls,
+}
+
+impl<'a> Input<'a> {
+    pub(crate) fn new(actions: &'a Actions, typo: &'a Typo, seat: Option<&Seat>) -> Self {
+        let (now, before) = seat.map(|seat| (seat.now, seat.before)).unwrap_or_default();
+        Self { actions, typo, now, before }
+    }
+
+    fn bit(&self, button: Button) -> u64 {
+        self.typo.note(self.actions.button(button.0)).map_or(0, |index| 1 << index)
+    }
+
+    /// Whether the button is down.
+    pub fn held(&self, button: Button) -> bool {
+        self.now.held & self.bit(button) != 0
+    }
+
+    /// Whether it went down in this tick.
+    pub fn pressed(&self, button: Button) -> bool {
+        self.now.held & !self.before.held & self.bit(button) != 0
+    }
+
+    /// Whether it came up in this tick.
+    pub fn released(&self, button: Button) -> bool {
+        !self.now.held & self.before.held & self.bit(button) != 0
+    }
+
+    /// The axis, from -1 to 1.
+    pub fn axis(&self, axis: Axis) -> f32 {
+        let steps = self.typo.note(self.actions.axis(axis.0)).map_or(0, |index| self.now.axes[index]);
+        f32::from(steps.max(-i16::MAX)) / f32::from(i16::MAX)
+    }
+
+    /// Hides a button from the `input` hooks that come after this one. Polling still sees it.
+    pub fn consume(&mut self, button: Button) {
+        let bit = self.bit(button);
+        self.now.held &= !bit;
+        self.before.held &= !bit;
+    }
+
+    /// Hides an axis from the `input` hooks that come after this one.
+    pub fn consume_axis(&mut self, axis: Axis) {
+        if let Some(index) = self.typo.note(self.actions.axis(axis.0)) {
+            self.now.axes[index] = 0;
+        }
+    }
+
+    /// Hides everything from the `input` hooks that come after this one, as a menu would.
+    pub fn consume_all(&mut self) {
+        (self.now, self.before) = Default::default();
+    }
+}

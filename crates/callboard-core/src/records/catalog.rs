@@ -1,0 +1,189 @@
+//! What an app declares about its types and content, without their hooks. It never changes, and is shared.
+
+use super::{Actions, Content, SystemState};
+use crate::base::{Boxed, Kind, Limits, Refusal, Time, Types, short_name};
+use std::any::{Any, TypeId};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::{collections::BTreeMap, ops::Index, sync::Arc};
+
+pub(crate) struct Catalog {
+    pub types: Arc<Types>,
+    pub traits: Vec<Traits>,
+    pub limits: Limits,
+    pub step: Time,
+    pub actions: Actions,
+    pub content: Content,
+    pub services: Services,
+    pub resources: Vec<(Kind, Boxed)>,
+    pub systems: BTreeMap<Kind, SystemState>,
+    /// Each cache's type, and the controllers that it watches.
+    pub caches: Vec<(TypeId, Vec<Kind>)>,
+    /// The controllers whose writes are logged.
+    pub watched: Vec<Kind>,
+}
+
+/// What one type declared.
+#[derive(Default)]
+pub(crate) struct Traits {
+    pub script: bool,
+    pub machine: bool,
+    pub kept: bool,
+    pub while_paused: bool,
+    /// Ticks between a controller's turns; 0 for every tick.
+    pub interval: u32,
+    pub requires: Vec<Requirement>,
+    /// The events that a controller, or any state of a machine, handles.
+    pub hears: Vec<Kind>,
+    pub hears_any: bool,
+    /// An event that something handles.
+    pub heard: bool,
+    /// An event that may go unheard.
+    pub optional: bool,
+    pub confirmed_only: bool,
+    pub per_level: bool,
+    /// The machine of a state.
+    pub state_of: Kind,
+    /// A machine's hook tables, whose type is known only in the modules above.
+    pub behaviour: Option<Box<dyn Any + Send + Sync>>,
+    /// The hooks that are known to have their default bodies. Skipping one changes nothing, so this is not state.
+    pub unwritten: AtomicU32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Requirement {
+    pub kind: Kind,
+    /// On the controller's actor, which for a part is not its own node.
+    pub on_actor: bool,
+}
+
+macro_rules! hooks {
+    ($($hook:ident $name:literal),* $(,)?) => {
+        /// The hooks of controllers and scripts.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Hook { $($hook),* }
+
+        impl Hook {
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$hook => $name),* }
+            }
+        }
+    };
+}
+
+hooks! {
+    PoolSpawned "pool_spawned", Awake "awake", Created "created", PostLoad "post_load", Construct "construct",
+    PostDuplicate "post_duplicate", Init "init", PostInit "post_init", SceneAwake "scene_awake",
+    SceneStart "scene_start", BeginPlay "begin_play", Input "input", BeforeSimulate "before_simulate",
+    Simulate "simulate", AfterSimulate "after_simulate", Render "render", AfterRender "after_render",
+    EndPlay "end_play", PoolDespawned "pool_despawned", Clear "clear", PostClear "post_clear",
+    BeginDestroy "begin_destroy", ReadyToFinishDestroy "ready_to_finish_destroy", FinishDestroy "finish_destroy",
+}
+
+impl Hook {
+    /// The bits of the hooks that only scripts have.
+    pub const SCRIPT_ONLY: u32 = Self::Created.bit()
+        | Self::PostLoad.bit()
+        | Self::Construct.bit()
+        | Self::PostDuplicate.bit()
+        | Self::PostInit.bit()
+        | Self::PostClear.bit()
+        | Self::BeginDestroy.bit()
+        | Self::ReadyToFinishDestroy.bit()
+        | Self::FinishDestroy.bit();
+
+    #[inline]
+    pub const fn bit(self) -> u32 {
+        1 << self as u32
+    }
+}
+
+impl Traits {
+    /// The hooks that the type may have written.
+    #[inline]
+    pub fn written(&self) -> u32 {
+        !self.unwritten.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn has(&self, hook: Hook) -> bool {
+        self.written() & hook.bit() != 0
+    }
+}
+
+impl Catalog {
+    /// Called by a hook's default body. It names its own type, so the note is true whoever made the call.
+    #[inline]
+    pub fn note_unwritten<T: 'static>(&self, hook: Hook) {
+        let traits = &self[self.types.find::<T>()];
+        if traits.has(hook) {
+            traits.unwritten.fetch_or(hook.bit(), Relaxed);
+        }
+    }
+
+    pub fn name(&self, kind: Kind) -> &'static str {
+        self.types[kind].name
+    }
+
+    /// Checks that one node may have these controllers. For a part, `actor_has` says what its actor has.
+    #[inline]
+    pub fn check_node(&self, kinds: &[Kind], actor_has: Option<&dyn Fn(Kind) -> bool>) -> Result<(), Refusal> {
+        let mut script = None;
+        for (at, &kind) in kinds.iter().enumerate() {
+            if kinds[..at].contains(&kind) {
+                return Err(Refusal::DuplicateController(self.name(kind)));
+            }
+            if self[kind].script {
+                if actor_has.is_some() {
+                    return Err(Refusal::MisplacedScript(self.name(kind)));
+                }
+                if let Some(first) = script.replace(kind) {
+                    return Err(Refusal::TwoScripts(self.name(first), self.name(kind)));
+                }
+            }
+            for required in &self[kind].requires {
+                let met = match actor_has {
+                    Some(actor_has) if required.on_actor => actor_has(required.kind),
+                    _ => kinds.contains(&required.kind),
+                };
+                if !met {
+                    return Err(Refusal::Requires { controller: self.name(kind), required: self.name(required.kind) });
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Index<Kind> for Catalog {
+    type Output = Traits;
+    #[inline]
+    fn index(&self, kind: Kind) -> &Traits {
+        &self.traits[kind.index()]
+    }
+}
+
+/// Shared, read-only values by type. Each entry is an `Arc<T>`, so `T` may be a trait object.
+#[derive(Clone, Default)]
+pub(crate) struct Services(BTreeMap<TypeId, Vec<Arc<dyn Any + Send + Sync>>>);
+
+impl Services {
+    pub fn push<T: ?Sized + Send + Sync + 'static>(&mut self, service: Arc<T>) {
+        self.0.entry(TypeId::of::<T>()).or_default().push(Arc::new(service));
+    }
+
+    pub fn one<T: ?Sized + 'static>(&self) -> Result<&Arc<T>, Refusal> {
+        let (mut all, type_name) = (self.all(), std::any::type_name::<T>());
+        match (all.next(), all.next()) {
+            (Some(service), None) => Ok(service),
+            (None, _) => Err(Refusal::Unregistered { type_name, role: "service" }),
+            _ => {
+                Err(Refusal::Invalid(format!("several services are bound to `{}`; ask for all", short_name(type_name))))
+            }
+        }
+    }
+
+    /// In the order in which they were bound.
+    pub fn all<T: ?Sized + 'static>(&self) -> impl Iterator<Item = &Arc<T>> {
+        self.0.get(&TypeId::of::<T>()).into_iter().flatten().filter_map(|service| service.downcast_ref())
+    }
+}

@@ -1,0 +1,69 @@
+//! The world's time.
+
+use crate::base::{Scale, Time};
+use serde::{Deserialize, Serialize};
+
+/// Which of the four kinds of time a timer counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Dial {
+    pub unscaled: bool,
+    pub while_paused: bool,
+}
+
+impl Dial {
+    pub const ALL: [Self; 4] = [
+        Self { unscaled: false, while_paused: false },
+        Self { unscaled: true, while_paused: false },
+        Self { unscaled: false, while_paused: true },
+        Self { unscaled: true, while_paused: true },
+    ];
+
+    #[inline]
+    pub fn index(self) -> usize {
+        usize::from(self.unscaled) | usize::from(self.while_paused) << 1
+    }
+}
+
+/// Timers are due on a dial, so pausing or slowing the whole world touches none of them.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Clock {
+    /// The number of the tick that is running, or that ran last.
+    pub tick: u64,
+    pub step: Time,
+    pub scale: Scale,
+    pub paused: bool,
+    /// This tick's step at the world's scale.
+    pub delta: Time,
+    readings: [u64; 4],
+}
+
+impl Clock {
+    pub fn new(step: Time) -> Self {
+        Self { tick: 0, step, scale: Scale::ONE, paused: false, delta: step, readings: [0; 4] }
+    }
+
+    #[inline]
+    pub fn now(&self, dial: Dial) -> u64 {
+        self.readings[dial.index()]
+    }
+
+    pub fn advance(&mut self) {
+        self.tick = self.tick.saturating_add(1);
+        self.delta = Time(self.scale.of(self.step.0));
+        for dial in Dial::ALL.into_iter().filter(|dial| dial.while_paused || !self.paused) {
+            let passed = if dial.unscaled { self.step } else { self.delta };
+            self.readings[dial.index()] = self.now(dial).saturating_add(passed.0);
+        }
+    }
+}
+
+/// A controller that ticks every few steps.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Pace {
+    pub interval: u32,
+    /// Steps and time since its last turn.
+    pub steps: u32,
+    pub elapsed: Time,
+    /// The time that it is given in this tick, if this tick is its turn.
+    pub turn: Option<Time>,
+}

@@ -1,0 +1,222 @@
+//! Everything that a world knows besides its controllers' values. Nothing here calls a hook.
+
+mod actions;
+mod catalog;
+mod clock;
+mod letters;
+mod levels;
+mod nodes;
+mod pools;
+mod reports;
+mod subscriptions;
+mod template;
+mod timers;
+
+pub use actions::{Action, Axis, Button, Controls, Input};
+pub(crate) use actions::{Actions, Seat, Typo};
+pub(crate) use catalog::{Catalog, Hook, Requirement, Services, Traits};
+pub(crate) use clock::{Clock, Dial, Pace};
+pub use letters::{AnyEnded, AnySpawned, Culled, Ended, PlayerJoined, PlayerLeft, Resumed, Spawned, VarChanged};
+pub(crate) use letters::{Body, Letter};
+pub(crate) use levels::{LevelRequest, Levels, Loaded};
+pub use nodes::Cull;
+pub(crate) use nodes::{Extra, Inherited, Labels, Node, Nodes, Odd, Path, Step};
+pub use pools::{AtCap, Pool};
+pub(crate) use pools::{Idle, Kept, PoolSeat, Pools};
+pub use reports::{Effect, Fault, Trace};
+pub(crate) use reports::{Reports, Site};
+pub(crate) use subscriptions::Subscriptions;
+pub(crate) use template::{Blueprint, Content, LevelPlan, Linked, Preset, Template};
+pub use timers::Timer;
+pub(crate) use timers::{Alarm, Entry as TimerEntry, Owner, Timers};
+
+use crate::base::{Actor, Boxed, Kind, Player, Refusal, Rng, SlotSet, reusing_clone};
+use serde::{Deserialize, Serialize};
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+pub(crate) struct Records {
+    pub state: State,
+    pub pending: Pending,
+    pub local: Local,
+}
+
+/// What is cloned, saved and checksummed along with the store.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct State {
+    pub seed: u64,
+    pub mode: Mode,
+    pub clock: Clock,
+    /// The stream for code that runs on behalf of no actor.
+    pub rng: Rng,
+    pub nodes: Nodes,
+    pub timers: Timers,
+    pub subscriptions: Subscriptions,
+    /// Letters to actors that have not begun play.
+    pub waiting: BTreeMap<Actor, Vec<Letter>>,
+    /// The spawns that each actor has deferred.
+    pub deferred: BTreeMap<Actor, BTreeSet<Actor>>,
+    pub paces: BTreeMap<(Kind, Actor), Pace>,
+    /// Oldest first.
+    pub graves: VecDeque<Grave>,
+    pub pools: Pools,
+    pub levels: Levels,
+    pub players: BTreeMap<Player, Seat>,
+    pub resources: BTreeMap<Kind, Boxed>,
+    pub systems: BTreeMap<Kind, SystemState>,
+}
+
+reusing_clone!(State {
+    seed,
+    mode,
+    clock,
+    rng,
+    nodes,
+    timers,
+    subscriptions,
+    waiting,
+    deferred,
+    paces,
+    graves,
+    pools,
+    levels,
+    players,
+    resources,
+    systems
+});
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Mode {
+    /// Actors stop after `construct`, and nothing ticks.
+    Edited,
+    Playing,
+    ShutDown,
+}
+
+/// An actor that is pending kill.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Grave {
+    pub actor: Actor,
+    /// The tick of its teardown.
+    pub tick: u64,
+    /// Boxed again because most actors have none, and a million may end at once.
+    pub script: Option<Box<Boxed>>,
+    /// Whether `begin_destroy` has run.
+    pub begun: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct SystemState {
+    /// `None` only while one of its own functions runs.
+    pub value: Option<Boxed>,
+    pub on: bool,
+}
+
+/// Work for the next settle point. It is empty at rest, so it is not state.
+#[derive(Default)]
+pub(crate) struct Pending {
+    /// Nodes that have, or whose parts have, a controller with start hooks to come.
+    pub starts: Vec<Actor>,
+    pub letters: VecDeque<Letter>,
+    /// Controllers that are leaving, each with the value that takes its place if it was added again.
+    pub removals: Vec<(Actor, Kind)>,
+    pub replacements: BTreeMap<(Actor, Kind), Boxed>,
+    /// Actors, and parts that end alone; children come before their parents.
+    pub endings: Vec<Actor>,
+    /// The limit that a cascade has run into.
+    pub overflowed: Option<Refusal>,
+    /// Why nothing more may be spawned or sent, if so.
+    pub closed: Option<&'static str>,
+    /// The controllers that the current start or teardown step has reached, which their nodes do not show yet.
+    pub reached: Vec<(Actor, Kind, Step)>,
+    /// The states of the machines whose hooks are running, which a look-up cannot reach, and whether each is
+    /// being left.
+    pub running_states: Vec<(Actor, Kind, bool)>,
+    /// The kept controllers of pooled trees that are being torn down, by root.
+    pub salvage: BTreeMap<Actor, Idle>,
+    /// The number of the current round of the settle point.
+    pub round: usize,
+}
+
+impl Pending {
+    /// What [`closed`](Self::closed) is at rest.
+    pub fn closed_in(mode: Mode) -> Option<&'static str> {
+        (mode == Mode::ShutDown).then_some("shuts down")
+    }
+}
+
+/// What belongs to one copy of a world, and never changes what the simulation does.
+#[derive(Default)]
+pub(crate) struct Local {
+    pub reports: Reports,
+    pub typo: Typo,
+    /// The player whose actors alone are simulated, where a client predicts.
+    pub predicted_player: Option<Player>,
+    pub caches: Vec<CacheSlot>,
+    /// Buffers to reuse.
+    pub kinds: Vec<Kind>,
+    pub spawn_kinds: Vec<Kind>,
+    pub overrides: Vec<(Kind, Boxed)>,
+    pub lists: Vec<Vec<Actor>>,
+}
+
+#[derive(Default)]
+pub(crate) struct CacheSlot {
+    /// `None` until it is first used, and while it is in use.
+    pub value: Option<Box<dyn Any + Send + Sync>>,
+    pub built: bool,
+    pub changed: SlotSet,
+    pub spare: SlotSet,
+}
+
+impl Records {
+    pub fn new(state: State, catalog: &Catalog) -> Self {
+        let caches = catalog.caches.iter().map(|_| CacheSlot::default()).collect();
+        Self { state, pending: Pending::default(), local: Local { caches, ..Local::default() } }
+    }
+
+    /// Notes that a node appeared, ended, moved in the hierarchy, or gained, lost or switched a controller.
+    #[inline]
+    pub fn touch(&mut self, node: Actor) {
+        self.local.caches.iter_mut().filter(|cache| cache.built).for_each(|cache| _ = cache.changed.insert(node));
+    }
+
+    /// An empty list, to give back with [`recycle`](Self::recycle).
+    #[inline]
+    pub fn list(&mut self) -> Vec<Actor> {
+        self.local.lists.pop().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn recycle(&mut self, mut list: Vec<Actor>) {
+        list.clear();
+        list.shrink_to(KEPT_CAPACITY);
+        self.local.lists.push(list);
+    }
+}
+
+/// Buffers that grew past this many items are cut back, so that one large load costs no lasting memory.
+pub(crate) const KEPT_CAPACITY: usize = 1 << 16;
+
+impl State {
+    pub fn new(seed: u64, mode: Mode, catalog: &Catalog) -> Self {
+        Self {
+            seed,
+            mode,
+            clock: Clock::new(catalog.step),
+            rng: Rng::new(seed, 0),
+            nodes: Nodes::default(),
+            timers: Timers::default(),
+            subscriptions: Subscriptions::default(),
+            waiting: BTreeMap::new(),
+            deferred: BTreeMap::new(),
+            paces: BTreeMap::new(),
+            graves: VecDeque::new(),
+            pools: Pools::default(),
+            levels: Levels::default(),
+            players: BTreeMap::new(),
+            resources: catalog.resources.iter().map(|(kind, value)| (*kind, value.clone())).collect(),
+            systems: catalog.systems.clone(),
+        }
+    }
+}

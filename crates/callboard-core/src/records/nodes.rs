@@ -1,0 +1,444 @@
+//! What is known about each actor and part: its stage, its place in the hierarchy, its labels and its switches.
+
+use super::PoolSeat;
+use crate::base::{Actor, EndReason, Kind, Player, Rng, Scale, Stage, Time, Var, reusing_clone};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::{iter, ops, sync::Arc};
+
+/// The last start hook that a controller has had, in their order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Step {
+    #[default]
+    Unborn,
+    PoolSpawned,
+    Awake,
+    Created,
+    Constructed,
+    Duplicated,
+    Init,
+    PostInit,
+    SceneAwake,
+    SceneStart,
+    Announced,
+    Begun,
+    Cleared,
+}
+
+impl Step {
+    /// The step before this one.
+    #[inline]
+    pub fn previous(self) -> Self {
+        Self::ALL[(self as usize).saturating_sub(1)]
+    }
+
+    pub const ALL: [Self; 12] = [
+        Self::Unborn,
+        Self::PoolSpawned,
+        Self::Awake,
+        Self::Created,
+        Self::Constructed,
+        Self::Duplicated,
+        Self::Init,
+        Self::PostInit,
+        Self::SceneAwake,
+        Self::SceneStart,
+        Self::Announced,
+        Self::Begun,
+    ];
+}
+
+/// How an actor came to be, which decides its script's second hook.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Path {
+    #[default]
+    Spawned,
+    /// With the version that its file gives.
+    Loaded(u32),
+    Duplicated,
+}
+
+/// One of the three culling switches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cull {
+    /// Simulation and rendering. Gameplay sets it.
+    Everything,
+    /// The fixed-step phases only. Gameplay sets it.
+    Simulation,
+    /// The render phases only. The host sets it, and gameplay cannot read it.
+    Rendering,
+}
+
+impl Cull {
+    pub(crate) const fn bit(self) -> u8 {
+        1 << self as u8
+    }
+}
+
+/// What every slot has. It is kept small, since a snapshot copies one for each actor.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Node {
+    /// Its [`Extra`]; 0 is a shared blank one.
+    pub extra: u32,
+    /// Tells two spawns apart that got the same handle on either side of a restore.
+    pub birth: [u8; 3],
+    /// Set once it is ending.
+    pub reason: Option<EndReason>,
+    /// Its place among the loaded levels; 0 for none.
+    pub level: u16,
+    /// The step of each controller that is not [`Odd`].
+    pub step: Step,
+    pub stage: Stage,
+}
+
+/// What passes down the hierarchy.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Inherited {
+    /// [`Cull`] bits.
+    pub culled: u8,
+    pub while_paused: bool,
+    pub authority: Option<Player>,
+    pub scale: Scale,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Labels {
+    pub name: Option<Arc<str>>,
+    pub tags: Vec<Arc<str>>,
+    pub vars: BTreeMap<Arc<str>, Var>,
+}
+
+/// A controller that differs from its siblings.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Odd {
+    pub kind: Kind,
+    pub step: Option<Step>,
+    pub disabled: bool,
+    /// It gets no phase hook, but everything else.
+    pub asleep: bool,
+    /// It was removed, and waits for its teardown.
+    pub leaving: bool,
+    /// It was kept from an earlier life.
+    pub skips_awake: bool,
+}
+
+/// What only some nodes need.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Extra {
+    pub parent: Option<Actor>,
+    pub first_child: Option<Actor>,
+    last_child: Option<Actor>,
+    previous: Option<Actor>,
+    next: Option<Actor>,
+    /// How many ancestors it has.
+    pub depth: u32,
+    pub part: bool,
+    /// Whether a part was ever among its children.
+    pub has_parts: bool,
+    pub path: Path,
+    pub deferred: bool,
+    /// The actor that deferred it.
+    pub caller: Option<Actor>,
+    pub persistent: bool,
+    /// Whether it ever listened or was listened to.
+    pub subscribed: bool,
+    pub paced: bool,
+    /// Its own switches; the authority is that of its possessor.
+    pub own: Inherited,
+    /// The [`Cull`] bits that it does not take from its parent.
+    pub opted_out: u8,
+    pub spawner_authority: Option<Player>,
+    pub effective: Inherited,
+    /// A life span that starts at `begin_play`.
+    pub life_span: Option<Time>,
+    pub first_timer: u32,
+    pub rng: Option<Rng>,
+    pub seat: Option<PoolSeat>,
+    /// Shared with its prefab and with snapshots until it is written to.
+    pub labels: Option<Arc<Labels>>,
+    pub odd: Vec<Odd>,
+}
+
+reusing_clone!(Extra {
+    parent,
+    first_child,
+    last_child,
+    previous,
+    next,
+    depth,
+    part,
+    has_parts,
+    path,
+    deferred,
+    caller,
+    persistent,
+    subscribed,
+    paced,
+    own,
+    opted_out,
+    spawner_authority,
+    effective,
+    life_span,
+    first_timer,
+    rng,
+    seat,
+    labels,
+    odd
+});
+
+/// Nodes by name or by tag. Each level is shared with snapshots until it changes.
+type Directory = Arc<BTreeMap<Arc<str>, Arc<BTreeSet<Actor>>>>;
+
+/// Indexed by a handle's slot. The store knows the generations, so callers check a handle there first.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Nodes {
+    nodes: Vec<Node>,
+    extras: Vec<Extra>,
+    free_extras: Vec<u32>,
+    /// Those that are starting, playing or ending.
+    pub count: usize,
+    /// The actors, not parts, that are starting or playing.
+    pub living_actors: usize,
+    /// These two follow from the labels.
+    #[serde(skip)]
+    names: Directory,
+    #[serde(skip)]
+    tags: Directory,
+}
+
+reusing_clone!(Nodes { nodes, extras, free_extras, count, living_actors, names, tags });
+
+impl Default for Nodes {
+    fn default() -> Self {
+        let (names, tags) = Default::default();
+        Self {
+            nodes: vec![],
+            extras: vec![Extra::default()],
+            free_extras: vec![],
+            count: 0,
+            living_actors: 0,
+            names,
+            tags,
+        }
+    }
+}
+
+impl Nodes {
+    #[inline]
+    pub fn all(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    #[inline]
+    pub fn all_mut(&mut self) -> &mut [Node] {
+        &mut self.nodes
+    }
+
+    #[inline]
+    pub fn insert(&mut self, actor: Actor, birth: [u8; 3], level: u16) {
+        let node = Node { extra: 0, birth, reason: None, level, step: Step::Unborn, stage: Stage::Starting };
+        match self.nodes.get_mut(actor.slot as usize) {
+            Some(reused) => *reused = node,
+            None => self.nodes.push(node),
+        }
+        self.count += 1;
+    }
+
+    /// Forgets all but the stage and the reason of a node that has no children left.
+    #[inline]
+    pub fn remove(&mut self, actor: Actor, stage: Stage) {
+        let extra = self[actor].extra;
+        if extra != 0 {
+            self.set_labels(actor, None);
+            self.unlink(actor);
+            self.extras[extra as usize].clone_from(&Extra::default());
+            self.free_extras.push(extra);
+        }
+        self[actor] = Node { stage, reason: self[actor].reason, ..Node::default() };
+        self.count -= 1;
+    }
+
+    #[inline]
+    pub fn extra(&self, actor: Actor) -> &Extra {
+        &self.extras[self[actor].extra as usize]
+    }
+
+    #[inline]
+    pub fn extra_mut(&mut self, actor: Actor) -> &mut Extra {
+        if self[actor].extra == 0 {
+            self[actor].extra = self.free_extras.pop().unwrap_or_else(|| {
+                self.extras.push(Extra::default());
+                self.extras.len() as u32 - 1
+            });
+        }
+        &mut self.extras[self.nodes[actor.slot as usize].extra as usize]
+    }
+
+    #[inline]
+    pub fn odd(&self, actor: Actor, kind: Kind) -> Odd {
+        self.extra(actor).odd.iter().find(|odd| odd.kind == kind).copied().unwrap_or(Odd { kind, ..Odd::default() })
+    }
+
+    pub fn change_odd(&mut self, actor: Actor, kind: Kind, change: impl FnOnce(&mut Odd)) -> Odd {
+        let (before, mut odd) = (self.odd(actor, kind), self.odd(actor, kind));
+        change(&mut odd);
+        if odd != before {
+            let list = &mut self.extra_mut(actor).odd;
+            list.retain(|other| other.kind != kind);
+            list.extend((odd != Odd { kind, ..Odd::default() }).then_some(odd));
+        }
+        odd
+    }
+
+    /// The last start hook that a controller is recorded to have had.
+    #[inline]
+    pub fn step(&self, actor: Actor, kind: Kind) -> Step {
+        self.odd(actor, kind).step.unwrap_or(self[actor].step)
+    }
+
+    /// Makes a node that has no parent the last child of `parent`.
+    pub fn link(&mut self, child: Actor, parent: Actor) {
+        let part = self.extra(child).part;
+        let above = self.extra_mut(parent);
+        above.has_parts |= part;
+        above.first_child.get_or_insert(child);
+        let previous = above.last_child.replace(child);
+        if let Some(previous) = previous {
+            self.extra_mut(previous).next = Some(child);
+        }
+        let extra = self.extra_mut(child);
+        (extra.parent, extra.previous) = (Some(parent), previous);
+    }
+
+    pub fn unlink(&mut self, child: Actor) {
+        let Some(parent) = self.extra(child).parent else { return };
+        let extra = self.extra_mut(child);
+        let (previous, next) = (extra.previous.take(), extra.next.take());
+        extra.parent = None;
+        match previous {
+            Some(previous) => self.extra_mut(previous).next = next,
+            None => self.extra_mut(parent).first_child = next,
+        }
+        match next {
+            Some(next) => self.extra_mut(next).previous = previous,
+            None => self.extra_mut(parent).last_child = previous,
+        }
+    }
+
+    pub fn children(&self, parent: Actor) -> impl Iterator<Item = Actor> {
+        iter::successors(self.extra(parent).first_child, |&child| self.extra(child).next)
+    }
+
+    /// The node and then each one above it.
+    #[inline]
+    pub fn lineage(&self, node: Actor) -> impl Iterator<Item = Actor> {
+        iter::successors(Some(node), |&node| self.extra(node).parent)
+    }
+
+    /// The nearest actor at or above a node.
+    #[inline]
+    pub fn actor_of(&self, node: Actor) -> Actor {
+        self.lineage(node).find(|&above| !self.extra(above).part).unwrap_or(node)
+    }
+
+    /// The node and those below it, parents first. A node that `wanted` refuses is left out with all below it.
+    #[inline]
+    pub fn walk<'a>(&'a self, root: Actor, wanted: impl Fn(Actor) -> bool + 'a) -> impl Iterator<Item = Actor> + 'a {
+        iter::successors(Some(root), move |&node| {
+            let first = |from| iter::successors(from, |&node| self.extra(node).next).find(|&node| wanted(node));
+            let onwards = || {
+                self.lineage(node).take_while(|&above| above != root).find_map(|above| first(self.extra(above).next))
+            };
+            first(self.extra(node).first_child).or_else(onwards)
+        })
+    }
+
+    /// A node and the parts below it, parents first. It stops at nested actors.
+    #[inline]
+    pub fn scope(&self, root: Actor) -> impl Iterator<Item = Actor> {
+        // An actor with a great many nested actors and no part need not look at them.
+        let count = if self.extra(root).has_parts { usize::MAX } else { 1 };
+        self.walk(root, |node| self.extra(node).part).take(count)
+    }
+
+    /// The next node below `root` with children before their parents, starting from `None`.
+    pub fn after_children(&self, root: Actor, node: Option<Actor>, wanted: impl Fn(Actor) -> bool) -> Option<Actor> {
+        let first = |from| iter::successors(from, |&node| self.extra(node).next).find(|&node| wanted(node));
+        let deepest = |from| iter::successors(Some(from), |&node| first(self.extra(node).first_child)).last();
+        match node {
+            None => deepest(root),
+            Some(node) if node == root => None,
+            Some(node) => first(self.extra(node).next).map_or(self.extra(node).parent, deepest),
+        }
+    }
+
+    pub fn labels(&self, node: Actor) -> Option<&Labels> {
+        self.extra(node).labels.as_deref()
+    }
+
+    pub fn vars_mut(&mut self, node: Actor) -> &mut BTreeMap<Arc<str>, Var> {
+        &mut Arc::make_mut(self.extra_mut(node).labels.get_or_insert_default()).vars
+    }
+
+    /// Changes a node's name or tags.
+    pub fn relabel(&mut self, node: Actor, change: impl FnOnce(&mut Labels)) {
+        let mut labels = self.set_labels(node, None).unwrap_or_default();
+        change(Arc::make_mut(&mut labels));
+        self.set_labels(node, Some(labels));
+    }
+
+    pub fn set_labels(&mut self, node: Actor, labels: Option<Arc<Labels>>) -> Option<Arc<Labels>> {
+        let old = self.extra_mut(node).labels.take();
+        for (labels, listed) in [(&old, false), (&labels, true)] {
+            let Some(labels) = labels else { continue };
+            labels.name.iter().for_each(|name| list(&mut self.names, name, node, listed));
+            labels.tags.iter().for_each(|tag| list(&mut self.tags, tag, node, listed));
+        }
+        self.extra_mut(node).labels = labels;
+        old
+    }
+
+    pub fn named(&self, name: &str) -> impl Iterator<Item = Actor> + use<'_> {
+        self.names.get(name).into_iter().flat_map(|nodes| nodes.iter().copied())
+    }
+
+    /// Names to suggest, but not so many that a failed search is slow.
+    pub fn some_names(&self) -> impl Iterator<Item = &str> {
+        self.names.keys().take(256).map(|name| &**name)
+    }
+
+    pub fn tagged(&self, tag: &str) -> impl Iterator<Item = Actor> + use<'_> {
+        self.tags.get(tag).into_iter().flat_map(|nodes| nodes.iter().copied())
+    }
+
+    /// How many extras are in use, for the validator.
+    pub fn extras_in_use(&self) -> usize {
+        self.extras.len() - 1 - self.free_extras.len()
+    }
+}
+
+fn list(directory: &mut Directory, label: &Arc<str>, node: Actor, listed: bool) {
+    let directory = Arc::make_mut(directory);
+    let nodes = Arc::make_mut(directory.entry(label.clone()).or_default());
+    if listed {
+        nodes.insert(node);
+    } else if nodes.remove(&node) && nodes.is_empty() {
+        directory.remove(label);
+    }
+}
+
+impl ops::Index<Actor> for Nodes {
+    type Output = Node;
+    #[inline]
+    fn index(&self, actor: Actor) -> &Node {
+        &self.nodes[actor.slot as usize]
+    }
+}
+
+impl ops::IndexMut<Actor> for Nodes {
+    #[inline]
+    fn index_mut(&mut self, actor: Actor) -> &mut Node {
+        &mut self.nodes[actor.slot as usize]
+    }
+}

@@ -1,0 +1,77 @@
+//! Who listens to whom.
+
+use super::Owner;
+use crate::base::{Actor, Kind};
+use serde::{Deserialize, Serialize};
+use std::{collections::BTreeMap, sync::Arc};
+
+pub(crate) type Listener = Owner;
+
+const LAST_KIND: Kind = Kind(u16::MAX);
+
+/// Shared with snapshots until it changes.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Subscriptions(Arc<Maps>);
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Maps {
+    last_serial: u64,
+    /// By source, event, and the order of subscribing.
+    by_source: BTreeMap<(Actor, Kind, u64), Listener>,
+    by_listener: BTreeMap<(Listener, Actor, Kind), u64>,
+}
+
+impl Subscriptions {
+    pub fn has(&self, listener: Listener, source: Actor, event: Kind) -> bool {
+        self.0.by_listener.contains_key(&(listener, source, event))
+    }
+
+    pub fn add(&mut self, listener: Listener, source: Actor, event: Kind) {
+        if !self.has(listener, source, event) {
+            let maps = Arc::make_mut(&mut self.0);
+            maps.last_serial += 1;
+            maps.by_source.insert((source, event, maps.last_serial), listener);
+            maps.by_listener.insert((listener, source, event), maps.last_serial);
+        }
+    }
+
+    pub fn remove(&mut self, listener: Listener, source: Actor, event: Kind) -> bool {
+        let Some(&serial) = self.0.by_listener.get(&(listener, source, event)) else { return false };
+        let maps = Arc::make_mut(&mut self.0);
+        maps.by_listener.remove(&(listener, source, event));
+        maps.by_source.remove(&(source, event, serial));
+        true
+    }
+
+    /// In the order in which they subscribed.
+    pub fn listeners(&self, source: Actor, event: Kind) -> impl Iterator<Item = Listener> {
+        self.0.by_source.range((source, event, 0)..=(source, event, u64::MAX)).map(|(_, listener)| *listener)
+    }
+
+    /// Each subscription's listener and source.
+    pub fn all(&self) -> impl Iterator<Item = (Listener, Actor)> {
+        self.0.by_listener.keys().map(|&(listener, source, _)| (listener, source))
+    }
+
+    /// Ends the subscriptions of one listener.
+    pub fn forget_listener(&mut self, listener: Listener) {
+        self.forget_listeners(listener, listener);
+    }
+
+    /// Ends the subscriptions of a node's controllers, and those to it.
+    pub fn forget_node(&mut self, node: Actor) {
+        let on_node = |kind| Listener { node: Some(node), kind };
+        self.forget_listeners(on_node(Kind::NONE), on_node(LAST_KIND));
+        let range = (node, Kind::NONE, 0)..=(node, LAST_KIND, u64::MAX);
+        while let Some((&(_, event, _), &listener)) = self.0.by_source.range(range.clone()).next() {
+            self.remove(listener, node, event);
+        }
+    }
+
+    fn forget_listeners(&mut self, first: Listener, last: Listener) {
+        let range = (first, Actor::FIRST, Kind::NONE)..=(last, Actor::NOBODY, LAST_KIND);
+        while let Some((&(listener, source, event), _)) = self.0.by_listener.range(range.clone()).next() {
+            self.remove(listener, source, event);
+        }
+    }
+}

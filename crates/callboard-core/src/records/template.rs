@@ -1,0 +1,64 @@
+//! Prefabs and levels once they have been checked: flat lists of nodes with ready values.
+
+use super::{Labels, Pool};
+use crate::base::{Boxed, Checksum, Kind, Time, Value};
+use std::{collections::BTreeMap, sync::Arc};
+
+#[derive(Default)]
+pub(crate) struct Content {
+    pub prefabs: BTreeMap<Arc<str>, Template>,
+    pub levels: BTreeMap<Arc<str>, Arc<LevelPlan>>,
+    pub first_level: Option<Arc<str>>,
+}
+
+/// One tree, or for a level several, with parents before their children.
+#[derive(Default)]
+pub(crate) struct Template {
+    pub nodes: Vec<Blueprint>,
+    /// The most ancestors that any node has.
+    pub depth: usize,
+}
+
+pub(crate) struct LevelPlan {
+    pub template: Template,
+    pub version: u32,
+    /// The nodes that a link can name.
+    pub placements: BTreeMap<Arc<str>, u32>,
+}
+
+pub(crate) struct Blueprint {
+    pub parent: Option<u32>,
+    /// One past the number of its last descendant.
+    pub end: u32,
+    pub part: bool,
+    pub persistent: bool,
+    pub life_span: Option<Time>,
+    /// On the root of a pooled tree.
+    pub pool: Option<(Arc<str>, Pool)>,
+    /// The root of the nearest pooled tree that it is in.
+    pub pool_root: Option<u32>,
+    /// Of the prefab's name, for [`Node::birth`](super::Node::birth).
+    pub stamp: Checksum,
+    pub labels: Option<Arc<Labels>>,
+    /// Variables that hold the handle of another node.
+    pub handles: Vec<(Arc<str>, u32)>,
+    /// The nodes that its controllers' handles name.
+    pub targets: Vec<(String, u32)>,
+    pub kinds: Vec<Kind>,
+    pub presets: Vec<Arc<Preset>>,
+}
+
+/// A controller's value.
+pub(crate) struct Preset {
+    pub ready: Boxed,
+    /// If it has links, `ready` holds stand-ins for them, and this is read again for each spawn.
+    pub linked: Option<Linked>,
+}
+
+pub(crate) struct Linked {
+    pub value: Value,
+    /// The placements that it wants handles to.
+    pub handles: Vec<String>,
+    /// The level, if given, and the placement of each of its `Link`s.
+    pub links: Vec<(Option<String>, String)>,
+}

@@ -1,0 +1,260 @@
+//! The one queue of timers, which also serves life spans and the time-outs of states.
+
+use super::{Clock, Dial, Nodes};
+use crate::base::{Actor, Boxed, Kind, Scale, Time, reusing_clone};
+use serde::{Deserialize, Serialize};
+use std::{cmp::Reverse, collections::BinaryHeap, iter};
+
+/// A handle to a timer. Once the timer has ended, using it does nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Timer {
+    /// Counts up from 1 in the order in which timers are set, which breaks ties.
+    serial: u64,
+    index: u32,
+}
+
+/// Who a timer or a subscription ends with: a controller on a node, a node, a system, or the world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Owner {
+    pub node: Option<Actor>,
+    pub kind: Kind,
+}
+
+/// What a timer does when it is due.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) enum Alarm {
+    Send(Boxed),
+    /// Ends its node.
+    #[default]
+    Expire,
+    /// Offers the `nth` transition that a state declares into itself.
+    TimeOut {
+        into: Kind,
+        nth: u32,
+    },
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+enum Progress {
+    /// Due when its dial reads this.
+    Running(u64),
+    /// Paused, or on an actor whose time stands still, with this much left.
+    Held(u64),
+    /// It was due for the only time, and waits to be delivered.
+    #[default]
+    Rung,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    /// 0 in a free entry.
+    serial: u64,
+    pub owner: Owner,
+    pub alarm: Alarm,
+    pub period: Option<Time>,
+    dial: Dial,
+    /// Its actor's time scale.
+    rate: Scale,
+    paused: bool,
+    progress: Progress,
+    /// Among its node's timers; 0 ends the list.
+    previous: u32,
+    next: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Timers {
+    /// Entry 0 is never used.
+    entries: Vec<Entry>,
+    free: Vec<u32>,
+    last_serial: u64,
+    /// The head of the list of timers that belong to no node.
+    first_unowned: u32,
+    /// By dial. It follows from the entries, and also holds stale items, which are skipped.
+    #[serde(skip)]
+    queues: [BinaryHeap<Reverse<(u64, Timer)>>; 4],
+}
+
+reusing_clone!(Timers { entries, free, last_serial, first_unowned, queues });
+
+impl Default for Timers {
+    fn default() -> Self {
+        Self {
+            entries: vec![Entry::default()],
+            free: vec![],
+            last_serial: 0,
+            first_unowned: 0,
+            queues: Default::default(),
+        }
+    }
+}
+
+impl Entry {
+    pub fn new(owner: Owner, alarm: Alarm, period: Option<Time>, dial: Dial, rate: Scale) -> Self {
+        Self { owner, alarm, period, dial, rate, ..Self::default() }
+    }
+
+    pub fn left(&self, clock: &Clock) -> Time {
+        Time(match self.progress {
+            Progress::Running(due) => self.rate.of(due.saturating_sub(clock.now(self.dial))),
+            Progress::Held(left) => left,
+            Progress::Rung => 0,
+        })
+    }
+}
+
+impl Timers {
+    pub fn len(&self) -> usize {
+        self.entries.len() - 1 - self.free.len()
+    }
+
+    #[inline]
+    pub fn get(&self, timer: Timer) -> Option<&Entry> {
+        self.entries.get(timer.index as usize).filter(|entry| entry.serial == timer.serial && timer.serial != 0)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.serial != 0)
+    }
+
+    /// The timers of a node, or those of none, latest first.
+    pub fn of(&self, node: Option<Actor>, nodes: &Nodes) -> impl Iterator<Item = (Timer, &Entry)> + use<'_> {
+        let first = node.map_or(self.first_unowned, |node| nodes.extra(node).first_timer);
+        let indices = iter::successors(Some(first), |&index| Some(self.entries[index as usize].next));
+        indices.take_while(|&index| index != 0).map(|index| (self.handle(index), &self.entries[index as usize]))
+    }
+
+    fn handle(&self, index: u32) -> Timer {
+        Timer { serial: self.entries[index as usize].serial, index }
+    }
+
+    fn head<'a>(&'a mut self, node: Option<Actor>, nodes: &'a mut Nodes) -> &'a mut u32 {
+        node.map_or(&mut self.first_unowned, |node| &mut nodes.extra_mut(node).first_timer)
+    }
+
+    pub fn start(&mut self, entry: Entry, wait: Time, clock: &Clock, nodes: &mut Nodes) -> Timer {
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.entries.push(Entry::default());
+            self.entries.len() as u32 - 1
+        });
+        let next = std::mem::replace(self.head(entry.owner.node, nodes), index);
+        if next != 0 {
+            self.entries[next as usize].previous = index;
+        }
+        self.last_serial += 1;
+        self.entries[index as usize] = Entry { serial: self.last_serial, next, ..entry };
+        self.schedule(index, wait, clock);
+        self.handle(index)
+    }
+
+    fn schedule(&mut self, index: u32, left: Time, clock: &Clock) {
+        let entry = &mut self.entries[index as usize];
+        if entry.paused || entry.rate == Scale::STOPPED {
+            entry.progress = Progress::Held(left.0);
+        } else {
+            // Even a wait of nothing ends only once its dial has moved.
+            let due = clock.now(entry.dial).saturating_add(entry.rate.needed_for(left.0).max(1));
+            self.enqueue(index, due);
+        }
+    }
+
+    fn enqueue(&mut self, index: u32, due: u64) {
+        let (timer, entry) = (self.handle(index), &mut self.entries[index as usize]);
+        entry.progress = Progress::Running(due);
+        let queue = &mut self.queues[entry.dial.index()];
+        queue.push(Reverse((due, timer)));
+        if queue.len() > 2 * self.entries.len() + 64 {
+            self.rebuild_queues();
+        }
+    }
+
+    pub fn rebuild_queues(&mut self) {
+        self.queues.iter_mut().for_each(BinaryHeap::clear);
+        for (entry, index) in self.entries.iter().zip(0..) {
+            if let Progress::Running(due) = entry.progress {
+                self.queues[entry.dial.index()].push(Reverse((due, Timer { serial: entry.serial, index })));
+            }
+        }
+    }
+
+    pub fn remove(&mut self, timer: Timer, nodes: &mut Nodes) -> Option<Entry> {
+        self.get(timer)?;
+        let entry = std::mem::take(&mut self.entries[timer.index as usize]);
+        match entry.previous {
+            0 => *self.head(entry.owner.node, nodes) = entry.next,
+            previous => self.entries[previous as usize].next = entry.next,
+        }
+        if entry.next != 0 {
+            self.entries[entry.next as usize].previous = entry.previous;
+        }
+        self.free.push(timer.index);
+        Some(entry)
+    }
+
+    /// Removes those of a node's timers that `doomed` picks.
+    #[inline]
+    pub fn remove_where(&mut self, node: Option<Actor>, nodes: &mut Nodes, doomed: impl Fn(&Entry) -> bool) {
+        let mut index = node.map_or(self.first_unowned, |node| nodes.extra(node).first_timer);
+        while index != 0 {
+            let (timer, entry) = (self.handle(index), &self.entries[index as usize]);
+            index = entry.next;
+            if doomed(entry) {
+                self.remove(timer, nodes);
+            }
+        }
+    }
+
+    /// Changes how a timer counts, keeping what it has left.
+    fn retime(&mut self, index: u32, clock: &Clock, change: impl FnOnce(&mut Entry)) {
+        let entry = &mut self.entries[index as usize];
+        let (left, before) = (entry.left(clock), (entry.dial, entry.rate, entry.paused));
+        change(entry);
+        if entry.progress != Progress::Rung && before != (entry.dial, entry.rate, entry.paused) {
+            self.schedule(index, left, clock);
+        }
+    }
+
+    pub fn set_paused(&mut self, timer: Timer, paused: bool, clock: &Clock) -> bool {
+        let found = self.get(timer).is_some();
+        if found {
+            self.retime(timer.index, clock, |entry| entry.paused = paused);
+        }
+        found
+    }
+
+    /// Follows a change of a node's time. `while_paused` says whether the timers of a controller count in a pause.
+    pub fn follow(&mut self, first: u32, rate: Scale, while_paused: impl Fn(Kind) -> bool, clock: &Clock) {
+        let mut index = first;
+        while index != 0 {
+            self.retime(index, clock, |entry| {
+                entry.dial.while_paused = while_paused(entry.owner.kind);
+                entry.rate = if entry.dial.unscaled { Scale::ONE } else { rate };
+            });
+            index = self.entries[index as usize].next;
+        }
+    }
+
+    /// Lists the timers that are due, the most overdue first and then in the order set. One that repeats is listed
+    /// once for each period that has passed. Past `most`, the rest wait for the next call.
+    pub fn ring(&mut self, clock: &Clock, most: usize, due: &mut Vec<(Reverse<u64>, Timer)>) {
+        for dial in Dial::ALL {
+            let now = clock.now(dial);
+            while let Some(&Reverse((at, timer))) = self.queues[dial.index()].peek()
+                && at <= now
+                && due.len() < most
+            {
+                self.queues[dial.index()].pop();
+                let Some(entry) = self.get(timer).filter(|e| e.dial == dial && e.progress == Progress::Running(at))
+                else {
+                    continue;
+                };
+                due.push((Reverse(now - at), timer));
+                match entry.period.map(|period| entry.rate.needed_for(period.0).max(1)) {
+                    Some(period) => self.enqueue(timer.index, at.saturating_add(period)),
+                    None => self.entries[timer.index as usize].progress = Progress::Rung,
+                }
+            }
+        }
+        due.sort_unstable();
+    }
+}

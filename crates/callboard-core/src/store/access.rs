@@ -1,0 +1,306 @@
+//! What a running hook may do with the store.
+
+use super::reader::{NO_SLOT, Place, failed};
+use super::{Base, Frozen, Gates, Loose, Reader, Store};
+use crate::base::{Actor, AnyData, Data, Kind, LookupError, Missing, TypeIndex};
+use std::any::TypeId;
+use std::mem::ManuallyDrop;
+
+/// An exclusive borrow of every controller but those that are running.
+///
+/// It is made afresh for each row and is a handful of words, so that an inlined hook keeps it in registers. For the
+/// same reason its slow paths take its fields by value, never `&self`.
+pub(crate) struct Access<'a> {
+    pub(super) index: &'a TypeIndex,
+    pub(super) frozen: &'a Frozen,
+    pub(super) loose: &'a mut Loose,
+    /// The bases of the table that has `row`: that of `slot`, or else table 0.
+    pub(super) own: *const Base,
+    pub(super) row: usize,
+    pub(super) slot: u32,
+    pub(super) running: Kind,
+    /// All ones, or zero to send every look-up down the slow path, which alone checks `Loose::callers`.
+    pub(super) fast: u16,
+}
+
+impl Store {
+    /// Access with nothing running, on behalf of a node or of none.
+    #[inline]
+    pub fn access(&mut self, node: Option<Actor>) -> Access<'_> {
+        let slot = node.and_then(|node| self.frozen.slot(node)).filter(|slot| slot.table != 0);
+        let (table, row) = slot.map_or((0, 0), |slot| (slot.table as usize, slot.row as usize));
+        Access {
+            index: &self.frozen.types.index,
+            own: self.frozen.bases[table * self.frozen.stride..].as_ptr(),
+            frozen: &self.frozen,
+            loose: &mut self.loose,
+            row,
+            slot: node.map_or(NO_SLOT, |node| node.slot),
+            running: Kind::NONE,
+            fast: u16::MAX,
+        }
+    }
+
+    /// Lends one controller to `hook`, with access to the rest.
+    #[inline]
+    pub fn run<R>(
+        &mut self,
+        node: Actor,
+        kind: Kind,
+        hook: impl FnOnce(&mut dyn AnyData, Access) -> R,
+    ) -> Result<R, Missing> {
+        // A staged value would move if the hook spawned.
+        self.flush();
+        let cell = cell_mut(&self.frozen, &mut self.loose, (NO_SLOT, Kind::NONE), node, kind)?;
+        // SAFETY: the value is in a table, which is frozen for the call, and the access never hands it out.
+        Ok(hook(unsafe { &mut *cell }, Access { running: kind, ..self.access(Some(node)) }))
+    }
+}
+
+/// The address of a controller that is not running, for writing. The write is logged if its type is watched.
+#[inline]
+fn cell_mut(
+    frozen: &Frozen,
+    loose: &mut Loose,
+    running: (u32, Kind),
+    node: Actor,
+    kind: Kind,
+) -> Result<*mut dyn AnyData, Missing> {
+    let staged = |column: &mut Box<dyn super::Column>, row| {
+        let start = column.start_mut();
+        column.cell(start, row)
+    };
+    let cell = match (Reader { frozen, loose, running }).place(node, kind)? {
+        Place::Table { table, column, row } => {
+            frozen.tables[table].columns[column].1.cell(frozen.bases[table * frozen.stride + kind.index()].0, row)
+        }
+        Place::Nursery { table, column, row } => {
+            staged(&mut loose.staging.nurseries[table].as_mut().ok_or(Missing::Gone)?.columns[column].1, row)
+        }
+        Place::Added { column } => {
+            staged(&mut loose.staging.added.get_mut(&node.slot).ok_or(Missing::Gone)?[column].1, 0)
+        }
+    };
+    if frozen.types[kind].watched {
+        // SAFETY: the value is not running, and `&mut Loose` rules out any other borrow of it that is in use.
+        loose.writes.note(node, kind, frozen.types[kind].remembered.then(|| unsafe { &*cell }));
+    }
+    Ok(cell)
+}
+
+/// The slow path of typed look-ups, in one copy for all types. A failure has no address.
+#[cold]
+#[inline(never)]
+fn find_mut(
+    frozen: &Frozen,
+    loose: &mut Loose,
+    running: (u32, Kind),
+    node: Actor,
+    kind: Kind,
+) -> Result<*mut u8, Missing> {
+    cell_mut(frozen, loose, running, node, kind).map(<*mut _>::cast)
+}
+
+#[cold]
+#[inline(never)]
+fn find(frozen: &Frozen, loose: &Loose, running: (u32, Kind), node: Actor, kind: Kind) -> Result<*const u8, Missing> {
+    Reader { frozen, loose, running }.erased(node, kind).map(|value| std::ptr::from_ref(value).cast())
+}
+
+impl<'a> Access<'a> {
+    #[inline(always)]
+    pub fn reader(&self) -> Reader<'_> {
+        Reader { frozen: self.frozen, loose: self.loose, running: (self.slot, self.running) }
+    }
+
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> Access<'_> {
+        Access { loose: self.loose, ..*self }
+    }
+
+    /// The node on whose behalf this access is, or a handle to nothing.
+    #[inline(always)]
+    pub fn node(&self) -> Actor {
+        self.reader().handle(self.slot)
+    }
+
+    #[inline(always)]
+    pub fn has_node(&self) -> bool {
+        self.slot != NO_SLOT
+    }
+
+    #[inline(always)]
+    pub fn running(&self) -> Kind {
+        self.running
+    }
+
+    /// How many calls from one controller into another are under way.
+    pub fn depth(&self) -> usize {
+        self.loose.callers.len()
+    }
+
+    /// The address of a sibling of the running controller, if the fast path may have it.
+    #[inline(always)]
+    fn sibling<T>(&self, column: Kind) -> Option<*mut T> {
+        let column = std::hint::select_unpredictable(column == self.running, 0, column.0 & self.fast);
+        // SAFETY: `own` starts one table's `stride` bases (3), and columns are below `stride`.
+        let base = unsafe { *self.own.add(column.into()) }.0;
+        // SAFETY: a base that is not null is of a column of `T` (3, 4) in the table that has `row` (1).
+        (!base.is_null()).then(|| unsafe { base.cast::<T>().add(self.row) })
+    }
+
+    /// The address of any node's controller, if the fast path may have it.
+    #[inline(always)]
+    fn anywhere<T>(&self, node: Actor, column: Kind) -> Option<*mut T> {
+        let cell = self.frozen.cell(node, Kind(column.0 & self.fast))?;
+        (column != self.running || node.slot != self.slot).then_some(cell)
+    }
+
+    #[inline(always)]
+    fn shared<T: 'static>(&self, fast: Option<*mut T>, node: impl FnOnce() -> Actor) -> Result<&T, LookupError> {
+        let cell = match fast {
+            Some(cell) => cell.cast_const(),
+            None => {
+                let (node, kind) = (node(), self.index.find(TypeId::of::<T>()).column);
+                find(self.frozen, self.loose, (self.slot, self.running), node, kind).map_err(failed::<T>(node))?.cast()
+            }
+        };
+        // SAFETY: it is a `T` (4) that is not running, and a write to it needs `&mut self`.
+        Ok(unsafe { &*cell })
+    }
+
+    #[inline(always)]
+    fn slow_mut<T: 'static>(&mut self, node: Actor) -> Result<*mut T, LookupError> {
+        let kind = self.index.find(TypeId::of::<T>()).column;
+        let cell = find_mut(self.frozen, self.loose, (self.slot, self.running), node, kind);
+        cell.map(<*mut u8>::cast).map_err(failed::<T>(node))
+    }
+
+    #[inline(always)]
+    pub fn get<T: 'static>(&self) -> Result<&T, LookupError> {
+        self.shared(self.sibling(self.index.find(TypeId::of::<T>()).column), || self.node())
+    }
+
+    #[inline(always)]
+    pub fn of<T: 'static>(&self, node: Actor) -> Result<&T, LookupError> {
+        self.shared(self.anywhere(node, self.index.find(TypeId::of::<T>()).column), || node)
+    }
+
+    #[inline(always)]
+    pub fn get_mut<T: 'static>(&mut self) -> Result<&mut T, LookupError> {
+        let cell = match self.sibling(self.index.find(TypeId::of::<T>()).unwatched) {
+            Some(cell) => cell,
+            None => self.slow_mut(self.node())?,
+        };
+        // SAFETY: it is a `T` (4) that is not running, and every other borrow of it is tied to `self`.
+        Ok(unsafe { &mut *cell })
+    }
+
+    #[inline(always)]
+    fn address_mut<T: 'static>(&mut self, node: Actor) -> Result<*mut T, LookupError> {
+        match self.anywhere(node, self.index.find(TypeId::of::<T>()).unwatched) {
+            Some(cell) => Ok(cell),
+            None => self.slow_mut(node),
+        }
+    }
+
+    #[inline(always)]
+    pub fn of_mut<T: 'static>(&mut self, node: Actor) -> Result<&mut T, LookupError> {
+        // SAFETY: as in `get_mut`.
+        self.address_mut(node).map(|cell| unsafe { &mut *cell })
+    }
+
+    pub fn erased_mut(&mut self, node: Actor, kind: Kind) -> Result<&mut dyn AnyData, Missing> {
+        // SAFETY: as in `get_mut`.
+        cell_mut(self.frozen, self.loose, (self.slot, self.running), node, kind).map(|cell| unsafe { &mut *cell })
+    }
+
+    /// Lends a controller to `call`, with access on its behalf to all that are not running further up.
+    pub fn call<T: Data, R>(&mut self, node: Actor, call: impl FnOnce(&mut T, Access) -> R) -> Result<R, LookupError> {
+        /// The value is moved to the stack for the call, since a staged one would move if the call spawned.
+        struct Loan<'a, 'b, T: 'static> {
+            access: &'a mut Access<'b>,
+            node: Actor,
+            value: ManuallyDrop<T>,
+        }
+        impl<T> Drop for Loan<'_, '_, T> {
+            fn drop(&mut self) {
+                self.access.loose.callers.pop();
+                // Nothing leaves the store while an access exists, so the place is still there.
+                let Ok(cell) = self.access.slow_mut::<T>(self.node) else { std::process::abort() };
+                // SAFETY: the cell holds the stale bits of the value that was read from it, which nothing could
+                // reach, as it was marked as running.
+                unsafe { cell.write(ManuallyDrop::take(&mut self.value)) }
+            }
+        }
+        let (cell, kind) = (self.slow_mut::<T>(node)?, self.index.find(TypeId::of::<T>()).column);
+        self.loose.callers.push((self.slot, self.running));
+        // SAFETY: the cell holds a `T` that is not borrowed, and the loan puts it back even if the call panics.
+        let mut loan = Loan { access: self, node, value: ManuallyDrop::new(unsafe { cell.read() }) };
+        let inner = Access { slot: node.slot, running: kind, fast: 0, ..loan.access.reborrow() };
+        Ok(call(&mut loan.value, inner))
+    }
+
+    /// Gives `call` access on behalf of another node, with none of that node's controllers running.
+    pub fn on_behalf<R>(&mut self, node: Actor, call: impl FnOnce(Access) -> R) -> R {
+        struct Caller<'a, 'b>(&'a mut Access<'b>);
+        impl Drop for Caller<'_, '_> {
+            fn drop(&mut self) {
+                self.0.loose.callers.pop();
+            }
+        }
+        self.loose.callers.push((self.slot, self.running));
+        let caller = Caller(self);
+        call(Access { slot: node.slot, running: Kind::NONE, fast: 0, ..caller.0.reborrow() })
+    }
+
+    /// Replaces the gates of a node that is in a table.
+    #[inline]
+    pub fn set_gates(&mut self, node: Actor, gates: Gates) {
+        if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
+            self.loose.gates[slot.table as usize].set(slot.row as usize, gates);
+            self.loose.stirred = true;
+        }
+    }
+
+    /// Keeps one controller of a node that is in a table out of passes, or lets it back in.
+    pub fn set_shut(&mut self, node: Actor, kind: Kind, shut: bool) {
+        if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
+            self.loose.gates[slot.table as usize].set_shut(slot.row as usize, kind, shut);
+            self.loose.stirred = true;
+        }
+    }
+}
+
+/// A tuple of controller types that can be borrowed together, one from each of `N` nodes.
+pub(crate) trait Wanted<const N: usize> {
+    type Refs<'a>;
+    fn borrow<'a>(access: &'a mut Access, nodes: [Actor; N]) -> Result<Self::Refs<'a>, LookupError>;
+}
+
+macro_rules! wanted {
+    ($count:literal: $($type:ident $at:tt),*) => {
+        impl<$($type: 'static),*> Wanted<$count> for ($($type,)*) {
+            type Refs<'a> = ($(&'a mut $type,)*);
+            #[inline]
+            fn borrow<'a>(access: &'a mut Access, nodes: [Actor; $count]) -> Result<Self::Refs<'a>, LookupError> {
+                let keys = [$((nodes[$at], TypeId::of::<$type>())),*];
+                let cells = ($({
+                    let cell = access.address_mut::<$type>(nodes[$at])?;
+                    if keys[..$at].contains(&keys[$at]) {
+                        return Err(failed::<$type>(nodes[$at])(Missing::Running));
+                    }
+                    cell
+                },)*);
+                // SAFETY: each is as in `get_mut`, no two are the same, and finding one moves no other.
+                Ok(unsafe { ($(&mut *cells.$at,)*) })
+            }
+        }
+    };
+}
+
+wanted!(2: A 0, B 1);
+wanted!(3: A 0, B 1, C 2);
+wanted!(4: A 0, B 1, C 2, D 3);
+wanted!(5: A 0, B 1, C 2, D 3, E 4);
+wanted!(6: A 0, B 1, C 2, D 3, E 4, F 5);

@@ -1,0 +1,93 @@
+//! One controller type's values in one table, behind a trait that does not name the type.
+
+use crate::base::{AnyData, Boxed, Data, Hasher, panic_text};
+use std::any::{Any, TypeId};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// Implemented for `Vec<T>` alone. A method that takes another column or a value panics if its type differs.
+///
+/// No method but `hash` and `copy_from` forms a slice of the values, so the rest may run beside a running element.
+pub(crate) trait Column: Any + Send + Sync {
+    fn element_type(&self) -> TypeId;
+    fn blank(&self) -> Box<dyn Column>;
+    fn len(&self) -> usize;
+    fn start(&self) -> *const u8;
+    fn start_mut(&mut self) -> *mut u8;
+    /// The address of a row, given this column's start.
+    fn cell(&self, start: *mut u8, row: usize) -> *mut dyn AnyData;
+    fn reserve(&mut self, more: usize);
+    fn push_clone(&mut self, value: &dyn AnyData);
+    fn push_boxed(&mut self, value: Boxed);
+    /// Moves all of `from`'s values to the end of this column.
+    fn append(&mut self, from: &mut dyn Column);
+    /// Like `take` and `discard`, it fills the gap with the last row.
+    fn move_row(&mut self, row: usize, to: &mut dyn Column);
+    fn take(&mut self, row: usize) -> Boxed;
+    /// Drops a row's value, and returns the message if its `Drop` panicked.
+    fn discard(&mut self, row: usize) -> Option<String>;
+    fn copy_from(&mut self, from: &dyn Column);
+    fn hash(&self, hasher: &mut Hasher);
+}
+
+pub(crate) fn column_of<T: Data>() -> Box<dyn Column> {
+    Box::new(Vec::<T>::new())
+}
+
+const SAME_TYPE: &str = "a column holds one type";
+
+impl dyn Column {
+    #[inline]
+    pub(super) fn typed<T: 'static>(&mut self) -> &mut Vec<T> {
+        (self as &mut dyn Any).downcast_mut().expect(SAME_TYPE)
+    }
+}
+
+impl<T: Data> Column for Vec<T> {
+    fn element_type(&self) -> TypeId {
+        TypeId::of::<T>()
+    }
+    fn blank(&self) -> Box<dyn Column> {
+        column_of::<T>()
+    }
+    fn len(&self) -> usize {
+        Vec::len(self)
+    }
+    fn start(&self) -> *const u8 {
+        self.as_ptr().cast()
+    }
+    fn start_mut(&mut self) -> *mut u8 {
+        self.as_mut_ptr().cast()
+    }
+    fn cell(&self, start: *mut u8, row: usize) -> *mut dyn AnyData {
+        assert!(row < Vec::len(self));
+        start.cast::<T>().wrapping_add(row)
+    }
+    fn reserve(&mut self, more: usize) {
+        Vec::reserve(self, more);
+    }
+    fn push_clone(&mut self, value: &dyn AnyData) {
+        self.push(value.get::<T>().expect(SAME_TYPE).clone());
+    }
+    fn push_boxed(&mut self, value: Boxed) {
+        self.push(value.take().expect(SAME_TYPE));
+    }
+    fn append(&mut self, from: &mut dyn Column) {
+        Vec::append(self, from.typed());
+    }
+    fn move_row(&mut self, row: usize, to: &mut dyn Column) {
+        to.typed().push(self.swap_remove(row));
+    }
+    fn take(&mut self, row: usize) -> Boxed {
+        Boxed::new(self.swap_remove(row))
+    }
+    fn discard(&mut self, row: usize) -> Option<String> {
+        let value = self.swap_remove(row);
+        catch_unwind(AssertUnwindSafe(|| drop(value))).err().map(|panic| panic_text(&*panic).into())
+    }
+    fn copy_from(&mut self, from: &dyn Column) {
+        self.clone_from((from as &dyn Any).downcast_ref().expect(SAME_TYPE));
+    }
+    fn hash(&self, hasher: &mut Hasher) {
+        hasher.add(self);
+    }
+}

@@ -1,0 +1,89 @@
+//! The loop over one column of one table, compiled once for each hook.
+
+use super::{Access, Base, Frozen, Gates, Loose, Store};
+use crate::base::{Kind, TypeIndex};
+use std::any::TypeId;
+
+/// How far a pass over a table has come.
+pub(crate) struct Walk {
+    pub table: u32,
+    /// The next row to look at. After an error or a panic, the row before it is the one that failed.
+    pub row: usize,
+    pub end: usize,
+    /// Rows with any of these gates are passed over.
+    pub skip: Gates,
+    /// The pass returns before a row with any of these.
+    pub stop: Gates,
+}
+
+impl Store {
+    /// Calls `hook` on the `T` of each row in turn. It returns early at a row to stop at, after a hook that
+    /// changed a gate, and on an error; the caller goes on from `walk.row`.
+    ///
+    /// Writes through `&mut T` are not logged.
+    #[inline(always)]
+    pub fn pass<T: 'static, X: ?Sized, E>(
+        &mut self,
+        walk: &mut Walk,
+        extra: &mut X,
+        hook: impl Fn(&mut T, Access, &mut X) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let frozen = &self.frozen;
+        let own = &frozen.bases[walk.table as usize * frozen.stride..][..frozen.stride];
+        let owners = &frozen.tables[walk.table as usize].owners[..walk.end];
+        rows(&frozen.types.index, own, owners, frozen, &mut self.loose, walk, extra, hook)
+    }
+}
+
+/// Each table arrives as an argument of its own. That tells LLVM that no hook can change it, so a hook's look-ups
+/// by type are lifted out of the loop.
+#[inline(never)]
+#[expect(clippy::too_many_arguments, reason = "only arguments can be marked as unaliased")]
+fn rows<T: 'static, X: ?Sized, E>(
+    index: &TypeIndex,
+    own: &[Base],
+    owners: &[u32],
+    frozen: &Frozen,
+    loose: &mut Loose,
+    walk: &mut Walk,
+    extra: &mut X,
+    hook: impl Fn(&mut T, Access, &mut X) -> Result<(), E>,
+) -> Result<(), E> {
+    /// Keeps the row in a register, and writes it out on the way out, by a panic too.
+    struct Cursor<'a>(usize, &'a mut usize);
+    impl Drop for Cursor<'_> {
+        #[inline(always)]
+        fn drop(&mut self) {
+            *self.1 = self.0;
+        }
+    }
+    let running: Kind = index.find(TypeId::of::<T>()).column;
+    let items = own[running.index()].0.cast::<T>();
+    assert!(!items.is_null(), "a pass is over a table that has its type");
+    let (table, skip, stop) = (walk.table as usize, walk.skip, walk.stop);
+    let mut cursor = Cursor(walk.row, &mut walk.row);
+    // How far to look for the end of a run. It starts short, or hooks that each close a gate would be quadratic.
+    let mut reach = 64;
+    loop {
+        let planes = &loose.gates[table];
+        let start = planes.next_open(cursor.0, owners.len(), skip, running);
+        let end = planes.next_closed(start, owners.len().min(start + reach), skip | stop, running).min(owners.len());
+        cursor.0 = start;
+        if start >= end {
+            return Ok(());
+        }
+        reach = (reach * 2).min(1 << 20);
+        loose.stirred = false;
+        for row in start..end {
+            cursor.0 = row + 1;
+            // SAFETY: `row` is below `owners.len()`.
+            let slot = unsafe { *owners.get_unchecked(row) };
+            let access = Access { index, frozen, loose, own: own.as_ptr(), row, slot, running, fast: u16::MAX };
+            // SAFETY: the column holds `T` (4) and has this row (1), and the access never hands this value out.
+            hook(unsafe { &mut *items.add(row) }, access, extra)?;
+            if loose.stirred {
+                return Ok(());
+            }
+        }
+    }
+}

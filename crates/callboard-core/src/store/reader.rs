@@ -1,0 +1,196 @@
+//! Read-only look-ups, from a hook or from outside.
+
+use super::{Column, Frozen, Gates, Loose, Store};
+use crate::base::{Actor, AnyData, Kind, LookupError, Missing};
+use std::any::{TypeId, type_name};
+
+/// The slot of a context that belongs to no node.
+pub(super) const NO_SLOT: u32 = u32::MAX;
+
+/// A shared borrow of every controller but those that are running.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    pub(super) frozen: &'a Frozen,
+    pub(super) loose: &'a Loose,
+    pub(super) running: (u32, Kind),
+}
+
+/// Where one controller is: the number of its column, and its row in that.
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    Table { table: usize, column: usize, row: usize },
+    Nursery { table: usize, column: usize, row: usize },
+    Added { column: usize },
+}
+
+impl Store {
+    #[inline]
+    pub fn reader(&self) -> Reader<'_> {
+        Reader { frozen: &self.frozen, loose: &self.loose, running: (NO_SLOT, Kind::NONE) }
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// The node's table and row, and whether that row is still in the table's nursery.
+    #[inline]
+    fn row(self, actor: Actor) -> Option<(usize, usize, bool)> {
+        if let Some(slot) = self.frozen.slot(actor).filter(|slot| slot.table != 0) {
+            return Some((slot.table as usize, slot.row as usize, false));
+        }
+        let born = self.loose.staging.born_in(self.frozen, actor.slot).filter(|born| born.actor == actor)?;
+        Some((born.table as usize, born.row as usize, true))
+    }
+
+    /// The handle that a slot has now, or will next be issued with.
+    #[inline]
+    pub fn handle(self, slot: u32) -> Actor {
+        let generation = self.frozen.slots.get(slot as usize).map_or(std::num::NonZeroU32::MIN, |slot| slot.generation);
+        Actor { slot, generation }
+    }
+
+    /// Whether the node was spawned and has not been stripped.
+    #[inline]
+    pub fn has_data(self, actor: Actor) -> bool {
+        self.row(actor).is_some()
+    }
+
+    /// The node's table, staged or not. Added controllers count only once they are flushed.
+    #[inline]
+    pub fn table(self, actor: Actor) -> Option<u32> {
+        self.row(actor).map(|(table, ..)| table as u32)
+    }
+
+    #[inline]
+    pub fn layout(self, table: u32) -> &'a [Kind] {
+        &self.loose.layouts.kinds[table as usize]
+    }
+
+    /// The node's controllers in order; none if it has no data.
+    #[inline]
+    pub fn kinds(self, actor: Actor) -> impl DoubleEndedIterator<Item = Kind> + Clone + use<'a> {
+        let table = self.table(actor);
+        let added = table.and_then(|_| self.loose.staging.added.get(&actor.slot)).map_or(&[][..], Vec::as_slice);
+        self.layout(table.unwrap_or(0)).iter().copied().chain(added.iter().map(|(kind, _)| *kind))
+    }
+
+    #[inline]
+    pub fn has(self, actor: Actor, kind: Kind) -> bool {
+        self.kinds(actor).any(|held| held == kind)
+    }
+
+    /// The tables that have this kind, or all of them for no kind. Some may have no rows yet.
+    pub fn tables_with(self, kind: Kind) -> impl Iterator<Item = u32> + use<'a> {
+        let all = if kind == Kind::NONE { 1..self.loose.layouts.kinds.len() as u32 } else { 0..0 };
+        all.chain(self.loose.layouts.holding[kind.index()].iter().copied())
+    }
+
+    /// The `nth` of [`tables_with`](Self::tables_with), for a loop that cannot hold a borrow.
+    #[inline]
+    pub fn table_with(self, kind: Kind, nth: usize) -> Option<u32> {
+        self.loose.layouts.holding[kind.index()].get(nth).copied()
+    }
+
+    /// How many rows the table has, not counting those that are staged.
+    #[inline]
+    pub fn rows(self, table: u32) -> usize {
+        self.frozen.tables.get(table as usize).map_or(0, |table| table.owners.len())
+    }
+
+    #[inline]
+    pub fn owner(self, table: u32, row: usize) -> Actor {
+        self.handle(self.frozen.tables[table as usize].owners[row])
+    }
+
+    /// Visits each node that has all of `kinds`, staged or not.
+    pub fn each_with(self, kinds: &[Kind], mut visit: impl FnMut(Actor)) {
+        let staging = &self.loose.staging;
+        let fits = |table: u32| kinds.iter().all(|kind| self.layout(table).contains(kind));
+        for table in self.tables_with(kinds.first().copied().unwrap_or_default()).filter(|&table| fits(table)) {
+            let nursery = staging.nurseries.get(table as usize).and_then(Option::as_ref);
+            let homes = self.frozen.tables.get(table as usize).into_iter().chain(nursery);
+            homes.flat_map(|home| &home.owners).for_each(|&slot| visit(self.handle(slot)));
+        }
+        for actor in staging.added.keys().map(|&slot| self.handle(slot)) {
+            if !self.table(actor).is_some_and(fits) && kinds.iter().all(|&kind| self.has(actor, kind)) {
+                visit(actor);
+            }
+        }
+    }
+
+    /// A staged node is [`Gates::OFF`].
+    #[inline]
+    pub fn gates(self, actor: Actor) -> Gates {
+        match self.row(actor) {
+            Some((table, row, false)) => self.gates_at(table as u32, row),
+            _ => Gates::OFF,
+        }
+    }
+
+    #[inline]
+    pub fn gates_at(self, table: u32, row: usize) -> Gates {
+        self.loose.gates[table as usize].get(row)
+    }
+
+    /// The first row in `from..end` that has none of `gates` and is not shut for `kind`, or `end`.
+    #[inline]
+    pub fn next_open(self, table: u32, from: usize, end: usize, gates: Gates, kind: Kind) -> usize {
+        self.loose.gates.get(table as usize).map_or(end, |planes| planes.next_open(from, end, gates, kind))
+    }
+
+    /// Finds a controller that is not running.
+    #[inline]
+    pub(super) fn place(self, actor: Actor, kind: Kind) -> Result<Place, Missing> {
+        if kind == Kind::NONE {
+            return Err(Missing::Unregistered);
+        }
+        let (table, row, staged) = self.row(actor).ok_or(Missing::Gone)?;
+        if self.running == (actor.slot, kind) || self.loose.callers.contains(&(actor.slot, kind)) {
+            return Err(Missing::Running);
+        }
+        match self.layout(table as u32).iter().position(|&held| held == kind) {
+            Some(column) if staged => Ok(Place::Nursery { table, column, row }),
+            Some(column) => Ok(Place::Table { table, column, row }),
+            None => {
+                let added = self.loose.staging.added.get(&actor.slot).ok_or(Missing::NoController)?;
+                let column = added.iter().position(|(held, _)| *held == kind).ok_or(Missing::NoController)?;
+                Ok(Place::Added { column })
+            }
+        }
+    }
+
+    /// Any controller, by its kind.
+    #[inline]
+    pub fn erased(self, actor: Actor, kind: Kind) -> Result<&'a dyn AnyData, Missing> {
+        let staging = &self.loose.staging;
+        let (column, row): (&dyn Column, usize) = match self.place(actor, kind)? {
+            Place::Table { table, column, row } => (&*self.frozen.tables[table].columns[column].1, row),
+            Place::Nursery { table, column, row } => {
+                (&*staging.nurseries[table].as_ref().ok_or(Missing::Gone)?.columns[column].1, row)
+            }
+            Place::Added { column } => (&*staging.added[&actor.slot][column].1, 0),
+        };
+        // SAFETY: `cell` checked the row, and `place` that the value is not running. Any other write needs
+        // `&mut Loose`, which this reader's borrow rules out.
+        Ok(unsafe { &*column.cell(column.start().cast_mut(), row) })
+    }
+
+    /// Any controller, by its type.
+    #[inline]
+    pub fn of<T: 'static>(self, actor: Actor) -> Result<&'a T, LookupError> {
+        let column = self.frozen.types.index.find(TypeId::of::<T>()).column;
+        let free = self.running != (actor.slot, column) && self.loose.callers.is_empty();
+        match self.frozen.cell::<T>(actor, column) {
+            // SAFETY: as in `erased`.
+            Some(cell) if free => Ok(unsafe { &*cell }),
+            _ => self
+                .erased(actor, column)
+                .and_then(|value| value.get().ok_or(Missing::Unregistered))
+                .map_err(failed::<T>(actor)),
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn failed<T>(actor: Actor) -> impl FnOnce(Missing) -> LookupError {
+    move |why| LookupError { actor, type_name: type_name::<T>(), why }
+}

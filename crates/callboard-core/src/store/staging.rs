@@ -1,0 +1,174 @@
+//! Where spawned nodes and added controllers wait while tables are frozen.
+
+use super::{Access, Column, Columns, Frozen, Gates, Slot, Store, Table};
+use crate::base::{Actor, AnyData, Boxed, Data, Kind};
+use std::{collections::BTreeMap, num::NonZeroU32};
+
+/// Staging buffers that grew past this many nodes are freed at the flush, so one large load costs no lasting memory.
+const KEPT_CAPACITY: usize = 1 << 16;
+
+#[derive(Clone, Copy)]
+pub(super) struct Born {
+    pub actor: Actor,
+    pub table: u32,
+    /// Its row in the table's nursery.
+    pub row: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Staging {
+    /// In the order of spawning. They take the free slots, from the end of that list, and then new ones.
+    pub born: Vec<Born>,
+    /// For each table that has been spawned into, a twin that holds its new rows.
+    pub nurseries: Vec<Option<Table>>,
+    /// By slot. Each column holds one value.
+    pub added: BTreeMap<u32, Columns>,
+    /// The last answer of `table_for`, as spawns come in runs.
+    pub last_table: u32,
+}
+
+impl Staging {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.born.is_empty() && self.added.is_empty()
+    }
+
+    /// The staged node in this slot.
+    #[inline]
+    pub fn born_in(&self, frozen: &Frozen, slot: u32) -> Option<&Born> {
+        let nth = match frozen.slots.get(slot as usize) {
+            None => frozen.free.len() + (slot as usize - frozen.slots.len()),
+            Some(Slot { table: 0, row, .. }) if *row != Slot::HELD => frozen.free.len() - 1 - *row as usize,
+            Some(_) => return None,
+        };
+        self.born.get(nth)
+    }
+}
+
+/// Takes the values of one new node, in the order of its kinds.
+pub(crate) struct Sink<'a> {
+    nursery: &'a mut Table,
+    filled: usize,
+}
+
+impl Sink<'_> {
+    #[inline]
+    fn fill(&mut self, push: impl FnOnce(&mut dyn Column)) {
+        push(&mut *self.nursery.columns[self.filled].1);
+        self.filled += 1;
+    }
+
+    #[inline]
+    pub fn push<T: Data>(&mut self, value: T) {
+        self.fill(|column| column.typed().push(value));
+    }
+
+    pub fn push_clone(&mut self, value: &dyn AnyData) {
+        self.fill(|column| column.push_clone(value));
+    }
+
+    pub fn push_boxed(&mut self, value: Boxed) {
+        self.fill(|column| column.push_boxed(value));
+    }
+}
+
+/// Takes back a row that a panic left unfinished.
+impl Drop for Sink<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        for (_, column) in &mut self.nursery.columns[..self.filled] {
+            column.discard(self.nursery.owners.len());
+        }
+    }
+}
+
+impl Access<'_> {
+    /// The handle that a spawn will get after `ahead` others.
+    #[inline]
+    pub fn upcoming(&self, ahead: usize) -> Actor {
+        let (Frozen { slots, free, .. }, nth) = (self.frozen, self.loose.staging.born.len() + ahead);
+        match free.len().checked_sub(nth + 1) {
+            Some(place) => Actor { slot: free[place], generation: slots[free[place] as usize].generation },
+            None => {
+                let slot = u32::try_from(slots.len() + (nth - free.len())).ok().filter(|&slot| slot != u32::MAX);
+                Actor { slot: slot.expect("the limit on actors comes before this"), generation: NonZeroU32::MIN }
+            }
+        }
+    }
+
+    /// Stages a node. `kinds` are distinct controller types, and `fill` gives a value for each.
+    #[inline]
+    pub fn spawn(&mut self, kinds: &[Kind], fill: impl FnOnce(&mut Sink)) -> Actor {
+        let (actor, table) = (self.upcoming(0), self.loose.table_for(kinds));
+        let Staging { born, nurseries, .. } = &mut self.loose.staging;
+        if nurseries.len() <= table as usize {
+            nurseries.resize_with(table as usize + 1, || None);
+        }
+        let nursery = nurseries[table as usize].get_or_insert_with(|| self.frozen.blank_table(kinds));
+        let mut sink = Sink { nursery, filled: 0 };
+        fill(&mut sink);
+        assert_eq!(sink.filled, kinds.len(), "a spawn gives a value for each of its kinds");
+        sink.filled = 0;
+        born.push(Born { actor, table, row: sink.nursery.owners.len() as u32 });
+        sink.nursery.owners.push(actor.slot);
+        actor
+    }
+
+    /// Stages one more controller for a node that has data and no controller of this kind.
+    pub fn add(&mut self, actor: Actor, kind: Kind, value: Boxed) {
+        assert!(kind != Kind::NONE && self.reader().has_data(actor) && !self.reader().has(actor, kind));
+        let mut column = self.frozen.blanks[kind.index()].blank();
+        column.push_boxed(value);
+        self.loose.staging.added.entry(actor.slot).or_default().push((kind, column));
+    }
+}
+
+impl Store {
+    /// Moves what is staged into the tables. New nodes have the gate [`Gates::OFF`].
+    #[inline]
+    pub fn flush(&mut self) {
+        if !self.loose.staging.is_empty() {
+            self.flush_staged();
+        }
+    }
+
+    fn flush_staged(&mut self) {
+        self.make_tables();
+        let (frozen, Staging { born, nurseries, .. }) = (&mut self.frozen, &mut self.loose.staging);
+        frozen.free.truncate(frozen.free.len().saturating_sub(born.len()));
+        for Born { actor, table, row: nursery_row } in born.drain(..) {
+            let (number, target) = (table as usize, &mut frozen.tables[table as usize]);
+            let slot = Slot { generation: actor.generation, table, row: target.owners.len() as u32 };
+            target.owners.push(actor.slot);
+            self.loose.gates[number].set(slot.row as usize, Gates::OFF);
+            match frozen.slots.get_mut(actor.slot as usize) {
+                Some(reused) => *reused = slot,
+                None => frozen.slots.push(slot),
+            }
+            // A nursery's first row brings the values of all its rows.
+            if let (0, Some(nursery)) = (nursery_row, &mut nurseries[number]) {
+                target.columns.iter_mut().zip(&mut nursery.columns).for_each(|(to, from)| to.1.append(&mut *from.1));
+                nursery.owners.clear();
+                if nursery.owners.capacity() > KEPT_CAPACITY {
+                    nurseries[number] = None;
+                }
+                frozen.refresh_bases(number);
+            }
+        }
+        born.shrink_to(KEPT_CAPACITY);
+        while let Some((slot, added)) = self.loose.staging.added.pop_first() {
+            self.relayout(slot, Kind::NONE, added);
+        }
+    }
+
+    /// Makes room for `more` nodes of these kinds.
+    pub fn reserve(&mut self, kinds: &[Kind], more: usize) {
+        let table = self.loose.table_for(kinds) as usize;
+        self.make_tables();
+        self.frozen.tables[table].owners.reserve(more);
+        for column in 0..kinds.len() {
+            self.frozen.tables[table].columns[column].1.reserve(more);
+            self.frozen.refresh_bases(table);
+        }
+    }
+}

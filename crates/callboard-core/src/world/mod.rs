@@ -1,0 +1,194 @@
+//! The world, and what a host drives it with.
+
+mod pad;
+mod runner;
+mod snapshot;
+mod start;
+mod validate;
+
+pub use pad::Pad;
+pub use runner::LocalRunner;
+pub use snapshot::Snapshot;
+pub use start::WorldBuilder;
+
+use crate::app::App;
+use crate::base::{Actor, EndReason, Message, Player, Refusal};
+use crate::cx::{Frame, Host, Peek, WorldCx};
+use crate::director::{Director, Inputs, Scratch, render};
+use crate::inspect::{Inspect, Looks};
+use crate::records::{Effect, Fault, Mode, Records, Trace};
+use crate::store::{Gates, Store};
+use std::fmt;
+
+/// All of a game's state. It is a value: a clone goes on exactly as the original would.
+///
+/// Beside its state it holds what belongs to its host: views, caches, effects not yet taken, the trace and the fault
+/// handler. A clone starts without those, and a [`restore`](Self::restore) keeps them. Dropping a world runs no hook.
+///
+/// Read it through [`Inspect`], and change it through [`edit`](Self::edit).
+pub struct World {
+    app: App,
+    store: Store,
+    records: Records,
+    host: Host,
+    scratch: Scratch,
+}
+
+impl World {
+    /// A world that has begun play: its first level has started, and its plugins have been told.
+    pub fn new(app: &App, seed: u64) -> Self {
+        Self::builder(app).seed(seed).start()
+    }
+
+    /// For a world that is traced or watched for faults from its first hook, or that is edited.
+    pub fn builder(app: &App) -> WorldBuilder {
+        WorldBuilder::new(app)
+    }
+
+    /// The app that it runs.
+    pub fn app(&self) -> &App {
+        &self.app
+    }
+
+    #[inline]
+    fn director(&mut self) -> Director<'_> {
+        let (catalog, cast) = (&self.app.0.catalog, &self.app.0.cast);
+        Director { catalog, cast, store: &mut self.store, records: &mut self.records, scratch: &mut self.scratch }
+    }
+
+    /// Runs one fixed step. A hook's error or panic becomes a [`Fault`], and play goes on.
+    pub fn step(&mut self, inputs: &Inputs) {
+        self.director().step(inputs);
+    }
+
+    /// Changes the world from outside. It settles on return, and carries out any change of level.
+    pub fn edit<R>(&mut self, change: impl FnOnce(&mut WorldCx) -> R) -> R {
+        self.director().edit("edit", change)
+    }
+
+    /// Runs the render hooks. It cannot change the checksum.
+    pub fn render(&mut self, frame: Frame) {
+        render(&self.app.0.catalog, &self.app.0.cast, &self.store, &mut self.records, &mut self.host, &frame);
+    }
+
+    /// Tells the plugins, ends every actor for this reason, and collects them all without waiting.
+    pub fn shut_down(&mut self, reason: EndReason) {
+        let (app, mode) = (self.app.clone(), self.records.state.mode);
+        if mode == Mode::Playing {
+            app.0
+                .recipe
+                .plugins
+                .iter()
+                .rev()
+                .for_each(|(_, plugin)| self.director().run_plugin("stopping", |cx| plugin.stopping(cx)));
+        }
+        if mode != Mode::ShutDown {
+            self.director().shut_down(reason);
+        }
+    }
+
+    /// Whether it has begun play and has not been shut down.
+    pub fn is_playing(&self) -> bool {
+        self.records.state.mode == Mode::Playing
+    }
+
+    /// Goes on under an app with the same types and other content. Actors that exist are not changed; restart a
+    /// level to see it as it now is.
+    pub fn reload(&mut self, app: &App) -> Result<(), Refusal> {
+        if !self.app.has_same_types(app) {
+            return Err(Refusal::Invalid("a running world can take other content, but not other types".into()));
+        }
+        self.app = app.clone();
+        self.drop_caches();
+        Ok(())
+    }
+
+    /// Takes the effects that have been raised, oldest first. Call it after stepping, or they pile up.
+    pub fn take_effects(&mut self) -> impl ExactSizeIterator<Item = Effect> {
+        self.records.local.reports.effects.drain(..)
+    }
+
+    /// Takes the commands that render hooks have submitted, to put in the next tick's [`Inputs`].
+    pub fn take_commands(&mut self) -> impl ExactSizeIterator<Item = Message> {
+        self.host.commands.drain(..)
+    }
+
+    /// The host's one value of this type, which render hooks share: a draw list, the pointer. It is made on first use.
+    pub fn local<T: Default + Send + Sync + 'static>(&mut self) -> &mut T {
+        self.host.local()
+    }
+
+    /// A node's view of this type, if a render hook has made one for this very spawn.
+    pub fn view<V: 'static>(&self, node: Actor) -> Option<&V> {
+        self.host.find(self.peek(), node)?.values.iter().find_map(|view| view.downcast_ref())
+    }
+
+    /// Stops or resumes the rendering of an actor and what is below it. Gameplay cannot tell.
+    pub fn set_render_culled(&mut self, actor: Actor, culled: bool) -> Result<(), Refusal> {
+        let look = Peek { store: self.store.reader(), records: &self.records, catalog: &self.app.0.catalog };
+        self.host.set_culled(look, actor, culled)
+    }
+
+    /// Makes this a client's predicted copy, in which every actor that the player has no authority over is a proxy.
+    /// With `None` every actor simulates, as it does locally and on a server. This is not state.
+    pub fn predict_only(&mut self, player: Option<Player>) {
+        if std::mem::replace(&mut self.records.local.predicted_player, player) != player {
+            self.refresh_gates();
+        }
+    }
+
+    /// Whether a node is a proxy in this copy of the world.
+    pub fn is_proxy(&self, node: Actor) -> bool {
+        self.store.reader().gates(node).meets(Gates::PROXY)
+    }
+
+    fn refresh_gates(&mut self) {
+        let mut director = self.director();
+        let mut cx = director.cx();
+        cx.actors::<()>().for_each(|node| cx.refresh_gates(node, Gates::OPEN));
+    }
+
+    /// Forgets all caches. Since their answers do not depend on their history, this changes nothing but speed.
+    pub fn drop_caches(&mut self) {
+        for cache in &mut self.records.local.caches {
+            (cache.value, cache.built) = (None, false);
+            cache.changed.clear();
+        }
+    }
+
+    /// Has every fault from now on shown to `handler` instead of being logged.
+    pub fn on_fault(&mut self, handler: impl FnMut(&Fault) + Send + Sync + 'static) {
+        self.records.local.reports.fault_handler = Some(Box::new(handler));
+    }
+
+    /// How many faults this copy of the world has raised.
+    pub fn fault_count(&self) -> u64 {
+        self.records.local.reports.fault_count
+    }
+
+    /// Starts or stops recording every hook and change of state. Tracing makes a tick many times slower.
+    pub fn set_tracing(&mut self, tracing: bool) {
+        let trace = &mut self.records.local.reports.trace;
+        *trace = tracing.then(|| trace.take().unwrap_or_default());
+    }
+
+    /// Takes what has been traced, oldest first.
+    pub fn take_trace(&mut self) -> Vec<Trace> {
+        self.records.local.reports.trace.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+}
+
+impl Looks for World {
+    #[inline]
+    fn peek(&self) -> Peek<'_> {
+        Peek { store: self.store.reader(), records: &self.records, catalog: &self.app.0.catalog }
+    }
+}
+
+impl Inspect for World {}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("World").field("tick", &self.tick()).field("actors", &self.actor_count()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,100 @@
+//! The ways in which a world comes to be.
+
+use super::World;
+use crate::app::App;
+use crate::base::Refusal;
+use crate::cx::Host;
+use crate::director::Scratch;
+use crate::inspect::Inspect;
+use crate::records::{Fault, Mode, Path, Records, State};
+use crate::store::Store;
+
+/// Makes a [`World`], with its host's observers in place before the first hook.
+#[must_use = "finish with `start`, `edit` or `play`"]
+pub struct WorldBuilder(World);
+
+impl World {
+    /// A world of this state, with an empty store and nothing of a host's.
+    pub(super) fn around(app: &App, state: State) -> Self {
+        let store = Store::new(app.0.catalog.types.clone(), app.0.blanks.clone());
+        let records = Records::new(state, &app.0.catalog);
+        Self { app: app.clone(), store, records, host: Host::default(), scratch: Scratch::default() }
+    }
+
+    fn open_first_level(&mut self) {
+        let app = self.app.clone();
+        self.director()
+            .run_plugin("start", |cx| Ok(app.first_level().map_or(Ok(()), |level| cx.open_level(level).map(drop))?));
+    }
+
+    fn tell_plugins(&mut self) {
+        let app = self.app.clone();
+        app.0
+            .recipe
+            .plugins
+            .iter()
+            .for_each(|(_, plugin)| self.director().run_plugin("started", |cx| plugin.started(cx)));
+    }
+}
+
+impl WorldBuilder {
+    pub(super) fn new(app: &App) -> Self {
+        Self(World::around(app, State::new(0, Mode::Edited, &app.0.catalog)))
+    }
+
+    /// The seed of all its random numbers. The default is 0.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.0.records.state = State::new(seed, Mode::Edited, &self.0.app.0.catalog);
+        self
+    }
+
+    /// See [`World::set_tracing`].
+    pub fn tracing(mut self, tracing: bool) -> Self {
+        self.0.set_tracing(tracing);
+        self
+    }
+
+    /// See [`World::on_fault`].
+    pub fn on_fault(mut self, handler: impl FnMut(&Fault) + Send + Sync + 'static) -> Self {
+        self.0.on_fault(handler);
+        self
+    }
+
+    /// A world that has begun play: its first level has started, and its plugins have been told.
+    pub fn start(self) -> World {
+        let mut world = self.0;
+        world.records.state.mode = Mode::Playing;
+        world.director().prewarm();
+        world.open_first_level();
+        world.tell_plugins();
+        world
+    }
+
+    /// An edited world: it has the first level, its actors stop after `construct`, and it never ticks.
+    pub fn edit(self) -> World {
+        let mut world = self.0;
+        world.director().prewarm();
+        world.open_first_level();
+        world
+    }
+
+    /// Play-in-editor: a copy of an edited world that has begun play. The edited one is not changed.
+    ///
+    /// Stop the copy with [`World::shut_down`] and [`EndReason::EndPlayInEditor`](crate::EndReason::EndPlayInEditor).
+    pub fn play(self, edited: &World) -> Result<World, Refusal> {
+        if edited.records.state.mode != Mode::Edited {
+            return Err(Refusal::Invalid("only an edited world can be played; this one has begun play".into()));
+        }
+        let mut world = self.0;
+        world.clone_from(edited);
+        world.records.state.mode = Mode::Playing;
+        world.director().edit("start", |cx| {
+            let mut nodes: Vec<_> = cx.actors::<()>().collect();
+            nodes.sort_unstable();
+            nodes.iter().for_each(|&node| cx.records.state.nodes.extra_mut(node).path = Path::Duplicated);
+            cx.records.pending.starts.extend(nodes);
+        });
+        world.tell_plugins();
+        Ok(world)
+    }
+}
