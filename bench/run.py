@@ -1,0 +1,55 @@
+#!/usr/bin/env python3
+"""Builds the peers, runs every case in interleaved rounds, checks checksums, prints medians."""
+import argparse, collections, os, random, re, statistics, subprocess, sys
+
+PLAIN = ["floor", "boxed"]
+LIBRARIES = ["callboard", "hecs", "bevy", "flecs", "statig", "ggrs"]
+UNITS = {"tick": "ns/actor", "aged": "ns/actor", "churn": "ns/pair", "fsm": "ns/agent",
+         "react": "us/tick", "lookup": "ns", "snapshot": "us", "memory": "B/actor"}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--rounds", type=int, default=7)
+parser.add_argument("--peers", nargs="+", default=PLAIN + LIBRARIES)
+parser.add_argument("--only", default="", help="regular expression over workload names")
+parser.add_argument("--no-build", action="store_true")
+args = parser.parse_args()
+os.chdir(os.path.dirname(os.path.abspath(__file__)))
+
+
+def call(peer, *words):
+    binary = os.path.join(os.environ.get("CARGO_TARGET_DIR", "target"), "release", peer)
+    return subprocess.check_output([binary, *words], text=True, timeout=60)
+
+
+cases = collections.defaultdict(list)
+for peer in args.peers:
+    if not args.no_build:
+        features = ["--features", peer] if peer in LIBRARIES else []
+        subprocess.check_call(["cargo", "build", "--release", "--bin", peer, *features])
+    for workload, variant in map(str.split, call(peer).splitlines()):
+        if re.search(args.only, workload):
+            cases[workload].append((peer, variant))
+
+runs, checksums, loads = collections.defaultdict(list), collections.defaultdict(dict), []
+for number in range(args.rounds):
+    for workload, entries in cases.items():
+        if number and workload.startswith("memory"):
+            continue
+        loads.append(os.getloadavg()[0])
+        for peer, variant in random.Random(number).sample(entries, len(entries)):
+            value, checksum, *notes = call(peer, workload, variant).split()
+            runs[workload, peer, variant].append((float(value), " ".join(notes)))
+            checksums[workload].setdefault(checksum, set()).add(f"{peer}/{variant}")
+
+print(f"{args.rounds} rounds; 1-minute load average {min(loads):.2f} to {max(loads):.2f}")
+for workload, entries in cases.items():
+    sums = checksums[workload]
+    print(f"\n{workload} ({UNITS[workload.split('_')[0]]}; median, min, max)",
+          f"checksum {next(iter(sums))}" if len(sums) == 1 else f"CHECKSUMS DIFFER {sums}")
+    for peer, variant in entries:
+        results = sorted(runs[workload, peer, variant])
+        values = [value for value, _ in results]
+        name = peer if variant == "-" else f"{peer}/{variant}"
+        line = f"  {name:20}{statistics.median(values):10.2f}{values[0]:10.2f}{values[-1]:10.2f}"
+        print(f"{line}  {results[len(results) // 2][1]}".rstrip())
+sys.exit(any(len(sums) != 1 for sums in checksums.values()))

@@ -1,0 +1,27 @@
+//! callboard, written as a game would write it: ordinary hooks and look-ups, through the public API.
+
+mod actors;
+mod churn;
+mod fsm;
+mod lookup;
+
+use callboard_core::Controller;
+use peers::{AGED, CHURN, SNAPSHOT, TICK, run};
+use serde::{Deserialize, Serialize};
+
+/// The shared rules are another crate's types, so each controller wraps one.
+#[derive(Clone, Serialize, Deserialize)]
+struct Transform(peers::Transform);
+
+impl Controller for Transform {}
+
+fn main() {
+    run(&[
+        (TICK, "-", |w| peers::actors(w, actors::Game::new)),
+        (AGED, "-", |w| peers::actors(w, actors::Game::new)),
+        (SNAPSHOT, "-", |w| peers::actors(w, actors::Game::new)),
+        (CHURN, "-", churn::run),
+        ("fsm", "-", fsm::run),
+        ("lookup", "-", lookup::run),
+    ]);
+}
