@@ -1,1 +1,52 @@
-//! A gameplay runtime: actors, controllers and state machines in a world that is a value.
+//! A gameplay runtime: actors with controllers, one strict lifecycle, a fixed-step tick, state machines and reactive
+//! systems, in a [`World`] that is a value.
+//!
+//! ```no_run
+//! use callboard::prelude::*;
+//!
+//! #[derive(Clone, Serialize, Deserialize)]
+//! struct Fuse;
+//!
+//! impl Controller for Fuse {
+//!     fn begin_play(&mut self, cx: &mut Cx) -> Result {
+//!         cx.set_life_span(secs(3.0));
+//!         Ok(())
+//!     }
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     let mut app = App::builder();
+//!     app.name("Fuse").controller::<Fuse>("Fuse");
+//!     app.level("yard", Level::new().place(Prefab::new().with(Fuse))).first_level("yard");
+//!     callboard::main(app.build())
+//! }
+//! ```
+//!
+//! # Features
+//!
+//! All are on by default. With none, this crate is the core and its [`prelude`].
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `2d` | Transforms, colliders, tile maps, cameras and the draw list |
+//! | `cli` | `main`, which gives a game its commands, and the `callboard` tool |
+//! | `window` | The game window, as the module `studio` and the `play` command |
+
+#[cfg(feature = "cli")]
+mod cli;
+pub mod prelude;
+
+#[cfg(feature = "2d")]
+pub use callboard_2d::*;
+pub use callboard_core::*;
+#[cfg(feature = "window")]
+pub use callboard_studio as studio;
+#[cfg(feature = "cli")]
+pub use cli::{IntoApp, main};
+
+/// The manual's pages, so that their code is compiled and run.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../../docs/commands.md")]
+    struct Commands;
+}

@@ -1,0 +1,173 @@
+//! Paints a draw list with egui.
+
+use callboard_2d::{Color, DrawList, Images, Painter, TextRun, Textures, UVec2, Vec2, Viewport, uvec2};
+use eframe::egui::{
+    self, Align, Color32, FontId, Mesh, Pos2, Shape, Stroke, TextureFilter, TextureHandle, TextureOptions,
+    emath::Rot2,
+    epaint::{TextShape, Vertex},
+    text::LayoutJob,
+};
+
+use crate::decode::decode;
+
+/// Pixel art stays sharp when magnified, and does not sparkle when shrunk.
+const SAMPLING: TextureOptions = TextureOptions { magnification: TextureFilter::Nearest, ..TextureOptions::LINEAR };
+/// The monospace font's line height, as a multiple of its size.
+const LINE_HEIGHT: f32 = 1.164;
+/// In pixels. Larger text is magnified from this size, so that it cannot overflow the font atlas.
+const MAX_FONT_SIZE: f32 = 192.0;
+
+/// The textures of one window, and the means to paint with them.
+pub(crate) struct Canvas {
+    textures: Textures<TextureHandle>,
+}
+
+impl Canvas {
+    pub(crate) fn new(images: Images) -> Self {
+        Self { textures: Textures::new(images) }
+    }
+
+    /// Paints `list` with the top left of the viewport at `origin`.
+    pub(crate) fn paint(&mut self, target: &egui::Painter, origin: Pos2, list: &DrawList, viewport: &Viewport) {
+        let area = viewport.area();
+        let area = egui::Rect::from_min_max(point(origin, area.min), point(origin, area.max));
+        let target = target.with_clip_rect(area);
+        target.rect_filled(area, 0.0, color32(list.background));
+        let mut brush = Brush { target, origin, quads: Mesh::default() };
+        list.paint(viewport, &mut self.textures, &mut brush);
+        brush.flush();
+    }
+}
+
+struct Brush {
+    target: egui::Painter,
+    origin: Pos2,
+    /// Consecutive quads of one texture, which go out as one mesh.
+    quads: Mesh,
+}
+
+impl Brush {
+    fn flush(&mut self) {
+        if !self.quads.is_empty() {
+            self.target.add(std::mem::take(&mut self.quads));
+        }
+    }
+
+    fn add(&mut self, shape: impl Into<Shape>) {
+        self.flush();
+        self.target.add(shape);
+    }
+
+    fn path(&self, points: &[Vec2]) -> Vec<Pos2> {
+        points.iter().map(|&at| point(self.origin, at)).collect()
+    }
+}
+
+impl Painter for Brush {
+    type Texture = TextureHandle;
+
+    fn load(&mut self, name: &str, bytes: &[u8]) -> Result<(TextureHandle, UVec2), String> {
+        let egui = self.target.ctx();
+        let image = decode(bytes, egui.input(|input| input.max_texture_side))?;
+        let size = uvec2(image.width() as u32, image.height() as u32);
+        Ok((egui.load_texture(name, image, SAMPLING), size))
+    }
+
+    fn image(&mut self, texture: &TextureHandle, corners: [Vec2; 4], uvs: [Vec2; 4], tint: Color) {
+        if self.quads.texture_id != texture.id() {
+            self.flush();
+            self.quads.texture_id = texture.id();
+        }
+        let first = self.quads.vertices.len() as u32;
+        self.quads.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
+        for (at, uv) in corners.into_iter().zip(uvs) {
+            let (pos, uv) = (point(self.origin, at), Pos2::new(uv.x, uv.y));
+            self.quads.vertices.push(Vertex { pos, uv, color: color32(tint) });
+        }
+    }
+
+    fn fill(&mut self, points: &[Vec2], color: Color) {
+        self.add(Shape::convex_polygon(self.path(points), color32(color), Stroke::NONE));
+    }
+
+    fn stroke(&mut self, points: &[Vec2], closed: bool, width: f32, color: Color) {
+        let (path, stroke) = (self.path(points), Stroke::new(width, color32(color)));
+        self.add(if closed { Shape::closed_line(path, stroke) } else { Shape::line(path, stroke) });
+    }
+
+    fn text(&mut self, run: &TextRun<'_>) {
+        let wanted = run.height / LINE_HEIGHT;
+        if !(wanted.is_finite() && wanted >= 1.0) {
+            return;
+        }
+        // Whole sizes only, or text that grows smoothly would rasterise a new font every frame.
+        let size = wanted.round().clamp(1.0, MAX_FONT_SIZE / self.target.pixels_per_point().clamp(1.0, MAX_FONT_SIZE));
+        let mut job = LayoutJob::simple(run.text.into(), FontId::monospace(size), Color32::PLACEHOLDER, f32::INFINITY);
+        job.halign = match run.pivot.x {
+            ..0.25 => Align::LEFT,
+            0.75.. => Align::RIGHT,
+            _ => Align::Center,
+        };
+        let galley = self.target.layout_job(job);
+        let pivot = galley.rect.lerp_inside(egui::vec2(run.pivot.x, run.pivot.y)).to_vec2();
+        let corner = Pos2::ZERO - Rot2::from_angle(run.rotation) * pivot;
+        let mut text = TextShape::new(corner, galley, color32(run.color)).with_angle(run.rotation);
+        let stretch = if (wanted - size).abs() > 0.5 { wanted / size } else { 1.0 };
+        text.transform(egui::emath::TSTransform::new(point(self.origin, run.position).to_vec2(), stretch));
+        self.add(text);
+    }
+}
+
+fn point(origin: Pos2, at: Vec2) -> Pos2 {
+    origin + egui::vec2(at.x, at.y)
+}
+
+fn color32(color: Color) -> Color32 {
+    Color32::from_rgba_unmultiplied(color.r, color.g, color.b, color.a)
+}
+
+#[cfg(test)]
+mod tests {
+    use callboard_2d::{Anchor, Draw, vec2};
+    use png::{BitDepth, ColorType};
+
+    use super::*;
+    use crate::decode::tests::png;
+
+    /// The shapes that these items become, after the background.
+    fn painted(items: impl IntoIterator<Item = Draw>) -> Vec<Shape> {
+        let dot = || png(1, ColorType::Grayscale, BitDepth::Eight, &[255]);
+        let mut canvas = Canvas::new(Images::new().embed("a", dot()).embed("b", dot()));
+        let mut list = DrawList::default();
+        items.into_iter().for_each(|item| list.push(item));
+        let mut output = egui::Context::default().run_ui(egui::RawInput::default(), |ui| {
+            canvas.paint(ui.painter(), Pos2::ZERO, &list, &Viewport::default());
+        });
+        output.textures_delta.clear();
+        output.shapes.into_iter().skip(1).map(|clipped| clipped.shape).collect()
+    }
+
+    #[test]
+    fn sprites_of_one_image_share_a_mesh_without_changing_the_order() {
+        let [a, b] = [Draw::image("a"), Draw::image("b")];
+        let shapes = painted([a.clone(), a.clone(), b, Draw::circle(4.0), a]);
+        let quads = shapes.iter().map(|shape| if let Shape::Mesh(mesh) = shape { mesh.vertices.len() / 4 } else { 0 });
+        assert_eq!(quads.collect::<Vec<_>>(), [2, 1, 0, 1]);
+    }
+
+    #[test]
+    fn text_has_its_height_and_hangs_on_its_pivot_at_any_size() {
+        for height in [20.0, 600.0] {
+            let text = Draw::text("Hi", height).screen(Anchor::TopLeft).at(vec2(900.0, 700.0));
+            let [Shape::Text(shape)] = &painted([text.align(Anchor::BottomRight)])[..] else { panic!("not one text") };
+            let block = shape.galley.rect.translate(shape.pos.to_vec2());
+            assert!(block.max.distance(Pos2::new(900.0, 700.0)) < 0.1, "{block:?}");
+            assert!((block.height() / height - 1.0).abs() < 0.05, "{block:?}");
+        }
+    }
+
+    #[test]
+    fn text_of_no_sensible_size_is_left_out() {
+        assert_eq!(painted([0.0, -3.0, f32::NAN, f32::INFINITY].map(|height| Draw::text("Hi", height))), []);
+    }
+}

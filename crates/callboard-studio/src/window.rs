@@ -1,0 +1,160 @@
+//! The window, and what it does in each frame.
+
+use std::{
+    ops::ControlFlow,
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    time::{Duration, Instant},
+};
+
+use callboard_2d::{DrawList, Images, Pointer, Viewport, vec2};
+use callboard_core::World;
+use eframe::egui::{self, Key, ViewportCommand};
+
+use crate::{canvas::Canvas, keys::Keys};
+
+const FIRST_SIZE: [f32; 2] = [960.0, 540.0];
+const SMALLEST_SIZE: [f32; 2] = [160.0, 90.0];
+/// Where the display does not pace frames, this keeps them from taking a whole core.
+const SHORTEST_FRAME: Duration = Duration::from_millis(2);
+
+/// What a window shows: a local game, a replay, or one end of a network game.
+pub trait Session {
+    /// The world that is rendered. The window sets its [`Viewport`] and [`Pointer`], and paints its [`DrawList`].
+    fn world(&mut self) -> &mut World;
+
+    /// A key went down or came up, under the name by which the app bound it.
+    fn key(&mut self, name: &str, down: bool);
+
+    /// Runs the ticks that are due and renders the world. `Break` closes the window.
+    fn frame(&mut self, elapsed: Duration) -> ControlFlow<()>;
+}
+
+/// Why there is no window.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WindowError {
+    /// There is no display, or it cannot show a window.
+    #[error("cannot open a window: {0}")]
+    Unavailable(String),
+    /// The app binds a key that no keyboard has.
+    #[error("the game binds the unknown key {name:?}{}", nearest.map(|key| format!("; did you mean {key:?}?")).unwrap_or_default())]
+    #[non_exhaustive]
+    UnknownKey {
+        /// The name in the binding.
+        name: &'static str,
+        /// The key that was probably meant.
+        nearest: Option<&'static str>,
+    },
+}
+
+/// Shows a session until the player closes the window or the session breaks off. Call it on the main thread.
+///
+/// The world is left as it is, for the caller to shut down.
+pub fn play(session: &mut dyn Session) -> Result<(), WindowError> {
+    let title = session.world().app().name().to_owned();
+    let mut window = Window::new(session)?;
+    if !has_display() {
+        return Err(WindowError::Unavailable(
+            "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)".into(),
+        ));
+    }
+    let options = eframe::NativeOptions {
+        viewport: egui::ViewportBuilder::default().with_inner_size(FIRST_SIZE).with_min_inner_size(SMALLEST_SIZE),
+        centered: true,
+        dithering: false,
+        // Or Ctrl would swallow the keys X, C and V.
+        clipboard_shortcuts: false,
+        ..Default::default()
+    };
+    let run = || eframe::run_native(&title, options, Box::new(|_| Ok(Box::new(Shell(&mut window)))));
+    match catch_unwind(AssertUnwindSafe(run)) {
+        Ok(result) => result.map_err(|error| WindowError::Unavailable(error.to_string())),
+        // The window system's bindings panic when one of its libraries is missing.
+        Err(_) if window.last_frame.is_none() => {
+            Err(WindowError::Unavailable("the window system failed to start, as reported above".into()))
+        }
+        Err(panic) => resume_unwind(panic),
+    }
+}
+
+fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_vendor = "apple")) || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].iter().any(is_set)
+}
+
+struct Window<'a> {
+    session: &'a mut dyn Session,
+    keys: Keys,
+    canvas: Canvas,
+    last_frame: Option<Instant>,
+}
+
+impl<'a> Window<'a> {
+    fn new(session: &'a mut dyn Session) -> Result<Self, WindowError> {
+        let app = session.world().app();
+        let actions = app.buttons().iter().chain(app.axes());
+        let keys = Keys::new(actions.flat_map(|action| action.keys().iter().chain(action.negative_keys())).copied());
+        let keys = keys.map_err(|name| WindowError::UnknownKey { name, nearest: Keys::nearest(name) })?;
+        let images = app.service::<Images>().map(|images| Images::clone(images)).unwrap_or_default();
+        Ok(Self { session, keys, canvas: Canvas::new(images), last_frame: None })
+    }
+
+    fn listen(&mut self, egui: &egui::Context) {
+        let size = egui.content_rect().size();
+        self.session.world().local::<Viewport>().window = vec2(size.x, size.y);
+        let fullscreen = egui.input(|input| {
+            input.events.iter().for_each(|event| self.keys.translate(event, |name, down| self.session.key(name, down)));
+            let pointer = self.session.world().local::<Pointer>();
+            pointer.position = input.pointer.latest_pos().map(|at| vec2(at.x, at.y));
+            pointer.down = input.pointer.primary_down();
+            pointer.pressed = input.pointer.primary_pressed();
+            pointer.released = input.pointer.primary_released();
+            input.key_released(Key::F11).then(|| input.viewport().fullscreen != Some(true))
+        });
+        if let Some(fullscreen) = fullscreen {
+            egui.send_viewport_cmd(ViewportCommand::Fullscreen(fullscreen));
+        }
+    }
+
+    /// Runs ticks and render hooks.
+    fn advance(&mut self, egui: &egui::Context) {
+        let now = Instant::now();
+        let elapsed = self.last_frame.replace(now).map_or(Duration::ZERO, |last| now - last);
+        if self.session.frame(elapsed).is_break() {
+            egui.send_viewport_cmd(ViewportCommand::Close);
+        }
+        egui.request_repaint();
+    }
+
+    fn paint(&mut self, ui: &egui::Ui) {
+        let world = self.session.world();
+        let viewport = *world.local::<Viewport>();
+        self.canvas.paint(ui.painter(), egui::Pos2::ZERO, world.local::<DrawList>(), &viewport);
+    }
+}
+
+/// What eframe owns, so that the window's state outlives it.
+struct Shell<'a, 'b>(&'a mut Window<'b>);
+
+impl eframe::App for Shell<'_, '_> {
+    fn logic(&mut self, egui: &egui::Context, _: &mut eframe::Frame) {
+        if let Some(last) = self.0.last_frame {
+            std::thread::sleep(SHORTEST_FRAME.saturating_sub(last.elapsed()));
+        }
+        // A hidden window gets no `ui` and no fresh input, but must still hear an interrupt or its server.
+        if egui.input(|input| input.viewport().visible() == Some(false)) {
+            *self.0.session.world().local() = Pointer::default();
+            self.0.advance(egui);
+        }
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.0.listen(ui.ctx());
+        self.0.advance(ui.ctx());
+        self.0.paint(ui);
+    }
+
+    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
+        [0.0, 0.0, 0.0, 1.0]
+    }
+}

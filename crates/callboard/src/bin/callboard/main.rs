@@ -1,0 +1,33 @@
+//! The `callboard` tool: commands that need no game code.
+
+use std::process::ExitCode;
+
+use callboard::Result;
+use clap::Parser;
+
+// A game's commands end in the same way. This is no part of the library's API, so the file is shared instead.
+#[path = "../../cli/terminal.rs"]
+mod terminal;
+
+/// Works with callboard's files, without a game.
+#[derive(Parser)]
+#[command(version)]
+struct Tool {
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// Each command has a module of its own beside this file.
+#[derive(clap::Subcommand)]
+enum Command {}
+
+fn execute() -> Result<ExitCode> {
+    match Tool::try_parse().map(|tool| tool.command) {
+        Ok(command) => match command {},
+        Err(wrong_call) => wrong_call.exit(),
+    }
+}
+
+fn main() -> ExitCode {
+    terminal::conclude(execute)
+}

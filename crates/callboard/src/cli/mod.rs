@@ -1,0 +1,87 @@
+//! The ready host: the commands that every game gets from [`main`].
+
+mod input_file;
+mod interrupt;
+#[cfg(feature = "window")]
+mod play;
+#[cfg(feature = "window")]
+mod profile;
+mod report;
+mod run;
+mod setup;
+mod terminal;
+
+use std::process::ExitCode;
+
+use callboard_core::{App, BuildError, Result};
+use clap::{CommandFactory, FromArgMatches, Parser};
+
+#[derive(Parser)]
+#[command(args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[cfg(feature = "window")]
+    #[command(flatten)]
+    play: play::Play,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Open the game's window (the default)
+    #[cfg(feature = "window")]
+    Play(play::Play),
+    /// Run some ticks with no window
+    Run(run::Run),
+}
+
+/// Runs a game as the command line asks: `play` in a window, which is the default, or `run` without one.
+///
+/// Return the result from the game's own `main`. It is 0 for success, 1 for bad input or a failed check, and 2 for a
+/// wrong call.
+pub fn main(app: impl IntoApp) -> ExitCode {
+    terminal::conclude(|| {
+        let app = app.into_app()?;
+        let parser = Arguments::command().about(app.name().to_owned()).long_about(None);
+        let arguments = Arguments::from_arg_matches(&parser.get_matches()).unwrap_or_else(|wrong| wrong.exit());
+        execute(arguments, &app)
+    })
+}
+
+fn execute(arguments: Arguments, app: &App) -> Result<ExitCode> {
+    match arguments.command {
+        Some(Command::Run(run)) => run.execute(app),
+        #[cfg(feature = "window")]
+        Some(Command::Play(play)) => play.execute(app),
+        #[cfg(feature = "window")]
+        None => arguments.play.execute(app),
+        #[cfg(not(feature = "window"))]
+        None => Err(callboard_core::Error::msg("this build has no window; use `run --ticks N` to play without one")),
+    }
+}
+
+/// What [`main`] takes: an [`App`], or the result of building one, whose error it reports.
+pub trait IntoApp: sealed::Sealed {}
+
+impl IntoApp for App {}
+impl IntoApp for Result<App, BuildError> {}
+
+mod sealed {
+    use super::{App, BuildError};
+
+    pub trait Sealed {
+        fn into_app(self) -> Result<App, BuildError>;
+    }
+
+    impl Sealed for App {
+        fn into_app(self) -> Result<App, BuildError> {
+            Ok(self)
+        }
+    }
+
+    impl Sealed for Result<App, BuildError> {
+        fn into_app(self) -> Self {
+            self
+        }
+    }
+}

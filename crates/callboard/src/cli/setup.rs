@@ -1,0 +1,27 @@
+//! The flags that say which world to start.
+
+use std::path::PathBuf;
+
+use callboard_core::{App, Result, Source};
+
+/// The name that a level from the command line gets in a game with no first level of its own.
+const GIVEN_LEVEL: &str = "main";
+
+#[derive(clap::Args)]
+pub(crate) struct Setup {
+    /// Seed of all random numbers [default: 0, but `play` picks a new one each time]
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u64>,
+    /// Start in this level file instead of the game's first level
+    #[arg(long, value_name = "FILE")]
+    pub level: Option<PathBuf>,
+}
+
+impl Setup {
+    /// The app with the given level in the place of its first, so that a game which reopens that gets this one.
+    pub(crate) fn app(&self, app: &App) -> Result<App> {
+        let Some(path) = &self.level else { return Ok(app.clone()) };
+        let name = app.first_level().unwrap_or(GIVEN_LEVEL);
+        Ok(app.to_builder().level_file(name, Source::read(path)?).first_level(name).build()?)
+    }
+}

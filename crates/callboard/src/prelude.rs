@@ -1,0 +1,14 @@
+//! What gameplay code needs: `use callboard::prelude::*;`. What only hosts and tools need is at the crate's root.
+
+#[cfg(feature = "2d")]
+pub use callboard_2d::{
+    Anchor, ColliderKind, Color, Draw, Flip, Images, Layer, Mask, Pointer, Rect, Shape, Space, Vec2, Viewport, math,
+    vec2,
+};
+pub use callboard_core::{
+    Actor, App, AppBuilder, Axis, BuildError, Button, Command, Controller, Cull, Cx, Describe, DescribeState,
+    DescribeSystem, EndReason, Ended, Error, FrameCx, Input, Inspect, Level, Link, Machine, MachineKind, Pad, Phase,
+    Player, PlayerJoined, PlayerLeft, Plugin, Pool, Prefab, Profile, Quit, RenderCx, Result, SaveToProfile, Script,
+    Source, Spawn, State, System, Time, Timer, World, WorldCx, secs,
+};
+pub use serde::{Deserialize, Serialize};
