@@ -1,22 +1,40 @@
-//! Transforms, colliders, tile maps and the draw list for callboard.
+//! Transforms, colliders, tile maps and the draw list for callboard. Add [`Plugin2d`] to an app to use them.
 //!
 //! X points right and **y points down**, as in LDtk, Tiled and on a screen. Angles are in radians and turn from +x
 //! towards +y, which looks clockwise. A unit is meant to be one pixel of the game's art.
-#![allow(dead_code, reason = "the controllers that use the geometry are not here yet")]
+//!
+//! The verbs that this crate adds to a hook's context are in [`Spatial`], [`Place`], [`Collide`] and [`Render2d`].
 
 mod collision;
 mod draw;
 mod geometry;
 pub mod math;
+mod plugin;
+mod render;
 mod shared_str;
 mod tiles;
+mod transform;
 
-pub use collision::{ColliderKind, Layer, Mask};
+pub use collision::{
+    Body, Collide, Collider, ColliderKind, Contact, ContactEnter, ContactExit, ContactStay, Filter, Hit, Layer, Mask,
+};
 pub use draw::{
     Anchor, Color, Draw, DrawList, Fit, Flip, Images, MissingImage, Painter, Pointer, Space, TextRun, Textures, View,
     Viewport,
 };
 pub use geometry::{Pose, Rect, Shape};
 pub use glam::{IVec2, UVec2, Vec2, ivec2, uvec2, vec2};
+pub use plugin::Plugin2d;
+pub use render::{Animation, Camera, Figure, Render2d, Sprite, Text};
 pub use shared_str::SharedStr;
-pub use tiles::{Placed, Tile, TileId, TileLayer, Tiles, TilesError};
+pub use tiles::{AddTiles, Placed, Tile, TileId, TileLayer, TileMap, Tiles, TilesError};
+pub use transform::{Place, Spatial, Transform};
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for callboard_core::AppBuilder {}
+    impl Sealed for callboard_core::FrameCx<'_> {}
+    impl Sealed for callboard_core::WorldCx<'_> {}
+}
+use sealed::Sealed;

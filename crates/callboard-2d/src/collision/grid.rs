@@ -104,10 +104,6 @@ impl Grid {
         self.bands.get(entry.band as usize).is_some_and(|band| entry.place as usize >= band.touched)
     }
 
-    pub fn touched(&self, mut wanted: impl FnMut(Class) -> bool) -> impl Iterator<Item = u32> {
-        self.bands.iter().filter(move |band| wanted(band.class)).flat_map(|band| band.touched_members()).copied()
-    }
-
     pub fn forget_touches(&mut self) {
         self.bands.iter_mut().for_each(|band| band.touched = 0);
     }

@@ -1,8 +1,21 @@
 //! Colliders, contacts, queries and bodies.
 
+mod body;
+mod collider;
+mod contacts;
 mod grid;
 mod layers;
+mod queries;
+mod scene;
 mod slide;
+mod sweeps;
 
+pub use body::Body;
+pub use collider::Collider;
+pub use contacts::{Contact, ContactEnter, ContactExit, ContactStay};
+pub(crate) use contacts::{Contacts, FindContacts, end_all};
 pub(crate) use layers::Class;
 pub use layers::{ColliderKind, Layer, Mask};
+pub use queries::{Collide, Filter, Hit};
+pub(crate) use scene::Scene;
+pub(crate) use sweeps::BeginSweeps;

@@ -34,10 +34,13 @@ struct Indexed {
     shapes: Index,
 }
 
-/// Why a layer was refused or not found.
+/// Why a map or a layer was refused or not found.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TilesError {
+    /// No tiles were added to the app under this name.
+    #[error("no tiles are named {0:?}; add them to the app with `.tiles(..)`")]
+    NoSuchMap(String),
     /// No layer has this name.
     #[error("the tile map has no layer {0:?}")]
     NoSuchLayer(String),

@@ -1,10 +1,12 @@
 //! Tile maps: content that is built once and shared by every copy of a world.
 
+mod controller;
 mod index;
 mod layer;
 mod map;
 mod tile;
 
+pub use controller::{AddTiles, TileMap};
 pub use layer::{Placed, TileLayer};
 pub use map::{Tiles, TilesError};
 pub use tile::{Tile, TileId};

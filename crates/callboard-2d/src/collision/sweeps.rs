@@ -1,0 +1,66 @@
+//! Keeping each swept collider's starting point, which is state.
+
+use callboard_core::{Actor, DescribeSystem, Inspect, Phase, Result, Stage, System, WorldCx};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::Scene;
+use crate::{
+    Collider,
+    transform::{journey_of, pose_of},
+};
+
+/// Where a node was when contacts were last found, and on which journey.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct SweepStart {
+    position: Vec2,
+    journey: u32,
+}
+
+impl SweepStart {
+    /// The start of a sweep from where the node is now; none unless its collider is swept, enabled and playing.
+    #[inline]
+    pub fn now(cx: &WorldCx, node: Actor, collider: &Collider) -> Option<Self> {
+        let sweeps = collider.swept && cx.is_enabled::<Collider>(node) && cx.stage(node) == Stage::Playing;
+        sweeps.then(|| Self { position: pose_of(cx, node).position, journey: journey_of(cx, node) })
+    }
+
+    /// The way from one start to the next, unless a teleport lies between.
+    #[inline]
+    pub fn motion(from: Option<Self>, to: Option<Self>) -> Vec2 {
+        let both = from.zip(to).filter(|(from, to)| from.journey == to.journey);
+        both.map_or(Vec2::ZERO, |(from, to)| to.position - from.position)
+    }
+}
+
+/// Brings starts up to date: all, or only those that have none. The write has the next pass look at them again.
+pub(super) fn restart(scene: &mut Scene, cx: &mut WorldCx, all: bool) {
+    scene.behind.retain(|&node| {
+        let Some(collider) = cx.of::<Collider>(node).ok().filter(|_| cx.is_alive(node)) else { return false };
+        let (held, now) = (collider.swept_from, SweepStart::now(cx, node, collider));
+        let waits = !all && held.is_some();
+        if held != now
+            && !waits
+            && let Ok(collider) = cx.of_mut::<Collider>(node)
+        {
+            collider.swept_from = now;
+        }
+        waits
+    });
+}
+
+/// The system that has a new collider's first sweep start from wherever its start hooks put it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct BeginSweeps;
+
+impl System for BeginSweeps {
+    fn describe(this: &mut DescribeSystem<Self>) {
+        this.order(i32::MIN).while_paused().in_phase(Phase::BeforeSimulate, Self::run);
+    }
+}
+
+impl BeginSweeps {
+    fn run(&mut self, cx: &mut WorldCx) -> Result {
+        Ok(Scene::with(cx, |scene, cx| restart(scene, cx, false))?)
+    }
+}

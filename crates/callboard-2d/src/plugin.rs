@@ -1,0 +1,34 @@
+use callboard_core::{AppBuilder, Plugin};
+
+use crate::{
+    Body, Camera, Collider, ContactEnter, ContactExit, ContactStay, Figure, Sprite, Text, TileMap, Transform,
+    collision::{BeginSweeps, Contacts, FindContacts, Scene},
+    render::BeginFrame,
+};
+
+/// Registers this crate's controllers and events, each under the name of its type.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Plugin2d;
+
+impl Plugin for Plugin2d {
+    fn starting(&self, app: &mut AppBuilder) {
+        app.controller::<Transform>("Transform")
+            .controller::<Collider>("Collider")
+            .controller::<Body>("Body")
+            .controller::<Camera>("Camera")
+            .controller::<TileMap>("TileMap")
+            .controller::<Figure>("Figure")
+            .controller::<Sprite>("Sprite")
+            .controller::<Text>("Text")
+            .optional_event::<ContactEnter>("ContactEnter")
+            .optional_event::<ContactStay>("ContactStay")
+            .optional_event::<ContactExit>("ContactExit")
+            .resource("Contacts", Contacts::default())
+            .system("BeginSweeps", BeginSweeps)
+            .system("FindContacts", FindContacts)
+            .system("BeginFrame", BeginFrame)
+            .cache::<Scene>(|watch| {
+                watch.controller::<Transform>().controller::<Collider>().controller::<TileMap>();
+            });
+    }
+}

@@ -1,0 +1,98 @@
+use callboard_core::{Actor, Controller, Describe, Player, RenderCx, Result};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::{Color, DrawList, Fit, Render2d, View, Viewport};
+
+/// Shows the world from its node. To have it follow an actor, put it on that actor or on a part of it.
+///
+/// It sets the [`Viewport`]'s view before the render hooks of order 0, which may change that view for their host.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Camera {
+    /// The size that the game is designed for. With `None`, a unit is one point of the window.
+    pub size: Option<Vec2>,
+    /// How that size is fitted to the window.
+    pub fit: Fit,
+    /// Above 1 magnifies the world.
+    pub zoom: f32,
+    /// From its node to the middle of the view, along the world's axes.
+    pub offset: Vec2,
+    /// Whether the view turns with its node.
+    pub rotates: bool,
+    /// The colour behind everything.
+    pub background: Color,
+    /// Of several cameras, the one with the highest is used.
+    pub priority: i32,
+    /// If set, only this player's host uses it.
+    pub player: Option<Player>,
+}
+
+impl Camera {
+    /// Its order among render hooks.
+    pub const ORDER: i32 = -1000;
+
+    /// A camera that shows at least this much of the world.
+    pub fn new(size: Vec2) -> Self {
+        Self { size: Some(size), ..Self::default() }
+    }
+
+    /// The same, with another fit.
+    #[must_use]
+    pub fn fit(self, fit: Fit) -> Self {
+        Self { fit, ..self }
+    }
+
+    /// The same, looking at a point off its node.
+    #[must_use]
+    pub fn offset(self, offset: Vec2) -> Self {
+        Self { offset, ..self }
+    }
+
+    /// The same, with another background.
+    #[must_use]
+    pub fn background(self, background: Color) -> Self {
+        Self { background, ..self }
+    }
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        let View { size, fit, zoom, .. } = View::default();
+        Self {
+            size,
+            fit,
+            zoom,
+            offset: Vec2::ZERO,
+            rotates: false,
+            background: Color::BLACK,
+            priority: 0,
+            player: None,
+        }
+    }
+}
+
+/// The best camera so far in this frame.
+#[derive(Default)]
+pub(super) struct Chosen(Option<(i32, Actor)>);
+
+impl Controller for Camera {
+    fn describe(this: &mut Describe<Self>) {
+        this.order(Self::ORDER);
+    }
+
+    fn render(&self, cx: &mut RenderCx) -> Result {
+        let me = cx.me();
+        let rank = Some((self.priority, me));
+        if (self.player.is_some() && self.player != cx.local_player()) || rank < cx.local::<Chosen>().0 {
+            return Ok(());
+        }
+        let pose = cx.drawn_pose(me)?;
+        let (center, rotation) = (pose.position + self.offset, if self.rotates { pose.rotation } else { 0.0 });
+        cx.local::<Viewport>().view = View { center, size: self.size, zoom: self.zoom, rotation, fit: self.fit };
+        cx.local::<DrawList>().background = self.background;
+        cx.local::<Chosen>().0 = rank;
+        Ok(())
+    }
+}

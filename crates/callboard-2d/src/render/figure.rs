@@ -1,0 +1,49 @@
+use callboard_core::{Controller, RenderCx, Result};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::{Anchor, Color, Draw, Shape};
+
+/// A shape in one colour, drawn at its node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Figure {
+    /// What to draw.
+    pub shape: Shape,
+    /// Moves it off the node's origin.
+    pub offset: Vec2,
+    /// Its colour.
+    pub color: Color,
+    /// If set, only its outline is drawn, at this width.
+    pub outline: Option<f32>,
+    /// If set, its node's position is measured from this point of the screen.
+    pub screen: Option<Anchor>,
+    /// Its layer in the draw list.
+    pub layer: i32,
+}
+
+impl Figure {
+    /// A filled shape.
+    pub fn new(shape: Shape, color: Color) -> Self {
+        Self { shape, color, ..Self::default() }
+    }
+
+    /// The same, on a draw layer.
+    #[must_use]
+    pub fn layer(self, layer: i32) -> Self {
+        Self { layer, ..self }
+    }
+}
+
+impl Controller for Figure {
+    fn render(&self, cx: &mut RenderCx) -> Result {
+        let item = match self.shape {
+            Shape::Box(size) => Draw::rect(size),
+            Shape::Circle(radius) => Draw::circle(radius),
+            Shape::Triangle(a, b, c) => Draw::polygon([a, b, c]),
+        };
+        let item = Draw { outline: self.outline, ..item.color(self.color).layer(self.layer) };
+        super::draw_on_node(cx, item, self.offset, self.screen)
+    }
+}

@@ -1,0 +1,26 @@
+//! The controllers that draw, and what render hooks can ask.
+
+mod camera;
+mod figure;
+mod frame;
+mod sprite;
+mod text;
+
+pub use camera::Camera;
+pub use figure::Figure;
+pub(crate) use frame::BeginFrame;
+pub use frame::Render2d;
+pub use sprite::{Animation, Sprite};
+pub use text::Text;
+
+use callboard_core::{RenderCx, Result};
+use glam::Vec2;
+
+use crate::{Anchor, Draw, Space};
+
+fn draw_on_node(cx: &mut RenderCx, item: Draw, offset: Vec2, screen: Option<Anchor>) -> Result {
+    let me = cx.me();
+    let pose = cx.drawn_pose(me)?;
+    cx.draw(Draw { space: screen.map_or(Space::World, Space::Screen), ..item.posed(&pose, offset) });
+    Ok(())
+}

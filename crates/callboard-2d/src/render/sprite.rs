@@ -1,0 +1,182 @@
+use callboard_core::{Controller, Error, Inspect, RenderCx, Result};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::{Anchor, Color, Draw, Flip, Rect, SharedStr};
+
+/// An image, drawn at its node with no render hook of the game's. Its fields mean what they do on a [`Draw`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Sprite {
+    /// Its name in [`Images`](crate::Images).
+    pub image: SharedStr,
+    /// The part of the image to show, in pixels; for an animation, frame 0.
+    pub region: Option<Rect>,
+    /// The size to stretch it to.
+    pub size: Option<Vec2>,
+    /// Which point of it lies on the node; the middle unless set.
+    pub pivot: Vec2,
+    /// Moves it off the node's origin.
+    pub offset: Vec2,
+    /// Mirrors it within its box.
+    pub flip: Flip,
+    /// Its tint.
+    pub color: Color,
+    /// Its layer in the draw list.
+    pub layer: i32,
+    /// Whether it is drawn.
+    pub visible: bool,
+    /// If set, its node's position is measured from this point of the screen.
+    pub screen: Option<Anchor>,
+    /// How much of the camera's motion it shows.
+    pub parallax: Vec2,
+    /// Whether it repeats to the left and right.
+    pub repeat_x: bool,
+    /// Whether it repeats upwards and downwards.
+    pub repeat_y: bool,
+    /// The frames to play. Setting a different one starts that from its first frame.
+    pub animation: Option<Animation>,
+}
+
+impl Default for Sprite {
+    fn default() -> Self {
+        Self {
+            image: SharedStr::default(),
+            region: None,
+            size: None,
+            pivot: Vec2::splat(0.5),
+            offset: Vec2::ZERO,
+            flip: Flip::NONE,
+            color: Color::WHITE,
+            layer: 0,
+            visible: true,
+            screen: None,
+            parallax: Vec2::ONE,
+            repeat_x: false,
+            repeat_y: false,
+            animation: None,
+        }
+    }
+}
+
+impl Sprite {
+    /// A whole image, centred on its node.
+    pub fn new(image: impl Into<SharedStr>) -> Self {
+        Self { image: image.into(), ..Self::default() }
+    }
+
+    /// The same, showing a part of the image.
+    #[must_use]
+    pub fn region(self, region: Rect) -> Self {
+        Self { region: Some(region), ..self }
+    }
+
+    /// The same, with another pivot.
+    #[must_use]
+    pub fn pivot(self, pivot: Vec2) -> Self {
+        Self { pivot, ..self }
+    }
+
+    /// The same, on a draw layer.
+    #[must_use]
+    pub fn layer(self, layer: i32) -> Self {
+        Self { layer, ..self }
+    }
+
+    /// The same, animated.
+    #[must_use]
+    pub fn animation(self, animation: Animation) -> Self {
+        Self { animation: Some(animation), ..self }
+    }
+}
+
+/// Frames of a sheet. They are the size of the sprite's region, and are numbered from it to the right.
+///
+/// How far it has played is a view, so the simulation cannot wait on it. It follows the game's pause and time scales.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Animation {
+    /// The number of its first frame.
+    pub first: u32,
+    /// How many frames it has.
+    pub count: u32,
+    /// Frames a second. Changing only this does not restart it.
+    pub fps: f32,
+    /// Whether it starts over, or else holds its last frame.
+    pub looping: bool,
+    /// How many frames a row of the sheet has; 0 if there is one row.
+    pub columns: u32,
+}
+
+impl Default for Animation {
+    fn default() -> Self {
+        Self::new(0, 1, 10.0)
+    }
+}
+
+impl Animation {
+    /// A loop of `count` frames in one row.
+    pub const fn new(first: u32, count: u32, fps: f32) -> Self {
+        Self { first, count, fps, looping: true, columns: 0 }
+    }
+
+    /// The same, played once.
+    #[must_use]
+    pub const fn once(self) -> Self {
+        Self { looping: false, ..self }
+    }
+
+    /// The same, on a sheet with several rows.
+    #[must_use]
+    pub const fn columns(self, columns: u32) -> Self {
+        Self { columns, ..self }
+    }
+
+    fn region(&self, frame_zero: Rect, frames_played: f64) -> Rect {
+        let count = self.count.max(1);
+        let step = if self.looping { frames_played.rem_euclid(count.into()) } else { frames_played };
+        let frame = self.first.saturating_add((step as u32).min(count - 1));
+        let (column, row) = if self.columns == 0 { (frame, 0) } else { (frame % self.columns, frame / self.columns) };
+        frame_zero.translated(frame_zero.size() * Vec2::new(column as f32, row as f32))
+    }
+}
+
+/// The view of an animated sprite.
+#[derive(Default)]
+struct Playing {
+    animation: Option<Animation>,
+    frames: f64,
+}
+
+impl Sprite {
+    fn play(&self, animation: Animation, cx: &mut RenderCx) -> Result<Rect> {
+        let frame_zero = self.region.ok_or_else(|| Error::msg("an animated sprite needs a `region`: its frame 0"))?;
+        let scale = cx.world_time_scale() * cx.time_scale(cx.me()).unwrap_or(1.0);
+        let seconds = if cx.is_paused() { 0.0 } else { cx.dt() * scale };
+        let (playing, identity) = (cx.view::<Playing>(), Some(Animation { fps: 0.0, ..animation }));
+        let goes_on = std::mem::replace(&mut playing.animation, identity) == identity;
+        playing.frames = if goes_on { playing.frames + f64::from(seconds * animation.fps) } else { 0.0 };
+        Ok(animation.region(frame_zero, playing.frames))
+    }
+}
+
+impl Controller for Sprite {
+    fn render(&self, cx: &mut RenderCx) -> Result {
+        let region = match self.animation {
+            Some(animation) => Some(self.play(animation, cx)?),
+            None => {
+                cx.view::<Playing>().animation = None;
+                self.region
+            }
+        };
+        if self.visible {
+            let mut item = Draw::image(&self.image).pivot(self.pivot).flip(self.flip).color(self.color);
+            (item.region, item.size) = (region, self.size);
+            let item = item.parallax(self.parallax).repeat(self.repeat_x, self.repeat_y).layer(self.layer);
+            super::draw_on_node(cx, item, self.offset, self.screen)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,141 @@
+use callboard_core::{Actor, Controller, Inspect, LookupError, Missing, Refusal, WorldCx};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::{Contact, Pose, collision::Contacts};
+
+/// Where a node is, relative to its parent. A node without one sits exactly where its parent does.
+///
+/// World positions are not stored but worked out when asked for, by [`Spatial`], so they are never stale.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Transform {
+    /// Its offset from the parent. Changing it counts as motion; see [`Self::teleport`].
+    pub position: Vec2,
+    /// In radians, clockwise on screen.
+    pub rotation: f32,
+    /// A negative factor mirrors.
+    pub scale: Vec2,
+    /// Changes at each teleport.
+    pub(crate) teleports: u8,
+}
+
+impl Transform {
+    /// At a position, unturned and unscaled.
+    pub const fn at(position: Vec2) -> Self {
+        Self { position, rotation: 0.0, scale: Vec2::ONE, teleports: 0 }
+    }
+
+    /// The same, turned to an angle.
+    #[must_use]
+    pub const fn rotation(self, rotation: f32) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// The same, at a scale.
+    #[must_use]
+    pub const fn scale(self, scale: Vec2) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// Goes to a position without passing through those between: nothing is drawn there, and no sweep meets them.
+    pub fn teleport(&mut self, position: Vec2) {
+        self.position = position;
+        self.teleports = self.teleports.wrapping_add(1);
+    }
+
+    #[inline]
+    pub(crate) fn pose(&self) -> Pose {
+        Pose { position: self.position, rotation: self.rotation, scale: self.scale }
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::at(Vec2::ZERO)
+    }
+}
+
+impl Controller for Transform {}
+
+/// Reading world positions and contacts, from any hook or from the host.
+pub trait Spatial: Inspect {
+    /// A node's position, rotation and scale in the world.
+    ///
+    /// It fails if the node is gone, or if neither it nor any ancestor has a [`Transform`].
+    #[inline]
+    fn world_pose(&self, node: Actor) -> Result<Pose, LookupError> {
+        match self.of::<Transform>(node) {
+            Err(error) if !lineage(self, node).any(|above| self.has::<Transform>(above)) => Err(error),
+            Err(error) if error.why() != Missing::NoController => Err(error),
+            _ => Ok(pose_of(self, node)),
+        }
+    }
+
+    /// The position of [`world_pose`](Self::world_pose).
+    #[inline]
+    fn world_position(&self, node: Actor) -> Result<Vec2, LookupError> {
+        self.world_pose(node).map(|pose| pose.position)
+    }
+
+    /// What a node's collider or tile map has entered and not left, by handle, without what is no longer alive.
+    fn contacts(&self, node: Actor) -> impl Iterator<Item = Contact> {
+        let contacts = self.resource::<Contacts>().ok().filter(|_| self.is_alive(node));
+        contacts.into_iter().flat_map(move |all| all.of(node)).filter(|contact| self.is_alive(contact.other_part))
+    }
+}
+
+impl<T: Inspect + ?Sized> Spatial for T {}
+
+/// The node and its ancestors, nearest first.
+#[inline]
+pub(crate) fn lineage(cx: &(impl Inspect + ?Sized), node: Actor) -> impl Iterator<Item = Actor> {
+    std::iter::successors(Some(node), |&node| cx.parent(node))
+}
+
+/// The world pose of a node, which is the origin if nothing places it.
+#[inline]
+pub(crate) fn pose_of(cx: &(impl Inspect + ?Sized), node: Actor) -> Pose {
+    let locals = lineage(cx, node).filter_map(|node| cx.of::<Transform>(node).ok().map(Transform::pose));
+    locals.reduce(|below, above| above.of_child(&below)).unwrap_or_default()
+}
+
+/// A number that changes when the node or an ancestor is teleported or reparented.
+pub(crate) fn journey_of(cx: &WorldCx, node: Actor) -> u32 {
+    lineage(cx, node).fold(0, |journey: u32, node| {
+        let teleports = cx.of::<Transform>(node).map_or(0, |transform| transform.teleports);
+        (journey ^ (node.index() << 8) ^ u32::from(teleports)).wrapping_mul(0x9e37_79b1)
+    })
+}
+
+/// Writing world positions.
+pub trait Place: crate::Sealed {
+    /// Sets a node's [`Transform`] so that it is at a position in the world.
+    fn set_world_position(&mut self, node: Actor, position: Vec2) -> Result<(), LookupError>;
+
+    /// Reparents a node and leaves it where it is in the world, whereas `set_parent` keeps its local transform.
+    fn attach_in_place(&mut self, node: Actor, parent: impl Into<Option<Actor>>) -> Result<(), Refusal>;
+}
+
+impl Place for WorldCx<'_> {
+    fn set_world_position(&mut self, node: Actor, position: Vec2) -> Result<(), LookupError> {
+        let local = localised(self, self.parent(node), position.into());
+        self.of_mut::<Transform>(node)?.position = local.position;
+        Ok(())
+    }
+
+    fn attach_in_place(&mut self, node: Actor, parent: impl Into<Option<Actor>>) -> Result<(), Refusal> {
+        let (parent, &transform) = (parent.into(), self.of::<Transform>(node)?);
+        let Pose { position, rotation, scale } = localised(self, parent, pose_of(self, node));
+        self.set_parent(node, parent)?;
+        *self.of_mut::<Transform>(node)? = Transform { position, rotation, scale, ..transform };
+        Ok(())
+    }
+}
+
+/// Undoes each ancestor in turn from the root, which stays exact where a stretched parent shears its children.
+fn localised(cx: &WorldCx, parent: Option<Actor>, world: Pose) -> Pose {
+    let Some(parent) = parent else { return world };
+    let outer = localised(cx, cx.parent(parent), world);
+    cx.of::<Transform>(parent).map_or(outer, |transform| transform.pose().child_at(&outer))
+}
