@@ -24,7 +24,11 @@ impl SlotSet {
                 self.places[slot] = self.members.len() as u32;
                 true
             }
-            place => std::mem::replace(&mut self.members[place as usize - 1], actor) != actor,
+            place => {
+                // Writes are passed on late, so a slot's earlier occupant can arrive after its later one.
+                let held = &mut self.members[place as usize - 1];
+                held.generation < actor.generation && std::mem::replace(held, actor) != actor
+            }
         }
     }
 
@@ -34,5 +38,20 @@ impl SlotSet {
 
     pub fn clear(&mut self) {
         self.members.drain(..).for_each(|actor| self.places[actor.slot as usize] = 0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slot_keeps_its_latest_handle_in_whichever_order_they_come() {
+        let [old, new] = [1, 2].map(|generation| Actor::from_bits(generation << 32 | 7).unwrap());
+        for (order, added) in [([old, new], [true, true]), ([new, old], [true, false])] {
+            let mut set = SlotSet::default();
+            assert_eq!(order.map(|actor| set.insert(actor)), added);
+            assert_eq!(set.members(), [new]);
+        }
     }
 }
