@@ -7,6 +7,7 @@
 
 mod collision;
 mod draw;
+mod forward;
 mod geometry;
 pub mod math;
 mod plugin;
@@ -34,7 +35,9 @@ mod sealed {
     pub trait Sealed {}
 
     impl Sealed for callboard_core::AppBuilder {}
+    impl Sealed for callboard_core::Cx<'_> {}
     impl Sealed for callboard_core::FrameCx<'_> {}
+    impl Sealed for callboard_core::RenderCx<'_> {}
     impl Sealed for callboard_core::WorldCx<'_> {}
 }
 use sealed::Sealed;

@@ -2,7 +2,7 @@ use callboard_core::{Actor, Controller, Inspect, LookupError, Missing, Refusal, 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Contact, Pose, collision::Contacts};
+use crate::{Collider, ColliderKind, Contact, Pose, Rect, TileMap, collision::Contacts};
 
 /// Where a node is, relative to its parent. A node without one sits exactly where its parent does.
 ///
@@ -76,6 +76,22 @@ pub trait Spatial: Inspect {
     #[inline]
     fn world_position(&self, node: Actor) -> Result<Vec2, LookupError> {
         self.world_pose(node).map(|pose| pose.position)
+    }
+
+    /// The world box around a node's collider, enabled or not.
+    fn collider_bounds(&self, node: Actor) -> Result<Rect, LookupError> {
+        let collider = self.of::<Collider>(node)?;
+        Ok(collider.shape.form(collider.offset, &pose_of(self, node)).bounds())
+    }
+
+    /// The world boxes around those shapes of a node's tile map that reach into `area` of the world.
+    ///
+    /// This is for overlays, autopilots and others that can only read. Gameplay has [`Collide`](crate::Collide).
+    fn tile_bounds(&self, node: Actor, area: Rect) -> callboard_core::Result<Vec<(ColliderKind, Rect)>> {
+        let (tiles, mut found) = (self.of::<TileMap>(node)?.content(self)?, Vec::new());
+        tiles.forms_near(&pose_of(self, node), area, |kind, form| found.push((kind, form.bounds())));
+        found.retain(|(_, bounds)| bounds.intersects(&area));
+        Ok(found)
     }
 
     /// What a node's collider or tile map has entered and not left, by handle, without what is no longer alive.

@@ -19,8 +19,7 @@ use glam::Vec2;
 use crate::{Anchor, Draw, Space};
 
 fn draw_on_node(cx: &mut RenderCx, item: Draw, offset: Vec2, screen: Option<Anchor>) -> Result {
-    let me = cx.me();
-    let pose = cx.drawn_pose(me)?;
+    let pose = cx.drawn_pose(cx.me())?;
     cx.draw(Draw { space: screen.map_or(Space::World, Space::Screen), ..item.posed(&pose, offset) });
     Ok(())
 }

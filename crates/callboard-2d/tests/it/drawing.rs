@@ -1,0 +1,213 @@
+use serde::{Deserialize, Serialize};
+
+use crate::support::*;
+
+const RED: Color = Color::hex(0xff0000);
+
+/// What a painter was asked to paint.
+#[derive(Debug)]
+pub struct Mark {
+    what: String,
+    pub bounds: Rect,
+    color: Color,
+    /// The pixel of the image that each corner shows.
+    pixels: [Vec2; 4],
+}
+
+/// Takes any bytes but "junk" for an image of 64 by 32.
+#[derive(Default)]
+struct Recorder {
+    marks: Vec<Mark>,
+    loads: usize,
+}
+
+impl Recorder {
+    fn mark(&mut self, what: &str, points: &[Vec2], color: Color, uvs: [Vec2; 4]) {
+        let bounds = points.iter().map(|&point| Rect::centered(point, Vec2::ZERO)).reduce(|a, b| a.union(&b)).unwrap();
+        self.marks.push(Mark {
+            what: what.into(),
+            bounds,
+            color,
+            pixels: uvs.map(|uv| (uv * vec2(64.0, 32.0)).round()),
+        });
+    }
+}
+
+impl Painter for Recorder {
+    type Texture = String;
+
+    fn load(&mut self, name: &str, bytes: &[u8]) -> Result<(String, UVec2), String> {
+        self.loads += 1;
+        if bytes == b"junk" { Err("not a picture".into()) } else { Ok((name.into(), uvec2(64, 32))) }
+    }
+    fn image(&mut self, texture: &String, corners: [Vec2; 4], uvs: [Vec2; 4], tint: Color) {
+        self.mark(texture, &corners, tint, uvs);
+    }
+    fn fill(&mut self, points: &[Vec2], color: Color) {
+        self.mark("fill", points, color, Default::default());
+    }
+    fn stroke(&mut self, points: &[Vec2], _: bool, width: f32, color: Color) {
+        self.mark(&format!("stroke {width}"), points, color, Default::default());
+    }
+    fn text(&mut self, run: &TextRun) {
+        self.mark(&format!("{} {}", run.text, run.height), &[run.position], run.color, Default::default());
+    }
+}
+
+fn paint_list(list: &DrawList, viewport: &Viewport) -> Vec<Mark> {
+    let mut recorder = Recorder::default();
+    list.paint(viewport, &mut Textures::new(Images::new().embed("sheet", &b"picture"[..])), &mut recorder);
+    recorder.marks
+}
+
+/// Paints the last frame.
+pub fn paint(world: &mut World) -> Vec<Mark> {
+    let viewport = *world.local();
+    paint_list(world.local(), &viewport)
+}
+
+fn frame(world: &mut World, dt: f32) -> Vec<Mark> {
+    world.render(Frame::new(0.0, dt));
+    paint(world)
+}
+
+fn paint_one(item: Draw, viewport: &Viewport) -> Vec<Mark> {
+    let mut list = DrawList::default();
+    list.push(item);
+    paint_list(&list, viewport)
+}
+
+#[test]
+fn sprites_tiles_shapes_and_text_need_no_hook_and_are_painted_by_layer() {
+    let mut world = start(app().tiles("rock", tiles(&["#"])));
+    let mut score = Text::new("Score", 10.0).layer(9);
+    score.screen = Some(Anchor::BottomRight);
+    spawn(&mut world, (at(-8.0, -4.0), score));
+    spawn(&mut world, (at(100.0, 50.0), Camera::new(vec2(640.0, 360.0)), Sprite::new("sheet").layer(5)));
+    spawn(&mut world, (at(110.0, 50.0), Figure::new(Shape::Box(vec2(4.0, 6.0)), RED).layer(-1)));
+    spawn(&mut world, TileMap::new("rock"));
+    let checksum = world.checksum();
+    frame(&mut world, 0.0);
+    let marks = frame(&mut world, 0.0);
+    let expected = [
+        ("fill", Rect::new(656.0, 354.0, 8.0, 12.0), RED),
+        ("sheet", Rect::new(440.0, 260.0, 32.0, 32.0), Color::WHITE),
+        ("sheet", Rect::new(576.0, 328.0, 128.0, 64.0), Color::WHITE),
+        ("Score 20", Rect::new(1264.0, 712.0, 0.0, 0.0), Color::WHITE),
+    ];
+    assert_eq!(marks.iter().map(|mark| (&*mark.what, mark.bounds, mark.color)).collect::<Vec<_>>(), expected);
+    assert_eq!(world.checksum(), checksum);
+}
+
+#[test]
+fn a_region_is_flipped_as_tiled_flips_it() {
+    let shown = |flip| {
+        let item = Draw::image("sheet").region(Rect::new(16.0, 0.0, 8.0, 4.0)).flip(flip);
+        let mark = paint_one(item, &Viewport::default()).remove(0);
+        (mark.bounds.size(), mark.pixels)
+    };
+    let [a, b, c, d] = Rect::new(16.0, 0.0, 8.0, 4.0).corners();
+    assert_eq!(shown(Flip::NONE), (vec2(8.0, 4.0), [a, b, c, d]));
+    assert_eq!(shown(Flip::X), (vec2(8.0, 4.0), [b, a, d, c]));
+    // A quarter turn clockwise.
+    assert_eq!(shown(Flip { diagonal: true, ..Flip::X }), (vec2(4.0, 8.0), [d, a, b, c]));
+}
+
+#[test]
+fn a_repeating_backdrop_covers_the_view_and_lags_behind_the_camera() {
+    let mut viewport = Viewport::default();
+    viewport.view.center.x = 1_000_020.0;
+    let marks =
+        paint_one(Draw::image("sheet").pivot(Vec2::ZERO).parallax(vec2(0.5, 1.0)).repeat(true, false), &viewport);
+    assert_eq!((marks.len(), marks[0].bounds.min.x, marks[20].bounds.max.x), (21, -42.0, 1302.0));
+}
+
+#[test]
+fn only_the_tiles_in_sight_are_listed_and_they_animate() {
+    let mut tiles = Tiles::new();
+    let second = CELL.translated(vec2(16.0, 0.0));
+    let water = tiles.define(Tile::blank(CELL.size()).frame("sheet", CELL, 0.25).frame("sheet", second, 0.5));
+    let mut layer = TileLayer::new("sea", CELL.size());
+    (-10_000..10_000).for_each(|x| layer.put(ivec2(x, 0), Placed::from(water).opacity(0.5)));
+    layer.put(ivec2(0, 1_000_000), water);
+    tiles.add_layer(layer).unwrap();
+    let mut world = start(app().tiles("sea", tiles));
+    spawn(&mut world, TileMap::new("sea"));
+    for (clock, left) in [(0.1, 0.0), (0.7, 16.0), (0.8, 0.0)] {
+        world.render(Frame::new(clock, 0.0));
+        assert!((80..=82).contains(&world.local::<DrawList>().items().len()));
+        assert!(paint(&mut world).iter().all(|mark| mark.pixels[0].x == left && mark.color.a == 128));
+    }
+}
+
+#[test]
+fn an_animation_plays_restarts_when_changed_and_stops_in_a_pause() {
+    let mut world = start(&app());
+    let hero = spawn(&mut world, Sprite::new("sheet").region(CELL).animation(Animation::new(3, 2, 4.0).columns(4)));
+    let next = |world: &mut World| frame(world, 0.25)[0].pixels[0].to_array();
+    assert_eq!([(); 3].map(|()| next(&mut world)), [[48.0, 0.0], [0.0, 16.0], [48.0, 0.0]]);
+    world.edit(|cx| cx.set_paused(true));
+    assert_eq!(next(&mut world), [48.0, 0.0]);
+    world.edit(|cx| cx.set_paused(false));
+    write(&mut world, hero, |sprite: &mut Sprite| sprite.animation = Some(Animation::new(0, 2, 4.0).once()));
+    assert_eq!([(); 3].map(|()| next(&mut world)), [[0.0, 0.0], [16.0, 0.0], [16.0, 0.0]]);
+}
+
+#[test]
+fn the_camera_is_the_local_players_with_the_highest_priority() {
+    let mut world = start(&app());
+    for (x, priority, player) in [(1.0, 0, None), (2.0, 5, Some(0)), (3.0, 9, Some(1)), (4.0, 1, None)] {
+        let mut camera = Camera::default();
+        (camera.priority, camera.player) = (priority, player.map(Player::new));
+        spawn(&mut world, (at(x, 0.0), camera));
+    }
+    let centers = [Some(1), Some(0), None].map(|seat| {
+        world.render(Frame::new(0.0, 0.0).player(seat.map(Player::new)));
+        world.local::<Viewport>().view.center.x
+    });
+    assert_eq!(centers, [3.0, 2.0, 4.0]);
+}
+
+#[test]
+fn a_render_hook_reads_the_pointer_in_world_and_screen_space() {
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Cursor;
+    impl Controller for Cursor {
+        fn render(&self, cx: &mut RenderCx) -> Result {
+            let (pointer, viewport) = (cx.pointer(), cx.viewport());
+            let on_button = pointer.is_over(&viewport, Space::Screen(Anchor::TopLeft), Rect::new(0.0, 0.0, 20.0, 20.0));
+            *cx.local() = (pointer.position_in(&viewport, Space::World), on_button);
+            Ok(())
+        }
+    }
+    let mut world = start(app().controller::<Cursor>("Cursor"));
+    let mut camera = Camera::new(vec2(100.0, 100.0)).fit(Fit::Letterbox);
+    camera.zoom = 2.0;
+    spawn(&mut world, (Cursor, at(1000.0, 0.0), camera));
+    world.local::<Viewport>().window = vec2(800.0, 400.0);
+    let mut point_at = |x, y| {
+        world.local::<Pointer>().position = Some(vec2(x, y));
+        world.render(Frame::new(0.0, 0.0));
+        *world.local::<(Option<Vec2>, bool)>()
+    };
+    assert_eq!(point_at(240.0, 40.0), (Some(vec2(980.0, -20.0)), true));
+    assert_eq!(point_at(400.0, 200.0), (Some(vec2(1000.0, 0.0)), false));
+    assert_eq!(point_at(100.0, 40.0), (None, false));
+}
+
+#[test]
+fn a_missing_image_is_reported_once_and_drawn_as_a_placeholder() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("héros.png"), "picture").unwrap();
+    let images =
+        Images::new().folder(folder.path()).embed("broken", &b"junk"[..]).file("moved", folder.path().join("x"));
+    let (mut list, mut textures, mut recorder) = (DrawList::default(), Textures::new(images), Recorder::default());
+    ["héros.png", "unknown", "broken", "moved"].into_iter().for_each(|name| list.push(Draw::image(name)));
+    (0..3).for_each(|_| list.paint(&Viewport::default(), &mut textures, &mut recorder));
+
+    let missing: Vec<_> = textures.missing().iter().map(|missing| &*missing.name).collect();
+    assert_eq!((missing, recorder.loads), (vec!["unknown", "broken", "moved"], 2));
+    assert_eq!(textures.missing()[1].to_string(), "the image \"broken\" cannot be drawn: not a picture");
+    assert_eq!(recorder.marks[0].what, "héros.png");
+    assert_eq!(recorder.marks.iter().filter(|mark| mark.color == Color::hex(0xff00ff)).count(), 3 * 3 * 2);
+}

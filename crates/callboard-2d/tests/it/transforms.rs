@@ -1,0 +1,83 @@
+use std::f32::consts::FRAC_PI_2;
+
+use serde::{Deserialize, Serialize};
+
+use crate::support::*;
+
+#[test]
+fn a_world_position_is_right_from_the_first_hook() {
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Surveyor(Vec2);
+    impl Controller for Surveyor {
+        fn awake(&mut self, cx: &mut Cx) -> Result {
+            self.0 = cx.world_position(cx.me())?;
+            Ok(())
+        }
+    }
+    let hand = Prefab::new().named("hand").with((Surveyor(Vec2::ZERO), at(1.0, 2.0)));
+    let level = Level::new().place(Prefab::new().with(at(10.0, 20.0)).child(hand));
+    let mut world = start(app().controller::<Surveyor>("Surveyor").level("room", level));
+    let anchor = spawn(&mut world, at(100.0, 200.0));
+    world.edit(|cx| cx.add_level_under("room", anchor)).unwrap();
+    assert_eq!(world.of::<Surveyor>(world.find("hand").unwrap()).unwrap().0, vec2(111.0, 222.0));
+}
+
+#[test]
+fn a_world_position_is_right_straight_after_a_write_to_any_ancestor() -> Result {
+    start(&app()).edit(|cx| {
+        let root = cx.spawn(at(100.0, 0.0))?;
+        let bare = cx.spawn(Spawn::new(()).part_of(root))?;
+        let leaf = cx.spawn(Spawn::new(at(10.0, 0.0)).parent(bare))?;
+        assert_eq!((cx.world_position(bare)?, cx.world_position(leaf)?), (vec2(100.0, 0.0), vec2(110.0, 0.0)));
+        cx.of_mut::<Transform>(root)?.rotation = FRAC_PI_2;
+        assert_near(cx.world_position(leaf)?, 100.0, 10.0);
+        cx.of_mut::<Transform>(root)?.scale.x = -2.0;
+        assert_near(cx.world_position(leaf)?, 100.0, -20.0);
+        cx.set_parent(leaf, None)?;
+        assert_eq!(cx.world_position(leaf)?, vec2(10.0, 0.0));
+        Ok(())
+    })
+}
+
+#[test]
+fn a_node_can_be_put_at_a_world_position_and_reparented_in_place() -> Result {
+    start(&app()).edit(|cx| {
+        let root = cx.spawn(at(5.0, 7.0).rotation(0.4).scale(vec2(-2.0, 0.5)))?;
+        let arm = cx.spawn(Spawn::new(at(3.0, 1.0).rotation(1.1)).parent(root))?;
+        let ball = cx.spawn(at(40.0, 50.0).rotation(0.25))?;
+        cx.attach_in_place(ball, arm)?;
+        assert_eq!(cx.parent(ball), Some(arm));
+        assert_near(cx.world_position(ball)?, 40.0, 50.0);
+        assert!((cx.world_pose(ball)?.rotation - 0.25).abs() < 1e-5);
+        cx.set_world_position(ball, vec2(-9.0, 9.0))?;
+        assert_near(cx.world_position(ball)?, -9.0, 9.0);
+
+        let before = *cx.of::<Transform>(root)?;
+        assert!(matches!(cx.attach_in_place(root, ball), Err(Refusal::Cycle { .. })));
+        assert_eq!(*cx.of::<Transform>(root)?, before);
+        Ok(())
+    })
+}
+
+#[test]
+fn what_is_nowhere_or_gone_has_no_world_position() {
+    let mut world = start(&app());
+    let (nowhere, gone) = (spawn(&mut world, ()), spawn(&mut world, at(1.0, 1.0)));
+    world.edit(|cx| cx.destroy(gone));
+    assert_eq!(world.world_position(nowhere).unwrap_err().why(), Missing::NoController);
+    assert_eq!(world.world_position(gone).unwrap_err().why(), Missing::Gone);
+}
+
+/// The platforms' own libraries round some of these differently.
+#[test]
+fn trigonometry_gives_the_same_bits_everywhere() {
+    let mut digest = 0_u32;
+    for step in -2000..2000 {
+        let x = step as f32 * 0.37;
+        let turned = math::rotate(Vec2::ONE, x);
+        let results = [math::sin(x), math::cos(x), math::tan(x), math::atan2(x, 3.0), turned.x, turned.to_angle()];
+        digest = results.iter().fold(digest, |digest, result| digest.wrapping_mul(31).wrapping_add(result.to_bits()));
+    }
+    assert_eq!(digest, 581_941_867);
+    assert_eq!([math::min(0.0, -0.0).to_bits(), math::max(-0.0, 0.0).to_bits()], [0, 1 << 31]);
+}
