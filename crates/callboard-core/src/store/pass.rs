@@ -74,8 +74,10 @@ fn rows<T: 'static, X: ?Sized, E>(
         }
         reach = (reach * 2).min(1 << 20);
         loose.stirred = false;
-        for row in start..end {
-            cursor.0 = row + 1;
+        // The test is at the bottom, so that LLVM sees that the hook runs at least once and may lift its loads.
+        loop {
+            let row = cursor.0;
+            cursor.0 = row.wrapping_add(1);
             // SAFETY: `row` is below `owners.len()`.
             let slot = unsafe { *owners.get_unchecked(row) };
             let access = Access { index, frozen, loose, own: own.as_ptr(), row, slot, running, fast: u16::MAX };
@@ -83,6 +85,9 @@ fn rows<T: 'static, X: ?Sized, E>(
             hook(unsafe { &mut *items.add(row) }, access, extra)?;
             if loose.stirred {
                 return Ok(());
+            }
+            if cursor.0 == end {
+                break;
             }
         }
     }
