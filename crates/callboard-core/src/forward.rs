@@ -76,6 +76,7 @@ forward! { Cx.0:
     fn restart_level(level: LevelId) -> Done;
 
     fn report(error: impl Into<Error>);
+    fn trace(what: &'static str, detail: impl FnOnce() -> String);
 }
 
 forward! { RenderCx.cx:

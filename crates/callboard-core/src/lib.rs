@@ -34,8 +34,8 @@ pub mod testing;
 pub use app::{App, AppBuilder, Autopilot, BuildError, Plugin, Profile, Quit, SaveToProfile, Watch};
 pub use base::{
     Actor, Checksum, ContentError, Data, EndReason, Error, Field, FromVar, LevelId, Limits, Link, LookupError, Message,
-    Missing, Name, Player, Refusal, Result, Rng, Source, Stage, Time, Value, ValueError, Var, VarError, Wait, nearest,
-    printable, secs,
+    Missing, Name, Player, Refusal, Result, Rng, Source, Stage, Time, Value, ValueError, Var, VarError, Wait,
+    Whereabouts, nearest, printable, secs,
 };
 pub use content::{Level, Prefab};
 pub use controller::{Bundle, Controller, Describe, Script, Several, Spawn, Spawnable};

@@ -107,7 +107,9 @@ pub(super) fn assemble(app: &AppBuilder, services: Services) -> Result<App, Buil
         }
     }
     catalog.content = read_content(app, &catalog)?;
-    Ok(App(Arc::new(Parts { catalog, cast, blanks: blanks.into(), recipe: app.clone() })))
+    let built = App(Arc::new(Parts { catalog, cast, blanks: blanks.into(), recipe: app.clone() }));
+    app.plugins.iter().try_for_each(|(_, plugin)| plugin.check(&built))?;
+    Ok(built)
 }
 
 fn check_names(app: &AppBuilder) -> Result<(), BuildError> {

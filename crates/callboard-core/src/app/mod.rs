@@ -23,6 +23,25 @@ pub trait Plugin: Send + Sync + 'static {
     /// Registers what the plugin brings. It may add other plugins.
     fn starting(&self, app: &mut AppBuilder);
 
+    /// The app has been put together. A plugin checks its own content here, so that a mistake fails the build.
+    ///
+    /// ```
+    /// # use callboard_core::*;
+    /// struct NeedsHero;
+    /// impl Plugin for NeedsHero {
+    ///     fn starting(&self, _: &mut AppBuilder) {}
+    ///     fn check(&self, app: &App) -> Result<(), BuildError> {
+    ///         app.prefab_controllers("hero").map(drop).ok_or(BuildError::Missing("no hero".into()))
+    ///     }
+    /// }
+    /// assert!(App::builder().plugin(NeedsHero).build().is_err());
+    /// assert!(App::builder().plugin(NeedsHero).prefab("hero", Prefab::new()).build().is_ok());
+    /// ```
+    fn check(&self, app: &App) -> Result<(), BuildError> {
+        _ = app;
+        Ok(())
+    }
+
     /// A world has begun play, and its first level has started. Plugins are told in the order in which they were added.
     fn started(&self, cx: &mut WorldCx) -> Result {
         _ = cx;

@@ -9,6 +9,17 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub struct Checksum(u64);
 
 impl Checksum {
+    /// The digest of any value, such as a plugin's content. It is the same on every platform.
+    ///
+    /// ```
+    /// # use callboard_core::Checksum;
+    /// assert_eq!(Checksum::of(&vec![1, 2]), Checksum::of(&[1, 2][..]));
+    /// assert_ne!(Checksum::of(&vec![1, 2]), Checksum::of(&vec![2, 1]));
+    /// ```
+    pub fn of(value: &(impl Serialize + ?Sized)) -> Self {
+        Hasher::of(value)
+    }
+
     /// The digest as a number.
     pub const fn to_bits(self) -> u64 {
         self.0

@@ -34,6 +34,6 @@ pub(crate) use suggest::{short_name, unknown};
 pub(crate) use time::Scale;
 pub use time::{Time, Wait, secs};
 pub(crate) use types::{Kind, Role, TypeIndex, TypeInfo, Types};
-pub use value::{Field, Name, Value, ValueError};
+pub use value::{Field, Name, Value, ValueError, Whereabouts};
 pub(crate) use value::{Links, NoLinks};
 pub use var::{FromVar, Var, VarError};

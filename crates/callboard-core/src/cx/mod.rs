@@ -129,6 +129,23 @@ impl<'a> WorldCx<'a> {
         self.records.raise(self.catalog, node, error.into(), false);
     }
 
+    /// Adds a line to the host's trace, as `Type.what(detail)`. `detail` is called only while the host is tracing.
+    ///
+    /// ```
+    /// # use callboard_core::{testing::TestWorld, *};
+    /// let mut world = TestWorld::new(&App::builder().build()?);
+    /// world.edit(|cx| cx.trace("roll", || 6.to_string()));
+    /// assert_eq!(world.trace(), ["roll(6)"]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    #[inline]
+    pub fn trace(&mut self, what: &'static str, detail: impl FnOnce() -> String) {
+        if self.records.is_tracing() {
+            let entry = Trace { hook: what, detail: detail(), ..self.records.place(self.catalog, self.current()) };
+            self.records.local.reports.trace.get_or_insert_default().push(entry);
+        }
+    }
+
     pub(crate) fn check_call_depth(&self) -> Result<(), Refusal> {
         Limits::check(self.store.depth() + 1, self.catalog.limits.calls, "nested calls")
     }

@@ -58,7 +58,7 @@ impl Trace {
     /// The hook without the tick and the node: `Health.begin_play`, `Door.on(Knock)`.
     pub fn call(&self) -> String {
         let dot = if self.type_name.is_empty() { "" } else { "." };
-        let detail = if self.detail.is_empty() { String::new() } else { format!("({})", self.detail) };
+        let detail = if self.detail.is_empty() { String::new() } else { format!("({})", printable(&self.detail)) };
         format!("{}{dot}{}{detail}", self.type_name, self.hook)
     }
 }

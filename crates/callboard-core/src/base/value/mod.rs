@@ -5,6 +5,8 @@ mod parse;
 mod print;
 mod ser;
 
+pub use parse::Whereabouts;
+
 use super::{Actor, ContentError, Link, Source, printable};
 use serde::{Serialize, de::DeserializeOwned};
 use std::{borrow::Cow, fmt, marker::PhantomData};
@@ -69,6 +71,11 @@ impl Value {
     /// Parses a RON file.
     pub fn from_ron(source: &Source) -> Result<Self, ContentError> {
         parse::parse(source).map(|(value, _)| value)
+    }
+
+    /// Parses a RON file and says where each part of it is, for a format that finds its errors later.
+    pub fn from_ron_with_whereabouts(source: &Source) -> Result<(Self, Whereabouts), ContentError> {
+        parse::parse(source)
     }
 
     /// What a file writes as `Link("placement")`. In a prefab or level it fills an [`Actor`] or a [`Link`].

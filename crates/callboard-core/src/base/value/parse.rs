@@ -7,13 +7,34 @@ use super::{Actor, Field, Name, Value};
 use crate::base::{ContentError, Limits, Source};
 
 /// Where a value starts in the text, and the same for each field, item or map value in it.
-#[derive(Default)]
-pub(super) struct Place {
+///
+/// ```
+/// # use callboard_core::{Source, Value};
+/// let source = Source::new("a.ron", "(keys: [\n1,\n2])");
+/// let (_, whole) = Value::from_ron_with_whereabouts(&source)?;
+/// let second_key = &whole.inside()[0].inside()[1];
+/// assert_eq!(source.error_at(second_key.offset(), "no such key").line(), Some(3));
+/// # Ok::<(), callboard_core::Error>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct Whereabouts {
     start: usize,
-    inside: Vec<Place>,
+    inside: Vec<Whereabouts>,
 }
 
-pub(super) fn parse(source: &Source) -> Result<(Value, Place), ContentError> {
+impl Whereabouts {
+    /// The byte offset, for [`Source::error_at`]. A field or a map's entry starts at its name or key.
+    pub fn offset(&self) -> usize {
+        self.start
+    }
+
+    /// One for each field, item or entry, in order. A variant or a `Some` has those of what is in its parentheses.
+    pub fn inside(&self) -> &[Self] {
+        &self.inside
+    }
+}
+
+pub(super) fn parse(source: &Source) -> Result<(Value, Whereabouts), ContentError> {
     let mut parser = Parser { text: source.text(), at: 0, depth: 0 };
     parser.document().map_err(|(at, message)| source.error_at(at, message))
 }
@@ -66,7 +87,7 @@ pub(super) fn is_name_char(c: char) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    fn document(&mut self) -> Parsed<(Value, Place)> {
+    fn document(&mut self) -> Parsed<(Value, Whereabouts)> {
         // Attributes turn on extensions, which are always on here.
         while self.eat("#")? {
             self.take_while(|c| c != ']');
@@ -135,17 +156,17 @@ impl<'a> Parser<'a> {
         rest.starts_with(|c: char| is_name_char(c) && !c.is_ascii_digit()).then(|| self.take_while(is_name_char))
     }
 
-    fn value(&mut self) -> Parsed<(Value, Place)> {
+    fn value(&mut self) -> Parsed<(Value, Whereabouts)> {
         self.skip()?;
-        let mut place = Place { start: self.at, inside: Vec::new() };
+        let mut place = Whereabouts { start: self.at, inside: Vec::new() };
         let rest = self.rest();
         let value = match rest.chars().next() {
             Some('(') => self.parenthesised(&mut place)?,
             Some('[') => Value::List(self.sequence("]", &mut place, Self::value)?),
             Some('{') => Value::Map(self.sequence("}", &mut place, |parser| {
-                let (key, Place { start, .. }) = parser.value()?;
+                let (key, Whereabouts { start, .. }) = parser.value()?;
                 parser.expect(":")?;
-                parser.value().map(|(value, place)| ((key, value), Place { start, ..place }))
+                parser.value().map(|(value, place)| ((key, value), Whereabouts { start, ..place }))
             })?),
             Some(quote @ ('"' | '\'')) => Value::Text(self.quoted(quote)?),
             Some('r') if rest[1..].trim_start_matches('#').starts_with('"') => Value::Text(self.raw_text()?),
@@ -159,8 +180,8 @@ impl<'a> Parser<'a> {
     fn sequence<T>(
         &mut self,
         close: &str,
-        place: &mut Place,
-        item: impl Fn(&mut Self) -> Parsed<(T, Place)>,
+        place: &mut Whereabouts,
+        item: impl Fn(&mut Self) -> Parsed<(T, Whereabouts)>,
     ) -> Parsed<Vec<T>> {
         if self.depth == Limits::NESTING {
             return Err((self.at, format!("the limit of {} levels of nesting was reached", Limits::NESTING)));
@@ -179,7 +200,7 @@ impl<'a> Parser<'a> {
         Ok(items)
     }
 
-    fn parenthesised(&mut self, place: &mut Place) -> Parsed<Value> {
+    fn parenthesised(&mut self, place: &mut Whereabouts) -> Parsed<Value> {
         let open = self.at;
         self.at += 1;
         self.skip()?;
@@ -193,7 +214,7 @@ impl<'a> Parser<'a> {
             let start = parser.at;
             let Some(name) = parser.name() else { return parser.expected("a field's name or `)`") };
             parser.expect(":")?;
-            parser.value().map(|(value, place)| ((name.to_owned().into(), value), Place { start, ..place }))
+            parser.value().map(|(value, place)| ((name.to_owned().into(), value), Whereabouts { start, ..place }))
         })?;
         let mut order: Vec<usize> = (0..fields.len()).collect();
         order.sort_by_key(|&at| &fields[at].0);
@@ -203,7 +224,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn named(&mut self, place: &mut Place) -> Parsed<Value> {
+    fn named(&mut self, place: &mut Whereabouts) -> Parsed<Value> {
         let raw = self.rest().starts_with("r#");
         let Some(name) = self.name() else { return self.expected("a value") };
         self.skip()?;
