@@ -29,6 +29,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `2d` | Transforms, colliders, tile maps, cameras and the draw list |
+//! | `chart` | Statecharts and sequences, as the module `chart` |
 //! | `cli` | `main`, which gives a game its commands, and the `callboard` tool |
 //! | `window` | The game window, as the module `studio` and the `play` command |
 
@@ -38,6 +39,8 @@ pub mod prelude;
 
 #[cfg(feature = "2d")]
 pub use callboard_2d::*;
+#[cfg(feature = "chart")]
+pub use callboard_chart as chart;
 pub use callboard_core::*;
 #[cfg(feature = "window")]
 pub use callboard_studio as studio;

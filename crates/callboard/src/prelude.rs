@@ -5,6 +5,8 @@ pub use callboard_2d::{
     Anchor, ColliderKind, Color, Draw, Flip, Images, Layer, Mask, Pointer, Rect, Shape, Space, Vec2, Viewport, math,
     vec2,
 };
+#[cfg(feature = "chart")]
+pub use callboard_chart::{AddCharts, Ease, Play, Playing, Sequence, Signal, Statechart};
 pub use callboard_core::{
     Actor, App, AppBuilder, Axis, BuildError, Button, Command, Controller, Cull, Cx, Describe, DescribeState,
     DescribeSystem, EndReason, Ended, Error, FrameCx, Input, Inspect, Level, Link, Machine, MachineKind, Pad, Phase,

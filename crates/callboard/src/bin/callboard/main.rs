@@ -5,6 +5,8 @@ use std::process::ExitCode;
 use callboard::Result;
 use clap::Parser;
 
+#[cfg(feature = "chart")]
+mod chart;
 // A game's commands end in the same way. This is no part of the library's API, so the file is shared instead.
 #[path = "../../cli/terminal.rs"]
 mod terminal;
@@ -19,11 +21,18 @@ struct Tool {
 
 /// Each command has a module of its own beside this file.
 #[derive(clap::Subcommand)]
-enum Command {}
+enum Command {
+    /// Run a statechart on an actor, or draw it
+    #[cfg(feature = "chart")]
+    Chart(chart::RunChart),
+}
 
 fn execute() -> Result<ExitCode> {
     match Tool::try_parse().map(|tool| tool.command) {
-        Ok(command) => match command {},
+        Ok(command) => match command {
+            #[cfg(feature = "chart")]
+            Command::Chart(chart) => chart.execute(),
+        },
         Err(wrong_call) => wrong_call.exit(),
     }
 }

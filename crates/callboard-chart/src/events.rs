@@ -1,0 +1,89 @@
+//! Named events, and how descriptors match them: token by token, once for each event and not for each transition.
+
+use std::{borrow::Cow, collections::BTreeMap, ops::Range};
+
+use serde::{Deserialize, Serialize};
+
+use crate::name::Name;
+
+/// An event that is only a name, such as `hit.head`. Charts and sequences hear it, and any controller can.
+///
+/// A file writes it as `Signal("hit.head")`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Signal(pub(crate) Name);
+
+impl Signal {
+    /// A signal of this name. A literal costs no allocation.
+    #[inline]
+    pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
+        Self(name.into().into())
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.0
+    }
+}
+
+/// An event as one chart sees it.
+#[derive(Clone, Debug)]
+pub(crate) struct Occurrence {
+    pub name: Name,
+    pub class: u32,
+}
+
+/// Numbers a chart's descriptors so that each is followed by those that it is a prefix of. An event's class is the number
+/// of the longest descriptor that matches it, and so each descriptor matches one range of classes.
+#[derive(Debug, Default)]
+pub(crate) struct Classes(BTreeMap<Box<str>, Range<u32>>);
+
+/// The class of an event that only `*` matches.
+pub(crate) const UNNAMED: u32 = 0;
+
+/// `hit`, `hit.` and `hit.*` are one descriptor; that of `*` is empty.
+pub(crate) fn stem(descriptor: &str) -> &str {
+    if descriptor == "*" { "" } else { descriptor.strip_suffix(".*").unwrap_or(descriptor).trim_end_matches('.') }
+}
+
+impl Classes {
+    pub fn new<'a>(descriptors: impl Iterator<Item = &'a str>) -> Self {
+        let mut stems: Vec<&str> = descriptors.map(stem).filter(|stem| !stem.is_empty()).collect();
+        stems.sort_unstable_by(|a, b| a.split('.').cmp(b.split('.')));
+        stems.dedup();
+        let range = |index: usize, stem: &str| {
+            let extends = |other: &&str| matches(stem, other);
+            let first = index as u32 + 1;
+            first..first + 1 + stems[index + 1..].partition_point(extends) as u32
+        };
+        Self(stems.iter().enumerate().map(|(index, stem)| ((*stem).into(), range(index, stem))).collect())
+    }
+
+    /// The first number that is no event's class.
+    pub fn end(&self) -> u32 {
+        self.0.len() as u32 + 1
+    }
+
+    pub fn matched_by(&self, descriptor: &str) -> Range<u32> {
+        self.0.get(stem(descriptor)).cloned().unwrap_or(UNNAMED..self.end())
+    }
+
+    pub fn of(&self, mut name: &str) -> u32 {
+        loop {
+            if let Some(range) = self.0.get(name) {
+                return range.start;
+            }
+            let Some((prefix, _)) = name.rsplit_once('.') else { return UNNAMED };
+            name = prefix;
+        }
+    }
+
+    pub fn occurrence(&self, name: &str) -> Occurrence {
+        Occurrence { name: Name::new(name), class: self.of(name) }
+    }
+}
+
+/// Whether a descriptor matches an event: whether its tokens are the first of the event's.
+pub(crate) fn matches(descriptor: &str, event: &str) -> bool {
+    let stem = stem(descriptor);
+    stem.is_empty() || event.strip_prefix(stem).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}

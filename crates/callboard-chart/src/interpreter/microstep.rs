@@ -1,0 +1,173 @@
+//! Choosing a set of transitions, and taking it.
+
+use smallvec::SmallVec;
+
+use super::{Host, Run, Selection};
+use crate::{
+    model::Kind,
+    program::{Edge, Planner, ROOT, Route},
+};
+
+impl<'a, H: Host> Run<'a, H> {
+    /// The transitions that an event of this class enables, or with `None` the eventless ones, less those in conflict.
+    pub(super) fn select(&mut self, class: Option<u32>, selection: &mut Selection<'a>) {
+        let mut from = 0;
+        while let Some(state) = self.position.active.first_in(from..u32::MAX) {
+            from = state + 1;
+            if self.program.node(state).children.is_empty()
+                && let Some(edge) = self.first_enabled(state, class)
+                && !selection.iter().any(|chosen| std::ptr::eq(*chosen, edge))
+            {
+                selection.push(edge);
+            }
+        }
+        if selection.len() > 1 {
+            self.remove_conflicts(selection);
+        }
+    }
+
+    #[inline]
+    fn first_enabled(&mut self, mut state: u32, class: Option<u32>) -> Option<&'a Edge> {
+        while state != ROOT {
+            let node = self.program.node(state);
+            for edge in if class.is_some() { &node.on_event } else { &node.eventless } {
+                if class.is_none_or(|class| edge.classes.iter().any(|range| range.contains(&class)))
+                    && edge.condition.as_ref().is_none_or(|condition| self.test(condition, edge.spot))
+                {
+                    return Some(edge);
+                }
+            }
+            state = node.parent;
+        }
+        None
+    }
+
+    /// The state whose active descendants the transition leaves, unless it has no target.
+    #[inline]
+    fn domain(&self, edge: &Edge) -> Option<u32> {
+        if edge.targets.is_empty() {
+            return None;
+        }
+        Some(match edge.fixed_route(self.program) {
+            Some(route) => route.domain,
+            None => Planner::new(self.program, &self.position.recall).domain(edge),
+        })
+    }
+
+    /// Of two transitions that would leave the same state, the deeper source wins, and otherwise the earlier.
+    fn remove_conflicts(&self, selection: &mut Selection<'a>) {
+        let inside = |state: u32, outer: u32| self.program.descendants(outer).contains(&state);
+        let mut kept = SmallVec::<[(&Edge, Option<u32>); 8]>::new();
+        for edge in selection.drain(..) {
+            let domain = self.domain(edge);
+            // A domain always has an active descendant, so exit sets overlap exactly when domains do.
+            let clashes =
+                |other: Option<u32>| domain.zip(other).is_some_and(|(a, b)| a == b || inside(a, b) || inside(b, a));
+            if kept.iter().all(|(other, theirs)| !clashes(*theirs) || inside(edge.source, other.source)) {
+                kept.retain(|(_, theirs)| !clashes(*theirs));
+                kept.push((edge, domain));
+            }
+        }
+        selection.extend(kept.into_iter().map(|(edge, _)| edge));
+    }
+
+    /// All exits, then the transitions' actions, then all entries.
+    pub(super) fn microstep(&mut self, selection: &[&'a Edge]) {
+        // The domains do not overlap, so their order gives document order to all that is left and entered.
+        let mut moves = SmallVec::<[(u32, &Edge); 4]>::new();
+        for &edge in selection {
+            if let Some(domain) = self.domain(edge) {
+                self.remember(domain);
+                moves.push((domain, edge));
+            }
+        }
+        moves.sort_unstable_by_key(|(domain, _)| *domain);
+        for &(domain, _) in moves.iter().rev() {
+            self.leave(domain);
+        }
+        for edge in selection {
+            self.execute(&edge.actions);
+        }
+        for &(domain, edge) in &moves {
+            match edge.fixed_route(self.program) {
+                Some(route) => self.enter(route),
+                None => self.enter(&Planner::new(self.program, &self.position.recall).route(domain, &edge.targets)),
+            }
+        }
+    }
+
+    /// Updates the histories of the states that are about to be left.
+    #[inline]
+    fn remember(&mut self, domain: u32) {
+        let (program, active, recall) = (self.program, &self.position.active, &mut self.position.recall);
+        for state in active.within(program.descendants(domain)) {
+            for &history in &program.node(state).histories {
+                let deep = program.node(history).kind == Kind::DeepHistory;
+                let counts = |inner: &u32| match program.node(*inner) {
+                    node if deep => node.children.is_empty(),
+                    node => node.parent == state,
+                };
+                recall.retain(|(owner, _)| *owner != history);
+                recall.extend(active.within(program.descendants(state)).filter(counts).map(|inner| (history, inner)));
+                recall.sort_unstable();
+            }
+        }
+    }
+
+    pub(super) fn leave(&mut self, domain: u32) {
+        let mut range = self.program.descendants(domain);
+        while let Some(state) = self.position.active.last_in(range.clone()) {
+            self.exit_actions(state);
+            self.position.active.remove(state);
+            range.end = state;
+        }
+    }
+
+    #[inline]
+    fn exit_actions(&mut self, state: u32) {
+        self.program.node(state).exit.iter().for_each(|block| self.execute(block));
+        self.host.exited(state);
+    }
+
+    pub(super) fn enter(&mut self, route: &Route) {
+        let program = self.program;
+        self.moved = true;
+        for entry in &route.entries {
+            let node = program.node(entry.state);
+            self.position.active.insert(entry.state);
+            self.host.entered(entry.state);
+            node.enter.iter().for_each(|block| self.execute(block));
+            if entry.by_default {
+                self.execute(&node.initial_actions);
+            }
+            if let Some(history) = entry.history {
+                self.execute(&program.node(history).initial_actions);
+            }
+            match node.kind {
+                // The chart is over. The state is left, but stays in the active set to say how it ended.
+                Kind::Final if node.parent == ROOT => self.exit_actions(entry.state),
+                Kind::Final => self.raise_done(node.parent),
+                _ => {}
+            }
+        }
+    }
+
+    fn raise_done(&mut self, state: u32) {
+        let node = self.program.node(state);
+        self.raised.extend(node.done.iter().map(|done| (done, None)));
+        let above = self.program.node(node.parent);
+        if above.kind == Kind::Parallel && self.is_done(node.parent) {
+            self.raised.extend(above.done.iter().map(|done| (done, None)));
+        }
+    }
+
+    fn is_done(&self, state: u32) -> bool {
+        let node = self.program.node(state);
+        let mut children = node.children.iter().copied();
+        match node.kind {
+            Kind::Parallel => children.all(|region| self.is_done(region)),
+            _ => children
+                .any(|child| self.program.node(child).kind == Kind::Final && self.position.active.contains(child)),
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Playing sequences on actors.
+
+use callboard_core::{Actor, Controller, Cx, Describe, Error, Inspect, Message, Result, Time, Timer, Value, WorldCx};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    events::Signal,
+    flaw::quoted,
+    library::{Charts, look_up},
+    plugin::{Sealed, is_game_event},
+    sequence::{Cue, Numbers, Sequence, Stage, Track},
+};
+
+/// A handle to a sequence that was started. Once that has ended, using it does nothing.
+// A sequence lasts as long as a paused timer that its starter set, so it ends with that controller or state as timers do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Playing(pub(crate) Timer);
+
+impl Playing {
+    /// Whether it has neither reached its end nor been stopped.
+    pub fn is_playing(self, cx: &impl Inspect) -> bool {
+        cx.time_left(self.0).is_some()
+    }
+
+    /// Stops it where it is: it takes no further step. Says whether it was still playing.
+    pub fn stop(self, cx: &mut WorldCx) -> bool {
+        cx.cancel(self.0)
+    }
+}
+
+/// Starts sequences. From a system or the host, use it inside [`as_actor`](WorldCx::as_actor).
+pub trait Play: Sealed {
+    /// Plays a sequence on this hook's node, from the next settle point.
+    ///
+    /// It runs in the actor's time, and ends early with the actor, or with the controller or state that played it.
+    fn play(&mut self, sequence: Sequence) -> Result<Playing>;
+
+    /// Plays a [sequence of the app](crate::AddCharts::sequence_file).
+    fn play_named(&mut self, name: &str) -> Result<Playing>;
+}
+
+impl Play for Cx<'_> {
+    fn play(&mut self, sequence: Sequence) -> Result<Playing> {
+        Charts::of(self)?.registry().check_sequence(&sequence).map_err(|flaw| flaw.locate(None, "a sequence"))?;
+        begin(self, sequence)
+    }
+
+    fn play_named(&mut self, name: &str) -> Result<Playing> {
+        let sequence = look_up(&Charts::of(self)?.compiled()?.sequences, "sequence", name)?.clone();
+        begin(self, sequence)
+    }
+}
+
+fn begin(cx: &mut Cx, sequence: Sequence) -> Result<Playing> {
+    let node = cx.me();
+    if !cx.is_alive(node) {
+        return Ok(Playing::default());
+    }
+    if !cx.has::<Sequences>(node) {
+        cx.add(node, Sequences::default())?;
+    }
+    let lease = cx.after(Time::from_millis(1000), Lease)?;
+    cx.set_timer_paused(lease, true);
+    cx.send(node, Begin { node, handle: Playing(lease), sequence });
+    Ok(Playing(lease))
+}
+
+/// The event of a timer that never rings.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Lease;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Begin {
+    /// An actor's parts hear its events too.
+    node: Actor,
+    handle: Playing,
+    sequence: Sequence,
+}
+
+/// The sequences of one node, oldest first.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Sequences {
+    playing: Vec<Underway>,
+}
+
+/// It holds its own steps, so that neither a live reload nor a later build can pull them from under it.
+#[derive(Clone, Serialize, Deserialize)]
+struct Underway {
+    handle: Playing,
+    sequence: Sequence,
+    track: Track,
+}
+
+impl Controller for Sequences {
+    fn describe(this: &mut Describe<Self>) {
+        this.on(Self::begin).on(|this, signal: &Signal, cx| this.cue(Cue::Event(signal.name()), cx));
+        this.on_any(|this, name, cx| if is_game_event(name) { this.cue(Cue::Event(name), cx) } else { Ok(()) });
+    }
+
+    fn simulate(&mut self, cx: &mut Cx) -> Result {
+        self.cue(Cue::Elapsed(cx.delta()), cx)
+    }
+}
+
+impl Sequences {
+    fn begin(&mut self, begin: &Begin, cx: &mut Cx) -> Result {
+        if begin.node != cx.me() {
+            return Ok(());
+        }
+        self.playing.push(Underway { handle: begin.handle, sequence: begin.sequence.clone(), track: Track::default() });
+        self.cue(Cue::Start, cx)
+    }
+
+    fn cue(&mut self, cue: Cue, cx: &mut Cx) -> Result {
+        self.playing.retain_mut(|Underway { handle, sequence, track }| {
+            let ended = track.advance(&sequence.0, cue, &mut Scene { cx, handle: *handle }).unwrap_or_else(|message| {
+                cx.report(Error::msg(format_args!("a sequence was stopped: {message}")));
+                true
+            });
+            if ended {
+                handle.stop(cx);
+            }
+            handle.is_playing(cx)
+        });
+        let me = cx.me();
+        if cx.is_alive(me) {
+            cx.set_ticking::<Self>(me, self.playing.iter().any(|underway| underway.track.is_timed()))?;
+        }
+        Ok(())
+    }
+}
+
+struct Scene<'a, 'b> {
+    cx: &'a mut Cx<'b>,
+    handle: Playing,
+}
+
+impl Scene<'_, '_> {
+    fn controller(&self, target: &str) -> Option<&'static str> {
+        // Registered names may have dots of their own.
+        let leads = |name: &&str| target.strip_prefix(*name).is_some_and(|rest| rest.starts_with('.'));
+        self.cx.controllers(self.cx.me()).filter(leads).max_by_key(|name| name.len())
+    }
+
+    /// Hands `work` the numbers that the target names, and returns the controller's name and its value after that.
+    fn with_field<R>(&self, target: &str, work: impl FnOnce(Numbers) -> R) -> Result<(&'static str, Value, R)> {
+        let Some(controller) = self.controller(target) else {
+            let written = target.split('.').next().unwrap_or(target);
+            self.cx.value_of(self.cx.me(), written)?;
+            return Err(Error::msg(format_args!("the actor has no {}", quoted(written))));
+        };
+        let mut value = self.cx.value_of(self.cx.me(), controller)?;
+        let result = work(Numbers::at(&mut value, &target[controller.len() + 1..])?);
+        Ok((controller, value, result))
+    }
+
+    fn try_read(&self, target: &str) -> Result<Vec<f64>> {
+        if !target.contains('.') {
+            return Ok(vec![self.cx.var(self.cx.me(), target)?]);
+        }
+        let (.., numbers) = self.with_field(target, |numbers| numbers.read())?;
+        numbers.ok_or_else(|| Error::msg("it is not a number, a vector or a colour"))
+    }
+
+    fn try_write(&mut self, target: &str, numbers: &[f64]) -> Result {
+        let me = self.cx.me();
+        if let (false, [number]) = (target.contains('.'), numbers) {
+            return Ok(self.cx.set_var(me, target, *number)?);
+        }
+        let (controller, value, ()) = self.with_field(target, |field| field.write(numbers))?;
+        Ok(self.cx.patch(me, controller, &value)?)
+    }
+}
+
+impl Stage for Scene<'_, '_> {
+    fn goes_on(&self) -> bool {
+        self.handle.is_playing(self.cx) && self.cx.is_alive(self.cx.me())
+    }
+
+    fn tick(&self) -> u64 {
+        self.cx.tick()
+    }
+
+    fn send(&mut self, event: &Message) {
+        let me = self.cx.me();
+        self.cx.send(me, event.clone());
+    }
+
+    fn effect(&mut self, effect: &Message) {
+        self.cx.effect(effect.clone());
+    }
+
+    fn call(&mut self, name: &str) -> Result<(), String> {
+        let action = Charts::of(self.cx).and_then(|charts| Ok(*look_up(&charts.registry().actions, "action", name)?));
+        action
+            .and_then(|action| action(self.cx))
+            .map_err(|error| format!("the action {} failed: {error}", quoted(name)))
+    }
+
+    fn read(&mut self, target: &str) -> Result<Vec<f64>, String> {
+        self.try_read(target).map_err(|error| untweenable(target, &error))
+    }
+
+    fn write(&mut self, target: &str, numbers: &[f64]) -> Result<(), String> {
+        self.try_write(target, numbers).map_err(|error| untweenable(target, &error))
+    }
+}
+
+fn untweenable(target: &str, error: &Error) -> String {
+    format!("{} cannot be tweened: {error}", quoted(target))
+}

@@ -1,0 +1,163 @@
+//! Adding charts and sequences to an app.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use callboard_core::{App, AppBuilder, BuildError, Cx, Error, Inspect, Machine, Plugin, Result, Source, State, Value};
+
+use crate::{
+    events::Signal,
+    flaw::quoted,
+    library::{Charts, Given, MachineState, Registry, look_up},
+    model::Chart,
+    playing::{Begin, Lease, Sequences},
+    sequence::Sequence,
+    statechart::{Reloader, Statechart, TimeOut},
+};
+
+/// Registers [`Statechart`] and [`Signal`], and what plays sequences. Every verb of [`AddCharts`] adds it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ChartPlugin;
+
+const STATECHART: &str = "Statechart";
+const SIGNAL: &str = "Signal";
+/// The start of the names of this crate's own types.
+const OWN: &str = "callboard.chart.";
+
+/// Whether charts and sequences can wait for the event that is registered under this name.
+pub(crate) fn is_game_event(name: &str) -> bool {
+    name != SIGNAL && !name.starts_with(OWN)
+}
+
+impl Plugin for ChartPlugin {
+    fn starting(&self, app: &mut AppBuilder) {
+        app.controller::<Statechart>(STATECHART)
+            .optional_event::<Signal>(SIGNAL)
+            .optional_event::<TimeOut>("callboard.chart.TimeOut")
+            .system("callboard.chart.Reloader", Reloader::default())
+            .controller::<Sequences>("callboard.chart.Sequences")
+            .optional_event::<Begin>("callboard.chart.Begin")
+            .optional_event::<Lease>("callboard.chart.Lease")
+            .service_mut::<Charts>();
+    }
+
+    fn check(&self, app: &App) -> Result<(), BuildError> {
+        let charts = app.service::<Charts>()?;
+        if let Some(mistake) = &charts.registry().mistake {
+            return Err(BuildError::Duplicate(mistake.clone()));
+        }
+        let compiled = charts.compile(app)?;
+        for prefab in app.prefabs() {
+            let controllers = app.prefab_controllers(prefab).unwrap_or_default();
+            let value = controllers.iter().find(|(name, _)| *name == STATECHART);
+            if let Some(Value::Text(chart)) = value.and_then(|(_, value)| value.field("chart")) {
+                let within = format!("the prefab {}", quoted(prefab));
+                look_up(&compiled.charts, "chart", chart).map_err(|flaw| flaw.locate(None, &within))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for callboard_core::AppBuilder {}
+    impl Sealed for callboard_core::Cx<'_> {}
+}
+pub(crate) use sealed::Sealed;
+
+/// Registers charts and sequences, and the game's code that they may name. Building the app checks them all.
+pub trait AddCharts: Sealed {
+    /// Adds a chart, or replaces the one of this name.
+    fn chart(&mut self, name: &str, chart: Chart) -> &mut Self;
+
+    /// Adds a chart from a RON or SCXML file, or replaces the one of this name.
+    fn chart_file(&mut self, name: &str, source: Source) -> &mut Self;
+
+    /// Adds a sequence for charts and [`play_named`](crate::Play::play_named), or replaces the one of this name.
+    fn sequence(&mut self, name: &str, sequence: Sequence) -> &mut Self;
+
+    /// Adds a sequence from a RON file, or replaces the one of this name.
+    fn sequence_file(&mut self, name: &str, source: Source) -> &mut Self;
+
+    /// Registers a guard, which an expression calls as `name()`.
+    fn chart_guard(&mut self, name: &str, guard: fn(&Cx) -> Result<bool>) -> &mut Self;
+
+    /// Registers an action, which a chart or a sequence calls by name.
+    fn chart_action(&mut self, name: &str, action: fn(&mut Cx) -> Result) -> &mut Self;
+
+    /// Lets a chart's state [run](crate::ChartState::runs) a copy of this state of a machine.
+    ///
+    /// Register the machine and the state as usual. The chart gives the actor the machine, and takes it away again,
+    /// so the actor must not have one of its own.
+    fn chart_state<S: State>(&mut self, name: &str, state: S) -> &mut Self;
+}
+
+fn registry(app: &mut AppBuilder) -> &mut Registry {
+    app.plugin(ChartPlugin).service_mut::<Charts>().registry_mut()
+}
+
+/// Content is replaced for a live reload, but two pieces of code under one name are a mistake.
+fn add_code<T>(
+    app: &mut AppBuilder,
+    table: fn(&mut Registry) -> &mut BTreeMap<String, T>,
+    what: &str,
+    name: &str,
+    code: T,
+) {
+    let registry = registry(app);
+    if table(registry).insert(name.to_owned(), code).is_some() {
+        registry.mistake = Some(format!("the chart {what} {} is registered twice; remove one", quoted(name)));
+    }
+}
+
+impl AddCharts for AppBuilder {
+    fn chart(&mut self, name: &str, chart: Chart) -> &mut Self {
+        registry(self).charts.insert(name.to_owned(), Given::Code(Arc::new(chart)));
+        self
+    }
+
+    fn chart_file(&mut self, name: &str, source: Source) -> &mut Self {
+        registry(self).charts.insert(name.to_owned(), Given::File(source));
+        self
+    }
+
+    fn sequence(&mut self, name: &str, sequence: Sequence) -> &mut Self {
+        registry(self).sequences.insert(name.to_owned(), Given::Code(sequence));
+        self
+    }
+
+    fn sequence_file(&mut self, name: &str, source: Source) -> &mut Self {
+        registry(self).sequences.insert(name.to_owned(), Given::File(source));
+        self
+    }
+
+    fn chart_guard(&mut self, name: &str, guard: fn(&Cx) -> Result<bool>) -> &mut Self {
+        add_code(self, |registry| &mut registry.guards, "guard", name, guard);
+        self
+    }
+
+    fn chart_action(&mut self, name: &str, action: fn(&mut Cx) -> Result) -> &mut Self {
+        add_code(self, |registry| &mut registry.actions, "action", name, action);
+        self
+    }
+
+    fn chart_state<S: State>(&mut self, name: &str, state: S) -> &mut Self {
+        let enter = move |cx: &mut Cx| {
+            let me = cx.me();
+            if cx.has::<Machine<S::Machine>>(me) {
+                return Err(Error::msg(
+                    "the actor has that state's machine already, of its own or from another active state",
+                ));
+            }
+            cx.add(me, Machine::new(state.clone()))?;
+            Ok(())
+        };
+        let exit = |cx: &mut Cx| {
+            let me = cx.me();
+            cx.remove::<Machine<S::Machine>>(me)?;
+            Ok(())
+        };
+        add_code(self, |registry| &mut registry.states, "state", name, MachineState { enter: Arc::new(enter), exit });
+        self
+    }
+}

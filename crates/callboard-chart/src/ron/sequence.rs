@@ -1,0 +1,64 @@
+//! The RON form of a sequence.
+
+use std::sync::Arc;
+
+use callboard_core::{ContentError, Source};
+
+use super::{Cursor, read_file};
+use crate::{
+    flaw::Flaw,
+    sequence::{ActionCheck, Sequence, Step, Tween, numbers_of},
+};
+
+/// The app's types must be in scope, as events and effects are written by their registered names.
+pub(crate) fn sequence(source: &Source, action: ActionCheck) -> Result<Sequence, ContentError> {
+    read_file(source, "Sequence", &["format", "steps"], |fields| {
+        Ok(Sequence(Arc::new(steps(fields.required("steps")?, 0, action)?)))
+    })
+}
+
+fn steps(list: Cursor, depth: usize, action: ActionCheck) -> Result<Vec<Step>, Flaw> {
+    list.each(|cursor| {
+        let step = step(cursor, depth, action)?;
+        step.check(depth, action).map_err(|flaw| Flaw { spot: cursor.spot(), field: cursor.field, ..flaw })?;
+        Ok(step)
+    })
+}
+
+fn step(cursor: Cursor, depth: usize, action: ActionCheck) -> Result<Step, Flaw> {
+    let known = ["Send", "Effect", "Call", "Wait", "WaitFor", "Tween", "Repeat", "Forever", "Together", "Race"];
+    let (variant, inside) = cursor.variant("step", &known)?;
+    let only = |form| inside.arguments(form).map(|[only]| only);
+    let inner = |list| steps(list, depth + 1, action);
+    Ok(match variant {
+        "Send" => Step::Send(only("Send(Event(..))")?.to()?),
+        "Effect" => Step::Effect(only("Effect(Sound(..))")?.to()?),
+        "Call" => Step::Call(only("Call(\"action\")")?.text()?),
+        "Wait" => Step::Wait(only("Wait(seconds)")?.to()?),
+        "WaitFor" => Step::WaitFor(only("WaitFor(\"event\")")?.text()?),
+        "Tween" => Step::Tween(tween(inside)?),
+        "Repeat" => {
+            let [times, body] = inside.arguments("Repeat(times, [steps])")?;
+            Step::Repeat(Some(times.to()?), inner(body)?)
+        }
+        "Forever" => Step::Repeat(None, inner(only("Forever([steps])")?)?),
+        "Together" => Step::Together(only("Together([[steps], [steps]])")?.each(inner)?),
+        _ => Step::Race(only("Race([[steps], [steps]])")?.each(inner)?),
+    })
+}
+
+fn tween(cursor: Cursor) -> Result<Tween, Flaw> {
+    let fields = cursor.fields(&["target", "to", "by", "over", "ease"])?;
+    let (end, relative) = match (fields.get("to"), fields.get("by")) {
+        (Some(to), None) => (to, false),
+        (None, Some(by)) => (by, true),
+        _ => return Err(cursor.flaw("a tween has either `to` or `by`")),
+    };
+    Ok(Tween {
+        target: fields.required("target")?.text()?,
+        to: numbers_of(end.value.clone()).ok_or_else(|| end.expected("a number, a vector or a colour"))?,
+        relative,
+        over: fields.required("over")?.to()?,
+        ease: fields.optional("ease", Cursor::to)?.unwrap_or_default(),
+    })
+}

@@ -1,0 +1,182 @@
+//! Sequences as data.
+
+mod numbers;
+mod track;
+
+pub(crate) use numbers::{Numbers, numbers_of};
+pub(crate) use track::{Cue, Stage, Track};
+
+use std::sync::Arc;
+
+use callboard_core::{Data, Message, Time, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    ease::Ease,
+    flaw::{Flaw, quoted},
+    limits,
+};
+
+/// "Do, wait, do" as data. Any hook can [`play`](crate::Play::play) one. Cloning it is cheap.
+///
+/// ```
+/// # use callboard_chart::{Ease, Sequence, Signal};
+/// # use callboard_core::secs;
+/// let blink = Sequence::new().tween("glow", 1.0, secs(0.1), Ease::Linear).tween("glow", 0.0, secs(0.1), Ease::Linear);
+/// let rise = Sequence::new().tween_by("Transform.position.y", -40.0, secs(0.6), Ease::BackOut);
+/// let entrance = Sequence::new()
+///     .wait_for("door.open")
+///     .together([rise, Sequence::new().repeat(3, blink)])
+///     .wait(secs(0.5))
+///     .send(Signal::new("fight"));
+/// ```
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Sequence(pub(crate) Arc<Vec<Step>>);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Step {
+    Send(Message),
+    Effect(Message),
+    Call(String),
+    Wait(Time),
+    WaitFor(String),
+    Tween(Tween),
+    /// With no count, for ever.
+    Repeat(Option<u32>, Vec<Step>),
+    Together(Vec<Vec<Step>>),
+    Race(Vec<Vec<Step>>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Tween {
+    pub target: String,
+    /// Empty if what was given is not numbers.
+    pub to: Vec<f64>,
+    pub relative: bool,
+    pub over: Time,
+    pub ease: Ease,
+}
+
+impl Sequence {
+    /// A sequence with no steps.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    fn step(mut self, step: Step) -> Self {
+        Arc::make_mut(&mut self.0).push(step);
+        self
+    }
+
+    fn into_steps(self) -> Vec<Step> {
+        Arc::unwrap_or_clone(self.0)
+    }
+
+    /// Sends an event to the actor.
+    pub fn send<E: Data>(self, event: E) -> Self {
+        self.step(Step::Send(Message::new(event)))
+    }
+
+    /// Raises an effect, such as a sound.
+    pub fn effect<E: Data>(self, effect: E) -> Self {
+        self.step(Step::Effect(Message::new(effect)))
+    }
+
+    /// Runs an [action that the game registered](crate::AddCharts::chart_action).
+    pub fn call(self, action: &str) -> Self {
+        self.step(Step::Call(action.to_owned()))
+    }
+
+    /// Waits, in the actor's time. What is left of the tick goes to the next step, so a run of waits does not drift.
+    pub fn wait(self, time: Time) -> Self {
+        self.step(Step::Wait(time))
+    }
+
+    /// Waits until the actor hears a [`Signal`](crate::Signal) of this name, or an event registered under it. As in a
+    /// chart, `hit` also matches `hit.head`.
+    pub fn wait_for(self, event: &str) -> Self {
+        self.step(Step::WaitFor(event.to_owned()))
+    }
+
+    /// Moves a value from what it is when the step begins to `to`.
+    ///
+    /// The target is a variable of the actor, such as `glow`, or a controller's registered name and a field, such as
+    /// `Transform.position.x`. It holds a number, several (a vector), or a colour written as `#rrggbbaa`.
+    pub fn tween(self, target: &str, to: impl Serialize, over: Time, ease: Ease) -> Self {
+        self.step(Step::Tween(Tween::new(target, &to, over, ease)))
+    }
+
+    /// Like [`tween`](Self::tween), to the starting value plus `by`.
+    pub fn tween_by(self, target: &str, by: impl Serialize, over: Time, ease: Ease) -> Self {
+        self.step(Step::Tween(Tween { relative: true, ..Tween::new(target, &by, over, ease) }))
+    }
+
+    /// Runs `body` this many times.
+    pub fn repeat(self, times: u32, body: Self) -> Self {
+        self.step(Step::Repeat(Some(times), body.into_steps()))
+    }
+
+    /// Runs `body` again and again, until the sequence is stopped.
+    pub fn forever(self, body: Self) -> Self {
+        self.step(Step::Repeat(None, body.into_steps()))
+    }
+
+    /// Runs several side by side, and goes on when all have ended.
+    pub fn together(self, branches: impl IntoIterator<Item = Self>) -> Self {
+        self.step(Step::Together(branches.into_iter().map(Self::into_steps).collect()))
+    }
+
+    /// Runs several side by side, and goes on when one has ended, dropping the rest. That gives a wait a time-out.
+    pub fn race(self, branches: impl IntoIterator<Item = Self>) -> Self {
+        self.step(Step::Race(branches.into_iter().map(Self::into_steps).collect()))
+    }
+}
+
+/// Says what is wrong with the name of an action, if anything.
+pub(crate) type ActionCheck<'a> = &'a dyn Fn(&str) -> Result<(), Flaw>;
+
+impl Step {
+    /// Checks this step, and those inside it.
+    pub fn check(&self, depth: usize, action: ActionCheck) -> Result<(), Flaw> {
+        let flaw = |message: String| Err(Flaw::new(None, "", message));
+        let branches = match self {
+            Self::Call(name) => return action(name),
+            Self::WaitFor(event) if event.is_empty() || event.contains(char::is_whitespace) => {
+                return flaw(format!("{} is not an event's name, which is one word", quoted(event)));
+            }
+            Self::Tween(Tween { target, to, .. }) if to.is_empty() || !to.iter().all(|number| number.is_finite()) => {
+                return flaw(format!("the tween of {} needs a finite number, a vector or a colour", quoted(target)));
+            }
+            Self::Repeat(_, body) => std::slice::from_ref(body),
+            Self::Together(branches) | Self::Race(branches) => branches,
+            _ => return Ok(()),
+        };
+        if depth == limits::SEQUENCE_NESTING {
+            return flaw(format!("steps are nested past the limit of {} levels", limits::SEQUENCE_NESTING));
+        }
+        branches.iter().flatten().try_for_each(|step| step.check(depth + 1, action))
+    }
+}
+
+impl Tween {
+    fn new(target: &str, to: &impl Serialize, over: Time, ease: Ease) -> Self {
+        let to = Value::of(to).ok().and_then(numbers_of).unwrap_or_default();
+        Self { target: target.to_owned(), to, relative: false, over, ease }
+    }
+
+    /// The target's numbers when this share of the time has passed.
+    fn numbers_at(&self, from: &[f64], share: f64) -> Result<Vec<f64>, String> {
+        if from.len() != self.to.len() {
+            let (target, held, given) = (quoted(&self.target), from.len(), self.to.len());
+            return Err(format!("the tween of {target} gives {given} numbers for a value that has {held}"));
+        }
+        let eased = self.ease.at(share);
+        let between = |(from, to): (&f64, &f64)| {
+            let to = if self.relative { from + to } else { *to };
+            // The sum could miss the end by a rounding error.
+            if share >= 1.0 { to } else { from + (to - from) * eased }
+        };
+        Ok(from.iter().zip(&self.to).map(between).collect())
+    }
+}

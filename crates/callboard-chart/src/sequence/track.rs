@@ -1,0 +1,178 @@
+//! How far a sequence has got, and how it goes on.
+
+use callboard_core::{Message, Time};
+use serde::{Deserialize, Serialize};
+
+use super::{Step, Tween};
+use crate::{events, limits};
+
+/// What the steps of a sequence act on.
+pub(crate) trait Stage {
+    /// Whether the sequence is still wanted. An action may have stopped it, or destroyed its actor.
+    fn goes_on(&self) -> bool;
+    fn tick(&self) -> u64;
+    fn send(&mut self, event: &Message);
+    fn effect(&mut self, effect: &Message);
+    fn call(&mut self, action: &str) -> Result<(), String>;
+    fn read(&mut self, target: &str) -> Result<Vec<f64>, String>;
+    fn write(&mut self, target: &str, numbers: &[f64]) -> Result<(), String>;
+}
+
+/// Why a sequence is looked at.
+#[derive(Clone, Copy)]
+pub(crate) enum Cue<'a> {
+    Start,
+    Elapsed(Time),
+    Event(&'a str),
+}
+
+/// A place in a list of steps.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Track {
+    step: usize,
+    progress: Progress,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+enum Progress {
+    #[default]
+    Fresh,
+    Listening,
+    /// As with a timer, the tick in which a wait or a tween begins does not count towards it.
+    Timed {
+        begun: u64,
+        elapsed: Time,
+        from: Vec<f64>,
+    },
+    Repeating {
+        rounds: u32,
+        track: Box<Track>,
+    },
+    /// A branch that has ended is `None`.
+    Branching(Vec<Option<Track>>),
+}
+
+/// `Some` once it is over, with the part of this tick's time that it did not need.
+type Advance = Result<Option<Time>, String>;
+
+struct Walk<'a, S> {
+    stage: &'a mut S,
+    cue: Cue<'a>,
+    rounds: u32,
+}
+
+impl Track {
+    /// Goes as far as the cue allows, and says whether that is the end.
+    pub fn advance(&mut self, steps: &[Step], cue: Cue, stage: &mut impl Stage) -> Result<bool, String> {
+        Ok(Walk { stage, cue, rounds: 0 }.track(self, steps, Time::ZERO)?.is_some())
+    }
+
+    /// Whether time can move it on. If not, it is waiting for events alone.
+    pub fn is_timed(&self) -> bool {
+        match &self.progress {
+            Progress::Listening => false,
+            Progress::Fresh | Progress::Timed { .. } => true,
+            Progress::Repeating { track, .. } => track.is_timed(),
+            Progress::Branching(tracks) => tracks.iter().flatten().any(Self::is_timed),
+        }
+    }
+}
+
+impl<S: Stage> Walk<'_, S> {
+    /// `spare` is the time that a step begun now starts with, so that a run of waits does not drift.
+    fn track(&mut self, track: &mut Track, steps: &[Step], mut spare: Time) -> Advance {
+        while let Some(step) = steps.get(track.step) {
+            if !self.stage.goes_on() {
+                return Ok(None);
+            }
+            let Some(left) = self.step(step, &mut track.progress, spare)? else { return Ok(None) };
+            (*track, spare) = (Track { step: track.step + 1, progress: Progress::Fresh }, left);
+        }
+        Ok(Some(spare))
+    }
+
+    fn step(&mut self, step: &Step, progress: &mut Progress, spare: Time) -> Advance {
+        match step {
+            Step::Send(event) => {
+                self.stage.send(event);
+                Ok(Some(spare))
+            }
+            Step::Effect(effect) => {
+                self.stage.effect(effect);
+                Ok(Some(spare))
+            }
+            Step::Call(action) => self.stage.call(action).map(|()| Some(spare)),
+            Step::Wait(time) => self.timed(*time, None, progress, spare),
+            Step::Tween(tween) => self.timed(tween.over, Some(tween), progress, spare),
+            Step::WaitFor(wanted) => Ok(match (std::mem::replace(progress, Progress::Listening), self.cue) {
+                (Progress::Listening, Cue::Event(name)) if events::matches(wanted, name) => Some(Time::ZERO),
+                _ => None,
+            }),
+            Step::Repeat(times, steps) => self.repeat(*times, steps, progress, spare),
+            Step::Together(branches) => self.branch(branches, false, progress, spare),
+            Step::Race(branches) => self.branch(branches, true, progress, spare),
+        }
+    }
+
+    fn timed(&mut self, length: Time, tween: Option<&Tween>, progress: &mut Progress, spare: Time) -> Advance {
+        let now = self.stage.tick();
+        match (&mut *progress, self.cue) {
+            (Progress::Timed { begun, elapsed, .. }, Cue::Elapsed(time)) if *begun != now => *elapsed += time,
+            (Progress::Timed { .. }, _) => return Ok(None),
+            _ => {
+                let from = tween.map(|tween| self.stage.read(&tween.target)).transpose()?.unwrap_or_default();
+                *progress = Progress::Timed { begun: now, elapsed: spare, from };
+            }
+        }
+        let Progress::Timed { elapsed, from, .. } = progress else { return Ok(None) };
+        let over = *elapsed >= length;
+        if let Some(tween) = tween {
+            let share = if over { 1.0 } else { elapsed.as_secs_f64() / length.as_secs_f64() };
+            self.stage.write(&tween.target, &tween.numbers_at(from, share)?)?;
+        }
+        Ok(over.then(|| *elapsed - length))
+    }
+
+    fn repeat(&mut self, times: Option<u32>, steps: &[Step], progress: &mut Progress, mut spare: Time) -> Advance {
+        let (mut rounds, mut track) = match std::mem::take(progress) {
+            Progress::Repeating { rounds, track } => (rounds, track),
+            _ => (0, Box::default()),
+        };
+        while times.is_none_or(|times| rounds < times) {
+            let Some(left) = self.track(&mut track, steps, spare)? else {
+                *progress = Progress::Repeating { rounds, track };
+                return Ok(None);
+            };
+            self.rounds += 1;
+            if self.rounds > limits::STEPS {
+                return Err(format!(
+                    "it repeated past the limit of {} rounds at once; give the loop a wait",
+                    limits::STEPS
+                ));
+            }
+            (rounds, *track, spare) = (rounds.saturating_add(1), Track::default(), left);
+        }
+        Ok(Some(spare))
+    }
+
+    fn branch(&mut self, branches: &[Vec<Step>], race: bool, progress: &mut Progress, spare: Time) -> Advance {
+        let mut tracks = match std::mem::take(progress) {
+            Progress::Branching(tracks) if tracks.len() == branches.len() => tracks,
+            _ => vec![Some(Track::default()); branches.len()],
+        };
+        let mut least_left = None;
+        for (slot, steps) in tracks.iter_mut().zip(branches) {
+            let Some(track) = slot else { continue };
+            let Some(left) = self.track(track, steps, spare)? else { continue };
+            if race {
+                return Ok(Some(left));
+            }
+            (*slot, least_left) = (None, Some(left.min(least_left.unwrap_or(left))));
+        }
+        if tracks.iter().all(Option::is_none) {
+            return Ok(Some(least_left.unwrap_or(spare)));
+        }
+        *progress = Progress::Branching(tracks);
+        Ok(None)
+    }
+}

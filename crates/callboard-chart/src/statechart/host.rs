@@ -1,0 +1,190 @@
+//! What a chart's actions do to its actor.
+
+use callboard_core::{Cx, Error, Inspect, Result, Timer, Var};
+use serde::{Deserialize, Serialize};
+
+use super::TimeOut;
+use crate::{
+    events::Signal,
+    expr::Scalar,
+    flaw::quoted,
+    interpreter::Host,
+    library::{Charts, Linked},
+    model::Written,
+    name::Name,
+    playing::{Play, Playing},
+    program::{Delayed, Guest},
+};
+
+/// Something that a chart has started and may have to end.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Held {
+    /// A delayed signal that can be cancelled.
+    Signal {
+        id: Name,
+        timer: Timer,
+    },
+    /// It stays after it has rung, until its state is left.
+    TimeOut {
+        id: Name,
+        timer: Timer,
+    },
+    Sequence {
+        owner: Name,
+        name: Name,
+        handle: Playing,
+    },
+    State {
+        name: Name,
+    },
+}
+
+impl Held {
+    pub fn release(&self, cx: &mut Cx) -> Result {
+        match self {
+            Self::Signal { timer, .. } | Self::TimeOut { timer, .. } => _ = cx.cancel(*timer),
+            Self::Sequence { handle, .. } => _ = handle.stop(cx),
+            Self::State { name } => {
+                let exit = Charts::of(cx)?.registry().states.get(&**name).map(|state| state.exit);
+                exit.map_or(Ok(()), |exit| exit(cx))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct ActorHost<'a, 'b> {
+    pub chart: &'a Linked,
+    pub held: &'a mut Vec<Held>,
+    pub cx: &'a mut Cx<'b>,
+}
+
+#[cold]
+fn failed(what: &str, name: &Written, error: &Error) -> Box<str> {
+    format!("the {what} {} failed: {error}", quoted(&name.text)).into()
+}
+
+impl ActorHost<'_, '_> {
+    fn release(&mut self, which: impl Fn(&Held) -> bool) -> Result {
+        self.held.extract_if(.., |held| which(held)).try_for_each(|held| held.release(self.cx))
+    }
+
+    /// A name that is not registered has a stand-in, or the app would not have been built.
+    fn enter_state(&mut self, name: &str) -> Result {
+        let enter = Charts::of(self.cx)?.registry().states.get(name).map(|state| state.enter.clone());
+        if let Some(enter) = enter.filter(|_| self.cx.is_alive(self.cx.me())) {
+            enter(self.cx)?;
+            self.held.push(Held::State { name: Name::new(name) });
+        }
+        Ok(())
+    }
+
+    fn play(&mut self, name: &str, owner: &Name) -> Result {
+        if Charts::of(self.cx)?.registry().sequences.contains_key(name) {
+            let handle = self.cx.play_named(name)?;
+            self.held.push(Held::Sequence { owner: owner.clone(), name: Name::new(name), handle });
+        }
+        Ok(())
+    }
+}
+
+impl Host for ActorHost<'_, '_> {
+    fn variable(&self, name: &str) -> Scalar {
+        self.cx.var::<Var>(self.cx.me(), name).map_or(Scalar::Undefined, Scalar::from_var)
+    }
+
+    fn set_variable(&mut self, name: &str, value: Scalar) -> Result<(), Box<str>> {
+        let me = self.cx.me();
+        match value.into_var() {
+            Some(value) => self.cx.set_var(me, name, value).map_err(|refusal| refusal.to_string())?,
+            None => _ = self.cx.remove_var(me, name),
+        }
+        Ok(())
+    }
+
+    fn session(&self) -> Scalar {
+        Scalar::Text(Name::new(&self.cx.me().to_string()))
+    }
+
+    #[inline]
+    fn guard(&self, guard: u32) -> Result<bool, Box<str>> {
+        let (chart, index) = (self.chart, guard as usize);
+        chart.guards[index](self.cx).map_err(|error| failed("guard", &chart.program.imports.guards[index], &error))
+    }
+
+    #[inline]
+    fn call(&mut self, action: u32) -> Result<(), Box<str>> {
+        let (chart, index) = (self.chart, action as usize);
+        chart.actions[index](self.cx).map_err(|error| failed("action", &chart.program.imports.actions[index], &error))
+    }
+
+    fn guest(&mut self, turn: Guest) -> Result<(), Box<str>> {
+        let program = &self.chart.program;
+        match turn {
+            Guest::EnterState(state) => {
+                let name = &program.imports.states[state as usize];
+                self.enter_state(&name.text).map_err(|error| failed("state", name, &error))
+            }
+            Guest::ExitState(state) => {
+                let name = &program.imports.states[state as usize];
+                let released = self.release(|held| matches!(held, Held::State { name: held } if **held == name.text));
+                released.map_err(|error| failed("state", name, &error))
+            }
+            Guest::Play { sequence, owner } => {
+                let name = &program.imports.sequences[sequence as usize];
+                self.play(&name.text, &program.node(owner).name).map_err(|error| failed("sequence", name, &error))
+            }
+            Guest::Stop { owner: state } => {
+                let owned =
+                    |held: &Held| matches!(held, Held::Sequence { owner, .. } if *owner == program.node(state).name);
+                self.release(owned).map_err(|error| error.to_string().into())
+            }
+        }
+    }
+
+    fn send(&mut self, event: &Name) {
+        let me = self.cx.me();
+        self.cx.send(me, Signal(event.clone()));
+    }
+
+    fn send_later(&mut self, Delayed { delay, event, id, timeout }: &Delayed) -> Result<(), Box<str>> {
+        let (node, name) = (self.cx.me(), event.clone());
+        let timer =
+            if *timeout { self.cx.after(*delay, TimeOut { node, name }) } else { self.cx.after(*delay, Signal(name)) };
+        let timer = timer.map_err(|refusal| refusal.to_string())?;
+        if let Some(id) = id.clone() {
+            // Signals that have been delivered are forgotten when the list's length doubles, so that it stays short.
+            if self.held.len().is_power_of_two() {
+                self.held
+                    .retain(|held| !matches!(held, Held::Signal { timer, .. } if self.cx.time_left(*timer).is_none()));
+            }
+            self.held.push(if *timeout { Held::TimeOut { id, timer } } else { Held::Signal { id, timer } });
+        }
+        Ok(())
+    }
+
+    fn cancel(&mut self, wanted: &str) {
+        self.held.retain(|held| match held {
+            Held::Signal { id, timer } | Held::TimeOut { id, timer } if **id == *wanted => {
+                self.cx.cancel(*timer);
+                false
+            }
+            _ => true,
+        });
+    }
+
+    fn log(&mut self, text: &str) {
+        tracing::info!("{} {}: {}", self.chart.name.escape_debug(), self.cx.me(), callboard_core::printable(text));
+        self.cx.trace("log", || text.to_owned());
+    }
+
+    #[inline]
+    fn entered(&mut self, state: u32) {
+        self.cx.trace("enter", || (*self.chart.program.node(state).name).to_owned());
+    }
+
+    #[inline]
+    fn exited(&mut self, state: u32) {
+        self.cx.trace("exit", || (*self.chart.program.node(state).name).to_owned());
+    }
+}

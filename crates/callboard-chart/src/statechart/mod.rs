@@ -1,0 +1,271 @@
+//! The controller that runs a chart on an actor.
+
+mod host;
+mod saved;
+
+use std::{borrow::Cow, fmt, sync::Arc};
+
+use callboard_core::{
+    Actor, Checksum, Controller, Cx, Describe, DescribeSystem, EndReason, Error, Inspect, Phase, Result, System,
+    VarChanged, WorldCx,
+};
+use host::{ActorHost, Held};
+use saved::Saved;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    events::{Signal, UNNAMED},
+    flaw::{Flaw, quoted},
+    interpreter::{Failure, Outcome, Position, Run},
+    library::{Charts, Linked, look_up},
+    name::Name,
+    outline::describe,
+    plugin::is_game_event,
+};
+
+/// Runs a chart on its actor, from `begin_play` to `end_play`. A prefab writes it as `Statechart(chart: "bat")`.
+///
+/// It holds only the active states, the histories and the timers. To run several charts, put each on a part.
+#[derive(Clone)]
+pub struct Statechart(Form);
+
+#[derive(Clone)]
+enum Form {
+    /// States by name: before the chart starts, and after loading.
+    Saved(Box<Saved>),
+    Live(Live),
+}
+
+#[derive(Clone)]
+struct Live {
+    chart: Arc<Linked>,
+    position: Position,
+    held: Vec<Held>,
+}
+
+impl Statechart {
+    /// Runs the chart that was registered under this name.
+    pub fn new(chart: impl Into<Cow<'static, str>>) -> Self {
+        Self(Form::Saved(Box::new(Saved::new(chart.into().into()))))
+    }
+
+    /// The name of its chart.
+    pub fn chart(&self) -> &str {
+        match &self.0 {
+            Form::Saved(saved) => &saved.chart,
+            Form::Live(live) => &live.chart.name,
+        }
+    }
+
+    /// Whether this state is active, at any depth.
+    pub fn is_in(&self, state: &str) -> bool {
+        self.active().any(|active| active == state)
+    }
+
+    /// The active states, in the order in which the chart lists them: each parent before its children.
+    pub fn active(&self) -> impl Iterator<Item = &str> {
+        self.states().map(|(name, _)| name)
+    }
+
+    /// The active states that have no children: one for each parallel region.
+    pub fn leaves(&self) -> impl Iterator<Item = &str> {
+        self.states().filter(|(_, leaf)| *leaf).map(|(name, _)| name)
+    }
+
+    /// Each active state's name, and whether it is a leaf.
+    fn states(&self) -> impl Iterator<Item = (&str, bool)> {
+        let (saved, live) = match &self.0 {
+            Form::Saved(saved) => (Some(saved), None),
+            Form::Live(live) => (None, Some(live)),
+        };
+        let nodes =
+            live.into_iter().flat_map(|live| live.position.active.iter().map(|state| live.chart.program.node(state)));
+        let saved = saved.into_iter().flat_map(|saved| &saved.active).map(|(name, leaf)| (&**name, *leaf));
+        saved.chain(nodes.map(|node| (&*node.name, node.children.is_empty())))
+    }
+
+    /// Binds it to the chart that the app now has under its name.
+    #[inline]
+    fn live(&mut self, cx: &mut Cx) -> Result<&mut Live> {
+        let current = look_up(&Charts::of(cx)?.compiled()?.charts, "chart", self.chart())?;
+        if !matches!(&self.0, Form::Live(live) if Arc::ptr_eq(&live.chart, current)) {
+            self.0 = Form::Live(self.to_saved().into_owned().bind(current.clone(), cx));
+        }
+        match &mut self.0 {
+            Form::Live(live) => Ok(live),
+            Form::Saved(_) => unreachable!("it was bound above"),
+        }
+    }
+
+    fn signal(&mut self, signal: &Signal, cx: &mut Cx) -> Result {
+        let live = self.live(cx)?;
+        live.hear(signal.name(), live.chart.program.classes.of(signal.name()), cx)
+    }
+
+    /// A typed event is heard only by a descriptor that names it, or `*` would catch every contact and variable.
+    fn event(&mut self, name: &'static str, cx: &mut Cx) -> Result {
+        if !is_game_event(name) {
+            return Ok(());
+        }
+        let live = self.live(cx)?;
+        match live.chart.program.classes.of(name) {
+            UNNAMED => Ok(()),
+            class => live.hear(name, class, cx),
+        }
+    }
+
+    fn time_out(&mut self, due: &TimeOut, cx: &mut Cx) -> Result {
+        if due.node != cx.me() {
+            return Ok(());
+        }
+        let live = self.live(cx)?;
+        live.chart.program.timeouts.get(&*due.name).copied().map_or(Ok(()), |class| live.hear(&due.name, class, cx))
+    }
+
+    fn variable_changed(&mut self, _: &VarChanged, cx: &mut Cx) -> Result {
+        let live = self.live(cx)?;
+        if live.position.active.meets(&live.chart.program.watching) {
+            live.run(cx, |run| run.complete())
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Controller for Statechart {
+    fn describe(this: &mut Describe<Self>) {
+        this.on(Self::signal).on(Self::time_out).on(Self::variable_changed).on_any(Self::event);
+    }
+
+    fn begin_play(&mut self, cx: &mut Cx) -> Result {
+        let chart = look_up(&Charts::of(cx)?.compiled()?.charts, "chart", self.chart())?.clone();
+        if let Some(need) = chart.program.needs.iter().find(|need| cx.vars(cx.me()).all(|(name, _)| name != need.text))
+        {
+            let flaw = Flaw::new(need.spot, "needs", format!("the actor has no variable {}", quoted(&need.text)));
+            return Err(flaw.nearest(&need.text, cx.vars(cx.me()).map(|(name, _)| name)).within(&chart));
+        }
+        let mut live = Live { chart, position: Position::default(), held: Vec::new() };
+        live.start(cx);
+        self.0 = Form::Live(live);
+        Ok(())
+    }
+
+    #[inline]
+    fn simulate(&mut self, cx: &mut Cx) -> Result {
+        // The reloader has seen to it that a live chart is the current one.
+        let live = match &mut self.0 {
+            Form::Live(live) => live,
+            Form::Saved(_) => self.live(cx)?,
+        };
+        live.run(cx, |run| run.tick())
+    }
+
+    fn end_play(&mut self, _: EndReason, cx: &mut Cx) -> Result {
+        if self.active().next().is_none() { Ok(()) } else { self.live(cx)?.run(cx, |run| run.stop()) }
+    }
+}
+
+impl Live {
+    /// An error in an entry action is a fault, but no reason for the actor not to start.
+    fn start(&mut self, cx: &mut Cx) {
+        let outcome = self.run(cx, |run| run.start());
+        outcome.and(set_ticking(cx, self.ticks())).unwrap_or_else(|error| cx.report(error));
+    }
+
+    fn hear(&mut self, name: &str, class: u32, cx: &mut Cx) -> Result {
+        self.run(cx, |run| run.hear(name, class))
+    }
+
+    #[inline]
+    fn ticks(&self) -> bool {
+        self.position.active.meets(&self.chart.program.ticking)
+    }
+
+    #[inline(always)]
+    fn run<'a, 'b>(
+        &'a mut self,
+        cx: &'a mut Cx<'b>,
+        work: impl FnOnce(&mut Run<'a, ActorHost<'a, 'b>>) -> Outcome,
+    ) -> Result {
+        let ticked = self.ticks();
+        let chart = &*self.chart;
+        let mut run = Run::new(&chart.program, &mut self.position, ActorHost { chart, held: &mut self.held, cx });
+        let outcome = work(&mut run);
+        if let Some(ticks) = run.moved_to().map(|active| active.meets(&chart.program.ticking))
+            && ticks != ticked
+        {
+            set_ticking(run.host().cx, ticks)?;
+        }
+        outcome.map_err(|failure| fault(chart, *failure, run.host().cx))
+    }
+}
+
+fn set_ticking(cx: &mut Cx, ticking: bool) -> Result {
+    let me = cx.me();
+    if cx.is_alive(me) && cx.has::<Statechart>(me) {
+        cx.set_ticking::<Statechart>(me, ticking)?;
+    }
+    Ok(())
+}
+
+#[cold]
+fn fault(chart: &Linked, failure: Failure, cx: &mut Cx) -> Error {
+    let mut message = failure.message.into_string();
+    // Each signal or variable that the loop wrote would start it again.
+    let me = cx.me();
+    if failure.runaway && cx.set_enabled::<Statechart>(me, false).is_ok() {
+        message += "; the actor's chart is now disabled";
+    }
+    Flaw::new(failure.spot, "", message).within(chart)
+}
+
+impl Flaw {
+    fn within(&self, chart: &Linked) -> Error {
+        self.locate(chart.source.as_ref(), &describe(&chart.name)).into()
+    }
+}
+
+impl fmt::Debug for Statechart {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Statechart").field(&self.chart()).field(&self.active().collect::<Vec<_>>()).finish()
+    }
+}
+
+/// The event of an `after` transition.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct TimeOut {
+    /// An actor's parts hear its events too, and may be on the same chart.
+    node: Actor,
+    name: Name,
+}
+
+/// Moves every actor to its chart's new version when the content has changed, by a reload or since a save.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Reloader {
+    content: Option<Checksum>,
+}
+
+impl System for Reloader {
+    fn describe(this: &mut DescribeSystem<Self>) {
+        this.order(i32::MIN).while_paused().in_phase(Phase::BeforeSimulate, Self::run);
+    }
+}
+
+impl Reloader {
+    fn run(&mut self, cx: &mut WorldCx) -> Result {
+        let content = Charts::of(cx)?.compiled()?.digest;
+        if self.content.replace(content) == Some(content) {
+            return Ok(());
+        }
+        for node in cx.actors::<Statechart>() {
+            cx.call(node, |this: &mut Statechart, cx| {
+                if this.active().next().is_some()
+                    && let Err(error) = this.live(cx)
+                {
+                    cx.report(error);
+                }
+            })?;
+        }
+        Ok(())
+    }
+}
