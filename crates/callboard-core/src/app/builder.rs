@@ -353,6 +353,19 @@ impl AppBuilder {
         self
     }
 
+    /// Takes out the level of this name, if there is one. If it was the first level, there is then none.
+    pub fn remove_level(&mut self, name: &str) -> &mut Self {
+        self.levels.remove(name);
+        self.level_files.remove(name);
+        self.first_level.take_if(|first| first == name);
+        self
+    }
+
+    /// What [`first_level`](Self::first_level) has set.
+    pub fn first_level_name(&self) -> Option<&str> {
+        self.first_level.as_deref()
+    }
+
     /// The level that a new world opens.
     pub fn first_level(&mut self, name: impl Into<String>) -> &mut Self {
         self.first_level = Some(name.into());
