@@ -31,6 +31,7 @@
 //! | `2d` | Transforms, colliders, tile maps, cameras and the draw list |
 //! | `chart` | Statecharts and sequences, as the module `chart` |
 //! | `cli` | `main`, which gives a game its commands, and the `callboard` tool |
+//! | `import` | Levels from LDtk and Tiled, as the module `import` |
 //! | `window` | The game window, as the module `studio` and the `play` command |
 
 #[cfg(feature = "cli")]
@@ -42,6 +43,8 @@ pub use callboard_2d::*;
 #[cfg(feature = "chart")]
 pub use callboard_chart as chart;
 pub use callboard_core::*;
+#[cfg(feature = "import")]
+pub use callboard_import as import;
 #[cfg(feature = "window")]
 pub use callboard_studio as studio;
 #[cfg(feature = "cli")]

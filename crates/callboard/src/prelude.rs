@@ -13,4 +13,6 @@ pub use callboard_core::{
     Player, PlayerJoined, PlayerLeft, Plugin, Pool, Prefab, Profile, Quit, RenderCx, Result, SaveToProfile, Script,
     Source, Spawn, State, System, Time, Timer, World, WorldCx, secs,
 };
+#[cfg(feature = "import")]
+pub use callboard_import::{Footprint, Import, ImportPlugin};
 pub use serde::{Deserialize, Serialize};

@@ -12,7 +12,7 @@ pub(crate) struct Setup {
     /// Seed of all random numbers [default: 0, but `play` picks a new one each time]
     #[arg(long, value_name = "S")]
     pub seed: Option<u64>,
-    /// Start in this level file instead of the game's first level
+    /// Start in this RON, LDtk or Tiled file instead of the game's first level
     #[arg(long, value_name = "FILE")]
     pub level: Option<PathBuf>,
 }
@@ -22,6 +22,15 @@ impl Setup {
     pub(crate) fn app(&self, app: &App) -> Result<App> {
         let Some(path) = &self.level else { return Ok(app.clone()) };
         let name = app.first_level().unwrap_or(GIVEN_LEVEL);
+        #[cfg(feature = "import")]
+        if callboard_import::Import::handles(path) {
+            let app = callboard_import::Import::file(path).named(name).add_to(app)?.into_app();
+            return Ok(if app.first_level() == Some(name) {
+                app
+            } else {
+                app.to_builder().first_level(name).build()?
+            });
+        }
         Ok(app.to_builder().level_file(name, Source::read(path)?).first_level(name).build()?)
     }
 }

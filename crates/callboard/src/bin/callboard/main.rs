@@ -7,6 +7,8 @@ use clap::Parser;
 
 #[cfg(feature = "chart")]
 mod chart;
+#[cfg(feature = "import")]
+mod level;
 // A game's commands end in the same way. This is no part of the library's API, so the file is shared instead.
 #[path = "../../cli/terminal.rs"]
 mod terminal;
@@ -25,6 +27,9 @@ enum Command {
     /// Run a statechart on an actor, or draw it
     #[cfg(feature = "chart")]
     Chart(chart::RunChart),
+    /// Load a RON, LDtk or Tiled level file and sum up what is in it
+    #[cfg(feature = "import")]
+    Level(level::Summary),
 }
 
 fn execute() -> Result<ExitCode> {
@@ -32,6 +37,8 @@ fn execute() -> Result<ExitCode> {
         Ok(command) => match command {
             #[cfg(feature = "chart")]
             Command::Chart(chart) => chart.execute(),
+            #[cfg(feature = "import")]
+            Command::Level(level) => level.execute(),
         },
         Err(wrong_call) => wrong_call.exit(),
     }

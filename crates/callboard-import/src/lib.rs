@@ -1,0 +1,32 @@
+//! Loads LDtk and Tiled files as ordinary callboard levels.
+//!
+//! [`Import`] reads a file and adds its levels to an app. Entities place the prefabs of their names, fields set
+//! controllers or variables, and tile layers are drawn and collide. [`ImportPlugin`] holds a game's own rules for that.
+
+// Lowest first: files, the model that both editors are read into, the readers, and the conversion to levels.
+mod document;
+mod files;
+mod node;
+mod report;
+
+mod model;
+mod outline;
+mod reading;
+
+mod ldtk;
+mod tiled;
+
+mod atlas;
+mod convert;
+mod footprint;
+mod import;
+mod plugin;
+mod stream;
+
+pub use atlas::{Area, Atlas};
+pub use convert::Counts;
+pub use footprint::Footprint;
+pub use import::{Import, Imported};
+pub use plugin::ImportPlugin;
+pub use report::Warning;
+pub use stream::StreamLevels;

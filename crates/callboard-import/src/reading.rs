@@ -1,0 +1,53 @@
+//! What the readers of both formats share while they work.
+
+use std::collections::BTreeMap;
+
+use callboard_2d::SharedStr;
+
+use crate::document::Document;
+use crate::files::{Files, Relative};
+use crate::model::{Fields, weight};
+use crate::node::Node;
+use crate::report::{At, Budget, Result, Warnings};
+
+pub(crate) struct Reading {
+    pub files: Files,
+    pub budget: Budget,
+    pub warnings: Warnings,
+    image_prefix: String,
+    /// Each image that has been named, and why it is missing if it is.
+    pub images: BTreeMap<Relative, (SharedStr, Option<String>)>,
+}
+
+impl Reading {
+    pub fn new(files: Files, budget: Budget, image_prefix: String) -> Self {
+        Self { files, budget, warnings: Warnings::default(), image_prefix, images: BTreeMap::new() }
+    }
+
+    /// Reads the file that `field` of `referrer` names.
+    pub fn open(&mut self, file: &Relative, referrer: &Node, field: &str) -> Result<Document> {
+        let at = referrer.member(field).map_or_else(|| referrer.at(), |member| member.at());
+        self.files.read(file, Some((&at, field)), &mut self.budget)
+    }
+
+    /// The name by which an image is drawn. If the file is missing, `subject` gets a warning.
+    pub fn image(&mut self, file: &Relative, at: &At, subject: &str) -> SharedStr {
+        let look_up =
+            || (SharedStr::new(&self.files.image_name(file, &self.image_prefix)), self.files.why_missing(file));
+        let (name, missing) = self.images.entry(file.clone()).or_insert_with(look_up);
+        if let Some(why) = missing {
+            self.warnings.add_once(
+                at,
+                subject,
+                format!("the image {:?} is drawn as a placeholder: {why}", file.as_str()),
+            );
+        }
+        name.clone()
+    }
+
+    /// A copy of fields that many things inherit, charged to the budget.
+    pub fn inherit(&mut self, fields: &Fields, at: &At) -> Result<Fields> {
+        self.budget.spend(weight(fields) as u64, at, "", "copying inherited properties")?;
+        Ok(fields.clone())
+    }
+}
