@@ -1,11 +1,16 @@
 use callboard_core::{Actor, DescribeSystem, FrameCx, Inspect, LookupError, Missing, Result, System};
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::camera::Chosen;
-use crate::{Draw, DrawList, Pointer, Pose, Transform, Viewport};
+use crate::{Draw, DrawList, Pointer, Pose, Transform, Viewport, math};
 
 /// After more ticks than this out of sight, nothing is known of how a node was last moving.
 const LONGEST_GAP: u64 = 16;
+/// In this many seconds, half of what a rollback has moved a node by is shown.
+const CORRECTION_HALF_LIFE: f32 = 0.05;
+/// What is left of a correction is dropped once it is this small.
+const UNSEEN: f32 = 1e-4;
 
 /// What a render hook can do in two dimensions.
 pub trait Render2d: crate::Sealed {
@@ -18,7 +23,8 @@ pub trait Render2d: crate::Sealed {
     /// The mouse or finger.
     fn pointer(&mut self) -> Pointer;
 
-    /// Where to draw a node in this frame: between where it was at the last two ticks. It fails if the node is gone.
+    /// Where to draw a node in this frame: between where it was at the last two ticks, gliding to where a rollback has
+    /// put it. It fails if the node is gone.
     fn drawn_pose(&mut self, node: Actor) -> Result<Pose, LookupError>;
 }
 
@@ -36,7 +42,7 @@ impl Render2d for FrameCx<'_> {
     }
 
     fn drawn_pose(&mut self, node: Actor) -> Result<Pose, LookupError> {
-        let (tick, alpha) = (self.tick(), self.alpha());
+        let (clock, fade) = (self.clock(), self.dt() / CORRECTION_HALF_LIFE);
         let (mut below, mut next) = (Pose::IDENTITY, Some(node));
         // Each local pose is blended by itself, so that a child keeps to its parent even in the tick that it appears.
         while let Some(node) = next {
@@ -46,9 +52,15 @@ impl Render2d for FrameCx<'_> {
                 Err(error) if error.why() == Missing::NoController => continue,
                 Err(error) => return Err(error),
             };
+            let ((tick, alpha), uncorrected) = (self.moment_of(node), self.uncorrected::<Transform>(node));
             let Some(trail) = self.view_of::<Option<Trail>>(node) else { continue };
-            let trail = trail.insert(Trail::after(*trail, tick, &transform, next));
-            below = trail.previous.lerp(&trail.current, alpha).of_child(&below);
+            // A pose is asked for many times in a frame, but is corrected once.
+            if let Some(trail) = trail.as_mut().filter(|trail| trail.clock != clock) {
+                trail.fade(fade);
+                uncorrected.into_iter().for_each(|uncorrected| trail.correct(uncorrected, &transform));
+            }
+            let trail = trail.insert(Trail::after(*trail, (tick, clock), &transform, next));
+            below = trail.error.added_to(trail.previous.lerp(&trail.current, alpha), 1.0).of_child(&below);
         }
         Ok(below)
     }
@@ -62,10 +74,53 @@ struct Trail {
     current: Pose,
     /// Its parent and its count of teleports. Poses on different journeys are not blended.
     journey: (Option<Actor>, u8),
+    /// The render clock of the frame that last drew it.
+    clock: f64,
+    /// How far from its true pose it is still drawn, after rollbacks.
+    error: Offset,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Offset {
+    position: Vec2,
+    rotation: f32,
+}
+
+impl Offset {
+    fn added_to(self, pose: Pose, times: f32) -> Pose {
+        Pose {
+            position: pose.position + self.position * times,
+            rotation: pose.rotation + self.rotation * times,
+            ..pose
+        }
+    }
 }
 
 impl Trail {
-    fn after(earlier: Option<Self>, tick: u64, transform: &Transform, parent: Option<Actor>) -> Self {
+    fn fade(&mut self, half_lives: f32) {
+        if self.error != Offset::default() {
+            let Offset { position, rotation } = self.error;
+            let kept = math::pow(0.5, half_lives);
+            let visible = position.abs().max_element() > UNSEEN || rotation.abs() > UNSEEN;
+            self.error = if visible {
+                Offset { position: position * kept, rotation: rotation * kept }
+            } else {
+                Offset::default()
+            };
+        }
+    }
+
+    /// Moves the trail onto the corrected path, and keeps the difference as an error, so that nothing jumps.
+    fn correct(&mut self, wrong: &Transform, right: &Transform) {
+        let (position, rotation) = (wrong.position - right.position, math::wrap_angle(wrong.rotation - right.rotation));
+        if wrong.teleports == right.teleports && position.is_finite() && rotation.is_finite() {
+            let miss = Offset { position, rotation };
+            (self.previous, self.current) = (miss.added_to(self.previous, -1.0), miss.added_to(self.current, -1.0));
+            self.error = Offset { position: self.error.position + position, rotation: self.error.rotation + rotation };
+        }
+    }
+
+    fn after(earlier: Option<Self>, (tick, clock): (u64, f64), transform: &Transform, parent: Option<Actor>) -> Self {
         let (current, journey) = (transform.pose(), (parent, transform.teleports));
         let earlier = earlier.filter(|earlier| earlier.journey == journey);
         let previous = match earlier.and_then(|earlier| Some((earlier, tick.checked_sub(earlier.tick)?))) {
@@ -78,7 +133,8 @@ impl Trail {
             Some((earlier, ticks @ 1..=LONGEST_GAP)) => earlier.current.lerp(&current, 1.0 - 1.0 / ticks as f32),
             _ => current,
         };
-        Self { tick, previous, current, journey }
+        let recent = earlier.filter(|earlier| tick.abs_diff(earlier.tick) <= LONGEST_GAP);
+        Self { tick, previous, current, journey, clock, error: recent.map(|earlier| earlier.error).unwrap_or_default() }
     }
 }
 

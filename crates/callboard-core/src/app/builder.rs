@@ -79,6 +79,7 @@ struct Shared {
 #[derive(Clone)]
 pub struct AppBuilder {
     pub(super) name: String,
+    pub(super) build_id: Option<String>,
     pub(super) step: Time,
     pub(super) limits: Limits,
     pub(super) types: Vec<Registration>,
@@ -99,6 +100,7 @@ impl AppBuilder {
     pub(super) fn new() -> Self {
         let mut app = Self {
             name: "game".into(),
+            build_id: None,
             step: secs(1.0 / 60.0),
             limits: Limits::default(),
             types: Vec::new(),
@@ -140,6 +142,13 @@ impl AppBuilder {
     /// Names the game, for its window, its profile and its saves.
     pub fn name(&mut self, name: impl Into<String>) -> &mut Self {
         self.name = name.into();
+        self
+    }
+
+    /// Names this revision of the game's code, by a commit or a digest of its source. Only equal builds play
+    /// together over a network, so it must change whenever a hook does.
+    pub fn build_id(&mut self, id: impl Into<String>) -> &mut Self {
+        self.build_id = Some(id.into());
         self
     }
 

@@ -92,6 +92,17 @@ impl App {
         &self.0.recipe.name
     }
 
+    /// What [`AppBuilder::build_id`] was given.
+    pub fn build_id(&self) -> Option<&str> {
+        self.0.recipe.build_id.as_deref()
+    }
+
+    /// The name that a command was registered under. A value of any other type is refused.
+    pub fn command_name(&self, command: &crate::Message) -> Result<&'static str, crate::base::Refusal> {
+        let catalog = &self.0.catalog;
+        catalog.types.of_value_in(&*command.0, crate::base::Role::Command).map(|kind| catalog.name(kind))
+    }
+
     /// The length of a fixed step.
     pub fn step(&self) -> Time {
         self.0.catalog.step

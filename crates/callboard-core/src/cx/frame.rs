@@ -2,7 +2,10 @@
 
 use super::Peek;
 use crate::base::{Actor, Boxed, Data, Error, Kind, Message, Player, Refusal, Role};
+use crate::controller::Controller;
+use crate::inspect::Inspect;
 use crate::records::Effect;
+use crate::store::Gates;
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
@@ -15,13 +18,24 @@ pub struct Frame<'a> {
     alpha: f32,
     player: Option<Player>,
     effects: &'a [Effect],
+    proxies_at: Option<(u64, f32)>,
+    uncorrected: Option<Uncorrected<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Uncorrected<'a>(Peek<'a>);
+
+impl std::fmt::Debug for Uncorrected<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("World")
+    }
 }
 
 impl<'a> Frame<'a> {
     /// A frame that lasts `dt` seconds and ends when the render clock reads `clock` seconds. It shows the last tick
     /// exactly, to [`Player::FIRST`].
     pub fn new(clock: f64, dt: f32) -> Self {
-        Self { clock, dt, alpha: 1.0, player: Some(Player::FIRST), effects: &[] }
+        Self { clock, dt, alpha: 1.0, player: Some(Player::FIRST), effects: &[], proxies_at: None, uncorrected: None }
     }
 
     /// How far to draw things from the tick before the last (0) to the last (1).
@@ -40,6 +54,18 @@ impl<'a> Frame<'a> {
     #[must_use]
     pub fn effects(self, effects: &'a [Effect]) -> Self {
         Self { effects, ..self }
+    }
+
+    /// Proxies stand at this tick, not at the world's, and are drawn at this fraction of the way to it.
+    #[must_use]
+    pub fn proxies_at(self, tick: u64, alpha: f32) -> Self {
+        Self { proxies_at: Some((tick, alpha)), ..self }
+    }
+
+    /// A rollback has corrected the world since the last frame. Without it, the world would now be `uncorrected`.
+    #[must_use]
+    pub fn corrected_from(self, uncorrected: &'a impl Inspect) -> Self {
+        Self { uncorrected: Some(Uncorrected(uncorrected.peek())), ..self }
     }
 }
 
@@ -160,6 +186,26 @@ impl<'a> FrameCx<'a> {
     /// How far this frame is from the tick before the last (0) to the last (1).
     pub fn alpha(&self) -> f32 {
         self.frame.alpha
+    }
+
+    /// The tick that a node stands at, and how far towards it to draw the node. These are the world's tick and
+    /// [`alpha`](Self::alpha), except for a proxy, which is drawn between confirmed ticks.
+    pub fn moment_of(&self, node: Actor) -> (u64, f32) {
+        let proxy = self.frame.proxies_at.filter(|_| self.is_proxy(node));
+        proxy.unwrap_or((self.tick(), self.frame.alpha))
+    }
+
+    /// In the first frame after a rollback, the value that a predicted node's controller would have had without it.
+    /// A view can fade the difference out instead of jumping.
+    pub fn uncorrected<T: Controller>(&self, node: Actor) -> Option<&'a T> {
+        let Uncorrected(before) = self.frame.uncorrected?;
+        let birth = |look: Peek| look.extra(node).map(|_| look.nodes()[node].birth);
+        let comparable = birth(before) == birth(self.look) && !self.is_proxy(node);
+        before.store.of(node).ok().filter(|_| comparable)
+    }
+
+    fn is_proxy(&self, node: Actor) -> bool {
+        self.look.store.gates(node).meets(Gates::PROXY)
     }
 
     /// The player who is watching, unless it is a spectator.

@@ -64,6 +64,16 @@ impl Inputs {
         self
     }
 
+    /// What it says that a player holds. With `None` they go on holding what they held.
+    pub fn held_by(&self, player: Player) -> Option<Controls> {
+        self.controls.iter().find(|(other, _)| *other == player).map(|&(_, controls)| controls)
+    }
+
+    /// Its commands, in the order of delivery.
+    pub fn commands(&self) -> impl ExactSizeIterator<Item = (Player, &Message)> {
+        self.commands.iter().map(|(player, command)| (*player, command))
+    }
+
     /// Empties it, keeping its buffers.
     pub fn clear(&mut self) {
         self.joins.clear();

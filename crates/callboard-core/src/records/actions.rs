@@ -97,6 +97,21 @@ impl Controls {
     pub const BUTTONS: usize = 64;
     /// How many axes an app may have.
     pub const AXES: usize = 8;
+
+    /// From the values of [`buttons`](Self::buttons) and [`axes`](Self::axes), for netcode that packs them itself.
+    pub const fn new(buttons: u64, axes: [i16; Self::AXES]) -> Self {
+        Self { held: buttons, axes }
+    }
+
+    /// A bit for each held button, the first registered being the lowest.
+    pub const fn buttons(self) -> u64 {
+        self.held
+    }
+
+    /// The axes in the order of registration, in steps of 1/32,767.
+    pub const fn axes(self) -> [i16; Self::AXES] {
+        self.axes
+    }
 }
 
 /// A player who has joined.
