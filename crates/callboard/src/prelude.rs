@@ -2,16 +2,17 @@
 
 #[cfg(feature = "2d")]
 pub use callboard_2d::{
-    Anchor, ColliderKind, Color, Draw, Flip, Images, Layer, Mask, Pointer, Rect, Shape, Space, Vec2, Viewport, math,
-    vec2,
+    AddTiles, Anchor, Animation, Body, Camera, Collide, Collider, ColliderKind, Color, ContactEnter, ContactExit,
+    ContactStay, Draw, Figure, Filter, Flip, Images, Layer, Mask, Place, Plugin2d, Pointer, Rect, Render2d, Shape,
+    Space, Spatial, Sprite, Text, TileMap, Transform, Vec2, Viewport, math, vec2,
 };
 #[cfg(feature = "chart")]
 pub use callboard_chart::{AddCharts, Ease, Play, Playing, Sequence, Signal, Statechart};
 pub use callboard_core::{
-    Actor, App, AppBuilder, Axis, BuildError, Button, Command, Controller, Cull, Cx, Describe, DescribeState,
-    DescribeSystem, EndReason, Ended, Error, FrameCx, Input, Inspect, Level, Link, Machine, MachineKind, Pad, Phase,
-    Player, PlayerJoined, PlayerLeft, Plugin, Pool, Prefab, Profile, Quit, RenderCx, Result, SaveToProfile, Script,
-    Source, Spawn, State, System, Time, Timer, World, WorldCx, secs,
+    Actor, App, AppBuilder, AtCap, Axis, BuildError, Button, Command, Controller, Cull, Cx, Describe, DescribeState,
+    DescribeSystem, EndReason, Ended, Error, FrameCx, Input, Inspect, Level, LevelId, Link, Machine, MachineKind, Pad,
+    Phase, Player, PlayerJoined, PlayerLeft, Plugin, Pool, Prefab, Profile, Quit, RenderCx, Result, SaveToProfile,
+    Script, Source, Spawn, State, System, Time, Timer, World, WorldCx, secs,
 };
 #[cfg(feature = "import")]
 pub use callboard_import::{Footprint, Import, ImportPlugin};
