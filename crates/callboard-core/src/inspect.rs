@@ -44,6 +44,11 @@ pub trait Inspect: Looks {
         self.peek().records.state.clock.paused
     }
 
+    /// Whether a node or an ancestor is [set to run](WorldCx::set_runs_while_paused) while the game is paused.
+    fn runs_while_paused(&self, node: Actor) -> bool {
+        self.peek().extra(node).is_some_and(|extra| extra.effective.while_paused)
+    }
+
     /// The world's time scale.
     fn world_time_scale(&self) -> f32 {
         self.peek().records.state.clock.scale.factor()
