@@ -18,6 +18,7 @@ mod transform;
 
 pub use collision::{
     Body, Collide, Collider, ColliderKind, Contact, ContactEnter, ContactExit, ContactStay, Filter, Hit, Layer, Mask,
+    Scan,
 };
 pub use draw::{
     Anchor, Color, Draw, DrawList, Fit, Flip, Images, MissingImage, Painter, Pointer, Space, TextRun, Textures, View,

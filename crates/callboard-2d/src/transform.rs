@@ -2,7 +2,7 @@ use callboard_core::{Actor, Controller, Inspect, LookupError, Missing, Refusal, 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Collider, ColliderKind, Contact, Pose, Rect, TileMap, collision::Contacts};
+use crate::{Collider, ColliderKind, Contact, Pose, Rect, Scan, TileMap, collision::Contacts};
 
 /// Where a node is, relative to its parent. A node without one sits exactly where its parent does.
 ///
@@ -92,6 +92,11 @@ pub trait Spatial: Inspect {
         tiles.forms_near(&pose_of(self, node), area, |kind, form| found.push((kind, form.bounds())));
         found.retain(|(_, bounds)| bounds.intersects(&area));
         Ok(found)
+    }
+
+    /// All that collides at this moment, for overlaps and casts from a guard, a render hook or the host.
+    fn scan(&self) -> Scan {
+        Scan::of(self)
     }
 
     /// What a node's collider or tile map has entered and not left, by handle, without what is no longer alive.

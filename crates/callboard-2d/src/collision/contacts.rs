@@ -1,6 +1,6 @@
 //! Who touches whom: the state, its events, and the pass that brings it up to date.
 
-use callboard_core::{Actor, DescribeSystem, Inspect, Phase, Result, System, WorldCx};
+use callboard_core::{Actor, Data, DescribeSystem, Inspect, Phase, Result, System, WorldCx};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use super::{
     scene::{Geometry, Item, Scene},
     sweeps,
 };
-use crate::{ColliderKind, geometry::Form, math};
+use crate::{Collider, ColliderKind, TileMap, geometry::Form, math};
 
 macro_rules! contact_types {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
@@ -65,12 +65,16 @@ impl Side {
         (self.part, self.other_part)
     }
 
-    /// The exit goes to the actor that heard the enter, and follows a part that has since moved to another.
     fn send_exit(&self, cx: &mut WorldCx) {
+        self.send::<ContactExit>(cx);
+    }
+
+    /// What follows an enter goes to the actor that heard it, and after a part that has since moved to another.
+    fn send<E: Data + for<'a> From<&'a Self>>(&self, cx: &mut WorldCx) {
         let moved = cx.actor_of(self.part).is_some_and(|actor| actor != self.actor);
         for to in [Some(self.actor), moved.then_some(self.part)].into_iter().flatten() {
             if cx.is_alive(to) {
-                cx.send(to, ContactExit::from(self));
+                cx.send(to, E::from(self));
             }
         }
     }
@@ -115,6 +119,10 @@ impl Contacts {
 
 /// Ends the contacts of a node whose collider or tile map ends, without waiting for the next pass.
 pub(crate) fn end_all(cx: &mut WorldCx, node: Actor) -> Result {
+    // A node that had both may still touch with the other, which only the pass can tell.
+    if cx.is_alive(node) && (cx.is_enabled::<Collider>(node) || cx.is_enabled::<TileMap>(node)) {
+        return Ok(());
+    }
     for at in cx.resource::<Contacts>()?.range_of(node) {
         let contacts = cx.resource_mut::<Contacts>()?;
         let other = contacts.sides[at].other_part;
@@ -169,10 +177,12 @@ impl Scratch {
             let (a, b) = (scene.item(a), scene.item(b));
             // Rounding depends on which comes first, so history must not choose.
             let (a, b) = if a.node < b.node { (a, b) } else { (b, a) };
+            let touched_before = || contacts.has((a.node, b.node));
+            // A part that is picked up by the actor that it touches keeps that contact, as reparenting ends none.
             if a.playing
                 && b.playing
-                && a.actor != b.actor
-                && let Some(when) = meeting(a, b, || contacts.has((a.node, b.node)))
+                && (a.actor != b.actor || touched_before())
+                && let Some(when) = meeting(a, b, touched_before)
             {
                 self.found.extend([(Side::of(a, b), when), (Side::of(b, a), when)]);
             }
@@ -204,10 +214,11 @@ impl Scratch {
         let pair = |side: &Side| (side.part.min(side.other_part), side.part.max(side.other_part), side.part);
         self.entered.sort_unstable_by_key(|(side, when)| (when.to_bits(), pair(side)));
         self.entered.drain(..).for_each(|(side, _)| cx.send(side.actor, ContactEnter::from(&side)));
-        if !cx.is_paused() {
-            self.stayed.iter().for_each(|side| cx.send(side.actor, ContactStay::from(side)));
+        for side in self.stayed.drain(..) {
+            if !cx.is_paused() || cx.runs_while_paused(side.part) {
+                side.send::<ContactStay>(cx);
+            }
         }
-        self.stayed.clear();
         Ok(())
     }
 }

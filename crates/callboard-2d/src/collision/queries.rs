@@ -1,12 +1,12 @@
-use callboard_core::{Actor, WorldCx};
+use callboard_core::{Actor, Refusal, WorldCx};
 use glam::Vec2;
 
 use super::{
     Class,
-    scene::{Item, Scene},
+    scene::{Item, Owner, Scene},
     slide::{Obstacles, blocks},
 };
-use crate::{ColliderKind, Layer, Mask, Pose, Shape};
+use crate::{ColliderKind, Layer, Mask, Pose, Shape, geometry::Form};
 
 /// What a query may find. A [`Layer`] or a [`Mask`] converts to one. The masks of what is found play no part.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,9 +31,37 @@ impl Filter {
         Self { solid: true, ..self }
     }
 
-    fn select(self, scene: &Scene) -> impl Obstacles<Owner = super::scene::Owner> {
-        let wanted = move |item: &Item| self.except.is_none_or(|node| node != item.node && node != item.actor);
-        scene.among(move |class: Class| self.mask.contains(class.layer), wanted)
+    pub(super) fn has_class(self, class: Class) -> bool {
+        self.mask.contains(class.layer)
+    }
+
+    pub(super) fn has_item(self, item: &Item) -> bool {
+        self.except.is_none_or(|node| node != item.node && node != item.actor)
+    }
+
+    fn select(self, scene: &Scene) -> impl Obstacles<Owner = Owner> {
+        scene.among(move |class| self.has_class(class), move |item: &Item| self.has_item(item))
+    }
+
+    /// Fills an empty list with the nodes that a form overlaps, in order.
+    pub(super) fn overlaps(self, among: &impl Obstacles<Owner = Owner>, form: &Form, found: &mut Vec<Actor>) {
+        among.near(form.bounds(), &mut |obstacle| {
+            if (!self.solid || obstacle.kind == ColliderKind::Solid)
+                && found.last() != Some(&obstacle.owner.0)
+                && form.penetration(&obstacle.form).depth >= form.slack()
+            {
+                found.push(obstacle.owner.0);
+            }
+        });
+        found.sort_unstable();
+        found.dedup();
+    }
+
+    pub(super) fn cast(self, among: &impl Obstacles<Owner = Owner>, form: &Form, motion: Vec2) -> Option<Hit> {
+        let (impact, obstacle) = among.cast(form, motion, |kind, normal| !self.solid || blocks(kind, normal))?;
+        let (node, actor, _) = obstacle.owner;
+        let point = form.translated(motion * impact.fraction).touch_point(&obstacle.form, impact.normal);
+        Some(Hit { actor, node, point, normal: impact.normal, fraction: impact.fraction })
     }
 }
 
@@ -68,6 +96,7 @@ pub struct Hit {
 /// Asking what is where. Answers reflect every write so far, even one made a line earlier, and ties go by handle.
 ///
 /// A query with a number that is not finite, or in an app without the plugin, is a fault and finds nothing.
+/// Code that can only read asks a [`Scan`](crate::Scan) instead.
 pub trait Collide: crate::Sealed {
     /// Replaces the contents of `found` with the nodes that a shape overlaps, in order. To adjoin is not to overlap,
     /// but a point finds what it lies on the edge of.
@@ -90,20 +119,11 @@ pub trait Collide: crate::Sealed {
 
 impl Collide for WorldCx<'_> {
     fn overlaps(&mut self, shape: Shape, at: impl Into<Pose>, filter: impl Into<Filter>, found: &mut Vec<Actor>) {
-        let (form, filter) = (shape.form(Vec2::ZERO, &at.into()), filter.into());
+        let filter = filter.into();
         found.clear();
-        ask(self, form.is_finite(), |scene| {
-            filter.select(scene).near(form.bounds(), &mut |obstacle| {
-                if (!filter.solid || obstacle.kind == ColliderKind::Solid)
-                    && found.last() != Some(&obstacle.owner.0)
-                    && form.penetration(&obstacle.form).depth >= form.slack()
-                {
-                    found.push(obstacle.owner.0);
-                }
-            });
+        ask(self, placed(shape, at.into(), Vec2::ZERO), |scene, form| {
+            filter.overlaps(&filter.select(scene), form, found)
         });
-        found.sort_unstable();
-        found.dedup();
     }
 
     fn cast_shape(
@@ -113,20 +133,19 @@ impl Collide for WorldCx<'_> {
         motion: Vec2,
         filter: impl Into<Filter>,
     ) -> Option<Hit> {
-        let (form, filter) = (shape.form(Vec2::ZERO, &from.into()), filter.into());
-        let (impact, obstacle) = ask(self, form.is_finite() && motion.length().is_finite(), |scene| {
-            filter.select(scene).cast(&form, motion, |kind, normal| !filter.solid || blocks(kind, normal))
-        })??;
-        let (node, actor, _) = obstacle.owner;
-        let point = form.translated(motion * impact.fraction).touch_point(&obstacle.form, impact.normal);
-        Some(Hit { actor, node, point, normal: impact.normal, fraction: impact.fraction })
+        let filter = filter.into();
+        ask(self, placed(shape, from.into(), motion), |scene, form| filter.cast(&filter.select(scene), form, motion))?
     }
 }
 
-fn ask<R>(cx: &mut WorldCx, finite: bool, question: impl FnOnce(&Scene) -> R) -> Option<R> {
-    let answer = match finite {
-        true => Scene::with(cx, |scene, _| question(scene)).map_err(|_| "a collision query needs `.plugin(Plugin2d)`"),
-        false => Err("a collision query needs a finite shape, position and length"),
-    };
-    answer.map_err(|cause| cx.report(callboard_core::Error::msg(cause))).ok()
+/// The form that a query asks about, unless it or its motion is not finite.
+pub(super) fn placed(shape: Shape, pose: Pose, motion: Vec2) -> Result<Form, Refusal> {
+    let form = Some(shape.form(Vec2::ZERO, &pose)).filter(|form| form.is_finite() && motion.length().is_finite());
+    form.ok_or_else(|| Refusal::Invalid("a collision query needs a finite shape, position and length".into()))
+}
+
+fn ask<R>(cx: &mut WorldCx, form: Result<Form, Refusal>, question: impl FnOnce(&Scene, &Form) -> R) -> Option<R> {
+    let no_plugin = |_| Refusal::Invalid("a collision query needs `.plugin(Plugin2d)`".into());
+    let answer = form.and_then(|form| Scene::with(cx, |scene, _| question(scene, &form)).map_err(no_plugin));
+    answer.map_err(|cause| cx.report(cause)).ok()
 }

@@ -12,7 +12,7 @@ use super::{
     slide::{Obstacle, Obstacles},
     sweeps::SweepStart,
 };
-use crate::{Collider, ColliderKind, Pose, Rect, TileMap, Tiles, geometry::Form, transform::pose_of};
+use crate::{Collider, ColliderKind, Pose, Rect, TileMap, Tiles, TilesError, geometry::Form, transform::pose_of};
 
 /// Ids follow from history, so no answer may depend on one: results are ordered by handle.
 #[derive(Default)]
@@ -62,6 +62,41 @@ impl Item {
             Geometry::Form(kind, form) => visit(*kind, *form),
             Geometry::Tiles(tiles, pose) => tiles.forms_near(pose, area, visit),
         }
+    }
+
+    /// Visits exactly its forms whose bounds intersect `area`, so that no answer depends on how the item was found.
+    #[inline]
+    pub fn obstacles_near(&self, area: Rect, visit: &mut impl FnMut(Obstacle<Owner>)) {
+        let owner = (self.node, self.actor, matches!(self.geometry, Geometry::Tiles(..)));
+        self.forms_near(area, |kind, form| {
+            if form.bounds().intersects(&area) {
+                visit(Obstacle { owner, form, kind });
+            }
+        });
+    }
+
+    /// A node's collider at rest, and its form, if it is enabled and alive.
+    #[inline]
+    pub fn of_collider(cx: &(impl Inspect + ?Sized), node: Actor, collider: &Collider) -> Option<(Self, Form)> {
+        let form = cx.is_enabled::<Collider>(node).then(|| collider.shape.form(collider.offset, &pose_of(cx, node)))?;
+        Some((Self::new(cx, node, collider.class(), Geometry::Form(collider.kind, form))?, form))
+    }
+
+    /// A node's tile map and the box around its shapes, if it is enabled and alive and has any.
+    #[inline]
+    pub fn of_tiles(cx: &(impl Inspect + ?Sized), node: Actor) -> Result<Option<(Self, Form)>, TilesError> {
+        let map = cx.of::<TileMap>(node).ok().filter(|_| cx.is_enabled::<TileMap>(node) && cx.is_alive(node));
+        let Some(map) = map else { return Ok(None) };
+        let (tiles, pose) = (map.shared(cx)?.clone(), pose_of(cx, node));
+        let hull = tiles.collision_bounds().map(|bounds| Form::Box(bounds).posed(&pose));
+        Ok(Self::new(cx, node, Class { layer: map.layer, mask: map.mask }, Geometry::Tiles(tiles, pose)).zip(hull))
+    }
+
+    #[inline]
+    fn new(cx: &(impl Inspect + ?Sized), node: Actor, class: Class, geometry: Geometry) -> Option<Self> {
+        let stage = Some(cx.stage(node)).filter(|stage| stage.is_alive())?;
+        let (actor, playing) = (cx.actor_of(node)?, stage == Stage::Playing);
+        Some(Self { node, actor, class, playing, stay: false, motion: Vec2::ZERO, geometry })
     }
 }
 
@@ -123,7 +158,7 @@ impl Scene {
     fn refresh(&mut self, cx: &mut WorldCx, node: Actor) {
         let collider = collider_item(cx, node, &mut self.behind);
         self.store(cx, node, 0, collider);
-        let tiles = tiles_item(cx, node);
+        let tiles = Item::of_tiles(cx, node).map_err(|error| cx.report(error)).ok().flatten();
         self.store(cx, node, 1, tiles);
     }
 
@@ -156,32 +191,14 @@ fn index(node: Actor) -> usize {
 }
 
 #[inline]
-fn item(cx: &WorldCx, node: Actor, class: Class, geometry: Geometry) -> Option<Item> {
-    let stage = Some(cx.stage(node)).filter(|stage| stage.is_alive())?;
-    let (actor, playing) = (cx.actor_of(node)?, stage == Stage::Playing);
-    Some(Item { node, actor, class, playing, stay: false, motion: Vec2::ZERO, geometry })
-}
-
-#[inline]
 fn collider_item(cx: &WorldCx, node: Actor, behind: &mut Vec<Actor>) -> Option<(Item, Form)> {
     let collider = cx.of::<Collider>(node).ok()?;
     let start = SweepStart::now(cx, node, collider);
     if collider.swept_from != start {
         behind.push(node);
     }
-    let form = cx.is_enabled::<Collider>(node).then(|| collider.shape.form(collider.offset, &pose_of(cx, node)))?;
-    let item = item(cx, node, collider.class(), Geometry::Form(collider.kind, form))?;
+    let (item, form) = Item::of_collider(cx, node, collider)?;
     Some((Item { stay: collider.stay, motion: SweepStart::motion(collider.swept_from, start), ..item }, form))
-}
-
-#[inline]
-fn tiles_item(cx: &mut WorldCx, node: Actor) -> Option<(Item, Form)> {
-    let map = cx.of::<TileMap>(node).ok().filter(|_| cx.is_enabled::<TileMap>(node) && cx.is_alive(node))?;
-    let class = Class { layer: map.layer, mask: map.mask };
-    let tiles = map.shared(cx).cloned().map_err(|error| cx.report(error)).ok()?;
-    let pose = pose_of(cx, node);
-    let hull = Form::Box(tiles.collision_bounds()?).posed(&pose);
-    Some((item(cx, node, class, Geometry::Tiles(tiles, pose))?, hull))
 }
 
 /// The part of a scene that a query or a body cares about.
@@ -201,13 +218,7 @@ impl<C: Fn(Class) -> bool, I: Fn(&Item) -> bool> Obstacles for Among<'_, C, I> {
         self.scene.grid.search(area, &self.classes, |id| {
             let item = self.scene.item(id);
             if (self.items)(item) {
-                let owner = (item.node, item.actor, matches!(item.geometry, Geometry::Tiles(..)));
-                item.forms_near(area, |kind, form| {
-                    // The grid's boxes are larger than the forms, by amounts that a query should not depend on.
-                    if form.bounds().intersects(&area) {
-                        visit(Obstacle { owner, form, kind });
-                    }
-                });
+                item.obstacles_near(area, visit);
             }
         });
     }

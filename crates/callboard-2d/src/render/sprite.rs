@@ -154,7 +154,7 @@ impl Sprite {
     fn play(&self, animation: Animation, cx: &mut RenderCx) -> Result<Rect> {
         let frame_zero = self.region.ok_or_else(|| Error::msg("an animated sprite needs a `region`: its frame 0"))?;
         let scale = cx.world_time_scale() * cx.time_scale(cx.me()).unwrap_or(1.0);
-        let seconds = if cx.is_paused() { 0.0 } else { cx.dt() * scale };
+        let seconds = if cx.is_paused() && !cx.runs_while_paused(cx.me()) { 0.0 } else { cx.dt() * scale };
         let (playing, identity) = (cx.view::<Playing>(), Some(Animation { fps: 0.0, ..animation }));
         let goes_on = std::mem::replace(&mut playing.animation, identity) == identity;
         playing.frames = if goes_on { playing.frames + f64::from(seconds * animation.fps) } else { 0.0 };

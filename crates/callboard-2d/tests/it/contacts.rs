@@ -2,63 +2,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::support::{Heard::*, *};
 
-/// A plate and a crate that have just met.
-fn plate_and_crate(pooled: bool) -> (TestWorld, Actor, Actor) {
-    let prefab = Prefab::new().with((at(0.0, 0.0), square(8.0)));
-    let prefab = if pooled { prefab.pooled(Pool::new()) } else { prefab };
-    let cargo = Level::new().place(Prefab::extending("crate").named("crate"));
-    let mut world = start(app().prefab("crate", prefab).level("cargo", cargo));
-    let plate = spawn(&mut world, (at(0.0, 0.0), square(16.0), Ear));
-    world.edit(|cx| cx.add_level("cargo")).unwrap();
-    let cargo = world.find("crate").unwrap();
-    assert_eq!(heard(world.run(3)), [(plate, Enter, cargo)]);
-    (world, plate, cargo)
-}
-
-#[test]
-fn however_a_crate_leaves_a_plate_the_plate_hears_exactly_one_exit() {
-    type Leave = fn(&mut WorldCx, Actor) -> Result;
-    let ways: [(bool, Leave); 9] = [
-        (false, |cx, cargo| Ok(_ = cx.destroy(cargo))),
-        (true, |cx, cargo| Ok(_ = cx.destroy(cargo))),
-        (false, |cx, cargo| Ok(cx.set_enabled::<Collider>(cargo, false)?)),
-        (false, |cx, cargo| Ok(_ = cx.remove::<Collider>(cargo)?)),
-        (false, |cx, cargo| Ok(cx.remove_level(cx.level_of(cargo).unwrap())?)),
-        (true, |cx, cargo| Ok(cx.remove_level(cx.level_of(cargo).unwrap())?)),
-        (false, |cx, cargo| Ok(cx.set_world_position(cargo, vec2(50.0, 0.0))?)),
-        (false, |cx, cargo| cx.of_mut(cargo).map(|it: &mut Collider| it.mask = Mask::NONE).map_err(Error::from)),
-        (false, |cx, cargo| Ok(_ = (cx.set_enabled::<Collider>(cargo, false), cx.destroy(cargo)))),
-    ];
-    for (way, (pooled, leave)) in ways.into_iter().enumerate() {
-        let (mut world, plate, cargo) = plate_and_crate(pooled);
-        assert_eq!(world.contacts(plate).map(|contact| contact.other).collect::<Vec<_>>(), [cargo]);
-        world.edit(|cx| leave(cx, cargo)).unwrap();
-        assert_eq!(heard(world.run(5)), [(plate, Exit, cargo)], "way {way}");
-        assert_eq!((world.contacts(plate).count(), world.idle_count("crate")), (0, usize::from(pooled)));
-    }
-}
-
-#[test]
-fn a_crate_that_is_reused_at_once_is_a_new_contact() {
-    let (mut world, plate, old) = plate_and_crate(true);
-    world.edit(|cx| cx.destroy(old));
-    assert_eq!(heard(&mut world), [(plate, Exit, old)]);
-    let new = spawn(&mut world, Spawn::prefab("crate"));
-    assert_eq!(new.index(), old.index());
-    assert_eq!(heard(world.run(3)), [(plate, Enter, new)]);
-}
-
-#[test]
-fn reparenting_alone_sends_nothing() {
-    let (mut world, plate, cargo) = plate_and_crate(false);
-    let cart = spawn(&mut world, at(300.0, 40.0).rotation(1.0));
-    world.edit(|cx| cx.set_parent(cargo, plate)).unwrap();
-    world.run(2).edit(|cx| cx.attach_in_place(cargo, cart)).unwrap();
-    world.run(2).edit(|cx| cx.attach_in_place(plate, cargo)).unwrap();
-    assert_eq!(heard(world.run(2)), []);
-    assert_eq!(world.contacts(plate).count(), 1);
-}
-
 #[test]
 fn both_sides_hear_enter_and_exit_and_only_who_asks_hears_stay() {
     let mut world = start(&app());
@@ -195,10 +138,33 @@ fn a_pause_stops_stay_events() {
 }
 
 #[test]
-fn a_collider_at_no_finite_place_is_a_fault_and_leaves_its_contacts() {
-    let (mut world, plate, cargo) = plate_and_crate(false);
-    put(world.allow_faults(), cargo, f32::NAN, 0.0);
-    assert_eq!(heard(world.run(3)), [(plate, Exit, cargo)]);
-    let faults = world.faults();
-    assert!(faults.len() == 1 && faults[0].contains(&format!("{cargo} cannot collide")), "{faults:?}");
+fn what_runs_while_paused_goes_on_hearing_stay() {
+    let mut world = start(&app());
+    let menu = spawn(&mut world, ());
+    let cursor = spawn(&mut world, Spawn::new((square(8.0).stay(), Ear)).parent(menu));
+    let button = spawn(&mut world, (square(8.0).stay(), Ear));
+    heard(world.run(1));
+    world.edit(|cx| cx.set_runs_while_paused(menu, true).map(|()| cx.set_paused(true))).unwrap();
+    assert_eq!(heard(world.run(2)), [(cursor, Stay, button); 2]);
+}
+
+#[test]
+fn a_tick_sends_exits_then_enters_then_stays() {
+    let mut world = start(&app());
+    let gate = spawn(&mut world, (square(10.0).stay(), Ear));
+    let [stays, comes, goes] = [0.0, 99.0, 0.0].map(|x| spawn(&mut world, (at(x, 0.0), square(2.0))));
+    assert_eq!(heard(world.run(1)), [(gate, Enter, stays), (gate, Enter, goes)]);
+    put(&mut world, comes, 0.0, 0.0);
+    put(&mut world, goes, 99.0, 0.0);
+    assert_eq!(heard(world.run(1)), [(gate, Exit, goes), (gate, Enter, comes), (gate, Stay, stays)]);
+}
+
+#[test]
+fn a_deferred_spawn_makes_no_contact_until_it_plays() {
+    let mut world = start(&app());
+    let gate = spawn(&mut world, (square(10.0), Ear));
+    let late = spawn(&mut world, Spawn::new((square(2.0), Ear)).deferred());
+    assert_eq!(heard(world.run(3)), []);
+    world.edit(|cx| cx.init(late));
+    assert_eq!(heard(world.run(3)), [(gate, Enter, late), (late, Enter, gate)]);
 }

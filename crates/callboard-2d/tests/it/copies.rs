@@ -139,6 +139,26 @@ fn a_clone_a_restored_world_and_one_without_caches_go_on_identically() {
 }
 
 #[test]
+fn a_scan_answers_as_the_world_does() {
+    let (mut world, mut hits) = (haunted(3, false), 0);
+    for _ in 0..400 {
+        world.run(1).edit(|cx| {
+            let (shape, from, motion) = (Gremlin { plain: false }.collider(cx).shape, point(cx, 90), point(cx, 200));
+            let (scan, mut found) = (cx.scan(), Vec::new());
+            let first = cx.actors::<Ear>().next().unwrap();
+            for filter in [Filter::ALL, Filter::ALL.solid(), Filter::ALL.except(first), Layer::new(1).into()] {
+                cx.overlaps(shape, from, filter, &mut found);
+                assert_eq!(scan.overlaps(shape, from, filter).unwrap(), found);
+                let hit = cx.cast_shape(shape, from, motion, filter);
+                assert_eq!(scan.cast_shape(shape, from, motion, filter).unwrap(), hit);
+                hits += usize::from(hit.is_some());
+            }
+        });
+    }
+    assert!(hits > 300, "{hits}");
+}
+
+#[test]
 fn a_restore_brings_contacts_back_without_an_event() {
     let mut world = start(&app());
     let (plate, cargo) = (spawn(&mut world, (square(8.0), Ear)), spawn(&mut world, square(8.0)));

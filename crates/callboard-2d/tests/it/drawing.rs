@@ -154,6 +154,14 @@ fn an_animation_plays_restarts_when_changed_and_stops_in_a_pause() {
 }
 
 #[test]
+fn an_animation_plays_on_in_a_pause_if_its_actor_does() {
+    let mut world = start(&app());
+    let menu = spawn(&mut world, Sprite::new("sheet").region(CELL).animation(Animation::new(0, 3, 4.0)));
+    world.edit(|cx| cx.set_runs_while_paused(menu, true).map(|()| cx.set_paused(true))).unwrap();
+    assert_eq!([(); 3].map(|()| frame(&mut world, 0.25)[0].pixels[0].x), [0.0, 16.0, 32.0]);
+}
+
+#[test]
 fn the_camera_is_the_local_players_with_the_highest_priority() {
     let mut world = start(&app());
     for (x, priority, player) in [(1.0, 0, None), (2.0, 5, Some(0)), (3.0, 9, Some(1)), (4.0, 1, None)] {

@@ -7,6 +7,7 @@ mod copies;
 mod drawing;
 mod files;
 mod interpolation;
+mod plate;
 mod queries;
 mod support;
 mod transforms;

@@ -65,6 +65,46 @@ fn every_kind_of_hook_can_cast() {
 }
 
 #[test]
+fn a_guard_and_a_render_hook_can_cast_through_a_scan() -> Result {
+    fn sight(cx: &impl Inspect) -> Option<Hit> {
+        cx.scan().cast_ray(Vec2::ZERO, vec2(100.0, 0.0), Filter::ALL).unwrap()
+    }
+    struct Sentry;
+    impl MachineKind for Sentry {}
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Calm;
+    impl State for Calm {
+        type Machine = Sentry;
+    }
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Alert;
+    impl State for Alert {
+        type Machine = Sentry;
+        fn describe(this: &mut DescribeState<Self>) {
+            this.from::<Calm>().when(|cx| sight(cx).map(|_| Alert));
+        }
+    }
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Laser;
+    impl Controller for Laser {
+        fn render(&self, cx: &mut RenderCx) -> Result {
+            *cx.local() = sight(cx);
+            Ok(())
+        }
+    }
+    let mut app = app();
+    app.machine::<Sentry>("Sentry").state::<Calm>("Calm").state::<Alert>("Alert").controller::<Laser>("Laser");
+    let mut world = start(&app);
+    let sentry = spawn(&mut world, (Machine::new(Calm), Laser));
+    spawn(&mut world, (at(130.0, 0.0), square(10.0), Drift(vec2(-10.0, 0.0))));
+    assert_eq!(world.run_until(9, |world| world.is_in::<Alert>(sentry)), 3);
+    world.render(Frame::new(0.0, 0.0));
+    assert_near(world.local::<Option<Hit>>().unwrap().point, 95.0, 0.0);
+    assert!(world.scan().cast_ray(Vec2::NAN, Vec2::X, Filter::ALL).unwrap_err().to_string().contains("finite"));
+    Ok(())
+}
+
+#[test]
 fn a_cast_gives_the_nearest_hit_that_its_filter_allows() -> Result {
     let glass = Layer::new(3);
     start(&app()).edit(|cx| {

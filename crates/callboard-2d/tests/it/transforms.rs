@@ -81,3 +81,21 @@ fn trigonometry_gives_the_same_bits_everywhere() {
     assert_eq!(digest, 581_941_867);
     assert_eq!([math::min(0.0, -0.0).to_bits(), math::max(-0.0, 0.0).to_bits()], [0, 1 << 31]);
 }
+
+#[test]
+fn a_teardown_hook_still_knows_where_it_is() {
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Debris;
+    impl Controller for Debris {
+        fn clear(&mut self, cx: &mut Cx) -> Result {
+            *cx.resource_mut()? = cx.world_position(cx.me())?;
+            Ok(())
+        }
+    }
+    let mut world = start(app().controller::<Debris>("Debris").resource("Wreck", Vec2::ZERO));
+    let ship = spawn(&mut world, at(100.0, 0.0));
+    let mast = spawn(&mut world, Spawn::new(at(10.0, 0.0)).part_of(ship));
+    spawn(&mut world, Spawn::new((at(1.0, 0.0), Debris)).parent(mast));
+    world.edit(|cx| cx.destroy(ship));
+    assert_eq!(*world.resource::<Vec2>().unwrap(), vec2(111.0, 0.0));
+}

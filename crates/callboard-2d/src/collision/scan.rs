@@ -1,0 +1,76 @@
+//! Queries for code that can only read, and so cannot bring the scene's grid up to date.
+
+use std::fmt;
+
+use callboard_core::{Actor, Inspect, Refusal};
+use glam::Vec2;
+
+use super::{
+    queries::placed,
+    scene::{Item, Owner},
+    slide::{Obstacle, Obstacles},
+};
+use crate::{Collider, Filter, Hit, Pose, Rect, Shape, TileMap};
+
+/// All that collided at one moment, from [`Spatial::scan`](crate::Spatial::scan).
+///
+/// It gives the answers of [`Collide`](crate::Collide) to guards, render hooks and hosts, which can only read. Taking
+/// it and each query visit every collider, so a hook that may write should ask its context instead. A query with a
+/// number that is not finite is refused.
+pub struct Scan(Vec<Item>);
+
+impl Scan {
+    pub(crate) fn of(cx: &(impl Inspect + ?Sized)) -> Self {
+        let colliders = cx.actors::<Collider>().filter_map(|node| Item::of_collider(cx, node, cx.of(node).ok()?));
+        // What cannot collide is left out in silence, since the simulation reports it.
+        let maps = cx.actors::<TileMap>().filter_map(|node| Item::of_tiles(cx, node).ok()?);
+        Self(colliders.chain(maps).filter(|(_, hull)| hull.is_finite()).map(|(item, _)| item).collect())
+    }
+
+    /// The nodes that a shape overlaps, in order.
+    pub fn overlaps(
+        &self,
+        shape: Shape,
+        at: impl Into<Pose>,
+        filter: impl Into<Filter>,
+    ) -> Result<Vec<Actor>, Refusal> {
+        let (form, filter, mut found) = (placed(shape, at.into(), Vec2::ZERO)?, filter.into(), Vec::new());
+        filter.overlaps(&Filtered(self, filter), &form, &mut found);
+        Ok(found)
+    }
+
+    /// The first thing that a shape would meet on its way.
+    pub fn cast_shape(
+        &self,
+        shape: Shape,
+        from: impl Into<Pose>,
+        motion: Vec2,
+        filter: impl Into<Filter>,
+    ) -> Result<Option<Hit>, Refusal> {
+        let (form, filter) = (placed(shape, from.into(), motion)?, filter.into());
+        Ok(filter.cast(&Filtered(self, filter), &form, motion))
+    }
+
+    /// The first thing on the line from `from` to `from + motion`.
+    pub fn cast_ray(&self, from: Vec2, motion: Vec2, filter: impl Into<Filter>) -> Result<Option<Hit>, Refusal> {
+        self.cast_shape(Shape::POINT, from, motion, filter)
+    }
+}
+
+impl fmt::Debug for Scan {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_list().entries(self.0.iter().map(|item| item.node)).finish()
+    }
+}
+
+struct Filtered<'a>(&'a Scan, Filter);
+
+impl Obstacles for Filtered<'_> {
+    type Owner = Owner;
+
+    fn near(&self, area: Rect, visit: &mut impl FnMut(Obstacle<Owner>)) {
+        let Self(Scan(items), filter) = self;
+        let wanted = items.iter().filter(|item| filter.has_class(item.class) && filter.has_item(item));
+        wanted.for_each(|item| item.obstacles_near(area, visit));
+    }
+}
