@@ -138,11 +138,22 @@ impl TestWorld {
     /// Takes the trace so far. A line is the node's name, if it has one, and the call: `door Lock.on(Knock)`.
     #[track_caller]
     pub fn trace(&mut self) -> Vec<String> {
+        self.lines(|_| true)
+    }
+
+    /// Takes the trace so far, and returns only the calls of these hooks, such as `["begin_play", "on"]`.
+    #[track_caller]
+    pub fn trace_of(&mut self, hooks: &[&str]) -> Vec<String> {
+        self.lines(|hook| hooks.contains(&hook))
+    }
+
+    #[track_caller]
+    fn lines(&mut self, wanted: impl Fn(&str) -> bool) -> Vec<String> {
         self.check();
         let line = |entry: crate::Trace| {
             entry.actor_name.as_ref().map_or_else(|| entry.call(), |name| format!("{name} {}", entry.call()))
         };
-        self.take_trace().into_iter().map(line).collect()
+        self.take_trace().into_iter().filter(|entry| wanted(entry.hook)).map(line).collect()
     }
 
     #[track_caller]

@@ -1,0 +1,6 @@
+//! The core's promises, each as a small scenario.
+
+#[allow(dead_code, reason = "a topic uses only some of it")]
+mod support;
+
+mod starting;
