@@ -74,7 +74,7 @@ fn a_collider_at_no_finite_place_is_a_fault_and_leaves_its_contacts() {
 fn however_a_crate_ends_the_plate_hears_exactly_one_exit() {
     type End = fn(&mut WorldCx, Actor) -> Result;
     let ways: [End; 5] = [
-        |cx, cargo| Ok(_ = cx.set_life_span_of(cargo, cx.ticks(2))),
+        |cx, cargo| Ok(cx.as_actor(cargo, |cx| cx.set_life_span(cx.ticks(2)))?),
         |cx, _| Ok(_ = cx.open_level("empty")?),
         |cx, cargo| {
             let cart = cx.spawn(())?;
