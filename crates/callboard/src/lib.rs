@@ -53,6 +53,15 @@ pub use cli::{IntoApp, main};
 /// The manual's pages, so that their code is compiled and run.
 #[cfg(doctest)]
 mod manual {
+    #[doc = include_str!("../../../docs/actors.md")]
+    struct Actors;
+    #[doc = include_str!("../../../docs/levels.md")]
+    struct Levels;
+    #[doc = include_str!("../../../docs/lifecycle.md")]
+    struct Lifecycle;
+    #[cfg(feature = "2d")]
+    #[doc = include_str!("../../../docs/2d.md")]
+    struct TwoDimensions;
     #[doc = include_str!("../../../docs/commands.md")]
     struct Commands;
 }
