@@ -1,0 +1,42 @@
+//! The game's files. They are compiled in, so it runs from any folder and on targets that have no disk.
+
+use callboard::prelude::*;
+
+macro_rules! source {
+    ($($path:literal),+) => {
+        Source::new(
+            concat!("content/", $($path),+),
+            include_str!(concat!("../content/", $($path),+)),
+        )
+    };
+}
+
+macro_rules! sections {
+    ($($name:literal),*) => { [$(($name, source!("sections/", $name, ".ron"))),*] };
+}
+
+macro_rules! images {
+    ($($name:literal),*) => { Images::new()$(.embed($name, include_bytes!(concat!("../assets/", $name, ".png"))))* };
+}
+
+pub fn plugin(app: &mut AppBuilder) {
+    app.prefab_file(source!("prefabs.ron")).level_file("endless", source!("endless.ron")).first_level("endless");
+    for (name, source) in
+        sections!("meadow", "brook", "hive", "bridges", "steps", "thicket", "canopy", "chasm", "gauntlet")
+    {
+        app.level_file(name, source);
+    }
+    *app.service_mut() = images!(
+        "hero",
+        "enemies",
+        "pickups",
+        "finish",
+        "tiles",
+        "title",
+        "sky",
+        "clouds",
+        "mountains",
+        "hills",
+        "woods"
+    );
+}

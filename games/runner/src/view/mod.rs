@@ -1,0 +1,54 @@
+//! How the game looks. None of this can change how it plays.
+
+mod camera;
+mod heroes;
+mod hud;
+mod menus;
+mod particles;
+mod scenery;
+
+use callboard::{SharedStr, prelude::*};
+
+use crate::hero::hero_of;
+
+/// Draw layers. Ground is on 0, and `content/prefabs.ron` puts the sprites between that and `PARTICLES`.
+const BACKDROP: i32 = -1000;
+const PARTICLES: i32 = 200;
+const HUD: i32 = 1000;
+
+const INK: Color = Color::hex(0x241430);
+const CREAM: Color = Color::hex(0xfff0d4);
+const GOLD: Color = Color::hex(0xffc933);
+const TEAL: Color = Color::hex(0x43e0d0);
+const ORANGE: Color = Color::hex(0xf5812f);
+
+pub fn plugin(app: &mut AppBuilder) {
+    app.controller::<camera::Chase>("Chase")
+        .system("Scenery", scenery::Scenery)
+        .system("HeroMarks", heroes::HeroMarks)
+        .system("Particles", particles::Particles)
+        .system("Hud", hud::Hud)
+        .system("Menus", menus::Menus);
+}
+
+/// The hero of whoever is watching.
+fn local_hero(cx: &FrameCx) -> Option<Actor> {
+    hero_of(cx, cx.local_player()?)
+}
+
+/// Text that reads on any background.
+fn label(text: impl Into<SharedStr>, height: f32) -> Draw {
+    Draw::text(text, height).color(CREAM).halo(1.0, INK).layer(HUD)
+}
+
+/// A player's name and colour.
+fn badge(player: Player) -> (String, Color) {
+    const COLORS: [u32; 8] = [0xffad54, 0x43e0d0, 0xff8fc8, 0xc8f07a, 0x8fb8ff, 0xfff3a6, 0xc9a0ff, 0xff7a6b];
+    let seat = usize::from(player.seat());
+    (format!("P{}", seat + 1), Color::hex(COLORS[seat % COLORS.len()]))
+}
+
+/// Swings between -1 and 1, `hertz` times a second.
+fn wave(cx: &FrameCx, hertz: f64) -> f32 {
+    math::sin((cx.clock() * hertz).fract() as f32 * std::f32::consts::TAU)
+}
