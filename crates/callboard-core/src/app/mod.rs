@@ -128,6 +128,20 @@ impl App {
         self.0.recipe.autopilot
     }
 
+    /// The registered names of its controllers, scripts and machines, in the order of registration.
+    ///
+    /// ```
+    /// # use callboard_core::*;
+    /// struct Lamp;
+    /// impl MachineKind for Lamp {}
+    /// assert!(App::builder().machine::<Lamp>("Lamp").build()?.controllers().eq(["Lamp"]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn controllers(&self) -> impl Iterator<Item = &'static str> {
+        let catalog = &self.0.catalog;
+        catalog.types.all(crate::base::Role::Controller).map(|kind| catalog.name(kind))
+    }
+
     /// The names of its prefabs, sorted.
     pub fn prefabs(&self) -> impl Iterator<Item = &str> {
         self.0.catalog.content.prefabs.keys().map(|name| &**name)
