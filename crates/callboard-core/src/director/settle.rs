@@ -39,7 +39,9 @@ impl Director<'_> {
             }
             self.records.pending.round += 1;
             self.start_batch();
-            self.deliver_letters();
+            if !self.has_late_starters() {
+                self.deliver_letters();
+            }
             self.react();
             self.tear_down_batch();
         }
@@ -50,6 +52,12 @@ impl Director<'_> {
         let pending = &mut self.records.pending;
         pending.round = 0;
         pending.letters.shrink_to(KEPT_CAPACITY);
+    }
+
+    /// Whether a start hook added a controller to a playing actor. Letters wait a round for it, so that it hears what
+    /// was sent after it was added, as it would had any other hook added it.
+    fn has_late_starters(&self) -> bool {
+        self.records.pending.starts.iter().any(|&node| self.look().stage(node) == Stage::Playing)
     }
 
     /// What the coming round would do, most frequent first.

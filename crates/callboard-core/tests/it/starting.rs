@@ -271,3 +271,16 @@ fn a_failed_start_stops_no_other_actor_of_its_batch() {
     world.fault();
     world.expect("init begin_play clear", "A.init, B.init, B.begin_play, A.clear");
 }
+
+#[test]
+fn a_controller_that_begin_play_adds_hears_what_is_sent_after_that() {
+    let mut world = play();
+    world.on("A.begin_play", |cx| {
+        let me = cx.me();
+        cx.add(me, B)?;
+        cx.send(me, Ping);
+        Ok(())
+    });
+    world.make(A);
+    world.expect("begin_play on", "A.begin_play, B.begin_play, A.on(Ping), B.on(Ping)");
+}
