@@ -9,12 +9,13 @@ use callboard_core::{App, Checksum, ContentError, Cx, Error, Inspect, Result, So
 
 use crate::{
     flaw::{Flaw, quoted},
+    limits,
     model::{Chart, Written},
     name::Name,
     outline::{Outline, describe},
     program::Program,
     ron,
-    sequence::Sequence,
+    sequence::{Known, Sequence},
 };
 
 pub(crate) type GuardFn = fn(&Cx) -> Result<bool>;
@@ -41,6 +42,7 @@ pub(crate) struct Registry {
     pub guards: BTreeMap<String, GuardFn>,
     pub actions: BTreeMap<String, ActionFn>,
     pub states: BTreeMap<String, MachineState>,
+    pub step_limit: Option<u32>,
     pub mistake: Option<String>,
 }
 
@@ -116,7 +118,7 @@ impl Charts {
         if let Some(compiled) = self.compiled.get() {
             return Ok(compiled);
         }
-        let compiled = app.with_types(|| self.registry.compile())?;
+        let compiled = app.with_types(|| self.registry.compile(app))?;
         Ok(self.compiled.get_or_init(|| compiled))
     }
 }
@@ -137,22 +139,25 @@ pub(crate) fn look_up<'a, T>(known: &'a BTreeMap<String, T>, what: &str, name: &
 }
 
 impl Registry {
-    pub fn check_action(&self, name: &str) -> Result<(), Flaw> {
+    fn check_action(&self, name: &str) -> Result<(), Flaw> {
         look_up(&self.actions, "action", name).map(drop)
     }
 
-    pub fn check_sequence(&self, sequence: &Sequence) -> Result<(), Flaw> {
-        sequence.0.iter().try_for_each(|step| step.check(0, &|name| self.check_action(name)))
+    pub fn check_sequence(&self, sequence: &Sequence, controllers: Option<&[&str]>) -> Result<(), Flaw> {
+        let known = Known { action: &|name| self.check_action(name), controllers };
+        sequence.0.iter().try_for_each(|step| step.check(0, &known))
     }
 
-    fn compile(&self) -> Result<Compiled, ContentError> {
+    fn compile(&self, app: &App) -> Result<Compiled, ContentError> {
+        let controllers: Vec<&str> = app.controllers().collect();
+        let known = Known { action: &|name| self.check_action(name), controllers: Some(&controllers) };
         let (mut charts, mut sequences) = (BTreeMap::new(), BTreeMap::new());
         for (name, given) in &self.sequences {
             let sequence = match given {
-                Given::File(source) => ron::sequence(source, &|name| self.check_action(name))?,
+                Given::File(source) => ron::sequence(source, &known)?,
                 Given::Code(sequence) => {
                     let locate = |flaw: Flaw| flaw.locate(None, &format!("the sequence {}", quoted(name)));
-                    self.check_sequence(sequence).map(|()| sequence.clone()).map_err(locate)?
+                    self.check_sequence(sequence, known.controllers).map(|()| sequence.clone()).map_err(locate)?
                 }
             };
             sequences.insert(name.clone(), sequence);
@@ -162,7 +167,7 @@ impl Registry {
                 Given::File(source) => Arc::new(Chart::from_source(source)?),
                 Given::Code(chart) => chart.clone(),
             };
-            let program = chart.compile(name)?;
+            let program = Program { step_limit: self.step_limit.unwrap_or(limits::STEPS), ..chart.compile(name)? };
             let linked =
                 self.link(name, &chart, program).map_err(|flaw| flaw.locate(chart.source.as_ref(), &describe(name)))?;
             linked.outline.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));

@@ -8,7 +8,7 @@ use crate::{
     flaw::quoted,
     library::{Charts, look_up},
     plugin::{Sealed, is_game_event},
-    sequence::{Cue, Numbers, Sequence, Stage, Track},
+    sequence::{Cue, Numbers, Sequence, Stage, Track, controller_of},
 };
 
 /// A handle to a sequence that was started. Once that has ended, using it does nothing.
@@ -42,7 +42,7 @@ pub trait Play: Sealed {
 
 impl Play for Cx<'_> {
     fn play(&mut self, sequence: Sequence) -> Result<Playing> {
-        Charts::of(self)?.registry().check_sequence(&sequence).map_err(|flaw| flaw.locate(None, "a sequence"))?;
+        Charts::of(self)?.registry().check_sequence(&sequence, None).map_err(|flaw| flaw.locate(None, "a sequence"))?;
         begin(self, sequence)
     }
 
@@ -137,15 +137,9 @@ struct Scene<'a, 'b> {
 }
 
 impl Scene<'_, '_> {
-    fn controller(&self, target: &str) -> Option<&'static str> {
-        // Registered names may have dots of their own.
-        let leads = |name: &&str| target.strip_prefix(*name).is_some_and(|rest| rest.starts_with('.'));
-        self.cx.controllers(self.cx.me()).filter(leads).max_by_key(|name| name.len())
-    }
-
     /// Hands `work` the numbers that the target names, and returns the controller's name and its value after that.
     fn with_field<R>(&self, target: &str, work: impl FnOnce(Numbers) -> R) -> Result<(&'static str, Value, R)> {
-        let Some(controller) = self.controller(target) else {
+        let Some(controller) = controller_of(target, self.cx.controllers(self.cx.me())) else {
             let written = target.split('.').next().unwrap_or(target);
             self.cx.value_of(self.cx.me(), written)?;
             return Err(Error::msg(format_args!("the actor has no {}", quoted(written))));

@@ -90,6 +90,9 @@ pub trait AddCharts: Sealed {
     /// Register the machine and the state as usual. The chart gives the actor the machine, and takes it away again,
     /// so the actor must not have one of its own.
     fn chart_state<S: State>(&mut self, name: &str, state: S) -> &mut Self;
+
+    /// How many steps a chart may take on one event or tick before it counts as an endless loop. The default is 1,000.
+    fn chart_step_limit(&mut self, steps: u32) -> &mut Self;
 }
 
 fn registry(app: &mut AppBuilder) -> &mut Registry {
@@ -138,6 +141,11 @@ impl AddCharts for AppBuilder {
 
     fn chart_action(&mut self, name: &str, action: fn(&mut Cx) -> Result) -> &mut Self {
         add_code(self, |registry| &mut registry.actions, "action", name, action);
+        self
+    }
+
+    fn chart_step_limit(&mut self, steps: u32) -> &mut Self {
+        registry(self).step_limit = Some(steps);
         self
     }
 

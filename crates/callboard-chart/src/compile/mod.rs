@@ -42,6 +42,7 @@ pub(crate) fn compile(name: &str, chart: &Chart) -> Result<Program, Flaw> {
         watching: none.clone(),
         eventless: none.clone(),
         ends: none,
+        step_limit: limits::STEPS,
         imports: Imports::default(),
         warnings: chart.warnings.clone(),
     };
@@ -150,7 +151,7 @@ impl Lowering {
                 let class = self.program.classes.end() + self.program.timeouts.len() as u32;
                 self.program.timeouts.insert((*event).into(), class);
                 edge.classes.push(class..class + 1);
-                let timer = Delayed { delay, event: event.clone(), id: Some(event.clone()), timeout: true };
+                let timer = Delayed { delay, event: event.clone(), id: None, timeout: true };
                 around(Op::SendLater(Box::new(timer)), Op::Cancel(event));
             }
             if edge.classes.is_empty() { &mut eventless } else { &mut on_event }.push(edge);

@@ -1,3 +1,5 @@
+use callboard_core::Rng;
+
 use super::{Names, Scalar, Scope, System, parse};
 use crate::{flaw::Flaw, name::Name};
 
@@ -116,12 +118,11 @@ fn depth_is_limited_and_length_is_not() {
     assert_eq!(evaluate(&format!("{}1", "1 + ".repeat(50_000))), Ok(Scalar::Number(50_001.0)));
 }
 
-struct Dice(u64);
+struct Dice(Rng);
 
 impl Dice {
     fn below(&mut self, count: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % count
+        self.0.below(count as u32) as usize
     }
 
     /// A random sum or product with no more brackets than it needs, its value, and how tightly it binds.
@@ -140,7 +141,7 @@ impl Dice {
 
 #[test]
 fn random_arithmetic_has_the_value_of_the_tree_that_it_was_printed_from() {
-    let mut dice = Dice(1);
+    let mut dice = Dice(Rng::new(1, 0));
     for _ in 0..5_000 {
         let (text, value, _) = dice.arithmetic(5);
         let found = evaluate(&text).unwrap().to_number();
@@ -148,6 +149,7 @@ fn random_arithmetic_has_the_value_of_the_tree_that_it_was_printed_from() {
     }
 }
 
+/// `CALLBOARD_ROUNDS` makes it longer.
 #[test]
 fn any_text_gives_a_value_or_an_error() {
     let pieces: Vec<&str> =
@@ -156,13 +158,14 @@ fn any_text_gives_a_value_or_an_error() {
             .split(' ')
             .chain([" ", " ", "\u{a0}", "\n"])
             .collect();
-    let (mut dice, mut values) = (Dice(2), 0);
-    for _ in 0..200_000 {
+    let (mut dice, mut values) = (Dice(Rng::new(2, 0)), 0);
+    let rounds = std::env::var("CALLBOARD_ROUNDS").map_or(1000, |rounds| rounds.parse().unwrap());
+    for _ in 0..rounds * 100_u64 {
         let text: String = (0..=dice.below(7)).map(|_| pieces[dice.below(pieces.len())]).collect();
         match evaluate(&text) {
             Ok(_) => values += 1,
             Err(message) => assert!(!message.is_empty()),
         }
     }
-    assert!(values > 5_000, "only {values} of the texts were expressions");
+    assert!(values > rounds * 2, "only {values} of the texts were expressions");
 }

@@ -16,7 +16,7 @@ impl<'a, H: Host> Run<'a, H> {
             from = state + 1;
             if self.program.node(state).children.is_empty()
                 && let Some(edge) = self.first_enabled(state, class)
-                && !selection.iter().any(|chosen| std::ptr::eq(*chosen, edge))
+                && !self.is_chosen(edge, selection)
             {
                 selection.push(edge);
             }
@@ -24,6 +24,13 @@ impl<'a, H: Host> Run<'a, H> {
         if selection.len() > 1 {
             self.remove_conflicts(selection);
         }
+    }
+
+    /// Only a leaf inside the edge's source can have chosen it, and those are the latest.
+    #[inline]
+    fn is_chosen(&self, edge: &Edge, selection: &[&Edge]) -> bool {
+        let mut latest = selection.iter().rev().take_while(|chosen| self.program.node(chosen.source).end > edge.source);
+        latest.any(|chosen| std::ptr::eq(*chosen, edge))
     }
 
     #[inline]
@@ -57,18 +64,21 @@ impl<'a, H: Host> Run<'a, H> {
     /// Of two transitions that would leave the same state, the deeper source wins, and otherwise the earlier.
     fn remove_conflicts(&self, selection: &mut Selection<'a>) {
         let inside = |state: u32, outer: u32| self.program.descendants(outer).contains(&state);
-        let mut kept = SmallVec::<[(&Edge, Option<u32>); 8]>::new();
-        for edge in selection.drain(..) {
-            let domain = self.domain(edge);
+        let mut kept: SmallVec<[Option<&Edge>; 8]> = selection.drain(..).map(Some).collect();
+        // The transitions with targets that stand so far. Their domains are apart and in document order.
+        let mut standing = SmallVec::<[(usize, &Edge, u32); 8]>::new();
+        for index in 0..kept.len() {
+            let Some((edge, domain)) = kept[index].and_then(|edge| Some((edge, self.domain(edge)?))) else { continue };
             // A domain always has an active descendant, so exit sets overlap exactly when domains do.
-            let clashes =
-                |other: Option<u32>| domain.zip(other).is_some_and(|(a, b)| a == b || inside(a, b) || inside(b, a));
-            if kept.iter().all(|(other, theirs)| !clashes(*theirs) || inside(edge.source, other.source)) {
-                kept.retain(|(_, theirs)| !clashes(*theirs));
-                kept.push((edge, domain));
+            let apart = standing.partition_point(|&(.., other)| self.program.node(other).end <= domain);
+            if standing[apart..].iter().all(|(_, other, _)| inside(edge.source, other.source)) {
+                standing.drain(apart..).for_each(|(loser, ..)| kept[loser] = None);
+                standing.push((index, edge, domain));
+            } else {
+                kept[index] = None;
             }
         }
-        selection.extend(kept.into_iter().map(|(edge, _)| edge));
+        selection.extend(kept.into_iter().flatten());
     }
 
     /// All exits, then the transitions' actions, then all entries.
@@ -145,7 +155,10 @@ impl<'a, H: Host> Run<'a, H> {
             }
             match node.kind {
                 // The chart is over. The state is left, but stays in the active set to say how it ended.
-                Kind::Final if node.parent == ROOT => self.exit_actions(entry.state),
+                Kind::Final if node.parent == ROOT => {
+                    self.exit_actions(entry.state);
+                    self.host.cancel_all();
+                }
                 Kind::Final => self.raise_done(node.parent),
                 _ => {}
             }

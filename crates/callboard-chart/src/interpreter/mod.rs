@@ -11,7 +11,6 @@ use crate::{
     bits::Bits,
     expr::Scalar,
     flaw::{Spot, quoted},
-    limits,
     name::Name,
     program::{Delayed, Edge, Guest, Planner, Program, ROOT},
 };
@@ -27,6 +26,7 @@ pub(crate) trait Host {
     fn send(&mut self, event: &Name);
     fn send_later(&mut self, delayed: &Delayed) -> Result<(), Box<str>>;
     fn cancel(&mut self, id: &str);
+    fn cancel_all(&mut self);
     fn log(&mut self, text: &str);
     fn entered(&mut self, state: u32);
     fn exited(&mut self, state: u32);
@@ -161,11 +161,11 @@ impl<'a, H: Host> Run<'a, H> {
             if (selection.is_empty() && self.taken == self.raised.len()) || self.is_finished() {
                 break;
             }
-            if step == limits::STEPS {
+            if step == self.program.step_limit {
                 return Err(self.runaway(&looping));
             }
             after_error = selection.is_empty() && self.take_raised(&mut selection);
-            if step >= limits::STEPS / 2 {
+            if step >= self.program.step_limit / 2 {
                 looping.extend(selection.iter().map(|edge| (edge.source, edge.spot)));
             }
             self.microstep(&selection);
@@ -210,7 +210,7 @@ impl<'a, H: Host> Run<'a, H> {
         let mut names: Vec<_> = looping.iter().map(|(state, _)| quoted(&self.program.node(*state).name)).collect();
         names.dedup();
         names.truncate(12);
-        let mut message = format!("stopped at the limit of {} steps at once", limits::STEPS);
+        let mut message = format!("stopped at the limit of {} steps at once", self.program.step_limit);
         if !names.is_empty() {
             message += &format!(", in a loop through {}", names.join(", "));
         }

@@ -42,6 +42,8 @@ pub(crate) struct Program {
     pub eventless: Bits,
     /// The final states at the top level.
     pub ends: Bits,
+    /// How many steps one run to completion may take.
+    pub step_limit: u32,
     pub imports: Imports,
     pub warnings: Vec<Flaw>,
 }

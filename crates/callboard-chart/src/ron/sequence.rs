@@ -7,29 +7,29 @@ use callboard_core::{ContentError, Source};
 use super::{Cursor, read_file};
 use crate::{
     flaw::Flaw,
-    sequence::{ActionCheck, Sequence, Step, Tween, numbers_of},
+    sequence::{Known, Sequence, Step, Tween, numbers_of},
 };
 
 /// The app's types must be in scope, as events and effects are written by their registered names.
-pub(crate) fn sequence(source: &Source, action: ActionCheck) -> Result<Sequence, ContentError> {
+pub(crate) fn sequence(source: &Source, known: &Known) -> Result<Sequence, ContentError> {
     read_file(source, "Sequence", &["format", "steps"], |fields| {
-        Ok(Sequence(Arc::new(steps(fields.required("steps")?, 0, action)?)))
+        Ok(Sequence(Arc::new(steps(fields.required("steps")?, 0, known)?)))
     })
 }
 
-fn steps(list: Cursor, depth: usize, action: ActionCheck) -> Result<Vec<Step>, Flaw> {
+fn steps(list: Cursor, depth: usize, known: &Known) -> Result<Vec<Step>, Flaw> {
     list.each(|cursor| {
-        let step = step(cursor, depth, action)?;
-        step.check(depth, action).map_err(|flaw| Flaw { spot: cursor.spot(), field: cursor.field, ..flaw })?;
+        let step = step(cursor, depth, known)?;
+        step.check(depth, known).map_err(|flaw| Flaw { spot: cursor.spot(), field: cursor.field, ..flaw })?;
         Ok(step)
     })
 }
 
-fn step(cursor: Cursor, depth: usize, action: ActionCheck) -> Result<Step, Flaw> {
-    let known = ["Send", "Effect", "Call", "Wait", "WaitFor", "Tween", "Repeat", "Forever", "Together", "Race"];
-    let (variant, inside) = cursor.variant("step", &known)?;
+fn step(cursor: Cursor, depth: usize, known: &Known) -> Result<Step, Flaw> {
+    let kinds = ["Send", "Effect", "Call", "Wait", "WaitFor", "Tween", "Repeat", "Forever", "Together", "Race"];
+    let (variant, inside) = cursor.variant("step", &kinds)?;
     let only = |form| inside.arguments(form).map(|[only]| only);
-    let inner = |list| steps(list, depth + 1, action);
+    let inner = |list| steps(list, depth + 1, known);
     Ok(match variant {
         "Send" => Step::Send(only("Send(Event(..))")?.to()?),
         "Effect" => Step::Effect(only("Effect(Sound(..))")?.to()?),

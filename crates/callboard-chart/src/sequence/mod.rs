@@ -128,25 +128,38 @@ impl Sequence {
     }
 
     /// Runs several side by side, and goes on when one has ended, dropping the rest. That gives a wait a time-out.
+    /// Of two that would end in the same tick, the first listed wins.
     pub fn race(self, branches: impl IntoIterator<Item = Self>) -> Self {
         self.step(Step::Race(branches.into_iter().map(Self::into_steps).collect()))
     }
 }
 
-/// Says what is wrong with the name of an action, if anything.
-pub(crate) type ActionCheck<'a> = &'a dyn Fn(&str) -> Result<(), Flaw>;
+/// What a sequence may name.
+pub(crate) struct Known<'a> {
+    pub action: &'a dyn Fn(&str) -> Result<(), Flaw>,
+    /// The app's controllers. Without them, a tween's target is checked when the tween begins.
+    pub controllers: Option<&'a [&'a str]>,
+}
+
+/// Which of the controllers a tween's target starts with. Registered names may have dots of their own.
+pub(crate) fn controller_of<'a>(target: &str, controllers: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let leads = |name: &&str| target.strip_prefix(*name).is_some_and(|rest| rest.starts_with('.'));
+    controllers.filter(leads).max_by_key(|name| name.len())
+}
 
 impl Step {
     /// Checks this step, and those inside it.
-    pub fn check(&self, depth: usize, action: ActionCheck) -> Result<(), Flaw> {
+    pub fn check(&self, depth: usize, known: &Known) -> Result<(), Flaw> {
         let flaw = |message: String| Err(Flaw::new(None, "", message));
         let branches = match self {
-            Self::Call(name) => return action(name),
+            Self::Call(name) => return (known.action)(name),
             Self::WaitFor(event) if event.is_empty() || event.contains(char::is_whitespace) => {
                 return flaw(format!("{} is not an event's name, which is one word", quoted(event)));
             }
-            Self::Tween(Tween { target, to, .. }) if to.is_empty() || !to.iter().all(|number| number.is_finite()) => {
-                return flaw(format!("the tween of {} needs a finite number, a vector or a colour", quoted(target)));
+            Self::Tween(tween) => return tween.check(known),
+            Self::Race(branches) if branches.is_empty() => return flaw("a race needs at least one branch".into()),
+            Self::Repeat(None, body) if !body.iter().any(Self::waits) => {
+                return flaw("this endless loop never waits; give it a wait or a tween".into());
             }
             Self::Repeat(_, body) => std::slice::from_ref(body),
             Self::Together(branches) | Self::Race(branches) => branches,
@@ -155,7 +168,16 @@ impl Step {
         if depth == limits::SEQUENCE_NESTING {
             return flaw(format!("steps are nested past the limit of {} levels", limits::SEQUENCE_NESTING));
         }
-        branches.iter().flatten().try_for_each(|step| step.check(depth + 1, action))
+        branches.iter().flatten().try_for_each(|step| step.check(depth + 1, known))
+    }
+
+    fn waits(&self) -> bool {
+        match self {
+            Self::Send(_) | Self::Effect(_) | Self::Call(_) => false,
+            Self::Wait(_) | Self::WaitFor(_) | Self::Tween(_) => true,
+            Self::Repeat(_, body) => body.iter().any(Self::waits),
+            Self::Together(branches) | Self::Race(branches) => branches.iter().flatten().any(Self::waits),
+        }
     }
 }
 
@@ -163,6 +185,19 @@ impl Tween {
     fn new(target: &str, to: &impl Serialize, over: Time, ease: Ease) -> Self {
         let to = Value::of(to).ok().and_then(numbers_of).unwrap_or_default();
         Self { target: target.to_owned(), to, relative: false, over, ease }
+    }
+
+    fn check(&self, known: &Known) -> Result<(), Flaw> {
+        let flaw = |problem: &str| Flaw::new(None, "", format!("the tween of {} {problem}", quoted(&self.target)));
+        if self.to.is_empty() || !self.to.iter().all(|number| number.is_finite()) {
+            return Err(flaw("needs a finite number, a vector or a colour"));
+        }
+        match (self.target.split_once('.'), known.controllers.map(|names| names.iter().copied())) {
+            (Some((first, _)), Some(names)) if controller_of(&self.target, names.clone()).is_none() => {
+                Err(flaw("names no registered controller").nearest(first, names))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The target's numbers when this share of the time has passed.

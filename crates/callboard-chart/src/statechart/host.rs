@@ -19,9 +19,9 @@ use crate::{
 /// Something that a chart has started and may have to end.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Held {
-    /// A delayed signal that can be cancelled.
+    /// A delayed signal.
     Signal {
-        id: Name,
+        id: Option<Name>,
         timer: Timer,
     },
     /// It stays after it has rung, until its state is left.
@@ -67,6 +67,21 @@ fn failed(what: &str, name: &Written, error: &Error) -> Box<str> {
 impl ActorHost<'_, '_> {
     fn release(&mut self, which: impl Fn(&Held) -> bool) -> Result {
         self.held.extract_if(.., |held| which(held)).try_for_each(|held| held.release(self.cx))
+    }
+
+    fn cancel_where(&mut self, is_meant: impl Fn(Option<&Name>) -> bool) {
+        self.held.retain(|held| {
+            let (id, timer) = match held {
+                Held::Signal { id, timer } => (id.as_ref(), *timer),
+                Held::TimeOut { id, timer } => (Some(id), *timer),
+                Held::Sequence { .. } | Held::State { .. } => return true,
+            };
+            let meant = is_meant(id);
+            if meant {
+                self.cx.cancel(timer);
+            }
+            !meant
+        });
     }
 
     /// A name that is not registered has a stand-in, or the app would not have been built.
@@ -152,25 +167,24 @@ impl Host for ActorHost<'_, '_> {
         let timer =
             if *timeout { self.cx.after(*delay, TimeOut { node, name }) } else { self.cx.after(*delay, Signal(name)) };
         let timer = timer.map_err(|refusal| refusal.to_string())?;
-        if let Some(id) = id.clone() {
-            // Signals that have been delivered are forgotten when the list's length doubles, so that it stays short.
-            if self.held.len().is_power_of_two() {
-                self.held
-                    .retain(|held| !matches!(held, Held::Signal { timer, .. } if self.cx.time_left(*timer).is_none()));
-            }
-            self.held.push(if *timeout { Held::TimeOut { id, timer } } else { Held::Signal { id, timer } });
+        // Signals that have been delivered are forgotten when the list's length doubles, so that it stays short.
+        if self.held.len().is_power_of_two() {
+            self.held.retain(|held| !matches!(held, Held::Signal { timer, .. } if self.cx.time_left(*timer).is_none()));
         }
+        self.held.push(if *timeout {
+            Held::TimeOut { id: event.clone(), timer }
+        } else {
+            Held::Signal { id: id.clone(), timer }
+        });
         Ok(())
     }
 
     fn cancel(&mut self, wanted: &str) {
-        self.held.retain(|held| match held {
-            Held::Signal { id, timer } | Held::TimeOut { id, timer } if **id == *wanted => {
-                self.cx.cancel(*timer);
-                false
-            }
-            _ => true,
-        });
+        self.cancel_where(|id| id.is_some_and(|id| **id == *wanted));
+    }
+
+    fn cancel_all(&mut self) {
+        self.cancel_where(|_| true);
     }
 
     fn log(&mut self, text: &str) {

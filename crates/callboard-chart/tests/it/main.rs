@@ -1,0 +1,11 @@
+//! Charts and sequences, on actors in real worlds.
+
+mod files;
+mod game;
+mod limits;
+mod outline;
+mod random;
+mod reload;
+mod semantics;
+mod sequences;
+mod support;
