@@ -29,6 +29,11 @@ pub(super) fn decode<'de, S: DeserializeSeed<'de>>(
     })
 }
 
+/// A name without its case and separators.
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).flat_map(char::to_lowercase)
+}
+
 struct Context<'a> {
     links: &'a dyn Links,
     /// The fields that an error has passed on its way out, innermost first.
@@ -202,13 +207,17 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     fn deserialize_enum<V: Visitor<'de>>(
         self,
         _: &'static str,
-        _: &'static [&'static str],
+        variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Problem> {
         match self.bare().value {
             Value::Variant(name, fields) => visitor.visit_enum(Chosen { name, fields: self.at(fields) }),
-            // Editors write a choice as text.
-            Value::Text(name) => visitor.visit_enum(Chosen { name, fields: self.at(&Value::Unit) }),
+            // Editors write a choice as text, in their own style: `Long_bow` for `LongBow`.
+            Value::Text(name) => {
+                let mut alike = variants.iter().filter(|variant| letters(variant).eq(letters(name)));
+                let name = if let (Some(only), None) = (alike.next(), alike.next()) { only } else { name.as_str() };
+                visitor.visit_enum(Chosen { name, fields: self.at(&Value::Unit) })
+            }
             other => Err(Problem(format!("expected the name of a variant, found {other}"))),
         }
     }
