@@ -6,7 +6,7 @@ use callboard_core::Source;
 use serde_json::value::RawValue;
 
 use crate::files::Relative;
-use crate::node::Node;
+use crate::node::{Json, Node};
 use crate::report::{At, Result};
 
 /// How deeply groups, properties and elements may nest.
@@ -64,13 +64,21 @@ impl Document {
         }
         match body.as_bytes().first() {
             Some(b'<') => read(&Node::xml(self, self.parse_xml()?.root_element())),
-            Some(b'{' | b'[') => read(&Node::json(self, self.parse_json()?)?),
+            Some(b'{' | b'[') => read(&Json::root(self, self.parse_json()?).object()?),
             None => Err(self.place_of(body).error("", "the file is empty")),
             _ if body.starts_with("version https://git-lfs") => {
                 Err(self.place_of(body).error("", "this is a Git LFS pointer; run `git lfs pull` to get the file"))
             }
             _ => Err(self.place_of(body).error("", "the file is neither JSON nor XML")),
         }
+    }
+
+    /// For a file that is one list: a JSON array, or the elements called `tag` in an XML root.
+    pub fn with_list<T>(&self, tag: &str, read: impl FnOnce(&[Node]) -> Result<T>) -> Result<T> {
+        if self.body().starts_with('[') {
+            return read(&Json::root(self, self.parse_json()?).objects()?);
+        }
+        self.with_root(|root| read(&root.list("", &[tag])?))
     }
 
     fn parse_json(&self) -> Result<&RawValue> {
@@ -102,7 +110,7 @@ impl Document {
         })
     }
 
-    /// The XML parser recurses once per element and expands entities, so both are bounded before it runs.
+    /// The readers recurse once per element, and the parser expands entities, so both are bounded before it runs.
     fn check_xml_nesting(&self) -> Result<()> {
         let (mut rest, mut depth) = (self.body(), 0_usize);
         while let Some(start) = rest.find('<') {

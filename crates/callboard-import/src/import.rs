@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use callboard_2d::{AddTiles, Images};
-use callboard_core::{App, AppBuilder, BuildError, Source};
+use callboard_core::{App, AppBuilder, BuildError, ContentError, Source};
 
 use crate::convert::{Converted, convert};
 use crate::files::{Files, Relative};
 use crate::model::Map;
 use crate::node::Node;
 use crate::reading::Reading;
-use crate::report::{Budget, Result};
+use crate::report::{At, Budget, Result};
 use crate::{Atlas, Counts, ImportPlugin, Warning, ldtk, tiled};
 
 /// An LDtk project, a Tiled map or a Tiled world, to add to an app. Its kind is told from what it holds.
@@ -45,6 +45,12 @@ pub struct Imported {
 /// The service that remembers an app's imports.
 #[derive(Clone, Default)]
 struct History(Vec<Record>);
+
+impl History {
+    fn of(app: &App) -> impl Iterator<Item = &Record> {
+        app.service::<Self>().into_iter().flat_map(|history| &history.0)
+    }
+}
 
 #[derive(Clone)]
 struct Record {
@@ -87,9 +93,17 @@ impl Import {
 
     /// Builds an app, reading again every file that was imported into it. Its prefabs may have changed too.
     ///
-    /// Each file that is looked for is added to `files`, also on failure, so that a host knows what to watch.
-    pub fn rebuild(mut builder: AppBuilder, files: &mut Vec<PathBuf>) -> Result<Imported, BuildError> {
-        let History(records) = std::mem::take(builder.service_mut());
+    /// `embedded` gives the present text of each embedded file. Each file that is looked for on disk is added to
+    /// `files`, also on failure, so that a host knows what to watch.
+    pub fn rebuild(
+        mut builder: AppBuilder,
+        mut embedded: impl FnMut(&Source) -> Result<Source, ContentError>,
+        files: &mut Vec<PathBuf>,
+    ) -> Result<Imported, BuildError> {
+        let History(mut records) = std::mem::take(builder.service_mut());
+        for source in records.iter_mut().flat_map(|record| record.import.embedded.iter_mut().flatten()) {
+            *source = embedded(source)?;
+        }
         *builder.service_mut() = Atlas::default();
         let first = builder.first_level_name().map(str::to_owned);
         records.iter().flat_map(|record| &record.levels).for_each(|level| _ = builder.remove_level(level));
@@ -112,10 +126,14 @@ impl Import {
         Ok(all)
     }
 
-    /// The files on disk that were read for an app's imports.
+    /// The files on disk that were read or looked for by an app's imports, images too.
     pub fn files_of(app: &App) -> impl Iterator<Item = &Path> {
-        let records = app.service::<History>().into_iter().flat_map(|history| &history.0);
-        records.flat_map(|record| &record.files).map(PathBuf::as_path)
+        History::of(app).flat_map(|record| &record.files).map(PathBuf::as_path)
+    }
+
+    /// The files of an app's [embedded](Self::embedded) imports.
+    pub fn embedded_in(app: &App) -> impl Iterator<Item = &Source> {
+        History::of(app).flat_map(|record| record.import.embedded.iter().flatten())
     }
 
     fn add_noting_files(&self, app: &App, files: &mut Vec<PathBuf>) -> Result<Imported, BuildError> {
@@ -127,7 +145,7 @@ impl Import {
 
         let folder = self.path.parent().unwrap_or(Path::new(""));
         let source = self.embedded.as_ref().map_or_else(|| Files::on_disk(folder), |all| Files::embedded(folder, all));
-        let mut reading = Reading::new(source, Budget::new(rules.size_limit), format!("import {}/", number + 1));
+        let mut reading = Reading::new(source, Budget::new(rules.size_limit), format!("import {}/", number + 1), app);
         let converted = self
             .read(&mut reading)
             .and_then(|maps| convert(maps, self.first_name.as_deref(), app, &rules, &mut reading));
@@ -139,6 +157,17 @@ impl Import {
         let record = Record { import: self.clone(), levels: names.clone(), files };
         let earlier = records.splice(number..records.len().min(number + 1), [record]).next();
         earlier.iter().flat_map(|record| &record.levels).for_each(|level| _ = builder.remove_level(level));
+
+        let replaces = |name: &&String| {
+            app.levels().any(|level| level == *name)
+                && self.first_name.as_ref() != Some(name)
+                && earlier.as_ref().is_none_or(|record| !record.levels.contains(name))
+        };
+        for name in names.iter().filter(replaces) {
+            reading.warnings.level = Some(name.clone());
+            let at = At::file(&self.path.to_string_lossy());
+            reading.warnings.add(&at, "", "it replaces the game's other level of this name");
+        }
 
         builder.plugin(rules);
         areas.iter_mut().for_each(|area| area.world.0 = number);

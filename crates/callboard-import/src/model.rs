@@ -247,7 +247,9 @@ pub(crate) fn overlay(under: &mut Fields, over: Fields) {
 
 /// Roughly the bytes that a copy takes.
 pub(crate) fn weight(fields: &Fields) -> usize {
-    fields.iter().map(|(name, field)| name.len() + field.data.weight()).sum()
+    // The tree makes room for about a dozen entries at a time.
+    let spare = if fields.is_empty() { 0 } else { 12 * size_of::<(String, Field)>() };
+    spare + fields.iter().map(|(name, field)| size_of::<String>() + name.len() + field.data.weight()).sum::<usize>()
 }
 
 /// A name without its case and separators. LDtk restyles identifiers, so `max_speed` may be saved as `Max_speed`.

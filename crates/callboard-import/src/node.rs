@@ -94,11 +94,6 @@ impl<'a> Node<'a> {
         Self { document, text: &element.document().input_text()[element.range()], form: Form::Xml(element) }
     }
 
-    pub fn json(document: &'a Document, value: &'a RawValue) -> Result<Self> {
-        let Members(members) = Json { document, value, key: "" }.parse()?;
-        Ok(Self { document, text: value.get(), form: Form::Json(members) })
-    }
-
     pub fn at(&self) -> At {
         self.document.place_of(self.text)
     }
@@ -203,6 +198,10 @@ pub(crate) struct Json<'a, 'k> {
 }
 
 impl<'a, 'k> Json<'a, 'k> {
+    pub fn root(document: &'a Document, value: &'a RawValue) -> Self {
+        Self { document, value, key: "" }
+    }
+
     pub fn text(&self) -> &'a str {
         self.value.get()
     }

@@ -1,12 +1,13 @@
 //! What the readers of both formats share while they work.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use callboard_2d::SharedStr;
+use callboard_core::App;
 
 use crate::document::Document;
 use crate::files::{Files, Relative};
-use crate::model::{Fields, weight};
+use crate::model::{Fields, fold, weight};
 use crate::node::Node;
 use crate::report::{At, Budget, Result, Warnings};
 
@@ -15,13 +16,20 @@ pub(crate) struct Reading {
     pub budget: Budget,
     pub warnings: Warnings,
     image_prefix: String,
+    /// The folded names of the game's prefabs.
+    prefabs: BTreeSet<String>,
     /// Each image that has been named, and why it is missing if it is.
     pub images: BTreeMap<Relative, (SharedStr, Option<String>)>,
 }
 
 impl Reading {
-    pub fn new(files: Files, budget: Budget, image_prefix: String) -> Self {
-        Self { files, budget, warnings: Warnings::default(), image_prefix, images: BTreeMap::new() }
+    pub fn new(files: Files, budget: Budget, image_prefix: String, app: &App) -> Self {
+        let prefabs = app.prefabs().map(fold).collect();
+        Self { files, budget, warnings: Warnings::default(), image_prefix, prefabs, images: BTreeMap::new() }
+    }
+
+    pub fn has_prefab(&self, name: &str) -> bool {
+        self.prefabs.contains(&fold(name))
     }
 
     /// Reads the file that `field` of `referrer` names.

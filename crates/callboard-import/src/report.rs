@@ -144,14 +144,16 @@ impl Budget {
             limit if limit.is_multiple_of(1 << 20) => format!("{} MiB", limit >> 20),
             limit => format!("{limit} bytes"),
         };
-        Err(at.error(field, format!("{what} takes the import past the limit of {limit} once unpacked")))
+        Err(at.error(field, format!("{what} takes the import past its size limit of {limit} once unpacked")))
     }
 
     pub fn count_tiles(&mut self, count: usize, at: impl FnOnce() -> At) -> Result<()> {
         self.tiles += count as u64;
         let limit = self.limit / Self::BYTES_PER_TILE;
         if self.tiles > limit {
-            return Err(at().error("", format!("the import is past the limit of {limit} tiles and cells")));
+            return Err(
+                at().error("", format!("the import is past its size limit, which allows {limit} tiles and cells"))
+            );
         }
         Ok(())
     }

@@ -31,7 +31,8 @@ impl LevelReader<'_> {
         };
         entity.fields =
             self.fields(node, first_cell).map_err(|error| self.reading.warnings.blame(error, &entity.subject()))?;
-        if let Some(tile) = node.child("__tile")? {
+        // A prefab has its own looks, so its tile is only the editor's icon.
+        if let Some(tile) = node.child("__tile")?.filter(|_| !self.reading.has_prefab(&entity.class)) {
             entity.shape = self.entity_tile(&tile, &entity, &definition.tile_mode)?;
         }
         Ok(entity)
@@ -63,7 +64,7 @@ impl LevelReader<'_> {
             _ => (ratio, false),
         };
         if matches!(mode, "Repeat" | "NineSlice") && ratio != Vec2::ONE {
-            let message = format!("the tile mode {mode} is not supported; without a prefab, the tile is stretched");
+            let message = format!("the tile mode {mode} is not supported; the tile is stretched");
             self.reading.warnings.add(&entity.at, &entity.subject(), message);
         }
         if cropped {

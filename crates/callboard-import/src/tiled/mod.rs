@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use callboard_2d::{Color, Rect};
-use glam::{BVec2, Vec2};
+use glam::{BVec2, IVec2, Vec2};
 
 use self::object::Object;
 use self::projection::Projection;
@@ -168,7 +168,13 @@ impl MapReader<'_, '_> {
                 self.project.reading.warnings.add(&at, &subject, message);
             }
             let content = match node.tag().map_or_else(|| node.need("type"), |tag| Ok(tag.to_owned()))?.as_str() {
-                "layer" | "tilelayer" => self.tile_layer(&node, look, &subject)?,
+                "layer" | "tilelayer" => {
+                    // Early versions could move a layer by whole cells.
+                    let cells = node.pair("x", "y", Vec2::ZERO)?;
+                    look.offset +=
+                        self.projection.cell_corner(cells.as_ivec2()) - self.projection.cell_corner(IVec2::ZERO);
+                    self.tile_layer(&node, look, &subject)?
+                }
                 "objectgroup" => self.object_layer(&node)?,
                 "imagelayer" => {
                     // Before Tiled 0.15, an image layer's offset was its position.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use callboard_2d::{Color, Rect, math};
+use callboard_2d::{Color, math};
 use glam::Vec2;
 
 use super::properties::{class, color};
@@ -10,6 +10,7 @@ use super::tileset::{TileRef, Tilesets, alignment};
 use super::{MapReader, Project};
 use crate::model::{Content, Entity, Fields, Shape, overlay, weight};
 use crate::node::{Node, Scalar};
+use crate::outline;
 use crate::report::{Result, excerpt};
 
 /// An object as Tiled stores it, with its template applied.
@@ -48,6 +49,12 @@ impl Project<'_> {
             .properties(node, self.reading)
             .map_err(|error| self.reading.warnings.blame(error, &entity.subject()))?;
         overlay(&mut entity.fields, own);
+        for style in ["wrap", "bold", "italic", "underline", "strikeout"] {
+            if node.child("text")?.map_or(Ok(false), |text| text.or(style, false))? {
+                let message = format!("the text setting `{style}` is not supported");
+                self.reading.warnings.add(&entity.at, &entity.subject(), message);
+            }
+        }
         let gid = node.get::<i64>("gid")?.and_then(|gid| tilesets.resolve(gid as u32));
         Ok(Object { entity, tile: gid.or(tile) })
     }
@@ -160,9 +167,9 @@ impl MapReader<'_, '_> {
         } else {
             to_pivot = self.projection.vector(entity.size / 2.0);
             if self.projection.vector(Vec2::ONE) != Vec2::ONE {
-                // On an isometric or oblique map, a box is drawn as a parallelogram.
-                let corners = Rect::centered(Vec2::ZERO, entity.size).corners().map(|it| self.projection.vector(it));
-                entity.shape = Shape::Path { points: corners.into(), closed: true };
+                // On an isometric or oblique map, a box is drawn as a parallelogram, and an ellipse is sheared with it.
+                let points = outline::points(&entity).0.into_iter().map(|it| self.projection.vector(it)).collect();
+                entity.shape = Shape::Path { points, closed: true };
             }
         }
         entity.position = self.projection.point(entity.position) + math::rotate(to_pivot, entity.rotation);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use callboard_2d::Color;
 
-use crate::document::MAX_DEPTH;
+use crate::document::{Document, MAX_DEPTH};
 use crate::files::Relative;
 use crate::model::{Data, Field, Fields, overlay};
 use crate::node::{Json, Node, Scalar};
@@ -92,7 +92,31 @@ impl Types {
             }
         }
         classes.keys().try_for_each(|name| types.define(name, &classes, &mut Vec::new(), reading))?;
+        if let Some(file) = project.path("objectTypesFile")? {
+            types.read_object_types(&reading.open(&file, project, "objectTypesFile")?)?;
+        }
         Ok(types)
+    }
+
+    /// Before Tiled 1.9, the defaults of objects were in a file of their own.
+    fn read_object_types(&mut self, file: &Document) -> Result<()> {
+        file.with_list("objecttype", |nodes| {
+            for node in nodes {
+                let mut defaults = Fields::new();
+                for property in node.list("properties", &["property"])? {
+                    let name: String = property.need("name")?;
+                    let text = property.get("default")?.or(property.get("value")?);
+                    let data = match text {
+                        Some(text) => self.scalar(text, &Kind::of(&property)?, &file.path),
+                        None => Ok(Data::Unset),
+                    };
+                    let data = data.map_err(|message| property.at().error(&name, message))?;
+                    defaults.insert(name, Field { at: property.at(), data });
+                }
+                self.classes.entry(node.need("name")?).or_insert(Class { defaults, ..Class::default() });
+            }
+            Ok(())
+        })
     }
 
     /// Defines a class after those that its members use. `chain` is the classes that are waiting for this one.

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use callboard::import::{Atlas, Counts, Import};
-use callboard::{App, Error, Inputs, Level, Prefab, Result, Source, World, printable};
+use callboard::import::{Atlas, Counts, Import, ImportPlugin};
+use callboard::{App, Error, Inputs, Level, Limits, Prefab, Result, Source, World, printable};
 
 #[derive(clap::Args)]
 pub(crate) struct Summary {
@@ -14,12 +14,16 @@ pub(crate) struct Summary {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// How many MiB an LDtk or Tiled file may unpack to; it may have 16,384 tiles for each
+    #[arg(long, value_name = "MIB", default_value_t = (Limits::FILE_BYTES >> 20) as u32)]
+    size_limit: u32,
 }
 
 impl Summary {
     pub(crate) fn execute(&self) -> Result<ExitCode> {
         let is_ron = self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"));
-        let (counts, places) = if is_ron { (read_ron(&self.file)?, Vec::new()) } else { import(&self.file)? };
+        let (counts, places) =
+            if is_ron { (read_ron(&self.file)?, Vec::new()) } else { import(&self.file, self.size_limit)? };
         let mut out = io::stdout().lock();
         if self.json {
             writeln!(out, "{}", serde_json::to_string(&counts)?)?;
@@ -46,8 +50,9 @@ fn read_ron(path: &Path) -> Result<Counts> {
 }
 
 /// Imports the file into an empty game, and runs each of its levels for a tick. Gives a line about each, too.
-fn import(path: &Path) -> Result<(Counts, Vec<String>)> {
-    let imported = Import::file(path).add_to(&App::builder().build()?)?;
+fn import(path: &Path, size_limit: u32) -> Result<(Counts, Vec<String>)> {
+    let game = App::builder().plugin(ImportPlugin::new().size_limit(u64::from(size_limit) << 20)).build()?;
+    let imported = Import::file(path).add_to(&game)?;
     imported.warnings().iter().for_each(|warning| _ = writeln!(io::stderr(), "warning: {warning}"));
     let mut world = World::new(imported.app(), 0);
     for (index, level) in imported.levels().iter().enumerate() {

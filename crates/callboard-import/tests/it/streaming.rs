@@ -1,0 +1,50 @@
+//! Keeping the levels around an actor loaded.
+
+use crate::support::*;
+
+/// A to D side by side, with the hero in A.
+fn corridor() -> TestWorld {
+    let hero = json!([entities(json!([entity("Hero", "h", json!([]))]))]);
+    let levels = (0..)
+        .zip(["A", "B", "C", "D"])
+        .map(|(at, name)| level(name, [at * 48, 0], if at == 0 { hero.clone() } else { json!([]) }));
+    start(&[("a.ldtk", &project(levels.collect()).to_string())])
+}
+
+fn walk_to(world: &mut TestWorld, x: f32) -> String {
+    let hero = world.find("hero").unwrap();
+    world.edit(|cx| cx.set_world_position(hero, vec2(x, 8.0))).unwrap();
+    let mut levels: Vec<_> = world.run(1).levels().map(|(_, name)| name).collect();
+    levels.sort_unstable();
+    levels.concat()
+}
+
+#[test]
+fn the_level_of_the_hero_and_its_neighbours_are_loaded() {
+    let mut world = corridor();
+    assert_eq!([8.0, 50.0, 100.0, 150.0, 900.0].map(|x| walk_to(&mut world, x)), ["AB", "ABC", "BCD", "CD", "CD"]);
+}
+
+#[test]
+fn the_hero_is_not_placed_again_when_its_level_comes_back() {
+    let mut world = corridor();
+    let hero = world.find("hero").unwrap();
+    assert_eq!([150.0, 8.0].map(|x| walk_to(&mut world, x)), ["CD", "AB"]);
+    assert_eq!(world.actors::<StreamLevels>().collect::<Vec<_>>(), [hero]);
+}
+
+#[test]
+fn neighbours_touch_at_one_depth_or_overlap_at_the_next() {
+    let at = |name, place, depth| with(level(name, place, json!([])), json!({"worldDepth": depth}));
+    let levels = json!([
+        at("Here", [0, 0], 0),
+        at("Corner", [48, 32], 0),
+        at("Apart", [49, 0], 0),
+        at("Above", [10, 10], 1),
+        at("AboveBeside", [48, 0], 1),
+        at("FarAbove", [0, 0], 2),
+    ]);
+    let imported = try_import(&[("a.ldtk", &project(levels).to_string())]).unwrap();
+    let atlas = imported.app().service::<Atlas>().unwrap();
+    assert_eq!(atlas.neighbours(&atlas.areas()[0]).map(Area::name).collect::<Vec<_>>(), ["Corner", "Above"]);
+}
