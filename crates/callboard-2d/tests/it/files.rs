@@ -63,3 +63,13 @@ fn a_broken_tile_layer_is_refused() {
     assert_eq!(tiles.add_layer(TileLayer::new("b", Vec2::X)), Err(TilesError::BadCellSize("b".into())));
     assert_eq!(tiles.layers().len(), 0);
 }
+
+#[test]
+fn a_game_that_forgets_the_plugin_is_told_to_add_it() {
+    let mut world = start(&App::builder());
+    let node = spawn(&mut world, ());
+    let refusal = world.edit(|cx| cx.spawn(square(1.0))).unwrap_err().to_string();
+    for message in [refusal, world.world_position(node).unwrap_err().to_string()] {
+        assert!(message.contains("add the plugin that brings it"), "{message}");
+    }
+}

@@ -1,6 +1,6 @@
 //! What a hook returns when it fails, and why a look-up found nothing.
 
-use super::{Actor, short_name};
+use super::{Actor, refusal::how_to_register, short_name};
 use std::{any::Any, error, fmt};
 
 /// What hooks return.
@@ -97,7 +97,7 @@ impl fmt::Display for LookupError {
             Missing::NoController => write!(f, "actor {actor} has no `{name}`"),
             Missing::Running => write!(f, "the `{name}` of actor {actor} is in use; inside its own hook, use `self`"),
             Missing::Unregistered => {
-                write!(f, "`{name}` is not registered; add `.controller::<{name}>(..)` to the app")
+                write!(f, "`{name}` is not registered; {}", how_to_register(self.type_name, "controller"))
             }
         }
     }

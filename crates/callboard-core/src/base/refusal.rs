@@ -7,7 +7,7 @@ use super::{Actor, LevelId, LookupError, Player, short_name};
 #[non_exhaustive]
 pub enum Refusal {
     /// A type was used before it was registered, or in another role.
-    #[error("`{0}` is not registered as {1} {role}; add `.{role}::<{0}>(..)` to the app", short_name(.type_name), article(.role))]
+    #[error("`{0}` is not registered as {1} {role}; {2}", short_name(.type_name), article(.role), how_to_register(.type_name, .role))]
     #[non_exhaustive]
     Unregistered {
         /// The Rust type.
@@ -79,7 +79,7 @@ pub enum Refusal {
     #[error("nothing can be spawned while the world {0}")]
     Closed(&'static str),
     /// The player has not joined.
-    #[error("{0} is not in this world")]
+    #[error("{0} is not in this world; players join during a tick, which `PlayerJoined` tells of")]
     NoSuchPlayer(Player),
     /// The level is not loaded.
     #[error("{0} is not loaded")]
@@ -90,6 +90,16 @@ pub enum Refusal {
     /// A number or value is outside what the verb takes.
     #[error("{0}")]
     Invalid(String),
+}
+
+/// A plugin's types come with systems and resources, so registering one of them alone would not make it work.
+pub(super) fn how_to_register(type_name: &str, role: &str) -> String {
+    let alone = format!("`.{role}::<{}>(..)`", short_name(type_name));
+    if type_name.starts_with("callboard_") && !type_name.starts_with(env!("CARGO_CRATE_NAME")) {
+        format!("add the plugin that brings it to the app, or {alone} if there is none")
+    } else {
+        format!("add {alone} to the app")
+    }
 }
 
 fn article(word: &str) -> &'static str {

@@ -3,4 +3,5 @@
 #[allow(dead_code, reason = "a topic uses only some of it")]
 mod support;
 
+mod advice;
 mod starting;

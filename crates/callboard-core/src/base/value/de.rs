@@ -190,6 +190,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         let items = match inner.value {
             Value::Unit => &[][..],
             Value::Struct(fields) => fields,
+            other if name == Link::MARK => {
+                return Err(Problem(format!("expected a link, such as Link(\"name\"), found {other}")));
+            }
             other => {
                 let fields = known.iter().map(|name| format!("{name}: ..")).collect::<Vec<_>>().join(", ");
                 return Err(Problem(format!("expected ({fields}), found {other}")));
