@@ -8,6 +8,7 @@ use crate::controller::{Controller, Several, Spawnable};
 use crate::cx::{Cx, RenderCx};
 use crate::machine::{Change, State};
 use crate::records::{Cull, Timer};
+use crate::system::System;
 
 macro_rules! forward {
     ($type:ident.$inner:tt: $(fn $name:ident $([$($generics:tt)*] [$($names:tt)*])? ($($arg:ident: $kind:ty),*) $(-> $answer:ty)?;)*) => {
@@ -69,6 +70,8 @@ forward! { Cx.0:
     fn possess(player: Player, actor: Actor) -> Done;
     fn release(actor: Actor) -> Option<Player>;
 
+    fn set_system_on[S: System][S](on: bool) -> Done;
+
     fn open_level(name: &str) -> Result<LevelId, Refusal>;
     fn add_level(name: &str) -> Result<LevelId, Refusal>;
     fn add_level_under(name: &str, anchor: Actor) -> Result<LevelId, Refusal>;
@@ -81,6 +84,7 @@ forward! { Cx.0:
 
 forward! { RenderCx.cx:
     fn view_of[V: Default + Send + Sync + 'static][V](node: Actor) -> Option<&mut V>;
+    fn find_view[V: 'static][V](node: Actor) -> Option<&mut V>;
     fn set_render_culled(actor: Actor, culled: bool) -> Done;
     fn command[C: Data][C](command: C) -> Done;
     fn report(error: impl Into<Error>);

@@ -8,6 +8,7 @@ use crate::controller::{Bundle, Controller};
 use crate::cx::{Actors, Cx, FrameCx, Peek, RenderCx, WorldCx};
 use crate::machine::{Machine, MachineKind, State};
 use crate::records::{Cull, Dial, Input, Step, Timer};
+use crate::system::System;
 use std::any::type_name;
 
 pub(crate) trait Looks {
@@ -239,7 +240,7 @@ pub trait Inspect: Looks {
         self.peek().state_kind::<M>(node).map(|current| self.peek().catalog.name(current.0))
     }
 
-    /// Whether any controller or state of a living node, or of its parts, handles this event.
+    /// Whether any controller, state or system's trigger of a living node, or of its parts, handles this event.
     fn hears<E: Data>(&self, node: Actor) -> bool {
         self.peek().hears(node, self.peek().catalog.types.find::<E>())
     }
@@ -312,6 +313,27 @@ pub trait Inspect: Looks {
         resource.and_then(|resource| resource.get()).ok_or(missing)
     }
 
+    /// A system's data. Inside that system's own functions, use `self`.
+    fn system<S: System>(&self) -> Result<&S, Refusal> {
+        self.peek().system_value("system")
+    }
+
+    /// Whether a system is on.
+    fn is_system_on<S: System>(&self) -> bool {
+        let look = self.peek();
+        look.records.state.systems.get(&look.catalog.types.find::<S>()).is_some_and(|system| system.on)
+    }
+
+    /// The living members of a system's group.
+    fn members<S: System>(&self) -> Actors {
+        self.peek().members(self.peek().catalog.types.find::<S>())
+    }
+
+    /// A value that was registered with [`AppBuilder::computed`](crate::AppBuilder::computed).
+    fn computed<V: Data>(&self) -> Result<&V, Refusal> {
+        self.peek().system_value("computed")
+    }
+
     /// The one service that is bound to a type or trait.
     fn service<T: ?Sized + 'static>(&self) -> Result<&std::sync::Arc<T>, Refusal> {
         self.peek().catalog.services.one()
@@ -320,6 +342,15 @@ pub trait Inspect: Looks {
     /// All services that are bound to a type or trait, in the order of binding.
     fn services<T: ?Sized + 'static>(&self) -> impl Iterator<Item = &std::sync::Arc<T>> {
         self.peek().catalog.services.all()
+    }
+}
+
+impl<'a> Peek<'a> {
+    fn system_value<T: Data>(self, role: &'static str) -> Result<&'a T, Refusal> {
+        let kind = self.catalog.types.find::<T>();
+        let system =
+            self.records.state.systems.get(&kind).ok_or(Refusal::Unregistered { type_name: type_name::<T>(), role })?;
+        system.value.as_ref().and_then(|value| value.get()).ok_or_else(|| self.catalog.system_in_use(kind))
     }
 }
 

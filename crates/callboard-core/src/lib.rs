@@ -31,7 +31,7 @@ mod world;
 
 pub mod testing;
 
-pub use app::{App, AppBuilder, Autopilot, BuildError, Plugin, Profile, Quit, SaveToProfile, Watch};
+pub use app::{App, AppBuilder, Autopilot, BuildError, Container, Plugin, Profile, Quit, SaveToProfile, Watch};
 pub use base::{
     Actor, Checksum, ContentError, Data, EndReason, Error, Field, FromVar, LevelId, Limits, Link, LookupError, Message,
     Missing, Name, Player, Refusal, Result, Rng, Source, Stage, Time, Value, ValueError, Var, VarError, Wait,
@@ -47,5 +47,5 @@ pub use records::{
     Action, AnyEnded, AnySpawned, AtCap, Axis, Button, Controls, Cull, Culled, Effect, Ended, Fault, Input,
     PlayerJoined, PlayerLeft, Pool, Resumed, Spawned, Timer, Trace, VarChanged,
 };
-pub use system::{DescribeSystem, Phase, System};
+pub use system::{Columns, DescribeSystem, Group, Members, Phase, Reads, Rows, System, Trigger};
 pub use world::{LocalRunner, Pad, Snapshot, World, WorldBuilder};

@@ -10,9 +10,9 @@ pub use callboard_2d::{
 pub use callboard_chart::{AddCharts, Ease, Play, Playing, Sequence, Signal, Statechart};
 pub use callboard_core::{
     Actor, App, AppBuilder, AtCap, Axis, BuildError, Button, Command, Controller, Cull, Cx, Describe, DescribeState,
-    DescribeSystem, EndReason, Ended, Error, FrameCx, Input, Inspect, Level, LevelId, Link, Machine, MachineKind, Pad,
-    Phase, Player, PlayerJoined, PlayerLeft, Plugin, Pool, Prefab, Profile, Quit, RenderCx, Result, SaveToProfile,
-    Script, Source, Spawn, State, System, Time, Timer, World, WorldCx, secs,
+    DescribeSystem, EndReason, Ended, Error, FrameCx, Group, Input, Inspect, Level, LevelId, Link, Machine,
+    MachineKind, Members, Pad, Phase, Player, PlayerJoined, PlayerLeft, Plugin, Pool, Prefab, Profile, Quit, RenderCx,
+    Result, Rows, SaveToProfile, Script, Source, Spawn, State, System, Time, Timer, Trigger, World, WorldCx, secs,
 };
 #[cfg(feature = "import")]
 pub use callboard_import::{Footprint, Import, ImportPlugin};

@@ -53,10 +53,11 @@ pub(super) fn command_event_name(command: &'static str) -> &'static str {
     names.entry(command).or_insert_with(|| format!("Command.{command}").leak())
 }
 
-pub(super) fn assemble(app: &AppBuilder, services: Services) -> Result<App, BuildError> {
+pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
     app.mistakes.first().cloned().map_or(Ok(()), Err)?;
     check_names(app)?;
     check_settings(app)?;
+    let mut container = app.container()?;
     let types = number_types(app);
     let mut assembly = Assembly {
         traits: (0..types.len()).map(|_| Traits::default()).collect(),
@@ -82,14 +83,15 @@ pub(super) fn assemble(app: &AppBuilder, services: Services) -> Result<App, Buil
     let (traits, cast) = assembly.finish();
 
     let mut catalog = Catalog {
-        watched: types.all(Role::Controller).filter(|&kind| types[kind].watched).collect(),
+        watched: types.all(Role::Controller).filter(|&kind| types[kind].watchers.caches).collect(),
+        watched_labels: app.watched_labels(),
         types: types.clone(),
         traits,
         limits: app.limits,
         step: app.step,
         actions: app.actions.clone(),
         content: Content::default(),
-        services,
+        services: Services::default(),
         resources: Vec::new(),
         systems: BTreeMap::new(),
         caches,
@@ -100,12 +102,14 @@ pub(super) fn assemble(app: &AppBuilder, services: Services) -> Result<App, Buil
         match detail {
             Detail::Controller { blank, .. } => blanks.push(blank()),
             Detail::Resource { first, .. } => catalog.resources.push((kind, first.clone())),
-            Detail::System { first, .. } => {
-                _ = catalog.systems.insert(kind, SystemState { value: Some(first.clone()), on: true })
+            Detail::System { first, declared } => {
+                let first = container.system(info.name, &declared.needs, first)?;
+                catalog.systems.insert(kind, SystemState::new(first, !declared.starts_off));
             }
             _ => {}
         }
     }
+    catalog.services = container.finish()?;
     catalog.content = read_content(app, &catalog)?;
     let built = App(Arc::new(Parts { catalog, cast, blanks: blanks.into(), recipe: app.clone() }));
     app.plugins.iter().try_for_each(|(_, plugin)| plugin.check(&built))?;
@@ -161,9 +165,9 @@ fn check_settings(app: &AppBuilder) -> Result<(), BuildError> {
 }
 
 fn number_types(app: &AppBuilder) -> Arc<Types> {
-    let watched: Vec<TypeRef> = app.caches.iter().flat_map(|(_, watch)| watch.0.iter().copied()).collect();
+    let watchers = app.watchers();
     let info = |entry: &Registration| TypeInfo {
-        watched: watched.iter().any(|watched| watched.id == entry.info.id),
+        watchers: watchers(entry.info.id),
         machine: if let Detail::State { machine, .. } = &entry.detail { Some(machine.id) } else { None },
         ..entry.info.clone()
     };
@@ -199,22 +203,22 @@ fn read_content(app: &AppBuilder, catalog: &Catalog) -> Result<Content, BuildErr
     Ok(content)
 }
 
-struct Assembly<'a> {
-    types: &'a Types,
-    traits: Vec<Traits>,
-    cast: Cast,
+pub(super) struct Assembly<'a> {
+    pub types: &'a Types,
+    pub traits: Vec<Traits>,
+    pub cast: Cast,
     states: BTreeMap<Kind, StateTable>,
 }
 
 impl Assembly<'_> {
-    fn need(&self, user: &str, needed: TypeRef, role: Role) -> Result<Kind, BuildError> {
+    pub fn need(&self, user: &str, needed: TypeRef, role: Role) -> Result<Kind, BuildError> {
         let failed =
             |refusal| BuildError::Missing(format!("`{}` needs a type that is missing: {refusal}", short_name(user)));
         needed.resolve(self.types, role).map_err(failed)
     }
 
     /// Notes that `user`, or its machine, handles an event.
-    fn hear(&mut self, user: Kind, event: TypeRef) -> Result<Kind, BuildError> {
+    pub fn hear(&mut self, user: Kind, event: TypeRef) -> Result<Kind, BuildError> {
         let event = self.need(self.types[user].name, event, Role::Event)?;
         let listener = if self.types[user].role == Role::State { self.traits[user.index()].state_of } else { user };
         self.traits[listener.index()].hears.push(event);
@@ -264,19 +268,7 @@ impl Assembly<'_> {
             Detail::Command(wrap) => _ = self.cast.commands.insert(kind, *wrap),
             Detail::Effect { confirmed_only } => self.traits[kind.index()].confirmed_only = *confirmed_only,
             Detail::Resource { per_level, .. } => self.traits[kind.index()].per_level = *per_level,
-            Detail::System { declared, .. } => {
-                self.traits[kind.index()].while_paused = declared.while_paused;
-                for (phase, job) in &declared.phases {
-                    self.cast.phases[*phase as usize].push(Turn::System(kind, job.clone()));
-                }
-                for (after, job) in &declared.renders {
-                    self.cast.renders[usize::from(*after)].push(Turn::System(kind, job.clone()));
-                }
-                for (event, job) in &declared.events {
-                    let event = self.hear(kind, *event)?;
-                    self.cast.audiences[event.index()].systems.push((kind, job.clone()));
-                }
-            }
+            Detail::System { declared, .. } => self.add_system(kind, declared)?,
         }
         Ok(())
     }

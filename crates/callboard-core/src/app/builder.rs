@@ -1,5 +1,6 @@
 //! Registering a game's types and content.
 
+use super::container::{Binding, Factory};
 use super::{App, Autopilot, BuildError, Plugin, Profile, Quit, SaveToProfile};
 use crate::base::{Boxed, Data, Limits, Result, Role, Source, Time, TypeInfo, secs};
 use crate::content::{Level, Prefab};
@@ -8,12 +9,12 @@ use crate::cx::WorldCx;
 use crate::director::{Command, StateAccess, Wrap};
 use crate::machine::{DeclaredState, DescribeState, Machine, MachineKind, State, StateTable};
 use crate::records::{
-    Action, Actions, AnyEnded, AnySpawned, Axis, Button, Culled, Ended, PlayerJoined, PlayerLeft, Resumed, Services,
-    Spawned, VarChanged,
+    Action, Actions, AnyEnded, AnySpawned, Axis, Button, Culled, Ended, PlayerJoined, PlayerLeft, Resumed, Spawned,
+    VarChanged,
 };
 use crate::store::{Column, column_of};
-use crate::system::{DeclaredSystem, DescribeSystem, System};
-use std::any::{Any, TypeId};
+use crate::system::{DeclaredSystem, DescribeSystem, Group, Members, Reads, System};
+use std::any::TypeId;
 use std::{collections::BTreeMap, sync::Arc};
 
 /// One registered type.
@@ -49,8 +50,8 @@ pub(super) enum Detail {
         per_level: bool,
     },
     System {
-        first: Boxed,
-        declared: DeclaredSystem,
+        first: Factory<Boxed>,
+        declared: Arc<DeclaredSystem>,
     },
 }
 
@@ -64,13 +65,6 @@ impl Watch {
         self.0.push(TypeRef::of::<T>());
         self
     }
-}
-
-/// A service that plugins are still adding to.
-#[derive(Clone)]
-struct Shared {
-    value: Arc<dyn Any + Send + Sync>,
-    bind: fn(&(dyn Any + Send + Sync), &mut Services),
 }
 
 /// Collects a game's types, content and services. Mistakes are reported by [`build`](Self::build).
@@ -92,7 +86,8 @@ pub struct AppBuilder {
     pub(super) first_level: Option<String>,
     pub(super) autopilot: Option<Autopilot>,
     pub(crate) plugins: Vec<(TypeRef, Arc<dyn Plugin>)>,
-    shared: BTreeMap<TypeId, Shared>,
+    pub(super) bindings: Vec<Binding>,
+    pub(super) bound_systems: Vec<Registration>,
     pub(super) mistakes: Vec<BuildError>,
 }
 
@@ -113,7 +108,8 @@ impl AppBuilder {
             first_level: None,
             autopilot: None,
             plugins: Vec::new(),
-            shared: BTreeMap::new(),
+            bindings: Vec::new(),
+            bound_systems: Vec::new(),
             mistakes: Vec::new(),
         };
         // The prefix leaves every plain name to games.
@@ -134,9 +130,7 @@ impl AppBuilder {
 
     /// Checks everything, and makes the app.
     pub fn build(&self) -> Result<App, BuildError> {
-        let mut services = Services::default();
-        self.shared.values().for_each(|shared| (shared.bind)(&*shared.value, &mut services));
-        super::assemble::assemble(self, services)
+        super::assemble::assemble(self)
     }
 
     /// Names the game, for its window, its profile and its saves.
@@ -273,9 +267,45 @@ impl AppBuilder {
 
     /// Registers a system, with the data that it starts with.
     pub fn system<S: System>(&mut self, name: &'static str, first: S) -> &mut Self {
-        let mut this = DescribeSystem::new();
-        S::describe(&mut this);
-        self.register::<S>(name, Role::System, Detail::System { first: Boxed::new(first), declared: this.0 })
+        self.add_system(name, DescribeSystem::<S>::declared(), first)
+    }
+
+    /// Registers a value that follows from a group, for [`Inspect::computed`](crate::Inspect::computed).
+    ///
+    /// `compute` runs again at a settle point if members joined or left, or if what it reads of one has changed.
+    ///
+    /// ```
+    /// # use callboard_core::*;
+    /// # use serde::{Deserialize, Serialize};
+    /// #[derive(Clone, PartialEq, Serialize, Deserialize)]
+    /// struct Purse(u32);
+    /// impl Controller for Purse {}
+    ///
+    /// #[derive(Clone, Serialize, Deserialize)]
+    /// struct Gold(u32);
+    ///
+    /// let mut app = App::builder();
+    /// app.controller::<Purse>("Purse").computed("Gold", Group::of::<Purse>(), |purses: Members<Purse>| {
+    ///     Gold(purses.map(|(_, purse)| purse.0).sum())
+    /// });
+    /// let mut world = World::new(&app.build()?, 0);
+    /// world.edit(|cx| cx.spawn(Purse(3)).and(cx.spawn(Purse(4))))?;
+    /// assert_eq!(world.computed::<Gold>()?.0, 7);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn computed<V: Data, R: Reads>(
+        &mut self,
+        name: &'static str,
+        group: Group,
+        compute: impl Fn(Members<R>) -> V + Send + Sync + 'static,
+    ) -> &mut Self {
+        let (declared, first) = DeclaredSystem::computing(group, compute);
+        self.add_system(name, declared, first)
+    }
+
+    fn add_system<S: Data>(&mut self, name: &'static str, declared: DeclaredSystem, first: S) -> &mut Self {
+        let first: Factory<Boxed> = Arc::new(move |_| Ok(Boxed::new(first.clone())));
+        self.register::<S>(name, Role::System, Detail::System { first, declared: declared.into() })
     }
 
     /// Registers a cache, for [`WorldCx::cache`], and says which controllers it depends on.
@@ -284,25 +314,6 @@ impl AppBuilder {
         watch(&mut watched);
         self.caches.push((TypeRef::of::<C>(), watched));
         self
-    }
-
-    /// Binds a service: shared, read-only data or code that hooks reach by its type.
-    pub fn service<T: Send + Sync + 'static>(&mut self, service: T) -> &mut Self {
-        if self.shared.insert(TypeId::of::<T>(), Shared::new(service)).is_some() {
-            let name = crate::base::short_name(std::any::type_name::<T>());
-            self.mistakes.push(BuildError::Invalid(format!("the service `{name}` is bound twice; remove one")));
-        }
-        self
-    }
-
-    /// A service that several plugins add to, such as a table of images. It is made on first use.
-    pub fn service_mut<T: Clone + Default + Send + Sync + 'static>(&mut self) -> &mut T {
-        let shared = self.shared.entry(TypeId::of::<T>()).or_insert_with(|| Shared::new(T::default()));
-        if Arc::get_mut(&mut shared.value).is_none() {
-            shared.value = Arc::new(shared.value.downcast_ref::<Arc<T>>().cloned().unwrap_or_default());
-        }
-        let value = Arc::get_mut(&mut shared.value).and_then(|value| value.downcast_mut::<Arc<T>>());
-        Arc::make_mut(value.expect("services are listed by their type"))
     }
 
     /// Registers a button, and the keys that hold it by default.
@@ -379,16 +390,5 @@ impl AppBuilder {
     pub fn first_level(&mut self, name: impl Into<String>) -> &mut Self {
         self.first_level = Some(name.into());
         self
-    }
-}
-
-impl Shared {
-    fn new<T: Send + Sync + 'static>(service: T) -> Self {
-        Self {
-            value: Arc::new(Arc::new(service)),
-            bind: |value, services| {
-                value.downcast_ref::<Arc<T>>().into_iter().for_each(|service| services.push(service.clone()))
-            },
-        }
     }
 }

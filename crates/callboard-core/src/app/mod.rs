@@ -2,10 +2,13 @@
 
 mod assemble;
 mod builder;
+mod container;
 mod profile;
+mod wiring;
 
 pub use assemble::BuildError;
 pub use builder::{AppBuilder, Watch};
+pub use container::Container;
 pub use profile::{Profile, Quit, SaveToProfile};
 
 use crate::base::{Limits, Player, Result, Source, Time, Value};

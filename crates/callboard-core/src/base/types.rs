@@ -89,10 +89,24 @@ pub(crate) struct TypeInfo {
     pub decoder: Decoder,
     /// For a state, its machine.
     pub machine: Option<TypeId>,
-    /// Writes to it are logged, for a cache or a system.
-    pub watched: bool,
-    /// The log also keeps the value from before the write.
-    pub remembered: bool,
+    pub watchers: Watchers,
+}
+
+/// Who looks at the writes to a controller type.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Watchers {
+    pub caches: bool,
+    pub systems: bool,
+    /// A system compares each value with the one from before the write.
+    pub comparing: bool,
+}
+
+impl Watchers {
+    /// Whether writes are logged.
+    #[inline]
+    pub fn any(self) -> bool {
+        self.caches || self.systems
+    }
 }
 
 impl TypeInfo {
@@ -105,8 +119,7 @@ impl TypeInfo {
             role,
             decoder,
             machine: None,
-            watched: false,
-            remembered: false,
+            watchers: Watchers::default(),
         }
     }
 }
@@ -138,7 +151,7 @@ impl Types {
     }
 
     pub fn same_as(&self, other: &Self) -> bool {
-        let key = |info: &TypeInfo| (info.id, info.name, info.watched, info.remembered);
+        let key = |info: &TypeInfo| (info.id, info.name, info.watchers);
         self.infos.iter().map(key).eq(other.infos.iter().map(key))
     }
 
@@ -241,7 +254,7 @@ impl TypeIndex {
         let mut groups: BTreeMap<usize, Vec<(u64, u16)>> = BTreeMap::new();
         for (info, kind) in infos.iter().zip(0..).skip(1) {
             let column = if info.role == Role::Controller { Kind(kind) } else { Kind::NONE };
-            let unwatched = if info.watched { Kind::NONE } else { column };
+            let unwatched = if info.watchers.any() { Kind::NONE } else { column };
             index.entries[usize::from(kind)] = (info.id, Found { kind: Kind(kind), column, unwatched });
             groups.entry(bits(info.id) as usize % GROUPS).or_default().push((bits(info.id), kind));
         }

@@ -38,6 +38,15 @@ impl<'a> Frame<'a> {
         Self { clock, dt, alpha: 1.0, player: Some(Player::FIRST), effects: &[], proxies_at: None, uncorrected: None }
     }
 
+    /// What a view resolver sees when it runs during a tick: the last frame's clock, standing still.
+    pub(crate) fn between(host: &Host) -> Self {
+        host.last_frame.map_or(Self::new(0.0, 0.0), |(clock, player)| Self::new(clock, 0.0).player(player))
+    }
+
+    pub(crate) fn note_in(&self, host: &mut Host) {
+        host.last_frame = Some((self.clock, self.player));
+    }
+
     /// How far to draw things from the tick before the last (0) to the last (1).
     #[must_use]
     pub fn alpha(self, alpha: f32) -> Self {
@@ -69,13 +78,14 @@ impl<'a> Frame<'a> {
     }
 }
 
-type Local = Box<dyn Any + Send + Sync>;
+pub(crate) type Local = Box<dyn Any + Send + Sync>;
 
 /// What the host holds for one spawn.
 pub(crate) struct Views {
     pub actor: Actor,
     pub birth: [u8; 3],
-    pub values: Vec<Local>,
+    /// Each with the system that resolved it, if one did.
+    pub values: Vec<(Kind, Local)>,
     pub culled: bool,
     /// Controllers and systems whose rendering of this node has panicked.
     pub broken: Vec<Kind>,
@@ -94,6 +104,12 @@ pub(crate) struct Host {
     pub broken: Vec<Kind>,
     /// Reported by render hooks, which cannot raise faults themselves.
     pub errors: Vec<Error>,
+    /// Resolved views whose nodes have vanished, to hand back to their systems.
+    pub orphans: Vec<(Kind, Local)>,
+    /// Whether resolved views have followed their groups since the last restore.
+    pub resolved: bool,
+    /// The clock and the player of the last frame.
+    pub last_frame: Option<(f64, Option<Player>)>,
 }
 
 impl Host {
@@ -115,9 +131,16 @@ impl Host {
             self.views.resize_with(self.views.len().max(node.slot as usize + 1), || None);
             let birth = look.nodes()[node].birth;
             let views = Views { actor: node, birth, values: Vec::new(), culled: false, broken: Vec::new() };
-            self.views[node.slot as usize] = Some(Box::new(views));
+            let stale = self.views[node.slot as usize].replace(Box::new(views));
+            self.orphans.extend(stale.into_iter().flat_map(Views::into_resolved));
         }
         self.views[node.slot as usize].as_deref_mut()
+    }
+
+    /// Drops the views of what has ended, or has vanished in a restore.
+    pub fn sweep(&mut self, look: Peek) {
+        let stale = self.views.iter_mut().filter_map(|views| views.take_if(|views| !views.is_current(look)));
+        self.orphans.extend(stale.flat_map(Views::into_resolved));
     }
 
     pub fn set_culled(&mut self, look: Peek, actor: Actor, culled: bool) -> Result<(), Refusal> {
@@ -135,12 +158,17 @@ impl Views {
         look.extra(self.actor).is_some() && look.nodes()[self.actor].birth == self.birth
     }
 
+    #[expect(clippy::boxed_local, reason = "views are stored boxed")]
+    fn into_resolved(self: Box<Self>) -> impl Iterator<Item = (Kind, Local)> {
+        self.values.into_iter().filter(|(by, _)| *by != Kind::NONE)
+    }
+
     fn get<V: Default + Send + Sync + 'static>(&mut self) -> &mut V {
-        let at = self.values.iter().position(|view| view.is::<V>()).unwrap_or_else(|| {
-            self.values.push(Box::new(V::default()));
+        let at = self.values.iter().position(|(_, view)| view.is::<V>()).unwrap_or_else(|| {
+            self.values.push((Kind::NONE, Box::new(V::default())));
             self.values.len() - 1
         });
-        self.values[at].downcast_mut().expect("it was found by its type")
+        self.values[at].1.downcast_mut().expect("it was found by its type")
     }
 }
 
@@ -226,6 +254,12 @@ impl<'a> FrameCx<'a> {
     /// A node's view of this type, made on first use; `None` if the node is gone.
     pub fn view_of<V: Default + Send + Sync + 'static>(&mut self, node: Actor) -> Option<&mut V> {
         self.host.views_mut(self.look, node).map(Views::get)
+    }
+
+    /// A node's view of this type, if a view resolver or a render hook has made one.
+    pub fn find_view<V: 'static>(&mut self, node: Actor) -> Option<&mut V> {
+        self.host.find(self.look, node)?;
+        self.host.views[node.slot as usize].as_mut()?.values.iter_mut().find_map(|(_, view)| view.downcast_mut())
     }
 
     /// Stops or resumes the rendering of an actor and what is below it, on this host alone.

@@ -30,6 +30,10 @@ impl WorldCx<'_> {
             cx.records.state.nodes[node].level = level;
             cx.inherit(node);
             cx.records.touch(node);
+            // A part's variables are now another actor's.
+            if cx.records.state.nodes.extra(node).part && !cx.catalog.watched_labels.vars.is_empty() {
+                cx.records.pending.systems.regroup.push(node);
+            }
         });
         // It may have come out from under a deferred spawn.
         self.queue_starts(child);

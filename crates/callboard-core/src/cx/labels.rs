@@ -2,7 +2,7 @@
 
 use super::WorldCx;
 use crate::base::{Actor, Boxed, Refusal, Var};
-use crate::records::{Body, Letter, VarChanged};
+use crate::records::{Body, Letter, Step, VarChanged};
 use std::sync::Arc;
 
 impl WorldCx<'_> {
@@ -21,6 +21,7 @@ impl WorldCx<'_> {
             labels.tags.retain(|held| **held != *tag);
             labels.tags.extend(tagged.then(|| tag.into()));
         });
+        self.records.pending.systems.regroup.extend(self.catalog.watched_labels.tags.contains(tag).then_some(node));
         self.records.touch(node);
         Ok(())
     }
@@ -48,6 +49,10 @@ impl WorldCx<'_> {
             None => nodes.vars_mut(actor).remove(&name),
         };
         self.records.touch(actor);
+        // What is set before systems see the actor is no change to them.
+        if self.catalog.watched_labels.vars.contains(&name) && self.records.state.nodes[actor].step >= Step::Announced {
+            self.records.pending.systems.vars.entry((name.clone(), actor)).or_insert_with(|| old.clone());
+        }
         if self.look().hears(actor, self.catalog.types.find::<VarChanged>()) {
             self.queue(Letter { to: Some(actor), body: Body::Event(Boxed::new(VarChanged { name })) });
         }

@@ -14,8 +14,8 @@ mod switches;
 mod timers;
 
 pub use caches::Changes;
-pub(crate) use frame::Host;
 pub use frame::{Frame, FrameCx, RenderCx};
+pub(crate) use frame::{Host, Local};
 pub use peek::Actors;
 pub(crate) use peek::Peek;
 pub(crate) use spawning::{Placing, Request};

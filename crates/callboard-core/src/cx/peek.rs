@@ -1,6 +1,6 @@
 //! Reading a world, which is the same from a hook, a render hook and the host.
 
-use crate::base::{Actor, EndReason, Kind, Link, Player, Refusal, Stage, Time};
+use crate::base::{Actor, EndReason, Kind, Link, Player, Refusal, Stage, Time, Var};
 use crate::records::{Catalog, Extra, Input, Nodes, Records, Step};
 use crate::store::Reader;
 use std::{cell::RefCell, fmt};
@@ -97,10 +97,28 @@ impl<'a> Peek<'a> {
         Input::new(&self.catalog.actions, &self.records.local.typo, seat)
     }
 
-    /// Whether any controller of the node or of its parts handles this event.
+    /// Whether any controller or trigger of the node or of its parts handles this event.
     pub fn hears(self, node: Actor, event: Kind) -> bool {
         let handles = |kind: Kind| self.catalog[kind].hears_any || self.catalog[kind].hears.contains(&event);
-        self.is_alive(node) && self.nodes().scope(node).any(|node| self.kinds(node).any(handles))
+        let triggers = |node| self.catalog[event].heard_by_members.iter().any(|&system| self.is_member(system, node));
+        self.is_alive(node) && self.nodes().scope(node).any(|node| self.kinds(node).any(handles) || triggers(node))
+    }
+
+    /// Whether a system has set up a node that has data, and has not torn it down.
+    #[inline]
+    pub fn is_member(self, system: Kind, node: Actor) -> bool {
+        self.records.state.systems.get(&system).is_some_and(|system| system.members.contains(node.slot))
+    }
+
+    /// A system's living members.
+    pub fn members(self, system: Kind) -> Actors {
+        let slots = self.records.state.systems.get(&system).into_iter().flat_map(|system| system.members.iter());
+        self.living(slots.map(|slot| self.store.handle(slot)))
+    }
+
+    /// A variable of the actor that a node with data belongs to.
+    pub fn var(self, node: Actor, name: &str) -> Option<&'a Var> {
+        self.nodes().labels(self.nodes().actor_of(node))?.vars.get(name)
     }
 
     /// The living nodes that have all of `kinds`.

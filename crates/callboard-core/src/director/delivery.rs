@@ -56,6 +56,7 @@ impl Director<'_> {
                     self.tell(Owner { node: None, kind }, self.event(&event));
                 }
                 (to, Some((_, Alarm::Send(event)))) => self.send_now(to, &event),
+                (_, Some((owner, Alarm::Delay(delay, Some(held))))) => self.end_wait(owner, delay, &held),
                 (Some(node), Some((owner, Alarm::TimeOut { into, nth }))) => {
                     self.offer((node, owner.kind), None, |exit| (exit.into, exit.nth) == (into, nth));
                 }
@@ -100,7 +101,10 @@ impl Director<'_> {
 
     fn send_now(&mut self, to: Option<Actor>, event: &Boxed) {
         match to {
-            Some(node) => self.tell_node(node, self.event(event), None),
+            Some(node) => {
+                self.tell_node(node, self.event(event), None);
+                self.tell_member_triggers(node, self.event(event));
+            }
             None => self.broadcast_now(event, Gates::OPEN),
         }
     }
@@ -124,7 +128,7 @@ impl Director<'_> {
             }
         }
         self.records.recycle(actors);
-        self.tell_systems(event, None);
+        self.tell_systems(event, skip);
     }
 
     /// Broadcasts one of the world's own events at once, if anything handles it.
@@ -161,7 +165,7 @@ impl Director<'_> {
         let only = (listener.kind != Kind::NONE).then_some(listener.kind);
         match listener.node {
             Some(node) if !self.records.state.systems.contains_key(&listener.kind) => self.tell_node(node, event, only),
-            _ => self.tell_systems(event, only),
+            _ => self.tell_system(listener, event),
         }
     }
 
@@ -184,9 +188,6 @@ impl Director<'_> {
         machines().for_each(|&cell| self.tell_state(cell, event));
         machines().for_each(|&cell| self.offer(cell, Some(event), |exit| exit.cause == Cause::Event(event.kind)));
         self.recycle(cells);
-        if only.is_none() {
-            self.tell_member_triggers(root, event);
-        }
     }
 
     fn handle(&mut self, (node, kind): Cell, event: Event, handler: &Handler) {

@@ -2,25 +2,32 @@
 
 mod delivery;
 mod ending;
+mod group_pass;
+mod groups;
 mod levels;
 mod machines;
 mod phases;
+mod reactions;
 mod render;
 mod settle;
 mod starting;
 mod systems;
 mod tick;
+mod triggers;
+mod views;
 
 pub(crate) use render::render;
+pub(crate) use systems::{Watched, Wired};
 pub(crate) use tick::Wrap;
 pub use tick::{Command, Inputs};
+pub(crate) use triggers::Tap;
 
 use crate::base::{Actor, AnyData, Boxed, Error, Kind, Refusal, Result, panic_text};
 use crate::controller::{Handler, Hooks};
-use crate::cx::{Cx, Peek, WorldCx};
+use crate::cx::{Cx, Host, Peek, WorldCx};
 use crate::records::{Catalog, Hook, Records, Site};
 use crate::store::Store;
-use crate::system::{Job, RenderJob};
+use crate::system::RenderJob;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// All of an app's code, arranged for calling.
@@ -31,8 +38,9 @@ pub(crate) struct Cast {
     /// By the kind of the event.
     pub audiences: Vec<Audience>,
     /// Who runs in each fixed-step phase, and in each of the two render phases, in order.
-    pub phases: [Vec<Turn<Job>>; 3],
+    pub phases: [Vec<Turn<Tap>>; 3],
     pub renders: [Vec<Turn<RenderJob>>; 2],
+    pub systems: systems::Wiring,
     /// By the kind of a command: how to make the event that delivers it.
     pub commands: std::collections::BTreeMap<Kind, tick::Wrap>,
 }
@@ -57,7 +65,7 @@ pub(crate) struct StateAccess {
 #[derive(Default)]
 pub(crate) struct Audience {
     pub controllers: Vec<Kind>,
-    pub systems: Vec<(Kind, Job)>,
+    pub systems: Vec<Tap>,
 }
 
 pub(crate) enum Turn<J> {
@@ -80,6 +88,8 @@ type Cell = (Actor, Kind);
 pub(crate) struct Scratch {
     cells: Vec<Vec<Cell>>,
     kept: Vec<(Kind, Boxed)>,
+    tables: Vec<u32>,
+    changed: reactions::Changed,
     due: Vec<(std::cmp::Reverse<u64>, crate::records::Timer)>,
     batch: Vec<(Actor, crate::records::Step)>,
 }
@@ -90,6 +100,8 @@ pub(crate) struct Director<'a> {
     pub store: &'a mut Store,
     pub records: &'a mut Records,
     pub scratch: &'a mut Scratch,
+    /// For view resolvers alone.
+    pub host: &'a mut Host,
 }
 
 impl Director<'_> {
@@ -140,7 +152,7 @@ impl Director<'_> {
         self.records.raise(self.catalog, node, Error::msg(message), true);
         match node.filter(|&node| self.store.reader().has(node, kind)) {
             Some(node) => self.cx().set_odd(node, kind, |odd| odd.disabled = true),
-            None => self.records.state.systems.get_mut(&kind).into_iter().for_each(|system| system.on = false),
+            None => self.halt_system(kind),
         }
     }
 
@@ -161,8 +173,9 @@ impl Director<'_> {
     /// Logs that a running controller may have changed itself, which it can do after a cache has read the log.
     #[inline]
     fn note_write(&mut self, (node, kind): Cell) {
-        if self.catalog.types[kind].watched {
-            _ = self.store.access(None).erased_mut(node, kind);
+        if self.catalog.types[kind].watchers.any() {
+            // The log may clone the value.
+            self.guarded((Some(node), kind), |this| Ok(this.store.access(None).erased_mut(node, kind).is_ok()));
         }
     }
 

@@ -1,9 +1,9 @@
 //! The passes of a fixed-step phase.
 
 use super::{Director, Turn};
-use crate::base::{Actor, Error, Kind, Time, panic_text};
+use crate::base::{Actor, Kind, Result, Time, panic_text};
 use crate::controller::PHASES;
-use crate::records::{Hook, Site};
+use crate::records::Hook;
 use crate::store::{Gates, Walk};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -14,9 +14,7 @@ impl Director<'_> {
         for turn in &self.cast.phases[phase] {
             match *turn {
                 Turn::Controller(kind) if self.catalog[kind].has(hook) => self.run_type(kind, phase, paused),
-                Turn::System(kind, ref job) if !paused || self.catalog[kind].while_paused => {
-                    self.run_system(Site { kind, hook: hook.name(), event: Kind::NONE }, job, None);
-                }
+                Turn::System(_, tap) => self.tick_system(tap, phase, paused),
                 _ => {}
             }
         }
@@ -26,7 +24,7 @@ impl Director<'_> {
         let skip = Gates::OFF | Gates::FRESH | Gates::CULLED | Gates::PROXY.when(PHASES[phase] == Hook::Simulate);
         let frozen = paused && !self.catalog[kind].while_paused;
         // These need something done around each row, so every row goes the slow way.
-        let singly = frozen || self.records.is_tracing() || self.catalog.types[kind].watched;
+        let singly = frozen || self.records.is_tracing() || self.catalog.types[kind].watchers.any();
         let mut nth = 0;
         while let Some(table) = self.store.reader().table_with(kind, nth) {
             nth += 1;
@@ -66,15 +64,29 @@ impl Director<'_> {
     fn run_rows(&mut self, kind: Kind, phase: usize, mut walk: Walk, delta: Time) -> usize {
         self.set_site(kind, PHASES[phase].name());
         let pass = self.cast.member(kind).hooks.passes[phase];
-        let outcome =
-            catch_unwind(AssertUnwindSafe(|| pass(self.store, &mut walk, self.records, self.catalog, delta.into())));
+        self.run_walk(kind, &mut walk, true, |this, walk| {
+            pass(this.store, walk, this.records, this.catalog, delta.into())
+        });
+        walk.row
+    }
+
+    /// Turns the error or panic of a pass into a fault, which names the last row's node if it went `by_row`.
+    #[inline]
+    pub(super) fn run_walk(
+        &mut self,
+        kind: Kind,
+        walk: &mut Walk,
+        by_row: bool,
+        pass: impl FnOnce(&mut Self, &mut Walk) -> Result,
+    ) {
+        let (first, outcome) = (walk.row, catch_unwind(AssertUnwindSafe(|| pass(self, walk))));
         if !matches!(outcome, Ok(Ok(()))) {
-            let node = Some(self.store.reader().owner(walk.table, walk.row - 1));
+            walk.row = walk.row.max(first + 1);
+            let node = by_row.then(|| self.store.reader().owner(walk.table, walk.row - 1));
             match outcome {
-                Ok(result) => result.err().into_iter().for_each(|error: Error| self.failed(node, error)),
+                Ok(result) => result.err().into_iter().for_each(|error| self.failed(node, error)),
                 Err(panic) => self.panicked(node, kind, panic_text(&*panic)),
             }
         }
-        walk.row
     }
 }

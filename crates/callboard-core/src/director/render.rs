@@ -1,18 +1,20 @@
 //! One frame. Nothing here can write to the world's state.
 
 use super::{Cast, Turn};
-use crate::base::{Actor, Error, Kind, Result, Stage, panic_text};
+use crate::base::{Actor, AnyData, Error, Kind, Result, Stage, panic_text};
 use crate::cx::{Frame, FrameCx, Host, Peek, RenderCx};
 use crate::records::{Catalog, Cull, Hook, Mode, Records, Site};
 use crate::store::Store;
+use crate::system::RenderJob;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-struct Painter<'a> {
-    catalog: &'a Catalog,
-    store: &'a Store,
-    records: &'a mut Records,
-    host: &'a mut Host,
-    frame: &'a Frame<'a>,
+pub(super) struct Painter<'a> {
+    pub catalog: &'a Catalog,
+    pub cast: &'a Cast,
+    pub store: &'a Store,
+    pub records: &'a mut Records,
+    pub host: &'a mut Host,
+    pub frame: &'a Frame<'a>,
 }
 
 pub(crate) fn render(
@@ -23,23 +25,14 @@ pub(crate) fn render(
     host: &mut Host,
     frame: &Frame,
 ) {
-    let mut painter = Painter { catalog, store, records, host, frame };
-    painter.sweep_views();
+    let mut painter = Painter { catalog, cast, store, records, host, frame };
+    frame.note_in(painter.host);
+    painter.resolve_views();
     for (turns, hook) in cast.renders.iter().zip([Hook::Render, Hook::AfterRender]) {
         for turn in turns {
             match turn {
-                Turn::Controller(kind) => painter.render_type(*kind, hook, cast),
-                Turn::System(kind, job) => {
-                    let on = painter.records.state.systems.get(kind).is_some_and(|system| system.on);
-                    if on && !painter.host.broken.contains(kind) {
-                        painter.run(None, *kind, hook.name(), |mut cx| {
-                            let value =
-                                cx.look.records.state.systems.get(kind).and_then(|system| system.value.as_ref());
-                            value.map_or(Ok(()), |value| job(&**value, &mut cx))
-                        });
-                        painter.records.trace(catalog, None, || None);
-                    }
-                }
+                Turn::Controller(kind) => painter.render_type(*kind, hook),
+                Turn::System(kind, job) => painter.render_system(*kind, hook, job),
             }
         }
     }
@@ -49,18 +42,47 @@ pub(crate) fn render(
 }
 
 impl Painter<'_> {
-    fn look(&self) -> Peek<'_> {
+    pub fn look(&self) -> Peek<'_> {
         Peek { store: self.store.reader(), records: self.records, catalog: self.catalog }
     }
 
-    /// Drops the views of what has ended, or has vanished in a restore.
-    fn sweep_views(&mut self) {
-        let look = Peek { store: self.store.reader(), records: self.records, catalog: self.catalog };
-        self.host.views.iter_mut().for_each(|views| _ = views.take_if(|views| !views.is_current(look)));
+    fn render_system(&mut self, kind: Kind, hook: Hook, job: &RenderJob) {
+        if !self.records.state.systems.get(&kind).is_some_and(|system| system.on) || self.host.broken.contains(&kind) {
+            return;
+        }
+        match job {
+            RenderJob::World(paint) => {
+                self.run_system(None, kind, hook.name(), |system, mut cx| paint(system, &mut cx))
+            }
+            RenderJob::Members(paint) => {
+                for me in self.look().members(kind) {
+                    if self.is_shown(me, kind) {
+                        self.run_system(Some(me), kind, hook.name(), |system, cx| {
+                            paint(system, &mut RenderCx { cx, me })
+                        });
+                    }
+                }
+            }
+        }
     }
 
-    fn render_type(&mut self, kind: Kind, hook: Hook, cast: &Cast) {
-        let (store, render) = (self.store.reader(), cast.member(kind).hooks.render);
+    /// Runs one of a system's functions with its data.
+    pub fn run_system(
+        &mut self,
+        node: Option<Actor>,
+        kind: Kind,
+        hook: &'static str,
+        code: impl FnOnce(&dyn AnyData, FrameCx) -> Result,
+    ) {
+        self.run(node, kind, hook, |cx| {
+            let system = cx.look.records.state.systems.get(&kind).and_then(|system| system.value.as_ref());
+            system.map_or(Ok(()), |system| code(&**system, cx))
+        });
+        self.records.trace(self.catalog, node, || None);
+    }
+
+    fn render_type(&mut self, kind: Kind, hook: Hook) {
+        let (store, render) = (self.store.reader(), self.cast.member(kind).hooks.render);
         for table in store.tables_with(kind) {
             for row in 0..store.rows(table) {
                 if !self.catalog[kind].has(hook) {

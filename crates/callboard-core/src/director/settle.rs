@@ -18,7 +18,7 @@ impl Director<'_> {
     }
 
     #[inline]
-    fn is_unsettled(&mut self) -> bool {
+    fn is_unsettled(&self) -> bool {
         let pending = &self.records.pending;
         let calm = pending.starts.is_empty() && pending.letters.is_empty() && pending.endings.is_empty();
         !(calm && pending.removals.is_empty()) || self.has_reactions()
@@ -38,6 +38,7 @@ impl Director<'_> {
                 break;
             }
             self.records.pending.round += 1;
+            self.switch_systems();
             self.start_batch();
             if !self.has_late_starters() {
                 self.deliver_letters();
@@ -61,7 +62,7 @@ impl Director<'_> {
     }
 
     /// What the coming round would do, most frequent first.
-    fn describe_round(&mut self) -> String {
+    fn describe_round(&self) -> String {
         let mut counts: BTreeMap<String, usize> = self.describe_reactions().into_iter().map(|what| (what, 1)).collect();
         let (look, pending) = (self.look(), &self.records.pending);
         let name = |value: &crate::base::Boxed| self.catalog.name(self.catalog.types.index.find(value.id()).kind);

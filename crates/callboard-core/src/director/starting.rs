@@ -27,6 +27,10 @@ impl Director<'_> {
         let batch = self.take_batch();
         let hooks = batch.iter().fold(0, |hooks, &(node, _)| hooks | self.written(node));
         for steps in SEQUENCE {
+            if steps == [Step::Begun] {
+                // So that `begin_play` reads values that count all who start with it.
+                self.recompute();
+            }
             // Most actors have no hook at most steps, and nothing but their node to update.
             let quiet = steps.iter().all(|&step| self.is_quiet(step, hooks));
             for &(root, limit) in &batch {
@@ -90,6 +94,9 @@ impl Director<'_> {
             if !self.run_step(root, step) {
                 break;
             }
+        }
+        if step == Step::Announced {
+            self.join_groups(root);
         }
         if announce && self.look().is_alive(root) {
             self.announce(root);
@@ -202,9 +209,8 @@ impl Director<'_> {
         }
     }
 
-    /// Sets the actor up in the systems whose groups it is in, then tells those who listen for its spawn.
+    /// Tells those who listen for the actor's spawn.
     fn announce(&mut self, root: Actor) {
-        self.join_groups(root);
         let extra = self.records.state.nodes.extra(root);
         if extra.path == Path::Spawned && !extra.part && self.look().is_alive(root) {
             self.tell_subscribers(root, || Boxed::new(Spawned { actor: root }));

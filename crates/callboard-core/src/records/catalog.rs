@@ -3,8 +3,9 @@
 use super::{Actions, Content, SystemState};
 use crate::base::{Boxed, Kind, Limits, Refusal, Time, Types, short_name};
 use std::any::{Any, TypeId};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::{collections::BTreeMap, ops::Index, sync::Arc};
+use std::{ops::Index, sync::Arc};
 
 pub(crate) struct Catalog {
     pub types: Arc<Types>,
@@ -18,8 +19,15 @@ pub(crate) struct Catalog {
     pub systems: BTreeMap<Kind, SystemState>,
     /// Each cache's type, and the controllers that it watches.
     pub caches: Vec<(TypeId, Vec<Kind>)>,
-    /// The controllers whose writes are logged.
+    /// The controllers that caches watch.
     pub watched: Vec<Kind>,
+    pub watched_labels: WatchedLabels,
+}
+
+/// The variables and tags that systems' triggers and predicates name.
+pub(crate) struct WatchedLabels {
+    pub vars: BTreeSet<Arc<str>>,
+    pub tags: BTreeSet<Arc<str>>,
 }
 
 /// What one type declared.
@@ -37,6 +45,8 @@ pub(crate) struct Traits {
     pub hears_any: bool,
     /// An event that something handles.
     pub heard: bool,
+    /// For an event, the systems whose members have a trigger for it.
+    pub heard_by_members: Vec<Kind>,
     /// An event that may go unheard.
     pub optional: bool,
     pub confirmed_only: bool,
@@ -124,6 +134,11 @@ impl Catalog {
         self.types[kind].name
     }
 
+    #[cold]
+    pub fn system_in_use(&self, kind: Kind) -> Refusal {
+        Refusal::Invalid(format!("the system `{}` is in use; inside its own functions, use `self`", self.name(kind)))
+    }
+
     /// Checks that one node may have these controllers. For a part, `actor_has` says what its actor has.
     #[inline]
     pub fn check_node(&self, kinds: &[Kind], actor_has: Option<&dyn Fn(Kind) -> bool>) -> Result<(), Refusal> {
@@ -167,8 +182,8 @@ impl Index<Kind> for Catalog {
 pub(crate) struct Services(BTreeMap<TypeId, Vec<Arc<dyn Any + Send + Sync>>>);
 
 impl Services {
-    pub fn push<T: ?Sized + Send + Sync + 'static>(&mut self, service: Arc<T>) {
-        self.0.entry(TypeId::of::<T>()).or_default().push(Arc::new(service));
+    pub fn push(&mut self, to: TypeId, service: Arc<dyn Any + Send + Sync>) {
+        self.0.entry(to).or_default().push(service);
     }
 
     pub fn one<T: ?Sized + 'static>(&self) -> Result<&Arc<T>, Refusal> {

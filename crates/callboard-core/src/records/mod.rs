@@ -9,12 +9,13 @@ mod nodes;
 mod pools;
 mod reports;
 mod subscriptions;
+mod systems;
 mod template;
 mod timers;
 
 pub use actions::{Action, Axis, Button, Controls, Input};
 pub(crate) use actions::{Actions, Seat, Typo};
-pub(crate) use catalog::{Catalog, Hook, Requirement, Services, Traits};
+pub(crate) use catalog::{Catalog, Hook, Requirement, Services, Traits, WatchedLabels};
 pub(crate) use clock::{Clock, Dial, Pace};
 pub use letters::{AnyEnded, AnySpawned, Culled, Ended, PlayerJoined, PlayerLeft, Resumed, Spawned, VarChanged};
 pub(crate) use letters::{Body, Letter};
@@ -26,6 +27,7 @@ pub(crate) use pools::{Idle, Kept, PoolSeat, Pools};
 pub use reports::{Effect, Fault, Trace};
 pub(crate) use reports::{Reports, Site};
 pub(crate) use subscriptions::Subscriptions;
+pub(crate) use systems::{Delay, Held, HeldValue, SystemState, SystemWork};
 pub(crate) use template::{Blueprint, Content, LevelPlan, Linked, Preset, Template};
 pub use timers::Timer;
 pub(crate) use timers::{Alarm, Entry as TimerEntry, Owner, Timers};
@@ -105,13 +107,6 @@ pub(crate) struct Grave {
     pub begun: bool,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct SystemState {
-    /// `None` only while one of its own functions runs.
-    pub value: Option<Boxed>,
-    pub on: bool,
-}
-
 /// Work for the next settle point. It is empty at rest, so it is not state.
 #[derive(Default)]
 pub(crate) struct Pending {
@@ -134,6 +129,7 @@ pub(crate) struct Pending {
     pub running_states: Vec<(Actor, Kind, bool)>,
     /// The kept controllers of pooled trees that are being torn down, by root.
     pub salvage: BTreeMap<Actor, Idle>,
+    pub systems: SystemWork,
     /// The number of the current round of the settle point.
     pub round: usize,
 }

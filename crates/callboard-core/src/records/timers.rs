@@ -1,6 +1,6 @@
 //! The one queue of timers, which also serves life spans and the time-outs of states.
 
-use super::{Clock, Dial, Nodes};
+use super::{Clock, Delay, Dial, Held, Nodes};
 use crate::base::{Actor, Boxed, Kind, Scale, Time, reusing_clone};
 use serde::{Deserialize, Serialize};
 use std::{cmp::Reverse, collections::BinaryHeap, iter};
@@ -32,6 +32,8 @@ pub(crate) enum Alarm {
         into: Kind,
         nth: u32,
     },
+    /// Ends a throttle, or a debounce with the value that it holds.
+    Delay(Delay, Option<Box<Held>>),
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

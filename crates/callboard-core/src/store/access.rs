@@ -81,9 +81,9 @@ fn cell_mut(
             staged(&mut loose.staging.added.get_mut(&node.slot).ok_or(Missing::Gone)?[column].1, 0)
         }
     };
-    if frozen.types[kind].watched {
+    if frozen.types[kind].watchers.any() {
         // SAFETY: the value is not running, and `&mut Loose` rules out any other borrow of it that is in use.
-        loose.writes.note(node, kind, frozen.types[kind].remembered.then(|| unsafe { &*cell }));
+        loose.writes.note(node, kind, unsafe { &*cell });
     }
     Ok(cell)
 }

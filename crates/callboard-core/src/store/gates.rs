@@ -23,6 +23,11 @@ impl Gates {
     pub const PACED: Self = Self(32);
 
     #[must_use]
+    pub const fn with(self, more: Self) -> Self {
+        Self(self.0 | more.0)
+    }
+
+    #[must_use]
     pub fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::OPEN }
     }

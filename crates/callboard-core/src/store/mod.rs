@@ -18,6 +18,7 @@ mod gates;
 mod pass;
 mod reader;
 mod rows;
+mod slices;
 mod staging;
 mod writes;
 
@@ -26,7 +27,9 @@ pub(crate) use column::{Column, column_of};
 pub(crate) use gates::Gates;
 pub(crate) use pass::Walk;
 pub(crate) use reader::Reader;
+pub(crate) use slices::{Run, Sliced};
 pub(crate) use staging::Sink;
+pub(crate) use writes::TakeChanges;
 
 use crate::base::{Actor, Hasher, Kind, Role, Types};
 use std::{collections::BTreeMap, num::NonZeroU32, sync::Arc};
@@ -107,6 +110,7 @@ impl Store {
         let controllers = types.all(Role::Controller).map(|kind| (kind.index(), types[kind].id));
         assert!(stride > 0 && controllers.eq(blanks.iter().map(|blank| blank.element_type()).enumerate().skip(1)));
         let layouts = Layouts { kinds: vec![Arc::new([])], tables: BTreeMap::new(), holding: vec![Vec::new(); stride] };
+        let writes = writes::Writes::new(&types, &blanks);
         let mut store = Self {
             frozen: Frozen { types, blanks, stride, slots: vec![], free: vec![], tables: vec![], bases: vec![] },
             loose: Loose {
@@ -115,7 +119,7 @@ impl Store {
                 stirred: false,
                 staging: staging::Staging::default(),
                 callers: Vec::new(),
-                writes: writes::Writes::new(stride),
+                writes,
             },
         };
         store.make_tables();

@@ -28,10 +28,47 @@ impl Store {
         extra: &mut X,
         hook: impl Fn(&mut T, Access, &mut X) -> Result<(), E>,
     ) -> Result<(), E> {
+        let running = self.frozen.types.index.find(TypeId::of::<T>()).column;
+        let items = self.frozen.bases[walk.table as usize * self.frozen.stride + running.index()].0.cast::<T>();
+        assert!(!items.is_null(), "a pass is over a table that has its type");
+        self.walk(
+            walk,
+            running,
+            &mut (),
+            extra,
+            #[inline(always)]
+            move |(), access, extra| {
+                // SAFETY: the column holds `T` (4) and has this row (1), and the access never hands this value out.
+                hook(unsafe { &mut *items.add(access.row) }, access, extra)
+            },
+        )
+    }
+
+    /// Like [`pass`](Self::pass), with no controller running.
+    #[inline(always)]
+    pub fn pass_nodes<L, X: ?Sized, E>(
+        &mut self,
+        walk: &mut Walk,
+        lent: &mut L,
+        extra: &mut X,
+        hook: impl Fn(&mut L, Access, &mut X) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.walk(walk, Kind::NONE, lent, extra, hook)
+    }
+
+    #[inline(always)]
+    fn walk<L, X: ?Sized, E>(
+        &mut self,
+        walk: &mut Walk,
+        running: Kind,
+        lent: &mut L,
+        extra: &mut X,
+        hook: impl Fn(&mut L, Access, &mut X) -> Result<(), E>,
+    ) -> Result<(), E> {
         let frozen = &self.frozen;
         let own = &frozen.bases[walk.table as usize * frozen.stride..][..frozen.stride];
         let owners = &frozen.tables[walk.table as usize].owners[..walk.end];
-        rows(&frozen.types.index, own, owners, frozen, &mut self.loose, walk, extra, hook)
+        rows(&frozen.types.index, own, owners, frozen, &mut self.loose, walk, running, lent, extra, hook)
     }
 }
 
@@ -39,15 +76,17 @@ impl Store {
 /// by type are lifted out of the loop.
 #[inline(never)]
 #[expect(clippy::too_many_arguments, reason = "only arguments can be marked as unaliased")]
-fn rows<T: 'static, X: ?Sized, E>(
+fn rows<L, X: ?Sized, E>(
     index: &TypeIndex,
     own: &[Base],
     owners: &[u32],
     frozen: &Frozen,
     loose: &mut Loose,
     walk: &mut Walk,
+    running: Kind,
+    lent: &mut L,
     extra: &mut X,
-    hook: impl Fn(&mut T, Access, &mut X) -> Result<(), E>,
+    hook: impl Fn(&mut L, Access, &mut X) -> Result<(), E>,
 ) -> Result<(), E> {
     /// Keeps the row in a register, and writes it out on the way out, by a panic too.
     struct Cursor<'a>(usize, &'a mut usize);
@@ -57,9 +96,6 @@ fn rows<T: 'static, X: ?Sized, E>(
             *self.1 = self.0;
         }
     }
-    let running: Kind = index.find(TypeId::of::<T>()).column;
-    let items = own[running.index()].0.cast::<T>();
-    assert!(!items.is_null(), "a pass is over a table that has its type");
     let (table, skip, stop) = (walk.table as usize, walk.skip, walk.stop);
     let mut cursor = Cursor(walk.row, &mut walk.row);
     // How far to look for the end of a run. It starts short, or hooks that each close a gate would be quadratic.
@@ -81,8 +117,7 @@ fn rows<T: 'static, X: ?Sized, E>(
             // SAFETY: `row` is below `owners.len()`.
             let slot = unsafe { *owners.get_unchecked(row) };
             let access = Access { index, frozen, loose, own: own.as_ptr(), row, slot, running, fast: u16::MAX };
-            // SAFETY: the column holds `T` (4) and has this row (1), and the access never hands this value out.
-            hook(unsafe { &mut *items.add(row) }, access, extra)?;
+            hook(lent, access, extra)?;
             if loose.stirred {
                 return Ok(());
             }

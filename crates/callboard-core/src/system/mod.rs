@@ -1,9 +1,22 @@
 //! Systems: code that belongs to the world rather than to one actor.
 
-use crate::base::{AnyData, Data, Result};
-use crate::controller::TypeRef;
-use crate::cx::{FrameCx, WorldCx};
-use std::{marker::PhantomData, sync::Arc};
+mod code;
+mod computed;
+mod describe;
+mod group;
+mod rows;
+mod trigger;
+
+pub(crate) use code::{DeclaredSystem, Job, MemberJob, Pass, Reaction, RenderJob, Target};
+pub use computed::{Members, Reads};
+pub use describe::DescribeSystem;
+pub use group::Group;
+pub use rows::{Columns, Rows};
+pub use trigger::Trigger;
+pub(crate) use trigger::{Cause, Op};
+
+use crate::base::{Data, Refusal, Role};
+use crate::cx::WorldCx;
 
 /// One of the phases of a fixed step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,76 +30,53 @@ pub enum Phase {
     AfterSimulate,
 }
 
-/// Code that belongs to the world rather than to one actor. Its own data is state.
+/// A rule that belongs to the world rather than to one actor. Its own data is state.
+///
+/// ```
+/// # use callboard_core::*;
+/// # use serde::{Deserialize, Serialize};
+/// # #[derive(Clone, Serialize, Deserialize)] struct Health(u32);
+/// # impl Controller for Health {}
+/// #[derive(Clone, Serialize, Deserialize)]
+/// struct Reaper;
+///
+/// impl System for Reaper {
+///     fn describe(this: &mut DescribeSystem<Self>) {
+///         this.group(Group::of::<Health>().when(|health: &Health| health.0 == 0)).setup(|_, cx| {
+///             cx.destroy(cx.me());
+///             Ok(())
+///         });
+///     }
+/// }
+///
+/// let app = App::builder().controller::<Health>("Health").system("Reaper", Reaper).build()?;
+/// let mut world = World::new(&app, 0);
+/// let mob = world.edit(|cx| cx.spawn(Health(3)))?;
+/// world.edit(|cx| cx.of_mut::<Health>(mob).map(|health| health.0 = 0))?;
+/// assert!(!world.is_alive(mob));
+/// # Ok::<(), Error>(())
+/// ```
 pub trait System: Data {
     /// Declares what the system does, and when.
     fn describe(this: &mut DescribeSystem<Self>);
 }
 
-/// Takes the system, and the event if there is one.
-pub(crate) type Job = Arc<dyn Fn(&mut dyn AnyData, Option<&dyn AnyData>, &mut WorldCx) -> Result + Send + Sync>;
-pub(crate) type RenderJob = Arc<dyn Fn(&dyn AnyData, &mut FrameCx) -> Result + Send + Sync>;
-
-#[derive(Clone, Default)]
-pub(crate) struct DeclaredSystem {
-    pub order: i32,
-    pub while_paused: bool,
-    pub phases: Vec<(Phase, Job)>,
-    pub events: Vec<(TypeRef, Job)>,
-    /// Each with whether it runs after the `render` phase.
-    pub renders: Vec<(bool, RenderJob)>,
-}
-
-/// The declarations of one system, made in [`System::describe`].
-pub struct DescribeSystem<S>(pub(crate) DeclaredSystem, PhantomData<fn(S)>);
-
-impl<S: System> DescribeSystem<S> {
-    pub(crate) fn new() -> Self {
-        Self(DeclaredSystem::default(), PhantomData)
+impl WorldCx<'_> {
+    /// Adds a system to the game or removes it, at the next settle point.
+    ///
+    /// One that comes on is started, and sets up the actors that are in its group already. One that goes off tears its
+    /// members down and is stopped, and its timers and subscriptions end. It keeps its data.
+    pub fn set_system_on<S: System>(&mut self, on: bool) -> Result<(), Refusal> {
+        let (kind, work) = (self.catalog.types.of::<S>(Role::System)?, &mut self.records.pending.systems);
+        work.switches.push((kind, on));
+        work.rewire = true;
+        Ok(())
     }
 
-    /// Systems and controller types run by ascending order, and then by registration. The default is 0.
-    pub fn order(&mut self, order: i32) -> &mut Self {
-        self.0.order = order;
-        self
-    }
-
-    /// Runs in phases, and gets time, while the game is paused.
-    pub fn while_paused(&mut self) -> &mut Self {
-        self.0.while_paused = true;
-        self
-    }
-
-    /// Runs once each tick, in this phase.
-    pub fn in_phase(&mut self, phase: Phase, run: fn(&mut S, &mut WorldCx) -> Result) -> &mut Self {
-        self.0
-            .phases
-            .push((phase, Arc::new(move |system, _, cx| system.get_mut().map_or(Ok(()), |system| run(system, cx)))));
-        self
-    }
-
-    /// Handles the `E`s that are sent to the world, or emitted by an actor that the system subscribed to.
-    pub fn react_to_event<E: Data>(&mut self, handle: fn(&mut S, &E, &mut WorldCx) -> Result) -> &mut Self {
-        let job: Job = Arc::new(move |system, event, cx| {
-            let both = system.get_mut().zip(event.and_then(|event| event.get()));
-            both.map_or(Ok(()), |(system, event)| handle(system, event, cx))
-        });
-        self.0.events.push((TypeRef::of::<E>(), job));
-        self
-    }
-
-    /// Runs once each frame, with the `render` hooks.
-    pub fn render(&mut self, run: fn(&S, &mut FrameCx) -> Result) -> &mut Self {
-        self.frame_job(false, run)
-    }
-
-    /// Runs once each frame, with the `after_render` hooks.
-    pub fn after_render(&mut self, run: fn(&S, &mut FrameCx) -> Result) -> &mut Self {
-        self.frame_job(true, run)
-    }
-
-    fn frame_job(&mut self, after: bool, run: fn(&S, &mut FrameCx) -> Result) -> &mut Self {
-        self.0.renders.push((after, Arc::new(move |system, cx| system.get().map_or(Ok(()), |system| run(system, cx)))));
-        self
+    /// A system's data, to change it. Inside that system's own functions, use `self`.
+    pub fn system_mut<S: System>(&mut self) -> Result<&mut S, Refusal> {
+        let kind = self.catalog.types.of::<S>(Role::System)?;
+        let value = self.records.state.systems.get_mut(&kind).and_then(|system| system.value.as_mut()?.get_mut());
+        value.ok_or_else(|| self.catalog.system_in_use(kind))
     }
 }

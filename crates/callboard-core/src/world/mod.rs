@@ -53,7 +53,14 @@ impl World {
     #[inline]
     fn director(&mut self) -> Director<'_> {
         let (catalog, cast) = (&self.app.0.catalog, &self.app.0.cast);
-        Director { catalog, cast, store: &mut self.store, records: &mut self.records, scratch: &mut self.scratch }
+        Director {
+            catalog,
+            cast,
+            store: &mut self.store,
+            records: &mut self.records,
+            scratch: &mut self.scratch,
+            host: &mut self.host,
+        }
     }
 
     /// Runs one fixed step. A hook's error or panic becomes a [`Fault`], and play goes on.
@@ -118,9 +125,9 @@ impl World {
         self.host.local()
     }
 
-    /// A node's view of this type, if a render hook has made one for this very spawn.
+    /// A node's view of this type, if a view resolver or a render hook has made one for this very spawn.
     pub fn view<V: 'static>(&self, node: Actor) -> Option<&V> {
-        self.host.find(self.peek(), node)?.values.iter().find_map(|view| view.downcast_ref())
+        self.host.find(self.peek(), node)?.values.iter().find_map(|(_, view)| view.downcast_ref())
     }
 
     /// Stops or resumes the rendering of an actor and what is below it. Gameplay cannot tell.

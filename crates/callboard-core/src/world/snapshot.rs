@@ -97,6 +97,7 @@ impl World {
             self.host = crate::cx::Host::default();
         }
         self.drop_caches();
+        (self.host.resolved, self.records.pending.systems.rewire) = (false, true);
         self.records.pending.closed = Pending::closed_in(from.1.mode);
         copy(app, (&mut self.store, &mut self.records.state), from);
         if self.records.local.predicted_player != predicted_player {

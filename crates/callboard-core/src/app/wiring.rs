@@ -1,0 +1,119 @@
+//! Arranges what systems declared for running.
+
+use super::BuildError;
+use super::assemble::Assembly;
+use super::builder::{AppBuilder, Detail};
+use crate::base::{Kind, Role, Watchers};
+use crate::controller::TypeRef;
+use crate::director::{Tap, Turn, Watched, Wired};
+use crate::records::WatchedLabels;
+use crate::system::{Cause, DeclaredSystem};
+use std::{any::TypeId, sync::Arc};
+
+impl AppBuilder {
+    fn declared_systems(&self) -> impl Iterator<Item = &DeclaredSystem> {
+        self.types.iter().filter_map(|entry| match &entry.detail {
+            Detail::System { declared, .. } => Some(&**declared),
+            _ => None,
+        })
+    }
+
+    /// Who looks at the writes to each controller type that anyone does.
+    pub(super) fn watchers(&self) -> impl Fn(TypeId) -> Watchers + use<> {
+        let cached: Vec<TypeRef> = self.caches.iter().flat_map(|(_, watch)| watch.0.iter().copied()).collect();
+        let asked: Vec<TypeRef> = self.declared_systems().flat_map(DeclaredSystem::asked).collect();
+        let compared: Vec<_> = self.declared_systems().flat_map(DeclaredSystem::compared).map(|(it, _)| it).collect();
+        move |id| {
+            let [caches, asked, comparing] = [&cached, &asked, &compared].map(|list| list.iter().any(|it| it.id == id));
+            Watchers { caches, systems: asked || comparing, comparing }
+        }
+    }
+
+    pub(super) fn watched_labels(&self) -> WatchedLabels {
+        let groups = || self.declared_systems().flat_map(|system| &system.group);
+        let triggers = self.declared_systems().flat_map(DeclaredSystem::causes).filter_map(|cause| match cause {
+            Cause::Var(name) => Some(name),
+            _ => None,
+        });
+        WatchedLabels {
+            vars: groups().flat_map(|group| &group.vars).chain(triggers).cloned().collect(),
+            tags: groups().flat_map(|group| &group.tags).cloned().collect(),
+        }
+    }
+}
+
+impl Assembly<'_> {
+    /// Systems are added by their order.
+    pub(super) fn add_system(&mut self, kind: Kind, declared: &Arc<DeclaredSystem>) -> Result<(), BuildError> {
+        let (name, number) = (self.types[kind].name, self.cast.systems.all.len());
+        let never = |cause: &Cause| matches!(cause, Cause::Tick { every: 0, .. });
+        let mistake = declared
+            .mistake
+            .or(declared.causes().any(never).then_some("has a trigger for every 0 ticks; ask for 1 or more"))
+            .or((declared.needs_group() && declared.group.is_none())
+                .then_some("is about members, but has no `.group(..)`"));
+        if let Some(mistake) = mistake {
+            return Err(BuildError::Invalid(format!("the system `{name}` {mistake}")));
+        }
+        self.traits[kind.index()].while_paused = declared.while_paused;
+        for (after, job) in &declared.renders {
+            self.cast.renders[usize::from(*after)].push(Turn::System(kind, job.clone()));
+        }
+        self.add_taps(kind, number, declared)?;
+        for read in declared.asked() {
+            self.watched(name, read)?.asked = true;
+        }
+        for (read, take_changes) in declared.compared() {
+            let watched = self.watched(name, read)?;
+            watched.changes = Some(take_changes);
+            watched.computed.extend(declared.computation.is_some().then_some(kind));
+        }
+
+        let (mut required, mut excluded) = (Vec::new(), Vec::new());
+        if let Some(group) = &declared.group {
+            let missing =
+                |refusal| BuildError::Missing(format!("the group of `{name}` names a missing type: {refusal}"));
+            group.required.iter().try_for_each(|kinds| kinds(self.types, &mut required)).map_err(missing)?;
+            group.excluded.iter().try_for_each(|kinds| kinds(self.types, &mut excluded)).map_err(missing)?;
+            if let Some(&both) = required.iter().find(|kind| excluded.contains(kind)) {
+                let both = self.types[both].name;
+                return Err(BuildError::Invalid(format!("the group of `{name}` both needs and leaves out `{both}`")));
+            }
+            self.cast.systems.grouped.push(number);
+        }
+        let systems = &mut self.cast.systems;
+        systems.all.push(Wired { kind, required, excluded, code: declared.clone() });
+        systems.resolvers.extend(declared.resolver.is_some().then_some(number));
+        systems.grouped.sort_by_key(|&number| systems.all[number].code.setups.is_empty());
+        Ok(())
+    }
+
+    /// Lists each source of the system's triggers where it will be looked for.
+    fn add_taps(&mut self, kind: Kind, system: usize, declared: &DeclaredSystem) -> Result<(), BuildError> {
+        for (code, reaction) in declared.reactions.iter().zip(0..) {
+            for (cause, source) in code.sources.iter().map(|source| &source.cause).zip(0..) {
+                let tap = Tap { system, reaction, source };
+                match cause {
+                    Cause::Tick { phase, .. } => self.cast.phases[*phase as usize].push(Turn::System(kind, tap)),
+                    Cause::Event(event) => {
+                        let event = self.hear(kind, *event)?.index();
+                        self.cast.audiences[event].systems.push(tap);
+                        self.traits[event].heard_by_members.extend(code.target.is_per_member().then_some(kind));
+                    }
+                    Cause::Changed(..) | Cause::Var(_) => self.cast.systems.on_change.push((system, reaction)),
+                }
+            }
+        }
+        self.cast.systems.on_change.dedup();
+        Ok(())
+    }
+
+    fn watched(&mut self, user: &str, read: TypeRef) -> Result<&mut Watched, BuildError> {
+        let (kind, list) = (self.need(user, read, Role::Controller)?, &mut self.cast.systems.watched);
+        let at = list.iter().position(|watched| watched.kind == kind).unwrap_or_else(|| {
+            list.push(Watched { kind, changes: None, asked: false, computed: Vec::new() });
+            list.len() - 1
+        });
+        Ok(&mut list[at])
+    }
+}

@@ -1,0 +1,55 @@
+//! A set of slots at a bit each.
+
+use super::reusing_clone;
+use serde::{Deserialize, Serialize};
+
+/// Slots, listed in ascending order.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct SlotBits {
+    words: Vec<u64>,
+    len: usize,
+}
+
+reusing_clone!(SlotBits { words, len });
+
+impl SlotBits {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn contains(&self, slot: u32) -> bool {
+        self.words.get(slot as usize / 64).is_some_and(|word| word >> (slot % 64) & 1 != 0)
+    }
+
+    /// Says whether the slot is new to the set.
+    #[inline]
+    pub fn insert(&mut self, slot: u32) -> bool {
+        let (word, new) = (slot as usize / 64, !self.contains(slot));
+        if word >= self.words.len() {
+            self.words.resize(word + 1, 0);
+        }
+        self.words[word] |= 1 << (slot % 64);
+        self.len += usize::from(new);
+        new
+    }
+
+    /// Says whether the slot was in the set.
+    #[inline]
+    pub fn remove(&mut self, slot: u32) -> bool {
+        let held = self.contains(slot);
+        if held {
+            self.words[slot as usize / 64] &= !(1 << (slot % 64));
+            self.len -= 1;
+        }
+        held
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        self.words.iter().enumerate().flat_map(|(word, &bits)| {
+            let rests = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
+            rests.take_while(|&bits| bits != 0).map(move |bits| word as u32 * 64 + bits.trailing_zeros())
+        })
+    }
+}

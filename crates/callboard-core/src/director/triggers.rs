@@ -1,0 +1,274 @@
+//! From a trigger's source, through its operators, to the system's function.
+
+use super::Director;
+use super::delivery::Event;
+use super::systems::Wired;
+use crate::base::{Actor, AnyData, Kind, Stage, Time, Var, Wait};
+use crate::controller::PHASES;
+use crate::records::{Alarm, Delay, Held, HeldValue, Hook, Owner, Site};
+use crate::store::Gates;
+use crate::system::{Cause, Op, Reaction, Target};
+use std::any::Any;
+
+/// One source of one reaction of one system.
+#[derive(Clone, Copy)]
+pub(crate) struct Tap {
+    pub system: usize,
+    pub reaction: u16,
+    pub source: u16,
+}
+
+/// What a source gives.
+#[derive(Clone, Copy)]
+pub(super) enum Signal<'a> {
+    Nothing,
+    Data(&'a dyn AnyData),
+    Var(&'a Option<Var>),
+}
+
+impl<'a> Signal<'a> {
+    fn value(self) -> &'a dyn Any {
+        match self {
+            Self::Nothing => &(),
+            Self::Data(value) => value,
+            Self::Var(value) => value,
+        }
+    }
+
+    fn hold(self) -> HeldValue {
+        match self {
+            Self::Nothing => HeldValue::Nothing,
+            Self::Data(value) => HeldValue::Data(value.boxed()),
+            Self::Var(value) => HeldValue::Var(value.clone()),
+        }
+    }
+}
+
+/// A signal on its way.
+#[derive(Clone, Copy)]
+pub(super) struct Firing<'a> {
+    pub tap: Tap,
+    /// The member, if each has a trigger of its own.
+    pub member: Option<Actor>,
+    pub signal: Signal<'a>,
+    /// The debounce at which it has waited. It has been through every delay up to that one.
+    pub waited_at: Option<u16>,
+}
+
+impl<'a> Firing<'a> {
+    pub fn new(tap: Tap, member: Option<Actor>, signal: Signal<'a>) -> Self {
+        Self { tap, member, signal, waited_at: None }
+    }
+}
+
+/// Which members a reaction runs on, and with what time.
+#[derive(Clone, Copy)]
+pub(super) struct Occasion {
+    pub skip: Gates,
+    /// Only the members that run while the game is paused.
+    pub frozen: bool,
+    pub ticks: u32,
+}
+
+impl Occasion {
+    /// Events and changes are not held up by a pause, and reach what began play in this tick.
+    pub const SETTLING: Self = Self { skip: Gates::OFF.with(Gates::CULLED), frozen: false, ticks: 1 };
+}
+
+impl<'a> Director<'a> {
+    #[inline]
+    pub(super) fn tapped(&self, tap: Tap) -> (&'a Wired, &'a Reaction) {
+        let system = &self.cast.systems.all[tap.system];
+        (system, &system.code.reactions[usize::from(tap.reaction)])
+    }
+
+    /// A system's turn in one of [`PHASES`].
+    pub(super) fn tick_system(&mut self, tap: Tap, phase: usize, paused: bool) {
+        let (system, reaction) = self.tapped(tap);
+        let Cause::Tick { every, .. } = reaction.sources[usize::from(tap.source)].cause else { return };
+        let frozen = paused && !system.code.while_paused;
+        let skip = Gates::OFF | Gates::FRESH | Gates::CULLED | Gates::PROXY.when(PHASES[phase] == Hook::Simulate);
+        let occasion = Occasion { skip, frozen, ticks: every };
+        if !self.records.state.clock.tick.is_multiple_of(every.into()) {
+            return;
+        }
+        if reaction.target.is_per_member() {
+            for node in self.look().members(system.kind) {
+                let runs = !frozen || self.records.state.nodes.extra(node).effective.while_paused;
+                if runs && !self.store.reader().gates(node).meets(skip) {
+                    self.fire(Firing::new(tap, Some(node), Signal::Nothing), occasion);
+                }
+            }
+        } else if !frozen || !reaction.target.takes_value() {
+            self.fire(Firing::new(tap, None, Signal::Nothing), occasion);
+        }
+    }
+
+    /// Tells the systems of an event that was sent to the world. Members' triggers hear it unless they have `skip`.
+    pub(super) fn tell_systems(&mut self, event: Event, skip: Gates) {
+        for &tap in &self.cast.audiences[event.kind.index()].systems {
+            let (system, reaction) = self.tapped(tap);
+            if !reaction.target.is_per_member() {
+                self.hear(tap, None, event);
+                continue;
+            }
+            for node in self.look().members(system.kind) {
+                if !self.store.reader().gates(node).meets(skip) {
+                    self.hear(tap, Some(node), event);
+                }
+            }
+        }
+    }
+
+    /// Tells one system of its own timer's event, or of one that it subscribed to, perhaps on behalf of a member.
+    pub(super) fn tell_system(&mut self, listener: Owner, event: Event) {
+        let taps = self.cast.audiences[event.kind.index()].systems.iter().copied();
+        let systems = &self.cast.systems.all;
+        let taps = taps.filter(|tap| systems[tap.system].kind == listener.kind);
+        let per_member =
+            |tap: &Tap| systems[tap.system].code.reactions[usize::from(tap.reaction)].target.is_per_member();
+        let member = listener
+            .node
+            .filter(|&node| self.look().is_member(listener.kind, node) && taps.clone().any(|tap| per_member(&tap)));
+        taps.filter(|tap| per_member(tap) == member.is_some()).for_each(|tap| self.hear(tap, member, event));
+    }
+
+    /// Tells the triggers of an actor and its parts of an event that was sent to it.
+    #[inline]
+    pub(super) fn tell_member_triggers(&mut self, root: Actor, event: Event) {
+        if self.catalog[event.kind].heard_by_members.is_empty() {
+            return;
+        }
+        let mut scope = self.records.list();
+        scope.extend(self.records.state.nodes.scope(root));
+        for &tap in &self.cast.audiences[event.kind.index()].systems {
+            if self.tapped(tap).1.target.is_per_member() {
+                scope.iter().for_each(|&node| self.hear(tap, Some(node), event));
+            }
+        }
+        self.records.recycle(scope);
+    }
+
+    fn hear(&mut self, tap: Tap, member: Option<Actor>, event: Event) {
+        if member.is_none_or(|node| self.look().stage(node) == Stage::Playing) {
+            self.fire(Firing::new(tap, member, Signal::Data(event.value)), Occasion::SETTLING);
+        }
+    }
+
+    /// Lets the value that a debounce has waited with go on.
+    pub(super) fn end_wait(&mut self, owner: Owner, Delay { reaction, stage }: Delay, held: &Held) {
+        let (systems, source) = (&self.cast.systems.all, held.source);
+        let Some(system) = systems.iter().position(|system| system.kind == owner.kind) else { return };
+        // A later build may have declared the system's reactions differently.
+        let declared = systems[system].code.reactions.get(usize::from(reaction));
+        let fits =
+            |it: &Reaction| usize::from(source) < it.sources.len() && it.target.is_per_member() == owner.node.is_some();
+        if declared.is_some_and(fits) {
+            let signal = match &held.value {
+                HeldValue::Nothing => Signal::Nothing,
+                HeldValue::Data(value) => Signal::Data(&**value),
+                HeldValue::Var(value) => Signal::Var(value),
+            };
+            let firing = Firing::new(Tap { system, reaction, source }, owner.node, signal);
+            self.fire(Firing { waited_at: Some(stage), ..firing }, Occasion::SETTLING);
+        }
+    }
+
+    /// Whether a system runs, and the node, if one is given, is a living member of its group.
+    #[inline]
+    pub(super) fn is_listening(&self, system: Kind, member: Option<Actor>) -> bool {
+        self.records.state.systems.get(&system).is_some_and(|system| {
+            let present = |node: Actor| system.members.contains(node.slot) && self.look().is_alive(node);
+            system.on && system.wired && member.is_none_or(present)
+        })
+    }
+
+    fn fire(&mut self, firing: Firing, occasion: Occasion) {
+        let kind = self.tapped(firing.tap).0.kind;
+        if self.is_listening(kind, firing.member) {
+            self.with_system(kind, |this, system| {
+                this.sift(firing, &mut |this, value| this.act(firing.tap, system, firing.member, value, occasion));
+            });
+        }
+    }
+
+    /// Passes a signal through its operators, and gives `then` the value that comes out, if one does.
+    #[inline]
+    pub(super) fn sift(&mut self, firing: Firing, then: &mut dyn FnMut(&mut Self, &dyn Any)) {
+        let (system, reaction) = self.tapped(firing.tap);
+        let ops = &reaction.sources[usize::from(firing.tap.source)].ops;
+        if ops.is_empty() {
+            return then(self, firing.signal.value());
+        }
+        self.set_site(system.kind, "trigger");
+        self.guarded((firing.member, system.kind), |this| {
+            this.flow(firing, ops, firing.signal.value(), then);
+            Ok(())
+        });
+    }
+
+    fn flow(&mut self, mut firing: Firing, ops: &[Op], value: &dyn Any, then: &mut dyn FnMut(&mut Self, &dyn Any)) {
+        match ops.split_first() {
+            None => then(self, value),
+            Some((Op::Convert(convert), rest)) => convert(value, &mut |value| self.flow(firing, rest, value, then)),
+            Some((&Op::Delay { stage, wait, debounce }, rest)) => {
+                if firing.waited_at.is_some() {
+                    firing.waited_at.take_if(|waited| *waited == stage);
+                } else if !self.delay(firing, stage, wait, debounce) {
+                    return;
+                }
+                self.flow(firing, rest, value, then);
+            }
+        }
+    }
+
+    /// Sets the timer of a throttle or a debounce, and says whether the value may go on now.
+    fn delay(&mut self, firing: Firing, stage: u16, wait: Wait, debounce: bool) -> bool {
+        let owner = Owner { node: firing.member, kind: self.tapped(firing.tap).0.kind };
+        let (delay, state) = (Delay { reaction: firing.tap.reaction, stage }, &self.records.state);
+        let running = state
+            .timers
+            .of(owner.node, &state.nodes)
+            .find(|(_, timer)| timer.owner == owner && matches!(timer.alarm, Alarm::Delay(other, _) if other == delay));
+        // One that is due in this very tick has done its waiting, and is left to go off.
+        match running.filter(|(_, timer)| timer.left(&state.clock) > Time::ZERO) {
+            Some(_) if !debounce => return false,
+            Some((timer, _)) => _ = self.cx().cancel(timer),
+            None => {}
+        }
+        let held = debounce.then(|| Box::new(Held { source: firing.tap.source, value: firing.signal.hold() }));
+        self.cx().start_timer(owner, Alarm::Delay(delay, held), wait, false);
+        !debounce
+    }
+
+    /// Calls what a trigger has set off.
+    #[inline]
+    pub(super) fn act(
+        &mut self,
+        tap: Tap,
+        system: &mut dyn AnyData,
+        member: Option<Actor>,
+        value: &dyn Any,
+        occasion: Occasion,
+    ) {
+        let (wired, reaction) = self.tapped(tap);
+        let site = |hook, event| Site { kind: wired.kind, hook, event };
+        match &reaction.target {
+            Target::World(job) => {
+                let site = match reaction.sources[usize::from(tap.source)].cause {
+                    Cause::Tick { phase, .. } => site(PHASES[phase as usize].name(), Kind::NONE),
+                    Cause::Event(event) => site("on", self.catalog.types.index.find(event.id).kind),
+                    Cause::Changed(..) | Cause::Var(_) => site("react", Kind::NONE),
+                };
+                self.run_job(site, None, occasion.ticks, |cx| job(system, value, cx));
+            }
+            Target::Group { pass, sliced } => self.run_group(wired, system, (pass, *sliced), occasion),
+            Target::Actor(job) => {
+                self.run_job(site("actor", Kind::NONE), member, occasion.ticks, |cx| job(system, &(), cx));
+            }
+            Target::Data(job) => {
+                self.run_job(site("data", Kind::NONE), member, occasion.ticks, |cx| job(system, value, cx));
+            }
+        }
+    }
+}

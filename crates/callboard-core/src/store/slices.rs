@@ -1,0 +1,96 @@
+//! Neighbouring rows of one table, borrowed as slices.
+
+use super::reader::failed;
+use super::{Access, Store, Walk};
+use crate::base::{Actor, Kind, LookupError, Missing};
+use std::any::TypeId;
+use std::ops::Range;
+
+/// Some rows of one table. There is at least one.
+#[derive(Clone)]
+pub(crate) struct Run {
+    table: u32,
+    rows: Range<usize>,
+}
+
+impl Run {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+}
+
+impl Store {
+    /// The rows from `walk.row` up to the next that is to be passed over or stopped at. The walk moves past them.
+    #[inline]
+    pub fn take_run(&self, walk: &mut Walk) -> Option<Run> {
+        let planes = &self.loose.gates[walk.table as usize];
+        let rows = walk.row..planes.next_closed(walk.row, walk.end, walk.skip | walk.stop, Kind::NONE);
+        walk.row = rows.end;
+        (!rows.is_empty()).then_some(Run { table: walk.table, rows })
+    }
+}
+
+impl<'a> Access<'a> {
+    /// The nodes of a run. Rows stay where they are while an access exists, so this borrows nothing from it.
+    #[inline]
+    pub fn owners(&self, run: &Run) -> impl ExactSizeIterator<Item = Actor> + use<'a> {
+        let frozen = self.frozen;
+        let owners = &frozen.tables[run.table as usize].owners[run.rows.clone()];
+        owners.iter().map(|&slot| Actor { slot, generation: frozen.slots[slot as usize].generation })
+    }
+
+    /// The address of a run's first `T`. `taken` are the types that the same call has borrowed already.
+    #[inline]
+    fn slice_start<T: 'static>(&mut self, run: &Run, writes: bool, taken: &[TypeId]) -> Result<*mut T, LookupError> {
+        let (found, mut owners) = (self.index.find(TypeId::of::<T>()), self.owners(run));
+        let base = self.frozen.bases[run.table as usize * self.frozen.stride + found.column.index()].0;
+        let busy = self.running != Kind::NONE || !self.loose.callers.is_empty() || taken.contains(&TypeId::of::<T>());
+        let why = match found.column {
+            Kind::NONE => Missing::Unregistered,
+            _ if base.is_null() => Missing::NoController,
+            _ if busy => Missing::Running,
+            kind => {
+                if writes && found.unwatched == Kind::NONE {
+                    owners.for_each(|node| _ = self.erased_mut(node, kind));
+                }
+                return Ok(base.cast::<T>().wrapping_add(run.rows.start));
+            }
+        };
+        Err(failed::<T>(owners.next().unwrap_or(Actor::NOBODY))(why))
+    }
+}
+
+/// A tuple of controller types whose columns can be borrowed together.
+pub(crate) trait Sliced<const N: usize> {
+    type Slices<'a>;
+    /// Only the columns that `writes` picks are logged as written to, so the caller must not write to the others.
+    fn slices<'a>(access: &'a mut Access, run: &Run, writes: [bool; N]) -> Result<Self::Slices<'a>, LookupError>;
+}
+
+macro_rules! sliced {
+    ($count:literal: $($type:ident $at:tt),*) => {
+        impl<$($type: 'static),*> Sliced<$count> for ($($type,)*) {
+            type Slices<'a> = ($(&'a mut [$type],)*);
+            #[inline]
+            fn slices<'a>(
+                access: &'a mut Access,
+                run: &Run,
+                writes: [bool; $count],
+            ) -> Result<Self::Slices<'a>, LookupError> {
+                let ids = [$(TypeId::of::<$type>()),*];
+                let starts = ($(access.slice_start::<$type>(run, writes[$at], &ids[..$at])?,)*);
+                // SAFETY: each start is in a column of its type (3, 4) that has the run's rows, which `owners` checked
+                // (1). The columns differ, no controller is running, and every other borrow is tied to `access`.
+                Ok(unsafe { ($(std::slice::from_raw_parts_mut(starts.$at, run.len()),)*) })
+            }
+        }
+    };
+}
+
+sliced!(1: A 0);
+sliced!(2: A 0, B 1);
+sliced!(3: A 0, B 1, C 2);
+sliced!(4: A 0, B 1, C 2, D 3);
+sliced!(5: A 0, B 1, C 2, D 3, E 4);
+sliced!(6: A 0, B 1, C 2, D 3, E 4, F 5);

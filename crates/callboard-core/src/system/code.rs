@@ -1,0 +1,107 @@
+//! What a system declared, with its type erased.
+
+use super::Group;
+use super::computed::Computation;
+use super::trigger::{Cause, Source};
+use crate::base::{AnyData, Result};
+use crate::controller::TypeRef;
+use crate::cx::{Cx, Delta, FrameCx, Local, RenderCx, WorldCx};
+use crate::records::{Catalog, Records};
+use crate::store::{Store, TakeChanges, Walk};
+use std::{any::Any, sync::Arc};
+
+/// Each takes the system first. A job takes its trigger's value, or `()`.
+pub(crate) type Job = Arc<dyn Fn(&mut dyn AnyData, &dyn Any, &mut WorldCx) -> Result + Send + Sync>;
+pub(crate) type MemberJob = Arc<dyn Fn(&mut dyn AnyData, &dyn Any, &mut Cx) -> Result + Send + Sync>;
+pub(crate) type Pass =
+    Arc<dyn Fn(&mut dyn AnyData, &mut Store, &mut Walk, &mut Records, &Catalog, Delta) -> Result + Send + Sync>;
+type Paint = Arc<dyn Fn(&dyn AnyData, &mut FrameCx) -> Result + Send + Sync>;
+type PaintMember = Arc<dyn Fn(&dyn AnyData, &mut RenderCx) -> Result + Send + Sync>;
+type MakeView = Arc<dyn Fn(&dyn AnyData, &mut RenderCx) -> Result<Local> + Send + Sync>;
+type RemoveView = Arc<dyn Fn(&dyn AnyData, Local, &mut FrameCx) -> Result + Send + Sync>;
+
+#[derive(Clone)]
+pub(crate) enum RenderJob {
+    World(Paint),
+    Members(PaintMember),
+}
+
+#[derive(Clone)]
+pub(crate) struct Resolver {
+    pub make: MakeView,
+    pub remove: RemoveView,
+}
+
+#[derive(Clone)]
+pub(crate) struct Reaction {
+    pub sources: Vec<Source>,
+    pub target: Target,
+}
+
+/// What a trigger runs.
+#[derive(Clone)]
+pub(crate) enum Target {
+    World(Job),
+    Group { pass: Pass, sliced: bool },
+    Actor(MemberJob),
+    Data(MemberJob),
+}
+
+impl Target {
+    /// Whether each member has a trigger of its own.
+    pub fn is_per_member(&self) -> bool {
+        matches!(self, Self::Actor(_) | Self::Data(_))
+    }
+
+    pub fn takes_value(&self) -> bool {
+        matches!(self, Self::World(_) | Self::Data(_))
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct DeclaredSystem {
+    pub order: i32,
+    pub while_paused: bool,
+    pub starts_off: bool,
+    pub group: Option<Group>,
+    pub resolver: Option<Resolver>,
+    pub setups: Vec<MemberJob>,
+    pub teardowns: Vec<MemberJob>,
+    /// Each a start and a stop.
+    pub manuals: Vec<(Job, Job)>,
+    pub reactions: Vec<Reaction>,
+    /// Each with whether it runs after the `render` phase.
+    pub renders: Vec<(bool, RenderJob)>,
+    pub computation: Option<Computation>,
+    /// The services that it asks for while it runs.
+    pub needs: Vec<TypeRef>,
+    /// A declaration that cannot stand, to report when the app is built.
+    pub mistake: Option<&'static str>,
+}
+
+impl DeclaredSystem {
+    pub fn causes(&self) -> impl Iterator<Item = &Cause> {
+        self.reactions.iter().flat_map(|reaction| &reaction.sources).map(|source| &source.cause)
+    }
+
+    /// The controller types whose values it compares with earlier ones.
+    pub fn compared(&self) -> impl Iterator<Item = (TypeRef, TakeChanges)> {
+        let triggers = self.causes().filter_map(|cause| match cause {
+            Cause::Changed(watched, take) => Some((*watched, *take)),
+            _ => None,
+        });
+        triggers.chain(self.computation.iter().flat_map(|computation| computation.inputs.iter().copied()))
+    }
+
+    /// The controller types that its predicates read.
+    pub fn asked(&self) -> impl Iterator<Item = TypeRef> {
+        self.group.iter().flat_map(|group| group.controllers.iter().copied())
+    }
+
+    pub fn needs_group(&self) -> bool {
+        !(self.setups.is_empty() && self.teardowns.is_empty() && self.resolver.is_none())
+            || self.reactions.iter().any(|reaction| !matches!(reaction.target, Target::World(_)))
+            || self.causes().any(|cause| matches!(cause, Cause::Changed(..) | Cause::Var(_)))
+            || self.renders.iter().any(|(_, job)| matches!(job, RenderJob::Members(_)))
+    }
+}

@@ -1,0 +1,230 @@
+//! What a system declares about itself.
+
+use super::code::Resolver;
+use super::{DeclaredSystem, Group, Job, MemberJob, Pass, Phase, Reaction, RenderJob, Rows, System, Target, Trigger};
+use crate::base::{Data, Error, Result};
+use crate::controller::TypeRef;
+use crate::cx::{Cx, FrameCx, Local, RenderCx, WorldCx};
+use std::{marker::PhantomData, sync::Arc};
+
+/// The declarations of one system, made in [`System::describe`]. One system may make any number of them.
+///
+/// A function that runs on a member gets a [`Cx`] of that member. The timers that it sets and the subscriptions that it
+/// makes end when the member leaves the group.
+pub struct DescribeSystem<S>(pub(crate) DeclaredSystem, PhantomData<fn(S)>);
+
+impl<S: System> DescribeSystem<S> {
+    pub(crate) fn declared() -> DeclaredSystem {
+        let mut this = Self(DeclaredSystem::default(), PhantomData);
+        S::describe(&mut this);
+        this.0
+    }
+
+    /// Systems and controller types run by ascending order, and then by registration. The default is 0.
+    pub fn order(&mut self, order: i32) -> &mut Self {
+        self.0.order = order;
+        self
+    }
+
+    /// Runs in phases, and gets time, while the game is paused.
+    pub fn while_paused(&mut self) -> &mut Self {
+        self.0.while_paused = true;
+        self
+    }
+
+    /// Stays off until [`set_system_on`](WorldCx::set_system_on) is asked for.
+    pub fn starts_off(&mut self) -> &mut Self {
+        self.0.starts_off = true;
+        self
+    }
+
+    /// Has the app check at start-up that a service is bound, which the system asks for while it runs.
+    pub fn needs<T: ?Sized + 'static>(&mut self) -> &mut Self {
+        self.0.needs.push(TypeRef::of::<T>());
+        self
+    }
+
+    /// Whom the system is about. It has one group at most.
+    pub fn group(&mut self, group: Group) -> &mut Self {
+        if self.0.group.replace(group).is_some() {
+            self.0.mistake = Some("declares two groups; make a system for each");
+        }
+        self
+    }
+
+    /// Runs once for each node that joins the group. For a new actor, that is just before `begin_play`.
+    pub fn setup(&mut self, setup: fn(&mut S, &mut Cx) -> Result) -> &mut Self {
+        self.0.setups.push(member_job(move |system, (), cx| setup(system, cx)));
+        self
+    }
+
+    /// Runs once for each member that leaves the group, for whatever reason. Its controllers can still be read.
+    pub fn teardown(&mut self, teardown: fn(&mut S, &mut Cx) -> Result) -> &mut Self {
+        self.0.teardowns.push(member_job(move |system, (), cx| teardown(system, cx)));
+        self
+    }
+
+    /// `start` runs when the system comes on, before it sets anything up, and `stop` when it has gone off or the
+    /// world has shut down.
+    pub fn manual(
+        &mut self,
+        start: fn(&mut S, &mut WorldCx) -> Result,
+        stop: fn(&mut S, &mut WorldCx) -> Result,
+    ) -> &mut Self {
+        let [start, stop] = [start, stop].map(|run| job(move |system, (), cx| run(system, cx)));
+        self.0.manuals.push((start, stop));
+        self
+    }
+
+    /// Runs once each tick, in this phase.
+    pub fn in_phase(&mut self, phase: Phase, run: fn(&mut S, &mut WorldCx) -> Result) -> &mut Self {
+        self.react(Trigger::each_tick(phase), Target::World(job(move |system, (), cx| run(system, cx))))
+    }
+
+    /// Handles the `E`s that are sent to the world, or emitted by an actor that the system subscribed to.
+    pub fn react_to_event<E: Data>(&mut self, handle: fn(&mut S, &E, &mut WorldCx) -> Result) -> &mut Self {
+        self.react_to(Trigger::event(), handle)
+    }
+
+    /// Runs with each value of a trigger. The changes of all members pass through the same throttle or debounce.
+    pub fn react_to<V: 'static>(
+        &mut self,
+        trigger: Trigger<V>,
+        run: fn(&mut S, &V, &mut WorldCx) -> Result,
+    ) -> &mut Self {
+        self.react(trigger, Target::World(job(run)))
+    }
+
+    /// Runs on every member when the trigger fires, as fast as a hook would. It skips those that are culled, and in
+    /// the `simulate` phase proxies. However many members changed in a round, it runs over the group once.
+    pub fn react_to_group<V>(
+        &mut self,
+        trigger: Trigger<V>,
+        run: impl Fn(&mut S, &mut Cx) -> Result + Send + Sync + 'static,
+    ) -> &mut Self {
+        let pass: Pass = Arc::new(move |system, store, walk, records, catalog, delta| {
+            let (system, run) = (system.get_mut().ok_or_else(another_type)?, &run);
+            store.pass_nodes(
+                walk,
+                system,
+                records,
+                #[inline(always)]
+                move |system, access, records| run(system, &mut Cx(WorldCx::new(access, records, catalog, delta))),
+            )
+        });
+        self.react(trigger, Target::Group { pass, sliced: false })
+    }
+
+    /// Like [`react_to_group`](Self::react_to_group), with many members at once as slices of their controllers.
+    ///
+    /// ```
+    /// # use callboard_core::*;
+    /// # #[derive(Clone, serde::Serialize, serde::Deserialize)] struct Height(f32);
+    /// # #[derive(Clone, serde::Serialize, serde::Deserialize)] struct Speed(f32);
+    /// # #[derive(Clone, serde::Serialize, serde::Deserialize)] struct Fall;
+    /// # impl Controller for Height {}
+    /// # impl Controller for Speed {}
+    /// # impl System for Fall { fn describe(this: &mut DescribeSystem<Self>) {
+    /// this.group(Group::of::<(Height, Speed)>());
+    /// this.react_to_rows(Trigger::each_tick(Phase::Simulate), |_, rows| {
+    ///     let dt = rows.dt();
+    ///     let (heights, speeds) = rows.columns::<(&mut Height, &Speed)>()?;
+    ///     heights.iter_mut().zip(speeds).for_each(|(height, speed)| height.0 -= speed.0 * dt);
+    ///     Ok(())
+    /// });
+    /// # } }
+    /// ```
+    pub fn react_to_rows<V>(&mut self, trigger: Trigger<V>, run: fn(&mut S, &mut Rows) -> Result) -> &mut Self {
+        let pass: Pass = Arc::new(move |system, store, walk, records, catalog, delta| {
+            let Some(rows) = store.take_run(walk) else { return Ok(()) };
+            let cx = WorldCx::new(store.access(None), records, catalog, delta);
+            run(system.get_mut().ok_or_else(another_type)?, &mut Rows { cx, run: rows })
+        });
+        self.react(trigger, Target::Group { pass, sliced: true })
+    }
+
+    /// Runs on a member when that member's trigger fires. Changes make it run once in a round at most.
+    pub fn react_to_actor<V>(&mut self, trigger: Trigger<V>, run: fn(&mut S, &mut Cx) -> Result) -> &mut Self {
+        self.react(trigger, Target::Actor(member_job(move |system, (), cx| run(system, cx))))
+    }
+
+    /// Runs on a member with each value of that member's trigger.
+    pub fn react_to_data<V: 'static>(
+        &mut self,
+        trigger: Trigger<V>,
+        run: fn(&mut S, &V, &mut Cx) -> Result,
+    ) -> &mut Self {
+        self.react(trigger, Target::Data(member_job(run)))
+    }
+
+    fn react<V>(&mut self, trigger: Trigger<V>, target: Target) -> &mut Self {
+        self.0.reactions.push(Reaction { sources: trigger.sources, target });
+        self
+    }
+
+    /// Gives each member a view for as long as it is in the group: `make` runs before any setup, and `remove` after
+    /// every teardown. After a restore, both catch up in the next frame.
+    ///
+    /// Neither can write to the world. To pool views, keep the spare ones in a [`local`](FrameCx::local).
+    pub fn resolve_view<V: Send + Sync + 'static>(
+        &mut self,
+        make: fn(&S, &mut RenderCx) -> Result<V>,
+        remove: fn(&S, V, &mut FrameCx) -> Result,
+    ) -> &mut Self {
+        let resolver = Resolver {
+            make: Arc::new(move |system, cx| Ok(Box::new(make(system.get().ok_or_else(another_type)?, cx)?) as Local)),
+            // What failed to be made has left a placeholder of another type.
+            remove: Arc::new(move |system, view, cx| match view.downcast() {
+                Ok(view) => remove(system.get().ok_or_else(another_type)?, *view, cx),
+                Err(_) => Ok(()),
+            }),
+        };
+        if self.0.resolver.replace(resolver).is_some() {
+            self.0.mistake = Some("resolves two views; put both in one type");
+        }
+        self
+    }
+
+    /// Runs once each frame, with the `render` hooks.
+    pub fn render(&mut self, run: fn(&S, &mut FrameCx) -> Result) -> &mut Self {
+        self.frame_job(false, run)
+    }
+
+    /// Runs each frame on every member whose rendering is not culled, with the `render` hooks.
+    pub fn render_members(&mut self, run: fn(&S, &mut RenderCx) -> Result) -> &mut Self {
+        let job = RenderJob::Members(Arc::new(move |system, cx| run(system.get().ok_or_else(another_type)?, cx)));
+        self.0.renders.push((false, job));
+        self
+    }
+
+    /// Runs once each frame, with the `after_render` hooks.
+    pub fn after_render(&mut self, run: fn(&S, &mut FrameCx) -> Result) -> &mut Self {
+        self.frame_job(true, run)
+    }
+
+    fn frame_job(&mut self, after: bool, run: fn(&S, &mut FrameCx) -> Result) -> &mut Self {
+        let job = RenderJob::World(Arc::new(move |system, cx| run(system.get().ok_or_else(another_type)?, cx)));
+        self.0.renders.push((after, job));
+        self
+    }
+}
+
+/// Only a save from a build whose systems were declared differently can bring this about.
+#[cold]
+fn another_type() -> Error {
+    Error::msg("the saved value is of another type than the system now takes")
+}
+
+fn job<S: Data, V: 'static>(run: impl Fn(&mut S, &V, &mut WorldCx) -> Result + Send + Sync + 'static) -> Job {
+    Arc::new(move |system, value, cx| {
+        let (system, value) = system.get_mut().zip(value.downcast_ref()).ok_or_else(another_type)?;
+        run(system, value, cx)
+    })
+}
+
+fn member_job<S: Data, V: 'static>(run: impl Fn(&mut S, &V, &mut Cx) -> Result + Send + Sync + 'static) -> MemberJob {
+    Arc::new(move |system, value, cx| {
+        let (system, value) = system.get_mut().zip(value.downcast_ref()).ok_or_else(another_type)?;
+        run(system, value, cx)
+    })
+}
