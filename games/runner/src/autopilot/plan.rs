@@ -131,7 +131,7 @@ impl Search<'_> {
     }
 
     fn is_about_to_land(&self, hero: &Model) -> bool {
-        let path = landing_path(hero.velocity);
+        let path = landing_path(hero.velocity, self.scene.gravity);
         let reach = Rect::centered(hero.feet, vec2(STANDING.x + 2.0, 2.0));
         let reach = reach.union(&reach.translated(path));
         hero.velocity.y > 0.0 && self.scene.floors.iter().any(|floor| floor.intersects(&reach))

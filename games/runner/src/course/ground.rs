@@ -8,9 +8,19 @@ const TILE: f32 = 16.0;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ground {
     /// In pixels. It looks best as a multiple of 16.
+    #[serde(deserialize_with = "length")]
     pub width: f32,
     /// From its top to its bottom.
+    #[serde(deserialize_with = "length")]
     pub depth: f32,
+}
+
+/// Checked as it is read, so that a bad one is reported with its file and line.
+fn length<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f32, D::Error> {
+    match f32::deserialize(deserializer)? {
+        length @ 1.0..=1e6 => Ok(length),
+        other => Err(serde::de::Error::custom(format!("ground measures from 1 to 1000000 pixels, not {other}"))),
+    }
 }
 
 impl Script for Ground {
@@ -20,9 +30,6 @@ impl Script for Ground {
 
     fn construct(&mut self, cx: &mut Cx) -> Result {
         let size = vec2(self.width, self.depth);
-        if !(size.is_finite() && size.min_element() >= 1.0) {
-            return Err(Error::msg(format!("ground is at least 1 wide and deep, not {} by {}", size.x, size.y)));
-        }
         let collider = cx.get_mut::<Collider>()?;
         (collider.shape, collider.offset) = (Shape::Box(size), size / 2.0);
         Ok(())

@@ -28,7 +28,7 @@ pub(crate) const STANDING: Vec2 = vec2(12.0, 26.0);
 /// Its size in a slide.
 pub(crate) const SLIDING: Vec2 = vec2(12.0, 12.0);
 /// A jump that is pressed this long before landing still counts.
-const JUMP_MEMORY: Time = secs(0.12);
+const JUMP_MEMORY: Time = secs(0.14);
 
 pub(crate) fn plugin(app: &mut AppBuilder) {
     app.controller::<Hero>("Hero")
@@ -89,10 +89,10 @@ impl Controller for Hero {
     fn input(&mut self, input: &mut Input, cx: &mut Cx) -> Result {
         if input.pressed(JUMP) {
             self.jump_pressed = Some(cx.time());
-            // Just above the ground, the player means a fresh jump, so the press is kept for the landing.
-            if !is_about_to_land(cx)? {
-                cx.send(cx.me(), JumpPressed);
-            }
+        }
+        // A press is offered until a state uses it. Just above the ground it is held back, as it means a fresh jump.
+        if self.jump_pressed.is_some_and(|pressed| cx.time() - pressed <= JUMP_MEMORY) && !is_about_to_land(cx)? {
+            cx.send(cx.me(), JumpPressed);
         }
         if input.pressed(SLIDE) {
             cx.send(cx.me(), SlidePressed);
@@ -108,8 +108,7 @@ impl Controller for Hero {
     }
 
     fn after_simulate(&mut self, cx: &mut Cx) -> Result {
-        let body = cx.get::<Body>()?;
-        let was_airborne = std::mem::replace(&mut self.airborne, !body.on_ground() || body.velocity.y < 0.0);
+        let was_airborne = std::mem::replace(&mut self.airborne, !cx.get::<Body>()?.on_ground());
         if was_airborne && !self.airborne && self.is_running() {
             cx.send(cx.me(), Landed);
             cue(Moment::Land, cx)?;
@@ -133,10 +132,6 @@ impl Hero {
     pub fn time_out(&self, now: Time) -> Option<Time> {
         if let Status::Out(since) = self.status { Some(now - since) } else { None }
     }
-
-    fn remembers_jump(&self, now: Time) -> bool {
-        self.jump_pressed.is_some_and(|pressed| now - pressed <= JUMP_MEMORY)
-    }
 }
 
 /// A player's hero, unless they only watch.
@@ -155,18 +150,19 @@ pub fn leader(cx: &impl Inspect) -> Option<(Actor, Vec2)> {
     runners(cx).max_by(|(_, a), (_, b)| a.x.total_cmp(&b.x))
 }
 
-/// How far a falling hero gets, at the least, while a press of jump is remembered.
-pub(crate) fn landing_path(velocity: Vec2) -> Vec2 {
-    velocity * (JUMP_MEMORY.as_secs() * 0.8)
+/// How far a falling hero gets well within the time that a press of jump is remembered.
+pub(crate) fn landing_path(velocity: Vec2, gravity: f32) -> Vec2 {
+    let seconds = JUMP_MEMORY.as_secs() * 0.8;
+    (velocity + Vec2::Y * (gravity * seconds / 2.0)) * seconds
 }
 
 fn is_about_to_land(cx: &mut Cx) -> Result<bool> {
-    let (velocity, &collider) = (cx.get::<Body>()?.velocity, cx.get::<Collider>()?);
+    let (&Body { velocity, gravity, .. }, &collider) = (cx.get::<Body>()?, cx.get::<Collider>()?);
     if velocity.y <= 0.0 {
         return Ok(false);
     }
     let from = cx.world_position(cx.me())? + collider.offset;
-    let hit = cx.cast_shape(collider.shape, from, landing_path(velocity), Filter::from(GROUND).solid());
+    let hit = cx.cast_shape(collider.shape, from, landing_path(velocity, gravity), Filter::from(GROUND).solid());
     Ok(hit.is_some_and(|floor| floor.normal.y < 0.0))
 }
 

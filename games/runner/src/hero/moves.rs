@@ -41,12 +41,7 @@ impl State for Run {
     }
 
     fn enter(&mut self, cx: &mut Cx) -> Result {
-        let now = cx.time();
-        let hero = cx.get_mut::<Hero>()?;
-        hero.status = Status::Running;
-        if hero.remembers_jump(now) {
-            cx.send(cx.me(), JumpPressed);
-        }
+        cx.get_mut::<Hero>()?.status = Status::Running;
         pose(STANDING, Animation::new(8, 8, 16.0), cx)
     }
 }
