@@ -25,9 +25,12 @@ impl WorldCx<'_> {
         let nodes = &mut self.records.state.nodes;
         nodes.unlink(child);
         parent.into_iter().for_each(|parent| nodes.link(child, parent));
-        let level = nodes[parent.unwrap_or(child)].level;
+        let (old, new) = (nodes[child].level, nodes[parent.unwrap_or(child)].level);
         self.each_below(child, |cx, node| {
-            cx.records.state.nodes[node].level = level;
+            // A level that is anchored in the tree keeps its own actors.
+            if cx.records.state.nodes[node].level == old {
+                cx.records.state.nodes[node].level = new;
+            }
             cx.inherit(node);
             cx.records.touch(node);
             // A part's variables are now another actor's.

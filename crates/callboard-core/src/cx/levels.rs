@@ -34,6 +34,8 @@ impl WorldCx<'_> {
     }
 
     /// Lets an actor and what is below it travel on when its level ends. It still ends with its parent.
+    ///
+    /// What travels on is not placed again while it lives.
     pub fn set_persistent(&mut self, actor: Actor, persistent: bool) -> Result<(), Refusal> {
         self.look().living_actor(actor)?;
         self.records.state.nodes.extra_mut(actor).persistent = persistent;
@@ -63,7 +65,7 @@ impl WorldCx<'_> {
         Limits::check(requests.len() + 1, u16::MAX.into(), "changes to levels in one tick")?;
         // Two players who die in one tick should restart their level once.
         let same = |other: &LevelRequest| matches!((other, &request), (LevelRequest::Restart(a), LevelRequest::Restart(b)) if a == b);
-        if !requests.last().is_some_and(same) {
+        if !matches!(request, LevelRequest::Restart(_)) || !requests.iter().any(same) {
             requests.push(request);
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Loading and unloading levels.
 
 use super::Director;
-use crate::base::{Actor, EndReason, Kind, LevelId, Limits, Refusal, Result, unknown};
+use crate::base::{Actor, EndReason, Error, Kind, LevelId, Limits, Refusal, Result, unknown};
 use crate::cx::Placing;
 use crate::records::{Kept, LevelPlan, LevelRequest, Loaded, Path};
 use std::{collections::BTreeMap, sync::Arc};
@@ -15,18 +15,39 @@ enum Leaving {
 }
 
 impl Director<'_> {
-    /// Carries out the changes that were asked for. Those that their hooks ask for wait for the next tick's end.
+    /// Carries out the changes that were asked for, and then those that their hooks ask for.
     #[inline]
     pub(super) fn change_levels(&mut self) {
-        let (look, levels) = (self.look(), &self.records.state.levels);
-        let adrift = levels.loaded.iter().filter(|level| level.anchor.is_some_and(|anchor| !look.is_alive(anchor)));
-        let mut requests: Vec<_> = adrift.map(|level| LevelRequest::Remove(level.id)).collect();
-        requests.append(&mut self.records.state.levels.requests);
-        for request in requests {
-            self.set_site(Kind::NONE, "level change");
-            self.guarded((None, Kind::NONE), |this| this.change_level(request));
-            self.settle();
+        for round in 0.. {
+            let (look, levels) = (self.look(), &self.records.state.levels);
+            let adrift = levels.loaded.iter().filter(|level| level.anchor.is_some_and(|anchor| !look.is_alive(anchor)));
+            let mut requests: Vec<_> = adrift.map(|level| LevelRequest::Remove(level.id)).collect();
+            requests.append(&mut self.records.state.levels.requests);
+            let Some(last) = requests.last() else { return };
+            if round == Limits::NESTING {
+                return self.drop_changes(last);
+            }
+            for request in requests {
+                self.set_site(Kind::NONE, "level change");
+                self.guarded((None, Kind::NONE), |this| this.change_level(request));
+                self.settle();
+            }
         }
+    }
+
+    #[cold]
+    fn drop_changes(&mut self, last: &LevelRequest) {
+        let name = |id| self.records.state.levels.get(id).map_or("", |level| &*level.name);
+        let (verb, name) = match last {
+            LevelRequest::Open(_, name) => ("open", &**name),
+            LevelRequest::Add(_, name, _) => ("add", &**name),
+            LevelRequest::Remove(id) => ("remove", name(*id)),
+            LevelRequest::Restart(id) => ("restart", name(*id)),
+        };
+        let limit = Refusal::Limit { what: "changes of level that each ask for the next", limit: Limits::NESTING };
+        let error = Error::msg(format_args!("a request to {verb} `{name}` was dropped, as {limit}"));
+        self.set_site(Kind::NONE, "level change");
+        self.records.raise(self.catalog, None, error, false);
     }
 
     /// A level that an earlier change has taken out needs nothing more.
@@ -37,9 +58,10 @@ impl Director<'_> {
                 self.check_level(&name, None, Leaving::All)?;
                 self.end_level_actors(Leaving::All, EndReason::LevelTransition);
                 self.records.state.levels.loaded.clear();
-                self.rehome(Leaving::All, 1);
                 self.reset_resources();
-                self.load(id, name, 1, None)?;
+                let loaded = self.load(id, name, 1, None);
+                self.rehome(Leaving::All, self.records.state.levels.main());
+                loaded?;
             }
             LevelRequest::Add(_, _, Some(anchor)) if !self.look().is_alive(anchor) => {}
             LevelRequest::Add(id, name, anchor) => {
@@ -123,7 +145,26 @@ impl Director<'_> {
             self.settle();
         }
         self.records.pending.closed = was_closed;
+        self.note_travellers(leaving);
         self.set_site(Kind::NONE, "level change");
+    }
+
+    /// Whether a node lives, and is or is below a persistent actor.
+    fn travels(&self, node: Actor) -> bool {
+        let nodes = &self.records.state.nodes;
+        self.look().is_alive(node) && nodes.lineage(node).any(|above| nodes.extra(above).persistent)
+    }
+
+    /// Remembers the placements that have become persistent in play, or are carried off by one that is.
+    fn note_travellers(&mut self, leaving: Leaving) {
+        let mut found = Vec::new();
+        for level in self.records.state.levels.loaded.iter().filter(|level| leaving.has(level.number)) {
+            let placed = level.nodes.iter().zip(0..).filter_map(|(&node, at)| Some((node?, at)));
+            found.extend(
+                placed.filter(|&(node, _)| self.travels(node)).map(|(node, at)| ((level.name.clone(), at), node)),
+            );
+        }
+        self.records.state.levels.travellers.extend(found);
     }
 
     /// Moves the persistent actors that are left in these levels to another.
@@ -142,11 +183,12 @@ impl Director<'_> {
     fn travellers(&self, name: &Arc<str>, plan: &LevelPlan) -> (Vec<Option<Actor>>, Vec<bool>) {
         let (nodes, known) = (&plan.template.nodes, &self.records.state.levels.travellers);
         let (mut handles, mut skipped) = (vec![None; nodes.len()], vec![false; nodes.len()]);
-        let handle = |at: usize| known.get(&(name.clone(), at as u32)).copied();
-        for (root, node) in nodes.iter().enumerate().filter(|(_, node)| node.persistent && node.parent.is_none()) {
-            if handle(root).is_some_and(|actor| self.look().is_alive(actor)) {
-                (root..node.end as usize).for_each(|at| (handles[at], skipped[at]) = (handle(at), true));
+        let known = known.range((name.clone(), 0)..(name.clone(), nodes.len() as u32));
+        for (at, &node) in known.map(|((_, at), node)| (*at as usize, node)) {
+            if !skipped[at] && self.travels(node) {
+                skipped[at..nodes[at].end as usize].fill(true);
             }
+            handles[at] = skipped[at].then_some(node);
         }
         (handles, skipped)
     }
@@ -156,8 +198,7 @@ impl Director<'_> {
         let (mut handles, skipped) = self.travellers(&name, &plan);
         // Teardown hooks have run since the check, and may have ended the anchor or filled the world.
         let coming = skipped.iter().filter(|&&skipped| !skipped).count();
-        Limits::check(self.records.state.nodes.count + coming, self.catalog.limits.actors, "actors")?;
-        anchor.map_or(Ok(()), |anchor| self.look().alive(anchor))?;
+        self.cx().check_room(coming, plan.template.depth, anchor)?;
         let placing = Placing {
             parent: anchor,
             part: false,
@@ -179,7 +220,7 @@ impl Director<'_> {
         }
         let placed =
             plan.placements.iter().filter_map(|(key, &at)| Some((key.clone(), handles[at as usize]?))).collect();
-        let level = Loaded { id, name, number, anchor, placed: Arc::new(placed) };
+        let level = Loaded { id, name, number, anchor, placed: Arc::new(placed), nodes: handles.into() };
         match levels.loaded.iter_mut().find(|level| level.id == id) {
             Some(restarted) => *restarted = level,
             None => levels.loaded.push(level),

@@ -14,6 +14,9 @@ pub(crate) struct Loaded {
     pub anchor: Option<Actor>,
     /// The handles of the placements that a link can name.
     pub placed: Arc<BTreeMap<Arc<str>, Actor>>,
+    /// The handle that each of its nodes was given, to tell which travel on when it leaves.
+    #[serde(default)]
+    pub nodes: Arc<[Option<Actor>]>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
