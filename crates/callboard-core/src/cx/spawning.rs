@@ -126,6 +126,10 @@ impl WorldCx<'_> {
         };
         self.records.local.kinds = kinds;
         checked?;
+        let root = &template.nodes[0];
+        if request.part && (!root.handles.is_empty() || root.labels.as_ref().is_some_and(|it| !it.vars.is_empty())) {
+            return Err(Refusal::Invalid("a part has no variables of its own, but this prefab gives some".into()));
+        }
         // As a part, the root hands its own parts to the actor above it.
         let mut at = 1;
         while let Some(node) = template.nodes.get(at).filter(|_| request.part) {
@@ -319,7 +323,8 @@ impl WorldCx<'_> {
         if let Some(name) = request.name {
             self.records.state.nodes.relabel(actor, |labels| labels.name = Some(name.into()));
         }
-        if request.deferred {
+        // Making room in its pool may have ended its parent.
+        if request.deferred && self.look().is_alive(actor) {
             self.records.state.nodes.extra_mut(actor).deferred = true;
             match self.current() {
                 Some(caller) if self.look().is_alive(caller) => {

@@ -109,7 +109,11 @@ impl Director<'_> {
         let due = |from: Step| from < step && (step == Step::Init || from == step.previous());
         let (mut behind, mut cells) = (self.records.list(), self.scratch.cells.pop().unwrap_or_default());
         let (look, nodes) = (self.look(), &self.records.state.nodes);
-        for node in nodes.scope(root).filter(|&node| nodes[node].stage.is_alive()) {
+        let held = |part: Actor| {
+            let mut between = nodes.lineage(part).take_while(|&above| above != root);
+            step > Step::Created && nodes[part].stage == Stage::Starting && between.any(|it| nodes.extra(it).deferred)
+        };
+        for node in nodes.scope(root).filter(|&node| nodes[node].stage.is_alive() && !held(node)) {
             behind.extend(due(nodes[node].step).then_some(node));
             cells.extend(look.kinds(node).filter(|&kind| due(nodes.step(node, kind))).map(|kind| (node, kind)));
         }
@@ -178,11 +182,12 @@ impl Director<'_> {
         }
         if step == Step::Begun {
             self.store.flush();
-            behind.iter().for_each(|&node| self.begin(node));
-            // These were added to a node that is playing.
-            for &(node, kind) in cells.iter().filter(|cell| !behind.contains(&cell.0)) {
-                self.cx().set_odd(node, kind, |_| {});
+            for &(node, kind) in cells {
+                if self.records.state.nodes[node].stage == Stage::Playing {
+                    self.cx().set_odd(node, kind, |_| {});
+                }
             }
+            behind.iter().for_each(|&node| self.begin(node));
         }
     }
 
