@@ -53,9 +53,8 @@ impl WorldCx<'_> {
 
     pub(crate) fn attach(&mut self, node: Actor, kind: Kind, value: Boxed) {
         self.store.add(node, kind, value);
-        self.records.state.nodes.change_odd(node, kind, |odd| odd.step = Some(Step::Unborn));
+        self.set_odd(node, kind, |odd| odd.step = Some(Step::Unborn));
         self.records.pending.starts.push(node);
-        self.records.touch(node);
     }
 
     pub(crate) fn remove_kind(&mut self, node: Actor, kind: Kind) -> Result<bool, Refusal> {
@@ -92,9 +91,11 @@ impl WorldCx<'_> {
         self.store.set_shut(node, kind, odd.disabled || odd.asleep || odd.leaving || odd.step.is_some());
     }
 
+    /// An interval of 0 forgets the pace. One of 1 keeps it for a last turn, which pays out the time that it holds.
     pub(crate) fn set_pace(&mut self, node: Actor, kind: Kind, interval: u32) {
         let state = &mut self.records.state;
-        if interval > 1 {
+        let awaits_default = self.catalog[kind].interval > 1 && state.nodes.step(node, kind) < Step::Begun;
+        if interval > 1 || interval == 1 && (awaits_default || state.paces.contains_key(&(kind, node))) {
             let fresh = Pace { interval, steps: 0, elapsed: Time::ZERO, turn: None };
             state.paces.entry((kind, node)).or_insert(fresh).interval = interval;
         } else if state.paces.remove(&(kind, node)).is_none() {

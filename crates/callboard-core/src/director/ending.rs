@@ -148,8 +148,8 @@ impl Director<'_> {
 
     /// Ends and clears a controller that was removed from a node which lives on.
     fn remove(&mut self, (node, kind): Cell) {
-        let replacement = self.records.pending.replacements.remove(&(node, kind));
         if !self.look().is_alive(node) {
+            self.records.pending.replacements.remove(&(node, kind));
             return;
         }
         self.call_all(&[(node, kind)], Step::Begun, Hook::EndPlay);
@@ -163,8 +163,7 @@ impl Director<'_> {
         cx.records.touch(node);
         let panic = self.store.remove(node, kind);
         self.report_drop(node, panic);
-        // Its own teardown hooks may have added it again.
-        let replacement = replacement.or(self.records.pending.replacements.remove(&(node, kind)));
+        let replacement = self.records.pending.replacements.remove(&(node, kind));
         if let Some(value) = replacement.filter(|_| self.look().is_alive(node)) {
             self.cx().attach(node, kind, value);
         }

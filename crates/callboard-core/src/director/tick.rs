@@ -207,7 +207,12 @@ impl Director<'_> {
     /// Decides which of the controllers that tick on an interval have their turn in this tick.
     fn pace(&mut self) {
         let state = &mut self.records.state;
+        let mut paid_out = Vec::new();
         for (&(kind, node), pace) in &mut state.paces {
+            if pace.interval == 1 && pace.turn.is_some() {
+                paid_out.push((kind, node));
+                continue;
+            }
             let (time, odd) = (state.nodes.extra(node).effective, state.nodes.odd(node, kind));
             let runs = !state.clock.paused || time.while_paused || self.catalog[kind].while_paused;
             pace.turn = None;
@@ -223,5 +228,6 @@ impl Director<'_> {
                 }
             }
         }
+        paid_out.into_iter().for_each(|(kind, node)| self.cx().set_pace(node, kind, 0));
     }
 }
