@@ -2,7 +2,7 @@
 
 use super::{Cx, WorldCx};
 use crate::base::{Actor, Boxed, Data, Error, Kind, Limits, Message, Refusal, Role, Stage};
-use crate::records::{Body, Effect, Ended, Letter};
+use crate::records::{Body, Effect, Ended, Letter, Owner};
 use std::any::TypeId;
 
 impl WorldCx<'_> {
@@ -70,9 +70,7 @@ impl WorldCx<'_> {
         }
         match self.look().stage(source) {
             Stage::PendingKill | Stage::Gone if TypeId::of::<E>() == TypeId::of::<Ended>() => {
-                let reason = self.look().end_reason(source);
-                let event = Boxed::new(Ended { actor: source, reason });
-                self.queue(Letter { to: listener.node, body: Body::Heard { by: listener.kind, from: None, event } });
+                self.queue_last_word(listener, Ended { actor: source, reason: self.look().end_reason(source) });
             }
             Stage::PendingKill | Stage::Gone => {}
             _ => {
@@ -88,10 +86,19 @@ impl WorldCx<'_> {
         Ok(())
     }
 
+    /// Tells a listener of an end that has been told to the others.
+    pub(crate) fn queue_last_word(&mut self, listener: Owner, ended: Ended) {
+        if self.records.pending.last_words.ask(listener, ended.actor) {
+            let body = Body::Heard { by: listener.kind, from: None, event: Boxed::new(ended) };
+            self.queue(Letter { to: listener.node, body });
+        }
+    }
+
     /// Ends a subscription, so that even what is on its way is not heard. Says whether there was one.
     pub fn unsubscribe<E: Data>(&mut self, source: Actor) -> bool {
         let listener = self.owner();
         self.records.state.subscriptions.remove(listener, source, self.catalog.types.find::<E>())
+            || TypeId::of::<E>() == TypeId::of::<Ended>() && self.records.pending.last_words.cancel(listener, source)
     }
 
     /// Asks the host to do something, such as play a sound. An unregistered effect is a fault.

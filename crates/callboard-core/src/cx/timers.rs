@@ -79,6 +79,7 @@ impl WorldCx<'_> {
         if owner.node.is_none_or(|node| state.nodes.extra(node).subscribed) {
             state.subscriptions.forget_listener(owner);
         }
+        self.records.pending.last_words.cancel_all(owner);
     }
 }
 

@@ -4,7 +4,7 @@ use super::{Cell, Director};
 use crate::base::{Actor, AnyData, Boxed, Data, Error, Kind, Limits, Stage};
 use crate::controller::Handler;
 use crate::machine::Cause;
-use crate::records::{Alarm, Body, Letter, Owner, Site, Timer};
+use crate::records::{Alarm, Body, Ended, Letter, Mode, Owner, Site, Timer};
 use crate::store::Gates;
 
 /// An event that is being delivered.
@@ -23,9 +23,24 @@ impl Director<'_> {
             if self.records.pending.overflowed.is_some() {
                 return;
             }
+            // No letter overtakes one whose actor is about to start.
+            if self.records.pending.letters.front().and_then(|letter| letter.to).is_some_and(|to| self.starts_next(to))
+            {
+                return;
+            }
             let Some(letter) = self.records.pending.letters.pop_front() else { return };
             self.deliver(letter);
         }
+    }
+
+    /// Whether a node begins play in the next round.
+    #[inline]
+    fn starts_next(&self, node: Actor) -> bool {
+        let state = &self.records.state;
+        !self.records.pending.starts.is_empty()
+            && self.look().stage(node) == Stage::Starting
+            && state.mode == Mode::Playing
+            && !state.nodes.lineage(node).any(|above| state.nodes.extra(above).deferred)
     }
 
     pub(super) fn event<'e>(&self, value: &'e Boxed) -> Event<'e> {
@@ -47,11 +62,15 @@ impl Director<'_> {
                     self.look().extra(from).is_none()
                         || self.records.state.subscriptions.has(listener, from, event.kind)
                 };
-                if from.is_none_or(stands) {
+                let ended = event.value.get::<Ended>();
+                if from.is_none_or(stands)
+                    && ended.is_none_or(|ended| self.records.pending.last_words.take(listener, ended.actor))
+                {
                     self.tell(listener, event);
                 }
             }
             (to, Body::Timer(timer)) => match (to, self.finish_timer(timer)) {
+                (Some(node), Some((owner, _))) if self.records.state.nodes.odd(node, owner.kind).leaving => {}
                 (_, Some((Owner { node: None, kind }, Alarm::Send(event)))) if kind != Kind::NONE => {
                     self.tell(Owner { node: None, kind }, self.event(&event));
                 }

@@ -2,7 +2,7 @@
 
 use super::{Cell, Director};
 use crate::base::{Actor, Boxed, EndReason, Error, Kind, Stage};
-use crate::records::{AnyEnded, Body, Ended, Grave, Hook, KEPT_CAPACITY, Kept, Letter, Mode, Owner, Step};
+use crate::records::{AnyEnded, Ended, Grave, Hook, KEPT_CAPACITY, Kept, Mode, Owner, Step};
 
 impl Director<'_> {
     /// Tears down what has been removed and destroyed. What those hooks destroy goes next.
@@ -139,9 +139,8 @@ impl Director<'_> {
             // These subscribed after the others were told.
             let late: Vec<Owner> = state.subscriptions.listeners(node, self.catalog.types.find::<Ended>()).collect();
             state.subscriptions.forget_node(node);
-            for Owner { node: to, kind: by } in late {
-                let event = Boxed::new(Ended { actor: node, reason: Some(reason) });
-                self.cx().queue(Letter { to, body: Body::Heard { by, from: None, event } });
+            for listener in late {
+                self.cx().queue_last_word(listener, Ended { actor: node, reason: Some(reason) });
             }
         }
     }

@@ -52,13 +52,16 @@ impl Director<'_> {
         self.store.flush();
         let pending = &mut self.records.pending;
         pending.round = 0;
+        pending.last_words.clear();
         pending.letters.shrink_to(KEPT_CAPACITY);
     }
 
-    /// Whether a start hook added a controller to a playing actor. Letters wait a round for it, so that it hears what
-    /// was sent after it was added, as it would had any other hook added it.
+    /// Whether a start hook added a controller or a part to a playing actor. Letters wait a round for it, so that it
+    /// hears what was sent after it was added, as it would had any other hook added it.
     fn has_late_starters(&self) -> bool {
-        self.records.pending.starts.iter().any(|&node| self.look().stage(node) == Stage::Playing)
+        let look = self.look();
+        let mut actors = self.records.pending.starts.iter().filter_map(|&node| look.actor_of(node));
+        actors.any(|actor| look.stage(actor) == Stage::Playing)
     }
 
     /// What the coming round would do, most frequent first.

@@ -1,8 +1,9 @@
 //! What waits in the event queue, and the events that the world itself sends.
 
-use super::Timer;
+use super::{Owner, Timer};
 use crate::base::{Actor, Boxed, EndReason, Kind, Player};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Letter {
@@ -29,6 +30,54 @@ pub(crate) enum Body {
     },
     /// Has a machine try its conditions.
     Check(Kind),
+}
+
+/// Who is told, at this settle point, of an actor that had ended already. Such a listener has no subscription to
+/// say whether it has heard or has changed its mind, so this does.
+#[derive(Default)]
+pub(crate) struct LastWords(BTreeMap<(Owner, Actor), Word>);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Word {
+    Due,
+    Heard,
+    Cancelled,
+}
+
+impl LastWords {
+    /// Says whether a letter must be sent.
+    pub fn ask(&mut self, listener: Owner, source: Actor) -> bool {
+        let word = self.0.entry((listener, source)).or_insert(Word::Cancelled);
+        let new = *word == Word::Cancelled;
+        if new {
+            *word = Word::Due;
+        }
+        new
+    }
+
+    /// Says whether a letter that has arrived is to be heard.
+    pub fn take(&mut self, listener: Owner, source: Actor) -> bool {
+        match self.0.get_mut(&(listener, source)) {
+            Some(word @ Word::Due) => *word = Word::Heard,
+            Some(_) => return false,
+            None => {}
+        }
+        true
+    }
+
+    /// Says whether a letter was on its way.
+    pub fn cancel(&mut self, listener: Owner, source: Actor) -> bool {
+        self.0.get_mut(&(listener, source)).is_some_and(|word| std::mem::replace(word, Word::Cancelled) == Word::Due)
+    }
+
+    pub fn cancel_all(&mut self, listener: Owner) {
+        let words = self.0.range_mut((listener, Actor::FIRST)..=(listener, Actor::NOBODY));
+        words.for_each(|(_, word)| *word = Word::Cancelled);
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
 }
 
 macro_rules! events {

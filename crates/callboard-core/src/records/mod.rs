@@ -18,7 +18,7 @@ pub(crate) use actions::{Actions, Seat, Typo};
 pub(crate) use catalog::{Catalog, Hook, Requirement, Services, Traits, WatchedLabels};
 pub(crate) use clock::{Clock, Dial, Pace};
 pub use letters::{AnyEnded, AnySpawned, Culled, Ended, PlayerJoined, PlayerLeft, Resumed, Spawned, VarChanged};
-pub(crate) use letters::{Body, Letter};
+pub(crate) use letters::{Body, LastWords, Letter};
 pub(crate) use levels::{LevelRequest, Levels, Loaded};
 pub use nodes::Cull;
 pub(crate) use nodes::{Extra, Inherited, Labels, Node, Nodes, Odd, Path, Step};
@@ -113,6 +113,7 @@ pub(crate) struct Pending {
     /// Nodes that have, or whose parts have, a controller with start hooks to come.
     pub starts: Vec<Actor>,
     pub letters: VecDeque<Letter>,
+    pub last_words: LastWords,
     /// Controllers that are leaving, each with the value that takes its place if it was added again.
     pub removals: Vec<(Actor, Kind)>,
     pub replacements: BTreeMap<(Actor, Kind), Boxed>,
