@@ -14,7 +14,7 @@ pub(crate) fn compile(
     catalog.types.scope(|| {
         let mut resolver = Resolver::new(catalog, prefabs);
         // Every size is checked before anything is flattened.
-        let trees = prefabs.keys().map(|name| Ok((name, [resolver.prefab(name, &Origin::Code)?])));
+        let trees = prefabs.keys().map(|name| Ok((name, [resolver.prefab(name, &Origin::Code, 0)?])));
         let trees = trees.collect::<Result<Vec<_>, ContentError>>()?;
         let mut placed = Vec::new();
         for (name, level) in levels {

@@ -50,8 +50,8 @@ impl<'a> Resolver<'a> {
         Self { catalog, prefabs, done: BTreeMap::new(), open: Vec::new() }
     }
 
-    /// A named prefab, which `user` refers to.
-    pub fn prefab(&mut self, name: &str, user: &Origin) -> Result<Tree<'a>, ContentError> {
+    /// A named prefab, which `user` refers to from `depth` levels down a hierarchy.
+    pub fn prefab(&mut self, name: &str, user: &Origin, depth: usize) -> Result<Tree<'a>, ContentError> {
         if let Some(tree) = self.done.get(name) {
             return Ok(tree.clone());
         }
@@ -66,7 +66,7 @@ impl<'a> Resolver<'a> {
         Limits::check(self.open.len() + 1, Limits::NESTING, "prefabs within prefabs")
             .map_err(|limit| user.complaint("prefab", limit))?;
         self.open.push(name);
-        let resolved = self.node(prefab, None, 0).map_err(|error| in_code(error, "prefab", name));
+        let resolved = self.node(prefab, None, depth).map_err(|error| in_code(error, "prefab", name));
         self.open.pop();
         let tree = Tree {
             prefab: Some(name),
@@ -108,7 +108,7 @@ impl<'a> Resolver<'a> {
         Limits::check(depth + 1, limits.hierarchy, "levels of hierarchy")
             .map_err(|limit| origin.complaint("children", limit))?;
         let mut tree = match &node.base {
-            Some(base) => self.prefab(base, origin)?,
+            Some(base) => self.prefab(base, origin, depth)?,
             None => inherited.unwrap_or_default(),
         };
         tree.origin = Some(origin);

@@ -137,10 +137,14 @@ impl Director<'_> {
     fn failed(&mut self, node: Option<Actor>, error: Error) {
         /// A limit that is reached this many rounds into a settle point is put down to a cascade.
         const CASCADE: usize = 8;
+        let pending = &mut self.records.pending;
+        // So is an earlier one, if a single round has spawned much of all that the world can hold.
+        let runaway =
+            pending.round >= CASCADE || pending.round > 1 && pending.starts.len() > self.catalog.limits.actors / 4;
         match error.downcast_ref() {
-            Some(limit @ Refusal::Limit { .. }) if self.records.pending.round >= CASCADE => {
-                self.records.pending.overflowed = Some(limit.clone());
-            }
+            Some(limit @ Refusal::Limit { .. }) if runaway => pending.overflowed = Some(limit.clone()),
+            // The cascade's one fault covers these.
+            Some(Refusal::Closed(settle::DROPPING)) => {}
             _ => self.records.raise(self.catalog, node, error, false),
         }
     }

@@ -8,6 +8,9 @@ use std::collections::BTreeMap;
 /// How many of its last rounds the fault of a runaway cascade shows.
 const SHOWN_ROUNDS: usize = 6;
 
+/// Why nothing can be spawned during the teardowns of a runaway cascade.
+pub(super) const DROPPING: &str = "drops a runaway cascade";
+
 impl Director<'_> {
     /// Runs rounds until nothing is left: starts, then events and changes of state, then reactions, then teardowns.
     #[inline]
@@ -92,7 +95,7 @@ impl Director<'_> {
         self.set_site(Kind::NONE, "settle");
         let message = format!("a runaway cascade was dropped, as {limit}; it went on: .. -> {}", chain.join(" -> "));
         self.records.raise(self.catalog, None, Error::msg(message), false);
-        let was_closed = self.records.pending.closed.replace("drops a runaway cascade");
+        let was_closed = self.records.pending.closed.replace(DROPPING);
         while self.is_unsettled() {
             self.drop_starts();
             while let Some(letter) = self.records.pending.letters.pop_front() {
