@@ -1,7 +1,20 @@
 //! The core's promises, each as a small scenario.
 
-#[allow(dead_code, reason = "a topic uses only some of it")]
 mod support;
 
 mod advice;
+mod controllers;
+mod ending;
+mod events;
+mod faults;
+mod gates;
+mod hierarchy;
+mod host;
+mod levels;
+mod limits;
+mod machines;
+mod pools;
+mod queries;
 mod starting;
+mod tick;
+mod timers;
