@@ -125,8 +125,7 @@ fn a_persistent_actor_travels_on_without_a_hook_and_is_not_placed_again_while_it
 
 #[test]
 fn an_actor_that_became_persistent_in_play_is_not_placed_again_while_it_lives() {
-    let ways: [fn(&mut WorldCx, Actor) -> Result<(), Refusal>; 2] =
-        [|cx, mat| cx.set_persistent(mat, true), |cx, mat| cx.set_parent(mat, cx.find("hero")?)];
+    let ways: [Verb; 2] = [|cx, mat| cx.set_persistent(mat, true), |cx, mat| cx.set_parent(mat, cx.find("hero")?)];
     for way in ways {
         let (mut world, home) = at_home();
         let mat = world.the("mat");

@@ -35,6 +35,9 @@ data! {
 pub const JUMP: Button = Button::new("jump");
 pub const WALK: Axis = Axis::new("walk");
 
+/// Something that the host does to an actor.
+pub type Verb = fn(&mut WorldCx, Actor) -> Result<(), Refusal>;
+
 type Action = Box<dyn Fn(&mut Cx) -> Result + Send + Sync>;
 
 struct Cue {

@@ -253,8 +253,7 @@ fn time_scales_multiply_down_the_hierarchy() {
 
 #[test]
 fn time_scales_stretch_timers_and_life_spans_unless_a_timer_asks_for_unscaled_time() {
-    let ways: [fn(&mut WorldCx, Actor) -> Result<(), Refusal>; 2] =
-        [|cx, _| cx.set_world_time_scale(0.25), |cx, actor| cx.set_time_scale(actor, 0.25)];
+    let ways: [Verb; 2] = [|cx, _| cx.set_world_time_scale(0.25), |cx, actor| cx.set_time_scale(actor, 0.25)];
     for slow_down in ways {
         let mut world = play();
         let actor = world.make(A);
@@ -288,7 +287,7 @@ fn a_hit_stop_freezes_time_and_an_unscaled_timer_ends_it() {
 
 #[test]
 fn the_pause_scales_and_gameplay_culling_are_state() {
-    let changes: [fn(&mut WorldCx, Actor) -> Result<(), Refusal>; 6] = [
+    let changes: [Verb; 6] = [
         |cx, _| {
             cx.set_paused(true);
             Ok(())
