@@ -15,7 +15,7 @@ use crate::records::{
 use crate::store::{Column, column_of};
 use crate::system::{DeclaredSystem, DescribeSystem, Group, Members, Reads, System};
 use std::any::TypeId;
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 /// One registered type.
 #[derive(Clone)]
@@ -84,6 +84,7 @@ pub struct AppBuilder {
     pub(super) levels: BTreeMap<String, Arc<Level>>,
     pub(super) level_files: BTreeMap<String, Source>,
     pub(super) first_level: Option<String>,
+    pub(super) source_folders: Vec<PathBuf>,
     pub(super) autopilot: Option<Autopilot>,
     pub(crate) plugins: Vec<(TypeRef, Arc<dyn Plugin>)>,
     pub(super) bindings: Vec<Binding>,
@@ -106,6 +107,7 @@ impl AppBuilder {
             levels: BTreeMap::new(),
             level_files: BTreeMap::new(),
             first_level: None,
+            source_folders: Vec::new(),
             autopilot: None,
             plugins: Vec::new(),
             bindings: Vec::new(),
@@ -370,6 +372,13 @@ impl AppBuilder {
         let name = name.into();
         self.levels.remove(&name);
         self.level_files.insert(name, source);
+        self
+    }
+
+    /// Says where the files that are compiled in came from, such as `env!("CARGO_MANIFEST_DIR")`, so that live reload
+    /// finds them by their [`Source`]s' paths. The folder need not exist.
+    pub fn source_folder(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
+        self.source_folders.push(folder.into());
         self
     }
 

@@ -177,6 +177,13 @@ impl App {
         self.0.recipe.prefab_files.iter().map(|source| (None, source)).chain(levels)
     }
 
+    /// The file on disk that a source stands for: by its path from the working directory, or else from a
+    /// [`source_folder`](AppBuilder::source_folder).
+    pub fn file_of(&self, source: &Source) -> Option<std::path::PathBuf> {
+        let others = self.0.recipe.source_folders.iter().map(|folder| folder.join(source.path()));
+        [source.path().to_owned()].into_iter().chain(others).find(|place| place.is_file())
+    }
+
     /// The one service that is bound to a type or trait.
     pub fn service<T: ?Sized + 'static>(&self) -> Result<&Arc<T>, crate::base::Refusal> {
         self.0.catalog.services.one()

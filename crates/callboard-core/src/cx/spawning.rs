@@ -2,7 +2,7 @@
 
 use super::WorldCx;
 use crate::base::{Actor, Boxed, EndReason, Kind, LevelId, Limits, Link, Links, Refusal, Var, unknown};
-use crate::records::{AtCap, Blueprint, Idle, Mode, Path, PoolSeat, Template};
+use crate::records::{AtCap, Blueprint, Idle, Mode, Path, PoolSeat, PrefabNode, Template};
 use crate::store::Sink;
 use std::collections::BTreeMap;
 
@@ -82,7 +82,7 @@ impl WorldCx<'_> {
     ) -> Result<Actor, Refusal> {
         let prefabs = &self.catalog.content.prefabs;
         let missing = || Refusal::UnknownName(unknown("prefab", name, prefabs.keys().map(|name| &**name)));
-        let template = prefabs.get(name).ok_or_else(missing)?;
+        let (name, template) = prefabs.get_key_value(name).ok_or_else(missing)?;
         self.check_room(template.nodes.len(), template.depth, request.parent)?;
         self.check_prefab(template, request, overrides)?;
         self.check_pools(template, &|_| false, &BTreeMap::new())?;
@@ -102,10 +102,16 @@ impl WorldCx<'_> {
             links_into: home.as_ref().map(|(id, name)| (*id, &**name)),
             path: self.spawn_path(),
             overrides,
-            handles,
+            handles: &mut *handles,
             skipped: &|_| false,
         };
         self.place(template, placing);
+        if let Some(spawns) = &mut self.records.local.spawns {
+            for (&node, number) in handles.iter().flatten().zip(0..) {
+                let birth = self.records.state.nodes[node].birth;
+                spawns.insert(node.index(), PrefabNode { node, birth, prefab: name.clone(), number });
+            }
+        }
         self.finish_request(root, request);
         Ok(root)
     }

@@ -150,11 +150,22 @@ pub(crate) struct Local {
     /// The player whose actors alone are simulated, where a client predicts.
     pub predicted_player: Option<Player>,
     pub caches: Vec<CacheSlot>,
+    /// In a reloadable world, the last node that a prefab put in each slot.
+    pub spawns: Option<BTreeMap<u32, PrefabNode>>,
     /// Buffers to reuse.
     pub kinds: Vec<Kind>,
     pub spawn_kinds: Vec<Kind>,
     pub overrides: Vec<(Kind, Boxed)>,
     pub lists: Vec<Vec<Actor>>,
+}
+
+pub(crate) struct PrefabNode {
+    pub node: Actor,
+    /// See [`Node::birth`].
+    pub birth: [u8; 3],
+    pub prefab: std::sync::Arc<str>,
+    /// Its number in the prefab; 0 for the root.
+    pub number: u32,
 }
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! The world, and what a host drives it with.
 
 mod pad;
+mod reload;
 mod runner;
 mod snapshot;
 mod start;
@@ -97,17 +98,6 @@ impl World {
     /// Whether it has begun play and has not been shut down.
     pub fn is_playing(&self) -> bool {
         self.records.state.mode == Mode::Playing
-    }
-
-    /// Goes on under an app with the same types and other content. Actors that exist are not changed; restart a
-    /// level to see it as it now is.
-    pub fn reload(&mut self, app: &App) -> Result<(), Refusal> {
-        if !self.app.has_same_types(app) {
-            return Err(Refusal::Invalid("a running world can take other content, but not other types".into()));
-        }
-        self.app = app.clone();
-        self.drop_caches();
-        Ok(())
     }
 
     /// Takes the effects that have been raised, oldest first. Call it after stepping, or they pile up.

@@ -54,6 +54,12 @@ impl WorldBuilder {
         self
     }
 
+    /// Has it note which prefab each spawn is from, for [`World::refresh`]. That slows spawning, and is not state.
+    pub fn reloadable(mut self, reloadable: bool) -> Self {
+        self.0.records.local.spawns = reloadable.then(Default::default);
+        self
+    }
+
     /// See [`World::on_fault`].
     pub fn on_fault(mut self, handler: impl FnMut(&Fault) + Send + Sync + 'static) -> Self {
         self.0.on_fault(handler);

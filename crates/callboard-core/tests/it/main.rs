@@ -15,6 +15,7 @@ mod limits;
 mod machines;
 mod pools;
 mod queries;
+mod reload;
 mod starting;
 mod tick;
 mod timers;

@@ -1,0 +1,111 @@
+//! A running world under new content.
+
+use callboard_core::{testing::TestWorld, *};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Stats {
+    speed: u32,
+    health: u32,
+}
+
+impl Controller for Stats {}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Shield;
+
+impl Controller for Shield {}
+
+/// An app with the prefabs and the placements of the levels `a` and `b`. A level with no placements is left out.
+fn app(prefabs: &str, a: &str, b: &str) -> App {
+    let mut app = App::builder();
+    app.controller::<Stats>("Stats").controller::<Shield>("Shield");
+    app.prefab_file(Source::new("prefabs.ron", format!("(format: 1, prefabs: {{{prefabs}}})")));
+    for (name, actors) in [("b", b), ("a", a)].into_iter().filter(|(_, actors)| !actors.is_empty()) {
+        app.level_file(name, Source::new(name, format!("(format: 1, actors: [{actors}])"))).first_level(name);
+    }
+    app.build().unwrap()
+}
+
+fn start(app: &App) -> TestWorld {
+    TestWorld::with(app, |world| world.reloadable(true).start())
+}
+
+const ORC: &str = r#""orc": (controllers: [Stats(speed: 1, health: 10)], vars: {"mood": 1, "gold": 1}, tags: ["old"])"#;
+const ROCK: &str = r#"(name: "rock")"#;
+
+#[test]
+fn only_the_levels_that_differ_restart() {
+    let mut world = start(&app(ORC, ROCK, r#"(name: "orc", prefab: "orc")"#));
+    world.edit(|cx| cx.add_level("b")).unwrap();
+    let (rock, orc) = (world.find("rock").unwrap(), world.find("orc").unwrap());
+
+    let checksum = world.checksum();
+    world.refresh(&app(ORC, &format!("// a note\n{ROCK}"), r#"(prefab: "orc", name: "orc")"#)).unwrap();
+    assert_eq!(world.checksum(), checksum);
+
+    world.refresh(&app(&ORC.replace("speed: 1", "speed: 2"), ROCK, r#"(name: "orc", prefab: "orc")"#)).unwrap();
+    assert_eq!((world.is_alive(rock), world.is_alive(orc)), (true, false));
+    assert_eq!(world.of::<Stats>(world.find("orc").unwrap()).unwrap().speed, 2);
+}
+
+#[test]
+fn a_spawn_takes_new_values_where_play_has_not_changed_the_old() {
+    let twin = ORC.replace("\"orc\"", "\"twin\"");
+    let mut world = start(&app(&format!("{ORC}, {twin}"), ROCK, ""));
+    let [orc, other] = ["orc", "twin"].map(|name| world.edit(|cx| cx.spawn(Spawn::prefab(name))).unwrap());
+    world.edit(|cx| {
+        cx.of_mut::<Stats>(orc).unwrap().health = 3;
+        cx.set_var(orc, "gold", 7).unwrap();
+    });
+
+    let new =
+        r#""orc": (controllers: [Stats(speed: 2, health: 20), Shield], vars: {"mood": 2, "gold": 2}, tags: ["new"])"#;
+    world.refresh(&app(&format!("{new}, {twin}"), ROCK, "")).unwrap();
+    assert_eq!(world.of::<Stats>(orc), Ok(&Stats { speed: 2, health: 3 }));
+    assert_eq!((world.var(orc, "mood"), world.var(orc, "gold")), (Ok(2), Ok(7)));
+    assert_eq!((world.has::<Shield>(orc), world.tags(orc).collect()), (true, vec!["new"]));
+    assert_eq!(world.of::<Stats>(other), Ok(&Stats { speed: 1, health: 10 }));
+
+    world.refresh(&app(ORC, ROCK, "")).unwrap();
+    assert_eq!((world.of::<Stats>(orc).unwrap().speed, world.has::<Shield>(orc)), (1, false));
+    assert!(world.is_alive(other));
+}
+
+#[test]
+fn a_persistent_placement_stays_when_others_are_put_before_it() {
+    for hero in [r#"(prefab: "orc", persistent: true, name: "hero")"#, r#"(prefab: "orc", persistent: true)"#] {
+        let mut world = start(&app(ORC, hero, ""));
+        let before: Vec<_> = world.actors::<Stats>().collect();
+        let faster = ORC.replace("speed: 1", "speed: 2");
+        world.refresh(&app(&faster, &format!(r#"(persistent: true, name: "flag"), {hero}"#), "")).unwrap();
+        assert_eq!(world.actors::<Stats>().collect::<Vec<_>>(), before);
+        assert_eq!((world.of::<Stats>(before[0]).unwrap().speed, world.actor_count()), (2, 2));
+
+        world.refresh(&app(&faster, ROCK, "")).unwrap();
+        assert_eq!(world.run(1).actor_count(), 1);
+    }
+}
+
+#[test]
+fn a_level_that_is_gone_is_removed_and_the_main_one_gives_way_to_the_first() {
+    let loaded = |world: &World| world.levels().map(|(_, name)| name).collect::<String>();
+    let mut world = start(&app("", ROCK, ROCK));
+    world.edit(|cx| cx.add_level("b")).unwrap();
+    world.refresh(&app("", ROCK, "")).unwrap();
+    assert_eq!(loaded(&world), "a");
+    world.refresh(&app("", "", ROCK)).unwrap();
+    assert_eq!((&*loaded(&world), world.actor_count()), ("b", 1));
+}
+
+#[test]
+fn being_reloadable_is_not_state_and_other_types_are_refused() {
+    let app = app(ORC, ROCK, "");
+    let [mut plain, mut reloadable] = [TestWorld::new(&app), start(&app)];
+    for world in [&mut plain, &mut reloadable] {
+        world.edit(|cx| cx.spawn(Spawn::prefab("orc"))).unwrap();
+    }
+    assert!(reloadable.refresh(&App::builder().build().unwrap()).is_err());
+    assert_eq!(plain.checksum(), reloadable.checksum());
+}
