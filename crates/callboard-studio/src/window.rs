@@ -3,6 +3,7 @@
 use std::{
     ops::ControlFlow,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -86,6 +87,8 @@ struct Window<'a> {
     session: &'a mut dyn Session,
     keys: Keys,
     canvas: Canvas,
+    /// What the canvas was made for.
+    images: Option<Arc<Images>>,
     last_frame: Option<Instant>,
 }
 
@@ -95,8 +98,7 @@ impl<'a> Window<'a> {
         let actions = app.buttons().iter().chain(app.axes());
         let keys = Keys::new(actions.flat_map(|action| action.keys().iter().chain(action.negative_keys())).copied());
         let keys = keys.map_err(|name| WindowError::UnknownKey { name, nearest: Keys::nearest(name) })?;
-        let images = app.service::<Images>().map(|images| Images::clone(images)).unwrap_or_default();
-        Ok(Self { session, keys, canvas: Canvas::new(images), last_frame: None })
+        Ok(Self { session, keys, canvas: Canvas::new(Images::new()), images: None, last_frame: None })
     }
 
     fn listen(&mut self, egui: &egui::Context) {
@@ -128,6 +130,12 @@ impl<'a> Window<'a> {
 
     fn paint(&mut self, ui: &egui::Ui) {
         let world = self.session.world();
+        // A live reload can bring other images.
+        if let Ok(images) = world.app().service::<Images>()
+            && self.images.replace(images.clone()).is_none_or(|shown| !Arc::ptr_eq(&shown, images))
+        {
+            self.canvas = Canvas::new(Images::clone(images));
+        }
         let viewport = *world.local::<Viewport>();
         self.canvas.paint(ui.painter(), egui::Pos2::ZERO, world.local::<DrawList>(), &viewport);
     }

@@ -32,11 +32,14 @@
 //! | `chart` | Statecharts and sequences, as the module `chart` |
 //! | `cli` | `main`, which gives a game its commands, and the `callboard` tool |
 //! | `import` | Levels from LDtk and Tiled, as the module `import` |
+//! | `reload` | `LiveReload`, which shows changes to content files in a running game |
 //! | `window` | The game window, as the module `studio` and the `play` command |
 
 #[cfg(feature = "cli")]
 mod cli;
 pub mod prelude;
+#[cfg(feature = "reload")]
+mod reload;
 
 #[cfg(feature = "2d")]
 pub use callboard_2d::*;
@@ -49,6 +52,8 @@ pub use callboard_import as import;
 pub use callboard_studio as studio;
 #[cfg(feature = "cli")]
 pub use cli::{IntoApp, main};
+#[cfg(feature = "reload")]
+pub use reload::LiveReload;
 
 /// The manual's pages, so that their code is compiled and run.
 #[cfg(doctest)]

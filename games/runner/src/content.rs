@@ -20,6 +20,8 @@ macro_rules! images {
 }
 
 pub fn plugin(app: &mut AppBuilder) {
+    // Where the game was built, saving one of them shows the change in the window.
+    app.source_folder(env!("CARGO_MANIFEST_DIR"));
     app.prefab_file(source!("prefabs.ron")).level_file("endless", source!("endless.ron")).first_level("endless");
     for (name, source) in
         sections!("meadow", "brook", "hive", "bridges", "steps", "thicket", "canopy", "chasm", "gauntlet")

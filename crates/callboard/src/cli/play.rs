@@ -12,6 +12,7 @@ use callboard_core::{App, Effect, EndReason, Error, LocalRunner, Quit, Result, S
 use callboard_studio::{Session, WindowError};
 
 use super::{interrupt::Interrupt, profile::ProfileFile, report::Report, setup::Setup};
+use crate::LiveReload;
 
 #[derive(clap::Args)]
 pub(crate) struct Play {
@@ -32,11 +33,13 @@ impl Play {
     pub(crate) fn execute(&self, app: &App) -> Result<ExitCode> {
         let app = self.setup.app(app)?;
         let seed = self.setup.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
-        let mut runner = LocalRunner::new(World::builder(&app).seed(seed).tracing(self.trace).start());
+        let reload = LiveReload::watch(&app)?;
+        let world = World::builder(&app).seed(seed).tracing(self.trace).reloadable(reload.is_watching());
+        let mut runner = LocalRunner::new(world.start());
         runner.set_autopilot(self.autopilot)?;
         let profile = if self.autopilot { None } else { self.open_profile(&app, &mut runner) };
         let report = Report::new(false, self.trace);
-        let mut game = LocalGame { runner, profile, interrupt: Interrupt::watch(), report };
+        let mut game = LocalGame { runner, reload, profile, interrupt: Interrupt::watch(), report };
 
         let shown = callboard_studio::play(&mut game);
         game.shut_down();
@@ -63,6 +66,7 @@ impl Play {
 
 struct LocalGame {
     runner: LocalRunner,
+    reload: LiveReload,
     profile: Option<ProfileFile>,
     interrupt: Interrupt,
     report: Report,
@@ -88,9 +92,11 @@ impl Session for LocalGame {
     }
 
     fn frame(&mut self, elapsed: Duration) -> ControlFlow<()> {
+        self.reload.update(self.runner.world_mut());
         let effects = self.runner.frame(elapsed);
         store(self.profile.as_ref(), effects);
         let quit = effects.iter().any(|effect| effect.get::<Quit>().is_some());
+        self.reload.draw(self.runner.world_mut());
         if self.report.trace(self.runner.world_mut()).and_then(|()| self.report.flush()).is_err() {
             self.runner.world_mut().set_tracing(false);
         }

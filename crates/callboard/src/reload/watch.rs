@@ -1,0 +1,76 @@
+//! Notices which files have changed.
+//!
+//! It polls. That sees a save by renaming, a folder that is replaced, a file that does not exist yet and a network
+//! drive alike, and a game has few enough files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use callboard_core::{App, BuildError, Source};
+
+use super::rebuild::{imported_files, rebuild, sources};
+
+/// When a file was last written, and its length. Nothing if it is missing.
+type Stamp = Option<(SystemTime, u64)>;
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+pub(super) struct Watcher {
+    /// The last that could be built.
+    app: App,
+    /// The file of each source that has one, by the source's path.
+    homes: BTreeMap<PathBuf, PathBuf>,
+    stamps: BTreeMap<PathBuf, Stamp>,
+    /// The files that have changed since `app` was built.
+    changed: BTreeSet<PathBuf>,
+    /// Whether the last look found a change.
+    settling: bool,
+}
+
+impl Watcher {
+    pub fn new(app: &App) -> Self {
+        let home = |source: &Source| Some((source.path().to_owned(), app.file_of(source)?));
+        let homes: BTreeMap<_, _> = sources(app).into_iter().filter_map(home).collect();
+        let files = homes.values().cloned().chain(imported_files(app));
+        let stamps = files.map(|file| (file.clone(), stamp(&file))).collect();
+        Self { app: app.clone(), homes, stamps, changed: BTreeSet::new(), settling: false }
+    }
+
+    pub fn has_files(&self) -> bool {
+        !self.stamps.is_empty()
+    }
+
+    /// Looks at every file. Editors write several files, or one in pieces, so it builds at the first quiet look.
+    pub fn poll(&mut self) -> Option<Result<App, BuildError>> {
+        let was_settling = std::mem::take(&mut self.settling);
+        for (file, known) in &mut self.stamps {
+            let now = stamp(file);
+            if std::mem::replace(known, now) != now {
+                self.changed.insert(file.clone());
+                self.settling = true;
+            }
+        }
+        (was_settling && !self.settling).then(|| self.build())
+    }
+
+    fn build(&mut self) -> Result<App, BuildError> {
+        let read = |source: &Source| match self.homes.get(source.path()).filter(|home| self.changed.contains(*home)) {
+            Some(home) => Source::read(home).map(|fresh| Source::new(source.path(), fresh.text().to_owned())),
+            None => Ok(source.clone()),
+        };
+        let (began, mut files) = (SystemTime::now(), Vec::new());
+        let built = rebuild(&self.app, read, &mut files);
+        for file in files {
+            // One that is new to us may have been written since it was read.
+            let now = stamp(&file);
+            self.stamps.entry(file).or_insert(now.filter(|(written, _)| *written < began));
+        }
+        self.app = built?;
+        self.changed.clear();
+        Ok(self.app.clone())
+    }
+}
