@@ -29,13 +29,18 @@ mod director;
 mod app;
 mod world;
 
+mod replay;
+
 pub mod testing;
 
-pub use app::{App, AppBuilder, Autopilot, BuildError, Container, Plugin, Profile, Quit, SaveToProfile, Watch};
+pub use app::{
+    App, AppBuilder, Autopilot, BuildError, Container, Fingerprint, Plugin, Profile, Quit, SaveChanges, SaveToProfile,
+    Watch,
+};
 pub use base::{
     Actor, Checksum, ContentError, Data, EndReason, Error, Field, FromVar, LevelId, Limits, Link, LookupError, Message,
-    Missing, Name, Player, Refusal, Result, Rng, Source, Stage, Time, Value, ValueError, Var, VarError, Wait,
-    Whereabouts, nearest, printable, secs,
+    Missing, Name, Player, Refusal, Result, Rng, SaveError, Source, Stage, Time, Value, ValueError, Var, VarError,
+    Wait, Whereabouts, nearest, printable, secs,
 };
 pub use content::{Level, Prefab};
 pub use controller::{Bundle, Controller, Describe, Script, Several, Spawn, Spawnable};
@@ -47,5 +52,6 @@ pub use records::{
     Action, AnyEnded, AnySpawned, AtCap, Axis, Button, Controls, Cull, Culled, Effect, Ended, Fault, Input,
     PlayerJoined, PlayerLeft, Pool, Resumed, Spawned, Timer, Trace, VarChanged,
 };
+pub use replay::{Cue, Cues, Divergence, History, Recording, Replay, Verifier};
 pub use system::{Columns, DescribeSystem, Group, Members, Phase, Reads, Rows, System, Trigger};
-pub use world::{LocalRunner, Pad, Snapshot, World, WorldBuilder};
+pub use world::{Difference, LocalRunner, Pad, SavedWorld, Snapshot, World, WorldBuilder};

@@ -76,7 +76,9 @@ pub trait AddTiles: crate::Sealed {
 
 impl AddTiles for AppBuilder {
     fn tiles(&mut self, name: impl Into<SharedStr>, tiles: impl Into<Arc<Tiles>>) -> &mut Self {
-        self.service_mut::<TileLibrary>().0.insert(name.into(), tiles.into());
+        let (name, tiles) = (name.into(), tiles.into());
+        self.content(format!("tiles `{name}`"), &tiles);
+        self.service_mut::<TileLibrary>().0.insert(name, tiles);
         self
     }
 }

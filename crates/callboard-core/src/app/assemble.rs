@@ -111,7 +111,9 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
     }
     catalog.services = container.finish()?;
     catalog.content = read_content(app, &catalog)?;
-    let built = App(Arc::new(Parts { catalog, cast, blanks: blanks.into(), recipe: app.clone() }));
+    app.save_changes.check(&types)?;
+    let (recipe, fingerprint) = (app.clone(), Default::default());
+    let built = App(Arc::new(Parts { catalog, cast, blanks: blanks.into(), recipe, fingerprint }));
     app.plugins.iter().try_for_each(|(_, plugin)| plugin.check(&built))?;
     Ok(built)
 }

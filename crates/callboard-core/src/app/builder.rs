@@ -74,6 +74,9 @@ impl Watch {
 pub struct AppBuilder {
     pub(super) name: String,
     pub(super) build_id: Option<String>,
+    pub(crate) save_changes: super::SaveChanges,
+    /// The digests of the content that services hold, by name.
+    pub(super) content: BTreeMap<String, crate::base::Checksum>,
     pub(super) step: Time,
     pub(super) limits: Limits,
     pub(super) types: Vec<Registration>,
@@ -97,6 +100,8 @@ impl AppBuilder {
         let mut app = Self {
             name: "game".into(),
             build_id: None,
+            save_changes: super::SaveChanges::new(),
+            content: BTreeMap::new(),
             step: secs(1.0 / 60.0),
             limits: Limits::default(),
             types: Vec::new(),

@@ -3,13 +3,17 @@
 mod assemble;
 mod builder;
 mod container;
+mod fingerprint;
 mod profile;
+mod versions;
 mod wiring;
 
 pub use assemble::BuildError;
 pub use builder::{AppBuilder, Watch};
 pub use container::Container;
+pub use fingerprint::Fingerprint;
 pub use profile::{Profile, Quit, SaveToProfile};
+pub use versions::SaveChanges;
 
 use crate::base::{Limits, Player, Result, Source, Time, Value};
 use crate::cx::WorldCx;
@@ -77,6 +81,7 @@ pub(crate) struct Parts {
     pub blanks: Arc<[Box<dyn Column>]>,
     /// What it was built from.
     pub recipe: AppBuilder,
+    pub fingerprint: std::sync::OnceLock<Fingerprint>,
 }
 
 impl App {

@@ -1,6 +1,6 @@
 //! What may be part of a world, and a box for such a value whose type is known only at run time.
 
-use super::{Types, short_name};
+use super::{Kind, Types, short_name};
 use serde::de::{self, DeserializeOwned, EnumAccess, VariantAccess};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use smallbox::{SmallBox, smallbox, space::S4};
@@ -64,6 +64,14 @@ impl dyn AnyData {
 pub(crate) struct Boxed(SmallBox<dyn AnyData, S4>);
 
 impl Boxed {
+    /// The name by which a save's writer recognises one.
+    pub const MARK: &str = "callboard.Message";
+
+    /// Whether it stands for a value of a type that the game has removed. See [`Kind::REMOVED`].
+    pub fn is_removed(&self) -> bool {
+        self.id() == TypeId::of::<Removed>()
+    }
+
     #[inline]
     pub fn new<T: Data>(value: T) -> Self {
         Self(smallbox!(value))
@@ -73,6 +81,9 @@ impl Boxed {
         (SmallBox::into_box(self.0) as Box<dyn Any>).downcast().ok().map(|value| *value)
     }
 }
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Removed;
 
 impl ops::Deref for Boxed {
     type Target = dyn AnyData;
@@ -113,7 +124,7 @@ impl Serialize for Boxed {
             Ok((kind, types[kind].name))
         })
         .map_err(ser::Error::custom)?;
-        serializer.serialize_newtype_variant("Message", kind.index() as u32, name, &**self)
+        serializer.serialize_newtype_variant(Self::MARK, kind.index() as u32, name, &**self)
     }
 }
 
@@ -127,11 +138,14 @@ impl<'de> Deserialize<'de> for Boxed {
             }
             fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<Boxed, A::Error> {
                 let (name, value): (String, _) = access.variant()?;
+                if name == Kind::REMOVED_NAME {
+                    return value.newtype_variant::<Removed>().map(Boxed::new);
+                }
                 let decoder = Types::current(|types| Ok(types[types.named(&name, None)?].decoder));
                 value.newtype_variant_seed(decoder.map_err(de::Error::custom)?)
             }
         }
-        deserializer.deserialize_enum("Message", &[], Named)
+        deserializer.deserialize_enum(Self::MARK, &[], Named)
     }
 }
 

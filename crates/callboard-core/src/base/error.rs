@@ -110,3 +110,16 @@ pub(crate) fn panic_text(payload: &(dyn Any + Send)) -> &str {
     let text = payload.downcast_ref::<&str>().copied();
     text.or_else(|| payload.downcast_ref::<String>().map(String::as_str)).unwrap_or("no message")
 }
+
+/// A rule of a world's structure that does not hold.
+#[derive(Debug, thiserror::Error)]
+#[error("the world is broken; it should hold that {rule}{}", .node.map(|node| format!(" (at {node})")).unwrap_or_default())]
+pub(crate) struct Broken {
+    rule: &'static str,
+    node: Option<Actor>,
+}
+
+#[inline]
+pub(crate) fn holds(holds: bool, rule: &'static str, node: impl Into<Option<Actor>>) -> Result<(), Broken> {
+    if holds { Ok(()) } else { Err(Broken { rule, node: node.into() }) }
+}

@@ -3,6 +3,7 @@
 mod actor;
 mod checksum;
 mod data;
+mod envelope;
 mod error;
 mod limits;
 mod link;
@@ -16,13 +17,17 @@ mod time;
 mod types;
 mod value;
 mod var;
+pub(crate) mod wire;
 
 pub use actor::{Actor, EndReason, Player, Stage};
 pub use checksum::Checksum;
 pub(crate) use checksum::Hasher;
 pub(crate) use data::{AnyData, Boxed, reusing_clone};
 pub use data::{Data, Message};
+pub(crate) use envelope::Envelope;
+pub use envelope::SaveError;
 pub(crate) use error::panic_text;
+pub(crate) use error::{Broken, holds};
 pub use error::{Error, LookupError, Missing, Result};
 pub use limits::Limits;
 pub use link::{LevelId, Link};

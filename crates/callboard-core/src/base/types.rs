@@ -15,6 +15,12 @@ pub(crate) struct Kind(pub u16);
 impl Kind {
     /// No type; the column that no table has.
     pub const NONE: Self = Self(0);
+    /// Stands for any type that the game has removed, until a load has dropped all that mentions it.
+    pub const REMOVED: Self = Self(u16::MAX);
+    /// No type can be registered under this.
+    pub const REMOVED_NAME: &str = "(removed)";
+    /// The name by which a save's reader knows that a type's name is wanted.
+    pub const MARK: &str = "callboard::Kind";
 
     #[inline]
     pub fn index(self) -> usize {
@@ -33,7 +39,11 @@ impl Serialize for Kind {
 
 impl<'de> Deserialize<'de> for Kind {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match String::deserialize(deserializer)?.as_str() {
+        #[derive(Deserialize)]
+        #[serde(rename = "callboard::Kind")]
+        struct Named(String);
+        match Named::deserialize(deserializer)?.0.as_str() {
+            Self::REMOVED_NAME => Ok(Self::REMOVED),
             "" => Ok(Self::NONE),
             name => Types::current(|types| types.named(name, None)).map_err(de::Error::custom),
         }

@@ -143,6 +143,11 @@ impl Host {
         self.orphans.extend(stale.flat_map(Views::into_resolved));
     }
 
+    /// Like a [`sweep`](Self::sweep) in which nothing is current.
+    pub fn drop_views(&mut self) {
+        self.orphans.extend(self.views.drain(..).flatten().flat_map(Views::into_resolved));
+    }
+
     pub fn set_culled(&mut self, look: Peek, actor: Actor, culled: bool) -> Result<(), Refusal> {
         look.living_actor(actor)?;
         self.culls |= culled;

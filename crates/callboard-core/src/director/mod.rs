@@ -256,6 +256,7 @@ impl Director<'_> {
     }
 
     fn finish_edit(&mut self) {
+        self.records.local.edits += 1;
         self.settle();
         self.change_levels();
         if self.records.state.mode != crate::records::Mode::Playing {

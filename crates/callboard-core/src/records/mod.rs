@@ -5,8 +5,10 @@ mod catalog;
 mod clock;
 mod letters;
 mod levels;
+mod load;
 mod nodes;
 mod pools;
+mod repeats;
 mod reports;
 mod subscriptions;
 mod systems;
@@ -147,6 +149,8 @@ impl Pending {
 pub(crate) struct Local {
     pub reports: Reports,
     pub typo: Typo,
+    /// Counts the changes that did not come from a step, so that a recording notices them.
+    pub edits: u64,
     /// The player whose actors alone are simulated, where a client predicts.
     pub predicted_player: Option<Player>,
     pub caches: Vec<CacheSlot>,

@@ -1,5 +1,7 @@
 //! What is known about each actor and part: its stage, its place in the hierarchy, its labels and its switches.
 
+mod load;
+
 use super::PoolSeat;
 use crate::base::{Actor, EndReason, Kind, Player, Rng, Scale, Stage, Time, Var, reusing_clone};
 use serde::{Deserialize, Serialize};
@@ -410,11 +412,6 @@ impl Nodes {
 
     pub fn tagged(&self, tag: &str) -> impl Iterator<Item = Actor> + use<'_> {
         self.tags.get(tag).into_iter().flat_map(|nodes| nodes.iter().copied())
-    }
-
-    /// How many extras are in use, for the validator.
-    pub fn extras_in_use(&self) -> usize {
-        self.extras.len() - 1 - self.free_extras.len()
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a world tells its host: effects, faults and the trace. None of it is state.
 
+use super::repeats::Repeats;
 use crate::base::{Actor, Boxed, Data, Error, Kind, printable};
 use std::{collections::BTreeSet, fmt, sync::Arc};
 
@@ -125,6 +126,7 @@ pub(crate) struct Reports {
     /// `Some` while the host wants one.
     pub trace: Option<Vec<Trace>>,
     pub fault_count: u64,
+    pub repeats: Repeats,
     pub fault_handler: Option<FaultHandler>,
     /// Events that were reported as unheard.
     pub unheard: BTreeSet<Kind>,
@@ -134,6 +136,9 @@ pub(crate) struct Reports {
 
 impl Reports {
     pub fn raise(&mut self, fault: &Fault) {
+        if self.repeats.is_repeat(fault) {
+            return;
+        }
         self.fault_count += 1;
         match &mut self.fault_handler {
             Some(handler) => handler(fault),

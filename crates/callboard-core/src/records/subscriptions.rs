@@ -1,5 +1,7 @@
 //! Who listens to whom.
 
+mod load;
+
 use super::Owner;
 use crate::base::{Actor, Kind};
 use serde::{Deserialize, Serialize};

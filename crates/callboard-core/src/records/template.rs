@@ -2,6 +2,7 @@
 
 use super::{Labels, Pool};
 use crate::base::{Boxed, Checksum, Kind, Time, Value};
+use serde::{Serialize, Serializer};
 use std::{collections::BTreeMap, sync::Arc};
 
 #[derive(Default)]
@@ -12,13 +13,14 @@ pub(crate) struct Content {
 }
 
 /// One tree, or for a level several, with parents before their children.
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub(crate) struct Template {
     pub nodes: Vec<Blueprint>,
     /// The most ancestors that any node has.
     pub depth: usize,
 }
 
+#[derive(Serialize)]
 pub(crate) struct LevelPlan {
     pub template: Template,
     pub version: u32,
@@ -26,6 +28,7 @@ pub(crate) struct LevelPlan {
     pub placements: BTreeMap<Arc<str>, u32>,
 }
 
+#[derive(Serialize)]
 pub(crate) struct Blueprint {
     pub parent: Option<u32>,
     /// One past the number of its last descendant.
@@ -49,16 +52,24 @@ pub(crate) struct Blueprint {
 }
 
 /// A controller's value.
+#[derive(Serialize)]
 pub(crate) struct Preset {
     pub ready: Boxed,
     /// If it has links, `ready` holds stand-ins for them, and this is read again for each spawn.
     pub linked: Option<Linked>,
 }
 
+#[derive(Serialize)]
 pub(crate) struct Linked {
+    #[serde(serialize_with = "as_text")]
     pub value: Value,
     /// The placements that it wants handles to.
     pub handles: Vec<String>,
     /// The level, if given, and the placement of each of its `Link`s.
     pub links: Vec<(Option<String>, String)>,
+}
+
+/// Content is serialised only for its fingerprint.
+fn as_text<S: Serializer>(value: &Value, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(value)
 }

@@ -1,5 +1,7 @@
 //! The one queue of timers, which also serves life spans and the time-outs of states.
 
+mod load;
+
 use super::{Clock, Delay, Dial, Held, Nodes};
 use crate::base::{Actor, Boxed, Kind, Scale, Time, reusing_clone};
 use serde::{Deserialize, Serialize};

@@ -1,12 +1,13 @@
 //! One controller type's values in one table, behind a trait that does not name the type.
 
+use crate::base::wire::{Flaw, Reader, Writer};
 use crate::base::{AnyData, Boxed, Data, Hasher, panic_text};
 use std::any::{Any, TypeId};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Implemented for `Vec<T>` alone. A method that takes another column or a value panics if its type differs.
 ///
-/// No method but `hash` and `copy_from` forms a slice of the values, so the rest may run beside a running element.
+/// No method but `hash`, `write` and `copy_from` forms a slice of the values, so the rest may run beside a running element.
 pub(crate) trait Column: Any + Send + Sync {
     fn element_type(&self) -> TypeId;
     fn blank(&self) -> Box<dyn Column>;
@@ -27,6 +28,9 @@ pub(crate) trait Column: Any + Send + Sync {
     fn discard(&mut self, row: usize) -> Option<String>;
     fn copy_from(&mut self, from: &dyn Column);
     fn hash(&self, hasher: &mut Hasher);
+    fn write(&self, writer: &mut Writer) -> Result<(), Flaw>;
+    /// Adds a value that was saved under this name.
+    fn push_read(&mut self, reader: &mut Reader, saved: &str) -> Result<(), Flaw>;
 }
 
 pub(crate) fn column_of<T: Data>() -> Box<dyn Column> {
@@ -89,5 +93,11 @@ impl<T: Data> Column for Vec<T> {
     }
     fn hash(&self, hasher: &mut Hasher) {
         hasher.add(self);
+    }
+    fn write(&self, writer: &mut Writer) -> Result<(), Flaw> {
+        writer.add(self)
+    }
+    fn push_read(&mut self, reader: &mut Reader, saved: &str) -> Result<(), Flaw> {
+        reader.typed(saved, std::marker::PhantomData).map(|value| self.push(value))
     }
 }

@@ -13,6 +13,7 @@
 #![allow(unsafe_code, reason = "a look-up by type is free only through raw column addresses")]
 
 mod access;
+mod bytes;
 mod column;
 mod gates;
 mod pass;
@@ -23,6 +24,7 @@ mod staging;
 mod writes;
 
 pub(crate) use access::{Access, Wanted};
+pub(crate) use bytes::{Row, SavedStore};
 pub(crate) use column::{Column, column_of};
 pub(crate) use gates::Gates;
 pub(crate) use pass::Walk;

@@ -1,14 +1,21 @@
 //! The world, and what a host drives it with.
 
+mod bytes;
+mod diff;
 mod pad;
 mod reload;
 mod runner;
+mod saved;
 mod snapshot;
 mod start;
 mod validate;
 
+pub use diff::Difference;
+pub(crate) use diff::Differences;
 pub use pad::Pad;
 pub use runner::LocalRunner;
+pub use saved::SavedWorld;
+pub(crate) use snapshot::Moment;
 pub use snapshot::Snapshot;
 pub use start::WorldBuilder;
 
@@ -33,6 +40,8 @@ pub struct World {
     records: Records,
     host: Host,
     scratch: Scratch,
+    /// Tells this copy from every other in the process. The simulation never sees it.
+    serial: u64,
 }
 
 impl World {
@@ -91,6 +100,7 @@ impl World {
                 .for_each(|(_, plugin)| self.director().run_plugin("stopping", |cx| plugin.stopping(cx)));
         }
         if mode != Mode::ShutDown {
+            self.records.local.edits += 1;
             self.director().shut_down(reason);
         }
     }

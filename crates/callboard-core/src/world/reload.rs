@@ -52,6 +52,7 @@ impl World {
             return Err(Refusal::Invalid("a running world can take other content, but not other types".into()));
         }
         let before = std::mem::replace(&mut self.app, app.clone());
+        self.records.local.edits += 1;
         self.drop_caches();
         let (old, new) = (&before.0.catalog.content.levels, &app.0.catalog.content.levels);
         let (mut numbers, mut all) = (BTreeMap::new(), Vec::new());

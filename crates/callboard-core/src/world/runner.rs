@@ -6,6 +6,7 @@ use crate::cx::Frame;
 use crate::director::Inputs;
 use crate::inspect::Inspect;
 use crate::records::Effect;
+use crate::replay::Recording;
 use std::time::Duration;
 
 /// Drives a world from a host's frames: elapsed time and keys go in, and ticks, rendering and effects come out.
@@ -36,6 +37,7 @@ pub struct LocalRunner {
     paused: bool,
     single_steps: u32,
     autopilot: bool,
+    recording: Option<Recording>,
 }
 
 impl LocalRunner {
@@ -55,6 +57,7 @@ impl LocalRunner {
             paused: false,
             single_steps: 0,
             autopilot: false,
+            recording: None,
         }
     }
 
@@ -85,6 +88,16 @@ impl LocalRunner {
         }
         self.autopilot = on;
         Ok(())
+    }
+
+    /// Has each tick from now on added to this recording, or to none. It returns the one from before.
+    pub fn set_recording(&mut self, recording: Option<Recording>) -> Option<Recording> {
+        std::mem::replace(&mut self.recording, recording)
+    }
+
+    /// The recording that ticks are added to.
+    pub fn recording(&self) -> Option<&Recording> {
+        self.recording.as_ref()
     }
 
     /// Stops or resumes ticks. Rendering goes on.
@@ -162,6 +175,9 @@ impl LocalRunner {
                 Err(error) => self.world.director().run_plugin("autopilot", |_| Err(error)),
             }
         }
-        self.world.step(&self.inputs);
+        match &mut self.recording {
+            Some(recording) => recording.step(&mut self.world, &self.inputs),
+            None => self.world.step(&self.inputs),
+        }
     }
 }

@@ -9,14 +9,33 @@ use std::fmt;
 
 /// A world's state at one moment.
 pub struct Snapshot {
-    app: App,
-    store: Store,
-    state: State,
+    pub(super) app: App,
+    pub(super) store: Store,
+    pub(super) state: State,
     /// Whose prediction the store's gates were set for.
     predicted_player: Option<Player>,
 }
 
+/// Where one copy of a world stands. While this stays the same, so does its state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Moment {
+    serial: u64,
+    edits: u64,
+    tick: u64,
+}
+
+impl Moment {
+    /// Where one step, and nothing else, leads.
+    pub fn next(self) -> Self {
+        Self { tick: self.tick + 1, ..self }
+    }
+}
+
 impl Snapshot {
+    pub(crate) fn app(&self) -> &App {
+        &self.app
+    }
+
     /// The tick that had run last when it was taken.
     pub fn tick(&self) -> u64 {
         self.state.clock.tick
@@ -42,7 +61,7 @@ impl fmt::Debug for Snapshot {
     }
 }
 
-fn checksum(app: &App, store: &Store, state: &State) -> Checksum {
+pub(super) fn checksum(app: &App, store: &Store, state: &State) -> Checksum {
     app.with_types(|| {
         let mut hasher = Hasher::new();
         store.hash(&mut hasher);
@@ -64,6 +83,10 @@ fn copy(app: &App, to: (&mut Store, &mut State), from: (&Store, &State)) {
 }
 
 impl World {
+    pub(crate) fn moment(&self) -> Moment {
+        Moment { serial: self.serial, edits: self.records.local.edits, tick: self.records.state.clock.tick }
+    }
+
     /// A digest of the whole state. Two worlds of one build with the same checksum will go on alike.
     pub fn checksum(&self) -> Checksum {
         checksum(&self.app, &self.store, &self.records.state)
@@ -85,7 +108,8 @@ impl World {
 
     /// Goes back, or forward, to a snapshot. No hook runs.
     ///
-    /// Handles that were issued since may be issued again. Views are kept for the very same spawns only.
+    /// Handles that were issued since may be issued again. Views are kept for the very same spawns only, and a
+    /// fault that comes again in the same tick is not reported again.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.become_copy(&snapshot.app, (&snapshot.store, &snapshot.state), snapshot.predicted_player);
     }
@@ -98,11 +122,22 @@ impl World {
         }
         self.drop_caches();
         (self.host.resolved, self.records.pending.systems.rewire) = (false, true);
+        self.records.local.edits += 1;
+        self.records.local.reports.repeats.go_back(from.1.clock.tick);
         self.records.pending.closed = Pending::closed_in(from.1.mode);
         copy(app, (&mut self.store, &mut self.records.state), from);
         if self.records.local.predicted_player != predicted_player {
             self.refresh_gates();
         }
+    }
+}
+
+impl From<&Snapshot> for World {
+    /// A world that goes on from a snapshot.
+    fn from(snapshot: &Snapshot) -> Self {
+        let mut world = Self::around(&snapshot.app, State::new(0, Mode::ShutDown, &snapshot.app.0.catalog));
+        world.restore(snapshot);
+        world
     }
 }
 

@@ -8,6 +8,7 @@ use crate::director::Scratch;
 use crate::inspect::Inspect;
 use crate::records::{Fault, Mode, Path, Records, State};
 use crate::store::Store;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Makes a [`World`], with its host's observers in place before the first hook.
 #[must_use = "finish with `start`, `edit` or `play`"]
@@ -18,7 +19,9 @@ impl World {
     pub(super) fn around(app: &App, state: State) -> Self {
         let store = Store::new(app.0.catalog.types.clone(), app.0.blanks.clone());
         let records = Records::new(state, &app.0.catalog);
-        Self { app: app.clone(), store, records, host: Host::default(), scratch: Scratch::default() }
+        static COPIES: AtomicU64 = AtomicU64::new(0);
+        let serial = COPIES.fetch_add(1, Ordering::Relaxed);
+        Self { app: app.clone(), store, records, host: Host::default(), scratch: Scratch::default(), serial }
     }
 
     fn open_first_level(&mut self) {

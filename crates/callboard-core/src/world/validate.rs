@@ -1,48 +1,68 @@
-//! A check of the whole structure, for tests.
+//! A check of the whole structure. It guards every load, so it takes linear time, and no rule leans on one that has
+//! not been checked yet.
 
 use super::World;
-use crate::base::{Actor, Error, Result, Stage};
+use crate::base::{Actor, Boxed, Broken, Error, Kind, Result, Role, Stage, holds};
 use crate::inspect::{Inspect, Looks};
 use crate::records::{Owner, Step};
 use crate::store::Gates;
+use std::collections::BTreeSet;
 
-fn check(holds: bool, rule: &str, node: impl Into<Option<Actor>>) -> Result {
-    let at = |node: Option<Actor>| node.map(|node| format!(" (at {node})")).unwrap_or_default();
-    if holds {
-        Ok(())
-    } else {
-        Err(Error::msg(format_args!("the world is broken; it should hold that {rule}{}", at(node.into()))))
-    }
-}
+type Checked<T = ()> = Result<T, Broken>;
+
+/// A counter above this could overflow in play.
+const MOST_COUNTED: u64 = u64::MAX / 2;
 
 impl World {
-    /// Checks the world's whole structure, and names the first rule that does not hold. It is slow, and meant for tests.
+    /// Checks the world's whole structure, and names the first rule that does not hold. It is meant for tests.
     pub fn validate(&self) -> Result {
         self.store.validate().map_err(Error::msg)?;
-        let (look, state, pending) = (self.peek(), &self.records.state, &self.records.pending);
+        let pending = &self.records.pending;
         let idle = pending.starts.is_empty() && pending.letters.is_empty() && pending.endings.is_empty();
         let idle = idle && pending.removals.is_empty() && pending.replacements.is_empty() && pending.salvage.is_empty();
-        check(
-            idle && pending.reached.is_empty() && pending.running_states.is_empty(),
-            "nothing is pending at rest",
-            None,
-        )?;
+        let idle = idle && pending.reached.is_empty() && pending.running_states.is_empty();
+        holds(idle, "nothing is pending at rest", None)?;
+        let living = self.check_links()?;
+        self.check_records(&living)?;
+        Ok(living.iter().try_for_each(|&node| self.check_derived(node))?)
+    }
 
-        let all: Vec<Actor> = (0..state.nodes.all().len() as u32).map(|slot| look.store.handle(slot)).collect();
-        all.iter().try_for_each(|&node| self.validate_node(node))?;
-        let count = |wanted: &dyn Fn(Actor) -> bool| all.iter().filter(|&&node| wanted(node)).count();
-        check(count(&|node| self.is_alive(node)) == state.nodes.count, "the count of nodes is right", None)?;
-        check(
-            count(&|node| self.is_alive(node) && !self.is_part(node)) == self.actor_count(),
-            "the count of actors is right",
-            None,
-        )?;
-        check(count(&|node| state.nodes[node].extra != 0) == state.nodes.extras_in_use(), "no extra is leaked", None)?;
-        check(
-            count(&|node| self.stage(node) == Stage::PendingKill) == state.graves.len(),
-            "each pending kill has a grave",
-            None,
-        )?;
+    /// Checks the indices and lists by which all else is reached, and returns the living nodes.
+    pub(super) fn check_links(&self) -> Checked<Vec<Actor>> {
+        let (store, state) = (self.store.reader(), &self.records.state);
+        holds(state.nodes.all().len() == self.store.slot_count(), "each slot has a node", None)?;
+        state.nodes.check_extras()?;
+        let (mut living, mut buried) = (Vec::new(), Vec::new());
+        for (record, slot) in state.nodes.all().iter().zip(0..) {
+            let (node, stage) = (store.handle(slot), record.stage);
+            holds(stage != Stage::Ending, "nothing is ending at rest", node)?;
+            holds(stage.is_alive() == store.has_data(node), "exactly the living have data", node)?;
+            holds(stage.is_alive() || record.extra == 0, "no extra is leaked", node)?;
+            holds(stage == Stage::Gone || !self.store.is_free(slot), "only what is gone has a free slot", node)?;
+            living.extend(stage.is_alive().then_some(node));
+            buried.extend((stage == Stage::PendingKill).then_some(node));
+        }
+        let mut graves: Vec<Actor> = state.graves.iter().map(|grave| grave.actor).collect();
+        graves.sort_unstable();
+        holds(graves == buried, "each pending kill has a grave", None)?;
+        state.nodes.check_family(&living, |node| self.is_alive(node))?;
+        state.timers.check(&living, &state.nodes)?;
+        state.subscriptions.check().map(|()| living)
+    }
+
+    /// Checks that what the records mention is there.
+    pub(super) fn check_records(&self, living: &[Actor]) -> Checked {
+        let (look, state) = (self.peek(), &self.records.state);
+        holds(living.len() == state.nodes.count, "the count of nodes is right", None)?;
+        let actors = living.iter().filter(|&&node| !self.is_part(node)).count();
+        holds(actors == self.actor_count(), "the count of actors is right", None)?;
+        holds(state.clock.tick.max(state.levels.last_id) <= MOST_COUNTED, "ticks and levels can go on", None)?;
+        let levels: BTreeSet<u16> = state.levels.loaded.iter().map(|level| level.number).chain([0]).collect();
+        holds(levels.len() == state.levels.loaded.len() + 1, "each level has a number of its own", None)?;
+        for &node in living {
+            holds(levels.contains(&state.nodes[node].level), "a node's level is loaded", node)?;
+            self.check_node(node)?;
+        }
 
         let owned = |Owner { node, kind }| match node {
             Some(node) => {
@@ -50,92 +70,86 @@ impl World {
             }
             None => true,
         };
-        state
-            .timers
-            .all()
-            .try_for_each(|timer| check(owned(timer.owner), "no timer outlives its owner", timer.owner.node))?;
-        let listed =
-            all.iter().map(|&node| Some(node)).chain([None]).map(|node| state.timers.of(node, &state.nodes).count());
-        check(listed.sum::<usize>() == state.timers.len(), "each timer is in its owner's list", None)?;
-        for (listener, source) in state.subscriptions.all() {
-            check(owned(listener) && self.is_alive(source), "no subscription outlives either side", source)?;
+        for timer in state.timers.all() {
+            holds(owned(timer.owner), "no timer outlives its owner", timer.owner.node)?;
         }
-        state
-            .waiting
-            .keys()
-            .try_for_each(|&node| check(self.stage(node) == Stage::Starting, "letters wait only for a start", node))?;
-        state
-            .paces
-            .keys()
-            .try_for_each(|&(kind, node)| check(look.has(node, kind), "no interval outlives its controller", node))?;
+        for (listener, source) in state.subscriptions.all() {
+            holds(owned(listener) && self.is_alive(source), "no subscription outlives either side", source)?;
+            let known = listener.node.into_iter().chain([source]).all(|node| state.nodes.extra(node).subscribed);
+            holds(known, "both sides know that they have subscriptions", source)?;
+        }
+        for (&node, letters) in &state.waiting {
+            let addressed = letters.iter().all(|letter| letter.to == Some(node));
+            holds(addressed && self.stage(node) == Stage::Starting, "letters wait only for a start", node)?;
+        }
+        for (&(kind, node), pace) in &state.paces {
+            let runs = look.has(node, kind) && state.nodes.extra(node).paced && pace.steps < u32::MAX;
+            holds(runs, "no interval outlives its controller", node)?;
+        }
         for (&caller, deferred) in &state.deferred {
-            check(
-                self.is_alive(caller) && deferred.iter().all(|&node| self.is_alive(node)),
-                "a deferred spawn and its caller live",
-                caller,
-            )?;
+            let waits = |&node| self.is_alive(node) && state.nodes.extra(node).caller == Some(caller);
+            holds(self.is_alive(caller) && deferred.iter().all(waits), "a deferred spawn and its caller live", caller)?;
         }
         for (&player, seat) in &state.players {
             let held = |&actor: &Actor| look.extra(actor).is_some_and(|extra| extra.own.authority == Some(player));
-            check(seat.possessed.iter().all(held), "a player's actors know their player", None)?;
+            holds(seat.possessed.iter().all(held), "a player's actors know their player", None)?;
         }
-        for (pool, number) in state.pools.all().iter().zip(0..) {
-            let seated = |node| {
-                look.extra(node).and_then(|extra| extra.seat).is_some_and(|seat| (seat.pool, seat.nth) == (number, 0))
-            };
-            check(count(&seated) == pool.alive as usize, "a pool's count is right", None)?;
+        for members in state.systems.values().map(|system| &system.members) {
+            holds(members.iter().all(|slot| self.is_alive(look.store.handle(slot))), "a group's members live", None)?;
+            holds(members.iter().count() == members.len(), "a group's count is right", None)?;
+        }
+        self.check_pools(living)?;
+        self.check_types()
+    }
+
+    fn check_node(&self, node: Actor) -> Checked {
+        let (look, nodes) = (self.peek(), &self.records.state.nodes);
+        let (extra, playing) = (nodes.extra(node), nodes[node].stage == Stage::Playing);
+        holds(playing == (nodes[node].step == Step::Begun), "playing means begun", node)?;
+        holds(nodes[node].step <= Step::Begun, "what lives has not been cleared", node)?;
+        holds((extra.depth as usize) < look.catalog.limits.hierarchy, "the hierarchy is within its limit", node)?;
+        for (at, odd) in extra.odd.iter().enumerate() {
+            let once = extra.odd[..at].iter().all(|other| other.kind != odd.kind);
+            holds(once && look.has(node, odd.kind), "only controllers that are there differ", node)?;
+            holds(!playing || odd.step.is_none(), "a playing node's controllers have begun", node)?;
+            holds(odd.step <= Some(Step::Begun), "what lives has not been cleared", node)?;
         }
         Ok(())
     }
 
-    fn validate_node(&self, node: Actor) -> Result {
-        let (look, state) = (self.peek(), &self.records.state);
-        let (nodes, stage) = (&state.nodes, self.stage(node));
-        check(stage != Stage::Ending, "nothing is ending at rest", node)?;
-        check(stage.is_alive() == look.store.has_data(node), "exactly the living have data", node)?;
-        if !stage.is_alive() {
-            return Ok(());
+    fn check_pools(&self, living: &[Actor]) -> Checked {
+        let state = &self.records.state;
+        let mut alive = vec![0; state.pools.all().len()];
+        for &node in living {
+            let Some(seat) = state.nodes.extra(node).seat else { continue };
+            holds((seat.pool as usize) < alive.len(), "a pooled node has a pool", node)?;
+            alive[seat.pool as usize] += u32::from(seat.nth == 0);
         }
-        let extra = nodes.extra(node);
-        check((stage == Stage::Playing) == (nodes[node].step == Step::Begun), "playing means begun", node)?;
-        check(
-            (stage == Stage::Playing) != look.store.gates(node).meets(Gates::OFF),
-            "exactly the playing may tick",
-            node,
-        )?;
-        check(
-            stage != Stage::Playing || look.store.gates(node).meets(Gates::CULLED) != extra.effective.simulates(),
-            "gates follow culling",
-            node,
-        )?;
-        check(extra.odd.iter().all(|odd| look.has(node, odd.kind)), "only controllers that are there differ", node)?;
-        check(
-            stage != Stage::Playing || extra.odd.iter().all(|odd| odd.step.is_none()),
-            "a playing node's controllers have begun",
-            node,
-        )?;
-        check(
-            nodes[node].level == 0 || state.levels.numbered(nodes[node].level).is_some(),
-            "a node's level is loaded",
-            node,
-        )?;
-        check(extra.parent.is_some() || !extra.part, "a part has an actor", node)?;
-        check(extra.parent.is_none_or(|parent| self.is_alive(parent)), "a parent outlives its children", node)?;
-        check(
-            extra.depth == extra.parent.map_or(0, |parent| nodes.extra(parent).depth + 1),
-            "depths count ancestors",
-            node,
-        )?;
-        check(
-            extra.parent.is_none_or(|parent| nodes.children(parent).any(|child| child == node)),
-            "a parent lists its child",
-            node,
-        )?;
-        check(
-            nodes.children(node).take(nodes.count).all(|child| self.parent(child) == Some(node)),
-            "a child knows its parent",
-            node,
-        )?;
-        check(self.name(node).is_none_or(|name| nodes.named(name).any(|other| other == node)), "a name is listed", node)
+        holds(state.pools.all().iter().map(|pool| pool.alive).eq(alive), "a pool's count is right", None)
+    }
+
+    /// Checks that each boxed value has the type that its place calls for.
+    fn check_types(&self) -> Checked {
+        let (catalog, state) = (&self.app.0.catalog, &self.records.state);
+        let kind_of = |value: &Boxed| catalog.types.index.find(value.id()).kind;
+        let is = |value: &Boxed, kind: Kind, role| kind_of(value) == kind && catalog.types[kind].role == role;
+        let resources = state.resources.iter().all(|(&kind, value)| is(value, kind, Role::Resource));
+        holds(resources, "what was saved as a resource is one", None)?;
+        let systems = state.systems.iter();
+        let mut systems =
+            systems.map(|(&kind, system)| system.value.as_ref().map(|value| is(value, kind, Role::System)));
+        holds(systems.all(|fits| fits == Some(true)), "what was saved as a system is one", None)?;
+        let mut scripts = state.graves.iter().filter_map(|grave| grave.script.as_deref());
+        holds(scripts.all(|script| catalog[kind_of(script)].script), "a grave holds only a script", None)
+    }
+
+    /// Checks what is not saved, but follows from the records.
+    fn check_derived(&self, node: Actor) -> Checked {
+        let (nodes, gates) = (&self.records.state.nodes, self.store.reader().gates(node));
+        let playing = nodes[node].stage == Stage::Playing;
+        holds(playing != gates.meets(Gates::OFF), "exactly the playing may tick", node)?;
+        let simulates = nodes.extra(node).effective.simulates();
+        holds(!playing || gates.meets(Gates::CULLED) != simulates, "gates follow culling", node)?;
+        holds(nodes.is_listed(node), "names and tags are listed", node)
     }
 }

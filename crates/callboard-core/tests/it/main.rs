@@ -16,6 +16,7 @@ mod machines;
 mod pools;
 mod queries;
 mod reload;
+mod saves;
 mod starting;
 mod tick;
 mod timers;

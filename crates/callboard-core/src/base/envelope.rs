@@ -1,0 +1,101 @@
+//! What surrounds a stored world or replay, and why one is refused.
+
+use super::wire::{Document, Flaw, Writer};
+use super::{Limits, printable};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Why a world or a replay could not be turned into bytes, or read from them. No world was changed.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SaveError {
+    /// The bytes are something else.
+    #[error("{0}")]
+    WrongKind(String),
+    /// The bytes were cut or altered.
+    #[error("it is damaged: {}", printable(.0))]
+    Damaged(String),
+    /// Another game wrote them.
+    #[error("it belongs to the game `{}`, and this is `{}`", printable(.saved), printable(.running))]
+    #[non_exhaustive]
+    OtherGame {
+        /// The game that wrote them.
+        saved: String,
+        /// The game that tried to read them.
+        running: String,
+    },
+    /// A later build, of the game or of callboard, wrote them.
+    #[error("it is from a newer build: {0}")]
+    Newer(String),
+    /// A type has changed in a way that was not declared, or a migration failed.
+    #[error(
+        "it does not fit this build: {}\nan added field needs `#[serde(default)]`; declare other changes with `save_version`",
+        printable(.0)
+    )]
+    Changed(String),
+    /// A value refused to be written, or the whole is past a limit.
+    #[error("it cannot be saved: {}", printable(.0))]
+    Unwritable(String),
+}
+
+/// The message, since this is what `main` and `unwrap` print.
+impl std::fmt::Debug for SaveError {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
+}
+
+impl SaveError {
+    pub(crate) fn damaged(cause: impl std::fmt::Display) -> Self {
+        Self::Damaged(cause.to_string())
+    }
+
+    pub(crate) fn unwritable(cause: impl std::fmt::Display) -> Self {
+        Self::Unwritable(cause.to_string())
+    }
+
+    /// Blames the types if the document itself is whole.
+    pub(crate) fn unreadable(document: &Document, flaw: &Flaw) -> Self {
+        document.check().map_or_else(Self::damaged, |()| Self::Changed(flaw.to_string()))
+    }
+}
+
+/// Eight bytes that say what it is, the number of its format, a document, and a hash of all that.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Envelope {
+    magic: [u8; 8],
+    word: &'static str,
+    format: u32,
+}
+
+impl Envelope {
+    pub const WORLD: Self = Self { magic: *b"cb.world", word: "save", format: 1 };
+    pub const REPLAY: Self = Self { magic: *b"cb.ticks", word: "replay", format: 1 };
+
+    pub fn seal(self, writer: Writer) -> Result<Vec<u8>, SaveError> {
+        let mut bytes = [&self.magic[..], &self.format.to_le_bytes()].concat();
+        writer.finish(&mut bytes);
+        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        Limits::check(bytes.len(), Limits::FILE_BYTES, "bytes").map_err(SaveError::unwritable)?;
+        Ok(bytes)
+    }
+
+    pub fn open(self, bytes: &[u8]) -> Result<Document<'_>, SaveError> {
+        let Self { word, format, .. } = self;
+        match [Self::WORLD, Self::REPLAY].into_iter().find(|kind| bytes.starts_with(&kind.magic)) {
+            Some(kind) if kind == self => {}
+            Some(other) => return Err(SaveError::WrongKind(format!("it is a {}, not a {word}", other.word))),
+            None => return Err(SaveError::WrongKind(format!("it is not a callboard {word}"))),
+        }
+        Limits::check(bytes.len(), Limits::FILE_BYTES, "bytes").map_err(SaveError::damaged)?;
+        let whole = bytes.split_last_chunk().filter(|(sealed, hash)| xxh3_64(sealed).to_le_bytes() == **hash);
+        let inside = whole.and_then(|(sealed, _)| sealed.get(self.magic.len()..)?.split_first_chunk());
+        let (found, document) = inside.ok_or_else(|| SaveError::damaged("it was cut short or altered"))?;
+        match u32::from_le_bytes(*found) {
+            0 => Err(SaveError::damaged("there is no format 0")),
+            found if found > format => {
+                Err(SaveError::Newer(format!("this one reads a {word} up to format {format}, not format {found}")))
+            }
+            _ => Document::open(document).map_err(SaveError::damaged),
+        }
+    }
+}

@@ -1,0 +1,324 @@
+//! Walking a document without knowing its types. Nothing here trusts the bytes.
+
+use super::{Flaw, MOST_DEPTH, MOST_NAMES, MOST_PLACES, Upgrade, tag};
+use crate::base::{Actor, Limits, Name, Value};
+
+/// A table of names, and the values that use them.
+pub(crate) struct Document<'a> {
+    names: Vec<&'a str>,
+    body: &'a [u8],
+}
+
+impl<'a> Document<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self, Flaw> {
+        let mut cursor = Cursor { rest: bytes, names: &[] };
+        let count = cursor.count()?;
+        if count > MOST_NAMES {
+            return Err(Flaw::new(format_args!("the limit of {MOST_NAMES} names was reached")));
+        }
+        let names = (0..count).map(|_| {
+            let length = cursor.byte()?;
+            str::from_utf8(cursor.take(length.into())?).map_err(Flaw::new)
+        });
+        Ok(Self { names: names.collect::<Result<_, _>>()?, body: cursor.rest })
+    }
+
+    pub fn start(&self) -> Cursor<'a, '_> {
+        Cursor { rest: self.body, names: &self.names }
+    }
+
+    /// Checks that it is made of whole values, whatever they mean.
+    pub fn check(&self) -> Result<(), Flaw> {
+        let mut cursor = self.start();
+        while !cursor.rest.is_empty() {
+            cursor.skip()?;
+        }
+        Ok(())
+    }
+}
+
+/// The start of a value: all of it if it is simple.
+#[derive(Clone, Copy)]
+pub(super) enum Token<'a> {
+    Unit,
+    Bool(bool),
+    Natural(u128),
+    Negative(i128),
+    F32(f32),
+    F64(f64),
+    Text(&'a str),
+    Bytes(&'a [u8]),
+    Actor(Actor),
+    None,
+    Some,
+    Newtype,
+    List,
+    Tuple,
+    Map,
+    Struct,
+    Variant(&'a str),
+    Typed(&'a str),
+}
+
+/// A place in a document.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'a, 'n> {
+    rest: &'a [u8],
+    names: &'n [&'a str],
+}
+
+#[cold]
+fn cut_short() -> Flaw {
+    Flaw::new("it ends in the middle of a value")
+}
+
+impl<'a> Cursor<'a, '_> {
+    #[inline]
+    fn byte(&mut self) -> Result<u8, Flaw> {
+        self.rest.split_off_first().copied().ok_or_else(cut_short)
+    }
+
+    fn take(&mut self, length: usize) -> Result<&'a [u8], Flaw> {
+        self.rest.split_off(..length).ok_or_else(cut_short)
+    }
+
+    #[inline]
+    fn array<const N: usize>(&mut self) -> Result<[u8; N], Flaw> {
+        let (array, rest) = self.rest.split_first_chunk().ok_or_else(cut_short)?;
+        self.rest = rest;
+        Ok(*array)
+    }
+
+    fn varint(&mut self) -> Result<u128, Flaw> {
+        let mut number = 0;
+        for shift in (0..u128::BITS).step_by(7) {
+            let byte = self.byte()?;
+            let bits = u128::from(byte & 0x7f);
+            if bits << shift >> shift != bits {
+                break;
+            }
+            number |= bits << shift;
+            if byte < 0x80 {
+                return Ok(number);
+            }
+        }
+        Err(Flaw::new("a number is too long"))
+    }
+
+    #[inline]
+    fn count(&mut self) -> Result<usize, Flaw> {
+        match self.rest.split_first() {
+            Some((&short @ ..0x80, rest)) => {
+                self.rest = rest;
+                Ok(short.into())
+            }
+            _ => u32::try_from(self.varint()?).map(|count| count as usize).map_err(Flaw::new),
+        }
+    }
+
+    fn run(&mut self) -> Result<&'a [u8], Flaw> {
+        let length = self.count()?;
+        self.take(length)
+    }
+
+    /// The name of a struct's next field, or `None` at its end.
+    #[inline]
+    pub(super) fn next_name(&mut self) -> Result<Option<&'a str>, Flaw> {
+        let Some(at) = self.count()?.checked_sub(1) else { return Ok(None) };
+        self.names.get(at).copied().map(Some).ok_or_else(|| Flaw::new("a name is not in the table of names"))
+    }
+
+    fn name(&mut self) -> Result<&'a str, Flaw> {
+        self.next_name()?.ok_or_else(|| Flaw::new("a name is missing"))
+    }
+
+    /// Steps over the next byte if it is this tag.
+    #[inline]
+    pub fn accept(&mut self, tag: u8) -> bool {
+        let found = self.rest.first() == Some(&tag);
+        self.rest = &self.rest[usize::from(found)..];
+        found
+    }
+
+    pub fn expect(&mut self, tag: u8) -> Result<(), Flaw> {
+        if self.accept(tag) { Ok(()) } else { Err(Flaw::new("its parts are not where they belong")) }
+    }
+
+    pub fn expect_end(&self) -> Result<(), Flaw> {
+        if self.rest.is_empty() { Ok(()) } else { Err(Flaw::new("there is more after its last value")) }
+    }
+
+    /// The next number, if it has a byte to itself, as most have.
+    #[inline]
+    pub(super) fn small(&mut self) -> Option<u8> {
+        let number = self.rest.first()?.checked_sub(tag::SMALL)?;
+        self.rest = &self.rest[1..];
+        Some(number)
+    }
+
+    #[inline]
+    pub(super) fn f32(&mut self) -> Result<f32, Flaw> {
+        self.array().map(f32::from_le_bytes)
+    }
+
+    pub(super) fn token(&mut self) -> Result<Token<'a>, Flaw> {
+        Ok(match self.byte()? {
+            tag::UNIT => Token::Unit,
+            tag::FALSE => Token::Bool(false),
+            tag::TRUE => Token::Bool(true),
+            tag::NATURAL => Token::Natural(self.varint()?),
+            tag::NEGATIVE => Token::Negative(!i128::try_from(self.varint()?).map_err(Flaw::new)?),
+            tag::F32 => Token::F32(self.f32()?),
+            tag::F64 => Token::F64(f64::from_le_bytes(self.array()?)),
+            tag::TEXT => Token::Text(str::from_utf8(self.run()?).map_err(Flaw::new)?),
+            tag::BYTES => Token::Bytes(self.run()?),
+            tag::ACTOR => {
+                let bits = self.count()? as u64 | (self.count()? as u64) << 32;
+                Token::Actor(Actor::from_bits(bits).ok_or_else(|| Flaw::new("a handle's generation is zero"))?)
+            }
+            tag::NONE => Token::None,
+            tag::SOME => Token::Some,
+            tag::NEWTYPE => Token::Newtype,
+            tag::LIST => Token::List,
+            tag::TUPLE => Token::Tuple,
+            tag::MAP => Token::Map,
+            tag::STRUCT => Token::Struct,
+            tag::VARIANT => Token::Variant(self.name()?),
+            tag::TYPED => Token::Typed(self.name()?),
+            small @ tag::SMALL.. => Token::Natural((small - tag::SMALL).into()),
+            other => return Err(Flaw::new(format_args!("no value begins with the byte {other}"))),
+        })
+    }
+
+    /// Steps over one value, and returns its bytes.
+    pub fn skip(&mut self) -> Result<&'a [u8], Flaw> {
+        let start = self.rest;
+        self.skip_at(0)?;
+        Ok(&start[..start.len() - self.rest.len()])
+    }
+
+    fn skip_at(&mut self, depth: usize) -> Result<(), Flaw> {
+        if depth > MOST_DEPTH {
+            return Err(Flaw::too_deep());
+        }
+        match self.token()? {
+            Token::Some | Token::Newtype | Token::Variant(_) | Token::Typed(_) => self.skip_at(depth + 1)?,
+            Token::List | Token::Tuple | Token::Map => {
+                while !self.accept(tag::END) {
+                    self.skip_at(depth + 1)?;
+                }
+            }
+            Token::Struct => {
+                while self.next_name()?.is_some() {
+                    self.skip_at(depth + 1)?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Steps over a list, and returns the place of each item.
+    pub fn items(&mut self) -> Result<Vec<Self>, Flaw> {
+        let mut items = Vec::new();
+        self.expect(tag::LIST)?;
+        while !self.accept(tag::END) {
+            Limits::check(items.len() + 1, MOST_PLACES, "items in a list").map_err(Flaw::new)?;
+            items.push(*self);
+            self.skip()?;
+        }
+        Ok(items)
+    }
+
+    /// Steps over a struct. `read` gets each field's name, and must step over its value.
+    pub fn fields(&mut self, mut read: impl FnMut(&'a str, &mut Self) -> Result<(), Flaw>) -> Result<(), Flaw> {
+        self.expect(tag::STRUCT)?;
+        while let Some(name) = self.next_name()? {
+            read(name, self).map_err(|flaw| flaw.within(name))?;
+        }
+        Ok(())
+    }
+
+    /// Reads one value as a tree, with the registered types inside it brought up to date.
+    pub fn value(&mut self, upgrade: Upgrade) -> Result<Value, Flaw> {
+        Planter { upgrade, room: 2 * Limits::FILE_BYTES }.value(self, 0)
+    }
+}
+
+/// Grows a tree. One byte can become a hundred, so it counts what it uses.
+struct Planter<'u> {
+    upgrade: Upgrade<'u>,
+    room: usize,
+}
+
+impl Planter<'_> {
+    fn spend(&mut self, bytes: usize) -> Result<(), Flaw> {
+        self.room = self.room.checked_sub(bytes).ok_or_else(|| Flaw::new("a value is too large to unfold"))?;
+        Ok(())
+    }
+
+    fn name(&mut self, name: &str) -> Result<Name, Flaw> {
+        self.spend(size_of::<Name>() + name.len())?;
+        Ok(name.to_owned().into())
+    }
+
+    fn items(&mut self, cursor: &mut Cursor, depth: usize) -> Result<Vec<Value>, Flaw> {
+        let mut items = Vec::new();
+        while !cursor.accept(tag::END) {
+            items.push(self.value(cursor, depth)?);
+        }
+        items.shrink_to_fit();
+        Ok(items)
+    }
+
+    fn value(&mut self, cursor: &mut Cursor, depth: usize) -> Result<Value, Flaw> {
+        if depth > MOST_DEPTH {
+            return Err(Flaw::too_deep());
+        }
+        self.spend(size_of::<Value>())?;
+        let depth = depth + 1;
+        Ok(match cursor.token()? {
+            Token::Unit => Value::Unit,
+            Token::Bool(value) => Value::Bool(value),
+            Token::Natural(value) => Value::of(&value)?,
+            Token::Negative(value) => Value::Int(value),
+            Token::F32(value) => Value::F32(value),
+            Token::F64(value) => Value::F64(value),
+            Token::Text(text) => Value::Text(text.into()),
+            Token::Bytes(bytes) => {
+                self.spend(bytes.len().saturating_mul(size_of::<Value>()))?;
+                Value::of(bytes)?
+            }
+            Token::Actor(actor) => Value::Actor(actor),
+            Token::None => Value::Option(None),
+            Token::Some => Value::Option(Some(Box::new(self.value(cursor, depth)?))),
+            Token::Newtype => Value::Tuple(vec![self.value(cursor, depth)?]),
+            Token::List => Value::List(self.items(cursor, depth)?),
+            Token::Tuple => Value::Tuple(self.items(cursor, depth)?),
+            Token::Map => {
+                let mut entries = Vec::new();
+                while !cursor.accept(tag::END) {
+                    entries.push((self.value(cursor, depth)?, self.value(cursor, depth)?));
+                }
+                entries.shrink_to_fit();
+                Value::Map(entries)
+            }
+            Token::Struct => {
+                let mut fields = Vec::new();
+                while let Some(name) = cursor.next_name()? {
+                    fields.push((self.name(name)?, self.value(cursor, depth)?));
+                }
+                fields.shrink_to_fit();
+                Value::Struct(fields)
+            }
+            Token::Variant(name) => Value::Variant(self.name(name)?, Box::new(self.value(cursor, depth)?)),
+            Token::Typed(saved) => {
+                let mut value = self.value(cursor, depth)?;
+                self.upgrade.apply(saved, &mut value)?;
+                // One that was removed keeps its name, for the migration of what holds it to find.
+                let name = self.name(self.upgrade.name(saved).unwrap_or(saved))?;
+                Value::Variant(name, Box::new(Value::Tuple(vec![value])))
+            }
+        })
+    }
+}

@@ -1,0 +1,338 @@
+//! From bytes to any deserialisable type. A field that the type does not have is an error.
+
+use super::cursor::Token;
+use super::{Cursor, Flaw, MOST_DEPTH, Upgrade, tag};
+use crate::base::{Actor, Kind, NoLinks, printable, unknown};
+use serde::de::value::BorrowedStrDeserializer;
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
+
+/// Reads one value after another from a document.
+pub(crate) struct Reader<'de, 'n> {
+    pub cursor: Cursor<'de, 'n>,
+    pub upgrade: Upgrade<'n>,
+    depth: usize,
+    /// Inside a game's own value. The records can do without what was removed, but this cannot.
+    in_typed: bool,
+}
+
+impl<'de, 'n> Reader<'de, 'n> {
+    pub fn new(cursor: Cursor<'de, 'n>) -> Self {
+        Self { cursor, upgrade: Upgrade::NONE, depth: 0, in_typed: false }
+    }
+
+    pub fn read<T: Deserialize<'de>>(&mut self) -> Result<T, Flaw> {
+        T::deserialize(self)
+    }
+
+    /// Reads a value of the registered type that the save knows by this name.
+    #[inline]
+    pub fn typed<S: DeserializeSeed<'de>>(&mut self, saved: &str, seed: S) -> Result<S::Value, Flaw> {
+        let outer = std::mem::replace(&mut self.in_typed, true);
+        let read = if self.upgrade.rewrites(saved) {
+            let mut value = self.cursor.value(self.upgrade)?;
+            self.upgrade.apply(saved, &mut value)?;
+            value.decode(seed, &NoLinks).map_err(Flaw::from)
+        } else {
+            seed.deserialize(&mut *self)
+        };
+        self.in_typed = outer;
+        read.map_err(|flaw| flaw.within(saved))
+    }
+
+    /// What this build calls a type.
+    fn type_name<'a>(&self, saved: &'a str) -> Result<&'a str, Flaw>
+    where
+        'n: 'a,
+    {
+        match self.upgrade.name(saved) {
+            Some(Kind::REMOVED_NAME) => Err(Flaw::new(unknown("type", saved, []))),
+            Some(name) => Ok(name),
+            None if self.in_typed => Err(Flaw::new(format_args!(
+                "it holds a `{}`, which was removed, so it needs a migration",
+                printable(saved)
+            ))),
+            None => Ok(Kind::REMOVED_NAME),
+        }
+    }
+
+    #[inline]
+    fn nested<R>(&mut self, read: impl FnOnce(&mut Self) -> Result<R, Flaw>) -> Result<R, Flaw> {
+        if self.depth == MOST_DEPTH {
+            return Err(Flaw::too_deep());
+        }
+        self.depth += 1;
+        let read = read(self);
+        self.depth -= 1;
+        read
+    }
+
+    /// Has a visitor walk a list, a map or a struct, and checks that it got to the end.
+    #[inline]
+    fn walk<R>(
+        &mut self,
+        named: bool,
+        visit: impl FnOnce(&mut Walk<'_, 'de, 'n>) -> Result<R, Flaw>,
+    ) -> Result<R, Flaw> {
+        self.nested(|reader| {
+            let mut walk = Walk { reader, named, taken: 0, field: "", ended: false };
+            let read = visit(&mut walk)?;
+            if walk.advance()? {
+                Err(Flaw::new(format_args!("expected {} items, found more", walk.taken - 1)))
+            } else {
+                Ok(read)
+            }
+        })
+    }
+}
+
+/// Takes the short way for the most common values.
+macro_rules! integers {
+    ($($method:ident)*) => {$(
+        #[inline]
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Flaw> {
+            match self.cursor.small() {
+                Some(number) => visitor.visit_u64(number.into()),
+                None => self.deserialize_any(visitor),
+            }
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
+    type Error = Flaw;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Flaw> {
+        match self.cursor.token()? {
+            Token::Unit => visitor.visit_unit(),
+            Token::Bool(value) => visitor.visit_bool(value),
+            Token::Natural(value) => match value.try_into() {
+                Ok(value) => visitor.visit_u64(value),
+                Err(_) => visitor.visit_u128(value),
+            },
+            Token::Negative(value) => match value.try_into() {
+                Ok(value) => visitor.visit_i64(value),
+                Err(_) => visitor.visit_i128(value),
+            },
+            Token::F32(value) => visitor.visit_f32(value),
+            Token::F64(value) => visitor.visit_f64(value),
+            Token::Text(text) => visitor.visit_borrowed_str(text),
+            Token::Bytes(bytes) => visitor.visit_borrowed_bytes(bytes),
+            Token::Actor(actor) => visitor.visit_newtype_struct(actor.to_bits().into_deserializer()),
+            Token::None => visitor.visit_none(),
+            Token::Some => self.nested(|reader| visitor.visit_some(reader)),
+            Token::Newtype => self.nested(|reader| visitor.visit_newtype_struct(reader)),
+            Token::List | Token::Tuple => self.walk(false, |walk| visitor.visit_seq(walk)),
+            Token::Map => self.walk(false, |walk| visitor.visit_map(walk)),
+            Token::Struct => self.walk(true, |walk| visitor.visit_map(walk)),
+            // Serde buffers untagged and flattened values through here, and wants a variant as text or as a map.
+            Token::Variant(name) if self.cursor.accept(tag::UNIT) => visitor.visit_borrowed_str(name),
+            Token::Variant(name) => self.nested(|reader| visitor.visit_map(Chosen::new(reader, name, false))),
+            Token::Typed(name) => self.nested(|reader| visitor.visit_map(Chosen::new(reader, name, true))),
+        }
+    }
+
+    integers!(deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_i32);
+
+    #[inline]
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Flaw> {
+        if self.cursor.accept(tag::F32) { visitor.visit_f32(self.cursor.f32()?) } else { self.deserialize_any(visitor) }
+    }
+
+    /// A field may have become optional since it was saved.
+    #[inline]
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Flaw> {
+        if self.cursor.accept(tag::NONE) {
+            return visitor.visit_none();
+        }
+        self.cursor.accept(tag::SOME);
+        self.nested(|reader| visitor.visit_some(reader))
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Flaw> {
+        if !self.cursor.accept(tag::STRUCT) {
+            return self.deserialize_any(visitor);
+        }
+        match self.cursor.next_name()? {
+            Some(field) => Err(Flaw::new(unknown("field", field, []))),
+            None => visitor.visit_unit(),
+        }
+    }
+
+    #[inline]
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Flaw> {
+        match name {
+            Actor::MARK => match self.cursor.token()? {
+                Token::Actor(actor) => visitor.visit_newtype_struct(actor.to_bits().into_deserializer()),
+                _ => Err(Flaw::new("expected a handle")),
+            },
+            Kind::MARK => {
+                let saved = self.read()?;
+                visitor.visit_newtype_struct(self.type_name(saved)?.into_deserializer())
+            }
+            _ => {
+                self.cursor.accept(tag::NEWTYPE);
+                self.nested(|reader| visitor.visit_newtype_struct(reader))
+            }
+        }
+    }
+
+    #[inline]
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Flaw> {
+        // A type may have had no fields when it was saved.
+        let ended = match self.cursor.token()? {
+            Token::Struct => false,
+            Token::Unit => true,
+            _ => return Err(Flaw::new(format_args!("expected {}", &visitor as &dyn de::Expected))),
+        };
+        self.walk(true, |walk| {
+            walk.ended = ended;
+            visitor.visit_map(walk)
+        })
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Flaw> {
+        let (name, typed) = match self.cursor.token()? {
+            Token::Variant(name) => (name, false),
+            Token::Typed(name) => (name, true),
+            _ => return Err(Flaw::new(format_args!("expected {}", &visitor as &dyn de::Expected))),
+        };
+        self.nested(|reader| visitor.visit_enum(Chosen::new(reader, name, typed)))
+    }
+
+    /// Serde passes over the fields that a type does not know in this way, which would lose them.
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Flaw> {
+        Err(Flaw::new("unknown field"))
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i64 i128 u128 f64 char str string bytes byte_buf unit seq tuple tuple_struct map identifier
+    }
+}
+
+/// Hands out the items of a list, a map or a struct.
+struct Walk<'r, 'de, 'n> {
+    reader: &'r mut Reader<'de, 'n>,
+    named: bool,
+    taken: usize,
+    field: &'de str,
+    ended: bool,
+}
+
+impl Walk<'_, '_, '_> {
+    /// Whether there is another item.
+    #[inline]
+    fn advance(&mut self) -> Result<bool, Flaw> {
+        if !self.ended && self.named {
+            let name = self.reader.cursor.next_name()?;
+            (self.field, self.ended) = (name.unwrap_or_default(), name.is_none());
+        } else if !self.ended {
+            self.ended = self.reader.cursor.accept(tag::END);
+        }
+        self.taken += usize::from(!self.ended);
+        Ok(!self.ended)
+    }
+
+    #[cold]
+    fn blame(&self, flaw: Flaw) -> Flaw {
+        if self.named { flaw.within(self.field) } else { flaw.at(self.taken.saturating_sub(1)) }
+    }
+}
+
+impl<'de> de::SeqAccess<'de> for Walk<'_, 'de, '_> {
+    type Error = Flaw;
+    #[inline]
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Flaw> {
+        if self.advance()? { de::MapAccess::next_value_seed(self, seed).map(Some) } else { Ok(None) }
+    }
+}
+
+impl<'de> de::MapAccess<'de> for Walk<'_, 'de, '_> {
+    type Error = Flaw;
+    #[inline]
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Flaw> {
+        match self.advance()? {
+            false => Ok(None),
+            true if self.named => seed.deserialize(BorrowedStrDeserializer::new(self.field)).map(Some),
+            true => self.next_value_seed(seed).map(Some),
+        }
+    }
+    #[inline]
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Flaw> {
+        seed.deserialize(&mut *self.reader).map_err(|flaw| self.blame(flaw))
+    }
+}
+
+/// A variant, or a value under its registered name.
+struct Chosen<'r, 'de, 'n> {
+    reader: &'r mut Reader<'de, 'n>,
+    name: &'de str,
+    typed: bool,
+    named_itself: bool,
+}
+
+impl<'r, 'de, 'n> Chosen<'r, 'de, 'n> {
+    fn new(reader: &'r mut Reader<'de, 'n>, name: &'de str, typed: bool) -> Self {
+        Self { reader, name, typed, named_itself: false }
+    }
+
+    fn name<S: DeserializeSeed<'de>>(&self, seed: S) -> Result<S::Value, Flaw> {
+        seed.deserialize(if self.typed { self.reader.type_name(self.name)? } else { self.name }.into_deserializer())
+    }
+
+    fn content<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Flaw> {
+        if !self.typed {
+            self.reader.cursor.accept(tag::NEWTYPE);
+            seed.deserialize(&mut *self.reader).map_err(|flaw| flaw.within(self.name))
+        } else if self.reader.upgrade.name(self.name).is_some() {
+            self.reader.typed(self.name, seed)
+        } else {
+            self.reader.cursor.skip()?;
+            seed.deserialize(().into_deserializer())
+        }
+    }
+}
+
+impl<'de> de::MapAccess<'de> for Chosen<'_, 'de, '_> {
+    type Error = Flaw;
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Flaw> {
+        if std::mem::replace(&mut self.named_itself, true) { Ok(None) } else { self.name(seed).map(Some) }
+    }
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Flaw> {
+        self.content(seed)
+    }
+}
+
+impl<'de> de::EnumAccess<'de> for Chosen<'_, 'de, '_> {
+    type Error = Flaw;
+    type Variant = Self;
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Flaw> {
+        Ok((self.name(seed)?, self))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Chosen<'_, 'de, '_> {
+    type Error = Flaw;
+    fn unit_variant(self) -> Result<(), Flaw> {
+        let unexpected = |_| Flaw::new(format_args!("`{}` has no fields", printable(self.name)));
+        self.reader.cursor.expect(tag::UNIT).map_err(unexpected)
+    }
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(mut self, seed: S) -> Result<S::Value, Flaw> {
+        self.content(seed)
+    }
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Flaw> {
+        self.reader.deserialize_any(visitor).map_err(|flaw| flaw.within(self.name))
+    }
+    fn struct_variant<V: Visitor<'de>>(self, known: &'static [&'static str], visitor: V) -> Result<V::Value, Flaw> {
+        self.reader.deserialize_struct("", known, visitor).map_err(|flaw| flaw.within(self.name))
+    }
+}

@@ -1,0 +1,63 @@
+//! Checking nodes that may have come from any bytes, and rebuilding what a save leaves out.
+
+use super::{Extra, Nodes, list};
+use crate::base::{Actor, Broken, Checksum, Kind, holds};
+
+impl Nodes {
+    pub fn drop_removed(&mut self) {
+        self.extras.iter_mut().for_each(|extra| extra.odd.retain(|odd| odd.kind != Kind::REMOVED));
+    }
+
+    /// Once this holds, any slot's extra can be reached.
+    pub fn check_extras(&self) -> Result<(), Broken> {
+        let blank = Checksum::of(&Extra::default());
+        let is_blank = |at: u32| self.extras.get(at as usize).is_some_and(|extra| Checksum::of(extra) == blank);
+        holds(is_blank(0) && self.free_extras.iter().all(|&at| is_blank(at)), "unused extras are blank", None)?;
+        let mut unclaimed = vec![true; self.extras.len()];
+        let used = self.nodes.iter().map(|node| node.extra).filter(|&at| at != 0);
+        let mut claims = used.chain(self.free_extras.iter().copied()).chain([0]);
+        let once = claims.all(|at| unclaimed.get_mut(at as usize).is_some_and(std::mem::take));
+        holds(once && !unclaimed.contains(&true), "each extra is used once, or is free", None)
+    }
+
+    /// Once this holds for all of `living`, every walk of the hierarchy ends.
+    pub fn check_family(&self, living: &[Actor], is_alive: impl Fn(Actor) -> bool) -> Result<(), Broken> {
+        let (mut listed, mut with_parent) = (0, 0);
+        for &node in living {
+            let extra = self.extra(node);
+            holds(extra.parent.is_none_or(&is_alive), "a parent outlives its children", node)?;
+            let depth = extra.parent.map_or(Some(0), |parent| self.extra(parent).depth.checked_add(1));
+            holds(depth == Some(extra.depth), "depths count ancestors", node)?;
+            let alone = extra.previous.is_none() && extra.next.is_none() && !extra.part;
+            holds(extra.parent.is_some() || alone, "a part or a sibling has a parent", node)?;
+            with_parent += usize::from(extra.parent.is_some());
+
+            let (mut previous, mut next) = (None, extra.first_child);
+            while let Some(child) = next {
+                holds(is_alive(child), "a listed child lives", node)?;
+                let below = self.extra(child);
+                holds((below.parent, below.previous) == (Some(node), previous), "a child knows its place", child)?;
+                holds(extra.has_parts || !below.part, "a node knows that it has parts", node)?;
+                (previous, next, listed) = (next, below.next, listed + 1);
+            }
+            holds(extra.last_child == previous, "a parent knows its last child", node)?;
+        }
+        holds(listed == with_parent, "a parent lists its child", None)
+    }
+
+    pub fn is_listed(&self, node: Actor) -> bool {
+        let has = |directory: &super::Directory, label| directory.get(label).is_some_and(|nodes| nodes.contains(&node));
+        let Some(labels) = self.labels(node) else { return true };
+        labels.name.iter().all(|name| has(&self.names, name)) && labels.tags.iter().all(|tag| has(&self.tags, tag))
+    }
+
+    pub fn rebuild_directories(&mut self, handle: impl Fn(u32) -> Actor) {
+        for (node, slot) in self.nodes.iter().zip(0..) {
+            let Some(labels) = self.extras.get(node.extra as usize).and_then(|extra| extra.labels.as_ref()) else {
+                continue;
+            };
+            labels.name.iter().for_each(|name| list(&mut self.names, name, handle(slot), true));
+            labels.tags.iter().for_each(|tag| list(&mut self.tags, tag, handle(slot), true));
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Naming the fields in which two worlds differ.
+
+use super::{SavedWorld, World};
+use crate::base::{Actor, Field, SaveError, Value, ValueError, printable};
+use std::collections::BTreeMap;
+use std::fmt;
+
+/// One field that two worlds disagree on.
+///
+/// It prints as `hero #3.1 Health.points: 10 versus 7`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Difference {
+    actor: Option<Actor>,
+    actor_name: Option<String>,
+    field: String,
+    left: Option<Value>,
+    right: Option<Value>,
+}
+
+impl Difference {
+    /// A comparison lists no more than this many.
+    pub const MOST: usize = 1000;
+
+    /// The actor or part, unless it is in a resource, a system or the world's own records.
+    pub fn actor(&self) -> Option<Actor> {
+        self.actor
+    }
+
+    /// The way to the field, such as `Health.points` or `resources.Score.best`. It is empty for an actor that only
+    /// one world has.
+    pub fn field(&self) -> &str {
+        &self.field
+    }
+
+    /// The value in the first world, if that has one.
+    pub fn left(&self) -> Option<&Value> {
+        self.left.as_ref()
+    }
+
+    /// The value in the second world, if that has one.
+    pub fn right(&self) -> Option<&Value> {
+        self.right.as_ref()
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        const LONGEST: usize = 200;
+        let [left, right] = [self.left(), self.right()].map(|value| {
+            let text = value.map_or("nothing".into(), Value::to_string);
+            text.char_indices().nth(LONGEST).map(|(at, _)| format!("{}..", &text[..at])).unwrap_or(text)
+        });
+        let field = (!self.field.is_empty()).then(|| self.field.clone());
+        let place = [self.actor_name.as_deref().map(printable), self.actor.map(|actor| actor.to_string()), field];
+        write!(f, "{}: {left} versus {right}", place.into_iter().flatten().collect::<Vec<_>>().join(" "))
+    }
+}
+
+impl World {
+    /// Where two worlds differ: controllers and resources first, then the runtime's own records. It is empty if they
+    /// are the same, and stops at [`Difference::MOST`]. Compare checksums first, as this is many times slower.
+    pub fn diff(&self, other: &Self) -> Result<Vec<Difference>, SaveError> {
+        SavedWorld::read(&self.to_bytes()?)?.diff(&SavedWorld::read(&other.to_bytes()?)?)
+    }
+}
+
+/// Gathers differences on a walk down two trees.
+#[derive(Default)]
+pub(crate) struct Differences {
+    list: Vec<Difference>,
+    path: Vec<Field>,
+}
+
+impl Differences {
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.len() >= Difference::MOST
+    }
+
+    pub fn into_list(self) -> Vec<Difference> {
+        self.list
+    }
+
+    /// Says whose the differences from this one on are.
+    pub fn blame(&mut self, from: usize, actor: Actor, name: Option<String>) {
+        self.list[from..].iter_mut().for_each(|found| (found.actor, found.actor_name) = (Some(actor), name.clone()));
+    }
+
+    pub fn within<R>(&mut self, field: Field, look: impl FnOnce(&mut Self) -> R) -> R {
+        self.path.push(field);
+        let answer = look(self);
+        self.path.pop();
+        answer
+    }
+
+    pub fn note(&mut self, left: Option<&Value>, right: Option<&Value>) {
+        if !self.is_full() {
+            let field = ValueError { path: self.path.clone(), message: String::new() }.path_text();
+            self.list.push(Difference {
+                actor: None,
+                actor_name: None,
+                field,
+                left: left.cloned(),
+                right: right.cloned(),
+            });
+        }
+    }
+
+    pub fn compare(&mut self, left: &Value, right: &Value) {
+        match (left, right) {
+            _ if self.is_full() || same(left, right) => {}
+            (Value::Option(Some(left)), Value::Option(Some(right))) => self.compare(left, right),
+            (Value::Tuple(left), Value::Tuple(right)) if (left.len(), right.len()) == (1, 1) => {
+                self.compare(&left[0], &right[0]);
+            }
+            (Value::Variant(name, left), Value::Variant(other, right)) if name == other => {
+                // A resource is listed under its name already.
+                if self.path.last() == Some(&Field::Named(name.clone())) {
+                    return self.compare(left, right);
+                }
+                self.within(Field::Named(name.clone()), |this| this.compare(left, right));
+            }
+            (Value::List(left), Value::List(right)) | (Value::Tuple(left), Value::Tuple(right)) => {
+                for at in 0..left.len().max(right.len()) {
+                    self.within(Field::Index(at), |this| this.either(left.get(at), right.get(at)));
+                }
+            }
+            (Value::Struct(left), Value::Struct(right)) => {
+                self.entries(
+                    [left, right].map(|side| side.iter().map(|(name, value)| (name.to_string(), value)).collect()),
+                );
+            }
+            (Value::Map(left), Value::Map(right)) => {
+                let word = |key: &Value| if let Value::Text(text) = key { text.clone() } else { key.to_string() };
+                self.entries([left, right].map(|side| side.iter().map(|(key, value)| (word(key), value)).collect()));
+            }
+            _ => self.note(Some(left), Some(right)),
+        }
+    }
+
+    fn either(&mut self, left: Option<&Value>, right: Option<&Value>) {
+        match (left, right) {
+            (Some(left), Some(right)) => self.compare(left, right),
+            _ => self.note(left, right),
+        }
+    }
+
+    /// Compares by key. If that finds nothing, it is the order that differs, as a hash map's does.
+    fn entries(&mut self, [left, right]: [Vec<(String, &Value)>; 2]) {
+        let (before, mut others) =
+            (self.len(), right.iter().map(|(key, value)| (key, *value)).collect::<BTreeMap<_, _>>());
+        for (key, value) in &left {
+            self.within(Field::Named(key.clone().into()), |this| this.either(Some(value), others.remove(key)));
+        }
+        for (key, value) in others {
+            self.within(Field::Named(key.clone().into()), |this| this.note(None, Some(value)));
+        }
+        if self.len() == before {
+            let [left, right] =
+                [left, right].map(|side| Value::List(side.into_iter().map(|it| Value::Text(it.0)).collect()));
+            self.within(Field::Named("(order)".into()), |this| this.note(Some(&left), Some(&right)));
+        }
+    }
+}
+
+/// Equality as the checksum sees it: all NaNs are alike, and the two zeros are not.
+fn same(left: &Value, right: &Value) -> bool {
+    fn all<T>(left: &[T], right: &[T], same: impl Fn(&T, &T) -> bool) -> bool {
+        left.len() == right.len() && left.iter().zip(right).all(|(left, right)| same(left, right))
+    }
+    match (left, right) {
+        (Value::F32(left), Value::F32(right)) => left.to_bits() == right.to_bits() || left.is_nan() && right.is_nan(),
+        (Value::F64(left), Value::F64(right)) => left.to_bits() == right.to_bits() || left.is_nan() && right.is_nan(),
+        (Value::Option(Some(left)), Value::Option(Some(right))) => same(left, right),
+        (Value::Variant(name, left), Value::Variant(other, right)) => name == other && same(left, right),
+        (Value::List(left), Value::List(right)) | (Value::Tuple(left), Value::Tuple(right)) => all(left, right, same),
+        (Value::Struct(left), Value::Struct(right)) => all(left, right, |a, b| a.0 == b.0 && same(&a.1, &b.1)),
+        (Value::Map(left), Value::Map(right)) => all(left, right, |a, b| same(&a.0, &b.0) && same(&a.1, &b.1)),
+        _ => left == right,
+    }
+}

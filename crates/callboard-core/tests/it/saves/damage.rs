@@ -1,0 +1,172 @@
+//! Bytes that are cut, altered, foreign or forged.
+
+use super::zoo;
+use callboard_core::*;
+use std::time::{Duration, Instant};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Gives altered bytes the hash that they need to get to the decoder.
+fn reseal(bytes: &mut [u8]) {
+    if let Some((sealed, hash)) = bytes.split_last_chunk_mut() {
+        *hash = xxh3_64(sealed).to_le_bytes();
+    }
+}
+
+fn recorded(app: &App, seed: u64, from: u64) -> Vec<u8> {
+    let mut world = zoo::after(app, seed, from);
+    let mut recording = Recording::new(&world);
+    (0..30).for_each(|tick| recording.step(&mut world, &zoo::inputs(tick)));
+    recording.to_bytes().unwrap()
+}
+
+fn each_damage(bytes: &[u8], mut refused: impl FnMut(&[u8]) -> SaveError) {
+    for at in 0..bytes.len() {
+        let mut altered = bytes.to_vec();
+        altered[at] ^= 1 << (at % 8);
+        for error in [refused(&bytes[..at]), refused(&altered)] {
+            assert!(matches!((at, &error), (..8, SaveError::WrongKind(_)) | (8.., SaveError::Damaged(_))), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_save_cut_or_altered_at_any_byte_is_refused_and_the_world_is_untouched() {
+    let mut world = zoo::after(&zoo::app(), 1, 40);
+    let before = world.checksum();
+    each_damage(&zoo::after(world.app(), 0, 10).to_bytes().unwrap(), |bytes| world.load(bytes).unwrap_err());
+    assert_eq!(world.checksum(), before);
+}
+
+#[test]
+fn a_replay_cut_or_altered_at_any_byte_is_refused() {
+    let app = zoo::app();
+    each_damage(&recorded(&app, 0, 0), |bytes| Recording::from_bytes(&app, bytes).unwrap_err());
+}
+
+#[test]
+fn another_game_a_newer_build_and_the_wrong_kind_of_bytes_are_named() {
+    let mut world = zoo::after(&zoo::app(), 1, 40);
+    let before = world.checksum();
+    let mut refusal = |bytes: &[u8]| world.load(bytes).unwrap_err().to_string();
+    let save_of = |app: &mut AppBuilder| World::new(&app.build().unwrap(), 0).to_bytes().unwrap();
+    assert_eq!(refusal(&save_of(zoo::builder().name("Farm\n"))), r"it belongs to the game `Farm\n`, and this is `Zoo`");
+    assert_eq!(
+        refusal(&save_of(zoo::builder().save_version(4, |changes| changes))),
+        "it is from a newer build: this one reads saves up to version 1, not version 4"
+    );
+    let mut future = save_of(&mut zoo::builder());
+    future[8] = 2;
+    reseal(&mut future);
+    assert_eq!(refusal(&future), "it is from a newer build: this one reads a save up to format 1, not format 2");
+    assert_eq!(refusal(&recorded(&zoo::app(), 0, 0)), "it is a replay, not a save");
+    assert_eq!(refusal(b"(format: 1)"), "it is not a callboard save");
+    assert_eq!(world.checksum(), before);
+}
+
+#[test]
+fn endless_nesting_and_huge_lengths_are_refused() {
+    let app = zoo::app();
+    for opening in [11, 12, 13, 14, 15] {
+        let bytes = [vec![0], vec![opening; 1 << 20]].concat();
+        assert!(app.decode::<Time>(&bytes).unwrap_err().to_string().contains("levels of nesting"));
+    }
+    assert!(app.decode::<String>(&[0, 7, 0xff, 0xff, 0xff, 0xff, 0x0f]).unwrap_err().to_string().contains("it ends"));
+    assert!(app.decode::<String>(&[0xff, 0xff, 0xff, 0xff, 0x0f]).unwrap_err().to_string().contains("names"));
+}
+
+/// Makes a few changes. Most keep the document whole, so that they reach the checks of the world's structure.
+fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
+    const HUGE: [&[u8]; 4] = [
+        &[3, 0xff, 0xff, 0xff, 0xff, 0x0f],
+        &[3, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 1],
+        &[3, 0xff, 0xff, 3],
+        &[3, 0xff, 1],
+    ];
+    for _ in 0..1 + rng.below(3) * rng.below(2) {
+        let mut place = || 12 + rng.below(bytes.len() as u32 - 24) as usize;
+        let (from, other) = (place(), place());
+        let next = |from, wanted: &dyn Fn(u8) -> bool| (from..bytes.len() - 12).find(|&at| wanted(bytes[at]));
+        let tagged = |from, tags: &[u8]| next(from, &|byte| tags.contains(&byte)).unwrap_or(from);
+        let (number, length) = (next(from, &|byte| byte >= 128).unwrap_or(from), 1 + rng.below(40) as usize);
+        let (at, removed, new) = match rng.below(13) {
+            0 | 1 => (number, 1, vec![128 + rng.below(24) as u8]),
+            2 => (number, 1, HUGE[rng.below(4) as usize].to_vec()),
+            3 => (tagged(from, &[1, 2]), 1, vec![1 + rng.below(2) as u8]),
+            4 => (tagged(from, &[9]) + 1, 2, vec![rng.below(30) as u8, 1 + rng.below(3) as u8]),
+            5 => (tagged(from, &[10]), 1, vec![11, 9, rng.below(30) as u8, 1 + rng.below(2) as u8]),
+            6 => (tagged(from, &[11]), 4, vec![10]),
+            // Another variant, or another type's name.
+            7 => (tagged(from, &[18, 19]) + 1, 1, vec![bytes[tagged(other, &[18, 19]) + 1]]),
+            8 => {
+                let text = |at: usize| at..(at + 2 + usize::from(bytes[at + 1])).min(bytes.len());
+                (tagged(from, &[7]), text(tagged(from, &[7])).len(), bytes[text(tagged(other, &[7]))].to_vec())
+            }
+            9 => (tagged(from, &[3]) + 1 + rng.below(4) as usize, 1, vec![rng.u32() as u8 | 128]),
+            10 => (from, 1, vec![rng.u32() as u8]),
+            11 => (from, length, vec![]),
+            _ => (from, 0, bytes[other..(other + length).min(bytes.len())].to_vec()),
+        };
+        bytes.splice(at..(at + removed).min(bytes.len()), new);
+    }
+    reseal(bytes);
+}
+
+/// Whatever is accepted must play on, end, and save again. The game's own hooks may fail, but the runtime may not.
+fn exercise(mut world: World) {
+    world.validate().unwrap();
+    world.on_fault(|fault| {
+        let the_games_own = !fault.place().type_name.is_empty() && fault.to_string().contains("add with overflow");
+        assert!(!fault.is_panic() || the_games_own, "{fault}");
+    });
+    let mut copy = World::from_bytes(world.app(), &world.to_bytes().unwrap()).unwrap();
+    copy.on_fault(|_| {});
+    for _ in 0..25 {
+        zoo::step(&mut world);
+        zoo::step(&mut copy);
+    }
+    assert_eq!(world.checksum(), copy.checksum());
+    world.render(Frame::new(0.0, 0.0));
+    world.step(Inputs::new().leave(Player::FIRST));
+    world.shut_down(EndReason::Quit);
+    world.to_bytes().unwrap();
+}
+
+/// `CALLBOARD_FUZZ_SECONDS` makes it run that much longer, and `CALLBOARD_FUZZ_FROM` gives its first case.
+#[test]
+fn forged_bytes_behind_a_valid_hash_are_refused_or_give_a_world_that_plays() {
+    let setting = |name| std::env::var(name).map_or(0, |number: String| number.parse().unwrap());
+    let (first, until) = (setting("CALLBOARD_FUZZ_FROM"), Duration::from_secs(setting("CALLBOARD_FUZZ_SECONDS")));
+    let app = zoo::builder().limits(|limits| limits.events = 500).build().unwrap();
+    let mut later = app.to_builder();
+    later.save_version(2, |changes| {
+        changes.removed_type("Clock").removed_type("Meal").removed_type("Vet").removed_field("Keeper", "later")
+    });
+    let later = later.build().unwrap();
+    let saves =
+        [(0, 3), (1, 45), (2, 90), (3, 160)].map(|(seed, ticks)| zoo::after(&app, seed, ticks).to_bytes().unwrap());
+    let (replay, started, mut accepted, mut cases) = (recorded(&app, 4, 0), Instant::now(), 0, 0);
+
+    for case in (first..).take_while(|case| case - first < 500 || started.elapsed() < until) {
+        let mut rng = Rng::new(case, 0);
+        let original = if case % 8 == 0 { &replay } else { rng.pick(&saves).unwrap() };
+        let mut bytes = original.clone();
+        mutate(&mut bytes, &mut rng);
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| match case % 8 {
+            0 => Recording::from_bytes(&app, &bytes).map(|recording| {
+                let mut replay = Replay::new(recording);
+                replay.world_mut().on_fault(|_| {});
+                _ = replay.seek(usize::MAX);
+            }),
+            1 if case % 32 == 1 => SavedWorld::read(&bytes).and_then(|saved| {
+                saved.to_text()?;
+                saved.diff(&SavedWorld::read(original)?).map(drop)
+            }),
+            2 => World::from_bytes(&later, &bytes).map(exercise),
+            _ => World::from_bytes(&app, &bytes).map(exercise),
+        }));
+        accepted += u32::from(outcome.unwrap_or_else(|_| panic!("case {case} failed")).is_ok());
+        cases += 1;
+    }
+    println!("{accepted} of {cases} cases were accepted");
+    assert!(accepted > cases / 20, "too few cases get past the checks to test what follows them");
+}

@@ -1,0 +1,19 @@
+//! Bytes, rollback, replays and `verify`.
+
+mod bytes;
+mod damage;
+mod diff;
+mod encoding;
+mod replays;
+mod rollback;
+mod verify;
+mod zoo;
+
+/// Declares plain data. A test adds the traits that it needs.
+macro_rules! state {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        $item
+    )*};
+}
+use state;
