@@ -158,8 +158,23 @@ def thorn(t):
     return c.outline(INK)
 
 
+def bat(t):
+    c = Canvas(32, 32)
+    y, lift = 16 + round(sin(t)), cos(t)
+    for side in (-1, 1):
+        wrist, tip = (16 + side * 8, y - 3 - lift * 5), (16 + side * 15, y + 1 - lift * 8)
+        c.polygon([(16, y - 2), wrist, tip, (16 + side * 10, y + 2 - lift * 3), (16 + side * 7, y + 5 - lift * 2),
+                   (16, y + 4)], rgb(0xB01E4C))
+        c.stroke((16, y - 2), wrist, 0.9, rgb(0xFF9A94))
+        c.stroke(wrist, tip, 0.8, rgb(0xFF9A94))
+        c.polygon([(16 + side * 1, y - 3), (16 + side * 4.5, y - 10), (16 + side * 5, y - 1)], rgb(0xF0405A))
+    c.oval(16, y + 0.5, 5.2, 5.5, rgb(0xF0405A))
+    c.stamp(12, y - 2, ["wwk.kww.", "kww.kww.", "........", ".kkkkk..", ".w...w.."], FOX)
+    return c.outline(INK)
+
+
 def enemies():
-    return sheet([[draw(i * pi / 2) for i in range(4)] for draw in (beetle, wasp, thorn)])
+    return sheet([[draw(i * pi / 2) for i in range(4)] for draw in (beetle, wasp, thorn, bat)])
 
 
 def coin(t):

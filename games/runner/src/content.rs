@@ -11,8 +11,8 @@ macro_rules! source {
     };
 }
 
-macro_rules! sections {
-    ($($name:literal),*) => { [$(($name, source!("sections/", $name, ".ron"))),*] };
+macro_rules! files {
+    ($folder:literal: $($name:literal),*) => { [$(($name, source!($folder, "/", $name, ".ron"))),*] };
 }
 
 macro_rules! images {
@@ -23,10 +23,13 @@ pub fn plugin(app: &mut AppBuilder) {
     // Where the game was built, saving one of them shows the change in the window.
     app.source_folder(env!("CARGO_MANIFEST_DIR"));
     app.prefab_file(source!("prefabs.ron")).level_file("endless", source!("endless.ron")).first_level("endless");
-    for (name, source) in
-        sections!("meadow", "brook", "hive", "bridges", "steps", "thicket", "canopy", "chasm", "gauntlet")
+    for (name, source) in files!("sections": "meadow", "brook", "hive", "bridges", "steps", "thicket", "canopy", "roost", "chasm", "gauntlet")
     {
         app.level_file(name, source);
+    }
+    app.chart_file("bat", source!("bat.ron"));
+    for (name, source) in files!("sequences": "swoop", "climb", "cut_in") {
+        app.sequence_file(name, source);
     }
     *app.service_mut() = images!(
         "hero",

@@ -7,8 +7,10 @@ mod autopilot;
 mod content;
 pub mod course;
 pub mod cue;
+mod difficulty;
 pub mod hero;
 pub mod race;
+pub mod rules;
 pub mod score;
 mod view;
 
@@ -32,13 +34,16 @@ pub fn app() -> Result<App, BuildError> {
         .button(PAUSE, ["P", "Escape"])
         .button(RETRY, ["Enter"])
         .effect::<cue::Cue>("Cue")
+        .service(rules::Rules::default())
         .plugin(Plugin2d)
         .plugin(hero::plugin)
         .plugin(course::plugin)
         .plugin(race::plugin)
+        .plugin(difficulty::plugin)
         .plugin(score::plugin)
         .plugin(view::plugin)
         .plugin(content::plugin)
+        .register_bound_systems()
         .autopilot(autopilot::fly)
         .build()
 }

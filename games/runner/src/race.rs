@@ -1,4 +1,4 @@
-//! The rules around the running: who gets a hero and where, starting, pausing, retrying, and getting faster.
+//! The rules around the running: who gets a hero and where, starting, pausing, and retrying.
 
 use callboard::prelude::*;
 
@@ -16,8 +16,7 @@ const SPACING: f32 = 14.0;
 pub(crate) fn plugin(app: &mut AppBuilder) {
     app.level_resource("Race", Race::default())
         .command::<Retry>("Retry")
-        .system("Referee", Referee::default())
-        .system("Difficulty", Difficulty);
+        .bind_system("Referee", |_| Ok(Referee::default()));
 }
 
 /// The race on the course that is open.
@@ -148,31 +147,4 @@ fn spawn_hero(player: Player, line: Vec2, cx: &mut WorldCx) -> Result<Actor> {
     let camera = cx.of_mut::<Camera>(camera)?;
     (camera.player, camera.priority) = (Some(player), 1);
     Ok(hero)
-}
-
-/// Speeds the race up, evenly, until it is as fast as it gets.
-#[derive(Clone, Serialize, Deserialize)]
-struct Difficulty;
-
-impl Difficulty {
-    const FIRST_SPEED: f32 = 160.0;
-    const TOP_SPEED: f32 = 300.0;
-    const TIME_TO_TOP: Time = secs(150.0);
-
-    fn advance(&mut self, cx: &mut WorldCx) -> Result {
-        let delta = cx.delta();
-        let race = cx.resource_mut::<Race>()?;
-        if race.begun {
-            race.elapsed += delta;
-            let progress = race.elapsed.min(Self::TIME_TO_TOP).as_secs() / Self::TIME_TO_TOP.as_secs();
-            race.speed = math::lerp(Self::FIRST_SPEED, Self::TOP_SPEED, progress);
-        }
-        Ok(())
-    }
-}
-
-impl System for Difficulty {
-    fn describe(this: &mut DescribeSystem<Self>) {
-        this.in_phase(Phase::BeforeSimulate, Self::advance);
-    }
 }

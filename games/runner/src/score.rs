@@ -1,6 +1,6 @@
 //! Points for distance and coins, and the high score.
 
-use std::collections::BTreeMap;
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use callboard::prelude::*;
 
@@ -8,21 +8,23 @@ use crate::{
     course::GotCoin,
     cue::{Moment, cue},
     hero::Hero,
+    rules::Rules,
 };
 
 const PIXELS_PER_METRE: f32 = 16.0;
-pub(crate) const POINTS_PER_COIN: u32 = 10;
 /// The high score's name in the profile.
 const BEST: &str = "best";
 
 pub(crate) fn plugin(app: &mut AppBuilder) {
     app.controller::<Score>("Score")
         .resource("HighScores", HighScores::default())
-        .system("ReadHighScores", ReadHighScores);
+        .computed("Standings", Group::of::<Score>(), Standings::of)
+        .bind_system("Scoring", |container| Ok(Scoring { points_per_coin: container.one::<Rules>()?.points_per_coin }))
+        .bind_system("Records", |_| Ok(Records));
 }
 
 /// What one hero has earned.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Score {
     /// How far it has run.
@@ -31,56 +33,69 @@ pub struct Score {
     pub coins: u32,
     /// Whether this run has ended, above its player's high score.
     pub is_record: bool,
+    /// What the coins were worth.
+    bonus: u32,
+    /// Where it set off.
     from: f32,
 }
 
+impl Controller for Score {}
+
 impl Score {
-    /// A point for each metre, and ten for each coin.
+    /// A point for each metre, and more for coins.
     pub fn points(&self) -> u32 {
-        self.metres.saturating_add(self.coins.saturating_mul(POINTS_PER_COIN))
-    }
-
-    fn got_coin(&mut self, _: &GotCoin, cx: &mut Cx) -> Result {
-        self.coins = self.coins.saturating_add(1);
-        cue(Moment::Coin, cx)
-    }
-
-    fn bank(&mut self, cx: &mut Cx) -> Result {
-        let Some(player) = cx.authority(cx.me()) else { return Ok(()) };
-        if self.points() > cx.resource::<HighScores>()?.of(player) {
-            self.is_record = true;
-            cx.resource_mut::<HighScores>()?.0.insert(player, self.points());
-            // Every host gets every effect, so in a race each would store the others' scores as its own.
-            if cx.players().count() == 1 {
-                cx.effect(SaveToProfile::new(BEST, self.points()));
-            }
-        }
-        Ok(())
+        self.metres.saturating_add(self.bonus)
     }
 }
 
-impl Controller for Score {
-    fn describe(this: &mut Describe<Self>) {
-        this.requires::<Hero>().on(Self::got_coin);
-    }
+/// The heroes, from the most points to the fewest.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Standings(pub Vec<Actor>);
 
-    fn begin_play(&mut self, cx: &mut Cx) -> Result {
-        self.from = cx.world_position(cx.me())?.x;
+impl Standings {
+    fn of(scores: Members<Score>) -> Self {
+        let mut ranked: Vec<_> = scores.map(|(hero, score)| (Reverse(score.points()), hero)).collect();
+        ranked.sort();
+        Self(ranked.into_iter().map(|(_, hero)| hero).collect())
+    }
+}
+
+fn running_heroes() -> Group {
+    Group::of::<Score>().when(Hero::is_running)
+}
+
+/// Counts while a hero runs.
+#[derive(Clone, Serialize, Deserialize)]
+struct Scoring {
+    points_per_coin: u32,
+}
+
+impl System for Scoring {
+    fn describe(this: &mut DescribeSystem<Self>) {
+        this.group(running_heroes())
+            .setup(Self::set_off)
+            .react_to_group(Trigger::each_tick(Phase::AfterSimulate), Self::measure)
+            .react_to_actor(Trigger::event::<GotCoin>(), Self::count_coin);
+    }
+}
+
+impl Scoring {
+    fn set_off(&mut self, cx: &mut Cx) -> Result {
+        cx.get_mut::<Score>()?.from = cx.world_position(cx.me())?.x;
         Ok(())
     }
 
-    fn after_simulate(&mut self, cx: &mut Cx) -> Result {
-        if cx.get::<Hero>()?.is_running() {
-            self.metres = ((cx.world_position(cx.me())?.x - self.from) / PIXELS_PER_METRE) as u32;
-            Ok(())
-        } else {
-            self.bank(cx)
-        }
+    fn measure(&mut self, cx: &mut Cx) -> Result {
+        let x = cx.world_position(cx.me())?.x;
+        let score = cx.get_mut::<Score>()?;
+        score.metres = ((x - score.from) / PIXELS_PER_METRE) as u32;
+        Ok(())
     }
 
-    /// A run that is cut short, as by closing the window, counts too.
-    fn end_play(&mut self, _: EndReason, cx: &mut Cx) -> Result {
-        self.bank(cx)
+    fn count_coin(&mut self, cx: &mut Cx) -> Result {
+        let score = cx.get_mut::<Score>()?;
+        (score.coins, score.bonus) = (score.coins.saturating_add(1), score.bonus.saturating_add(self.points_per_coin));
+        cue(Moment::Coin, cx)
     }
 }
 
@@ -95,16 +110,36 @@ impl HighScores {
     }
 }
 
+/// Keeps the high scores, in the world and in the profile.
 #[derive(Clone, Serialize, Deserialize)]
-struct ReadHighScores;
+struct Records;
 
-impl System for ReadHighScores {
+impl System for Records {
     fn describe(this: &mut DescribeSystem<Self>) {
-        this.react_to_event(|_, profile: &Command<Profile>, cx| {
-            let stored = profile.value.get(BEST)?.unwrap_or(0);
-            let best = cx.resource_mut::<HighScores>()?.0.entry(profile.player).or_default();
-            *best = stored.max(*best);
-            Ok(())
-        });
+        // A hero leaves the group however its run ends: by dying, finishing, a retry, or the window closing.
+        this.group(running_heroes()).teardown(Self::store).react_to_event(Self::read);
+    }
+}
+
+impl Records {
+    fn read(&mut self, profile: &Command<Profile>, cx: &mut WorldCx) -> Result {
+        let stored = profile.value.get(BEST)?.unwrap_or(0);
+        let best = cx.resource_mut::<HighScores>()?.0.entry(profile.player).or_default();
+        *best = stored.max(*best);
+        Ok(())
+    }
+
+    fn store(&mut self, cx: &mut Cx) -> Result {
+        let Some(player) = cx.authority(cx.me()) else { return Ok(()) };
+        let points = cx.get::<Score>()?.points();
+        if points > cx.resource::<HighScores>()?.of(player) {
+            cx.get_mut::<Score>()?.is_record = true;
+            cx.resource_mut::<HighScores>()?.0.insert(player, points);
+            // Every host gets every effect, so in a race each would store the others' scores as its own.
+            if cx.players().count() == 1 {
+                cx.effect(SaveToProfile::new(BEST, points));
+            }
+        }
+        Ok(())
     }
 }

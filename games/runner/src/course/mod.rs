@@ -8,6 +8,7 @@ mod pickup;
 
 use callboard::prelude::*;
 
+use crate::{hero::runners, race::Race};
 pub use endless::{Endless, Section};
 pub use ground::Ground;
 pub(crate) use pickup::{GotCoin, GotStar};
@@ -28,7 +29,8 @@ pub(crate) fn plugin(app: &mut AppBuilder) {
         .controller::<Section>("Section")
         .event::<CourseOpened>("CourseOpened")
         .event::<GotCoin>("GotCoin")
-        .event::<GotStar>("GotStar");
+        .event::<GotStar>("GotStar")
+        .chart_guard("hero_is_near", hero_is_near);
 }
 
 /// Where the heroes line up.
@@ -73,6 +75,12 @@ impl Controller for Enemy {
     fn describe(this: &mut Describe<Self>) {
         this.requires::<Collider>();
     }
+}
+
+/// For the charts of enemies: whether a hero is about to get here, or has only just passed.
+fn hero_is_near(cx: &Cx) -> Result<bool> {
+    let (here, speed) = (cx.world_position(cx.me())?, cx.resource::<Race>()?.speed);
+    Ok(runners(cx).any(|(_, hero)| (-0.3 * speed..1.5 * speed).contains(&(here.x - hero.x))))
 }
 
 /// The boxes of the ground, platforms and tiles that reach into an area.

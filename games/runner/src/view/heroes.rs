@@ -1,6 +1,6 @@
 use callboard::prelude::*;
 
-use super::{PARTICLES, TEAL, badge, label, local_hero, wave};
+use super::{BEHIND_SPRITES, PARTICLES, TEAL, badge, label, wave};
 use crate::hero::{Hero, Invincible};
 
 /// A shield flickers when it has this long left.
@@ -12,31 +12,26 @@ pub struct HeroMarks;
 
 impl System for HeroMarks {
     fn describe(this: &mut DescribeSystem<Self>) {
-        this.render(|_, cx| {
-            let heroes = cx.actors::<Hero>();
-            let racing = heroes.len() > 1;
-            for hero in heroes {
-                let feet = cx.drawn_pose(hero)?.position;
-                shield(hero, feet, cx);
-                if racing {
-                    name(hero, feet, cx);
-                }
-            }
-            Ok(())
-        });
+        this.group(Group::of::<Hero>()).render_members(Self::shield).render_members(Self::name);
     }
 }
 
-fn shield(hero: Actor, feet: Vec2, cx: &mut FrameCx) {
-    let Ok(left) = cx.state::<Invincible>(hero).map(|invincible| invincible.left(cx.time())) else { return };
-    let strength = if left < WARNING { 0.55 + 0.45 * wave(cx, 3.0) } else { 1.0 };
-    let bubble = Draw::circle(20.0 + wave(cx, 2.0)).at(feet - Vec2::Y * 14.0).layer(PARTICLES);
-    cx.draw(bubble.clone().color(TEAL.faded(0.22 * strength)));
-    cx.draw(bubble.outline(1.0).color(TEAL.faded(strength)));
-}
+impl HeroMarks {
+    fn shield(&self, cx: &mut RenderCx) -> Result {
+        let Ok(invincible) = cx.state::<Invincible>(cx.me()) else { return Ok(()) };
+        let strength = if invincible.left(cx.time()) < WARNING { 0.55 + 0.45 * wave(cx, 3.0) } else { 1.0 };
+        let feet = cx.drawn_pose(cx.me())?.position;
+        let bubble = Draw::circle(20.0 + wave(cx, 2.0)).at(feet - Vec2::Y * 14.0).layer(BEHIND_SPRITES);
+        cx.draw(bubble.clone().color(TEAL.faded(0.22 * strength)));
+        cx.draw(bubble.outline(1.0).color(TEAL.faded(strength)));
+        Ok(())
+    }
 
-fn name(hero: Actor, feet: Vec2, cx: &mut FrameCx) {
-    let Some((name, color)) = cx.authority(hero).map(badge) else { return };
-    let (name, height) = if local_hero(cx) == Some(hero) { ("YOU".into(), 44.0) } else { (name, 35.0) };
-    cx.draw(label(name, 9.0).color(color).at(feet - Vec2::Y * height).layer(PARTICLES));
+    fn name(&self, cx: &mut RenderCx) -> Result {
+        let Some(player) = cx.authority(cx.me()).filter(|_| cx.players().count() > 1) else { return Ok(()) };
+        let (feet, (name, color)) = (cx.drawn_pose(cx.me())?.position, badge(player));
+        let (name, height) = if cx.local_player() == Some(player) { ("YOU".into(), 46.0) } else { (name, 37.0) };
+        cx.draw(label(name, 9.0).color(color).at(feet - Vec2::Y * height).layer(PARTICLES));
+        Ok(())
+    }
 }

@@ -1,12 +1,10 @@
-use std::cmp::Reverse;
-
 use callboard::prelude::*;
 
 use super::{CREAM, GOLD, HUD, badge, label, local_hero};
 use crate::{
     hero::Hero,
     race::Race,
-    score::{HighScores, Score},
+    score::{HighScores, Score, Standings},
 };
 
 /// The local player's score, and in a race everyone's.
@@ -40,16 +38,13 @@ impl Hud {
     }
 
     fn standings(&self, cx: &mut FrameCx) -> Result {
-        let mut rows = Vec::new();
-        for hero in cx.actors::<Hero>() {
-            let (points, out) = (cx.of::<Score>(hero)?.points(), cx.of::<Hero>(hero)?.time_out(cx.time()).is_some());
-            rows.extend(cx.authority(hero).map(|player| (Reverse(points), player, out)));
-        }
-        if rows.len() < 2 {
+        let heroes = cx.computed::<Standings>()?.0.clone();
+        if heroes.len() < 2 {
             return Ok(());
         }
-        rows.sort();
-        for (row, (Reverse(points), player, out)) in rows.into_iter().enumerate() {
+        for (row, hero) in heroes.into_iter().enumerate() {
+            let Some(player) = cx.authority(hero) else { continue };
+            let (points, out) = (cx.of::<Score>(hero)?.points(), cx.of::<Hero>(hero)?.time_out(cx.time()).is_some());
             let (name, color) = badge(player);
             let mark = if cx.local_player() == Some(player) { "> " } else { "" };
             let text = label(format!("{mark}{name} {points:5}"), 10.0).color(color.faded(if out { 0.5 } else { 1.0 }));

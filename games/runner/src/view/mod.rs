@@ -1,6 +1,7 @@
 //! How the game looks. None of this can change how it plays.
 
 mod camera;
+mod cut_in;
 mod heroes;
 mod hud;
 mod menus;
@@ -11,8 +12,9 @@ use callboard::{SharedStr, prelude::*};
 
 use crate::hero::hero_of;
 
-/// Draw layers. Ground is on 0, and `content/prefabs.ron` puts the sprites between that and `PARTICLES`.
+/// Draw layers. Ground is on 0, and `content/prefabs.ron` puts the sprites from 100 to 120.
 const BACKDROP: i32 = -1000;
+const BEHIND_SPRITES: i32 = 99;
 const PARTICLES: i32 = 200;
 const HUD: i32 = 1000;
 
@@ -24,11 +26,14 @@ const ORANGE: Color = Color::hex(0xf5812f);
 
 pub fn plugin(app: &mut AppBuilder) {
     app.controller::<camera::Chase>("Chase")
-        .system("Scenery", scenery::Scenery)
-        .system("HeroMarks", heroes::HeroMarks)
-        .system("Particles", particles::Particles)
-        .system("Hud", hud::Hud)
-        .system("Menus", menus::Menus);
+        .controller::<cut_in::CutIn>("CutIn")
+        .chart_action("vanish", cut_in::vanish)
+        .bind_system("Announcer", |_| Ok(cut_in::Announcer))
+        .bind_system("Scenery", |_| Ok(scenery::Scenery))
+        .bind_system("HeroMarks", |_| Ok(heroes::HeroMarks))
+        .bind_system("Particles", |_| Ok(particles::Particles))
+        .bind_system("Hud", |_| Ok(hud::Hud))
+        .bind_system("Menus", |_| Ok(menus::Menus));
 }
 
 /// The hero of whoever is watching.

@@ -84,6 +84,27 @@ fn the_race_gets_faster_up_to_a_limit() -> Result {
 }
 
 #[test]
+fn a_bat_swoops_at_a_hero_and_goes_back_up_once_it_has_passed() -> Result {
+    for (slides, end) in [(true, "Slide"), (false, "Dead")] {
+        let mut world = running([flat(), place("bat", 600.0, -121.0).named("bat")]);
+        let bat = world.find("bat")?;
+        let mut seen = Vec::new();
+        world.pad().set(runner::SLIDE, slides)?;
+        for _ in 0..300 {
+            let chart = world.run(1).of::<Statechart>(bat)?;
+            if let Some(&state) = ["lurking", "barring"].iter().find(|state| chart.is_in(state)) {
+                seen.push((state, world.world_position(bat)?.round()));
+            }
+        }
+        seen.dedup();
+        let (high, low) = (vec2(600.0, -121.0), vec2(600.0, -25.0));
+        assert_eq!(seen, [("lurking", high), ("barring", low), ("lurking", high)]);
+        assert_eq!(state(&world), end);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_course_may_lie_anywhere() -> Result {
     let at = vec2(-5000.0, 3000.0);
     let level = Level::new().place(place("start", at.x, at.y)).place(ground(at.x - 50.0, at.x + 900.0, at.y));

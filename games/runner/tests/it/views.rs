@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
-use callboard::{DrawList, Painter, TextRun, Textures, UVec2, prelude::*, testing::TestWorld};
-use runner::{JUMP, hero::Dead};
+use callboard::{DrawList, Frame, Painter, TextRun, Textures, UVec2, prelude::*, testing::TestWorld};
+use runner::{
+    JUMP,
+    hero::{Dead, Invincible},
+};
 
 use crate::support::*;
 
@@ -47,6 +50,21 @@ fn the_view_moves_evenly_at_any_frame_rate() {
     }
 }
 
+#[test]
+fn a_star_brings_a_cut_in_across_the_screen_of_the_player_who_took_it() -> Result {
+    let mut world = running([flat(), place("star", 150.0, -10.0)]);
+    let actors = world.actor_count();
+    until::<Invincible>(&mut world);
+    let cut_in = world.run(30).find("cut_in")?;
+    assert!(world.world_position(cut_in)?.x.abs() < 40.0);
+    assert_shows(&mut world, "UNSTOPPABLE!");
+
+    world.render(Frame::new(0.0, 0.0).player(None));
+    assert!(world.local::<DrawList>().texts().all(|text| text != "UNSTOPPABLE!"));
+    assert_eq!(world.run(90).actor_count(), actors - 1, "the star and the cut-in are both gone");
+    Ok(())
+}
+
 /// Checks that each image is a PNG file, and that what is shown of it lies within it.
 struct Checker;
 
@@ -71,7 +89,7 @@ impl Painter for Checker {
 #[test]
 fn every_prefab_is_drawn_from_images_that_are_built_in_and_drawing_changes_nothing() -> Result {
     let app = runner::app()?;
-    let pieces = app.prefabs().filter(|name| !["start", "hero", "camera", "endless"].contains(name));
+    let pieces = app.prefabs().filter(|name| !["start", "hero", "camera", "cut_in", "endless"].contains(name));
     let app = app_with(pieces.map(|name| place(name, 320.0, -40.0)).chain([flat()]));
     let mut textures = Textures::new(Images::clone(app.service()?));
     let [mut drawn, mut unseen] = [0, 1].map(|_| TestWorld::new(&app));
