@@ -2,72 +2,96 @@
 
 use std::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
+use thin_vec::{ThinVec, thin_vec};
 
-/// One bit for each state of a chart, in document order. Up to 128 states need no allocation.
-#[derive(Debug, Default, PartialEq)]
-pub(crate) struct Bits(SmallVec<[u64; 2]>);
-
-impl Clone for Bits {
-    fn clone(&self) -> Self {
-        Self(SmallVec::from_slice(&self.0))
-    }
+/// One bit for each state of a chart, in document order. Up to 64 states need no allocation.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Bits {
+    first: u64,
+    rest: ThinVec<u64>,
 }
 
 impl Bits {
     pub fn new(states: usize) -> Self {
-        Self(smallvec![0; states.div_ceil(64)])
+        Self { first: 0, rest: thin_vec![0; states.saturating_sub(1) / 64] }
+    }
+
+    #[inline]
+    fn word(&self, index: u32) -> u64 {
+        if index == 0 { self.first } else { self.rest[index as usize - 1] }
+    }
+
+    #[inline]
+    fn word_mut(&mut self, index: u32) -> &mut u64 {
+        if index == 0 { &mut self.first } else { &mut self.rest[index as usize - 1] }
     }
 
     #[inline]
     pub fn contains(&self, state: u32) -> bool {
-        self.0[state as usize / 64] >> (state % 64) & 1 == 1
+        self.word(state / 64) >> (state % 64) & 1 == 1
     }
 
     #[inline]
     pub fn insert(&mut self, state: u32) {
-        self.0[state as usize / 64] |= 1 << (state % 64);
+        *self.word_mut(state / 64) |= 1 << (state % 64);
     }
 
     #[inline]
     pub fn remove(&mut self, state: u32) {
-        self.0[state as usize / 64] &= !(1 << (state % 64));
+        *self.word_mut(state / 64) &= !(1 << (state % 64));
+    }
+
+    pub fn clear(&mut self) {
+        self.first = 0;
+        self.rest.fill(0);
     }
 
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
+        self.first & other.first != 0 || !self.rest.is_empty() && self.rest_meets(other)
+    }
+
+    #[inline(never)]
+    fn rest_meets(&self, other: &Self) -> bool {
+        self.rest.iter().zip(&other.rest).any(|(a, b)| a & b != 0)
     }
 
     /// The lowest member within `range`.
     #[inline]
     pub fn first_in(&self, range: Range<u32>) -> Option<u32> {
-        let mut index = range.start / 64;
-        let mut word = self.0.get(index as usize)? & (!0 << (range.start % 64));
-        while word == 0 {
-            index += 1;
-            if index * 64 >= range.end {
-                return None;
+        let mut from = range.start;
+        while from < range.end && from / 64 <= self.rest.len() as u32 {
+            match self.word(from / 64) >> (from % 64) {
+                0 => from = (from | 63) + 1,
+                word => return Some(from + word.trailing_zeros()).filter(|found| *found < range.end),
             }
-            word = *self.0.get(index as usize)?;
         }
-        Some(index * 64 + word.trailing_zeros()).filter(|found| *found < range.end)
+        None
     }
 
-    /// The highest member within `range`.
+    /// The highest member within `range`, which must not reach past the last word.
     #[inline]
     pub fn last_in(&self, range: Range<u32>) -> Option<u32> {
-        let last = range.end.checked_sub(1)?;
-        let mut index = last / 64;
-        let mut word = self.0[index as usize] & (!0 >> (63 - last % 64));
-        while word == 0 {
-            if index * 64 <= range.start {
-                return None;
+        let mut end = range.end;
+        while end > range.start {
+            let last = end - 1;
+            match self.word(last / 64) << (63 - last % 64) {
+                0 => end = last & !63,
+                word => return Some(last - word.leading_zeros()).filter(|found| *found >= range.start),
             }
-            index -= 1;
-            word = self.0[index as usize];
         }
-        Some(index * 64 + 63 - word.leading_zeros()).filter(|found| *found >= range.start)
+        None
+    }
+
+    /// The highest member.
+    #[inline]
+    pub fn last(&self) -> Option<u32> {
+        if self.rest.is_empty() { self.first.checked_ilog2() } else { self.last_of_many() }
+    }
+
+    #[inline(never)]
+    fn last_of_many(&self) -> Option<u32> {
+        self.last_in(0..(self.rest.len() as u32 + 1) * 64)
     }
 
     #[inline]

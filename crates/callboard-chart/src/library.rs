@@ -8,7 +8,7 @@ use std::{
 use callboard_core::{App, Checksum, ContentError, Cx, Error, Inspect, Result, Source};
 
 use crate::{
-    flaw::{Flaw, quoted},
+    flaw::{Flaw, Spot, quoted},
     limits,
     model::{Chart, Written},
     name::Name,
@@ -20,6 +20,35 @@ use crate::{
 
 pub(crate) type GuardFn = fn(&Cx) -> Result<bool>;
 pub(crate) type ActionFn = fn(&mut Cx) -> Result;
+
+pub(crate) type TaskFn = fn(&mut Cx) -> Answer;
+/// What an action comes to: perhaps an event to raise.
+pub(crate) type Answer = Result<Option<&'static str>>;
+
+/// What a chart or a sequence can call.
+#[derive(Clone, Copy)]
+pub(crate) enum Code {
+    Action(ActionFn),
+    Task(TaskFn),
+}
+
+impl Code {
+    #[inline(always)]
+    pub fn call(self, cx: &mut Cx) -> Answer {
+        match self {
+            Self::Action(action) => action(cx).map(|()| None),
+            Self::Task(task) => task(cx),
+        }
+    }
+}
+
+/// A [routine](Program::routine), with the game's code filled in.
+pub(crate) struct Shortcut {
+    pub code: Code,
+    pub action: Option<(u32, Spot)>,
+    pub guards: Box<[GuardFn]>,
+    pub has_expressions: bool,
+}
 
 /// Puts an actor into a state of a machine, and takes it out again.
 #[derive(Clone)]
@@ -40,7 +69,7 @@ pub(crate) struct Registry {
     pub charts: BTreeMap<String, Given<Arc<Chart>>>,
     pub sequences: BTreeMap<String, Given<Sequence>>,
     pub guards: BTreeMap<String, GuardFn>,
-    pub actions: BTreeMap<String, ActionFn>,
+    pub actions: BTreeMap<String, Code>,
     pub states: BTreeMap<String, MachineState>,
     pub step_limit: Option<u32>,
     pub mistake: Option<String>,
@@ -69,7 +98,9 @@ pub(crate) struct Linked {
     pub source: Option<Source>,
     pub program: Program,
     pub guards: Vec<GuardFn>,
-    pub actions: Vec<ActionFn>,
+    pub actions: Vec<Code>,
+    /// By the last active state.
+    pub shortcuts: Vec<Option<Shortcut>>,
     outline: Outline,
 }
 
@@ -196,12 +227,25 @@ impl Registry {
         let actions = resolve(chart, &imports.actions, &self.actions, "action")?;
         resolve(chart, &imports.states, &self.states, "state")?;
         resolve(chart, &imports.sequences, &self.sequences, "sequence")?;
+        const NOTHING: Code = Code::Action(|_| Ok(()));
+        let guards: Vec<GuardFn> = guards.into_iter().map(|guard| guard.unwrap_or(|_| Ok(false))).collect();
+        let actions: Vec<Code> = actions.into_iter().map(|action| action.unwrap_or(NOTHING)).collect();
+        let shortcut = |state: usize| {
+            let routine = program.routine(state as u32)?;
+            Some(Shortcut {
+                code: routine.action.map_or(NOTHING, |(action, _)| actions[action as usize]),
+                action: routine.action,
+                guards: routine.guards.iter().map(|guard| guards[*guard as usize]).collect(),
+                has_expressions: routine.has_expressions,
+            })
+        };
         Ok(Linked {
             name: Name::new(name),
             digest: Checksum::of(chart),
             source: chart.source.clone(),
-            guards: guards.into_iter().map(|guard| guard.unwrap_or(|_| Ok(false))).collect(),
-            actions: actions.into_iter().map(|action| action.unwrap_or(|_| Ok(()))).collect(),
+            shortcuts: (0..program.states.len()).map(shortcut).collect(),
+            guards,
+            actions,
             outline: Outline::new(name, chart, &program),
             program,
         })

@@ -187,9 +187,12 @@ impl Stage for Scene<'_, '_> {
 
     fn call(&mut self, name: &str) -> Result<(), String> {
         let action = Charts::of(self.cx).and_then(|charts| Ok(*look_up(&charts.registry().actions, "action", name)?));
-        action
-            .and_then(|action| action(self.cx))
-            .map_err(|error| format!("the action {} failed: {error}", quoted(name)))
+        let answer = action.and_then(|action| action.call(self.cx));
+        if let Some(event) = answer.map_err(|error| format!("the action {} failed: {error}", quoted(name)))? {
+            let me = self.cx.me();
+            self.cx.send(me, Signal::new(event));
+        }
+        Ok(())
     }
 
     fn read(&mut self, target: &str) -> Result<Vec<f64>, String> {

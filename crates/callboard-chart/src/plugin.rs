@@ -7,7 +7,7 @@ use callboard_core::{App, AppBuilder, BuildError, Cx, Error, Inspect, Machine, P
 use crate::{
     events::Signal,
     flaw::quoted,
-    library::{Charts, Given, MachineState, Registry, look_up},
+    library::{Charts, Code, Given, MachineState, Registry, look_up},
     model::Chart,
     playing::{Begin, Lease, Sequences},
     sequence::Sequence,
@@ -85,6 +85,11 @@ pub trait AddCharts: Sealed {
     /// Registers an action, which a chart or a sequence calls by name.
     fn chart_action(&mut self, name: &str, action: fn(&mut Cx) -> Result) -> &mut Self;
 
+    /// Registers an action that can answer with an event, such as `arrived`, which the calling chart raises at once.
+    ///
+    /// That is the cheapest way for code to move a chart on. A sequence sends the answer as a signal.
+    fn chart_task(&mut self, name: &str, task: fn(&mut Cx) -> Result<Option<&'static str>>) -> &mut Self;
+
     /// Lets a chart's state [run](crate::ChartState::runs) a copy of this state of a machine.
     ///
     /// Register the machine and the state as usual. The chart gives the actor the machine, and takes it away again,
@@ -140,7 +145,12 @@ impl AddCharts for AppBuilder {
     }
 
     fn chart_action(&mut self, name: &str, action: fn(&mut Cx) -> Result) -> &mut Self {
-        add_code(self, |registry| &mut registry.actions, "action", name, action);
+        add_code(self, |registry| &mut registry.actions, "action", name, Code::Action(action));
+        self
+    }
+
+    fn chart_task(&mut self, name: &str, task: fn(&mut Cx) -> Result<Option<&'static str>>) -> &mut Self {
+        add_code(self, |registry| &mut registry.actions, "action", name, Code::Task(task));
         self
     }
 

@@ -1,6 +1,7 @@
 //! callboard, written as a game would write it: ordinary hooks and look-ups, through the public API.
 
 mod actors;
+mod chart;
 mod churn;
 mod fsm;
 mod lookup;
@@ -22,6 +23,10 @@ fn main() {
         (SNAPSHOT, "-", |w| peers::actors(w, actors::Game::new)),
         (CHURN, "-", churn::run),
         ("fsm", "-", fsm::run),
+        ("fsm", "chart", |w| chart::run(w, chart::Style::Answers)),
+        ("fsm", "chart_signals", |w| chart::run(w, chart::Style::Signals)),
+        ("fsm", "chart_guards", |w| chart::run(w, chart::Style::Guards)),
+        ("fsm_waiting", "chart", |w| chart::run(w, chart::Style::Waiting)),
         ("lookup", "-", lookup::run),
     ]);
 }

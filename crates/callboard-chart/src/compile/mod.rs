@@ -31,6 +31,7 @@ pub(crate) fn compile(name: &str, chart: &Chart) -> Result<Program, Flaw> {
     let mut program = Program {
         title: Name::new(chart.title.as_deref().unwrap_or(name)),
         by_name: index_names(&states)?,
+        has_histories: states.iter().any(|node| node.kind.is_history()),
         states,
         error: classes.occurrence("error.execution"),
         classes,

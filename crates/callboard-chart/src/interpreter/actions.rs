@@ -1,6 +1,6 @@
 //! Executable content.
 
-use super::{Host, Run};
+use super::{Host, Raised, Reply, Run};
 use crate::{
     expr::{Expr, Scalar, Scope, System},
     flaw::Spot,
@@ -16,22 +16,34 @@ impl<'a, H: Host> Run<'a, H> {
     }
 
     /// Says whether the block ran to its end.
-    #[inline]
+    #[inline(always)]
     fn run_block(&mut self, block: &'a Block) -> bool {
-        for (op, spot) in block {
-            // Calls are what a tick mostly does, so they are kept clear of the large match.
-            let result =
-                if let Op::Call(action) = op { self.host.call(*action).map(|()| true) } else { self.perform(op) };
-            match result {
-                Ok(true) => {}
-                Ok(false) => return false,
-                Err(message) => {
-                    self.fail(*spot, message);
-                    return false;
-                }
+        block.iter().all(|(op, spot)| match op {
+            // Calls are what charts mostly do, so they are kept clear of the large match.
+            Op::Call(action) => {
+                let reply = self.host.call(*action);
+                self.take_reply(reply, *spot)
+            }
+            _ => self.perform(op).unwrap_or_else(|message| self.take_reply(Err(message), *spot)),
+        })
+    }
+
+    /// Raises what an action answered, or its error. Says whether the action's block goes on.
+    #[inline(always)]
+    pub fn take_reply(&mut self, reply: Reply, spot: Spot) -> bool {
+        match reply {
+            Ok(None) => {}
+            Ok(Some(name)) => self.raise_named(name),
+            Err(message) => {
+                self.fail(spot, message);
+                return false;
             }
         }
         true
+    }
+
+    fn raise_named(&mut self, name: &'a str) {
+        self.raised.push(Raised { name, class: self.program.classes.of(name) });
     }
 
     /// A condition that fails counts as false, and raises `error.execution`.
@@ -47,9 +59,9 @@ impl<'a, H: Host> Run<'a, H> {
     #[inline(never)]
     fn perform(&mut self, op: &'a Op) -> Result<bool, Box<str>> {
         match op {
-            Op::Call(action) => self.host.call(*action)?,
+            Op::Call(action) => self.host.call(*action)?.into_iter().for_each(|name| self.raise_named(name)),
             Op::Guest(turn) => self.host.guest(*turn)?,
-            Op::Raise(event) => self.raised.push((event, None)),
+            Op::Raise(event) => self.raised.push(event.into()),
             Op::Send(event) => self.host.send(event),
             Op::SendLater(delayed) => self.host.send_later(delayed)?,
             Op::Cancel(id) => self.host.cancel(id),

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Host, Run, Selection};
+use super::{Host, Raised, Run, Selection};
 use crate::{
     model::Kind,
     program::{Edge, Planner, ROOT, Route},
@@ -62,6 +62,7 @@ impl<'a, H: Host> Run<'a, H> {
     }
 
     /// Of two transitions that would leave the same state, the deeper source wins, and otherwise the earlier.
+    #[inline(never)]
     fn remove_conflicts(&self, selection: &mut Selection<'a>) {
         let inside = |state: u32, outer: u32| self.program.descendants(outer).contains(&state);
         let mut kept: SmallVec<[Option<&Edge>; 8]> = selection.drain(..).map(Some).collect();
@@ -82,7 +83,23 @@ impl<'a, H: Host> Run<'a, H> {
     }
 
     /// All exits, then the transitions' actions, then all entries.
+    #[inline]
     pub(super) fn microstep(&mut self, selection: &[&'a Edge]) {
+        if let [edge] = selection
+            && !edge.targets.is_empty()
+            && let Some(route) = edge.fixed_route(self.program)
+        {
+            self.remember(route.domain);
+            self.leave(route.domain);
+            self.execute(&edge.actions);
+            self.enter(route);
+        } else if !selection.is_empty() {
+            self.take_together(selection);
+        }
+    }
+
+    #[inline(never)]
+    fn take_together(&mut self, selection: &[&'a Edge]) {
         // The domains do not overlap, so their order gives document order to all that is left and entered.
         let mut moves = SmallVec::<[(u32, &Edge); 4]>::new();
         for &edge in selection {
@@ -109,6 +126,13 @@ impl<'a, H: Host> Run<'a, H> {
     /// Updates the histories of the states that are about to be left.
     #[inline]
     fn remember(&mut self, domain: u32) {
+        if self.program.has_histories {
+            self.record_histories(domain);
+        }
+    }
+
+    #[inline(never)]
+    fn record_histories(&mut self, domain: u32) {
         let (program, active, recall) = (self.program, &self.position.active, &mut self.position.recall);
         for state in active.within(program.descendants(domain)) {
             for &history in &program.node(state).histories {
@@ -141,7 +165,6 @@ impl<'a, H: Host> Run<'a, H> {
 
     pub(super) fn enter(&mut self, route: &Route) {
         let program = self.program;
-        self.moved = true;
         for entry in &route.entries {
             let node = program.node(entry.state);
             self.position.active.insert(entry.state);
@@ -167,10 +190,10 @@ impl<'a, H: Host> Run<'a, H> {
 
     fn raise_done(&mut self, state: u32) {
         let node = self.program.node(state);
-        self.raised.extend(node.done.iter().map(|done| (done, None)));
+        self.raised.extend(node.done.iter().map(Raised::from));
         let above = self.program.node(node.parent);
         if above.kind == Kind::Parallel && self.is_done(node.parent) {
-            self.raised.extend(above.done.iter().map(|done| (done, None)));
+            self.raised.extend(above.done.iter().map(Raised::from));
         }
     }
 

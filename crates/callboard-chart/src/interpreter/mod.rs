@@ -3,17 +3,21 @@
 mod actions;
 mod microstep;
 
-use std::collections::BTreeSet;
-
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use crate::{
     bits::Bits,
+    events::Occurrence,
     expr::Scalar,
     flaw::{Spot, quoted},
     name::Name,
     program::{Delayed, Edge, Guest, Planner, Program, ROOT},
 };
+
+/// How many of its last steps, and how many states, the fault of an endless loop shows.
+const BLAMED_STEPS: u32 = 100;
+const BLAMED_STATES: usize = 12;
 
 /// What a chart needs from the world around it. Guards, actions and guests are positions in the program's imports.
 pub(crate) trait Host {
@@ -21,7 +25,7 @@ pub(crate) trait Host {
     fn set_variable(&mut self, name: &str, value: Scalar) -> Result<(), Box<str>>;
     fn session(&self) -> Scalar;
     fn guard(&self, guard: u32) -> Result<bool, Box<str>>;
-    fn call(&mut self, action: u32) -> Result<(), Box<str>>;
+    fn call(&mut self, action: u32) -> Reply;
     fn guest(&mut self, turn: Guest) -> Result<(), Box<str>>;
     fn send(&mut self, event: &Name);
     fn send_later(&mut self, delayed: &Delayed) -> Result<(), Box<str>>;
@@ -32,12 +36,15 @@ pub(crate) trait Host {
     fn exited(&mut self, state: u32);
 }
 
+/// What an action of the game came to: perhaps an event to raise.
+pub(crate) type Reply = Result<Option<&'static str>, Box<str>>;
+
 /// Where one actor is in a chart.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Position {
     pub active: Bits,
     /// Sorted pairs of a history and a state that it remembers.
-    pub recall: Vec<(u32, u32)>,
+    pub recall: ThinVec<(u32, u32)>,
 }
 
 /// An error that the chart did not handle. The position is legal all the same.
@@ -49,10 +56,19 @@ pub(crate) struct Failure {
     pub runaway: bool,
 }
 
-pub(crate) type Outcome = Result<(), Box<Failure>>;
+/// An internal event.
+#[derive(Clone, Copy)]
+struct Raised<'a> {
+    name: &'a str,
+    class: u32,
+}
 
-/// An internal event, with its cause if it is `error.execution`.
-type Raised<'a> = (&'a crate::events::Occurrence, Option<Box<Failure>>);
+impl<'a> From<&'a Occurrence> for Raised<'a> {
+    #[inline]
+    fn from(event: &'a Occurrence) -> Self {
+        Self { name: &event.name, class: event.class }
+    }
+}
 
 type Selection<'a> = SmallVec<[&'a Edge; 4]>;
 
@@ -66,35 +82,62 @@ pub(crate) struct Run<'a, H> {
     raised: SmallVec<[Raised<'a>; 4]>,
     /// How many of `raised` have been taken.
     taken: usize,
-    failure: Option<Box<Failure>>,
-    moved: bool,
+    /// The errors among `raised` that no transition has caught, each with its place in that queue.
+    failures: ThinVec<(usize, Box<Failure>)>,
+    /// Whether game code may still panic in the middle of a step.
+    under_way: bool,
+}
+
+/// A panic leaves no legal position, so it leaves none: the chart starts again if it is ever let go on.
+impl<H> Drop for Run<'_, H> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.under_way {
+            self.position.active.clear();
+        }
+    }
 }
 
 impl<'a, H: Host> Run<'a, H> {
     #[inline]
     pub fn new(program: &'a Program, position: &'a mut Position, host: H) -> Self {
-        Self { program, position, host, event: None, raised: SmallVec::new(), taken: 0, failure: None, moved: false }
+        Self {
+            program,
+            position,
+            host,
+            event: None,
+            raised: SmallVec::new(),
+            taken: 0,
+            failures: ThinVec::new(),
+            under_way: true,
+        }
     }
 
     pub fn host(&mut self) -> &mut H {
         &mut self.host
     }
 
-    /// The active states, if any state has been entered in this run.
     #[inline]
-    pub fn moved_to(&self) -> Option<&Bits> {
-        self.moved.then_some(&self.position.active)
+    pub fn active(&self) -> &Bits {
+        &self.position.active
+    }
+
+    /// Ends the run, with the first error that the chart did not catch.
+    #[inline]
+    pub fn finish(&mut self) -> Result<(), Box<Failure>> {
+        self.under_way = false;
+        if self.failures.is_empty() { Ok(()) } else { Err(self.failures.swap_remove(0).1) }
     }
 
     /// Gives the variables their defaults and enters the initial states.
-    pub fn start(&mut self) -> Outcome {
+    pub fn start(&mut self) {
         let program = self.program;
         self.position.active = Bits::new(program.states.len());
         self.declare();
         let route = Planner::new(program, &self.position.recall).route(ROOT, &program.node(ROOT).initial);
         self.execute(&program.node(ROOT).initial_actions);
         self.enter(&route);
-        self.complete()
+        self.complete();
     }
 
     /// Gives the variables that have no value their defaults.
@@ -103,50 +146,49 @@ impl<'a, H: Host> Run<'a, H> {
     }
 
     /// Handles an external event of this class, and all that follows from it.
-    pub fn hear(&mut self, name: &'a str, class: u32) -> Outcome {
+    pub fn hear(&mut self, name: &'a str, class: u32) {
         if self.is_finished() {
-            return Ok(());
+            return;
         }
         self.event = Some(name);
         let mut selection = Selection::new();
         self.select(Some(class), &mut selection);
         self.microstep(&selection);
-        self.complete()
+        self.complete();
     }
 
     /// Runs the active states' updates, then takes the eventless transitions that have become enabled.
     #[inline]
-    pub fn tick(&mut self) -> Outcome {
+    pub fn tick(&mut self) {
         let mut from = 0;
         while let Some(state) = self.position.active.first_in(from..u32::MAX) {
             self.execute(&self.program.node(state).update);
             from = state + 1;
         }
-        self.complete()
+        self.complete();
     }
 
     /// Leaves every active state, innermost first.
-    pub fn stop(&mut self) -> Outcome {
+    pub fn stop(&mut self) {
         if self.is_finished() {
             // Its exit actions ran when the chart finished.
-            self.position.active = Bits::new(self.program.states.len());
+            self.position.active.clear();
         }
         self.leave(ROOT);
-        self.outcome()
     }
 
     /// Takes eventless transitions and internal events until there are none: the rest of a macrostep.
     #[inline]
-    pub fn complete(&mut self) -> Outcome {
+    pub fn complete(&mut self) {
         if self.raised.is_empty() && !self.position.active.meets(&self.program.eventless) {
-            return Ok(());
+            return;
         }
-        self.run_to_completion()
+        self.run_to_completion();
     }
 
-    fn run_to_completion(&mut self) -> Outcome {
+    fn run_to_completion(&mut self) {
         let mut selection = Selection::new();
-        let mut looping = BTreeSet::new();
+        let mut looping = Vec::new();
         let mut after_error = false;
         for step in 0.. {
             selection.clear();
@@ -156,35 +198,35 @@ impl<'a, H: Host> Run<'a, H> {
                 // A condition that fails is tried again after its own error event, which must not go on for ever.
                 if after_error {
                     self.raised.truncate(known);
+                    self.failures.retain(|(place, _)| *place < known);
                 }
             }
             if (selection.is_empty() && self.taken == self.raised.len()) || self.is_finished() {
                 break;
             }
             if step == self.program.step_limit {
-                return Err(self.runaway(&looping));
+                return self.runaway(looping);
             }
             after_error = selection.is_empty() && self.take_raised(&mut selection);
-            if step >= self.program.step_limit / 2 {
-                looping.extend(selection.iter().map(|edge| (edge.source, edge.spot)));
+            if self.program.step_limit - step <= BLAMED_STEPS {
+                looping.extend(selection.iter().take(BLAMED_STATES).map(|edge| (edge.source, edge.spot)));
             }
             self.microstep(&selection);
         }
-        self.outcome()
     }
 
     /// Selects the transitions for the next internal event, and says whether that was an error which enabled none.
+    #[inline]
     fn take_raised(&mut self, selection: &mut Selection<'a>) -> bool {
-        let (event, cause) = &mut self.raised[self.taken];
-        let (event, cause) = (*event, cause.take());
+        let (place, event) = (self.taken, self.raised[self.taken]);
         self.taken += 1;
-        self.event = Some(&event.name);
+        self.event = Some(event.name);
         self.select(Some(event.class), selection);
-        let Some(cause) = cause else { return false };
+        let Ok(failure) = self.failures.binary_search_by_key(&place, |(place, _)| *place) else { return false };
         // Catching an error takes a transition that names it: `*` must not hide one.
         let names_it = |edge: &&Edge| edge.classes.iter().any(|range| range.start > 0 && range.contains(&event.class));
-        if !selection.iter().any(names_it) {
-            self.failure.get_or_insert(cause);
+        if selection.iter().any(names_it) {
+            self.failures.remove(failure);
         }
         selection.is_empty()
     }
@@ -194,29 +236,26 @@ impl<'a, H: Host> Run<'a, H> {
         self.position.active.meets(&self.program.ends)
     }
 
-    #[inline]
-    pub fn outcome(&mut self) -> Outcome {
-        let unheard = self.raised[self.taken..].iter_mut().find_map(|(_, cause)| cause.take());
-        self.failure.take().or(unheard).map_or(Ok(()), Err)
-    }
-
     #[cold]
     fn fail(&mut self, spot: Spot, message: Box<str>) {
-        self.raised.push((&self.program.error, Some(Box::new(Failure { spot, message, runaway: false }))));
+        self.failures.push((self.raised.len(), Box::new(Failure { spot, message, runaway: false })));
+        self.raised.push((&self.program.error).into());
     }
 
     #[cold]
-    fn runaway(&mut self, looping: &BTreeSet<(u32, Spot)>) -> Box<Failure> {
-        let mut names: Vec<_> = looping.iter().map(|(state, _)| quoted(&self.program.node(*state).name)).collect();
-        names.dedup();
-        names.truncate(12);
+    fn runaway(&mut self, mut looping: Vec<(u32, Spot)>) {
+        looping.sort_unstable();
+        looping.dedup_by_key(|(state, _)| *state);
+        let name = |(state, _): &(u32, Spot)| quoted(&self.program.node(*state).name);
+        let names: Vec<_> = looping.iter().take(BLAMED_STATES).map(name).collect();
         let mut message = format!("stopped at the limit of {} steps at once", self.program.step_limit);
         if !names.is_empty() {
             message += &format!(", in a loop through {}", names.join(", "));
         }
-        if let Err(earlier) = self.outcome() {
+        if let Some((_, earlier)) = self.failures.first() {
             message += &format!("; before that, {}", earlier.message);
         }
-        Box::new(Failure { spot: looping.first().and_then(|(_, spot)| *spot), message: message.into(), runaway: true })
+        let spot = looping.first().and_then(|(_, spot)| *spot);
+        self.failures.insert(0, (0, Box::new(Failure { spot, message: message.into(), runaway: true })));
     }
 }

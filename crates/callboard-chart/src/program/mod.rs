@@ -1,6 +1,7 @@
 //! A compiled chart: what all actors on it share.
 
 mod route;
+mod routine;
 
 pub(crate) use route::{Planner, Route};
 
@@ -44,6 +45,7 @@ pub(crate) struct Program {
     pub ends: Bits,
     /// How many steps one run to completion may take.
     pub step_limit: u32,
+    pub has_histories: bool,
     pub imports: Imports,
     pub warnings: Vec<Flaw>,
 }

@@ -2,14 +2,15 @@
 
 use callboard_core::{Cx, Error, Inspect, Result, Timer, Var};
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use super::TimeOut;
 use crate::{
     events::Signal,
     expr::Scalar,
     flaw::quoted,
-    interpreter::Host,
-    library::{Charts, Linked},
+    interpreter::{Host, Reply},
+    library::{Answer, Charts, Linked},
     model::Written,
     name::Name,
     playing::{Play, Playing},
@@ -55,13 +56,21 @@ impl Held {
 
 pub(super) struct ActorHost<'a, 'b> {
     pub chart: &'a Linked,
-    pub held: &'a mut Vec<Held>,
+    pub held: &'a mut ThinVec<Held>,
     pub cx: &'a mut Cx<'b>,
 }
 
 #[cold]
 fn failed(what: &str, name: &Written, error: &Error) -> Box<str> {
     format!("the {what} {} failed: {error}", quoted(&name.text)).into()
+}
+
+impl Linked {
+    /// An action's answer as the interpreter takes it.
+    #[inline]
+    pub(super) fn reply(&self, action: u32, answer: Answer) -> Reply {
+        answer.map_err(|error| failed("action", &self.program.imports.actions[action as usize], &error))
+    }
 }
 
 impl ActorHost<'_, '_> {
@@ -128,9 +137,8 @@ impl Host for ActorHost<'_, '_> {
     }
 
     #[inline]
-    fn call(&mut self, action: u32) -> Result<(), Box<str>> {
-        let (chart, index) = (self.chart, action as usize);
-        chart.actions[index](self.cx).map_err(|error| failed("action", &chart.program.imports.actions[index], &error))
+    fn call(&mut self, action: u32) -> Reply {
+        self.chart.reply(action, self.chart.actions[action as usize].call(self.cx))
     }
 
     fn guest(&mut self, turn: Guest) -> Result<(), Box<str>> {

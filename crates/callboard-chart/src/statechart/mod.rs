@@ -12,12 +12,13 @@ use callboard_core::{
 use host::{ActorHost, Held};
 use saved::Saved;
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use crate::{
     events::{Signal, UNNAMED},
-    flaw::{Flaw, quoted},
-    interpreter::{Failure, Outcome, Position, Run},
-    library::{Charts, Linked, look_up},
+    flaw::{Flaw, Spot, quoted},
+    interpreter::{Failure, Position, Run},
+    library::{Answer, Charts, GuardFn, Linked, look_up},
     name::Name,
     outline::describe,
     plugin::is_game_event,
@@ -40,7 +41,7 @@ enum Form {
 struct Live {
     chart: Arc<Linked>,
     position: Position,
-    held: Vec<Held>,
+    held: ThinVec<Held>,
 }
 
 impl Statechart {
@@ -88,7 +89,8 @@ impl Statechart {
     #[inline]
     fn live(&mut self, cx: &mut Cx) -> Result<&mut Live> {
         let current = look_up(&Charts::of(cx)?.compiled()?.charts, "chart", self.chart())?;
-        if !matches!(&self.0, Form::Live(live) if Arc::ptr_eq(&live.chart, current)) {
+        if !matches!(&self.0, Form::Live(live) if Arc::ptr_eq(&live.chart, current) && live.position.active.last().is_some())
+        {
             self.0 = Form::Live(self.to_saved().into_owned().bind(current.clone(), cx));
         }
         match &mut self.0 {
@@ -97,12 +99,18 @@ impl Statechart {
         }
     }
 
+    #[cold]
+    fn bind_and_tick(&mut self, cx: &mut Cx) -> Result {
+        let live = self.live(cx)?;
+        live.position.active.last().map_or(Ok(()), |last| live.tick(last, cx))
+    }
+
     fn signal(&mut self, signal: &Signal, cx: &mut Cx) -> Result {
         let live = self.live(cx)?;
         live.hear(signal.name(), live.chart.program.classes.of(signal.name()), cx)
     }
 
-    /// A typed event is heard only by a descriptor that names it, or `*` would catch every contact and variable.
+    /// A typed event is heard only if one of the chart's descriptors names it, or `*` would catch every contact and variable.
     fn event(&mut self, name: &'static str, cx: &mut Cx) -> Result {
         if !is_game_event(name) {
             return Ok(());
@@ -144,20 +152,21 @@ impl Controller for Statechart {
             let flaw = Flaw::new(need.spot, "needs", format!("the actor has no variable {}", quoted(&need.text)));
             return Err(flaw.nearest(&need.text, cx.vars(cx.me()).map(|(name, _)| name)).within(&chart));
         }
-        let mut live = Live { chart, position: Position::default(), held: Vec::new() };
+        let mut live = Live { chart, position: Position::default(), held: ThinVec::new() };
         live.start(cx);
         self.0 = Form::Live(live);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn simulate(&mut self, cx: &mut Cx) -> Result {
         // The reloader has seen to it that a live chart is the current one.
-        let live = match &mut self.0 {
-            Form::Live(live) => live,
-            Form::Saved(_) => self.live(cx)?,
-        };
-        live.run(cx, |run| run.tick())
+        if let Form::Live(live) = &mut self.0
+            && let Some(last) = live.position.active.last()
+        {
+            return live.tick(last, cx);
+        }
+        self.bind_and_tick(cx)
     }
 
     fn end_play(&mut self, _: EndReason, cx: &mut Cx) -> Result {
@@ -176,25 +185,48 @@ impl Live {
         self.run(cx, |run| run.hear(name, class))
     }
 
+    /// `last` is the last active state.
+    #[inline(always)]
+    fn tick(&mut self, last: u32, cx: &mut Cx) -> Result {
+        let Some(shortcut) = &self.chart.shortcuts[last as usize] else { return self.tick_in_full(cx) };
+        let answer = shortcut.code.call(cx);
+        // A guard only reads, so the interpreter can ask again one that held or failed.
+        let is_false = |guard: &GuardFn| matches!(guard(cx), Ok(false));
+        if matches!(answer, Ok(None)) && !shortcut.has_expressions && shortcut.guards.iter().all(is_false) {
+            return Ok(());
+        }
+        self.finish_tick(shortcut.action, answer, cx)
+    }
+
+    #[inline(never)]
+    fn tick_in_full(&mut self, cx: &mut Cx) -> Result {
+        self.run(cx, |run| run.tick())
+    }
+
+    #[inline(never)]
+    fn finish_tick(&mut self, action: Option<(u32, Spot)>, answer: Answer, cx: &mut Cx) -> Result {
+        let (action, spot) = action.unwrap_or_default();
+        let reply = self.chart.reply(action, answer);
+        self.run(cx, |run| {
+            run.take_reply(reply, spot);
+            run.complete();
+        })
+    }
+
     #[inline]
     fn ticks(&self) -> bool {
         self.position.active.meets(&self.chart.program.ticking)
     }
 
     #[inline(always)]
-    fn run<'a, 'b>(
-        &'a mut self,
-        cx: &'a mut Cx<'b>,
-        work: impl FnOnce(&mut Run<'a, ActorHost<'a, 'b>>) -> Outcome,
-    ) -> Result {
+    fn run<'a, 'b>(&'a mut self, cx: &'a mut Cx<'b>, work: impl FnOnce(&mut Run<'a, ActorHost<'a, 'b>>)) -> Result {
         let ticked = self.ticks();
         let chart = &*self.chart;
         let mut run = Run::new(&chart.program, &mut self.position, ActorHost { chart, held: &mut self.held, cx });
-        let outcome = work(&mut run);
-        if let Some(ticks) = run.moved_to().map(|active| active.meets(&chart.program.ticking))
-            && ticks != ticked
-        {
-            set_ticking(run.host().cx, ticks)?;
+        work(&mut run);
+        let outcome = run.finish();
+        if run.active().meets(&chart.program.ticking) != ticked {
+            set_ticking(run.host().cx, !ticked)?;
         }
         outcome.map_err(|failure| fault(chart, *failure, run.host().cx))
     }

@@ -4,6 +4,7 @@ use std::{borrow::Cow, sync::Arc};
 
 use callboard_core::{Checksum, Cx};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use thin_vec::ThinVec;
 
 use super::{Form, Live, Statechart, host::Held, set_ticking};
 use crate::{
@@ -64,7 +65,7 @@ impl Statechart {
                 .iter()
                 .map(|&(owner, state)| (node(owner).name.clone(), node(state).name.clone()))
                 .collect(),
-            held: held.clone(),
+            held: held.to_vec(),
         })
     }
 }
@@ -82,12 +83,12 @@ impl Saved {
             for held in &self.held {
                 held.release(cx).unwrap_or_else(|error| cx.report(error));
             }
-            let mut live = Live { chart, position: Position::default(), held: Vec::new() };
+            let mut live = Live { chart, position: Position::default(), held: ThinVec::new() };
             live.start(cx);
             return live;
         };
         let position = Position { active, recall: self.recall_in(&chart.program) };
-        let mut live = Live { chart, position, held: self.held };
+        let mut live = Live { chart, position, held: self.held.into() };
         if self.digest != Some(live.chart.digest) {
             live.catch_up(cx).unwrap_or_else(|error| cx.report(error));
         }
@@ -103,7 +104,7 @@ impl Saved {
     }
 
     /// A history whose memory no longer fits the chart forgets it.
-    fn recall_in(&self, program: &Program) -> Vec<(u32, u32)> {
+    fn recall_in(&self, program: &Program) -> ThinVec<(u32, u32)> {
         let state = |name: &Name| program.by_name.get(&**name).copied();
         let mut recall: Vec<_> =
             self.history.iter().filter_map(|(owner, inner)| state(owner).zip(state(inner))).collect();
@@ -144,7 +145,7 @@ impl Live {
         let outcome = self.run(cx, |run| {
             run.declare();
             missing.into_iter().for_each(|block| run.execute(block));
-            run.complete()
+            run.complete();
         });
         outcome.and(set_ticking(cx, self.ticks()))
     }

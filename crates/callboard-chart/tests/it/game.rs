@@ -145,6 +145,43 @@ fn an_action_may_destroy_its_actor() {
     assert_eq!(rig.send("e e"), "+a -a +b -b");
 }
 
+#[test]
+fn a_tasks_answer_is_raised_inside_the_chart() {
+    // With and without a second update, which takes the tick the long way round.
+    for more in ["", "Set(\"n\", 1)"] {
+        let mut app = app(ron(&format!(
+            r#"vars: {{"n": 0}}, states: [
+               State(name: "walk", update: [Call("step"), {more}], transitions: (on: "arrived", to: "rest")),
+               State(name: "rest", enter: Call("step"), transitions: (on: "arrived", do: Log("_event.name")))]"#
+        )));
+        let mut rig = Rig::new(app.chart_task("step", |cx| Ok((cx.tick() == 3).then_some("arrived.home"))));
+        assert_eq!([rig.run(2), rig.run(1)], ["+walk", "-walk +rest arrived.home"]);
+    }
+}
+
+#[test]
+fn a_failing_update_is_an_error_event_with_its_line() {
+    let mut app = app(ron(r#"states: State(name: "a",
+        update: Call("jam"), transitions: (on: "*", do: Log("_event.name")))"#));
+    let mut rig = Rig::new(app.chart_action("jam", |_| Err(Error::msg("it is stuck"))));
+    rig.world.allow_faults();
+    assert_eq!(rig.run(1), "+a error.execution");
+    assert_has(&rig.world.faults()[0], &["test.ron:2:", "`jam`", "it is stuck"]);
+}
+
+#[test]
+fn a_panic_in_the_middle_of_a_step_disables_the_chart_which_starts_again_if_it_is_enabled() {
+    let mut app = app(ron(r#"states: [State(name: "a", transitions: (on: "e", to: "b")),
+        State(name: "b", enter: Call("boom"), states: State(name: "b1"))]"#));
+    let mut rig = Rig::new(app.chart_action("boom", |_| panic!("boom")));
+    assert_eq!(rig.send("e"), "+a -a +b");
+    assert_has(&rig.world.faults()[0], &["boom"]);
+    let actor = rig.actor;
+    assert!(!rig.world.is_enabled::<Statechart>(actor) && rig.chart().active().next().is_none());
+    rig.world.edit(|cx| cx.set_enabled::<Statechart>(actor, true)).unwrap();
+    assert_eq!(rig.send("other"), "+a");
+}
+
 struct Legs;
 
 impl MachineKind for Legs {}
