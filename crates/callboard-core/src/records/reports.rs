@@ -127,6 +127,8 @@ pub(crate) struct Reports {
     pub trace: Option<Vec<Trace>>,
     pub fault_count: u64,
     pub repeats: Repeats,
+    /// Set during a step that is only a guess.
+    pub muted: bool,
     pub fault_handler: Option<FaultHandler>,
     /// Events that were reported as unheard.
     pub unheard: BTreeSet<Kind>,
@@ -136,7 +138,7 @@ pub(crate) struct Reports {
 
 impl Reports {
     pub fn raise(&mut self, fault: &Fault) {
-        if self.repeats.is_repeat(fault) {
+        if self.muted || self.repeats.is_repeat(fault) {
             return;
         }
         self.fault_count += 1;

@@ -78,6 +78,14 @@ impl World {
         self.director().step(inputs);
     }
 
+    /// The same as [`step`](Self::step), but it reports no fault. It is for a client's predicted copy, whose guess may
+    /// never come true.
+    pub fn step_quietly(&mut self, inputs: &Inputs) {
+        self.records.local.reports.muted = true;
+        self.step(inputs);
+        self.records.local.reports.muted = false;
+    }
+
     /// Changes the world from outside. It settles on return, and carries out any change of level.
     pub fn edit<R>(&mut self, change: impl FnOnce(&mut WorldCx) -> R) -> R {
         self.director().edit("edit", change)
