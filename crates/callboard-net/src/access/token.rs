@@ -1,0 +1,76 @@
+use std::{
+    fmt,
+    net::SocketAddr,
+    time::{Duration, SystemTime, UNIX_EPOCH},
+};
+
+use renetcode::{ConnectToken, generate_random_bytes};
+
+use super::{Key, Pass, text};
+use crate::{NetError, error::within, wire::PROTOCOL_ID};
+
+/// Both ends count silence themselves, so that a client cannot choose how long a server waits for it.
+const NO_TIMEOUT: i32 = -1;
+
+/// Lets one client into one server, once, with the keys of its connection. Hand it over by a private channel.
+#[derive(Clone)]
+pub struct Token {
+    pub(crate) inner: Box<ConnectToken>,
+    server: SocketAddr,
+}
+
+impl Token {
+    /// A token for the server that clients reach at this address. It must be used within `lifetime`, which is from a
+    /// second to 30 days; play may then go on for any time.
+    pub fn issue(key: &Key, server: SocketAddr, pass: Pass, lifetime: Duration) -> Result<Self, NetError> {
+        within("a token's lifetime", lifetime, Duration::from_secs(1), Duration::from_secs(30 * 24 * 3600))?;
+        if server.ip().is_unspecified() || server.port() == 0 {
+            return Err(NetError::Invalid(format!("a token needs the address that clients reach, not {server}")));
+        }
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        Self::sign(key, server, &pass.vouched_for(), now, lifetime)
+    }
+
+    pub(crate) fn sign(
+        key: &Key,
+        server: SocketAddr,
+        pass: &Pass,
+        now: Duration,
+        lifetime: Duration,
+    ) -> Result<Self, NetError> {
+        let (id, data) = (u64::from_le_bytes(generate_random_bytes()), pass.to_user_data()?);
+        ConnectToken::generate(now, PROTOCOL_ID, lifetime.as_secs(), id, NO_TIMEOUT, vec![server], Some(&data), &key.0)
+            .map(|inner| Self { inner: Box::new(inner), server })
+            .map_err(|error| NetError::Invalid(error.to_string()))
+    }
+
+    /// The server that it is for.
+    pub fn server(&self) -> SocketAddr {
+        self.server
+    }
+
+    /// One line of about 1,600 characters.
+    pub fn to_text(&self) -> String {
+        let mut bytes = Vec::new();
+        self.inner.write(&mut bytes).expect("a vector takes any bytes");
+        text::write("token", &bytes)
+    }
+
+    /// Reads what [`to_text`](Self::to_text) wrote.
+    pub fn from_text(text: &str) -> Result<Self, NetError> {
+        let bytes = text::read("token", text)?;
+        let mut rest = &bytes[..];
+        let inner = ConnectToken::read(&mut rest).ok().filter(|token| {
+            let sound = token.create_timestamp < token.expire_timestamp && token.timeout_seconds == NO_TIMEOUT;
+            sound && token.protocol_id == PROTOCOL_ID && rest.is_empty()
+        });
+        let token = inner.and_then(|inner| Some(Self { server: inner.server_addresses[0]?, inner: Box::new(inner) }));
+        token.ok_or_else(|| text::damaged("token"))
+    }
+}
+
+impl fmt::Debug for Token {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Token").field("server", &self.server).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,39 @@
+//! Network play for callboard: the same game, online, with no netcode in its gameplay.
+//!
+//! A [`Server`] decides which inputs and commands each tick had, runs a world for each room, and sends those inputs
+//! on. A [`Client`] follows in a confirmed world of its own, and shows a predicted copy. So traffic does not grow
+//! with the number of actors, and every client can see the whole world.
+//!
+//! Both take their time from the caller and their datagrams from a [`Socket`]: [`Udp`] for real play, a
+//! [`MemoryNetwork`] for tests on virtual time, and a [`SimulatedLink`] around either to make it worse.
+//!
+//! Games usually reach all this through the `serve`, `host` and `join` commands of `callboard::main`.
+
+// Lowest first.
+mod error;
+pub mod limits;
+mod reason;
+
+mod access;
+mod socket;
+
+mod wire;
+
+mod acts;
+
+mod client;
+mod server;
+
+#[cfg(test)]
+mod fuzz;
+
+pub use access::{Access, Key, Pass, Secret, Token};
+pub use client::{Client, ClientSettings, Desync, Notice, Prediction, Stats, Status};
+pub use error::NetError;
+pub use reason::Reason;
+pub use server::{Event, Member, Outcome, Server, ServerSettings};
+pub use socket::{Conditions, MemoryNetwork, MemorySocket, SimulatedLink, Socket, Udp};
+
+fn step_of(app: &callboard_core::App) -> std::time::Duration {
+    std::time::Duration::from_secs_f64(app.step().as_secs_f64())
+}

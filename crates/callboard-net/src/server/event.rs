@@ -1,0 +1,74 @@
+//! What a server tells its host.
+
+use std::{fmt, net::SocketAddr, sync::Arc};
+
+use callboard_core::{Checksum, Effect, Player, Recording, printable};
+
+use crate::Reason;
+
+/// Something that happened in one [`update`](crate::Server::update) of a server.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event {
+    /// A client entered a room, which opened if it was the first.
+    Entered(Member),
+    /// A player whose seat was kept came back to it.
+    Returned(Member),
+    /// A client's connection ended before its room did.
+    Departed(Member, Reason),
+    /// A client was not let into any room.
+    Refused(SocketAddr, Reason),
+    /// The world of the named room raised an effect. On a server, every effect is final.
+    Effect(Arc<str>, Effect),
+    /// A room closed, and its world was shut down.
+    Closed(Box<Outcome>),
+}
+
+/// A client in a room.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Member {
+    /// The room's name.
+    pub room: Arc<str>,
+    /// The name in its pass, which may be empty.
+    pub name: String,
+    /// Its seat, unless it is a spectator.
+    pub player: Option<Player>,
+    /// Where it connects from.
+    pub address: SocketAddr,
+}
+
+impl fmt::Display for Member {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.player {
+            Some(player) => write!(f, "{player}")?,
+            None => f.write_str("a spectator")?,
+        }
+        if !self.name.is_empty() {
+            write!(f, " `{}`", printable(&self.name))?;
+        }
+        write!(f, " at {}", self.address)
+    }
+}
+
+/// How a room ended.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The room's name.
+    pub room: Arc<str>,
+    /// Why it closed.
+    pub reason: Reason,
+    /// Its last tick.
+    pub tick: u64,
+    /// Its checksum after that tick, unless it failed.
+    pub checksum: Option<Checksum>,
+    /// How many actors it had then.
+    pub actors: usize,
+    /// How many faults it raised, in shutting down too.
+    pub faults: u64,
+    /// How many players joined it. One who came back to a kept seat counts once.
+    pub players: u64,
+    /// What was played, if the settings ask for it. It holds no name, address or secret.
+    pub recording: Option<Recording>,
+}

@@ -1,0 +1,71 @@
+use std::{
+    net::SocketAddr,
+    time::{Duration, SystemTime},
+};
+
+use crate::{Access, NetError, error::within};
+
+/// How a [`Server`](crate::Server) runs its rooms. Start from the default, and change fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ServerSettings {
+    /// Who is let in: by default, anyone on this machine.
+    pub access: Access,
+    /// The addresses that tokens may name besides the socket's own, as for a server behind a router.
+    pub public_addresses: Vec<SocketAddr>,
+    /// Players in a room: 8, and at most 64.
+    pub seats: usize,
+    /// Spectators in a room: 8.
+    pub spectators: usize,
+    /// Rooms at once: 256.
+    pub rooms: usize,
+    /// The seed of every room's world. By default each gets a new one.
+    pub seed: Option<u64>,
+    /// The length of a match. With one, a room runs to its end even if nobody is left in it.
+    pub ticks: Option<u64>,
+    /// Clients are sent news every this many ticks: 2. With 1 they hear sooner, for nearly twice the traffic.
+    pub send_every: u32,
+    /// They are sent a checksum every this many ticks: 30.
+    pub check_every: u32,
+    /// How long a client may be silent: 10 seconds.
+    pub timeout: Duration,
+    /// How long a lost player's seat and actors are kept for their return: a minute.
+    pub rejoin_time: Duration,
+    /// Records at least this many of each room's last ticks, for its [`Outcome`](crate::Outcome). By default none.
+    pub recorded_ticks: Option<usize>,
+    /// When the server starts, by which tokens expire: now.
+    pub start_time: SystemTime,
+}
+
+impl Default for ServerSettings {
+    fn default() -> Self {
+        Self {
+            access: Access::Local,
+            public_addresses: Vec::new(),
+            seats: 8,
+            spectators: 8,
+            rooms: 256,
+            seed: None,
+            ticks: None,
+            send_every: 2,
+            check_every: 30,
+            timeout: Duration::from_secs(10),
+            rejoin_time: Duration::from_secs(60),
+            recorded_ticks: None,
+            start_time: SystemTime::now(),
+        }
+    }
+}
+
+impl ServerSettings {
+    pub(super) fn check(&self) -> Result<(), NetError> {
+        const DAY: Duration = Duration::from_secs(24 * 3600);
+        within("the number of seats", self.seats, 1, 64)?;
+        within("the number of spectators", self.spectators, 0, 1024)?;
+        within("the number of rooms", self.rooms, 1, 4096)?;
+        within("the ticks between sends", self.send_every, 1, 16)?;
+        within("the ticks between checksums", self.check_every, 1, u32::MAX)?;
+        within("the timeout", self.timeout, Duration::from_millis(500), DAY)?;
+        within("the time to rejoin", self.rejoin_time, Duration::ZERO, DAY)
+    }
+}

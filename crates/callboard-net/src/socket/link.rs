@@ -1,0 +1,128 @@
+//! The link simulator.
+
+use std::{collections::BTreeMap, net::SocketAddr, time::Duration};
+
+use callboard_core::Rng;
+
+use super::{DATAGRAM_BYTES, Socket};
+use crate::{NetError, error::within};
+
+/// A link holds no more datagrams than this each way, and loses the rest as a full router would.
+const IN_FLIGHT: usize = 1 << 16;
+/// A reordered datagram is held back by up to this long.
+const OVERTAKING_TIME: Duration = Duration::from_millis(60);
+
+/// How bad a [`SimulatedLink`] is. The default is a perfect one. Chances are from 0 to 1, and apply each way.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Conditions {
+    /// Added to each round trip, half on the way out and half on the way back.
+    pub round_trip: Duration,
+    /// Each way takes up to this much more or less. Jitter alone keeps datagrams in order.
+    pub jitter: Duration,
+    /// The chance that a datagram is lost.
+    pub loss: f32,
+    /// The chance that it arrives twice.
+    pub duplication: f32,
+    /// The chance that it is held back, so that later ones overtake it.
+    pub reordering: f32,
+}
+
+/// A socket with a bad connection: delay, jitter, loss, duplication and reordering, in both directions.
+///
+/// Its time is its owner's, so it works on virtual time too, and the same seed gives the same mishaps.
+#[derive(Debug)]
+pub struct SimulatedLink<S> {
+    socket: S,
+    conditions: Conditions,
+    rng: Rng,
+    now: Duration,
+    outward: Lane,
+    inward: Lane,
+}
+
+#[derive(Debug, Default)]
+struct Lane {
+    /// By when they are due, and then by when they came.
+    datagrams: BTreeMap<(Duration, u64), (SocketAddr, Vec<u8>)>,
+    count: u64,
+    last_due: Duration,
+}
+
+impl<S: Socket> SimulatedLink<S> {
+    /// Wraps a socket. It refuses a chance outside 0 to 1, and a time of more than a minute.
+    pub fn new(socket: S, conditions: Conditions, seed: u64) -> Result<Self, NetError> {
+        let Conditions { round_trip, jitter, loss, duplication, reordering } = conditions;
+        for (what, time) in [("the round trip", round_trip), ("the jitter", jitter)] {
+            within(what, time, Duration::ZERO, Duration::from_secs(60))?;
+        }
+        for (what, chance) in [("loss", loss), ("duplication", duplication), ("reordering", reordering)] {
+            within(&format!("the chance of {what}"), chance, 0.0, 1.0)?;
+        }
+        let (outward, inward) = Default::default();
+        Ok(Self { socket, conditions, rng: Rng::new(seed, 0), now: Duration::ZERO, outward, inward })
+    }
+
+    fn send_due(&mut self) {
+        while let Some((to, datagram)) = self.outward.take(self.now) {
+            self.socket.send(to, &datagram);
+        }
+    }
+}
+
+impl Lane {
+    fn put(&mut self, (now, conditions, rng): (Duration, &Conditions, &mut Rng), address: SocketAddr, datagram: &[u8]) {
+        if rng.chance(conditions.loss) || self.datagrams.len() >= IN_FLIGHT {
+            return;
+        }
+        for _ in 0..=u8::from(rng.chance(conditions.duplication)) {
+            let latest = conditions.round_trip / 2 + conditions.jitter;
+            let delay = latest.saturating_sub(conditions.jitter.mul_f32(2.0 * rng.unit()));
+            self.last_due = self.last_due.max(now + delay);
+            let held_back = if rng.chance(conditions.reordering) { rng.unit() } else { 0.0 };
+            self.count += 1;
+            let due = self.last_due + OVERTAKING_TIME.mul_f32(held_back);
+            self.datagrams.insert((due, self.count), (address, datagram.to_vec()));
+        }
+    }
+
+    fn next_due(&self) -> Option<Duration> {
+        self.datagrams.first_key_value().map(|((due, _), _)| *due)
+    }
+
+    fn take(&mut self, now: Duration) -> Option<(SocketAddr, Vec<u8>)> {
+        self.datagrams.first_entry().filter(|first| first.key().0 <= now).map(|first| first.remove())
+    }
+}
+
+impl<S: Socket> Socket for SimulatedLink<S> {
+    fn address(&self) -> SocketAddr {
+        self.socket.address()
+    }
+
+    fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
+        self.outward.put((self.now, &self.conditions, &mut self.rng), to, datagram);
+        self.send_due();
+    }
+
+    fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)> {
+        let (from, datagram) = self.inward.take(self.now)?;
+        Some((super::copy_cut(&datagram, buffer), from))
+    }
+
+    fn advance(&mut self, elapsed: Duration) {
+        self.now = self.now.saturating_add(elapsed);
+        self.socket.advance(elapsed);
+        self.send_due();
+        let mut buffer = [0; DATAGRAM_BYTES];
+        for _ in 0..IN_FLIGHT {
+            let Some((length, from)) = self.socket.receive(&mut buffer) else { break };
+            self.inward.put((self.now, &self.conditions, &mut self.rng), from, &buffer[..length]);
+        }
+    }
+
+    fn wait(&mut self, longest: Duration) {
+        let dues = self.outward.next_due().into_iter().chain(self.inward.next_due());
+        self.socket.wait(dues.map(|due| due.saturating_sub(self.now)).fold(longest, Duration::min));
+    }
+}

@@ -1,0 +1,42 @@
+//! Where datagrams come from and go to.
+
+mod link;
+mod memory;
+mod udp;
+
+use std::{net::SocketAddr, time::Duration};
+
+pub use link::{Conditions, SimulatedLink};
+pub use memory::{MemoryNetwork, MemorySocket};
+pub use udp::Udp;
+
+/// No datagram of the protocol is longer.
+pub(crate) const DATAGRAM_BYTES: usize = renetcode::NETCODE_MAX_PACKET_BYTES;
+
+/// Carries datagrams, any of which may be lost, doubled or late. Implement it to play over a platform's relay.
+pub trait Socket: Send + 'static {
+    /// The address that it is bound to.
+    fn address(&self) -> SocketAddr;
+
+    /// Sends a datagram without blocking. One that cannot be sent is lost.
+    fn send(&mut self, to: SocketAddr, datagram: &[u8]);
+
+    /// Takes a datagram that has arrived, cut to the buffer's length, and returns that length and its sender.
+    fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)>;
+
+    /// This much time has passed for its owner.
+    fn advance(&mut self, elapsed: Duration) {
+        _ = elapsed;
+    }
+
+    /// Sleeps until a datagram may have arrived, but no longer than this.
+    fn wait(&mut self, longest: Duration) {
+        std::thread::sleep(longest.min(Duration::from_millis(1)));
+    }
+}
+
+fn copy_cut(datagram: &[u8], buffer: &mut [u8]) -> usize {
+    let length = datagram.len().min(buffer.len());
+    buffer[..length].copy_from_slice(&datagram[..length]);
+    length
+}

@@ -1,0 +1,127 @@
+//! What the two ends say. The order of variants and fields is the encoding.
+
+use std::time::Duration;
+
+use callboard_core::{App, Checksum, Controls, Player};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{NetError, Reason, error::within, reason::clipped};
+
+/// From a client, on the stream. None of these names a player: a connection can speak only for its own.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Up {
+    Hello(Build),
+    /// It has caught up, so its player may join.
+    Ready,
+    Act(Act),
+    /// Its checksum differs, so it wants a snapshot.
+    Resync,
+    Leave,
+}
+
+/// From the server, on the stream.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Down {
+    /// The client's seat, unless it is a spectator.
+    Welcome(Option<Player>),
+    /// The server's fingerprint differs, and follows on the bulk channel in this many bytes.
+    OtherContent(u32),
+    /// The world at this point of the stream follows on the bulk channel.
+    Snapshot {
+        tick: u64,
+        bytes: u32,
+    },
+    /// Part of the next tick.
+    Happening(Player, Happening),
+    /// The next tick is complete, and this many more follow in which nothing new happens.
+    Ticks(u8),
+    /// Of the world at this point of the stream.
+    Check(Checksum),
+    End(Reason),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Happening {
+    Join,
+    Leave,
+    /// The server lets go of everything for a player who is away.
+    Release,
+    Deed(Deed),
+}
+
+/// A deed, and the tick that it is meant for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Act {
+    pub tick: u64,
+    pub deed: Deed,
+}
+
+/// Only changes are sent, so a tick without news repeats what is held, and never a press.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Deed {
+    /// The buttons, and the axes without the zeros at their end.
+    Hold(u64, Vec<i16>),
+    Command(Vec<u8>),
+}
+
+impl Deed {
+    pub fn hold(controls: Controls) -> Self {
+        let axes = controls.axes();
+        let used = axes.iter().rposition(|&axis| axis != 0).map_or(0, |last| last + 1);
+        Self::Hold(controls.buttons(), axes[..used].to_vec())
+    }
+}
+
+/// What must be equal at both ends.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Build {
+    pub code: String,
+    pub content: Checksum,
+}
+
+impl Build {
+    pub fn of(app: &App) -> Result<Self, NetError> {
+        let id = app.build_id().map(|id| format!(", build {id}")).unwrap_or_default();
+        let code = format!("{} (callboard {}{id})", app.name(), env!("CARGO_PKG_VERSION"));
+        within("the length of a game's name and build id", code.len(), 0, 512)?;
+        Ok(Self { code, content: app.fingerprint().checksum() })
+    }
+
+    pub fn mismatch(&self, client: &Self) -> Option<Reason> {
+        (self.code != client.code)
+            .then(|| Reason::OtherBuild { server: clipped(&self.code), client: clipped(&client.code) })
+    }
+}
+
+/// The client's time in milliseconds.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Ping(pub u64);
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Pong {
+    pub ping: Ping,
+    /// Milliseconds between the ping's arrival and this answer.
+    pub held: u32,
+    /// The room's last tick, and how many 256ths of the way to the next it is.
+    pub tick: u64,
+    pub fraction: u8,
+}
+
+impl Ping {
+    pub fn at(time: Duration) -> Self {
+        Self(time.as_millis() as u64)
+    }
+}
+
+pub(crate) fn encode(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(message).expect("every message has a known length")
+}
+
+/// The messages that were written one after another. It stops after the first error.
+pub(crate) fn decode<T: DeserializeOwned>(mut bytes: &[u8]) -> impl Iterator<Item = Result<T, &'static str>> {
+    std::iter::from_fn(move || {
+        let taken = (!bytes.is_empty()).then(|| postcard::take_from_bytes(bytes))?;
+        bytes = taken.as_ref().map_or(&[], |(_, rest)| rest);
+        Some(taken.map(|(message, _)| message).map_err(|_| "an unreadable message"))
+    })
+}
