@@ -8,4 +8,4 @@ mod decode;
 mod keys;
 mod window;
 
-pub use window::{Session, WindowError, play};
+pub use window::{Session, WindowError, check_display, play};

@@ -26,6 +26,11 @@ pub trait Session {
     /// A key went down or came up, under the name by which the app bound it.
     fn key(&mut self, name: &str, down: bool);
 
+    /// Keys that the session itself wants to hear of, besides those that the app binds.
+    fn own_keys(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Runs the ticks that are due and renders the world. `Break` closes the window.
     fn frame(&mut self, elapsed: Duration) -> ControlFlow<()>;
 }
@@ -54,11 +59,7 @@ pub enum WindowError {
 pub fn play(session: &mut dyn Session) -> Result<(), WindowError> {
     let title = session.world().app().name().to_owned();
     let mut window = Window::new(session)?;
-    if !has_display() {
-        return Err(WindowError::Unavailable(
-            "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)".into(),
-        ));
-    }
+    check_display()?;
     let options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default().with_inner_size(FIRST_SIZE).with_min_inner_size(SMALLEST_SIZE),
         centered: true,
@@ -78,6 +79,12 @@ pub fn play(session: &mut dyn Session) -> Result<(), WindowError> {
     }
 }
 
+/// Fails as [`play`] would where there is no display, for a caller that has much to do before it opens a window.
+pub fn check_display() -> Result<(), WindowError> {
+    let why = "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)";
+    if has_display() { Ok(()) } else { Err(WindowError::Unavailable(why.into())) }
+}
+
 fn has_display() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(any(windows, target_vendor = "apple")) || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].iter().any(is_set)
@@ -94,9 +101,10 @@ struct Window<'a> {
 
 impl<'a> Window<'a> {
     fn new(session: &'a mut dyn Session) -> Result<Self, WindowError> {
-        let app = session.world().app();
+        let (own_keys, app) = (session.own_keys(), session.world().app());
         let actions = app.buttons().iter().chain(app.axes());
-        let keys = Keys::new(actions.flat_map(|action| action.keys().iter().chain(action.negative_keys())).copied());
+        let bound = actions.flat_map(|action| action.keys().iter().chain(action.negative_keys()));
+        let keys = Keys::new(bound.chain(own_keys).copied());
         let keys = keys.map_err(|name| WindowError::UnknownKey { name, nearest: Keys::nearest(name) })?;
         Ok(Self { session, keys, canvas: Canvas::new(Images::new()), images: None, last_frame: None })
     }
