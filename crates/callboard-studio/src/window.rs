@@ -174,3 +174,95 @@ impl eframe::App for Shell<'_, '_> {
         [0.0, 0.0, 0.0, 1.0]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use callboard_core::{App, Button};
+    use egui::{Event, PointerButton, Pos2, ViewportId};
+
+    use super::*;
+
+    /// A session that notes what reached it before each frame, and ends when Q goes down.
+    struct Notes {
+        world: World,
+        keys: Vec<(String, bool)>,
+        frames: Vec<(usize, Pointer)>,
+    }
+
+    impl Notes {
+        fn binding(key: &'static str) -> Self {
+            let app = App::builder().button(Button::new("act"), [key, "Q"]).build().unwrap();
+            Self { world: World::new(&app, 0), keys: Vec::new(), frames: Vec::new() }
+        }
+    }
+
+    impl Session for Notes {
+        fn world(&mut self) -> &mut World {
+            &mut self.world
+        }
+
+        fn key(&mut self, name: &str, down: bool) {
+            self.keys.push((name.into(), down));
+        }
+
+        fn frame(&mut self, _: Duration) -> ControlFlow<()> {
+            self.frames.push((self.keys.len(), *self.world.local()));
+            if self.keys.contains(&("Q".into(), true)) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        }
+    }
+
+    /// Runs a frame of 640 by 400 for each list of events, and returns what was asked of the window system.
+    fn show(session: &mut Notes, frames: &[&[Event]]) -> Vec<ViewportCommand> {
+        let (egui, mut window, mut commands) = (egui::Context::default(), Window::new(session).unwrap(), Vec::new());
+        for events in frames {
+            let screen_rect = Some(egui::Rect::from_min_max(Pos2::ZERO, Pos2::new(640.0, 400.0)));
+            let input = egui::RawInput { events: events.to_vec(), screen_rect, ..Default::default() };
+            let mut output = egui.run_ui(input, |ui| {
+                window.listen(ui.ctx());
+                window.advance(ui.ctx());
+                window.paint(ui);
+            });
+            output.textures_delta.clear();
+            commands.extend(output.viewport_output[&ViewportId::ROOT].commands.iter().cloned());
+        }
+        commands
+    }
+
+    fn tap(key: Key) -> [Event; 2] {
+        let modifiers = Default::default();
+        [true, false].map(|pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers })
+    }
+
+    #[test]
+    fn a_tap_within_one_frame_arrives_whole_before_that_frame_runs() {
+        let mut notes = Notes::binding("Z");
+        show(&mut notes, &[&tap(Key::Z), &tap(Key::Y)]);
+        assert_eq!(notes.keys, [("Z".into(), true), ("Z".into(), false)]);
+        assert_eq!(notes.frames[0].0, 2);
+        assert_eq!(notes.world.local::<Viewport>().window, vec2(640.0, 400.0));
+    }
+
+    #[test]
+    fn a_click_within_one_frame_is_seen_by_that_frame_alone() {
+        let (pos, button, modifiers) = (Pos2::new(30.0, 40.0), PointerButton::Primary, Default::default());
+        let click = [true, false].map(|pressed| Event::PointerButton { pos, button, pressed, modifiers });
+        let mut notes = Notes::binding("Z");
+        show(&mut notes, &[&click, &[], &[Event::PointerGone]]);
+        let seen = notes.frames.iter().map(|(_, pointer)| (pointer.position, pointer.pressed, pointer.released));
+        let there = Some(vec2(30.0, 40.0));
+        assert_eq!(seen.collect::<Vec<_>>(), [(there, true, true), (there, false, false), (None, false, false)]);
+    }
+
+    #[test]
+    fn f11_asks_for_full_screen_and_a_session_that_breaks_off_closes_the_window() {
+        let commands = show(&mut Notes::binding("Z"), &[&tap(Key::F11)]);
+        assert!(commands.contains(&ViewportCommand::Fullscreen(true)) && !commands.contains(&ViewportCommand::Close));
+        assert!(show(&mut Notes::binding("Z"), &[&tap(Key::Q)]).contains(&ViewportCommand::Close));
+    }
+
+    #[test]
+    fn a_misspelt_key_is_refused_before_any_window_opens() {
+        let error = play(&mut Notes::binding("Escpae")).unwrap_err().to_string();
+        assert_eq!(error, "the game binds the unknown key \"Escpae\"; did you mean \"Escape\"?");
+    }
+}
