@@ -47,6 +47,13 @@ impl Controller for Endless {
 
     /// Not in `simulate`, so that it goes on where this actor is a proxy.
     fn after_simulate(&mut self, cx: &mut Cx) -> Result {
+        // What fails once would fail at every turn.
+        self.stream(cx).inspect_err(|_| _ = cx.set_ticking::<Self>(cx.me(), false))
+    }
+}
+
+impl Endless {
+    fn stream(&mut self, cx: &mut Cx) -> Result {
         let spread = runners(cx).map(|(_, at)| (at, at)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let start = cx.resource::<Race>()?.start.unwrap_or_default();
         let (rear, front) = spread.unwrap_or((start, start));
@@ -60,9 +67,7 @@ impl Controller for Endless {
         let end = self.end(cx)?;
         if end.x < front.x + REACH { self.lay(end, cx) } else { Ok(()) }
     }
-}
 
-impl Endless {
     /// Where the next section goes.
     fn end(&self, cx: &Cx) -> Result<Vec2> {
         let Some(&anchor) = self.laid.back() else { return Ok(cx.world_position(cx.me())?) };
@@ -81,7 +86,7 @@ impl Endless {
         let chosen = chosen.ok_or_else(|| Error::msg("no section may come first; give one `after: 0`"))?;
 
         let anchor = cx.spawn((Section, Transform::at(at)))?;
-        cx.add_level_under(&self.sections[chosen].level, anchor).inspect_err(|_| _ = cx.destroy(anchor))?;
+        cx.add_level_under(&self.sections[chosen].level, anchor)?;
         self.laid.push_back(anchor);
         (self.count, self.last) = (self.count + 1, Some(chosen));
         Ok(())

@@ -2,7 +2,7 @@
 
 use callboard::prelude::*;
 
-use super::{HUD, INK, TEAL, label};
+use super::{BEHIND_SPRITES, INK, TEAL, label};
 use crate::{course::GotStar, hero::Hero};
 
 /// Spawns a cut-in for each star. Having been spawned by a hero, it is that player's.
@@ -44,7 +44,7 @@ impl Controller for CutIn {
             face.at(pose.position - Vec2::X * 84.0),
             label("UNSTOPPABLE!", 26.0).color(TEAL).at(pose.position + Vec2::X * 28.0),
         ] {
-            cx.draw(item.screen(Anchor::Center).layer(HUD - 1));
+            cx.draw(item.screen(Anchor::Center).layer(BEHIND_SPRITES));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The autopilot, which also shows that the course can be run.
 
-use callboard::{Inputs, LocalRunner, Value, prelude::*};
+use callboard::{Inputs, LocalRunner, prelude::*};
 use runner::{hero::*, race::Race};
 
 use crate::support::*;
@@ -9,9 +9,7 @@ use crate::support::*;
 fn every_section_can_be_run_at_the_lowest_speed_and_at_the_highest() -> Result {
     let game = runner::app()?;
     for name in game.levels().filter(|&name| Some(name) != game.first_level()) {
-        let only = Value::from_ron(&Source::new("test", format!("[(level: {name:?}, after: 0)]")))?;
-        let app =
-            app_with([ground(-100.0, 300.0, 0.0), place("endless", 300.0, 0.0).field("Endless", "sections", only)]);
+        let app = app_with([ground(-100.0, 300.0, 0.0), endless(300.0, &format!("[(level: {name:?}, after: 0)]"))]);
         for elapsed in [secs(0.0), secs(1000.0)] {
             let mut world = World::new(&app, 0);
             world.step(Inputs::new().join(Player::FIRST));
@@ -47,4 +45,22 @@ fn it_retries_after_dying() {
     until::<Dead>(&mut world);
     until::<Run>(&mut world);
     assert!(feet(&world).x < 10.0);
+}
+
+#[test]
+fn it_goes_on_alike_after_a_save_at_any_tick() -> Result {
+    // The cut-in plays and the bat swoops while it is being saved.
+    let app = app_with([
+        ground(-100.0, 300.0, 0.0),
+        place("star", 200.0, -10.0),
+        endless(300.0, r#"[(level: "roost", after: 0)]"#),
+    ]);
+    let [mut straight, mut reloaded] = [0, 1].map(|_| World::new(&app, 1));
+    [&mut straight, &mut reloaded].into_iter().for_each(|world| world.step(Inputs::new().join(Player::FIRST)));
+    for _ in 0..300 {
+        reloaded = World::from_bytes(&app, &reloaded.to_bytes()?)?;
+        [&mut straight, &mut reloaded].into_iter().for_each(|world| fly(world, &[0], Inputs::new()));
+        assert_eq!(reloaded.checksum(), straight.checksum(), "at tick {}", straight.tick());
+    }
+    Ok(())
 }

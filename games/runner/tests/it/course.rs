@@ -106,7 +106,7 @@ fn a_bat_swoops_at_a_hero_and_goes_back_up_once_it_has_passed() -> Result {
 
 #[test]
 fn a_course_may_lie_anywhere() -> Result {
-    let at = vec2(-5000.0, 3000.0);
+    let at = vec2(-500_000.0, 3000.0);
     let level = Level::new().place(place("start", at.x, at.y)).place(ground(at.x - 50.0, at.x + 900.0, at.y));
     let level = level.place(place("thorn", at.x + 400.0, at.y)).place(place("finish", at.x + 800.0, at.y));
     let mut world = World::new(&runner::app()?.to_builder().level("endless", level).build()?, 0);
@@ -124,6 +124,20 @@ fn a_level_with_no_start_says_so_and_a_second_start_is_a_fault() -> Result {
     let mut world = TestWorld::new(&app_with([flat(), place("start", 50.0, 0.0)]));
     assert!(world.allow_faults().run(2).faults()[0].contains("a course has one start"));
     assert_eq!(world.actors::<Hero>().len(), 1);
+    Ok(())
+}
+
+#[test]
+fn an_endless_course_that_cannot_go_on_says_why_once() -> Result {
+    for (sections, cause) in [
+        (r#"[(level: "medow", after: 0)]"#, "did you mean `meadow`"),
+        (r#"[(level: "meadow", after: 1)]"#, "no section may come first"),
+        (r#"[(level: "bare", after: 0)]"#, "has no ground"),
+    ] {
+        let app = app_with([flat(), endless(0.0, sections)]).to_builder().level("bare", Level::new()).build()?;
+        let faults = TestWorld::new(&app).allow_faults().run(100).faults();
+        assert!(faults.len() == 1 && faults[0].contains(cause), "{faults:?}");
+    }
     Ok(())
 }
 

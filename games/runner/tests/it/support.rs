@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use callboard::{DrawList, Inputs, prelude::*, testing::TestWorld};
+use callboard::{DrawList, Inputs, Value, prelude::*, testing::TestWorld};
 use runner::{JUMP, course::Ground, hero::*, score::Score};
 
 pub fn place(prefab: &str, x: f32, y: f32) -> Prefab {
@@ -15,6 +15,12 @@ pub fn ground(from: f32, to: f32, top: f32) -> Prefab {
 
 pub fn flat() -> Prefab {
     ground(-100.0, 100_000.0, 0.0)
+}
+
+/// An endless course from `x` on, whose sections are given in RON.
+pub fn endless(x: f32, sections: &str) -> Prefab {
+    let sections = Value::from_ron(&Source::new("sections", sections.to_owned())).unwrap();
+    place("endless", x, 0.0).field("Endless", "sections", sections)
 }
 
 /// The game with these pieces, and a start at the origin, as its course.
