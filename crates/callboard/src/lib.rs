@@ -69,4 +69,6 @@ mod manual {
     struct TwoDimensions;
     #[doc = include_str!("../../../docs/commands.md")]
     struct Commands;
+    #[doc = include_str!("../../../docs/systems.md")]
+    struct Systems;
 }

@@ -37,25 +37,51 @@ impl Controller for Cooldown {
     }
 }
 
-pub struct Game {
-    pub world: World,
-    saved: Snapshot,
+/// A controller around one of the shared rules' values.
+pub trait Holds<T>: Controller {
+    fn new(value: T) -> Self;
+    fn value(&self) -> &T;
 }
 
-impl Game {
-    pub fn new() -> Self {
-        let mut app = App::builder();
-        app.controller::<Transform>("Transform").controller::<Mover>("Mover");
-        app.controller::<Health>("Health").controller::<Cooldown>("Cooldown");
+macro_rules! holds {
+    ($($type:ident)*) => {$(
+        impl crate::actors::Holds<peers::$type> for $type {
+            fn new(value: peers::$type) -> Self {
+                Self(value)
+            }
+            fn value(&self) -> &peers::$type {
+                &self.0
+            }
+        }
+    )*};
+}
+pub(crate) use holds;
+
+holds!(Mover Health Cooldown);
+
+pub struct Game<M, H, C> {
+    world: World,
+    saved: Snapshot,
+    controllers: std::marker::PhantomData<(M, H, C)>,
+}
+
+pub fn with_hooks() -> impl peers::Actors {
+    Game::<Mover, Health, Cooldown>::new(&mut App::builder())
+}
+
+impl<M: Controller, H: Controller, C: Controller> Game<M, H, C> {
+    pub fn new(app: &mut AppBuilder) -> Self {
+        app.controller::<Transform>("Transform").controller::<M>("Mover");
+        app.controller::<H>("Health").controller::<C>("Cooldown");
         let world = World::new(&app.build().unwrap(), 0);
-        Self { saved: world.snapshot(), world }
+        Self { saved: world.snapshot(), world, controllers: Default::default() }
     }
 }
 
-impl peers::Actors for Game {
+impl<M: Holds<peers::Mover>, H: Holds<peers::Health>, C: Holds<peers::Cooldown>> peers::Actors for Game<M, H, C> {
     fn spawn(&mut self, id: u32) -> u64 {
-        let body = (Transform(peers::Transform::new(id)), Mover(peers::Mover::new(id)));
-        let vitals = (Health(peers::Health::new(id)), Cooldown(peers::Cooldown::new(id)));
+        let body = (Transform(peers::Transform::new(id)), M::new(peers::Mover::new(id)));
+        let vitals = (H::new(peers::Health::new(id)), C::new(peers::Cooldown::new(id)));
         self.world.edit(|cx| cx.spawn((body, vitals))).unwrap().to_bits()
     }
     fn despawn(&mut self, handle: u64) {
@@ -67,13 +93,8 @@ impl peers::Actors for Game {
     fn rows(&mut self) -> Vec<(u64, u64)> {
         let world = &self.world;
         let hash = |actor| -> Result<u64> {
-            let (transform, mover) = (world.of::<Transform>(actor)?, world.of::<Mover>(actor)?);
-            Ok(peers::actor_hash(
-                &transform.0,
-                &mover.0,
-                &world.of::<Health>(actor)?.0,
-                &world.of::<Cooldown>(actor)?.0,
-            ))
+            let (mover, health, cooldown) = (world.of::<M>(actor)?, world.of::<H>(actor)?, world.of::<C>(actor)?);
+            Ok(peers::actor_hash(&world.of::<Transform>(actor)?.0, mover.value(), health.value(), cooldown.value()))
         };
         world.actors::<Transform>().map(|actor| (actor.to_bits(), hash(actor).unwrap())).collect()
     }

@@ -5,6 +5,8 @@ mod chart;
 mod churn;
 mod fsm;
 mod lookup;
+mod react;
+mod systems;
 
 use callboard_core::Controller;
 use peers::{AGED, CHURN, SNAPSHOT, TICK, run};
@@ -18,15 +20,19 @@ impl Controller for Transform {}
 
 fn main() {
     run(&[
-        (TICK, "-", |w| peers::actors(w, actors::Game::new)),
-        (AGED, "-", |w| peers::actors(w, actors::Game::new)),
-        (SNAPSHOT, "-", |w| peers::actors(w, actors::Game::new)),
+        (TICK, "-", |w| peers::actors(w, actors::with_hooks)),
+        (TICK, "system", |w| peers::actors(w, systems::sliced)),
+        (TICK, "members", |w| peers::actors(w, systems::one_by_one)),
+        (AGED, "-", |w| peers::actors(w, actors::with_hooks)),
+        (SNAPSHOT, "-", |w| peers::actors(w, actors::with_hooks)),
         (CHURN, "-", churn::run),
         ("fsm", "-", fsm::run),
         ("fsm", "chart", |w| chart::run(w, chart::Style::Answers)),
         ("fsm", "chart_signals", |w| chart::run(w, chart::Style::Signals)),
         ("fsm", "chart_guards", |w| chart::run(w, chart::Style::Guards)),
         ("fsm_waiting", "chart", |w| chart::run(w, chart::Style::Waiting)),
+        ("react", "-", |w| react::run(w, 1)),
+        ("react", "tenfold", |w| react::run(w, 10)),
         ("lookup", "-", lookup::run),
     ]);
 }

@@ -86,12 +86,16 @@ impl<'a> Director<'a> {
     }
 
     fn leave_where(&mut self, node: Actor, leaves: impl Fn(&mut Self, &Wired) -> bool) {
+        let mut left = false;
         for system in self.grouped().rev() {
             if self.look().is_member(system.kind, node) && leaves(self, system) {
                 self.leave(system, node);
+                left = true;
             }
         }
-        self.remove_stray_views(node);
+        if left {
+            self.remove_stray_views(node);
+        }
     }
 
     /// Whether a node has what a group asks for. A controller counts here for as long as its value is in the store.
@@ -120,7 +124,11 @@ impl<'a> Director<'a> {
 
     pub(super) fn join(&mut self, system: &Wired, node: Actor) {
         self.set_member(system, node, true);
-        system.code.setups.iter().for_each(|job| self.run_on_member(system.kind, node, "setup", job));
+        for job in &system.code.setups {
+            if self.is_listening(system.kind, Some(node)) {
+                self.run_on_member(system.kind, node, "setup", job);
+            }
+        }
     }
 
     pub(super) fn leave(&mut self, system: &Wired, node: Actor) {

@@ -18,5 +18,6 @@ mod queries;
 mod reload;
 mod saves;
 mod starting;
+mod systems;
 mod tick;
 mod timers;
