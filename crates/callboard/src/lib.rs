@@ -31,12 +31,15 @@
 //! | `2d` | Transforms, colliders, tile maps, cameras and the draw list |
 //! | `chart` | Statecharts and sequences, as the module `chart` |
 //! | `cli` | `main`, which gives a game its commands, and the `callboard` tool |
+//! | `files` | Saves and replays on disk, as the module `files` |
 //! | `import` | Levels from LDtk and Tiled, as the module `import` |
 //! | `reload` | `LiveReload`, which shows changes to content files in a running game |
 //! | `window` | The game window, as the module `studio` and the `play` command |
 
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "files")]
+pub mod files;
 pub mod prelude;
 #[cfg(feature = "reload")]
 mod reload;

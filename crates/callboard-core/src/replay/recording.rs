@@ -73,6 +73,14 @@ impl Recording {
         Self { keeps: Some(steps.max(1)), ..Self::new(world) }
     }
 
+    /// One that is put together afterwards, from a snapshot and the inputs of the ticks that followed it. It has no
+    /// checksums, so its replay notices no divergence.
+    pub fn of(start: Snapshot, inputs: impl IntoIterator<Item = Inputs>) -> Self {
+        let steps = inputs.into_iter().map(|inputs| Step(inputs, None)).collect();
+        let takes = [Take { start: Arc::new(start), follows_on: false, steps }].into();
+        Self { takes, left_at: None, keeps: None, checksum_interval: 1, changed: Vec::new() }
+    }
+
     /// Takes a checksum only every so many ticks, for a world in which each is too dear. A replay then notices a
     /// divergence that much later. The default is 1.
     pub fn set_checksum_interval(&mut self, ticks: u32) {

@@ -100,6 +100,11 @@ impl LocalRunner {
         self.recording.as_ref()
     }
 
+    /// The same, to change its settings.
+    pub fn recording_mut(&mut self) -> Option<&mut Recording> {
+        self.recording.as_mut()
+    }
+
     /// Stops or resumes ticks. Rendering goes on.
     pub fn set_paused(&mut self, paused: bool) {
         self.paused = paused;
@@ -126,6 +131,15 @@ impl LocalRunner {
 
     /// Runs the ticks that are due, renders, and returns the effects of those ticks.
     pub fn frame(&mut self, elapsed: Duration) -> &[Effect] {
+        self.frame_with(elapsed, |_, _, _| {})
+    }
+
+    /// Like [`frame`](Self::frame), and calls `after_tick` with each tick's inputs and effects, before rendering.
+    pub fn frame_with(
+        &mut self,
+        elapsed: Duration,
+        mut after_tick: impl FnMut(&mut World, &Inputs, &[Effect]),
+    ) -> &[Effect] {
         let step = self.world.ticks(1);
         let most = step * Self::MOST_STEPS * (self.speed.ceil() as u32).max(1);
         if !self.paused {
@@ -135,7 +149,12 @@ impl LocalRunner {
         self.owed -= step * due;
         self.effects.clear();
         for _ in 0..due + std::mem::take(&mut self.single_steps) {
-            self.run_tick();
+            if self.world.is_playing() {
+                let earlier = self.effects.len();
+                self.run_tick();
+                self.effects.extend(self.world.take_effects());
+                after_tick(&mut self.world, &self.inputs, &self.effects[earlier..]);
+            }
         }
         self.effects.extend(self.world.take_effects());
 

@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use callboard_core::{Action, App, ContentError, Pad, Refusal, Source, nearest};
+use callboard_core::{
+    Action, App, Axis, Button, ContentError, Inputs, Inspect, Pad, Player, Refusal, Source, World, nearest,
+};
 
 const EXAMPLE: &str = "a line is a tick, a button and `down` or `up`, such as `120 jump down`";
 
@@ -38,6 +40,28 @@ impl InputFile {
         }
         lines.sort_by_key(|line| line.tick);
         Ok(Self(lines.into()))
+    }
+
+    /// The pad as the ticks before a loaded world would have left it. If the file says nothing about those, it holds
+    /// what the world's player held.
+    pub(crate) fn resume(&mut self, world: &World) -> Result<Pad, Refusal> {
+        let (mut pad, held) = (Pad::new(world.app()), world.input_of(Player::FIRST));
+        let mut tick = self.0.front().map_or(u64::MAX, |line| line.tick.max(1));
+        if tick > world.tick() {
+            world.app().buttons().iter().try_for_each(|it| pad.set(it.name(), held.held(Button::new(it.name()))))?;
+            world.app().axes().iter().try_for_each(|it| pad.set_axis(it.name(), held.axis(Axis::new(it.name()))))?;
+            pad.sample(Player::FIRST, &mut Inputs::new());
+        }
+        let mut last = None;
+        while tick <= world.tick() {
+            let mut inputs = Inputs::new();
+            self.feed(tick, &mut pad)?;
+            pad.sample(Player::FIRST, &mut inputs);
+            // Once a tick brings no change, none does until the next line.
+            let idle = std::mem::replace(&mut last, inputs.held_by(Player::FIRST)) == last;
+            tick = if idle { self.0.front().map_or(u64::MAX, |line| line.tick) } else { tick + 1 };
+        }
+        Ok(pad)
     }
 
     /// Gives the pad the changes that are due by the tick that is about to run.
@@ -96,7 +120,7 @@ fn unknown_action(name: &str, app: &App) -> String {
 
 #[cfg(test)]
 mod tests {
-    use callboard_core::{Axis, Button, Inspect, LocalRunner, Player, World};
+    use callboard_core::LocalRunner;
 
     use super::*;
 
@@ -122,6 +146,27 @@ mod tests {
             (u8::from(input.held(JUMP)), input.axis(STEER) as i8)
         });
         assert_eq!(seen, [(0, 1), (1, 1), (1, 1), (0, 1), (0, -1), (1, -1), (0, -1)]);
+    }
+
+    #[test]
+    fn a_world_that_is_loaded_at_any_tick_gets_the_input_of_a_straight_run() {
+        const KEYS: &str = "0 steer 0.3\n2 jump down\n2 jump up\n2 jump down\n9 jump up\n9 jump down\n12 jump up";
+        let run = |runner: &mut LocalRunner, file: &mut InputFile, until| {
+            let ticks = (runner.world().tick() + 1..=until).map(|tick| {
+                file.feed(tick, runner.pad()).unwrap();
+                runner.tick();
+                runner.world().checksum()
+            });
+            ticks.collect::<Vec<_>>()
+        };
+        let straight = run(&mut LocalRunner::new(World::new(&app(), 0)), &mut parse(KEYS).unwrap(), 15);
+        let only_the_rest = (7, "9 jump up\n9 jump down\n12 jump up");
+        for (saved_at, keys) in (0..15).map(|tick| (tick, KEYS)).chain([only_the_rest]) {
+            let (mut runner, mut file) = (LocalRunner::new(World::new(&app(), 0)), parse(keys).unwrap());
+            run(&mut runner, &mut parse(KEYS).unwrap(), saved_at);
+            *runner.pad() = file.resume(runner.world()).unwrap();
+            assert_eq!(run(&mut runner, &mut file, 15), straight[saved_at as usize..], "saved at {saved_at}");
+        }
     }
 
     #[test]

@@ -1,15 +1,19 @@
 //! The ready host: the commands that every game gets from [`main`].
 
+mod black_box;
+mod drive;
 mod input_file;
 mod interrupt;
 #[cfg(feature = "window")]
 mod play;
 #[cfg(feature = "window")]
 mod profile;
+mod replay;
 mod report;
 mod run;
 mod setup;
 mod terminal;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -33,6 +37,10 @@ enum Command {
     Play(play::Play),
     /// Run some ticks with no window
     Run(run::Run),
+    /// Play a recording back with no window, and check it
+    Replay(replay::PlayBack),
+    /// Run each tick again in copies of the world, to find state that escapes it
+    Verify(verify::Verify),
 }
 
 /// Runs a game as the command line asks: `play` in a window, which is the default, or `run` without one.
@@ -51,6 +59,8 @@ pub fn main(app: impl IntoApp) -> ExitCode {
 fn execute(arguments: Arguments, app: &App) -> Result<ExitCode> {
     match arguments.command {
         Some(Command::Run(run)) => run.execute(app),
+        Some(Command::Replay(replay)) => replay.execute(app),
+        Some(Command::Verify(verify)) => verify.execute(app),
         #[cfg(feature = "window")]
         Some(Command::Play(play)) => play.execute(app),
         #[cfg(feature = "window")]

@@ -1,10 +1,6 @@
 //! The file in which a game's [`Profile`] lasts from one run to the next.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
+use std::{fs, path::PathBuf};
 
 use callboard_core::{ContentError, Profile, SaveToProfile, Source, Value};
 use serde::{Deserialize, Serialize};
@@ -50,25 +46,13 @@ impl ProfileFile {
         let mut values = self.read()?;
         changes.into_iter().for_each(|change| values.set(&change.name, change.value.clone()));
         let stored = Value::of(&Stored { format: FORMAT, values }).map_err(|error| self.error(error))?;
-        replace(&self.0, format!("{stored:#}\n").as_bytes()).map_err(|error| self.error(error))
+        self.0.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| self.error(error))?;
+        crate::files::replace(&self.0, format!("{stored:#}\n").as_bytes()).map_err(|error| self.error(error))
     }
 
     fn error(&self, cause: impl std::fmt::Display) -> ContentError {
         ContentError::new(cause).in_file(&self.0)
     }
-}
-
-/// After a crash, the file is either the old one or the new one.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Through a symbolic link, it is the target that is replaced.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft.persist(&path)?;
-    Ok(())
 }
 
 /// A game's name as one harmless part of a path. Different names stay different.

@@ -1,8 +1,13 @@
 //! What a command prints about a world.
 
-use std::io::{self, BufWriter, Write};
+use std::{
+    io::{self, BufWriter, Write},
+    process::ExitCode,
+};
 
-use callboard_core::{Checksum, Inspect, World};
+use callboard_core::{Checksum, EndReason, Inspect, Result, World};
+
+use super::interrupt::{self, Interrupt};
 
 /// A world after its last tick.
 pub(crate) struct Summary {
@@ -47,6 +52,22 @@ impl Report {
             self.traced_any = true;
         }
         Ok(())
+    }
+
+    /// Ends a command that has ticked: shuts the world down whatever the outcome, and sums it up if that was good.
+    pub(crate) fn conclude(mut self, world: &mut World, outcome: Result, interrupt: &Interrupt) -> Result<ExitCode> {
+        let mut summary = Summary::of(world);
+        world.shut_down(EndReason::Quit);
+        outcome?;
+
+        self.trace(world)?;
+        summary.faults = world.fault_count();
+        self.finish(&summary)?;
+        Ok(match summary.faults {
+            _ if interrupt.is_raised() => interrupt::EXIT_CODE.into(),
+            0 => ExitCode::SUCCESS,
+            _ => ExitCode::FAILURE,
+        })
     }
 
     pub(crate) fn finish(mut self, &Summary { tick, checksum, actors, faults }: &Summary) -> io::Result<()> {

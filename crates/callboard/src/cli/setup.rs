@@ -1,8 +1,8 @@
 //! The flags that say which world to start.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use callboard_core::{App, Result, Source};
+use callboard_core::{App, Inspect, Result, SaveError, Source, World};
 
 /// The name that a level from the command line gets in a game with no first level of its own.
 const GIVEN_LEVEL: &str = "main";
@@ -18,6 +18,15 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
+    /// The world in a save, ready to tick.
+    pub(crate) fn load(&self, path: &Path, app: &App) -> Result<World> {
+        let world = crate::files::read(path, |bytes| playable(app, bytes))?;
+        if let Some(seed) = self.seed.filter(|&seed| seed != world.seed()) {
+            tracing::warn!("the save goes on with its own seed, {}, and not with {seed}", world.seed());
+        }
+        Ok(world)
+    }
+
     /// The app with the given level in the place of its first, so that a game which reopens that gets this one.
     pub(crate) fn app(&self, app: &App) -> Result<App> {
         let Some(path) = &self.level else { return Ok(app.clone()) };
@@ -33,4 +42,10 @@ impl Setup {
         }
         Ok(app.to_builder().level_file(name, Source::read(path)?).first_level(name).build()?)
     }
+}
+
+/// Refuses a save of a world that would never tick.
+pub(crate) fn playable(app: &App, bytes: &[u8]) -> Result<World, SaveError> {
+    let refusal = || SaveError::WrongKind("it is a save of a world that was being edited, or had shut down".into());
+    Some(World::from_bytes(app, bytes)?).filter(World::is_playing).ok_or_else(refusal)
 }

@@ -6,6 +6,8 @@ mod commands;
 mod course;
 mod moves;
 mod race;
+#[cfg(feature = "cli")]
+mod saves;
 mod score;
 mod support;
 mod views;

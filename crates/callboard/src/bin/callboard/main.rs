@@ -9,6 +9,7 @@ use clap::Parser;
 mod chart;
 #[cfg(feature = "import")]
 mod level;
+mod saves;
 // A game's commands end in the same way. This is no part of the library's API, so the file is shared instead.
 #[path = "../../cli/terminal.rs"]
 mod terminal;
@@ -30,6 +31,10 @@ enum Command {
     /// Load a RON, LDtk or Tiled level file and sum up what is in it
     #[cfg(feature = "import")]
     Level(level::Summary),
+    /// Print a save as text
+    Show(saves::Show),
+    /// Name the fields in which two saves differ; the exit code is 1 if there are any
+    Diff(saves::Diff),
 }
 
 fn execute() -> Result<ExitCode> {
@@ -39,6 +44,8 @@ fn execute() -> Result<ExitCode> {
             Command::Chart(chart) => chart.execute(),
             #[cfg(feature = "import")]
             Command::Level(level) => level.execute(),
+            Command::Show(show) => show.execute(),
+            Command::Diff(diff) => diff.execute(),
         },
         Err(wrong_call) => wrong_call.exit(),
     }
