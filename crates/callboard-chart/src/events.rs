@@ -1,6 +1,6 @@
 //! Named events, and how descriptors match them: token by token, once for each event and not for each transition.
 
-use std::{borrow::Cow, collections::BTreeMap, ops::Range};
+use std::{borrow::Cow, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +35,25 @@ pub(crate) struct Occurrence {
 /// Numbers a chart's descriptors so that each is followed by those that it is a prefix of. An event's class is the number
 /// of the longest descriptor that matches it, and so each descriptor matches one range of classes.
 #[derive(Debug, Default)]
-pub(crate) struct Classes(BTreeMap<Box<str>, Range<u32>>);
+pub(crate) struct Classes(Vec<Stem>);
+
+/// These are sorted by key, so that a search compares numbers and mostly one text.
+#[derive(Debug)]
+struct Stem {
+    key: u64,
+    text: Box<str>,
+    classes: Range<u32>,
+}
+
+/// Tells most names apart, in the same few instructions whatever their length.
+#[inline]
+fn key(name: &str) -> u64 {
+    let bytes = name.as_bytes();
+    let byte = |at: usize| bytes.get(at).copied().unwrap_or(0);
+    let length = bytes.len();
+    let samples = [0, length / 2, length.wrapping_sub(2), length.wrapping_sub(1)].map(byte);
+    (length as u64) << 32 | u64::from(u32::from_le_bytes(samples))
+}
 
 /// The class of an event that only `*` matches.
 pub(crate) const UNNAMED: u32 = 0;
@@ -55,7 +73,22 @@ impl Classes {
             let first = index as u32 + 1;
             first..first + 1 + stems[index + 1..].partition_point(extends) as u32
         };
-        Self(stems.iter().enumerate().map(|(index, stem)| ((*stem).into(), range(index, stem))).collect())
+        let entry =
+            |(index, text): (usize, &&str)| Stem { key: key(text), text: (*text).into(), classes: range(index, text) };
+        let mut stems: Vec<Stem> = stems.iter().enumerate().map(entry).collect();
+        stems.sort_unstable_by(|a, b| (a.key, &a.text).cmp(&(b.key, &b.text)));
+        Self(stems)
+    }
+
+    #[inline]
+    fn find(&self, text: &str) -> Option<&Range<u32>> {
+        let key = key(text);
+        let alike = &self.0[self.0.partition_point(|stem| stem.key < key)..];
+        let found = match alike.first().filter(|stem| stem.key == key)? {
+            first if *first.text == *text => first,
+            _ => &alike[alike.binary_search_by(|stem| (stem.key, &*stem.text).cmp(&(key, text))).ok()?],
+        };
+        Some(&found.classes)
     }
 
     /// The first number that is no event's class.
@@ -64,12 +97,12 @@ impl Classes {
     }
 
     pub fn matched_by(&self, descriptor: &str) -> Range<u32> {
-        self.0.get(stem(descriptor)).cloned().unwrap_or(UNNAMED..self.end())
+        self.find(stem(descriptor)).cloned().unwrap_or(UNNAMED..self.end())
     }
 
     pub fn of(&self, mut name: &str) -> u32 {
         loop {
-            if let Some(range) = self.0.get(name) {
+            if let Some(range) = self.find(name) {
                 return range.start;
             }
             let Some((prefix, _)) = name.rsplit_once('.') else { return UNNAMED };

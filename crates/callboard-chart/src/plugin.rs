@@ -120,21 +120,27 @@ fn add_code<T>(
 
 impl AddCharts for AppBuilder {
     fn chart(&mut self, name: &str, chart: Chart) -> &mut Self {
+        self.content(format!("chart `{name}`"), &chart);
         registry(self).charts.insert(name.to_owned(), Given::Code(Arc::new(chart)));
         self
     }
 
     fn chart_file(&mut self, name: &str, source: Source) -> &mut Self {
+        // What it means and not its text, so that comments and line ends do not count. The build reports any mistake.
+        self.content(format!("chart `{name}`"), &Chart::from_source(&source).ok());
         registry(self).charts.insert(name.to_owned(), Given::File(source));
         self
     }
 
     fn sequence(&mut self, name: &str, sequence: Sequence) -> &mut Self {
+        // Its events can be serialised only by a finished app.
+        self.content(format!("sequence `{name}`"), &format!("{sequence:?}"));
         registry(self).sequences.insert(name.to_owned(), Given::Code(sequence));
         self
     }
 
     fn sequence_file(&mut self, name: &str, source: Source) -> &mut Self {
+        self.content(format!("sequence `{name}`"), &Value::from_ron(&source).ok().map(|steps| steps.to_string()));
         registry(self).sequences.insert(name.to_owned(), Given::File(source));
         self
     }
@@ -156,7 +162,7 @@ impl AddCharts for AppBuilder {
 
     fn chart_step_limit(&mut self, steps: u32) -> &mut Self {
         registry(self).step_limit = Some(steps);
-        self
+        self.content("the limit of chart steps", &steps)
     }
 
     fn chart_state<S: State>(&mut self, name: &str, state: S) -> &mut Self {

@@ -72,6 +72,9 @@ mod manual {
     struct TwoDimensions;
     #[doc = include_str!("../../../docs/commands.md")]
     struct Commands;
+    #[cfg(feature = "chart")]
+    #[doc = include_str!("../../../docs/charts.md")]
+    struct Charts;
     #[doc = include_str!("../../../docs/systems.md")]
     struct Systems;
 }

@@ -7,7 +7,7 @@ pub use callboard_2d::{
     Space, Spatial, Sprite, Text, TileMap, Transform, Vec2, Viewport, math, vec2,
 };
 #[cfg(feature = "chart")]
-pub use callboard_chart::{AddCharts, Ease, Play, Playing, Sequence, Signal, Statechart};
+pub use callboard_chart::{AddCharts, ChartPlugin, Ease, Play, Playing, Sequence, Signal, Statechart};
 pub use callboard_core::{
     Actor, App, AppBuilder, AtCap, Axis, BuildError, Button, Command, Controller, Cull, Cx, Describe, DescribeState,
     DescribeSystem, EndReason, Ended, Error, FrameCx, Group, Input, Inspect, Level, LevelId, Link, Machine,

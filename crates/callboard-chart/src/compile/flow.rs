@@ -78,8 +78,7 @@ fn refuse_loops(program: &Program, reached: &Bits) -> Result<(), Flaw> {
 /// The transition that must be taken while `leaf` is the only active leaf, and the leaf in which it ends.
 fn forced_step(program: &Program, leaf: u32) -> Option<(&Edge, u32)> {
     let node = program.node(leaf);
-    let in_region = program.ancestors(leaf).any(|state| program.node(state).kind == Kind::Parallel);
-    if !node.children.is_empty() || node.kind.is_history() || in_region {
+    if !node.children.is_empty() || node.kind.is_history() || node.is_in_region {
         return None;
     }
     let edge = std::iter::once(leaf).chain(program.ancestors(leaf)).find_map(|s| program.node(s).eventless.first())?;

@@ -77,7 +77,9 @@ fn flatten<'a>(
     }
     let index = states.len();
     sources.push(source);
-    states.push(Node { name: Name::new(name), spot, kind: source.kind, parent, ..Node::default() });
+    let is_in_region =
+        states.get(parent as usize).is_some_and(|outer| outer.is_in_region || outer.kind == Kind::Parallel);
+    states.push(Node { name: Name::new(name), spot, kind: source.kind, parent, is_in_region, ..Node::default() });
     for child in &source.children {
         let next = states.len() as u32;
         let node = &mut states[index];

@@ -10,36 +10,38 @@ use crate::{
 
 impl<'a, H: Host> Run<'a, H> {
     /// Runs a block. An error ends it, and raises `error.execution`.
-    #[inline]
+    #[inline(always)]
     pub fn execute(&mut self, block: &'a Block) {
-        self.run_block(block);
+        match block[..] {
+            [] => {}
+            // One call is the commonest block by far, so it is kept clear of the loop and the large match.
+            [(Op::Call(action), ref spot)] => {
+                let reply = self.host.call(action);
+                self.take_reply(reply, *spot);
+            }
+            _ => _ = self.run_block(block),
+        }
     }
 
     /// Says whether the block ran to its end.
-    #[inline(always)]
+    #[inline(never)]
     fn run_block(&mut self, block: &'a Block) -> bool {
-        block.iter().all(|(op, spot)| match op {
-            // Calls are what charts mostly do, so they are kept clear of the large match.
-            Op::Call(action) => {
-                let reply = self.host.call(*action);
-                self.take_reply(reply, *spot)
-            }
-            _ => self.perform(op).unwrap_or_else(|message| self.take_reply(Err(message), *spot)),
+        block.iter().all(|(op, spot)| {
+            self.perform(op).unwrap_or_else(|message| {
+                self.fail(*spot, message);
+                false
+            })
         })
     }
 
-    /// Raises what an action answered, or its error. Says whether the action's block goes on.
+    /// Raises what an action answered, or its error.
     #[inline(always)]
-    pub fn take_reply(&mut self, reply: Reply, spot: Spot) -> bool {
+    pub(super) fn take_reply(&mut self, reply: Reply, spot: Spot) {
         match reply {
             Ok(None) => {}
             Ok(Some(name)) => self.raise_named(name),
-            Err(message) => {
-                self.fail(spot, message);
-                return false;
-            }
+            Err(message) => self.fail(spot, message),
         }
-        true
     }
 
     fn raise_named(&mut self, name: &'a str) {
@@ -56,7 +58,6 @@ impl<'a, H: Host> Run<'a, H> {
     }
 
     /// Says whether the block goes on, which it does not after an error in a block inside it.
-    #[inline(never)]
     fn perform(&mut self, op: &'a Op) -> Result<bool, Box<str>> {
         match op {
             Op::Call(action) => self.host.call(*action)?.into_iter().for_each(|name| self.raise_named(name)),

@@ -33,8 +33,8 @@ impl<'a, H: Host> Run<'a, H> {
         latest.any(|chosen| std::ptr::eq(*chosen, edge))
     }
 
-    #[inline]
-    fn first_enabled(&mut self, mut state: u32, class: Option<u32>) -> Option<&'a Edge> {
+    #[inline(always)]
+    pub(super) fn first_enabled(&mut self, mut state: u32, class: Option<u32>) -> Option<&'a Edge> {
         while state != ROOT {
             let node = self.program.node(state);
             for edge in if class.is_some() { &node.on_event } else { &node.eventless } {
@@ -83,7 +83,7 @@ impl<'a, H: Host> Run<'a, H> {
     }
 
     /// All exits, then the transitions' actions, then all entries.
-    #[inline]
+    #[inline(always)]
     pub(super) fn microstep(&mut self, selection: &[&'a Edge]) {
         if let [edge] = selection
             && !edge.targets.is_empty()
@@ -148,6 +148,7 @@ impl<'a, H: Host> Run<'a, H> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn leave(&mut self, domain: u32) {
         let mut range = self.program.descendants(domain);
         while let Some(state) = self.position.active.last_in(range.clone()) {
@@ -157,34 +158,45 @@ impl<'a, H: Host> Run<'a, H> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn exit_actions(&mut self, state: u32) {
-        self.program.node(state).exit.iter().for_each(|block| self.execute(block));
+        for block in &self.program.node(state).exit {
+            self.execute(block);
+        }
         self.host.exited(state);
     }
 
+    #[inline(always)]
     pub(super) fn enter(&mut self, route: &Route) {
         let program = self.program;
         for entry in &route.entries {
             let node = program.node(entry.state);
             self.position.active.insert(entry.state);
             self.host.entered(entry.state);
-            node.enter.iter().for_each(|block| self.execute(block));
+            for block in &node.enter {
+                self.execute(block);
+            }
             if entry.by_default {
                 self.execute(&node.initial_actions);
             }
             if let Some(history) = entry.history {
                 self.execute(&program.node(history).initial_actions);
             }
-            match node.kind {
-                // The chart is over. The state is left, but stays in the active set to say how it ended.
-                Kind::Final if node.parent == ROOT => {
-                    self.exit_actions(entry.state);
-                    self.host.cancel_all();
-                }
-                Kind::Final => self.raise_done(node.parent),
-                _ => {}
+            if node.kind == Kind::Final {
+                self.arrive(entry.state);
             }
+        }
+    }
+
+    #[inline(never)]
+    fn arrive(&mut self, last: u32) {
+        match self.program.node(last).parent {
+            // The chart is over. The state is left, but stays in the active set to say how it ended.
+            ROOT => {
+                self.exit_actions(last);
+                self.host.cancel_all();
+            }
+            parent => self.raise_done(parent),
         }
     }
 

@@ -45,6 +45,19 @@ pub(crate) struct Position {
     pub active: Bits,
     /// Sorted pairs of a history and a state that it remembers.
     pub recall: ThinVec<(u32, u32)>,
+    /// The last active state between runs, or the root if there is none.
+    last: u32,
+}
+
+impl Position {
+    pub fn new(active: Bits, recall: ThinVec<(u32, u32)>) -> Self {
+        Self { last: active.last().unwrap_or(ROOT), active, recall }
+    }
+
+    #[inline]
+    pub fn last(&self) -> u32 {
+        self.last
+    }
 }
 
 /// An error that the chart did not handle. The position is legal all the same.
@@ -95,6 +108,7 @@ impl<H> Drop for Run<'_, H> {
         if self.under_way {
             self.position.active.clear();
         }
+        self.position.last = self.position.active.last().unwrap_or(ROOT);
     }
 }
 
@@ -145,16 +159,36 @@ impl<'a, H: Host> Run<'a, H> {
         self.program.setup.iter().for_each(|block| self.execute(block));
     }
 
-    /// Handles an external event of this class, and all that follows from it.
+    /// Handles an event of this class, and all that follows from it. It must be the first thing that the run does.
     pub fn hear(&mut self, name: &'a str, class: u32) {
         if self.is_finished() {
             return;
         }
         self.event = Some(name);
-        let mut selection = Selection::new();
-        self.select(Some(class), &mut selection);
-        self.microstep(&selection);
+        let last = self.position.last;
+        if self.program.node(last).is_in_region {
+            let mut selection = Selection::new();
+            self.select(Some(class), &mut selection);
+            self.microstep(&selection);
+        } else if let Some(edge) = self.first_enabled(last, Some(class)) {
+            self.microstep(&[edge]);
+        }
         self.complete();
+    }
+
+    /// Like [`tick`](Self::tick), when its one action has been called already.
+    #[inline]
+    pub fn finish_tick(&mut self, reply: Reply, spot: Spot) {
+        match reply {
+            // Nothing can come before the event, so it need not be queued.
+            Ok(Some(name)) if !self.position.active.meets(&self.program.eventless) => {
+                self.hear(name, self.program.classes.of(name));
+            }
+            _ => {
+                self.take_reply(reply, spot);
+                self.complete();
+            }
+        }
     }
 
     /// Runs the active states' updates, then takes the eventless transitions that have become enabled.

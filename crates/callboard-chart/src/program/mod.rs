@@ -65,6 +65,8 @@ pub(crate) struct Node {
     pub spot: Spot,
     pub kind: Kind,
     pub parent: u32,
+    /// Whether it is inside a parallel state, so that it may not be the only active leaf.
+    pub is_in_region: bool,
     /// One past the last descendant.
     pub end: u32,
     /// Without the histories.

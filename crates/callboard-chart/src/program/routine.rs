@@ -1,7 +1,7 @@
 //! What a tick amounts to in the commonest kinds of state, worked out ahead.
 
 use super::{Op, Program, ROOT};
-use crate::{expr::Expr, flaw::Spot, model::Kind};
+use crate::{expr::Expr, flaw::Spot};
 
 /// Past this many guards the interpreter's own cost no longer shows, and a copy for each leaf would.
 const MOST_GUARDS: usize = 16;
@@ -18,11 +18,13 @@ pub(crate) struct Routine {
 impl Program {
     /// The routine while this state is the last active one, if that makes it the only leaf and its tick is so simple.
     pub fn routine(&self, leaf: u32) -> Option<Routine> {
+        if leaf == ROOT || self.node(leaf).is_in_region {
+            return None;
+        }
         let mut routine = Routine { action: None, guards: Vec::new(), has_expressions: false };
         for state in std::iter::once(leaf).chain(self.ancestors(leaf)).take_while(|state| *state != ROOT) {
             let node = self.node(state);
             match node.update[..] {
-                _ if node.kind == Kind::Parallel => return None,
                 [] => {}
                 [(Op::Call(action), spot)] if routine.action.is_none() => routine.action = Some((action, spot)),
                 _ => return None,

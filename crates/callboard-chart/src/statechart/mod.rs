@@ -22,6 +22,7 @@ use crate::{
     name::Name,
     outline::describe,
     plugin::is_game_event,
+    program::ROOT,
 };
 
 /// Runs a chart on its actor, from `begin_play` to `end_play`. A prefab writes it as `Statechart(chart: "bat")`.
@@ -89,8 +90,7 @@ impl Statechart {
     #[inline]
     fn live(&mut self, cx: &mut Cx) -> Result<&mut Live> {
         let current = look_up(&Charts::of(cx)?.compiled()?.charts, "chart", self.chart())?;
-        if !matches!(&self.0, Form::Live(live) if Arc::ptr_eq(&live.chart, current) && live.position.active.last().is_some())
-        {
+        if !matches!(&self.0, Form::Live(live) if Arc::ptr_eq(&live.chart, current) && live.position.last() != ROOT) {
             self.0 = Form::Live(self.to_saved().into_owned().bind(current.clone(), cx));
         }
         match &mut self.0 {
@@ -100,9 +100,18 @@ impl Statechart {
     }
 
     #[cold]
-    fn bind_and_tick(&mut self, cx: &mut Cx) -> Result {
-        let live = self.live(cx)?;
-        live.position.active.last().map_or(Ok(()), |last| live.tick(last, cx))
+    #[inline(never)]
+    fn bind_and_simulate(&mut self, cx: &mut Cx) -> Result {
+        self.live(cx)?;
+        self.simulate(cx)
+    }
+
+    #[inline(never)]
+    fn tick_in_full(&mut self, cx: &mut Cx) -> Result {
+        match &mut self.0 {
+            Form::Live(live) if live.position.last() != ROOT => live.run(cx, |run| run.tick()),
+            _ => self.live(cx).map(drop),
+        }
     }
 
     fn signal(&mut self, signal: &Signal, cx: &mut Cx) -> Result {
@@ -161,12 +170,15 @@ impl Controller for Statechart {
     #[inline(always)]
     fn simulate(&mut self, cx: &mut Cx) -> Result {
         // The reloader has seen to it that a live chart is the current one.
-        if let Form::Live(live) = &mut self.0
-            && let Some(last) = live.position.active.last()
-        {
-            return live.tick(last, cx);
+        let Form::Live(live) = &mut self.0 else { return self.bind_and_simulate(cx) };
+        let Some(shortcut) = &live.chart.shortcuts[live.position.last() as usize] else { return self.tick_in_full(cx) };
+        let answer = shortcut.code.call(cx);
+        // A guard only reads, so the interpreter can ask again one that held or failed.
+        let is_false = |guard: &GuardFn| matches!(guard(cx), Ok(false));
+        if matches!(answer, Ok(None)) && !shortcut.has_expressions && shortcut.guards.iter().all(is_false) {
+            return Ok(());
         }
-        self.bind_and_tick(cx)
+        live.finish_tick(shortcut.action, answer, cx)
     }
 
     fn end_play(&mut self, _: EndReason, cx: &mut Cx) -> Result {
@@ -185,32 +197,11 @@ impl Live {
         self.run(cx, |run| run.hear(name, class))
     }
 
-    /// `last` is the last active state.
-    #[inline(always)]
-    fn tick(&mut self, last: u32, cx: &mut Cx) -> Result {
-        let Some(shortcut) = &self.chart.shortcuts[last as usize] else { return self.tick_in_full(cx) };
-        let answer = shortcut.code.call(cx);
-        // A guard only reads, so the interpreter can ask again one that held or failed.
-        let is_false = |guard: &GuardFn| matches!(guard(cx), Ok(false));
-        if matches!(answer, Ok(None)) && !shortcut.has_expressions && shortcut.guards.iter().all(is_false) {
-            return Ok(());
-        }
-        self.finish_tick(shortcut.action, answer, cx)
-    }
-
-    #[inline(never)]
-    fn tick_in_full(&mut self, cx: &mut Cx) -> Result {
-        self.run(cx, |run| run.tick())
-    }
-
     #[inline(never)]
     fn finish_tick(&mut self, action: Option<(u32, Spot)>, answer: Answer, cx: &mut Cx) -> Result {
         let (action, spot) = action.unwrap_or_default();
         let reply = self.chart.reply(action, answer);
-        self.run(cx, |run| {
-            run.take_reply(reply, spot);
-            run.complete();
-        })
+        self.run(cx, |run| run.finish_tick(reply, spot))
     }
 
     #[inline]

@@ -87,7 +87,7 @@ impl Saved {
             live.start(cx);
             return live;
         };
-        let position = Position { active, recall: self.recall_in(&chart.program) };
+        let position = Position::new(active, self.recall_in(&chart.program));
         let mut live = Live { chart, position, held: self.held.into() };
         if self.digest != Some(live.chart.digest) {
             live.catch_up(cx).unwrap_or_else(|error| cx.report(error));

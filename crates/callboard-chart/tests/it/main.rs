@@ -6,6 +6,7 @@ mod limits;
 mod outline;
 mod random;
 mod reload;
+mod saves;
 mod semantics;
 mod sequences;
 mod support;

@@ -50,7 +50,7 @@ impl State for Humming {
 pub fn stage(chart: &str) -> AppBuilder {
     let mut app = app(ron(chart));
     app.controller::<Body>("Body").effect::<Chime>("Chime").event::<Landed>("Landed");
-    app.machine::<Mind>("Mind").state::<Humming>("Humming");
+    app.machine::<Mind>("Mind").state::<Humming>("Humming").chart_state("hum", Humming(true));
     app.chart_action("mark", |cx| Ok(cx.set_var(cx.me(), "glow", 0)?));
     app.chart_action("jam", |_| Err(Error::msg("it is stuck")));
     app.sequence("beat", beat())

@@ -65,6 +65,10 @@ fn random_charts_stay_legal_pair_their_entries_and_exits_and_agree_with_the_plai
             assert_eq!(open, if reference.is_running() { active } else { BTreeSet::new() });
             moves += story.matches('+').count();
 
+            if rng.chance(0.1) {
+                let bytes = rig.world.to_bytes().unwrap();
+                rig.world.load(&bytes).unwrap();
+            }
             let event = *rng.pick(&EVENTS).unwrap();
             // A tick must find nothing left to do, and a changed variable is looked at as if an event had come.
             let outcome = if rng.chance(0.1) {

@@ -1,0 +1,116 @@
+//! A chart or a sequence goes on from a save as if there had been none.
+
+use std::{env, fs, path::Path, process::Command};
+
+use callboard_chart::{AddCharts, Ease, Play, Sequence, Signal, Statechart};
+use callboard_core::{App, Inputs, Inspect, Source, Spawn, World, secs};
+
+use crate::{
+    sequences::{Body, stage},
+    support::{assert_has, ron, story},
+};
+
+const TICKS: u64 = 60;
+
+/// Histories, regions, time-outs, delayed signals, a machine's state and sequences, all under way at some tick.
+const SHOW: &str = r#"vars: {"encores": 0}, states: [
+    State(name: "wings", enter: SendAfter(delay: 0.35, event: "cue", id: "cue"), transitions: (on: "cue", to: "place")),
+    Parallel(name: "stage", transitions: (on: "smash", to: "wings", do: Set("encores", "encores + 1")), states: [
+        History(name: "place", deep: true),
+        State(name: "feet", states: [
+            State(name: "walk", plays: "entrance", transitions: (after: 0.9, to: "stand")),
+            State(name: "stand", runs: "hum", update: Log("encores"), transitions: (after: 0.7, to: "walk"))]),
+        State(name: "hands", states: [
+            State(name: "down", transitions: (on: "beat", to: "up")),
+            State(name: "up", transitions: (on: "beat", to: "down"))])])]"#;
+
+fn app() -> App {
+    let mut app = stage(SHOW);
+    app.chart_file("door", Source::new("door.scxml", include_str!("../fixtures/door.scxml"))).build().unwrap()
+}
+
+/// Runs to the last tick, and gives a line for each with its checksum and all that happened in it.
+fn play_out(world: &mut World, mut before_each: impl FnMut(&World)) -> Vec<String> {
+    world.set_tracing(true);
+    let mut lines = Vec::new();
+    while world.tick() < TICKS {
+        before_each(world);
+        let signal = match world.tick() {
+            3 | 8 | 30 => Some("knock"),
+            15 | 41 => Some("smash"),
+            _ => None,
+        };
+        world.edit(|cx| signal.into_iter().for_each(|name| cx.broadcast(Signal::new(name))));
+        world.step(&Inputs::new());
+        lines.push(format!("{} {} {}", world.tick(), world.checksum(), story(world)));
+    }
+    assert_eq!(world.fault_count(), 0);
+    lines
+}
+
+fn opening(app: &App) -> World {
+    let mut world = World::new(app, 1);
+    world
+        .edit(|cx| {
+            cx.spawn(Statechart::new("door"))?;
+            cx.spawn((Body::default(), Statechart::new("test")))?;
+            let slow = cx.spawn(Spawn::new((Body::default(), Statechart::new("test"))))?;
+            cx.set_time_scale(slow, 0.7)?;
+            let drift =
+                Sequence::new().tween_by("Body.at.y", 1.0 / 3.0, secs(0.55), Ease::ElasticOut).wait_for("knock");
+            cx.as_actor(slow, |cx| cx.play(Sequence::new().repeat(3, drift)))?
+        })
+        .unwrap();
+    world
+}
+
+/// It runs itself again as the second process.
+#[test]
+fn a_save_at_any_tick_goes_on_identically_in_a_new_process() {
+    const FOLDER: &str = "CALLBOARD_TEST_SAVES";
+    let app = app();
+    if let Some(folder) = env::var_os(FOLDER) {
+        for tick in 0..TICKS {
+            let file = Path::new(&folder).join(tick.to_string());
+            let mut world = World::from_bytes(&app, &fs::read(&file).unwrap()).unwrap();
+            fs::write(file.with_extension("txt"), play_out(&mut world, |_| {}).join("\n")).unwrap();
+        }
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let file = |tick: u64| folder.path().join(tick.to_string());
+    let lines = play_out(&mut opening(&app), |world| fs::write(file(world.tick()), world.to_bytes().unwrap()).unwrap());
+    assert_has(&lines.concat(), &["+open", "+broken", "+stand", "+up", "-stage +wings", "beat@"]);
+
+    let this = "saves::a_save_at_any_tick_goes_on_identically_in_a_new_process";
+    let child = Command::new(env::current_exe().unwrap()).args(["--exact", this]).env(FOLDER, folder.path()).output();
+    assert!(child.as_ref().unwrap().status.success(), "{child:?}");
+    for tick in 0..TICKS {
+        let resumed = fs::read_to_string(file(tick).with_extension("txt")).unwrap();
+        assert_eq!(resumed.lines().collect::<Vec<_>>(), lines[tick as usize..], "from tick {tick}");
+    }
+}
+
+#[test]
+fn a_later_build_with_another_chart_opens_a_save_by_the_names_of_its_states() {
+    let mut world = opening(&app());
+    (0..5).for_each(|_| world.step(&Inputs::new()));
+    let door = r#"initial: "whole", states: [State(name: "new"), State(name: "whole", states: [
+        State(name: "locked"), State(name: "shut", transitions: (on: "kick", to: "new"))])]"#;
+    let later = app().to_builder().chart_file("door", ron(door)).build().unwrap();
+    assert_eq!(later.fingerprint().differences(app().fingerprint()), ["chart `door`"]);
+
+    let mut world = World::from_bytes(&later, &world.to_bytes().unwrap()).unwrap();
+    world.set_tracing(true);
+    world.edit(|cx| cx.broadcast(Signal::new("kick")));
+    assert_has(&story(&mut world), &["-shut -whole +new"]);
+}
+
+#[test]
+fn a_fingerprint_sees_a_changed_sequence_but_not_its_comments() {
+    let with = |text: &'static str| app().to_builder().sequence_file("s", Source::new("s.ron", text)).build().unwrap();
+    let first = with("Sequence(format: 1, steps: [Wait(1)])");
+    let differences = |other: App| other.fingerprint().differences(first.fingerprint());
+    assert_eq!(differences(with("Sequence(format: 1, steps: [Wait(2)])")), ["sequence `s`"]);
+    assert!(differences(with("// Rest.\r\nSequence(format: 1,\r\n steps: [Wait(1)])")).is_empty());
+}

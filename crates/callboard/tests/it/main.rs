@@ -1,0 +1,5 @@
+//! The `callboard` tool, run as a user runs it.
+#![cfg(feature = "cli")]
+
+#[cfg(feature = "chart")]
+mod chart;
