@@ -215,6 +215,11 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     ) -> Result<V::Value, Problem> {
         match self.bare().value {
             Value::Variant(name, fields) => visitor.visit_enum(Chosen { name, fields: self.at(fields) }),
+            // A game's own `Handle(1, 2)` is written just like a handle.
+            Value::Actor(actor) if variants.contains(&"Handle") => {
+                let fields = Value::Tuple([actor.slot, actor.generation.get()].map(|it| Value::Int(it.into())).into());
+                visitor.visit_enum(Chosen { name: "Handle", fields: self.at(&fields) })
+            }
             // Editors write a choice as text, in their own style: `Long_bow` for `LongBow`.
             Value::Text(name) => {
                 let mut alike = variants.iter().filter(|variant| letters(variant).eq(letters(name)));

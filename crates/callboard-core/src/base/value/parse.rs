@@ -1,7 +1,7 @@
 //! Reads RON into a [`Value`].
 //!
 //! The `ron` crate's own tree drops the names of variants and the places of values, and overrides and error
-//! messages need both. The tests check this reader against that crate.
+//! messages need both. The tests check this reader against that crate. It reads all of RON but byte literals.
 
 use super::{Actor, Field, Name, Value};
 use crate::base::{ContentError, Limits, Source};
@@ -168,7 +168,11 @@ impl<'a> Parser<'a> {
                 parser.expect(":")?;
                 parser.value().map(|(value, place)| ((key, value), Whereabouts { start, ..place }))
             })?),
-            Some(quote @ ('"' | '\'')) => Value::Text(self.quoted(quote)?),
+            Some('"') => Value::Text(self.quoted('"')?),
+            Some('\'') => match self.quoted('\'')? {
+                text if text.chars().count() == 1 => Value::Text(text),
+                _ => return Err((place.start, "single quotes hold one character; text goes in double quotes".into())),
+            },
             Some('r') if rest[1..].trim_start_matches('#').starts_with('"') => Value::Text(self.raw_text()?),
             Some('0'..='9' | '+' | '-' | '.') => self.number()?,
             _ => self.named(&mut place)?,
@@ -228,13 +232,14 @@ impl<'a> Parser<'a> {
         let raw = self.rest().starts_with("r#");
         let Some(name) = self.name() else { return self.expected("a value") };
         self.skip()?;
-        let fields = if self.rest().starts_with('(') { self.parenthesised(place)? } else { Value::Unit };
+        let bare = !self.rest().starts_with('(');
+        let fields = if bare { Value::Unit } else { self.parenthesised(place)? };
         Ok(match (if raw { "" } else { name }, fields) {
-            ("true", Value::Unit) => Value::Bool(true),
-            ("false", Value::Unit) => Value::Bool(false),
-            ("inf", Value::Unit) => Value::F64(f64::INFINITY),
-            ("NaN", Value::Unit) => Value::F64(f64::NAN),
-            ("None", Value::Unit) => Value::Option(None),
+            ("true", _) if bare => Value::Bool(true),
+            ("false", _) if bare => Value::Bool(false),
+            ("inf" | "inff32" | "inff64", _) if bare => Value::F64(f64::INFINITY),
+            ("NaN" | "NaNf32" | "NaNf64", _) if bare => Value::F64(f64::NAN),
+            ("None", _) if bare => Value::Option(None),
             ("Some", Value::Tuple(mut items)) if items.len() == 1 => Value::Option(items.pop().map(Box::new)),
             (_, fields) => {
                 handle(name, &fields).unwrap_or_else(|| Value::Variant(name.to_owned().into(), Box::new(fields)))
@@ -245,18 +250,8 @@ impl<'a> Parser<'a> {
     fn number(&mut self) -> Parsed<Value> {
         let start = self.at;
         let written = self.take_while(|c| c.is_ascii_alphanumeric() || "_.+-".contains(c));
-        let digits = written.replace('_', "");
-        let unsigned = digits.strip_prefix(['+', '-']).unwrap_or(&digits);
-        let sign = &digits[..digits.len() - unsigned.len()];
-        let radix = [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().find(|(prefix, _)| unsigned.starts_with(prefix));
-        let number = match radix {
-            Some((_, radix)) => i128::from_str_radix(&format!("{sign}{}", &unsigned[2..]), radix).ok().map(Value::Int),
-            None if unsigned.bytes().all(|byte| byte.is_ascii_digit()) => digits.parse().ok().map(Value::Int),
-            None => {
-                digits.parse().ok().filter(|number: &f64| !number.is_infinite() || unsigned == "inf").map(Value::F64)
-            }
-        };
-        number.ok_or_else(|| (start, format!("`{written}` is not a number, or is too large")))
+        number(&written.replace('_', ""))
+            .ok_or_else(|| (start, format!("`{written}` is not a number, or is too large")))
     }
 
     fn quoted(&mut self, quote: char) -> Parsed<String> {
@@ -291,7 +286,8 @@ impl<'a> Parser<'a> {
             _ => return None,
         };
         self.at += length;
-        char::from_u32(u32::from_str_radix(digits, 16).ok()?).filter(|c| letter == 'u' || c.is_ascii())
+        char::from_u32(u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))?)
+            .filter(|c| letter == 'u' || c.is_ascii())
     }
 
     fn raw_text(&mut self) -> Parsed<String> {
@@ -302,6 +298,26 @@ impl<'a> Parser<'a> {
         self.at += 1 + text.len() + close.len();
         Ok(text.replace("\r\n", "\n"))
     }
+}
+
+/// A suffix such as `u8` is passed over, since the type that is read decides.
+fn number(written: &str) -> Option<Value> {
+    const INTEGERS: [&str; 10] = ["i8", "i16", "i32", "i64", "i128", "u8", "u16", "u32", "u64", "u128"];
+    let unsigned = written.strip_prefix(['+', '-']).unwrap_or(written);
+    let sign = &written[..written.len() - unsigned.len()];
+    let without = |suffixes: &[&str]| suffixes.iter().find_map(|end| unsigned.strip_suffix(end)).unwrap_or(unsigned);
+    let whole = without(&INTEGERS);
+    let prefixed = [("0x", 16), ("0o", 8), ("0b", 2)].map(|(prefix, radix)| Some((whole.strip_prefix(prefix)?, radix)));
+    let (digits, radix) = prefixed.into_iter().flatten().next().unwrap_or((whole, 10));
+    if digits.chars().all(|digit| digit.is_digit(radix)) {
+        // A `u128` that no `i128` holds is kept as text, as `Value::of` keeps it.
+        let huge = || u128::from_str_radix(digits, radix).ok().filter(|_| sign != "-");
+        let int = i128::from_str_radix(&format!("{sign}{digits}"), radix).ok().map(Value::Int);
+        return int.or_else(|| huge().map(|huge| Value::Text(huge.to_string())));
+    }
+    let real = without(&["f32", "f64"]);
+    let fits = |number: &f64| number.is_finite() || matches!(real, "inf" | "NaN");
+    format!("{sign}{real}").parse().ok().filter(|_| !real.starts_with(['+', '-'])).filter(fits).map(Value::F64)
 }
 
 /// A handle is printed as `Handle(slot, generation)`.
