@@ -14,7 +14,7 @@ pub(crate) fn compile(
     catalog.types.scope(|| {
         let mut resolver = Resolver::new(catalog, prefabs);
         // Every size is checked before anything is flattened.
-        let trees = prefabs.keys().map(|name| Ok((name, [resolver.prefab(name, &Origin::Code, 0)?])));
+        let trees = prefabs.keys().map(|name| Ok((name, [resolver.prefab(name, &Prefab::new(), 0)?])));
         let trees = trees.collect::<Result<Vec<_>, ContentError>>()?;
         let mut placed = Vec::new();
         for (name, level) in levels {
@@ -147,15 +147,16 @@ impl<'a> Flat<'a> {
         let mut targets = Vec::new();
         for held in &tree.controllers {
             let Some(linked) = &held.preset.linked else { continue };
-            let failed = |message| controller_error(held.origin, catalog.name(held.kind), &ValueError::new(message));
+            let failed = |link, message: String| {
+                let error = linked.value.link_error(link, &message).unwrap_or_else(|| ValueError::new(message));
+                controller_error(held.origin, catalog.name(held.kind), &error)
+            };
             for key in &linked.handles {
-                targets.push((key.clone(), self.find(key, Some(at)).map_err(failed)?));
+                targets.push((key.clone(), self.find(key, Some(at)).map_err(|error| failed((None, key), error))?));
             }
-            linked
-                .links
-                .iter()
-                .try_for_each(|(into, placement)| check_link(into.as_deref(), placement))
-                .map_err(failed)?;
+            for (into, key) in &linked.links {
+                check_link(into.as_deref(), key).map_err(|error| failed((into.as_deref(), key), error))?;
+            }
         }
 
         let (mut labels, mut handles) = (Labels { name: tree.name.map(Into::into), ..Labels::default() }, Vec::new());

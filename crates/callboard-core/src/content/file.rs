@@ -142,7 +142,7 @@ impl<'a> Item<'a> {
                 "prefab" | "extends" if node.base.is_some() => {
                     return Err(field.error("`prefab` and `extends` mean the same; give one".into()));
                 }
-                "prefab" | "extends" => node.base = Some(field.read()?),
+                "prefab" | "extends" => (node.base, node.says_extends) = (Some(field.read()?), name == "extends"),
                 "name" => node.name = Some(field.read()?),
                 "id" => node.id = Some(field.read()?),
                 "tags" => node.tags = field.read()?,

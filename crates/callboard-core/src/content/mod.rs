@@ -32,6 +32,8 @@ use std::{path::PathBuf, sync::Arc};
 #[must_use]
 pub struct Prefab {
     base: Option<String>,
+    /// Which of the two words its file gives the base with, for errors.
+    says_extends: bool,
     name: Option<String>,
     id: Option<String>,
     tags: Vec<String>,

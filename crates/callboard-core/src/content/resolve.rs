@@ -51,20 +51,21 @@ impl<'a> Resolver<'a> {
     }
 
     /// A named prefab, which `user` refers to from `depth` levels down a hierarchy.
-    pub fn prefab(&mut self, name: &str, user: &Origin, depth: usize) -> Result<Tree<'a>, ContentError> {
+    pub fn prefab(&mut self, name: &str, user: &Prefab, depth: usize) -> Result<Tree<'a>, ContentError> {
+        let (user, field) = (&user.origin, if user.says_extends { "extends" } else { "prefab" });
         if let Some(tree) = self.done.get(name) {
             return Ok(tree.clone());
         }
         let Some((name, prefab)) = self.prefabs.get_key_value(name) else {
-            return Err(user.complaint("prefab", unknown("prefab", name, self.prefabs.keys().map(String::as_str))));
+            return Err(user.complaint(field, unknown("prefab", name, self.prefabs.keys().map(String::as_str))));
         };
         if let Some(first) = self.open.iter().position(|open| open == name) {
             let circle =
                 self.open[first..].iter().chain([&name.as_str()]).map(|name| printable(name)).collect::<Vec<_>>();
-            return Err(user.complaint("prefab", format!("these prefabs need each other: {}", circle.join(" -> "))));
+            return Err(user.complaint(field, format!("these prefabs need each other: {}", circle.join(" -> "))));
         }
         Limits::check(self.open.len() + 1, Limits::NESTING, "prefabs within prefabs")
-            .map_err(|limit| user.complaint("prefab", limit))?;
+            .map_err(|limit| user.complaint(field, limit))?;
         self.open.push(name);
         let resolved = self.node(prefab, None, depth).map_err(|error| in_code(error, "prefab", name));
         self.open.pop();
@@ -108,7 +109,7 @@ impl<'a> Resolver<'a> {
         Limits::check(depth + 1, limits.hierarchy, "levels of hierarchy")
             .map_err(|limit| origin.complaint("children", limit))?;
         let mut tree = match &node.base {
-            Some(base) => self.prefab(base, origin, depth)?,
+            Some(base) => self.prefab(base, node, depth)?,
             None => inherited.unwrap_or_default(),
         };
         tree.origin = Some(origin);

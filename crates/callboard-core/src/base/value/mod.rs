@@ -140,6 +140,22 @@ impl Value {
         }
     }
 
+    /// An error at the first link to this level and placement.
+    pub(crate) fn link_error(&self, link: (Option<&str>, &str), message: &str) -> Option<ValueError> {
+        let within = |field: Field, inner: &Self| Some(inner.link_error(link, message)?.within(field));
+        match self {
+            _ if self.as_link() == Some(link) => Some(ValueError::new(message)),
+            Self::Option(Some(inner)) | Self::Variant(_, inner) => inner.link_error(link, message),
+            Self::Tuple(items) if items.len() == 1 => items[0].link_error(link, message),
+            Self::List(items) | Self::Tuple(items) => {
+                items.iter().enumerate().find_map(|(at, item)| within(Field::Index(at), item))
+            }
+            Self::Struct(fields) => fields.iter().find_map(|(name, value)| within(Field::Named(name.clone()), value)),
+            Self::Map(entries) => entries.iter().enumerate().find_map(|(at, entry)| within(Field::Index(at), &entry.1)),
+            _ => None,
+        }
+    }
+
     /// The level and placement, if this is what [`link`](Self::link) or [`link_into`](Self::link_into) makes.
     pub(crate) fn as_link(&self) -> Option<(Option<&str>, &str)> {
         match self {
