@@ -5,6 +5,7 @@ use crate::base::{Actor, Boxed, EndReason, Kind, LevelId, Limits, Link, Links, R
 use crate::records::{AtCap, Blueprint, Idle, Mode, Path, PoolSeat, PrefabNode, Template};
 use crate::store::Sink;
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// How to spawn, apart from the controllers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -179,11 +180,25 @@ impl WorldCx<'_> {
         for (ahead, (_, at)) in wanted().enumerate() {
             placing.handles[at as usize] = Some(self.store.upcoming(ahead));
         }
+        // If a game's `Clone` panics, the half of a tree that was made must not start.
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.place_nodes(template, &placing))) {
+            for node in wanted().filter_map(|(_, at)| placing.handles[at as usize]) {
+                self.end(node, EndReason::FailedToStart);
+            }
+            resume_unwind(panic);
+        }
+        for (node, _) in wanted() {
+            node.pool.iter().for_each(|(prefab, pool)| self.end_oldest(prefab, *pool));
+        }
+    }
+
+    #[inline]
+    fn place_nodes(&mut self, template: &Template, placing: &Placing) {
         let handles = &*placing.handles;
         let handle = |at: u32| handles[at as usize].unwrap_or(Actor::NOBODY);
         let mut kinds = std::mem::take(&mut self.records.local.kinds);
         let mut idle: Vec<(u32, Idle)> = Vec::new();
-        for (node, at) in wanted() {
+        for (node, at) in template.nodes.iter().zip(0..).filter(|&(_, at)| !(placing.skipped)(at)) {
             let overrides = if at == 0 { placing.overrides } else { &[] };
             merge_kinds(&mut kinds, node, overrides);
             let seat = self.take_seat(template, at, handle, &mut idle);
@@ -225,12 +240,9 @@ impl WorldCx<'_> {
             failure.into_iter().for_each(|error| self.report(error));
         }
         self.records.local.kinds = kinds;
-        for (node, _) in wanted() {
-            node.pool.iter().for_each(|(prefab, pool)| self.end_oldest(prefab, *pool));
-        }
     }
 
-    /// Counts a pooled root in and takes an idle tree's kept values, which are pushed on `idle`.
+    /// For a pooled root, this takes an idle tree's kept values, which are pushed on `idle`.
     fn take_seat(
         &mut self,
         template: &Template,
@@ -246,8 +258,6 @@ impl WorldCx<'_> {
         let number = self.records.state.pools.open(prefab, *settings);
         if root == at {
             let pool = &mut self.records.state.pools[number];
-            pool.alive += 1;
-            pool.ages.extend((settings.at_cap == AtCap::EndOldest).then(|| handle(at)));
             idle.extend(pool.idle.pop().filter(|kept| !kept.is_empty()).map(|kept| (root, kept)));
         }
         Some(PoolSeat { pool: number, root: handle(root), nth: at - root })
@@ -270,6 +280,11 @@ impl WorldCx<'_> {
 
     /// Gives a new node what its blueprint has besides controllers.
     fn dress(&mut self, actor: Actor, node: &Blueprint, seat: Option<PoolSeat>, awake: &[Kind], links: &Placed) {
+        if let Some(seat) = seat.filter(|seat| seat.nth == 0) {
+            let pool = &mut self.records.state.pools[seat.pool];
+            pool.alive += 1;
+            pool.ages.extend((pool.settings.at_cap == AtCap::EndOldest).then_some(actor));
+        }
         let nodes = &mut self.records.state.nodes;
         if node.persistent || node.life_span.is_some() || seat.is_some() {
             let extra = nodes.extra_mut(actor);

@@ -113,6 +113,9 @@ impl Director<'_> {
             None => {
                 state.nodes.remove(node, Stage::PendingKill);
                 state.graves.push_back(Grave { actor: node, tick: state.clock.tick, script, begun: false });
+                for kept in salvage.into_iter().flatten() {
+                    self.discard((node, catalog.types.index.find(kept.value.id()).kind), kept.value);
+                }
             }
         }
         self.records.touch(node);
@@ -148,8 +151,7 @@ impl Director<'_> {
     /// Ends and clears a controller that was removed from a node which lives on.
     fn remove(&mut self, (node, kind): Cell) {
         if !self.look().is_alive(node) {
-            self.records.pending.replacements.remove(&(node, kind));
-            return;
+            return self.replace((node, kind));
         }
         self.call_all(&[(node, kind)], Step::Begun, Hook::EndPlay);
         self.leave_groups_without(node, kind);
@@ -162,9 +164,15 @@ impl Director<'_> {
         cx.records.touch(node);
         let panic = self.store.remove(node, kind);
         self.report_drop(node, panic);
-        let replacement = self.records.pending.replacements.remove(&(node, kind));
-        if let Some(value) = replacement.filter(|_| self.look().is_alive(node)) {
-            self.cx().attach(node, kind, value);
+        self.replace((node, kind));
+    }
+
+    /// Lets in the value that waits to take a removed controller's place, unless the node has ended.
+    fn replace(&mut self, (node, kind): Cell) {
+        match self.records.pending.replacements.remove(&(node, kind)) {
+            Some(value) if self.look().is_alive(node) => self.cx().attach(node, kind, value),
+            Some(value) => self.discard((node, kind), value),
+            None => {}
         }
     }
 

@@ -39,7 +39,7 @@ pub enum Value {
     F32(f32),
     /// A double-precision number, or one from a file.
     F64(f64),
-    /// A string or a character.
+    /// A string or a character. Either prints in double quotes.
     Text(String),
     /// A handle.
     Actor(Actor),
