@@ -131,6 +131,12 @@ impl<'a> Reader<'a> {
         self.loose.gates[table as usize].get(row)
     }
 
+    /// Whether passes leave out this one controller of a node.
+    pub fn is_shut(self, actor: Actor, kind: Kind) -> bool {
+        let row = self.row(actor).filter(|&(.., staged)| !staged);
+        row.is_some_and(|(table, row, _)| self.loose.gates[table].shut_for(row).any(|shut| shut == kind))
+    }
+
     /// The first row in `from..end` that has none of `gates` and is not shut for `kind`, or `end`.
     #[inline]
     pub fn next_open(self, table: u32, from: usize, end: usize, gates: Gates, kind: Kind) -> usize {

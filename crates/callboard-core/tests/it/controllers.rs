@@ -85,6 +85,7 @@ fn a_controller_that_is_registered_before_post_init_is_initialised_in_that_pass(
             "awake init post_init begin_play",
             "S.awake, A.awake, S.init, A.init, B.awake, B.init, S.post_init, A.begin_play, B.begin_play, S.begin_play",
         );
+        world.run(1).expect("simulate", "S.simulate, A.simulate, B.simulate");
     }
 }
 
