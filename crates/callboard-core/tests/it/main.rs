@@ -3,6 +3,7 @@
 mod support;
 
 mod advice;
+mod content;
 mod controllers;
 mod ending;
 mod events;
@@ -15,9 +16,12 @@ mod limits;
 mod machines;
 mod pools;
 mod queries;
+mod random;
 mod reload;
+mod ron_syntax;
 mod saves;
 mod starting;
+mod store_model;
 mod systems;
 mod tick;
 mod timers;

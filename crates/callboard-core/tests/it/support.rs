@@ -284,3 +284,8 @@ pub fn die(cx: &mut Cx) -> Result {
 pub fn fail(_: &mut Cx) -> Result {
     Err(Error::msg("no luck"))
 }
+
+/// How long a seeded test runs: `short`, unless this environment variable gives a number.
+pub fn run_length(variable: &str, short: u64) -> u64 {
+    std::env::var(variable).map_or(short, |length| length.parse().expect("a length is a whole number"))
+}
