@@ -56,13 +56,25 @@ impl World {
         self.drop_caches();
         let (old, new) = (&before.0.catalog.content.levels, &app.0.catalog.content.levels);
         let (mut numbers, mut all) = (BTreeMap::new(), Vec::new());
-        let travellers = &mut self.records.state.levels.travellers;
-        for ((level, was), actor) in std::mem::take(travellers) {
-            let plans = old.get(&level).zip(new.get(&level));
-            let match_up = || plans.map(|(old, new)| renumber(old, new)).unwrap_or_default();
-            let is = numbers.entry(level.clone()).or_insert_with(match_up).get(&was).copied();
-            travellers.extend(is.map(|is| ((level.clone(), is), actor)));
-            all.push((actor, Origin::Level(level.clone(), was), is.map(|is| Origin::Level(level, is))));
+        let mut new_number = |level: &Arc<str>, was: u32| {
+            let match_up = || old.get(level).zip(new.get(level)).map(|(old, new)| renumber(old, new));
+            numbers.entry(level.clone()).or_insert_with(match_up).as_ref()?.get(&was).copied()
+        };
+        let levels = &mut self.records.state.levels;
+        for level in &mut levels.loaded {
+            let mut nodes = vec![None; new.get(&level.name).map_or(0, |plan| plan.template.nodes.len())];
+            for (&node, was) in level.nodes.iter().zip(0..) {
+                new_number(&level.name, was).into_iter().for_each(|is| nodes[is as usize] = node);
+            }
+            level.nodes = nodes.into();
+        }
+        for ((level, was), actor) in std::mem::take(&mut levels.travellers) {
+            let is = new_number(&level, was);
+            levels.travellers.extend(is.map(|is| ((level.clone(), is), actor)));
+            // What play has made persistent is not the file's to take away.
+            if is.is_some() || old.get(&level).is_some_and(|plan| is_placed_persistent(plan, was)) {
+                all.push((actor, Origin::Level(level.clone(), was), is.map(|is| Origin::Level(level, is))));
+            }
         }
         Ok(all)
     }
@@ -109,7 +121,14 @@ impl Origin {
     }
 }
 
-/// The new numbers of the nodes of persistent placements. They are matched by id or name, or else in order.
+fn is_placed_persistent(plan: &LevelPlan, at: u32) -> bool {
+    let nodes = &plan.template.nodes;
+    let lineage = std::iter::successors(nodes.get(at as usize), |node| Some(&nodes[node.parent? as usize]));
+    lineage.last().is_some_and(|root| root.persistent)
+}
+
+/// The new numbers of a level's nodes. Persistent placements are matched by id or name, or else in order. Others,
+/// which play may make persistent, are matched by id or name, or by number if no node has come or gone.
 ///
 /// One that has gained or lost a node has no match, and so is placed afresh.
 fn renumber(old: &LevelPlan, new: &LevelPlan) -> BTreeMap<u32, u32> {
@@ -128,6 +147,18 @@ fn renumber(old: &LevelPlan, new: &LevelPlan) -> BTreeMap<u32, u32> {
         };
         if let Some(found) = unmatched.iter().position(fits) {
             numbers.extend((was..before[was as usize].end).zip(unmatched.remove(found).1..));
+        }
+    }
+    let (before, after) = (&old.template.nodes, &new.template.nodes);
+    let keyed = old.placements.iter().filter_map(|(key, &was)| Some((was, *new.placements.get(key)?)));
+    let mut pairs: Vec<_> = keyed.collect();
+    if before.len() == after.len() {
+        pairs.extend((0..before.len() as u32).map(|at| (at, at)));
+    }
+    pairs.retain(|&(was, is)| !is_placed_persistent(old, was) && !is_placed_persistent(new, is));
+    for (was, is) in pairs {
+        if !numbers.contains_key(&was) && same_shape(before, was, after, is) {
+            numbers.extend((was..before[was as usize].end).zip(is..));
         }
     }
     numbers

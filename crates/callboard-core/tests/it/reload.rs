@@ -89,6 +89,18 @@ fn a_persistent_placement_stays_when_others_are_put_before_it() {
 }
 
 #[test]
+fn a_placement_that_play_made_persistent_stays_through_edits_to_its_level() {
+    let hero = r#"(prefab: "orc", name: "hero")"#;
+    let mut world = start(&app(ORC, hero, ""));
+    let before = world.find("hero").unwrap();
+    world.edit(|cx| cx.set_persistent(before, true)).unwrap();
+    for rocks in 1..3 {
+        world.refresh(&app(ORC, &format!("{}{hero}", format!("{ROCK},").repeat(rocks)), "")).unwrap();
+        assert_eq!((world.named("hero").as_slice(), world.actor_count()), (&[before][..], rocks + 1));
+    }
+}
+
+#[test]
 fn a_level_that_is_gone_is_removed_and_the_main_one_gives_way_to_the_first() {
     let loaded = |world: &World| world.levels().map(|(_, name)| name).collect::<String>();
     let mut world = start(&app("", ROCK, ROCK));
