@@ -1,10 +1,9 @@
 //! The registered types: their numbers, their names, and the way from a Rust type to either.
 
-use super::{AnyData, Boxed, Data, Refusal, unknown};
+use super::{AnyData, Boxed, Data, Places, Refusal, TypeMap, unknown};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use std::any::{TypeId, type_name};
-use std::hash::{Hash, Hasher};
-use std::{cell::RefCell, collections::BTreeMap, hint::select_unpredictable, ops::Index, sync::Arc};
+use std::{cell::RefCell, collections::BTreeMap, ops::Index, sync::Arc};
 
 /// A registered type's number within one app. Controllers have the lowest, so theirs also number their columns.
 ///
@@ -137,7 +136,7 @@ impl TypeInfo {
 pub(crate) struct Types {
     infos: Vec<TypeInfo>,
     by_name: BTreeMap<&'static str, Kind>,
-    pub index: Box<TypeIndex>,
+    pub index: TypeIndex,
 }
 
 thread_local! {
@@ -146,7 +145,7 @@ thread_local! {
 }
 
 impl Types {
-    pub const MOST: usize = ENTRIES - 1;
+    pub const MOST: usize = PLACES / 2 - 1;
 
     /// Numbers `infos` from 1. Controllers come first, and no type or name appears twice.
     pub fn new(mut infos: Vec<TypeInfo>) -> Self {
@@ -234,9 +233,8 @@ impl Index<Kind> for Types {
     }
 }
 
-const GROUPS: usize = 1024;
-const BUCKETS: usize = 8192;
-const ENTRIES: usize = 4096;
+/// Twice as many as there may be types.
+const PLACES: usize = 8192;
 
 /// What a look-up by type finds. All are [`Kind::NONE`] for an unregistered type.
 #[derive(Clone, Copy, Default)]
@@ -248,75 +246,40 @@ pub(crate) struct Found {
     pub unwatched: Kind,
 }
 
-/// A two-level perfect hash from type to [`Kind`].
-///
-/// A look-up has no branch, and the arrays have fixed sizes, which together let LLVM lift it out of a pass's loop.
+/// Finds nearly every type, for the fast half of a look-up.
+pub(crate) type QuickIndex<'a> = Places<'a, Found, PLACES>;
+
+/// The way from a Rust type to its [`Kind`].
 pub(crate) struct TypeIndex {
-    multipliers: [u64; GROUPS],
-    buckets: [u16; BUCKETS],
-    entries: [(TypeId, Found); ENTRIES],
+    map: TypeMap<Found, PLACES>,
+    /// Those for which the map had no room. There is hardly ever one.
+    homeless: Vec<(TypeId, Found)>,
 }
 
 impl TypeIndex {
-    fn new(infos: &[TypeInfo]) -> Box<Self> {
-        let entries = [(infos[0].id, Found::default()); ENTRIES];
-        let mut index = Box::new(Self { multipliers: [1; GROUPS], buckets: [0; BUCKETS], entries });
-        let mut groups: BTreeMap<usize, Vec<(u64, u16)>> = BTreeMap::new();
-        for (info, kind) in infos.iter().zip(0..).skip(1) {
+    fn new(infos: &[TypeInfo]) -> Self {
+        let mut map = TypeMap::new();
+        let homeless = infos.iter().zip(0..).skip(1).filter_map(|(info, kind)| {
             let column = if info.role == Role::Controller { Kind(kind) } else { Kind::NONE };
             let unwatched = if info.watchers.any() { Kind::NONE } else { column };
-            index.entries[usize::from(kind)] = (info.id, Found { kind: Kind(kind), column, unwatched });
-            groups.entry(bits(info.id) as usize % GROUPS).or_default().push((bits(info.id), kind));
-        }
-        for (group, members) in groups {
-            // At most half of the buckets are taken, so a group of k members fits within about 2^k tries.
-            for attempt in 1_u64.. {
-                let multiplier = attempt.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
-                let mut places: Vec<usize> = members.iter().map(|member| bucket(member.0, multiplier)).collect();
-                places.sort_unstable();
-                if places.windows(2).all(|pair| pair[0] != pair[1]) && places.iter().all(|&at| index.buckets[at] == 0) {
-                    members.iter().for_each(|&(bits, kind)| index.buckets[bucket(bits, multiplier)] = kind);
-                    index.multipliers[group] = multiplier;
-                    break;
-                }
-            }
-        }
-        index
+            map.insert(info.id, Found { kind: Kind(kind), column, unwatched })
+        });
+        Self { homeless: homeless.collect(), map }
+    }
+
+    #[inline(always)]
+    pub fn quick(&self) -> QuickIndex<'_> {
+        self.map.places()
     }
 
     #[inline(always)]
     pub fn find(&self, id: TypeId) -> Found {
-        let bits = bits(id);
-        let bucket = bucket(bits, self.multipliers[bits as usize % GROUPS]);
-        let at = usize::from(self.buckets[bucket]) % ENTRIES;
-        self.entries[select_unpredictable(self.entries[at].0 == id, at, 0)].1
+        let found = self.quick().get(id, |found| *found);
+        if found.kind == Kind::NONE { self.find_homeless(id) } else { found }
     }
-}
 
-#[inline(always)]
-fn bucket(bits: u64, multiplier: u64) -> usize {
-    (bits.wrapping_mul(multiplier) >> (64 - BUCKETS.ilog2())) as usize
-}
-
-/// A `TypeId` is a hash already; this reads it out.
-#[inline(always)]
-fn bits(id: TypeId) -> u64 {
-    struct Bits(u64);
-    impl Hasher for Bits {
-        #[inline(always)]
-        fn write(&mut self, bytes: &[u8]) {
-            bytes.iter().for_each(|&byte| self.0 = self.0.rotate_left(8) ^ u64::from(byte));
-        }
-        #[inline(always)]
-        fn write_u64(&mut self, word: u64) {
-            self.0 ^= word;
-        }
-        #[inline(always)]
-        fn finish(&self) -> u64 {
-            self.0
-        }
+    #[cold]
+    fn find_homeless(&self, id: TypeId) -> Found {
+        self.homeless.iter().find(|(other, _)| *other == id).map(|(_, found)| *found).unwrap_or_default()
     }
-    let mut bits = Bits(0);
-    id.hash(&mut bits);
-    bits.finish()
 }

@@ -125,10 +125,17 @@ impl Director<'_> {
     /// Runs a game's code, and turns its error or panic into a fault at the current site.
     #[inline]
     fn guarded<R>(&mut self, who: (Option<Actor>, Kind), code: impl FnOnce(&mut Self) -> Result<R>) -> Option<R> {
-        match catch_unwind(AssertUnwindSafe(|| code(self))) {
+        let outcome = catch_unwind(AssertUnwindSafe(|| code(self)));
+        self.report(who.0, who.1, outcome)
+    }
+
+    /// Turns an error or a panic into a fault at the current site.
+    #[inline]
+    fn report<R>(&mut self, node: Option<Actor>, kind: Kind, outcome: std::thread::Result<Result<R>>) -> Option<R> {
+        match outcome {
             Ok(Ok(answer)) => return Some(answer),
-            Ok(Err(error)) => self.failed(who.0, error),
-            Err(panic) => self.panicked(who.0, who.1, panic_text(&*panic)),
+            Ok(Err(error)) => self.failed(node, error),
+            Err(panic) => self.panicked(node, kind, panic_text(&*panic)),
         }
         None
     }

@@ -1,7 +1,7 @@
 //! The passes of a fixed-step phase.
 
 use super::{Director, Turn};
-use crate::base::{Actor, Kind, Result, Time, panic_text};
+use crate::base::{Actor, Kind, Result, Time};
 use crate::controller::PHASES;
 use crate::records::Hook;
 use crate::store::{Gates, Walk};
@@ -83,10 +83,7 @@ impl Director<'_> {
         if !matches!(outcome, Ok(Ok(()))) {
             walk.row = walk.row.max(first + 1);
             let node = by_row.then(|| self.store.reader().owner(walk.table, walk.row - 1));
-            match outcome {
-                Ok(result) => result.err().into_iter().for_each(|error| self.failed(node, error)),
-                Err(panic) => self.panicked(node, kind, panic_text(&*panic)),
-            }
+            self.report(node, kind, outcome);
         }
     }
 }

@@ -3,8 +3,9 @@
 use super::Director;
 use super::triggers::{Firing, Occasion, Signal, Tap};
 use crate::base::{Actor, AnyData, Kind};
-use crate::system::{Cause, Target};
+use crate::system::{Batch, Cause};
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 /// What has another value than in the last round.
@@ -14,7 +15,7 @@ pub(super) struct Changed {
     controllers: Vec<Vec<Actor>>,
     /// Actors and their parts.
     vars: BTreeMap<Arc<str>, Vec<Actor>>,
-    written: Vec<(Actor, u32)>,
+    written: Vec<Actor>,
 }
 
 impl Director<'_> {
@@ -85,7 +86,7 @@ impl Director<'_> {
                 Ok(())
             });
             if watched.asked {
-                self.records.pending.systems.regroup.extend(written.iter().map(|&(node, _)| node));
+                self.records.pending.systems.regroup.extend_from_slice(written);
             }
             for &computed in &watched.computed {
                 if nodes.iter().any(|&node| self.is_listening(computed, Some(node))) {
@@ -137,7 +138,9 @@ impl Director<'_> {
             let mut due = this.records.list();
             for (source, number) in reaction.sources.iter().zip(0..) {
                 let (tap, nodes) = (Tap { source: number, ..tap }, this.changed_for(&source.cause, changed));
-                if source.ops.is_empty() && !reaction.target.takes_value() {
+                if reaction.batch.as_ref().is_some_and(|batch| batch.sifts)
+                    || source.ops.is_empty() && !reaction.target.takes_value()
+                {
                     due.extend_from_slice(nodes);
                 } else {
                     nodes.iter().for_each(|&node| this.pass_change(tap, system, node, &mut due));
@@ -147,16 +150,28 @@ impl Director<'_> {
                 due.sort_unstable();
                 due.dedup();
             }
-            for &node in &due {
-                if this.is_listening(wired.kind, Some(node)) {
-                    this.act(tap, system, Some(node), &(), Occasion::SETTLING);
-                    if matches!(reaction.target, Target::Group { .. }) {
-                        break;
-                    }
+            match &reaction.batch {
+                Some(batch) => this.run_batch(wired.kind, system, batch, &mut due),
+                None if due.iter().any(|&node| this.is_listening(wired.kind, Some(node))) => {
+                    this.act(tap, system, None, &(), Occasion::SETTLING);
                 }
+                None => {}
             }
             this.records.recycle(due);
         });
+    }
+
+    /// Runs a reaction on those of `nodes` that are members. Panics are caught once for them all.
+    fn run_batch(&mut self, kind: Kind, system: &mut dyn AnyData, batch: &Batch, nodes: &mut Vec<Actor>) {
+        let Some(state) = self.records.state.systems.get(&kind) else { return };
+        nodes.retain(|node| state.members.contains(node.slot));
+        let mut rest = nodes.iter();
+        while rest.len() > 0 && self.is_running(kind) {
+            self.set_site(kind, batch.hook);
+            let run = || (batch.run)(system, &mut rest, self.store, self.records, self.catalog);
+            let outcome = catch_unwind(AssertUnwindSafe(run));
+            self.report(nodes[..nodes.len() - rest.len()].last().copied(), kind, outcome);
+        }
     }
 
     /// Sends a node's new value through a trigger. A reaction that takes it runs now, and any other is `due`.

@@ -1,9 +1,10 @@
 //! What a running hook may do with the store.
 
 use super::reader::{NO_SLOT, Place, failed};
-use super::{Base, Frozen, Gates, Loose, Reader, Store};
-use crate::base::{Actor, AnyData, Data, Kind, LookupError, Missing, TypeIndex};
+use super::{Frozen, Gates, Loose, Reader, Siblings, Store};
+use crate::base::{Actor, AnyData, Data, Kind, LookupError, Missing, QuickIndex};
 use std::any::TypeId;
+use std::hint::select_unpredictable;
 use std::mem::ManuallyDrop;
 
 /// An exclusive borrow of every controller but those that are running.
@@ -11,16 +12,21 @@ use std::mem::ManuallyDrop;
 /// It is made afresh for each row and is a handful of words, so that an inlined hook keeps it in registers. For the
 /// same reason its slow paths take its fields by value, never `&self`.
 pub(crate) struct Access<'a> {
-    pub(super) index: &'a TypeIndex,
+    pub(super) index: QuickIndex<'a>,
     pub(super) frozen: &'a Frozen,
     pub(super) loose: &'a mut Loose,
-    /// The bases of the table that has `row`: that of `slot`, or else table 0.
-    pub(super) own: *const Base,
+    /// Set when a gate changes, so that the running pass looks again before its next row. It is kept apart from
+    /// `loose`, so that LLVM drops the pass's test of it for a hook that only looks controllers up.
+    pub(super) stirred: &'a mut bool,
+    /// The columns of the table that has `row`: that of `slot`, or else table 0.
+    pub(super) siblings: Siblings<'a>,
     pub(super) row: usize,
     pub(super) slot: u32,
     pub(super) running: Kind,
-    /// All ones, or zero to send every look-up down the slow path, which alone checks `Loose::callers`.
-    pub(super) fast: u16,
+    /// The address of the running controller, or null.
+    pub(super) lent: *const u8,
+    /// False sends every look-up down the slow path, which alone checks `Loose::callers`.
+    pub(super) fast: bool,
 }
 
 impl Store {
@@ -29,15 +35,18 @@ impl Store {
     pub fn access(&mut self, node: Option<Actor>) -> Access<'_> {
         let slot = node.and_then(|node| self.frozen.slot(node)).filter(|slot| slot.table != 0);
         let (table, row) = slot.map_or((0, 0), |slot| (slot.table as usize, slot.row as usize));
+        let (frozen, siblings) = self.frozen.lend(table);
         Access {
-            index: &self.frozen.types.index,
-            own: self.frozen.bases[table * self.frozen.stride..].as_ptr(),
-            frozen: &self.frozen,
+            index: frozen.types.index.quick(),
+            frozen,
             loose: &mut self.loose,
+            stirred: &mut self.stirred,
+            siblings,
             row,
             slot: node.map_or(NO_SLOT, |node| node.slot),
             running: Kind::NONE,
-            fast: u16::MAX,
+            lent: std::ptr::null(),
+            fast: true,
         }
     }
 
@@ -53,7 +62,7 @@ impl Store {
         self.flush();
         let cell = cell_mut(&self.frozen, &mut self.loose, (NO_SLOT, Kind::NONE), node, kind)?;
         // SAFETY: the value is in a table, which is frozen for the call, and the access never hands it out.
-        Ok(hook(unsafe { &mut *cell }, Access { running: kind, ..self.access(Some(node)) }))
+        Ok(hook(unsafe { &mut *cell }, Access { running: kind, lent: cell.cast(), ..self.access(Some(node)) }))
     }
 }
 
@@ -72,7 +81,7 @@ fn cell_mut(
     };
     let cell = match (Reader { frozen, loose, running }).place(node, kind)? {
         Place::Table { table, column, row } => {
-            frozen.tables[table].columns[column].1.cell(frozen.bases[table * frozen.stride + kind.index()].0, row)
+            frozen.tables[table].columns[column].1.cell(frozen.base(table, kind), row)
         }
         Place::Nursery { table, column, row } => {
             staged(&mut loose.staging.nurseries[table].as_mut().ok_or(Missing::Gone)?.columns[column].1, row)
@@ -83,27 +92,31 @@ fn cell_mut(
     };
     if frozen.types[kind].watchers.any() {
         // SAFETY: the value is not running, and `&mut Loose` rules out any other borrow of it that is in use.
-        loose.writes.note(node, kind, unsafe { &*cell });
+        loose.writes.note(node, kind, |before| before.push_clone(unsafe { &*cell }));
     }
     Ok(cell)
 }
 
-/// The slow path of typed look-ups, in one copy for all types. A failure has no address.
+/// The slow path of typed look-ups for writing, which is also the usual one for a watched type.
 #[cold]
 #[inline(never)]
-fn find_mut(
-    frozen: &Frozen,
-    loose: &mut Loose,
-    running: (u32, Kind),
-    node: Actor,
-    kind: Kind,
-) -> Result<*mut u8, Missing> {
-    cell_mut(frozen, loose, running, node, kind).map(<*mut _>::cast)
+fn find_mut<T: Data>(frozen: &Frozen, loose: &mut Loose, running: (u32, Kind), node: Actor) -> Result<*mut T, Missing> {
+    let kind = frozen.types.index.find(TypeId::of::<T>()).column;
+    match frozen.cell::<T>(node, kind) {
+        Some(cell) if running != (node.slot, kind) && loose.callers.is_empty() => {
+            // SAFETY: as in `cell_mut`.
+            loose.writes.note(node, kind, |before| before.typed().push(unsafe { &*cell }.clone()));
+            Ok(cell)
+        }
+        _ => cell_mut(frozen, loose, running, node, kind).map(<*mut _>::cast),
+    }
 }
 
+/// The slow path of typed look-ups for reading, in one copy for all types.
 #[cold]
 #[inline(never)]
-fn find(frozen: &Frozen, loose: &Loose, running: (u32, Kind), node: Actor, kind: Kind) -> Result<*const u8, Missing> {
+fn find(frozen: &Frozen, loose: &Loose, running: (u32, Kind), node: Actor, id: TypeId) -> Result<*const u8, Missing> {
+    let kind = frozen.types.index.find(id).column;
     Reader { frozen, loose, running }.erased(node, kind).map(|value| std::ptr::from_ref(value).cast())
 }
 
@@ -115,7 +128,7 @@ impl<'a> Access<'a> {
 
     #[inline(always)]
     pub fn reborrow(&mut self) -> Access<'_> {
-        Access { loose: self.loose, ..*self }
+        Access { loose: self.loose, stirred: self.stirred, ..*self }
     }
 
     /// The node on whose behalf this access is, or a handle to nothing.
@@ -141,19 +154,27 @@ impl<'a> Access<'a> {
 
     /// The address of a sibling of the running controller, if the fast path may have it.
     #[inline(always)]
-    fn sibling<T>(&self, column: Kind) -> Option<*mut T> {
-        let column = std::hint::select_unpredictable(column == self.running, 0, column.0 & self.fast);
-        // SAFETY: `own` starts one table's `stride` bases (3), and columns are below `stride`.
-        let base = unsafe { *self.own.add(column.into()) }.0;
+    fn sibling<T: 'static>(&self, writing: bool) -> Option<*mut T> {
+        let (running, fast) = (self.running, self.fast);
+        let base = self.siblings.get(
+            TypeId::of::<T>(),
+            #[inline(always)]
+            move |sibling| {
+                let open = fast & (sibling.kind != running) & !(writing & sibling.watched);
+                select_unpredictable(open, sibling.base.0, std::ptr::null_mut())
+            },
+        );
         // SAFETY: a base that is not null is of a column of `T` (3, 4) in the table that has `row` (1).
         (!base.is_null()).then(|| unsafe { base.cast::<T>().add(self.row) })
     }
 
     /// The address of any node's controller, if the fast path may have it.
     #[inline(always)]
-    fn anywhere<T>(&self, node: Actor, column: Kind) -> Option<*mut T> {
-        let cell = self.frozen.cell(node, Kind(column.0 & self.fast))?;
-        (column != self.running || node.slot != self.slot).then_some(cell)
+    fn anywhere<T: 'static>(&self, node: Actor, writing: bool) -> Option<*mut T> {
+        let column = self.index.get(TypeId::of::<T>(), |found| if writing { found.unwatched } else { found.column });
+        let cell = self.frozen.cell::<T>(node, select_unpredictable(self.fast, column, Kind::NONE))?;
+        // Values without a size may share the running one's address, and then merely take the slow path.
+        (cell.cast_const().cast() != self.lent).then_some(cell)
     }
 
     #[inline(always)]
@@ -161,8 +182,8 @@ impl<'a> Access<'a> {
         let cell = match fast {
             Some(cell) => cell.cast_const(),
             None => {
-                let (node, kind) = (node(), self.index.find(TypeId::of::<T>()).column);
-                find(self.frozen, self.loose, (self.slot, self.running), node, kind).map_err(failed::<T>(node))?.cast()
+                let (node, running) = (node(), (self.slot, self.running));
+                find(self.frozen, self.loose, running, node, TypeId::of::<T>()).map_err(failed::<T>(node))?.cast()
             }
         };
         // SAFETY: it is a `T` (4) that is not running, and a write to it needs `&mut self`.
@@ -170,25 +191,23 @@ impl<'a> Access<'a> {
     }
 
     #[inline(always)]
-    fn slow_mut<T: 'static>(&mut self, node: Actor) -> Result<*mut T, LookupError> {
-        let kind = self.index.find(TypeId::of::<T>()).column;
-        let cell = find_mut(self.frozen, self.loose, (self.slot, self.running), node, kind);
-        cell.map(<*mut u8>::cast).map_err(failed::<T>(node))
+    fn slow_mut<T: Data>(&mut self, node: Actor) -> Result<*mut T, LookupError> {
+        find_mut(self.frozen, self.loose, (self.slot, self.running), node).map_err(failed::<T>(node))
     }
 
     #[inline(always)]
     pub fn get<T: 'static>(&self) -> Result<&T, LookupError> {
-        self.shared(self.sibling(self.index.find(TypeId::of::<T>()).column), || self.node())
+        self.shared(self.sibling(false), || self.node())
     }
 
     #[inline(always)]
     pub fn of<T: 'static>(&self, node: Actor) -> Result<&T, LookupError> {
-        self.shared(self.anywhere(node, self.index.find(TypeId::of::<T>()).column), || node)
+        self.shared(self.anywhere(node, false), || node)
     }
 
     #[inline(always)]
-    pub fn get_mut<T: 'static>(&mut self) -> Result<&mut T, LookupError> {
-        let cell = match self.sibling(self.index.find(TypeId::of::<T>()).unwatched) {
+    pub fn get_mut<T: Data>(&mut self) -> Result<&mut T, LookupError> {
+        let cell = match self.sibling(true) {
             Some(cell) => cell,
             None => self.slow_mut(self.node())?,
         };
@@ -197,15 +216,15 @@ impl<'a> Access<'a> {
     }
 
     #[inline(always)]
-    fn address_mut<T: 'static>(&mut self, node: Actor) -> Result<*mut T, LookupError> {
-        match self.anywhere(node, self.index.find(TypeId::of::<T>()).unwatched) {
+    fn address_mut<T: Data>(&mut self, node: Actor) -> Result<*mut T, LookupError> {
+        match self.anywhere(node, true) {
             Some(cell) => Ok(cell),
             None => self.slow_mut(node),
         }
     }
 
     #[inline(always)]
-    pub fn of_mut<T: 'static>(&mut self, node: Actor) -> Result<&mut T, LookupError> {
+    pub fn of_mut<T: Data>(&mut self, node: Actor) -> Result<&mut T, LookupError> {
         // SAFETY: as in `get_mut`.
         self.address_mut(node).map(|cell| unsafe { &mut *cell })
     }
@@ -218,12 +237,12 @@ impl<'a> Access<'a> {
     /// Lends a controller to `call`, with access on its behalf to all that are not running further up.
     pub fn call<T: Data, R>(&mut self, node: Actor, call: impl FnOnce(&mut T, Access) -> R) -> Result<R, LookupError> {
         /// The value is moved to the stack for the call, since a staged one would move if the call spawned.
-        struct Loan<'a, 'b, T: 'static> {
+        struct Loan<'a, 'b, T: Data> {
             access: &'a mut Access<'b>,
             node: Actor,
             value: ManuallyDrop<T>,
         }
-        impl<T> Drop for Loan<'_, '_, T> {
+        impl<T: Data> Drop for Loan<'_, '_, T> {
             fn drop(&mut self) {
                 self.access.loose.callers.pop();
                 // Nothing leaves the store while an access exists, so the place is still there.
@@ -233,11 +252,11 @@ impl<'a> Access<'a> {
                 unsafe { cell.write(ManuallyDrop::take(&mut self.value)) }
             }
         }
-        let (cell, kind) = (self.slow_mut::<T>(node)?, self.index.find(TypeId::of::<T>()).column);
+        let (cell, kind) = (self.slow_mut::<T>(node)?, self.frozen.types.index.find(TypeId::of::<T>()).column);
         self.loose.callers.push((self.slot, self.running));
         // SAFETY: the cell holds a `T` that is not borrowed, and the loan puts it back even if the call panics.
         let mut loan = Loan { access: self, node, value: ManuallyDrop::new(unsafe { cell.read() }) };
-        let inner = Access { slot: node.slot, running: kind, fast: 0, ..loan.access.reborrow() };
+        let inner = Access { slot: node.slot, running: kind, fast: false, ..loan.access.reborrow() };
         Ok(call(&mut loan.value, inner))
     }
 
@@ -251,7 +270,7 @@ impl<'a> Access<'a> {
         }
         self.loose.callers.push((self.slot, self.running));
         let caller = Caller(self);
-        call(Access { slot: node.slot, running: Kind::NONE, fast: 0, ..caller.0.reborrow() })
+        call(Access { slot: node.slot, running: Kind::NONE, fast: false, ..caller.0.reborrow() })
     }
 
     /// Replaces the gates of a node that is in a table.
@@ -259,7 +278,7 @@ impl<'a> Access<'a> {
     pub fn set_gates(&mut self, node: Actor, gates: Gates) {
         if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
             self.loose.gates[slot.table as usize].set(slot.row as usize, gates);
-            self.loose.stirred = true;
+            *self.stirred = true;
         }
     }
 
@@ -267,7 +286,7 @@ impl<'a> Access<'a> {
     pub fn set_shut(&mut self, node: Actor, kind: Kind, shut: bool) {
         if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
             self.loose.gates[slot.table as usize].set_shut(slot.row as usize, kind, shut);
-            self.loose.stirred = true;
+            *self.stirred = true;
         }
     }
 }
@@ -280,7 +299,7 @@ pub(crate) trait Wanted<const N: usize> {
 
 macro_rules! wanted {
     ($count:literal: $($type:ident $at:tt),*) => {
-        impl<$($type: 'static),*> Wanted<$count> for ($($type,)*) {
+        impl<$($type: Data),*> Wanted<$count> for ($($type,)*) {
             type Refs<'a> = ($(&'a mut $type,)*);
             #[inline]
             fn borrow<'a>(access: &'a mut Access, nodes: [Actor; $count]) -> Result<Self::Refs<'a>, LookupError> {

@@ -159,6 +159,11 @@ impl Planes {
     fn next(&self, mut from: usize, end: usize, gates: Gates, kind: Kind, flip: u64) -> usize {
         let shut = self.shut.iter().find(|column| column.kind == kind).map_or(&[][..], |column| &column.rows);
         while from < end {
+            if flip == 0 && shut.is_empty() && self.any[from / 64] == 0 {
+                let open = self.any[from / 64..end.div_ceil(64)].iter().take_while(|&&any| any == 0).count();
+                from = (from / 64 + open) * 64;
+                continue;
+            }
             let closed = self.closed(from / 64, gates) | shut.get(from / 64).copied().unwrap_or(0);
             match (closed ^ flip) >> (from % 64) {
                 0 => from = (from | 63) + 1,

@@ -8,7 +8,8 @@
 //! Every unsafe block rests on these invariants, which [`Store::validate`] checks:
 //! 1. Each column of a table is as long as its `owners`.
 //! 2. A slot names a row of a table, or else table 0, which has no columns.
-//! 3. `bases` has `stride` entries for each table: the address of its column of that kind, or null.
+//! 3. `bases` has `stride` entries for each kind, one for each table and some spare: the address of the table's
+//!    column of that kind, or null. A table's `siblings` hold the same addresses.
 //! 4. A column of kind `k` holds values of the type that `types` lists under `k`.
 #![allow(unsafe_code, reason = "a look-up by type is free only through raw column addresses")]
 
@@ -33,7 +34,7 @@ pub(crate) use slices::{Run, Sliced};
 pub(crate) use staging::Sink;
 pub(crate) use writes::TakeChanges;
 
-use crate::base::{Actor, Hasher, Kind, Role, Types};
+use crate::base::{Actor, Hasher, Kind, Places, Role, TypeMap, Types};
 use std::{collections::BTreeMap, num::NonZeroU32, sync::Arc};
 
 /// Where a handle's data is.
@@ -54,6 +55,13 @@ impl Slot {
 #[derive(Clone, Copy)]
 struct Base(*mut u8);
 
+impl Default for Base {
+    #[inline(always)]
+    fn default() -> Self {
+        Self(std::ptr::null_mut())
+    }
+}
+
 // SAFETY: it points into a column that the same store owns, and columns hold only `Send + Sync` values.
 unsafe impl Send for Base {}
 // SAFETY: as above. Writes through it need an `Access`, which only `&mut Store` gives.
@@ -64,7 +72,22 @@ struct Table {
     /// The slot of each row.
     owners: Vec<u32>,
     columns: Columns,
+    /// Made when a hook first runs here, so that a snapshot has none.
+    siblings: Option<TypeMap<Sibling, SIBLING_PLACES>>,
 }
+
+/// Enough that a table with a dozen types nearly always has a place for each. One without takes the slow path.
+const SIBLING_PLACES: usize = 128;
+
+/// A column as [`Access::get`] finds it.
+#[derive(Clone, Copy, Default)]
+struct Sibling {
+    base: Base,
+    kind: Kind,
+    watched: bool,
+}
+
+type Siblings<'a> = Places<'a, Sibling, SIBLING_PLACES>;
 
 type Columns = Vec<(Kind, Box<dyn Column>)>;
 
@@ -92,8 +115,6 @@ struct Frozen {
 struct Loose {
     layouts: Arc<Layouts>,
     gates: Vec<gates::Planes>,
-    /// A gate changed, so the running pass must look again before its next row.
-    stirred: bool,
     staging: staging::Staging,
     /// Controllers that are borrowed further up the call stack.
     callers: Vec<(u32, Kind)>,
@@ -103,26 +124,30 @@ struct Loose {
 pub(crate) struct Store {
     frozen: Frozen,
     loose: Loose,
+    /// For [`Access::stirred`] outside a pass, where nobody reads it.
+    stirred: bool,
 }
 
 impl Store {
     /// `blanks` has an empty column for each controller type, in order of kind, after one that stands for no kind.
     pub fn new(types: Arc<Types>, blanks: Arc<[Box<dyn Column>]>) -> Self {
-        let stride = blanks.len();
         let controllers = types.all(Role::Controller).map(|kind| (kind.index(), types[kind].id));
-        assert!(stride > 0 && controllers.eq(blanks.iter().map(|blank| blank.element_type()).enumerate().skip(1)));
-        let layouts = Layouts { kinds: vec![Arc::new([])], tables: BTreeMap::new(), holding: vec![Vec::new(); stride] };
+        assert!(
+            !blanks.is_empty() && controllers.eq(blanks.iter().map(|blank| blank.element_type()).enumerate().skip(1))
+        );
+        let layouts =
+            Layouts { kinds: vec![Arc::new([])], tables: BTreeMap::new(), holding: vec![Vec::new(); blanks.len()] };
         let writes = writes::Writes::new(&types, &blanks);
         let mut store = Self {
-            frozen: Frozen { types, blanks, stride, slots: vec![], free: vec![], tables: vec![], bases: vec![] },
+            frozen: Frozen { types, blanks, stride: 0, slots: vec![], free: vec![], tables: vec![], bases: vec![] },
             loose: Loose {
                 layouts: Arc::new(layouts),
                 gates: Vec::new(),
-                stirred: false,
                 staging: staging::Staging::default(),
                 callers: Vec::new(),
                 writes,
             },
+            stirred: false,
         };
         store.make_tables();
         store
@@ -152,11 +177,11 @@ impl Store {
             *self = from.blank();
         }
         let mut guard = EmptyOnPanic(Some(self));
-        if let Some(Self { frozen, loose }) = &mut guard.0 {
+        if let Some(Self { frozen, loose, .. }) = &mut guard.0 {
             if !Arc::ptr_eq(&loose.layouts, &from.loose.layouts) || !loose.staging.is_empty() {
                 let shared = loose.layouts.kinds.iter().zip(&from.loose.layouts.kinds).take_while(|(a, b)| a == b);
                 frozen.tables.truncate(shared.count().min(from.frozen.tables.len()));
-                frozen.bases.truncate(frozen.tables.len() * frozen.stride);
+                frozen.bases.fill(Base::default());
                 loose.staging = staging::Staging::default();
                 loose.layouts = from.loose.layouts.clone();
             }
@@ -185,14 +210,21 @@ impl Store {
 
     /// Checks the module's invariants on a flushed store.
     pub fn validate(&self) -> Result<(), String> {
-        let Frozen { slots, free, tables, bases, stride, .. } = &self.frozen;
+        let Frozen { slots, free, tables, bases, stride, blanks, .. } = &self.frozen;
         let check = |holds: bool, rule: &str| if holds { Ok(()) } else { Err(format!("store: {rule}")) };
         check(self.loose.staging.is_empty() && self.loose.callers.is_empty(), "nothing is staged or borrowed at rest")?;
-        check(bases.len() == tables.len() * stride && tables[0].columns.is_empty(), "each table has its bases")?;
+        check(bases.len() == blanks.len() * stride && tables.len() <= *stride, "each table has its bases")?;
+        let columns: usize = tables.iter().map(|table| table.columns.len()).sum();
+        let set = bases.iter().filter(|base| !base.0.is_null()).count();
+        check(set == columns && tables[0].columns.is_empty(), "only a column has a base")?;
         for (number, table) in tables.iter().enumerate() {
             for (kind, column) in &table.columns {
                 check(column.len() == table.owners.len(), "a column is as long as its table")?;
-                check(bases[number * stride + kind.index()].0.cast_const() == column.start(), "a base is current")?;
+                let sibling =
+                    table.siblings.as_ref().map(|all| all.places().get(column.element_type(), |it| it.base.0));
+                let mut known =
+                    sibling.filter(|base| !base.is_null()).into_iter().chain([self.frozen.base(number, *kind)]);
+                check(known.all(|base| base.cast_const() == column.start()), "a base is current")?;
             }
             for (row, &owner) in table.owners.iter().enumerate() {
                 let slot = slots.get(owner as usize).map(|slot| (slot.table as usize, slot.row as usize));
@@ -219,21 +251,54 @@ impl Frozen {
     fn make_tables(&mut self, layouts: &Layouts) {
         for kinds in &layouts.kinds[self.tables.len()..] {
             self.tables.push(self.blank_table(kinds));
-            self.bases.resize(self.tables.len() * self.stride, Base(std::ptr::null_mut()));
+            if self.tables.len() > self.stride {
+                self.stride = self.tables.len().next_power_of_two();
+                self.bases = vec![Base::default(); self.blanks.len() * self.stride];
+                (0..self.tables.len()).for_each(|table| self.refresh_bases(table));
+            }
             self.refresh_bases(self.tables.len() - 1);
         }
     }
 
     fn blank_table(&self, kinds: &[Kind]) -> Table {
         let columns = kinds.iter().map(|&kind| (kind, self.blanks[kind.index()].blank())).collect();
-        Table { owners: Vec::new(), columns }
+        Table { columns, ..Table::default() }
     }
 
     /// Must follow anything that may have moved a column of this table.
     fn refresh_bases(&mut self, table: usize) {
-        for (kind, column) in &mut self.tables[table].columns {
-            self.bases[table * self.stride + kind.index()] = Base(column.start_mut());
+        let Table { columns, siblings, .. } = &mut self.tables[table];
+        for (kind, column) in columns {
+            let base = Base(column.start_mut());
+            self.bases[kind.index() * self.stride + table] = base;
+            if let Some(sibling) = siblings.as_mut().and_then(|siblings| siblings.get_mut(self.types[*kind].id)) {
+                sibling.base = base;
+            }
         }
+    }
+
+    #[inline]
+    fn base(&self, table: usize, kind: Kind) -> *mut u8 {
+        self.bases[kind.index() * self.stride..][..self.stride][table].0
+    }
+
+    /// This half of the store, to share with a hook that runs in a table, and that table's columns by type.
+    #[inline]
+    fn lend(&mut self, table: usize) -> (&Self, Siblings<'_>) {
+        if self.tables[table].siblings.is_none() {
+            self.list_siblings(table);
+        }
+        (self, self.tables[table].siblings.as_ref().expect("they were just listed").places())
+    }
+
+    #[cold]
+    fn list_siblings(&mut self, table: usize) {
+        let mut siblings = TypeMap::new();
+        for &(kind, _) in &self.tables[table].columns {
+            let (info, base) = (&self.types[kind], Base(self.base(table, kind)));
+            siblings.insert(info.id, Sibling { base, kind, watched: info.watchers.any() });
+        }
+        self.tables[table].siblings = Some(siblings);
     }
 
     #[inline(always)]
@@ -245,8 +310,9 @@ impl Frozen {
     #[inline(always)]
     fn cell<T>(&self, actor: Actor, column: Kind) -> Option<*mut T> {
         let slot = self.slot(actor)?;
-        // SAFETY: the slot names a table (2), which has `stride` bases (3), and columns are below `stride` (`new`).
-        let base = unsafe { self.bases.get_unchecked(slot.table as usize * self.stride + column.index()) }.0;
+        // SAFETY: the slot names a table (2), and every column (`new`) has a base for each table (3).
+        let base =
+            unsafe { *self.bases.as_ptr().add(column.index().unchecked_mul(self.stride)).add(slot.table as usize) }.0;
         // SAFETY: a base that is not null is of a column of `T` (3, 4) that has the slot's row (1, 2).
         (!base.is_null()).then(|| unsafe { base.cast::<T>().add(slot.row as usize) })
     }

@@ -1,7 +1,7 @@
 //! The loop over one column of one table, compiled once for each hook.
 
-use super::{Access, Base, Frozen, Gates, Loose, Store};
-use crate::base::{Kind, TypeIndex};
+use super::{Access, Frozen, Gates, Loose, Siblings, Store};
+use crate::base::{Kind, QuickIndex};
 use std::any::TypeId;
 
 /// How far a pass over a table has come.
@@ -29,7 +29,7 @@ impl Store {
         hook: impl Fn(&mut T, Access, &mut X) -> Result<(), E>,
     ) -> Result<(), E> {
         let running = self.frozen.types.index.find(TypeId::of::<T>()).column;
-        let items = self.frozen.bases[walk.table as usize * self.frozen.stride + running.index()].0.cast::<T>();
+        let items = self.frozen.base(walk.table as usize, running).cast::<T>();
         assert!(!items.is_null(), "a pass is over a table that has its type");
         self.walk(
             walk,
@@ -39,7 +39,8 @@ impl Store {
             #[inline(always)]
             move |(), access, extra| {
                 // SAFETY: the column holds `T` (4) and has this row (1), and the access never hands this value out.
-                hook(unsafe { &mut *items.add(access.row) }, access, extra)
+                let item = unsafe { &mut *items.add(access.row) };
+                hook(item, Access { lent: items.wrapping_add(access.row).cast(), ..access }, extra)
             },
         )
     }
@@ -65,10 +66,9 @@ impl Store {
         extra: &mut X,
         hook: impl Fn(&mut L, Access, &mut X) -> Result<(), E>,
     ) -> Result<(), E> {
-        let frozen = &self.frozen;
-        let own = &frozen.bases[walk.table as usize * frozen.stride..][..frozen.stride];
-        let owners = &frozen.tables[walk.table as usize].owners[..walk.end];
-        rows(&frozen.types.index, own, owners, frozen, &mut self.loose, walk, running, lent, extra, hook)
+        let (frozen, siblings) = self.frozen.lend(walk.table as usize);
+        let (index, owners) = (frozen.types.index.quick(), &frozen.tables[walk.table as usize].owners[..walk.end]);
+        rows(index, siblings, owners, frozen, &mut self.loose, walk, running, lent, extra, hook)
     }
 }
 
@@ -77,8 +77,8 @@ impl Store {
 #[inline(never)]
 #[expect(clippy::too_many_arguments, reason = "only arguments can be marked as unaliased")]
 fn rows<L, X: ?Sized, E>(
-    index: &TypeIndex,
-    own: &[Base],
+    index: QuickIndex,
+    siblings: Siblings,
     owners: &[u32],
     frozen: &Frozen,
     loose: &mut Loose,
@@ -109,16 +109,27 @@ fn rows<L, X: ?Sized, E>(
             return Ok(());
         }
         reach = (reach * 2).min(1 << 20);
-        loose.stirred = false;
         // The test is at the bottom, so that LLVM sees that the hook runs at least once and may lift its loads.
         loop {
             let row = cursor.0;
             cursor.0 = row.wrapping_add(1);
             // SAFETY: `row` is below `owners.len()`.
             let slot = unsafe { *owners.get_unchecked(row) };
-            let access = Access { index, frozen, loose, own: own.as_ptr(), row, slot, running, fast: u16::MAX };
+            let stirred = &mut false;
+            let access = Access {
+                index,
+                frozen,
+                loose,
+                stirred,
+                siblings,
+                row,
+                slot,
+                running,
+                lent: std::ptr::null(),
+                fast: true,
+            };
             hook(lent, access, extra)?;
-            if loose.stirred {
+            if *stirred {
                 return Ok(());
             }
             if cursor.0 == end {

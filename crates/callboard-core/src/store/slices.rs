@@ -43,8 +43,8 @@ impl<'a> Access<'a> {
     /// The address of a run's first `T`. `taken` are the types that the same call has borrowed already.
     #[inline]
     fn slice_start<T: 'static>(&mut self, run: &Run, writes: bool, taken: &[TypeId]) -> Result<*mut T, LookupError> {
-        let (found, mut owners) = (self.index.find(TypeId::of::<T>()), self.owners(run));
-        let base = self.frozen.bases[run.table as usize * self.frozen.stride + found.column.index()].0;
+        let (found, mut owners) = (self.frozen.types.index.find(TypeId::of::<T>()), self.owners(run));
+        let base = self.frozen.base(run.table as usize, found.column);
         let busy = self.running != Kind::NONE || !self.loose.callers.is_empty() || taken.contains(&TypeId::of::<T>());
         let why = match found.column {
             Kind::NONE => Missing::Unregistered,

@@ -1,10 +1,10 @@
 //! The log of writes to watched controller types. It is empty at rest, so it is not state.
 
 use super::{Access, Column, Store};
-use crate::base::{Actor, AnyData, Data, Kind, SlotBits, SlotSet, Types, Watchers};
+use crate::base::{Actor, Data, Kind, SlotBits, SlotSet, Types, Watchers, ones};
 
 /// Reads a type's log with [`Store::take_changes`].
-pub(crate) type TakeChanges = fn(&mut Store, &mut Vec<(Actor, u32)>, &mut Vec<Actor>);
+pub(crate) type TakeChanges = fn(&mut Store, &mut Vec<Actor>, &mut Vec<Actor>);
 
 #[derive(Default)]
 struct Log {
@@ -21,6 +21,7 @@ pub(super) struct Writes {
     logs: Vec<Log>,
     /// Whether systems have anything to look at.
     unseen: bool,
+    sorter: Sorter,
 }
 
 impl Writes {
@@ -29,7 +30,7 @@ impl Writes {
             let watchers = types[Kind(kind)].watchers;
             Log { watchers, before: watchers.comparing.then(|| blank.blank()), ..Log::default() }
         });
-        Self { logs: logs.collect(), unseen: false }
+        Self { logs: logs.collect(), unseen: false, sorter: Sorter::default() }
     }
 
     pub fn clear(&mut self) {
@@ -37,16 +38,18 @@ impl Writes {
         self.logs.iter_mut().for_each(|log| log.for_caches.clear());
     }
 
-    /// Called before the write.
-    #[inline]
-    pub fn note(&mut self, node: Actor, kind: Kind, value: &dyn AnyData) {
+    /// Called before the write. `keep` adds a clone of the value to a column.
+    #[inline(always)]
+    pub fn note(&mut self, node: Actor, kind: Kind, keep: impl FnOnce(&mut dyn Column)) {
         let log = &mut self.logs[kind.index()];
         if log.watchers.caches {
             log.for_caches.insert(node);
         }
         if log.watchers.systems && !log.marks.contains(node.slot) {
             // The clone may panic, so it comes first.
-            log.before.iter_mut().for_each(|before| before.push_clone(value));
+            if let Some(before) = &mut log.before {
+                keep(&mut **before);
+            }
             log.for_systems.push(node);
             log.marks.insert(node.slot);
             self.unseen = true;
@@ -90,29 +93,64 @@ impl Store {
         self.loose.writes.logs[kind.index()].marks.remove(node.slot);
     }
 
-    /// Fills `written` with the nodes whose controller of this kind was written to, each with its place in the log.
-    ///
-    /// They are sorted, because a write that changes nothing may happen in one copy of a world and not in another.
-    pub fn take_writes(&mut self, kind: Kind, written: &mut Vec<(Actor, u32)>) {
+    /// Fills `written` with the nodes whose controller of this kind was written to, in no order to rely on.
+    pub fn take_writes(&mut self, kind: Kind, written: &mut Vec<Actor>) {
         let Log { for_systems, marks, .. } = &mut self.loose.writes.logs[kind.index()];
-        let entries = for_systems.drain(..).enumerate().rev();
         written.clear();
-        written.extend(entries.filter(|(_, node)| marks.remove(node.slot)).map(|(place, node)| (node, place as u32)));
-        written.sort_unstable_by_key(|(node, _)| node.slot);
+        std::mem::swap(for_systems, written);
+        // An entry that does not count keeps its place, which is also that of its earlier value.
+        written.iter_mut().rev().filter(|node| !marks.remove(node.slot)).for_each(|node| *node = Actor::NOBODY);
     }
 
     /// Like [`take_writes`](Self::take_writes), and adds those whose value is now another to `changed`.
-    pub fn take_changes<T: Data + PartialEq>(&mut self, written: &mut Vec<(Actor, u32)>, changed: &mut Vec<Actor>) {
+    ///
+    /// These are sorted, because a write that changes nothing may happen in one copy of a world and not in another.
+    pub fn take_changes<T: Data + PartialEq>(&mut self, written: &mut Vec<Actor>, changed: &mut Vec<Actor>) {
         let kind = self.frozen.types.find::<T>();
         self.take_writes(kind, written);
         let Some(kept) = &mut self.loose.writes.logs[kind.index()].before else { return };
-        // Taken out, so that the log is empty even if a comparison panics.
-        let mut before = std::mem::take(kept.typed::<T>());
-        let differs = |node, place: u32| self.reader().of::<T>(node).is_ok_and(|now| *now != before[place as usize]);
-        changed.extend(written.iter().filter(|&&(node, place)| differs(node, place)).map(|&(node, _)| node));
-        before.clear();
+        // Both are taken out, so that they are left empty even if a comparison panics.
+        let (mut before, mut sorter) =
+            (std::mem::take(kept.typed::<T>()), std::mem::take(&mut self.loose.writes.sorter));
+        let store = self.reader();
+        for (&node, before) in written.iter().zip(before.drain(..)) {
+            if store.of::<T>(node).is_ok_and(|now| *now != before) {
+                sorter.add(node.slot);
+            }
+        }
+        sorter.drain(|slot| changed.push(store.handle(slot)));
+        self.loose.writes.sorter = sorter;
         if let Some(kept) = &mut self.loose.writes.logs[kind.index()].before {
             *kept.typed() = before;
+        }
+    }
+}
+
+/// Sorts slots in a time that follows their number, and hardly the size of the world.
+#[derive(Default)]
+struct Sorter {
+    /// For each 64 words of a bit for each slot, a word that says which of them have any.
+    blocks: Vec<(u64, [u64; 64])>,
+}
+
+impl Sorter {
+    #[inline]
+    fn add(&mut self, slot: u32) {
+        let (block, word) = (slot as usize / 4096, slot as usize / 64 % 64);
+        if block >= self.blocks.len() {
+            self.blocks.resize(block + 1, (0, [0; 64]));
+        }
+        let (used, words) = &mut self.blocks[block];
+        *used |= 1 << word;
+        words[word] |= 1 << (slot % 64);
+    }
+
+    #[inline]
+    fn drain(&mut self, mut visit: impl FnMut(u32)) {
+        for ((used, words), block) in self.blocks.iter_mut().zip(0..) {
+            for word in ones(std::mem::take(used)) {
+                ones(std::mem::take(&mut words[word as usize])).for_each(|bit| visit(block * 4096 + word * 64 + bit));
+            }
         }
     }
 }

@@ -3,12 +3,12 @@
 use super::Group;
 use super::computed::Computation;
 use super::trigger::{Cause, Source};
-use crate::base::{AnyData, Result};
+use crate::base::{Actor, AnyData, Result};
 use crate::controller::TypeRef;
 use crate::cx::{Cx, Delta, FrameCx, Local, RenderCx, WorldCx};
 use crate::records::{Catalog, Records};
 use crate::store::{Store, TakeChanges, Walk};
-use std::{any::Any, sync::Arc};
+use std::{any::Any, slice, sync::Arc};
 
 /// Each takes the system first. A job takes its trigger's value, or `()`.
 pub(crate) type Job = Arc<dyn Fn(&mut dyn AnyData, &dyn Any, &mut WorldCx) -> Result + Send + Sync>;
@@ -36,7 +36,21 @@ pub(crate) struct Resolver {
 pub(crate) struct Reaction {
     pub sources: Vec<Source>,
     pub target: Target,
+    pub batch: Option<Batch>,
 }
+
+/// A member's reaction as one loop over those that changed.
+#[derive(Clone)]
+pub(crate) struct Batch {
+    pub hook: &'static str,
+    /// Whether the loop itself fetches each value and passes it through the trigger.
+    pub sifts: bool,
+    pub run: RunBatch,
+}
+
+/// After an error or a panic, the node before those that are left is the one that failed.
+type RunBatch =
+    Arc<dyn Fn(&mut dyn AnyData, &mut slice::Iter<Actor>, &mut Store, &mut Records, &Catalog) -> Result + Send + Sync>;
 
 /// What a trigger runs.
 #[derive(Clone)]

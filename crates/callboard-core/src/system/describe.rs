@@ -1,10 +1,13 @@
 //! What a system declares about itself.
 
 use super::code::Resolver;
-use super::{DeclaredSystem, Group, Job, MemberJob, Pass, Phase, Reaction, RenderJob, Rows, System, Target, Trigger};
-use crate::base::{Data, Error, Result};
+use super::{
+    Batch, DeclaredSystem, Group, Job, MemberJob, Pass, Phase, Reaction, RenderJob, Rows, System, Target, Trigger,
+};
+use crate::base::{Actor, Data, Error, Result};
 use crate::controller::TypeRef;
-use crate::cx::{Cx, FrameCx, Local, RenderCx, WorldCx};
+use crate::cx::{Cx, Delta, FrameCx, Local, Peek, RenderCx, WorldCx};
+use crate::store::Store;
 use std::{marker::PhantomData, sync::Arc};
 
 /// The declarations of one system, made in [`System::describe`]. One system may make any number of them.
@@ -145,7 +148,14 @@ impl<S: System> DescribeSystem<S> {
 
     /// Runs on a member when that member's trigger fires. Changes make it run once in a round at most.
     pub fn react_to_actor<V>(&mut self, trigger: Trigger<V>, run: fn(&mut S, &mut Cx) -> Result) -> &mut Self {
-        self.react(trigger, Target::Actor(member_job(move |system, (), cx| run(system, cx))))
+        let run = move |system: &mut S, (): &(), cx: &mut Cx| run(system, cx);
+        let batch = batch("actor", false, |_, _| Some(()), run);
+        self.0.reactions.push(Reaction {
+            sources: trigger.sources,
+            target: Target::Actor(member_job(run)),
+            batch: Some(batch),
+        });
+        self
     }
 
     /// Runs on a member with each value of that member's trigger.
@@ -154,11 +164,13 @@ impl<S: System> DescribeSystem<S> {
         trigger: Trigger<V>,
         run: fn(&mut S, &V, &mut Cx) -> Result,
     ) -> &mut Self {
-        self.react(trigger, Target::Data(member_job(run)))
+        let batch = trigger.fetch.map(|fetch| batch("data", true, move |store, node| fetch(store, node), run));
+        self.0.reactions.push(Reaction { sources: trigger.sources, target: Target::Data(member_job(run)), batch });
+        self
     }
 
     fn react<V>(&mut self, trigger: Trigger<V>, target: Target) -> &mut Self {
-        self.0.reactions.push(Reaction { sources: trigger.sources, target });
+        self.0.reactions.push(Reaction { sources: trigger.sources, target, batch: None });
         self
     }
 
@@ -227,4 +239,28 @@ fn member_job<S: Data, V: 'static>(run: impl Fn(&mut S, &V, &mut Cx) -> Result +
         let (system, value) = system.get_mut().zip(value.downcast_ref()).ok_or_else(another_type)?;
         run(system, value, cx)
     })
+}
+
+fn batch<S: Data, V>(
+    hook: &'static str,
+    sifts: bool,
+    fetch: impl Fn(&Store, Actor) -> Option<V> + Send + Sync + 'static,
+    run: impl Fn(&mut S, &V, &mut Cx) -> Result + Send + Sync + 'static,
+) -> Batch {
+    Batch {
+        hook,
+        sifts,
+        run: Arc::new(move |system, nodes, store, records, catalog| {
+            let (mut system, plain) = (system.get_mut(), Delta::from(records.state.clock.delta));
+            for &node in nodes {
+                let (system, found) = (system.as_mut().ok_or_else(another_type)?, records.state.nodes[node]);
+                let Some(value) = found.stage.is_alive().then(|| fetch(store, node)).flatten() else { continue };
+                let own = || Peek { store: store.reader(), records, catalog }.delta_of(node).into();
+                let delta = if found.extra == 0 { plain } else { own() };
+                records.trace(catalog, Some(node), || None);
+                run(system, &value, &mut Cx(WorldCx::new(store.access(Some(node)), records, catalog, delta)))?;
+            }
+            Ok(())
+        }),
+    }
 }
