@@ -21,7 +21,7 @@ impl Controller for Transform {}
 fn main() {
     run(&[
         (TICK, "-", |w| peers::actors(w, actors::with_hooks)),
-        (TICK, "system", |w| peers::actors(w, systems::sliced)),
+        (TICK, "system", |w| peers::actors(w, systems::by_rows)),
         (TICK, "members", |w| peers::actors(w, systems::one_by_one)),
         (AGED, "-", |w| peers::actors(w, actors::with_hooks)),
         (SNAPSHOT, "-", |w| peers::actors(w, actors::with_hooks)),

@@ -39,20 +39,12 @@ fn game(first: impl System, second: impl System, third: impl System) -> impl pee
     )
 }
 
-pub fn sliced() -> impl peers::Actors {
+pub fn by_rows() -> impl peers::Actors {
     system!(Move over (Transform, Mover): react_to_rows(|_, rows| {
-        let (transforms, movers) = rows.columns::<(&mut Transform, &Mover)>()?;
-        transforms.iter_mut().zip(movers).for_each(|(transform, mover)| mover.0.step(&mut transform.0));
-        Ok(())
+        Ok(rows.for_each::<(&mut Transform, &Mover)>(|(transform, mover)| mover.0.step(&mut transform.0))?)
     }));
-    system!(Heal over Health: react_to_rows(|_, rows| {
-        rows.columns::<&mut Health>()?.iter_mut().for_each(|health| health.0.step());
-        Ok(())
-    }));
-    system!(Cool over Cooldown: react_to_rows(|_, rows| {
-        rows.columns::<&mut Cooldown>()?.iter_mut().for_each(|cooldown| cooldown.0.step());
-        Ok(())
-    }));
+    system!(Heal over Health: react_to_rows(|_, rows| Ok(rows.for_each::<&mut Health>(|health| health.0.step())?)));
+    system!(Cool over Cooldown: react_to_rows(|_, rows| Ok(rows.for_each::<&mut Cooldown>(|it| it.0.step())?)));
     game(Move, Heal, Cool)
 }
 

@@ -1,5 +1,6 @@
 //! The end of a life: teardown, pending kill and collection.
 
+use super::plans::{Order, Plan};
 use super::{Cell, Director};
 use crate::base::{Actor, Boxed, EndReason, Error, Kind, Stage};
 use crate::records::{AnyEnded, Ended, Grave, Hook, KEPT_CAPACITY, Kept, Mode, Owner, Step};
@@ -11,52 +12,73 @@ impl Director<'_> {
             self.remove(cell);
         }
         let count = self.records.pending.endings.len();
-        for at in 0..count {
-            self.tear_down(self.records.pending.endings[at]);
+        if count == 0 {
+            return;
         }
+        self.store.flush();
+        let mut plans = std::mem::take(&mut self.scratch.plans);
+        for at in 0..count {
+            let root = self.records.pending.endings[at];
+            self.tear_down(root, plans.of(root, self));
+        }
+        self.scratch.plans = plans;
         self.records.pending.endings.drain(..count);
         self.records.pending.endings.shrink_to(KEPT_CAPACITY);
     }
 
     /// Ends an actor and its parts, or a part alone. The actors below it have gone before.
-    fn tear_down(&mut self, root: Actor) {
+    #[inline]
+    fn tear_down(&mut self, root: Actor, plan: Option<&Plan>) {
         let node = self.records.state.nodes[root];
         let reason = node.reason.unwrap_or(EndReason::Destroyed);
-        let (catalog, mut cells) = (self.catalog, self.cells(root, |_, _| true));
-        cells.reverse();
-
-        // Machines exit, then the script and the controllers end play.
-        cells.sort_by_key(|&(_, kind)| (!catalog[kind].machine, !catalog[kind].script));
-        self.call_all(&cells, Step::Begun, Hook::EndPlay);
-
-        self.leave_groups(root);
         let mut scope = self.records.list();
-        scope.extend(self.records.state.nodes.scope(root));
+        match plan {
+            Some(_) => scope.push(root),
+            None => scope.extend(self.records.state.nodes.scope(root)),
+        }
+
+        self.call_scope(root, plan, Step::Begun, Hook::EndPlay);
+        if plan.is_none_or(|plan| plan.grouped) {
+            self.leave_groups(root);
+        }
         for &actor in scope.iter().rev() {
             self.tell_subscribers(actor, || Boxed::new(Ended { actor, reason: Some(reason) }));
         }
         if node.step >= Step::Announced && !self.records.state.nodes.extra(root).part {
             self.tell_world(AnyEnded { actor: root, reason });
         }
-
-        if cells.first().is_some_and(|&(_, kind)| catalog[kind].machine) {
-            self.recycle(cells);
-            cells = self.cells(root, |_, _| true);
-            cells.reverse();
-            cells.sort_by_key(|&(_, kind)| !catalog[kind].script);
+        if plan.is_none() || self.records.state.nodes.extra(root).seat.is_some() {
+            self.call_scope(root, plan, Step::PoolSpawned, Hook::PoolDespawned);
         }
-        self.call_all(&cells, Step::PoolSpawned, Hook::PoolDespawned);
-        self.call_all(&cells, Step::Init, Hook::Clear);
-        self.recycle(cells);
+        self.call_scope(root, plan, Step::Init, Hook::Clear);
 
         scope.iter().rev().for_each(|&node| self.bury(node, reason));
         self.records.recycle(scope);
     }
 
+    /// [`call_all`](Self::call_all) for a node and its parts.
+    #[inline]
+    fn call_scope(&mut self, root: Actor, plan: Option<&Plan>, paired: Step, hook: Hook) {
+        let order = if hook == Hook::EndPlay { Order::Ending } else { Order::Clearing };
+        match plan {
+            Some(plan) if !plan.has(hook) => {}
+            Some(plan) => {
+                self.call_all(plan.order(order).iter().map(|&kind| (root, kind)), paired, hook);
+                plan.learn(self.catalog);
+            }
+            None => {
+                let mut cells = self.cells(root, |_, _| true);
+                order.arrange(&mut cells, self.catalog, |&(_, kind)| kind);
+                self.call_all(cells.iter().copied(), paired, hook);
+                self.recycle(cells);
+            }
+        }
+    }
+
     /// Calls a teardown hook of each controller that got as far as the step that it pairs with.
     #[inline]
-    fn call_all(&mut self, cells: &[Cell], paired: Step, hook: Hook) {
-        for &(node, kind) in cells {
+    fn call_all(&mut self, cells: impl IntoIterator<Item = Cell>, paired: Step, hook: Hook) {
+        for (node, kind) in cells {
             let nodes = &self.records.state.nodes;
             if nodes.step(node, kind) >= paired && (hook != Hook::PoolDespawned || nodes.extra(node).seat.is_some()) {
                 if hook == Hook::Clear {
@@ -153,10 +175,10 @@ impl Director<'_> {
         if !self.look().is_alive(node) {
             return self.replace((node, kind));
         }
-        self.call_all(&[(node, kind)], Step::Begun, Hook::EndPlay);
+        self.call_all([(node, kind)], Step::Begun, Hook::EndPlay);
         self.leave_groups_without(node, kind);
-        self.call_all(&[(node, kind)], Step::PoolSpawned, Hook::PoolDespawned);
-        self.call_all(&[(node, kind)], Step::Init, Hook::Clear);
+        self.call_all([(node, kind)], Step::PoolSpawned, Hook::PoolDespawned);
+        self.call_all([(node, kind)], Step::Init, Hook::Clear);
         let cx = &mut self.cx();
         cx.forget_owner(Owner { node: Some(node), kind });
         cx.set_pace(node, kind, 0);

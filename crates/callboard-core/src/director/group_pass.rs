@@ -11,10 +11,7 @@ impl Director<'_> {
     /// The pass comes with whether it takes whole slices.
     pub(super) fn run_group(&mut self, wired: &Wired, system: &mut dyn AnyData, pass: (&Pass, bool), when: Occasion) {
         let (mut tables, store) = (std::mem::take(&mut self.scratch.tables), self.store.reader());
-        let fits = |&table: &u32| {
-            let has = |kind| store.layout(table).contains(kind);
-            wired.required.iter().all(has) && !wired.excluded.iter().any(has)
-        };
+        let fits = |&table: &u32| wired.admits(store.layout(table));
         tables.clear();
         tables.extend(store.tables_with(wired.required.first().copied().unwrap_or_default()).filter(fits));
         // In a phase every member is in one of these tables, so if the counts agree, no row needs a look of its own.

@@ -7,6 +7,7 @@ mod groups;
 mod levels;
 mod machines;
 mod phases;
+mod plans;
 mod reactions;
 mod render;
 mod settle;
@@ -89,6 +90,7 @@ pub(crate) struct Scratch {
     cells: Vec<Vec<Cell>>,
     kept: Vec<(Kind, Boxed)>,
     tables: Vec<u32>,
+    plans: plans::Plans,
     changed: reactions::Changed,
     due: Vec<(std::cmp::Reverse<u64>, crate::records::Timer)>,
     batch: Vec<(Actor, crate::records::Step)>,
@@ -238,12 +240,6 @@ impl Director<'_> {
     fn recycle(&mut self, mut cells: Vec<Cell>) {
         cells.clear();
         self.scratch.cells.push(cells);
-    }
-
-    /// The hooks that any of a node's own controllers may have written.
-    #[inline]
-    fn written(&self, node: Actor) -> u32 {
-        self.store.reader().kinds(node).fold(0, |hooks, kind| hooks | self.catalog[kind].written())
     }
 
     /// Runs the host's or a plugin's code, then settles and carries out any changes of level.

@@ -30,7 +30,8 @@ impl Director<'_> {
             nth += 1;
             let end = self.store.reader().rows(table);
             let mut row = self.store.reader().next_open(table, 0, end, skip, kind);
-            while row < end {
+            // The first call may show that the hook is not written.
+            while row < end && self.catalog[kind].has(PHASES[phase]) {
                 let paced =
                     self.records.state.paces.range((kind, Actor::FIRST)..=(kind, Actor::NOBODY)).next().is_some();
                 let stop = Gates::OWN_TIME | Gates::PACED.when(paced);

@@ -164,7 +164,8 @@ impl Director<'_> {
     /// Runs a reaction on those of `nodes` that are members. Panics are caught once for them all.
     fn run_batch(&mut self, kind: Kind, system: &mut dyn AnyData, batch: &Batch, nodes: &mut Vec<Actor>) {
         let Some(state) = self.records.state.systems.get(&kind) else { return };
-        nodes.retain(|node| state.members.contains(node.slot));
+        // The loop asks again whether each is alive. Asking here, all at once, lets their cache misses overlap.
+        nodes.retain(|&node| state.members.contains(node.slot) && self.records.state.nodes[node].stage.is_alive());
         let mut rest = nodes.iter();
         while rest.len() > 0 && self.is_running(kind) {
             self.set_site(kind, batch.hook);

@@ -1,8 +1,9 @@
 //! The start of a life.
 
+use super::plans::{Order, Plan, Plans};
 use super::{Cell, Director};
 use crate::base::{Actor, Boxed, EndReason, Kind, Limits, Stage};
-use crate::records::{AnySpawned, Hook, KEPT_CAPACITY, Mode, Path, Spawned, Step};
+use crate::records::{AnySpawned, Extra, Hook, KEPT_CAPACITY, Mode, Path, Spawned, Step};
 use crate::store::Gates;
 
 /// Each line finishes for all the actors that start together before the next begins.
@@ -25,23 +26,26 @@ impl Director<'_> {
         }
         self.store.flush();
         let batch = self.take_batch();
-        let hooks = batch.iter().fold(0, |hooks, &(node, _)| hooks | self.written(node));
+        let mut plans = std::mem::take(&mut self.scratch.plans);
+        let (mut work, mut skipped) = (None, Step::Unborn);
         for steps in SEQUENCE {
+            // Most batches have nothing to do at most steps. They are moved past several at once.
+            let known = *work.get_or_insert_with(|| self.survey(&batch, &mut plans));
+            if steps.iter().all(|&step| known & work_at(step) == 0) {
+                skipped = steps[steps.len() - 1];
+                continue;
+            }
+            self.skip_to(&batch, std::mem::take(&mut skipped));
             if steps == [Step::Begun] {
                 // So that `begin_play` reads values that count all who start with it.
                 self.recompute();
             }
-            // Most actors have no hook at most steps, and nothing but their node to update.
-            let quiet = steps.iter().all(|&step| self.is_quiet(step, hooks));
             for &(root, limit) in &batch {
-                let node = &mut self.records.state.nodes[root];
-                if quiet && node.extra == 0 && node.stage == Stage::Starting && node.step < steps[0] {
-                    node.step = limit.min(steps[steps.len() - 1]);
-                    continue;
-                }
-                steps.iter().take_while(|&&step| step <= limit).for_each(|&step| self.advance(root, step));
+                steps.iter().take_while(|&&step| step <= limit).for_each(|&step| self.advance(root, step, &mut plans));
             }
+            work = None;
         }
+        self.scratch.plans = plans;
         self.scratch.batch = batch;
         self.scratch.batch.clear();
         self.scratch.batch.shrink_to(KEPT_CAPACITY);
@@ -73,33 +77,89 @@ impl Director<'_> {
         batch
     }
 
-    /// Whether a step does nothing for an actor without extras whose controllers have only these hooks.
-    fn is_quiet(&self, step: Step, hooks: u32) -> bool {
-        match step {
-            Step::PoolSpawned | Step::Duplicated => true,
-            Step::Announced => !self.catalog[self.catalog.types.find::<AnySpawned>()].heard && !self.has_groups(),
-            Step::Begun => false,
-            _ => hook_at(step, Path::Spawned).is_none_or(|hook| hooks & hook.bit() == 0),
+    /// The hooks that a batch may be waiting for, with [`ANNOUNCE`] and [`BEGIN`]; everything, unless all are plain.
+    fn survey(&self, batch: &[(Actor, Step)], plans: &mut Plans) -> u32 {
+        let heard = self.catalog[self.catalog.types.find::<AnySpawned>()].heard;
+        let mut work = BEGIN;
+        for &(node, limit) in batch.iter().filter(|&&(node, _)| self.records.state.nodes[node].stage.is_alive()) {
+            let Some(plan) = plans.of(node, self).filter(|_| limit == Step::Begun) else { return u32::MAX };
+            let extra = self.records.state.nodes.extra(node);
+            let announce = if heard || plan.grouped || extra.subscribed { ANNOUNCE } else { 0 };
+            work |= plan.written() & hooks_on(extra) | announce;
+        }
+        work
+    }
+
+    fn skip_to(&mut self, batch: &[(Actor, Step)], step: Step) {
+        for &(node, _) in batch.iter().take_while(|_| step != Step::Unborn) {
+            let node = &mut self.records.state.nodes[node];
+            if node.stage == Stage::Starting {
+                node.step = node.step.max(step);
+            }
         }
     }
 
     /// Takes an actor and its parts, or a part alone, one step further.
-    fn advance(&mut self, root: Actor, step: Step) {
-        if !self.look().is_alive(root) {
+    #[inline]
+    fn advance(&mut self, root: Actor, step: Step, plans: &mut Plans) {
+        let node = self.records.state.nodes[root];
+        if !node.stage.is_alive() {
             return;
         }
-        let announce = step == Step::Announced && self.records.state.nodes[root].step == step.previous();
+        let (due, plan) = (node.step == step.previous(), plans.of(root, self).filter(|plan| !plan.paced));
+        let done = plan.is_some_and(|plan| node.step >= step || due && self.run_plain_step(root, step, plan));
         // What is added before `post_init` is initialised in this pass, and may add more in turn.
         for _ in 0..if step == Step::Init { Limits::NESTING } else { 1 } {
-            if !self.run_step(root, step) {
+            if done || !self.run_step(root, step) {
                 break;
             }
         }
+        let announce = step == Step::Announced && due;
         if step == Step::Announced {
             self.join_groups(root);
         }
         if announce && self.look().is_alive(root) {
             self.announce(root);
+        }
+    }
+
+    /// [`run_step`](Self::run_step) for a plain node. It returns false if a hook has left more to initialise.
+    #[inline]
+    fn run_plain_step(&mut self, node: Actor, step: Step, plan: &Plan) -> bool {
+        let hook = hook_at(step, self.records.state.nodes.extra(node)).filter(|&hook| plan.has(hook));
+        if let Some(hook) = hook {
+            let kinds = plan.order(order_at(step));
+            for (at, &kind) in kinds.iter().enumerate() {
+                self.records.pending.reached.push((node, kind, step));
+                if !self.catalog[kind].has(hook) {
+                    continue;
+                }
+                self.call_to_start((node, kind), hook);
+                if !(self.records.state.nodes[node].stage.is_alive() && self.is_plain(node)) {
+                    let mut cells = self.scratch.cells.pop().unwrap_or_default();
+                    cells.extend(kinds.iter().map(|&kind| (node, kind)));
+                    cells[at + 1..].iter().for_each(|&cell| self.run_cell(cell, step));
+                    self.commit(&[node], &cells, step);
+                    self.recycle(cells);
+                    return step != Step::Init;
+                }
+            }
+            self.records.pending.reached.clear();
+            plan.learn(self.catalog);
+        }
+        self.records.state.nodes[node].step = step;
+        if step == Step::Begun {
+            self.store.flush();
+            self.begin(node);
+        }
+        true
+    }
+
+    #[inline]
+    fn call_to_start(&mut self, (node, kind): Cell, hook: Hook) {
+        if !self.call((node, kind), hook) {
+            let actor = self.records.state.nodes.actor_of(node);
+            self.cx().end(actor, EndReason::FailedToStart);
         }
     }
 
@@ -117,11 +177,7 @@ impl Director<'_> {
             behind.extend(due(nodes[node].step).then_some(node));
             cells.extend(look.kinds(node).filter(|&kind| due(nodes.step(node, kind))).map(|kind| (node, kind)));
         }
-        let catalog = self.catalog;
-        match step {
-            Step::Begun => cells.sort_by_key(|&(_, kind)| (catalog[kind].machine, catalog[kind].script)),
-            _ => cells.sort_by_key(|&(_, kind)| !catalog[kind].script),
-        }
+        order_at(step).arrange(&mut cells, self.catalog, |&(_, kind)| kind);
         cells.iter().for_each(|&cell| self.run_cell(cell, step));
         self.commit(&behind, &cells, step);
         let any = !cells.is_empty();
@@ -139,8 +195,7 @@ impl Director<'_> {
             if !nodes[node].stage.is_alive() || odd.leaving {
                 return;
             }
-            let skipped = step == Step::PoolSpawned && extra.seat.is_none() || step == Step::Awake && odd.skips_awake;
-            let hook = hook_at(step, extra.path).filter(|_| !skipped);
+            let hook = hook_at(step, extra).filter(|_| !(step == Step::Awake && odd.skips_awake));
             // A hook counts as having run even if it fails.
             self.records.pending.reached.push((node, kind, step));
             if step == Step::Begun
@@ -150,10 +205,7 @@ impl Director<'_> {
                 let interval = self.catalog[kind].interval;
                 self.cx().set_pace(node, kind, interval);
             }
-            if hook.is_some_and(|hook| !self.call((node, kind), hook)) {
-                let actor = self.records.state.nodes.actor_of(node);
-                self.cx().end(actor, EndReason::FailedToStart);
-            }
+            hook.into_iter().for_each(|hook| self.call_to_start((node, kind), hook));
         }
     }
 
@@ -225,9 +277,10 @@ impl Director<'_> {
 }
 
 /// The hook of a step. Those that only scripts have are known to be unwritten in other controllers.
-fn hook_at(step: Step, path: Path) -> Option<Hook> {
-    Some(match (step, path) {
-        (Step::PoolSpawned, _) => Hook::PoolSpawned,
+#[inline]
+fn hook_at(step: Step, extra: &Extra) -> Option<Hook> {
+    Some(match (step, extra.path) {
+        (Step::PoolSpawned, _) => extra.seat.map(|_| Hook::PoolSpawned)?,
         (Step::Awake, _) => Hook::Awake,
         (Step::Created, Path::Spawned) => Hook::Created,
         (Step::Created, _) => Hook::PostLoad,
@@ -240,4 +293,31 @@ fn hook_at(step: Step, path: Path) -> Option<Hook> {
         (Step::Begun, _) => Hook::BeginPlay,
         (Step::Unborn | Step::Duplicated | Step::Announced | Step::Cleared, _) => return None,
     })
+}
+
+/// Beside the bits of hooks: the steps that have something to do besides calling one.
+const ANNOUNCE: u32 = 1 << 30;
+const BEGIN: u32 = 1 << 31;
+
+/// The start hooks that a node gets.
+#[inline]
+fn hooks_on(extra: &Extra) -> u32 {
+    Step::ALL.iter().filter_map(|&step| hook_at(step, extra)).fold(0, |hooks, hook| hooks | hook.bit())
+}
+
+/// What may keep a batch from skipping a step.
+fn work_at(step: Step) -> u32 {
+    match step {
+        Step::PoolSpawned => Hook::PoolSpawned.bit(),
+        Step::Created => Hook::Created.bit() | Hook::PostLoad.bit(),
+        Step::Duplicated => Hook::PostDuplicate.bit(),
+        Step::Announced => ANNOUNCE,
+        Step::Begun => BEGIN,
+        _ => hook_at(step, &Extra::default()).map_or(0, Hook::bit),
+    }
+}
+
+#[inline]
+fn order_at(step: Step) -> Order {
+    if step == Step::Begun { Order::Beginning } else { Order::Starting }
 }

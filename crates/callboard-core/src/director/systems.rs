@@ -41,6 +41,12 @@ pub(crate) struct Watched {
 }
 
 impl Wired {
+    /// Whether a node with these controllers has and lacks what the group asks for.
+    pub(super) fn admits(&self, layout: &[Kind]) -> bool {
+        self.required.iter().all(|kind| layout.contains(kind))
+            && !self.excluded.iter().any(|kind| layout.contains(kind))
+    }
+
     /// View resolvers are wired first, then setup systems, then the rest.
     fn rank(&self) -> (bool, bool) {
         (self.code.resolver.is_none(), self.code.setups.is_empty())

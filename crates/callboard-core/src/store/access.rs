@@ -60,7 +60,11 @@ impl Store {
     ) -> Result<R, Missing> {
         // A staged value would move if the hook spawned.
         self.flush();
-        let cell = cell_mut(&self.frozen, &mut self.loose, (NO_SLOT, Kind::NONE), node, kind)?;
+        let (frozen, slot) = (&self.frozen, self.frozen.slot(node).ok_or(Missing::Gone)?);
+        let base = Some(frozen.base(slot.table as usize, kind)).filter(|base| !base.is_null());
+        let cell = frozen.blanks[kind.index()].cell_of_any(base.ok_or(Missing::NoController)?, slot.row as usize);
+        // SAFETY: the base is of a column of this kind (3, 4) that has the slot's row (1, 2), and nothing is borrowed.
+        self.loose.writes.note(node, kind, |before| before.push_clone(unsafe { &*cell }));
         // SAFETY: the value is in a table, which is frozen for the call, and the access never hands it out.
         Ok(hook(unsafe { &mut *cell }, Access { running: kind, lent: cell.cast(), ..self.access(Some(node)) }))
     }

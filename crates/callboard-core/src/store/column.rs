@@ -16,6 +16,8 @@ pub(crate) trait Column: Any + Send + Sync {
     fn start_mut(&mut self) -> *mut u8;
     /// The address of a row, given this column's start.
     fn cell(&self, start: *mut u8, row: usize) -> *mut dyn AnyData;
+    /// The same, for any column of this one's type. The row is not checked.
+    fn cell_of_any(&self, start: *mut u8, row: usize) -> *mut dyn AnyData;
     fn reserve(&mut self, more: usize);
     fn push_clone(&mut self, value: &dyn AnyData);
     fn push_boxed(&mut self, value: Boxed);
@@ -64,6 +66,9 @@ impl<T: Data> Column for Vec<T> {
     }
     fn cell(&self, start: *mut u8, row: usize) -> *mut dyn AnyData {
         assert!(row < Vec::len(self));
+        self.cell_of_any(start, row)
+    }
+    fn cell_of_any(&self, start: *mut u8, row: usize) -> *mut dyn AnyData {
         start.cast::<T>().wrapping_add(row)
     }
     fn reserve(&mut self, more: usize) {

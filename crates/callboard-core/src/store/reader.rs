@@ -65,6 +65,11 @@ impl<'a> Reader<'a> {
         &self.loose.layouts.kinds[table as usize]
     }
 
+    #[inline]
+    pub fn shared_layout(self, table: u32) -> &'a std::sync::Arc<[Kind]> {
+        &self.loose.layouts.kinds[table as usize]
+    }
+
     /// The node's controllers in order; none if it has no data.
     #[inline]
     pub fn kinds(self, actor: Actor) -> impl DoubleEndedIterator<Item = Kind> + Clone + use<'a> {
@@ -181,18 +186,21 @@ impl<'a> Reader<'a> {
     }
 
     /// Any controller, by its type.
-    #[inline]
+    #[inline(always)]
     pub fn of<T: 'static>(self, actor: Actor) -> Result<&'a T, LookupError> {
         let column = self.frozen.types.index.find(TypeId::of::<T>()).column;
         let free = self.running != (actor.slot, column) && self.loose.callers.is_empty();
         match self.frozen.cell::<T>(actor, column) {
             // SAFETY: as in `erased`.
             Some(cell) if free => Ok(unsafe { &*cell }),
-            _ => self
-                .erased(actor, column)
-                .and_then(|value| value.get().ok_or(Missing::Unregistered))
-                .map_err(failed::<T>(actor)),
+            _ => self.slowly(actor, column).map_err(failed::<T>(actor)),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn slowly<T: 'static>(self, actor: Actor, kind: Kind) -> Result<&'a T, Missing> {
+        self.erased(actor, kind)?.get().ok_or(Missing::Unregistered)
     }
 }
 

@@ -118,7 +118,7 @@ impl<S: System> DescribeSystem<S> {
         self.react(trigger, Target::Group { pass, sliced: false })
     }
 
-    /// Like [`react_to_group`](Self::react_to_group), with many members at once as slices of their controllers.
+    /// Like [`react_to_group`](Self::react_to_group), with many members at once: their controllers as slices, or row by row.
     ///
     /// ```
     /// # use callboard_core::*;
@@ -131,9 +131,7 @@ impl<S: System> DescribeSystem<S> {
     /// this.group(Group::of::<(Height, Speed)>());
     /// this.react_to_rows(Trigger::each_tick(Phase::Simulate), |_, rows| {
     ///     let dt = rows.dt();
-    ///     let (heights, speeds) = rows.columns::<(&mut Height, &Speed)>()?;
-    ///     heights.iter_mut().zip(speeds).for_each(|(height, speed)| height.0 -= speed.0 * dt);
-    ///     Ok(())
+    ///     Ok(rows.for_each::<(&mut Height, &Speed)>(|(height, speed)| height.0 -= speed.0 * dt)?)
     /// });
     /// # } }
     /// ```

@@ -29,6 +29,16 @@ impl<'a> Rows<'a> {
     pub fn columns<C: Columns>(&mut self) -> Result<C::Slices<'_>, LookupError> {
         C::borrow(self)
     }
+
+    /// Calls `visit` with each member's controllers, which are asked for as in [`columns`](Self::columns).
+    #[inline]
+    pub fn for_each<C: Columns>(&mut self, mut visit: impl FnMut(C::Row<'_>)) -> Result<(), LookupError> {
+        let (rows, mut slices) = (self.run.len(), C::borrow(self)?);
+        for row in 0..rows {
+            visit(C::row(&mut slices, row));
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Deref for Rows<'a> {
@@ -54,6 +64,10 @@ impl DerefMut for Rows<'_> {
 pub trait Columns: sealed::Sealed {
     /// A slice, or a tuple of slices.
     type Slices<'a>;
+    /// A reference, or a tuple of references.
+    type Row<'a>;
+    #[doc(hidden)]
+    fn row<'a>(slices: &'a mut Self::Slices<'_>, row: usize) -> Self::Row<'a>;
     #[doc(hidden)]
     fn borrow<'a>(rows: &'a mut Rows) -> Result<Self::Slices<'a>, LookupError>;
 }
@@ -61,11 +75,10 @@ pub trait Columns: sealed::Sealed {
 mod sealed {
     pub trait Sealed {}
 
-    pub trait Column {
+    pub trait Column: super::Columns {
         type Of: 'static;
-        type Slice<'a>;
         const WRITES: bool;
-        fn narrow(slice: &mut [Self::Of]) -> Self::Slice<'_>;
+        fn narrow(slice: &mut [Self::Of]) -> Self::Slices<'_>;
     }
 }
 
@@ -75,10 +88,9 @@ macro_rules! column {
     ($writes:literal $($mut:ident)?) => {
         impl<T: Controller> Column for &$($mut)? T {
             type Of = T;
-            type Slice<'a> = &'a $($mut)? [T];
             const WRITES: bool = $writes;
             #[inline]
-            fn narrow(slice: &mut [T]) -> Self::Slice<'_> {
+            fn narrow(slice: &mut [T]) -> Self::Slices<'_> {
                 slice
             }
         }
@@ -87,6 +99,11 @@ macro_rules! column {
 
         impl<T: Controller> Columns for &$($mut)? T {
             type Slices<'a> = &'a $($mut)? [T];
+            type Row<'a> = &'a $($mut)? T;
+            #[inline]
+            fn row<'a>(slice: &'a mut Self::Slices<'_>, row: usize) -> Self::Row<'a> {
+                &$($mut)? slice[row]
+            }
             #[inline]
             fn borrow<'a>(rows: &'a mut Rows) -> Result<Self::Slices<'a>, LookupError> {
                 Ok(<(Self,)>::borrow(rows)?.0)
@@ -103,7 +120,12 @@ macro_rules! columns {
         impl<$($type: Column),*> Sealed for ($($type,)*) {}
 
         impl<$($type: Column),*> Columns for ($($type,)*) {
-            type Slices<'a> = ($($type::Slice<'a>,)*);
+            type Slices<'a> = ($($type::Slices<'a>,)*);
+            type Row<'a> = ($($type::Row<'a>,)*);
+            #[inline]
+            fn row<'a>(slices: &'a mut Self::Slices<'_>, row: usize) -> Self::Row<'a> {
+                ($($type::row(&mut slices.$at, row),)*)
+            }
             #[inline]
             fn borrow<'a>(rows: &'a mut Rows) -> Result<Self::Slices<'a>, LookupError> {
                 let slices = <($($type::Of,)*)>::slices(&mut rows.cx.store, &rows.run, [$($type::WRITES),*])?;

@@ -125,12 +125,13 @@ fn slices_are_the_members_controllers_and_refuse_what_would_alias() {
             rows.spawn((health(0), Keep(0)))?;
             let (healths, keeps) = rows.columns::<(&mut Health, &Keep)>()?;
             healths.iter_mut().zip(keeps).for_each(|(health, keep)| health.points += keep.0 as i32);
+            rows.for_each::<(&Keep, &mut Health)>(|(keep, health)| health.points += 100 * keep.0 as i32)?;
             Ok(())
         })
     });
     let mut play = play_with(Add);
     let all = [1, 2, 3].map(|n| play.spawn("x", (health(10), Keep(n))));
     play.run(2);
-    assert_eq!(all.map(|x| play.of::<Health>(x).unwrap().points), [12, 14, 16]);
+    assert_eq!(all.map(|x| play.of::<Health>(x).unwrap().points), [212, 414, 616]);
     assert_eq!(play.actor_count(), 5);
 }
