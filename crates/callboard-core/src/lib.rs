@@ -30,6 +30,7 @@ mod app;
 mod world;
 
 mod replay;
+mod tools;
 
 pub mod testing;
 
@@ -50,8 +51,9 @@ pub use inspect::Inspect;
 pub use machine::{Change, DescribeState, Machine, MachineKind, State, Transition};
 pub use records::{
     Action, AnyEnded, AnySpawned, AtCap, Axis, Button, Controls, Cull, Culled, Effect, Ended, Fault, Input,
-    PlayerJoined, PlayerLeft, Pool, Resumed, Spawned, Timer, Trace, VarChanged,
+    PlayerJoined, PlayerLeft, Pool, Resumed, Spawned, Timer, Timing, Trace, VarChanged,
 };
 pub use replay::{Cue, Cues, Divergence, History, Recording, Replay, Verifier};
 pub use system::{Columns, DescribeSystem, Group, Members, Phase, Reads, Rows, System, Trigger};
+pub use tools::{DeclaredTransition, PrefabNode, RunningTimer, Schema};
 pub use world::{Difference, LocalRunner, Pad, SavedWorld, Snapshot, World, WorldBuilder};

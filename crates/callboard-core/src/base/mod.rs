@@ -42,7 +42,7 @@ pub(crate) use suggest::{short_name, unknown};
 pub(crate) use time::Scale;
 pub use time::{Time, Wait, secs};
 pub(crate) use type_map::{Places, TypeMap};
-pub(crate) use types::{Kind, QuickIndex, Role, TypeInfo, Types, Watchers};
+pub(crate) use types::{Decoder, Kind, QuickIndex, Role, TypeInfo, Types, Watchers};
 pub use value::{Field, Name, Value, ValueError, Whereabouts};
 pub(crate) use value::{Links, NoLinks};
 pub use var::{FromVar, Var, VarError};

@@ -212,6 +212,7 @@ impl Director<'_> {
     fn handle(&mut self, (node, kind): Cell, event: Event, handler: &Handler) {
         if self.look().is_active(node, kind) {
             self.records.local.reports.site = Site { kind, hook: "on", event: event.kind };
+            self.records.local.reports.time_type(kind);
             self.records.trace(self.catalog, Some(node), || None);
             self.lend((node, kind), |value, cx| handler(value, event.value, cx));
         }

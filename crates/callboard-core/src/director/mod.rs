@@ -122,6 +122,7 @@ impl Director<'_> {
     #[inline]
     pub fn set_site(&mut self, kind: Kind, hook: &'static str) {
         self.records.local.reports.site = Site { kind, hook, event: Kind::NONE };
+        self.records.local.reports.time_type(kind);
     }
 
     /// Runs a game's code, and turns its error or panic into a fault at the current site.

@@ -11,6 +11,7 @@ impl Director<'_> {
     /// Runs every controller type and system that has a turn in this one of [`PHASES`].
     pub(super) fn run_phase(&mut self, phase: usize) {
         let (hook, paused) = (PHASES[phase], self.records.state.clock.paused);
+        self.records.local.reports.time_phase(Some(hook.name()));
         for turn in &self.cast.phases[phase] {
             match *turn {
                 Turn::Controller(kind) if self.catalog[kind].has(hook) => self.run_type(kind, phase, paused),
@@ -18,6 +19,7 @@ impl Director<'_> {
                 _ => {}
             }
         }
+        self.records.local.reports.time_phase(Some("settle"));
     }
 
     fn run_type(&mut self, kind: Kind, phase: usize, paused: bool) {

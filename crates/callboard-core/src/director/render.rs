@@ -29,6 +29,7 @@ pub(crate) fn render(
     frame.note_in(painter.host);
     painter.resolve_views();
     for (turns, hook) in cast.renders.iter().zip([Hook::Render, Hook::AfterRender]) {
+        painter.records.local.reports.time_phase(Some(hook.name()));
         for turn in turns {
             match turn {
                 Turn::Controller(kind) => painter.render_type(*kind, hook),
@@ -36,6 +37,7 @@ pub(crate) fn render(
             }
         }
     }
+    painter.records.local.reports.time_phase(None);
     if let Some(typo) = painter.records.local.typo.take() {
         painter.run(None, Kind::NONE, "render", |_| Err(typo.into()));
     }
@@ -117,6 +119,7 @@ impl Painter<'_> {
     /// A panic stops this one controller's or system's rendering, on this host alone.
     fn run(&mut self, node: Option<Actor>, kind: Kind, hook: &'static str, code: impl FnOnce(FrameCx) -> Result) {
         self.records.local.reports.site = Site { kind, hook, event: Kind::NONE };
+        self.records.local.reports.time_type(kind);
         let look = Peek { store: self.store.reader(), records: self.records, catalog: self.catalog };
         let cx = FrameCx { look, host: self.host, frame: self.frame };
         match catch_unwind(AssertUnwindSafe(|| code(cx))) {

@@ -80,6 +80,7 @@ impl Director<'_> {
     #[inline]
     pub(super) fn run_job(&mut self, site: Site, node: Option<Actor>, ticks: u32, job: impl FnOnce(&mut Cx) -> Result) {
         self.records.local.reports.site = site;
+        self.records.local.reports.time_type(site.kind);
         self.records.trace(self.catalog, node, || None);
         self.guarded((node, site.kind), |this| {
             let delta: Time = node.map_or(this.records.state.clock.delta, |node| this.look().delta_of(node)) * ticks;

@@ -88,6 +88,7 @@ impl Director<'_> {
         if self.records.state.mode != Mode::Playing {
             return self.refuse(Error::msg("only a world that is playing can step; this one is edited or shut down"));
         }
+        self.records.local.reports.time_phase(Some("input"));
         self.records.state.clock.advance();
         self.store.open_fresh();
 
@@ -95,6 +96,7 @@ impl Director<'_> {
         self.deliver_commands(inputs);
         self.deliver_input();
         self.ring_timers();
+        self.records.local.reports.time_phase(Some("settle"));
         self.settle();
 
         self.pace();
@@ -109,6 +111,7 @@ impl Director<'_> {
         self.settle();
 
         self.change_levels();
+        self.records.local.reports.time_phase(None);
         if let Some(typo) = self.records.local.typo.take() {
             self.refuse(typo.into());
         }

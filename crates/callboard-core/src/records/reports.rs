@@ -129,6 +129,7 @@ pub(crate) struct Reports {
     pub repeats: Repeats,
     /// Set during a step that is only a guess.
     pub muted: bool,
+    pub stopwatch: Option<Box<super::Stopwatch>>,
     pub fault_handler: Option<FaultHandler>,
     /// Events that were reported as unheard.
     pub unheard: BTreeSet<Kind>,

@@ -73,6 +73,10 @@ impl World {
         }
     }
 
+    pub(crate) fn reports(&mut self) -> &mut crate::records::Reports {
+        &mut self.records.local.reports
+    }
+
     /// Runs one fixed step. A hook's error or panic becomes a [`Fault`], and play goes on.
     pub fn step(&mut self, inputs: &Inputs) {
         self.director().step(inputs);
@@ -142,6 +146,11 @@ impl World {
     pub fn set_render_culled(&mut self, actor: Actor, culled: bool) -> Result<(), Refusal> {
         let look = Peek { store: self.store.reader(), records: &self.records, catalog: &self.app.0.catalog };
         self.host.set_culled(look, actor, culled)
+    }
+
+    /// Whether this host has stopped the rendering of this very node, as against that of an ancestor.
+    pub fn is_render_culled(&self, node: Actor) -> bool {
+        self.host.find(self.peek(), node).is_some_and(|views| views.culled)
     }
 
     /// Makes this a client's predicted copy, in which every actor that the player has no authority over is a proxy.

@@ -25,3 +25,4 @@ mod store_model;
 mod systems;
 mod tick;
 mod timers;
+mod tools;

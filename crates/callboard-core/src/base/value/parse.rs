@@ -19,6 +19,7 @@ use crate::base::{ContentError, Limits, Source};
 #[derive(Debug, Default)]
 pub struct Whereabouts {
     start: usize,
+    end: usize,
     inside: Vec<Whereabouts>,
 }
 
@@ -26,6 +27,11 @@ impl Whereabouts {
     /// The byte offset, for [`Source::error_at`]. A field or a map's entry starts at its name or key.
     pub fn offset(&self) -> usize {
         self.start
+    }
+
+    /// The byte offset just after the value.
+    pub fn end(&self) -> usize {
+        self.end
     }
 
     /// One for each field, item or entry, in order. A variant or a `Some` has those of what is in its parentheses.
@@ -158,7 +164,7 @@ impl<'a> Parser<'a> {
 
     fn value(&mut self) -> Parsed<(Value, Whereabouts)> {
         self.skip()?;
-        let mut place = Whereabouts { start: self.at, inside: Vec::new() };
+        let mut place = Whereabouts { start: self.at, end: self.at, inside: Vec::new() };
         let rest = self.rest();
         let value = match rest.chars().next() {
             Some('(') => self.parenthesised(&mut place)?,
@@ -177,6 +183,7 @@ impl<'a> Parser<'a> {
             Some('0'..='9' | '+' | '-' | '.') => self.number()?,
             _ => self.named(&mut place)?,
         };
+        place.end = self.at;
         Ok((value, place))
     }
 
@@ -231,9 +238,13 @@ impl<'a> Parser<'a> {
     fn named(&mut self, place: &mut Whereabouts) -> Parsed<Value> {
         let raw = self.rest().starts_with("r#");
         let Some(name) = self.name() else { return self.expected("a value") };
+        let after_name = self.at;
         self.skip()?;
         let bare = !self.rest().starts_with('(');
         let fields = if bare { Value::Unit } else { self.parenthesised(place)? };
+        if bare {
+            self.at = after_name;
+        }
         Ok(match (if raw { "" } else { name }, fields) {
             ("true", _) if bare => Value::Bool(true),
             ("false", _) if bare => Value::Bool(false),

@@ -1,0 +1,179 @@
+//! What an editor or a debugger needs to show and change a world whose types it does not know.
+
+mod probe;
+mod schema;
+
+pub use schema::Schema;
+
+use crate::app::App;
+use crate::base::{Actor, LevelId, NoLinks, Refusal, Role, Time, Value};
+use crate::cx::WorldCx;
+use crate::inspect::{Inspect, Looks};
+use crate::machine::{Cause, StateTable};
+use crate::records::{Alarm, Stopwatch, Timing};
+use crate::world::World;
+use std::time::Duration;
+
+/// An actor or part of a prefab, with all that the prefab inherits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PrefabNode<'a> {
+    /// Its name.
+    pub name: Option<&'a str>,
+    /// The number of the node above it; `None` for the root.
+    pub parent: Option<usize>,
+}
+
+/// A transition that a state declares.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeclaredTransition {
+    /// The registered name of the state that it leaves.
+    pub from: &'static str,
+    /// The registered name of the state that it enters.
+    pub to: &'static str,
+    /// What offers it, in words: an event's name, `when`, or `after 0.5 s`.
+    pub cause: String,
+}
+
+/// A timer that has not ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RunningTimer {
+    /// The registered name of the controller that it ends with; empty if it ends with its node.
+    pub owner: &'static str,
+    /// What it does, in words: an event's name, `life span`, or `time-out to` a state.
+    pub purpose: String,
+    /// What it has left, in its owner's time.
+    pub left: Time,
+    /// Its period, if it repeats.
+    pub period: Option<Time>,
+}
+
+impl App {
+    /// The registered names of its resources, in the order of registration.
+    pub fn resources(&self) -> impl Iterator<Item = &'static str> {
+        let catalog = &self.0.catalog;
+        catalog.types.all(Role::Resource).map(|kind| catalog.name(kind))
+    }
+
+    /// The registered names of a machine's states, in the order of registration. Any other name has none.
+    pub fn states(&self, machine: &str) -> impl Iterator<Item = &'static str> {
+        let catalog = &self.0.catalog;
+        let states = catalog.types.all(Role::State);
+        states.filter(move |&state| catalog.name(catalog[state].state_of) == machine).map(|state| catalog.name(state))
+    }
+
+    /// The transitions that a machine's states declare. Changes that hooks ask for cannot be known ahead.
+    pub fn transitions(&self, machine: &str) -> Vec<DeclaredTransition> {
+        let (catalog, mut all) = (&self.0.catalog, Vec::new());
+        for from in self.states(machine) {
+            let table = catalog.types.named(from, None).ok().and_then(|state| StateTable::of(catalog, state));
+            for exit in table.into_iter().flat_map(|table| &table.exits) {
+                let cause = match exit.cause {
+                    Cause::Event(event) => catalog.name(event).into(),
+                    Cause::Condition => "when".into(),
+                    Cause::TimeOut(time) => format!("after {} s", time.as_secs()),
+                };
+                all.push(DeclaredTransition { from, to: catalog.name(exit.into), cause });
+            }
+        }
+        all
+    }
+
+    /// A prefab's nodes, each followed by all that is below it. An unknown prefab has none.
+    pub fn prefab_nodes(&self, prefab: &str) -> impl Iterator<Item = PrefabNode<'_>> {
+        let nodes = self.0.catalog.content.prefabs.get(prefab).into_iter().flat_map(|template| &template.nodes);
+        nodes.map(|node| PrefabNode {
+            name: node.labels.as_ref().and_then(|labels| labels.name.as_deref()),
+            parent: node.parent.map(|parent| parent as usize),
+        })
+    }
+}
+
+impl World {
+    /// The handles that a loaded level's nodes were given, alive or not.
+    ///
+    /// Placements are in order, each followed by what it inherits, then by its own parts, then by its own children.
+    pub fn placed(&self, level: LevelId) -> &[Option<Actor>] {
+        self.peek().records.state.levels.get(level).map_or(&[], |level| &level.nodes)
+    }
+
+    /// The prefab that an actor was spawned as the root of. Only a [reloadable](crate::WorldBuilder::reloadable)
+    /// world knows, and it may forget in a restore.
+    pub fn spawned_from(&self, actor: Actor) -> Option<&str> {
+        let look = self.peek();
+        let spawn = look.records.local.spawns.as_ref()?.get(&actor.slot)?;
+        let is_same = spawn.node == actor && self.is_alive(actor) && look.nodes()[actor].birth == spawn.birth;
+        (is_same && spawn.number == 0).then_some(&spawn.prefab)
+    }
+
+    /// A resource's value, by its registered name.
+    pub fn resource_value(&self, resource: &str) -> Result<Value, Refusal> {
+        self.peek().resource_value(resource)
+    }
+
+    /// The timers of a node, latest first.
+    pub fn timers(&self, node: Actor) -> Vec<RunningTimer> {
+        let look = self.peek();
+        let (catalog, state) = (look.catalog, &look.records.state);
+        let entries = look.extra(node).into_iter().flat_map(|_| state.timers.of(Some(node), &state.nodes));
+        let timers = entries.map(|(_, entry)| {
+            let purpose = match &entry.alarm {
+                Alarm::Send(event) => catalog.types.of_value(&**event).map_or("", |kind| catalog.name(kind)).into(),
+                Alarm::Expire => "life span".into(),
+                Alarm::TimeOut { into, .. } => format!("time-out to {}", catalog.name(*into)),
+                Alarm::Delay(..) => "throttle or debounce".into(),
+            };
+            let owner = catalog.name(entry.owner.kind);
+            RunningTimer { owner, purpose, left: entry.left(&state.clock), period: entry.period }
+        });
+        timers.collect()
+    }
+
+    /// Whether a node has the controller of this registered name, and it is disabled, as it is after a panic.
+    pub fn is_disabled(&self, node: Actor, controller: &str) -> bool {
+        let look = self.peek();
+        let kind = look.catalog.types.named(controller, Some(Role::Controller));
+        kind.is_ok_and(|kind| look.has(node, kind) && look.nodes().odd(node, kind).disabled)
+    }
+
+    /// Starts timing steps and frames by this clock, or with `None` stops. The clock must never go back.
+    pub fn set_stopwatch(&mut self, clock: Option<fn() -> Duration>) {
+        self.reports().stopwatch = clock.map(|clock| Box::new(Stopwatch::new(clock)));
+    }
+
+    /// Takes the times that have been measured since the last call, in the order in which they first ran.
+    pub fn take_timings(&mut self) -> Vec<Timing> {
+        let app = self.app().clone();
+        self.reports().stopwatch.as_mut().map(|watch| watch.take(&app.0.catalog)).unwrap_or_default()
+    }
+
+    /// Forgets which faults were reported, so that ticks which run again after a restore report theirs again.
+    pub fn forget_faults(&mut self) {
+        self.reports().repeats = Default::default();
+    }
+}
+
+impl crate::cx::Peek<'_> {
+    fn resource_value(self, resource: &str) -> Result<Value, Refusal> {
+        let types = &self.catalog.types;
+        let kind = types.named(resource, Some(Role::Resource)).map_err(Refusal::UnknownName)?;
+        let missing = Refusal::Unregistered { type_name: types[kind].rust_name, role: "resource" };
+        let held = self.records.state.resources.get(&kind).ok_or(missing)?;
+        types.scope(|| Value::of(&**held)).map_err(|error| Refusal::Invalid(error.to_string()))
+    }
+}
+
+impl WorldCx<'_> {
+    /// Overrides fields of a resource that is named by its registered name, as [`patch`](Self::patch) does.
+    pub fn patch_resource(&mut self, resource: &str, patch: &Value) -> Result<(), Refusal> {
+        let (mut value, types) = (self.look().resource_value(resource)?, &self.catalog.types);
+        let kind = types.named(resource, Some(Role::Resource)).map_err(Refusal::UnknownName)?;
+        value.merge(patch);
+        let decoded = types.scope(|| value.decode(types[kind].decoder, &NoLinks));
+        let decoded = decoded.map_err(|error| Refusal::Invalid(format!("`{resource}`: {error}")))?;
+        self.records.state.resources.insert(kind, decoded);
+        Ok(())
+    }
+}

@@ -1,0 +1,243 @@
+//! A deserialiser that leads a type to one place within it, and notes what the type asks for there.
+
+use super::Schema;
+use crate::base::{Actor, Decoder, Link};
+use serde::de::value::Error;
+use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
+use std::cell::Cell;
+
+/// How many values may be made up to reach one place. It stops a type whose first variant holds itself.
+const MOST_FILLERS: u32 = 128;
+
+pub(super) enum Asked {
+    Plain(Schema),
+    Option,
+    List,
+    Map,
+    Tuple(usize),
+    Struct(&'static [&'static str]),
+    Enum(&'static [&'static str]),
+}
+
+/// What was asked for, and the name of the struct or enum if it was one.
+type Finding = (Asked, Option<&'static str>);
+
+/// Each step of `way` is the number of a field, a variant or an item; for a map, 0 is the key and 1 the value.
+pub(super) fn probe(decoder: Decoder, way: &[usize]) -> Option<Finding> {
+    let notes = Notes { found: Cell::new(None), fillers: Cell::new(0) };
+    _ = decoder.deserialize(Probe { way: Some(way), notes: &notes });
+    notes.found.take()
+}
+
+struct Notes {
+    found: Cell<Option<Finding>>,
+    fillers: Cell<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Probe<'a> {
+    /// `None` for a filler: an earlier item of a tuple, or a map's key, which only has to be got past.
+    way: Option<&'a [usize]>,
+    notes: &'a Notes,
+}
+
+fn stop() -> Error {
+    de::Error::custom("only probing")
+}
+
+impl<'a> Probe<'a> {
+    /// Stops if this is the place. Otherwise it gives the next step, which a filler lacks, and what follows that.
+    fn meet(self, asked: Asked, name: Option<&'static str>) -> Result<(Option<usize>, Self), Error> {
+        match self.way {
+            Some([]) => {
+                self.notes.found.set(Some((asked, name)));
+                Err(stop())
+            }
+            Some([step, rest @ ..]) => Ok((Some(*step), Self { way: Some(rest), ..self })),
+            None if self.notes.fillers.replace(self.notes.fillers.get() + 1) < MOST_FILLERS => Ok((None, self)),
+            None => Err(stop()),
+        }
+    }
+
+    fn items(self, step: Option<usize>, count: usize) -> Items<'a> {
+        Items { inner: self, step, next: 0, count, names: &[] }
+    }
+
+    fn tuple<'de, V: Visitor<'de>>(self, name: Option<&'static str>, count: usize, to: V) -> Result<V::Value, Error> {
+        let (step, inner) = self.meet(Asked::Tuple(count), name)?;
+        to.visit_seq(inner.items(step, count))
+    }
+
+    fn fields<'de, V: Visitor<'de>>(
+        self,
+        name: Option<&'static str>,
+        names: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        let (step, inner) = self.meet(Asked::Struct(names), name)?;
+        visitor.visit_map(Items { inner, step, next: step.unwrap_or(0), count: names.len(), names })
+    }
+}
+
+macro_rules! plain {
+    ($($method:ident: $schema:expr, $visit:ident($($filler:expr)?);)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+            self.meet(Asked::Plain($schema), None)?;
+            visitor.$visit($($filler)?)
+        }
+    )*};
+}
+
+macro_rules! integers {
+    ($($method:ident $type:ty),*) => {
+        plain! { $($method: Schema::Int(<$type>::MIN.into(), <$type>::MAX.into()), visit_u8(1);)* }
+    };
+}
+
+impl<'de> Deserializer<'de> for Probe<'_> {
+    type Error = Error;
+
+    integers!(deserialize_i8 i8, deserialize_i16 i16, deserialize_i32 i32, deserialize_i64 i64, deserialize_i128 i128);
+    integers!(deserialize_u8 u8, deserialize_u16 u16, deserialize_u32 u32, deserialize_u64 u64);
+
+    plain! {
+        deserialize_any: Schema::Any, visit_unit();
+        deserialize_unit: Schema::Unit, visit_unit();
+        deserialize_bool: Schema::Bool, visit_bool(false);
+        deserialize_u128: Schema::Int(0, i128::MAX), visit_u8(1);
+        deserialize_f32: Schema::Float, visit_f32(1.0);
+        deserialize_f64: Schema::Float, visit_f64(1.0);
+        deserialize_char: Schema::Text, visit_char('a');
+        deserialize_str: Schema::Text, visit_str("");
+        deserialize_string: Schema::Text, visit_str("");
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.meet(Asked::Option, None)? {
+            (Some(_), inner) => visitor.visit_some(inner),
+            (None, _) => visitor.visit_none(),
+        }
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_unit(visitor)
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Error> {
+        if name == Actor::MARK {
+            self.meet(Asked::Plain(Schema::Handle), None)?;
+            return visitor.visit_newtype_struct(Actor::NOBODY.to_bits().into_deserializer());
+        }
+        visitor.visit_newtype_struct(self.meet(Asked::Tuple(1), Some(name))?.1)
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let (step, inner) = self.meet(Asked::List, None)?;
+        visitor.visit_seq(inner.items(step, step.map_or(0, |_| 1)))
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Error> {
+        self.tuple(None, length, visitor)
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        length: usize,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        self.tuple(Some(name), length, visitor)
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let (step, inner) = self.meet(Asked::Map, None)?;
+        visitor.visit_map(inner.items(step, step.map_or(0, |_| 2)))
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        if name == Link::MARK {
+            self.meet(Asked::Plain(Schema::Link), None)?;
+        }
+        self.fields(Some(name), fields, visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        let (step, inner) = self.meet(Asked::Enum(variants), Some(name))?;
+        visitor.visit_enum(Chosen(variants.get(step.unwrap_or(0)).ok_or_else(stop)?, inner))
+    }
+
+    serde::forward_to_deserialize_any! { bytes byte_buf identifier ignored_any }
+}
+
+/// The items of a list or a tuple, the fields of a struct, or with no names the key and the value of a map's entry.
+struct Items<'a> {
+    inner: Probe<'a>,
+    step: Option<usize>,
+    next: usize,
+    count: usize,
+    names: &'static [&'static str],
+}
+
+impl<'a> Items<'a> {
+    fn take(&mut self) -> Option<Probe<'a>> {
+        let way = self.inner.way.filter(|_| self.step == Some(self.next));
+        self.next += 1;
+        (self.next <= self.count).then_some(Probe { way, ..self.inner })
+    }
+}
+
+impl<'de> de::SeqAccess<'de> for Items<'_> {
+    type Error = Error;
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
+        self.take().map(|item| seed.deserialize(item)).transpose()
+    }
+}
+
+impl<'de> de::MapAccess<'de> for Items<'_> {
+    type Error = Error;
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
+        match self.names.get(self.next) {
+            Some(name) => seed.deserialize(name.into_deserializer()).map(Some),
+            None => de::SeqAccess::next_element_seed(self, seed),
+        }
+    }
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
+        seed.deserialize(self.take().ok_or_else(stop)?)
+    }
+}
+
+struct Chosen<'a>(&'static str, Probe<'a>);
+
+impl<'de, 'a> de::EnumAccess<'de> for Chosen<'a> {
+    type Error = Error;
+    type Variant = Probe<'a>;
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Probe<'a>), Error> {
+        Ok((seed.deserialize(self.0.into_deserializer())?, self.1))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Probe<'_> {
+    type Error = Error;
+    fn unit_variant(self) -> Result<(), Error> {
+        self.meet(Asked::Plain(Schema::Unit), None).map(drop)
+    }
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Error> {
+        seed.deserialize(self.meet(Asked::Tuple(1), None)?.1)
+    }
+    fn tuple_variant<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Error> {
+        self.tuple(None, length, visitor)
+    }
+    fn struct_variant<V: Visitor<'de>>(self, fields: &'static [&'static str], visitor: V) -> Result<V::Value, Error> {
+        self.fields(None, fields, visitor)
+    }
+}
