@@ -235,6 +235,11 @@ impl DrawList {
         self.items.clear();
     }
 
+    /// Removes the items that are placed on the screen, such as a HUD, and leaves those in the world.
+    pub fn clear_screen(&mut self) {
+        self.items.retain(|item| item.space == Space::World);
+    }
+
     /// The items in the order that they were added.
     pub fn items(&self) -> &[Draw] {
         &self.items

@@ -82,11 +82,13 @@ pub struct Viewport {
     pub window: Vec2,
     /// What is shown in it.
     pub view: View,
+    /// Set by a host that chooses the view itself, as an editor does. Cameras then leave the view alone.
+    pub pinned: bool,
 }
 
 impl Default for Viewport {
     fn default() -> Self {
-        Self { window: Vec2::new(1280.0, 720.0), view: View::default() }
+        Self { window: Vec2::new(1280.0, 720.0), view: View::default(), pinned: false }
     }
 }
 

@@ -90,7 +90,9 @@ impl Controller for Camera {
         }
         let pose = cx.drawn_pose(me)?;
         let (center, rotation) = (pose.position + self.offset, if self.rotates { pose.rotation } else { 0.0 });
-        cx.local::<Viewport>().view = View { center, size: self.size, zoom: self.zoom, rotation, fit: self.fit };
+        if !cx.local::<Viewport>().pinned {
+            cx.local::<Viewport>().view = View { center, size: self.size, zoom: self.zoom, rotation, fit: self.fit };
+        }
         cx.local::<DrawList>().background = self.background;
         cx.local::<Chosen>().0 = rank;
         Ok(())

@@ -219,3 +219,16 @@ fn a_missing_image_is_reported_once_and_drawn_as_a_placeholder() {
     assert_eq!(recorder.marks[0].what, "héros.png");
     assert_eq!(recorder.marks.iter().filter(|mark| mark.color == Color::hex(0xff00ff)).count(), 3 * 3 * 2);
 }
+
+#[test]
+fn a_host_can_pin_the_view_and_leave_out_the_screen() {
+    let mut world = start(&app());
+    spawn(&mut world, (at(50.0, 0.0), Camera::default(), Sprite::new("a")));
+    world.local::<Viewport>().pinned = true;
+    world.render(Frame::new(0.0, 0.0));
+    assert_eq!(world.local::<Viewport>().view, View::default());
+    let list = world.local::<DrawList>();
+    list.push(Draw::text("Score", 8.0).screen(Anchor::Top));
+    list.clear_screen();
+    assert_eq!((list.items().len(), list.texts().count()), (1, 0));
+}
