@@ -63,7 +63,7 @@ impl App {
     }
 
     /// It goes by the names of types, so that adding a type does not seem to change every prefab.
-    fn digest(&self, content: &impl Serialize) -> Checksum {
+    pub(crate) fn digest(&self, content: &impl Serialize) -> Checksum {
         self.encode(content).map_or_else(|_| self.with_types(|| Checksum::of(content)), |bytes| Checksum::of(&bytes))
     }
 

@@ -2,11 +2,12 @@
 
 use super::World;
 use crate::app::App;
-use crate::base::{Actor, Checksum, Hasher, Refusal, Value};
+use crate::base::{Actor, Refusal, Value};
 use crate::cx::WorldCx;
 use crate::inspect::Inspect;
-use crate::records::{Blueprint, Catalog, LevelPlan, Preset, Template};
-use std::{collections::BTreeMap, sync::Arc};
+use crate::records::{Blueprint, Catalog, LevelPlan, Preset};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::{ops::Range, sync::Arc};
 
 impl World {
     /// Goes on under an app with the same types and other content. Actors that exist are not changed; restart a
@@ -25,7 +26,8 @@ impl World {
         let (old, new) = (&before.0.catalog, &app.0.catalog);
         let travellers = self.change_app(app)?;
         let loaded: Vec<_> = self.records.state.levels.loaded.iter().map(|it| (it.id, it.name.clone())).collect();
-        let spawns = self.changed_spawns(old, new);
+        let spawns = self.changed_spawns(&before, app);
+        let digest = |app: &App, level: &str| app.0.catalog.content.levels.get(level).map(|plan| app.digest(plan));
         self.edit(|cx| {
             for (actor, was, is) in travellers.into_iter().chain(spawns) {
                 let Some(was) = was.of(old).filter(|_| cx.is_alive(actor)) else { continue };
@@ -35,7 +37,7 @@ impl World {
                 }
             }
             for (number, (id, name)) in loaded.iter().enumerate() {
-                match (digest_of_level(old, name), digest_of_level(new, name), app.first_level()) {
+                match (digest(&before, name), digest(app, name), app.first_level()) {
                     (was, is, _) if was == is => {}
                     (_, Some(_), _) => cx.restart_level(*id)?,
                     (_, None, Some(first)) if number == 0 => return cx.open_level(first).map(drop),
@@ -46,7 +48,7 @@ impl World {
         })
     }
 
-    /// Persistent placements are known by their numbers in their levels, which an edit shifts.
+    /// Placements are known by their numbers in their levels, which an edit shifts. Gives the persistent ones.
     fn change_app(&mut self, app: &App) -> Result<Vec<Succession>, Refusal> {
         if !self.app.has_same_types(app) {
             return Err(Refusal::Invalid("a running world can take other content, but not other types".into()));
@@ -55,11 +57,19 @@ impl World {
         self.records.local.edits += 1;
         self.drop_caches();
         let (old, new) = (&before.0.catalog.content.levels, &app.0.catalog.content.levels);
-        let (mut numbers, mut all) = (BTreeMap::new(), Vec::new());
+        let mut numbers = BTreeMap::new();
         let mut new_number = |level: &Arc<str>, was: u32| {
             let match_up = || old.get(level).zip(new.get(level)).map(|(old, new)| renumber(old, new));
             numbers.entry(level.clone()).or_insert_with(match_up).as_ref()?.get(&was).copied()
         };
+
+        let mut persistent = BTreeSet::new();
+        for level in &self.records.state.levels.loaded {
+            let nodes = &self.records.state.nodes;
+            let travels = |node| self.is_alive(node) && nodes.lineage(node).any(|above| nodes.extra(above).persistent);
+            let placed = level.nodes.iter().zip(0..).filter_map(|(&node, was)| Some((node?, level.name.clone(), was)));
+            persistent.extend(placed.filter(|(node, ..)| travels(*node)));
+        }
         let levels = &mut self.records.state.levels;
         for level in &mut levels.loaded {
             let mut nodes = vec![None; new.get(&level.name).map_or(0, |plan| plan.template.nodes.len())];
@@ -68,31 +78,32 @@ impl World {
             }
             level.nodes = nodes.into();
         }
-        for ((level, was), actor) in std::mem::take(&mut levels.travellers) {
-            let is = new_number(&level, was);
-            levels.travellers.extend(is.map(|is| ((level.clone(), is), actor)));
-            // What play has made persistent is not the file's to take away.
-            if is.is_some() || old.get(&level).is_some_and(|plan| is_placed_persistent(plan, was)) {
-                all.push((actor, Origin::Level(level.clone(), was), is.map(|is| Origin::Level(level, is))));
-            }
+        for ((level, was), node) in std::mem::take(&mut levels.travellers) {
+            levels.travellers.extend(new_number(&level, was).map(|is| ((level.clone(), is), node)));
+            persistent.insert((node, level, was));
         }
-        Ok(all)
+        let succession = |(node, level, was): (Actor, Arc<str>, u32)| {
+            let is = new_number(&level, was).map(|is| Origin::Level(level.clone(), is));
+            (node, Origin::Level(level, was), is)
+        };
+        Ok(persistent.into_iter().map(succession).collect())
     }
 
     /// The living spawns of prefabs that differ. One whose prefab is gone is left as it is.
-    fn changed_spawns(&mut self, old: &Catalog, new: &Catalog) -> Vec<Succession> {
+    fn changed_spawns(&mut self, old: &App, new: &App) -> Vec<Succession> {
         let Some(spawns) = self.records.local.spawns.take() else { return Vec::new() };
         let (mut kept, mut all) = (BTreeMap::new(), Vec::new());
         let mut differs = BTreeMap::new();
         for (slot, spawn) in spawns {
-            let templates = old.content.prefabs.get(&spawn.prefab).zip(new.content.prefabs.get(&spawn.prefab));
+            let templates =
+                old.0.catalog.content.prefabs.get(&spawn.prefab).zip(new.0.catalog.content.prefabs.get(&spawn.prefab));
             let is_same_spawn = self.is_alive(spawn.node) && self.records.state.nodes[spawn.node].birth == spawn.birth;
             let Some((was, is)) = templates.filter(|_| is_same_spawn) else { continue };
             // Once the tree has another shape, only its root is known to be the same node.
-            if spawn.number > 0 && !same_shape(&was.nodes, 0, &is.nodes, 0) {
+            if spawn.number > 0 && !shape(&was.nodes, 0).eq(shape(&is.nodes, 0)) {
                 continue;
             }
-            if *differs.entry(spawn.prefab.clone()).or_insert_with(|| digest(old, was) != digest(new, is)) {
+            if *differs.entry(spawn.prefab.clone()).or_insert_with(|| old.digest(was) != new.digest(is)) {
                 let origin = Origin::Prefab(spawn.prefab.clone(), spawn.number);
                 all.push((spawn.node, origin.clone(), Some(origin)));
             }
@@ -121,75 +132,32 @@ impl Origin {
     }
 }
 
-fn is_placed_persistent(plan: &LevelPlan, at: u32) -> bool {
-    let nodes = &plan.template.nodes;
-    let lineage = std::iter::successors(nodes.get(at as usize), |node| Some(&nodes[node.parent? as usize]));
-    lineage.last().is_some_and(|root| root.persistent)
-}
-
-/// The new numbers of a level's nodes. Persistent placements are matched by id or name, or else in order. Others,
-/// which play may make persistent, are matched by id or name, or by number if no node has come or gone.
+/// The new numbers of a level's nodes. Placements are matched by id or name, or else in order among their like.
 ///
 /// One that has gained or lost a node has no match, and so is placed afresh.
 fn renumber(old: &LevelPlan, new: &LevelPlan) -> BTreeMap<u32, u32> {
-    fn roots(plan: &LevelPlan) -> Vec<(Option<&str>, u32)> {
+    fn roots(plan: &LevelPlan) -> impl Iterator<Item = (impl Ord, Range<u32>)> {
         let keys: BTreeMap<_, _> = plan.placements.iter().map(|(key, at)| (*at, &**key)).collect();
-        let persistent = plan.template.nodes.iter().zip(0..).filter(|(it, _)| it.persistent && it.parent.is_none());
-        persistent.map(|(_, at)| (keys.get(&at).copied(), at)).collect()
+        let nodes = &plan.template.nodes;
+        nodes.iter().zip(0..).filter(|(node, _)| node.parent.is_none()).map(move |(node, at)| {
+            let identity = keys.get(&at).copied().ok_or(&node.kinds);
+            ((identity, node.persistent, shape(nodes, at).collect::<Vec<_>>()), at..node.end)
+        })
     }
-    let (mut unmatched, mut numbers) = (roots(new), BTreeMap::new());
-    for (key, was) in roots(old) {
-        let (before, after) = (&old.template.nodes, &new.template.nodes);
-        let fits = |&(other, is): &(_, u32)| {
-            other == key
-                && same_shape(before, was, after, is)
-                && (key.is_some() || before[was as usize].kinds == after[is as usize].kinds)
-        };
-        if let Some(found) = unmatched.iter().position(fits) {
-            numbers.extend((was..before[was as usize].end).zip(unmatched.remove(found).1..));
-        }
-    }
-    let (before, after) = (&old.template.nodes, &new.template.nodes);
-    let keyed = old.placements.iter().filter_map(|(key, &was)| Some((was, *new.placements.get(key)?)));
-    let mut pairs: Vec<_> = keyed.collect();
-    if before.len() == after.len() {
-        pairs.extend((0..before.len() as u32).map(|at| (at, at)));
-    }
-    pairs.retain(|&(was, is)| !is_placed_persistent(old, was) && !is_placed_persistent(new, is));
-    for (was, is) in pairs {
-        if !numbers.contains_key(&was) && same_shape(before, was, after, is) {
-            numbers.extend((was..before[was as usize].end).zip(is..));
-        }
-    }
-    numbers
+    let mut unmatched = BTreeMap::<_, VecDeque<_>>::new();
+    roots(new).for_each(|(likeness, is)| unmatched.entry(likeness).or_default().push_back(is));
+    roots(old)
+        .filter_map(|(likeness, was)| Some(was.zip(unmatched.get_mut(&likeness)?.pop_front()?)))
+        .flatten()
+        .collect()
 }
 
-fn same_shape(old: &[Blueprint], old_root: u32, new: &[Blueprint], new_root: u32) -> bool {
-    fn shape(nodes: &[Blueprint], root: u32) -> impl Iterator<Item = (u32, bool, Option<&str>)> {
-        let tree = &nodes[root as usize..nodes[root as usize].end as usize];
-        tree.iter()
-            .map(move |node| (node.end - root, node.part, node.labels.as_ref().and_then(|it| it.name.as_deref())))
-    }
-    shape(old, old_root).eq(shape(new, new_root))
+fn shape(nodes: &[Blueprint], root: u32) -> impl Iterator<Item = (u32, bool, Option<&str>)> {
+    let tree = &nodes[root as usize..nodes[root as usize].end as usize];
+    tree.iter().map(move |node| (node.end - root, node.part, node.labels.as_ref().and_then(|it| it.name.as_deref())))
 }
 
-fn digest_of_level(catalog: &Catalog, name: &str) -> Option<(u32, Checksum)> {
-    catalog.content.levels.get(name).map(|plan| (plan.version, digest(catalog, &plan.template)))
-}
-
-fn digest(catalog: &Catalog, template: &Template) -> Checksum {
-    let mut hasher = Hasher::new();
-    catalog.types.scope(|| {
-        for node in &template.nodes {
-            hasher.add(&(node.end, node.part, node.persistent, node.life_span, &node.pool, &node.labels));
-            hasher.add(&(&node.handles, &node.targets, &node.kinds));
-            node.presets.iter().for_each(|preset| hasher.add(&(&*preset.ready, links(preset))));
-        }
-    });
-    hasher.finish()
-}
-
-fn links(preset: &Preset) -> Option<impl PartialEq + serde::Serialize> {
+fn links(preset: &Preset) -> Option<impl PartialEq> {
     preset.linked.as_ref().map(|linked| (&linked.handles, &linked.links))
 }
 

@@ -101,6 +101,17 @@ fn a_placement_that_play_made_persistent_stays_through_edits_to_its_level() {
 }
 
 #[test]
+fn a_placement_that_play_made_persistent_takes_its_prefabs_new_values() {
+    let hero = r#"(prefab: "orc", name: "hero")"#;
+    let mut world = start(&app(ORC, hero, ""));
+    let actor = world.find("hero").unwrap();
+    world.edit(|cx| cx.set_persistent(actor, true)).unwrap();
+    world.refresh(&app(&ORC.replace("speed: 1", "speed: 2"), &format!("{ROCK}, {hero}"), "")).unwrap();
+    assert_eq!((world.find("hero").unwrap(), world.actor_count()), (actor, 2));
+    assert_eq!(world.of::<Stats>(actor).unwrap().speed, 2);
+}
+
+#[test]
 fn a_level_that_is_gone_is_removed_and_the_main_one_gives_way_to_the_first() {
     let loaded = |world: &World| world.levels().map(|(_, name)| name).collect::<String>();
     let mut world = start(&app("", ROCK, ROCK));
