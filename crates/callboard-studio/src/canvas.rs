@@ -27,6 +27,10 @@ impl Canvas {
         Self { textures: Textures::new(images) }
     }
 
+    pub(crate) fn set_images(&mut self, images: Images) {
+        self.textures.set_images(images);
+    }
+
     /// Paints `list` with the top left of the viewport at `origin`.
     pub(crate) fn paint(&mut self, target: &egui::Painter, origin: Pos2, list: &DrawList, viewport: &Viewport) {
         let area = viewport.area();

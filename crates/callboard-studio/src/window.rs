@@ -142,7 +142,7 @@ impl<'a> Window<'a> {
         if let Ok(images) = world.app().service::<Images>()
             && self.images.replace(images.clone()).is_none_or(|shown| !Arc::ptr_eq(&shown, images))
         {
-            self.canvas = Canvas::new(Images::clone(images));
+            self.canvas.set_images(Images::clone(images));
         }
         let viewport = *world.local::<Viewport>();
         self.canvas.paint(ui.painter(), egui::Pos2::ZERO, world.local::<DrawList>(), &viewport);

@@ -17,7 +17,7 @@ pub struct Images {
     folders: Vec<PathBuf>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 enum Origin {
     Embedded(Cow<'static, [u8]>),
     File(PathBuf),
@@ -100,6 +100,16 @@ impl<T> Textures<T> {
     pub fn reload(&mut self) {
         self.loaded.clear();
         self.missing.clear();
+    }
+
+    /// Goes on with other images. Files are read again; a texture of the same embedded bytes is kept.
+    pub fn set_images(&mut self, images: Images) {
+        self.loaded.retain(|name, texture| {
+            let (was, is) = (self.images.named.get(name), images.named.get(name));
+            texture.is_some() && matches!(was, Some(Origin::Embedded(_))) && was == is
+        });
+        self.missing.clear();
+        self.images = images;
     }
 
     pub(crate) fn get(&mut self, name: &SharedStr, painter: &mut impl Painter<Texture = T>) -> Option<&(T, Vec2)> {
