@@ -85,6 +85,9 @@ impl Document {
         serde_json::from_str(self.body()).map_err(|error| {
             let message = match error.is_eof() {
                 true => "the JSON stops short; the file may be half written".to_owned(),
+                false if follows_a_comma(self.body(), &error) => {
+                    "bad JSON: a comma before a closing bracket".to_owned()
+                }
                 false => format!("bad JSON: {}", without_position(&error)),
             };
             self.place_within(self.body(), error.line()).error("", message)
@@ -143,6 +146,13 @@ impl Document {
         }
         Ok(())
     }
+}
+
+/// Whether the error is at a closing bracket that follows a comma, which the parser reports as a missing value.
+fn follows_a_comma(text: &str, error: &serde_json::Error) -> bool {
+    let lines_before: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let before = text.get(..lines_before + error.column()).and_then(|read| read.strip_suffix([']', '}']));
+    before.is_some_and(|before| before.trim_end().ends_with(','))
 }
 
 /// Splits at the first `>` outside quotes.

@@ -75,6 +75,10 @@ impl Files {
         Self { embedded: Some(keyed.collect()), ..Self::on_disk(folder) }
     }
 
+    pub fn is_on_disk(&self) -> bool {
+        self.embedded.is_none()
+    }
+
     pub fn locate(&self, file: &Relative) -> PathBuf {
         self.folder.join(file.as_str())
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use callboard_2d::{AddTiles, Images};
 use callboard_core::{App, AppBuilder, BuildError, ContentError, Source};
 
-use crate::convert::{Converted, convert};
+use crate::convert::{Converted, WHITE, convert};
 use crate::files::{Files, Relative};
 use crate::model::Map;
 use crate::node::Node;
@@ -169,16 +169,14 @@ impl Import {
             reading.warnings.add(&at, "", "it replaces the game's other level of this name");
         }
 
-        builder.plugin(rules);
+        builder.plugin(rules.clone());
         areas.iter_mut().for_each(|area| area.world.0 = number);
         builder.service_mut::<Atlas>().replace(&areas);
+        builder.content(format!("the places of the levels of import {}", number + 1), &areas);
         names.iter().zip(levels).for_each(|(name, level)| _ = builder.level(name, level));
         tiles.into_iter().for_each(|(name, tiles)| _ = builder.tiles(name, tiles));
         let images = builder.service_mut::<Images>();
-        *images = std::mem::take(images).embed(crate::convert::WHITE.0, crate::convert::WHITE.1);
-        for (file, (name, _)) in reading.images.iter().filter(|_| self.embedded.is_none()) {
-            *images = std::mem::take(images).file(name, reading.files.locate(file));
-        }
+        *images = reading.add_images(std::mem::take(images).embed(WHITE.0, WHITE.1), rules.size_limit);
         if builder.first_level_name().is_none() {
             builder.first_level(
                 app.first_level().filter(|first| names.iter().any(|name| name == first)).unwrap_or(&names[0]),

@@ -4,6 +4,7 @@
 //! controllers or variables, and tile layers are drawn and collide. [`ImportPlugin`] holds a game's own rules for that.
 
 // Lowest first: files, the model that both editors are read into, the readers, and the conversion to levels.
+mod color_key;
 mod document;
 mod files;
 mod node;

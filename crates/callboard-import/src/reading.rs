@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use callboard_2d::SharedStr;
+use callboard_2d::{Color, Images, SharedStr};
 use callboard_core::App;
 
+use crate::color_key;
 use crate::document::Document;
 use crate::files::{Files, Relative};
 use crate::model::{Fields, fold, weight};
@@ -20,12 +21,15 @@ pub(crate) struct Reading {
     prefabs: BTreeSet<String>,
     /// Each image that has been named, and why it is missing if it is.
     pub images: BTreeMap<Relative, (SharedStr, Option<String>)>,
+    /// The colour that is clear in an image, and the place that says so.
+    pub color_keys: BTreeMap<Relative, (Color, At)>,
 }
 
 impl Reading {
     pub fn new(files: Files, budget: Budget, image_prefix: String, app: &App) -> Self {
         let prefabs = app.prefabs().map(fold).collect();
-        Self { files, budget, warnings: Warnings::default(), image_prefix, prefabs, images: BTreeMap::new() }
+        let (images, color_keys) = Default::default();
+        Self { files, budget, warnings: Warnings::default(), image_prefix, prefabs, images, color_keys }
     }
 
     pub fn has_prefab(&self, name: &str) -> bool {
@@ -51,6 +55,28 @@ impl Reading {
             );
         }
         name.clone()
+    }
+
+    /// Adds the images that have been named. Those with a transparent colour may unpack to `room` bytes in all.
+    pub fn add_images(&mut self, mut images: Images, mut room: u64) -> Images {
+        self.warnings.level = None;
+        for (file, (name, missing)) in &self.images {
+            if self.files.is_on_disk() {
+                images = images.file(name, self.files.locate(file));
+            }
+            let Some((key, at)) = self.color_keys.get(file).filter(|_| missing.is_none()) else { continue };
+            match images.bytes(name).map_err(Into::into).and_then(|bytes| color_key::cleared(&bytes, *key, &mut room)) {
+                Ok(bytes) => images = images.embed(name, bytes),
+                Err(why) => {
+                    self.warnings.add(
+                        at,
+                        "",
+                        format!("the transparent colour of {:?} is not applied: {why}", file.as_str()),
+                    );
+                }
+            }
+        }
+        images
     }
 
     /// A copy of fields that many things inherit, charged to the budget.

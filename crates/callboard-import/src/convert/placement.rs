@@ -58,10 +58,6 @@ impl Converter<'_> {
                 [("x", own.x != flip.x), ("y", own.y != flip.y)].map(|(axis, on)| (axis.into(), Value::Bool(on)));
             actor = actor.field("Sprite", "flip", Value::Struct(both.into()));
         }
-        // Only a placement that is persistent from the start is left out when its level streams in again.
-        if prefab.controller("StreamLevels").is_some() {
-            actor = actor.persistent(true);
-        }
         let collider = prefab.controller("Collider").and_then(|value| value.to::<Collider>().ok());
         let Some(collider) = collider.filter(|it| entity.resizable || it.shape == callboard_2d::Shape::POINT) else {
             return Ok(actor);

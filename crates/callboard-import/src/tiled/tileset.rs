@@ -7,7 +7,7 @@ use callboard_2d::{Flip, Rect, SharedStr, math};
 use glam::{Vec2, Vec2Swizzles};
 
 use super::projection::isometric;
-use super::properties::class;
+use super::properties::{class, color};
 use super::{MapReader, Project};
 use crate::files::Relative;
 use crate::model::{Entity, Fields, Picture, Shape, Tile, overlay};
@@ -259,10 +259,8 @@ impl Project<'_> {
             if size == Vec2::ZERO {
                 size = self.reading.files.head(file).and_then(png_size).unwrap_or(size);
             }
-            if node.word(key_color)?.is_some() {
-                let message =
-                    format!("the transparent colour of {:?} is not applied; give it an alpha channel", file.as_str());
-                self.reading.warnings.add_once(&node.at(), "", message);
+            if let Some(key) = color(node, key_color)? {
+                self.reading.color_keys.insert(file.clone(), (key, node.at()));
             }
         }
         Ok(Some(Image { file, size }))

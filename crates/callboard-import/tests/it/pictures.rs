@@ -102,7 +102,7 @@ fn differences(name: &str) -> usize {
 }
 
 #[test]
-fn every_orientation_is_drawn_as_tiled_draws_it() {
-    let names = ["orthogonal", "left-up", "isometric", "staggered", "hexagonal"];
+fn every_map_is_drawn_as_tiled_draws_it() {
+    let names = ["orthogonal", "left-up", "isometric", "staggered", "hexagonal", "keyed"];
     assert_eq!(names.map(|name| (name, differences(name))), names.map(|name| (name, 0)));
 }

@@ -115,6 +115,8 @@ fn a_file_that_is_no_level_says_what_it_is() {
         ("", "empty"),
         (TILESET, "a Tiled tileset"),
         ("{}", "not an LDtk project"),
+        ("{\"layers\": [],\n}", ":2: bad JSON: a comma before"),
+        ("{\"layers\": [1,]}", "a comma before"),
         ("version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
         ("{\n<<<<<<< ours\n=======\n>>>>>>> theirs\n}", "merge conflict"),
     ] {

@@ -34,6 +34,25 @@ fn the_hero_is_not_placed_again_when_its_level_comes_back() {
 }
 
 #[test]
+fn a_copy_from_bytes_streams_as_the_original_does() {
+    let mut world = corridor();
+    walk_to(&mut world, 100.0);
+    let mut copy =
+        TestWorld::with(world.app(), |_| World::from_bytes(world.app(), &world.to_bytes().unwrap()).unwrap());
+    assert_eq!(walk_to(&mut copy, 8.0), walk_to(&mut world, 8.0));
+    assert_eq!(copy.checksum(), world.checksum());
+}
+
+#[test]
+fn the_size_of_a_level_is_part_of_the_apps_fingerprint() {
+    let [narrow, wide] = [48, 64].map(|width| {
+        let file = project(json!([with(level("A", [0, 0], json!([])), json!({"pxWid": width}))])).to_string();
+        try_import(&[("a.ldtk", &file)]).unwrap().into_app()
+    });
+    assert_eq!(narrow.fingerprint().differences(wide.fingerprint()), ["the places of the levels of import 1"]);
+}
+
+#[test]
 fn neighbours_touch_at_one_depth_or_overlap_at_the_next() {
     let at = |name, place, depth| with(level(name, place, json!([])), json!({"worldDepth": depth}));
     let levels = json!([

@@ -124,15 +124,15 @@ pub fn shapes(world: &World) -> Vec<(ColliderKind, Rect)> {
     world.tile_bounds(placed(world, "level"), Rect::centered(Vec2::ZERO, Vec2::splat(1e6))).unwrap()
 }
 
-/// A digest of all that an import made: each level's actors and tiles, and the atlas.
+/// A digest of all that an import made: the app's content, and the world in each level.
 pub fn digest(imported: &Imported) -> Checksum {
     let mut world = TestWorld::new(imported.app());
     let levels = imported.levels().iter().map(|level| {
         world.edit(|cx| cx.open_level(level)).unwrap();
         world.run(2);
-        (world.checksum(), Checksum::of(tiles(&world)))
+        world.checksum()
     });
-    Checksum::of(&(levels.collect::<Vec<_>>(), &**imported.app().service::<Atlas>().unwrap()))
+    Checksum::of(&(levels.collect::<Vec<_>>(), imported.app().fingerprint()))
 }
 
 /// Eight tiles of 16 by 16, in two rows.
