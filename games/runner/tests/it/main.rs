@@ -4,6 +4,8 @@ mod autopilot;
 #[cfg(feature = "cli")]
 mod commands;
 mod course;
+#[cfg(feature = "default")]
+mod imported;
 mod moves;
 mod race;
 #[cfg(feature = "cli")]
