@@ -70,6 +70,9 @@ mod manual {
     #[cfg(feature = "2d")]
     #[doc = include_str!("../../../docs/2d.md")]
     struct TwoDimensions;
+    #[cfg(all(feature = "import", feature = "reload"))]
+    #[doc = include_str!("../../../docs/import.md")]
+    struct Import;
     #[doc = include_str!("../../../docs/commands.md")]
     struct Commands;
     #[cfg(feature = "chart")]

@@ -3,3 +3,5 @@
 
 #[cfg(feature = "chart")]
 mod chart;
+#[cfg(feature = "import")]
+mod level;
