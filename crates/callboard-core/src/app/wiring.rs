@@ -66,6 +66,7 @@ impl Assembly<'_> {
         for (read, take_changes) in declared.compared() {
             let watched = self.watched(name, read)?;
             watched.changes = Some(take_changes);
+            watched.copied |= declared.reads_changes(read);
             watched.computed.extend(declared.computation.is_some().then_some(kind));
         }
 
@@ -111,7 +112,7 @@ impl Assembly<'_> {
     fn watched(&mut self, user: &str, read: TypeRef) -> Result<&mut Watched, BuildError> {
         let (kind, list) = (self.need(user, read, Role::Controller)?, &mut self.cast.systems.watched);
         let at = list.iter().position(|watched| watched.kind == kind).unwrap_or_else(|| {
-            list.push(Watched { kind, changes: None, asked: false, computed: Vec::new() });
+            list.push(Watched { kind, changes: None, copied: false, asked: false, computed: Vec::new() });
             list.len() - 1
         });
         Ok(&mut list[at])

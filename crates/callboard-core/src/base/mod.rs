@@ -34,7 +34,7 @@ pub use limits::Limits;
 pub use link::{LevelId, Link};
 pub use refusal::Refusal;
 pub use rng::Rng;
-pub(crate) use slot_bits::{SlotBits, ones};
+pub(crate) use slot_bits::SlotBits;
 pub(crate) use slot_set::SlotSet;
 pub use source::{ContentError, Source};
 pub use suggest::{nearest, printable};

@@ -53,7 +53,7 @@ impl SlotBits {
 
 /// The places of a word's set bits, lowest first.
 #[inline]
-pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros());
         bits &= bits.wrapping_sub(1);

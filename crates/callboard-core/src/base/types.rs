@@ -242,8 +242,8 @@ pub(crate) struct Found {
     pub kind: Kind,
     /// The kind, if it is a controller.
     pub column: Kind,
-    /// The column, if writes to it need no logging.
-    pub unwatched: Kind,
+    /// The column, if writes to it are logged.
+    pub watched: Kind,
 }
 
 /// Finds nearly every type, for the fast half of a look-up.
@@ -261,8 +261,8 @@ impl TypeIndex {
         let mut map = TypeMap::new();
         let homeless = infos.iter().zip(0..).skip(1).filter_map(|(info, kind)| {
             let column = if info.role == Role::Controller { Kind(kind) } else { Kind::NONE };
-            let unwatched = if info.watchers.any() { Kind::NONE } else { column };
-            map.insert(info.id, Found { kind: Kind(kind), column, unwatched })
+            let watched = if info.watchers.any() { column } else { Kind::NONE };
+            map.insert(info.id, Found { kind: Kind(kind), column, watched })
         });
         Self { homeless: homeless.collect(), map }
     }

@@ -92,6 +92,12 @@ impl<'a> Peek<'a> {
         Time(self.nodes().extra(node).effective.scale.of(self.records.state.clock.delta.0))
     }
 
+    /// Out of line, so that a loop does not work it out for the nodes that have the world's time.
+    #[inline(never)]
+    pub fn own_delta(self, node: Actor) -> super::Delta {
+        self.delta_of(node).into()
+    }
+
     pub fn input(self, player: Option<Player>) -> Input<'a> {
         let seat = player.and_then(|player| self.records.state.players.get(&player));
         Input::new(&self.catalog.actions, &self.records.local.typo, seat)

@@ -211,9 +211,20 @@ impl Director<'_> {
         }
         self.set_site(cell.1, hook.name());
         let call = self.cast.member(cell.1).hooks.call;
-        let went_well = self.lend(cell, |value, cx| call(value, hook, cx)).is_some();
-        self.trace(cell, hook);
-        went_well
+        self.try_hook(cell, hook, |this| this.lend(cell, |value, cx| call(value, hook, cx)).is_some())
+    }
+
+    /// Has `call` run a hook that may turn out not to be written, and then leaves no sign of it: whether that is known
+    /// yet differs between copies of a world, and so must not change the order of the log of writes.
+    #[inline]
+    fn try_hook<R>(&mut self, cell: Cell, hook: Hook, call: impl FnOnce(&mut Self) -> R) -> R {
+        let (logged, answer) = (self.store.logged(cell.1), call(self));
+        if self.catalog[cell.1].has(hook) {
+            self.trace(cell, hook);
+        } else {
+            self.store.unlog(cell.1, logged);
+        }
+        answer
     }
 
     /// Comes after the call, since only then is it known whether the hook was written. A machine's states trace

@@ -55,10 +55,11 @@ impl Director<'_> {
         let pace = extra.paced.then(|| self.records.state.paces.get(&(kind, node))).flatten();
         let delta = pace.map_or_else(|| Some(self.look().delta_of(node)), |pace| pace.turn);
         if let Some(delta) = delta.filter(|_| !frozen || extra.effective.while_paused) {
-            self.note_write((node, kind));
-            self.run_rows(kind, phase, Walk { end: next, stop: Gates::OPEN, ..walk }, delta);
-            self.note_write((node, kind));
-            self.trace((node, kind), PHASES[phase]);
+            self.try_hook((node, kind), PHASES[phase], |this| {
+                this.note_write((node, kind));
+                this.run_rows(kind, phase, Walk { end: next, stop: Gates::OPEN, ..walk }, delta);
+                this.note_write((node, kind));
+            });
         }
         next
     }

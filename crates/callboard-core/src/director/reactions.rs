@@ -3,7 +3,8 @@
 use super::Director;
 use super::triggers::{Firing, Occasion, Signal, Tap};
 use crate::base::{Actor, AnyData, Kind};
-use crate::system::{Batch, Cause};
+use crate::store::{Column, Written};
+use crate::system::{Batch, Cause, Changes, Target};
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -12,10 +13,9 @@ use std::sync::Arc;
 #[derive(Default)]
 pub(super) struct Changed {
     /// Beside the wiring's list of watched types.
-    controllers: Vec<Vec<Actor>>,
+    controllers: Vec<Written>,
     /// Actors and their parts.
     vars: BTreeMap<Arc<str>, Vec<Actor>>,
-    written: Vec<Actor>,
 }
 
 impl Director<'_> {
@@ -69,27 +69,29 @@ impl Director<'_> {
     /// marked as stale.
     fn find_changes(&mut self) -> Changed {
         let mut changed = std::mem::take(&mut self.scratch.changed);
-        let Changed { controllers, vars, written } = &mut changed;
-        controllers.resize_with(self.cast.systems.watched.len(), Vec::new);
+        let Changed { controllers, vars } = &mut changed;
+        controllers.resize_with(self.cast.systems.watched.len(), Written::default);
         self.store.see_writes();
-        for (watched, nodes) in self.cast.systems.watched.iter().zip(controllers) {
-            nodes.clear();
+        self.store.flush();
+        for (watched, found) in self.cast.systems.watched.iter().zip(controllers) {
+            found.all.clear();
+            found.changed.clear();
             if !self.store.is_written(watched.kind) {
                 continue;
             }
             self.set_site(watched.kind, "eq");
             self.guarded((None, Kind::NONE), |this| {
                 match watched.changes {
-                    Some(take_changes) => take_changes(this.store, written, nodes),
-                    None => this.store.take_writes(watched.kind, written),
+                    Some(take_changes) => take_changes(this.store, watched.copied, found),
+                    None => this.store.take_writes(watched.kind, found),
                 }
                 Ok(())
             });
             if watched.asked {
-                self.records.pending.systems.regroup.extend_from_slice(written);
+                self.records.pending.systems.regroup.extend_from_slice(&found.all);
             }
             for &computed in &watched.computed {
-                if nodes.iter().any(|&node| self.is_listening(computed, Some(node))) {
+                if found.changed.iter().any(|&node| self.is_listening(computed, Some(node))) {
                     self.records.pending.systems.stale.insert(computed);
                 }
             }
@@ -114,96 +116,89 @@ impl Director<'_> {
         self.records.recycle(nodes);
     }
 
-    /// The nodes for which a source has fired.
-    fn changed_for<'c>(&self, cause: &Cause, changed: &'c Changed) -> &'c [Actor] {
-        let nodes = match cause {
+    /// The nodes for which a source has fired, and for a controller their new values.
+    fn changed_for<'c>(&self, cause: &Cause, changed: &'c Changed) -> (&'c [Actor], Option<&'c dyn Column>) {
+        match cause {
             Cause::Changed(watched, _) => {
                 let kind = self.catalog.types.index.find(watched.id).kind;
-                let mut lists = self.cast.systems.watched.iter().zip(&changed.controllers);
-                lists.find(|(watched, _)| watched.kind == kind).map(|(_, nodes)| nodes)
+                let found = self.cast.systems.watched.iter().zip(&changed.controllers).find(|(it, _)| it.kind == kind);
+                found.map_or((&[], None), |(_, found)| (&found.changed, found.values.as_deref()))
             }
-            Cause::Var(name) => changed.vars.get(name),
-            Cause::Tick { .. } | Cause::Event(_) => None,
-        };
-        nodes.map_or(&[], Vec::as_slice)
+            Cause::Var(name) => (changed.vars.get(name).map_or(&[], Vec::as_slice), None),
+            Cause::Tick { .. } | Cause::Event(_) => (&[], None),
+        }
     }
 
     fn react_to_changes(&mut self, tap: Tap, changed: &Changed) {
         let (wired, reaction) = self.tapped(tap);
-        if reaction.sources.iter().all(|source| self.changed_for(&source.cause, changed).is_empty()) {
+        if reaction.sources.iter().all(|source| self.changed_for(&source.cause, changed).0.is_empty()) {
             return;
         }
         self.with_system(wired.kind, |this, system| {
             // Those that take no value run once, however many of their sources fired.
             let mut due = this.records.list();
             for (source, number) in reaction.sources.iter().zip(0..) {
-                let (tap, nodes) = (Tap { source: number, ..tap }, this.changed_for(&source.cause, changed));
-                if reaction.batch.as_ref().is_some_and(|batch| batch.sifts)
-                    || source.ops.is_empty() && !reaction.target.takes_value()
-                {
-                    due.extend_from_slice(nodes);
-                } else {
-                    nodes.iter().for_each(|&node| this.pass_change(tap, system, node, &mut due));
+                let (tap, (nodes, values)) = (Tap { source: number, ..tap }, this.changed_for(&source.cause, changed));
+                match (&reaction.target, values, source.ops.is_empty()) {
+                    (Target::Actor(..) | Target::Group { .. }, _, true) => due.extend_from_slice(nodes),
+                    (Target::Data(_, batch), Some(values), true) => {
+                        this.run_batch((wired.kind, "data"), system, batch, (nodes, values));
+                    }
+                    _ => {
+                        for (at, &node) in nodes.iter().enumerate() {
+                            this.pass_change(tap, system, node, values.and_then(|all| all.value(at)), &mut due);
+                        }
+                    }
                 }
             }
             if reaction.sources.len() > 1 {
                 due.sort_unstable();
                 due.dedup();
             }
-            match &reaction.batch {
-                Some(batch) => this.run_batch(wired.kind, system, batch, &mut due),
-                None if due.iter().any(|&node| this.is_listening(wired.kind, Some(node))) => {
-                    this.act(tap, system, None, &(), Occasion::SETTLING);
-                }
-                None => {}
+            if let Target::Actor(_, batch) = &reaction.target {
+                this.run_batch((wired.kind, "actor"), system, batch, (&due, &vec![(); due.len()]));
+            } else if due.iter().any(|&node| this.is_listening(wired.kind, Some(node))) {
+                this.act(tap, system, None, &(), Occasion::SETTLING);
             }
             this.records.recycle(due);
         });
     }
 
-    /// Runs a reaction on those of `nodes` that are members. Panics are caught once for them all.
-    fn run_batch(&mut self, kind: Kind, system: &mut dyn AnyData, batch: &Batch, nodes: &mut Vec<Actor>) {
-        let Some(state) = self.records.state.systems.get(&kind) else { return };
-        // The loop asks again whether each is alive. Asking here, all at once, lets their cache misses overlap.
-        nodes.retain(|&node| state.members.contains(node.slot) && self.records.state.nodes[node].stage.is_alive());
-        let mut rest = nodes.iter();
-        while rest.len() > 0 && self.is_running(kind) {
-            self.set_site(kind, batch.hook);
-            let run = || (batch.run)(system, &mut rest, self.store, self.records, self.catalog);
+    /// Runs a reaction on those of some nodes that are members. Panics are caught once for them all.
+    fn run_batch(&mut self, (kind, hook): (Kind, &'static str), system: &mut dyn AnyData, batch: &Batch, all: Changes) {
+        let mut cursor = 0;
+        while self.is_running(kind) {
+            self.set_site(kind, hook);
+            let run = || batch(system, all, &mut cursor, self.store, self.records, self.catalog);
             let outcome = catch_unwind(AssertUnwindSafe(run));
-            self.report(nodes[..nodes.len() - rest.len()].last().copied(), kind, outcome);
+            if self.report(all.0[..cursor].last().copied(), kind, outcome).is_some() {
+                return;
+            }
         }
     }
 
     /// Sends a node's new value through a trigger. A reaction that takes it runs now, and any other is `due`.
-    fn pass_change(&mut self, tap: Tap, system: &mut dyn AnyData, node: Actor, due: &mut Vec<Actor>) {
+    fn pass_change(
+        &mut self,
+        tap: Tap,
+        system: &mut dyn AnyData,
+        node: Actor,
+        value: Option<&dyn AnyData>,
+        due: &mut Vec<Actor>,
+    ) {
         let (wired, reaction) = self.tapped(tap);
         if !self.is_listening(wired.kind, Some(node)) {
             return;
         }
-        let member = reaction.target.is_per_member().then_some(node);
-        let mut send = |this: &mut Self, signal: Signal| {
-            this.sift(Firing::new(tap, member, signal), &mut |this, value| match reaction.target.takes_value() {
-                true => this.act(tap, system, member, value, Occasion::SETTLING),
-                false => due.push(node),
-            });
+        let var = match &reaction.sources[usize::from(tap.source)].cause {
+            Cause::Var(name) => self.look().var(node, name).cloned(),
+            _ => None,
         };
-        // The reaction may write to the original, so it gets a copy.
-        match &reaction.sources[usize::from(tap.source)].cause {
-            Cause::Changed(watched, _) => {
-                let kind = self.catalog.types.index.find(watched.id).kind;
-                self.set_site(kind, "clone");
-                self.guarded((Some(node), Kind::NONE), |this| {
-                    let copy = this.store.reader().erased(node, kind).ok().map(AnyData::boxed);
-                    copy.iter().for_each(|copy| send(this, Signal::Data(&**copy)));
-                    Ok(())
-                });
-            }
-            Cause::Var(name) => {
-                let copy = self.look().var(node, name).cloned();
-                send(self, Signal::Var(&copy));
-            }
-            Cause::Tick { .. } | Cause::Event(_) => {}
-        }
+        let member = reaction.target.is_per_member().then_some(node);
+        let firing = Firing::new(tap, member, value.map_or(Signal::Var(&var), Signal::Data));
+        self.sift(firing, &mut |this, value| match reaction.target.takes_value() {
+            true => this.act(tap, system, member, value, Occasion::SETTLING),
+            false => due.push(node),
+        });
     }
 }

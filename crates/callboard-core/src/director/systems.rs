@@ -34,6 +34,8 @@ pub(crate) struct Watched {
     pub kind: Kind,
     /// If a trigger or a computed value compares its values.
     pub changes: Option<TakeChanges>,
+    /// Whether a trigger needs the new values.
+    pub copied: bool,
     /// Whether a predicate reads it.
     pub asked: bool,
     /// The computed values that read it.

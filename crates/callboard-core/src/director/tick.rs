@@ -182,8 +182,9 @@ impl Director<'_> {
                     || self.records.state.nodes.extra(node).effective.while_paused;
                 if runs && self.look().is_active(node, kind) && !self.store.reader().gates(node).meets(Gates::PROXY) {
                     self.set_site(kind, Hook::Input.name());
-                    self.lend((node, kind), |value, cx| (cast.member(kind).hooks.input)(value, &mut input, cx));
-                    self.trace((node, kind), Hook::Input);
+                    self.try_hook((node, kind), Hook::Input, |this| {
+                        this.lend((node, kind), |value, cx| (cast.member(kind).hooks.input)(value, &mut input, cx))
+                    });
                 }
             }
             self.recycle(cells);

@@ -263,10 +263,10 @@ impl<'a> Director<'a> {
                 self.run_job(site, None, occasion.ticks, |cx| job(system, value, cx));
             }
             Target::Group { pass, sliced } => self.run_group(wired, system, (pass, *sliced), occasion),
-            Target::Actor(job) => {
+            Target::Actor(job, _) => {
                 self.run_job(site("actor", Kind::NONE), member, occasion.ticks, |cx| job(system, &(), cx));
             }
-            Target::Data(job) => {
+            Target::Data(job, _) => {
                 self.run_job(site("data", Kind::NONE), member, occasion.ticks, |cx| job(system, value, cx));
             }
         }

@@ -101,7 +101,7 @@ fn cell_mut(
     Ok(cell)
 }
 
-/// The slow path of typed look-ups for writing, which is also the usual one for a watched type.
+/// The slow path of typed look-ups for writing, which is also the usual one for a watched sibling.
 #[cold]
 #[inline(never)]
 fn find_mut<T: Data>(frozen: &Frozen, loose: &mut Loose, running: (u32, Kind), node: Actor) -> Result<*mut T, Missing> {
@@ -109,7 +109,7 @@ fn find_mut<T: Data>(frozen: &Frozen, loose: &mut Loose, running: (u32, Kind), n
     match frozen.cell::<T>(node, kind) {
         Some(cell) if running != (node.slot, kind) && loose.callers.is_empty() => {
             // SAFETY: as in `cell_mut`.
-            loose.writes.note(node, kind, |before| before.typed().push(unsafe { &*cell }.clone()));
+            loose.writes.note_typed(node, kind, unsafe { &*cell });
             Ok(cell)
         }
         _ => cell_mut(frozen, loose, running, node, kind).map(<*mut _>::cast),
@@ -174,8 +174,8 @@ impl<'a> Access<'a> {
 
     /// The address of any node's controller, if the fast path may have it.
     #[inline(always)]
-    fn anywhere<T: 'static>(&self, node: Actor, writing: bool) -> Option<*mut T> {
-        let column = self.index.get(TypeId::of::<T>(), |found| if writing { found.unwatched } else { found.column });
+    fn anywhere<T: 'static>(&self, node: Actor) -> Option<*mut T> {
+        let column = self.index.get(TypeId::of::<T>(), |found| found.column);
         let cell = self.frozen.cell::<T>(node, select_unpredictable(self.fast, column, Kind::NONE))?;
         // Values without a size may share the running one's address, and then merely take the slow path.
         (cell.cast_const().cast() != self.lent).then_some(cell)
@@ -206,7 +206,7 @@ impl<'a> Access<'a> {
 
     #[inline(always)]
     pub fn of<T: 'static>(&self, node: Actor) -> Result<&T, LookupError> {
-        self.shared(self.anywhere(node, false), || node)
+        self.shared(self.anywhere(node), || node)
     }
 
     #[inline(always)]
@@ -221,10 +221,13 @@ impl<'a> Access<'a> {
 
     #[inline(always)]
     fn address_mut<T: Data>(&mut self, node: Actor) -> Result<*mut T, LookupError> {
-        match self.anywhere(node, true) {
-            Some(cell) => Ok(cell),
-            None => self.slow_mut(node),
+        let Some(cell) = self.anywhere::<T>(node) else { return self.slow_mut(node) };
+        let watched = self.index.get(TypeId::of::<T>(), |found| found.watched);
+        if watched != Kind::NONE {
+            // SAFETY: as in `cell_mut`.
+            self.loose.writes.note_typed(node, watched, unsafe { &*cell });
         }
+        Ok(cell)
     }
 
     #[inline(always)]

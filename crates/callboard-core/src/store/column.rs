@@ -7,7 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Implemented for `Vec<T>` alone. A method that takes another column or a value panics if its type differs.
 ///
-/// No method but `hash`, `write` and `copy_from` forms a slice of the values, so the rest may run beside a running element.
+/// No method but `value`, `hash`, `write` and `copy_from` forms a slice of the values, so the rest may run beside a
+/// running element.
 pub(crate) trait Column: Any + Send + Sync {
     fn element_type(&self) -> TypeId;
     fn blank(&self) -> Box<dyn Column>;
@@ -18,6 +19,8 @@ pub(crate) trait Column: Any + Send + Sync {
     fn cell(&self, start: *mut u8, row: usize) -> *mut dyn AnyData;
     /// The same, for any column of this one's type. The row is not checked.
     fn cell_of_any(&self, start: *mut u8, row: usize) -> *mut dyn AnyData;
+    /// A value of a column that is not in a table.
+    fn value(&self, row: usize) -> Option<&dyn AnyData>;
     fn reserve(&mut self, more: usize);
     fn push_clone(&mut self, value: &dyn AnyData);
     fn push_boxed(&mut self, value: Boxed);
@@ -70,6 +73,9 @@ impl<T: Data> Column for Vec<T> {
     }
     fn cell_of_any(&self, start: *mut u8, row: usize) -> *mut dyn AnyData {
         start.cast::<T>().wrapping_add(row)
+    }
+    fn value(&self, row: usize) -> Option<&dyn AnyData> {
+        Some(self.as_slice().get(row)?)
     }
     fn reserve(&mut self, more: usize) {
         Vec::reserve(self, more);

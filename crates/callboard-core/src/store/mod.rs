@@ -32,7 +32,7 @@ pub(crate) use pass::Walk;
 pub(crate) use reader::Reader;
 pub(crate) use slices::{Run, Sliced};
 pub(crate) use staging::Sink;
-pub(crate) use writes::TakeChanges;
+pub(crate) use writes::{TakeChanges, Written};
 
 use crate::base::{Actor, Hasher, Kind, Places, Role, TypeMap, Types};
 use std::{collections::BTreeMap, num::NonZeroU32, sync::Arc};

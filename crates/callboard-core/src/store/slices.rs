@@ -51,7 +51,7 @@ impl<'a> Access<'a> {
             _ if base.is_null() => Missing::NoController,
             _ if busy => Missing::Running,
             kind => {
-                if writes && found.unwatched == Kind::NONE {
+                if writes && found.watched == kind {
                     owners.for_each(|node| _ = self.erased_mut(node, kind));
                 }
                 return Ok(base.cast::<T>().wrapping_add(run.rows.start));

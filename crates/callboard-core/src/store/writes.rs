@@ -1,10 +1,21 @@
 //! The log of writes to watched controller types. It is empty at rest, so it is not state.
 
-use super::{Access, Column, Store};
-use crate::base::{Actor, Data, Kind, SlotBits, SlotSet, Types, Watchers, ones};
+use super::{Access, Column, Store, column_of};
+use crate::base::{Actor, Data, Kind, SlotBits, SlotSet, Types, Watchers};
 
 /// Reads a type's log with [`Store::take_changes`].
-pub(crate) type TakeChanges = fn(&mut Store, &mut Vec<Actor>, &mut Vec<Actor>);
+pub(crate) type TakeChanges = fn(&mut Store, bool, &mut Written);
+
+/// What was found in the log of one type.
+#[derive(Default)]
+pub(crate) struct Written {
+    /// The nodes that were written to, and perhaps some handles to nothing.
+    pub all: Vec<Actor>,
+    /// Those whose value is now another, in the order of their first writes.
+    pub changed: Vec<Actor>,
+    /// Beside those, copies of their values.
+    pub values: Option<Box<dyn Column>>,
+}
 
 #[derive(Default)]
 struct Log {
@@ -21,7 +32,6 @@ pub(super) struct Writes {
     logs: Vec<Log>,
     /// Whether systems have anything to look at.
     unseen: bool,
-    sorter: Sorter,
 }
 
 impl Writes {
@@ -30,12 +40,18 @@ impl Writes {
             let watchers = types[Kind(kind)].watchers;
             Log { watchers, before: watchers.comparing.then(|| blank.blank()), ..Log::default() }
         });
-        Self { logs: logs.collect(), unseen: false, sorter: Sorter::default() }
+        Self { logs: logs.collect(), unseen: false }
     }
 
     pub fn clear(&mut self) {
         // Only a world at rest is overwritten, and there systems have seen everything.
         self.logs.iter_mut().for_each(|log| log.for_caches.clear());
+    }
+
+    /// [`note`](Self::note), for the `T` of this kind.
+    #[inline(never)]
+    pub fn note_typed<T: Data>(&mut self, node: Actor, kind: Kind, value: &T) {
+        self.note(node, kind, |before| before.typed().push(value.clone()));
     }
 
     /// Called before the write. `keep` adds a clone of the value to a column.
@@ -93,63 +109,45 @@ impl Store {
         self.loose.writes.logs[kind.index()].marks.remove(node.slot);
     }
 
-    /// Fills `written` with the nodes whose controller of this kind was written to, in no order to rely on.
-    pub fn take_writes(&mut self, kind: Kind, written: &mut Vec<Actor>) {
+    /// How long systems' log of a kind is, for [`unlog`](Self::unlog).
+    #[inline]
+    pub fn logged(&self, kind: Kind) -> usize {
+        self.loose.writes.logs[kind.index()].for_systems.len()
+    }
+
+    /// Takes back the writes that were logged since the log was this long.
+    pub fn unlog(&mut self, kind: Kind, length: usize) {
+        let Log { for_systems, marks, before, .. } = &mut self.loose.writes.logs[kind.index()];
+        while let Some(node) = (for_systems.len() > length).then(|| for_systems.pop()).flatten() {
+            marks.remove(node.slot);
+            before.iter_mut().for_each(|before| _ = before.discard(for_systems.len()));
+        }
+    }
+
+    /// Empties the log of a kind whose values nobody compares.
+    pub fn take_writes(&mut self, kind: Kind, found: &mut Written) {
         let Log { for_systems, marks, .. } = &mut self.loose.writes.logs[kind.index()];
-        written.clear();
-        std::mem::swap(for_systems, written);
-        // An entry that does not count keeps its place, which is also that of its earlier value.
-        written.iter_mut().rev().filter(|node| !marks.remove(node.slot)).for_each(|node| *node = Actor::NOBODY);
+        found.all.extend(for_systems.drain(..).rev().filter(|node| marks.remove(node.slot)));
     }
 
-    /// Like [`take_writes`](Self::take_writes), and adds those whose value is now another to `changed`.
-    ///
-    /// These are sorted, because a write that changes nothing may happen in one copy of a world and not in another.
-    pub fn take_changes<T: Data + PartialEq>(&mut self, written: &mut Vec<Actor>, changed: &mut Vec<Actor>) {
-        let kind = self.frozen.types.find::<T>();
-        self.take_writes(kind, written);
-        let Some(kept) = &mut self.loose.writes.logs[kind.index()].before else { return };
-        // Both are taken out, so that they are left empty even if a comparison panics.
-        let (mut before, mut sorter) =
-            (std::mem::take(kept.typed::<T>()), std::mem::take(&mut self.loose.writes.sorter));
-        let store = self.reader();
-        for (&node, before) in written.iter().zip(before.drain(..)) {
-            if store.of::<T>(node).is_ok_and(|now| *now != before) {
-                sorter.add(node.slot);
-            }
-        }
-        sorter.drain(|slot| changed.push(store.handle(slot)));
-        self.loose.writes.sorter = sorter;
-        if let Some(kept) = &mut self.loose.writes.logs[kind.index()].before {
-            *kept.typed() = before;
-        }
-    }
-}
-
-/// Sorts slots in a time that follows their number, and hardly the size of the world.
-#[derive(Default)]
-struct Sorter {
-    /// For each 64 words of a bit for each slot, a word that says which of them have any.
-    blocks: Vec<(u64, [u64; 64])>,
-}
-
-impl Sorter {
-    #[inline]
-    fn add(&mut self, slot: u32) {
-        let (block, word) = (slot as usize / 4096, slot as usize / 64 % 64);
-        if block >= self.blocks.len() {
-            self.blocks.resize(block + 1, (0, [0; 64]));
-        }
-        let (used, words) = &mut self.blocks[block];
-        *used |= 1 << word;
-        words[word] |= 1 << (slot % 64);
-    }
-
-    #[inline]
-    fn drain(&mut self, mut visit: impl FnMut(u32)) {
-        for ((used, words), block) in self.blocks.iter_mut().zip(0..) {
-            for word in ones(std::mem::take(used)) {
-                ones(std::mem::take(&mut words[word as usize])).for_each(|bit| visit(block * 4096 + word * 64 + bit));
+    /// Empties the log of `T`, and compares each value with the one from before. `copies` asks for the new ones.
+    pub fn take_changes<T: Data + PartialEq>(&mut self, copies: bool, found: &mut Written) {
+        let (frozen, kind) = (&self.frozen, self.frozen.types.find::<T>());
+        let Log { for_systems, marks, before: Some(before), .. } = &mut self.loose.writes.logs[kind.index()] else {
+            return;
+        };
+        let Written { all, changed, values } = found;
+        let values = values.get_or_insert_with(column_of::<T>).typed::<T>();
+        values.clear();
+        // The marks go first, so that the log is empty even if a comparison panics.
+        std::mem::swap(for_systems, all);
+        all.iter_mut().rev().filter(|node| !marks.remove(node.slot)).for_each(|node| *node = Actor::NOBODY);
+        for (&node, before) in all.iter().zip(before.typed::<T>().drain(..)) {
+            // SAFETY: the kind is `T`'s, and `&mut self` means that no controller is borrowed.
+            let now = frozen.cell::<T>(node, kind).map(|cell| unsafe { &*cell });
+            if let Some(now) = now.filter(|&now| *now != before) {
+                values.extend(copies.then(|| now.clone()));
+                changed.push(node);
             }
         }
     }

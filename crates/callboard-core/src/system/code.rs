@@ -8,7 +8,7 @@ use crate::controller::TypeRef;
 use crate::cx::{Cx, Delta, FrameCx, Local, RenderCx, WorldCx};
 use crate::records::{Catalog, Records};
 use crate::store::{Store, TakeChanges, Walk};
-use std::{any::Any, slice, sync::Arc};
+use std::{any::Any, sync::Arc};
 
 /// Each takes the system first. A job takes its trigger's value, or `()`.
 pub(crate) type Job = Arc<dyn Fn(&mut dyn AnyData, &dyn Any, &mut WorldCx) -> Result + Send + Sync>;
@@ -36,39 +36,31 @@ pub(crate) struct Resolver {
 pub(crate) struct Reaction {
     pub sources: Vec<Source>,
     pub target: Target,
-    pub batch: Option<Batch>,
 }
 
-/// A member's reaction as one loop over those that changed.
-#[derive(Clone)]
-pub(crate) struct Batch {
-    pub hook: &'static str,
-    /// Whether the loop itself fetches each value and passes it through the trigger.
-    pub sifts: bool,
-    pub run: RunBatch,
-}
-
-/// After an error or a panic, the node before those that are left is the one that failed.
-type RunBatch =
-    Arc<dyn Fn(&mut dyn AnyData, &mut slice::Iter<Actor>, &mut Store, &mut Records, &Catalog) -> Result + Send + Sync>;
+/// A member's reaction as one loop over some nodes, from the one at the cursor on. It takes a `Vec` with a value for
+/// each. After an error or a panic, the node before the cursor is the one that failed.
+pub(crate) type Batch =
+    Arc<dyn Fn(&mut dyn AnyData, Changes, &mut usize, &mut Store, &mut Records, &Catalog) -> Result + Send + Sync>;
+pub(crate) type Changes<'a> = (&'a [Actor], &'a dyn Any);
 
 /// What a trigger runs.
 #[derive(Clone)]
 pub(crate) enum Target {
     World(Job),
     Group { pass: Pass, sliced: bool },
-    Actor(MemberJob),
-    Data(MemberJob),
+    Actor(MemberJob, Batch),
+    Data(MemberJob, Batch),
 }
 
 impl Target {
     /// Whether each member has a trigger of its own.
     pub fn is_per_member(&self) -> bool {
-        matches!(self, Self::Actor(_) | Self::Data(_))
+        matches!(self, Self::Actor(..) | Self::Data(..))
     }
 
     pub fn takes_value(&self) -> bool {
-        matches!(self, Self::World(_) | Self::Data(_))
+        matches!(self, Self::World(_) | Self::Data(..))
     }
 }
 
@@ -105,6 +97,18 @@ impl DeclaredSystem {
             _ => None,
         });
         triggers.chain(self.computation.iter().flat_map(|computation| computation.inputs.iter().copied()))
+    }
+
+    /// Whether a reaction to changes of this type needs their values.
+    pub fn reads_changes(&self, of: TypeRef) -> bool {
+        self.reactions.iter().any(|reaction| {
+            let reads = |source: &&Source| reaction.target.takes_value() || !source.ops.is_empty();
+            reaction
+                .sources
+                .iter()
+                .filter(reads)
+                .any(|source| matches!(source.cause, Cause::Changed(it, _) if it == of))
+        })
     }
 
     /// The controller types that its predicates read.

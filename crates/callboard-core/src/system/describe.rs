@@ -4,10 +4,9 @@ use super::code::Resolver;
 use super::{
     Batch, DeclaredSystem, Group, Job, MemberJob, Pass, Phase, Reaction, RenderJob, Rows, System, Target, Trigger,
 };
-use crate::base::{Actor, Data, Error, Result};
+use crate::base::{Data, Error, Result};
 use crate::controller::TypeRef;
 use crate::cx::{Cx, Delta, FrameCx, Local, Peek, RenderCx, WorldCx};
-use crate::store::Store;
 use std::{marker::PhantomData, sync::Arc};
 
 /// The declarations of one system, made in [`System::describe`]. One system may make any number of them.
@@ -147,13 +146,7 @@ impl<S: System> DescribeSystem<S> {
     /// Runs on a member when that member's trigger fires. Changes make it run once in a round at most.
     pub fn react_to_actor<V>(&mut self, trigger: Trigger<V>, run: fn(&mut S, &mut Cx) -> Result) -> &mut Self {
         let run = move |system: &mut S, (): &(), cx: &mut Cx| run(system, cx);
-        let batch = batch("actor", false, |_, _| Some(()), run);
-        self.0.reactions.push(Reaction {
-            sources: trigger.sources,
-            target: Target::Actor(member_job(run)),
-            batch: Some(batch),
-        });
-        self
+        self.react(trigger, Target::Actor(member_job(run), batch(run)))
     }
 
     /// Runs on a member with each value of that member's trigger.
@@ -162,13 +155,11 @@ impl<S: System> DescribeSystem<S> {
         trigger: Trigger<V>,
         run: fn(&mut S, &V, &mut Cx) -> Result,
     ) -> &mut Self {
-        let batch = trigger.fetch.map(|fetch| batch("data", true, move |store, node| fetch(store, node), run));
-        self.0.reactions.push(Reaction { sources: trigger.sources, target: Target::Data(member_job(run)), batch });
-        self
+        self.react(trigger, Target::Data(member_job(run), batch(run)))
     }
 
     fn react<V>(&mut self, trigger: Trigger<V>, target: Target) -> &mut Self {
-        self.0.reactions.push(Reaction { sources: trigger.sources, target, batch: None });
+        self.0.reactions.push(Reaction { sources: trigger.sources, target });
         self
     }
 
@@ -239,26 +230,20 @@ fn member_job<S: Data, V: 'static>(run: impl Fn(&mut S, &V, &mut Cx) -> Result +
     })
 }
 
-fn batch<S: Data, V>(
-    hook: &'static str,
-    sifts: bool,
-    fetch: impl Fn(&Store, Actor) -> Option<V> + Send + Sync + 'static,
-    run: impl Fn(&mut S, &V, &mut Cx) -> Result + Send + Sync + 'static,
-) -> Batch {
-    Batch {
-        hook,
-        sifts,
-        run: Arc::new(move |system, nodes, store, records, catalog| {
-            let (mut system, plain) = (system.get_mut(), Delta::from(records.state.clock.delta));
-            for &node in nodes {
-                let (system, found) = (system.as_mut().ok_or_else(another_type)?, records.state.nodes[node]);
-                let Some(value) = found.stage.is_alive().then(|| fetch(store, node)).flatten() else { continue };
-                let own = || Peek { store: store.reader(), records, catalog }.delta_of(node).into();
-                let delta = if found.extra == 0 { plain } else { own() };
+fn batch<S: Data, V: 'static>(run: impl Fn(&mut S, &V, &mut Cx) -> Result + Send + Sync + 'static) -> Batch {
+    Arc::new(move |system, (nodes, values), cursor, store, records, catalog| {
+        let (Some(system), Some(values)) = (system.get_mut(), values.downcast_ref::<Vec<V>>()) else { return Ok(()) };
+        let (kind, plain) = (catalog.types.find::<S>(), Delta::from(records.state.clock.delta));
+        for (&node, value) in nodes.iter().zip(values).skip(*cursor) {
+            *cursor += 1;
+            let look = Peek { store: store.reader(), records, catalog };
+            let found = records.state.nodes[node];
+            if found.stage.is_alive() && look.is_member(kind, node) {
+                let delta = if found.extra == 0 { plain } else { look.own_delta(node) };
                 records.trace(catalog, Some(node), || None);
-                run(system, &value, &mut Cx(WorldCx::new(store.access(Some(node)), records, catalog, delta)))?;
+                run(system, value, &mut Cx(WorldCx::new(store.access(Some(node)), records, catalog, delta)))?;
             }
-            Ok(())
-        }),
-    }
+        }
+        Ok(())
+    })
 }

@@ -7,7 +7,7 @@ mod group;
 mod rows;
 mod trigger;
 
-pub(crate) use code::{Batch, DeclaredSystem, Job, MemberJob, Pass, Reaction, RenderJob, Target};
+pub(crate) use code::{Batch, Changes, DeclaredSystem, Job, MemberJob, Pass, Reaction, RenderJob, Target};
 pub use computed::{Members, Reads};
 pub use describe::DescribeSystem;
 pub use group::Group;

@@ -1,10 +1,10 @@
 //! When a system reacts.
 
 use super::Phase;
-use crate::base::{Actor, Data, Var, Wait};
+use crate::base::{Data, Var, Wait};
 use crate::controller::{Controller, TypeRef};
 use crate::store::{Store, TakeChanges};
-use std::{any::Any, fmt, sync::Arc};
+use std::{any::Any, fmt, marker::PhantomData, sync::Arc};
 
 /// When a system reacts, and with what value.
 ///
@@ -26,11 +26,8 @@ pub struct Trigger<V = ()> {
     pub(crate) sources: Vec<Source>,
     /// How many throttles and debounces it has.
     stages: u16,
-    /// The whole trigger as one typed function, for as long as it is a changed controller with only filters and maps.
-    pub(crate) fetch: Option<Fetch<V>>,
+    value: PhantomData<fn() -> V>,
 }
-
-type Fetch<V> = Arc<dyn Fn(&Store, Actor) -> Option<V> + Send + Sync>;
 
 /// One way into a trigger, and what a value passes through from there.
 #[derive(Clone)]
@@ -80,10 +77,9 @@ impl Trigger {
 
     /// A member's `T` has another value than it had in the last settle round. The trigger's value is the new one.
     ///
-    /// The first write to each `T` in a round clones it, for the comparison.
+    /// The first write to each `T` in a round clones it, for the comparison. Members react in the order of those writes.
     pub fn changed<T: Controller + PartialEq>() -> Trigger<T> {
-        let fetch: Fetch<T> = Arc::new(|store, node| store.reader().of(node).ok().cloned());
-        Trigger { fetch: Some(fetch), ..Trigger::new(Cause::Changed(TypeRef::of::<T>(), Store::take_changes::<T>)) }
+        Trigger::new(Cause::Changed(TypeRef::of::<T>(), Store::take_changes::<T>))
     }
 
     /// A member's variable has another value than it had in the last settle round; `None` if it was removed.
@@ -94,44 +90,31 @@ impl Trigger {
 
 impl<V: 'static> Trigger<V> {
     fn new(cause: Cause) -> Self {
-        Self { sources: vec![Source { cause, ops: Vec::new() }], stages: 0, fetch: None }
+        Self { sources: vec![Source { cause, ops: Vec::new() }], stages: 0, value: PhantomData }
     }
 
-    fn then<W>(mut self, op: Op, fetch: Option<Fetch<W>>) -> Trigger<W> {
+    fn then<W>(mut self, op: Op) -> Trigger<W> {
         self.sources.iter_mut().for_each(|source| source.ops.push(op.clone()));
         let stages = self.stages + u16::from(matches!(op, Op::Delay { .. }));
-        Trigger { sources: self.sources, stages, fetch }
+        Trigger { sources: self.sources, stages, value: PhantomData }
     }
 
     /// Lets through the values for which `keep` is true.
     pub fn filter(self, keep: impl Fn(&V) -> bool + Send + Sync + 'static) -> Self {
-        let keep = Arc::new(keep);
-        let fetch = self
-            .fetch
-            .clone()
-            .zip(Some(keep.clone()))
-            .map(|(fetch, keep)| -> Fetch<V> { Arc::new(move |store, node| fetch(store, node).filter(&*keep)) });
-        let convert: Convert = Arc::new(move |value, next| {
-            if value.downcast_ref().is_some_and(&*keep) {
+        self.then(Op::Convert(Arc::new(move |value, next| {
+            if value.downcast_ref().is_some_and(&keep) {
                 next(value);
             }
-        });
-        self.then(Op::Convert(convert), fetch)
+        })))
     }
 
     /// Turns each value into another.
     pub fn map<W: 'static>(self, map: impl Fn(&V) -> W + Send + Sync + 'static) -> Trigger<W> {
-        let map = Arc::new(map);
-        let fetch =
-            self.fetch.clone().zip(Some(map.clone())).map(|(fetch, map)| -> Fetch<W> {
-                Arc::new(move |store, node| fetch(store, node).as_ref().map(&*map))
-            });
-        let convert: Convert = Arc::new(move |value, next| {
+        self.then(Op::Convert(Arc::new(move |value, next| {
             if let Some(value) = value.downcast_ref() {
                 next(&map(value));
             }
-        });
-        self.then(Op::Convert(convert), fetch)
+        })))
     }
 
     /// Fires when either does. Triggers with different values merge once they are mapped to one type, such as `()`.
@@ -142,25 +125,25 @@ impl<V: 'static> Trigger<V> {
             }
         }
         self.sources.append(&mut other.sources);
-        Self { stages: self.stages + other.stages, fetch: None, ..self }
+        Self { stages: self.stages + other.stages, ..self }
     }
 
     /// Lets a value through, and then drops all for this long. A member's trigger counts in that member's time.
     pub fn throttle(self, wait: impl Into<Wait>) -> Self {
         let stage = self.stages;
-        self.then(Op::Delay { stage, wait: wait.into(), debounce: false }, None)
+        self.then(Op::Delay { stage, wait: wait.into(), debounce: false })
     }
 
     /// Lets the last value through once none has come for this long. A member's trigger counts in that member's time.
     pub fn debounce(self, wait: impl Into<Wait>) -> Self {
         let stage = self.stages;
-        self.then(Op::Delay { stage, wait: wait.into(), debounce: true }, None)
+        self.then(Op::Delay { stage, wait: wait.into(), debounce: true })
     }
 }
 
 impl<V> Clone for Trigger<V> {
     fn clone(&self) -> Self {
-        Self { sources: self.sources.clone(), stages: self.stages, fetch: self.fetch.clone() }
+        Self { sources: self.sources.clone(), ..*self }
     }
 }
 

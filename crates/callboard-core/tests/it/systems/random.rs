@@ -96,7 +96,9 @@ fn check<const N: usize>(play: &mut Play, before: &BTreeMap<Actor, i32>, reshape
     let changed =
         healths(play).into_iter().filter(|(node, now)| expected.contains(node) && before.get(node) != Some(now));
     let changed: Vec<_> = changed.filter(steady).collect();
-    assert_eq!(ledger.changes.into_iter().filter(steady).collect::<Vec<_>>(), changed);
+    let mut heard: Vec<_> = ledger.changes.into_iter().filter(steady).collect();
+    heard.sort();
+    assert_eq!(heard, changed);
 
     play.change(|cx| cx.system_mut().map(|it: &mut Ledger<N>| (it.changes, it.visits) = (vec![], vec![])));
     changed.len()

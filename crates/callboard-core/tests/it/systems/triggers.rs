@@ -17,11 +17,21 @@ fn a_change_reaction_runs_once_a_round_and_not_for_an_equal_value() {
 }
 
 #[test]
-fn changes_are_seen_in_an_order_that_does_not_depend_on_the_writes() {
-    let mut play = play_with(Watcher);
-    let (x, y) = (play.spawn("x", health(1)), play.spawn("y", health(1)));
-    play.change(|cx| set_health(cx, y, 2).and(set_health(cx, x, 3)));
-    assert_eq!(play.notes(), ["3 x", "2 y"]);
+fn changes_are_seen_in_the_order_of_their_first_writes_whether_or_not_unwritten_hooks_are_known_yet() {
+    let mut play = Play::new(cast().controller::<Late>("Late").system("It", Watcher));
+    let targets = [play.spawn("x", health(1)), play.spawn("y", health(1))];
+    play.spawn("writer", Late(targets));
+    // Only the first tick calls the default `simulate` of `Health`, before that of `Late`.
+    assert_eq!(play.run(2).notes(), ["2 y", "2 x", "3 y", "3 x"]);
+}
+
+data! { struct Late([Actor; 2]); }
+
+impl Controller for Late {
+    fn simulate(&mut self, cx: &mut Cx) -> Result {
+        let ([x, y], points) = (self.0, cx.tick() as i32 + 1);
+        done([y, x, y].into_iter().try_for_each(|node| set_health(cx, node, points)))
+    }
 }
 
 #[test]
