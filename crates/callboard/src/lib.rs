@@ -80,4 +80,6 @@ mod manual {
     struct Charts;
     #[doc = include_str!("../../../docs/systems.md")]
     struct Systems;
+    #[doc = include_str!("../../../README.md")]
+    struct Readme;
 }

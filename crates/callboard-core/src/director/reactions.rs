@@ -166,8 +166,11 @@ impl Director<'_> {
 
     /// Runs a reaction on those of some nodes that are members. Panics are caught once for them all.
     fn run_batch(&mut self, (kind, hook): (Kind, &'static str), system: &mut dyn AnyData, batch: &Batch, all: Changes) {
-        let mut cursor = 0;
-        while self.is_running(kind) {
+        let (Some(state), nodes) = (self.records.state.systems.get(&kind), &self.records.state.nodes) else { return };
+        // Counted to the end, in a loop short enough that the cache misses overlap; in the batch's they would not.
+        let living = all.0.iter().filter(|&&node| nodes[node].stage.is_alive() & state.members.contains(node.slot));
+        let (mut cursor, living) = (0, living.count());
+        while living > 0 && self.is_running(kind) {
             self.set_site(kind, hook);
             let run = || batch(system, all, &mut cursor, self.store, self.records, self.catalog);
             let outcome = catch_unwind(AssertUnwindSafe(run));
