@@ -20,11 +20,18 @@ const MAX_FONT_SIZE: f32 = 192.0;
 /// The textures of one window, and the means to paint with them.
 pub(crate) struct Canvas {
     textures: Textures<TextureHandle>,
+    sampling: TextureOptions,
 }
 
 impl Canvas {
     pub(crate) fn new(images: Images) -> Self {
-        Self { textures: Textures::new(images) }
+        Self { textures: Textures::new(images), sampling: SAMPLING }
+    }
+
+    /// For a view that is often shrunk, in which blending would show the neighbours of each tile of a sheet.
+    #[cfg(feature = "editor")]
+    pub(crate) fn sharp(images: Images) -> Self {
+        Self { sampling: TextureOptions::NEAREST, ..Self::new(images) }
     }
 
     pub(crate) fn set_images(&mut self, images: Images) {
@@ -37,7 +44,7 @@ impl Canvas {
         let area = egui::Rect::from_min_max(point(origin, area.min), point(origin, area.max));
         let target = target.with_clip_rect(area);
         target.rect_filled(area, 0.0, color32(list.background));
-        let mut brush = Brush { target, origin, quads: Mesh::default() };
+        let mut brush = Brush { target, origin, quads: Mesh::default(), sampling: self.sampling };
         list.paint(viewport, &mut self.textures, &mut brush);
         brush.flush();
     }
@@ -48,6 +55,7 @@ struct Brush {
     origin: Pos2,
     /// Consecutive quads of one texture, which go out as one mesh.
     quads: Mesh,
+    sampling: TextureOptions,
 }
 
 impl Brush {
@@ -74,7 +82,7 @@ impl Painter for Brush {
         let egui = self.target.ctx();
         let image = decode(bytes, egui.input(|input| input.max_texture_side))?;
         let size = uvec2(image.width() as u32, image.height() as u32);
-        Ok((egui.load_texture(name, image, SAMPLING), size))
+        Ok((egui.load_texture(name, image, self.sampling), size))
     }
 
     fn image(&mut self, texture: &TextureHandle, corners: [Vec2; 4], uvs: [Vec2; 4], tint: Color) {

@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, btree_map::Entry};
 
+use callboard_core::App;
 use eframe::egui::{Event, Key, PointerButton};
+
+use crate::WindowError;
 
 const MOUSE: [(&str, PointerButton); 3] = [
     ("MouseLeft", PointerButton::Primary),
@@ -18,6 +21,14 @@ pub(crate) struct Keys {
 }
 
 impl Keys {
+    /// Those that an app binds, and some more.
+    pub(crate) fn of(app: &App, more: &[&'static str]) -> Result<Self, WindowError> {
+        let actions = app.buttons().iter().chain(app.axes());
+        let bound = actions.flat_map(|action| action.keys().iter().chain(action.negative_keys()));
+        Self::new(bound.chain(more).copied())
+            .map_err(|name| WindowError::UnknownKey { name, nearest: Self::nearest(name) })
+    }
+
     /// Fails with the first name that is no key's.
     pub(crate) fn new(names: impl IntoIterator<Item = &'static str>) -> Result<Self, &'static str> {
         let keyboard =

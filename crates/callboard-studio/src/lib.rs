@@ -1,11 +1,17 @@
-//! The game window for callboard.
+//! The game window and the editor for callboard.
 //!
 //! [`play`] opens a window, passes it the keyboard and the pointer, and paints the world's draw list. What runs behind
 //! it is a [`Session`]. Games usually reach it through `callboard::main`.
+//!
+//! With the feature `editor` there is also the `Editor`, which every game gets as its `edit` command.
 
 mod canvas;
 mod decode;
+#[cfg(feature = "editor")]
+mod editor;
 mod keys;
 mod window;
 
+#[cfg(feature = "editor")]
+pub use editor::{Editor, EditorHost, Exit};
 pub use window::{Session, WindowError, check_display, play};

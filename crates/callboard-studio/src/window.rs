@@ -59,7 +59,6 @@ pub enum WindowError {
 pub fn play(session: &mut dyn Session) -> Result<(), WindowError> {
     let title = session.world().app().name().to_owned();
     let mut window = Window::new(session)?;
-    check_display()?;
     let options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default().with_inner_size(FIRST_SIZE).with_min_inner_size(SMALLEST_SIZE),
         centered: true,
@@ -68,11 +67,20 @@ pub fn play(session: &mut dyn Session) -> Result<(), WindowError> {
         clipboard_shortcuts: false,
         ..Default::default()
     };
-    let run = || eframe::run_native(&title, options, Box::new(|_| Ok(Box::new(Shell(&mut window)))));
-    match catch_unwind(AssertUnwindSafe(run)) {
+    open(&title, options, Shell(&mut window))
+}
+
+pub(crate) fn open(title: &str, options: eframe::NativeOptions, app: impl eframe::App) -> Result<(), WindowError> {
+    check_display()?;
+    let mut opened = false;
+    let create = |_: &eframe::CreationContext| {
+        opened = true;
+        Ok(Box::new(app) as Box<dyn eframe::App>)
+    };
+    match catch_unwind(AssertUnwindSafe(|| eframe::run_native(title, options, Box::new(create)))) {
         Ok(result) => result.map_err(|error| WindowError::Unavailable(error.to_string())),
         // The window system's bindings panic when one of its libraries is missing.
-        Err(_) if window.last_frame.is_none() => {
+        Err(_) if !opened => {
             Err(WindowError::Unavailable("the window system failed to start, as reported above".into()))
         }
         Err(panic) => resume_unwind(panic),
@@ -101,11 +109,8 @@ struct Window<'a> {
 
 impl<'a> Window<'a> {
     fn new(session: &'a mut dyn Session) -> Result<Self, WindowError> {
-        let (own_keys, app) = (session.own_keys(), session.world().app());
-        let actions = app.buttons().iter().chain(app.axes());
-        let bound = actions.flat_map(|action| action.keys().iter().chain(action.negative_keys()));
-        let keys = Keys::new(bound.chain(own_keys).copied());
-        let keys = keys.map_err(|name| WindowError::UnknownKey { name, nearest: Keys::nearest(name) })?;
+        let own_keys = session.own_keys();
+        let keys = Keys::of(session.world().app(), own_keys)?;
         Ok(Self { session, keys, canvas: Canvas::new(Images::new()), images: None, last_frame: None })
     }
 

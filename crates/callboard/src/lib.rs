@@ -31,6 +31,7 @@
 //! | `2d` | Transforms, colliders, tile maps, cameras and the draw list |
 //! | `chart` | Statecharts and sequences, as the module `chart` |
 //! | `cli` | `main`, which gives a game its commands, and the `callboard` tool |
+//! | `editor` | The editor, as the `edit` command |
 //! | `files` | Saves and replays on disk, as the module `files` |
 //! | `import` | Levels from LDtk and Tiled, as the module `import` |
 //! | `reload` | `LiveReload`, which shows changes to content files in a running game |

@@ -2,6 +2,8 @@
 
 mod black_box;
 mod drive;
+#[cfg(feature = "editor")]
+mod edit;
 mod input_file;
 mod interrupt;
 #[cfg(feature = "window")]
@@ -35,6 +37,9 @@ enum Command {
     /// Open the game's window (the default)
     #[cfg(feature = "window")]
     Play(play::Play),
+    /// Edit a level, play it, and go back in time
+    #[cfg(feature = "editor")]
+    Edit(edit::Edit),
     /// Run some ticks with no window
     Run(run::Run),
     /// Play a recording back with no window, and check it
@@ -58,6 +63,8 @@ pub fn main(app: impl IntoApp) -> ExitCode {
 
 fn execute(arguments: Arguments, app: &App) -> Result<ExitCode> {
     match arguments.command {
+        #[cfg(feature = "editor")]
+        Some(Command::Edit(edit)) => edit.execute(app),
         Some(Command::Run(run)) => run.execute(app),
         Some(Command::Replay(replay)) => replay.execute(app),
         Some(Command::Verify(verify)) => verify.execute(app),

@@ -78,6 +78,11 @@ impl LiveReload {
         changed
     }
 
+    /// The newest app or error that no call has taken yet, for a host that makes its own worlds. It never waits.
+    pub fn take(&mut self) -> Option<Result<App, BuildError>> {
+        self.built.try_iter().last()
+    }
+
     /// Why the files as they now are cannot be loaded.
     pub fn error(&self) -> Option<&str> {
         self.error.as_deref()

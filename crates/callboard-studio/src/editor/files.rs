@@ -1,0 +1,248 @@
+//! Opening and saving, the questions that come with them, and noticing what changes outside.
+
+use std::path::{Path, PathBuf};
+
+use callboard_core::{App, Source};
+use eframe::egui::{self, ViewportCommand};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Editor, EditorHost, Exit,
+    change::Ron,
+    desk::Desk,
+    document::{Document, Draft, Sheet},
+    play::Play,
+    ui::{
+        command::Command,
+        dialog::{Answer, Dialog, Purpose, Question},
+        dock::Dock,
+    },
+};
+
+/// What the level is called in a game that has no first level.
+const MAIN: &str = "main";
+
+/// What is open.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Origin {
+    New,
+    /// One of the app's, by name.
+    Level(String),
+    /// It takes the place of the app's first level, unless it is the file of another.
+    File(PathBuf),
+}
+
+impl Origin {
+    pub fn open(&self, game: &App, host: &mut dyn EditorHost, drafts: &[Draft], seed: u64) -> Result<Desk, String> {
+        let empty = |path: &Path| Source::new(path, Sheet::EMPTY_LEVEL);
+        let (mut base, mut level, mut read_only) = (game.clone(), game.first_level().unwrap_or(MAIN).to_owned(), None);
+        let mut files = game.files().filter_map(|(level, source)| Some((level?, source)));
+        let (path, source) = match self {
+            Self::New => (None, empty("untitled.ron".as_ref())),
+            Self::Level(name) => {
+                level.clone_from(name);
+                let source = files.find(|(level, _)| level == name).map(|(_, source)| source);
+                read_only = source
+                    .is_none()
+                    .then(|| "This level comes from LDtk, Tiled or the game's code, and is edited there.".into());
+                source.map_or((None, empty(name.as_ref())), |source| (game.file_of(source), source.clone()))
+            }
+            Self::File(path) => match host.import(game, path) {
+                Some(imported) => {
+                    base = imported.map_err(|error| error.to_string())?;
+                    level = base.first_level().unwrap_or(MAIN).into();
+                    let is_ldtk =
+                        path.extension().is_some_and(|it| it.to_string_lossy().to_lowercase().starts_with("ldtk"));
+                    let (name, tool) =
+                        (path.file_name().unwrap_or_default().display(), if is_ldtk { "LDtk" } else { "Tiled" });
+                    read_only = Some(format!("{name} is edited in {tool}. Here it can be played and inspected."));
+                    (None, empty(path))
+                }
+                None => {
+                    let real = |path: PathBuf| path.canonicalize().ok();
+                    let is_it =
+                        |source| real(path.clone()).is_some_and(|it| game.file_of(source).and_then(real) == Some(it));
+                    level = files.find(|(_, source)| is_it(source)).map_or(level, |(name, _)| name.into());
+                    (Some(path.clone()), empty(path))
+                }
+            },
+        };
+        let mut document = Document::open(&base, &level, path, &source).map_err(|error| error.to_string())?;
+        document.read_only = read_only;
+        document.sheets = document.with_drafts(drafts).map_err(|error| error.to_string())?;
+        Desk::new(base, document, seed).inspect(|desk| host.watch(&desk.base))
+    }
+}
+
+impl Editor {
+    /// Opens another level. If that fails, this one stays.
+    pub(super) fn switch(&mut self, origin: Origin) -> Result<(), String> {
+        let desk = origin.open(&self.game, &mut *self.host, &[], self.desk.seed)?;
+        self.stop();
+        (self.desk, self.origin, self.outliner, self.dock) = (desk, origin, Default::default(), Dock::default());
+        self.scene.reset(&self.desk);
+        self.scene.wants_framing = true;
+        Ok(())
+    }
+
+    pub(super) fn choose_file(&mut self, purpose: Purpose, then: Option<Command>) {
+        let level = self.desk.document.path().map(Path::to_owned);
+        let nearby = level.or_else(|| self.game.files().find_map(|(_, source)| self.game.file_of(source)));
+        let path = std::path::absolute(nearby.unwrap_or("level.ron".into())).unwrap_or_default();
+        let path = match purpose {
+            Purpose::Save if self.desk.document.path().is_some() => path,
+            Purpose::Save => path.with_file_name("untitled.ron"),
+            Purpose::SaveReplay => path.with_extension("replay"),
+            Purpose::Open | Purpose::OpenReplay => path.with_file_name(""),
+        };
+        self.dialog = Some(Dialog::new(Question::File(purpose), path.to_string_lossy().into(), then));
+    }
+
+    /// It gives `then` back if all is saved, and otherwise passes it to the dialog that it opens.
+    pub(super) fn save(&mut self, then: Option<Command>) -> Result<Option<Command>, String> {
+        let document = &self.desk.document;
+        match (&document.read_only, document.conflict()) {
+            (Some(why), _) if !document.is_dirty() => return Err(why.clone()),
+            (None, _) if document.path().is_none() => self.choose_file(Purpose::Save, then),
+            (_, Some(path)) => {
+                self.dialog = Some(Dialog::new(Question::ChangedOnDisk(path.into()), String::new(), then))
+            }
+            _ => return self.overwrite().map(|()| then),
+        }
+        Ok(None)
+    }
+
+    fn overwrite(&mut self) -> Result<(), String> {
+        self.desk.document.save()?;
+        self.desk.say(format!("Saved {}", self.desk.document.title()));
+        Ok(())
+    }
+
+    /// Shows the dialog, and acts on its answer. If that fails, the dialog stays and says why.
+    pub(super) fn answer(&mut self, egui: &egui::Context, commands: &mut Vec<Command>) {
+        let Some(answer) = self.dialog.as_mut().and_then(|dialog| dialog.show(egui)) else { return };
+        let Some(mut dialog) = self.dialog.take() else { return };
+        egui.request_repaint();
+        egui.memory_mut(|memory| memory.stop_text_input());
+        self.desk.set_held(false);
+        match self.act(&dialog, answer, commands) {
+            Ok(then) => then.into_iter().for_each(|command| self.carry_out(command, egui)),
+            Err(complaint) => {
+                dialog.complaint = complaint;
+                self.dialog = Some(dialog);
+            }
+        }
+    }
+
+    /// It gives the command that can now go ahead.
+    fn act(&mut self, dialog: &Dialog, answer: Answer, commands: &mut Vec<Command>) -> Result<Option<Command>, String> {
+        let (path, then) = (PathBuf::from(&dialog.text), dialog.then.clone());
+        match (&dialog.question, answer) {
+            (_, Answer::Cancel) => {}
+            (Question::Unsaved(_), Answer::Yes) => return self.save(then),
+            (Question::Unsaved(_), Answer::No) => return Ok(then),
+            (Question::ChangedOnDisk(_), Answer::Yes) => return self.overwrite().map(|()| then),
+            (Question::ChangedOnDisk(_), Answer::No) => self.reread(true)?,
+            (Question::Value(owner), _) => owner.set(&mut self.desk, &Ron::parse(&dialog.text)?)?,
+            (Question::File(_), _) if path.is_dir() || dialog.text.is_empty() => {
+                return Err("give a file's name".into());
+            }
+            (Question::File(Purpose::Open), _) if !path.exists() => return Err("there is no such file".into()),
+            (Question::File(Purpose::Open), _) => commands.push(Command::OpenFile(path)),
+            (Question::File(Purpose::OpenReplay), _) => self.open_replay(&path)?,
+            (Question::File(purpose), _) => {
+                let is_bare = *purpose == Purpose::Save && path.extension().is_none();
+                let path = if is_bare { path.with_extension("ron") } else { path };
+                if !path.exists() {
+                    return self.write(*purpose, path, then);
+                }
+                self.dialog = Some(Dialog::new(Question::Replace(*purpose, path), String::new(), then));
+            }
+            (Question::Replace(purpose, path), _) => return self.write(*purpose, path.clone(), then),
+        }
+        Ok(None)
+    }
+
+    fn write(&mut self, purpose: Purpose, path: PathBuf, then: Option<Command>) -> Result<Option<Command>, String> {
+        if purpose == Purpose::Save {
+            self.desk.document.save_as(path.clone())?;
+            self.origin = Origin::File(path);
+            return self.save(then);
+        }
+        let recording = self.desk.play.as_mut().and_then(Play::recording).ok_or("nothing is being played")?;
+        self.host.write_replay(&recording, &path).map_err(|error| error.to_string())?;
+        self.desk.say(format!("Saved {} ticks to {}", recording.len(), path.display()));
+        Ok(None)
+    }
+
+    fn open_replay(&mut self, path: &Path) -> Result<(), String> {
+        let recording = self.host.read_replay(self.desk.stage.world.app(), path).map_err(|error| error.to_string())?;
+        let changed = recording.changed_content().join(", ");
+        self.stop();
+        self.desk.selection.clear();
+        self.desk.show(Play::replay(recording));
+        self.show_game();
+        if !changed.is_empty() {
+            self.desk.say(format!("This replay may diverge, as it was recorded with other content: {changed}"));
+        }
+        Ok(())
+    }
+
+    /// Takes in the files that have changed on disk, as a step that can be undone.
+    fn reread(&mut self, discard: bool) -> Result<(), String> {
+        let desk = &mut self.desk;
+        let before = desk.step("reload".into());
+        if let Some(app) =
+            desk.document.reread(&desk.base, discard).map_err(|error| format!("not reloaded: {error}"))?
+        {
+            desk.restage(&app);
+            desk.remember(before);
+            desk.say("Reloaded from disk.");
+        }
+        if let Some(path) = desk.document.conflict() {
+            return Err(format!("{} has changed on disk. Saving will ask which to keep.", path.display()));
+        }
+        Ok(())
+    }
+
+    fn take_content(&mut self, app: App) -> Result<(), String> {
+        let before = std::mem::replace(&mut self.desk.base, app);
+        let sheets = self.desk.document.sheets.clone();
+        self.desk
+            .load(sheets)
+            .inspect_err(|_| self.desk.base = before)
+            .map_err(|error| format!("not reloaded: {error}"))?;
+        if self.desk.document.read_only.is_none() {
+            self.game = self.desk.base.clone();
+        }
+        self.scene.reset(&self.desk);
+        self.dock.palette.forget();
+        Ok(())
+    }
+
+    pub(super) fn poll(&mut self, egui: &egui::Context, commands: &mut Vec<Command>) {
+        let (now, closing, held) = egui.input(|it| (it.time, it.viewport().close_requested(), it.pointer.any_down()));
+        if (closing || self.host.is_interrupted()) && self.exit.is_none() {
+            egui.send_viewport_cmd(ViewportCommand::CancelClose);
+            commands.push(Command::Quit);
+        }
+        if held || self.dialog.is_some() || now < self.next_poll {
+            return;
+        }
+        self.next_poll = now + super::IDLE.as_secs_f64();
+        let mut outcome = if self.desk.document.poll() { self.reread(false) } else { Ok(()) };
+        if let Some(reloaded) = self.host.reload() {
+            let app = reloaded.map_err(|error| format!("not reloaded: {error}"));
+            outcome = outcome.and(app.and_then(|app| self.take_content(app)));
+            if outcome.is_ok() && self.desk.notice.text.starts_with("not reloaded") {
+                self.desk.say("Reloaded from disk.");
+            }
+        }
+        outcome = outcome.and(match self.build.as_mut().and_then(|build| build.poll()) {
+            Some(true) => self.suspend().map(|state| self.exit = Some(Exit::Restart(state))),
+            Some(false) => Err("The build failed. Nothing here has changed.".into()),
+            None => Ok(()),
+        });
+        self.desk.report(outcome);
+    }
+}

@@ -1,0 +1,287 @@
+//! The editor.
+//!
+//! A level is edited as its file has it (`document`), and after each edit loaded as the game would load it (`stage`).
+//! Play copies that world (`play`). The panels (`ui`) see all three through the `desk`.
+#![allow(clippy::disallowed_methods, reason = "nothing here reaches a simulation but as a recorded change")]
+
+mod authoring;
+mod change;
+mod commands;
+mod desk;
+mod document;
+mod faults;
+mod files;
+mod host;
+mod patch;
+mod play;
+mod rebuild;
+mod resume;
+mod stage;
+mod ui;
+
+use std::{path::Path, time::Duration};
+
+use callboard_core::{Actor, App, Error, Result, World};
+use eframe::egui::{self, CentralPanel, Event, Key, Panel, Ui, ViewportCommand};
+
+pub use self::host::{EditorHost, Exit};
+use self::{
+    desk::Desk,
+    files::Origin,
+    rebuild::Build,
+    ui::{
+        bars::{self, Transport},
+        command::Command,
+        dialog::Dialog,
+        dock::Dock,
+        inspector::Inspector,
+        outliner::Outliner,
+        theme,
+        viewport::Scene,
+    },
+};
+use crate::{WindowError, keys::Keys, window};
+
+const FIRST_SIZE: [f32; 2] = [1280.0, 720.0];
+const SMALLEST_SIZE: [f32; 2] = [960.0, 540.0];
+/// How often an idle editor looks at its files, its build and its host.
+const IDLE: Duration = Duration::from_millis(250);
+/// In seconds. A longer frame is not caught up with.
+const LONGEST_FRAME: f32 = 0.15;
+
+/// Edits a level of any app, plays it, and goes back in time.
+///
+/// ```no_run
+/// # let app = callboard_core::App::builder().build()?;
+/// callboard_studio::Editor::new(&app, None, ())?.run()?;
+/// # Ok::<(), callboard_core::Error>(())
+/// ```
+pub struct Editor {
+    host: Box<dyn EditorHost>,
+    /// The app with no imported level in it.
+    game: App,
+    origin: Origin,
+    desk: Desk,
+    keys: Keys,
+    transport: Transport,
+    scene: Scene,
+    outliner: Outliner,
+    inspector: Inspector,
+    dock: Dock,
+    dialog: Option<Dialog>,
+    build: Option<Build>,
+    /// What was last copied, for a window system that has no clipboard.
+    copied: String,
+    /// Empty until the first frame.
+    title: String,
+    next_poll: f64,
+    exit: Option<Exit>,
+}
+
+impl Editor {
+    /// Opens a level file, or with `None` the app's first level. A file that does not exist yet is an empty level.
+    pub fn new(app: &App, file: Option<&Path>, host: impl EditorHost + 'static) -> Result<Self> {
+        let first = || app.first_level().map_or(Origin::New, |level| Origin::Level(level.into()));
+        Self::open(app, file.map_or_else(first, |path| Origin::File(path.into())), Box::new(host), &[], 0)
+    }
+
+    fn open(
+        app: &App,
+        origin: Origin,
+        mut host: Box<dyn EditorHost>,
+        drafts: &[document::Draft],
+        seed: u64,
+    ) -> Result<Self> {
+        let keys = Keys::of(app, &[])?;
+        let desk = origin.open(app, &mut *host, drafts, seed).map_err(Error::msg)?;
+        let (transport, outliner, inspector, dock, copied, title) = Default::default();
+        let mut scene = Scene::new();
+        scene.reset(&desk);
+        Ok(Self {
+            host,
+            game: app.clone(),
+            origin,
+            desk,
+            keys,
+            transport,
+            scene,
+            outliner,
+            inspector,
+            dock,
+            dialog: None,
+            build: None,
+            copied,
+            title,
+            next_poll: 0.0,
+            exit: None,
+        })
+    }
+
+    /// The seed of the worlds that it plays. The default is 0.
+    #[must_use]
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.desk.seed = seed;
+        self.desk.restage(&self.desk.stage.world.app().clone());
+        self
+    }
+
+    /// Shows it in a window until that is closed. Call it on the main thread.
+    pub fn run(mut self) -> Result<Exit, WindowError> {
+        let viewport = egui::ViewportBuilder::default().with_inner_size(FIRST_SIZE).with_min_inner_size(SMALLEST_SIZE);
+        let options = eframe::NativeOptions { viewport, ..Default::default() };
+        let shown = window::open(&self.window_title(), options, Shell(&mut self));
+        self.stop();
+        shown.map(|()| self.exit.take().unwrap_or(Exit::Closed))
+    }
+
+    /// The edited world. Playing never changes it.
+    pub fn edited(&self) -> &World {
+        &self.desk.stage.world
+    }
+
+    /// The copy that is being played, or the replay.
+    pub fn played(&self) -> Option<&World> {
+        self.desk.play.as_ref().map(|play| play.world())
+    }
+
+    /// The selected nodes: in the played world if there is one, and otherwise in the edited one.
+    pub fn selection(&self) -> &[Actor] {
+        &self.desk.selection
+    }
+
+    /// Why it has asked its window to close, once it has.
+    pub fn exit(&self) -> Option<&Exit> {
+        self.exit.as_ref()
+    }
+
+    /// One frame. It names a type of egui's, so it is public only for this crate's tests.
+    #[doc(hidden)]
+    pub fn ui(&mut self, ui: &mut Ui) {
+        let egui = ui.ctx().clone();
+        if self.title.is_empty() {
+            theme::apply(&egui);
+            ui.set_style(egui.global_style());
+        }
+        let mut commands = self.listen(&egui);
+        self.poll(&egui, &mut commands);
+        self.advance(&egui);
+        let before = (self.desk.version(), self.desk.primary());
+        self.panels(ui, &mut commands);
+        self.answer(&egui, &mut commands);
+        for command in commands {
+            egui.request_repaint();
+            self.execute(command, &egui);
+        }
+        let title = self.window_title();
+        if title != self.title {
+            egui.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+        let is_busy = self.desk.play.as_ref().is_some_and(|play| !play.paused || play.is_seeking());
+        let is_stale = before != (self.desk.version(), self.desk.primary());
+        egui.request_repaint_after(if is_busy || is_stale { Duration::ZERO } else { IDLE });
+        self.exit.iter().for_each(|_| egui.send_viewport_cmd(ViewportCommand::Close));
+    }
+
+    fn window_title(&self) -> String {
+        let (document, mode) = (&self.desk.document, bars::mode(&self.desk));
+        let star = if document.is_dirty() { "*" } else { "" };
+        callboard_core::printable(&format!("{}{star} - {} - {mode}", document.title(), self.game.name()))
+    }
+
+    /// Sorts the keys into shortcuts and the game's input.
+    fn listen(&mut self, egui: &egui::Context) -> Vec<Command> {
+        let (typing, running) = (egui.text_edit_focused(), self.desk.is_running());
+        let is_free = self.dialog.is_none() && !egui::Popup::is_any_open(egui);
+        let commands =
+            if is_free { egui.input_mut(|input| Command::from_keys(input, typing || running)) } else { Vec::new() };
+        if !commands.is_empty() {
+            // What is being typed is taken first.
+            egui.memory_mut(|memory| memory.stop_text_input());
+        }
+        let (keys, clicks) = (&mut self.keys, self.scene.is_pointed_at());
+        let mut pad = self.desk.play.as_mut().and_then(|play| play.pad());
+        egui.input_mut(|input| {
+            input.events.retain(|event| {
+                let (is_press, is_key) = match event {
+                    Event::Key { pressed, .. } => (*pressed, true),
+                    Event::PointerButton { pressed, .. } => (*pressed, false),
+                    _ => (false, false),
+                };
+                let is_the_games = running && is_free && if is_key { !typing } else { clicks };
+                if is_the_games || !is_press {
+                    keys.translate(event, |name, down| pad.iter_mut().for_each(|pad| _ = pad.key(name, down)));
+                }
+                !(is_key && is_the_games)
+            });
+        });
+        if is_free && !typing && egui.input(|input| input.key_pressed(Key::Escape) && !input.pointer.any_down()) {
+            self.dock.palette.armed.take().is_none().then(|| self.desk.selection.clear());
+            self.desk.say("");
+        }
+        self.desk.set_held(egui.input(|input| input.pointer.primary_down() || input.pointer.primary_released()));
+        commands
+    }
+
+    fn advance(&mut self, egui: &egui::Context) {
+        let desk = &mut self.desk;
+        desk.interest = self.dock.interest(desk, self.host.is_tracing());
+        let Some(play) = desk.play.as_mut().filter(|_| self.dialog.is_none()) else { return };
+        play.set_autopilot(self.transport.autopilot);
+        let seconds = egui.input(|input| input.stable_dt).min(LONGEST_FRAME) * self.transport.speed;
+        let halt = play.advance(seconds, &desk.breakpoints, desk.interest);
+        if !play.trace.is_empty() {
+            self.host.trace(&std::mem::take(&mut play.trace));
+        }
+        desk.halt(halt);
+    }
+
+    /// The inspector comes first, so that a text box is left before a click elsewhere selects another actor.
+    fn panels(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        let Self { desk, scene, dock, .. } = self;
+        let (size, frame) =
+            (ui.max_rect().size(), egui::Frame::side_top_panel(ui.style()).inner_margin(egui::Margin::symmetric(8, 4)));
+        Panel::top("menus").frame(frame).show(ui, |ui| self.transport.show(ui, desk, commands));
+        Panel::bottom("status").show(ui, |ui| bars::status(ui, desk, commands));
+        let inspector =
+            Panel::right("inspector").frame(frame).default_size(160.0 + size.x / 8.0).size_range(280.0..=size.x * 0.35);
+        inspector.show(ui, |ui| self.inspector.show(ui, desk, commands));
+        let bottom = Panel::bottom("dock")
+            .frame(frame)
+            .resizable(true)
+            .default_size(size.y * 0.35)
+            .size_range(120.0..=size.y * 0.7);
+        bottom.show(ui, |ui| {
+            ui.take_available_space();
+            dock.show(ui, desk, &mut scene.canvas, self.build.as_ref());
+        });
+        let outliner = Panel::left("outliner").frame(frame).default_size(230.0).size_range(170.0..=size.x * 0.3);
+        outliner.show(ui, |ui| self.outliner.show(ui, desk, commands));
+        CentralPanel::no_frame().show(ui, |ui| {
+            Panel::top("tools").frame(frame).show(ui, |ui| {
+                scene.toolbar(ui);
+                desk.document.read_only.iter().for_each(|why| _ = ui.colored_label(theme::TUNED, why));
+            });
+            scene.show(ui, desk, &mut dock.palette, commands);
+        });
+    }
+}
+
+struct Shell<'a>(&'a mut Editor);
+
+impl eframe::App for Shell<'_> {
+    fn logic(&mut self, egui: &egui::Context, _: &mut eframe::Frame) {
+        // A hidden window gets no `ui`, and has to be shown to ask about unsaved changes.
+        let (hidden, closing) =
+            egui.input(|it| (it.viewport().visible() == Some(false), it.viewport().close_requested()));
+        if hidden && closing && self.0.exit.is_none() && self.0.desk.document.is_dirty() {
+            egui.send_viewport_cmd(ViewportCommand::CancelClose);
+            egui.send_viewport_cmd(ViewportCommand::Minimized(false));
+            self.0.execute(Command::Quit, egui);
+        }
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.0.ui(ui);
+    }
+}

@@ -1,0 +1,354 @@
+//! A copy of the edited world that is being played, or a replay.
+
+mod script;
+mod timeline;
+mod watch;
+
+use std::{
+    ops::RangeInclusive,
+    time::{Duration, Instant},
+};
+
+use callboard_core::{
+    Actor, Effect, EndReason, Frame, Inspect, LocalRunner, Pad, Quit, Recording, Replay, Trace, World,
+};
+
+use self::watch::{Activity, Seen};
+pub(crate) use self::{
+    script::Script,
+    timeline::{BUDGET, Timeline, Tuning},
+    watch::{Breakpoints, Halt, Interest, Profile},
+};
+use super::{
+    change::Change,
+    faults::FaultLog,
+    stage::{Placements, Stage},
+};
+
+/// Ticks get this long in a frame, so that the editor answers however slow the game is.
+const SLICE: Duration = Duration::from_millis(50);
+/// A larger world is traced only for a breakpoint or the activity list.
+const SMALL_WORLD: usize = 5000;
+/// How far back an actor's hooks are listed after a jump: in ticks, and in ticks times actors.
+const RECALL: (usize, usize) = (300, 100_000);
+
+enum Source {
+    Live(Box<LocalRunner>, Timeline),
+    Replay(Box<Replay>),
+}
+
+pub(crate) struct Play {
+    source: Source,
+    pub paused: bool,
+    /// The position that it is on its way to.
+    goal: Option<u64>,
+    /// The part of a tick that has passed.
+    owed: f32,
+    effects: Vec<Effect>,
+    pub placements: Placements,
+    pub faults: FaultLog,
+    pub activity: Activity,
+    pub seen: Seen,
+    pub profile: Profile,
+    /// The hooks that ran before the first tick.
+    opening: Vec<Trace>,
+    /// What the host has yet to be given.
+    pub trace: Vec<Trace>,
+}
+
+impl Play {
+    pub fn start(stage: &Stage, interest: Interest) -> Result<Self, String> {
+        let (faults, edited) = (FaultLog::default(), &stage.world);
+        let world = World::builder(edited.app()).reloadable(true).on_fault(faults.handler());
+        let world = world.tracing(interest.trace || edited.actor_count() <= SMALL_WORLD).play(edited);
+        let mut world = world.map_err(|refusal| refusal.to_string())?;
+        let opening = world.take_trace();
+        world.set_tracing(false);
+        let trace = if interest.trace { opening.clone() } else { Vec::new() };
+        Ok(Self { opening, trace, ..Self::of(live(world), stage.placements.clone(), faults) })
+    }
+
+    /// A replay may be of any level, so none of its actors is taken for a placement.
+    pub fn replay(recording: Recording) -> Self {
+        let (mut replay, faults) = (Replay::new(recording), FaultLog::default());
+        replay.world_mut().on_fault(faults.handler());
+        Self { paused: true, ..Self::of(Source::Replay(Box::new(replay)), Placements::default(), faults) }
+    }
+
+    fn of(source: Source, placements: Placements, faults: FaultLog) -> Self {
+        let (activity, seen, profile) = Default::default();
+        let (effects, opening, trace) = Default::default();
+        let (paused, goal, owed) = (false, None, 0.0);
+        Self { source, paused, goal, owed, effects, placements, faults, activity, seen, profile, opening, trace }
+    }
+
+    pub fn world(&self) -> &World {
+        match &self.source {
+            Source::Live(runner, _) => runner.world(),
+            Source::Replay(replay) => replay.world(),
+        }
+    }
+
+    pub fn world_mut(&mut self) -> &mut World {
+        match &mut self.source {
+            Source::Live(runner, _) => runner.world_mut(),
+            Source::Replay(replay) => replay.world_mut(),
+        }
+    }
+
+    pub fn pad(&mut self) -> Option<&mut Pad> {
+        if let Source::Live(runner, _) = &mut self.source { Some(runner.pad()) } else { None }
+    }
+
+    /// `None` for a replay.
+    pub fn timeline(&self) -> Option<&Timeline> {
+        if let Source::Live(_, timeline) = &self.source { Some(timeline) } else { None }
+    }
+
+    /// The tick, or in a replay the count of steps.
+    pub fn position(&self) -> u64 {
+        match &self.source {
+            Source::Live(runner, _) => runner.world().tick(),
+            Source::Replay(replay) => replay.position() as u64,
+        }
+    }
+
+    /// Where it will be once it has caught up.
+    pub fn playhead(&self) -> u64 {
+        self.goal.unwrap_or(self.position())
+    }
+
+    pub fn position_of(&self, tick: u64) -> u64 {
+        (self.position() + tick).saturating_sub(self.world().tick())
+    }
+
+    pub fn range(&self) -> RangeInclusive<u64> {
+        match &self.source {
+            Source::Live(_, timeline) => timeline.first()..=timeline.last(),
+            Source::Replay(replay) => 0..=replay.recording().len() as u64,
+        }
+    }
+
+    pub fn is_seeking(&self) -> bool {
+        self.goal.is_some()
+    }
+
+    /// Pauses, and goes there over the next frames.
+    pub fn seek(&mut self, position: u64) {
+        (self.paused, self.goal) = (true, Some(position.clamp(*self.range().start(), *self.range().end())));
+    }
+
+    /// Does what a script says, up to its tick.
+    pub fn follow(&mut self, script: Script) {
+        if let (tick, Source::Live(runner, timeline)) = (script.tick, &mut self.source) {
+            script.load(timeline, runner.world_mut());
+            self.seek(tick);
+        }
+    }
+
+    pub fn script(&self) -> Result<Script, String> {
+        let timeline = self.timeline().ok_or("a replay starts from its own snapshot, not from this level")?;
+        Script::of(timeline, self.world().app(), self.playhead())
+    }
+
+    pub fn recording(&mut self) -> Option<Recording> {
+        match &mut self.source {
+            Source::Live(_, timeline) => script::record(timeline),
+            Source::Replay(replay) => Some(replay.recording().clone()),
+        }
+    }
+
+    /// Makes this moment the present: what came after it is given up, and a replay becomes a game.
+    pub fn take_over(&mut self) {
+        let tick = self.world().tick();
+        let had_future = match &mut self.source {
+            Source::Live(_, timeline) => timeline.cut(tick),
+            Source::Replay(replay) => {
+                let mut world = replay.world().clone();
+                world.on_fault(self.faults.handler());
+                self.source = live(world);
+                true
+            }
+        };
+        self.goal = None;
+        if had_future {
+            self.faults.truncate(tick);
+            self.world_mut().forget_faults();
+        }
+    }
+
+    /// Changes the world, as a part of its timeline. It gives the actor that was made, if one was.
+    pub fn tune(&mut self, change: &Change) -> Result<Option<Actor>, String> {
+        let Source::Live(runner, timeline) = &mut self.source else {
+            return Err("a replay cannot be changed; take over first".into());
+        };
+        let made = change.apply(runner.world_mut())?;
+        timeline.tunings.entry(runner.world().tick()).or_default().push(Tuning { change: change.clone(), kept: false });
+        self.take_over();
+        Ok(made)
+    }
+
+    /// The changes to values that have led to this moment, and that the document does not have.
+    pub fn unkept(&self) -> impl Iterator<Item = &Change> {
+        let all = self.timeline().into_iter().flat_map(|it| it.tunings.range(..=self.position())).flat_map(|it| it.1);
+        all.filter(|tuning| !tuning.kept).map(|tuning| &tuning.change).filter(|change| change.is_value())
+    }
+
+    pub fn mark_kept(&mut self, kept: &[Change]) {
+        if let Source::Live(_, timeline) = &mut self.source {
+            timeline.tunings.values_mut().flatten().for_each(|tuning| tuning.kept |= kept.contains(&tuning.change));
+        }
+    }
+
+    pub fn set_autopilot(&mut self, on: bool) {
+        if let Source::Live(runner, _) = &mut self.source {
+            _ = runner.set_autopilot(on);
+        }
+    }
+
+    /// Runs the ticks that `seconds` of play are worth, or goes on towards the goal.
+    pub fn advance(&mut self, seconds: f32, breakpoints: &Breakpoints, interest: Interest) -> Option<Halt> {
+        let (began, mut halt) = (Instant::now(), None);
+        self.world_mut().set_stopwatch(None);
+        if self.goal.is_some() {
+            halt = self.catch_up(began);
+        } else if !self.paused {
+            if self.timeline().is_some() {
+                self.take_over();
+            }
+            self.owed += seconds / self.world().ticks(1).as_secs();
+            while self.owed >= 1.0 && halt.is_none() {
+                halt = self.step(breakpoints, interest);
+                self.owed = if began.elapsed() < SLICE { self.owed - 1.0 } else { self.owed.fract() };
+            }
+        }
+        self.paused |= halt.is_some();
+        self.owed = if self.paused { 0.0 } else { self.owed };
+        let mut placements = std::mem::take(&mut self.placements);
+        placements.follow(self.world());
+        self.placements = placements;
+        halt
+    }
+
+    fn catch_up(&mut self, began: Instant) -> Option<Halt> {
+        let mut reason = None;
+        while let Some(goal) = self.goal.filter(|&goal| goal != self.position() && began.elapsed() < SLICE) {
+            match &mut self.source {
+                Source::Live(runner, timeline) => {
+                    timeline.approach(runner.world_mut(), goal);
+                    reason = reason.or(timeline.complaint.take());
+                }
+                Source::Replay(replay) => {
+                    let next = (goal as usize).min(replay.position() + 60);
+                    reason = reason.or(replay.seek(next).err().map(|divergence| divergence.to_string()));
+                }
+            }
+            self.world_mut().take_effects().for_each(drop);
+        }
+        self.faults.lock().fresh = None;
+        self.goal = self.goal.filter(|&goal| goal != self.position());
+        reason.map(|reason| Halt { reason, actor: None })
+    }
+
+    /// Runs one tick: the recorded one if there is one, or else a new one.
+    pub fn step(&mut self, breakpoints: &Breakpoints, interest: Interest) -> Option<Halt> {
+        let world = self.world_mut();
+        let alive: Vec<_> = breakpoints.endings.iter().copied().filter(|&actor| world.is_alive(actor)).collect();
+        let (before, is_small) = (world.tick(), world.actor_count() <= SMALL_WORLD);
+        let wanted = interest.trace || interest.activity.is_some() || interest.transitions && is_small;
+        world.set_tracing(wanted || !breakpoints.states.is_empty());
+        world.set_stopwatch(interest.times.then_some(watch::clock));
+        let trouble = self.run_tick().err();
+
+        let world = self.world_mut();
+        let (trace, timings) = (world.take_trace(), world.take_timings());
+        world.set_tracing(false);
+        self.profile.ticks += u32::from(interest.times);
+        self.profile.note(timings, false);
+        self.seen.note(&trace);
+        if let Some(node) = interest.activity {
+            let mut activity = std::mem::take(&mut self.activity);
+            activity.lines.retain(|_| activity.of == Some((node, before)));
+            activity.note(node, &trace, self.world());
+            self.activity = activity;
+        }
+        let fault = self.faults.lock().fresh.take().filter(|_| breakpoints.on_fault);
+        let halt = fault.map(|fault| Halt { reason: fault.to_string(), actor: fault.place().actor });
+        let halt = halt.or(trouble.map(|reason| Halt { reason, actor: None })).or_else(|| breakpoints.entered(&trace));
+        self.trace.extend(trace.into_iter().filter(|_| interest.trace));
+        halt.or_else(|| Breakpoints::ended(&alive, self.world()))
+    }
+
+    fn run_tick(&mut self) -> Result<(), String> {
+        let before = self.effects.len();
+        match &mut self.source {
+            Source::Live(runner, timeline) if runner.world().tick() < timeline.last() => {
+                timeline.replay_tick(runner.world_mut());
+            }
+            Source::Live(runner, _) if !runner.world().is_playing() => return Err("this world has ended".into()),
+            Source::Live(runner, timeline) => {
+                self.effects.extend_from_slice(runner.tick());
+                timeline.push(runner.last_inputs().clone(), runner.world());
+            }
+            Source::Replay(replay) => {
+                if !replay.step().map_err(|divergence| divergence.to_string())? {
+                    return Err("the replay has ended".into());
+                }
+            }
+        }
+        let effects: Vec<_> = self.world_mut().take_effects().collect();
+        self.effects.extend(effects);
+        let quit = self.effects[before..].iter().any(|effect| effect.get::<Quit>().is_some());
+        if quit { Err("the game asked to quit".into()) } else { Ok(()) }
+    }
+
+    /// Lists the hooks that led a node to this moment, by running the last ticks again on a copy.
+    pub fn recall(&mut self, node: Actor) {
+        let (now, actors) = (self.world().tick(), self.world().actor_count());
+        if self.activity.of == Some((node, now)) || self.goal.is_some() {
+            return;
+        }
+        self.activity = Activity { of: Some((node, now)), ..Activity::default() };
+        let Source::Live(_, timeline) = &mut self.source else { return };
+        let from = now.saturating_sub((RECALL.1 / actors.max(1)).clamp(1, RECALL.0) as u64).max(timeline.first());
+        let Some(mut world) = timeline.world_near(from) else { return };
+        self.activity.note(node, if from == 0 { &self.opening } else { &[] }, &world);
+        while world.tick() < now {
+            world.set_tracing(world.tick() >= from);
+            timeline.replay_tick(&mut world);
+            world.take_effects().for_each(drop);
+            let trace = world.take_trace();
+            self.seen.note(&trace);
+            self.activity.note(node, &trace, &world);
+        }
+    }
+
+    pub fn render(&mut self, clock: f64, dt: f32, interest: Interest) {
+        let (effects, paused) = (std::mem::take(&mut self.effects), self.paused);
+        let frame = Frame::new(clock, dt).alpha(if paused { 1.0 } else { self.owed }).effects(&effects);
+        let timed = interest.times && (!paused || self.profile.ticks > 0);
+        let world = self.world_mut();
+        world.set_stopwatch(timed.then_some(watch::clock));
+        world.render(frame);
+        let (commands, timings) = (world.take_commands().collect::<Vec<_>>(), world.take_timings());
+        self.profile.frames += u32::from(timed);
+        self.profile.note(timings, paused);
+        if let Some(pad) = self.pad().filter(|_| !paused) {
+            commands.into_iter().for_each(|command| pad.command(command));
+        }
+    }
+
+    /// Ends every actor, and gives what was traced since the host last asked.
+    pub fn stop(mut self, interest: Interest) -> Vec<Trace> {
+        let world = self.world_mut();
+        world.set_tracing(interest.trace);
+        world.shut_down(EndReason::EndPlayInEditor);
+        let last = world.take_trace();
+        [self.trace, last].concat()
+    }
+}
+
+fn live(world: World) -> Source {
+    let timeline = Timeline::new(&world, BUDGET);
+    Source::Live(Box::new(LocalRunner::new(world)), timeline)
+}

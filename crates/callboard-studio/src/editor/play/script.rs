@@ -1,0 +1,72 @@
+//! All that was done to a game since it began, in a form that another build can do again.
+
+use callboard_core::{Action, App, Controls, Inputs, Inspect, Player, Recording, World};
+use serde::{Deserialize, Serialize};
+
+use super::timeline::{Timeline, Tuning};
+use crate::editor::change::Change;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Script {
+    /// The names of the buttons and axes, in the order that the inputs have them.
+    buttons: Vec<String>,
+    axes: Vec<String>,
+    inputs: Vec<Inputs>,
+    /// Each with its tick, and whether it was kept.
+    tunings: Vec<(u64, Change, bool)>,
+    /// The tick to come back to.
+    pub tick: u64,
+}
+
+fn names(actions: &[Action]) -> Vec<String> {
+    actions.iter().map(|action| action.name().into()).collect()
+}
+
+impl Script {
+    pub fn of(timeline: &Timeline, app: &App, tick: u64) -> Result<Self, String> {
+        if timeline.first() > 0 {
+            return Err("this run's timeline does not go back to the level's start".into());
+        }
+        let tunings = timeline.tunings.iter().flat_map(|(&tick, all)| all.iter().map(move |it| (tick, it)));
+        Ok(Self {
+            buttons: names(app.buttons()),
+            axes: names(app.axes()),
+            inputs: timeline.inputs.iter().cloned().collect(),
+            tunings: tunings.map(|(tick, tuning)| (tick, tuning.change.clone(), tuning.kept)).collect(),
+            tick,
+        })
+    }
+
+    /// Makes this the future of a timeline that has just begun. Buttons and axes are matched by name.
+    pub fn load(self, timeline: &mut Timeline, world: &mut World) {
+        let numbers = |now, then: &[String]| -> Vec<_> {
+            names(now).iter().map(|name| then.iter().position(|old| old == name)).collect()
+        };
+        let (buttons, axes) = (numbers(world.app().buttons(), &self.buttons), numbers(world.app().axes(), &self.axes));
+        for mut inputs in self.inputs {
+            if let Some(old) = inputs.held_by(Player::FIRST) {
+                let is_held = |was: usize| was < Controls::BUTTONS && old.buttons() >> was & 1 != 0;
+                let held = buttons.iter().zip(0..).filter(|(was, _)| was.is_some_and(is_held)).map(|(_, is)| 1 << is);
+                let axis = |is| axes.get(is).and_then(|&was| old.axes().get(was?).copied()).unwrap_or(0);
+                inputs.hold(Player::FIRST, Controls::new(held.sum(), std::array::from_fn(axis)));
+            }
+            timeline.inputs.push_back(inputs);
+        }
+        for (tick, change, kept) in self.tunings {
+            timeline.tunings.entry(tick).or_default().push(Tuning { change, kept });
+        }
+        timeline.tune(world);
+    }
+}
+
+/// The whole timeline as a replay, which it gets by running it again.
+pub(super) fn record(timeline: &mut Timeline) -> Option<Recording> {
+    let mut world = timeline.world_near(timeline.first())?;
+    let mut recording = Recording::new(&world);
+    while let Some(inputs) = timeline.inputs_after(world.tick()) {
+        recording.step(&mut world, inputs);
+        world.take_effects().for_each(drop);
+        timeline.tune(&mut world);
+    }
+    Some(recording)
+}

@@ -1,0 +1,213 @@
+//! Draws states in a row, nested ones within their parents. Ways to the right run above it, and ways back below.
+//!
+//! No box can then cover another, and each way gets a lane in which its label has room.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use eframe::egui::{
+    Align2, Button, FontId, Galley, Pos2, Rangef, Rect, Role, ScrollArea, Sense, Shape, Stroke, StrokeKind, Ui,
+    WidgetInfo, pos2, vec2,
+};
+
+use super::{
+    graph::{Graph, Way},
+    theme,
+};
+use crate::editor::desk::Desk;
+
+const HEIGHT: f32 = 30.0;
+const GAP: f32 = 18.0;
+/// Between a state's edge and that of its parent.
+const INSET: f32 = 4.0;
+const LANE: f32 = 13.0;
+/// Between two ways at one state.
+const PORT: f32 = 11.0;
+/// In characters. The whole label shows under the pointer.
+const LONGEST_LABEL: usize = 36;
+
+/// The buttons that choose among the selected actor's machines.
+pub(crate) fn toolbar(ui: &mut Ui, desk: &Desk, chosen: &mut usize) {
+    let graphs = desk.primary().map(|node| Graph::all(desk, node)).unwrap_or_default();
+    *chosen = (*chosen).min(graphs.len().saturating_sub(1));
+    ScrollArea::horizontal().show(ui, |ui| {
+        for (at, graph) in graphs.iter().enumerate() {
+            let button = Button::selectable(*chosen == at, graph.caption()).min_size(vec2(130.0, 0.0));
+            if ui.add(button.frame_when_inactive(true)).clicked() {
+                *chosen = at;
+            }
+        }
+    });
+}
+
+pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, chosen: usize) {
+    match desk.primary().and_then(|node| Graph::all(desk, node).into_iter().nth(chosen)) {
+        Some(graph) => {
+            _ = ScrollArea::both().auto_shrink(false).show(ui, |ui| draw(ui, &graph, &mut desk.breakpoints.states))
+        }
+        None => theme::hint(
+            ui,
+            "Select an actor that has a state machine or a chart. A click on a state sets a breakpoint.",
+        ),
+    }
+}
+
+struct Route {
+    /// From the one state's edge to the other's.
+    points: [Pos2; 4],
+    label: Arc<Galley>,
+    label_area: Rect,
+}
+
+struct Plan {
+    boxes: Vec<Rect>,
+    /// The part of each box that is not its children's.
+    heads: Vec<Rect>,
+    routes: Vec<Route>,
+}
+
+fn is_forward(way: &Way) -> bool {
+    way.from.is_some_and(|from| way.to > from)
+}
+
+/// The ends of ways that meet a state on one side, from left to right, so that nested ways do not cross.
+fn ports(graph: &Graph, state: usize, above: bool) -> Vec<(usize, bool)> {
+    let ways = graph.ways.iter().enumerate().filter(|(_, way)| is_forward(way) == above);
+    let ends =
+        ways.flat_map(|(at, way)| [(at, false, way.from, way.to), (at, true, Some(way.to), way.from.unwrap_or(state))]);
+    let mut ends: Vec<_> = ends.filter(|end| end.2 == Some(state)).collect();
+    ends.sort_by_key(|&(.., other)| (other.cmp(&state), std::cmp::Reverse(other)));
+    ends.into_iter().map(|(at, arrives, ..)| (at, arrives)).collect()
+}
+
+fn text(ui: &Ui, text: &str, size: f32) -> Arc<Galley> {
+    let mut shown: String = callboard_core::printable(text).chars().take(LONGEST_LABEL).collect();
+    shown.extend(text.chars().nth(LONGEST_LABEL).map(|_| '…'));
+    ui.painter().layout_no_wrap(shown, FontId::proportional(size), eframe::egui::Color32::PLACEHOLDER)
+}
+
+impl Plan {
+    fn new(ui: &Ui, graph: &Graph) -> Self {
+        let deepest = graph.states.iter().map(|state| state.depth).max().unwrap_or(0);
+        let (mut boxes, mut heads, mut open, mut x) = (Vec::<Rect>::new(), Vec::new(), Vec::<usize>::new(), 0.0);
+        let mut ends = vec![[Pos2::ZERO; 2]; graph.ways.len()];
+        let close = |open: &mut Vec<usize>, boxes: &mut Vec<Rect>, x: &mut f32, depth| {
+            for at in open.drain(depth..).rev() {
+                boxes[at].max.x = *x;
+                *x += INSET * 1.5;
+            }
+        };
+        for (at, state) in graph.states.iter().enumerate() {
+            let follows = open.len() > state.depth;
+            close(&mut open, &mut boxes, &mut x, state.depth);
+            x += if follows { GAP } else { 0.0 };
+            let sides = [true, false].map(|above| ports(graph, at, above));
+            let words = text(ui, &state.name, 13.0).size().x.max(text(ui, state.note, 9.0).size().x);
+            let width = (words + 22.0).max(PORT * (sides[0].len().max(sides[1].len()) + 1) as f32);
+            let half = HEIGHT / 2.0 + INSET * (deepest - state.depth) as f32;
+            let head = Rect::from_x_y_ranges(x..=x + width, -half..=half);
+            for (side, y) in sides.iter().zip([-half, half]) {
+                for (nth, &(way, arrives)) in side.iter().enumerate() {
+                    let along = x + width * (nth + 1) as f32 / (side.len() + 1) as f32;
+                    ends[way][usize::from(arrives)] = pos2(along.round(), y);
+                }
+            }
+            x += width;
+            heads.push(head);
+            boxes.push(head);
+            open.push(at);
+        }
+        close(&mut open, &mut boxes, &mut x, 0);
+        Self { boxes, heads, routes: routes(ui, graph, &ends, HEIGHT / 2.0 + INSET * deepest as f32) }
+    }
+}
+
+/// Shorter ways get the lanes that are nearer to the states.
+fn routes(ui: &Ui, graph: &Graph, ends: &[[Pos2; 2]], edge: f32) -> Vec<Route> {
+    let mut order: Vec<_> = (0..ends.len()).collect();
+    // A way from any state starts right below where it ends.
+    let ends: Vec<_> =
+        ends.iter().zip(&graph.ways).map(|(&[from, to], way)| [way.from.map_or(to, |_| from), to]).collect();
+    order.sort_by_key(|&at| (ends[at][0].x - ends[at][1].x).abs() as i64);
+    let (mut taken, mut routes) = (Vec::<(f32, Rangef)>::new(), Vec::new());
+    for at in order {
+        let ([from, to], way) = (ends[at], &graph.ways[at]);
+        let (label, side) = (text(ui, &way.caption(), 10.5), if is_forward(way) { -1.0 } else { 1.0 });
+        let (middle, half) = ((from.x + to.x) / 2.0, (from.x - to.x).abs() / 2.0);
+        // A label that would hide its whole way goes beside it.
+        let fits = way.from.is_none() || label.size().x + 10.0 < 2.0 * half;
+        let label_x = if fits { middle } else { middle + half + 5.0 + label.size().x / 2.0 };
+        let reach = label.size().x / 2.0;
+        let span = Rangef::new((middle - half).min(label_x - reach), (middle + half).max(label_x + reach)).expand(3.0);
+        let mut lanes = (1 + usize::from(way.from.is_none())..).map(|lane| side * (edge + LANE * lane as f32));
+        let y = lanes.find(|y| !taken.iter().any(|(lane, other)| lane == y && other.intersects(span))).unwrap_or(0.0);
+        taken.push((y, span));
+        let label_area = Rect::from_center_size(pos2(label_x, y), label.size());
+        routes.push((at, Route { points: [from, pos2(from.x, y), pos2(to.x, y), to], label, label_area }));
+    }
+    routes.sort_by_key(|(at, _)| *at);
+    routes.into_iter().map(|(_, route)| route).collect()
+}
+
+fn draw(ui: &mut Ui, graph: &Graph, breakpoints: &mut BTreeSet<String>) {
+    let plan = Plan::new(ui, graph);
+    let areas = plan.boxes.iter().copied().chain(plan.routes.iter().map(|route| route.label_area));
+    let bounds = areas.fold(Rect::ZERO, Rect::union).expand(3.0);
+    let shift = (ui.allocate_space(bounds.size().max(ui.available_size())).1.center() - bounds.center()).round();
+    let painter = ui.painter();
+
+    for (at, state) in graph.states.iter().enumerate() {
+        let (area, head) = (plan.boxes[at].translate(shift), plan.heads[at].translate(shift));
+        let response = ui.interact(head, ui.make_persistent_id(at), Sense::CLICK);
+        let name = format!("State {}{}", state.name, if state.active { " (active)" } else { "" });
+        response.widget_info(|| WidgetInfo::labeled(Role::Button, state.is_real, &name));
+        let lit = theme::RAISED.lerp_to_gamma(theme::ACTIVE, if area == head { 0.45 } else { 0.12 });
+        let fill = if state.active {
+            lit
+        } else if area == head && state.is_real {
+            theme::RAISED
+        } else {
+            theme::PANEL
+        };
+        let edge = if state.active {
+            theme::ACTIVE
+        } else if response.hovered() {
+            theme::TEXT
+        } else {
+            theme::FAINT
+        };
+        painter.rect(area, 6.0, fill, Stroke::new(1.0, edge), StrokeKind::Inside);
+        let lift = if state.note.is_empty() { 0.0 } else { 5.0 };
+        for (words, size, y) in [(&*state.name, 13.0, -lift), (state.note, 9.0, 8.0)] {
+            let galley = text(ui, words, size);
+            let place = Align2::CENTER_CENTER.anchor_size(head.center() + vec2(0.0, y), galley.size());
+            painter.galley(place.min, galley, if state.active { eframe::egui::Color32::WHITE } else { theme::TEXT });
+        }
+        if breakpoints.contains(&state.name) {
+            painter.circle_filled(head.left_center() + vec2(6.0, 0.0), 3.5, theme::FAULT);
+        }
+        if state.is_real && response.on_hover_text("Click to break when any actor enters this state").clicked() {
+            _ = breakpoints.remove(&state.name) || breakpoints.insert(state.name.clone());
+        }
+    }
+    let color =
+        |way: &Way| if way.from.is_some_and(|from| graph.states[from].active) { theme::ACTIVE } else { theme::FAINT };
+    for (way, route) in graph.ways.iter().zip(&plan.routes) {
+        let (points, stroke) = (route.points.map(|point| point + shift), Stroke::new(1.0, color(way)));
+        match way.only_seen {
+            true => painter.extend(Shape::dashed_line(&points, stroke, 4.0, 3.0)),
+            false => _ = painter.line(points.into(), stroke),
+        }
+        let (tip, back) = (points[3], (points[2].y - points[3].y).signum() * 6.0);
+        painter.add(Shape::convex_polygon(
+            vec![tip, tip + vec2(-3.5, back), tip + vec2(3.5, back)],
+            stroke.color,
+            Stroke::NONE,
+        ));
+    }
+    for (at, (way, route)) in graph.ways.iter().zip(plan.routes).enumerate().filter(|(_, it)| !it.0.label.is_empty()) {
+        let area = route.label_area.translate(shift);
+        painter.rect_filled(area.expand2(vec2(3.0, 0.0)), 2.0, theme::PANEL);
+        painter.galley(area.min, route.label, color(way));
+        ui.interact(area, ui.make_persistent_id(("way", at)), Sense::hover()).on_hover_text(way.caption());
+    }
+}

@@ -1,0 +1,176 @@
+//! The questions that stop everything else until they are answered.
+
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use eframe::egui::{self, Align, Button, Id, Key, Label, Layout, Modal, RichText, ScrollArea, TextEdit, Ui};
+
+use super::{
+    command::{Command, Owner},
+    theme,
+};
+
+const WIDTH: f32 = 480.0;
+
+/// What a file is being chosen for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Open,
+    Save,
+    OpenReplay,
+    SaveReplay,
+}
+
+#[derive(Clone)]
+pub(crate) enum Question {
+    /// With the document's title.
+    Unsaved(String),
+    ChangedOnDisk(PathBuf),
+    Replace(Purpose, PathBuf),
+    File(Purpose),
+    Value(Owner),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Answer {
+    Yes,
+    No,
+    Cancel,
+}
+
+pub(crate) struct Dialog {
+    pub question: Question,
+    /// A path, or a value.
+    pub text: String,
+    /// What was wrong with the last answer.
+    pub complaint: String,
+    /// What is done once the document is safe.
+    pub then: Option<Command>,
+    is_new: bool,
+    /// A folder, and what is in it. Folders end in a separator.
+    listing: Option<(PathBuf, Vec<String>)>,
+}
+
+impl Dialog {
+    pub fn new(question: Question, text: String, then: Option<Command>) -> Self {
+        Self { question, text, complaint: String::new(), then, is_new: true, listing: None }
+    }
+
+    /// The title, what it asks, and the buttons for yes and no.
+    fn words(&self) -> (String, String, &'static str, Option<&'static str>) {
+        match &self.question {
+            Question::Unsaved(name) => {
+                ("Save changes?".into(), format!("{name} has changes that are not saved."), "Save", Some("Don't save"))
+            }
+            Question::ChangedOnDisk(path) => (
+                "Changed on disk".into(),
+                format!("Another program has changed {} since it was read here.", path.display()),
+                "Overwrite it",
+                Some("Load it, and drop my changes"),
+            ),
+            Question::Replace(_, path) => {
+                ("Replace the file?".into(), format!("{} exists.", path.display()), "Replace", None)
+            }
+            Question::File(Purpose::Open) => ("Open a level".into(), "A RON, LDtk or Tiled file.".into(), "Open", None),
+            Question::File(Purpose::Save) => ("Save the level as".into(), String::new(), "Save", None),
+            Question::File(Purpose::OpenReplay) => ("Open a replay".into(), String::new(), "Open", None),
+            Question::File(Purpose::SaveReplay) => ("Save a replay as".into(), String::new(), "Save", None),
+            Question::Value(owner) => {
+                (owner.name().into(), "Its value, as a level file writes it.".into(), "Apply", None)
+            }
+        }
+    }
+
+    pub fn show(&mut self, egui: &egui::Context) -> Option<Answer> {
+        let (title, text, yes, no) = self.words();
+        let modal = Modal::new(Id::unique("dialog")).show(egui, |ui| {
+            ui.set_width(WIDTH);
+            ui.heading(title);
+            (!text.is_empty()).then(|| ui.add(Label::new(text).wrap()));
+            ui.add_space(4.0);
+            let entered = ui.input(|input| input.key_pressed(Key::Enter)) && !self.is_new;
+            let confirmed = match self.question {
+                Question::File(_) => self.browser(ui, entered),
+                Question::Value(_) => self.editor(ui),
+                // Enter never overwrites anything.
+                ref other => entered && matches!(other, Question::Unsaved(_)) && ui.memory(|it| it.focused().is_none()),
+            };
+            if !self.complaint.is_empty() {
+                ui.add(Label::new(RichText::new(&self.complaint).color(theme::FAULT).monospace()).wrap());
+            }
+            ui.add_space(6.0);
+            let buttons = [(Some("Cancel"), Answer::Cancel), (no, Answer::No), (Some(yes), Answer::Yes)];
+            let row = |ui: &mut Ui| buttons.map(|(text, answer)| ui.button(text?).clicked().then_some(answer));
+            let clicked = ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), row).inner).inner;
+            clicked.into_iter().flatten().next().or(confirmed.then_some(Answer::Yes))
+        });
+        self.is_new = false;
+        modal.inner.or(egui.input(|input| input.key_pressed(Key::Escape)).then_some(Answer::Cancel))
+    }
+
+    fn editor(&mut self, ui: &mut Ui) -> bool {
+        let confirmed = ui.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, Key::Enter));
+        ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
+            let text = TextEdit::multiline(&mut self.text).code_editor().desired_rows(8).desired_width(f32::INFINITY);
+            let response = ui.add(text).accessible_name("Value");
+            ui.memory(|memory| memory.focused().is_none()).then(|| response.request_focus());
+        });
+        confirmed
+    }
+
+    fn browser(&mut self, ui: &mut Ui, entered: bool) -> bool {
+        let id = Id::unique("path");
+        if !ui.memory(|memory| memory.has_focus(id)) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+            self.select_name(ui, id);
+        }
+        ui.add(TextEdit::singleline(&mut self.text).id(id).desired_width(f32::INFINITY))
+            .accessible_name("Path")
+            .request_focus();
+        let folder = PathBuf::from(&self.text[..self.name_start()]);
+        let listing = self.listing.take().filter(|(listed, _)| *listed == folder);
+        let (_, names) = &*self.listing.insert(listing.unwrap_or_else(|| (folder.clone(), list(&folder))));
+        let (mut chosen, mut confirmed) = (None, entered);
+        ScrollArea::vertical().max_height(220.0).min_scrolled_height(220.0).auto_shrink(false).show_rows(
+            ui,
+            theme::ROW,
+            names.len(),
+            |ui, range| {
+                for name in &names[range] {
+                    let button = Button::selectable(folder.join(name) == Path::new(&self.text), name).truncate();
+                    let response = ui.add(button);
+                    confirmed |= response.double_clicked() && !name.ends_with(MAIN_SEPARATOR);
+                    chosen = response.clicked().then(|| folder.join(name)).or(chosen.take());
+                }
+            },
+        );
+        let is_folder = Path::new(&self.text).is_dir();
+        if let Some(path) = chosen.or_else(|| (entered && is_folder).then(|| self.text.clone().into())) {
+            let path = if path.is_dir() { path.canonicalize().unwrap_or(path).join("") } else { path };
+            self.text = path.to_string_lossy().into();
+            self.select_name(ui, id);
+        }
+        confirmed && !is_folder
+    }
+
+    fn name_start(&self) -> usize {
+        self.text.rfind(std::path::is_separator).map_or(0, |at| at + 1)
+    }
+
+    /// So that typing replaces the file's name and keeps its folder.
+    fn select_name(&self, ui: &Ui, id: Id) {
+        let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+        let cursor = |end: usize| egui::text::CCursor::new(self.text[..end].chars().count());
+        state
+            .cursor
+            .set_char_range(Some(egui::text::CCursorRange::two(cursor(self.name_start()), cursor(self.text.len()))));
+        TextEdit::store_state(ui.ctx(), id, state);
+    }
+}
+
+fn list(folder: &Path) -> Vec<String> {
+    let entries = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let named = entries.map(|entry| (!entry.path().is_dir(), entry.file_name().to_string_lossy().into_owned()));
+    let mut all: Vec<_> = named.filter(|(_, name)| !name.starts_with('.')).chain([(false, "..".into())]).collect();
+    all.sort();
+    all.into_iter().map(|(is_file, name)| if is_file { name } else { format!("{name}{MAIN_SEPARATOR}") }).collect()
+}

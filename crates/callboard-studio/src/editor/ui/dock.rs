@@ -1,0 +1,112 @@
+//! The tabs along the bottom, under the timeline.
+
+use eframe::egui::{Align, Label, Layout, RichText, ScrollArea, TextStyle, TextWrapMode, Ui};
+
+use super::{
+    activity, diagram,
+    palette::Palette,
+    profiler, ruler,
+    theme::{self, ROW},
+};
+use crate::{
+    canvas::Canvas,
+    editor::{desk::Desk, play::Interest, rebuild::Build},
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Tab {
+    #[default]
+    Prefabs,
+    Machines,
+    Activity,
+    Profiler,
+    Faults,
+    Build,
+}
+
+#[derive(Default)]
+pub(crate) struct Dock {
+    pub tab: Tab,
+    pub palette: Palette,
+    with_routine: bool,
+    machine: usize,
+}
+
+impl Dock {
+    pub fn interest(&self, desk: &Desk, trace: bool) -> Interest {
+        let activity = desk.primary().filter(|_| self.tab == Tab::Activity);
+        Interest { activity, transitions: self.tab == Tab::Machines, times: self.tab == Tab::Profiler, trace }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas, build: Option<&Build>) {
+        ui.add_space(2.0);
+        ruler::show(ui, desk);
+        ui.separator();
+        ui.horizontal(|ui| self.tabs(ui, desk, build.is_some()));
+        ui.add_space(2.0);
+        ui.push_id(self.tab, |ui| match self.tab {
+            Tab::Prefabs => self.palette.show(ui, desk, canvas),
+            Tab::Machines => diagram::show(ui, desk, self.machine),
+            Tab::Activity => activity::show(ui, desk, self.with_routine),
+            Tab::Profiler => profiler::show(ui, desk),
+            Tab::Faults => faults(ui, desk),
+            Tab::Build => output(ui, build.map_or(&[], |build| &build.lines)),
+        });
+    }
+
+    fn tabs(&mut self, ui: &mut Ui, desk: &mut Desk, has_build: bool) {
+        let count = desk.faults().lock().kept.len();
+        let faults =
+            if count == 0 { "Faults".into() } else { RichText::new(format!("Faults ({count})")).color(theme::FAULT) };
+        ui.selectable_value(&mut self.tab, Tab::Prefabs, "Prefabs");
+        ui.selectable_value(&mut self.tab, Tab::Machines, "Machines");
+        ui.selectable_value(&mut self.tab, Tab::Activity, "Activity");
+        ui.selectable_value(&mut self.tab, Tab::Profiler, "Profiler");
+        ui.selectable_value(&mut self.tab, Tab::Faults, faults);
+        has_build.then(|| ui.selectable_value(&mut self.tab, Tab::Build, "Build"));
+        if self.tab == Tab::Machines {
+            ui.separator();
+            return diagram::toolbar(ui, desk, &mut self.machine);
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| match self.tab {
+            Tab::Prefabs => self.palette.toolbar(ui),
+            Tab::Activity => _ = ui.checkbox(&mut self.with_routine, "Every tick's hooks"),
+            Tab::Faults => _ = ui.checkbox(&mut desk.breakpoints.on_fault, "Break on a fault"),
+            _ => {}
+        });
+    }
+}
+
+/// A click on a fault goes to its tick, and selects its actor.
+fn faults(ui: &mut Ui, desk: &mut Desk) {
+    let (log, mut chosen) = (desk.faults().clone(), None);
+    let faults = log.lock();
+    if faults.kept.is_empty() {
+        return theme::hint(ui, "No hook has failed.");
+    }
+    if faults.dropped > 0 {
+        ui.weak(format!("These are the first. Another {} came after them.", faults.dropped));
+    }
+    ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW, faults.kept.len(), |ui, range| {
+        for fault in &faults.kept[range] {
+            let text = RichText::new(fault.to_string()).color(theme::FAULT);
+            let line = eframe::egui::Button::selectable(false, text).truncate();
+            chosen = ui.add(line).clicked().then(|| fault.place().clone()).or(chosen.take());
+        }
+    });
+    if let Some(place) = chosen {
+        desk.selection = place.actor.into_iter().collect();
+        desk.play.iter_mut().for_each(|play| play.seek(play.position_of(place.tick)));
+    }
+}
+
+fn output(ui: &mut Ui, lines: &[String]) {
+    let height = ui.text_style_height(&TextStyle::Monospace);
+    ScrollArea::both().auto_shrink(false).stick_to_bottom(true).show_rows(ui, height, lines.len(), |ui, range| {
+        for line in &lines[range] {
+            let color = if line.starts_with("error") { theme::FAULT } else { theme::TEXT };
+            let text = RichText::new(callboard_core::printable(line)).monospace().color(color);
+            ui.add(Label::new(text).wrap_mode(TextWrapMode::Extend).selectable(true));
+        }
+    });
+}

@@ -1,0 +1,19 @@
+//! The panels. Each keeps only how it looks, and makes its changes through the desk.
+
+mod activity;
+pub(super) mod bars;
+pub(super) mod command;
+mod diagram;
+pub(super) mod dialog;
+pub(super) mod dock;
+mod extents;
+mod form;
+mod graph;
+pub(super) mod inspector;
+pub(super) mod outliner;
+mod overlays;
+pub(super) mod palette;
+mod profiler;
+mod ruler;
+pub(super) mod theme;
+pub(super) mod viewport;

@@ -1,0 +1,99 @@
+//! Saving, closing, and files that change behind the editor's back.
+
+use crate::rig::*;
+
+fn changed() -> Rig {
+    let mut rig = Rig::new();
+    rig.select("box").key(Key::ArrowDown);
+    rig
+}
+
+fn close_window(rig: &mut Rig) -> &mut Rig {
+    rig.ui.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.push(egui::ViewportEvent::Close);
+    rig.frames(1).ui.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.clear();
+    rig.frames(3)
+}
+
+#[test]
+fn closing_with_unsaved_changes_asks() {
+    assert_eq!(close_window(&mut Rig::new()).ui.state().exit(), Some(&Exit::Closed));
+    for (answer, closes, saves) in [("Cancel", false, false), ("Don't save", true, false), ("Save", true, true)] {
+        let mut rig = changed();
+        assert_eq!(close_window(&mut rig).ui.state().exit(), None);
+        rig.click(answer);
+        assert_eq!((rig.ui.state().exit().is_some(), rig.file("yard.ron") != LEVEL), (closes, saves), "{answer}");
+    }
+}
+
+#[test]
+fn a_file_that_changed_on_disk_is_never_overwritten_unasked() {
+    let theirs = LEVEL.replace("ann", "annie");
+    for (answer, on_disk, y) in
+        [("Cancel", "annie", 72.0), ("Overwrite it", "72", 72.0), ("Load it, and drop my changes", "annie", 64.0)]
+    {
+        let mut rig = changed();
+        std::fs::write(rig.path("yard.ron"), &theirs).unwrap();
+        assert!(rig.frames(20).shows("has changed on disk"));
+        assert_eq!(rig.saved(), theirs);
+        assert_eq!(rig.key(Key::Enter).file("yard.ron"), theirs);
+        assert!(rig.click(answer).file("yard.ron").contains(on_disk), "{answer}");
+        assert_eq!(rig.position("box").y, y);
+    }
+}
+
+#[test]
+fn with_nothing_unsaved_the_disk_is_followed_unless_it_is_broken() {
+    let mut rig = Rig::new();
+    std::fs::write(rig.path("yard.ron"), LEVEL.replace("crate", "crates")).unwrap();
+    assert!(rig.frames(20).shows("did you mean `crate`"));
+    std::fs::write(rig.path("yard.ron"), LEVEL.replace("96", "960")).unwrap();
+    std::fs::write(rig.path("prefabs.ron"), PREFABS.replace("speed: 1", "speed: 12")).unwrap();
+    assert_eq!((rig.frames(20).position("box").x, rig.walker("ann").speed), (960.0, 12.0));
+}
+
+#[test]
+fn a_new_level_asks_for_its_name_and_before_it_replaces_a_file() {
+    let mut rig = Rig::new();
+    rig.chord(CTRL, Key::N)
+        .click("Place crate")
+        .click("Viewport")
+        .chord(CTRL, Key::S)
+        .type_text("yard")
+        .key(Key::Enter);
+    assert!(rig.shows("exists"));
+    assert_eq!(rig.click("Cancel").file("yard.ron"), LEVEL);
+    assert!(rig.chord(CTRL, Key::S).type_text("no/such").key(Key::Enter).shows("cannot save"));
+    rig.click("Cancel").chord(CTRL, Key::S).type_text("höhle").key(Key::Enter);
+    let placed = "        (prefab: \"crate\", controllers: [Transform(position: (0, 0))]),\n";
+    assert_eq!(rig.file("höhle.ron"), format!("(\n    format: 1,\n    actors: [\n{placed}    ],\n)\n"));
+    assert_eq!(rig.chord(CTRL, Key::O).type_text("yard.ron").key(Key::Enter).edited().actor_count(), 2);
+}
+
+#[test]
+fn an_imported_level_plays_and_says_where_it_is_edited() {
+    struct Importer;
+    impl EditorHost for Importer {
+        fn import(&mut self, app: &App, _: &std::path::Path) -> Option<Result<App>> {
+            Some(app.to_builder().first_level("coded").build().map_err(Error::from))
+        }
+    }
+    let mut rig = Rig::new();
+    let path = rig.path("cave.ldtk");
+    rig.restart(1.0, |app, _| Editor::new(app, Some(&path), Importer));
+    assert!(rig.shows("cave.ldtk is edited in LDtk"));
+    rig.select("fixed").fill("Transform.position.x", "5").key(Key::Delete).chord(CTRL, Key::S);
+    assert_eq!((rig.position("fixed").x, path.exists()), (0.0, false));
+    assert_eq!(rig.play(3).fill("Transform.position.x", "5").position("fixed").x, 5.0);
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_keeps_a_symbolic_link_and_the_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let mut rig = changed();
+    std::fs::rename(rig.path("yard.ron"), rig.path("real.ron")).unwrap();
+    std::fs::set_permissions(rig.path("real.ron"), PermissionsExt::from_mode(0o666)).unwrap();
+    symlink("real.ron", rig.path("yard.ron")).unwrap();
+    assert!(rig.saved().contains("72") && rig.path("yard.ron").is_symlink());
+    assert_eq!(rig.path("real.ron").metadata().unwrap().permissions().mode() & 0o777, 0o666);
+}

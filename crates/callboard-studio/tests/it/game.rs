@@ -1,0 +1,138 @@
+//! A small game that has one of everything that the editor shows.
+
+use std::path::Path;
+
+use callboard_2d::{Plugin2d, Transform};
+use callboard_chart::AddCharts;
+use callboard_core::*;
+use serde::{Deserialize, Serialize};
+
+pub const PREFABS: &str = r#"// What the yard is made of.
+(
+    format: 1,
+    prefabs: {
+        "crate": (controllers: [Transform(), Figure(shape: Box((32, 32)))]),
+        "walker": (controllers: [Transform(), Figure(shape: Box((16, 16))), Walker(speed: 1), Gait(Walking)]),
+        "cart": (controllers: [Transform(), Figure()], parts: [(name: "wheel", controllers: [Transform()])]),
+        "door": (controllers: [Transform(), Statechart(chart: "door")]),
+        "nest": (controllers: [Transform(), Nest]),
+    },
+)
+"#;
+
+pub const LEVEL: &str = r#"// The yard.
+(
+    format: 1,
+    actors: [
+        // Our hero.
+        (prefab: "walker", name: "ann", controllers: [Transform(position: (0, 0))]),
+        (prefab: "crate",   name: "box", controllers: [Transform(position: (96, 64))]), // Heavy.
+    ],
+)
+"#;
+
+const DOOR: &str = r#"<scxml xmlns="http://www.w3.org/2005/07/scxml" version="1.0">
+<state id="whole">
+  <state id="shut"><onentry><send event="swing" delay="200ms"/></onentry><transition event="swing" target="open"/></state>
+  <state id="open"/>
+</state></scxml>"#;
+
+const HOP: Button = Button::new("hop");
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Mood {
+    #[default]
+    Calm,
+    Wild {
+        anger: u8,
+    },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Walker {
+    pub speed: f32,
+    pub mood: Mood,
+    pub friend: Option<Actor>,
+    pub stops: Vec<u32>,
+    /// The tick in which it fails, and the one in which it ends.
+    pub trips_at: u32,
+    pub leaves_at: u32,
+}
+
+/// Stands for the game's code: another build has another.
+struct Stride(f32);
+
+impl Controller for Walker {
+    fn simulate(&mut self, cx: &mut Cx) -> Result {
+        let (stride, hops) = (cx.service::<Stride>()?.0, cx.input_of(Player::FIRST).pressed(HOP));
+        let position = &mut cx.get_mut::<Transform>()?.position;
+        position.x += self.speed * stride;
+        position.y -= f32::from(hops);
+        if cx.tick() == self.leaves_at.into() {
+            cx.destroy(cx.me());
+        }
+        if cx.tick() == self.trips_at.into() { Err(Error::msg("tripped")) } else { Ok(()) }
+    }
+
+    fn end_play(&mut self, _: EndReason, _: &mut Cx) -> Result {
+        self.speed = 0.0;
+        Ok(())
+    }
+}
+
+/// Spawns a walker.
+#[derive(Clone, Serialize, Deserialize)]
+struct Nest;
+
+impl Controller for Nest {
+    fn begin_play(&mut self, cx: &mut Cx) -> Result {
+        Ok(cx.spawn(Spawn::prefab("walker").named("chick")).map(drop)?)
+    }
+}
+
+/// It has no default, and refuses a blank.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Lives {
+    pub left: std::num::NonZeroU8,
+}
+
+impl Controller for Lives {}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Weather {
+    pub wind: u8,
+}
+
+pub struct Gait;
+impl MachineKind for Gait {}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Walking;
+impl State for Walking {
+    type Machine = Gait;
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Resting;
+impl State for Resting {
+    type Machine = Gait;
+    fn describe(this: &mut DescribeState<Self>) {
+        this.from::<Walking>().after(secs(0.5), |_| Some(Resting));
+    }
+}
+
+/// The game, with its files in `folder`. A stride other than 1 also comes with another button before the old one.
+pub fn app(folder: &Path, stride: f32) -> App {
+    let read = |name| Source::read(folder.join(name)).unwrap();
+    let mut app = App::builder();
+    if stride != 1.0 {
+        app.button(Button::new("duck"), ["X"]);
+    }
+    app.name("Yard").plugin(Plugin2d).button(HOP, ["Space"]).service(Stride(stride));
+    app.controller::<Walker>("Walker").controller::<Nest>("Nest").controller::<Lives>("Lives");
+    app.machine::<Gait>("Gait").state::<Walking>("Walking").state::<Resting>("Resting");
+    app.resource("Weather", Weather { wind: 1 }).chart_file("door", Source::new("door.scxml", DOOR));
+    app.prefab_file(read("prefabs.ron")).level_file("yard", read("yard.ron")).first_level("yard");
+    app.level("coded", Level::new().place(Prefab::extending("crate").named("fixed"))).build().unwrap()
+}

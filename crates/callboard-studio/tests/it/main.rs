@@ -1,0 +1,8 @@
+//! The editor's real interface, driven by pointer and key events with no display.
+
+mod editing;
+mod files;
+mod game;
+mod inspecting;
+mod playing;
+mod rig;

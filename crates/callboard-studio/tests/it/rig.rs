@@ -1,0 +1,215 @@
+//! A user's hands and eyes.
+
+use std::{cell::RefCell, path::PathBuf, process::Command, rc::Rc};
+
+pub use callboard_2d::{Spatial, Vec2, vec2};
+pub use callboard_core::*;
+pub use callboard_studio::{Editor, EditorHost, Exit};
+pub use eframe::egui::{self, Event, Key, Modifiers, PointerButton, Pos2, Role};
+use egui_kittest::Harness;
+pub use egui_kittest::kittest::{NodeT, Queryable};
+use tempfile::TempDir;
+
+use crate::game;
+pub use crate::game::{LEVEL, PREFABS, Walker};
+
+pub const CTRL: Modifiers = Modifiers::COMMAND;
+
+#[derive(Clone, Default)]
+pub struct Host {
+    pub trace: Rc<RefCell<Vec<String>>>,
+    /// The arguments that Rebuild runs Cargo with.
+    pub build: Rc<RefCell<&'static str>>,
+}
+
+impl EditorHost for Host {
+    fn is_tracing(&self) -> bool {
+        true
+    }
+
+    fn trace(&mut self, lines: &[Trace]) {
+        self.trace.borrow_mut().extend(lines.iter().map(Trace::call));
+    }
+
+    fn build_command(&mut self) -> Option<Command> {
+        let mut command = Command::new(env!("CARGO"));
+        command.arg(*self.build.borrow());
+        Some(command)
+    }
+}
+
+pub struct Rig {
+    pub ui: Harness<'static, Editor>,
+    pub host: Host,
+    folder: TempDir,
+}
+
+/// Each frame lasts one tick.
+fn harness(editor: Editor) -> Harness<'static, Editor> {
+    let builder = Harness::builder().with_size([1280.0, 1000.0]).with_step_dt(1.0 / 60.0 + 1e-6);
+    builder.build_ui_state(|ui, editor: &mut Editor| editor.ui(ui), editor)
+}
+
+impl Rig {
+    pub fn new() -> Self {
+        Self::with_level(LEVEL)
+    }
+
+    pub fn with_actors(actors: &str) -> Self {
+        Self::with_level(&format!("(format: 1, actors: [{actors}])"))
+    }
+
+    pub fn with_level(level: &str) -> Self {
+        let (folder, host) = (tempfile::tempdir().unwrap(), Host::default());
+        std::fs::write(folder.path().join("prefabs.ron"), PREFABS).unwrap();
+        std::fs::write(folder.path().join("yard.ron"), level).unwrap();
+        let editor = Editor::new(&game::app(folder.path(), 1.0), None, host.clone()).unwrap();
+        let mut rig = Self { ui: harness(editor), host, folder };
+        rig.frames(2);
+        rig
+    }
+
+    /// Starts the program again, on the same files.
+    pub fn restart(&mut self, stride: f32, open: impl FnOnce(&App, Host) -> Result<Editor>) {
+        self.ui = harness(open(&game::app(self.folder.path(), stride), self.host.clone()).unwrap());
+        self.frames(2);
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn file(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Saves, and reads the level's file.
+    pub fn saved(&mut self) -> String {
+        self.chord(CTRL, Key::S).file("yard.ron")
+    }
+
+    pub fn edited(&self) -> &World {
+        self.ui.state().edited()
+    }
+
+    pub fn played(&self) -> &World {
+        self.ui.state().played().expect("nothing is being played")
+    }
+
+    pub fn shown(&self) -> &World {
+        self.ui.state().played().unwrap_or(self.edited())
+    }
+
+    pub fn position(&self, name: &str) -> Vec2 {
+        self.shown().world_position(self.shown().find(name).unwrap()).unwrap()
+    }
+
+    pub fn walker(&self, name: &str) -> &Walker {
+        self.shown().of(self.shown().find(name).unwrap()).unwrap()
+    }
+
+    pub fn selected(&self) -> Vec<&str> {
+        self.ui.state().selection().iter().map(|&node| self.shown().name(node).unwrap_or("?")).collect()
+    }
+
+    pub fn shows(&self, text: &str) -> bool {
+        self.ui.query_all_by_label_contains(text).next().is_some()
+    }
+
+    pub fn frames(&mut self, count: usize) -> &mut Self {
+        self.ui.run_steps(count);
+        self
+    }
+
+    /// For what takes real time: a seek, or another process.
+    pub fn until(&mut self, done: impl Fn(&Self) -> bool) -> &mut Self {
+        for _ in 0..6000 {
+            if done(self) {
+                return self.frames(1);
+            }
+            std::thread::sleep(std::time::Duration::from_millis(5));
+            self.ui.step();
+        }
+        panic!("it never happened");
+    }
+
+    pub fn send(&mut self, events: impl IntoIterator<Item = Event>) -> &mut Self {
+        events.into_iter().for_each(|event| self.ui.event(event));
+        self.frames(3)
+    }
+
+    pub fn key(&mut self, key: Key) -> &mut Self {
+        self.chord(Modifiers::NONE, key)
+    }
+
+    pub fn chord(&mut self, modifiers: Modifiers, key: Key) -> &mut Self {
+        self.ui.key_press_modifiers(modifiers, key);
+        self.frames(3)
+    }
+
+    pub fn type_text(&mut self, text: &str) -> &mut Self {
+        self.send([Event::Text(text.into())])
+    }
+
+    /// The middle of the last widget that has this name.
+    #[track_caller]
+    pub fn at(&self, name: &str) -> Pos2 {
+        let found = self.ui.query_all_by_label(name).filter(|node| node.accesskit_node().role() != Role::Pane).last();
+        found.unwrap_or_else(|| panic!("nothing is called {name:?}")).rect().center()
+    }
+
+    #[track_caller]
+    pub fn row(&self, name: &str) -> Pos2 {
+        self.ui.get_all_by_role_and_label(Role::TreeItem, name).next().unwrap().rect().center()
+    }
+
+    /// Where a position is in the scene, which must have framed [`LEVEL`] when it opened.
+    pub fn in_scene(&self, x: f32, y: f32) -> Pos2 {
+        self.at("Viewport") + egui::vec2(x - 52.0, y - 36.0) * 2.0
+    }
+
+    pub fn press(&mut self, button: PointerButton, pos: Pos2) -> &mut Self {
+        let event = |pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
+        self.send([Event::PointerMoved(pos), event(true), event(false)])
+    }
+
+    pub fn click_at(&mut self, pos: Pos2) -> &mut Self {
+        self.press(PointerButton::Primary, pos)
+    }
+
+    #[track_caller]
+    pub fn click(&mut self, name: &str) -> &mut Self {
+        self.click_at(self.at(name))
+    }
+
+    #[track_caller]
+    pub fn select(&mut self, name: &str) -> &mut Self {
+        self.click_at(self.row(name))
+    }
+
+    pub fn drag(&mut self, from: Pos2, to: Pos2) -> &mut Self {
+        let event = |pos, pressed| Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
+        let moves = [0.4, 0.7, 1.0].map(|part| Event::PointerMoved(from.lerp(to, part)));
+        self.send([Event::PointerMoved(from), event(from, true)].into_iter().chain(moves).chain([event(to, false)]))
+    }
+
+    /// Types over what a field holds.
+    #[track_caller]
+    pub fn fill(&mut self, name: &str, text: &str) -> &mut Self {
+        self.click(name).chord(CTRL, Key::A).type_text(text).key(Key::Enter)
+    }
+
+    /// Plays from here for at least this many ticks, and pauses.
+    pub fn play(&mut self, ticks: usize) -> &mut Self {
+        self.key(Key::F5).frames(ticks).key(Key::F7)
+    }
+
+    pub fn go_to(&mut self, tick: u64) -> &mut Self {
+        self.fill("Tick", &tick.to_string()).until(|rig| rig.played().tick() == tick)
+    }
+}
