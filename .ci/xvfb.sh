@@ -12,7 +12,7 @@ fi
 
 work=$(mktemp -d)
 game='' server=''
-trap 'kill $game $server 2>/dev/null || true; wait; rm -rf "$work"' EXIT
+trap 'kill -KILL $game 2>/dev/null || true; kill $server 2>/dev/null || true; wait; rm -rf "$work"' EXIT
 cd "$work"
 touch trace errors
 

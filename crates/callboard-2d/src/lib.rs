@@ -13,6 +13,7 @@ pub mod math;
 mod plugin;
 mod render;
 mod shared_str;
+mod sound;
 mod tiles;
 mod transform;
 
@@ -29,6 +30,7 @@ pub use glam::{IVec2, UVec2, Vec2, ivec2, uvec2, vec2};
 pub use plugin::Plugin2d;
 pub use render::{Animation, Camera, Figure, Render2d, Sprite, Text};
 pub use shared_str::SharedStr;
+pub use sound::{Playlist, Sound, Sounds};
 pub use tiles::{AddTiles, Placed, Tile, TileId, TileLayer, TileMap, Tiles, TilesError};
 pub use transform::{Place, Spatial, Transform};
 

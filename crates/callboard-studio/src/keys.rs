@@ -31,8 +31,7 @@ impl Keys {
 
     /// Fails with the first name that is no key's.
     pub(crate) fn new(names: impl IntoIterator<Item = &'static str>) -> Result<Self, &'static str> {
-        let keyboard =
-            names.into_iter().filter(|&name| MOUSE.iter().all(|button| !button.0.eq_ignore_ascii_case(name)));
+        let keyboard = names.into_iter().filter(|&name| !other_devices().any(|other| other.eq_ignore_ascii_case(name)));
         let bound = keyboard.map(|name| named(name).map(|key| (key, name)).ok_or(name));
         let mut bound = bound.collect::<Result<Vec<_>, _>>()?;
         bound.sort();
@@ -42,7 +41,7 @@ impl Keys {
 
     /// The name that an unknown one is most likely a misspelling of.
     pub(crate) fn nearest(name: &str) -> Option<&'static str> {
-        callboard_core::nearest(name, Key::ALL.iter().map(|key| key.name()).chain(MOUSE.map(|button| button.0)))
+        callboard_core::nearest(name, Key::ALL.iter().map(|key| key.name()).chain(other_devices()))
     }
 
     /// Reports each bound key that this event presses (`true`) or releases.
@@ -71,6 +70,10 @@ impl Keys {
             _ => {}
         }
     }
+}
+
+fn other_devices() -> impl Iterator<Item = &'static str> {
+    MOUSE.iter().map(|button| button.0).chain(crate::gamepads::NAMES)
 }
 
 /// As for a pad, the case of a name does not matter.
@@ -113,7 +116,7 @@ mod tests {
 
     #[test]
     fn a_binding_to_no_key_is_refused() {
-        assert_eq!(Keys::new(["space", "Spcae"]).err(), Some("Spcae"));
+        assert_eq!(Keys::new(["space", "padsouth", "Spcae"]).err(), Some("Spcae"));
         assert_eq!(Keys::nearest("Spcae"), Some("Space"));
     }
 }

@@ -9,7 +9,9 @@ mod canvas;
 mod decode;
 #[cfg(feature = "editor")]
 mod editor;
+mod gamepads;
 mod keys;
+mod speaker;
 mod window;
 
 #[cfg(feature = "editor")]

@@ -11,7 +11,12 @@ use callboard_2d::{DrawList, Images, Pointer, Viewport, vec2};
 use callboard_core::World;
 use eframe::egui::{self, Key, ViewportCommand};
 
-use crate::{canvas::Canvas, keys::Keys};
+use crate::{
+    canvas::Canvas,
+    gamepads::{Gamepads, Signal},
+    keys::Keys,
+    speaker::Speaker,
+};
 
 const FIRST_SIZE: [f32; 2] = [960.0, 540.0];
 const SMALLEST_SIZE: [f32; 2] = [160.0, 90.0];
@@ -25,6 +30,12 @@ pub trait Session {
 
     /// A key went down or came up, under the name by which the app bound it.
     fn key(&mut self, name: &str, down: bool);
+
+    /// A stick has moved one of the app's axes to a value from -1 to 1. Unless this is passed on to the pad, a stick
+    /// acts as the keys that it is bound as.
+    fn axis(&mut self, axis: &str, value: f32) {
+        _ = (axis, value);
+    }
 
     /// Keys that the session itself wants to hear of, besides those that the app binds.
     fn own_keys(&self) -> &'static [&'static str] {
@@ -101,6 +112,8 @@ fn has_display() -> bool {
 struct Window<'a> {
     session: &'a mut dyn Session,
     keys: Keys,
+    gamepads: Gamepads,
+    speaker: Speaker,
     canvas: Canvas,
     /// What the canvas was made for.
     images: Option<Arc<Images>>,
@@ -111,7 +124,16 @@ impl<'a> Window<'a> {
     fn new(session: &'a mut dyn Session) -> Result<Self, WindowError> {
         let own_keys = session.own_keys();
         let keys = Keys::of(session.world().app(), own_keys)?;
-        Ok(Self { session, keys, canvas: Canvas::new(Images::new()), images: None, last_frame: None })
+        let (gamepads, speaker) = (Gamepads::new(), Speaker::new());
+        Ok(Self {
+            session,
+            keys,
+            gamepads,
+            speaker,
+            canvas: Canvas::new(Images::new()),
+            images: None,
+            last_frame: None,
+        })
     }
 
     fn listen(&mut self, egui: &egui::Context) {
@@ -135,9 +157,16 @@ impl<'a> Window<'a> {
     fn advance(&mut self, egui: &egui::Context) {
         let now = Instant::now();
         let elapsed = self.last_frame.replace(now).map_or(Duration::ZERO, |last| now - last);
+        for signal in self.gamepads.poll(self.session.world().app()) {
+            match signal {
+                Signal::Key(name, down) => self.session.key(name, down),
+                Signal::Axis(axis, value) => self.session.axis(axis, value),
+            }
+        }
         if self.session.frame(elapsed).is_break() {
             egui.send_viewport_cmd(ViewportCommand::Close);
         }
+        self.speaker.play(self.session.world());
         egui.request_repaint();
     }
 

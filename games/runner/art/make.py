@@ -1,10 +1,15 @@
 #!/usr/bin/env python3
-"""Draws every picture of the game into ../assets. Needs nothing but Python 3."""
+"""Makes every picture and sound of the game in ../assets. Needs nothing but Python 3."""
 
 from pathlib import Path
 
 from cast import enemies, finish, hero, pickups
 from scenery import clouds, hills, mountains, sky, tiles, title, woods
+from sounds import SOUNDS, save
+
+ASSETS = Path(__file__).parent.parent / "assets"
 
 for draw in (hero, enemies, finish, pickups, tiles, title, sky, clouds, mountains, hills, woods):
-    draw().save(Path(__file__).parent.parent / "assets" / f"{draw.__name__}.png")
+    draw().save(ASSETS / f"{draw.__name__}.png")
+for name, make in SOUNDS.items():
+    save(make(), ASSETS / f"{name}.wav")

@@ -3,7 +3,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::camera::Chosen;
-use crate::{Draw, DrawList, Pointer, Pose, Transform, Viewport, math};
+use crate::{Draw, DrawList, Playlist, Pointer, Pose, Transform, Viewport, math};
 
 /// After more ticks than this out of sight, nothing is known of how a node was last moving.
 const LONGEST_GAP: u64 = 16;
@@ -151,6 +151,7 @@ impl System for BeginFrame {
 impl BeginFrame {
     fn render(&self, cx: &mut FrameCx) -> Result {
         cx.local::<DrawList>().clear();
+        cx.local::<Playlist>().take().for_each(drop);
         *cx.local() = Chosen::default();
         Ok(())
     }

@@ -40,7 +40,13 @@ use self::{
         viewport::Scene,
     },
 };
-use crate::{WindowError, keys::Keys, window};
+use crate::{
+    WindowError,
+    gamepads::{Gamepads, Signal},
+    keys::Keys,
+    speaker::Speaker,
+    window,
+};
 
 const FIRST_SIZE: [f32; 2] = [1280.0, 720.0];
 const SMALLEST_SIZE: [f32; 2] = [960.0, 540.0];
@@ -63,6 +69,8 @@ pub struct Editor {
     origin: Origin,
     desk: Desk,
     keys: Keys,
+    gamepads: Gamepads,
+    speaker: Speaker,
     transport: Transport,
     scene: Scene,
     outliner: Outliner,
@@ -103,6 +111,8 @@ impl Editor {
             origin,
             desk,
             keys,
+            gamepads: Gamepads::new(),
+            speaker: Speaker::new(),
             transport,
             scene,
             outliner,
@@ -167,6 +177,7 @@ impl Editor {
         self.advance(&egui);
         let before = (self.desk.version(), self.desk.primary());
         self.panels(ui, &mut commands);
+        self.desk.play.iter_mut().for_each(|play| self.speaker.play(play.world_mut()));
         self.answer(&egui, &mut commands);
         for command in commands {
             egui.request_repaint();
@@ -215,6 +226,13 @@ impl Editor {
                 !(is_key && is_the_games)
             });
         });
+        for signal in self.gamepads.poll(&self.game) {
+            match (signal, &mut pad) {
+                (Signal::Key(name, down), Some(pad)) if running || !down => _ = pad.key(name, down),
+                (Signal::Axis(axis, value), Some(pad)) => _ = pad.set_axis(axis, value),
+                _ => {}
+            }
+        }
         if is_free && !typing && egui.input(|input| input.key_pressed(Key::Escape) && !input.pointer.any_down()) {
             self.dock.palette.armed.take().is_none().then(|| self.desk.selection.clear());
             self.desk.say("");

@@ -38,7 +38,7 @@ impl Edit {
         let program = env::current_exe()?;
         let host = Host {
             reload: None,
-            interrupt: Interrupt::watch(),
+            interrupt: Some(Interrupt::watch()),
             trace: self.trace,
             build: self.build.clone(),
             program: program.clone(),
@@ -91,7 +91,8 @@ fn cargo_arguments(program: &Path) -> Vec<String> {
 
 struct Host {
     reload: Option<LiveReload>,
-    interrupt: Interrupt,
+    /// `None` once the editor has been told of it.
+    interrupt: Option<Interrupt>,
     trace: bool,
     build: Option<String>,
     program: PathBuf,
@@ -144,7 +145,7 @@ impl EditorHost for Host {
     }
 
     fn is_interrupted(&mut self) -> bool {
-        self.interrupt.take()
+        self.interrupt.take_if(|interrupt| interrupt.is_raised()).is_some()
     }
 }
 

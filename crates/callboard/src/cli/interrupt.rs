@@ -28,12 +28,6 @@ impl Interrupt {
         interrupt
     }
 
-    /// Whether it was raised, for a program that may go on after one.
-    #[cfg(feature = "editor")]
-    pub(crate) fn take(&self) -> bool {
-        self.0.swap(false, Ordering::Relaxed)
-    }
-
     pub(crate) fn is_raised(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }

@@ -1,4 +1,4 @@
-//! How the game looks. None of this can change how it plays.
+//! How the game looks and sounds. None of this can change how it plays.
 
 mod camera;
 mod cut_in;
@@ -7,6 +7,7 @@ mod hud;
 mod menus;
 mod particles;
 mod scenery;
+mod sounds;
 
 use callboard::{SharedStr, prelude::*};
 
@@ -32,6 +33,8 @@ pub fn plugin(app: &mut AppBuilder) {
         .bind_system("Scenery", |_| Ok(scenery::Scenery))
         .bind_system("HeroMarks", |_| Ok(heroes::HeroMarks))
         .bind_system("Particles", |_| Ok(particles::Particles))
+        .service(sounds::all())
+        .bind_system("Foley", |_| Ok(sounds::Foley))
         .bind_system("Hud", |_| Ok(hud::Hud))
         .bind_system("Menus", |_| Ok(menus::Menus));
 }

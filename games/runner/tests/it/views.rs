@@ -102,3 +102,17 @@ fn every_prefab_is_drawn_from_images_that_are_built_in_and_drawing_changes_nothi
     assert_eq!(unseen.run(drawn.tick() as u32).checksum(), drawn.checksum());
     Ok(())
 }
+
+#[test]
+fn a_jump_is_heard_once_and_its_sound_is_in_the_game() {
+    let mut runner = callboard::LocalRunner::new(World::new(&runner::app().unwrap(), 0));
+    let mut heard = Vec::new();
+    for frame in 0..20 {
+        runner.pad().key("PadSouth", frame == 5);
+        runner.frame(Duration::from_millis(17));
+        heard.extend(runner.world_mut().local::<callboard::Playlist>().take());
+    }
+    let [jump] = &heard[..] else { panic!("{heard:?}") };
+    let sounds = runner.world().service::<callboard::Sounds>().unwrap();
+    assert_eq!((&*jump.name, sounds.bytes(&jump.name).map(|wav| &wav[..4])), ("jump", Some(&b"RIFF"[..])));
+}

@@ -16,7 +16,8 @@ use super::{
 use crate::editor::desk::Desk;
 
 const HEIGHT: f32 = 30.0;
-const GAP: f32 = 18.0;
+/// The least and the most between two states.
+const GAPS: (f32, f32) = (18.0, 70.0);
 /// Between a state's edge and that of its parent.
 const INSET: f32 = 4.0;
 const LANE: f32 = 13.0;
@@ -86,7 +87,12 @@ fn text(ui: &Ui, text: &str, size: f32) -> Arc<Galley> {
 }
 
 impl Plan {
-    fn new(ui: &Ui, graph: &Graph) -> Self {
+    fn bounds(&self) -> Rect {
+        let areas = self.boxes.iter().copied().chain(self.routes.iter().map(|route| route.label_area));
+        areas.fold(Rect::ZERO, Rect::union).expand(3.0)
+    }
+
+    fn new(ui: &Ui, graph: &Graph, gap: f32) -> Self {
         let deepest = graph.states.iter().map(|state| state.depth).max().unwrap_or(0);
         let (mut boxes, mut heads, mut open, mut x) = (Vec::<Rect>::new(), Vec::new(), Vec::<usize>::new(), 0.0);
         let mut ends = vec![[Pos2::ZERO; 2]; graph.ways.len()];
@@ -99,7 +105,7 @@ impl Plan {
         for (at, state) in graph.states.iter().enumerate() {
             let follows = open.len() > state.depth;
             close(&mut open, &mut boxes, &mut x, state.depth);
-            x += if follows { GAP } else { 0.0 };
+            x += if follows { gap } else { 0.0 };
             let sides = [true, false].map(|above| ports(graph, at, above));
             let words = text(ui, &state.name, 13.0).size().x.max(text(ui, state.note, 9.0).size().x);
             let width = (words + 22.0).max(PORT * (sides[0].len().max(sides[1].len()) + 1) as f32);
@@ -149,9 +155,9 @@ fn routes(ui: &Ui, graph: &Graph, ends: &[[Pos2; 2]], edge: f32) -> Vec<Route> {
 }
 
 fn draw(ui: &mut Ui, graph: &Graph, breakpoints: &mut BTreeSet<String>) {
-    let plan = Plan::new(ui, graph);
-    let areas = plan.boxes.iter().copied().chain(plan.routes.iter().map(|route| route.label_area));
-    let bounds = areas.fold(Rect::ZERO, Rect::union).expand(3.0);
+    let spare = ui.available_width() - Plan::new(ui, graph, GAPS.0).bounds().width();
+    let plan = Plan::new(ui, graph, (GAPS.0 + spare / graph.states.len() as f32).clamp(GAPS.0, GAPS.1).floor());
+    let bounds = plan.bounds();
     let shift = (ui.allocate_space(bounds.size().max(ui.available_size())).1.center() - bounds.center()).round();
     let painter = ui.painter();
 

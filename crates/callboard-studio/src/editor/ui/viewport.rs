@@ -174,7 +174,7 @@ impl Scene {
         if let Some(pointer) = response.hover_pos() {
             let (scroll, pinch) = ui.input(|input| (input.smooth_scroll_delta(), input.zoom_delta()));
             let from_middle = vec2(pointer.x - response.rect.center().x, pointer.y - response.rect.center().y);
-            let zoom = (self.zoom * pinch * (scroll.y / 250.0).exp()).clamp(ZOOMS.0, ZOOMS.1);
+            let zoom = (self.zoom * pinch * (scroll.y / 400.0).exp()).clamp(ZOOMS.0, ZOOMS.1);
             self.center += from_middle / self.zoom - from_middle / zoom - vec2(scroll.x, 0.0) / zoom;
             self.zoom = zoom;
         }
