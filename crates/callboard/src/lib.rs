@@ -24,7 +24,7 @@
 //!
 //! # Features
 //!
-//! All are on by default. With none, this crate is the core and its [`prelude`].
+//! All but `gamepad` and `sound` are on by default. With none, this crate is the core and its [`prelude`].
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -33,8 +33,10 @@
 //! | `cli` | `main`, which gives a game its commands, and the `callboard` tool |
 //! | `editor` | The editor, as the `edit` command |
 //! | `files` | Saves and replays on disk, as the module `files` |
+//! | `gamepad` | Gamepads in the window |
 //! | `import` | Levels from LDtk and Tiled, as the module `import` |
 //! | `reload` | `LiveReload`, which shows changes to content files in a running game |
+//! | `sound` | Sound in the window |
 //! | `window` | The game window, as the module `studio` and the `play` command |
 
 #[cfg(feature = "cli")]
@@ -76,6 +78,9 @@ mod manual {
     struct Import;
     #[doc = include_str!("../../../docs/commands.md")]
     struct Commands;
+    #[cfg(feature = "2d")]
+    #[doc = include_str!("../../../docs/editor.md")]
+    struct Editor;
     #[cfg(feature = "chart")]
     #[doc = include_str!("../../../docs/charts.md")]
     struct Charts;
