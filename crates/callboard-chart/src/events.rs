@@ -37,7 +37,7 @@ pub(crate) struct Occurrence {
 #[derive(Debug, Default)]
 pub(crate) struct Classes(Vec<Stem>);
 
-/// These are sorted by key, so that a search compares numbers and mostly one text.
+/// These are sorted by key, so that a search mostly compares numbers.
 #[derive(Debug)]
 struct Stem {
     key: u64,
@@ -45,14 +45,16 @@ struct Stem {
     classes: Range<u32>,
 }
 
-/// Tells most names apart, in the same few instructions whatever their length.
+/// Names of one length, up to this many bytes, are equal if their keys are.
+const KEY_BYTES: usize = 8;
+
+/// A name's first and last bytes.
 #[inline]
 fn key(name: &str) -> u64 {
-    let bytes = name.as_bytes();
-    let byte = |at: usize| bytes.get(at).copied().unwrap_or(0);
-    let length = bytes.len();
-    let samples = [0, length / 2, length.wrapping_sub(2), length.wrapping_sub(1)].map(byte);
-    (length as u64) << 32 | u64::from(u32::from_le_bytes(samples))
+    match (name.as_bytes().first_chunk(), name.as_bytes().last_chunk()) {
+        (Some(first), Some(last)) => u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last)),
+        _ => name.bytes().fold(0, |key, byte| key << 8 | u64::from(byte)),
+    }
 }
 
 /// The class of an event that only `*` matches.
@@ -85,7 +87,7 @@ impl Classes {
         let key = key(text);
         let alike = &self.0[self.0.partition_point(|stem| stem.key < key)..];
         let found = match alike.first().filter(|stem| stem.key == key)? {
-            first if *first.text == *text => first,
+            first if first.text.len() == text.len() && (text.len() <= KEY_BYTES || *first.text == *text) => first,
             _ => &alike[alike.binary_search_by(|stem| (stem.key, &*stem.text).cmp(&(key, text))).ok()?],
         };
         Some(&found.classes)

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use callboard_core::Time;
 
-use super::targets::state_named;
+use super::{targets::state_named, warn};
 use crate::{
     expr::{self, Expr, Names},
     flaw::{Flaw, Spot, quoted},
@@ -47,7 +47,7 @@ impl Lowering {
     pub fn finish(mut self) -> Program {
         for id in self.cancels.iter().filter(|id| !self.send_ids.contains(&id.text)) {
             let warning = Flaw::new(id.spot, "cancel", format!("nothing is sent with the id {}", quoted(&id.text)));
-            self.program.warnings.push(warning.nearest(&id.text, self.send_ids.iter().map(String::as_str)));
+            warn(&mut self.program.warnings, warning, &id.text, self.send_ids.iter().map(String::as_str));
         }
         Program { variables: self.variables.into_values().collect(), ..self.program }
     }

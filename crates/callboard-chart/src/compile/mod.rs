@@ -58,6 +58,12 @@ pub(crate) fn compile(name: &str, chart: &Chart) -> Result<Program, Flaw> {
     Ok(program)
 }
 
+/// Adds a warning about an unknown name. Only the first few get a suggestion, which takes a pass over all known names.
+fn warn<'a>(warnings: &mut Vec<Flaw>, warning: Flaw, name: &str, known: impl Iterator<Item = &'a str>) {
+    const SUGGESTIONS: usize = 16;
+    warnings.push(if warnings.len() < SUGGESTIONS { warning.nearest(name, known) } else { warning });
+}
+
 fn flatten<'a>(
     source: &'a ChartState,
     parent: u32,
@@ -216,9 +222,8 @@ impl Lowering {
             let longer = format!("{state}.");
             let later = names.range::<Box<str>, _>(Box::from(longer.as_str())..).next();
             if !names.contains_key(state) && !later.is_some_and(|(name, _)| name.starts_with(&longer)) {
-                let warning =
-                    flaw("names no state, so the chart never raises it").nearest(state, names.keys().map(|n| &**n));
-                self.program.warnings.push(warning);
+                let warning = flaw("names no state, so the chart never raises it");
+                warn(&mut self.program.warnings, warning, state, names.keys().map(|name| &**name));
             }
         } else if descriptor.is_empty() || descriptor.contains(char::is_whitespace) {
             return Err(flaw("is not one event; for several, give a list"));

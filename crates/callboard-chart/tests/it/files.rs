@@ -108,6 +108,21 @@ fn an_unreachable_state_is_a_warning_with_its_line() {
 }
 
 #[test]
+fn thousands_of_slips_give_a_page_of_warnings_and_the_first_get_suggestions() {
+    let state = |n| {
+        format!("<state id='room{n}'><transition event='done.state.rom{n}' target='room{}'/></state>", (n + 1) % 3000)
+    };
+    let source = scxml(&(0..3000).map(state).collect::<String>());
+    let outline = Chart::from_source(&source).unwrap().outline().unwrap();
+    let messages: Vec<_> = outline.warnings().iter().map(|warning| warning.message()).collect();
+    assert_has(messages[0], &["names no state", "mean `room0`"]);
+    assert_eq!(
+        messages[99..],
+        ["`done.state.rom99` names no state, so the chart never raises it", "and 2900 more warnings"]
+    );
+}
+
+#[test]
 fn a_mistake_in_code_names_its_chart() {
     let chart = Chart::new().state(ChartState::new("shut").transition(Transition::on("knock").to("shot")));
     assert_has(&refusal(App::builder().chart("door", chart)), &["the chart `door`", "`shot`", "mean `shut`"]);

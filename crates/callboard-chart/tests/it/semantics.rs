@@ -127,6 +127,15 @@ fn descriptors_match_by_whole_tokens() {
 }
 
 #[test]
+fn names_that_begin_and_end_alike_are_told_apart() {
+    let names = ["aaaa", "aaaaa", "aaaaaaaa", "aaaaaaaaa", "aaaaXaaaa", "aaaaYaaaa", "aaa", "a"];
+    let transitions = names.map(|name| format!("<transition event='{name}'><log label='{name}'/></transition>"));
+    let mut rig = chart(&format!("<state id='s'>{}</state>", transitions.concat()));
+    assert_eq!(rig.send(&names.join(" ")), names.join(" "));
+    assert_eq!(rig.send("aa aaaaaa aaaaZaaaa"), "");
+}
+
+#[test]
 fn eventless_transitions_come_first_then_raised_events_then_external_ones_in_order() {
     let mut rig = chart(
         r##"<state id="all"><transition event="*"><log expr="_event.name"/></transition>

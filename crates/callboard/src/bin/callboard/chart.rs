@@ -96,12 +96,12 @@ impl RunChart {
                 Deed::Set(name, value) => world.edit(|cx| cx.set_var(actor, name, value.clone()))?,
                 Deed::Wait(time) => (0..ticks(*time, app.step())).try_for_each(|_| {
                     world.step(&Inputs::new());
-                    self.print_trace(&mut world)
+                    self.check(&mut world)
                 })?,
             }
             self.report(&mut world, actor, &step.text)?;
         }
-        Ok(if world.fault_count() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        Ok(ExitCode::SUCCESS)
     }
 
     fn app(&self, chart: &Chart, outline: &Outline) -> Result<App> {
@@ -141,18 +141,16 @@ impl RunChart {
         Time::from_millis(millis.fold(60_000, common_divisor))
     }
 
-    fn print_trace(&self, world: &mut World) -> io::Result<()> {
-        let entries = world.take_trace().into_iter().filter(|entry| matches!(entry.hook, "enter" | "exit"));
-        entries
-            .into_iter()
-            .try_for_each(|entry| writeln!(io::stderr(), "  {} {}", entry.hook, printable(&entry.detail)))
+    /// Prints the trace so far, and stops at a fault, which the world has logged.
+    fn check(&self, world: &mut World) -> Result {
+        for entry in world.take_trace().iter().filter(|entry| matches!(entry.hook, "enter" | "exit")) {
+            writeln!(io::stderr(), "  {} {}", entry.hook, printable(&entry.detail))?;
+        }
+        if world.fault_count() == 0 { Ok(()) } else { Err(Error::msg("the chart was stopped by that fault")) }
     }
 
     fn report(&self, world: &mut World, actor: Actor, step: &str) -> Result {
-        self.print_trace(world)?;
-        if !world.is_alive(actor) || !world.is_enabled::<Statechart>(actor) {
-            return Err(Error::msg("the chart cannot go on"));
-        }
+        self.check(world)?;
         let mut leaves: Vec<&str> = world.of::<Statechart>(actor)?.leaves().collect();
         leaves.sort_unstable();
         let line = if self.json {
