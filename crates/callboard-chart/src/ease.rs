@@ -107,7 +107,8 @@ fn elastic(t: f64) -> f64 {
     expo(t) * libm::cos((t - 1.0) * TAU / PERIOD)
 }
 
-/// A fall and three bounces, played backwards. Each is a parabola half as wide as the one before, in elevenths of the time.
+/// A fall and three bounces, played backwards. Each is a parabola half as wide as the one before, in elevenths of the
+/// time.
 fn bounce(t: f64) -> f64 {
     let x = t * 11.0;
     let (middle, half_width) = match x {

@@ -32,8 +32,8 @@ pub(crate) struct Occurrence {
     pub class: u32,
 }
 
-/// Numbers a chart's descriptors so that each is followed by those that it is a prefix of. An event's class is the number
-/// of the longest descriptor that matches it, and so each descriptor matches one range of classes.
+/// Numbers a chart's descriptors so that each is followed by those that it is a prefix of. An event's class is the
+/// number of the longest descriptor that matches it, and so each descriptor matches one range of classes.
 #[derive(Debug, Default)]
 pub(crate) struct Classes(Vec<Stem>);
 

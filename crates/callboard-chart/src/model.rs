@@ -184,7 +184,8 @@ impl ChartState {
         self
     }
 
-    /// Names a [state of a machine](crate::AddCharts::chart_state) that the actor is in for as long as it is in this one.
+    /// Names a [state of a machine](crate::AddCharts::chart_state) that the actor is in for as long as it is in this
+    /// one.
     pub fn runs(mut self, state: &str) -> Self {
         self.runs = Some(state.into());
         self

@@ -12,7 +12,8 @@ use crate::{
 };
 
 /// A handle to a sequence that was started. Once that has ended, using it does nothing.
-// A sequence lasts as long as a paused timer that its starter set, so it ends with that controller or state as timers do.
+// A sequence lasts as long as a paused timer that its starter set, so it ends with that controller or state as timers
+// do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Playing(pub(crate) Timer);

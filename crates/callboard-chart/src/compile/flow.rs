@@ -65,7 +65,8 @@ fn refuse_loops(program: &Program, reached: &Bits) -> Result<(), Flaw> {
                 names.push("...".to_owned());
             }
             let message = format!(
-                "eventless transitions loop for ever, past any limit of steps: {} -> {}; give one an event or a condition",
+                "eventless transitions loop for ever, past any limit of steps: {} -> {}; give one an event or a \
+                 condition",
                 names.join(" -> "),
                 names[0],
             );

@@ -22,7 +22,8 @@ const SIGNS: [&str; 24] = [
 ];
 
 fn in_word(c: char) -> bool {
-    // Any script's letters and marks, without a table of them: outside ASCII only spaces and typographic quotes end a word.
+    // Any script's letters and marks, without a table of them: outside ASCII only spaces and typographic quotes end a
+    // word.
     c.is_ascii_alphanumeric() || c == '_' || c == '$' || !(c.is_ascii() || c.is_whitespace() || "‘’“”".contains(c))
 }
 

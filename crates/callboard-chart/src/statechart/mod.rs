@@ -119,7 +119,8 @@ impl Statechart {
         live.hear(signal.name(), live.chart.program.classes.of(signal.name()), cx)
     }
 
-    /// A typed event is heard only if one of the chart's descriptors names it, or `*` would catch every contact and variable.
+    /// A typed event is heard only if one of the chart's descriptors names it, or `*` would catch every contact and
+    /// variable.
     fn event(&mut self, name: &'static str, cx: &mut Cx) -> Result {
         if !is_game_event(name) {
             return Ok(());
