@@ -55,8 +55,8 @@ pub(super) fn command_event_name(command: &'static str) -> &'static str {
 
 pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
     app.mistakes.first().cloned().map_or(Ok(()), Err)?;
-    check_names(app)?;
     check_settings(app)?;
+    check_names(app)?;
     let mut container = app.container()?;
     let types = number_types(app);
     let mut assembly = Assembly {

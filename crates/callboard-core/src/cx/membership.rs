@@ -28,6 +28,12 @@ impl WorldCx<'_> {
         self.check_kinds(kinds, extra.part, extra.parent)
     }
 
+    /// Those of a node and its parts that will lack a controller which they require.
+    pub(crate) fn lacking(&self, root: Actor) -> Vec<Actor> {
+        let lacks = |&node: &Actor| self.check_future(node, &self.future_kinds(node)).is_err();
+        self.records.state.nodes.scope(root).filter(lacks).collect()
+    }
+
     /// Adds a controller unless the node has one. If the one it has is leaving, the value waits to replace it.
     pub(crate) fn add_kind(&mut self, node: Actor, kind: Kind, value: Boxed) -> Result<(), Refusal> {
         self.look().alive(node)?;

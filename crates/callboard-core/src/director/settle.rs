@@ -104,7 +104,6 @@ impl Director<'_> {
                 }
             }
             self.drop_reactions();
-            self.records.pending.replacements.clear();
             self.tear_down_batch();
         }
         (self.records.pending.closed, self.records.pending.overflowed) = (was_closed, None);
@@ -119,6 +118,10 @@ impl Director<'_> {
                     for kind in self.look().kinds(node).filter(late).collect::<Vec<_>>() {
                         self.cx().set_odd(node, kind, |odd| odd.leaving = true);
                         self.records.pending.removals.push((node, kind));
+                    }
+                    // A controller that has started may require one of those, if that replaced an earlier one.
+                    for lacking in self.cx().lacking(node) {
+                        self.cx().end(lacking, EndReason::FailedToStart);
                     }
                 }
                 _ => {}

@@ -214,6 +214,19 @@ fn unregistering_what_another_requires_is_refused() {
 }
 
 #[test]
+fn an_actor_ends_if_a_dropped_cascade_takes_a_controller_that_it_requires() {
+    let mut world = Play::new(needy().limits(|limits| limits.settle_rounds = 1));
+    let actor = world.make(FULL);
+    world.change(|cx| {
+        cx.remove::<Health>(actor)?;
+        cx.add(actor, FULL)?;
+        cx.add(actor, NeedsHealth).map(drop)
+    });
+    world.fault();
+    assert_eq!(world.end_reason(actor), Some(EndReason::FailedToStart));
+}
+
+#[test]
 fn a_spawn_a_prefab_or_an_addition_that_lacks_a_requirement_is_refused_by_name() {
     let mut world = Play::new(&needy());
     let bare = world.make(());
