@@ -114,6 +114,14 @@ fn a_part_that_is_added_to_a_playing_actor_gets_every_start_hook() {
 }
 
 #[test]
+fn a_part_that_a_start_hook_adds_hears_what_is_sent_to_its_actor_afterwards() {
+    let mut world = play();
+    world.on("A.begin_play", |cx| done(cx.spawn(Spawn::new(B).part_of(cx.me())).map(|_| cx.send(cx.me(), Ping))));
+    world.make(A);
+    world.expect("on", "A.on(Ping), B.on(Ping)");
+}
+
+#[test]
 fn a_deferred_part_waits_whatever_its_actor_does() {
     let mut world = play();
     let (actor, part) = world.change(|cx| {

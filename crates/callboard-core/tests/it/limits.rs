@@ -108,6 +108,13 @@ fn calls_that_nest_too_deeply_are_refused() {
 }
 
 #[test]
+fn too_many_controller_types_are_refused() {
+    let mut app = App::builder();
+    (0..1025).for_each(|_| _ = app.controller::<A>("A"));
+    assert_eq!(app.build().unwrap_err().to_string(), reached(1024, "controller types").1);
+}
+
+#[test]
 fn too_many_timers_are_refused() {
     let (mut world, most) = limited();
     assert_eq!(world.edit(|cx| until_refused(|| cx.after(secs(9.0), Ping))), reached(most, "timers"));

@@ -28,6 +28,27 @@ fn each_life_begins_with_pool_spawned_and_goes_idle_instead_of_being_collected()
 }
 
 #[test]
+fn systems_and_listeners_have_their_places_in_a_life() {
+    data! { struct Usher; }
+    impl System for Usher {
+        fn describe(this: &mut DescribeSystem<Self>) {
+            this.group(Group::of::<A>()).setup(|_, _| Ok(())).teardown(|_, _| Ok(()));
+            this.react_to_event(|_, _: &AnySpawned, _| Ok(())).react_to_event(|_, _: &AnyEnded, _| Ok(()));
+        }
+    }
+    let mut world =
+        Play::new(cast().system("Usher", Usher).prefab("bullet", Prefab::new().with(A).pooled(Pool::new())));
+    let bullet = shoot(&mut world);
+    world.destroy(bullet);
+    world.expect(
+        "*",
+        "A.pool_spawned, A.awake, A.init, A.scene_awake, A.scene_start
+         Usher.setup, Usher.on(callboard.AnySpawned), A.begin_play
+         A.end_play(Destroyed), Usher.teardown, Usher.on(callboard.AnyEnded), A.pool_despawned, A.clear",
+    );
+}
+
+#[test]
 fn however_a_pooled_actor_ends_it_goes_idle() {
     let ways: [fn(&mut Play, Actor); 4] = [
         |world, _| _ = world.run(60),

@@ -1,7 +1,7 @@
 //! Random programs: every kind of hook spawns, destroys, reparents, registers, pools, streams, culls, pauses, fails
 //! and panics. After each tick the hooks must pair up, the structure must validate, and a copy must be the same.
 //!
-//! `CALLBOARD_RANDOM_TICKS` makes the run longer.
+//! `CALLBOARD_RANDOM_TICKS` makes the run longer, and `CALLBOARD_RANDOM_SEED` gives its first episode.
 
 mod cast;
 mod ledger;
@@ -102,7 +102,8 @@ fn play(app: &App, Episode(seed): &Episode, ledger: &mut Ledger) {
 fn random_programs_keep_every_rule() {
     let (apps, mut ledger) = ([cast::app(false), cast::app(true)], Ledger::default());
     let episodes = run_length("CALLBOARD_RANDOM_TICKS", 1200).div_ceil(EPISODE);
-    (0..episodes).for_each(|seed| play(&apps[seed as usize % 2], &Episode(seed), &mut ledger));
+    let first = run_length("CALLBOARD_RANDOM_SEED", 0);
+    (first..first + episodes).for_each(|seed| play(&apps[seed as usize % 2], &Episode(seed), &mut ledger));
     println!("{} ticks, with these calls: {:?}", episodes * EPISODE, ledger.counts);
     assert_eq!(ledger.counts.len(), cast::Hook::COUNT, "every hook is reached");
 }
