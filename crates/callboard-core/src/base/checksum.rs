@@ -38,18 +38,24 @@ impl fmt::Debug for Checksum {
     }
 }
 
-const BLOCK: usize = 4096;
-
-/// Gathers values as little-endian bytes, and hashes them a block at a time, each seeded by the one before.
+/// Packs values into pairs of words, and mixes each pair with one wide multiplication, as wyhash does.
+///
+/// Copying fields into a buffer for XXH3 costs more than a snapshot does by itself. Here each item of a list starts a
+/// new pair, so once a type's `Serialize` is inlined all shifts are constant and nothing leaves the registers. Each
+/// pair has a key of its own, so no multiplication waits for another. It guards against accidents, not forgery.
 pub(crate) struct Hasher {
-    block: [u8; BLOCK + 16],
-    filled: usize,
     digest: u64,
+    key: u64,
+    /// The first word of a pair, once it is full.
+    first: Option<u64>,
+    word: u64,
+    /// How many bits of `word` are used.
+    used: u32,
 }
 
 impl Hasher {
     pub fn new() -> Self {
-        Self { block: [0; BLOCK + 16], filled: 0, digest: 0 }
+        Self { digest: 0, key: 0x2d35_8dcc_aa6c_78a5, first: None, word: 0, used: 0 }
     }
 
     pub fn of(value: &(impl Serialize + ?Sized)) -> Checksum {
@@ -67,24 +73,48 @@ impl Hasher {
     }
 
     pub fn finish(mut self) -> Checksum {
-        self.flush();
-        Checksum(self.digest)
+        self.align();
+        Checksum(xxh3_64_with_seed(&self.digest.to_le_bytes(), self.key))
     }
 
     #[inline(always)]
     fn put<const N: usize>(&mut self, bytes: [u8; N]) {
-        if self.filled > BLOCK {
-            self.flush();
+        let (mut word, bits) = ([0; 8], 8 * N as u32);
+        word[..N].copy_from_slice(&bytes);
+        if self.used.wrapping_add(bits) > u64::BITS {
+            match self.first.take() {
+                Some(first) => self.mix(first, self.word),
+                None => self.first = Some(self.word),
+            }
+            (self.word, self.used) = (0, 0);
         }
-        let at = self.filled.min(BLOCK);
-        self.block[at..at + N].copy_from_slice(&bytes);
-        self.filled = at + N;
+        self.word |= u64::from_le_bytes(word).wrapping_shl(self.used);
+        self.used = self.used.wrapping_add(bits);
     }
 
-    #[cold]
-    fn flush(&mut self) {
-        self.digest = xxh3_64_with_seed(&self.block[..self.filled], self.digest);
-        self.filled = 0;
+    /// The index of a variant takes one byte, unless there are very many.
+    #[inline(always)]
+    fn put_variant(&mut self, index: u32) {
+        self.put([index.min(u8::MAX.into()) as u8]);
+        if index >= u8::MAX.into() {
+            self.put(index.to_le_bytes());
+        }
+    }
+
+    /// Ends the present pair, if anything is in it.
+    #[inline(always)]
+    fn align(&mut self) {
+        if self.used != 0 {
+            self.mix(self.first.unwrap_or(0), self.word);
+        }
+        (self.first, self.word, self.used) = (None, 0, 0);
+    }
+
+    #[inline(always)]
+    fn mix(&mut self, first: u64, second: u64) {
+        self.key = self.key.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let product = u128::from(first ^ 0x8bb8_4b93_962e_acc9).wrapping_mul((second ^ self.key).into());
+        self.digest = self.digest.rotate_left(23).wrapping_add(product as u64 ^ (product >> 64) as u64);
     }
 }
 
@@ -109,9 +139,16 @@ impl ser::Serializer for &mut Hasher {
     type SerializeStruct = Self;
     type SerializeStructVariant = Self;
 
-    numbers!(serialize_i8 i8, serialize_i16 i16, serialize_i32 i32, serialize_i64 i64, serialize_i128 i128);
-    numbers!(serialize_u8 u8, serialize_u16 u16, serialize_u32 u32, serialize_u64 u64, serialize_u128 u128);
+    numbers!(serialize_i8 i8, serialize_i16 i16, serialize_i32 i32, serialize_i64 i64);
+    numbers!(serialize_u8 u8, serialize_u16 u16, serialize_u32 u32, serialize_u64 u64);
 
+    fn serialize_u128(self, value: u128) -> fmt::Result {
+        [value as u64, (value >> 64) as u64].serialize(self)
+    }
+    fn serialize_i128(self, value: i128) -> fmt::Result {
+        self.serialize_u128(value as u128)
+    }
+    #[inline]
     fn is_human_readable(&self) -> bool {
         false
     }
@@ -156,7 +193,8 @@ impl ser::Serializer for &mut Hasher {
     }
     #[inline]
     fn serialize_unit_variant(self, _: &str, index: u32, _: &str) -> fmt::Result {
-        self.serialize_u32(index)
+        self.put_variant(index);
+        Ok(())
     }
     #[inline]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> fmt::Result {
@@ -164,12 +202,13 @@ impl ser::Serializer for &mut Hasher {
     }
     #[inline]
     fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: &str, index: u32, _: &str, value: &T) -> fmt::Result {
-        self.put(index.to_le_bytes());
+        self.put_variant(index);
         value.serialize(self)
     }
     #[inline]
     fn serialize_seq(self, length: Option<usize>) -> Result<Self, fmt::Error> {
         self.put(length.map_or(u32::MAX, |length| length as u32).to_le_bytes());
+        self.align();
         Ok(self)
     }
     #[inline]
@@ -182,7 +221,7 @@ impl ser::Serializer for &mut Hasher {
     }
     #[inline]
     fn serialize_tuple_variant(self, _: &str, index: u32, _: &str, _: usize) -> Result<Self, fmt::Error> {
-        self.put(index.to_le_bytes());
+        self.put_variant(index);
         Ok(self)
     }
     #[inline]
@@ -195,7 +234,7 @@ impl ser::Serializer for &mut Hasher {
     }
     #[inline]
     fn serialize_struct_variant(self, _: &str, index: u32, _: &str, _: usize) -> Result<Self, fmt::Error> {
-        self.put(index.to_le_bytes());
+        self.put_variant(index);
         Ok(self)
     }
 }
@@ -221,10 +260,56 @@ macro_rules! compound {
     };
 }
 
-compound!(SerializeSeq, serialize_element());
+impl ser::SerializeSeq for &mut Hasher {
+    type Ok = ();
+    type Error = fmt::Error;
+    #[inline(always)]
+    fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> fmt::Result {
+        value.serialize(&mut **self)?;
+        self.align();
+        Ok(())
+    }
+    #[inline]
+    fn end(self) -> fmt::Result {
+        Ok(())
+    }
+}
+
 compound!(SerializeTuple, serialize_element());
 compound!(SerializeTupleStruct, serialize_field());
 compound!(SerializeTupleVariant, serialize_field());
 compound!(SerializeMap, serialize_key(), serialize_value());
 compound!(SerializeStruct, serialize_field(&'static str); skip_field);
 compound!(SerializeStructVariant, serialize_field(&'static str); skip_field);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn rows_that_differ_a_little_or_only_in_their_order_never_hash_alike() {
+        let (mut seen, mut count) = (BTreeSet::new(), 0);
+        let mut note = |rows: &[(u32, u8, u64, u32)]| {
+            seen.insert(Checksum::of(rows).to_bits());
+            count += 1;
+        };
+        let blank = vec![(0, 0, 0, 0); 70];
+        for (at, bit) in (0..70).flat_map(|at| (0..64).map(move |bit| (at, bit))) {
+            let mut rows = blank.clone();
+            rows[at].2 = 1 << bit;
+            note(&rows);
+            rows[at].0 = 1 << (bit % 32);
+            note(&rows);
+            rows[(at + 64) % 70].3 = 1 << (bit % 32);
+            note(&rows);
+        }
+        // Small counters that rise in one row as they fall in another.
+        for code in 1..4_u32.pow(8) {
+            let digit = |place: u32| code >> (2 * place) & 3;
+            note(&[0, 1, 2, 3].map(|row| (digit(row), 0, digit(row + 4).into(), 0)));
+        }
+        (0..70).for_each(|length| note(&blank[..length]));
+        assert_eq!(seen.len(), count);
+    }
+}
