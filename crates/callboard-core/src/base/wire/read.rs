@@ -48,7 +48,7 @@ impl<'de, 'n> Reader<'de, 'n> {
             Some(Kind::REMOVED_NAME) => Err(Flaw::new(unknown("type", saved, []))),
             Some(name) => Ok(name),
             None if self.in_typed => Err(Flaw::new(format_args!(
-                "it holds a `{}`, which was removed, so it needs a migration",
+                "it holds the removed type `{}`, so it needs a migration",
                 printable(saved)
             ))),
             None => Ok(Kind::REMOVED_NAME),

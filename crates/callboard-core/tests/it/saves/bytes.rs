@@ -107,3 +107,23 @@ fn a_fingerprint_names_what_differs_between_two_apps() {
     assert_eq!(differences(zoo::builder().build_id("2")), ["the build id"]);
     assert_eq!(differences(zoo::builder().step(secs(0.1))), ["the step and the limits"]);
 }
+
+#[test]
+fn a_world_plays_alike_on_any_thread_while_others_play() {
+    let app = zoo::app();
+    let on_a_new_thread_at_each_tick = || {
+        let hop = |bytes: Vec<u8>, _| {
+            let work = || {
+                let mut world = World::from_bytes(&app, &bytes)?;
+                zoo::step(&mut world);
+                world.to_bytes()
+            };
+            std::thread::scope(|scope| scope.spawn(work).join().unwrap()).unwrap()
+        };
+        (0..20).fold(World::new(&app, 5).to_bytes().unwrap(), hop)
+    };
+    let ends =
+        std::thread::scope(|scope| [0; 3].map(|_| scope.spawn(on_a_new_thread_at_each_tick)).map(|it| it.join()));
+    let expected = zoo::after(&app, 5, 20).to_bytes().unwrap();
+    assert!(ends.into_iter().all(|end| end.unwrap() == expected));
+}

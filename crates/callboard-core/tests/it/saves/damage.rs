@@ -111,13 +111,10 @@ fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
     reseal(bytes);
 }
 
-/// Whatever is accepted must play on, end, and save again. The game's own hooks may fail, but the runtime may not.
+/// Whatever is accepted must play on, end, and save again. Hooks may fail, but nothing may panic.
 fn exercise(mut world: World) {
     world.validate().unwrap();
-    world.on_fault(|fault| {
-        let the_games_own = !fault.place().type_name.is_empty() && fault.to_string().contains("add with overflow");
-        assert!(!fault.is_panic() || the_games_own, "{fault}");
-    });
+    world.on_fault(|fault| assert!(!fault.is_panic(), "{fault}"));
     let mut copy = World::from_bytes(world.app(), &world.to_bytes().unwrap()).unwrap();
     copy.on_fault(|_| {});
     for _ in 0..25 {

@@ -1,9 +1,11 @@
 //! Bytes, rollback, replays and `verify`.
 
 mod bytes;
+mod changes;
 mod damage;
 mod diff;
 mod encoding;
+mod not_state;
 mod replays;
 mod rollback;
 mod verify;

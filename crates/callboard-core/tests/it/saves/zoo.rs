@@ -1,4 +1,4 @@
-//! A game that keeps every kind of record busy.
+//! A game that keeps every kind of record busy. Its counters wrap, since a forged save may hold any number.
 
 use super::state;
 use callboard_core::*;
@@ -32,7 +32,7 @@ state! {
 impl Controller for Keeper {
     fn describe(this: &mut Describe<Self>) {
         this.on(|this, _: &Ended, _| {
-            this.lost += 1;
+            this.lost = this.lost.wrapping_add(1);
             Ok(())
         });
         this.on(|_, joined: &PlayerJoined, cx| {
@@ -73,7 +73,7 @@ impl Controller for Keeper {
                 None => self.wing = Some(cx.add_level("wing")?),
             },
             (11, _) => self.later.replace(Message::new(Meal(3))).into_iter().for_each(|meal| cx.broadcast(meal)),
-            _ => cx.resource_mut::<Takings>()?.coins += cx.tagged("cat").len() as u64 + cx.named("cub").len() as u64,
+            _ => cx.resource_mut::<Takings>()?.coins ^= cx.tagged("cat").len() as u64 + cx.named("cub").len() as u64,
         }
         Ok(())
     }
@@ -100,14 +100,14 @@ impl Controller for Collar {
         this.kept();
     }
     fn begin_play(&mut self, _: &mut Cx) -> Result {
-        self.lives += 1;
+        self.lives = self.lives.wrapping_add(1);
         Ok(())
     }
 }
 
 impl Script for Ghost {
     fn ready_to_finish_destroy(&mut self, _: &mut Cx) -> Result<bool> {
-        self.waits += 1;
+        self.waits = self.waits.wrapping_add(1);
         Ok(self.waits > 20)
     }
 }
@@ -138,7 +138,7 @@ impl State for Asleep {
         this.from::<Awake>().after(secs(0.3), |_| Some(Asleep { dreams: 0 }));
     }
     fn update(&mut self, _: &mut Cx) -> Result {
-        self.dreams += 1;
+        self.dreams = self.dreams.wrapping_add(1);
         Ok(())
     }
 }
@@ -146,7 +146,7 @@ impl State for Asleep {
 impl System for Census {
     fn describe(this: &mut DescribeSystem<Self>) {
         this.in_phase(Phase::AfterSimulate, |this, cx| {
-            this.counted += cx.actor_count();
+            this.counted = this.counted.wrapping_add(cx.actor_count());
             Ok(())
         });
     }
@@ -156,11 +156,11 @@ impl System for Vet {
     fn describe(this: &mut DescribeSystem<Self>) {
         this.group(Group::of::<Animal>().when(|animal: &Animal| animal.meals % 5 != 4));
         this.setup(|this, _| {
-            this.patients += 1;
+            this.patients = this.patients.wrapping_add(1);
             Ok(())
         });
         this.react_to_data(Trigger::event::<Meal>().debounce(secs(0.05)), |this, meal, _| {
-            this.weighed += meal.0;
+            this.weighed = this.weighed.wrapping_add(meal.0);
             Ok(())
         });
     }
