@@ -38,7 +38,7 @@ pub trait Session {
     }
 
     /// Keys that the session itself wants to hear of, besides those that the app binds.
-    fn own_keys(&self) -> &'static [&'static str] {
+    fn own_keys(&self) -> &[&'static str] {
         &[]
     }
 
@@ -122,8 +122,8 @@ struct Window<'a> {
 
 impl<'a> Window<'a> {
     fn new(session: &'a mut dyn Session) -> Result<Self, WindowError> {
-        let own_keys = session.own_keys();
-        let keys = Keys::of(session.world().app(), own_keys)?;
+        let own_keys = session.own_keys().to_vec();
+        let keys = Keys::of(session.world().app(), &own_keys)?;
         let (gamepads, speaker) = (Gamepads::new(), Speaker::new());
         Ok(Self {
             session,

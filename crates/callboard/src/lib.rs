@@ -39,6 +39,7 @@
 //! | `sound` | Sound in the window |
 //! | `window` | The game window, as the module `studio` and the `play` command |
 
+mod assists;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "files")]
@@ -47,6 +48,7 @@ pub mod prelude;
 #[cfg(feature = "reload")]
 mod reload;
 
+pub use assists::{Assists, Attempt, Ghost};
 #[cfg(feature = "2d")]
 pub use callboard_2d::*;
 #[cfg(feature = "chart")]
@@ -76,6 +78,9 @@ mod manual {
     #[cfg(all(feature = "import", feature = "reload"))]
     #[doc = include_str!("../../../docs/import.md")]
     struct Import;
+    #[cfg(feature = "files")]
+    #[doc = include_str!("../../../docs/saves.md")]
+    struct Saves;
     #[doc = include_str!("../../../docs/commands.md")]
     struct Commands;
     #[cfg(feature = "2d")]

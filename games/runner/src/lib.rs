@@ -8,6 +8,7 @@ mod content;
 pub mod course;
 pub mod cue;
 mod difficulty;
+mod ghost;
 pub mod hero;
 pub mod race;
 pub mod rules;
@@ -41,6 +42,7 @@ pub fn app() -> Result<App, BuildError> {
         .plugin(race::plugin)
         .plugin(difficulty::plugin)
         .plugin(score::plugin)
+        .plugin(ghost::plugin)
         .plugin(view::plugin)
         .plugin(content::plugin)
         .register_bound_systems()

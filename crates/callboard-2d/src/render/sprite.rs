@@ -134,7 +134,8 @@ impl Animation {
         Self { columns, ..self }
     }
 
-    fn region(&self, frame_zero: Rect, frames_played: f64) -> Rect {
+    /// The part of the sheet to show after this many frames, given where frame 0 is.
+    pub fn region(&self, frame_zero: Rect, frames_played: f64) -> Rect {
         let count = self.count.max(1);
         let step = if self.looping { frames_played.rem_euclid(count.into()) } else { frames_played };
         let frame = self.first.saturating_add((step as u32).min(count - 1));

@@ -27,6 +27,12 @@ impl ProfileFile {
         Ok(Self(folders.data_dir().join("callboard").join(folder_name(name)).join("profile.ron")))
     }
 
+    /// Where the game's other files go too.
+    pub(crate) fn folder(&self) -> PathBuf {
+        let path = std::path::absolute(&self.0).unwrap_or_else(|_| self.0.clone());
+        path.parent().unwrap_or(&path).into()
+    }
+
     /// The stored values, or none in a first run.
     pub(crate) fn read(&self) -> Result<Profile, ContentError> {
         if self.0.try_exists().is_ok_and(|exists| !exists) {

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use callboard_core::{App, Result};
+use callboard_core::{App, Error, Result};
 
 use super::{
     black_box::BlackBox,
@@ -31,6 +31,9 @@ pub(crate) struct Run {
 
 impl Run {
     pub(crate) fn execute(&self, app: &App) -> Result<ExitCode> {
+        if self.save.is_some() && self.save == self.record {
+            return Err(Error::msg("`--save` and `--record` name the same file, so one would replace the other"));
+        }
         self.save.iter().chain(&self.record).try_for_each(|path| files::check_writable(path))?;
         let progress = Progress::new(self.trace)?;
         let (mut runner, mut input) = self.drive.start(app, self.trace)?;

@@ -5,3 +5,4 @@
 mod chart;
 #[cfg(feature = "import")]
 mod level;
+mod saves;

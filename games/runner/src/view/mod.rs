@@ -2,6 +2,7 @@
 
 mod camera;
 mod cut_in;
+mod ghost;
 mod heroes;
 mod hud;
 mod menus;
@@ -31,6 +32,7 @@ pub fn plugin(app: &mut AppBuilder) {
         .chart_action("vanish", cut_in::vanish)
         .bind_system("Announcer", |_| Ok(cut_in::Announcer))
         .bind_system("Scenery", |_| Ok(scenery::Scenery))
+        .bind_system("GhostHero", |_| Ok(ghost::GhostHero))
         .bind_system("HeroMarks", |_| Ok(heroes::HeroMarks))
         .bind_system("Particles", |_| Ok(particles::Particles))
         .service(sounds::all())

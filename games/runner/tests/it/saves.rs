@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use callboard::{Inputs, Recording, files, prelude::*};
+use callboard::{Attempt, Ghost, Inputs, Recording, Replay, files, prelude::*};
 
-use crate::commands::Shell;
+use crate::{commands::Shell, support::*};
 
 const KEYS: &str = "5 jump down\n20 jump up\n290 jump down\n310 jump up\n400 slide down\n";
 
@@ -98,6 +98,7 @@ fn a_bad_file_gets_its_cause_and_exit_code_1_and_nothing_is_written() {
 fn a_path_that_cannot_be_written_is_refused_before_the_first_tick() {
     let shell = Shell::new();
     shell.refuses("run --ticks 99999999999 --save nowhere/a.save", 1, &["nowhere/a.save: cannot write it"]);
+    shell.refuses("run --ticks 99999999999 --save a --record a", 1, &["the same file"]);
     shell.refuses("run --ticks 99999999999 --record .", 1, &[".: cannot write it"]);
 }
 
@@ -122,4 +123,19 @@ fn dying_or_running_out_of_room_in_the_middle_of_a_save_leaves_the_earlier_file_
     assert_eq!(limited("").status.code(), None, "it should have been killed");
     assert_eq!(bytes_of(&shell, "a.save"), earlier);
     assert_eq!(shell.json("run --ticks 5 --load a.save --save a.save")["tick"], 15);
+}
+
+#[test]
+fn a_run_is_marked_out_for_the_host_and_its_ghost_is_drawn() {
+    let mut world = running([ground(-100.0, 400.0, 0.0)]);
+    assert_eq!(world.effects::<Attempt>(), [Attempt::Begun("test".into())]);
+    let ghost = Ghost::new(Replay::new(Recording::new(&world)));
+    assert!(!texts(&mut world).contains(&"BEST".into()));
+    *world.local() = ghost;
+    assert_shows(&mut world, "BEST");
+
+    world.run(400);
+    assert_eq!(world.effects::<Attempt>(), [Attempt::Ended(score(&world).points().into())]);
+    world.tap(runner::RETRY).run(3);
+    assert_eq!(world.effects::<Attempt>(), [Attempt::Begun("test".into())]);
 }
