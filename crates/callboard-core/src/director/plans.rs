@@ -6,7 +6,8 @@
 use super::Director;
 use crate::base::{Actor, Kind};
 use crate::records::{Catalog, Hook, Traits};
-use std::{cell::Cell, sync::Arc};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// The orders in which a node's controllers get their hooks.
 #[derive(Clone, Copy)]
@@ -45,7 +46,7 @@ pub(super) struct Plan {
     layout: Arc<[Kind]>,
     orders: [Vec<Kind>; 4],
     /// The hooks that any of the controllers may have written. It lags behind the catalog, which only costs time.
-    written: Cell<u32>,
+    written: AtomicU32,
     /// Whether its nodes can be in any system's group.
     pub grouped: bool,
     /// Whether any of the controllers ticks on an interval.
@@ -60,7 +61,7 @@ impl Plan {
 
     #[inline]
     pub fn written(&self) -> u32 {
-        self.written.get()
+        self.written.load(Relaxed)
     }
 
     #[inline]
@@ -71,7 +72,7 @@ impl Plan {
     /// Catches up on the hooks that have turned out to be unwritten.
     #[inline]
     pub fn learn(&self, catalog: &Catalog) {
-        self.written.set(self.layout.iter().fold(0, |hooks, &kind| hooks | catalog[kind].written()));
+        self.written.store(self.layout.iter().fold(0, |hooks, &kind| hooks | catalog[kind].written()), Relaxed);
     }
 }
 
@@ -101,7 +102,7 @@ impl Plans {
         });
         let grouped = cast.systems.grouped.iter().any(|&system| cast.systems.all[system].admits(layout));
         let paced = layout.iter().any(|&kind| catalog[kind].interval > 1);
-        let plan = Plan { layout: layout.clone(), orders, written: Cell::new(0), grouped, paced };
+        let plan = Plan { layout: layout.clone(), orders, written: AtomicU32::new(0), grouped, paced };
         plan.learn(catalog);
         self.0.resize_with(self.0.len().max(table + 1), || None);
         self.0[table] = Some(plan);

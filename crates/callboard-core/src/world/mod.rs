@@ -44,6 +44,9 @@ pub struct World {
     serial: u64,
 }
 
+// Hosts keep worlds in places that threads share, such as another world's locals.
+const _: fn(&World) -> &(dyn Send + Sync) = |world| world;
+
 impl World {
     /// A world that has begun play: its first level has started, and its plugins have been told.
     pub fn new(app: &App, seed: u64) -> Self {
