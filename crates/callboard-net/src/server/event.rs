@@ -12,6 +12,8 @@ use crate::Reason;
 pub enum Event {
     /// A client entered a room, which opened if it was the first.
     Entered(Member),
+    /// A player who entered the named room has caught up with it, and has joined its world.
+    Joined(Arc<str>, Player),
     /// A player whose seat was kept came back to it.
     Returned(Member),
     /// A client's connection ended before its room did.

@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     net::SocketAddr,
+    ops::RangeInclusive,
     time::{Duration, UNIX_EPOCH},
 };
 
@@ -39,18 +40,30 @@ pub(crate) struct Gate {
     /// Since 1970.
     now: Duration,
     shards: Vec<Option<Box<NetcodeServer>>>,
-    callers: BTreeMap<SocketAddr, Caller>,
-    /// Each connection's shard, and its number there.
-    lines: BTreeMap<SocketAddr, (usize, u64)>,
+    callers: BTreeMap<SocketAddr, Line>,
+    lines: BTreeMap<SocketAddr, Line>,
     /// The seals of tokens that have been used, until they expire. A second use would repeat the first one's keys.
     spent: BTreeMap<u128, u64>,
 }
 
-#[derive(Clone, Copy)]
-struct Caller {
+/// A connection, or the start of one.
+struct Line {
     shard: usize,
+    /// Its number in the shard, once it is connected.
+    id: u64,
+    /// Of its token.
     seal: u128,
     expires: u64,
+    /// The sequence numbers that its challenges had.
+    challenges: RangeInclusive<u64>,
+}
+
+impl Line {
+    /// renetcode 2.0 counts challenges and connections both from 0, under one key, and the count is the nonce. A nonce
+    /// that is used twice gives away both texts and lets one be forged, so those numbers are passed over.
+    fn may_carry(&self, datagram: &[u8]) -> bool {
+        !self.challenges.contains(&screen::sequence(datagram))
+    }
 }
 
 impl Gate {
@@ -90,64 +103,78 @@ impl Gate {
             self.socket.send(from, &Answer { to, version: VERSION, needs_token, time: self.now.as_secs() }.write());
             return None;
         }
-        let line = self.lines.get(&from).map(|&(shard, _)| shard);
-        let (shard, caller) = match screen::datagram(datagram)? {
-            Datagram::Encrypted => (line.or_else(|| Some(self.callers.get(&from)?.shard))?, None),
+        let shard = match screen::datagram(datagram)? {
             Datagram::Request { seal, expires } => {
-                let lasting = !needs_token && expires > self.now.as_secs() + 2 * OPEN_TOKEN_SECONDS;
-                let crowded = self.callers.len() >= MOST_CALLERS && !self.callers.contains_key(&from);
-                if line.is_some() || lasting || crowded || self.spent.contains_key(&seal) {
-                    return None;
-                }
-                let shard = (seal % self.shards.len() as u128) as usize;
-                (shard, Some(Caller { shard, seal, expires }))
+                self.challenge(from, datagram, seal, expires);
+                return None;
             }
+            Datagram::Encrypted => self.lines.get(&from).or_else(|| self.callers.get(&from))?.shard,
         };
-        let netcode = self.shards[shard].get_or_insert_with(|| new_shard(&self.access, &self.addresses, self.now));
-        match netcode.process_packet(from, datagram) {
-            ServerResult::None => None,
+        match self.shards[shard].as_mut()?.process_packet(from, datagram) {
+            // The only answer here is that the shard has filled up during the handshake, which is left to time out.
+            ServerResult::None | ServerResult::PacketToSend { .. } => None,
             ServerResult::Payload { payload, .. } => Some(Arrival::Payload(payload)),
-            ServerResult::PacketToSend { payload, .. } => {
-                self.socket.send(from, payload);
-                self.callers.extend(caller.map(|caller| (from, caller)));
-                None
-            }
             ServerResult::ClientConnected { client_id, user_data, payload, .. } => {
                 self.socket.send(from, payload);
-                self.lines.insert(from, (shard, client_id));
-                let caller = self.callers.remove(&from).filter(|_| needs_token);
-                self.spent.extend(caller.map(|caller| (caller.seal, caller.expires)));
+                let line = Line { id: client_id, ..self.callers.remove(&from)? };
+                self.spent.extend(needs_token.then_some((line.seal, line.expires)));
+                self.lines.insert(from, line);
                 Some(Arrival::Connected(Pass::from_user_data(&*user_data)))
             }
             ServerResult::ClientDisconnected { .. } => self.lines.remove(&from).map(|_| Arrival::HungUp),
         }
     }
 
+    fn challenge(&mut self, from: SocketAddr, request: &mut [u8], seal: u128, expires: u64) {
+        let self_signed = !matches!(self.access, Access::Tokens(_));
+        let lasting = self_signed && expires > self.now.as_secs() + 2 * OPEN_TOKEN_SECONDS;
+        let crowded = self.callers.len() >= MOST_CALLERS && !self.callers.contains_key(&from);
+        if lasting || crowded || self.lines.contains_key(&from) || self.spent.contains_key(&seal) {
+            return;
+        }
+        let shard = (seal % self.shards.len() as u128) as usize;
+        let netcode = self.shards[shard].get_or_insert_with(|| new_shard(&self.access, &self.addresses, self.now));
+        // A connection's first datagram needs the number 0, so a shard's very first challenge is made again.
+        while let ServerResult::PacketToSend { payload, .. } = netcode.process_packet(from, request) {
+            let number = screen::sequence(payload);
+            if number > 0 {
+                let earlier = self.callers.get(&from).filter(|caller| caller.seal == seal);
+                let challenges = earlier.map_or(number, |caller| *caller.challenges.start())..=number;
+                self.callers.insert(from, Line { shard, id: 0, seal, expires, challenges });
+                return self.socket.send(from, payload);
+            }
+        }
+    }
+
     pub fn send(&mut self, to: SocketAddr, payload: &[u8]) {
-        if let Some(&(shard, id)) = self.lines.get(&to)
-            && let Some(netcode) = &mut self.shards[shard]
-            && let Ok((to, datagram)) = netcode.generate_payload_packet(id, payload)
-        {
-            self.socket.send(to, datagram);
+        let Some(line) = self.lines.get(&to) else { return };
+        let Some(netcode) = &mut self.shards[line.shard] else { return };
+        while let Ok((to, datagram)) = netcode.generate_payload_packet(line.id, payload) {
+            if line.may_carry(datagram) {
+                return self.socket.send(to, datagram);
+            }
         }
     }
 
     /// Repeats the handshake's last datagram now and then, for a client that has not been heard from since.
     pub fn remind(&mut self, to: SocketAddr) {
-        if let Some(&(shard, id)) = self.lines.get(&to)
-            && let Some(netcode) = &mut self.shards[shard]
+        if let Some(line) = self.lines.get(&to)
+            && let Some(netcode) = &mut self.shards[line.shard]
         {
             netcode.update(self.now - netcode.current_time());
-            if let ServerResult::PacketToSend { addr, payload } = netcode.update_client(id) {
+            if let ServerResult::PacketToSend { addr, payload } = netcode.update_client(line.id)
+                && line.may_carry(payload)
+            {
                 self.socket.send(addr, payload);
             }
         }
     }
 
     pub fn hang_up(&mut self, on: SocketAddr) {
-        if let Some((shard, id)) = self.lines.remove(&on)
-            && let Some(netcode) = &mut self.shards[shard]
-            && let ServerResult::ClientDisconnected { addr, payload: Some(payload), .. } = netcode.disconnect(id)
+        if let Some(line) = self.lines.remove(&on)
+            && let Some(netcode) = &mut self.shards[line.shard]
+            && let ServerResult::ClientDisconnected { addr, payload: Some(payload), .. } = netcode.disconnect(line.id)
+            && line.may_carry(payload)
         {
             self.socket.send(addr, payload);
         }

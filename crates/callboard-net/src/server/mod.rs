@@ -53,7 +53,7 @@ pub struct Server {
 impl Server {
     /// A server with no rooms yet. It refuses a socket that its [`Access`](crate::Access) does not allow.
     pub fn new(app: &App, socket: impl Socket, settings: ServerSettings) -> Result<Self, NetError> {
-        settings.check()?;
+        settings.check(crate::step_of(app))?;
         settings.access.check(socket.address())?;
         let fingerprint =
             app.encode(app.fingerprint()).map_err(|error| error.to_string()).and_then(|bytes| pack(&bytes));

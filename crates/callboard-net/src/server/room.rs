@@ -111,14 +111,19 @@ impl Room {
             return;
         }
         if !is_finished(self) {
-            self.ending = guarded(&self.span.clone(), || self.tick(times, settings)).err();
+            self.ending = guarded(&self.span.clone(), || self.tick(times, settings, events)).err();
         }
         if self.pass_on_effects(events) || is_finished(self) {
             self.ending.get_or_insert(Reason::Finished);
         }
     }
 
-    fn tick(&mut self, times: (Duration, Duration), settings: &ServerSettings) -> Result<(), String> {
+    fn tick(
+        &mut self,
+        times: (Duration, Duration),
+        settings: &ServerSettings,
+        events: &mut Vec<Event>,
+    ) -> Result<(), String> {
         let (tick, known) = (self.world.tick() + 1, self.news.len());
         let news = &mut self.news;
         self.seats.retain(|&player, seat| seat.play(tick, times, |what| news.push(Down::Happening(player, what))));
@@ -128,7 +133,10 @@ impl Room {
         for down in &self.news[known..] {
             if let Down::Happening(player, what) = down {
                 what.apply(self.world.app(), *player, &mut self.inputs)?;
-                self.joined += u64::from(*what == Happening::Join);
+                if *what == Happening::Join {
+                    self.joined += 1;
+                    events.push(Event::Joined(self.name.clone(), *player));
+                }
             }
         }
         match &mut self.recording {

@@ -114,10 +114,11 @@ impl<S: Socket> Socket for SimulatedLink<S> {
         self.now = self.now.saturating_add(elapsed);
         self.socket.advance(elapsed);
         self.send_due();
-        let mut buffer = [0; DATAGRAM_BYTES];
+        // These came at some time since the last look. Counting from now would add half a frame to the delay.
+        let (mut buffer, came) = ([0; DATAGRAM_BYTES], self.now - elapsed / 2);
         for _ in 0..IN_FLIGHT {
             let Some((length, from)) = self.socket.receive(&mut buffer) else { break };
-            self.inward.put((self.now, &self.conditions, &mut self.rng), from, &buffer[..length]);
+            self.inward.put((came, &self.conditions, &mut self.rng), from, &buffer[..length]);
         }
     }
 

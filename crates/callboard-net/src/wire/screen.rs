@@ -29,6 +29,12 @@ pub(crate) fn datagram(bytes: &[u8]) -> Option<Datagram> {
     }
 }
 
+/// The sequence number of an encrypted datagram of our own.
+pub(crate) fn sequence(datagram: &[u8]) -> u64 {
+    let bytes = &datagram[1..=usize::from(datagram[0] >> 4)];
+    bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
+}
+
 /// Whether a renet packet is of a kind that we send. We never slice a message, and never send an empty one, which
 /// would take memory that the channel's limit does not count.
 pub(super) fn is_plain(packet: &[u8]) -> bool {

@@ -162,3 +162,37 @@ fn a_name_that_could_leave_a_folder_or_steer_a_terminal_is_refused() {
         assert!(!pass.check().unwrap_err().to_string().contains('\x1b'));
     }
 }
+
+#[test]
+fn a_command_is_not_readable_on_the_way_and_no_nonce_is_used_twice() {
+    /// Keeps what its owner receives.
+    struct Tapped(SimulatedLink<MemorySocket>, std::sync::mpsc::Sender<Vec<u8>>);
+    impl Socket for Tapped {
+        fn address(&self) -> SocketAddr {
+            self.0.address()
+        }
+        fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
+            self.0.send(to, datagram);
+        }
+        fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)> {
+            self.0.receive(buffer).inspect(|&(length, _)| self.1.send(buffer[..length].to_vec()).unwrap())
+        }
+        fn advance(&mut self, elapsed: Duration) {
+            self.0.advance(elapsed);
+        }
+    }
+    let (key, (tap, heard)) = (Key::generate(), std::sync::mpsc::channel());
+    let mut rig = locked(&key);
+    let token = Token::issue(&key, rig.server.address(), Pass::new(ROOM), HOUR).unwrap();
+    // The way is so long that the request is repeated, and challenged each time.
+    rig.add(None, lag(600), |app, own, _| Client::with_token(app, Tapped(own, tap), token, Default::default()));
+    rig.guests[0].order(Order::Say(0, "swordfish".into()));
+    rig.until(|rig| {
+        rig.guests[0].client.confirmed().is_some_and(|world| !world.resource::<Minutes>().unwrap().said.is_empty())
+    });
+
+    let sealed: Vec<_> = heard.try_iter().filter(|datagram| datagram[0] != 0xff).collect();
+    assert!(!sealed.iter().any(|datagram| datagram.windows(9).any(|window| window == b"swordfish")));
+    let nonces = sealed.iter().map(|datagram| &datagram[1..=usize::from(datagram[0] >> 4)]);
+    assert!(sealed.len() > 20 && nonces.collect::<std::collections::BTreeSet<_>>().len() == sealed.len());
+}
