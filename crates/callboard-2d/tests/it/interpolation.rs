@@ -73,3 +73,40 @@ fn steady_motion_is_drawn_steadily_at_any_frame_rate() {
         }
     }
 }
+
+#[test]
+fn a_correction_is_faded_in_unless_it_is_a_teleport() {
+    for teleports in [false, true] {
+        let mut world = start(&app());
+        let cart = spawn(&mut world, mover(0.0));
+        spawn(&mut world, Spawn::new((at(10.0, 0.0), Figure::default().layer(1))).parent(cart));
+        drawn(world.run(1), 1.0);
+        let uncorrected = World::clone(world.run(1));
+        write(&mut world, cart, |cart: &mut Transform| match teleports {
+            true => cart.teleport(vec2(88.0, 0.0)),
+            false => cart.position.x = 88.0,
+        });
+        let frames = [1.0, 2.0, 3.0, 99.0].map(|number| {
+            let frame = Frame::new(number, if number < 9.0 { 0.05 } else { 5.0 }).alpha(0.5);
+            world.render(if number == 1.0 { frame.corrected_from(&uncorrected) } else { frame });
+            shown(&mut world)
+        });
+        let expected = if teleports { [88.0; 4] } else { [6.0, 46.0, 66.0, 86.0] };
+        assert_eq!(frames, expected.map(|x| [x, x + 10.0]));
+    }
+}
+
+#[test]
+fn a_proxy_is_drawn_between_confirmed_ticks_whatever_tick_is_predicted() {
+    let mut confirmed = start(&app());
+    spawn(&mut confirmed, mover(0.0));
+    let mut predicted = World::clone(&confirmed);
+    predicted.predict_only(Some(Player::FIRST));
+    let frames = [9, 7, 12].map(|ahead| {
+        predicted.clone_from(confirmed.run(1));
+        (0..ahead).for_each(|_| predicted.step(&Inputs::new()));
+        predicted.render(Frame::new(0.0, 0.0).alpha(0.9).proxies_at(confirmed.tick(), 0.25));
+        shown(&mut predicted)[0]
+    });
+    assert_eq!(frames, [4.0, 5.0, 9.0]);
+}
