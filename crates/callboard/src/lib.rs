@@ -35,6 +35,7 @@
 //! | `files` | Saves and replays on disk, as the module `files` |
 //! | `gamepad` | Gamepads in the window |
 //! | `import` | Levels from LDtk and Tiled, as the module `import` |
+//! | `net` | Network play, as the module `net` and the commands `serve`, `host`, `join` and `token` |
 //! | `reload` | `LiveReload`, which shows changes to content files in a running game |
 //! | `sound` | Sound in the window |
 //! | `window` | The game window, as the module `studio` and the `play` command |
@@ -56,6 +57,8 @@ pub use callboard_chart as chart;
 pub use callboard_core::*;
 #[cfg(feature = "import")]
 pub use callboard_import as import;
+#[cfg(feature = "net")]
+pub use callboard_net as net;
 #[cfg(feature = "window")]
 pub use callboard_studio as studio;
 #[cfg(feature = "cli")]
@@ -89,6 +92,9 @@ mod manual {
     #[cfg(feature = "chart")]
     #[doc = include_str!("../../../docs/charts.md")]
     struct Charts;
+    #[cfg(feature = "net")]
+    #[doc = include_str!("../../../docs/network.md")]
+    struct Network;
     #[doc = include_str!("../../../docs/systems.md")]
     struct Systems;
     #[doc = include_str!("../../../README.md")]

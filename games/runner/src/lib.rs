@@ -30,6 +30,7 @@ pub const RETRY: Button = Button::new("retry");
 pub fn app() -> Result<App, BuildError> {
     App::builder()
         .name("Dusk Runner")
+        .build_id(env!("SOURCE_DIGEST"))
         .button(JUMP, ["Z", "Space", "Up", "PadSouth"])
         .button(SLIDE, ["X", "Down", "PadWest", "PadDown", "LeftStickDown"])
         .button(PAUSE, ["P", "Escape", "PadStart"])

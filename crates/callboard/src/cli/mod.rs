@@ -6,6 +6,8 @@ mod drive;
 mod edit;
 mod input_file;
 mod interrupt;
+#[cfg(feature = "net")]
+mod net;
 #[cfg(feature = "window")]
 mod play;
 #[cfg(feature = "window")]
@@ -46,6 +48,9 @@ enum Command {
     Replay(replay::PlayBack),
     /// Run each tick again in copies of the world, to find state that escapes it
     Verify(verify::Verify),
+    #[cfg(feature = "net")]
+    #[command(flatten)]
+    Net(Box<net::Net>),
 }
 
 /// Runs a game as the command line asks: `play` in a window, which is the default, or `run` without one.
@@ -68,6 +73,8 @@ fn execute(arguments: Arguments, app: &App) -> Result<ExitCode> {
         Some(Command::Run(run)) => run.execute(app),
         Some(Command::Replay(replay)) => replay.execute(app),
         Some(Command::Verify(verify)) => verify.execute(app),
+        #[cfg(feature = "net")]
+        Some(Command::Net(net)) => net.execute(app),
         #[cfg(feature = "window")]
         Some(Command::Play(play)) => play.execute(app),
         #[cfg(feature = "window")]

@@ -1,5 +1,7 @@
 //! The title, the pause and the end of a run. What a click means goes to the simulation as a command.
 
+use std::cmp::Ordering;
+
 use callboard::{SharedStr, prelude::*};
 
 use super::{CREAM, GOLD, HUD, INK, ORANGE, TEAL, label, local_hero, wave};
@@ -56,10 +58,14 @@ fn title(cx: &mut FrameCx) {
 
 fn result(hero: Actor, cx: &mut FrameCx) -> Result {
     let score = cx.of::<Score>(hero)?;
-    if cx.is_in::<Finished>(hero) {
-        panel("FINISH!", TEAL, cx)
-    } else {
-        panel("GAME OVER", ORANGE, cx)
+    let all: Vec<_> =
+        cx.actors::<(Hero, Score)>().filter_map(|hero| cx.of::<Score>(hero).ok().map(Score::points)).collect();
+    let count = |than: Ordering| all.iter().filter(|points| points.cmp(&&score.points()) == than).count();
+    match (all.len(), count(Ordering::Greater)) {
+        (1, _) if cx.is_in::<Finished>(hero) => panel("FINISH!", TEAL, cx),
+        (1, _) => panel("GAME OVER", ORANGE, cx),
+        (_, 0) => panel(if count(Ordering::Equal) > 1 { "A TIE!" } else { "YOU WIN!" }, GOLD, cx),
+        (racers, ahead) => panel(format!("PLACE {} OF {racers}", ahead + 1), ORANGE, cx),
     }
     let (caption, color) = if score.is_record { ("NEW BEST", GOLD) } else { ("SCORE", CREAM) };
     line(format!("{caption} {}", score.points()), 16.0, color, -28.0, cx);
@@ -68,7 +74,7 @@ fn result(hero: Actor, cx: &mut FrameCx) -> Result {
     retry_button(0.0, cx)
 }
 
-fn panel(heading: &'static str, color: Color, cx: &mut FrameCx) {
+fn panel(heading: impl Into<SharedStr>, color: Color, cx: &mut FrameCx) {
     let panel = plate(PANEL, 8.0);
     cx.draw(panel.clone().color(INK.faded(0.88)));
     cx.draw(panel.outline(1.5).color(color));

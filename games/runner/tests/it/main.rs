@@ -7,6 +7,10 @@ mod course;
 #[cfg(feature = "default")]
 mod imported;
 mod moves;
+#[cfg(feature = "cli")]
+mod online;
+#[cfg(feature = "cli")]
+mod online_race;
 mod race;
 #[cfg(feature = "cli")]
 mod saves;

@@ -1,0 +1,161 @@
+//! `join`: one end of somebody's match.
+
+use std::{
+    io::{self, Write},
+    net::SocketAddr,
+    path::PathBuf,
+    process::ExitCode,
+    time::{Duration, Instant},
+};
+
+use callboard_core::{App, Error, Inspect, Result, World};
+use callboard_net::{Client, Status, Token};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::{
+    flags::{self, Entering, Playing},
+    secrets,
+};
+use crate::cli::interrupt::{self, Interrupt};
+
+#[derive(clap::Args)]
+pub(crate) struct Join {
+    /// The server, as HOST or HOST:PORT; a token has it already
+    #[arg(value_name = "ADDRESS", required_unless_present = "token", value_parser = flags::address)]
+    server: Option<SocketAddr>,
+    /// Enter with the token in this file, which says where to and as whom
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["room", "name", "spectate", "secret"])]
+    token: Option<PathBuf>,
+    #[command(flatten)]
+    entering: Entering,
+    /// Keep the secret by which the server knows this player in this file [default: with --name, in the data folder]
+    #[arg(long, value_name = "FILE")]
+    secret: Option<PathBuf>,
+    /// The level file that the server was given
+    #[arg(long, value_name = "FILE")]
+    level: Option<PathBuf>,
+    #[command(flatten)]
+    playing: Playing,
+}
+
+impl Join {
+    pub(super) fn execute(&self, app: &App) -> Result<ExitCode> {
+        self.playing.check_window()?;
+        let app = super::app_for(app, self.level.clone())?;
+        let token = self.token.as_ref().map(|path| secrets::read(path, Token::from_text)).transpose()?;
+        let server =
+            self.server.or(token.as_ref().map(Token::server)).ok_or_else(|| Error::msg("no server is given"))?;
+        let (socket, settings) = (|| self.playing.socket(server), self.playing.settings());
+        let client = match token {
+            Some(token) if token.server() != server => {
+                return Err(Error::msg(format!("the token is for {}, not for {server}", token.server())));
+            }
+            Some(token) => Client::with_token(&app, socket()?, token, settings)?,
+            None => {
+                let usual = self.entering.name.as_ref().filter(|_| self.secret.is_none());
+                let mut pass = self.entering.pass()?;
+                if let Some(path) =
+                    usual.map(|name| secrets::usual_place(server, name)).transpose()?.or(self.secret.clone())
+                {
+                    pass = pass.secret(secrets::kept_in(&path)?);
+                }
+                Client::new(&app, socket()?, server, pass, settings)?
+            }
+        };
+        self.playing.play(client, &app, server, &Interrupt::watch())
+    }
+}
+
+impl Playing {
+    /// Before a seat is taken that nobody could play in.
+    pub(super) fn check_window(&self) -> Result {
+        match self.headless {
+            true => Ok(()),
+            #[cfg(feature = "window")]
+            false => callboard_studio::check_display().map_err(super::window::advise),
+            #[cfg(not(feature = "window"))]
+            false => Err(Error::msg("this build has no window; give `--headless` to play without one")),
+        }
+    }
+
+    /// Connects, plays until the match or the player is done, leaves, and prints how the world stood.
+    pub(super) fn play(
+        &self,
+        mut client: Client,
+        app: &App,
+        server: SocketAddr,
+        interrupt: &Interrupt,
+    ) -> Result<ExitCode> {
+        client.set_autopilot(self.autopilot)?;
+        // Twice in a tick, so that an input is not sent much later than it is due.
+        let pace = Duration::from_secs_f64(app.step().as_secs_f64() / 2.0).min(Duration::from_millis(20));
+        let mut progress = None;
+        let style = ProgressStyle::with_template("fetching the world {wide_bar} {percent}%")?;
+        run_while(&mut client, pace, |client| {
+            if let Status::Loading(share @ 0.001..) = client.status() {
+                let new_bar = || ProgressBar::new(1000).with_style(style.clone()).with_finish(ProgressFinish::AndClear);
+                progress.get_or_insert_with(new_bar).set_position((share * 1000.0) as u64);
+            }
+            client.world().is_none() && !interrupt.is_raised()
+        });
+        drop(progress);
+
+        let shown = self.show(&mut client, interrupt);
+        if self.headless {
+            run_while(&mut client, pace, |_| !interrupt.is_raised());
+        }
+        let cut_short = self.headless && interrupt.is_raised();
+        client.leave();
+        run_while(&mut client, pace, |_| true);
+        shown?;
+
+        let failed = self.conclude(&mut client)?;
+        match client.status() {
+            Status::Ended(why) if !why.is_orderly() || client.world().is_none() && !interrupt.is_raised() => {
+                let verb = if client.world().is_none() { "cannot join" } else { "dropped from" };
+                Err(Error::msg(format!("{verb} {server}: {why}")))
+            }
+            _ if cut_short => Ok(interrupt::EXIT_CODE.into()),
+            _ => Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }),
+        }
+    }
+
+    fn show(&self, client: &mut Client, interrupt: &Interrupt) -> Result {
+        #[cfg(feature = "window")]
+        if !self.headless && client.status() == Status::Playing {
+            return super::window::show(client, self.stats, interrupt);
+        }
+        _ = (client, interrupt);
+        Ok(())
+    }
+
+    /// Shuts the world down and prints its summary. Says whether there was a fault or a desync.
+    fn conclude(&self, client: &mut Client) -> io::Result<bool> {
+        let Some(world) = client.confirmed() else { return Ok(false) };
+        let (tick, checksum, actors) = (world.tick(), world.checksum().to_string(), world.actor_count());
+        client.shut_down();
+        let faults = [client.confirmed(), client.world()].into_iter().flatten().map(World::fault_count).sum::<u64>();
+        let (stats, player) = (client.stats(), client.player().map(|player| player.seat()));
+        let line = if self.json {
+            let line = serde_json::json!({
+                "tick": tick, "checksum": checksum, "actors": actors, "faults": faults, "player": player,
+                "desyncs": stats.desyncs, "rollbacks": stats.rollbacks, "late_inputs": stats.late_inputs,
+                "round_trip_ms": stats.round_trip.as_millis() as u64, "sent": stats.sent, "received": stats.received,
+            });
+            line.to_string()
+        } else {
+            format!("tick {tick}, checksum {checksum}, actors {actors}, faults {faults}, desyncs {}", stats.desyncs)
+        };
+        writeln!(io::stdout(), "{line}").map(|()| faults + stats.desyncs > 0)
+    }
+}
+
+/// Updates a client on the real clock, until it has ended or is not wanted any more.
+fn run_while(client: &mut Client, pace: Duration, mut wanted: impl FnMut(&Client) -> bool) {
+    let mut last = Instant::now();
+    while !matches!(client.status(), Status::Ended(_)) && wanted(client) {
+        client.wait(pace.saturating_sub(last.elapsed()));
+        let now = Instant::now();
+        client.update(now - std::mem::replace(&mut last, now));
+    }
+}
