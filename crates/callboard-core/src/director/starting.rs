@@ -232,8 +232,9 @@ impl Director<'_> {
             let own = (reached != nodes[node].step).then_some(reached);
             nodes.change_odd(node, kind, |odd| odd.step = own);
         }
+        // A node that an added controller has caught up with is plain again, and its plan goes by its table.
+        self.store.flush();
         if step == Step::Begun {
-            self.store.flush();
             for &(node, kind) in cells {
                 if self.records.state.nodes[node].stage == Stage::Playing {
                     self.cx().set_odd(node, kind, |_| {});

@@ -90,6 +90,22 @@ fn a_controller_that_is_registered_before_post_init_is_initialised_in_that_pass(
 }
 
 #[test]
+fn a_controller_that_is_registered_by_the_first_hook_of_a_batch_misses_no_hook() {
+    data! { struct Giver; }
+    impl Controller for Giver {
+        fn pool_spawned(&mut self, cx: &mut Cx) -> Result {
+            cx.find("x").map_or(Ok(()), |other| done(cx.add(other, B)))
+        }
+    }
+    let giver = Prefab::new().with(Giver).pooled(Pool::new());
+    let mut world = Play::new(cast().controller::<Giver>("Giver").prefab("giver", giver));
+    // From the second on, the world knows that a giver has no other hook to call.
+    world.make(Spawn::prefab("giver"));
+    world.change(|cx| cx.spawn(Spawn::prefab("giver")).and(cx.spawn(Spawn::new(C).named("x"))));
+    world.expect("awake", "x C.awake, x B.awake");
+}
+
+#[test]
 fn a_later_controller_gets_the_hooks_that_it_missed_at_the_next_settle_point() {
     for hook in ["S.post_init", "S.scene_awake", "S.scene_start", "S.begin_play"] {
         let mut world = play();
