@@ -84,7 +84,7 @@ pub struct AppBuilder {
     pub(super) caches: Vec<(TypeRef, Watch)>,
     pub(super) prefabs: BTreeMap<String, Arc<Prefab>>,
     pub(super) prefab_files: Vec<Source>,
-    pub(super) levels: BTreeMap<String, Arc<Level>>,
+    pub(crate) levels: BTreeMap<String, Arc<Level>>,
     pub(super) level_files: BTreeMap<String, Source>,
     pub(super) first_level: Option<String>,
     pub(super) source_folders: Vec<PathBuf>,

@@ -7,6 +7,7 @@ pub use schema::Schema;
 
 use crate::app::App;
 use crate::base::{Actor, LevelId, NoLinks, Refusal, Role, Time, Value};
+use crate::content::Level;
 use crate::cx::WorldCx;
 use crate::inspect::{Inspect, Looks};
 use crate::machine::{Cause, StateTable};
@@ -79,6 +80,11 @@ impl App {
             }
         }
         all
+    }
+
+    /// A level that was made in code or imported. One from a RON file is among the [`files`](Self::files) instead.
+    pub fn level(&self, name: &str) -> Option<&Level> {
+        self.0.recipe.levels.get(name).map(|level| &**level)
     }
 
     /// A prefab's nodes, each followed by all that is below it. An unknown prefab has none.
