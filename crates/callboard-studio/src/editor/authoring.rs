@@ -43,6 +43,7 @@ impl<'a> Author<'a> {
             };
             return self.prefab_key(prefab);
         };
+        self.writable()?;
         if !row.spot.is_inherited() {
             return Ok(row.spot.key);
         }

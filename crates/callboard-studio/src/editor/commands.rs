@@ -43,7 +43,10 @@ impl Editor {
         let desk = &mut self.desk;
         match command {
             Command::New => self.switch(Origin::New)?,
-            Command::OpenLevel(level) => self.switch(Origin::Level(level))?,
+            Command::OpenLevel(level) => match self.is_imported(&level) {
+                true => self.turn_to(level)?,
+                false => self.switch(Origin::Level(level))?,
+            },
             Command::OpenFile(path) => self.switch(Origin::File(path))?,
             Command::Open => self.choose_file(Purpose::Open, None),
             Command::Save => _ = self.save(None)?,

@@ -253,7 +253,7 @@ impl Desk {
     fn carry_over(&mut self, from: &Placements, world: &World) {
         let (stage, read_only) = (&self.stage, self.document.read_only.is_some());
         let carry = |nodes: Vec<Actor>| match read_only {
-            // Such a level has no rows, but loads alike each time.
+            // Such a level has no lasting keys, but loads alike each time.
             true => nodes
                 .into_iter()
                 .filter(|&it| stage.world.is_alive(it) && stage.world.name(it) == world.name(it))

@@ -85,6 +85,21 @@ impl Editor {
         Ok(())
     }
 
+    /// Whether a level is another of the LDtk or Tiled file that is open.
+    pub(super) fn is_imported(&self, level: &str) -> bool {
+        self.desk.base.level(level).is_some() && self.game.levels().all(|other| other != level)
+    }
+
+    /// Shows another level of the file that is open.
+    pub(super) fn turn_to(&mut self, level: String) -> Result<(), String> {
+        self.stop();
+        let desk = &mut self.desk;
+        let before = std::mem::replace(&mut desk.document.level, level);
+        desk.selection.clear();
+        self.scene.wants_framing = true;
+        desk.load(desk.document.sheets.clone()).inspect_err(|_| desk.document.level = before)
+    }
+
     pub(super) fn choose_file(&mut self, purpose: Purpose, then: Option<Command>) {
         let level = self.desk.document.path().map(Path::to_owned);
         let nearby = level.or_else(|| self.game.files().find_map(|(_, source)| self.game.file_of(source)));

@@ -12,6 +12,8 @@ const FORMAT: u32 = 1;
 struct Suspended {
     format: u32,
     origin: Origin,
+    /// Which of an imported file's levels it is.
+    level: String,
     drafts: Vec<Draft>,
     seed: u64,
     /// The scene's middle and zoom.
@@ -30,6 +32,7 @@ impl Editor {
         let suspended = Suspended {
             format: FORMAT,
             origin: self.origin.clone(),
+            level: desk.document.level.clone(),
             drafts: desk.document.drafts(),
             seed: desk.seed,
             view: (self.scene.center, self.scene.zoom),
@@ -49,8 +52,11 @@ impl Editor {
         if value.field("format") != Some(&Value::Int(FORMAT.into())) {
             return Err(Error::msg(format!("this build resumes an editor's state of format {FORMAT} only")));
         }
-        let Suspended { origin, drafts, seed, view, selection, states, play, .. } = value.to()?;
+        let Suspended { origin, level, drafts, seed, view, selection, states, play, .. } = value.to()?;
         let mut editor = Self::open(app, origin, Box::new(host), &drafts, seed)?;
+        if editor.is_imported(&level) {
+            editor.turn_to(level).map_err(Error::msg)?;
+        }
         (editor.scene.center, editor.scene.zoom, editor.scene.wants_framing) = (view.0, view.1, false);
         editor.desk.breakpoints.states.extend(states);
         let script = |script: Ron| app.with_types(|| script.0.to()).map_err(|error| error.to_string());

@@ -88,7 +88,10 @@ impl Stage {
         let faults = FaultLog::default();
         let world = World::builder(app).seed(seed).on_fault(faults.handler()).edit();
         let mut layout = Layout { app, prefabs: BTreeMap::new(), rows: Vec::new() };
-        document.sheets[0].roots().for_each(|root| layout.describe(root, None));
+        match app.level(&document.level).filter(|_| document.read_only.is_some()) {
+            Some(level) => level.placements().iter().for_each(|root| layout.describe(&Node::sketch(root), None)),
+            None => document.sheets[0].roots().for_each(|root| layout.describe(root, None)),
+        }
         let mut placements =
             Placements { level: document.level.clone(), rows: layout.rows.into(), ..Placements::default() };
         placements.follow(&world);

@@ -102,6 +102,9 @@ fn the_outliner_draws_a_screenful_of_a_hundred_thousand_and_finds_one() {
     });
     assert!(rig.shows("100001 actors"));
     assert!(rig.ui.query_all_by_role(Role::TreeItem).count() < 50);
+    let began = std::time::Instant::now();
+    rig.frames(20);
+    println!("a frame takes {:?}", began.elapsed() / 20);
     rig.chord(CTRL, Key::F).type_text("need SHARP");
     assert_eq!(rig.ui.query_all_by_role(Role::TreeItem).count(), 1);
     assert_eq!(rig.select("Needle").selected(), ["Needle"]);

@@ -74,7 +74,8 @@ fn an_imported_level_plays_and_says_where_it_is_edited() {
     struct Importer;
     impl EditorHost for Importer {
         fn import(&mut self, app: &App, _: &std::path::Path) -> Option<Result<App>> {
-            Some(app.to_builder().first_level("coded").build().map_err(Error::from))
+            let deep = Level::new().place(Prefab::extending("cart"));
+            Some(app.to_builder().level("deep", deep).first_level("coded").build().map_err(Error::from))
         }
     }
     let mut rig = Rig::new();
@@ -84,6 +85,8 @@ fn an_imported_level_plays_and_says_where_it_is_edited() {
     rig.select("fixed").fill("Transform.position.x", "5").key(Key::Delete).chord(CTRL, Key::S);
     assert_eq!((rig.position("fixed").x, path.exists()), (0.0, false));
     assert_eq!(rig.play(3).fill("Transform.position.x", "5").position("fixed").x, 5.0);
+    rig.click("File").click("Open a level of the game").click("deep").select("cart");
+    assert!(rig.shows("prefab cart") && rig.shows("edited in LDtk"));
 }
 
 #[cfg(unix)]

@@ -81,12 +81,13 @@ impl Controller for Walker {
     }
 }
 
-/// Spawns a walker.
+/// Spawns a walker, and stops simulating.
 #[derive(Clone, Serialize, Deserialize)]
 struct Nest;
 
 impl Controller for Nest {
     fn begin_play(&mut self, cx: &mut Cx) -> Result {
+        cx.set_culled(cx.me(), Cull::Simulation, true)?;
         Ok(cx.spawn(Spawn::prefab("walker").named("chick")).map(drop)?)
     }
 }

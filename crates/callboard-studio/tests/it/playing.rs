@@ -89,9 +89,11 @@ fn an_actors_hooks_are_listed_even_if_nobody_was_watching() {
 #[test]
 fn the_profiler_lists_phases_and_types() {
     let mut rig = Rig::new();
-    rig.click("Profiler").play(5);
+    // The list of types is by time, so all of it has to be in sight.
+    let top = rig.at("Timeline") - egui::vec2(0.0, 17.0);
+    rig.drag(top, top - egui::vec2(0.0, 340.0)).click("Profiler").play(5);
     assert!(rig.shows("A tick takes") && rig.shows("after_simulate"));
-    assert!(["Walker", "Figure", "Gait", "(runtime)"].iter().any(|name| rig.shows(name)));
+    assert!(rig.shows("Walker") && rig.shows("Figure"));
 }
 
 #[test]
@@ -132,4 +134,28 @@ fn the_state_of_an_editor_of_the_first_format_resumes() {
         Editor::resume(app, state, host)
     });
     assert_eq!(rig.until(|rig| rig.played().tick() == 3).position("ann"), vec2(9.0, -1.0));
+}
+
+#[test]
+fn running_again_shows_a_changed_level_at_the_same_tick() {
+    let mut rig = Rig::new();
+    rig.key(Key::F5).key(Key::Space).frames(30).key(Key::F7).go_to(20);
+    std::fs::write(rig.path("prefabs.ron"), PREFABS.replace("speed: 1", "speed: 10")).unwrap();
+    assert_eq!(rig.frames(20).position("ann"), vec2(20.0, -1.0));
+    rig.chord(CTRL, Key::R).until(|rig| rig.played().tick() == 20);
+    assert_eq!(rig.position("ann"), vec2(200.0, -1.0));
+}
+
+#[test]
+fn each_overlay_draws_only_while_it_is_on() {
+    let mut rig = Rig::with_actors(
+        r#"(prefab: "nest"), (controllers: [Transform(), Collider()]), (controllers: [Transform(), Collider()])"#,
+    );
+    rig.play(3);
+    for overlay in ["Colliders", "Contacts", "Culling"] {
+        let area = rig.ui.get_by_label("Viewport").rect();
+        let count = |rig: &mut Rig| rig.ui.output().shapes.iter().filter(|shape| shape.clip_rect == area).count();
+        let (off, on, off_again) = (count(&mut rig), count(rig.click(overlay)), count(rig.click(overlay)));
+        assert!(on > off && off_again == off, "{overlay}: {off}, {on}, {off_again}");
+    }
 }

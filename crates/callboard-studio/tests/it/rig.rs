@@ -154,7 +154,7 @@ impl Rig {
     /// The middle of the last widget that has this name.
     #[track_caller]
     pub fn at(&self, name: &str) -> Pos2 {
-        let found = self.ui.query_all_by_label(name).filter(|node| node.accesskit_node().role() != Role::Pane).last();
+        let found = self.ui.query_all_by_label(name).rfind(|node| node.accesskit_node().role() != Role::Pane);
         found.unwrap_or_else(|| panic!("nothing is called {name:?}")).rect().center()
     }
 

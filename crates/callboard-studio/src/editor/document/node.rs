@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use callboard_core::{Name, Value};
+use callboard_core::{Name, Prefab, Value};
 
 use crate::editor::patch;
 
@@ -48,6 +48,13 @@ pub(crate) struct Node {
 impl Node {
     pub fn new() -> Self {
         Self { key: Key::fresh(), is_part: false, fields: Vec::new(), children: Vec::new() }
+    }
+
+    /// Only the prefabs and the nesting of a placement that is in no file of ours.
+    pub fn sketch(placement: &Prefab) -> Self {
+        let mut node = Self { children: placement.nested().map(Self::sketch).collect(), ..Self::new() };
+        node.set_text("prefab", placement.base().unwrap_or_default());
+        node
     }
 
     pub fn from_value(value: &Value) -> Result<Self, String> {

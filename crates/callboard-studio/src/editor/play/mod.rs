@@ -264,7 +264,7 @@ impl Play {
         let (trace, timings) = (world.take_trace(), world.take_timings());
         world.set_tracing(false);
         self.profile.ticks += u32::from(interest.times);
-        self.profile.note(timings, false);
+        self.profile.add(timings);
         self.seen.note(&trace);
         if let Some(node) = interest.activity {
             let mut activity = std::mem::take(&mut self.activity);
@@ -332,7 +332,8 @@ impl Play {
         world.render(frame);
         let (commands, timings) = (world.take_commands().collect::<Vec<_>>(), world.take_timings());
         self.profile.frames += u32::from(timed);
-        self.profile.note(timings, paused);
+        self.profile.add(timings);
+        self.profile.end_frame(paused);
         if let Some(pad) = self.pad().filter(|_| !paused) {
             commands.into_iter().for_each(|command| pad.command(command));
         }

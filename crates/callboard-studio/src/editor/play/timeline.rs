@@ -177,7 +177,7 @@ mod tests {
         let mut tick = |_| {
             world.step(&Inputs::new());
             timeline.push(Inputs::new(), world);
-            if world.tick() % 45 == 0 {
+            if world.tick().is_multiple_of(45) {
                 let change = Change::position(world.actors::<()>().next().unwrap(), vec2(world.tick() as f32, 0.0));
                 timeline.tunings.entry(world.tick()).or_default().push(Tuning { change, kept: false });
                 timeline.tune(world);

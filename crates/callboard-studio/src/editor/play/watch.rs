@@ -110,9 +110,12 @@ impl Profile {
     pub const STEP_PHASES: [&str; 5] = ["input", "before_simulate", "simulate", "after_simulate", "settle"];
     pub const FRAME_PHASES: [&str; 2] = ["render", "after_render"];
 
-    /// While the game is paused, the last figures stay.
-    pub fn note(&mut self, timings: Vec<Timing>, paused: bool) {
+    pub fn add(&mut self, timings: Vec<Timing>) {
         timings.into_iter().for_each(|it| *self.sums.entry((it.phase, it.type_name)).or_default() += it.time);
+    }
+
+    /// Works out the means if they are due. While no tick runs, the last ones stay.
+    pub fn end_frame(&mut self, paused: bool) {
         if self.ticks > 0 && (paused || self.means.is_empty() || clock() - self.since >= PERIOD) {
             let count = |phase| if Self::FRAME_PHASES.contains(&phase) { self.frames.max(1) } else { self.ticks };
             let means = self.sums.iter().map(|(&key, &sum)| (key, sum / count(key.0))).collect();

@@ -56,8 +56,8 @@ impl Dock {
 
     fn tabs(&mut self, ui: &mut Ui, desk: &mut Desk, has_build: bool) {
         let count = desk.faults().lock().kept.len();
-        let faults =
-            if count == 0 { "Faults".into() } else { RichText::new(format!("Faults ({count})")).color(theme::FAULT) };
+        let faults = RichText::new(if count == 0 { "Faults".into() } else { format!("Faults ({count})") });
+        let faults = if count == 0 || self.tab == Tab::Faults { faults } else { faults.color(theme::FAULT) };
         ui.selectable_value(&mut self.tab, Tab::Prefabs, "Prefabs");
         ui.selectable_value(&mut self.tab, Tab::Machines, "Machines");
         ui.selectable_value(&mut self.tab, Tab::Activity, "Activity");
