@@ -130,6 +130,10 @@ impl Session for LocalGame {
         self.runner.pad().key(name, down);
     }
 
+    fn axis(&mut self, axis: &str, value: f32) {
+        _ = self.runner.pad().set_axis(axis, value);
+    }
+
     fn frame(&mut self, elapsed: Duration) -> ControlFlow<()> {
         if self.reload.update(self.runner.world_mut()) {
             self.assistant.reloaded(self.runner.world_mut());
