@@ -208,6 +208,9 @@ impl Client {
         if self.ended.is_none() && self.leaving_since.is_none() {
             self.leaving_since = Some(self.now);
             self.unsaid.push(Up::Leave);
+            // It goes out now, since the next update may come too late or never.
+            self.flushed = Duration::ZERO;
+            self.speak().unwrap_or_else(|reason| self.end(reason));
         }
     }
 

@@ -95,7 +95,7 @@ impl Client {
         feed.end.clone().filter(|_| feed.is_complete() && played_out).map_or(Ok(()), Err)
     }
 
-    fn speak(&mut self) -> Result<(), Reason> {
+    pub(super) fn speak(&mut self) -> Result<(), Reason> {
         if std::mem::take(&mut self.feed.wants_snapshot) {
             self.feed.expects_snapshot = true;
             self.unsaid.push(Up::Resync);

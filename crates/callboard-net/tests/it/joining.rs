@@ -111,6 +111,16 @@ fn leaving_delivers_the_last_command_and_frees_the_seat() {
 }
 
 #[test]
+fn leaving_is_heard_even_if_the_next_frame_is_very_long() {
+    let mut rig = Rig::new();
+    let [_, leaver] = [(); 2].map(|()| rig.join(lag(0)));
+    rig.guests[leaver].client.leave();
+    rig.guests[leaver].client.update(millis(3000));
+    rig.run(5);
+    assert_eq!((rig.guests[leaver].ended(), rig.world().players().count()), (Some(Reason::Left), 1));
+}
+
+#[test]
 fn a_spectator_takes_no_seat_and_cannot_play() {
     let mut rig = Rig::with(0, |settings| settings.spectators = 1);
     rig.join(lag(0));
