@@ -100,8 +100,22 @@ pub(crate) struct Linked {
     pub guards: Vec<GuardFn>,
     pub actions: Vec<Code>,
     /// By the last active state.
-    pub shortcuts: Vec<Option<Shortcut>>,
+    shortcuts: Vec<Option<Shortcut>>,
     outline: Outline,
+}
+
+impl Linked {
+    /// The tick while `last` is the last active state, if it needs no interpreter.
+    #[inline]
+    pub fn shortcut(&self, last: u32) -> Option<&Shortcut> {
+        self.shortcuts[last as usize].as_ref()
+    }
+
+    /// The same, if it is one call and nothing else.
+    #[inline]
+    pub fn only_call(&self, last: u32) -> Option<Code> {
+        self.shortcut(last).filter(|tick| tick.guards.is_empty() && !tick.has_expressions).map(|tick| tick.code)
+    }
 }
 
 impl Charts {

@@ -16,9 +16,9 @@ use thin_vec::ThinVec;
 
 use crate::{
     events::{Signal, UNNAMED},
-    flaw::{Flaw, Spot, quoted},
+    flaw::{Flaw, quoted},
     interpreter::{Failure, Position, Run},
-    library::{Answer, Charts, GuardFn, Linked, look_up},
+    library::{Answer, Charts, Code, GuardFn, Linked, look_up},
     name::Name,
     outline::describe,
     plugin::is_game_event,
@@ -43,6 +43,9 @@ struct Live {
     chart: Arc<Linked>,
     position: Position,
     held: ThinVec<Held>,
+    /// The whole tick, if that is one call. Where it goes differs from actor to actor, so the processor guesses wrong,
+    /// and having it at hand lets it find out sooner.
+    only_call: Option<Code>,
 }
 
 impl Statechart {
@@ -162,7 +165,7 @@ impl Controller for Statechart {
             let flaw = Flaw::new(need.spot, "needs", format!("the actor has no variable {}", quoted(&need.text)));
             return Err(flaw.nearest(&need.text, cx.vars(cx.me()).map(|(name, _)| name)).within(&chart));
         }
-        let mut live = Live { chart, position: Position::default(), held: ThinVec::new() };
+        let mut live = Live::new(chart, Position::default(), ThinVec::new());
         live.start(cx);
         self.0 = Form::Live(live);
         Ok(())
@@ -172,14 +175,20 @@ impl Controller for Statechart {
     fn simulate(&mut self, cx: &mut Cx) -> Result {
         // The reloader has seen to it that a live chart is the current one.
         let Form::Live(live) = &mut self.0 else { return self.bind_and_simulate(cx) };
-        let Some(shortcut) = &live.chart.shortcuts[live.position.last() as usize] else { return self.tick_in_full(cx) };
+        if let Some(code) = live.only_call {
+            return match code.call(cx) {
+                Ok(None) => Ok(()),
+                answer => live.finish_tick(answer, cx),
+            };
+        }
+        let Some(shortcut) = live.chart.shortcut(live.position.last()) else { return self.tick_in_full(cx) };
         let answer = shortcut.code.call(cx);
         // A guard only reads, so the interpreter can ask again one that held or failed.
         let is_false = |guard: &GuardFn| matches!(guard(cx), Ok(false));
         if matches!(answer, Ok(None)) && !shortcut.has_expressions && shortcut.guards.iter().all(is_false) {
             return Ok(());
         }
-        live.finish_tick(shortcut.action, answer, cx)
+        live.finish_tick(answer, cx)
     }
 
     fn end_play(&mut self, _: EndReason, cx: &mut Cx) -> Result {
@@ -188,6 +197,10 @@ impl Controller for Statechart {
 }
 
 impl Live {
+    fn new(chart: Arc<Linked>, position: Position, held: ThinVec<Held>) -> Self {
+        Self { only_call: chart.only_call(position.last()), chart, position, held }
+    }
+
     /// An error in an entry action is a fault, but no reason for the actor not to start.
     fn start(&mut self, cx: &mut Cx) {
         let outcome = self.run(cx, |run| run.start());
@@ -199,8 +212,8 @@ impl Live {
     }
 
     #[inline(never)]
-    fn finish_tick(&mut self, action: Option<(u32, Spot)>, answer: Answer, cx: &mut Cx) -> Result {
-        let (action, spot) = action.unwrap_or_default();
+    fn finish_tick(&mut self, answer: Answer, cx: &mut Cx) -> Result {
+        let (action, spot) = self.chart.shortcut(self.position.last()).and_then(|tick| tick.action).unwrap_or_default();
         let reply = self.chart.reply(action, answer);
         self.run(cx, |run| run.finish_tick(reply, spot))
     }
@@ -214,9 +227,12 @@ impl Live {
     fn run<'a, 'b>(&'a mut self, cx: &'a mut Cx<'b>, work: impl FnOnce(&mut Run<'a, ActorHost<'a, 'b>>)) -> Result {
         let ticked = self.ticks();
         let chart = &*self.chart;
+        // It stays so if the work panics.
+        self.only_call = None;
         let mut run = Run::new(&chart.program, &mut self.position, ActorHost { chart, held: &mut self.held, cx });
         work(&mut run);
         let outcome = run.finish();
+        self.only_call = chart.only_call(run.active().last().unwrap_or(ROOT));
         if run.active().meets(&chart.program.ticking) != ticked {
             set_ticking(run.host().cx, !ticked)?;
         }

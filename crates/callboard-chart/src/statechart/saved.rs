@@ -47,7 +47,7 @@ impl<'de> Deserialize<'de> for Statechart {
 
 impl Statechart {
     pub(super) fn to_saved(&self) -> Cow<'_, Saved> {
-        let Live { chart, position, held } = match &self.0 {
+        let Live { chart, position, held, .. } = match &self.0 {
             Form::Saved(saved) => return Cow::Borrowed(saved),
             Form::Live(live) => live,
         };
@@ -83,12 +83,12 @@ impl Saved {
             for held in &self.held {
                 held.release(cx).unwrap_or_else(|error| cx.report(error));
             }
-            let mut live = Live { chart, position: Position::default(), held: ThinVec::new() };
+            let mut live = Live::new(chart, Position::default(), ThinVec::new());
             live.start(cx);
             return live;
         };
         let position = Position::new(active, self.recall_in(&chart.program));
-        let mut live = Live { chart, position, held: self.held.into() };
+        let mut live = Live::new(chart, position, self.held.into());
         if self.digest != Some(live.chart.digest) {
             live.catch_up(cx).unwrap_or_else(|error| cx.report(error));
         }
