@@ -18,7 +18,7 @@ fn main() -> Result {
     let wanted = |part: &str| arguments.first().is_none_or(|first| first == part);
     if wanted("traffic") {
         println!("| Link | Input | Actors | Down, KB/s | Up, KB/s |\n|---|---|---|---|---|");
-        for (bad, sticks, extra) in [(false, false, 45), (true, false, 45), (true, false, 9945), (true, true, 45)] {
+        for (bad, sticks, extra) in [(false, false, 0), (true, false, 0), (true, false, 9900), (true, true, 0)] {
             traffic(bad, sticks, extra)?;
         }
     }

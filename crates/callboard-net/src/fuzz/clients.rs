@@ -168,7 +168,8 @@ fn no_traffic_from_one_client_harms_the_server_or_another() {
             scene.frame(|bundle| layer.pack(rng, bundle));
         }
         // Anyone can forge a sender, so what is not sealed with a client's key must not get it dropped.
-        let blamed = matches!(&scene.told, Some(Reason::Malformed(what)) if !what.contains("spectator") && !what.contains("its time"));
+        let deserved = |what: &str| what.contains("spectator") || what.contains("its time");
+        let blamed = matches!(&scene.told, Some(Reason::Malformed(what)) if !deserved(what));
         assert!(layer != Layer::Datagrams || !blamed, "round {round}: {:?}", scene.told);
         dropped += u64::from(scene.told.is_some());
         scene.check_bystander();
