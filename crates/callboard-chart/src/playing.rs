@@ -8,7 +8,7 @@ use crate::{
     flaw::quoted,
     library::{Charts, look_up},
     plugin::{Sealed, is_game_event},
-    sequence::{Cue, Numbers, Sequence, Stage, Track, controller_of},
+    sequence::{Cue, Numbers, Sequence, Stage, Track, controller_of, waits_for},
 };
 
 /// A handle to a sequence that was started. Once that has ended, using it does nothing.
@@ -96,7 +96,10 @@ struct Underway {
 impl Controller for Sequences {
     fn describe(this: &mut Describe<Self>) {
         this.on(Self::begin).on(|this, signal: &Signal, cx| this.cue(Cue::Event(signal.name()), cx));
-        this.on_any(|this, name, cx| if is_game_event(name) { this.cue(Cue::Event(name), cx) } else { Ok(()) });
+        this.on_any(
+            Self::is_awaited,
+            |this, name, cx| if is_game_event(name) { this.cue(Cue::Event(name), cx) } else { Ok(()) },
+        );
     }
 
     fn simulate(&mut self, cx: &mut Cx) -> Result {
@@ -105,6 +108,20 @@ impl Controller for Sequences {
 }
 
 impl Sequences {
+    /// Whether a sequence of the app, or one that is playing, waits for an event at any of its steps.
+    fn is_awaited(cx: &WorldCx, event: &str) -> bool {
+        let compiled = cx.service::<Charts>().ok().and_then(|charts| charts.compiled().ok());
+        let plays_one = |node| match cx.of::<Self>(node) {
+            Ok(it) if cx.is_controller_initialised::<Self>(node) => {
+                it.playing.iter().any(|underway| waits_for(&underway.sequence.0, event))
+            }
+            // What it plays cannot be seen at this moment.
+            _ => true,
+        };
+        compiled.is_some_and(|all| all.sequences.values().any(|sequence| waits_for(&sequence.0, event)))
+            || cx.actors::<Self>().any(plays_one)
+    }
+
     fn begin(&mut self, begin: &Begin, cx: &mut Cx) -> Result {
         if begin.node != cx.me() {
             return Ok(());

@@ -48,6 +48,16 @@ pub(crate) enum Step {
     Race(Vec<Vec<Step>>),
 }
 
+/// Whether any of these steps, at any depth, waits for an event.
+pub(crate) fn waits_for(steps: &[Step], event: &str) -> bool {
+    steps.iter().any(|step| match step {
+        Step::WaitFor(descriptor) => crate::events::matches(descriptor, event),
+        Step::Repeat(_, steps) => waits_for(steps, event),
+        Step::Together(branches) | Step::Race(branches) => branches.iter().any(|steps| waits_for(steps, event)),
+        _ => false,
+    })
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Tween {
     pub target: String,

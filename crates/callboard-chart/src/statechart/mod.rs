@@ -124,6 +124,12 @@ impl Statechart {
 
     /// A typed event is heard only if one of the chart's descriptors names it, or `*` would catch every contact and
     /// variable.
+    /// Whether a transition of any chart names an event.
+    fn is_named(cx: &WorldCx, event: &str) -> bool {
+        let compiled = cx.service::<Charts>().ok().and_then(|charts| charts.compiled().ok());
+        compiled.is_some_and(|all| all.charts.values().any(|chart| chart.program.classes.of(event) != UNNAMED))
+    }
+
     fn event(&mut self, name: &'static str, cx: &mut Cx) -> Result {
         if !is_game_event(name) {
             return Ok(());
@@ -155,7 +161,7 @@ impl Statechart {
 
 impl Controller for Statechart {
     fn describe(this: &mut Describe<Self>) {
-        this.on(Self::signal).on(Self::time_out).on(Self::variable_changed).on_any(Self::event);
+        this.on(Self::signal).on(Self::time_out).on(Self::variable_changed).on_any(Self::is_named, Self::event);
     }
 
     fn begin_play(&mut self, cx: &mut Cx) -> Result {

@@ -103,7 +103,9 @@ fn a_chart_hears_typed_events_by_name_and_controllers_hear_its_signals() {
     rig.world.edit(|cx| cx.add(actor, Ear).map(|_| ())).unwrap();
     rig.world.edit(|cx| cx.send(actor, Stomped));
     assert_eq!(rig.story(), "+a -a +b any any ouch");
-    rig.world.edit(|cx| cx.send(actor, Grazed));
+    rig.world.allow_faults().edit(|cx| cx.send(actor, Grazed));
+    let faults = rig.world.faults();
+    assert!(matches!(&faults[..], [fault] if fault.contains("nothing in the app handles `Grazed`")), "{faults:?}");
     assert_eq!(rig.story(), "", "a wildcard must not catch a typed event that the chart never names");
 }
 

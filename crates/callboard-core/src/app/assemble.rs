@@ -246,6 +246,7 @@ impl Assembly<'_> {
                     (declared.while_paused, declared.interval, requires);
                 traits.hears_any = declared.any_handler.is_some();
                 *traits.unwritten.get_mut() = if *script { 0 } else { Hook::SCRIPT_ONLY };
+                traits.behaviour = declared.any_use.map(|has_use| Box::new(has_use) as _);
                 let any_handler = declared.any_handler.clone();
                 self.cast.controllers[kind.index()] = Some(Member {
                     hooks: *hooks,
@@ -310,7 +311,6 @@ impl Assembly<'_> {
                 self.types.all(Role::Event).filter(plain).chain(traits.hears.iter().copied()).collect();
             for event in events {
                 self.cast.audiences[event.index()].controllers.push(controller);
-                self.traits[event.index()].heard = true;
             }
         }
         (self.traits, self.cast)

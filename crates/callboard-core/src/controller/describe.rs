@@ -2,7 +2,7 @@
 
 use super::Controller;
 use crate::base::{AnyData, Data, Kind, Refusal, Result, Role, Types};
-use crate::cx::Cx;
+use crate::cx::{Cx, HasUse, WorldCx};
 use std::any::{TypeId, type_name};
 use std::{marker::PhantomData, sync::Arc};
 
@@ -43,6 +43,7 @@ pub(crate) struct Declared {
     pub requires: Vec<(TypeRef, bool)>,
     pub handlers: Vec<(TypeRef, Handler)>,
     pub any_handler: Option<Handler>,
+    pub any_use: Option<HasUse>,
     pub order: i32,
     pub priority: i32,
     pub interval: u32,
@@ -79,7 +80,15 @@ impl<T: Controller> Describe<T> {
 
     /// Handles every event by its registered name, for a controller that is driven by data. It runs after any
     /// typed handler. Optional events reach it only when they are sent to its actor.
-    pub fn on_any(&mut self, handle: fn(&mut T, &'static str, &mut Cx) -> Result) -> &mut Self {
+    ///
+    /// `has_use` says whether any of that data names an event. It is asked when the first is sent that has no typed
+    /// handler, so that one which nothing handles is still reported.
+    pub fn on_any(
+        &mut self,
+        has_use: fn(&WorldCx, &str) -> bool,
+        handle: fn(&mut T, &'static str, &mut Cx) -> Result,
+    ) -> &mut Self {
+        self.0.any_use = Some(has_use);
         self.0.any_handler = Some(Arc::new(move |value, event, cx| {
             let name = cx.catalog.name(cx.catalog.types.of_value(event)?);
             value.get_mut().map_or(Ok(()), |value| handle(value, name, cx))

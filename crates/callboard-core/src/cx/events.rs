@@ -5,6 +5,9 @@ use crate::base::{Actor, Boxed, Data, Error, Kind, Limits, Message, Refusal, Rol
 use crate::records::{Body, Effect, Ended, Letter, Owner};
 use std::any::TypeId;
 
+/// Whether a controller that handles any event has a use for the one of this name.
+pub(crate) type HasUse = fn(&WorldCx, &str) -> bool;
+
 impl WorldCx<'_> {
     /// Sends an event to an actor and its parts, or to one part and those below it.
     ///
@@ -31,13 +34,19 @@ impl WorldCx<'_> {
     pub(crate) fn vet(&mut self, event: &Boxed) -> Result<Kind, Refusal> {
         let kind = self.catalog.types.of_value_in(&**event, Role::Event)?;
         let traits = &self.catalog[kind];
-        if !traits.heard && !traits.optional && self.records.local.reports.unheard.insert(kind) {
+        if !traits.heard && !traits.optional && self.records.local.reports.unheard.insert(kind) && !self.has_use(kind) {
             let name = self.catalog.name(kind);
             self.report(Error::msg(format_args!(
                 "nothing in the app handles `{name}`; is a `.on(..)` missing from a `describe`?"
             )));
         }
         Ok(kind)
+    }
+
+    #[cold]
+    fn has_use(&self, event: Kind) -> bool {
+        let askers = self.catalog.traits.iter().filter_map(|traits| traits.behaviour.as_ref()?.downcast_ref());
+        askers.copied().any(|has_use: HasUse| has_use(self, self.catalog.name(event)))
     }
 
     #[inline]

@@ -14,6 +14,7 @@ mod switches;
 mod timers;
 
 pub use caches::Changes;
+pub(crate) use events::HasUse;
 pub use frame::{Frame, FrameCx, RenderCx};
 pub(crate) use frame::{Host, Local};
 pub use peek::Actors;

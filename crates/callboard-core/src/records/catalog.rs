@@ -43,7 +43,7 @@ pub(crate) struct Traits {
     /// The events that a controller, or any state of a machine, handles.
     pub hears: Vec<Kind>,
     pub hears_any: bool,
-    /// An event that something handles.
+    /// An event that has a typed handler.
     pub heard: bool,
     /// For an event, the systems whose members have a trigger for it.
     pub heard_by_members: Vec<Kind>,
@@ -53,7 +53,7 @@ pub(crate) struct Traits {
     pub per_level: bool,
     /// The machine of a state.
     pub state_of: Kind,
-    /// A machine's hook tables, whose type is known only in the modules above.
+    /// A state's hook table or a controller's `HasUse`, whose types are known only in the modules above.
     pub behaviour: Option<Box<dyn Any + Send + Sync>>,
     /// The hooks that are known to have their default bodies. Skipping one changes nothing, so this is not state.
     pub unwritten: AtomicU32,

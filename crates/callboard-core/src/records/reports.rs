@@ -131,7 +131,7 @@ pub(crate) struct Reports {
     pub muted: bool,
     pub stopwatch: Option<Box<super::Stopwatch>>,
     pub fault_handler: Option<FaultHandler>,
-    /// Events that were reported as unheard.
+    /// Events with no typed handler that have been looked into.
     pub unheard: BTreeSet<Kind>,
     /// How often the default handler has seen each hook fail.
     logged: Vec<(&'static str, &'static str, u64)>,
