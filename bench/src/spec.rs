@@ -29,7 +29,7 @@ pub fn sum(hashes: impl IntoIterator<Item = u64>) -> u64 {
 }
 
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "callboard", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(any(feature = "callboard", feature = "saves"), derive(serde::Serialize, serde::Deserialize))]
 pub struct Transform(pub [u32; 3]);
 
 impl Transform {
@@ -45,7 +45,7 @@ impl Transform {
 }
 
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "callboard", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(any(feature = "callboard", feature = "saves"), derive(serde::Serialize, serde::Deserialize))]
 pub struct Mover(pub [u32; 3]);
 
 impl Mover {
@@ -60,7 +60,7 @@ impl Mover {
 }
 
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "callboard", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(any(feature = "callboard", feature = "saves"), derive(serde::Serialize, serde::Deserialize))]
 pub struct Health {
     hp: u32,
     regen: u32,
@@ -78,7 +78,7 @@ impl Health {
 }
 
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "callboard", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(any(feature = "callboard", feature = "saves"), derive(serde::Serialize, serde::Deserialize))]
 pub struct Cooldown {
     left: u32,
     period: u32,
@@ -99,7 +99,7 @@ pub fn actor_hash(t: &Transform, m: &Mover, h: &Health, c: &Cooldown) -> u64 {
 }
 
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "callboard", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(any(feature = "callboard", feature = "saves"), derive(serde::Serialize, serde::Deserialize))]
 pub struct Life {
     pub id: u32,
     pub expires: u32,
@@ -120,7 +120,7 @@ impl Life {
 
 /// What hooks and reactions count.
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "callboard", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(any(feature = "callboard", feature = "saves"), derive(serde::Serialize, serde::Deserialize))]
 pub struct Tally {
     begun: u32,
     calls: u32,
@@ -144,7 +144,7 @@ impl Tally {
 }
 
 #[derive(Clone, Copy, Default)]
-#[cfg_attr(feature = "callboard", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(any(feature = "callboard", feature = "saves"), derive(serde::Serialize, serde::Deserialize))]
 pub struct Agent {
     rng: u32,
     acc: u32,

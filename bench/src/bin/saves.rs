@@ -1,18 +1,26 @@
-//! What a snapshot, a checksum, a save and a load cost, in the world of the tick workload.
+//! What a snapshot, a checksum, a save and a load cost, for the actors of the tick workload.
 
-#[path = "callboard/actors.rs"]
-mod actors;
-
-use callboard_core::{Controller, World};
+use callboard_core::{App, Controller, World};
 use facade::files;
-use peers::{Actors, time};
+use peers::time;
 use serde::{Deserialize, Serialize};
 use std::hint::black_box;
 
-#[derive(Clone, Serialize, Deserialize)]
-struct Transform(peers::Transform);
+macro_rules! controllers {
+    ($($name:ident),*) => {
+        $(#[derive(Clone, Serialize, Deserialize)]
+        struct $name(peers::$name);
+        impl Controller for $name {})*
 
-impl Controller for Transform {}
+        fn populated(count: u32) -> World {
+            let mut world = World::new(&App::builder()$(.controller::<$name>(stringify!($name)))*.build().unwrap(), 0);
+            world.edit(|cx| (0..count).for_each(|id| _ = cx.spawn(($($name(peers::$name::new(id))),*)).unwrap()));
+            world
+        }
+    };
+}
+
+controllers!(Transform, Mover, Health, Cooldown);
 
 const NAMES: [&str; 6] = ["snapshot", "checksum", "to_bytes", "load", "write file", "read file"];
 const ROUNDS: usize = 7;
@@ -20,11 +28,8 @@ const ROUNDS: usize = 7;
 fn main() {
     let path = std::env::temp_dir().join(format!("callboard-bench-{}.save", std::process::id()));
     for count in [10_000, 100_000] {
-        let mut game = actors::Game::new();
-        (0..count).for_each(|id| _ = game.spawn(id));
-        (0..100).for_each(|_| game.tick());
-        let (mut snapshot, bytes, checksum) =
-            (game.world.snapshot(), game.world.to_bytes().unwrap(), game.world.checksum());
+        let mut world = populated(count);
+        let (mut snapshot, bytes, checksum) = (world.snapshot(), world.to_bytes().unwrap(), world.checksum());
         let mut jobs: [&mut dyn FnMut(&mut World); 6] = [
             &mut |world| world.snapshot_into(black_box(&mut snapshot)),
             &mut |world| _ = black_box(world.checksum()),
@@ -37,10 +42,10 @@ fn main() {
         let mut fastest = [f64::INFINITY; 6];
         for _ in 0..ROUNDS {
             for (job, fastest) in jobs.iter_mut().zip(&mut fastest) {
-                *fastest = fastest.min(time(&mut game.world, 2, 5, |world, _| job(world)));
+                *fastest = fastest.min(time(&mut world, 2, 5, |world, _| job(world)));
             }
         }
-        assert_eq!(game.world.checksum(), checksum);
+        assert_eq!(world.checksum(), checksum);
 
         println!("{count} actors: {} bytes, {} in a file", bytes.len(), std::fs::metadata(&path).unwrap().len());
         for (name, nanos) in NAMES.into_iter().zip(fastest) {
