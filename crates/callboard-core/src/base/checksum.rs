@@ -40,8 +40,7 @@ impl fmt::Debug for Checksum {
 
 /// Packs values into pairs of words, and mixes each pair with one wide multiplication, as wyhash does.
 ///
-/// Copying fields into a buffer for XXH3 costs more than a snapshot does by itself. Here each item of a list starts a
-/// new pair, so once a type's `Serialize` is inlined all shifts are constant and nothing leaves the registers. Each
+/// Each item of a list starts a new pair, so that where a type's `Serialize` is inlined the shifts can be constant. Each
 /// pair has a key of its own, so no multiplication waits for another. It guards against accidents, not forgery.
 pub(crate) struct Hasher {
     digest: u64,
