@@ -38,23 +38,21 @@ impl fmt::Debug for Checksum {
     }
 }
 
-/// Packs values into pairs of words, and mixes each pair with one wide multiplication, as wyhash does.
+/// Folds each number into a word with one wide multiplication. It guards against accidents, not forgery.
 ///
-/// Each item of a list starts a new pair, so that where a type's `Serialize` is inlined the shifts can be constant. Each
-/// pair has a key of its own, so no multiplication waits for another. It guards against accidents, not forgery.
+/// Each item of a list starts a word of its own, from a key that follows its place, so no item waits for another. A
+/// number takes no branch, which keeps a type's `Serialize` small enough to be inlined.
 pub(crate) struct Hasher {
+    /// The sum of the finished words.
     digest: u64,
     key: u64,
-    /// The first word of a pair, once it is full.
-    first: Option<u64>,
     word: u64,
-    /// How many bits of `word` are used.
-    used: u32,
 }
 
 impl Hasher {
     pub fn new() -> Self {
-        Self { digest: 0, key: 0x2d35_8dcc_aa6c_78a5, first: None, word: 0, used: 0 }
+        const FIRST_KEY: u64 = 0x2d35_8dcc_aa6c_78a5;
+        Self { digest: 0, key: FIRST_KEY, word: FIRST_KEY }
     }
 
     pub fn of(value: &(impl Serialize + ?Sized)) -> Checksum {
@@ -72,48 +70,23 @@ impl Hasher {
     }
 
     pub fn finish(mut self) -> Checksum {
-        self.align();
+        self.end_word();
         Checksum(xxh3_64_with_seed(&self.digest.to_le_bytes(), self.key))
     }
 
     #[inline(always)]
     fn put<const N: usize>(&mut self, bytes: [u8; N]) {
-        let (mut word, bits) = ([0; 8], 8 * N as u32);
-        word[..N].copy_from_slice(&bytes);
-        if self.used.wrapping_add(bits) > u64::BITS {
-            match self.first.take() {
-                Some(first) => self.mix(first, self.word),
-                None => self.first = Some(self.word),
-            }
-            (self.word, self.used) = (0, 0);
-        }
-        self.word |= u64::from_le_bytes(word).wrapping_shl(self.used);
-        self.used = self.used.wrapping_add(bits);
-    }
-
-    /// The index of a variant takes one byte, unless there are very many.
-    #[inline(always)]
-    fn put_variant(&mut self, index: u32) {
-        self.put([index.min(u8::MAX.into()) as u8]);
-        if index >= u8::MAX.into() {
-            self.put(index.to_le_bytes());
-        }
-    }
-
-    /// Ends the present pair, if anything is in it.
-    #[inline(always)]
-    fn align(&mut self) {
-        if self.used != 0 {
-            self.mix(self.first.unwrap_or(0), self.word);
-        }
-        (self.first, self.word, self.used) = (None, 0, 0);
+        let mut number = [0; 8];
+        number[..N].copy_from_slice(&bytes);
+        let product = u128::from(self.word ^ u64::from_le_bytes(number)).wrapping_mul(0x8bb8_4b93_962e_acc9);
+        self.word = product as u64 ^ (product >> 64) as u64;
     }
 
     #[inline(always)]
-    fn mix(&mut self, first: u64, second: u64) {
+    fn end_word(&mut self) {
+        self.digest = self.digest.wrapping_add(self.word);
         self.key = self.key.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let product = u128::from(first ^ 0x8bb8_4b93_962e_acc9).wrapping_mul((second ^ self.key).into());
-        self.digest = self.digest.rotate_left(23).wrapping_add(product as u64 ^ (product >> 64) as u64);
+        self.word = self.key;
     }
 }
 
@@ -192,7 +165,7 @@ impl ser::Serializer for &mut Hasher {
     }
     #[inline]
     fn serialize_unit_variant(self, _: &str, index: u32, _: &str) -> fmt::Result {
-        self.put_variant(index);
+        self.put(index.to_le_bytes());
         Ok(())
     }
     #[inline]
@@ -201,13 +174,13 @@ impl ser::Serializer for &mut Hasher {
     }
     #[inline]
     fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: &str, index: u32, _: &str, value: &T) -> fmt::Result {
-        self.put_variant(index);
+        self.put(index.to_le_bytes());
         value.serialize(self)
     }
     #[inline]
     fn serialize_seq(self, length: Option<usize>) -> Result<Self, fmt::Error> {
         self.put(length.map_or(u32::MAX, |length| length as u32).to_le_bytes());
-        self.align();
+        self.end_word();
         Ok(self)
     }
     #[inline]
@@ -220,7 +193,7 @@ impl ser::Serializer for &mut Hasher {
     }
     #[inline]
     fn serialize_tuple_variant(self, _: &str, index: u32, _: &str, _: usize) -> Result<Self, fmt::Error> {
-        self.put_variant(index);
+        self.put(index.to_le_bytes());
         Ok(self)
     }
     #[inline]
@@ -233,7 +206,7 @@ impl ser::Serializer for &mut Hasher {
     }
     #[inline]
     fn serialize_struct_variant(self, _: &str, index: u32, _: &str, _: usize) -> Result<Self, fmt::Error> {
-        self.put_variant(index);
+        self.put(index.to_le_bytes());
         Ok(self)
     }
 }
@@ -265,7 +238,7 @@ impl ser::SerializeSeq for &mut Hasher {
     #[inline(always)]
     fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> fmt::Result {
         value.serialize(&mut **self)?;
-        self.align();
+        self.end_word();
         Ok(())
     }
     #[inline]
@@ -285,6 +258,15 @@ compound!(SerializeStructVariant, serialize_field(&'static str); skip_field);
 mod tests {
     use super::*;
     use std::collections::BTreeSet;
+
+    #[test]
+    fn a_million_pairs_of_small_counters_all_hash_differently() {
+        let pairs = (0..1000_u32).flat_map(|first| (0..1000).map(move |second| [first, second]));
+        let mut hashes: Vec<u64> = pairs.map(|pair| Checksum::of(&pair[..]).to_bits()).collect();
+        hashes.sort_unstable();
+        hashes.dedup();
+        assert_eq!(hashes.len(), 1_000_000);
+    }
 
     #[test]
     fn rows_that_differ_a_little_or_only_in_their_order_never_hash_alike() {
