@@ -45,7 +45,8 @@ impl WorldBuilder {
         Self(World::around(app, State::new(0, Mode::Edited, &app.0.catalog)))
     }
 
-    /// The seed of all its random numbers. The default is 0.
+    /// The seed of all its random numbers. The default is 0. The copy that [`play`](Self::play) makes has the edited
+    /// world's instead.
     pub fn seed(mut self, seed: u64) -> Self {
         self.0.records.state = State::new(seed, Mode::Edited, &self.0.app.0.catalog);
         self
