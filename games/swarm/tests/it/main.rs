@@ -1,0 +1,6 @@
+//! The game's tests. Most play the level `sparse`, as a debug build is too slow for the full swarm.
+
+mod copies;
+mod online;
+mod rules;
+mod support;
