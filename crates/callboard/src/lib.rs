@@ -45,6 +45,7 @@ mod assists;
 mod cli;
 #[cfg(feature = "files")]
 pub mod files;
+mod package;
 pub mod prelude;
 #[cfg(feature = "reload")]
 mod reload;
@@ -63,6 +64,7 @@ pub use callboard_net as net;
 pub use callboard_studio as studio;
 #[cfg(feature = "cli")]
 pub use cli::{IntoApp, main};
+pub use package::Package;
 #[cfg(feature = "reload")]
 pub use reload::LiveReload;
 
@@ -95,6 +97,9 @@ mod manual {
     #[cfg(feature = "net")]
     #[doc = include_str!("../../../docs/network.md")]
     struct Network;
+    #[cfg(feature = "import")]
+    #[doc = include_str!("../../../docs/shipping.md")]
+    struct Shipping;
     #[doc = include_str!("../../../docs/systems.md")]
     struct Systems;
     #[doc = include_str!("../../../README.md")]

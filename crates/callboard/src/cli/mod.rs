@@ -21,7 +21,7 @@ mod verify;
 
 use std::process::ExitCode;
 
-use callboard_core::{App, BuildError, Result};
+use callboard_core::{App, BuildError, Result, printable};
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 #[derive(Parser)]
@@ -60,10 +60,32 @@ enum Command {
 pub fn main(app: impl IntoApp) -> ExitCode {
     terminal::conclude(|| {
         let app = app.into_app()?;
-        let parser = Arguments::command().about(app.name().to_owned()).long_about(None);
+        let parser = Arguments::command().about(printable(app.name())).long_about(None).after_help(help(&app));
+        let parser = parser.display_name(printable(app.name())).version(&*version(&app).leak());
         let arguments = Arguments::from_arg_matches(&parser.get_matches()).unwrap_or_else(|wrong| wrong.exit());
         execute(arguments, &app)
     })
+}
+
+/// What follows the game's name in `--version`. Players who compare it know whether they can play together.
+fn version(app: &App) -> String {
+    let version = app.service::<crate::Package>().map(|package| format!("{} ", package.version())).unwrap_or_default();
+    let build = app.build_id().map(|id| format!("build {}, ", printable(id))).unwrap_or_default();
+    format!("{version}({build}callboard {})", env!("CARGO_PKG_VERSION"))
+}
+
+/// The end of `--help`: the game's controls, by the names that an input file uses.
+fn help(app: &App) -> String {
+    let buttons = app.buttons().iter().map(|button| (button.name(), button.keys().join(", ")));
+    let axes = app.axes().iter().map(|axis| {
+        (axis.name(), format!("{} for -1; {} for 1", axis.negative_keys().join(", "), axis.keys().join(", ")))
+    });
+    let controls: Vec<_> = buttons.chain(axes).collect();
+    let width = controls.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+    let lines: String =
+        controls.iter().map(|(name, keys)| printable(&format!("  {name:width$}  {keys}")) + "\n").collect();
+    let controls = if lines.is_empty() { lines } else { format!("Controls:\n{lines}\n") };
+    format!("{controls}The exit code is 0 for success, 1 for bad input or a failed check, and 2 for a wrong call.")
 }
 
 fn execute(arguments: Arguments, app: &App) -> Result<ExitCode> {

@@ -5,4 +5,5 @@
 mod chart;
 #[cfg(feature = "import")]
 mod level;
+mod new;
 mod saves;

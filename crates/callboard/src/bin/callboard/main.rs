@@ -9,14 +9,25 @@ use clap::Parser;
 mod chart;
 #[cfg(feature = "import")]
 mod level;
+mod new;
 mod saves;
 // A game's commands end in the same way. This is no part of the library's API, so the file is shared instead.
 #[path = "../../cli/terminal.rs"]
 mod terminal;
 
-/// Works with callboard's files, without a game.
+const EXAMPLES: &str = "\
+Examples:
+  callboard new moon                  write a game in the folder `moon`
+  callboard level world.ldtk          check a level file
+  callboard chart door.ron knock +2s  send a chart an event, and wait
+  callboard diff a.save b.save        compare two saves
+
+A game has commands of its own, to play, edit, replay and host it: see its --help.
+The exit code is 0 for success, 1 for bad input or a failed check, and 2 for a wrong call.";
+
+/// Starts a callboard game, and works with its files
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = EXAMPLES)]
 struct Tool {
     #[command(subcommand)]
     command: Command,
@@ -25,6 +36,8 @@ struct Tool {
 /// Each command has a module of its own beside this file.
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Write a small playable game, with a test and lint settings
+    New(new::New),
     /// Run a statechart on an actor, or draw it
     #[cfg(feature = "chart")]
     Chart(chart::RunChart),
@@ -40,6 +53,7 @@ enum Command {
 fn execute() -> Result<ExitCode> {
     match Tool::try_parse().map(|tool| tool.command) {
         Ok(command) => match command {
+            Command::New(new) => new.execute(),
             #[cfg(feature = "chart")]
             Command::Chart(chart) => chart.execute(),
             #[cfg(feature = "import")]

@@ -1,0 +1,142 @@
+//! The build script of a callboard game. Add this crate to `[build-dependencies]`, and call [`package`] from the
+//! `main` of `build.rs`. The game then gets its content and its build id from `callboard::package!()`.
+
+use std::{
+    env, fs, io,
+    path::{Path, PathBuf},
+};
+
+/// Deeper folders are taken for a circle of symbolic links.
+const DEEPEST: usize = 32;
+
+/// Lists the files under `content` for `callboard::package!()`, and makes a build id from the Rust files under `src`.
+///
+/// Hidden files and editors' backups, whose names begin with `.` or `#` or end with `~`, are left out. A file that
+/// cannot be read fails the build, by name.
+pub fn package() {
+    let instructions = match (env::var_os("CARGO_MANIFEST_DIR"), env::var_os("OUT_DIR")) {
+        (Some(root), Some(out)) => instructions(root.as_ref(), out.as_ref()),
+        _ => panic!("call `callboard_build::package` from build.rs"),
+    };
+    // Cargo reads one instruction from each line.
+    println!("{}", instructions.unwrap_or_else(|error| format!("cargo::error={}", error.replace(['\n', '\r'], " "))));
+}
+
+/// Writes the list of files, and returns what to tell Cargo.
+fn instructions(root: &Path, out: &Path) -> Result<String, String> {
+    let mut list = String::from("&[\n");
+    for name in files(root, "content")? {
+        if name.ends_with(".ron") || name.ends_with(".scxml") {
+            String::from_utf8(read(root, &name)?)
+                .map_err(|_| format!("{name}: the file is not UTF-8; save it in that encoding"))?;
+        }
+        list += &format!("({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {name:?}))),\n");
+    }
+    let path = out.join("callboard-content.rs");
+    fs::write(&path, list + "]\n").map_err(|error| failed(&path, &error))?;
+
+    let mut lines = format!("cargo::rustc-env=CALLBOARD_BUILD_ID={:016x}", build_id(root)?);
+    // Told of a folder that is missing, Cargo would build every time. Told of none, it watches the whole package.
+    if root.join("content").is_dir() && root.join("src").is_dir() {
+        lines += "\ncargo::rerun-if-changed=content\ncargo::rerun-if-changed=src";
+    }
+    Ok(lines)
+}
+
+/// FNV-1a over callboard's version and the code. It is the same on every platform, whatever the line endings.
+fn build_id(root: &Path) -> Result<u64, String> {
+    let mut code = env!("CARGO_PKG_VERSION").as_bytes().to_vec();
+    for name in files(root, "src")?.iter().filter(|name| name.ends_with(".rs")) {
+        code.extend(format!("\0{name}\0").bytes());
+        code.extend(read(root, name)?.into_iter().filter(|&byte| byte != b'\r'));
+    }
+    Ok(code
+        .into_iter()
+        .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)))
+}
+
+/// The sorted paths, from `root` and with `/` between their parts, of the files in and below a folder.
+fn files(root: &Path, folder: &str) -> Result<Vec<String>, String> {
+    let (mut found, mut folders) = (Vec::new(), Vec::from_iter(root.join(folder).exists().then(|| folder.to_owned())));
+    while let Some(folder) = folders.pop() {
+        if folder.matches('/').count() > DEEPEST {
+            return Err(format!("{folder}: folders nest more than {DEEPEST} deep; does a link lead in a circle?"));
+        }
+        let entries = fs::read_dir(root.join(&folder)).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+        for entry in entries.map_err(|error| failed(folder.as_ref(), &error))? {
+            let (name, path) = (entry.file_name(), PathBuf::from(&folder).join(entry.file_name()));
+            let name = name.to_str().ok_or_else(|| format!("{}: the name is not Unicode", path.display()))?;
+            if name.starts_with(['.', '#']) || name.ends_with('~') {
+                continue;
+            }
+            match fs::metadata(entry.path()).map_err(|error| failed(&path, &error))? {
+                kind if kind.is_dir() => folders.push(format!("{folder}/{name}")),
+                kind if kind.is_file() => found.push(format!("{folder}/{name}")),
+                _ => return Err(format!("{}: it is not a regular file", path.display())),
+            }
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
+fn read(root: &Path, name: &str) -> Result<Vec<u8>, String> {
+    fs::read(root.join(name)).map_err(|error| failed(name.as_ref(), &error))
+}
+
+fn failed(path: &Path, error: &io::Error) -> String {
+    format!("{}: {error}", path.display())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn folder(files: &[(&str, &[u8])]) -> tempfile::TempDir {
+        let root = tempfile::tempdir().unwrap();
+        for (name, bytes) in files {
+            let path = root.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, bytes).unwrap();
+        }
+        root
+    }
+
+    #[test]
+    fn content_is_listed_in_order_without_hidden_files_or_backups() {
+        let names = ["content/z.ron", "content/a/洞窟.ron", "content/.git/x", "content/z.ron~", "content/#z.ron#"];
+        let root = folder(&names.map(|name| (name, &b""[..])));
+        assert_eq!(files(root.path(), "content").unwrap(), ["content/a/洞窟.ron", "content/z.ron"]);
+    }
+
+    #[test]
+    fn the_build_id_follows_the_code_but_not_its_line_endings_or_the_content() {
+        let id = |files: &[(&str, &[u8])]| build_id(folder(files).path()).unwrap();
+        let first = id(&[("src/lib.rs", b"a\nb\n")]);
+        assert_eq!(first, id(&[("src/lib.rs", b"a\r\nb\r\n"), ("src/notes.txt", b"x"), ("content/a.ron", b"x")]));
+        assert_ne!(first, id(&[("src/lib.rs", b"a\nc\n")]));
+        assert_ne!(first, id(&[("src/lib.rs", b"a\n"), ("src/more/mod.rs", b"b\n")]));
+    }
+
+    #[test]
+    fn a_package_without_content_is_watched_whole() {
+        let watches = |root: tempfile::TempDir| instructions(root.path(), root.path()).unwrap().contains("rerun-if");
+        assert!(!watches(folder(&[("src/lib.rs", b"")])));
+        assert!(watches(folder(&[("src/lib.rs", b""), ("content/a.ron", b"")])));
+    }
+
+    #[test]
+    fn text_in_another_encoding_is_refused_by_name() {
+        let root = folder(&[("content/a.ron", b"\xff\xfe(\0")]);
+        let error = instructions(root.path(), root.path()).unwrap_err();
+        assert_eq!(error, "content/a.ron: the file is not UTF-8; save it in that encoding");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_circle_of_links_is_refused() {
+        let root = folder(&[("content/a.ron", b"")]);
+        std::os::unix::fs::symlink(".", root.path().join("content/again")).unwrap();
+        assert!(files(root.path(), "content").unwrap_err().contains("in a circle"));
+    }
+}

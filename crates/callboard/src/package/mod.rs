@@ -1,0 +1,182 @@
+//! A game's content and build id, as its build script found them.
+
+#[cfg(all(test, feature = "chart", feature = "import"))]
+mod tests;
+
+use std::{collections::BTreeMap, fmt};
+
+use callboard_core::{App, AppBuilder, BuildError, ContentError, Plugin, Source, nearest};
+
+/// The [`Package`] of the crate that it is written in, whose `build.rs` must call `callboard_build::package()`.
+#[macro_export]
+macro_rules! package {
+    () => {
+        $crate::Package::__new(
+            ::core::env!("CARGO_PKG_VERSION"),
+            ::core::env!("CALLBOARD_BUILD_ID", "call `callboard_build::package()` in this crate's build.rs"),
+            ::core::env!("CARGO_MANIFEST_DIR"),
+            ::core::include!(::core::concat!(::core::env!("OUT_DIR"), "/callboard-content.rs")),
+        )
+    };
+}
+
+/// A game's `content` folder, compiled into its program, so that it runs from any folder and on targets with no disk.
+///
+/// Get it from [`package!`], and add it as a plugin. It sets the [build id](AppBuilder::build_id), tells live reload
+/// where the files came from, and adds them by where they are:
+///
+/// | Under `content` | Is |
+/// |---|---|
+/// | `prefabs.ron`, `prefabs/NAME.ron` | Prefabs |
+/// | `levels/NAME.ron` | The level `NAME` |
+/// | `charts/NAME.ron`, `charts/NAME.scxml` | The chart `NAME` |
+/// | `sequences/NAME.ron` | The sequence `NAME` |
+/// | `images/NAME.png` | The image `NAME` |
+/// | `sounds/NAME.wav`, `sounds/NAME.ogg` | The sound `NAME` |
+///
+/// A name may have folders in it, as in `caves/deep`. Other files are there for [`source`](Self::source),
+/// [`bytes`](Self::bytes) and `import`. An app takes one package.
+#[derive(Clone, Copy)]
+pub struct Package {
+    version: &'static str,
+    build_id: &'static str,
+    folder: &'static str,
+    files: &'static [(&'static str, &'static [u8])],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Prefabs,
+    Level,
+    Chart,
+    Sequence,
+    Image,
+    Sound,
+}
+
+/// What a file is by its path, and its name.
+fn classify(path: &str) -> Option<(Kind, &str)> {
+    let (stem, extension) = path.strip_prefix("content/")?.rsplit_once('.')?;
+    let (folder, name) = stem.split_once('/').unwrap_or((stem, ""));
+    let kind = match (folder, extension.to_ascii_lowercase().as_str()) {
+        ("prefabs", "ron") => Kind::Prefabs,
+        _ if name.is_empty() => return None,
+        ("levels", "ron") => Kind::Level,
+        ("charts", "ron" | "scxml") => Kind::Chart,
+        ("sequences", "ron") => Kind::Sequence,
+        ("images", "png") => Kind::Image,
+        ("sounds", "wav" | "ogg") => Kind::Sound,
+        _ => return None,
+    };
+    Some((kind, name))
+}
+
+fn text(path: &'static str, bytes: &'static [u8]) -> Result<Source, ContentError> {
+    let refusal = |_| ContentError::new("the file is not UTF-8; save it in that encoding").in_file(path);
+    Ok(Source::new(path, str::from_utf8(bytes).map_err(refusal)?))
+}
+
+impl Package {
+    #[doc(hidden)]
+    pub const fn __new(
+        version: &'static str,
+        build_id: &'static str,
+        folder: &'static str,
+        files: &'static [(&'static str, &'static [u8])],
+    ) -> Self {
+        Self { version, build_id, folder, files }
+    }
+
+    /// The version in the game's `Cargo.toml`.
+    pub fn version(&self) -> &'static str {
+        self.version
+    }
+
+    /// The path of each file, such as `content/levels/cave.ron`, in order.
+    pub fn paths(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.files.iter().map(|&(path, _)| path)
+    }
+
+    /// A file's bytes, by one of the [`paths`](Self::paths).
+    pub fn bytes(&self, path: &str) -> Result<&'static [u8], ContentError> {
+        self.find(path).map(|(_, bytes)| bytes)
+    }
+
+    /// A text file, such as a table of the game's own.
+    pub fn source(&self, path: &str) -> Result<Source, ContentError> {
+        self.find(path).and_then(|(path, bytes)| text(path, bytes))
+    }
+
+    /// An LDtk or Tiled file, with the files that it refers to. Those must be under `content` too.
+    #[cfg(feature = "import")]
+    pub fn import(&self, path: &str) -> Result<callboard_import::Import, ContentError> {
+        use callboard_import::Import;
+        let others = self.files.iter().filter(|(other, _)| *other != path && Import::handles(other.as_ref()));
+        let others = others.map(|&(path, bytes)| text(path, bytes)).collect::<Result<Vec<_>, _>>()?;
+        Ok(Import::embedded(self.source(path)?, others))
+    }
+
+    fn find(&self, path: &str) -> Result<(&'static str, &'static [u8]), ContentError> {
+        self.files.iter().copied().find(|(other, _)| *other == path).ok_or_else(|| {
+            let hint = nearest(path, self.paths()).map(|near| format!("; the nearest is {near:?}")).unwrap_or_default();
+            ContentError::new(format!("the package has no such file{hint}")).in_file(path)
+        })
+    }
+}
+
+impl Plugin for Package {
+    fn starting(&self, app: &mut AppBuilder) {
+        app.build_id(self.build_id).source_folder(self.folder).service(*self);
+        for &(path, bytes) in self.files {
+            // Imported levels draw their images by path.
+            #[cfg(feature = "2d")]
+            if path.to_ascii_lowercase().ends_with(".png") {
+                let images = app.service_mut::<callboard_2d::Images>();
+                *images = std::mem::take(images).embed(path, bytes);
+            }
+            // The build script has refused text that is not UTF-8.
+            let source = || Source::new(path, String::from_utf8_lossy(bytes));
+            match classify(path) {
+                Some((Kind::Prefabs, _)) => _ = app.prefab_file(source()),
+                Some((Kind::Level, name)) => _ = app.level_file(name, source()),
+                #[cfg(feature = "chart")]
+                Some((Kind::Chart, name)) => _ = callboard_chart::AddCharts::chart_file(app, name, source()),
+                #[cfg(feature = "chart")]
+                Some((Kind::Sequence, name)) => _ = callboard_chart::AddCharts::sequence_file(app, name, source()),
+                #[cfg(feature = "2d")]
+                Some((Kind::Image, name)) => {
+                    let images = app.service_mut::<callboard_2d::Images>();
+                    *images = std::mem::take(images).embed(name, bytes);
+                }
+                #[cfg(feature = "2d")]
+                Some((Kind::Sound, name)) => {
+                    let sounds = app.service_mut::<callboard_2d::Sounds>();
+                    *sounds = std::mem::take(sounds).embed(name, bytes);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn check(&self, _: &App) -> Result<(), BuildError> {
+        let mut seen = BTreeMap::new();
+        for path in self.paths() {
+            let Some((kind, name)) = classify(path) else { continue };
+            let refuse = |why: String| Err(ContentError::new(why).in_file(path).into());
+            if !cfg!(feature = "chart") && matches!(kind, Kind::Chart | Kind::Sequence) {
+                return refuse("charts and sequences need callboard's `chart` feature".into());
+            }
+            if let Some(other) = seen.insert((kind, name), path) {
+                return refuse(format!("{other:?} has the same name; rename or remove one"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Package {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let paths: Vec<_> = self.paths().collect();
+        f.debug_struct("Package").field("version", &self.version).field("paths", &paths).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,71 @@
+use super::*;
+use crate::{Images, Sounds};
+
+const LEVEL: &[u8] = b"(format: 1, actors: [(prefab: \"rock\"), (prefab: \"tree\")])";
+const CHART: &[u8] = br#"<scxml xmlns="http://www.w3.org/2005/07/scxml" version="1.0"><state id="a"/></scxml>"#;
+
+fn package(files: &'static [(&'static str, &'static [u8])]) -> Package {
+    Package::__new("1.2.3", "f00d", "nowhere", files)
+}
+
+#[test]
+fn files_are_added_by_where_they_are() {
+    let package = package(&[
+        ("content/charts/door.scxml", CHART),
+        ("content/images/hero.png", b"image"),
+        ("content/levels.ron", b"not a level"),
+        ("content/levels/caves/deep.v2.ron", LEVEL),
+        ("content/prefabs.ron", b"(format: 1, prefabs: {\"rock\": ()})"),
+        ("content/prefabs/wood.ron", b"(format: 1, prefabs: {\"tree\": ()})"),
+        ("content/sounds/thud.WAV", b"sound"),
+    ]);
+    let app = App::builder().plugin(package).build().unwrap();
+    assert!(app.levels().eq(["caves/deep.v2"]) && app.prefabs().eq(["rock", "tree"]));
+    assert!(app.service::<callboard_chart::Charts>().unwrap().chart_files().map(|(name, _)| name).eq(["door"]));
+    for name in ["hero", "content/images/hero.png"] {
+        assert_eq!(*app.service::<Images>().unwrap().bytes(name).unwrap(), *b"image");
+    }
+    assert_eq!(app.service::<Sounds>().unwrap().bytes("thud").unwrap(), b"sound");
+    assert_eq!((app.build_id(), package.source("content/levels.ron").unwrap().text()), (Some("f00d"), "not a level"));
+}
+
+#[test]
+fn mistakes_name_the_file() {
+    let twice = package(&[("content/sounds/a.ogg", b""), ("content/sounds/a.wav", b"\xff")]);
+    assert_eq!(
+        App::builder().plugin(twice).build().unwrap_err().to_string(),
+        "content/sounds/a.wav: \"content/sounds/a.ogg\" has the same name; rename or remove one"
+    );
+    assert_eq!(
+        twice.bytes("content/sound/a.ogg").unwrap_err().to_string(),
+        "content/sound/a.ogg: the package has no such file; the nearest is \"content/sounds/a.ogg\""
+    );
+    assert!(twice.source("content/sounds/a.wav").unwrap_err().to_string().contains("not UTF-8"));
+}
+
+#[test]
+fn an_import_finds_its_tileset_and_its_image() {
+    let package = package(&[
+        ("content/art/rock.png", b"image"),
+        (
+            "content/art/rock.tsx",
+            br#"<tileset name="rock" tilewidth="8" tileheight="8" tilecount="1" columns="1">
+                <image source="rock.png" width="8" height="8"/></tileset>"#,
+        ),
+        (
+            "content/maps/cave.tmx",
+            br#"<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8">
+                <tileset firstgid="1" source="../art/rock.tsx"/>
+                <layer name="ground" width="1" height="1"><data encoding="csv">1</data></layer></map>"#,
+        ),
+    ]);
+    let game = App::builder().plugin(package).build().unwrap();
+    let imported = package.import("content/maps/cave.tmx").unwrap().add_to(&game).unwrap();
+    assert_eq!(imported.levels(), ["cave"]);
+
+    let mut world = crate::testing::TestWorld::new(imported.app());
+    world.frame(std::time::Duration::from_millis(20));
+    let drawn = format!("{:?}", world.local::<crate::DrawList>().items());
+    assert!(drawn.contains("\"content/art/rock.png\""), "{drawn}");
+    assert_eq!(*imported.app().service::<Images>().unwrap().bytes("content/art/rock.png").unwrap(), *b"image");
+}
