@@ -83,6 +83,7 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
     let (traits, cast) = assembly.finish();
 
     let mut catalog = Catalog {
+        learned: Default::default(),
         watched: types.all(Role::Controller).filter(|&kind| types[kind].watchers.caches).collect(),
         watched_labels: app.watched_labels(),
         types: types.clone(),

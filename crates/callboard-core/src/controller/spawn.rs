@@ -4,6 +4,7 @@ use super::Controller;
 use crate::base::{Actor, Boxed, Kind, Refusal, Role, Types};
 use crate::cx::{Request, WorldCx};
 use crate::store::Sink;
+use std::any::TypeId;
 
 /// A controller, or a tuple of up to twelve bundles.
 #[diagnostic::on_unimplemented(
@@ -13,7 +14,7 @@ use crate::store::Sink;
 #[expect(private_bounds, reason = "the trait is sealed")]
 pub trait Bundle: Values {}
 
-pub(crate) trait Values {
+pub(crate) trait Values: 'static {
     fn kinds(types: &Types, out: &mut Vec<Kind>) -> Result<(), Refusal>;
     /// An unregistered type is no kind.
     fn each_kind(types: &Types, visit: &mut impl FnMut(Kind));
@@ -162,24 +163,23 @@ impl<B: Bundle> Spawns for B {
 }
 
 impl<B: Bundle> Spawns for Spawn<'_, B> {
+    #[inline]
     fn spawn(self, cx: &mut WorldCx) -> Result<Actor, Refusal> {
+        let Some(prefab) = self.request.prefab else {
+            let table = cx.admit(&self.request, TypeId::of::<B>(), B::kinds)?;
+            let actor = cx.store.spawn(table, |sink| self.controllers.fill(sink));
+            cx.enter_bundle(actor, table, &self.request);
+            return Ok(actor);
+        };
         let mut kinds = std::mem::take(&mut cx.records.local.spawn_kinds);
         kinds.clear();
-        let spawned = B::kinds(&cx.catalog.types, &mut kinds).and_then(|()| match self.request.prefab {
-            None => {
-                let mut controllers = Some(self.controllers);
-                cx.spawn_kinds(&self.request, &kinds, &mut |sink| {
-                    controllers.take().into_iter().for_each(|all| all.fill(sink))
-                })
-            }
-            Some(prefab) => {
-                let mut overrides = std::mem::take(&mut cx.records.local.overrides);
-                self.controllers.boxed(&mut |value| overrides.push((kinds[overrides.len()], value)));
-                let spawned = cx.spawn_prefab(&self.request, prefab, &overrides);
-                overrides.clear();
-                cx.records.local.overrides = overrides;
-                spawned
-            }
+        let spawned = B::kinds(&cx.catalog.types, &mut kinds).and_then(|()| {
+            let mut overrides = std::mem::take(&mut cx.records.local.overrides);
+            self.controllers.boxed(&mut |value| overrides.push((kinds[overrides.len()], value)));
+            let spawned = cx.spawn_prefab(&self.request, prefab, &overrides);
+            overrides.clear();
+            cx.records.local.overrides = overrides;
+            spawned
         });
         cx.records.local.spawn_kinds = kinds;
         spawned

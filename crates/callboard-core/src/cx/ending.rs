@@ -18,10 +18,17 @@ impl WorldCx<'_> {
         if !self.look().is_alive(root) {
             return false;
         }
-        if self.records.state.nodes[root].extra == 0 && self.records.state.deferred.is_empty() {
+        let (nodes, deferred) = (&self.records.state.nodes, &self.records.state.deferred);
+        if nodes.extra(root).first_child.is_none() && deferred.is_empty() {
             self.mark(root, root, reason);
-            return true;
+        } else {
+            self.end_tree(root, reason);
         }
+        true
+    }
+
+    #[inline(never)]
+    fn end_tree(&mut self, root: Actor, reason: EndReason) {
         // The spawns that these nodes deferred end too, and may have deferred others.
         let mut roots = self.records.list();
         roots.push(root);
@@ -36,13 +43,13 @@ impl WorldCx<'_> {
             }
         }
         self.records.recycle(roots);
-        true
     }
 
-    #[inline]
+    #[inline(always)]
     fn mark(&mut self, node: Actor, root: Actor, reason: EndReason) {
         let state = &mut self.records.state;
-        (state.nodes[node].stage, state.nodes[node].reason) = (Stage::Ending, Some(reason));
+        let record = &mut state.nodes[node];
+        (record.stage, record.reason) = (Stage::Ending, Some(reason));
         let extra = state.nodes.extra(node);
         let (part, called) = (extra.part, extra.caller.is_some());
         if let Some(seat) = extra.seat.filter(|seat| seat.nth == 0) {
@@ -56,7 +63,7 @@ impl WorldCx<'_> {
         if called {
             self.forget_caller(node);
         }
-        self.store.set_gates(node, Gates::OFF);
+        self.store.turn_gates(node, Gates::OPEN, Gates::OFF);
         self.records.touch(node);
     }
 }

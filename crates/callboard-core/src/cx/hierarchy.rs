@@ -1,7 +1,7 @@
 //! Parents and children, and what passes down from one to the other.
 
-use super::WorldCx;
-use crate::base::{Actor, Boxed, Limits, Refusal, Scale, Stage};
+use super::{Peek, WorldCx};
+use crate::base::{Actor, Boxed, Limits, Refusal, Stage};
 use crate::records::{Body, Cull, Culled, Inherited, Letter, Resumed};
 use crate::store::Gates;
 
@@ -84,30 +84,42 @@ impl WorldCx<'_> {
         if now == before {
             return;
         }
+        let part = extra.part;
+        if now.has_own_time() {
+            state.timers.enter_span(node, &mut state.nodes);
+        }
         let while_paused = |kind| now.while_paused || self.catalog[kind].while_paused;
-        state.timers.follow(extra.first_timer, now.scale, while_paused, &state.clock);
-        if now.simulates() != before.simulates() && !extra.part && state.nodes[node].stage.is_alive() {
+        state.timers.follow(state.nodes.extra(node).first_timer, now.scale, while_paused, &state.clock);
+        if now.simulates() != before.simulates() && !part && state.nodes[node].stage.is_alive() {
             let event = if now.simulates() { Boxed::new(Resumed {}) } else { Boxed::new(Culled {}) };
             self.queue(Letter { to: Some(node), body: Body::Event(event) });
         }
-        self.refresh_gates(node, Gates::OPEN);
+        self.refresh_gates(node);
     }
 
-    /// Sets a node's gates from its records, with `more` on top.
+    /// Sets a node's gates from its records.
     #[inline]
-    pub(crate) fn refresh_gates(&mut self, node: Actor, more: Gates) {
-        let nodes = &self.records.state.nodes;
-        if nodes[node].stage != Stage::Playing {
-            return self.store.set_gates(node, Gates::OFF);
-        }
-        let extra = nodes.extra(node);
-        let Inherited { while_paused, authority, scale, .. } = extra.effective;
-        let gates = more
-            | self.store.reader().gates(node).only(Gates::FRESH)
-            | Gates::CULLED.when(!extra.effective.simulates())
-            | Gates::PROXY.when(self.records.local.predicted_player.is_some_and(|player| authority != Some(player)))
-            | Gates::OWN_TIME.when(while_paused || scale != Scale::ONE)
-            | Gates::PACED.when(extra.paced);
+    pub(crate) fn refresh_gates(&mut self, node: Actor) {
+        let gates = match self.records.state.nodes[node].stage {
+            Stage::Playing => self.store.reader().gates(node).only(Gates::FRESH) | self.look().gates_in_play(node),
+            _ => Gates::OFF,
+        };
         self.store.set_gates(node, gates);
+    }
+}
+
+impl Peek<'_> {
+    /// The gates that a playing node's records call for.
+    #[inline(always)]
+    pub fn gates_in_play(self, node: Actor) -> Gates {
+        let predicted = self.records.local.predicted_player;
+        if self.nodes()[node].extra == 0 {
+            return Gates::PROXY.when(predicted.is_some());
+        }
+        let extra = self.nodes().extra(node);
+        Gates::CULLED.when(!extra.effective.simulates())
+            | Gates::PROXY.when(predicted.is_some_and(|player| extra.effective.authority != Some(player)))
+            | Gates::OWN_TIME.when(extra.effective.has_own_time())
+            | Gates::PACED.when(extra.paced)
     }
 }

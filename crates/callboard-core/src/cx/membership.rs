@@ -3,7 +3,6 @@
 use super::WorldCx;
 use crate::base::{Actor, Boxed, Kind, LookupError, Missing, Refusal, Role, Stage, Time, Value};
 use crate::records::{Odd, Pace, Step};
-use crate::store::Gates;
 
 impl WorldCx<'_> {
     fn missing(&self, node: Actor, kind: Kind, why: Missing) -> Refusal {
@@ -108,7 +107,7 @@ impl WorldCx<'_> {
         }
         let paced = self.store.reader().kinds(node).any(|kind| state.paces.contains_key(&(kind, node)));
         state.nodes.extra_mut(node).paced = paced;
-        self.refresh_gates(node, Gates::OPEN);
+        self.refresh_gates(node);
     }
 
     pub(crate) fn kind_named(&self, name: &str) -> Result<Kind, Refusal> {

@@ -1,9 +1,9 @@
 //! Making nodes, from a list of controllers or from a prefab's or level's template.
 
 use super::WorldCx;
-use crate::base::{Actor, Boxed, EndReason, Kind, LevelId, Limits, Link, Links, Refusal, Var, unknown};
+use crate::base::{Actor, Boxed, EndReason, Kind, LevelId, Limits, Link, Links, Player, Refusal, Types, Var, unknown};
 use crate::records::{AtCap, Blueprint, Idle, Mode, Path, PoolSeat, PrefabNode, Template};
-use crate::store::Sink;
+use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
@@ -16,6 +16,8 @@ pub(crate) struct Request<'a> {
     pub part: bool,
     pub deferred: bool,
 }
+
+pub(crate) type ListKinds = fn(&Types, &mut Vec<Kind>) -> Result<(), Refusal>;
 
 /// Where a template's nodes go.
 pub(crate) struct Placing<'a> {
@@ -58,21 +60,37 @@ impl WorldCx<'_> {
         self.catalog.check_node(kinds, Some(&|kind| self.look().has(actor, kind)))
     }
 
+    /// Checks a spawn of the bundle whose controllers `list` gives, and returns its table.
     #[inline]
-    pub(crate) fn spawn_kinds(
-        &mut self,
-        request: &Request,
-        kinds: &[Kind],
-        fill: &mut dyn FnMut(&mut Sink),
-    ) -> Result<Actor, Refusal> {
+    pub(crate) fn admit(&mut self, request: &Request, bundle: TypeId, list: ListKinds) -> Result<u32, Refusal> {
         self.check_room(1, 0, request.parent)?;
-        self.check_kinds(kinds, request.part, request.parent)?;
-        let actor = self.store.spawn(kinds, fill);
+        // What a part requires depends on its actor, so it is checked each time.
+        match self.store.table_of(bundle).filter(|_| !request.part) {
+            Some(table) => Ok(table),
+            None => self.check_bundle(request, bundle, list),
+        }
+    }
+
+    #[inline(never)]
+    fn check_bundle(&mut self, request: &Request, bundle: TypeId, list: ListKinds) -> Result<u32, Refusal> {
+        let mut kinds = std::mem::take(&mut self.records.local.spawn_kinds);
+        kinds.clear();
+        let checked = list(&self.catalog.types, &mut kinds);
+        let checked = checked.and_then(|()| self.check_kinds(&kinds, request.part, request.parent));
+        let table = checked.map(|()| self.store.table_for(&kinds, (!request.part).then_some(bundle)));
+        self.records.local.spawn_kinds = kinds;
+        table
+    }
+
+    /// Records a bundle that the store has just staged.
+    pub(crate) fn enter_bundle(&mut self, actor: Actor, table: u32, request: &Request) {
+        let kinds = self.store.reader().layout(table);
         let stamp = kinds.iter().fold(0, |stamp: u64, kind| stamp.rotate_left(11) ^ u64::from(kind.0));
         let level = self.level_for(request.parent);
         self.enter(actor, stamp, request.parent, request.part, level, self.spawn_path());
-        self.finish_request(actor, request);
-        Ok(actor)
+        if request.name.is_some() || request.deferred {
+            self.finish_request(actor, request);
+        }
     }
 
     pub(crate) fn spawn_prefab(
@@ -205,7 +223,8 @@ impl WorldCx<'_> {
             let mut spare = idle.last_mut().filter(|(root, _)| Some(*root) == node.pool_root).map(|(_, kept)| kept);
             let links = Placed { node, handle: &handle, level: placing.links_into };
             let (types, mut awake, mut failure) = (&self.catalog.types, Vec::new(), None);
-            let actor = self.store.spawn(&kinds, |sink| {
+            let table = self.store.table_for(&kinds, None);
+            let actor = self.store.spawn(table, |sink| {
                 for (column, &kind) in kinds.iter().enumerate() {
                     let kept = spare.as_mut().zip(seat).and_then(|(kept, seat)| {
                         let found =
@@ -285,10 +304,11 @@ impl WorldCx<'_> {
             pool.alive += 1;
             pool.ages.extend((pool.settings.at_cap == AtCap::EndOldest).then_some(actor));
         }
+        node.life_span.into_iter().for_each(|span| self.records.state.timers.hold_span(actor, span));
         let nodes = &mut self.records.state.nodes;
-        if node.persistent || node.life_span.is_some() || seat.is_some() {
+        if node.persistent || seat.is_some() {
             let extra = nodes.extra_mut(actor);
-            (extra.persistent, extra.life_span, extra.seat) = (node.persistent, node.life_span, seat);
+            (extra.persistent, extra.seat) = (node.persistent, seat);
         }
         awake.iter().for_each(|&kind| _ = nodes.change_odd(actor, kind, |odd| odd.skips_awake = true));
         if node.labels.is_some() {
@@ -319,7 +339,7 @@ impl WorldCx<'_> {
     }
 
     /// Records a node that the store has just staged.
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, actor: Actor, stamp: u64, parent: Option<Actor>, part: bool, level: u16, path: Path) {
         let spawner = self.current();
         let authority = spawner.and_then(|spawner| self.look().extra(spawner)?.effective.authority).filter(|_| !part);
@@ -330,16 +350,22 @@ impl WorldCx<'_> {
         state.nodes.insert(actor, [a, b, c], level);
         state.nodes.living_actors += usize::from(!part);
         if parent.is_some() || authority.is_some() || path != Path::Spawned {
-            let extra = state.nodes.extra_mut(actor);
-            (extra.part, extra.spawner_authority, extra.path) = (part, authority, path);
-            parent.into_iter().for_each(|parent| state.nodes.link(actor, parent));
-            self.inherit(actor);
+            self.give_kin(actor, parent, part, authority, path);
         }
         self.records.pending.starts.push(actor);
         self.records.touch(actor);
     }
 
-    #[inline]
+    #[inline(never)]
+    fn give_kin(&mut self, actor: Actor, parent: Option<Actor>, part: bool, authority: Option<Player>, path: Path) {
+        let nodes = &mut self.records.state.nodes;
+        let extra = nodes.extra_mut(actor);
+        (extra.part, extra.spawner_authority, extra.path) = (part, authority, path);
+        parent.into_iter().for_each(|parent| nodes.link(actor, parent));
+        self.inherit(actor);
+    }
+
+    #[inline(never)]
     fn finish_request(&mut self, actor: Actor, request: &Request) {
         if let Some(name) = request.name {
             self.records.state.nodes.relabel(actor, |labels| labels.name = Some(name.into()));

@@ -1,7 +1,7 @@
 //! Timers and life spans.
 
 use super::{Cx, Peek, WorldCx};
-use crate::base::{Actor, Boxed, Data, Kind, Limits, Message, Refusal, Scale, Stage, Time, Wait};
+use crate::base::{Actor, Boxed, Data, Limits, Message, Refusal, Scale, Stage, Time, Wait};
 use crate::records::{Alarm, Dial, Owner, Timer, TimerEntry};
 
 impl WorldCx<'_> {
@@ -60,15 +60,19 @@ impl WorldCx<'_> {
     /// Ends an actor after this much of its time, counted from now or from its `begin_play` if that is later.
     /// It replaces any earlier life span, and `None` removes that.
     pub fn set_life_span_of(&mut self, actor: Actor, span: impl Into<Option<Time>>) {
-        let (span, stage) = (span.into(), self.look().stage(actor));
-        let state = &mut self.records.state;
-        if stage == Stage::Starting {
-            state.nodes.extra_mut(actor).life_span = span;
-        } else if stage == Stage::Playing {
-            state.timers.remove_where(Some(actor), &mut state.nodes, |timer| matches!(timer.alarm, Alarm::Expire));
-            if let Some(span) = span {
-                self.start_timer(Owner { node: Some(actor), kind: Kind::NONE }, Alarm::Expire, span.into(), false);
+        self.reborrow().replace_life_span(actor, span.into());
+    }
+
+    fn replace_life_span(&mut self, actor: Actor, span: Option<Time>) {
+        let (stage, state) = (self.look().stage(actor), &mut self.records.state);
+        match (stage, span) {
+            (Stage::Starting, Some(span)) => state.timers.hold_span(actor, span),
+            (Stage::Starting | Stage::Playing, _) => {
+                state.timers.take_span(actor);
+                state.timers.remove_where(Some(actor), &mut state.nodes, |timer| matches!(timer.alarm, Alarm::Expire));
+                span.into_iter().for_each(|span| state.start_life_span(actor, span));
             }
+            _ => {}
         }
     }
 
@@ -96,6 +100,7 @@ impl Peek<'_> {
         let state = &self.records.state;
         let running =
             || state.timers.of(Some(actor), &state.nodes).find(|(_, timer)| matches!(timer.alarm, Alarm::Expire));
-        self.extra(actor)?.life_span.or_else(|| Some(running()?.1.left(&state.clock)))
+        self.extra(actor)?;
+        state.timers.span_left(actor, &state.clock).or_else(|| Some(running()?.1.left(&state.clock)))
     }
 }

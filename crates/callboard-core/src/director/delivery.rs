@@ -137,7 +137,7 @@ impl Director<'_> {
         let mut actors = self.records.list();
         let (store, nodes) = (self.store.reader(), &self.records.state.nodes);
         for table in audience.controllers.iter().flat_map(|&kind| store.tables_with(kind)) {
-            actors.extend((0..store.rows(table)).map(|row| nodes.actor_of(store.owner(table, row))));
+            actors.extend(store.nodes_in(table).map(|node| nodes.actor_of(node)));
         }
         actors.sort_unstable();
         actors.dedup();

@@ -3,7 +3,7 @@
 use super::plans::{Order, Plan};
 use super::{Cell, Director};
 use crate::base::{Actor, Boxed, EndReason, Error, Kind, Stage};
-use crate::records::{AnyEnded, Ended, Grave, Hook, KEPT_CAPACITY, Kept, Mode, Owner, Step};
+use crate::records::{AnyEnded, Ended, Grave, Hook, Idle, KEPT_CAPACITY, Kept, Mode, Owner, PoolSeat, Step};
 
 impl Director<'_> {
     /// Tears down what has been removed and destroyed. What those hooks destroy goes next.
@@ -16,26 +16,34 @@ impl Director<'_> {
             return;
         }
         self.store.flush();
-        let mut plans = std::mem::take(&mut self.scratch.plans);
+        let mut plans = self.take_plans();
         for at in 0..count {
             let root = self.records.pending.endings[at];
-            self.tear_down(root, plans.of(root, self));
+            match plans.of(root, self) {
+                Some(plan) => self.tear_down(root, &[root], Some(plan)),
+                None => self.tear_down_with_parts(root),
+            }
         }
         self.scratch.plans = plans;
+        self.store.close_holes();
+        self.report_drops();
         self.records.pending.endings.drain(..count);
         self.records.pending.endings.shrink_to(KEPT_CAPACITY);
     }
 
+    #[inline(never)]
+    fn tear_down_with_parts(&mut self, root: Actor) {
+        let mut scope = self.records.list();
+        scope.extend(self.records.state.nodes.scope(root));
+        self.tear_down(root, &scope, None);
+        self.records.recycle(scope);
+    }
+
     /// Ends an actor and its parts, or a part alone. The actors below it have gone before.
-    #[inline]
-    fn tear_down(&mut self, root: Actor, plan: Option<&Plan>) {
+    #[inline(always)]
+    fn tear_down(&mut self, root: Actor, scope: &[Actor], plan: Option<&Plan>) {
         let node = self.records.state.nodes[root];
         let reason = node.reason.unwrap_or(EndReason::Destroyed);
-        let mut scope = self.records.list();
-        match plan {
-            Some(_) => scope.push(root),
-            None => scope.extend(self.records.state.nodes.scope(root)),
-        }
 
         self.call_scope(root, plan, Step::Begun, Hook::EndPlay);
         if plan.is_none_or(|plan| plan.grouped) {
@@ -52,23 +60,25 @@ impl Director<'_> {
         }
         self.call_scope(root, plan, Step::Init, Hook::Clear);
 
-        scope.iter().rev().for_each(|&node| self.bury(node, reason));
-        self.records.recycle(scope);
+        for &node in scope.iter().rev() {
+            self.bury(node, reason, plan.is_none_or(|plan| plan.keeps));
+        }
     }
 
     /// [`call_all`](Self::call_all) for a node and its parts.
-    #[inline]
+    #[inline(always)]
     fn call_scope(&mut self, root: Actor, plan: Option<&Plan>, paired: Step, hook: Hook) {
-        let order = if hook == Hook::EndPlay { Order::Ending } else { Order::Clearing };
         match plan {
-            Some(plan) if !plan.has(hook) => {}
-            Some(plan) => {
-                self.call_all(plan.order(order).iter().map(|&kind| (root, kind)), paired, hook);
-                plan.learn(self.catalog);
+            Some(plan) if plan.written & hook.bit() == 0 => {}
+            Some(plan) if hook == Hook::EndPlay => {
+                if self.records.state.nodes[root].step >= paired {
+                    plan.visits(hook).iter().for_each(|&kind| _ = self.call((root, kind), hook));
+                }
             }
+            Some(plan) => self.call_all(plan.visits(hook).iter().map(|&kind| (root, kind)), paired, hook),
             None => {
                 let mut cells = self.cells(root, |_, _| true);
-                order.arrange(&mut cells, self.catalog, |&(_, kind)| kind);
+                Order::of(hook).arrange(&mut cells, self.catalog, |&(_, kind)| kind);
                 self.call_all(cells.iter().copied(), paired, hook);
                 self.recycle(cells);
             }
@@ -90,42 +100,25 @@ impl Director<'_> {
         self.records.pending.reached.clear();
     }
 
-    /// Takes a cleared node's controllers away, and sends it to its pool or to its grave.
-    fn bury(&mut self, node: Actor, reason: EndReason) {
-        let (catalog, state) = (self.catalog, &self.records.state);
+    /// Takes a cleared node's controllers away, and sends it to its pool or to its grave. `keeps` says whether it may
+    /// have a script or a kept controller.
+    #[inline(always)]
+    fn bury(&mut self, node: Actor, reason: EndReason, keeps: bool) {
+        let state = &self.records.state;
         let seat = state.nodes.extra(node).seat.filter(|seat| {
             let pool = &state.pools[seat.pool];
             let room = pool.idle.len() < pool.settings.idle_limit as usize && state.mode != Mode::ShutDown;
             room && self.look().stage(seat.root) == Stage::Ending
         });
-        let mut kept = std::mem::take(&mut self.scratch.kept);
-        let panic =
-            self.store.strip(node, |kind| catalog[kind].script || seat.is_some() && catalog[kind].kept, &mut kept);
-        self.report_drop(node, panic);
-
-        let mut script = None;
-        for (kind, mut value) in kept.drain(..) {
-            let step = self.records.state.nodes.step(node, kind);
-            if catalog[kind].script && step >= Step::Init {
-                self.call_detached((node, kind), &mut value, Hook::PostClear);
-            }
-            match seat {
-                Some(seat) if catalog[kind].kept => {
-                    let awake = step >= Step::Awake || self.records.state.nodes.odd(node, kind).skips_awake;
-                    self.records.pending.salvage.entry(seat.root).or_default().push(Kept {
-                        nth: seat.nth,
-                        value,
-                        awake,
-                    });
-                }
-                Some(_) => self.discard((node, kind), value),
-                None => script = Some(Box::new(value)),
-            }
-        }
-        self.scratch.kept = kept;
-
+        let script = if keeps {
+            self.strip(node, seat)
+        } else {
+            self.store.vacate(node);
+            None
+        };
         self.forget(node, reason);
-        let (state, salvage) = (&mut self.records.state, self.records.pending.salvage.remove(&node));
+        let (state, salvage) = (&mut self.records.state, &mut self.records.pending.salvage);
+        let salvage = if salvage.is_empty() { None } else { salvage.remove(&node) };
         match seat {
             Some(seat) => {
                 state.pools[seat.pool].idle.extend((seat.nth == 0).then(|| salvage.unwrap_or_default()));
@@ -135,22 +128,59 @@ impl Director<'_> {
             None => {
                 state.nodes.remove(node, Stage::PendingKill);
                 state.graves.push_back(Grave { actor: node, tick: state.clock.tick, script, begun: false });
-                for kept in salvage.into_iter().flatten() {
-                    self.discard((node, catalog.types.index.find(kept.value.id()).kind), kept.value);
-                }
+                salvage.into_iter().for_each(|salvage| self.discard_salvage(node, salvage));
             }
         }
         self.records.touch(node);
     }
 
-    /// Ends all that a node owns or is listed in.
-    #[inline]
-    fn forget(&mut self, node: Actor, reason: EndReason) {
-        self.records.state.waiting.remove(&node);
-        if self.records.state.nodes[node].extra == 0 {
-            return;
+    /// Takes a node's row away, and salvages its kept controllers if it has a `seat` to go back to. It returns the
+    /// script, if that goes to the grave.
+    #[inline(never)]
+    fn strip(&mut self, node: Actor, seat: Option<PoolSeat>) -> Option<Box<Boxed>> {
+        let (catalog, mut kept, mut script) = (self.catalog, std::mem::take(&mut self.scratch.kept), None);
+        self.store.strip(node, |kind| catalog[kind].script || seat.is_some() && catalog[kind].kept, &mut kept);
+        self.report_drops();
+        for (kind, mut value) in kept.drain(..) {
+            let step = self.records.state.nodes.step(node, kind);
+            if catalog[kind].script && step >= Step::Init {
+                self.call_detached((node, kind), &mut value, Hook::PostClear);
+            }
+            match seat {
+                Some(seat) if catalog[kind].kept => {
+                    let awake = step >= Step::Awake || self.records.state.nodes.odd(node, kind).skips_awake;
+                    let kept = Kept { nth: seat.nth, value, awake };
+                    self.records.pending.salvage.entry(seat.root).or_default().push(kept);
+                }
+                Some(_) => self.discard((node, kind), value),
+                None => script = Some(Box::new(value)),
+            }
         }
+        self.scratch.kept = kept;
+        script
+    }
+
+    #[cold]
+    fn discard_salvage(&mut self, node: Actor, salvage: Idle) {
+        for kept in salvage {
+            self.discard((node, self.catalog.types.index.find(kept.value.id()).kind), kept.value);
+        }
+    }
+
+    /// Ends all that a node owns or is listed in.
+    #[inline(always)]
+    fn forget(&mut self, node: Actor, reason: EndReason) {
         let state = &mut self.records.state;
+        state.timers.take_span(node);
+        if state.nodes[node].extra != 0 || !state.waiting.is_empty() {
+            self.forget_extras(node, reason);
+        }
+    }
+
+    #[inline(never)]
+    fn forget_extras(&mut self, node: Actor, reason: EndReason) {
+        let state = &mut self.records.state;
+        state.waiting.remove(&node);
         state.timers.remove_where(Some(node), &mut state.nodes, |_| true);
         let extra = state.nodes.extra(node);
         if extra.paced {
@@ -184,8 +214,8 @@ impl Director<'_> {
         cx.set_pace(node, kind, 0);
         cx.records.state.nodes.extra_mut(node).odd.retain(|odd| odd.kind != kind);
         cx.records.touch(node);
-        let panic = self.store.remove(node, kind);
-        self.report_drop(node, panic);
+        self.store.remove(node, kind);
+        self.report_drops();
         self.replace((node, kind));
     }
 
@@ -198,8 +228,8 @@ impl Director<'_> {
         }
     }
 
-    fn report_drop(&mut self, node: Actor, panic: Option<(Kind, String)>) {
-        if let Some((kind, message)) = panic {
+    fn report_drops(&mut self) {
+        for (node, kind, message) in self.store.take_drop_panics() {
             self.set_site(kind, "drop");
             self.records.raise(self.catalog, Some(node), Error::msg(message), true);
         }
@@ -229,7 +259,7 @@ impl Director<'_> {
     pub(super) fn collect(&mut self) {
         let (tick, mut unready) = (self.records.state.clock.tick, Vec::new());
         while let Some(grave) = self.records.state.graves.pop_front_if(|grave| grave.tick < tick) {
-            unready.extend(self.collect_one(grave, true));
+            self.collect_one(grave, true).into_iter().for_each(|grave| unready.push(grave));
         }
         let graves = &mut self.records.state.graves;
         unready.into_iter().rev().for_each(|grave| graves.push_front(grave));
@@ -250,21 +280,28 @@ impl Director<'_> {
     }
 
     /// Gives the grave back if its script is not ready.
-    #[inline]
-    fn collect_one(&mut self, mut grave: Grave, wait: bool) -> Option<Grave> {
-        if let Some(mut script) = grave.script.take() {
-            let cell = (grave.actor, self.catalog.types.index.find(script.id()).kind);
-            if !std::mem::replace(&mut grave.begun, true) {
-                self.call_detached(cell, &mut script, Hook::BeginDestroy);
-            }
-            if wait && !self.call_detached(cell, &mut script, Hook::ReadyToFinishDestroy) {
-                return Some(Grave { script: Some(script), ..grave });
-            }
-            self.call_detached(cell, &mut script, Hook::FinishDestroy);
-            self.discard(cell, *script);
+    #[inline(always)]
+    fn collect_one(&mut self, Grave { actor, tick, script, begun }: Grave, wait: bool) -> Option<Grave> {
+        if let Some(script) = script.and_then(|script| self.destroy_script(actor, script, begun, wait)) {
+            return Some(Grave { actor, tick, script: Some(script), begun: true });
         }
-        self.records.state.nodes[grave.actor] = crate::records::Node::default();
-        self.store.free(grave.actor);
+        self.records.state.nodes[actor] = crate::records::Node::default();
+        self.store.free(actor);
+        None
+    }
+
+    /// Gives the script back if it is not ready.
+    #[inline(never)]
+    fn destroy_script(&mut self, actor: Actor, mut script: Box<Boxed>, begun: bool, wait: bool) -> Option<Box<Boxed>> {
+        let cell = (actor, self.catalog.types.index.find(script.id()).kind);
+        if !begun {
+            self.call_detached(cell, &mut script, Hook::BeginDestroy);
+        }
+        if wait && !self.call_detached(cell, &mut script, Hook::ReadyToFinishDestroy) {
+            return Some(script);
+        }
+        self.call_detached(cell, &mut script, Hook::FinishDestroy);
+        self.discard(cell, *script);
         None
     }
 

@@ -92,7 +92,8 @@ pub(crate) struct Scratch {
     tables: Vec<u32>,
     plans: plans::Plans,
     changed: reactions::Changed,
-    due: Vec<(std::cmp::Reverse<u64>, crate::records::Timer)>,
+    due: [Vec<crate::records::Due>; 2],
+    listed: crate::base::SlotSet,
     batch: Vec<(Actor, crate::records::Step)>,
 }
 
@@ -126,19 +127,19 @@ impl Director<'_> {
     }
 
     /// Runs a game's code, and turns its error or panic into a fault at the current site.
-    #[inline]
+    #[inline(always)]
     fn guarded<R>(&mut self, who: (Option<Actor>, Kind), code: impl FnOnce(&mut Self) -> Result<R>) -> Option<R> {
         let outcome = catch_unwind(AssertUnwindSafe(|| code(self)));
         self.report(who.0, who.1, outcome)
     }
 
     /// Turns an error or a panic into a fault at the current site.
-    #[inline]
+    #[inline(always)]
     fn report<R>(&mut self, node: Option<Actor>, kind: Kind, outcome: std::thread::Result<Result<R>>) -> Option<R> {
         match outcome {
             Ok(Ok(answer)) => return Some(answer),
             Ok(Err(error)) => self.failed(node, error),
-            Err(panic) => self.panicked(node, kind, panic_text(&*panic)),
+            Err(panic) => self.panicked(node, kind, panic),
         }
         None
     }
@@ -161,9 +162,9 @@ impl Director<'_> {
 
     /// Reports a panic, and disables the controller or switches off the system that it came out of.
     #[cold]
-    fn panicked(&mut self, node: Option<Actor>, kind: Kind, message: &str) {
+    fn panicked(&mut self, node: Option<Actor>, kind: Kind, panic: Box<dyn std::any::Any + Send>) {
         self.records.pending.running_states.clear();
-        self.records.raise(self.catalog, node, Error::msg(message), true);
+        self.records.raise(self.catalog, node, Error::msg(panic_text(&*panic)), true);
         match node.filter(|&node| self.store.reader().has(node, kind)) {
             Some(node) => self.cx().set_odd(node, kind, |odd| odd.disabled = true),
             None => self.halt_system(kind),
@@ -173,18 +174,37 @@ impl Director<'_> {
     /// Lends a controller to `code`, with a context of its node. `None` means that it failed.
     #[inline]
     fn lend<R>(&mut self, (node, kind): Cell, code: impl FnOnce(&mut dyn AnyData, &mut Cx) -> Result<R>) -> Option<R> {
-        let answer = self.guarded((Some(node), kind), |this| {
-            let (delta, records) = (this.look().delta_of(node).into(), &mut *this.records);
-            let run = this.store.run(node, kind, |value, store| {
-                code(value, &mut Cx(WorldCx::new(store, records, this.catalog, delta)))
-            });
-            run.map_or(Ok(None), |answer| answer.map(Some))
-        });
         self.note_write((node, kind));
+        let answer = self.lend_unlogged((node, kind), code);
+        self.note_write((node, kind));
+        answer
+    }
+
+    /// [`lend`](Self::lend), for a type that nobody watches.
+    #[inline(always)]
+    fn lend_unlogged<R>(
+        &mut self,
+        (node, kind): Cell,
+        code: impl FnOnce(&mut dyn AnyData, &mut Cx) -> Result<R>,
+    ) -> Option<R> {
+        let answer = self.guarded(
+            (Some(node), kind),
+            #[inline(always)]
+            |this| {
+                let (delta, records) = (this.look().delta_of(node).into(), &mut *this.records);
+                let run = this.store.run(
+                    node,
+                    kind,
+                    #[inline(always)]
+                    |value, store| code(value, &mut Cx(WorldCx::new(store, records, this.catalog, delta))),
+                );
+                run.map_or(Ok(None), |answer| answer.map(Some))
+            },
+        );
         answer.flatten()
     }
 
-    /// Logs that a running controller may have changed itself, which it can do after a cache has read the log.
+    /// Logs that a controller may change itself. It comes after the call too, as a cache may have read the log.
     #[inline]
     fn note_write(&mut self, (node, kind): Cell) {
         if self.catalog.types[kind].watchers.any() {
@@ -204,12 +224,21 @@ impl Director<'_> {
     }
 
     /// Calls a lifecycle hook, and says whether it went well.
-    #[inline]
+    #[inline(never)]
     fn call(&mut self, cell: Cell, hook: Hook) -> bool {
         if !self.catalog[cell.1].has(hook) {
             return true;
         }
         self.set_site(cell.1, hook.name());
+        if self.records.is_tracing() || self.catalog.types[cell.1].watchers.any() {
+            return self.call_observed(cell, hook);
+        }
+        let call = self.cast.member(cell.1).hooks.call;
+        self.lend_unlogged(cell, |value, cx| call(value, hook, cx)).is_some()
+    }
+
+    #[inline(never)]
+    fn call_observed(&mut self, cell: Cell, hook: Hook) -> bool {
         let call = self.cast.member(cell.1).hooks.call;
         self.try_hook(cell, hook, |this| this.lend(cell, |value, cx| call(value, hook, cx)).is_some())
     }

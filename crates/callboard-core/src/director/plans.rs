@@ -6,8 +6,7 @@
 use super::Director;
 use crate::base::{Actor, Kind};
 use crate::records::{Catalog, Hook, Traits};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The orders in which a node's controllers get their hooks.
 #[derive(Clone, Copy)]
@@ -24,6 +23,16 @@ pub(super) enum Order {
 
 impl Order {
     const ALL: [Self; 4] = [Self::Starting, Self::Beginning, Self::Ending, Self::Clearing];
+
+    #[inline]
+    pub fn of(hook: Hook) -> Self {
+        match hook {
+            Hook::BeginPlay => Self::Beginning,
+            Hook::EndPlay => Self::Ending,
+            Hook::PoolDespawned | Hook::Clear => Self::Clearing,
+            _ => Self::Starting,
+        }
+    }
 
     /// Arranges a list that is in the order of registration.
     pub fn arrange<T>(self, list: &mut [T], catalog: &Catalog, kind: impl Fn(&T) -> Kind) {
@@ -42,77 +51,106 @@ impl Order {
 }
 
 pub(super) struct Plan {
-    /// A table's number may come to mean another layout after a restore.
-    layout: Arc<[Kind]>,
     orders: [Vec<Kind>; 4],
-    /// The hooks that any of the controllers may have written. It lags behind the catalog, which only costs time.
-    written: AtomicU32,
+    /// By hook, in order, the controllers that may have written it.
+    writers: [Vec<Kind>; Hook::ALL.len()],
+    /// The hooks that have any.
+    pub written: u32,
+    /// The [`Catalog::learned`] that those two go by. To lag behind only costs time.
+    learned: u32,
     /// Whether its nodes can be in any system's group.
     pub grouped: bool,
     /// Whether any of the controllers ticks on an interval.
     pub paced: bool,
+    /// Whether any of the controllers may outlast its node's teardown.
+    pub keeps: bool,
 }
 
 impl Plan {
-    #[inline]
-    pub fn order(&self, order: Order) -> &[Kind] {
-        &self.orders[order as usize]
-    }
-
-    #[inline]
-    pub fn written(&self) -> u32 {
-        self.written.load(Relaxed)
-    }
-
-    #[inline]
-    pub fn has(&self, hook: Hook) -> bool {
-        self.written() & hook.bit() != 0
-    }
-
-    /// Catches up on the hooks that have turned out to be unwritten.
-    #[inline]
-    pub fn learn(&self, catalog: &Catalog) {
-        self.written.store(self.layout.iter().fold(0, |hooks, &kind| hooks | catalog[kind].written()), Relaxed);
-    }
-}
-
-/// By table.
-#[derive(Default)]
-pub(super) struct Plans(Vec<Option<Plan>>);
-
-impl Plans {
-    /// The plan of a node that has data, if it is plain.
-    #[inline]
-    pub fn of(&mut self, node: Actor, director: &Director) -> Option<&Plan> {
-        let store = director.store.reader();
-        let table = store.table(node).filter(|_| director.is_plain(node))?;
-        let (layout, table) = (store.shared_layout(table), table as usize);
-        if self.0.get(table).and_then(Option::as_ref).is_none_or(|plan| !Arc::ptr_eq(&plan.layout, layout)) {
-            self.make(table, layout, director);
-        }
-        self.0[table].as_ref()
-    }
-
-    #[cold]
-    fn make(&mut self, table: usize, layout: &Arc<[Kind]>, &Director { catalog, cast, .. }: &Director) {
+    fn new(layout: &[Kind], &Director { catalog, cast, .. }: &Director) -> Self {
         let orders = Order::ALL.map(|order| {
             let mut kinds = layout.to_vec();
             order.arrange(&mut kinds, catalog, |&kind| kind);
             kinds
         });
-        let grouped = cast.systems.grouped.iter().any(|&system| cast.systems.all[system].admits(layout));
-        let paced = layout.iter().any(|&kind| catalog[kind].interval > 1);
-        let plan = Plan { layout: layout.clone(), orders, written: AtomicU32::new(0), grouped, paced };
-        plan.learn(catalog);
-        self.0.resize_with(self.0.len().max(table + 1), || None);
-        self.0[table] = Some(plan);
+        let writers = Hook::ALL.map(|hook| {
+            orders[Order::of(hook) as usize].iter().copied().filter(|&kind| catalog[kind].has(hook)).collect()
+        });
+        Self {
+            orders,
+            writers,
+            written: u32::MAX,
+            learned: 0,
+            grouped: cast.systems.grouped.iter().any(|&system| cast.systems.all[system].admits(layout)),
+            paced: layout.iter().any(|&kind| catalog[kind].interval > 1),
+            keeps: layout.iter().any(|&kind| catalog[kind].script || catalog[kind].kept),
+        }
+    }
+
+    /// All the controllers, in the order in which they get this hook.
+    #[inline]
+    pub fn all(&self, hook: Hook) -> &[Kind] {
+        &self.orders[Order::of(hook) as usize]
+    }
+
+    /// The controllers that need a visit for this hook. For `init` and `clear`, a hook can ask whether a sibling has
+    /// had its turn, so then all do.
+    #[inline]
+    pub fn visits(&self, hook: Hook) -> &[Kind] {
+        match hook {
+            Hook::Init | Hook::Clear if self.written & hook.bit() != 0 => self.all(hook),
+            _ => &self.writers[hook as usize],
+        }
+    }
+
+    /// Catches up on the hooks that have turned out to be unwritten.
+    fn learn(&mut self, catalog: &Catalog) {
+        (self.learned, self.written) = (catalog.learned.load(Relaxed), 0);
+        for (hook, writers) in Hook::ALL.into_iter().zip(&mut self.writers) {
+            writers.retain(|&kind| catalog[kind].has(hook));
+            self.written |= if writers.is_empty() { 0 } else { hook.bit() };
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Plans {
+    by_table: Vec<Option<Box<Plan>>>,
+    /// That of the store, which a restore may change.
+    numbering: u64,
+}
+
+impl Plans {
+    /// The plan of a node that has data, if it is plain.
+    #[inline(always)]
+    pub fn of(&mut self, node: Actor, director: &Director) -> Option<&Plan> {
+        let table = director.store.reader().table(node).filter(|_| director.is_plain(node))? as usize;
+        let learned = director.catalog.learned.load(Relaxed);
+        if !matches!(self.by_table.get(table), Some(Some(plan)) if plan.learned == learned) {
+            self.refresh(table, director);
+        }
+        self.by_table[table].as_deref()
+    }
+
+    #[cold]
+    fn refresh(&mut self, table: usize, director: &Director) {
+        self.by_table.resize_with(self.by_table.len().max(table + 1), || None);
+        let new = || Box::new(Plan::new(director.store.reader().layout(table as u32), director));
+        self.by_table[table].get_or_insert_with(new).learn(director.catalog);
     }
 }
 
 impl Director<'_> {
+    /// Put them back in the scratch when the batch is done.
     #[inline]
+    pub(super) fn take_plans(&mut self) -> Plans {
+        let (plans, numbering) = (std::mem::take(&mut self.scratch.plans), self.store.reader().numbering());
+        if plans.numbering == numbering { plans } else { Plans { by_table: Vec::new(), numbering } }
+    }
+
+    #[inline(always)]
     pub(super) fn is_plain(&self, node: Actor) -> bool {
-        let extra = self.records.state.nodes.extra(node);
-        !extra.has_parts && extra.odd.is_empty()
+        let nodes = &self.records.state.nodes;
+        nodes[node].extra == 0 || !nodes.extra(node).has_parts && nodes.extra(node).odd.is_empty()
     }
 }

@@ -26,7 +26,7 @@ impl Director<'_> {
         }
         self.store.flush();
         let batch = self.take_batch();
-        let mut plans = std::mem::take(&mut self.scratch.plans);
+        let mut plans = self.take_plans();
         let (mut work, mut skipped) = (None, Step::Unborn);
         for steps in SEQUENCE {
             // Most batches have nothing to do at most steps. They are moved past several at once.
@@ -41,7 +41,11 @@ impl Director<'_> {
                 self.recompute();
             }
             for &(root, limit) in &batch {
-                steps.iter().take_while(|&&step| step <= limit).for_each(|&step| self.advance(root, step, &mut plans));
+                match steps {
+                    // The one step that no batch skips has a copy of its own, in which it is a constant.
+                    [Step::Begun] if limit == Step::Begun => self.advance(root, Step::Begun, &mut plans),
+                    _ => self.advance_through(root, steps, limit, &mut plans),
+                }
             }
             work = None;
         }
@@ -53,10 +57,10 @@ impl Director<'_> {
 
     /// The nodes to start, parents first, each with the last step that it may take now.
     fn take_batch(&mut self) -> Vec<(Actor, Step)> {
-        let mut batch = std::mem::take(&mut self.scratch.batch);
+        let (mut batch, mut listed) =
+            (std::mem::take(&mut self.scratch.batch), std::mem::take(&mut self.scratch.listed));
         let (look, nodes) = (self.look(), &self.records.state.nodes);
         let furthest = if self.records.state.mode == Mode::Edited { Step::Constructed } else { Step::Begun };
-        let mut listed = std::collections::BTreeSet::new();
         for &node in self.records.pending.starts.iter().filter(|&&node| look.is_alive(node)) {
             if nodes[node].extra == 0 {
                 batch.push((node, furthest));
@@ -72,6 +76,8 @@ impl Director<'_> {
             }
             batch[first..].reverse();
         }
+        listed.clear();
+        self.scratch.listed = listed;
         self.records.pending.starts.clear();
         self.records.pending.starts.shrink_to(KEPT_CAPACITY);
         batch
@@ -85,7 +91,7 @@ impl Director<'_> {
             let Some(plan) = plans.of(node, self).filter(|_| limit == Step::Begun) else { return u32::MAX };
             let extra = self.records.state.nodes.extra(node);
             let announce = if heard || plan.grouped || extra.subscribed { ANNOUNCE } else { 0 };
-            work |= plan.written() & hooks_on(extra) | announce;
+            work |= plan.written & hooks_on(extra) | announce;
         }
         work
     }
@@ -99,8 +105,13 @@ impl Director<'_> {
         }
     }
 
+    #[inline(never)]
+    fn advance_through(&mut self, root: Actor, steps: &[Step], limit: Step, plans: &mut Plans) {
+        steps.iter().take_while(|&&step| step <= limit).for_each(|&step| self.advance(root, step, plans));
+    }
+
     /// Takes an actor and its parts, or a part alone, one step further.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, root: Actor, step: Step, plans: &mut Plans) {
         let node = self.records.state.nodes[root];
         if !node.stage.is_alive() {
@@ -124,28 +135,20 @@ impl Director<'_> {
     }
 
     /// [`run_step`](Self::run_step) for a plain node. It returns false if a hook has left more to initialise.
-    #[inline]
+    #[inline(always)]
     fn run_plain_step(&mut self, node: Actor, step: Step, plan: &Plan) -> bool {
-        let hook = hook_at(step, self.records.state.nodes.extra(node)).filter(|&hook| plan.has(hook));
-        if let Some(hook) = hook {
-            let kinds = plan.order(order_at(step));
-            for (at, &kind) in kinds.iter().enumerate() {
-                self.records.pending.reached.push((node, kind, step));
-                if !self.catalog[kind].has(hook) {
-                    continue;
+        if let Some(hook) = hook_at(step, self.records.state.nodes.extra(node)) {
+            for &kind in plan.visits(hook) {
+                if step == Step::Init {
+                    self.records.pending.reached.push((node, kind, step));
                 }
                 self.call_to_start((node, kind), hook);
                 if !(self.records.state.nodes[node].stage.is_alive() && self.is_plain(node)) {
-                    let mut cells = self.scratch.cells.pop().unwrap_or_default();
-                    cells.extend(kinds.iter().map(|&kind| (node, kind)));
-                    cells[at + 1..].iter().for_each(|&cell| self.run_cell(cell, step));
-                    self.commit(&[node], &cells, step);
-                    self.recycle(cells);
+                    self.leave_plan((node, kind), step, plan.all(hook));
                     return step != Step::Init;
                 }
             }
             self.records.pending.reached.clear();
-            plan.learn(self.catalog);
         }
         self.records.state.nodes[node].step = step;
         if step == Step::Begun {
@@ -153,6 +156,19 @@ impl Director<'_> {
             self.begin(node);
         }
         true
+    }
+
+    /// Finishes a step for a node that is no longer plain, or no longer alive, since the hook of `last`.
+    #[cold]
+    fn leave_plan(&mut self, (node, last): Cell, step: Step, kinds: &[Kind]) {
+        let mut cells = self.scratch.cells.pop().unwrap_or_default();
+        cells.extend(kinds.iter().map(|&kind| (node, kind)));
+        let (done, rest) = cells.split_at(kinds.iter().take_while(|&&kind| kind != last).count() + 1);
+        self.records.pending.reached.clear();
+        self.records.pending.reached.extend(done.iter().map(|&(node, kind)| (node, kind, step)));
+        rest.iter().for_each(|&cell| self.run_cell(cell, step));
+        self.commit(&[node], &cells, step);
+        self.recycle(cells);
     }
 
     #[inline]
@@ -164,6 +180,7 @@ impl Director<'_> {
     }
 
     /// Says whether any controller was behind.
+    #[inline(never)]
     fn run_step(&mut self, root: Actor, step: Step) -> bool {
         // Only the `init` pass takes up what was added since the sequence began. The rest waits for the next round.
         let due = |from: Step| from < step && (step == Step::Init || from == step.previous());
@@ -177,7 +194,8 @@ impl Director<'_> {
             behind.extend(due(nodes[node].step).then_some(node));
             cells.extend(look.kinds(node).filter(|&kind| due(nodes.step(node, kind))).map(|kind| (node, kind)));
         }
-        order_at(step).arrange(&mut cells, self.catalog, |&(_, kind)| kind);
+        let order = if step == Step::Begun { Order::Beginning } else { Order::Starting };
+        order.arrange(&mut cells, self.catalog, |&(_, kind)| kind);
         cells.iter().for_each(|&cell| self.run_cell(cell, step));
         self.commit(&behind, &cells, step);
         let any = !cells.is_empty();
@@ -245,21 +263,30 @@ impl Director<'_> {
     }
 
     /// Lets a node that has had `begin_play` into the game.
+    #[inline(always)]
     fn begin(&mut self, node: Actor) {
-        if self.records.state.nodes[node].stage != Stage::Starting {
+        let record = &mut self.records.state.nodes[node];
+        if record.stage != Stage::Starting {
             return;
         }
-        self.records.state.nodes[node].stage = Stage::Playing;
+        record.stage = Stage::Playing;
+        let gates = Gates::FRESH | self.look().gates_in_play(node);
+        self.store.turn_gates(node, Gates::OFF, gates);
+        self.records.touch(node);
+        if let Some(span) = self.records.state.timers.take_span(node) {
+            self.records.state.start_life_span(node, span);
+        }
+        if !self.is_plain(node) || !self.records.state.waiting.is_empty() {
+            self.catch_up(node);
+        }
+    }
+
+    /// Carries out what was asked of a node before it began play.
+    #[inline(never)]
+    fn catch_up(&mut self, node: Actor) {
         let cx = &mut self.cx();
-        cx.refresh_gates(node, Gates::FRESH);
-        cx.records.touch(node);
-        if cx.records.state.nodes[node].extra != 0 {
-            for at in 0..cx.records.state.nodes.extra(node).odd.len() {
-                cx.refresh_shut(node, cx.records.state.nodes.extra(node).odd[at].kind);
-            }
-            if let Some(span) = cx.records.state.nodes.extra_mut(node).life_span.take() {
-                cx.set_life_span_of(node, span);
-            }
+        for at in 0..cx.records.state.nodes.extra(node).odd.len() {
+            cx.refresh_shut(node, cx.records.state.nodes.extra(node).odd[at].kind);
         }
         // These are older than anything in the queue.
         for letter in cx.records.state.waiting.remove(&node).into_iter().flatten().rev() {
@@ -316,9 +343,4 @@ fn work_at(step: Step) -> u32 {
         Step::Begun => BEGIN,
         _ => hook_at(step, &Extra::default()).map_or(0, Hook::bit),
     }
-}
-
-#[inline]
-fn order_at(step: Step) -> Order {
-    if step == Step::Begun { Order::Beginning } else { Order::Starting }
 }

@@ -193,19 +193,26 @@ impl Director<'_> {
 
     /// Ends the actors whose life spans are over, and queues the other timers that are due.
     fn ring_timers(&mut self) {
-        let mut due = std::mem::take(&mut self.scratch.due);
+        let [mut found, mut due] = std::mem::take(&mut self.scratch.due);
         let state = &mut self.records.state;
-        state.timers.ring(&state.clock, self.catalog.limits.events, &mut due);
-        for (_, timer) in due.drain(..) {
+        state.timers.ring(&state.clock, self.catalog.limits.events, &mut found, &mut due);
+        let predicting = self.records.local.predicted_player.is_some();
+        let is_proxy = |this: &Self, node| predicting && this.store.reader().gates(node).meets(Gates::PROXY);
+        for item in due.drain(..) {
+            let Some(timer) = item.timer() else {
+                let node = self.store.reader().handle(item.index);
+                _ = is_proxy(self, node) || self.cx().end(node, EndReason::LifeSpanExpired);
+                continue;
+            };
             let Some(entry) = self.records.state.timers.get(timer) else { continue };
             match (entry.owner.node, &entry.alarm) {
-                (Some(node), _) if self.store.reader().gates(node).meets(Gates::PROXY) => _ = self.finish_timer(timer),
+                (Some(node), _) if is_proxy(self, node) => _ = self.finish_timer(timer),
                 (Some(node), Alarm::Expire) => _ = self.cx().end(node, EndReason::LifeSpanExpired),
                 (to, _) => self.cx().queue(Letter { to, body: Body::Timer(timer) }),
             }
         }
-        due.shrink_to(crate::records::KEPT_CAPACITY);
-        self.scratch.due = due;
+        self.scratch.due = [found, due];
+        self.scratch.due.iter_mut().for_each(|buffer| buffer.shrink_to(crate::records::KEPT_CAPACITY));
     }
 
     /// Decides which of the controllers that tick on an interval have their turn in this tick.

@@ -22,6 +22,8 @@ pub(crate) struct Catalog {
     /// The controllers that caches watch.
     pub watched: Vec<Kind>,
     pub watched_labels: WatchedLabels,
+    /// Counts the hooks that have turned out to be unwritten.
+    pub learned: AtomicU32,
 }
 
 /// The variables and tags that systems' triggers and predicates name.
@@ -73,6 +75,9 @@ macro_rules! hooks {
         pub(crate) enum Hook { $($hook),* }
 
         impl Hook {
+            pub const ALL: [Self; [$($name),*].len()] = [$(Self::$hook),*];
+
+            #[inline]
             pub fn name(self) -> &'static str {
                 match self { $(Self::$hook => $name),* }
             }
@@ -127,6 +132,7 @@ impl Catalog {
         let traits = &self[self.types.find::<T>()];
         if traits.has(hook) {
             traits.unwritten.fetch_or(hook.bit(), Relaxed);
+            self.learned.fetch_add(1, Relaxed);
         }
     }
 

@@ -11,8 +11,9 @@ pub(crate) struct Dial {
 }
 
 impl Dial {
+    pub const PLAIN: Self = Self { unscaled: false, while_paused: false };
     pub const ALL: [Self; 4] = [
-        Self { unscaled: false, while_paused: false },
+        Self::PLAIN,
         Self { unscaled: true, while_paused: false },
         Self { unscaled: false, while_paused: true },
         Self { unscaled: true, while_paused: true },

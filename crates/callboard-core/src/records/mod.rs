@@ -35,9 +35,9 @@ pub(crate) use subscriptions::Subscriptions;
 pub(crate) use systems::{Delay, Held, HeldValue, SystemState, SystemWork};
 pub(crate) use template::{Blueprint, Content, LevelPlan, Linked, Preset, Template};
 pub use timers::Timer;
-pub(crate) use timers::{Alarm, Entry as TimerEntry, Owner, Timers};
+pub(crate) use timers::{Alarm, Due, Entry as TimerEntry, Owner, Timers};
 
-use crate::base::{Actor, Boxed, Kind, Player, Refusal, Rng, SlotSet, reusing_clone};
+use crate::base::{Actor, Boxed, Kind, Player, Refusal, Rng, SlotSet, Time, reusing_clone};
 use serde::{Deserialize, Serialize};
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -233,5 +233,22 @@ impl State {
             resources: catalog.resources.iter().map(|(kind, value)| (*kind, value.clone())).collect(),
             systems: catalog.systems.clone(),
         }
+    }
+
+    /// For a playing node that has none.
+    #[inline]
+    pub fn start_life_span(&mut self, node: Actor, span: Time) {
+        let time = self.nodes.extra(node).effective;
+        if !time.has_own_time() {
+            return self.timers.start_span(node, span, &self.clock);
+        }
+        let (owner, dial) =
+            (Owner { node: Some(node), kind: Kind::NONE }, Dial { unscaled: false, while_paused: time.while_paused });
+        self.timers.start(
+            TimerEntry::new(owner, Alarm::Expire, None, dial, time.scale),
+            span,
+            &self.clock,
+            &mut self.nodes,
+        );
     }
 }

@@ -3,7 +3,7 @@
 mod load;
 
 use super::PoolSeat;
-use crate::base::{Actor, EndReason, Kind, Player, Rng, Scale, Stage, Time, Var, reusing_clone};
+use crate::base::{Actor, EndReason, Kind, Player, Rng, Scale, Stage, Stamped, Var, reusing_clone};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::{iter, ops, sync::Arc};
@@ -104,6 +104,13 @@ pub(crate) struct Inherited {
     pub scale: Scale,
 }
 
+impl Inherited {
+    #[inline]
+    pub fn has_own_time(self) -> bool {
+        self.while_paused || self.scale != Scale::ONE
+    }
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Labels {
     pub name: Option<Arc<str>>,
@@ -152,8 +159,6 @@ pub(crate) struct Extra {
     pub opted_out: u8,
     pub spawner_authority: Option<Player>,
     pub effective: Inherited,
-    /// A life span that starts at `begin_play`.
-    pub life_span: Option<Time>,
     pub first_timer: u32,
     pub rng: Option<Rng>,
     pub seat: Option<PoolSeat>,
@@ -181,7 +186,6 @@ reusing_clone!(Extra {
     opted_out,
     spawner_authority,
     effective,
-    life_span,
     first_timer,
     rng,
     seat,
@@ -195,9 +199,9 @@ type Directory = Arc<BTreeMap<Arc<str>, Arc<BTreeSet<Actor>>>>;
 /// Indexed by a handle's slot. The store knows the generations, so callers check a handle there first.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Nodes {
-    nodes: Vec<Node>,
-    extras: Vec<Extra>,
-    free_extras: Vec<u32>,
+    nodes: Stamped<Node>,
+    extras: Stamped<Extra, 2>,
+    free_extras: Stamped<u32, 256>,
     /// Those that are starting, playing or ending.
     pub count: usize,
     /// The actors, not parts, that are starting or playing.
@@ -215,9 +219,9 @@ impl Default for Nodes {
     fn default() -> Self {
         let (names, tags) = Default::default();
         Self {
-            nodes: vec![],
-            extras: vec![Extra::default()],
-            free_extras: vec![],
+            nodes: Stamped::default(),
+            extras: vec![Extra::default()].into(),
+            free_extras: Stamped::default(),
             count: 0,
             living_actors: 0,
             names,
@@ -234,31 +238,36 @@ impl Nodes {
 
     #[inline]
     pub fn all_mut(&mut self) -> &mut [Node] {
-        &mut self.nodes
+        self.nodes.all_mut()
     }
 
     #[inline]
     pub fn insert(&mut self, actor: Actor, birth: [u8; 3], level: u16) {
         let node = Node { extra: 0, birth, reason: None, level, step: Step::Unborn, stage: Stage::Starting };
-        match self.nodes.get_mut(actor.slot as usize) {
-            Some(reused) => *reused = node,
-            None => self.nodes.push(node),
-        }
+        self.nodes.put(actor.slot as usize, node);
         self.count += 1;
     }
 
     /// Forgets all but the stage and the reason of a node that has no children left.
     #[inline]
     pub fn remove(&mut self, actor: Actor, stage: Stage) {
-        let extra = self[actor].extra;
+        let Node { extra, reason, .. } = self[actor];
         if extra != 0 {
-            self.set_labels(actor, None);
-            self.unlink(actor);
-            self.extras[extra as usize].clone_from(&Extra::default());
-            self.free_extras.push(extra);
+            self.free_extra(actor, extra);
         }
-        self[actor] = Node { stage, reason: self[actor].reason, ..Node::default() };
+        self[actor] = Node { stage, reason, ..Node::default() };
         self.count -= 1;
+    }
+
+    fn free_extra(&mut self, actor: Actor, extra: u32) {
+        if self.labels(actor).is_some() {
+            self.set_labels(actor, None);
+        }
+        self.unlink(actor);
+        let freed = &mut self.extras[extra as usize];
+        freed.odd.clear();
+        *freed = Extra { odd: std::mem::take(&mut freed.odd), ..Extra::default() };
+        self.free_extras.push(extra);
     }
 
     #[inline]

@@ -1,11 +1,15 @@
 //! The one queue of timers, which also serves life spans and the time-outs of states.
 
 mod load;
+mod queue;
+mod spans;
+
+pub(crate) use queue::Due;
 
 use super::{Clock, Delay, Dial, Held, Nodes};
-use crate::base::{Actor, Boxed, Kind, Scale, Time, reusing_clone};
+use crate::base::{Actor, Boxed, Kind, Scale, Stamped, Time, reusing_clone};
 use serde::{Deserialize, Serialize};
-use std::{cmp::Reverse, collections::BinaryHeap, iter};
+use std::iter;
 
 /// A handle to a timer. Once the timer has ended, using it does nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -26,7 +30,7 @@ pub(crate) struct Owner {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) enum Alarm {
     Send(Boxed),
-    /// Ends its node.
+    /// Ends its node, which has or had a time of its own.
     #[default]
     Expire,
     /// Offers the `nth` transition that a state declares into itself.
@@ -69,23 +73,26 @@ pub(crate) struct Entry {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Timers {
     /// Entry 0 is never used.
-    entries: Vec<Entry>,
-    free: Vec<u32>,
+    entries: Stamped<Entry, 2>,
+    free: Stamped<u32, 256>,
+    /// By slot, as far as any has had one.
+    life_spans: Stamped<Option<spans::Span>, 8>,
     last_serial: u64,
     /// The head of the list of timers that belong to no node.
     first_unowned: u32,
-    /// By dial. It follows from the entries, and also holds stale items, which are skipped.
+    /// By dial. It follows from the entries and the life spans, and also holds stale items, which are skipped.
     #[serde(skip)]
-    queues: [BinaryHeap<Reverse<(u64, Timer)>>; 4],
+    queues: [queue::Queue; 4],
 }
 
-reusing_clone!(Timers { entries, free, last_serial, first_unowned, queues });
+reusing_clone!(Timers { entries, free, life_spans, last_serial, first_unowned, queues });
 
 impl Default for Timers {
     fn default() -> Self {
         Self {
-            entries: vec![Entry::default()],
-            free: vec![],
+            entries: vec![Entry::default()].into(),
+            free: Stamped::default(),
+            life_spans: Stamped::default(),
             last_serial: 0,
             first_unowned: 0,
             queues: Default::default(),
@@ -137,6 +144,13 @@ impl Timers {
     }
 
     pub fn start(&mut self, entry: Entry, wait: Time, clock: &Clock, nodes: &mut Nodes) -> Timer {
+        self.last_serial += 1;
+        let index = self.insert(Entry { serial: self.last_serial, ..entry }, nodes);
+        self.schedule(index, wait, clock);
+        self.handle(index)
+    }
+
+    fn insert(&mut self, entry: Entry, nodes: &mut Nodes) -> u32 {
         let index = self.free.pop().unwrap_or_else(|| {
             self.entries.push(Entry::default());
             self.entries.len() as u32 - 1
@@ -145,10 +159,8 @@ impl Timers {
         if next != 0 {
             self.entries[next as usize].previous = index;
         }
-        self.last_serial += 1;
-        self.entries[index as usize] = Entry { serial: self.last_serial, next, ..entry };
-        self.schedule(index, wait, clock);
-        self.handle(index)
+        self.entries[index as usize] = Entry { next, ..entry };
+        index
     }
 
     fn schedule(&mut self, index: u32, left: Time, clock: &Clock) {
@@ -162,23 +174,32 @@ impl Timers {
         }
     }
 
-    fn enqueue(&mut self, index: u32, due: u64) {
-        let (timer, entry) = (self.handle(index), &mut self.entries[index as usize]);
-        entry.progress = Progress::Running(due);
-        let queue = &mut self.queues[entry.dial.index()];
-        queue.push(Reverse((due, timer)));
-        if queue.len() > 2 * self.entries.len() + 64 {
+    fn enqueue(&mut self, index: u32, at: u64) {
+        let entry = &mut self.entries[index as usize];
+        entry.progress = Progress::Running(at);
+        let (dial, serial) = (entry.dial, entry.serial);
+        self.push(dial, Due { at, serial, index, life_span: false });
+    }
+
+    #[inline]
+    fn push(&mut self, dial: Dial, item: Due) {
+        let queue = &mut self.queues[dial.index()];
+        queue.push(item);
+        if queue.len() > 2 * (self.entries.len() + self.life_spans.len()) + 64 {
             self.rebuild_queues();
         }
     }
 
+    #[cold]
     pub fn rebuild_queues(&mut self) {
-        self.queues.iter_mut().for_each(BinaryHeap::clear);
+        self.queues.iter_mut().for_each(queue::Queue::clear);
         for (entry, index) in self.entries.iter().zip(0..) {
-            if let Progress::Running(due) = entry.progress {
-                self.queues[entry.dial.index()].push(Reverse((due, Timer { serial: entry.serial, index })));
+            if let Progress::Running(at) = entry.progress {
+                self.queues[entry.dial.index()].push(Due { at, serial: entry.serial, index, life_span: false });
             }
         }
+        let running = self.life_spans.iter().zip(0..).filter_map(|(span, slot)| span.as_ref()?.due(slot));
+        running.for_each(|item| self.queues[Dial::PLAIN.index()].push(item));
     }
 
     pub fn remove(&mut self, timer: Timer, nodes: &mut Nodes) -> Option<Entry> {
@@ -238,27 +259,65 @@ impl Timers {
         }
     }
 
-    /// Lists the timers that are due, the most overdue first and then in the order set. One that repeats is listed
-    /// once for each period that has passed. Past `most`, the rest wait for the next call.
-    pub fn ring(&mut self, clock: &Clock, most: usize, due: &mut Vec<(Reverse<u64>, Timer)>) {
+    /// Lists what is due, the most overdue first and then in the order set. A timer that repeats is listed once for
+    /// each period that has passed. Past `most`, the rest wait for the next call. `found` is an empty buffer.
+    pub fn ring(&mut self, clock: &Clock, most: usize, found: &mut Vec<Due>, due: &mut Vec<Due>) {
         for dial in Dial::ALL {
             let now = clock.now(dial);
-            while let Some(&Reverse((at, timer))) = self.queues[dial.index()].peek()
-                && at <= now
-                && due.len() < most
-            {
-                self.queues[dial.index()].pop();
-                let Some(entry) = self.get(timer).filter(|e| e.dial == dial && e.progress == Progress::Running(at))
-                else {
+            self.queues[dial.index()].take_due(now, found);
+            found.sort_unstable();
+            for mut item in found.drain(..) {
+                if !self.is_current(item, dial) {
                     continue;
-                };
-                due.push((Reverse(now - at), timer));
-                match entry.period.map(|period| entry.rate.needed_for(period.0).max(1)) {
-                    Some(period) => self.enqueue(timer.index, at.saturating_add(period)),
-                    None => self.entries[timer.index as usize].progress = Progress::Rung,
+                }
+                loop {
+                    if item.at > now || due.len() >= most {
+                        if item.life_span {
+                            self.push(dial, item)
+                        } else {
+                            self.enqueue(item.index, item.at)
+                        }
+                        break;
+                    }
+                    // Counted back from the end of time, so that dials can be compared.
+                    due.push(Due { at: u64::MAX - (now - item.at), ..item });
+                    let Some(period) = self.pass_period(item) else { break };
+                    item.at = item.at.saturating_add(period);
                 }
             }
         }
         due.sort_unstable();
+    }
+
+    #[inline]
+    fn is_current(&self, item: Due, dial: Dial) -> bool {
+        match item.timer() {
+            Some(timer) => {
+                self.get(timer).is_some_and(|it| it.dial == dial && it.progress == Progress::Running(item.at))
+            }
+            None => self.span(item.index).is_some_and(|span| span.serial.get() == item.serial),
+        }
+    }
+
+    /// How long it is until something that has rung is due again. What does not repeat is spent.
+    #[inline]
+    fn pass_period(&mut self, item: Due) -> Option<u64> {
+        if item.life_span {
+            self.life_spans[item.index as usize] = None;
+            return None;
+        }
+        let entry = &mut self.entries[item.index as usize];
+        if entry.period.is_none() {
+            entry.progress = Progress::Rung;
+        }
+        entry.period.map(|period| entry.rate.needed_for(period.0).max(1))
+    }
+}
+
+impl Due {
+    /// `None` for a life span that has no entry.
+    #[inline]
+    pub fn timer(self) -> Option<Timer> {
+        (!self.life_span).then_some(Timer { serial: self.serial, index: self.index })
     }
 }

@@ -35,6 +35,13 @@ impl Store {
     pub fn access(&mut self, node: Option<Actor>) -> Access<'_> {
         let slot = node.and_then(|node| self.frozen.slot(node)).filter(|slot| slot.table != 0);
         let (table, row) = slot.map_or((0, 0), |slot| (slot.table as usize, slot.row as usize));
+        self.access_at(node.map_or(NO_SLOT, |node| node.slot), table, row)
+    }
+
+    /// `table` and `row` are those of `slot`, or else `table` is 0.
+    #[inline(always)]
+    fn access_at(&mut self, slot: u32, table: usize, row: usize) -> Access<'_> {
+        self.loose.mark(table, row);
         let (frozen, siblings) = self.frozen.lend(table);
         Access {
             index: frozen.types.index.quick(),
@@ -43,15 +50,15 @@ impl Store {
             stirred: &mut self.stirred,
             siblings,
             row,
-            slot: node.map_or(NO_SLOT, |node| node.slot),
+            slot,
             running: Kind::NONE,
             lent: std::ptr::null(),
             fast: true,
         }
     }
 
-    /// Lends one controller to `hook`, with access to the rest.
-    #[inline]
+    /// Lends one controller to `hook`, with access to the rest. Writes through the loan are not logged.
+    #[inline(always)]
     pub fn run<R>(
         &mut self,
         node: Actor,
@@ -60,13 +67,13 @@ impl Store {
     ) -> Result<R, Missing> {
         // A staged value would move if the hook spawned.
         self.flush();
-        let (frozen, slot) = (&self.frozen, self.frozen.slot(node).ok_or(Missing::Gone)?);
+        let (frozen, slot) = (&self.frozen, *self.frozen.slot(node).ok_or(Missing::Gone)?);
         let base = Some(frozen.base(slot.table as usize, kind)).filter(|base| !base.is_null());
         let cell = frozen.blanks[kind.index()].cell_of_any(base.ok_or(Missing::NoController)?, slot.row as usize);
-        // SAFETY: the base is of a column of this kind (3, 4) that has the slot's row (1, 2), and nothing is borrowed.
-        self.loose.writes.note(node, kind, |before| before.push_clone(unsafe { &*cell }));
-        // SAFETY: the value is in a table, which is frozen for the call, and the access never hands it out.
-        Ok(hook(unsafe { &mut *cell }, Access { running: kind, lent: cell.cast(), ..self.access(Some(node)) }))
+        let access = self.access_at(node.slot, slot.table as usize, slot.row as usize);
+        // SAFETY: the base is of a column of this kind (3, 4) that has the slot's row (1, 2). The table is frozen for
+        // the call, and the access never hands this value out.
+        Ok(hook(unsafe { &mut *cell }, Access { running: kind, lent: cell.cast(), ..access }))
     }
 }
 
@@ -85,6 +92,7 @@ fn cell_mut(
     };
     let cell = match (Reader { frozen, loose, running }).place(node, kind)? {
         Place::Table { table, column, row } => {
+            loose.mark(table, row);
             frozen.tables[table].columns[column].1.cell(frozen.base(table, kind), row)
         }
         Place::Nursery { table, column, row } => {
@@ -108,6 +116,7 @@ fn find_mut<T: Data>(frozen: &Frozen, loose: &mut Loose, running: (u32, Kind), n
     let kind = frozen.types.index.find(TypeId::of::<T>()).column;
     match frozen.cell::<T>(node, kind) {
         Some(cell) if running != (node.slot, kind) && loose.callers.is_empty() => {
+            loose.mark_node(frozen, node);
             // SAFETY: as in `cell_mut`.
             loose.writes.note_typed(node, kind, unsafe { &*cell });
             Ok(cell)
@@ -222,6 +231,7 @@ impl<'a> Access<'a> {
     #[inline(always)]
     fn address_mut<T: Data>(&mut self, node: Actor) -> Result<*mut T, LookupError> {
         let Some(cell) = self.anywhere::<T>(node) else { return self.slow_mut(node) };
+        self.loose.mark_node(self.frozen, node);
         let watched = self.index.get(TypeId::of::<T>(), |found| found.watched);
         if watched != Kind::NONE {
             // SAFETY: as in `cell_mut`.
@@ -285,6 +295,15 @@ impl<'a> Access<'a> {
     pub fn set_gates(&mut self, node: Actor, gates: Gates) {
         if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
             self.loose.gates[slot.table as usize].set(slot.row as usize, gates);
+            *self.stirred = true;
+        }
+    }
+
+    /// Takes some gates from a node that is in a table, and gives it others, at least one.
+    #[inline(always)]
+    pub fn turn_gates(&mut self, node: Actor, open: Gates, close: Gates) {
+        if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
+            self.loose.gates[slot.table as usize].turn(slot.row as usize, open, close);
             *self.stirred = true;
         }
     }

@@ -1,6 +1,6 @@
 //! The store in a save. Rows and slots are rebuilt from what is read, so no bytes can break the invariants.
 
-use super::{Gates, Slot, Store};
+use super::{Slot, Store};
 use crate::base::wire::{Cursor, Flaw, MOST_PLACES, Reader, Upgrade, Writer, tag};
 use crate::base::{Actor, Kind, Limits, Role};
 use serde::{Deserialize, Serialize};
@@ -72,7 +72,7 @@ impl Store {
     /// Writes a flushed store: its slots, and a list in which each table's head is followed by its columns.
     pub fn write(&self, writer: &mut Writer) -> Result<(), Flaw> {
         let generations = self.frozen.slots.iter().map(|slot| slot.generation).collect();
-        writer.add(&Slots { generations, free: self.frozen.free.clone() })?;
+        writer.add(&Slots { generations, free: self.frozen.free.to_vec() })?;
         writer.open(tag::LIST)?;
         for table in &self.frozen.tables[1..] {
             let names: Vec<&str> = table.columns.iter().map(|(kind, _)| self.frozen.types[*kind].name).collect();
@@ -85,14 +85,13 @@ impl Store {
         Ok(())
     }
 
-    /// A store of the same types with what [`write`](Self::write) wrote. All its rows have the gate [`Gates::OFF`].
+    /// A store of the same types with what [`write`](Self::write) wrote. All its rows have the gate `OFF`.
     pub fn read(&self, reader: &mut Reader, slot_count: usize) -> Result<Self, Flaw> {
         let (mut store, slots) = (self.blank(), reader.read::<Slots>()?);
         if slots.generations.len() != slot_count {
             return Err(Flaw::new("its slots and its records differ in number"));
         }
-        let held = |&generation| Slot { generation, table: 0, row: Slot::HELD };
-        store.frozen.slots = slots.generations.iter().map(held).collect();
+        store.frozen.slots = slots.generations.iter().copied().map(Slot::held).collect::<Vec<_>>().into();
         for (&slot, place) in slots.free.iter().zip(0..) {
             store.claim(slot, 0, place)?;
         }
@@ -106,7 +105,7 @@ impl Store {
                 let row = store.frozen.tables[table].owners.len();
                 store.claim(slot, table as u32, row as u32)?;
                 store.frozen.tables[table].owners.push(slot);
-                store.loose.gates[table].set(row, Gates::OFF);
+                store.loose.gates[table].add_rows(row..row + 1);
             }
             let mut columns = store.frozen.tables[table].columns.iter_mut();
             for name in names {
@@ -123,7 +122,7 @@ impl Store {
             }
             store.frozen.refresh_bases(table);
         }
-        store.frozen.free = slots.free;
+        store.frozen.free = slots.free.into();
         Ok(store)
     }
 

@@ -1,8 +1,9 @@
 //! One controller type's values in one table, behind a trait that does not name the type.
 
 use crate::base::wire::{Flaw, Reader, Writer};
-use crate::base::{AnyData, Boxed, Data, Hasher, panic_text};
+use crate::base::{AnyData, Boxed, Data, Hasher, copy_range, panic_text};
 use std::any::{Any, TypeId};
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Implemented for `Vec<T>` alone. A method that takes another column or a value panics if its type differs.
@@ -26,12 +27,13 @@ pub(crate) trait Column: Any + Send + Sync {
     fn push_boxed(&mut self, value: Boxed);
     /// Moves all of `from`'s values to the end of this column.
     fn append(&mut self, from: &mut dyn Column);
-    /// Like `take` and `discard`, it fills the gap with the last row.
+    /// Like `take` and `discard_rows`, it fills the gap with the last row.
     fn move_row(&mut self, row: usize, to: &mut dyn Column);
     fn take(&mut self, row: usize) -> Boxed;
-    /// Drops a row's value, and returns the message if its `Drop` panicked.
-    fn discard(&mut self, row: usize) -> Option<String>;
-    fn copy_from(&mut self, from: &dyn Column);
+    /// Drops the values of these rows in turn, and reports the row and the message of each `Drop` that panics.
+    fn discard_rows(&mut self, rows: &[u32], panicked: &mut dyn FnMut(u32, String));
+    /// Becomes a copy of `from`, from which it differs in these rows and in length alone.
+    fn copy_from(&mut self, from: &dyn Column, rows: &[Range<usize>]);
     fn hash(&self, hasher: &mut Hasher);
     fn write(&self, writer: &mut Writer) -> Result<(), Flaw>;
     /// Adds a value that was saved under this name.
@@ -42,12 +44,25 @@ pub(crate) fn column_of<T: Data>() -> Box<dyn Column> {
     Box::new(Vec::<T>::new())
 }
 
+pub(super) fn copy_rows<T: Clone>(to: &mut Vec<T>, from: &[T], rows: &[Range<usize>]) {
+    to.truncate(from.len());
+    rows.iter().for_each(|rows| copy_range(to, from, rows.clone()));
+    assert_eq!(to.len(), from.len(), "rows that one side lacks are among those that differ");
+}
+
 const SAME_TYPE: &str = "a column holds one type";
 
 impl dyn Column {
     #[inline]
     pub(super) fn typed<T: 'static>(&mut self) -> &mut Vec<T> {
         (self as &mut dyn Any).downcast_mut().expect(SAME_TYPE)
+    }
+
+    /// Drops a row's value, and returns the message if its `Drop` panicked.
+    pub(super) fn discard(&mut self, row: usize) -> Option<String> {
+        let mut panic = None;
+        self.discard_rows(&[row as u32], &mut |_, message| panic = Some(message));
+        panic
     }
 }
 
@@ -95,12 +110,16 @@ impl<T: Data> Column for Vec<T> {
     fn take(&mut self, row: usize) -> Boxed {
         Boxed::new(self.swap_remove(row))
     }
-    fn discard(&mut self, row: usize) -> Option<String> {
-        let value = self.swap_remove(row);
-        catch_unwind(AssertUnwindSafe(|| drop(value))).err().map(|panic| panic_text(&*panic).into())
+    fn discard_rows(&mut self, rows: &[u32], panicked: &mut dyn FnMut(u32, String)) {
+        for &row in rows {
+            let value = self.swap_remove(row as usize);
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| drop(value))) {
+                panicked(row, panic_text(&*panic).into());
+            }
+        }
     }
-    fn copy_from(&mut self, from: &dyn Column) {
-        self.clone_from((from as &dyn Any).downcast_ref().expect(SAME_TYPE));
+    fn copy_from(&mut self, from: &dyn Column, rows: &[Range<usize>]) {
+        copy_rows(self, (from as &dyn Any).downcast_ref::<Self>().expect(SAME_TYPE), rows);
     }
     fn hash(&self, hasher: &mut Hasher) {
         hasher.add(self);

@@ -1,7 +1,7 @@
 //! Which rows a pass leaves out, as bit sets, so that a run of open rows costs nothing per row.
 
-use crate::base::{Kind, reusing_clone};
-use std::ops::BitOr;
+use crate::base::{Kind, Stamps, copy_range, reusing_clone};
+use std::ops::{BitOr, Range};
 
 /// A set of reasons not to treat a row in the plain way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,6 +36,11 @@ impl Gates {
         Self(self.0 & these.0)
     }
 
+    /// The plane of a single gate.
+    const fn plane(self) -> usize {
+        self.0.ilog2() as usize
+    }
+
     pub fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
@@ -54,9 +59,19 @@ pub(super) struct Planes {
     /// The rows that have any gate. In most words that is none, and the rest need not be read.
     any: Vec<u64>,
     each: Vec<[u64; PLANES]>,
-    has_fresh: bool,
+    /// The first word that may have a fresh row.
+    first_fresh: Option<usize>,
     /// For the columns that have any, the rows that are shut for that controller alone. Missing words are zero.
     shut: Vec<Shut>,
+    /// Marked for each row whose gates, owner or controllers may have been written to.
+    pub written: Stamps<64>,
+}
+
+/// What a pass does next: it calls the rows in `start..end`, or else those that `picks` has in the word of `start`.
+pub(super) struct Stretch {
+    pub start: usize,
+    pub end: usize,
+    pub picks: u64,
 }
 
 struct Shut {
@@ -64,7 +79,6 @@ struct Shut {
     rows: Vec<u64>,
 }
 
-reusing_clone!(Planes { any, each, has_fresh, shut });
 reusing_clone!(Shut { kind, rows });
 
 impl Shut {
@@ -97,25 +111,71 @@ impl Planes {
         Gates(self.each[row / 64].iter().enumerate().map(bit).sum())
     }
 
-    /// `row` may be one past the last.
+    /// Takes the gates of a table with `len` rows, and lists the rows that the rest of the table has yet to copy.
+    pub fn copy_from(&mut self, from: &Self, len: usize, differing: &mut Vec<Range<usize>>) {
+        differing.clear();
+        let words = from.each.len();
+        self.each.truncate(words);
+        self.written.adopt(&from.written, words * 64, |rows| {
+            copy_range(&mut self.each, &from.each, rows.start / 64..rows.end / 64);
+            differing.extend(Some(rows.start..rows.end.min(len)).filter(|rows| !rows.is_empty()));
+        });
+        self.any.clone_from(&from.any);
+        self.shut.clone_from(&from.shut);
+        self.first_fresh = from.first_fresh;
+    }
+
+    /// Adds rows after the last, with the gate [`Gates::OFF`].
+    pub fn add_rows(&mut self, rows: Range<usize>) {
+        let words = rows.end.div_ceil(64).max(self.any.len());
+        self.any.resize(words, 0);
+        self.each.resize(words, [0; PLANES]);
+        for word in rows.start / 64..rows.end.div_ceil(64) {
+            let below = |row: usize| !u64::MAX.unbounded_shl(row.saturating_sub(word * 64).min(64) as u32);
+            let bits = below(rows.end) & !below(rows.start);
+            self.any[word] |= bits;
+            self.each[word][Gates::OFF.plane()] |= bits;
+        }
+        self.written.mark_all(rows);
+    }
+
+    /// Takes some gates from a row and gives it others, at least one. Only the planes that are named are touched.
+    #[inline(always)]
+    pub fn turn(&mut self, row: usize, open: Gates, close: Gates) {
+        let (word, bit) = (row / 64, 1 << (row % 64));
+        self.any[word] |= bit;
+        for (plane, bits) in self.each[word].iter_mut().enumerate() {
+            if close.0 >> plane & 1 != 0 {
+                *bits |= bit;
+            } else if open.0 >> plane & 1 != 0 {
+                *bits &= !bit;
+            }
+        }
+        if close.meets(Gates::FRESH) {
+            self.first_fresh = Some(self.first_fresh.map_or(word, |first| first.min(word)));
+        }
+        self.written.mark(row);
+    }
+
     #[inline]
     pub fn set(&mut self, row: usize, gates: Gates) {
-        let (word, bit) = (row / 64, row % 64);
-        if word == self.any.len() {
-            self.any.push(0);
-            self.each.push([0; PLANES]);
+        let (word, others) = (row / 64, !(1 << (row % 64)));
+        if self.any[word] & !others != 0 {
+            self.any[word] &= others;
+            self.each[word].iter_mut().for_each(|bits| *bits &= others);
         }
-        let put = |bits: &mut u64, on: bool| *bits = *bits & !(1 << bit) | u64::from(on) << bit;
-        put(&mut self.any[word], gates != Gates::OPEN);
-        self.each[word].iter_mut().enumerate().for_each(|(plane, bits)| put(bits, gates.0 >> plane & 1 != 0));
-        self.has_fresh |= gates.meets(Gates::FRESH);
+        if gates != Gates::OPEN {
+            self.turn(row, Gates::OPEN, gates);
+        }
+        self.written.mark(row);
     }
 
     pub fn open_fresh(&mut self) {
-        if std::mem::take(&mut self.has_fresh) {
-            for (any, each) in self.any.iter_mut().zip(&mut self.each).filter(|(any, _)| **any != 0) {
-                each[Gates::FRESH.0.ilog2() as usize] = 0;
-                *any = each.iter().fold(0, BitOr::bitor);
+        let Some(first) = self.first_fresh.take() else { return };
+        for word in first..self.any.len() {
+            if self.any[word] != 0 && std::mem::take(&mut self.each[word][Gates::FRESH.plane()]) != 0 {
+                self.any[word] = self.each[word].iter().fold(0, BitOr::bitor);
+                self.written.mark(word * 64);
             }
         }
     }
@@ -155,9 +215,35 @@ impl Planes {
         self.next(from, end, gates, kind, 0)
     }
 
+    /// The next rows of `rows` for a pass to call, which are marked as written. It looks no further than `reach`.
+    #[inline(never)]
+    pub fn stretch(&mut self, rows: Range<usize>, reach: usize, [skip, stop]: [Gates; 2], kind: Kind) -> Stretch {
+        /// Shorter runs are picked row by row, since the end of each would be a mispredicted branch.
+        const SHORT: usize = 16;
+        let start = self.next_open(rows.start, rows.end, skip, kind);
+        let end = self.next_closed(start, rows.end.min(start + reach), skip | stop, kind);
+        if start >= end {
+            return Stretch { start, end, picks: 0 };
+        }
+        self.written.mark_all(start..end);
+        let (word, word_end) = (start / 64, rows.end.min((start | 63) + 1));
+        if end - start >= SHORT || end >= word_end {
+            return Stretch { start, end, picks: 0 };
+        }
+        let within = u64::MAX << (start % 64) & u64::MAX >> (63 - (word_end - 1) % 64);
+        let open = within & !(self.closed(word, skip) | self.shut_rows(kind).get(word).copied().unwrap_or(0));
+        let before_stop = !u64::MAX.unbounded_shl((open & self.closed(word, stop)).trailing_zeros());
+        Stretch { start, end, picks: open & before_stop }
+    }
+
+    #[inline]
+    fn shut_rows(&self, kind: Kind) -> &[u64] {
+        self.shut.iter().find(|column| column.kind == kind).map_or(&[], |column| &column.rows)
+    }
+
     #[inline]
     fn next(&self, mut from: usize, end: usize, gates: Gates, kind: Kind, flip: u64) -> usize {
-        let shut = self.shut.iter().find(|column| column.kind == kind).map_or(&[][..], |column| &column.rows);
+        let shut = self.shut_rows(kind);
         while from < end {
             if flip == 0 && shut.is_empty() && self.any[from / 64] == 0 {
                 let open = self.any[from / 64..end.div_ceil(64)].iter().take_while(|&&any| any == 0).count();

@@ -11,12 +11,15 @@
 //! 3. `bases` has `stride` entries for each kind, one for each table and some spare: the address of the table's
 //!    column of that kind, or null. A table's `siblings` hold the same addresses.
 //! 4. A column of kind `k` holds values of the type that `types` lists under `k`.
+//!
+//! A copy passes over the rows that neither side has written to, so whatever hands out a row for writing marks it.
 #![allow(unsafe_code, reason = "a look-up by type is free only through raw column addresses")]
 
 mod access;
 mod bytes;
 mod column;
 mod gates;
+mod holes;
 mod pass;
 mod reader;
 mod rows;
@@ -26,6 +29,7 @@ mod writes;
 
 pub(crate) use access::{Access, Wanted};
 pub(crate) use bytes::{Row, SavedStore};
+use column::copy_rows;
 pub(crate) use column::{Column, column_of};
 pub(crate) use gates::Gates;
 pub(crate) use pass::Walk;
@@ -34,8 +38,8 @@ pub(crate) use slices::{Run, Sliced};
 pub(crate) use staging::Sink;
 pub(crate) use writes::{TakeChanges, Written};
 
-use crate::base::{Actor, Hasher, Kind, Places, Role, TypeMap, Types};
-use std::{collections::BTreeMap, num::NonZeroU32, sync::Arc};
+use crate::base::{Actor, Hasher, Kind, Places, Role, Stamped, TypeMap, Types, unique};
+use std::{collections::BTreeMap, num::NonZeroU32, ops::Range, sync::Arc};
 
 /// Where a handle's data is.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
@@ -49,6 +53,11 @@ struct Slot {
 impl Slot {
     /// Without data and not free: pending kill, or retired because its generation ran out.
     const HELD: u32 = u32::MAX;
+
+    #[inline]
+    fn held(generation: NonZeroU32) -> Self {
+        Self { generation, table: 0, row: Self::HELD }
+    }
 }
 
 /// The address of a column's first element.
@@ -105,20 +114,25 @@ struct Frozen {
     /// An empty column of each kind, to make more from.
     blanks: Arc<[Box<dyn Column>]>,
     stride: usize,
-    slots: Vec<Slot>,
+    slots: Stamped<Slot>,
     /// Taken from the end.
-    free: Vec<u32>,
+    free: Stamped<u32, 256>,
     tables: Vec<Table>,
     bases: Vec<Base>,
 }
 
 struct Loose {
     layouts: Arc<Layouts>,
+    /// See [`Reader::numbering`].
+    numbering: u64,
     gates: Vec<gates::Planes>,
+    holes: holes::Holes,
     staging: staging::Staging,
     /// Controllers that are borrowed further up the call stack.
     callers: Vec<(u32, Kind)>,
     writes: writes::Writes,
+    /// A buffer for [`Store::copy_from`].
+    differing: Vec<Range<usize>>,
 }
 
 pub(crate) struct Store {
@@ -138,14 +152,18 @@ impl Store {
         let layouts =
             Layouts { kinds: vec![Arc::new([])], tables: BTreeMap::new(), holding: vec![Vec::new(); blanks.len()] };
         let writes = writes::Writes::new(&types, &blanks);
+        let (slots, free) = Default::default();
         let mut store = Self {
-            frozen: Frozen { types, blanks, stride: 0, slots: vec![], free: vec![], tables: vec![], bases: vec![] },
+            frozen: Frozen { types, blanks, stride: 0, slots, free, tables: vec![], bases: vec![] },
             loose: Loose {
                 layouts: Arc::new(layouts),
+                numbering: unique(),
                 gates: Vec::new(),
+                holes: holes::Holes::default(),
                 staging: staging::Staging::default(),
                 callers: Vec::new(),
                 writes,
+                differing: Vec::new(),
             },
             stirred: false,
         };
@@ -158,7 +176,7 @@ impl Store {
         Self::new(self.frozen.types.clone(), self.frozen.blanks.clone())
     }
 
-    /// Becomes a copy of `from`, reusing its own buffers. Staged values are not copied, so `from` should be flushed.
+    /// Becomes a copy of `from`, by copying what differs. Staged values are not copied, so `from` should be flushed.
     ///
     /// If a controller's `Clone` or `Drop` panics, this store is left empty.
     pub fn copy_from(&mut self, from: &Self) {
@@ -182,20 +200,23 @@ impl Store {
                 let shared = loose.layouts.kinds.iter().zip(&from.loose.layouts.kinds).take_while(|(a, b)| a == b);
                 frozen.tables.truncate(shared.count().min(from.frozen.tables.len()));
                 frozen.bases.fill(Base::default());
+                loose.gates.truncate(frozen.tables.len());
+                loose.numbering = unique();
                 loose.staging = staging::Staging::default();
                 loose.layouts = from.loose.layouts.clone();
             }
             frozen.make_tables(&loose.layouts);
+            loose.gates.resize_with(frozen.tables.len(), Default::default);
+            loose.holes.clear();
             for (table, source) in from.frozen.tables.iter().enumerate() {
-                let target = &mut frozen.tables[table];
-                target.owners.clone_from(&source.owners);
-                target.columns.iter_mut().zip(&source.columns).for_each(|(to, from)| to.1.copy_from(&*from.1));
+                let (target, rows) = (&mut frozen.tables[table], &mut loose.differing);
+                loose.gates[table].copy_from(&from.loose.gates[table], source.owners.len(), rows);
+                copy_rows(&mut target.owners, &source.owners, rows);
+                target.columns.iter_mut().zip(&source.columns).for_each(|(to, from)| to.1.copy_from(&*from.1, rows));
                 frozen.refresh_bases(table);
             }
             frozen.slots.clone_from(&from.frozen.slots);
             frozen.free.clone_from(&from.frozen.free);
-            loose.gates.clone_from(&from.loose.gates);
-            loose.gates.resize_with(frozen.tables.len(), Default::default);
             loose.writes.clear();
         }
         guard.0 = None;
@@ -213,6 +234,7 @@ impl Store {
         let Frozen { slots, free, tables, bases, stride, blanks, .. } = &self.frozen;
         let check = |holds: bool, rule: &str| if holds { Ok(()) } else { Err(format!("store: {rule}")) };
         check(self.loose.staging.is_empty() && self.loose.callers.is_empty(), "nothing is staged or borrowed at rest")?;
+        check(self.loose.holes.is_empty(), "no table has a hole at rest")?;
         check(bases.len() == blanks.len() * stride && tables.len() <= *stride, "each table has its bases")?;
         let columns: usize = tables.iter().map(|table| table.columns.len()).sum();
         let set = bases.iter().filter(|base| !base.0.is_null()).count();
@@ -319,6 +341,17 @@ impl Frozen {
 }
 
 impl Loose {
+    /// Notes that a row may be written to.
+    #[inline(always)]
+    fn mark(&mut self, table: usize, row: usize) {
+        self.gates.get_mut(table).into_iter().for_each(|planes| planes.written.mark(row));
+    }
+
+    #[inline(always)]
+    fn mark_node(&mut self, frozen: &Frozen, node: Actor) {
+        frozen.slot(node).into_iter().for_each(|slot| self.mark(slot.table as usize, slot.row as usize));
+    }
+
     /// The table for this list of controller types, which comes to exist at the next flush if it is new.
     fn table_for(&mut self, kinds: &[Kind]) -> u32 {
         let last = self.staging.last_table;

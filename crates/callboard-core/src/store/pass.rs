@@ -1,5 +1,6 @@
 //! The loop over one column of one table, compiled once for each hook.
 
+use super::gates::Stretch;
 use super::{Access, Frozen, Gates, Loose, Siblings, Store};
 use crate::base::{Kind, QuickIndex};
 use std::any::TypeId;
@@ -100,15 +101,23 @@ fn rows<L, X: ?Sized, E>(
     let mut cursor = Cursor(walk.row, &mut walk.row);
     // How far to look for the end of a run. It starts short, or hooks that each close a gate would be quadratic.
     let mut reach = 64;
+    // The rows that are left in a word that has many short runs. Each is a run of its own.
+    let mut picks = 0_u64;
     loop {
-        let planes = &loose.gates[table];
-        let start = planes.next_open(cursor.0, owners.len(), skip, running);
-        let end = planes.next_closed(start, owners.len().min(start + reach), skip | stop, running).min(owners.len());
-        cursor.0 = start;
-        if start >= end {
+        let mut end = 0;
+        if picks == 0 {
+            Stretch { start: cursor.0, end, picks } =
+                loose.gates[table].stretch(cursor.0..owners.len(), reach, [skip, stop], running);
+            reach = (reach * 2).min(1 << 20);
+        }
+        if picks != 0 {
+            cursor.0 = (cursor.0 & !63) + picks.trailing_zeros() as usize;
+            (end, picks) = (cursor.0 + 1, picks & (picks - 1));
+        }
+        let end = end.min(owners.len());
+        if cursor.0 >= end {
             return Ok(());
         }
-        reach = (reach * 2).min(1 << 20);
         // The test is at the bottom, so that LLVM sees that the hook runs at least once and may lift its loads.
         loop {
             let row = cursor.0;

@@ -4,7 +4,7 @@ use super::{Column, Frozen, Gates, Loose, Store};
 use crate::base::{Actor, AnyData, Kind, LookupError, Missing};
 use std::any::{TypeId, type_name};
 
-/// The slot of a context that belongs to no node.
+/// The slot of a context that belongs to no node, and the owner of a hole.
 pub(super) const NO_SLOT: u32 = u32::MAX;
 
 /// A shared borrow of every controller but those that are running.
@@ -65,9 +65,10 @@ impl<'a> Reader<'a> {
         &self.loose.layouts.kinds[table as usize]
     }
 
+    /// While this stays the same, so does the layout that each table's number stands for.
     #[inline]
-    pub fn shared_layout(self, table: u32) -> &'a std::sync::Arc<[Kind]> {
-        &self.loose.layouts.kinds[table as usize]
+    pub fn numbering(self) -> u64 {
+        self.loose.numbering
     }
 
     /// The node's controllers in order; none if it has no data.
@@ -106,14 +107,20 @@ impl<'a> Reader<'a> {
         self.handle(self.frozen.tables[table as usize].owners[row])
     }
 
+    /// The nodes of a table, without those that are staged.
+    pub fn nodes_in(self, table: u32) -> impl Iterator<Item = Actor> + use<'a> {
+        let slots = self.frozen.tables.get(table as usize).into_iter().flat_map(|table| &table.owners);
+        slots.filter(|&&slot| slot != NO_SLOT).map(move |&slot| self.handle(slot))
+    }
+
     /// Visits each node that has all of `kinds`, staged or not.
     pub fn each_with(self, kinds: &[Kind], mut visit: impl FnMut(Actor)) {
         let staging = &self.loose.staging;
         let fits = |table: u32| kinds.iter().all(|kind| self.layout(table).contains(kind));
         for table in self.tables_with(kinds.first().copied().unwrap_or_default()).filter(|&table| fits(table)) {
             let nursery = staging.nurseries.get(table as usize).and_then(Option::as_ref);
-            let homes = self.frozen.tables.get(table as usize).into_iter().chain(nursery);
-            homes.flat_map(|home| &home.owners).for_each(|&slot| visit(self.handle(slot)));
+            let staged = nursery.into_iter().flat_map(|nursery| &nursery.owners).map(|&slot| self.handle(slot));
+            self.nodes_in(table).chain(staged).for_each(&mut visit);
         }
         for actor in staging.added.keys().map(|&slot| self.handle(slot)) {
             if !self.table(actor).is_some_and(fits) && kinds.iter().all(|&kind| self.has(actor, kind)) {

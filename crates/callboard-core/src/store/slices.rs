@@ -51,6 +51,9 @@ impl<'a> Access<'a> {
             _ if base.is_null() => Missing::NoController,
             _ if busy => Missing::Running,
             kind => {
+                if writes {
+                    self.loose.gates[run.table as usize].written.mark_all(run.rows.clone());
+                }
                 if writes && found.watched == kind {
                     owners.for_each(|node| _ = self.erased_mut(node, kind));
                 }

@@ -1,11 +1,11 @@
 //! Where spawned nodes and added controllers wait while tables are frozen.
 
-use super::{Access, Column, Columns, Frozen, Gates, Slot, Store, Table};
-use crate::base::{Actor, AnyData, Boxed, Data, Kind};
-use std::{collections::BTreeMap, num::NonZeroU32};
+use super::{Access, Column, Columns, Frozen, Slot, Store, Table};
+use crate::base::{Actor, AnyData, Boxed, Data, Kind, TypeMap};
+use std::{any::TypeId, collections::BTreeMap, num::NonZeroU32};
 
 /// Staging buffers that grew past this many nodes are freed at the flush, so one large load costs no lasting memory.
-const KEPT_CAPACITY: usize = 1 << 16;
+pub(super) const KEPT_CAPACITY: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Born {
@@ -25,6 +25,10 @@ pub(super) struct Staging {
     pub added: BTreeMap<u32, Columns>,
     /// The last answer of `table_for`, as spawns come in runs.
     pub last_table: u32,
+    /// The tables of the bundles that have been spawned. One that finds no place here is looked up each time.
+    bundles: Option<TypeMap<u32, 512>>,
+    /// By table, the row at which its nursery was last appended.
+    firsts: Vec<u32>,
 }
 
 impl Staging {
@@ -96,10 +100,26 @@ impl Access<'_> {
         }
     }
 
-    /// Stages a node. `kinds` are distinct controller types, and `fill` gives a value for each.
+    /// The table for these distinct controller types. It is remembered as that of `bundle`, if one is named.
+    pub fn table_for(&mut self, kinds: &[Kind], bundle: Option<TypeId>) -> u32 {
+        let table = self.loose.table_for(kinds);
+        if let Some(bundle) = bundle.filter(|&bundle| self.table_of(bundle).is_none()) {
+            self.loose.staging.bundles.get_or_insert_with(TypeMap::new).insert(bundle, table);
+        }
+        table
+    }
+
+    /// The table that was remembered for a bundle, unless it has been forgotten.
+    #[inline(always)]
+    pub fn table_of(&self, bundle: TypeId) -> Option<u32> {
+        Some(self.loose.staging.bundles.as_ref()?.places().get(bundle, |table| *table)).filter(|&table| table != 0)
+    }
+
+    /// Stages a node. `fill` gives a value for each of the table's kinds.
     #[inline]
-    pub fn spawn(&mut self, kinds: &[Kind], fill: impl FnOnce(&mut Sink)) -> Actor {
-        let (actor, table) = (self.upcoming(0), self.loose.table_for(kinds));
+    pub fn spawn(&mut self, table: u32, fill: impl FnOnce(&mut Sink)) -> Actor {
+        assert!(table != 0);
+        let (actor, kinds) = (self.upcoming(0), &*self.loose.layouts.kinds[table as usize]);
         let Staging { born, nurseries, .. } = &mut self.loose.staging;
         if nurseries.len() <= table as usize {
             nurseries.resize_with(table as usize + 1, || None);
@@ -124,7 +144,7 @@ impl Access<'_> {
 }
 
 impl Store {
-    /// Moves what is staged into the tables. New nodes have the gate [`Gates::OFF`].
+    /// Moves what is staged into the tables. New nodes have the gate `OFF`.
     #[inline]
     pub fn flush(&mut self) {
         if !self.loose.staging.is_empty() {
@@ -134,27 +154,29 @@ impl Store {
 
     fn flush_staged(&mut self) {
         self.make_tables();
-        let (frozen, Staging { born, nurseries, .. }) = (&mut self.frozen, &mut self.loose.staging);
+        let (frozen, Staging { born, nurseries, firsts, .. }) = (&mut self.frozen, &mut self.loose.staging);
         frozen.free.truncate(frozen.free.len().saturating_sub(born.len()));
-        for Born { actor, table, row: nursery_row } in born.drain(..) {
-            let (number, target) = (table as usize, &mut frozen.tables[table as usize]);
-            let slot = Slot { generation: actor.generation, table, row: target.owners.len() as u32 };
-            target.owners.push(actor.slot);
-            self.loose.gates[number].set(slot.row as usize, Gates::OFF);
-            match frozen.slots.get_mut(actor.slot as usize) {
-                Some(reused) => *reused = slot,
-                None => frozen.slots.push(slot),
-            }
-            // A nursery's first row brings the values of all its rows.
-            if let (0, Some(nursery)) = (nursery_row, &mut nurseries[number]) {
+        firsts.resize(frozen.tables.len(), 0);
+        for &Born { actor, table, row } in &*born {
+            let number = table as usize;
+            // A nursery's first row brings all its rows.
+            if let (0, Some(nursery)) = (row, &mut nurseries[number]) {
+                let target = &mut frozen.tables[number];
+                let first = target.owners.len();
+                target.owners.append(&mut nursery.owners);
                 target.columns.iter_mut().zip(&mut nursery.columns).for_each(|(to, from)| to.1.append(&mut *from.1));
-                nursery.owners.clear();
+                self.loose.gates[number].add_rows(first..target.owners.len());
+                firsts[number] = first as u32;
                 if nursery.owners.capacity() > KEPT_CAPACITY {
                     nurseries[number] = None;
                 }
                 frozen.refresh_bases(number);
             }
+            frozen
+                .slots
+                .put(actor.slot as usize, Slot { generation: actor.generation, table, row: firsts[number] + row });
         }
+        born.clear();
         born.shrink_to(KEPT_CAPACITY);
         while let Some((slot, added)) = self.loose.staging.added.pop_first() {
             self.relayout(slot, Kind::NONE, added);

@@ -7,7 +7,7 @@ use crate::base::wire::{Flaw, Reader, Writer};
 use crate::base::{Actor, Broken, Checksum, Envelope, Error, Result, SaveError};
 use crate::cx::WorldCx;
 use crate::records::{Action, Pending, State};
-use crate::store::{Gates, Store};
+use crate::store::Store;
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
@@ -153,7 +153,7 @@ fn regroup_all(cx: &mut WorldCx) -> Result {
 }
 
 fn reopen_gates(cx: &mut WorldCx, node: Actor) {
-    cx.refresh_gates(node, Gates::OPEN);
+    cx.refresh_gates(node);
     for at in 0..cx.records.state.nodes.extra(node).odd.len() {
         cx.refresh_shut(node, cx.records.state.nodes.extra(node).odd[at].kind);
     }

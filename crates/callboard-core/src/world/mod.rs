@@ -172,7 +172,7 @@ impl World {
     fn refresh_gates(&mut self) {
         let mut director = self.director();
         let mut cx = director.cx();
-        cx.actors::<()>().for_each(|node| cx.refresh_gates(node, Gates::OPEN));
+        cx.actors::<()>().for_each(|node| cx.refresh_gates(node));
     }
 
     /// Forgets all caches. Since their answers do not depend on their history, this changes nothing but speed.

@@ -124,7 +124,7 @@ impl<'a> SavedWorld<'a> {
 
     fn outline(&self) -> Result<Outline<'a, '_>, Flaw> {
         let mut reader = Reader::new(self.document.start());
-        let (mut nodes, mut extras, mut fields) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut nodes, mut extras, mut life_spans, mut fields) = Default::default();
         let note = |name, cursor: &mut Cursor<'a, '_>, fields: &mut Vec<_>| {
             fields.push((name, cursor.value(Upgrade::NONE)?));
             crate::base::Limits::check(fields.len(), 256, "records").map_err(Flaw::new)
@@ -136,9 +136,20 @@ impl<'a> SavedWorld<'a> {
                 "extras" => cursor.items().map(|items| extras = items),
                 _ => note(name, cursor, &mut fields),
             }),
+            "timers" => {
+                let mut rest = Vec::new();
+                cursor.fields(|name, cursor| match name {
+                    "life_spans" => cursor.items().map(|items| life_spans = items),
+                    _ => note(name, cursor, &mut rest),
+                })?;
+                let rest = rest.into_iter().map(|(name, value)| (name.to_owned().into(), value));
+                fields.push((name, Value::Struct(rest.collect())));
+                crate::base::Limits::check(fields.len(), 256, "records").map_err(Flaw::new)
+            }
             _ => note(name, cursor, &mut fields),
         })?;
-        let mut outline = Outline { store: SavedStore::read(&mut reader)?, nodes, extras, fields, blank: Value::Unit };
+        let store = SavedStore::read(&mut reader)?;
+        let mut outline = Outline { store, nodes, extras, life_spans, fields, blank: Value::Unit };
         outline.blank = outline.extra(0)?;
         Ok(outline)
     }
@@ -158,6 +169,7 @@ struct Outline<'a, 'n> {
     store: SavedStore<'a, 'n>,
     nodes: Vec<Cursor<'a, 'n>>,
     extras: Vec<Cursor<'a, 'n>>,
+    life_spans: Vec<Cursor<'a, 'n>>,
     fields: Vec<(&'a str, Value)>,
     /// The extra of a node that needs none.
     blank: Value,
@@ -172,11 +184,13 @@ impl Outline<'_, '_> {
         unfold(&self.extras, at)
     }
 
-    /// A node and its extra, as one struct.
+    /// A node, its extra and its life span, as one struct.
     fn record(&self, slot: usize) -> Result<Value, Flaw> {
         let mut record = unfold(&self.nodes, slot)?;
         let extra = record.field("extra").map_or(Ok(0), Value::to)?;
         record.merge(&self.extra(extra)?);
+        let span = if slot < self.life_spans.len() { unfold(&self.life_spans, slot)? } else { Value::Option(None) };
+        record.merge(&Value::Struct(vec![("life_span".into(), span)]));
         Ok(record)
     }
 

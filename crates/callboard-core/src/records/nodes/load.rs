@@ -5,7 +5,7 @@ use crate::base::{Actor, Broken, Checksum, Kind, holds};
 
 impl Nodes {
     pub fn drop_removed(&mut self) {
-        self.extras.iter_mut().for_each(|extra| extra.odd.retain(|odd| odd.kind != Kind::REMOVED));
+        self.extras.all_mut().iter_mut().for_each(|extra| extra.odd.retain(|odd| odd.kind != Kind::REMOVED));
     }
 
     /// Once this holds, any slot's extra can be reached.

@@ -1,7 +1,8 @@
 //! Checking timers that may have come from any bytes.
 
+use super::spans::WAITING;
 use super::{Alarm, Entry, Nodes, Progress, Timers};
-use crate::base::{Actor, Broken, Kind, Time, holds};
+use crate::base::{Actor, Broken, Kind, Stage, Time, holds};
 use crate::records::HeldValue;
 
 impl Entry {
@@ -37,6 +38,16 @@ impl Timers {
                 (previous, next) = (next, entry.next);
             }
         }
+        let mut spans = 0;
+        for (node, span) in living.iter().filter_map(|&node| Some((node, self.span(node.slot)?))) {
+            let fits = match nodes[node].stage {
+                Stage::Starting => span.serial == WAITING,
+                _ => span.serial.get() <= self.last_serial && !nodes.extra(node).effective.has_own_time(),
+            };
+            holds(fits, "a life span runs from the beginning of play, in the world's time", node)?;
+            spans += 1;
+        }
+        holds(spans == self.life_spans.iter().flatten().count(), "no life span outlives its node", None)?;
         holds(self.last_serial <= u64::MAX / 2, "more timers can be set", None)?;
         holds(!unclaimed.contains(&true), "each timer is in its owner's list", None)
     }
