@@ -63,7 +63,7 @@ impl System for Fountain {
                 let ball = cx.spawn((parts, Body::default().gravity(300.0), Ball))?;
                 cx.set_life_span_of(ball, secs(3.0));
             }
-            let beam = math::direction(cx.time().as_secs()) * 90.0;
+            let beam = math::direction(cx.time().as_secs_f32()) * 90.0;
             let seen = cx.cast_ray(vec2(0.0, -60.0), beam, Mask::ALL).is_some();
             cx.resource_mut::<Tally>()?.sightings += u32::from(seen);
             Ok(())

@@ -5,6 +5,8 @@
 //!
 //! The verbs that this crate adds to a hook's context are in [`Spatial`], [`Place`], [`Collide`] and [`Render2d`].
 
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
+
 mod collision;
 mod draw;
 mod forward;
@@ -22,8 +24,8 @@ pub use collision::{
     Scan,
 };
 pub use draw::{
-    Anchor, Color, Draw, DrawList, Fit, Flip, Images, MissingImage, Painter, Pointer, Space, TextRun, Textures, View,
-    Viewport,
+    Anchor, CameraView, Color, Draw, DrawList, Fit, Flip, Images, MissingImage, Painter, Pointer, Space, TextRun,
+    Textures, Viewport,
 };
 pub use geometry::{Pose, Rect, Shape};
 pub use glam::{IVec2, UVec2, Vec2, ivec2, uvec2, vec2};
@@ -31,7 +33,7 @@ pub use plugin::Plugin2d;
 pub use render::{Animation, Camera, Figure, Render2d, Sprite, Text};
 pub use shared_str::SharedStr;
 pub use sound::{Playlist, Sound, Sounds};
-pub use tiles::{AddTiles, Placed, Tile, TileId, TileLayer, TileMap, Tiles, TilesError};
+pub use tiles::{AddTiles, PlacedTile, Tile, TileId, TileLayer, TileMap, Tiles, TilesError};
 pub use transform::{Place, Spatial, Transform};
 
 mod sealed {

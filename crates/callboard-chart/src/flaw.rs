@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use callboard_core::{ContentError, Source, nearest};
+use callboard_core::{ContentError, Source, tools::nearest};
 
 use crate::limits;
 

@@ -20,6 +20,8 @@
 //! # Ok::<(), callboard_core::Error>(())
 //! ```
 
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
+
 // Lowest first.
 mod bits;
 mod duration;
@@ -53,7 +55,7 @@ pub use events::Signal;
 pub use library::Charts;
 pub use model::{Action, Chart, ChartState, Transition};
 pub use outline::{Outline, StateKind, StateOutline, TransitionOutline};
-pub use playing::{Play, Playing};
+pub use playing::{Play, Playback};
 pub use plugin::{AddCharts, ChartPlugin};
 pub use sequence::Sequence;
 pub use statechart::Statechart;

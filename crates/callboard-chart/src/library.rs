@@ -265,3 +265,9 @@ impl Registry {
         })
     }
 }
+
+impl std::fmt::Debug for Charts {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Charts").field("names", &self.names().collect::<Vec<_>>()).finish_non_exhaustive()
+    }
+}

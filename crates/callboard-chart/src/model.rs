@@ -9,6 +9,7 @@ use crate::flaw::{Flaw, Spot};
 
 /// A statechart, not yet compiled: names and expressions are checked when the app is built.
 #[derive(Clone, Debug, Default, Serialize)]
+#[must_use]
 pub struct Chart {
     pub(crate) root: ChartState,
     /// What `_name` gives, if not the name under which the chart is registered.
@@ -101,6 +102,7 @@ impl Kind {
 
 /// One state of a [`Chart`], with the states inside it. Its name must be unique in the chart.
 #[derive(Clone, Debug, Default, Serialize)]
+#[must_use]
 pub struct ChartState {
     pub(crate) name: Written,
     pub(crate) kind: Kind,
@@ -207,6 +209,7 @@ fn push_to_block(blocks: &mut Vec<Vec<Action>>, action: Action) {
 
 /// A way out of a [`ChartState`], or with no target a reaction inside it.
 #[derive(Clone, Debug, Default, Serialize)]
+#[must_use]
 pub struct Transition {
     #[serde(skip)]
     pub(crate) spot: Spot,
@@ -261,6 +264,7 @@ impl Transition {
 
 /// Something that a chart does on entry, on exit, on a tick or in a transition.
 #[derive(Clone, Debug, Serialize)]
+#[must_use]
 pub struct Action {
     #[serde(skip)]
     pub(crate) spot: Spot,

@@ -14,11 +14,11 @@ use crate::{
 /// A handle to a sequence that was started. Once that has ended, using it does nothing.
 // A sequence lasts as long as a paused timer that its starter set, so it ends with that controller or state as timers
 // do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Playing(pub(crate) Timer);
+pub struct Playback(pub(crate) Timer);
 
-impl Playing {
+impl Playback {
     /// Whether it has neither reached its end nor been stopped.
     pub fn is_playing(self, cx: &impl Inspect) -> bool {
         cx.time_left(self.0).is_some()
@@ -35,36 +35,36 @@ pub trait Play: Sealed {
     /// Plays a sequence on this hook's node, from the next settle point.
     ///
     /// It runs in the actor's time, and ends early with the actor, or with the controller or state that played it.
-    fn play(&mut self, sequence: Sequence) -> Result<Playing>;
+    fn play(&mut self, sequence: Sequence) -> Result<Playback>;
 
     /// Plays a [sequence of the app](crate::AddCharts::sequence_file).
-    fn play_named(&mut self, name: &str) -> Result<Playing>;
+    fn play_named(&mut self, name: &str) -> Result<Playback>;
 }
 
 impl Play for Cx<'_> {
-    fn play(&mut self, sequence: Sequence) -> Result<Playing> {
+    fn play(&mut self, sequence: Sequence) -> Result<Playback> {
         Charts::of(self)?.registry().check_sequence(&sequence, None).map_err(|flaw| flaw.locate(None, "a sequence"))?;
         begin(self, sequence)
     }
 
-    fn play_named(&mut self, name: &str) -> Result<Playing> {
+    fn play_named(&mut self, name: &str) -> Result<Playback> {
         let sequence = look_up(&Charts::of(self)?.compiled()?.sequences, "sequence", name)?.clone();
         begin(self, sequence)
     }
 }
 
-fn begin(cx: &mut Cx, sequence: Sequence) -> Result<Playing> {
+fn begin(cx: &mut Cx, sequence: Sequence) -> Result<Playback> {
     let node = cx.me();
     if !cx.is_alive(node) {
-        return Ok(Playing::default());
+        return Ok(Playback::default());
     }
     if !cx.has::<Sequences>(node) {
         cx.add(node, Sequences::default())?;
     }
     let lease = cx.after(Time::from_millis(1000), Lease)?;
     cx.set_timer_paused(lease, true);
-    cx.send(node, Begin { node, handle: Playing(lease), sequence });
-    Ok(Playing(lease))
+    cx.send(node, Begin { node, handle: Playback(lease), sequence });
+    Ok(Playback(lease))
 }
 
 /// The event of a timer that never rings.
@@ -75,7 +75,7 @@ pub(crate) struct Lease;
 pub(crate) struct Begin {
     /// An actor's parts hear its events too.
     node: Actor,
-    handle: Playing,
+    handle: Playback,
     sequence: Sequence,
 }
 
@@ -88,7 +88,7 @@ pub(crate) struct Sequences {
 /// It holds its own steps, so that neither a live reload nor a later build can pull them from under it.
 #[derive(Clone, Serialize, Deserialize)]
 struct Underway {
-    handle: Playing,
+    handle: Playback,
     sequence: Sequence,
     track: Track,
 }
@@ -112,7 +112,7 @@ impl Sequences {
     fn is_awaited(cx: &WorldCx, event: &str) -> bool {
         let compiled = cx.service::<Charts>().ok().and_then(|charts| charts.compiled().ok());
         let plays_one = |node| match cx.of::<Self>(node) {
-            Ok(it) if cx.is_controller_initialised::<Self>(node) => {
+            Ok(it) if cx.is_controller_initialized::<Self>(node) => {
                 it.playing.iter().any(|underway| waits_for(&underway.sequence.0, event))
             }
             // What it plays cannot be seen at this moment.
@@ -151,7 +151,7 @@ impl Sequences {
 
 struct Scene<'a, 'b> {
     cx: &'a mut Cx<'b>,
-    handle: Playing,
+    handle: Playback,
 }
 
 impl Scene<'_, '_> {

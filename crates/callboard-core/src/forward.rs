@@ -6,7 +6,7 @@
 use crate::base::{Actor, Data, Error, LevelId, LookupError, Player, Refusal, Time, Value, Var, Wait};
 use crate::controller::{Controller, Several, Spawnable};
 use crate::cx::{Cx, RenderCx};
-use crate::machine::{Change, State};
+use crate::machine::{State, StateChange};
 use crate::records::{Cull, Timer};
 use crate::system::System;
 
@@ -38,14 +38,14 @@ forward! { Cx.0:
     fn as_actor[R][R](node: Actor, work: impl FnOnce(&mut Cx) -> R) -> Result<R, Refusal>;
     fn add[T: Controller][T](node: Actor, controller: T) -> Result<&mut T, Refusal>;
     fn remove[T: Controller][T](node: Actor) -> Result<bool, Refusal>;
-    fn remove_named(node: Actor, controller: &str) -> Result<bool, Refusal>;
+    fn remove_controller(node: Actor, controller: &str) -> Result<bool, Refusal>;
     fn patch(node: Actor, controller: &str, patch: &Value) -> Done;
     fn patch_resource(resource: &str, patch: &Value) -> Done;
     fn set_enabled[T: Controller][T](node: Actor, enabled: bool) -> Done;
     fn set_ticking[T: Controller][T](node: Actor, ticking: bool) -> Done;
     fn set_interval[T: Controller][T](node: Actor, steps: u32) -> Done;
-    fn change_state[S: State][S](node: Actor, state: S) -> Result<Change, Refusal>;
-    fn reenter_state[S: State][S](node: Actor, state: S) -> Result<Change, Refusal>;
+    fn change_state[S: State][S](node: Actor, state: S) -> Result<StateChange, Refusal>;
+    fn reenter_state[S: State][S](node: Actor, state: S) -> Result<StateChange, Refusal>;
 
     fn set_name(node: Actor, name: &str) -> Done;
     fn set_tag(node: Actor, tag: &str, tagged: bool) -> Done;
@@ -69,7 +69,7 @@ forward! { Cx.0:
     fn set_world_time_scale(factor: f32) -> Done;
     fn set_time_scale(actor: Actor, factor: f32) -> Done;
     fn possess(player: Player, actor: Actor) -> Done;
-    fn release(actor: Actor) -> Option<Player>;
+    fn unpossess(actor: Actor) -> Option<Player>;
 
     fn set_system_on[S: System][S](on: bool) -> Done;
 

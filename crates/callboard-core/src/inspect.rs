@@ -106,7 +106,7 @@ pub trait Inspect: Looks {
     }
 
     /// Whether all of a node's controllers have been through `init`, and the node has not been cleared.
-    fn is_initialised(&self, node: Actor) -> bool {
+    fn is_initialized(&self, node: Actor) -> bool {
         !self.is_cleared(node) && self.peek().nodes()[node].step >= Step::Init
     }
 
@@ -116,7 +116,7 @@ pub trait Inspect: Looks {
     }
 
     /// Whether a controller's `init` has been called, and its `clear` has not.
-    fn is_controller_initialised<T: Controller>(&self, node: Actor) -> bool {
+    fn is_controller_initialized<T: Controller>(&self, node: Actor) -> bool {
         !self.is_controller_cleared::<T>(node)
             && self.peek().step(node, self.peek().catalog.types.find::<T>()) >= Step::Init
     }

@@ -7,6 +7,8 @@
 //! [`LocalRunner`]. Gameplay is written as [`Controller`]s, [`State`]s and [`System`]s, which change the world
 //! through [`Cx`] and [`WorldCx`] and read it through [`Inspect`].
 
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
+
 // Lowest first.
 mod base;
 
@@ -29,31 +31,31 @@ mod director;
 mod app;
 mod world;
 
+mod debug;
 mod replay;
-mod tools;
 
 pub mod testing;
+pub mod tools;
 
 pub use app::{
-    App, AppBuilder, Autopilot, BuildError, Container, Fingerprint, Plugin, Profile, Quit, SaveChanges, SaveToProfile,
-    Watch,
+    App, AppBuilder, Autopilot, BuildError, CacheWatch, Container, Fingerprint, Plugin, Profile, Quit, SaveChanges,
+    SaveToProfile,
 };
 pub use base::{
-    Actor, Checksum, ContentError, Data, EndReason, Error, Field, FromVar, LevelId, Limits, Link, LookupError, Message,
-    Missing, Name, Player, Refusal, Result, Rng, SaveError, Source, Stage, Time, Value, ValueError, Var, VarError,
-    Wait, Whereabouts, nearest, printable, secs,
+    Actor, Checksum, ContentError, Data, EndReason, Error, FromVar, LevelId, Limits, Link, LookupError, Message,
+    Missing, Player, Refusal, Result, Rng, SaveError, Source, Stage, Time, Value, ValueError, Var, VarError, Wait,
+    secs,
 };
 pub use content::{Level, Prefab};
 pub use controller::{Bundle, Controller, Describe, Script, Several, Spawn, Spawnable};
-pub use cx::{Actors, Changes, Cx, Frame, FrameCx, RenderCx, WorldCx};
+pub use cx::{Actors, CacheChanges, Cx, Frame, FrameCx, RenderCx, WorldCx};
 pub use director::{Command, Inputs};
 pub use inspect::Inspect;
-pub use machine::{Change, DescribeState, Machine, MachineKind, State, Transition};
+pub use machine::{DescribeState, DescribeTransition, Machine, MachineKind, State, StateChange};
 pub use records::{
-    Action, AnyEnded, AnySpawned, AtCap, Axis, Button, Controls, Cull, Culled, Effect, Ended, Fault, Input,
-    PlayerJoined, PlayerLeft, Pool, Resumed, Spawned, Timer, Timing, Trace, VarChanged,
+    AnyEnded, AnySpawned, AtCap, Axis, Button, Controls, Cull, Culled, Effect, Ended, Fault, Input, KeyBinding,
+    PlayerJoined, PlayerLeft, Pool, Resumed, Spawned, Timer, Trace, VarChanged,
 };
 pub use replay::{Cue, Cues, Divergence, History, Recording, Replay, Verifier};
 pub use system::{Columns, DescribeSystem, Group, Members, Phase, Reads, Rows, System, Trigger};
-pub use tools::{DeclaredTransition, PrefabNode, RunningTimer, Schema};
 pub use world::{Difference, LocalRunner, Pad, SavedWorld, Snapshot, World, WorldBuilder};

@@ -40,7 +40,7 @@ impl TestWorld {
         Self::with(app, WorldBuilder::start)
     }
 
-    /// A world that `make` finishes, such as `|world| world.seed(7).start()` or `WorldBuilder::edit`.
+    /// A world that `make` finishes, such as `|world| world.seed(7).start()` or `WorldBuilder::edited`.
     pub fn with(app: &App, make: impl FnOnce(WorldBuilder) -> World) -> Self {
         let faults = Arc::<Mutex<Vec<Fault>>>::default();
         let sink = faults.clone();

@@ -37,7 +37,7 @@ impl Atlas {
     }
 
     /// The other levels of the same world that touch or overlap `area`, at its depth or the next above or below.
-    pub fn neighbours<'a>(&'a self, area: &'a Area) -> impl Iterator<Item = &'a Area> {
+    pub fn neighbors<'a>(&'a self, area: &'a Area) -> impl Iterator<Item = &'a Area> {
         self.areas.iter().filter(move |other| {
             let (here, there) = (area.bounds, other.bounds);
             let near = match area.depth.abs_diff(other.depth) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use callboard_core::{Source, nearest};
+use callboard_core::{Source, tools::nearest};
 
 use crate::document::Document;
 use crate::report::{At, Budget, Result};

@@ -3,6 +3,8 @@
 //! [`Import`] reads a file and adds its levels to an app. Entities place the prefabs of their names, fields set
 //! controllers or variables, and tile layers are drawn and collide. [`ImportPlugin`] holds a game's own rules for that.
 
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
+
 // Lowest first: files, the model that both editors are read into, the readers, and the conversion to levels.
 mod color_key;
 mod document;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use callboard_core::{ContentError, printable};
+use callboard_core::{ContentError, tools::printable};
 
 pub(crate) type Result<T, E = ContentError> = std::result::Result<T, E>;
 

@@ -68,7 +68,7 @@ impl Streaming {
             return Ok(());
         }
         let mut wanted = names.clone();
-        wanted.extend(occupied.iter().flat_map(|area| atlas.neighbours(area)).map(Area::name));
+        wanted.extend(occupied.iter().flat_map(|area| atlas.neighbors(area)).map(Area::name));
         let left = self.occupied.iter().filter_map(|name| atlas.area(name));
         let worlds: BTreeSet<_> = occupied.iter().copied().chain(left).map(|area| &area.world).collect();
 

@@ -9,6 +9,8 @@
 //!
 //! Games usually reach all this through the `serve`, `host` and `join` commands of `callboard::main`.
 
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
+
 // Lowest first.
 mod error;
 pub mod limits;
@@ -35,5 +37,5 @@ pub use server::{Event, Member, Outcome, Server, ServerSettings};
 pub use socket::{Conditions, MemoryNetwork, MemorySocket, SimulatedLink, Socket, Udp};
 
 fn step_of(app: &callboard_core::App) -> std::time::Duration {
-    std::time::Duration::from_secs_f64(app.step().as_secs_f64())
+    std::time::Duration::from_secs_f64(app.timestep().as_secs_f64())
 }

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use callboard_core::printable;
+use callboard_core::tools::printable;
 use serde::{Deserialize, Serialize};
 
 /// Why a connection ended, or never began. It prints as a sentence that is safe to show, whoever sent it.

@@ -41,7 +41,7 @@ impl Keys {
 
     /// The name that an unknown one is most likely a misspelling of.
     pub(crate) fn nearest(name: &str) -> Option<&'static str> {
-        callboard_core::nearest(name, Key::ALL.iter().map(|key| key.name()).chain(other_devices()))
+        callboard_core::tools::nearest(name, Key::ALL.iter().map(|key| key.name()).chain(other_devices()))
     }
 
     /// Reports each bound key that this event presses (`true`) or releases.

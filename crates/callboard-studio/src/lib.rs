@@ -5,6 +5,8 @@
 //!
 //! With the feature `editor` there is also the `Editor`, which every game gets as its `edit` command.
 
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
+
 mod canvas;
 mod decode;
 #[cfg(feature = "editor")]

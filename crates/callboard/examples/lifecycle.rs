@@ -121,7 +121,7 @@ fn run(app: &App) -> Result {
     world.edit(|cx| cx.open_level("stage"))?;
     play_and_destroy(world)?;
 
-    let mut edited = World::builder(app).edit();
+    let mut edited = World::builder(app).edited();
     edited.edit(|cx| cx.open_level("stage"))?;
     play_and_destroy(World::builder(app).play(&show("duplicated", edited)?)?)?;
 

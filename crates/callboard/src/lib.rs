@@ -40,6 +40,10 @@
 //! | `sound` | Sound in the window |
 //! | `window` | The game window, as the module `studio` and the `play` command |
 
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
+// Two crates share this root, so a name that both have, or that this one hides, must not pass.
+#![deny(ambiguous_glob_reexports, hidden_glob_reexports)]
+
 mod assists;
 #[cfg(feature = "cli")]
 mod cli;

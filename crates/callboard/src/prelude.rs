@@ -1,18 +1,21 @@
 //! What gameplay code needs: `use callboard::prelude::*;`. What only hosts and tools need is at the crate's root.
+//!
+//! The traits that only add verbs come in without their names, so a game's own `Play` or `Place` hides no verb.
 
 #[cfg(feature = "2d")]
 pub use callboard_2d::{
-    AddTiles, Anchor, Animation, Body, Camera, Collide, Collider, ColliderKind, Color, ContactEnter, ContactExit,
-    ContactStay, Draw, Figure, Filter, Flip, Images, Layer, Mask, Place, Plugin2d, Pointer, Rect, Render2d, Shape,
-    Space, Spatial, Sprite, Text, TileMap, Transform, Vec2, Viewport, math, vec2,
+    AddTiles as _, Anchor, Animation, Body, Camera, Collide as _, Collider, ColliderKind, Color, ContactEnter,
+    ContactExit, ContactStay, Draw, Figure, Filter, Flip, IVec2, Images, Layer, Mask, Place as _, Plugin2d, Pointer,
+    Rect, Render2d as _, Shape, Space, Spatial, Sprite, Text, TileMap, Transform, Vec2, Viewport, ivec2, math, vec2,
 };
 #[cfg(feature = "chart")]
-pub use callboard_chart::{AddCharts, ChartPlugin, Ease, Play, Playing, Sequence, Signal, Statechart};
+pub use callboard_chart::{AddCharts as _, ChartPlugin, Ease, Play as _, Playback, Sequence, Signal, Statechart};
 pub use callboard_core::{
     Actor, App, AppBuilder, AtCap, Axis, BuildError, Button, Command, Controller, Cull, Cx, Describe, DescribeState,
-    DescribeSystem, EndReason, Ended, Error, FrameCx, Group, Input, Inspect, Level, LevelId, Link, Machine,
-    MachineKind, Members, Pad, Phase, Player, PlayerJoined, PlayerLeft, Plugin, Pool, Prefab, Profile, Quit, RenderCx,
-    Result, Rows, SaveToProfile, Script, Source, Spawn, State, System, Time, Timer, Trigger, World, WorldCx, secs,
+    DescribeSystem, EndReason, Ended, Error, FrameCx, Group, Input, Inputs, Inspect, Level, LevelId, Link, Machine,
+    MachineKind, Members, Pad, Phase, Player, PlayerJoined, PlayerLeft, Plugin, Pool, Prefab, Profile, Quit, Refusal,
+    RenderCx, Result, Rows, SaveToProfile, Script, Source, Spawn, Spawned, State, System, Time, Timer, Trigger, Var,
+    VarChanged, World, WorldCx, secs,
 };
 #[cfg(feature = "import")]
 pub use callboard_import::{Footprint, Import, ImportPlugin};

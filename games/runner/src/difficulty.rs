@@ -7,7 +7,7 @@ use crate::{race::Race, rules::Rules};
 pub fn plugin(app: &mut AppBuilder) {
     app.bind_system("Difficulty", |container| {
         let Rules { first_speed, top_speed, time_to_top, .. } = *container.one()?;
-        Ok(Difficulty { first_speed, top_speed, acceleration: (top_speed - first_speed) / time_to_top.as_secs() })
+        Ok(Difficulty { first_speed, top_speed, acceleration: (top_speed - first_speed) / time_to_top.as_secs_f32() })
     });
 }
 
@@ -30,7 +30,7 @@ impl Difficulty {
         let race = cx.resource_mut::<Race>()?;
         if race.begun {
             race.elapsed += delta;
-            race.speed = math::min(self.top_speed, self.first_speed + self.acceleration * race.elapsed.as_secs());
+            race.speed = math::min(self.top_speed, self.first_speed + self.acceleration * race.elapsed.as_secs_f32());
         }
         Ok(())
     }

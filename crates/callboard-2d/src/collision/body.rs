@@ -49,6 +49,12 @@ impl Body {
         Self { velocity, ..self }
     }
 
+    /// The same, with another steepest slope. A game that is seen from above wants 0.
+    #[must_use]
+    pub fn max_slope(self, max_slope: f32) -> Self {
+        Self { max_slope, ..self }
+    }
+
     /// The same, with gravity.
     #[must_use]
     pub fn gravity(self, gravity: f32) -> Self {

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser::SerializeSeq};
 
 /// One of 32 collision layers. A game names its own: `const ENEMY: Layer = Layer::new(2);`. Files write the number.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Layer(u8);
 
 impl Layer {
@@ -36,7 +36,7 @@ impl<'de> Deserialize<'de> for Layer {
 }
 
 /// A set of layers, by default all. Files write `All`, `Only([0, 2])` or `Except([1])`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "Written", into = "Written")]
 pub struct Mask(u32);
 
@@ -144,7 +144,7 @@ impl Class {
 }
 
 /// What a collider, or a tile's shape, does to a [`Body`](crate::Body). Every kind makes contacts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ColliderKind {
     /// Nothing: bodies pass through.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use callboard_core::{Actor, Changes, Error, Inspect, Refusal, Stage, WorldCx};
+use callboard_core::{Actor, CacheChanges, Error, Inspect, Refusal, Stage, WorldCx};
 use glam::Vec2;
 
 use super::{
@@ -106,8 +106,8 @@ impl Scene {
         cx.cache(|scene: &mut Self, changes, cx| {
             scene.round += 1;
             match changes {
-                Changes::Nodes(nodes) => nodes.iter().for_each(|&node| scene.refresh_tree(cx, node)),
-                Changes::Everything => {
+                CacheChanges::Nodes(nodes) => nodes.iter().for_each(|&node| scene.refresh_tree(cx, node)),
+                _ => {
                     let nodes = cx.actors::<Collider>().chain(cx.actors::<TileMap>());
                     nodes.for_each(|node| scene.refresh_tree(cx, node));
                 }

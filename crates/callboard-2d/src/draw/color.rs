@@ -3,7 +3,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// An sRGB colour with straight (not premultiplied) alpha. Files write it as `"#rrggbb"` or `"#rrggbbaa"`.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Color {
     /// Red.
     pub r: u8,
@@ -50,16 +50,19 @@ impl Color {
     }
 
     /// The colour with its opacity multiplied by `opacity`, from 0 to 1.
+    #[must_use]
     pub fn faded(self, opacity: f32) -> Self {
         Self { a: (f32::from(self.a) * opacity).round() as u8, ..self }
     }
 
     /// The colour multiplied by another, channel by channel.
+    #[must_use]
     pub fn tinted(self, tint: Self) -> Self {
         self.zip(tint, |a, b| a * b / 255.0)
     }
 
     /// This colour at 0 and `other` at 1.
+    #[must_use]
     pub fn mix(self, other: Self, fraction: f32) -> Self {
         self.zip(other, |a, b| crate::math::lerp(a, b, fraction))
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Anchor, Color, Pose, Rect, SharedStr, Space};
 
 /// How an image is mirrored within its box. As in Tiled, the diagonal flip comes first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Flip {
     /// Left and right change places.

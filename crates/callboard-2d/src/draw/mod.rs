@@ -10,4 +10,4 @@ pub use color::Color;
 pub use images::{Images, MissingImage, Textures};
 pub use item::{Draw, DrawList, Flip};
 pub use paint::{Painter, TextRun};
-pub use viewport::{Anchor, Fit, Pointer, Space, View, Viewport};
+pub use viewport::{Anchor, CameraView, Fit, Pointer, Space, Viewport};

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use crate::{Rect, math};
 
 /// One of nine points of a box: of the screen, or of a block of text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[expect(clippy::exhaustive_enums, reason = "a box has no other such points")]
 pub enum Anchor {
     TopLeft,
     Top,
@@ -27,7 +28,7 @@ impl Anchor {
 }
 
 /// What a position is measured from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Space {
     /// The world's origin, seen through the camera.
@@ -38,7 +39,7 @@ pub enum Space {
 }
 
 /// What to do when the window's shape is not the view's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Fit {
     /// Show all of the view, and more of the world where there is room.
@@ -53,7 +54,7 @@ pub enum Fit {
 /// The part of the world to show. The active camera sets it each frame; an editor can set its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct View {
+pub struct CameraView {
     /// The world position in the middle of the window.
     pub center: Vec2,
     /// The size that the game is designed for. With `None`, a unit is one point of the window.
@@ -66,7 +67,7 @@ pub struct View {
     pub fit: Fit,
 }
 
-impl Default for View {
+impl Default for CameraView {
     fn default() -> Self {
         Self { center: Vec2::ZERO, size: None, zoom: 1.0, rotation: 0.0, fit: Fit::Expand }
     }
@@ -81,14 +82,14 @@ pub struct Viewport {
     /// The size of the area that the game is drawn in, in points.
     pub window: Vec2,
     /// What is shown in it.
-    pub view: View,
+    pub view: CameraView,
     /// Set by a host that chooses the view itself, as an editor does. Cameras then leave the view alone.
     pub pinned: bool,
 }
 
 impl Default for Viewport {
     fn default() -> Self {
-        Self { window: Vec2::new(1280.0, 720.0), view: View::default(), pinned: false }
+        Self { window: Vec2::new(1280.0, 720.0), view: CameraView::default(), pinned: false }
     }
 }
 

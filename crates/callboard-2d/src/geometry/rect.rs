@@ -63,18 +63,21 @@ impl Rect {
 
     /// The smallest box that holds both.
     #[inline]
+    #[must_use]
     pub fn union(&self, other: &Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     /// The box moved by `offset`.
     #[inline]
+    #[must_use]
     pub fn translated(&self, offset: Vec2) -> Self {
         Self { min: self.min + offset, max: self.max + offset }
     }
 
     /// The box with `margin` added on each side.
     #[inline]
+    #[must_use]
     pub fn grown(&self, margin: Vec2) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }

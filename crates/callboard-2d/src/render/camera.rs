@@ -2,7 +2,7 @@ use callboard_core::{Actor, Controller, Describe, Player, RenderCx, Result};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Color, DrawList, Fit, Render2d, View, Viewport};
+use crate::{CameraView, Color, DrawList, Fit, Render2d, Viewport};
 
 /// Shows the world from its node. To have it follow an actor, put it on that actor or on a part of it.
 ///
@@ -44,6 +44,24 @@ impl Camera {
         Self { fit, ..self }
     }
 
+    /// The same, magnified.
+    #[must_use]
+    pub fn zoom(self, zoom: f32) -> Self {
+        Self { zoom, ..self }
+    }
+
+    /// The same, with a priority over other cameras.
+    #[must_use]
+    pub fn priority(self, priority: i32) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// The same, for one player's host only.
+    #[must_use]
+    pub fn player(self, player: Player) -> Self {
+        Self { player: Some(player), ..self }
+    }
+
     /// The same, looking at a point off its node.
     #[must_use]
     pub fn offset(self, offset: Vec2) -> Self {
@@ -59,7 +77,7 @@ impl Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        let View { size, fit, zoom, .. } = View::default();
+        let CameraView { size, fit, zoom, .. } = CameraView::default();
         Self {
             size,
             fit,
@@ -91,7 +109,8 @@ impl Controller for Camera {
         let pose = cx.drawn_pose(me)?;
         let (center, rotation) = (pose.position + self.offset, if self.rotates { pose.rotation } else { 0.0 });
         if !cx.local::<Viewport>().pinned {
-            cx.local::<Viewport>().view = View { center, size: self.size, zoom: self.zoom, rotation, fit: self.fit };
+            cx.local::<Viewport>().view =
+                CameraView { center, size: self.size, zoom: self.zoom, rotation, fit: self.fit };
         }
         cx.local::<DrawList>().background = self.background;
         cx.local::<Chosen>().0 = rank;

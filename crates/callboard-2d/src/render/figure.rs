@@ -29,6 +29,24 @@ impl Figure {
         Self { shape, color, ..Self::default() }
     }
 
+    /// The same, moved off the node's origin.
+    #[must_use]
+    pub fn offset(self, offset: Vec2) -> Self {
+        Self { offset, ..self }
+    }
+
+    /// The same, drawn only as an outline of this width.
+    #[must_use]
+    pub fn outline(self, width: f32) -> Self {
+        Self { outline: Some(width), ..self }
+    }
+
+    /// The same, with its node's position measured from a point of the screen.
+    #[must_use]
+    pub fn screen(self, anchor: Anchor) -> Self {
+        Self { screen: Some(anchor), ..self }
+    }
+
     /// The same, on a draw layer.
     #[must_use]
     pub fn layer(self, layer: i32) -> Self {

@@ -78,6 +78,48 @@ impl Sprite {
         Self { pivot, ..self }
     }
 
+    /// The same, stretched to a size.
+    #[must_use]
+    pub fn size(self, size: Vec2) -> Self {
+        Self { size: Some(size), ..self }
+    }
+
+    /// The same, moved off the node's origin.
+    #[must_use]
+    pub fn offset(self, offset: Vec2) -> Self {
+        Self { offset, ..self }
+    }
+
+    /// The same, mirrored.
+    #[must_use]
+    pub fn flip(self, flip: Flip) -> Self {
+        Self { flip, ..self }
+    }
+
+    /// The same, tinted.
+    #[must_use]
+    pub fn color(self, color: Color) -> Self {
+        Self { color, ..self }
+    }
+
+    /// The same, with its node's position measured from a point of the screen.
+    #[must_use]
+    pub fn screen(self, anchor: Anchor) -> Self {
+        Self { screen: Some(anchor), ..self }
+    }
+
+    /// The same, showing this much of the camera's motion.
+    #[must_use]
+    pub fn parallax(self, parallax: Vec2) -> Self {
+        Self { parallax, ..self }
+    }
+
+    /// The same, repeated across the view along either axis.
+    #[must_use]
+    pub fn repeat(self, x: bool, y: bool) -> Self {
+        Self { repeat_x: x, repeat_y: y, ..self }
+    }
+
     /// The same, on a draw layer.
     #[must_use]
     pub fn layer(self, layer: i32) -> Self {

@@ -40,6 +40,36 @@ impl Text {
         Self { text: text.into(), height, color, halo: None, align, offset, screen: None, layer: 0 }
     }
 
+    /// The same, in a colour.
+    #[must_use]
+    pub fn color(self, color: Color) -> Self {
+        Self { color, ..self }
+    }
+
+    /// The same, with an edge around the letters.
+    #[must_use]
+    pub fn halo(self, width: f32, color: Color) -> Self {
+        Self { halo: Some((width, color)), ..self }
+    }
+
+    /// The same, with another of its points on the node.
+    #[must_use]
+    pub fn align(self, align: Anchor) -> Self {
+        Self { align, ..self }
+    }
+
+    /// The same, moved off the node's origin.
+    #[must_use]
+    pub fn offset(self, offset: Vec2) -> Self {
+        Self { offset, ..self }
+    }
+
+    /// The same, with its node's position measured from a point of the screen.
+    #[must_use]
+    pub fn screen(self, anchor: Anchor) -> Self {
+        Self { screen: Some(anchor), ..self }
+    }
+
     /// The same, on a draw layer.
     #[must_use]
     pub fn layer(self, layer: i32) -> Self {

@@ -26,6 +26,12 @@ impl TileMap {
         Self { tiles: tiles.into(), ..Self::default() }
     }
 
+    /// The same, meeting only some layers.
+    #[must_use]
+    pub fn mask(self, mask: impl Into<Mask>) -> Self {
+        Self { mask: mask.into(), ..self }
+    }
+
     /// The same, on a collision layer.
     #[must_use]
     pub fn layer(self, layer: Layer) -> Self {

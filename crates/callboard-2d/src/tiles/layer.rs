@@ -6,13 +6,13 @@ use crate::{Color, Flip, TileId};
 /// A tile as it is put down.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[must_use]
-pub struct Placed {
+pub struct PlacedTile {
     pub(super) tile: TileId,
     pub(super) flip: Flip,
     pub(super) alpha: u8,
 }
 
-impl Placed {
+impl PlacedTile {
     /// Mirrors its picture and shapes. A diagonal flip swaps its width and height, and keeps its top left corner.
     pub fn flip(self, flip: Flip) -> Self {
         Self { flip, ..self }
@@ -24,7 +24,7 @@ impl Placed {
     }
 }
 
-impl From<TileId> for Placed {
+impl From<TileId> for PlacedTile {
     fn from(tile: TileId) -> Self {
         Self { tile, flip: Flip::NONE, alpha: 255 }
     }
@@ -48,7 +48,7 @@ pub struct TileLayer {
     /// Its layer in the draw list.
     pub layer: i32,
     pub(super) cell_size: Vec2,
-    pub(super) tiles: Vec<(Vec2, Placed)>,
+    pub(super) tiles: Vec<(Vec2, PlacedTile)>,
 }
 
 impl TileLayer {
@@ -68,12 +68,12 @@ impl TileLayer {
     }
 
     /// Puts a tile's top left corner on a cell's, over whatever is there.
-    pub fn put(&mut self, cell: IVec2, tile: impl Into<Placed>) {
+    pub fn put(&mut self, cell: IVec2, tile: impl Into<PlacedTile>) {
         self.put_at(cell.as_vec2() * self.cell_size, tile);
     }
 
     /// Puts a tile's top left corner anywhere.
-    pub fn put_at(&mut self, top_left: Vec2, tile: impl Into<Placed>) {
+    pub fn put_at(&mut self, top_left: Vec2, tile: impl Into<PlacedTile>) {
         self.tiles.push((top_left, tile.into()));
     }
 

@@ -3,7 +3,8 @@ use serde::Serialize;
 
 use super::index::Index;
 use crate::{
-    ColliderKind, Color, Draw, DrawList, Placed, Pose, Rect, Space, Tile, TileId, TileLayer, Viewport, geometry::Form,
+    ColliderKind, Color, Draw, DrawList, PlacedTile, Pose, Rect, Space, Tile, TileId, TileLayer, Viewport,
+    geometry::Form,
 };
 
 /// The content of a tile map: kinds of tile, from any number of images, and layers of them.
@@ -81,7 +82,7 @@ impl Tiles {
                 return Err(TilesError::NotFinite(layer.name));
             }
         }
-        let index = |extent: &dyn Fn(&Tile, Placed) -> Option<Rect>| {
+        let index = |extent: &dyn Fn(&Tile, PlacedTile) -> Option<Rect>| {
             let tiles = (0..).zip(&layer.tiles).filter_map(|(number, &(corner, placed))| {
                 Some((number, corner + layer.offset, extent(self.kind(placed), placed)?))
             });
@@ -160,7 +161,7 @@ impl Tiles {
         }
     }
 
-    fn kind(&self, placed: Placed) -> &Tile {
+    fn kind(&self, placed: PlacedTile) -> &Tile {
         &self.kinds[placed.tile.0 as usize]
     }
 }
@@ -211,7 +212,7 @@ mod tests {
             let mut tiles = Tiles::new();
             let kind = tiles.define(Tile::blank(vec2(16.0, 32.0)).solid(Rect::new(0.0, 0.0, 4.0, 2.0)));
             let mut layer = TileLayer::new("ground", vec2(16.0, 16.0));
-            layer.put(ivec2(0, 0), Placed::from(kind).flip(flip));
+            layer.put(ivec2(0, 0), PlacedTile::from(kind).flip(flip));
             tiles.add_layer(layer).unwrap();
             forms(&tiles, Rect::new(0.0, 0.0, 32.0, 32.0))
         };

@@ -7,6 +7,6 @@ mod map;
 mod tile;
 
 pub use controller::{AddTiles, TileMap};
-pub use layer::{Placed, TileLayer};
+pub use layer::{PlacedTile, TileLayer};
 pub use map::{Tiles, TilesError};
 pub use tile::{Tile, TileId};

@@ -4,7 +4,7 @@ use serde::Serialize;
 use crate::{ColliderKind, Flip, Pose, Rect, Shape, SharedStr, geometry::Form};
 
 /// A kind of tile, within the [`Tiles`](crate::Tiles) that defined it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct TileId(pub(crate) u32);
 
 /// A kind of tile: how it looks, what it collides as, and a number for the game to read.

@@ -128,7 +128,7 @@ fn only_the_tiles_in_sight_are_listed_and_they_animate() {
     let second = CELL.translated(vec2(16.0, 0.0));
     let water = tiles.define(Tile::blank(CELL.size()).frame("sheet", CELL, 0.25).frame("sheet", second, 0.5));
     let mut layer = TileLayer::new("sea", CELL.size());
-    (-10_000..10_000).for_each(|x| layer.put(ivec2(x, 0), Placed::from(water).opacity(0.5)));
+    (-10_000..10_000).for_each(|x| layer.put(ivec2(x, 0), PlacedTile::from(water).opacity(0.5)));
     layer.put(ivec2(0, 1_000_000), water);
     tiles.add_layer(layer).unwrap();
     let mut world = start(app().tiles("sea", tiles));
@@ -226,7 +226,7 @@ fn a_host_can_pin_the_view_and_leave_out_the_screen() {
     spawn(&mut world, (at(50.0, 0.0), Camera::default(), Sprite::new("a")));
     world.local::<Viewport>().pinned = true;
     world.render(Frame::new(0.0, 0.0));
-    assert_eq!(world.local::<Viewport>().view, View::default());
+    assert_eq!(world.local::<Viewport>().view, CameraView::default());
     let list = world.local::<DrawList>();
     list.push(Draw::text("Score", 8.0).screen(Anchor::Top));
     list.clear_screen();

@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// What kind a state is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum StateKind {
     /// It has no states inside it.
@@ -113,7 +113,7 @@ impl StateOutline {
 impl TransitionOutline {
     fn new(transition: &Transition, program: &Program) -> Self {
         let mut parts = transition.events.clone();
-        parts.extend(transition.after.map(|time| format!("after {}s", time.as_secs())));
+        parts.extend(transition.after.map(|time| format!("after {}s", time.as_secs_f32())));
         parts.extend(transition.condition.as_ref().map(|condition| format!("[{}]", condition.text)));
         let targets = transition.targets.iter().map(|name| place(program.by_name[&*name.text])).collect();
         Self { events: transition.events.clone(), label: parts.join(" "), targets }

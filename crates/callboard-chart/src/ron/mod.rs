@@ -3,7 +3,7 @@
 mod chart;
 mod sequence;
 
-use callboard_core::{ContentError, Source, Value, Whereabouts};
+use callboard_core::{ContentError, Source, Value, tools::Spans};
 pub(crate) use chart::chart;
 pub(crate) use sequence::sequence;
 use serde::de::DeserializeOwned;
@@ -23,7 +23,7 @@ fn read_file<T>(
     known: &[&'static str],
     read: impl FnOnce(Fields) -> Result<T, Flaw>,
 ) -> Result<T, ContentError> {
-    let (value, place) = Value::from_ron_with_whereabouts(source)?;
+    let (value, place) = Value::from_ron_with_spans(source)?;
     let whole = || {
         let root = Cursor { value: &value, place: &place, field: "" }.unnamed(kind)?;
         // Before the other fields, which a later version may have changed.
@@ -49,7 +49,7 @@ fn read_file<T>(
 #[derive(Clone, Copy)]
 struct Cursor<'a> {
     value: &'a Value,
-    place: &'a Whereabouts,
+    place: &'a Spans,
     /// The innermost field that it is in.
     field: &'static str,
 }

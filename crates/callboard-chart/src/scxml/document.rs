@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use callboard_core::nearest;
+use callboard_core::tools::nearest;
 use roxmltree::{Document, Error, Node, ParsingOptions, TextPos};
 
 use crate::{

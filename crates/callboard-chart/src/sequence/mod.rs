@@ -32,6 +32,7 @@ use crate::{
 /// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
+#[must_use]
 pub struct Sequence(pub(crate) Arc<Vec<Step>>);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -13,7 +13,7 @@ use crate::{
     library::{Answer, Charts, Linked},
     model::Written,
     name::Name,
-    playing::{Play, Playing},
+    playing::{Play, Playback},
     program::{Delayed, Guest},
 };
 
@@ -33,7 +33,7 @@ pub(super) enum Held {
     Sequence {
         owner: Name,
         name: Name,
-        handle: Playing,
+        handle: Playback,
     },
     State {
         name: Name,
@@ -196,7 +196,12 @@ impl Host for ActorHost<'_, '_> {
     }
 
     fn log(&mut self, text: &str) {
-        tracing::info!("{} {}: {}", self.chart.name.escape_debug(), self.cx.me(), callboard_core::printable(text));
+        tracing::info!(
+            "{} {}: {}",
+            self.chart.name.escape_debug(),
+            self.cx.me(),
+            callboard_core::tools::printable(text)
+        );
         self.cx.trace("log", || text.to_owned());
     }
 

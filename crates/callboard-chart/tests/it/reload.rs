@@ -17,7 +17,7 @@ fn chasing() -> Rig {
 
 fn reload(rig: &mut Rig, chart: &str) {
     let app = rig.world.app().to_builder().chart_file("test", ron(chart)).build().unwrap();
-    rig.world.reload(&app).unwrap();
+    rig.world.swap_content(&app).unwrap();
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Sequences, at ten ticks to the second.
 
-use callboard_chart::{AddCharts, Ease, Play, Playing, Sequence, Signal};
+use callboard_chart::{AddCharts, Ease, Play, Playback, Sequence, Signal};
 use callboard_core::{
     AppBuilder, Controller, Cx, Describe, Error, Inspect, Machine, MachineKind, Pool, Prefab, Result, Source, Spawn,
     State, secs,
@@ -68,7 +68,7 @@ fn rig_on(chart: &str) -> Rig {
     rig
 }
 
-fn playing(sequence: Sequence) -> (Rig, Playing) {
+fn playing(sequence: Sequence) -> (Rig, Playback) {
     let mut rig = rig_on(STILL);
     let actor = rig.actor;
     let handle = rig.world.edit(|cx| cx.as_actor(actor, |cx| cx.play(sequence))).unwrap().unwrap();

@@ -15,7 +15,7 @@ pub fn ron(fields: &str) -> Source {
 /// An app with ten ticks to the second, and this file as the chart `test`.
 pub fn app(chart: Source) -> AppBuilder {
     let mut app = App::builder();
-    app.step(secs(0.1)).chart_file("test", chart);
+    app.timestep(secs(0.1)).chart_file("test", chart);
     app
 }
 

@@ -9,7 +9,7 @@ use crate::cx::WorldCx;
 use crate::director::{Command, StateAccess, Wrap};
 use crate::machine::{DeclaredState, DescribeState, Machine, MachineKind, State, StateTable};
 use crate::records::{
-    Action, Actions, AnyEnded, AnySpawned, Axis, Button, Culled, Ended, PlayerJoined, PlayerLeft, Resumed, Spawned,
+    Actions, AnyEnded, AnySpawned, Axis, Button, Culled, Ended, KeyBinding, PlayerJoined, PlayerLeft, Resumed, Spawned,
     VarChanged,
 };
 use crate::store::{Column, column_of};
@@ -57,9 +57,9 @@ pub(super) enum Detail {
 
 /// The controller types that a cache depends on.
 #[derive(Clone, Default)]
-pub struct Watch(pub(super) Vec<TypeRef>);
+pub struct CacheWatch(pub(super) Vec<TypeRef>);
 
-impl Watch {
+impl CacheWatch {
     /// Tells the cache of every write to a `T`. That adds a few nanoseconds to each such write.
     pub fn controller<T: Controller>(&mut self) -> &mut Self {
         self.0.push(TypeRef::of::<T>());
@@ -81,7 +81,7 @@ pub struct AppBuilder {
     pub(super) limits: Limits,
     pub(super) types: Vec<Registration>,
     pub(super) actions: Actions,
-    pub(super) caches: Vec<(TypeRef, Watch)>,
+    pub(super) caches: Vec<(TypeRef, CacheWatch)>,
     pub(super) prefabs: BTreeMap<String, Arc<Prefab>>,
     pub(super) prefab_files: Vec<Source>,
     pub(crate) levels: BTreeMap<String, Arc<Level>>,
@@ -154,7 +154,7 @@ impl AppBuilder {
     }
 
     /// The length of a fixed step, from a millisecond to a minute. The default is 1/60 s.
-    pub fn step(&mut self, step: Time) -> &mut Self {
+    pub fn timestep(&mut self, step: Time) -> &mut Self {
         self.step = step;
         self
     }
@@ -316,8 +316,8 @@ impl AppBuilder {
     }
 
     /// Registers a cache, for [`WorldCx::cache`], and says which controllers it depends on.
-    pub fn cache<C: Default + Send + Sync + 'static>(&mut self, watch: impl FnOnce(&mut Watch)) -> &mut Self {
-        let mut watched = Watch::default();
+    pub fn cache<C: Default + Send + Sync + 'static>(&mut self, watch: impl FnOnce(&mut CacheWatch)) -> &mut Self {
+        let mut watched = CacheWatch::default();
         watch(&mut watched);
         self.caches.push((TypeRef::of::<C>(), watched));
         self
@@ -325,7 +325,7 @@ impl AppBuilder {
 
     /// Registers a button, and the keys that hold it by default.
     pub fn button(&mut self, button: Button, keys: impl IntoIterator<Item = &'static str>) -> &mut Self {
-        self.actions.buttons.push(Action {
+        self.actions.buttons.push(KeyBinding {
             name: button.name(),
             keys: keys.into_iter().collect(),
             negative_keys: Vec::new(),
@@ -341,7 +341,7 @@ impl AppBuilder {
         positive: impl IntoIterator<Item = &'static str>,
     ) -> &mut Self {
         let (keys, negative_keys) = (positive.into_iter().collect(), negative.into_iter().collect());
-        self.actions.axes.push(Action { name: axis.name(), keys, negative_keys });
+        self.actions.axes.push(KeyBinding { name: axis.name(), keys, negative_keys });
         self
     }
 

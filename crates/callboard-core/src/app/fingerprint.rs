@@ -3,7 +3,7 @@
 use super::{App, AppBuilder};
 use crate::base::wire::{Document, Reader, Writer};
 use crate::base::{Checksum, Kind, SaveError, printable};
-use crate::records::Action;
+use crate::records::KeyBinding;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::collections::BTreeMap;
 
@@ -43,7 +43,7 @@ impl App {
         self.0.fingerprint.get_or_init(|| {
             let (catalog, mut parts) = (&self.0.catalog, self.0.recipe.content.clone());
             let types: Vec<_> = (0..catalog.types.len() as u16).map(|kind| catalog.name(Kind(kind))).collect();
-            let actions = [self.buttons(), self.axes()].map(|all| all.iter().map(Action::name).collect::<Vec<_>>());
+            let actions = [self.buttons(), self.axes()].map(|all| all.iter().map(KeyBinding::name).collect::<Vec<_>>());
             let limits = catalog.limits;
             let limits = [limits.actors, limits.hierarchy, limits.calls, limits.settle_rounds, limits.events];
             let settings = [

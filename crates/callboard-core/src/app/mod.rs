@@ -9,7 +9,7 @@ mod versions;
 mod wiring;
 
 pub use assemble::BuildError;
-pub use builder::{AppBuilder, Watch};
+pub use builder::{AppBuilder, CacheWatch};
 pub use container::Container;
 pub use fingerprint::Fingerprint;
 pub use profile::{Profile, Quit, SaveToProfile};
@@ -18,7 +18,7 @@ pub use versions::SaveChanges;
 use crate::base::{Limits, Player, Result, Source, Time, Value};
 use crate::cx::WorldCx;
 use crate::director::Cast;
-use crate::records::{Action, Catalog};
+use crate::records::{Catalog, KeyBinding};
 use crate::store::Column;
 use crate::world::{Pad, World};
 use std::{fmt, sync::Arc};
@@ -112,7 +112,7 @@ impl App {
     }
 
     /// The length of a fixed step.
-    pub fn step(&self) -> Time {
+    pub fn timestep(&self) -> Time {
         self.0.catalog.step
     }
 
@@ -122,12 +122,12 @@ impl App {
     }
 
     /// Its buttons, in the order of registration.
-    pub fn buttons(&self) -> &[Action] {
+    pub fn buttons(&self) -> &[KeyBinding] {
         &self.0.catalog.actions.buttons
     }
 
     /// Its axes, in the order of registration.
-    pub fn axes(&self) -> &[Action] {
+    pub fn axes(&self) -> &[KeyBinding] {
         &self.0.catalog.actions.axes
     }
 

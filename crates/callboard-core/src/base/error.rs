@@ -7,6 +7,8 @@ use std::{any::Any, error, fmt};
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// Any error. `?` makes one from every standard error, and the world turns it into a [`Fault`](crate::Fault).
+///
+/// For that it cannot be a standard error itself, but it converts into a boxed one.
 pub struct Error(Box<Box<dyn error::Error + Send + Sync>>); // Boxed twice so that a `Result` fits one register.
 
 impl Error {
@@ -14,6 +16,12 @@ impl Error {
     #[cold]
     pub fn msg(message: impl fmt::Display) -> Self {
         Self(Box::new(message.to_string().into()))
+    }
+
+    /// An error that is boxed already, which `?` cannot convert.
+    #[cold]
+    pub fn from_boxed(error: Box<dyn error::Error + Send + Sync>) -> Self {
+        Self(Box::new(error))
     }
 
     /// The error that this was made from, if it is an `E`.
@@ -42,6 +50,12 @@ impl From<Error> for Box<dyn error::Error> {
     }
 }
 
+impl AsRef<dyn error::Error + Send + Sync> for Error {
+    fn as_ref(&self) -> &(dyn error::Error + Send + Sync + 'static) {
+        &**self.0
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(f)
@@ -56,7 +70,7 @@ impl fmt::Debug for Error {
 }
 
 /// Why a look-up found nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Missing {
     /// The actor has been torn down, or never existed.

@@ -45,6 +45,7 @@ pub(crate) use time::Scale;
 pub use time::{Time, Wait, secs};
 pub(crate) use type_map::{Places, TypeMap};
 pub(crate) use types::{Decoder, Kind, QuickIndex, Role, TypeInfo, Types, Watchers};
-pub use value::{Field, Name, Value, ValueError, Whereabouts};
+pub(crate) use value::Name;
+pub use value::{Field, Spans, Value, ValueError};
 pub(crate) use value::{Links, NoLinks};
 pub use var::{FromVar, Var, VarError};

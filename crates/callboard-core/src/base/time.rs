@@ -1,7 +1,7 @@
 //! Game time, counted in integers.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use std::{fmt, ops};
+use std::{fmt, ops, time::Duration};
 
 /// Every common tick rate, and a millisecond, is a whole number of these.
 const UNITS_PER_SECOND: u64 = 705_600_000;
@@ -31,7 +31,7 @@ impl Time {
     }
 
     /// The length in seconds.
-    pub const fn as_secs(self) -> f32 {
+    pub const fn as_secs_f32(self) -> f32 {
         self.as_secs_f64() as f32
     }
 
@@ -47,6 +47,14 @@ impl Time {
 
     pub(crate) fn from_secs_exactly(seconds: f64) -> Self {
         Self((seconds * UNITS_PER_SECOND as f64 + 0.5) as u64)
+    }
+}
+
+/// To the nanosecond, rounded down.
+impl From<Time> for Duration {
+    fn from(time: Time) -> Self {
+        let nanos = time.0 % UNITS_PER_SECOND * 1_000_000_000 / UNITS_PER_SECOND;
+        Self::new(time.0 / UNITS_PER_SECOND, nanos as u32)
     }
 }
 
@@ -68,6 +76,20 @@ impl ops::Mul<u32> for Time {
     type Output = Self;
     fn mul(self, count: u32) -> Self {
         Self(self.0.saturating_mul(count.into()))
+    }
+}
+
+/// Rounds down, and panics on 0 as an integer does.
+impl ops::Div<u32> for Time {
+    type Output = Self;
+    fn div(self, count: u32) -> Self {
+        Self(self.0 / u64::from(count))
+    }
+}
+
+impl std::iter::Sum for Time {
+    fn sum<I: Iterator<Item = Self>>(times: I) -> Self {
+        times.fold(Self::ZERO, ops::Add::add)
     }
 }
 
@@ -118,7 +140,7 @@ impl<'de> Deserialize<'de> for Time {
 }
 
 /// How long a timer waits: a [`Time`], or [`Time::unscaled`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Wait {
     pub(crate) time: Time,
     pub(crate) unscaled: bool,

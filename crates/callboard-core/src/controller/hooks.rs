@@ -78,6 +78,7 @@ fn call<T: Controller>(value: &mut dyn AnyData, hook: Hook, cx: &mut Cx) -> Resu
 }
 
 /// Names a hook that only scripts have. It is public so that the trait can mention it, but cannot be reached.
+#[derive(Debug)]
 pub struct ScriptHook(Hook);
 
 pub type ScriptCall<S> = fn(&mut S, ScriptHook, &mut Cx) -> Result<bool>;

@@ -4,9 +4,10 @@ use super::WorldCx;
 use crate::base::{Actor, Refusal};
 use std::any::{TypeId, type_name};
 
-/// What a cache must catch up on.
+/// What a cache must catch up on. Building it afresh is right for every variant.
 #[derive(Clone, Copy, Debug)]
-pub enum Changes<'a> {
+#[non_exhaustive]
+pub enum CacheChanges<'a> {
     /// The cache is new, as it is after a clone or a restore.
     Everything,
     /// Since the cache was last used, these nodes had a watched controller written to, or were spawned, began play,
@@ -24,7 +25,7 @@ impl WorldCx<'_> {
     /// A cache is in no snapshot and may be dropped at any time, so its answers must not depend on its history.
     pub fn cache<C: Default + Send + Sync + 'static, R>(
         &mut self,
-        work: impl FnOnce(&mut C, Changes, &mut WorldCx) -> R,
+        work: impl FnOnce(&mut C, CacheChanges, &mut WorldCx) -> R,
     ) -> Result<R, Refusal> {
         let at = self.catalog.caches.iter().position(|(id, _)| *id == TypeId::of::<C>());
         let at = at.ok_or(Refusal::Unregistered { type_name: type_name::<C>(), role: "cache" })?;
@@ -33,7 +34,7 @@ impl WorldCx<'_> {
         let held = slot.value.take().and_then(|cache| cache.downcast::<C>().ok());
         let mut changed = std::mem::replace(&mut slot.changed, std::mem::take(&mut slot.spare));
         slot.built = true;
-        let changes = if held.is_some() { Changes::Nodes(changed.members()) } else { Changes::Everything };
+        let changes = if held.is_some() { CacheChanges::Nodes(changed.members()) } else { CacheChanges::Everything };
         let mut cache = held.unwrap_or_default();
         let answer = work(&mut cache, changes, self);
         changed.clear();

@@ -134,7 +134,7 @@ impl WorldCx<'_> {
     }
 
     /// [`remove`](Self::remove), for a controller that is named by its registered name.
-    pub fn remove_named(&mut self, node: Actor, controller: &str) -> Result<bool, Refusal> {
+    pub fn remove_controller(&mut self, node: Actor, controller: &str) -> Result<bool, Refusal> {
         self.remove_kind(node, self.kind_named(controller)?)
     }
 }

@@ -13,7 +13,7 @@ mod spawning;
 mod switches;
 mod timers;
 
-pub use caches::Changes;
+pub use caches::CacheChanges;
 pub(crate) use events::HasUse;
 pub use frame::{Frame, FrameCx, RenderCx};
 pub(crate) use frame::{Host, Local};
@@ -65,7 +65,7 @@ pub(crate) struct Delta(Time, f32);
 impl From<Time> for Delta {
     #[inline]
     fn from(time: Time) -> Self {
-        Self(time, time.as_secs())
+        Self(time, time.as_secs_f32())
     }
 }
 

@@ -70,13 +70,13 @@ impl WorldCx<'_> {
         if self.records.state.nodes.extra(actor).own.authority == Some(player) {
             return Ok(());
         }
-        self.release(actor);
+        self.unpossess(actor);
         self.records.state.players.entry(player).or_default().possessed.push(actor);
         self.switch(actor, |extra| extra.own.authority = Some(player))
     }
 
     /// Ends the possession of an actor, and says whose it was.
-    pub fn release(&mut self, actor: Actor) -> Option<Player> {
+    pub fn unpossess(&mut self, actor: Actor) -> Option<Player> {
         let player = self.look().extra(actor)?.own.authority?;
         self.records.state.players.get_mut(&player)?.possessed.retain(|&other| other != actor);
         self.records.state.nodes.extra_mut(actor).own.authority = None;

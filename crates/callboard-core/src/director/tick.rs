@@ -128,7 +128,7 @@ impl Director<'_> {
             if self.records.state.players.contains_key(&player) {
                 self.tell_world(PlayerLeft { player });
                 while let Some(&actor) = self.records.state.players[&player].possessed.last() {
-                    self.cx().release(actor);
+                    self.cx().unpossess(actor);
                 }
                 self.records.state.players.remove(&player);
             }

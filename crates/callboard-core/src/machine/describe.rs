@@ -49,13 +49,13 @@ impl<S: State> DescribeState<S> {
     }
 
     /// Begins a transition from the state `F` into this one.
-    pub fn from<F: State<Machine = S::Machine>>(&mut self) -> Transition<'_, S> {
-        Transition { into: self, from: vec![TypeRef::of::<F>()] }
+    pub fn from<F: State<Machine = S::Machine>>(&mut self) -> DescribeTransition<'_, S> {
+        DescribeTransition { into: self, from: vec![TypeRef::of::<F>()] }
     }
 
     /// Begins a transition from every other state into this one.
-    pub fn from_any(&mut self) -> Transition<'_, S> {
-        Transition { into: self, from: Vec::new() }
+    pub fn from_any(&mut self) -> DescribeTransition<'_, S> {
+        DescribeTransition { into: self, from: Vec::new() }
     }
 }
 
@@ -64,12 +64,12 @@ impl<S: State> DescribeState<S> {
 /// Each cause takes a guard, which returns the new state if the transition holds. The guard runs at the settle point,
 /// at the moment when the transition would be taken.
 #[must_use = "finish the transition with `on`, `when` or `after`"]
-pub struct Transition<'a, S> {
+pub struct DescribeTransition<'a, S> {
     into: &'a mut DescribeState<S>,
     from: Vec<TypeRef>,
 }
 
-impl<'a, S: State> Transition<'a, S> {
+impl<'a, S: State> DescribeTransition<'a, S> {
     /// Also from the state `F`.
     pub fn or<F: State<Machine = S::Machine>>(mut self) -> Self {
         if !self.from.is_empty() {

@@ -4,7 +4,7 @@ mod describe;
 mod running;
 
 pub(crate) use describe::{Cause, DeclaredState};
-pub use describe::{DescribeState, Transition};
+pub use describe::{DescribeState, DescribeTransition};
 pub(crate) use running::{Exit, StateHook, StateTable, run_state};
 
 use crate::base::{Actor, Boxed, Data, EndReason, Kind, Refusal, Result, Role, Types, short_name};
@@ -156,9 +156,9 @@ impl<M: MachineKind> Controller for Machine<M> {
 }
 
 /// The answer to a request for a change of state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Change {
+pub enum StateChange {
     /// It will be carried out at the next settle point, in its turn, unless either state refuses then.
     Queued,
     /// The machine is in that type of state, so nothing will happen.
@@ -183,37 +183,37 @@ impl Peek<'_> {
 
 impl WorldCx<'_> {
     /// Asks a node's machine for a change of state: exit, swap, enter.
-    pub fn change_state<S: State>(&mut self, node: Actor, state: S) -> Result<Change, Refusal> {
+    pub fn change_state<S: State>(&mut self, node: Actor, state: S) -> Result<StateChange, Refusal> {
         self.request_state(node, state, false)
     }
 
     /// Like [`change_state`](Self::change_state), but it exits and enters even if the machine is in that type of state.
-    pub fn reenter_state<S: State>(&mut self, node: Actor, state: S) -> Result<Change, Refusal> {
+    pub fn reenter_state<S: State>(&mut self, node: Actor, state: S) -> Result<StateChange, Refusal> {
         self.request_state(node, state, true)
     }
 
-    fn request_state<S: State>(&mut self, node: Actor, state: S, again: bool) -> Result<Change, Refusal> {
+    fn request_state<S: State>(&mut self, node: Actor, state: S, again: bool) -> Result<StateChange, Refusal> {
         let kind = self.catalog.types.of::<S>(Role::State)?;
         let machine = self.catalog[kind].state_of;
         if !self.look().is_alive(node) {
-            return Ok(Change::Ended);
+            return Ok(StateChange::Ended);
         }
         self.check_has(node, machine)?;
         if self.records.state.nodes.odd(node, machine).disabled {
             return Err(Refusal::Disabled(node, self.catalog.name(machine)));
         }
         if !again && self.look().state_kind::<S::Machine>(node) == Some((kind, false)) {
-            return Ok(Change::AlreadyThere);
+            return Ok(StateChange::AlreadyThere);
         }
         self.queue(Letter { to: Some(node), body: Body::Change { state: Boxed::new(state), again } });
-        Ok(Change::Queued)
+        Ok(StateChange::Queued)
     }
 }
 
 impl Cx<'_> {
     /// [`change_state`](WorldCx::change_state) on this node.
     #[inline]
-    pub fn go<S: State>(&mut self, state: S) -> Result<Change, Refusal> {
+    pub fn go<S: State>(&mut self, state: S) -> Result<StateChange, Refusal> {
         let me = self.me();
         self.reborrow().change_state(me, state)
     }

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use std::sync::{Arc, Mutex};
 
 /// The name of a button. Declare it as a constant, and register it with [`AppBuilder::button`](crate::AppBuilder::button).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Button(&'static str);
 
 /// The name of an axis, which runs from -1 to 1 in 32,767 steps each way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Axis(&'static str);
 
 macro_rules! named {
@@ -38,13 +38,13 @@ named!(Button, Axis);
 
 /// A registered button or axis, with the keys that work it by default.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Action {
+pub struct KeyBinding {
     pub(crate) name: &'static str,
     pub(crate) keys: Vec<&'static str>,
     pub(crate) negative_keys: Vec<&'static str>,
 }
 
-impl Action {
+impl KeyBinding {
     /// Its name.
     pub fn name(&self) -> &'static str {
         self.name
@@ -63,8 +63,8 @@ impl Action {
 
 #[derive(Clone, Default)]
 pub(crate) struct Actions {
-    pub buttons: Vec<Action>,
-    pub axes: Vec<Action>,
+    pub buttons: Vec<KeyBinding>,
+    pub axes: Vec<KeyBinding>,
 }
 
 impl Actions {
@@ -77,9 +77,9 @@ impl Actions {
     }
 }
 
-fn find(what: &str, actions: &[Action], name: &str) -> Result<usize, Refusal> {
+fn find(what: &str, actions: &[KeyBinding], name: &str) -> Result<usize, Refusal> {
     let found = actions.iter().position(|action| action.name == name);
-    found.ok_or_else(|| Refusal::UnknownName(unknown(what, name, actions.iter().map(Action::name))))
+    found.ok_or_else(|| Refusal::UnknownName(unknown(what, name, actions.iter().map(KeyBinding::name))))
 }
 
 /// What one player holds during one tick. Presses and releases are its differences from the tick before.

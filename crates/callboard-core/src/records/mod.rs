@@ -16,8 +16,8 @@ mod systems;
 mod template;
 mod timers;
 
-pub use actions::{Action, Axis, Button, Controls, Input};
 pub(crate) use actions::{Actions, Seat, Typo};
+pub use actions::{Axis, Button, Controls, Input, KeyBinding};
 pub(crate) use catalog::{Catalog, Hook, Requirement, Services, Traits, WatchedLabels};
 pub(crate) use clock::{Clock, Dial, Pace};
 pub use letters::{AnyEnded, AnySpawned, Culled, Ended, PlayerJoined, PlayerLeft, Resumed, Spawned, VarChanged};

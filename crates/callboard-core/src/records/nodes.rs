@@ -61,7 +61,7 @@ pub(crate) enum Path {
 }
 
 /// One of the three culling switches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cull {
     /// Simulation and rendering. Gameplay sets it.

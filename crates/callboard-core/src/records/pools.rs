@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use std::{collections::VecDeque, ops, sync::Arc};
 
 /// How a prefab is pooled. A file writes it as `pool: (prewarm: 20, cap: 100, at_cap: EndOldest)`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Pool {
     pub(crate) prewarm: u32,
@@ -15,7 +15,7 @@ pub struct Pool {
 }
 
 /// What a pool does with a spawn when as many are alive as its cap allows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum AtCap {
     /// The spawn fails with [`Refusal::PoolFull`](crate::Refusal::PoolFull).

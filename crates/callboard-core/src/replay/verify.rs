@@ -60,7 +60,7 @@ impl Verifier {
         let first = (world, &raised_in(world, effects));
         self.copy.restore(&self.before);
         // The content may have been reloaded since the copy was made. Its types are the same by now.
-        _ = self.copy.reload(self.before.app());
+        _ = self.copy.swap_content(self.before.app());
         let effects = run(&mut self.copy, inputs);
         if let Err(divergence) = compare(CACHE, first, (&self.copy, &effects)) {
             let mut third = World::from(&self.before);

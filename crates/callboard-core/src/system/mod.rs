@@ -19,7 +19,7 @@ use crate::base::{Data, Refusal, Role};
 use crate::cx::WorldCx;
 
 /// One of the phases of a fixed step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Phase {
     /// With the `before_simulate` hooks.

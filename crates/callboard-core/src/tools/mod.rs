@@ -3,6 +3,8 @@
 mod probe;
 mod schema;
 
+pub use crate::base::{Field, Spans, nearest, printable};
+pub use crate::records::Timing;
 pub use schema::Schema;
 
 use crate::app::App;
@@ -11,7 +13,7 @@ use crate::content::Level;
 use crate::cx::WorldCx;
 use crate::inspect::{Inspect, Looks};
 use crate::machine::{Cause, StateTable};
-use crate::records::{Alarm, Stopwatch, Timing};
+use crate::records::{Alarm, Stopwatch};
 use crate::world::World;
 use std::time::Duration;
 
@@ -74,7 +76,7 @@ impl App {
                 let cause = match exit.cause {
                     Cause::Event(event) => catalog.name(event).into(),
                     Cause::Condition => "when".into(),
-                    Cause::TimeOut(time) => format!("after {} s", time.as_secs()),
+                    Cause::TimeOut(time) => format!("after {} s", time.as_secs_f32()),
                 };
                 all.push(DeclaredTransition { from, to: catalog.name(exit.into), cause });
             }
@@ -141,7 +143,7 @@ impl World {
     }
 
     /// Whether a node has the controller of this registered name, and it is disabled, as it is after a panic.
-    pub fn is_disabled(&self, node: Actor, controller: &str) -> bool {
+    pub fn is_controller_disabled(&self, node: Actor, controller: &str) -> bool {
         let look = self.peek();
         let kind = look.catalog.types.named(controller, Some(Role::Controller));
         kind.is_ok_and(|kind| look.has(node, kind) && look.nodes().odd(node, kind).disabled)

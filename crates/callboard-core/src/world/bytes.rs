@@ -6,7 +6,7 @@ use crate::app::{App, Fingerprint};
 use crate::base::wire::{Flaw, Reader, Writer};
 use crate::base::{Actor, Broken, Checksum, Envelope, Error, Result, SaveError};
 use crate::cx::WorldCx;
-use crate::records::{Action, Pending, State};
+use crate::records::{KeyBinding, Pending, State};
 use crate::store::Store;
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
@@ -23,7 +23,7 @@ pub(super) struct Header {
 }
 
 fn write(app: &App, store: &Store, state: &State) -> Result<Vec<u8>, SaveError> {
-    let names = |actions: &[Action]| actions.iter().map(|action| action.name.into()).collect();
+    let names = |actions: &[KeyBinding]| actions.iter().map(|action| action.name.into()).collect();
     let header = Header {
         game: app.name().into(),
         version: app.0.recipe.save_changes.version(),

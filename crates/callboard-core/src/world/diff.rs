@@ -19,7 +19,7 @@ pub struct Difference {
 
 impl Difference {
     /// A comparison lists no more than this many.
-    pub const MOST: usize = 1000;
+    pub const MAX_LISTED: usize = 1000;
 
     /// The actor or part, unless it is in a resource, a system or the world's own records.
     pub fn actor(&self) -> Option<Actor> {
@@ -58,7 +58,7 @@ impl fmt::Display for Difference {
 
 impl World {
     /// Where two worlds differ: controllers and resources first, then the runtime's own records. It is empty if they
-    /// are the same, and stops at [`Difference::MOST`]. Compare checksums first, as this is many times slower.
+    /// are the same, and stops at [`Difference::MAX_LISTED`]. Compare checksums first, as this is many times slower.
     pub fn diff(&self, other: &Self) -> Result<Vec<Difference>, SaveError> {
         SavedWorld::read(&self.to_bytes()?)?.diff(&SavedWorld::read(&other.to_bytes()?)?)
     }
@@ -77,7 +77,7 @@ impl Differences {
     }
 
     pub fn is_full(&self) -> bool {
-        self.len() >= Difference::MOST
+        self.len() >= Difference::MAX_LISTED
     }
 
     pub fn into_list(self) -> Vec<Difference> {

@@ -141,7 +141,7 @@ impl World {
     }
 
     /// A node's view of this type, if a view resolver or a render hook has made one for this very spawn.
-    pub fn view<V: 'static>(&self, node: Actor) -> Option<&V> {
+    pub fn find_view<V: 'static>(&self, node: Actor) -> Option<&V> {
         self.host.find(self.peek(), node)?.values.iter().find_map(|(_, view)| view.downcast_ref())
     }
 

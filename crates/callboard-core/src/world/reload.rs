@@ -11,17 +11,17 @@ use std::{ops::Range, sync::Arc};
 
 impl World {
     /// Goes on under an app with the same types and other content. Actors that exist are not changed; restart a
-    /// level to see it as it now is, or use [`refresh`](Self::refresh).
-    pub fn reload(&mut self, app: &App) -> Result<(), Refusal> {
+    /// level to see it as it now is, or use [`reload`](Self::reload).
+    pub fn swap_content(&mut self, app: &App) -> Result<(), Refusal> {
         self.change_app(app).map(drop)
     }
 
-    /// Like [`reload`](Self::reload), and then shows what has changed.
+    /// Like [`swap_content`](Self::swap_content), and then shows what has changed.
     ///
     /// A loaded level restarts if anything that it places differs, and is removed if it is gone. A persistent
     /// placement stays, and so does a spawn that outlives those restarts. Each takes the new value of every field and
     /// variable that still has the old one. Spawns do so only in a [reloadable](super::WorldBuilder::reloadable) world.
-    pub fn refresh(&mut self, app: &App) -> Result<(), Refusal> {
+    pub fn reload(&mut self, app: &App) -> Result<(), Refusal> {
         let before = self.app.clone();
         let (old, new) = (&before.0.catalog, &app.0.catalog);
         let travellers = self.change_app(app)?;
@@ -203,7 +203,7 @@ fn carried(old: &Value, new: &Value, held: Value) -> Option<Value> {
         _ if old == new => None,
         _ if held == *old => Some(new.clone()),
         Value::Struct(fields) => {
-            let changed = |(name, held): (crate::Name, Value)| {
+            let changed = |(name, held): (crate::base::Name, Value)| {
                 let change = carried(old.field(&name)?, new.field(&name)?, held)?;
                 Some((name, change))
             };

@@ -42,7 +42,7 @@ pub struct LocalRunner {
 
 impl LocalRunner {
     /// A long frame catches up by at most this many steps, at normal speed. The rest of its time is dropped.
-    pub const MOST_STEPS: u32 = 8;
+    pub const MAX_STEPS: u32 = 8;
 
     /// A runner whose player, [`Player::FIRST`], joins in its first tick.
     pub fn new(world: World) -> Self {
@@ -141,7 +141,7 @@ impl LocalRunner {
         mut after_tick: impl FnMut(&mut World, &Inputs, &[Effect]),
     ) -> &[Effect] {
         let step = self.world.ticks(1);
-        let most = step * Self::MOST_STEPS * (self.speed.ceil() as u32).max(1);
+        let most = step * Self::MAX_STEPS * (self.speed.ceil() as u32).max(1);
         if !self.paused {
             self.owed += Time::from_secs_exactly(elapsed.as_secs_f64() * f64::from(self.speed)).min(most);
         }
@@ -159,7 +159,7 @@ impl LocalRunner {
         self.effects.extend(self.world.take_effects());
 
         self.clock += elapsed.as_secs_f64();
-        let alpha = if self.paused { 1.0 } else { self.owed.as_secs() / step.as_secs() };
+        let alpha = if self.paused { 1.0 } else { self.owed.as_secs_f32() / step.as_secs_f32() };
         self.world.render(Frame::new(self.clock, elapsed.as_secs_f32()).alpha(alpha).effects(&self.effects));
         self.world.take_commands().for_each(|command| self.pad.command(command));
         &self.effects

@@ -70,7 +70,7 @@ impl<'a> SavedWorld<'a> {
     }
 
     /// Where two saves differ: controllers and resources first, then the runtime's own records. It stops at
-    /// [`Difference::MOST`].
+    /// [`Difference::MAX_LISTED`].
     pub fn diff(&self, other: &SavedWorld) -> Result<Vec<Difference>, SaveError> {
         self.compare(other).map_err(SaveError::damaged)
     }

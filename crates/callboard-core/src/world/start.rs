@@ -11,7 +11,7 @@ use crate::store::Store;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Makes a [`World`], with its host's observers in place before the first hook.
-#[must_use = "finish with `start`, `edit` or `play`"]
+#[must_use = "finish with `start`, `edited` or `play`"]
 pub struct WorldBuilder(World);
 
 impl World {
@@ -58,7 +58,7 @@ impl WorldBuilder {
         self
     }
 
-    /// Has it note which prefab each spawn is from, for [`World::refresh`]. That slows spawning, and is not state.
+    /// Has it note which prefab each spawn is from, for [`World::reload`]. That slows spawning, and is not state.
     pub fn reloadable(mut self, reloadable: bool) -> Self {
         self.0.records.local.spawns = reloadable.then(Default::default);
         self
@@ -81,7 +81,7 @@ impl WorldBuilder {
     }
 
     /// An edited world: it has the first level, its actors stop after `construct`, and it never ticks.
-    pub fn edit(self) -> World {
+    pub fn edited(self) -> World {
         let mut world = self.0;
         world.director().prewarm();
         world.open_first_level();

@@ -71,7 +71,7 @@ fn registering_is_get_or_add_and_runs_no_hook() {
         assert_eq!(cx.add(actor, Health { points: 1 }), Ok(&mut { FULL }));
         cx.add(actor, A).unwrap();
         cx.add(actor, A).unwrap();
-        assert!(cx.has::<A>(actor) && !cx.is_controller_initialised::<A>(actor));
+        assert!(cx.has::<A>(actor) && !cx.is_controller_initialized::<A>(actor));
     });
     world.expect("*", "A.awake, A.init, A.scene_awake, A.scene_start, A.begin_play");
 }
@@ -278,8 +278,8 @@ fn one_can_ask_whether_an_actor_or_controller_is_initialised_or_cleared_and_for_
     for hook in ["awake", "init", "post_init", "simulate", "end_play", "post_clear", "begin_destroy"] {
         world.on(&format!("S.{hook}"), move |cx| {
             let me = cx.me();
-            let actor = (cx.is_initialised(me), cx.is_cleared(me));
-            let controller = (cx.is_controller_initialised::<A>(me), cx.is_controller_cleared::<A>(me));
+            let actor = (cx.is_initialized(me), cx.is_cleared(me));
+            let controller = (cx.is_controller_initialized::<A>(me), cx.is_controller_cleared::<A>(me));
             let line = format!("{hook}: {:?} {actor:?} {controller:?}", cx.stage(me));
             note(cx, line)
         });

@@ -129,6 +129,6 @@ fn authority_follows_possession_then_the_parent_then_the_spawner() {
     assert_eq!(authority(&world), (Some(players[1]), true));
     world.change(|cx| cx.possess(players[2], arrow));
     assert_eq!(authority(&world), (Some(players[2]), true));
-    world.change(|cx| cx.set_parent(arrow, None).map(|()| cx.release(arrow)));
+    world.change(|cx| cx.set_parent(arrow, None).map(|()| cx.unpossess(arrow)));
     assert_eq!(authority(&world), (Some(players[0]), false));
 }

@@ -76,7 +76,7 @@ fn the_step_is_fixed_whatever_the_frame_rate() {
     for (step, ticks) in [(None, 60), (Some(secs(0.02)), 50)] {
         for rate in [20, 60, 144] {
             let mut app = cast();
-            step.into_iter().for_each(|step| _ = app.step(step));
+            step.into_iter().for_each(|step| _ = app.timestep(step));
             let mut world = Play::new(&app);
             world.on("A.simulate", move |cx| {
                 assert_eq!(cx.delta() * ticks, secs(1.0));
@@ -105,7 +105,7 @@ fn the_hosts_pause_single_step_and_speed_change_only_when_ticks_run() {
 #[test]
 fn a_long_frame_catches_up_by_a_bounded_number_of_steps() {
     let mut world = play();
-    assert_eq!(world.frame(Duration::MAX).frame(Duration::ZERO).tick(), LocalRunner::MOST_STEPS.into());
+    assert_eq!(world.frame(Duration::MAX).frame(Duration::ZERO).tick(), LocalRunner::MAX_STEPS.into());
 }
 
 #[test]
@@ -191,7 +191,7 @@ fn only_a_possessed_actor_and_its_parts_get_input() {
     let hero = world.make(Hero);
     world.make(Spawn::new(A).part_of(hero));
     world.make(Spawn::new(B).parent(hero));
-    world.run(1).expect("input", "Hero.input, A.input").edit(|cx| cx.release(hero));
+    world.run(1).expect("input", "Hero.input, A.input").edit(|cx| cx.unpossess(hero));
     world.run(1).expect("input", "");
 }
 
@@ -228,14 +228,14 @@ fn a_command_from_a_render_hook_is_part_of_the_next_ticks_inputs() {
 
 #[test]
 fn a_render_hook_gets_the_clock_the_duration_and_the_fraction_and_writes_only_its_view() {
-    let mut world = Play::new(cast().controller::<Painter>("Painter").step(secs(1.0)));
+    let mut world = Play::new(cast().controller::<Painter>("Painter").timestep(secs(1.0)));
     let actor = world.make(Painter);
     let before = world.frame(seconds(1.25)).checksum();
     assert_eq!(world.frame(seconds(0.5)).checksum(), before);
-    assert_eq!(world.view::<Frames>(actor).unwrap().0, [(1.25, 1.25, 0.25), (1.75, 0.5, 0.75)]);
-    assert!(World::clone(&world).view::<Frames>(actor).is_none());
+    assert_eq!(world.find_view::<Frames>(actor).unwrap().0, [(1.25, 1.25, 0.25), (1.75, 0.5, 0.75)]);
+    assert!(World::clone(&world).find_view::<Frames>(actor).is_none());
     world.destroy(actor);
-    assert!(world.view::<Frames>(actor).is_none());
+    assert!(world.find_view::<Frames>(actor).is_none());
 }
 
 #[test]

@@ -242,7 +242,7 @@ fn a_level_that_teardown_hooks_leave_no_room_for_is_a_fault_and_the_world_stays_
 
 fn edited() -> Play {
     let level = Level::new().version(3).place(Prefab::new().named("x").with((S, A)));
-    Play(TestWorld::with(&cast().level("one", level).first_level("one").build().unwrap(), WorldBuilder::edit))
+    Play(TestWorld::with(&cast().level("one", level).first_level("one").build().unwrap(), WorldBuilder::edited))
 }
 
 fn play_in_editor(edited: &Play) -> Play {

@@ -93,7 +93,7 @@ fn a_change_is_exit_swap_enter() {
         });
     }
     world.edit(|cx| {
-        assert_eq!(cx.change_state(actor, Run(0)), Ok(Change::Queued));
+        assert_eq!(cx.change_state(actor, Run(0)), Ok(StateChange::Queued));
         assert!(cx.is_in::<Idle>(actor));
     });
     assert_eq!(world.notes(), ["Idle", "Run"]);
@@ -102,7 +102,7 @@ fn a_change_is_exit_swap_enter() {
 #[test]
 fn asking_for_the_current_type_of_state_does_nothing_and_re_entering_is_separate() {
     let (mut world, actor) = idle(&[]);
-    assert_eq!(world.change(|cx| cx.change_state(actor, Idle(1))), Change::AlreadyThere);
+    assert_eq!(world.change(|cx| cx.change_state(actor, Idle(1))), StateChange::AlreadyThere);
     assert_eq!(world.expect("*", "").state(actor), Ok(&Idle(0)));
     world.change(|cx| cx.reenter_state(actor, Idle(2)));
     assert_eq!(world.expect("exit enter", "Idle.exit, Idle.enter").state(actor), Ok(&Idle(2)));
@@ -224,7 +224,7 @@ fn an_exit_that_ends_the_actor_enters_nothing_and_is_not_repeated() {
     let (mut world, actor) = idle(&[]);
     world.on("Idle.exit", die).change(|cx| cx.change_state(actor, Run(0)));
     world.expect("exit enter", "Idle.exit");
-    assert_eq!(world.change(|cx| cx.change_state(actor, Run(0))), Change::Ended);
+    assert_eq!(world.change(|cx| cx.change_state(actor, Run(0))), StateChange::Ended);
 }
 
 #[test]
@@ -253,5 +253,5 @@ fn a_view_follows_the_state_on_a_proxy_and_after_a_restore() {
     world.render(Frame::new(0.0, 0.0));
     world.restore(&before);
     world.render(Frame::new(0.0, 0.0));
-    assert_eq!(world.view::<Vec<&str>>(actor).unwrap(), &["Run", "Idle"]);
+    assert_eq!(world.find_view::<Vec<&str>>(actor).unwrap(), &["Run", "Idle"]);
 }

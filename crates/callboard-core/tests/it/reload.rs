@@ -42,10 +42,10 @@ fn only_the_levels_that_differ_restart() {
     let (rock, orc) = (world.find("rock").unwrap(), world.find("orc").unwrap());
 
     let checksum = world.checksum();
-    world.refresh(&app(ORC, &format!("// a note\n{ROCK}"), r#"(prefab: "orc", name: "orc")"#)).unwrap();
+    world.reload(&app(ORC, &format!("// a note\n{ROCK}"), r#"(prefab: "orc", name: "orc")"#)).unwrap();
     assert_eq!(world.checksum(), checksum);
 
-    world.refresh(&app(&ORC.replace("speed: 1", "speed: 2"), ROCK, r#"(name: "orc", prefab: "orc")"#)).unwrap();
+    world.reload(&app(&ORC.replace("speed: 1", "speed: 2"), ROCK, r#"(name: "orc", prefab: "orc")"#)).unwrap();
     assert_eq!((world.is_alive(rock), world.is_alive(orc)), (true, false));
     assert_eq!(world.of::<Stats>(world.find("orc").unwrap()).unwrap().speed, 2);
 }
@@ -62,13 +62,13 @@ fn a_spawn_takes_new_values_where_play_has_not_changed_the_old() {
 
     let new =
         r#""orc": (controllers: [Stats(speed: 2, health: 20), Shield], vars: {"mood": 2, "gold": 2}, tags: ["new"])"#;
-    world.refresh(&app(&format!("{new}, {twin}"), ROCK, "")).unwrap();
+    world.reload(&app(&format!("{new}, {twin}"), ROCK, "")).unwrap();
     assert_eq!(world.of::<Stats>(orc), Ok(&Stats { speed: 2, health: 3 }));
     assert_eq!((world.var(orc, "mood"), world.var(orc, "gold")), (Ok(2), Ok(7)));
     assert_eq!((world.has::<Shield>(orc), world.tags(orc).collect()), (true, vec!["new"]));
     assert_eq!(world.of::<Stats>(other), Ok(&Stats { speed: 1, health: 10 }));
 
-    world.refresh(&app(ORC, ROCK, "")).unwrap();
+    world.reload(&app(ORC, ROCK, "")).unwrap();
     assert_eq!((world.of::<Stats>(orc).unwrap().speed, world.has::<Shield>(orc)), (1, false));
     assert!(world.is_alive(other));
 }
@@ -79,11 +79,11 @@ fn a_persistent_placement_stays_when_others_are_put_before_it() {
         let mut world = start(&app(ORC, hero, ""));
         let before: Vec<_> = world.actors::<Stats>().collect();
         let faster = ORC.replace("speed: 1", "speed: 2");
-        world.refresh(&app(&faster, &format!(r#"(persistent: true, name: "flag"), {hero}"#), "")).unwrap();
+        world.reload(&app(&faster, &format!(r#"(persistent: true, name: "flag"), {hero}"#), "")).unwrap();
         assert_eq!(world.actors::<Stats>().collect::<Vec<_>>(), before);
         assert_eq!((world.of::<Stats>(before[0]).unwrap().speed, world.actor_count()), (2, 2));
 
-        world.refresh(&app(&faster, ROCK, "")).unwrap();
+        world.reload(&app(&faster, ROCK, "")).unwrap();
         assert_eq!(world.run(1).actor_count(), 1);
     }
 }
@@ -95,7 +95,7 @@ fn a_placement_that_play_made_persistent_stays_through_edits_to_its_level() {
     let before = world.find("hero").unwrap();
     world.edit(|cx| cx.set_persistent(before, true)).unwrap();
     for rocks in 1..3 {
-        world.refresh(&app(ORC, &format!("{}{hero}", format!("{ROCK},").repeat(rocks)), "")).unwrap();
+        world.reload(&app(ORC, &format!("{}{hero}", format!("{ROCK},").repeat(rocks)), "")).unwrap();
         assert_eq!((world.named("hero").as_slice(), world.actor_count()), (&[before][..], rocks + 1));
     }
 }
@@ -106,7 +106,7 @@ fn a_placement_that_play_made_persistent_takes_its_prefabs_new_values() {
     let mut world = start(&app(ORC, hero, ""));
     let actor = world.find("hero").unwrap();
     world.edit(|cx| cx.set_persistent(actor, true)).unwrap();
-    world.refresh(&app(&ORC.replace("speed: 1", "speed: 2"), &format!("{ROCK}, {hero}"), "")).unwrap();
+    world.reload(&app(&ORC.replace("speed: 1", "speed: 2"), &format!("{ROCK}, {hero}"), "")).unwrap();
     assert_eq!((world.find("hero").unwrap(), world.actor_count()), (actor, 2));
     assert_eq!(world.of::<Stats>(actor).unwrap().speed, 2);
 }
@@ -116,9 +116,9 @@ fn a_level_that_is_gone_is_removed_and_the_main_one_gives_way_to_the_first() {
     let loaded = |world: &World| world.levels().map(|(_, name)| name).collect::<String>();
     let mut world = start(&app("", ROCK, ROCK));
     world.edit(|cx| cx.add_level("b")).unwrap();
-    world.refresh(&app("", ROCK, "")).unwrap();
+    world.reload(&app("", ROCK, "")).unwrap();
     assert_eq!(loaded(&world), "a");
-    world.refresh(&app("", "", ROCK)).unwrap();
+    world.reload(&app("", "", ROCK)).unwrap();
     assert_eq!((&*loaded(&world), world.actor_count()), ("b", 1));
 }
 
@@ -129,6 +129,6 @@ fn being_reloadable_is_not_state_and_other_types_are_refused() {
     for world in [&mut plain, &mut reloadable] {
         world.edit(|cx| cx.spawn(Spawn::prefab("orc"))).unwrap();
     }
-    assert!(reloadable.refresh(&App::builder().build().unwrap()).is_err());
+    assert!(reloadable.reload(&App::builder().build().unwrap()).is_err());
     assert_eq!(plain.checksum(), reloadable.checksum());
 }

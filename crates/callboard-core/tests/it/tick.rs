@@ -13,7 +13,7 @@ data! {
 /// Notes how many steps' worth of time the hook was given.
 fn note_steps(cx: &mut Cx) -> Result {
     let steps = cx.delta().as_secs_f64() * 60.0;
-    assert_eq!(cx.dt(), cx.delta().as_secs());
+    assert_eq!(cx.dt(), cx.delta().as_secs_f32());
     note(cx, format!("{steps:.2}"))
 }
 

@@ -1,6 +1,6 @@
 //! What an editor asks of an app and a world.
 
-use callboard_core::*;
+use callboard_core::{tools::Schema, *};
 use serde::{Deserialize, Serialize};
 use std::{cell::Cell, collections::BTreeMap, num::NonZeroU8, time::Duration};
 
@@ -142,6 +142,6 @@ fn the_stopwatch_charges_each_type_in_its_phase_and_never_the_host() {
 #[test]
 fn a_value_is_found_in_its_text_from_end_to_end() {
     let source = Source::new("a.ron", "[Red /* or not */ , (a: 1) ,]");
-    let (_, whole) = Value::from_ron_with_whereabouts(&source).unwrap();
+    let (_, whole) = Value::from_ron_with_spans(&source).unwrap();
     assert!(whole.inside().iter().map(|item| &source.text()[item.offset()..item.end()]).eq(["Red", "(a: 1)"]));
 }

@@ -1,7 +1,7 @@
 //! Places an actor for each entity and image layer.
 
 use callboard_2d::{
-    Anchor, Collider, ColliderKind, Flip, Placed, Rect, Sprite, Text, TileLayer, TileMap, Tiles, Transform,
+    Anchor, Collider, ColliderKind, Flip, PlacedTile, Rect, Sprite, Text, TileLayer, TileMap, Tiles, Transform,
 };
 use callboard_core::{Prefab, Value};
 use glam::{Affine2, BVec2, Vec2};
@@ -106,7 +106,7 @@ impl Converter<'_> {
                         "this animation",
                     )?;
                     let size = if flip.diagonal { Vec2::new(area.size().y, area.size().x) } else { area.size() };
-                    alone.put_at(area.min, Placed::from(tiles.define(looks_of(tile).size(size))).flip(*flip));
+                    alone.put_at(area.min, PlacedTile::from(tiles.define(looks_of(tile).size(size))).flip(*flip));
                     (alone.color, alone.visible, alone.parallax, alone.layer) = (tint, visible, look.parallax, depth);
                     tiles.add_layer(alone).map_err(|error| entity.at.error("", error.to_string()))?;
                     let name = format!("{} #{}", self.name(), self.out.tiles.len());

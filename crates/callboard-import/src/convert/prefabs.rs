@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use callboard_core::{App, Value, nearest};
+use callboard_core::{App, Value, tools::nearest};
 
 use crate::model::{Data, Entity, fold};
 
@@ -61,7 +61,7 @@ impl Prefabs {
     }
 }
 
-pub(super) fn fields_of(value: &Value) -> &[(callboard_core::Name, Value)] {
+pub(super) fn fields_of(value: &Value) -> &[(std::borrow::Cow<'static, str>, Value)] {
     match value {
         Value::Struct(fields) => fields,
         Value::Option(Some(inner)) => fields_of(inner),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use callboard_2d::{self as twod, ColliderKind, Flip, Placed, Rect, SharedStr, TileId, TileLayer, Tiles};
+use callboard_2d::{self as twod, ColliderKind, Flip, PlacedTile, Rect, SharedStr, TileId, TileLayer, Tiles};
 use callboard_core::Var;
 use glam::Vec2;
 
@@ -125,7 +125,10 @@ impl Converter<'_> {
                     *scenery.kinds[way].1[index].insert(scenery.tiles.define(kind))
                 }
             };
-            drawn.put_at(stamp.position, Placed::from(kind).flip(stamp.flip).opacity(f32::from(stamp.alpha) / 255.0));
+            drawn.put_at(
+                stamp.position,
+                PlacedTile::from(kind).flip(stamp.flip).opacity(f32::from(stamp.alpha) / 255.0),
+            );
         }
         // A layer that slides with the camera is scenery, wherever its shapes would be.
         drawn.collides = layer.look.parallax == Vec2::ONE;

@@ -59,7 +59,7 @@ fn neighbours_include_those_that_ldtk_lists() {
                 };
                 let name = levels.iter().find(is_listed).unwrap()["identifier"].as_str().unwrap();
                 assert!(
-                    atlas.neighbours(area).any(|other| other.name() == name),
+                    atlas.neighbors(area).any(|other| other.name() == name),
                     "{file:?}: {} and {name}",
                     area.name()
                 );

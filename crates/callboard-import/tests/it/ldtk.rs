@@ -121,7 +121,7 @@ fn several_worlds_keep_their_levels_apart_and_link_to_each_other() {
     let imported = try_import(&[("a.ldtk", &with(project(json!([])), json!({"worlds": worlds})).to_string())]).unwrap();
     assert_eq!(imported.levels(), ["Over/Start", "Under/Start"]);
     let atlas = imported.app().service::<Atlas>().unwrap();
-    assert_eq!(atlas.neighbours(&atlas.areas()[0]).count(), 0);
+    assert_eq!(atlas.neighbors(&atlas.areas()[0]).count(), 0);
 
     let mut world = TestWorld::new(imported.app());
     let exit: Link = world.var(placed(&world, "near"), "exit").unwrap();

@@ -65,5 +65,5 @@ fn neighbours_touch_at_one_depth_or_overlap_at_the_next() {
     ]);
     let imported = try_import(&[("a.ldtk", &project(levels).to_string())]).unwrap();
     let atlas = imported.app().service::<Atlas>().unwrap();
-    assert_eq!(atlas.neighbours(&atlas.areas()[0]).map(Area::name).collect::<Vec<_>>(), ["Corner", "Above"]);
+    assert_eq!(atlas.neighbors(&atlas.areas()[0]).map(Area::name).collect::<Vec<_>>(), ["Corner", "Above"]);
 }

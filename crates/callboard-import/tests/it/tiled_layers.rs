@@ -190,6 +190,6 @@ fn a_world_places_maps_by_name_and_by_pattern() {
     let atlas = world.service::<Atlas>().unwrap();
     let places: Vec<_> = atlas.areas().iter().map(|area| (area.name(), area.bounds().min.to_array())).collect();
     assert_eq!(places, [("rooms/hall", [-48.0, 5.0]), ("m-0-0", [0.0, 5.0]), ("m-2-1", [96.0, 37.0])]);
-    assert_eq!(atlas.neighbours(&atlas.areas()[0]).map(Area::name).collect::<Vec<_>>(), ["m-0-0"]);
+    assert_eq!(atlas.neighbors(&atlas.areas()[0]).map(Area::name).collect::<Vec<_>>(), ["m-0-0"]);
     assert_eq!(world.world_position(placed(&world, "1")), Ok(vec2(-47.0, 7.0)));
 }

@@ -5,7 +5,7 @@ mod token;
 
 use std::{fmt, net::SocketAddr};
 
-use callboard_core::printable;
+use callboard_core::tools::printable;
 use renetcode::{NETCODE_KEY_BYTES, NETCODE_USER_DATA_BYTES, generate_random_bytes};
 use serde::{Deserialize, Serialize};
 pub use token::Token;

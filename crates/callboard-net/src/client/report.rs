@@ -2,7 +2,7 @@
 
 use std::{fmt, time::Duration};
 
-use callboard_core::printable;
+use callboard_core::tools::printable;
 
 use super::Desync;
 use crate::Reason;

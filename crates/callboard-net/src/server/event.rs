@@ -2,7 +2,7 @@
 
 use std::{fmt, net::SocketAddr, sync::Arc};
 
-use callboard_core::{Checksum, Effect, Player, Recording, printable};
+use callboard_core::{Checksum, Effect, Player, Recording, tools::printable};
 
 use crate::Reason;
 

@@ -97,10 +97,10 @@ impl Server {
 
     /// Reads what has arrived, runs the ticks that are due, sends, and returns what happened.
     ///
-    /// Like a local runner, it catches up by at most [`LocalRunner::MOST_STEPS`] ticks, and drops the rest of the time.
+    /// Like a local runner, it catches up by at most [`LocalRunner::MAX_STEPS`] ticks, and drops the rest of the time.
     pub fn update(&mut self, elapsed: Duration) -> Vec<Event> {
         // Time spent asleep is not owed to a room that wakes now.
-        let most = if self.is_idle() { self.step } else { self.step * LocalRunner::MOST_STEPS };
+        let most = if self.is_idle() { self.step } else { self.step * LocalRunner::MAX_STEPS };
         self.now += elapsed;
         self.owed += elapsed.min(most);
         self.gate.advance(elapsed);

@@ -109,7 +109,7 @@ fn settings_out_of_range_are_refused_by_name() {
     let error = Server::new(&app, network.socket(), settings).unwrap_err();
     assert_eq!(error.to_string(), "the number of seats must be from 1 to 64, not 65");
     let error =
-        Server::new(&arena(0).step(secs(1.0)).build().unwrap(), network.socket(), Default::default()).unwrap_err();
+        Server::new(&arena(0).timestep(secs(1.0)).build().unwrap(), network.socket(), Default::default()).unwrap_err();
     assert_eq!(error.to_string(), "the time between sends must be from 0ns to 250ms, not 2s");
 
     let mut settings = ClientSettings::default();

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::editor::patch::Name;
 use callboard_2d::{Spatial, Transform, Vec2};
-use callboard_core::{Actor, Inspect, Name, Value, World};
+use callboard_core::{Actor, Inspect, Value, World};
 
 use super::{
     change::{Change, TRANSFORM, position_patch},

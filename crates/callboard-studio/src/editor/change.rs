@@ -84,7 +84,7 @@ impl Change {
     fn make(&self, cx: &mut WorldCx) -> callboard_core::Result<Option<Actor>> {
         match self {
             Self::Fields(node, controller, fields) => cx.patch(*node, controller, &fields.0)?,
-            Self::RemoveController(node, controller) => _ = cx.remove_named(*node, controller)?,
+            Self::RemoveController(node, controller) => _ = cx.remove_controller(*node, controller)?,
             Self::Var(node, name, None) => _ = cx.remove_var(*node, name),
             Self::Var(node, name, Some(value)) => {
                 cx.set_var(*node, name, patch::to_var(&value.0).map_err(callboard_core::Error::msg)?)?;

@@ -17,6 +17,8 @@ mod play;
 mod rebuild;
 mod resume;
 mod stage;
+#[cfg(test)]
+mod tests;
 mod ui;
 
 use std::{path::Path, time::Duration};
@@ -164,9 +166,8 @@ impl Editor {
         self.exit.as_ref()
     }
 
-    /// One frame. It names a type of egui's, so it is public only for this crate's tests.
-    #[doc(hidden)]
-    pub fn ui(&mut self, ui: &mut Ui) {
+    /// One frame.
+    fn ui(&mut self, ui: &mut Ui) {
         let egui = ui.ctx().clone();
         if self.title.is_empty() {
             theme::apply(&egui);
@@ -197,7 +198,7 @@ impl Editor {
     fn window_title(&self) -> String {
         let (document, mode) = (&self.desk.document, bars::mode(&self.desk));
         let star = if document.is_dirty() { "*" } else { "" };
-        callboard_core::printable(&format!("{}{star} - {} - {mode}", document.title(), self.game.name()))
+        callboard_core::tools::printable(&format!("{}{star} - {} - {mode}", document.title(), self.game.name()))
     }
 
     /// Sorts the keys into shortcuts and the game's input.
@@ -301,5 +302,11 @@ impl eframe::App for Shell<'_> {
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         self.0.ui(ui);
+    }
+}
+
+impl std::fmt::Debug for Editor {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Editor").field("title", &self.title).finish_non_exhaustive()
     }
 }

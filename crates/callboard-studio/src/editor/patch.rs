@@ -1,6 +1,9 @@
 //! Differences between values, in the form that a placement writes them.
 
-use callboard_core::{Actor, Link, Name, Value, Var};
+use callboard_core::{Actor, Link, Value, Var};
+
+/// What a [`Value`] calls a field or a variant.
+pub(super) type Name = std::borrow::Cow<'static, str>;
 
 /// A struct's fields. RON lets its name be written in front.
 pub(crate) fn fields(value: &Value) -> Option<&[(Name, Value)]> {

@@ -86,7 +86,7 @@ pub(crate) struct Stage {
 impl Stage {
     pub fn new(app: &App, document: &Document, seed: u64) -> Self {
         let faults = FaultLog::default();
-        let world = World::builder(app).seed(seed).on_fault(faults.handler()).edit();
+        let world = World::builder(app).seed(seed).on_fault(faults.handler()).edited();
         let mut layout = Layout { app, prefabs: BTreeMap::new(), rows: Vec::new() };
         match app.level(&document.level).filter(|_| document.read_only.is_some()) {
             Some(level) => level.placements().iter().for_each(|root| layout.describe(&Node::sketch(root), None)),

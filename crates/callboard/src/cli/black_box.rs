@@ -6,7 +6,7 @@ use std::{
     time::SystemTime,
 };
 
-use callboard_core::{Inspect, LocalRunner, Recording, Result, printable};
+use callboard_core::{Inspect, LocalRunner, Recording, Result, tools::printable};
 
 use crate::files;
 

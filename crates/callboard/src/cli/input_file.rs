@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use callboard_core::{
-    Action, App, Axis, Button, ContentError, Inputs, Inspect, Pad, Player, Refusal, Source, World, nearest,
+    App, Axis, Button, ContentError, Inputs, Inspect, KeyBinding, Pad, Player, Refusal, Source, World, tools::nearest,
 };
 
 const EXAMPLE: &str = "a line is a tick, a button and `down` or `up`, such as `120 jump down`";
@@ -87,7 +87,7 @@ fn parse_line<'a>(line: &'a str, app: &App) -> Result<Line, Mistake<'a>> {
     let tick = tick.parse().map_err(|_| (tick, format!("`{tick}` is not the number of a tick; {EXAMPLE}")))?;
 
     let name = word("the button")?;
-    let find = |actions: &[Action]| actions.iter().map(Action::name).find(|&action| action == name);
+    let find = |actions: &[KeyBinding]| actions.iter().map(KeyBinding::name).find(|&action| action == name);
     let (action, change) = if let Some(button) = find(app.buttons()) {
         match word("`down` or `up`")? {
             "down" => (button, Change::Button(true)),
@@ -109,7 +109,7 @@ fn parse_line<'a>(line: &'a str, app: &App) -> Result<Line, Mistake<'a>> {
 }
 
 fn unknown_action(name: &str, app: &App) -> String {
-    let known: Vec<_> = app.buttons().iter().chain(app.axes()).map(Action::name).collect();
+    let known: Vec<_> = app.buttons().iter().chain(app.axes()).map(KeyBinding::name).collect();
     let advice = match nearest(name, known.iter().copied()) {
         Some(near) => format!("did you mean `{near}`?"),
         None if known.is_empty() => "this game has none".into(),

@@ -21,7 +21,7 @@ mod verify;
 
 use std::process::ExitCode;
 
-use callboard_core::{App, BuildError, Result, printable};
+use callboard_core::{App, BuildError, Result, tools::printable};
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 #[derive(Parser)]

@@ -18,7 +18,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use callboard_core::{Limits, SaveError, printable};
+use callboard_core::{Limits, SaveError, tools::printable};
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -5,7 +5,7 @@ mod tests;
 
 use std::{collections::BTreeMap, fmt};
 
-use callboard_core::{App, AppBuilder, BuildError, ContentError, Plugin, Source, nearest};
+use callboard_core::{App, AppBuilder, BuildError, ContentError, Plugin, Source, tools::nearest};
 
 /// The [`Package`] of the crate that it is written in, whose `build.rs` must call `callboard_build::package()`.
 #[macro_export]

@@ -20,7 +20,7 @@ const INTERVAL: Duration = Duration::from_millis(100);
 /// Watches the files of an app's prefabs, levels, charts, sequences and imports, and brings a world up to date.
 ///
 /// Files are watched and read on a thread of its own, which ends when this is dropped. What a change does to the
-/// world is [`World::refresh`].
+/// world is [`World::reload`].
 ///
 /// ```
 /// # use callboard::{LiveReload, prelude::*};
@@ -67,7 +67,7 @@ impl LiveReload {
     pub fn update(&mut self, world: &mut World) -> bool {
         let mut changed = false;
         for built in self.built.try_iter() {
-            let result = built.map_err(Error::from).and_then(|app| Ok(world.refresh(&app)?));
+            let result = built.map_err(Error::from).and_then(|app| Ok(world.reload(&app)?));
             match &result {
                 Ok(()) => tracing::info!("reloaded"),
                 Err(error) => tracing::error!("not reloaded: {error}"),

@@ -58,7 +58,7 @@ impl Rig {
         assert!(self.watcher.poll().is_none(), "a change was read before it had settled");
         let app = self.watcher.poll().expect("the change was not noticed").map_err(|error| error.to_string())?;
         assert!(self.watcher.poll().is_none());
-        self.world.refresh(&app).unwrap();
+        self.world.reload(&app).unwrap();
         self.world.step(&Default::default());
         Ok(())
     }

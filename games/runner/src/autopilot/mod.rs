@@ -52,7 +52,7 @@ fn model(world: &World, hero: Actor) -> Result<Model> {
 
 /// What the hero could reach within one plan.
 fn survey(world: &World, player: Player, hero: Actor) -> Result<Scene> {
-    let (race, dt) = (world.resource::<Race>()?, world.ticks(1).as_secs());
+    let (race, dt) = (world.resource::<Race>()?, world.ticks(1).as_secs_f32());
     let reach = race.speed * dt * (MOVES * TICKS_PER_MOVE as u32) as f32;
     let area = Rect::new(0.0, 0.0, reach, 0.0).translated(world.world_position(hero)?).grown(vec2(32.0, 320.0));
     let nearby = |actor| world.collider_bounds(actor).ok().filter(|bounds| bounds.intersects(&area));

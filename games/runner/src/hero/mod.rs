@@ -152,7 +152,7 @@ pub fn leader(cx: &impl Inspect) -> Option<(Actor, Vec2)> {
 
 /// How far a falling hero gets well within the time that a press of jump is remembered.
 pub(crate) fn landing_path(velocity: Vec2, gravity: f32) -> Vec2 {
-    let seconds = JUMP_MEMORY.as_secs() * 0.8;
+    let seconds = JUMP_MEMORY.as_secs_f32() * 0.8;
     (velocity + Vec2::Y * (gravity * seconds / 2.0)) * seconds
 }
 

@@ -144,7 +144,7 @@ fn an_endless_course_that_cannot_go_on_says_why_once() -> Result {
 #[test]
 fn play_in_editor_takes_up_ground_that_was_resized() -> Result {
     let app = app_with([ground(-100.0, 100.0, 0.0).named("floor")]);
-    let mut edited = World::builder(&app).edit();
+    let mut edited = World::builder(&app).edited();
     let floor = edited.find("floor")?;
     edited.edit(|cx| cx.of_mut::<Ground>(floor).map(|ground| ground.width = 2000.0))?;
     let mut world = TestWorld::with(&app, |world| world.play(&edited).unwrap());

@@ -52,7 +52,7 @@ fn a_replay_from_other_content_says_so_and_names_the_tick_that_diverges() {
     let outcome = shell.run("replay moon.replay");
     assert!(outcome.code == Some(0) && outcome.errors.contains("may diverge: prefab `moon`"), "{outcome:?}");
 
-    let slower = runner::app().unwrap().to_builder().step(secs(0.1)).build().unwrap();
+    let slower = runner::app().unwrap().to_builder().timestep(secs(0.1)).build().unwrap();
     let mut world = World::new(&slower, 0);
     let mut recording = Recording::new(&world);
     recording.step(&mut world, &Inputs::new());

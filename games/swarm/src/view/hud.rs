@@ -55,7 +55,7 @@ impl Hud {
             Fight::On { .. } if cx.is_paused() => ("PAUSED", PALE, "P to go on, Enter to give up".into()),
             Fight::On { .. } => return Ok(()),
             Fight::Over { won: true, took } => {
-                ("VICTORY", GOLD, format!("{:.1} s. Enter to play again", took.as_secs()))
+                ("VICTORY", GOLD, format!("{:.1} s. Enter to play again", took.as_secs_f32()))
             }
             Fight::Over { won: false, .. } => ("SWARMED", ROSE, "Enter to try again".into()),
         };

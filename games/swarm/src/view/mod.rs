@@ -46,7 +46,7 @@ impl Ships {
         // Only this dot can be hit.
         draw(Draw::circle(3.5));
         if cx.time() < safe_until {
-            let strength = math::min((safe_until - cx.time()).as_secs(), 1.0);
+            let strength = math::min((safe_until - cx.time()).as_secs_f32(), 1.0);
             cx.draw(Draw::circle(32.0).outline(2.5).at(pose.position).color(color.faded(strength)).layer(ACTORS));
         }
         Ok(())

@@ -5,14 +5,14 @@ mod parse;
 mod print;
 mod ser;
 
-pub use parse::Whereabouts;
+pub use parse::Spans;
 
 use super::{Actor, ContentError, Link, Source, printable};
 use serde::{Serialize, de::DeserializeOwned};
 use std::{borrow::Cow, fmt, marker::PhantomData};
 
 /// The name of a field or a variant.
-pub type Name = Cow<'static, str>;
+pub(crate) type Name = Cow<'static, str>;
 
 /// Any serialisable value as a tree. It keeps the names of fields and variants, and marks handles.
 ///
@@ -74,7 +74,7 @@ impl Value {
     }
 
     /// Parses a RON file and says where each part of it is, for a format that finds its errors later.
-    pub fn from_ron_with_whereabouts(source: &Source) -> Result<(Self, Whereabouts), ContentError> {
+    pub fn from_ron_with_spans(source: &Source) -> Result<(Self, Spans), ContentError> {
         parse::parse(source)
     }
 

@@ -11,19 +11,19 @@ use crate::base::{ContentError, Limits, Source};
 /// ```
 /// # use callboard_core::{Source, Value};
 /// let source = Source::new("a.ron", "(keys: [\n1,\n2])");
-/// let (_, whole) = Value::from_ron_with_whereabouts(&source)?;
+/// let (_, whole) = Value::from_ron_with_spans(&source)?;
 /// let second_key = &whole.inside()[0].inside()[1];
 /// assert_eq!(source.error_at(second_key.offset(), "no such key").line(), Some(3));
 /// # Ok::<(), callboard_core::Error>(())
 /// ```
-#[derive(Debug, Default)]
-pub struct Whereabouts {
+#[derive(Clone, Debug, Default)]
+pub struct Spans {
     start: usize,
     end: usize,
-    inside: Vec<Whereabouts>,
+    inside: Vec<Spans>,
 }
 
-impl Whereabouts {
+impl Spans {
     /// The byte offset, for [`Source::error_at`]. A field or a map's entry starts at its name or key.
     pub fn offset(&self) -> usize {
         self.start
@@ -40,7 +40,7 @@ impl Whereabouts {
     }
 }
 
-pub(super) fn parse(source: &Source) -> Result<(Value, Whereabouts), ContentError> {
+pub(super) fn parse(source: &Source) -> Result<(Value, Spans), ContentError> {
     let mut parser = Parser { text: source.text(), at: 0, depth: 0 };
     parser.document().map_err(|(at, message)| source.error_at(at, message))
 }
@@ -93,7 +93,7 @@ pub(super) fn is_name_char(c: char) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    fn document(&mut self) -> Parsed<(Value, Whereabouts)> {
+    fn document(&mut self) -> Parsed<(Value, Spans)> {
         // Attributes turn on extensions, which are always on here.
         while self.eat("#")? {
             self.take_while(|c| c != ']');
@@ -162,17 +162,17 @@ impl<'a> Parser<'a> {
         rest.starts_with(|c: char| is_name_char(c) && !c.is_ascii_digit()).then(|| self.take_while(is_name_char))
     }
 
-    fn value(&mut self) -> Parsed<(Value, Whereabouts)> {
+    fn value(&mut self) -> Parsed<(Value, Spans)> {
         self.skip()?;
-        let mut place = Whereabouts { start: self.at, end: self.at, inside: Vec::new() };
+        let mut place = Spans { start: self.at, end: self.at, inside: Vec::new() };
         let rest = self.rest();
         let value = match rest.chars().next() {
             Some('(') => self.parenthesised(&mut place)?,
             Some('[') => Value::List(self.sequence("]", &mut place, Self::value)?),
             Some('{') => Value::Map(self.sequence("}", &mut place, |parser| {
-                let (key, Whereabouts { start, .. }) = parser.value()?;
+                let (key, Spans { start, .. }) = parser.value()?;
                 parser.expect(":")?;
-                parser.value().map(|(value, place)| ((key, value), Whereabouts { start, ..place }))
+                parser.value().map(|(value, place)| ((key, value), Spans { start, ..place }))
             })?),
             Some('"') => Value::Text(self.quoted('"')?),
             Some('\'') => match self.quoted('\'')? {
@@ -191,8 +191,8 @@ impl<'a> Parser<'a> {
     fn sequence<T>(
         &mut self,
         close: &str,
-        place: &mut Whereabouts,
-        item: impl Fn(&mut Self) -> Parsed<(T, Whereabouts)>,
+        place: &mut Spans,
+        item: impl Fn(&mut Self) -> Parsed<(T, Spans)>,
     ) -> Parsed<Vec<T>> {
         if self.depth == Limits::NESTING {
             return Err((self.at, format!("the limit of {} levels of nesting was reached", Limits::NESTING)));
@@ -211,7 +211,7 @@ impl<'a> Parser<'a> {
         Ok(items)
     }
 
-    fn parenthesised(&mut self, place: &mut Whereabouts) -> Parsed<Value> {
+    fn parenthesised(&mut self, place: &mut Spans) -> Parsed<Value> {
         let open = self.at;
         self.at += 1;
         self.skip()?;
@@ -225,7 +225,7 @@ impl<'a> Parser<'a> {
             let start = parser.at;
             let Some(name) = parser.name() else { return parser.expected("a field's name or `)`") };
             parser.expect(":")?;
-            parser.value().map(|(value, place)| ((name.to_owned().into(), value), Whereabouts { start, ..place }))
+            parser.value().map(|(value, place)| ((name.to_owned().into(), value), Spans { start, ..place }))
         })?;
         let mut order: Vec<usize> = (0..fields.len()).collect();
         order.sort_by_key(|&at| &fields[at].0);
@@ -235,7 +235,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn named(&mut self, place: &mut Whereabouts) -> Parsed<Value> {
+    fn named(&mut self, place: &mut Spans) -> Parsed<Value> {
         let raw = self.rest().starts_with("r#");
         let Some(name) = self.name() else { return self.expected("a value") };
         let after_name = self.at;

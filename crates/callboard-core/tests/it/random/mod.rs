@@ -62,7 +62,7 @@ impl Drop for Episode {
 fn play(app: &App, Episode(seed): &Episode, ledger: &mut Ledger) {
     let mut dice = Rng::new(*seed, 1);
     let mut world = if dice.chance(0.2) {
-        let mut edited = Watched::new(app, |world| world.seed(*seed).edit());
+        let mut edited = Watched::new(app, |world| world.seed(*seed).edited());
         (0..10).for_each(|_| edited.0.edit(moves::make_one));
         ledger.enter(&edited.calls());
         Watched::new(app, |world| world.play(&edited.0).unwrap())
@@ -70,7 +70,7 @@ fn play(app: &App, Episode(seed): &Episode, ledger: &mut Ledger) {
         Watched::new(app, |world| world.seed(*seed).start())
     };
     ledger.enter(&world.calls());
-    let mut copy = Watched::new(app, WorldBuilder::edit);
+    let mut copy = Watched::new(app, WorldBuilder::edited);
     copy.calls();
     for tick in 0..EPISODE {
         match (tick % 10, tick / 10 % 3) {

@@ -44,7 +44,7 @@ fn pick(cx: &mut WorldCx) -> Option<Actor> {
     }
     let mut nodes: Vec<Actor> = cx.actors::<()>().collect();
     if cx.rng().chance(0.3) {
-        nodes.retain(|&node| !cx.is_initialised(node));
+        nodes.retain(|&node| !cx.is_initialized(node));
     }
     cx.rng().pick(&nodes).copied()
 }
@@ -81,7 +81,7 @@ fn make(cx: &mut WorldCx, node: Actor) -> Result<(), Refusal> {
         16 if flag => _ = cx.add(node, Probe::<2>(serial))?,
         16 => _ = cx.add(node, Probe::<3>(serial))?,
         17 => _ = cx.add(node, Machine::new(Pose::<0>))?,
-        18 | 19 => _ = cx.remove_named(node, ["Plain", "Needy", "Kept", "Restless"][few as usize])?,
+        18 | 19 => _ = cx.remove_controller(node, ["Plain", "Needy", "Kept", "Restless"][few as usize])?,
         20 => _ = cx.remove::<Machine<Stance>>(node)?,
         21 => _ = cx.remove::<Probe<0>>(node).and_then(|_| cx.add(node, Probe::<0>(serial)))?,
         22 => cx.send(node, Ping),
@@ -101,7 +101,7 @@ fn make(cx: &mut WorldCx, node: Actor) -> Result<(), Refusal> {
         34 => cx.set_time_scale(node, few as f32 / 2.0)?,
         35 if flag => cx.set_enabled::<Probe<0>>(node, !rarely)?,
         35 => cx.set_interval::<Probe<2>>(node, few)?,
-        36 if rarely => _ = cx.release(node),
+        36 if rarely => _ = cx.unpossess(node),
         36 => cx.possess(Player::new(flag.into()), node)?,
         37 if flag => _ = cx.change_state(node, Pose::<1>)?,
         37 => _ = cx.reenter_state(node, Pose::<0>)?,

@@ -78,7 +78,7 @@ fn an_edited_world_and_one_that_was_shut_down_load_as_they_were() {
     let app = zoo::app();
     let mut ended = zoo::after(&app, 0, 30);
     ended.shut_down(EndReason::Quit);
-    for (world, may_spawn) in [(World::builder(&app).edit(), true), (ended, false)] {
+    for (world, may_spawn) in [(World::builder(&app).edited(), true), (ended, false)] {
         let mut loaded = World::from_bytes(&app, &world.to_bytes().unwrap()).unwrap();
         assert_eq!((loaded.checksum(), loaded.is_playing()), (world.checksum(), false));
         assert_eq!(loaded.edit(|cx| cx.spawn(Spawn::prefab("lion"))).is_ok(), may_spawn);
@@ -105,7 +105,7 @@ fn a_fingerprint_names_what_differs_between_two_apps() {
     assert_eq!(differences(zoo::builder().content("the prices", &[1, 2])), ["the prices"]);
     assert_eq!(differences(zoo::builder().effect::<u8>("Beep")), ["the registered types"]);
     assert_eq!(differences(zoo::builder().build_id("2")), ["the build id"]);
-    assert_eq!(differences(zoo::builder().step(secs(0.1))), ["the step and the limits"]);
+    assert_eq!(differences(zoo::builder().timestep(secs(0.1))), ["the step and the limits"]);
 }
 
 #[test]

@@ -132,7 +132,7 @@ fn a_death_that_is_undone_brings_back_the_handle_children_timers_and_picture() {
 fn a_view_is_kept_only_for_the_very_same_spawn() {
     let mut host = Host::new();
     let first = host.run(1, &[Order::Summon(true)]).shown();
-    let frames = |host: &Host| host.world.view::<Frames>(first[0]).map(|frames| frames.0);
+    let frames = |host: &Host| host.world.find_view::<Frames>(first[0]).map(|frames| frames.0);
     assert_eq!(host.run(1, &[Order::Summon(true)]).shown(), first);
     assert_eq!(frames(&host), Some(2));
     assert_eq!(host.run(1, &[Order::Summon(false)]).shown(), first, "the handle is issued again");

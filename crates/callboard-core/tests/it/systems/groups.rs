@@ -268,7 +268,7 @@ fn systems_sleep_in_an_edited_world_and_set_up_its_played_copy_before_begin_play
     let mut app = cast();
     app.system("It", Vitals).level("yard", Level::new().place(Prefab::new().with(health(1)).with(A)));
     let app = app.first_level("yard").build().unwrap();
-    let mut edited = Play(testing::TestWorld::with(&app, WorldBuilder::edit));
+    let mut edited = Play(testing::TestWorld::with(&app, WorldBuilder::edited));
     edited.expect("setup", "");
     let mut played = Play(testing::TestWorld::with(&app, |world| world.play(&edited).unwrap()));
     played.expect("setup begin_play", "It.setup, A.begin_play");

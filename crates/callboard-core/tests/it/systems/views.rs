@@ -48,9 +48,9 @@ fn shown(world: &mut World) -> String {
 fn a_member_has_its_view_while_it_is_in_the_group_and_views_can_be_pooled() {
     let mut play = play_with(Models);
     let x = play.spawn("x", health(1));
-    assert_eq!(play.view::<Model>(x).unwrap().0, "x");
+    assert_eq!(play.find_view::<Model>(x).unwrap().0, "x");
     play.change(|cx| set_health(cx, x, 0));
-    assert!(play.view::<Model>(x).is_none());
+    assert!(play.find_view::<Model>(x).is_none());
     play.spawn("y", health(1));
     assert_eq!((shown(&mut play), play.local::<Stage>().made), ("y".into(), 1));
     play.shut_down(EndReason::Quit);

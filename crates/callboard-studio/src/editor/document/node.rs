@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use callboard_core::{Name, Prefab, Value};
+use crate::editor::patch::Name;
+use callboard_core::{Prefab, Value};
 
 use crate::editor::patch;
 

@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, collections::BTreeSet, rc::Rc};
 
-use callboard_core::{ContentError, Source, Value, Whereabouts};
+use callboard_core::{ContentError, Source, Value, tools::Spans};
 
 use super::{Key, Node};
 use crate::editor::patch;
@@ -44,10 +44,10 @@ impl Sheet {
     pub fn parse(source: &Source, list: &str) -> Result<Self, ContentError> {
         let crlf = source.text().contains("\r\n");
         let source = &Source::new(source.path(), source.text().replace("\r\n", "\n"));
-        let (text, (file, whole)) = (source.text(), Value::from_ron_with_whereabouts(source)?);
+        let (text, (file, whole)) = (source.text(), Value::from_ron_with_spans(source)?);
         let fields = patch::fields(&file).ok_or_else(|| source.error_at(0, "expected `(format: 1, ..)`"))?;
         let Some(at) = fields.iter().position(|field| field.0 == list) else {
-            let last = whole.inside().last().map_or(0, Whereabouts::end);
+            let last = whole.inside().last().map_or(0, Spans::end);
             let empty = if list == "actors" { "[]" } else { "{}" };
             let text = format!("{}, {list}: {empty}{}", &text[..last], &text[last..]);
             return Ok(Self { crlf, ..Self::parse(&Source::new(source.path(), text), list)? });

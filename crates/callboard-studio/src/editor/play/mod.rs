@@ -216,7 +216,7 @@ impl Play {
             if self.timeline().is_some() {
                 self.take_over();
             }
-            self.owed += seconds / self.world().ticks(1).as_secs();
+            self.owed += seconds / self.world().ticks(1).as_secs_f32();
             while self.owed >= 1.0 && halt.is_none() {
                 halt = self.step(breakpoints, interest);
                 self.owed = if began.elapsed() < SLICE { self.owed - 1.0 } else { self.owed.fract() };

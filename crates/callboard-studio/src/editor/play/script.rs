@@ -1,6 +1,6 @@
 //! All that was done to a game since it began, in a form that another build can do again.
 
-use callboard_core::{Action, App, Controls, Inputs, Inspect, Player, Recording, World};
+use callboard_core::{App, Controls, Inputs, Inspect, KeyBinding, Player, Recording, World};
 use serde::{Deserialize, Serialize};
 
 use super::timeline::{Timeline, Tuning};
@@ -18,7 +18,7 @@ pub(crate) struct Script {
     pub tick: u64,
 }
 
-fn names(actions: &[Action]) -> Vec<String> {
+fn names(actions: &[KeyBinding]) -> Vec<String> {
     actions.iter().map(|action| action.name().into()).collect()
 }
 

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use callboard_core::{Actor, Inspect, Timing, Trace, World};
+use callboard_core::{Actor, Inspect, Trace, World, tools::Timing};
 
 /// Of the activity list.
 const MOST_LINES: usize = 4000;

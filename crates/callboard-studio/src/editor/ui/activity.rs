@@ -34,9 +34,9 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, with_routine: bool) {
         ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW, timers.len(), |ui, range| {
             for timer in &timers[range] {
                 ui.horizontal(|ui| {
-                    cell(ui, 56.0, RichText::new(format!("{:.2} s", timer.left.as_secs())).color(theme::TUNED));
+                    cell(ui, 56.0, RichText::new(format!("{:.2} s", timer.left.as_secs_f32())).color(theme::TUNED));
                     let every =
-                        timer.period.map(|period| format!(", every {} s", period.as_secs())).unwrap_or_default();
+                        timer.period.map(|period| format!(", every {} s", period.as_secs_f32())).unwrap_or_default();
                     let owner = if timer.owner.is_empty() { String::new() } else { format!("{}: ", timer.owner) };
                     ui.add(Label::new(format!("{owner}{}{every}", timer.purpose)).truncate());
                 });

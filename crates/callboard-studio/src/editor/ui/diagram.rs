@@ -81,7 +81,7 @@ fn ports(graph: &Graph, state: usize, above: bool) -> Vec<(usize, bool)> {
 }
 
 fn text(ui: &Ui, text: &str, size: f32) -> Arc<Galley> {
-    let mut shown: String = callboard_core::printable(text).chars().take(LONGEST_LABEL).collect();
+    let mut shown: String = callboard_core::tools::printable(text).chars().take(LONGEST_LABEL).collect();
     shown.extend(text.chars().nth(LONGEST_LABEL).map(|_| '…'));
     ui.painter().layout_no_wrap(shown, FontId::proportional(size), eframe::egui::Color32::PLACEHOLDER)
 }

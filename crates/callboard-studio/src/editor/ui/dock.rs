@@ -105,7 +105,7 @@ fn output(ui: &mut Ui, lines: &[String]) {
     ScrollArea::both().auto_shrink(false).stick_to_bottom(true).show_rows(ui, height, lines.len(), |ui, range| {
         for line in &lines[range] {
             let color = if line.starts_with("error") { theme::FAULT } else { theme::TEXT };
-            let text = RichText::new(callboard_core::printable(line)).monospace().color(color);
+            let text = RichText::new(callboard_core::tools::printable(line)).monospace().color(color);
             ui.add(Label::new(text).wrap_mode(TextWrapMode::Extend).selectable(true));
         }
     });

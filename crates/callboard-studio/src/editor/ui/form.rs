@@ -1,7 +1,8 @@
 //! Widgets for any value, chosen by the value and its schema.
 
+use crate::editor::patch::Name;
 use callboard_2d::Color;
-use callboard_core::{Actor, Inspect, Link, Name, Schema, Value};
+use callboard_core::{Actor, Inspect, Link, Value, tools::Schema};
 use eframe::egui::{
     self, Align, Button, ComboBox, DragValue, Id, Label, Rect, Response, RichText, Role, ScrollArea, Sense, Ui,
     WidgetInfo, vec2,

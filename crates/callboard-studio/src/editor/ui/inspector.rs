@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use callboard_core::{Actor, Inspect, Schema, Value};
+use callboard_core::{Actor, Inspect, Value, tools::Schema};
 use eframe::egui::{
     self, Align, Button, Id, Label, Layout, Popup, PopupCloseBehavior, RichText, ScrollArea, TextEdit, Ui, vec2,
 };
@@ -161,7 +161,7 @@ impl Inspector {
                     outcome = desk.keep(|change| change.fields_of(node, name).is_some());
                 }
             }
-            desk.world().is_disabled(node, name).then(|| ui.colored_label(theme::FAULT, "disabled"));
+            desk.world().is_controller_disabled(node, name).then(|| ui.colored_label(theme::FAULT, "disabled"));
         });
         let is_there = desk.primary().is_none_or(|node| desk.world().controllers(node).any(|held| held == name));
         if is_there && (open || ask.is_some()) {

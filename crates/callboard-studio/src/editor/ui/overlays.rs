@@ -47,7 +47,8 @@ impl Glass {
     }
 
     fn note(&self, at: Pos2, text: &str, color: Color32) {
-        let galley = self.painter.layout_no_wrap(callboard_core::printable(text), FontId::proportional(11.0), color);
+        let galley =
+            self.painter.layout_no_wrap(callboard_core::tools::printable(text), FontId::proportional(11.0), color);
         let place = Align2::CENTER_BOTTOM.anchor_size(at, galley.size());
         self.painter.rect_filled(place.expand2(egui::vec2(3.0, 0.0)), 2.0, Color32::from_black_alpha(150));
         self.painter.galley(place.min, galley, color);

@@ -59,7 +59,7 @@ impl Palette {
             let (mut list, mut bounds) = (DrawList::default(), Rect::default());
             if let Some((app, _)) = &self.blank {
                 // A fault shows where the prefab is placed.
-                let mut world = World::builder(app).on_fault(|_| {}).edit();
+                let mut world = World::builder(app).on_fault(|_| {}).edited();
                 let actor = Change::Place(brush.0.clone(), Vec2::ZERO).apply(&mut world).ok().flatten();
                 bounds = actor.and_then(|actor| Extents::default().whole(&world, actor)).unwrap_or_default();
                 world.local::<Viewport>().pinned = true;

@@ -14,7 +14,7 @@ const STEPS: [f32; 8] = [1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 300.0, 600.0];
 const HEIGHT: f32 = 22.0;
 
 pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let step = desk.base.step().as_secs();
+    let step = desk.base.timestep().as_secs_f32();
     ui.horizontal(|ui| {
         ui.set_min_height(HEIGHT);
         ui.strong("Timeline");

@@ -80,7 +80,7 @@ pub(crate) fn fold(ui: &Ui, area: Rect, id: Id, open: bool, name: &str) -> bool 
 
 /// One line of text in `area`, cut short to fit.
 pub(crate) fn paint_text(ui: &Ui, area: Rect, align: Align, text: &str, color: Color32) -> Rect {
-    let text = egui::WidgetText::from(RichText::new(callboard_core::printable(text)).color(color));
+    let text = egui::WidgetText::from(RichText::new(callboard_core::tools::printable(text)).color(color));
     let galley = text.into_galley(ui, Some(egui::TextWrapMode::Truncate), area.width().max(0.0), TextStyle::Body);
     let place = egui::Align2([align, Align::Center]).align_size_within_rect(galley.size(), area);
     ui.painter().galley(place.min, galley, color);

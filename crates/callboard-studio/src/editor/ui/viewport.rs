@@ -192,7 +192,8 @@ impl Scene {
         if running || before != Some(wanted) {
             // In a pause the render clock moves only with the ticks, so that animations stand still too.
             let ticks = before.map_or(0, |((_, position), _)| position.abs_diff(wanted.0.1)).min(60);
-            let dt = if running { ui.input(|it| it.stable_dt) } else { ticks as f32 * desk.base.step().as_secs() };
+            let dt =
+                if running { ui.input(|it| it.stable_dt) } else { ticks as f32 * desk.base.timestep().as_secs_f32() };
             self.clock += f64::from(dt);
             *desk.world_mut().local() = viewport;
             *desk.world_mut().local() = pointer(ui, response, running && self.as_game);

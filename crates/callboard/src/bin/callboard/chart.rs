@@ -9,7 +9,8 @@ use std::{
 use callboard::{
     Actor, App, Error, Inputs, Inspect, Result, Source, Time, Var, World,
     chart::{AddCharts, Chart, Outline, Signal, Statechart, parse_duration},
-    nearest, printable, secs,
+    secs,
+    tools::{nearest, printable},
 };
 
 const NAME: &str = "chart";
@@ -94,7 +95,7 @@ impl RunChart {
             match &step.deed {
                 Deed::Send => world.edit(|cx| cx.send(actor, Signal::new(step.text.clone()))),
                 Deed::Set(name, value) => world.edit(|cx| cx.set_var(actor, name, value.clone()))?,
-                Deed::Wait(time) => (0..ticks(*time, app.step())).try_for_each(|_| {
+                Deed::Wait(time) => (0..ticks(*time, app.timestep())).try_for_each(|_| {
                     world.step(&Inputs::new());
                     self.check(&mut world)
                 })?,
@@ -121,7 +122,10 @@ impl RunChart {
         let chart = if self.stand_ins { chart.clone().with_stand_ins() } else { chart.clone() };
         // The outline has checked all else, so what is missing now is the game's.
         let advice = "this tool has no game code; if a game registers that name, run its chart with --stand-ins";
-        app.step(step).chart(NAME, chart).build().map_err(|error| Error::msg(format_args!("{error}\nnote: {advice}")))
+        app.timestep(step)
+            .chart(NAME, chart)
+            .build()
+            .map_err(|error| Error::msg(format_args!("{error}\nnote: {advice}")))
     }
 
     fn waits(&self) -> impl Iterator<Item = Time> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use callboard::import::{Atlas, Counts, Import, ImportPlugin};
-use callboard::{App, Error, Inputs, Level, Limits, Prefab, Result, Source, World, printable};
+use callboard::{App, Error, Inputs, Level, Limits, Prefab, Result, Source, World, tools::printable};
 
 #[derive(clap::Args)]
 pub(crate) struct Summary {

@@ -42,8 +42,8 @@ impl Diff {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
             printed => printed?,
         }
-        if differences.len() == Difference::MOST {
-            tracing::warn!("only the first {} differences are listed", Difference::MOST);
+        if differences.len() == Difference::MAX_LISTED {
+            tracing::warn!("only the first {} differences are listed", Difference::MAX_LISTED);
         }
         Ok(if differences.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }

@@ -88,7 +88,7 @@ impl Playing {
     ) -> Result<ExitCode> {
         client.set_autopilot(self.autopilot)?;
         // Twice in a tick, so that an input is not sent much later than it is due.
-        let pace = Duration::from_secs_f64(app.step().as_secs_f64() / 2.0).min(Duration::from_millis(20));
+        let pace = Duration::from_secs_f64(app.timestep().as_secs_f64() / 2.0).min(Duration::from_millis(20));
         let mut progress = None;
         let style = ProgressStyle::with_template("fetching the world {wide_bar} {percent}%")?;
         run_while(&mut client, pace, |client| {

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant, SystemTime, UNIX_EPOCH},
 };
 
-use callboard_core::{App, ContentError, Error, Result, printable};
+use callboard_core::{App, ContentError, Error, Result, tools::printable};
 use callboard_net::{Event, Outcome, Reason, Server, ServerSettings};
 
 use super::flags::{self, Serving};

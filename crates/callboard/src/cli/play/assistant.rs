@@ -29,7 +29,7 @@ pub(super) struct Assistant {
 impl Assistant {
     pub fn new(world: &World, folder: Option<PathBuf>) -> Self {
         let assists = world.app().service::<Assists>().map_or_else(|_| Assists::new(), |assists| **assists);
-        let reach = assists.rewind.map(|(_, reach)| reach.as_secs_f64() / world.app().step().as_secs_f64());
+        let reach = assists.rewind.map(|(_, reach)| reach.as_secs_f64() / world.app().timestep().as_secs_f64());
         let mut history = reach.map(|ticks| History::new((ticks.round() as usize).saturating_add(1)));
         history.iter_mut().for_each(|history| history.save(world));
         Self {
@@ -108,8 +108,8 @@ impl Assistant {
             // Keys that are worked meanwhile must not play out afterwards.
             runner.pad().sample(Player::FIRST, &mut Inputs::new());
             let world = runner.world_mut();
-            let steps = elapsed.as_secs_f64() / world.app().step().as_secs_f64();
-            let ticks = *owed + REWIND_SPEED * steps.clamp(0.0, LocalRunner::MOST_STEPS.into());
+            let steps = elapsed.as_secs_f64() / world.app().timestep().as_secs_f64();
+            let ticks = *owed + REWIND_SPEED * steps.clamp(0.0, LocalRunner::MAX_STEPS.into());
             *owed = ticks.fract();
             let tick = world.tick().saturating_sub(ticks as u64).max(history.ticks().next().unwrap_or(0));
             if tick < world.tick() && history.restore(tick, world).is_ok() {

@@ -41,7 +41,7 @@ impl System for Walker {
 fn app() -> App {
     let mut app = App::builder();
     [WALK, BEGIN, END, PAUSE, TRIP].into_iter().for_each(|button| _ = app.button(button, [button.name()]));
-    app.plugin(Assists::new().quick_save("F5", "F9").rewind("R", secs(2.0))).step(secs(0.1));
+    app.plugin(Assists::new().quick_save("F5", "F9").rewind("R", secs(2.0))).timestep(secs(0.1));
     app.system("Walker", Walker::default()).build().unwrap()
 }
 

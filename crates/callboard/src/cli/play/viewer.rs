@@ -35,7 +35,7 @@ impl Viewer {
     }
 
     fn step_seconds(&self) -> f64 {
-        self.replay.world().app().step().as_secs_f64()
+        self.replay.world().app().timestep().as_secs_f64()
     }
 
     fn note(&mut self, outcome: Result<(), Divergence>) {
@@ -64,7 +64,7 @@ impl Viewer {
     }
 
     fn advance(&mut self, elapsed: Duration) -> Vec<Effect> {
-        let most = f64::from(LocalRunner::MOST_STEPS) * self.speed.ceil();
+        let most = f64::from(LocalRunner::MAX_STEPS) * self.speed.ceil();
         let due = self.owed + (self.speed * elapsed.as_secs_f64() / self.step_seconds()).clamp(0.0, most);
         self.owed = due.fract();
         for _ in 0..due as u32 {

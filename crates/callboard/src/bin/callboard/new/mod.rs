@@ -10,7 +10,7 @@ use std::{
     process::ExitCode,
 };
 
-use callboard::{Error, Result, printable};
+use callboard::{Error, Result, tools::printable};
 
 use self::origin::Origin;
 

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use callboard::{Error, Result, printable};
+use callboard::{Error, Result, tools::printable};
 
 use super::{failed, shown};
 

@@ -1,6 +1,6 @@
 //! Playing, going back, breaking and rebuilding.
 
-use crate::{game::Weather, rig::*};
+use super::{game::Weather, rig::*};
 
 #[test]
 fn steps_and_speed_decide_when_ticks_run() {
@@ -128,7 +128,7 @@ fn a_rebuild_comes_back_to_the_same_tick_with_the_new_code_and_what_was_unsaved(
 
 #[test]
 fn the_state_of_an_editor_of_the_first_format_resumes() {
-    let (mut rig, state) = (Rig::new(), include_str!("../fixtures/resume-1.ron"));
+    let (mut rig, state) = (Rig::new(), include_str!("../../../tests/fixtures/resume-1.ron"));
     rig.restart(1.0, |app, host| {
         assert!(Editor::resume(app, &state.replace("format: 1,\n", "format: 2,\n"), ()).is_err());
         Editor::resume(app, state, host)

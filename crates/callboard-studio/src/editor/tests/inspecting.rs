@@ -1,6 +1,6 @@
 //! The inspector's widgets.
 
-use crate::{
+use super::{
     game::{Lives, Mood},
     rig::*,
 };

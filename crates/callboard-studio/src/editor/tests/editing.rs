@@ -1,6 +1,6 @@
 //! Placing, moving and arranging actors.
 
-use crate::rig::*;
+use super::rig::*;
 
 #[test]
 fn place_edit_undo_save_reopen_play_rewind_stop() {

@@ -2,16 +2,16 @@
 
 use std::{cell::RefCell, path::PathBuf, process::Command, rc::Rc};
 
+pub use crate::{Editor, EditorHost, Exit};
 pub use callboard_2d::{Spatial, Vec2, vec2};
 pub use callboard_core::*;
-pub use callboard_studio::{Editor, EditorHost, Exit};
 pub use eframe::egui::{self, Event, Key, Modifiers, PointerButton, Pos2, Role};
 use egui_kittest::Harness;
 pub use egui_kittest::kittest::{NodeT, Queryable};
 use tempfile::TempDir;
 
-use crate::game;
-pub use crate::game::{LEVEL, PREFABS, Walker};
+use super::game;
+pub use super::game::{LEVEL, PREFABS, Walker};
 
 pub const CTRL: Modifiers = Modifiers::COMMAND;
 

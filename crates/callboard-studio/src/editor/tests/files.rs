@@ -1,6 +1,6 @@
 //! Saving, closing, and files that change behind the editor's back.
 
-use crate::rig::*;
+use super::rig::*;
 
 fn changed() -> Rig {
     let mut rig = Rig::new();
