@@ -3,9 +3,11 @@
 import argparse, collections, os, random, re, statistics, subprocess, sys
 
 PLAIN = ["floor", "boxed"]
-LIBRARIES = ["callboard", "hecs", "bevy", "flecs", "statig", "ggrs"]
+LIBRARIES = ["callboard", "hecs", "bevy", "bones", "flecs", "statig", "ggrs"]
 UNITS = {"tick": "ns/actor", "aged": "ns/actor", "churn": "ns/pair", "fsm": "ns/agent",
-         "react": "us/tick", "lookup": "ns", "snapshot": "us", "memory": "B/actor"}
+         "react": "us/tick", "lookup": "ns", "snapshot": "us", "memory": "B/actor", "mixed": "ns/actor", "empty": "us/tick"}
+# A peer's further programs, each with its workloads. One is built only if one of those is asked for.
+EXTRAS = {"callboard": {"callboard_mixed": ["mixed", "mixed_10k"], "callboard_empty": ["empty"]}}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--rounds", type=int, default=7)
@@ -16,19 +18,22 @@ args = parser.parse_args()
 os.chdir(os.path.dirname(os.path.abspath(__file__)))
 
 
-def call(peer, *words):
-    binary = os.path.join(os.environ.get("CARGO_TARGET_DIR", "target"), "release", peer)
+def call(program, *words):
+    binary = os.path.join(os.environ.get("CARGO_TARGET_DIR", "target"), "release", program)
     return subprocess.check_output([binary, *words], text=True, timeout=60)
 
 
-cases = collections.defaultdict(list)
+cases, programs = collections.defaultdict(list), {}
 for peer in args.peers:
-    if not args.no_build:
-        features = ["--features", peer] if peer in LIBRARIES else []
-        subprocess.check_call(["cargo", "build", "--release", "--bin", peer, *features])
-    for workload, variant in map(str.split, call(peer).splitlines()):
-        if re.search(args.only, workload):
-            cases[workload].append((peer, variant))
+    extras = [name for name, has in EXTRAS.get(peer, {}).items() if any(re.search(args.only, w) for w in has)]
+    for program in [peer, *extras]:
+        if not args.no_build:
+            features = ["--features", peer] if peer in LIBRARIES else []
+            subprocess.check_call(["cargo", "build", "--release", "--bin", program, *features])
+        for workload, variant in map(str.split, call(program).splitlines()):
+            if re.search(args.only, workload):
+                cases[workload].append((peer, variant))
+                programs[workload, peer] = program
 
 runs, checksums, loads = collections.defaultdict(list), collections.defaultdict(dict), []
 for number in range(args.rounds):
@@ -37,7 +42,7 @@ for number in range(args.rounds):
             continue
         loads.append(os.getloadavg()[0])
         for peer, variant in random.Random(number).sample(entries, len(entries)):
-            value, checksum, *notes = call(peer, workload, variant).split()
+            value, checksum, *notes = call(programs[workload, peer], workload, variant).split()
             runs[workload, peer, variant].append((float(value), " ".join(notes)))
             checksums[workload].setdefault(checksum, set()).add(f"{peer}/{variant}")
 

@@ -94,6 +94,20 @@ impl Cooldown {
     }
 }
 
+/// What a piece of scenery has beside its Transform. Together they are as large as an actor.
+#[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "callboard", derive(serde::Serialize, serde::Deserialize))]
+pub struct Decor([u32; 8]);
+
+impl Decor {
+    pub fn new(id: u32) -> Self {
+        Self(std::array::from_fn(|k| mix(id + k as u32)))
+    }
+    pub fn hash(&self, t: &Transform) -> u64 {
+        hash(t.0.into_iter().chain(self.0))
+    }
+}
+
 pub fn actor_hash(t: &Transform, m: &Mover, h: &Health, c: &Cooldown) -> u64 {
     hash(t.0.into_iter().chain(m.0).chain([h.hp, h.regen, h.cap, c.left, c.period]))
 }

@@ -18,7 +18,7 @@ impl Controller for Mover {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Health(peers::Health);
+pub struct Health(peers::Health);
 
 impl Controller for Health {
     fn simulate(&mut self, _: &mut Cx) -> Result {
@@ -28,7 +28,7 @@ impl Controller for Health {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Cooldown(peers::Cooldown);
+pub struct Cooldown(peers::Cooldown);
 
 impl Controller for Cooldown {
     fn simulate(&mut self, _: &mut Cx) -> Result {
@@ -60,7 +60,7 @@ pub(crate) use holds;
 holds!(Mover Health Cooldown);
 
 pub struct Game<M, H, C> {
-    world: World,
+    pub world: World,
     saved: Snapshot,
     controllers: std::marker::PhantomData<(M, H, C)>,
 }
@@ -96,7 +96,7 @@ impl<M: Holds<peers::Mover>, H: Holds<peers::Health>, C: Holds<peers::Cooldown>>
             let (mover, health, cooldown) = (world.of::<M>(actor)?, world.of::<H>(actor)?, world.of::<C>(actor)?);
             Ok(peers::actor_hash(&world.of::<Transform>(actor)?.0, mover.value(), health.value(), cooldown.value()))
         };
-        world.actors::<Transform>().map(|actor| (actor.to_bits(), hash(actor).unwrap())).collect()
+        world.actors::<M>().map(|actor| (actor.to_bits(), hash(actor).unwrap())).collect()
     }
     fn save(&mut self) {
         self.world.snapshot_into(&mut self.saved);

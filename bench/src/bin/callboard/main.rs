@@ -6,6 +6,7 @@ mod churn;
 mod fsm;
 mod lookup;
 mod react;
+mod scenery;
 mod systems;
 
 use callboard_core::Controller;
@@ -25,6 +26,8 @@ fn main() {
         (TICK, "members", |w| peers::actors(w, systems::one_by_one)),
         (AGED, "-", |w| peers::actors(w, actors::with_hooks)),
         (SNAPSHOT, "-", |w| peers::actors(w, actors::with_hooks)),
+        ("snapshot_scenery", "-", |_| peers::scenery(scenery::Stage::new(false))),
+        ("snapshot_scenery", "all", |_| peers::scenery(scenery::Stage::new(true))),
         (CHURN, "-", churn::run),
         ("fsm", "-", fsm::run),
         ("fsm", "chart", |w| chart::run(w, chart::Style::Answers)),
