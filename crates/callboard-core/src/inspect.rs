@@ -226,7 +226,7 @@ pub trait Inspect: Looks {
     /// Whether a node's machine is in this state.
     fn is_in<S: State>(&self, node: Actor) -> bool {
         let kind = self.peek().catalog.types.find::<S>();
-        kind != Kind::NONE && self.peek().state_kind::<S::Machine>(node).is_some_and(|current| current.0 == kind)
+        kind != Kind::NONE && self.peek().state_kind::<S::Machine>(node).is_some_and(|current| current.kind == kind)
     }
 
     /// The current state of a node's machine, if it is an `S`. Inside that state's own hooks, use `self`.
@@ -237,7 +237,7 @@ pub trait Inspect: Looks {
 
     /// The registered name of the current state of a node's machine.
     fn state_name<M: MachineKind>(&self, node: Actor) -> Option<&'static str> {
-        self.peek().state_kind::<M>(node).map(|current| self.peek().catalog.name(current.0))
+        self.peek().state_kind::<M>(node).map(|current| self.peek().catalog.name(current.kind))
     }
 
     /// Whether any controller, state or system's trigger of a living node, or of its parts, handles this event.

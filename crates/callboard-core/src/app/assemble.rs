@@ -2,7 +2,7 @@
 
 use super::builder::{AppBuilder, Detail, Registration};
 use super::{App, Parts};
-use crate::base::{ContentError, Kind, Limits, Refusal, Role, Time, TypeInfo, Types, short_name, unknown};
+use crate::base::{ContentError, Kind, Limits, Refusal, Role, Time, TypeInfo, Types, Watchers, short_name, unknown};
 use crate::content::{Level, compile, read_prefabs};
 use crate::controller::{Handler, TypeRef};
 use crate::director::{Audience, Cast, Member, Turn};
@@ -170,7 +170,10 @@ fn check_settings(app: &AppBuilder) -> Result<(), BuildError> {
 fn number_types(app: &AppBuilder) -> Arc<Types> {
     let watchers = app.watchers();
     let info = |entry: &Registration| TypeInfo {
-        watchers: watchers(entry.info.id),
+        watchers: Watchers {
+            classes: matches!(entry.detail, Detail::Controller { machine: Some(_), .. }),
+            ..watchers(entry.info.id)
+        },
         machine: if let Detail::State { machine, .. } = &entry.detail { Some(machine.id) } else { None },
         ..entry.info.clone()
     };
@@ -264,7 +267,7 @@ impl Assembly<'_> {
                 let missing =
                     |_| BuildError::Missing(format!("the state `{}` has no machine: {unregistered}", info.name));
                 self.traits[kind.index()].state_of = machine.resolve(self.types, Role::Controller).map_err(missing)?;
-                let mut table = table();
+                let mut table = table(kind);
                 table.handlers = self.handlers(kind, &declared.handlers)?;
                 self.states.insert(kind, table);
             }
@@ -302,8 +305,14 @@ impl Assembly<'_> {
     }
 
     fn finish(mut self) -> (Vec<Traits>, Cast) {
+        let mut machines: BTreeMap<Kind, Vec<StateTable>> = BTreeMap::new();
         for (kind, table) in self.states {
-            self.traits[kind.index()].behaviour = Some(Box::new(table));
+            let tables = machines.entry(self.traits[kind.index()].state_of).or_default();
+            self.traits[kind.index()].state_number = tables.len();
+            tables.push(table);
+        }
+        for (machine, tables) in machines {
+            self.traits[machine.index()].states = Some(Box::new(tables));
         }
         for controller in self.types.all(Role::Controller) {
             let traits = &self.traits[controller.index()];

@@ -2,12 +2,12 @@
 
 use super::container::{Binding, Factory};
 use super::{App, Autopilot, BuildError, Plugin, Profile, Quit, SaveToProfile};
-use crate::base::{Boxed, Data, Limits, Result, Role, Source, Time, TypeInfo, secs};
+use crate::base::{Boxed, Data, Kind, Limits, Result, Role, Source, Time, TypeInfo, secs};
 use crate::content::{Level, Prefab};
 use crate::controller::{Controller, Declared, Describe, Hooks, TypeRef};
 use crate::cx::WorldCx;
-use crate::director::{Command, StateAccess, Wrap};
-use crate::machine::{DeclaredState, DescribeState, Machine, MachineKind, State, StateTable};
+use crate::director::{Command, Wrap};
+use crate::machine::{DeclaredState, DescribeState, Machine, MachineKind, State, StateAccess, StateTable};
 use crate::records::{
     Actions, AnyEnded, AnySpawned, Axis, Button, Culled, Ended, KeyBinding, PlayerJoined, PlayerLeft, Resumed, Spawned,
     VarChanged,
@@ -34,7 +34,7 @@ pub(super) enum Detail {
         blank: fn() -> Box<dyn Column>,
     },
     State {
-        table: fn() -> StateTable,
+        table: fn(Kind) -> StateTable,
         declared: DeclaredState,
         machine: TypeRef,
     },
@@ -217,11 +217,7 @@ impl AppBuilder {
 
     /// Registers a machine, whose controller is [`Machine<M>`].
     pub fn machine<M: MachineKind>(&mut self, name: &'static str) -> &mut Self {
-        let access = StateAccess {
-            get: |machine| machine.get::<Machine<M>>().map(|machine| &machine.state),
-            get_mut: |machine| machine.get_mut::<Machine<M>>().map(|machine| &mut machine.state),
-        };
-        self.add_controller::<Machine<M>>(name, Some(access))
+        self.add_controller::<Machine<M>>(name, Some(StateAccess::of::<M>()))
     }
 
     /// Registers a state of a machine.

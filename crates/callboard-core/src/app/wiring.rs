@@ -25,7 +25,7 @@ impl AppBuilder {
         let compared: Vec<_> = self.declared_systems().flat_map(DeclaredSystem::compared).map(|(it, _)| it).collect();
         move |id| {
             let [caches, asked, comparing] = [&cached, &asked, &compared].map(|list| list.iter().any(|it| it.id == id));
-            Watchers { caches, systems: asked || comparing, comparing }
+            Watchers { caches, systems: asked || comparing, comparing, classes: false }
         }
     }
 

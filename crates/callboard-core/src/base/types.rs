@@ -108,12 +108,20 @@ pub(crate) struct Watchers {
     pub systems: bool,
     /// A system compares each value with the one from before the write.
     pub comparing: bool,
+    /// The store sorts its rows by their values, as it does a machine's by its state.
+    pub classes: bool,
 }
 
 impl Watchers {
     /// Whether writes are logged.
     #[inline]
     pub fn any(self) -> bool {
+        self.observed() || self.classes
+    }
+
+    /// Whether any of the game's code learns of writes.
+    #[inline]
+    pub fn observed(self) -> bool {
         self.caches || self.systems
     }
 }

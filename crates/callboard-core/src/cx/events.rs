@@ -51,11 +51,7 @@ impl WorldCx<'_> {
 
     #[inline]
     pub(crate) fn queue(&mut self, letter: Letter) {
-        let pending = &mut self.records.pending;
-        match Limits::check(pending.letters.len() + 1, self.catalog.limits.events, "queued events") {
-            Ok(()) => pending.letters.push_back(letter),
-            Err(limit) => pending.overflowed = Some(limit),
-        }
+        self.records.queue(self.catalog, letter);
     }
 
     /// Has the current controller or system hear the `E`s that `source` emits, until either ends. A state's

@@ -1,6 +1,6 @@
 //! Reading a world, which is the same from a hook, a render hook and the host.
 
-use crate::base::{Actor, EndReason, Kind, Link, Player, Refusal, Stage, Time, Var};
+use crate::base::{Actor, EndReason, Kind, Link, Player, Refusal, Scale, Stage, Time, Var};
 use crate::records::{Catalog, Extra, Input, Nodes, Records, Step};
 use crate::store::Reader;
 use std::{cell::RefCell, fmt};
@@ -92,7 +92,13 @@ impl<'a> Peek<'a> {
         Time(self.nodes().extra(node).effective.scale.of(self.records.state.clock.delta.0))
     }
 
-    /// Out of line, so that a loop does not work it out for the nodes that have the world's time.
+    /// [`delta_of`](Self::delta_of), for a loop that has worked out the world's.
+    #[inline(always)]
+    pub fn delta_or(self, node: Actor, plain: super::Delta) -> super::Delta {
+        if self.nodes().extra(node).effective.scale == Scale::ONE { plain } else { self.own_delta(node) }
+    }
+
+    #[cold]
     #[inline(never)]
     pub fn own_delta(self, node: Actor) -> super::Delta {
         self.delta_of(node).into()

@@ -19,7 +19,8 @@ pub(super) struct Event<'a> {
 impl Director<'_> {
     /// Delivers the letters that are queued now, in order. Their answers wait for the next round.
     pub(super) fn deliver_letters(&mut self) {
-        for _ in 0..self.records.pending.letters.len() {
+        let mut left = self.records.pending.letters.len();
+        while left > 0 {
             if self.records.pending.overflowed.is_some() {
                 return;
             }
@@ -29,7 +30,8 @@ impl Director<'_> {
                 return;
             }
             let Some(letter) = self.records.pending.letters.pop_front() else { return };
-            self.deliver(letter);
+            left -= 1;
+            self.deliver(letter, &mut left);
         }
     }
 
@@ -47,7 +49,8 @@ impl Director<'_> {
         Event { kind: self.catalog.types.index.find(value.id()).kind, value: &**value, to_any: true }
     }
 
-    fn deliver(&mut self, letter: Letter) {
+    /// A change of state may take up to `more` others from the queue along, and counts them off.
+    fn deliver(&mut self, letter: Letter, more: &mut usize) {
         match letter.to.map(|to| (to, self.look().stage(to))) {
             None | Some((_, Stage::Playing)) => {}
             Some((to, Stage::Starting)) => return self.hold(to, letter),
@@ -81,7 +84,7 @@ impl Director<'_> {
                 }
                 _ => {}
             },
-            (Some(node), Body::Change { state, again }) => self.request_change(node, state, again),
+            (Some(node), Body::Change { state, again, .. }) => self.request_change(node, state, again, more),
             (Some(node), Body::Check(machine)) => {
                 self.offer((node, machine), None, |exit| exit.cause == Cause::Condition)
             }
@@ -171,10 +174,8 @@ impl Director<'_> {
             // Neither happens twice. One who hears an end stays subscribed meanwhile, so that subscribing again in the
             // handler does not make it hear twice.
             if subscriptions.has(listener, source, kind) {
-                self.deliver(Letter {
-                    to: listener.node,
-                    body: Body::Heard { by: listener.kind, from: None, event: event.clone() },
-                });
+                let body = Body::Heard { by: listener.kind, from: None, event: event.clone() };
+                self.deliver(Letter { to: listener.node, body }, &mut 0);
                 self.records.state.subscriptions.remove(listener, source, kind);
             }
         }

@@ -1,18 +1,88 @@
-//! Changes of state.
+//! Updating machines, and changing their states.
 
 use super::delivery::Event;
 use super::{Cell, Director};
-use crate::base::{Actor, Boxed, Kind};
+use crate::base::{Actor, Boxed, Kind, Time};
 use crate::cx::Cx;
-use crate::machine::{Exit, StateHook, StateTable, run_state};
-use crate::records::{Owner, Step};
+use crate::machine::{Changing, Exit, StateHook, StateTable, run_state};
+use crate::records::{Hook, RunningState, Site};
+use crate::store::{Gates, Reader, Walk};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 impl<'a> Director<'a> {
-    /// The current state of a machine that may change, and its table.
-    fn current(&self, (node, machine): Cell) -> Option<(Kind, &'a StateTable)> {
-        let value = self.store.reader().erased(node, machine).ok().filter(|_| self.look().is_active(node, machine))?;
-        let kind = self.event((self.cast.member(machine).machine?.get)(value)?).kind;
-        Some((kind, StateTable::of(self.catalog, kind)?))
+    /// A machine's turn in the `simulate` phase. In each table, the nodes that are in one state update together.
+    pub(super) fn update_states(&mut self, machine: Kind, phase: usize, paused: bool) {
+        let Some(access) = self.cast.member(machine).machine else { return };
+        if self.store.reader().table_with(machine, 0).is_none() {
+            return;
+        }
+        let (catalog, states) = (self.catalog, StateTable::all(self.catalog, machine));
+        // The last class is for a state that is not registered.
+        let class_of = move |store: Reader, node| {
+            let state = (access.id)(store, node).map(|id| &catalog[catalog.types.index.find(id).kind]);
+            state.filter(|state| state.state_of == machine).map_or(states.len(), |state| state.state_number)
+        };
+        self.store.classify(machine, states.len() + 1, &class_of);
+
+        let skip = Gates::OFF | Gates::FRESH | Gates::CULLED | Gates::PROXY;
+        let (frozen, tracing) = (paused && !catalog[machine].while_paused, self.records.is_tracing());
+        let shows = tracing || catalog.types[machine].watchers.observed();
+        let matters = |state: &StateTable| catalog[state.kind].has(Hook::Simulate) || shows || state.has_conditions();
+        let mut nth = 0;
+        while let Some(table) = self.store.reader().table_with(machine, nth) {
+            nth += 1;
+            let end = self.store.reader().rows(table);
+            for (class, state) in states.iter().map(Some).chain([None]).enumerate() {
+                let mut walk = Walk { table, row: 0, end, skip, stop: Gates::OPEN };
+                while state.is_none_or(matters) {
+                    walk.row = self.store.reader().next_in_class(&walk, machine, class);
+                    if walk.row == end {
+                        break;
+                    }
+                    walk.stop = self.own_time_gates(machine);
+                    let singly = frozen || tracing || self.store.reader().gates_at(table, walk.row).meets(walk.stop);
+                    walk.row = match state {
+                        Some(state) if singly => self.update_row(state, walk, frozen),
+                        Some(state) => self.update_rows(state, walk, self.records.state.clock.delta),
+                        None => self.run_row(machine, phase, walk, frozen),
+                    };
+                    if self.store.reader().has_unclassified_writes() {
+                        self.store.reclassify(machine, &class_of);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Updates one row with its own time, and returns the next.
+    fn update_row(&mut self, state: &StateTable, walk: Walk, frozen: bool) -> usize {
+        let (node, next) = (self.store.reader().owner(walk.table, walk.row), walk.row + 1);
+        if let Some(delta) = self.turn_of(node, self.catalog[state.kind].state_of, frozen) {
+            self.records.local.reports.site = Site { kind: state.kind, hook: "update", event: Kind::NONE };
+            self.records.trace(self.catalog, Some(node), || None);
+            self.update_rows(state, Walk { end: next, stop: Gates::OPEN, ..walk }, delta);
+        }
+        next
+    }
+
+    /// Updates rows until one needs attention, and returns the next.
+    fn update_rows(&mut self, state: &StateTable, mut walk: Walk, delta: Time) -> usize {
+        let machine = self.catalog[state.kind].state_of;
+        self.set_site(machine, "update");
+        self.records.local.reports.site.kind = state.kind;
+        self.records.pending.running_state = RunningState { kind: state.kind, exiting: false };
+        self.run_walk(machine, &mut walk, true, |this, walk| {
+            (state.update)(this.store, walk, this.records, this.catalog, state, delta.into())
+        });
+        self.records.pending.running_state = RunningState::default();
+        walk.row
+    }
+
+    /// The current state of a machine that may change.
+    fn current(&self, (node, machine): Cell) -> Option<&'a StateTable> {
+        let id = (self.cast.member(machine).machine?.id)(self.store.reader(), node)?;
+        StateTable::of(self.catalog, self.catalog.types.index.find(id).kind)
+            .filter(|_| self.look().is_active(node, machine))
     }
 
     fn with_state(&mut self, cell: Cell, code: impl FnOnce(&mut Boxed, &mut Cx) -> crate::base::Result) {
@@ -21,7 +91,7 @@ impl<'a> Director<'a> {
     }
 
     pub(super) fn tell_state(&mut self, cell: Cell, event: Event) {
-        let Some((_, table)) = self.current(cell) else { return };
+        let Some(table) = self.current(cell) else { return };
         for (_, handler) in table.handlers.iter().filter(|(kind, _)| *kind == event.kind) {
             if self.look().is_active(cell.0, cell.1) {
                 self.with_state(cell, |state, cx| {
@@ -33,55 +103,51 @@ impl<'a> Director<'a> {
 
     /// Takes the first declared transition that is `offered` and holds.
     pub(super) fn offer(&mut self, cell: Cell, event: Option<Event>, offered: impl Fn(&Exit) -> bool) {
-        let Some((_, table)) = self.current(cell) else { return };
+        let Some(table) = self.current(cell) else { return };
         for exit in table.exits.iter().filter(|exit| offered(exit)) {
             self.set_site(exit.into, "guard");
             let state = self.on_node(cell, |cx| Ok((exit.guard)(event.map(|event| event.value), cx))).flatten();
-            if state.is_some_and(|state| self.change(cell, state)) || !self.look().is_active(cell.0, cell.1) {
+            if state.is_some_and(|state| self.change(cell, state, &mut 0)) || !self.look().is_active(cell.0, cell.1) {
                 return;
             }
         }
     }
 
-    pub(super) fn request_change(&mut self, node: Actor, state: Boxed, again: bool) {
+    pub(super) fn request_change(&mut self, node: Actor, state: Boxed, again: bool, more: &mut usize) {
         let into = self.event(&state).kind;
         let cell = (node, self.catalog[into].state_of);
-        if self.current(cell).is_some_and(|(from, _)| again || from != into) {
-            self.change(cell, state);
+        if self.current(cell).is_some_and(|from| again || from.kind != into) {
+            self.change(cell, state, more);
         }
     }
 
-    /// Exit, swap, enter; unless either state refuses.
-    fn change(&mut self, cell: Cell, state: Boxed) -> bool {
-        let (node, machine, into) = (cell.0, cell.1, self.event(&state).kind);
-        let (Some((from, old)), Some(new)) = (self.current(cell), StateTable::of(self.catalog, into)) else {
-            return false;
-        };
-        let Some(access) = self.cast.member(machine).machine else { return false };
-        self.set_site(from, "can_exit");
-        let may_exit = self.on_node(cell, |cx| {
-            let current = cx.store.reader().erased(node, machine).ok().and_then(access.get);
-            Ok(current.is_some_and(|current| (old.can_exit)(&**current, cx)))
-        });
-        self.set_site(into, "can_enter");
-        if may_exit != Some(true) || self.on_node(cell, |cx| Ok((new.can_enter)(&*state, cx))) != Some(true) {
-            return false;
-        }
-
-        let catalog = self.catalog;
+    /// Carries out a change, and up to `more` that follow it in the queue. Says whether the states agreed to the last.
+    fn change(&mut self, (node, machine): Cell, state: Boxed, more: &mut usize) -> bool {
+        let Some(old) = self.current((node, machine)) else { return false };
+        // The loop logs no write, so the machines that anyone watches go one by one.
+        let watched = self.catalog.types[machine].watchers.observed();
+        let allowed = if watched { 0 } else { *more };
+        let mut job =
+            Changing { node, into: self.event(&state).kind, state: Some(state), agreed: false, more: allowed };
+        self.store.flush();
         self.set_site(machine, "transition");
-        self.records.trace(catalog, Some(node), || Some(format!("{} -> {}", catalog.name(from), catalog.name(into))));
-        self.with_state(cell, |current, cx| run_state(current, StateHook::Exit, cx));
-        self.cx().forget_owner(Owner { node: Some(node), kind: machine });
-        if self.look().is_alive(node) {
-            self.with_state(cell, |current, cx| {
+        let outcome =
+            catch_unwind(AssertUnwindSafe(|| (old.leave)(self.store, &mut job, self.records, self.catalog, old)));
+        self.records.pending.running_state = RunningState::default();
+        *more -= allowed - job.more;
+        let failed = self.report(Some(job.node), machine, outcome).is_none();
+        if job.agreed && watched {
+            self.note_write((job.node, machine));
+        }
+        // An exit that failed counts as having run.
+        if let Some(state) = job.state.filter(|_| failed && job.agreed)
+            && self.cx().finish_exit(job.node, machine)
+        {
+            self.with_state((job.node, machine), |current, cx| {
                 *current = state;
                 run_state(current, StateHook::Enter, cx)
             });
-        } else {
-            // The exit ended the actor. No state is entered, so its teardown has none to leave.
-            self.records.state.nodes.change_odd(node, machine, |odd| odd.step = Some(Step::Announced));
         }
-        true
+        job.agreed
     }
 }

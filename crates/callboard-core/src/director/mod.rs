@@ -26,6 +26,7 @@ pub(crate) use triggers::Tap;
 use crate::base::{Actor, AnyData, Boxed, Error, Kind, Refusal, Result, panic_text};
 use crate::controller::{Handler, Hooks};
 use crate::cx::{Cx, Host, Peek, WorldCx};
+use crate::machine::StateAccess;
 use crate::records::{Catalog, Hook, Records, Site};
 use crate::store::Store;
 use crate::system::RenderJob;
@@ -53,13 +54,6 @@ pub(crate) struct Member {
     pub any_handler: Option<Handler>,
     pub priority: i32,
     pub machine: Option<StateAccess>,
-}
-
-/// Reaches the state inside a machine.
-#[derive(Clone, Copy)]
-pub(crate) struct StateAccess {
-    pub get: fn(&dyn AnyData) -> Option<&Boxed>,
-    pub get_mut: fn(&mut dyn AnyData) -> Option<&mut Boxed>,
 }
 
 /// Who hears one type of event when it is sent to the world.
@@ -163,7 +157,7 @@ impl Director<'_> {
     /// Reports a panic, and disables the controller or switches off the system that it came out of.
     #[cold]
     fn panicked(&mut self, node: Option<Actor>, kind: Kind, panic: Box<dyn std::any::Any + Send>) {
-        self.records.pending.running_states.clear();
+        self.records.pending.running_state = Default::default();
         self.records.raise(self.catalog, node, Error::msg(panic_text(&*panic)), true);
         match node.filter(|&node| self.store.reader().has(node, kind)) {
             Some(node) => self.cx().set_odd(node, kind, |odd| odd.disabled = true),

@@ -14,6 +14,9 @@ impl Director<'_> {
         self.records.local.reports.time_phase(Some(hook.name()));
         for turn in &self.cast.phases[phase] {
             match *turn {
+                Turn::Controller(kind) if hook == Hook::Simulate && self.catalog[kind].machine => {
+                    self.update_states(kind, phase, paused);
+                }
                 Turn::Controller(kind) if self.catalog[kind].has(hook) => self.run_type(kind, phase, paused),
                 Turn::System(_, tap) => self.tick_system(tap, phase, paused),
                 _ => {}
@@ -26,7 +29,7 @@ impl Director<'_> {
         let skip = Gates::OFF | Gates::FRESH | Gates::CULLED | Gates::PROXY.when(PHASES[phase] == Hook::Simulate);
         let frozen = paused && !self.catalog[kind].while_paused;
         // These need something done around each row, so every row goes the slow way.
-        let singly = frozen || self.records.is_tracing() || self.catalog.types[kind].watchers.any();
+        let singly = frozen || self.records.is_tracing() || self.catalog.types[kind].watchers.observed();
         let mut nth = 0;
         while let Some(table) = self.store.reader().table_with(kind, nth) {
             nth += 1;
@@ -34,9 +37,7 @@ impl Director<'_> {
             let mut row = self.store.reader().next_open(table, 0, end, skip, kind);
             // The first call may show that the hook is not written.
             while row < end && self.catalog[kind].has(PHASES[phase]) {
-                let paced =
-                    self.records.state.paces.range((kind, Actor::FIRST)..=(kind, Actor::NOBODY)).next().is_some();
-                let stop = Gates::OWN_TIME | Gates::PACED.when(paced);
+                let stop = self.own_time_gates(kind);
                 let walk = Walk { table, row, end, skip, stop };
                 row = if singly || self.store.reader().gates_at(table, row).meets(stop) {
                     self.run_row(kind, phase, walk, frozen)
@@ -48,13 +49,24 @@ impl Director<'_> {
         }
     }
 
-    /// Runs one row with its own time, and returns the next.
-    fn run_row(&mut self, kind: Kind, phase: usize, walk: Walk, frozen: bool) -> usize {
-        let (node, next) = (self.store.reader().owner(walk.table, walk.row), walk.row + 1);
+    /// The gates of the rows for which a type's `dt` may not be the world's.
+    pub(super) fn own_time_gates(&self, kind: Kind) -> Gates {
+        let paced = self.records.state.paces.range((kind, Actor::FIRST)..=(kind, Actor::NOBODY)).next().is_some();
+        Gates::OWN_TIME | Gates::PACED.when(paced)
+    }
+
+    /// A controller's `dt`, if it has a turn in this tick. `frozen` says that the pause holds up its type.
+    pub(super) fn turn_of(&self, node: Actor, kind: Kind, frozen: bool) -> Option<Time> {
         let extra = self.records.state.nodes.extra(node);
         let pace = extra.paced.then(|| self.records.state.paces.get(&(kind, node))).flatten();
         let delta = pace.map_or_else(|| Some(self.look().delta_of(node)), |pace| pace.turn);
-        if let Some(delta) = delta.filter(|_| !frozen || extra.effective.while_paused) {
+        delta.filter(|_| !frozen || extra.effective.while_paused)
+    }
+
+    /// Runs one row with its own time, and returns the next.
+    pub(super) fn run_row(&mut self, kind: Kind, phase: usize, walk: Walk, frozen: bool) -> usize {
+        let (node, next) = (self.store.reader().owner(walk.table, walk.row), walk.row + 1);
+        if let Some(delta) = self.turn_of(node, kind, frozen) {
             self.try_hook((node, kind), PHASES[phase], |this| {
                 this.note_write((node, kind));
                 this.run_rows(kind, phase, Walk { end: next, stop: Gates::OPEN, ..walk }, delta);

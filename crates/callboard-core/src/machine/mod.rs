@@ -1,16 +1,19 @@
 //! State machines, in which each state is a type.
 
+mod changes;
 mod describe;
 mod running;
+mod updates;
 
+pub(crate) use changes::Changing;
 pub(crate) use describe::{Cause, DeclaredState};
 pub use describe::{DescribeState, DescribeTransition};
-pub(crate) use running::{Exit, StateHook, StateTable, run_state};
+pub(crate) use running::{Exit, StateAccess, StateHook, StateTable, run_state};
 
-use crate::base::{Actor, Boxed, Data, EndReason, Kind, Refusal, Result, Role, Types, short_name};
+use crate::base::{Actor, Boxed, Data, EndReason, Refusal, Result, Role, Types, short_name};
 use crate::controller::{Controller, Describe};
-use crate::cx::{Cx, Peek, WorldCx};
-use crate::records::{Body, Input, Letter};
+use crate::cx::{Cx, WorldCx};
+use crate::records::{Hook, Input};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use std::any::{TypeId, type_name};
 use std::{fmt, marker::PhantomData};
@@ -65,6 +68,7 @@ pub trait State: Data {
 
     /// Whether this state may be entered now. The first state is not asked.
     fn can_enter(&self, cx: &Cx) -> bool {
+        cx.catalog.note_unwritten::<Self>(Hook::CanEnter);
         true
     }
 
@@ -79,7 +83,9 @@ pub trait State: Data {
     }
 
     /// Each tick, in the `simulate` phase.
+    #[inline]
     fn update(&mut self, cx: &mut Cx) -> Result {
+        cx.catalog.note_unwritten::<Self>(Hook::Simulate);
         Ok(())
     }
 
@@ -148,7 +154,8 @@ impl<M: MachineKind> Controller for Machine<M> {
         run_state(&mut self.state, StateHook::Input(input), cx)
     }
     fn simulate(&mut self, cx: &mut Cx) -> Result {
-        run_state(&mut self.state, StateHook::Update, cx)
+        // Each registered state has a loop of its own, so this is left with a machine that was overwritten with another.
+        Ok(cx.catalog.types.of_value_in(&*self.state, Role::State).map(drop)?)
     }
     fn end_play(&mut self, _: EndReason, cx: &mut Cx) -> Result {
         run_state(&mut self.state, StateHook::Exit, cx)
@@ -167,54 +174,25 @@ pub enum StateChange {
     Ended,
 }
 
-impl Peek<'_> {
-    /// The kind of a machine's state, and whether its `exit` is running.
-    pub fn state_kind<M: MachineKind>(self, node: Actor) -> Option<(Kind, bool)> {
-        if let Ok(machine) = self.store.of::<Machine<M>>(node) {
-            return Some((self.catalog.types.index.find(machine.state.id()).kind, false));
-        }
-        let (machine, mut running) =
-            (self.catalog.types.find::<Machine<M>>(), self.records.pending.running_states.iter());
-        running
-            .rfind(|entry| entry.0 == node && self.catalog[entry.1].state_of == machine)
-            .map(|entry| (entry.1, entry.2))
-    }
-}
-
 impl WorldCx<'_> {
     /// Asks a node's machine for a change of state: exit, swap, enter.
+    #[inline(always)]
     pub fn change_state<S: State>(&mut self, node: Actor, state: S) -> Result<StateChange, Refusal> {
-        self.request_state(node, state, false)
+        changes::request(self.store.reader(), self.records, self.catalog, node, state, false)
     }
 
     /// Like [`change_state`](Self::change_state), but it exits and enters even if the machine is in that type of state.
+    #[inline(always)]
     pub fn reenter_state<S: State>(&mut self, node: Actor, state: S) -> Result<StateChange, Refusal> {
-        self.request_state(node, state, true)
-    }
-
-    fn request_state<S: State>(&mut self, node: Actor, state: S, again: bool) -> Result<StateChange, Refusal> {
-        let kind = self.catalog.types.of::<S>(Role::State)?;
-        let machine = self.catalog[kind].state_of;
-        if !self.look().is_alive(node) {
-            return Ok(StateChange::Ended);
-        }
-        self.check_has(node, machine)?;
-        if self.records.state.nodes.odd(node, machine).disabled {
-            return Err(Refusal::Disabled(node, self.catalog.name(machine)));
-        }
-        if !again && self.look().state_kind::<S::Machine>(node) == Some((kind, false)) {
-            return Ok(StateChange::AlreadyThere);
-        }
-        self.queue(Letter { to: Some(node), body: Body::Change { state: Boxed::new(state), again } });
-        Ok(StateChange::Queued)
+        changes::request(self.store.reader(), self.records, self.catalog, node, state, true)
     }
 }
 
 impl Cx<'_> {
     /// [`change_state`](WorldCx::change_state) on this node.
-    #[inline]
+    #[inline(always)]
     pub fn go<S: State>(&mut self, state: S) -> Result<StateChange, Refusal> {
         let me = self.me();
-        self.reborrow().change_state(me, state)
+        self.change_state(me, state)
     }
 }

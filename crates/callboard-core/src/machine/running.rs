@@ -1,16 +1,17 @@
-//! Calling a state's hooks without knowing its type.
+//! A machine's states as tables of code, to call without knowing their types.
 
 use super::describe::Guard;
-use super::{Cause, State};
-use crate::base::{AnyData, Boxed, Kind, Result, Role};
+use super::{Cause, Changing, Machine, MachineKind, State, changes, updates};
+use crate::base::{Actor, AnyData, Boxed, Kind, Result, Role};
 use crate::controller::Handler;
-use crate::cx::Cx;
-use crate::records::{Alarm, Body, Catalog, Input, Letter, Site};
+use crate::cx::{Cx, Delta};
+use crate::records::{Alarm, Catalog, Input, Records, RunningState, Site};
+use crate::store::{Reader, Store, Walk};
+use std::any::TypeId;
 
 pub(crate) enum StateHook<'a, 'b> {
     Enter,
     Input(&'a mut Input<'b>),
-    Update,
     Event(Kind, &'a dyn AnyData, &'a Handler),
     Exit,
 }
@@ -24,66 +25,128 @@ pub(crate) struct Exit {
     pub guard: Guard,
 }
 
+/// Reaches the state inside a machine.
+#[derive(Clone, Copy)]
+pub(crate) struct StateAccess {
+    /// The type of a node's state, unless its machine is missing or running.
+    pub id: fn(Reader, Actor) -> Option<TypeId>,
+    pub get_mut: fn(&mut dyn AnyData) -> Option<&mut Boxed>,
+}
+
+impl StateAccess {
+    pub fn of<M: MachineKind>() -> Self {
+        Self {
+            id: |store, node| store.of::<Machine<M>>(node).ok().map(|machine| machine.state.id()),
+            get_mut: |machine| machine.get_mut::<Machine<M>>().map(|machine| &mut machine.state),
+        }
+    }
+}
+
+type Update = fn(&mut Store, &mut Walk, &mut Records, &Catalog, &StateTable, Delta) -> Result;
+type Leave = fn(&mut Store, &mut Changing, &mut Records, &Catalog, &StateTable) -> Result;
+
 /// All that is known about one state.
 pub(crate) struct StateTable {
-    call: fn(&mut dyn AnyData, StateHook, &mut Cx) -> Result,
-    pub can_enter: fn(&dyn AnyData, &Cx) -> bool,
-    pub can_exit: fn(&dyn AnyData, &Cx) -> bool,
+    pub kind: Kind,
+    /// The loop that updates the machines which are in this state.
+    pub update: Update,
+    /// The loop that takes machines from this state into others.
+    pub leave: Leave,
+    pub(super) can_enter: fn(&dyn AnyData, &Cx) -> bool,
+    enter: fn(&mut dyn AnyData, &mut Cx) -> Result,
+    input: fn(&mut dyn AnyData, &mut Input, &mut Cx) -> Result,
+    exit: fn(&mut dyn AnyData, &mut Cx) -> Result,
     pub handlers: Vec<(Kind, Handler)>,
     /// In the order in which they are tried.
     pub exits: Vec<Exit>,
 }
 
 impl StateTable {
-    pub fn new<S: State>() -> Self {
+    pub fn new<S: State>(kind: Kind) -> Self {
         Self {
-            call: |state, hook, cx| match (state.get_mut::<S>(), hook) {
-                (Some(state), StateHook::Enter) => state.enter(cx),
-                (Some(state), StateHook::Input(input)) => state.input(input, cx),
-                (Some(state), StateHook::Update) => state.update(cx),
-                (Some(state), StateHook::Event(_, event, handle)) => handle(state, event, cx),
-                (Some(state), StateHook::Exit) => state.exit(cx),
-                (None, _) => Ok(()),
-            },
+            kind,
+            update: updates::update::<S>,
+            leave: changes::leave::<S>,
             can_enter: |state, cx| state.get::<S>().is_some_and(|state| state.can_enter(cx)),
-            can_exit: |state, cx| state.get::<S>().is_some_and(|state| state.can_exit(cx)),
+            enter: |state, cx| state.get_mut::<S>().map_or(Ok(()), |state| state.enter(cx)),
+            input: |state, input, cx| state.get_mut::<S>().map_or(Ok(()), |state| state.input(input, cx)),
+            exit: |state, cx| state.get_mut::<S>().map_or(Ok(()), |state| state.exit(cx)),
             handlers: Vec::new(),
             exits: Vec::new(),
         }
     }
 
+    /// Those of a machine, by [`state_number`](crate::records::Traits::state_number).
+    #[inline]
+    pub fn all(catalog: &Catalog, machine: Kind) -> &[Self] {
+        catalog[machine].states.as_ref().and_then(|all| all.downcast_ref::<Vec<Self>>()).map_or(&[], Vec::as_slice)
+    }
+
     #[inline]
     pub fn of(catalog: &Catalog, state: Kind) -> Option<&Self> {
-        catalog[state].behaviour.as_ref()?.downcast_ref()
+        Self::all(catalog, catalog[state].state_of).get(catalog[state].state_number)
     }
+
+    pub fn has_conditions(&self) -> bool {
+        self.exits.iter().any(|exit| exit.cause == Cause::Condition)
+    }
+
+    /// Starts this state's time-outs and runs its `enter`. The caller has noted it as the running state.
+    #[inline(always)]
+    pub(super) fn enter(&self, state: &mut dyn AnyData, cx: &mut Cx) -> Result {
+        cx.records.local.reports.site = Site { kind: self.kind, hook: "enter", event: Kind::NONE };
+        if !self.exits.is_empty() || cx.records.is_tracing() {
+            self.prepare(cx);
+        }
+        (self.enter)(state, cx)
+    }
+
+    #[inline(never)]
+    fn prepare(&self, cx: &mut Cx) {
+        for exit in &self.exits {
+            if let Cause::TimeOut(time) = exit.cause {
+                let (owner, alarm) = (cx.owner(), Alarm::TimeOut { into: exit.into, nth: exit.nth });
+                cx.start_timer(owner, alarm, time.into(), false);
+            }
+        }
+        trace(cx);
+    }
+}
+
+#[inline]
+fn trace(cx: &mut Cx) {
+    let (catalog, me) = (cx.catalog, cx.me());
+    cx.records.trace(catalog, Some(me), || None);
 }
 
 /// Runs a hook of the state of the machine that `cx` is running, and leaves the site naming that state.
 pub(crate) fn run_state(state: &mut Boxed, hook: StateHook, cx: &mut Cx) -> Result {
-    let (catalog, me) = (cx.catalog, cx.me());
-    let kind = catalog.types.of_value_in(&**state, Role::State)?;
+    let (catalog, state) = (cx.catalog, &mut **state);
+    let kind = catalog.types.of_value_in(state, Role::State)?;
     let Some(table) = StateTable::of(catalog, kind) else { return Ok(()) };
-    let (name, event) = match hook {
-        StateHook::Enter => ("enter", Kind::NONE),
-        StateHook::Input(_) => ("input", Kind::NONE),
-        StateHook::Update => ("update", Kind::NONE),
-        StateHook::Event(event, ..) => ("on", event),
-        StateHook::Exit => ("exit", Kind::NONE),
+    let outer = cx.records.pending.running_state;
+    if cx.store.depth() == 0 {
+        cx.records.pending.running_state = RunningState { kind, exiting: matches!(hook, StateHook::Exit) };
+    }
+    let begin = |hook, event, cx: &mut Cx| {
+        cx.records.local.reports.site = Site { kind, hook, event };
+        trace(cx);
     };
-    cx.records.local.reports.site = Site { kind, hook: name, event };
-    for exit in table.exits.iter().filter(|_| matches!(hook, StateHook::Enter)) {
-        if let Cause::TimeOut(time) = exit.cause {
-            let (owner, alarm) = (cx.owner(), Alarm::TimeOut { into: exit.into, nth: exit.nth });
-            cx.start_timer(owner, alarm, time.into(), false);
+    let result = match hook {
+        StateHook::Enter => table.enter(state, cx),
+        StateHook::Input(input) => {
+            begin("input", Kind::NONE, cx);
+            (table.input)(state, input, cx)
         }
-    }
-    let (updating, exiting) = (matches!(hook, StateHook::Update), matches!(hook, StateHook::Exit));
-    cx.records.trace(catalog, Some(me), || None);
-    cx.records.pending.running_states.push((me, kind, exiting));
-    let result = (table.call)(&mut **state, hook, cx);
-    cx.records.pending.running_states.pop();
-    if updating && table.exits.iter().any(|exit| exit.cause == Cause::Condition) {
-        cx.queue(Letter { to: Some(me), body: Body::Check(catalog[kind].state_of) });
-    }
+        StateHook::Event(event, value, handle) => {
+            begin("on", event, cx);
+            handle(state, value, cx)
+        }
+        StateHook::Exit => {
+            begin("exit", Kind::NONE, cx);
+            (table.exit)(state, cx)
+        }
+    };
+    cx.records.pending.running_state = outer;
     result
 }

@@ -55,7 +55,11 @@ pub(crate) struct Traits {
     pub per_level: bool,
     /// The machine of a state.
     pub state_of: Kind,
-    /// A state's hook table or a controller's `HasUse`, whose types are known only in the modules above.
+    /// A state's place among those of its machine, by registration.
+    pub state_number: usize,
+    /// A machine's `Vec<StateTable>`, whose type is known only in the modules above.
+    pub states: Option<Box<dyn Any + Send + Sync>>,
+    /// Likewise, a controller's `HasUse`.
     pub behaviour: Option<Box<dyn Any + Send + Sync>>,
     /// The hooks that are known to have their default bodies. Skipping one changes nothing, so this is not state.
     pub unwritten: AtomicU32,
@@ -70,7 +74,7 @@ pub(crate) struct Requirement {
 
 macro_rules! hooks {
     ($($hook:ident $name:literal),* $(,)?) => {
-        /// The hooks of controllers and scripts.
+        /// The hooks of controllers and scripts. A state's `update` counts as `Simulate`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum Hook { $($hook),* }
 
@@ -92,6 +96,7 @@ hooks! {
     Simulate "simulate", AfterSimulate "after_simulate", Render "render", AfterRender "after_render",
     EndPlay "end_play", PoolDespawned "pool_despawned", Clear "clear", PostClear "post_clear",
     BeginDestroy "begin_destroy", ReadyToFinishDestroy "ready_to_finish_destroy", FinishDestroy "finish_destroy",
+    CanEnter "can_enter",
 }
 
 impl Hook {

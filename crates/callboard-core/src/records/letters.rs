@@ -26,6 +26,9 @@ pub(crate) enum Body {
     Timer(Timer),
     Change {
         state: Boxed,
+        /// The state's kind, as a hint that a save leaves out.
+        #[serde(skip)]
+        into: Kind,
         again: bool,
     },
     /// Has a machine try its conditions.
@@ -73,6 +76,11 @@ impl LastWords {
     pub fn cancel_all(&mut self, listener: Owner) {
         let words = self.0.range_mut((listener, Actor::FIRST)..=(listener, Actor::NOBODY));
         words.for_each(|(_, word)| *word = Word::Cancelled);
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn clear(&mut self) {

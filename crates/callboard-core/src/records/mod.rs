@@ -37,7 +37,7 @@ pub(crate) use template::{Blueprint, Content, LevelPlan, Linked, Preset, Templat
 pub use timers::Timer;
 pub(crate) use timers::{Alarm, Due, Entry as TimerEntry, Owner, Timers};
 
-use crate::base::{Actor, Boxed, Kind, Player, Refusal, Rng, SlotSet, Time, reusing_clone};
+use crate::base::{Actor, Boxed, Kind, Limits, Player, Refusal, Rng, SlotSet, Time, reusing_clone};
 use serde::{Deserialize, Serialize};
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -130,14 +130,19 @@ pub(crate) struct Pending {
     pub closed: Option<&'static str>,
     /// The controllers that the current start or teardown step has reached, which their nodes do not show yet.
     pub reached: Vec<(Actor, Kind, Step)>,
-    /// The states of the machines whose hooks are running, which a look-up cannot reach, and whether each is
-    /// being left.
-    pub running_states: Vec<(Actor, Kind, bool)>,
+    /// The state of the machine whose hook the runtime has called, which a look-up cannot reach.
+    pub running_state: RunningState,
     /// The kept controllers of pooled trees that are being torn down, by root.
     pub salvage: BTreeMap<Actor, Idle>,
     pub systems: SystemWork,
     /// The number of the current round of the settle point.
     pub round: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct RunningState {
+    pub kind: Kind,
+    pub exiting: bool,
 }
 
 impl Pending {
@@ -194,6 +199,14 @@ impl Records {
     #[inline]
     pub fn touch(&mut self, node: Actor) {
         self.local.caches.iter_mut().filter(|cache| cache.built).for_each(|cache| _ = cache.changed.insert(node));
+    }
+
+    #[inline(always)]
+    pub fn queue(&mut self, catalog: &Catalog, letter: Letter) {
+        match Limits::check(self.pending.letters.len() + 1, catalog.limits.events, "queued events") {
+            Ok(()) => self.pending.letters.push_back(letter),
+            Err(limit) => self.pending.overflowed = Some(limit),
+        }
     }
 
     /// An empty list, to give back with [`recycle`](Self::recycle).

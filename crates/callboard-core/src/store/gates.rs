@@ -1,5 +1,6 @@
 //! Which rows a pass leaves out, as bit sets, so that a run of open rows costs nothing per row.
 
+use super::classes::Classes;
 use crate::base::{Kind, Stamps, copy_range, reusing_clone};
 use std::ops::{BitOr, Range};
 
@@ -65,6 +66,7 @@ pub(super) struct Planes {
     shut: Vec<Shut>,
     /// Marked for each row whose gates, owner or controllers may have been written to.
     pub written: Stamps<64>,
+    pub classes: Classes,
 }
 
 /// What a pass does next: it calls the rows in `start..end`, or else those that `picks` has in the word of `start`.
@@ -102,6 +104,12 @@ impl Planes {
         self.each[word].iter().enumerate().fold(0, |closed, (plane, bits)| closed | bits & chosen(plane))
     }
 
+    /// The rows of a word that have any of `gates` or are shut for `kind`.
+    #[inline]
+    pub fn closed_for(&self, word: usize, gates: Gates, kind: Kind) -> u64 {
+        self.closed(word, gates) | self.shut_rows(kind).get(word).copied().unwrap_or(0)
+    }
+
     #[inline]
     pub fn get(&self, row: usize) -> Gates {
         if self.any[row / 64] >> (row % 64) & 1 == 0 {
@@ -120,6 +128,7 @@ impl Planes {
             copy_range(&mut self.each, &from.each, rows.start / 64..rows.end / 64);
             differing.extend(Some(rows.start..rows.end.min(len)).filter(|rows| !rows.is_empty()));
         });
+        self.classes.forget_copied(differing, len);
         self.any.clone_from(&from.any);
         self.shut.clone_from(&from.shut);
         self.first_fresh = from.first_fresh;
@@ -197,6 +206,7 @@ impl Planes {
     pub fn swap_remove(&mut self, row: usize, last: usize) {
         self.set(row, self.get(last));
         self.set(last, Gates::OPEN);
+        self.classes.forget_rows([row, last]);
         for column in &mut self.shut {
             column.set(row, column.get(last));
             column.set(last, false);

@@ -17,6 +17,7 @@
 
 mod access;
 mod bytes;
+mod classes;
 mod column;
 mod gates;
 mod holes;
@@ -25,6 +26,7 @@ mod reader;
 mod rows;
 mod slices;
 mod staging;
+mod visit;
 mod writes;
 
 pub(crate) use access::{Access, Wanted};
@@ -32,10 +34,11 @@ pub(crate) use bytes::{Row, SavedStore};
 use column::copy_rows;
 pub(crate) use column::{Column, column_of};
 pub(crate) use gates::Gates;
-pub(crate) use pass::Walk;
+pub(crate) use pass::{Cursor, Walk};
 pub(crate) use reader::Reader;
 pub(crate) use slices::{Run, Sliced};
 pub(crate) use staging::Sink;
+pub(crate) use visit::{Downcast, Lending};
 pub(crate) use writes::{TakeChanges, Written};
 
 use crate::base::{Actor, Hasher, Kind, Places, Role, Stamped, TypeMap, Types, unique};

@@ -6,6 +6,7 @@ use crate::base::{Kind, QuickIndex};
 use std::any::TypeId;
 
 /// How far a pass over a table has come.
+#[derive(Clone, Copy)]
 pub(crate) struct Walk {
     pub table: u32,
     /// The next row to look at. After an error or a panic, the row before it is the one that failed.
@@ -15,6 +16,16 @@ pub(crate) struct Walk {
     pub skip: Gates,
     /// The pass returns before a row with any of these.
     pub stop: Gates,
+}
+
+/// Keeps a loop's place in a register, and writes it out on the way out, by a panic too.
+pub(crate) struct Cursor<'a>(pub usize, pub &'a mut usize);
+
+impl Drop for Cursor<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.1 = self.0;
+    }
 }
 
 impl Store {
@@ -89,14 +100,6 @@ fn rows<L, X: ?Sized, E>(
     extra: &mut X,
     hook: impl Fn(&mut L, Access, &mut X) -> Result<(), E>,
 ) -> Result<(), E> {
-    /// Keeps the row in a register, and writes it out on the way out, by a panic too.
-    struct Cursor<'a>(usize, &'a mut usize);
-    impl Drop for Cursor<'_> {
-        #[inline(always)]
-        fn drop(&mut self) {
-            *self.1 = self.0;
-        }
-    }
     let (table, skip, stop) = (walk.table as usize, walk.skip, walk.stop);
     let mut cursor = Cursor(walk.row, &mut walk.row);
     // How far to look for the end of a run. It starts short, or hooks that each close a gate would be quadratic.

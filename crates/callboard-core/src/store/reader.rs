@@ -48,6 +48,12 @@ impl<'a> Reader<'a> {
         Actor { slot, generation }
     }
 
+    /// The slot and kind of the controller that the runtime called, whatever that has called into since.
+    #[inline]
+    pub fn outermost(self) -> (u32, Kind) {
+        self.loose.callers.first().copied().unwrap_or(self.running)
+    }
+
     /// Whether the node was spawned and has not been stripped.
     #[inline]
     pub fn has_data(self, actor: Actor) -> bool {

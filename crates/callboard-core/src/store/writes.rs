@@ -1,6 +1,6 @@
 //! The log of writes to watched controller types. It is empty at rest, so it is not state.
 
-use super::{Access, Column, Store, column_of};
+use super::{Access, Column, Reader, Store, column_of};
 use crate::base::{Actor, Data, Kind, SlotBits, SlotSet, Types, Watchers};
 
 /// Reads a type's log with [`Store::take_changes`].
@@ -21,6 +21,7 @@ pub(crate) struct Written {
 struct Log {
     watchers: Watchers,
     for_caches: SlotSet,
+    for_classes: SlotSet,
     /// Each first write since systems last looked. An entry counts if it is the last for its slot, and that is marked.
     for_systems: Vec<Actor>,
     marks: SlotBits,
@@ -32,6 +33,8 @@ pub(super) struct Writes {
     logs: Vec<Log>,
     /// Whether systems have anything to look at.
     unseen: bool,
+    /// Whether a type that has classes was written to since any was classified.
+    unclassified: bool,
 }
 
 impl Writes {
@@ -40,12 +43,22 @@ impl Writes {
             let watchers = types[Kind(kind)].watchers;
             Log { watchers, before: watchers.comparing.then(|| blank.blank()), ..Log::default() }
         });
-        Self { logs: logs.collect(), unseen: false }
+        Self { logs: logs.collect(), unseen: false, unclassified: false }
     }
 
     pub fn clear(&mut self) {
         // Only a world at rest is overwritten, and there systems have seen everything.
+        // The rows that a copy leaves alone keep their classes, and so that log stands.
         self.logs.iter_mut().for_each(|log| log.for_caches.clear());
+    }
+
+    pub fn take_for_classes(&mut self, kind: Kind) -> SlotSet {
+        self.unclassified = false;
+        std::mem::take(&mut self.logs[kind.index()].for_classes)
+    }
+
+    pub fn give_back_for_classes(&mut self, kind: Kind, emptied: SlotSet) {
+        self.logs[kind.index()].for_classes = emptied;
     }
 
     /// [`note`](Self::note), for the `T` of this kind.
@@ -57,6 +70,17 @@ impl Writes {
     /// Called before the write. `keep` adds a clone of the value to a column.
     #[inline(always)]
     pub fn note(&mut self, node: Actor, kind: Kind, keep: impl FnOnce(&mut dyn Column)) {
+        let log = &mut self.logs[kind.index()];
+        if log.watchers.classes {
+            log.for_classes.insert(node);
+            self.unclassified = true;
+        }
+        self.tell_watchers(node, kind, keep);
+    }
+
+    /// [`note`](Self::note), for a write that leaves the value in its class.
+    #[inline(always)]
+    pub fn tell_watchers(&mut self, node: Actor, kind: Kind, keep: impl FnOnce(&mut dyn Column)) {
         let log = &mut self.logs[kind.index()];
         if log.watchers.caches {
             log.for_caches.insert(node);
@@ -70,6 +94,14 @@ impl Writes {
             log.marks.insert(node.slot);
             self.unseen = true;
         }
+    }
+}
+
+impl Reader<'_> {
+    /// Whether a value may be in another class than the sets say. See [`Store::reclassify`].
+    #[inline(always)]
+    pub fn has_unclassified_writes(self) -> bool {
+        self.loose.writes.unclassified
     }
 }
 

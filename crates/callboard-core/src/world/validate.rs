@@ -20,7 +20,7 @@ impl World {
         let pending = &self.records.pending;
         let idle = pending.starts.is_empty() && pending.letters.is_empty() && pending.endings.is_empty();
         let idle = idle && pending.removals.is_empty() && pending.replacements.is_empty() && pending.salvage.is_empty();
-        let idle = idle && pending.reached.is_empty() && pending.running_states.is_empty();
+        let idle = idle && pending.reached.is_empty() && pending.running_state == Default::default();
         holds(idle, "nothing is pending at rest", None)?;
         let living = self.check_links()?;
         self.check_records(&living)?;

@@ -1,0 +1,207 @@
+//! Asking for changes of state, and the loop that carries them out, compiled once for each state that is left.
+
+use super::{Machine, MachineKind, State, StateChange, StateTable};
+use crate::base::{Actor, Boxed, Kind, LookupError, Missing, Refusal, Result, Role, Stage};
+use crate::cx::{Cx, Delta, Peek, WorldCx};
+use crate::records::{Body, Catalog, Hook, Letter, Owner, Records, RunningState, Site, Step};
+use crate::store::{Downcast, Lending, Reader, Store};
+
+impl Peek<'_> {
+    /// The kind of a machine's state, and whether its `exit` is running.
+    #[inline]
+    pub fn state_kind<M: MachineKind>(self, node: Actor) -> Option<RunningState> {
+        let machine = Some(self.catalog.types.find::<Machine<M>>()).filter(|&kind| kind != Kind::NONE)?;
+        self.running_state(node, machine).or_else(|| self.resting_state::<M>(node))
+    }
+
+    /// The state of a machine whose hook is running, which a look-up cannot reach.
+    #[inline]
+    fn running_state(self, node: Actor, machine: Kind) -> Option<RunningState> {
+        let running = self.records.pending.running_state;
+        let is_it = self.store.outermost() == (node.slot, machine) && self.store.handle(node.slot) == node;
+        (is_it && running.kind != Kind::NONE).then_some(running)
+    }
+
+    #[inline(never)]
+    fn resting_state<M: MachineKind>(self, node: Actor) -> Option<RunningState> {
+        let id = self.store.of::<Machine<M>>(node).ok()?.state.id();
+        Some(RunningState { kind: self.catalog.types.index.find(id).kind, exiting: false })
+    }
+
+    /// Refuses a living node whose machine is missing or disabled.
+    #[cold]
+    fn check_machine(self, node: Actor, machine: Kind) -> Result<(), Refusal> {
+        if !self.has(node, machine) {
+            let type_name = self.catalog.types[machine].rust_name;
+            Err(LookupError { actor: node, type_name, why: Missing::NoController }.into())
+        } else if self.nodes().odd(node, machine).disabled {
+            Err(Refusal::Disabled(node, self.catalog.name(machine)))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// It takes the parts of a context that it needs, so that a hook's own need not leave its registers.
+#[inline(never)]
+pub(super) fn request<S: State>(
+    store: Reader,
+    records: &mut Records,
+    catalog: &Catalog,
+    node: Actor,
+    state: S,
+    again: bool,
+) -> Result<StateChange, Refusal> {
+    let (into, look) = (catalog.types.of::<S>(Role::State)?, Peek { store, records, catalog });
+    let machine = catalog[into].state_of;
+    if !look.is_alive(node) {
+        return Ok(StateChange::Ended);
+    }
+    let current = look.running_state(node, machine).or_else(|| look.resting_state::<S::Machine>(node));
+    if current.is_none() || !look.nodes().extra(node).odd.is_empty() {
+        look.check_machine(node, machine)?;
+    }
+    if !again && current == Some(RunningState { kind: into, exiting: false }) {
+        return Ok(StateChange::AlreadyThere);
+    }
+    records.queue(catalog, Letter { to: Some(node), body: Body::Change { state: Boxed::new(state), into, again } });
+    Ok(StateChange::Queued)
+}
+
+/// How far some changes of state have come. After an error or a panic, it describes the one that failed.
+pub(crate) struct Changing {
+    /// Its machine is active, and not staged.
+    pub node: Actor,
+    pub into: Kind,
+    /// The new state, until it is swapped in.
+    pub state: Option<Boxed>,
+    /// Whether neither state has refused.
+    pub agreed: bool,
+    /// How many more requests may be taken from the front of the queue.
+    pub more: usize,
+}
+
+/// Exit, swap, enter, unless either state refuses. It goes on with the next request for as long as that too is to leave
+/// an `S` in the same table, as the requests of one state's updates are.
+pub(super) fn leave<S: State>(
+    store: &mut Store,
+    job: &mut Changing,
+    records: &mut Records,
+    catalog: &Catalog,
+    old: &StateTable,
+) -> Result {
+    let (from, machine, class) = (old.kind, catalog[old.kind].state_of, catalog[old.kind].state_number);
+    let (tables, plain) = (StateTable::all(catalog, machine), Delta::from(records.state.clock.delta));
+    let Some(table) = store.reader().table(job.node) else { return Ok(()) };
+    store.visit(
+        table,
+        job,
+        records,
+        #[inline(always)]
+        move |visit, job, records| {
+            let (mut machines, mut states) = (visit.lending::<Machine<S::Machine>>(), Downcast::<S>::new());
+            let (mut next, stirred) = (machines.pick(job.node), &mut false);
+            while let Some(row) = next {
+                let (node, into) = (job.node, &catalog[job.into]);
+                let new = &tables[into.state_number];
+                let delta = |machines: &Lending<_>, records: &Records| {
+                    Peek { store: machines.reader(), records, catalog }.delta_or(node, plain)
+                };
+                let site = |kind, hook| Site { kind, hook, event: Kind::NONE };
+
+                let dt = delta(&machines, records);
+                records.local.reports.site = site(from, "can_exit");
+                let cx = Cx(WorldCx::new(machines.access(row, stirred), records, catalog, dt));
+                let current = cx.store.get::<Machine<S::Machine>>().ok().and_then(|item| states.get(&*item.state));
+                job.agreed = current.is_some_and(|current| current.can_exit(&cx))
+                    && (!into.has(Hook::CanEnter) || {
+                        records.local.reports.site = site(new.kind, "can_enter");
+                        let cx = Cx(WorldCx::new(machines.access(row, stirred), records, catalog, dt));
+                        job.state.as_deref().is_some_and(|state| (new.can_enter)(state, &cx))
+                    });
+
+                if job.agreed {
+                    if records.is_tracing() {
+                        trace_exit(records, catalog, node, from, new.kind);
+                    }
+                    records.local.reports.site = site(from, "exit");
+                    records.pending.running_state = RunningState { kind: from, exiting: true };
+                    let (item, access) = machines.lend(row, stirred);
+                    let mut cx = Cx(WorldCx::new(access, records, catalog, dt));
+                    states.known_mut(|| &mut *item.state).map_or(Ok(()), |current| current.exit(&mut cx))?;
+
+                    if cx.finish_exit(node, machine)
+                        && let Some(state) = job.state.take()
+                    {
+                        records.pending.running_state = RunningState { kind: new.kind, exiting: false };
+                        machines.change_class(row, class, into.state_number);
+                        let dt = delta(&machines, records);
+                        let (item, access) = machines.lend(row, stirred);
+                        item.state = state;
+                        new.enter(&mut *item.state, &mut Cx(WorldCx::new(access, records, catalog, dt)))?;
+                    }
+                }
+
+                next = take_request(job, records, catalog, from, &mut machines, &mut states);
+            }
+            Ok(())
+        },
+    )
+}
+
+/// Takes the first letter if it is a request that the loop can carry out, and returns its row.
+#[inline(always)]
+fn take_request<S: State>(
+    job: &mut Changing,
+    records: &mut Records,
+    catalog: &Catalog,
+    from: Kind,
+    machines: &mut Lending<Machine<S::Machine>>,
+    states: &mut Downcast<S>,
+) -> Option<usize> {
+    if job.more == 0 || job.state.is_some() || records.pending.overflowed.is_some() || machines.has_staged() {
+        return None;
+    }
+    let &Letter { to: Some(node), body: Body::Change { into, again, .. } } = records.pending.letters.front()? else {
+        return None;
+    };
+    let (row, nodes) = (machines.pick(node)?, &records.state.nodes);
+    let fits = catalog[into].state_of == machines.kind() && (again || into != from);
+    let active = nodes[node].stage == Stage::Playing && nodes.extra(node).odd.is_empty();
+    if !(fits && active && states.is(&*machines.get(row).state)) {
+        return None;
+    }
+    let Body::Change { state, .. } = records.pending.letters.pop_front()?.body else { return None };
+    (job.node, job.into, job.agreed, job.more) = (node, into, false, job.more - 1);
+    job.state.get_or_insert(state);
+    Some(row)
+}
+
+#[cold]
+fn trace_exit(records: &mut Records, catalog: &Catalog, node: Actor, from: Kind, into: Kind) {
+    records.local.reports.site = Site { kind: catalog[from].state_of, hook: "transition", event: Kind::NONE };
+    records.trace(catalog, Some(node), || Some(format!("{} -> {}", catalog.name(from), catalog.name(into))));
+    records.local.reports.site = Site { kind: from, hook: "exit", event: Kind::NONE };
+    records.trace(catalog, Some(node), || None);
+}
+
+impl WorldCx<'_> {
+    /// Ends the timers and subscriptions of the state that a machine has left, and says whether it may enter the next.
+    #[inline(always)]
+    pub(crate) fn finish_exit(&mut self, node: Actor, machine: Kind) -> bool {
+        let (nodes, words) = (&self.records.state.nodes, &self.records.pending.last_words);
+        let owns = nodes.extra(node).first_timer != 0 || nodes.extra(node).subscribed || !words.is_empty();
+        !owns && nodes[node].stage == Stage::Playing || self.reborrow().forget_state(node, machine)
+    }
+
+    #[inline(never)]
+    fn forget_state(&mut self, node: Actor, machine: Kind) -> bool {
+        self.forget_owner(Owner { node: Some(node), kind: machine });
+        let alive = self.look().is_alive(node);
+        if !alive {
+            // The exit ended the actor. No state is entered, so its teardown has none to leave.
+            self.records.state.nodes.change_odd(node, machine, |odd| odd.step = Some(Step::Announced));
+        }
+        alive
+    }
+}

@@ -1,0 +1,176 @@
+//! A column's rows sorted into classes by their values, as bit sets. A machine's classes are its states.
+//!
+//! The sets are a cache: no snapshot or save has them, and a row that is new or has moved is merely unknown until the
+//! next [`Store::classify`]. No unsafe block relies on them.
+
+use super::gates::Planes;
+use super::{Reader, Store, Walk};
+use crate::base::{Actor, Kind};
+use std::ops::Range;
+
+/// The sets of each column of one table that has any.
+#[derive(Default)]
+pub(super) struct Classes(Vec<Sets>);
+
+struct Sets {
+    kind: Kind,
+    classes: usize,
+    /// The rows whose class is known.
+    known: Vec<u64>,
+    /// For each word of `known`, one for each class.
+    bits: Vec<u64>,
+}
+
+impl Classes {
+    #[inline]
+    fn get(&self, kind: Kind) -> Option<&Sets> {
+        self.0.iter().find(|sets| sets.kind == kind)
+    }
+
+    #[inline]
+    fn get_mut(&mut self, kind: Kind) -> Option<&mut Sets> {
+        self.0.iter_mut().find(|sets| sets.kind == kind)
+    }
+
+    /// Must follow whatever empties a row or gives it to another node.
+    #[inline]
+    pub fn forget_rows(&mut self, rows: [usize; 2]) {
+        for sets in &mut self.0 {
+            for row in rows {
+                sets.known.get_mut(row / 64).into_iter().for_each(|known| *known &= !(1 << (row % 64)));
+            }
+        }
+    }
+
+    /// Must follow a copy, which overwrites some rows and leaves the table with `len`.
+    pub fn forget_copied(&mut self, copied: &[Range<usize>], len: usize) {
+        for sets in &mut self.0 {
+            sets.known.truncate(len / 64);
+            for rows in copied {
+                sets.known.iter_mut().take(rows.end.div_ceil(64)).skip(rows.start / 64).for_each(|known| *known = 0);
+            }
+        }
+    }
+
+    /// Moves a row to another class, ahead of a write that is not logged.
+    #[inline]
+    pub fn change(&mut self, row: usize, kind: Kind, from: usize, to: usize) {
+        if let Some(bits) = self.get_mut(kind).and_then(|sets| sets.word_mut(row / 64)) {
+            bits[from] &= !(1 << (row % 64));
+            bits[to] |= 1 << (row % 64);
+        }
+    }
+}
+
+impl Sets {
+    #[inline]
+    fn word_mut(&mut self, word: usize) -> Option<&mut [u64]> {
+        self.bits.get_mut(word * self.classes..(word + 1) * self.classes)
+    }
+
+    fn fill(&mut self, rows: usize, class_of: impl Fn(usize) -> usize) {
+        self.known.resize(rows.div_ceil(64), 0);
+        self.bits.resize(self.known.len() * self.classes, 0);
+        for (word, known) in self.known.iter_mut().enumerate().filter(|(_, known)| **known != u64::MAX) {
+            let bits = &mut self.bits[word * self.classes..][..self.classes];
+            bits.iter_mut().for_each(|bits| *bits &= *known);
+            let mut unknown = below(rows - word * 64) & !*known;
+            *known |= unknown;
+            while unknown != 0 {
+                let bit = unknown.trailing_zeros() as usize;
+                bits[class_of(word * 64 + bit)] |= 1 << bit;
+                unknown &= unknown - 1;
+            }
+        }
+    }
+}
+
+/// A word's lowest `count` bits, or all of them.
+#[inline]
+fn below(count: usize) -> u64 {
+    if count < 64 { (1 << count) - 1 } else { u64::MAX }
+}
+
+impl Store {
+    /// Brings the sets of a kind up to date. `class_of` is asked about each row that is unknown or was written to.
+    pub fn classify(&mut self, kind: Kind, classes: usize, class_of: &dyn Fn(Reader, Actor) -> usize) {
+        self.reclassify(kind, class_of);
+        let mut nth = 0;
+        while let Some(table) = self.reader().table_with(kind, nth) {
+            nth += 1;
+            let Some(planes) = self.loose.gates.get_mut(table as usize) else { continue };
+            let (Classes(mut all), reader) = (std::mem::take(&mut planes.classes), self.reader());
+            let at = all.iter().position(|sets| sets.kind == kind).unwrap_or_else(|| {
+                all.push(Sets { kind, classes, known: Vec::new(), bits: Vec::new() });
+                all.len() - 1
+            });
+            all[at].fill(reader.rows(table), |row| class_of(reader, reader.owner(table, row)));
+            self.loose.gates[table as usize].classes = Classes(all);
+        }
+    }
+
+    /// Like [`classify`](Self::classify), for only the rows that were written to.
+    pub fn reclassify(&mut self, kind: Kind, class_of: &dyn Fn(Reader, Actor) -> usize) {
+        let mut written = self.loose.writes.take_for_classes(kind);
+        for logged in written.members() {
+            // The log outlasts a restore, after which the slot may have another node.
+            let node = self.reader().handle(logged.slot);
+            let slot = self.frozen.slot(node).filter(|slot| slot.table != 0);
+            let Some((table, row)) = slot.map(|slot| (slot.table as usize, slot.row as usize)) else { continue };
+            let known = self.loose.gates[table].classes.get(kind).and_then(|sets| sets.known.get(row / 64));
+            if known.is_some_and(|known| known >> (row % 64) & 1 != 0) {
+                let class = class_of(self.reader(), node);
+                let word = self.loose.gates[table].classes.get_mut(kind).and_then(|sets| sets.word_mut(row / 64));
+                for (other, bits) in word.into_iter().flatten().enumerate() {
+                    *bits = *bits & !(1 << (row % 64)) | u64::from(other == class) << (row % 64);
+                }
+            }
+        }
+        written.clear();
+        self.loose.writes.give_back_for_classes(kind, written);
+    }
+}
+
+impl Reader<'_> {
+    /// The first row from `walk.row` on that is of a class and not to be passed over, or `walk.end`.
+    pub fn next_in_class(self, walk: &Walk, kind: Kind, class: usize) -> usize {
+        let planes = self.loose.gates.get(walk.table as usize);
+        let Some((planes, sets)) = planes.zip(planes.and_then(|it| it.classes.get(kind))) else { return walk.end };
+        let mut wanted = !below(walk.row % 64);
+        for word in walk.row / 64..walk.end.div_ceil(64) {
+            let mut rows = sets.bits[word * sets.classes + class] & std::mem::replace(&mut wanted, u64::MAX);
+            if rows != 0 {
+                rows &= !planes.closed_for(word, walk.skip, kind);
+            }
+            if rows != 0 {
+                return walk.end.min(word * 64 + rows.trailing_zeros() as usize);
+            }
+        }
+        walk.end
+    }
+}
+
+impl Planes {
+    /// Sets the bits of the rows of a class that a walk comes to next, in words from that of `walk.row` on. Returns the
+    /// row before which they end: one to stop at, `walk.end`, or the first for which there was no room.
+    ///
+    /// They are marked as written.
+    pub fn rows_in_class(&mut self, walk: &Walk, kind: Kind, class: usize, words: &mut [u64]) -> usize {
+        let Some(sets) = self.classes.get(kind) else { return walk.row };
+        let first = walk.row / 64;
+        let mut wanted = !below(walk.row % 64);
+        for (rows, word) in words.iter_mut().zip(first..walk.end.div_ceil(64)) {
+            *rows = sets.bits[word * sets.classes + class] & std::mem::replace(&mut wanted, u64::MAX);
+            *rows &= below(walk.end - word * 64) & !self.closed_for(word, walk.skip, kind);
+            if *rows != 0 {
+                self.written.mark(word * 64);
+            }
+            let stops = *rows & self.closed_for(word, walk.stop, kind);
+            if stops != 0 {
+                *rows &= below(stops.trailing_zeros() as usize);
+                return word * 64 + stops.trailing_zeros() as usize;
+            }
+        }
+        walk.end.min((first + words.len()) * 64)
+    }
+}
