@@ -13,6 +13,7 @@ mod hierarchy;
 mod host;
 mod levels;
 mod limits;
+mod machine_crowds;
 mod machines;
 mod pools;
 mod queries;
