@@ -130,7 +130,8 @@ pub trait Inspect: Looks {
     /// The node above this one.
     #[inline]
     fn parent(&self, node: Actor) -> Option<Actor> {
-        self.peek().extra(node)?.parent
+        let look = self.peek();
+        look.nodes().parent(node).filter(|_| look.store.handle(node.slot) == node)
     }
 
     /// The living parts and actors directly below a node, in the order in which they came.

@@ -26,9 +26,14 @@ impl Controller for Life {
     }
 }
 
+fn values(id: u32) -> impl Bundle {
+    (Transform(peers::Transform::new(id)), Mover(peers::Mover::new(id)), Life(peers::Life::new(id)))
+}
+
 struct Game {
     world: World,
     life_spans: bool,
+    pooled: bool,
 }
 
 impl peers::Churn for Game {
@@ -36,11 +41,11 @@ impl peers::Churn for Game {
     fn spawn(&mut self, ids: Range<u32>, handles: &mut Vec<Actor>) {
         self.world.edit(|cx| {
             for id in ids {
-                let life = peers::Life::new(id);
-                let actor =
-                    cx.spawn((Transform(peers::Transform::new(id)), Mover(peers::Mover::new(id)), Life(life))).unwrap();
+                let values = values(id);
+                let spawned = if self.pooled { cx.spawn(Spawn::prefab("mote").with(values)) } else { cx.spawn(values) };
+                let actor = spawned.unwrap();
                 if self.life_spans {
-                    cx.set_life_span_of(actor, cx.ticks(life.expires - id / BATCH));
+                    cx.set_life_span_of(actor, cx.ticks(peers::Life::new(id).expires - id / BATCH));
                 }
                 handles.push(actor);
             }
@@ -63,9 +68,10 @@ impl peers::Churn for Game {
     }
 }
 
-pub fn run(name: &str) {
+pub fn run(name: &str, pooled: bool) {
     let mut app = App::builder();
     app.controller::<Transform>("Transform").controller::<Mover>("Mover").controller::<Life>("Life");
+    app.prefab("mote", Prefab::new().with(values(0)).pooled(Pool::new().idle_limit(2 * BATCH)));
     let app = app.resource("Tally", Tally::default()).build().unwrap();
-    peers::churn(name, Game { world: World::new(&app, 0), life_spans: name == "churn_scan" });
+    peers::churn(name, Game { world: World::new(&app, 0), life_spans: name == "churn_scan", pooled });
 }

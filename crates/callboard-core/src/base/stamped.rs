@@ -45,6 +45,11 @@ impl<const CHUNK: usize> Stamps<CHUNK> {
         self.chunks[items.start / CHUNK..end].fill(now);
     }
 
+    #[cold]
+    fn add_chunk(&mut self) {
+        self.chunks.push(*self.now.get_mut());
+    }
+
     /// Takes the stamps of `from`, which has `len` items, and tells `differing` which of those must be copied, in
     /// ascending order.
     pub fn adopt(&mut self, from: &Self, len: usize, mut differing: impl FnMut(Range<usize>)) {
@@ -95,15 +100,18 @@ pub(crate) struct Stamped<T, const CHUNK: usize = 16> {
 }
 
 impl<T, const CHUNK: usize> Stamped<T, CHUNK> {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, item: T) {
         let at = self.items.len();
         self.items.push(item);
-        self.stamps.mark_all(at..at + 1);
+        match self.stamps.chunks.get_mut(at / CHUNK) {
+            Some(stamp) => *stamp = *self.stamps.now.get_mut(),
+            None => self.stamps.add_chunk(),
+        }
     }
 
     /// Overwrites an item, or adds it if `at` is the length.
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, at: usize, item: T) {
         match self.get_mut(at) {
             Some(old) => *old = item,

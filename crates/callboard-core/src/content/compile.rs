@@ -112,10 +112,8 @@ impl<'a> Flat<'a> {
 
     fn template(&self, catalog: &Catalog, level: Option<&str>, levels: &FlatLevels) -> Result<Template, ContentError> {
         let nodes = (0..self.rows.len() as u32).map(|at| self.blueprint(at, catalog, level, levels));
-        Ok(Template {
-            nodes: nodes.collect::<Result<_, _>>()?,
-            depth: self.rows.iter().map(|row| row.tree.depth).max().unwrap_or(0),
-        })
+        let depth = self.rows.iter().map(|row| row.tree.depth).max().unwrap_or(0);
+        Ok(Template::new(nodes.collect::<Result<_, _>>()?, depth))
     }
 
     fn blueprint(

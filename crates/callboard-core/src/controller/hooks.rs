@@ -4,7 +4,7 @@ use super::{Controller, Script};
 use crate::base::{AnyData, EndReason, Result};
 use crate::cx::{Cx, Delta, RenderCx, WorldCx};
 use crate::records::{Catalog, Hook, Input, Path, Records};
-use crate::store::{Store, Walk};
+use crate::store::{Lent, Store, Walk};
 
 /// The hooks of the fixed-step phases, in order.
 pub(crate) const PHASES: [Hook; 3] = [Hook::BeforeSimulate, Hook::Simulate, Hook::AfterSimulate];
@@ -13,8 +13,10 @@ type Pass = fn(&mut Store, &mut Walk, &mut Records, &Catalog, Delta) -> Result;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Hooks {
-    /// Any lifecycle hook. Only `ready_to_finish_destroy` can answer false.
-    pub call: fn(&mut dyn AnyData, Hook, &mut Cx) -> Result<bool>,
+    /// Any lifecycle hook.
+    pub call: fn(Lent, Hook, &mut Cx) -> Result,
+    /// A hook of a script that has left the store. Only `ready_to_finish_destroy` can answer false.
+    pub call_detached: fn(&mut dyn AnyData, Hook, &mut Cx) -> Result<bool>,
     pub input: fn(&mut dyn AnyData, &mut Input, &mut Cx) -> Result,
     pub render: fn(&dyn AnyData, Hook, &mut RenderCx) -> Result,
     /// One for each of [`PHASES`].
@@ -25,6 +27,10 @@ impl Hooks {
     pub fn of<T: Controller>() -> Self {
         Self {
             call: call::<T>,
+            call_detached: |value, hook, cx| match (T::script_hooks(), value.get_mut()) {
+                (Some(call), Some(script)) => call(script, ScriptHook(hook), cx),
+                _ => Ok(true),
+            },
             input: |value, input, cx| value.get_mut::<T>().map_or(Ok(()), |value| value.input(input, cx)),
             render: |value, hook, cx| match (value.get::<T>(), hook) {
                 (Some(value), Hook::Render) => value.render(cx),
@@ -59,8 +65,8 @@ fn pass<T: Controller, const PHASE: usize>(
     )
 }
 
-fn call<T: Controller>(value: &mut dyn AnyData, hook: Hook, cx: &mut Cx) -> Result<bool> {
-    let Some(value) = value.get_mut::<T>() else { return Ok(true) };
+fn call<T: Controller>(value: Lent, hook: Hook, cx: &mut Cx) -> Result {
+    let Some(value) = value.into_typed::<T>() else { return Ok(()) };
     match hook {
         Hook::PoolSpawned => value.pool_spawned(cx),
         Hook::Awake => value.awake(cx),
@@ -69,12 +75,11 @@ fn call<T: Controller>(value: &mut dyn AnyData, hook: Hook, cx: &mut Cx) -> Resu
         Hook::SceneStart => value.scene_start(cx),
         Hook::BeginPlay => value.begin_play(cx),
         // A node that lives on is losing just this controller.
-        Hook::EndPlay => value.end_play(cx.look().end_reason(cx.me()).unwrap_or(EndReason::Destroyed), cx),
+        Hook::EndPlay => value.end_play(cx.look().nodes()[cx.me()].reason.unwrap_or(EndReason::Destroyed), cx),
         Hook::PoolDespawned => value.pool_despawned(cx),
         Hook::Clear => value.clear(cx),
-        _ => return T::script_hooks().map_or(Ok(true), |call| call(value, ScriptHook(hook), cx)),
+        _ => T::script_hooks().map_or(Ok(()), |call| call(value, ScriptHook(hook), cx).map(drop)),
     }
-    .map(|()| true)
 }
 
 /// Names a hook that only scripts have. It is public so that the trait can mention it, but cannot be reached.

@@ -36,7 +36,7 @@ impl<T: Controller> Values for T {
     }
     #[inline]
     fn fill(self, sink: &mut Sink) {
-        sink.push(self);
+        sink.put(self);
     }
     #[inline]
     fn boxed(self, out: &mut impl FnMut(Boxed)) {
@@ -171,12 +171,21 @@ impl<B: Bundle> Spawns for Spawn<'_, B> {
             cx.enter_bundle(actor, table, &self.request);
             return Ok(actor);
         };
+        let (name, template) = cx.catalog.content.prefab(prefab)?;
+        if let Some(table) = cx.admit_lone(&self.request, template, TypeId::of::<B>(), B::kinds)? {
+            let actor = cx.store.spawn(table, |sink| {
+                self.controllers.fill(sink);
+                sink.clone_rest(template.nodes[0].presets.iter().map(|preset| &*preset.ready));
+            });
+            cx.enter_lone(actor, &template.nodes[0], &self.request);
+            return Ok(actor);
+        }
         let mut kinds = std::mem::take(&mut cx.records.local.spawn_kinds);
         kinds.clear();
         let spawned = B::kinds(&cx.catalog.types, &mut kinds).and_then(|()| {
             let mut overrides = std::mem::take(&mut cx.records.local.overrides);
             self.controllers.boxed(&mut |value| overrides.push((kinds[overrides.len()], value)));
-            let spawned = cx.spawn_prefab(&self.request, prefab, &overrides);
+            let spawned = cx.spawn_prefab(&self.request, (name, template), &kinds, &overrides);
             overrides.clear();
             cx.records.local.overrides = overrides;
             spawned

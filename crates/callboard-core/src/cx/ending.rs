@@ -50,10 +50,13 @@ impl WorldCx<'_> {
         let state = &mut self.records.state;
         let record = &mut state.nodes[node];
         (record.stage, record.reason) = (Stage::Ending, Some(reason));
-        let extra = state.nodes.extra(node);
-        let (part, called) = (extra.part, extra.caller.is_some());
-        if let Some(seat) = extra.seat.filter(|seat| seat.nth == 0) {
-            state.pools[seat.pool].alive -= 1;
+        let (mut part, mut called) = (false, false);
+        if record.extra != 0 {
+            let extra = state.nodes.extra(node);
+            (part, called) = (extra.part, extra.caller.is_some());
+            if let Some(seat) = extra.seat.filter(|seat| seat.nth == 0) {
+                state.pools[seat.pool].alive -= 1;
+            }
         }
         state.nodes.living_actors -= usize::from(!part);
         // Any other part is torn down with what it is under.

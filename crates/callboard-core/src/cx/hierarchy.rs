@@ -1,8 +1,8 @@
 //! Parents and children, and what passes down from one to the other.
 
-use super::{Peek, WorldCx};
+use super::WorldCx;
 use crate::base::{Actor, Boxed, Limits, Refusal, Stage};
-use crate::records::{Body, Cull, Culled, Inherited, Letter, Resumed};
+use crate::records::{Body, Cull, Culled, Extra, Inherited, Letter, Resumed};
 use crate::store::Gates;
 
 impl Inherited {
@@ -98,28 +98,18 @@ impl WorldCx<'_> {
     }
 
     /// Sets a node's gates from its records.
-    #[inline]
     pub(crate) fn refresh_gates(&mut self, node: Actor) {
-        let gates = match self.records.state.nodes[node].stage {
-            Stage::Playing => self.store.reader().gates(node).only(Gates::FRESH) | self.look().gates_in_play(node),
-            _ => Gates::OFF,
-        };
-        self.store.set_gates(node, gates);
-    }
-}
-
-impl Peek<'_> {
-    /// The gates that a playing node's records call for.
-    #[inline(always)]
-    pub fn gates_in_play(self, node: Actor) -> Gates {
-        let predicted = self.records.local.predicted_player;
-        if self.nodes()[node].extra == 0 {
-            return Gates::PROXY.when(predicted.is_some());
+        let nodes = &self.records.state.nodes;
+        if nodes[node].stage != Stage::Playing {
+            return self.store.set_gates(node, Gates::OFF);
         }
-        let extra = self.nodes().extra(node);
-        Gates::CULLED.when(!extra.effective.simulates())
-            | Gates::PROXY.when(predicted.is_some_and(|player| extra.effective.authority != Some(player)))
-            | Gates::OWN_TIME.when(extra.effective.has_own_time())
-            | Gates::PACED.when(extra.paced)
+        let Extra { effective, paced, .. } = *nodes.extra(node);
+        let predicted = self.records.local.predicted_player;
+        let gates = self.store.reader().gates(node).only(Gates::FRESH)
+            | Gates::CULLED.when(!effective.simulates())
+            | Gates::PROXY.when(predicted.is_some_and(|player| effective.authority != Some(player)))
+            | Gates::OWN_TIME.when(effective.has_own_time())
+            | Gates::PACED.when(paced);
+        self.store.set_gates(node, gates);
     }
 }

@@ -7,6 +7,7 @@ mod frame;
 mod hierarchy;
 mod labels;
 mod levels;
+mod lone;
 mod membership;
 mod peek;
 mod spawning;
@@ -109,10 +110,11 @@ impl<'a> WorldCx<'a> {
     }
 
     /// A resource, to change it.
+    #[inline]
     pub fn resource_mut<R: Data>(&mut self) -> Result<&mut R, Refusal> {
-        let kind = self.catalog.types.of::<R>(Role::Resource)?;
+        let kind = self.catalog.types.find::<R>();
         let resource = self.records.state.resources.get_mut(&kind).and_then(|resource| resource.get_mut());
-        resource.ok_or(Refusal::Unregistered { type_name: std::any::type_name::<R>(), role: "resource" })
+        resource.ok_or_else(|| Refusal::Unregistered { type_name: std::any::type_name::<R>(), role: "resource" })
     }
 
     /// Runs `work` as if it were a hook of `node`: timers that it sets and events that it emits are that node's.

@@ -6,6 +6,7 @@ use crate::records::{AtCap, Blueprint, Idle, Mode, Path, PoolSeat, PrefabNode, T
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
 
 /// How to spawn, apart from the controllers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,18 +62,22 @@ impl WorldCx<'_> {
     }
 
     /// Checks a spawn of the bundle whose controllers `list` gives, and returns its table.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn admit(&mut self, request: &Request, bundle: TypeId, list: ListKinds) -> Result<u32, Refusal> {
-        self.check_room(1, 0, request.parent)?;
-        // What a part requires depends on its actor, so it is checked each time.
-        match self.store.table_of(bundle).filter(|_| !request.part) {
-            Some(table) => Ok(table),
-            None => self.check_bundle(request, bundle, list),
+        let room = self.records.pending.closed.is_none() && self.records.state.nodes.count < self.catalog.limits.actors;
+        match self.store.table_of(bundle) {
+            Some(table) if room && request.parent.is_none() => Ok(table),
+            _ => self.check_bundle(request, bundle, list),
         }
     }
 
     #[inline(never)]
     fn check_bundle(&mut self, request: &Request, bundle: TypeId, list: ListKinds) -> Result<u32, Refusal> {
+        self.check_room(1, 0, request.parent)?;
+        // What a part requires depends on its actor, so it is checked each time.
+        if let Some(table) = self.store.table_of(bundle).filter(|_| !request.part) {
+            return Ok(table);
+        }
         let mut kinds = std::mem::take(&mut self.records.local.spawn_kinds);
         kinds.clear();
         let checked = list(&self.catalog.types, &mut kinds);
@@ -84,8 +89,7 @@ impl WorldCx<'_> {
 
     /// Records a bundle that the store has just staged.
     pub(crate) fn enter_bundle(&mut self, actor: Actor, table: u32, request: &Request) {
-        let kinds = self.store.reader().layout(table);
-        let stamp = kinds.iter().fold(0, |stamp: u64, kind| stamp.rotate_left(11) ^ u64::from(kind.0));
+        let stamp = self.store.reader().stamp(table);
         let level = self.level_for(request.parent);
         self.enter(actor, stamp, request.parent, request.part, level, self.spawn_path());
         if request.name.is_some() || request.deferred {
@@ -96,14 +100,12 @@ impl WorldCx<'_> {
     pub(crate) fn spawn_prefab(
         &mut self,
         request: &Request,
-        name: &str,
+        (name, template): (&Arc<str>, &Template),
+        changed: &[Kind],
         overrides: &[(Kind, Boxed)],
     ) -> Result<Actor, Refusal> {
-        let prefabs = &self.catalog.content.prefabs;
-        let missing = || Refusal::UnknownName(unknown("prefab", name, prefabs.keys().map(|name| &**name)));
-        let (name, template) = prefabs.get_key_value(name).ok_or_else(missing)?;
         self.check_room(template.nodes.len(), template.depth, request.parent)?;
-        self.check_prefab(template, request, overrides)?;
+        self.check_prefab(template, request, changed)?;
         self.check_pools(template, &|_| false, &BTreeMap::new())?;
         let (mut one, mut many) = ([None], Vec::new());
         let handles = if template.nodes.len() == 1 {
@@ -136,17 +138,17 @@ impl WorldCx<'_> {
     }
 
     /// A prefab is checked when the app is built, so this checks only what a spawn can change.
-    fn check_prefab(
+    /// It leaves the root's kinds in the records' buffer.
+    pub(super) fn check_prefab(
         &mut self,
         template: &Template,
         request: &Request,
-        overrides: &[(Kind, Boxed)],
+        changed: &[Kind],
     ) -> Result<(), Refusal> {
         let mut kinds = std::mem::take(&mut self.records.local.kinds);
-        merge_kinds(&mut kinds, &template.nodes[0], overrides);
-        let twice = overrides.iter().enumerate().find(|&(at, new)| overrides[..at].iter().any(|old| old.0 == new.0));
-        let checked = match twice {
-            Some((_, (kind, _))) => Err(Refusal::DuplicateController(self.catalog.name(*kind))),
+        merge_kinds(&mut kinds, &template.nodes[0], changed.iter().copied());
+        let checked = match changed.iter().enumerate().find(|&(at, kind)| changed[..at].contains(kind)) {
+            Some((_, kind)) => Err(Refusal::DuplicateController(self.catalog.name(*kind))),
             None => self.check_kinds(&kinds, request.part, request.parent),
         };
         self.records.local.kinds = kinds;
@@ -218,7 +220,7 @@ impl WorldCx<'_> {
         let mut idle: Vec<(u32, Idle)> = Vec::new();
         for (node, at) in template.nodes.iter().zip(0..).filter(|&(_, at)| !(placing.skipped)(at)) {
             let overrides = if at == 0 { placing.overrides } else { &[] };
-            merge_kinds(&mut kinds, node, overrides);
+            merge_kinds(&mut kinds, node, overrides.iter().map(|(kind, _)| *kind));
             let seat = self.take_seat(template, at, handle, &mut idle);
             let mut spare = idle.last_mut().filter(|(root, _)| Some(*root) == node.pool_root).map(|(_, kept)| kept);
             let links = Placed { node, handle: &handle, level: placing.links_into };
@@ -255,7 +257,12 @@ impl WorldCx<'_> {
             let (parent, part) =
                 node.parent.map_or((placing.parent, placing.part), |parent| (Some(handle(parent)), node.part));
             self.enter(actor, node.stamp.to_bits(), parent, part, placing.level, placing.path);
-            self.dress(actor, node, seat, &awake, &links);
+            self.dress(actor, node, seat);
+            let nodes = &mut self.records.state.nodes;
+            awake.iter().for_each(|&kind| _ = nodes.change_odd(actor, kind, |odd| odd.skips_awake = true));
+            for (name, target) in &node.handles {
+                nodes.vars_mut(actor).insert(name.clone(), Var::Actor(handle(*target)));
+            }
             failure.into_iter().for_each(|error| self.report(error));
         }
         self.records.local.kinds = kinds;
@@ -282,7 +289,8 @@ impl WorldCx<'_> {
         Some(PoolSeat { pool: number, root: handle(root), nth: at - root })
     }
 
-    fn end_oldest(&mut self, prefab: &std::sync::Arc<str>, settings: crate::records::Pool) {
+    #[inline]
+    pub(super) fn end_oldest(&mut self, prefab: &Arc<str>, settings: crate::records::Pool) {
         let Some(cap) = settings.cap.filter(|_| settings.at_cap == AtCap::EndOldest) else { return };
         let number = self.records.state.pools.open(prefab, settings);
         while self.records.state.pools[number].alive > cap
@@ -297,8 +305,9 @@ impl WorldCx<'_> {
         }
     }
 
-    /// Gives a new node what its blueprint has besides controllers.
-    fn dress(&mut self, actor: Actor, node: &Blueprint, seat: Option<PoolSeat>, awake: &[Kind], links: &Placed) {
+    /// Gives a new node what its blueprint has besides controllers and links.
+    #[inline(always)]
+    pub(super) fn dress(&mut self, actor: Actor, node: &Blueprint, seat: Option<PoolSeat>) {
         if let Some(seat) = seat.filter(|seat| seat.nth == 0) {
             let pool = &mut self.records.state.pools[seat.pool];
             pool.alive += 1;
@@ -310,29 +319,27 @@ impl WorldCx<'_> {
             let extra = nodes.extra_mut(actor);
             (extra.persistent, extra.seat) = (node.persistent, seat);
         }
-        awake.iter().for_each(|&kind| _ = nodes.change_odd(actor, kind, |odd| odd.skips_awake = true));
         if node.labels.is_some() {
             nodes.set_labels(actor, node.labels.clone());
-        }
-        for (name, target) in &node.handles {
-            nodes.vars_mut(actor).insert(name.clone(), Var::Actor((links.handle)(*target)));
         }
     }
 
     /// The level of a new node: its parent's, or else its spawner's, or else the main one.
-    #[inline]
-    fn level_for(&self, parent: Option<Actor>) -> u16 {
+    #[inline(always)]
+    pub(super) fn level_for(&self, parent: Option<Actor>) -> u16 {
         let state = &self.records.state;
         let kin = parent.or(self.current()).filter(|&kin| self.look().extra(kin).is_some());
         kin.map_or_else(|| state.levels.main(), |kin| state.nodes[kin].level)
     }
 
     /// What is spawned in an edited world counts as placed there.
-    #[inline]
-    fn spawn_path(&self) -> Path {
-        if self.records.state.mode != Mode::Edited {
-            return Path::Spawned;
-        }
+    #[inline(always)]
+    pub(super) fn spawn_path(&self) -> Path {
+        if self.records.state.mode == Mode::Edited { self.placed_path() } else { Path::Spawned }
+    }
+
+    #[cold]
+    fn placed_path(&self) -> Path {
         let plan =
             self.records.state.levels.loaded.first().and_then(|level| self.catalog.content.levels.get(&level.name));
         Path::Loaded(plan.map_or(0, |plan| plan.version))
@@ -340,7 +347,15 @@ impl WorldCx<'_> {
 
     /// Records a node that the store has just staged.
     #[inline(always)]
-    fn enter(&mut self, actor: Actor, stamp: u64, parent: Option<Actor>, part: bool, level: u16, path: Path) {
+    pub(super) fn enter(
+        &mut self,
+        actor: Actor,
+        stamp: u64,
+        parent: Option<Actor>,
+        part: bool,
+        level: u16,
+        path: Path,
+    ) {
         let spawner = self.current();
         let authority = spawner.and_then(|spawner| self.look().extra(spawner)?.effective.authority).filter(|_| !part);
         let state = &mut self.records.state;
@@ -366,7 +381,7 @@ impl WorldCx<'_> {
     }
 
     #[inline(never)]
-    fn finish_request(&mut self, actor: Actor, request: &Request) {
+    pub(super) fn finish_request(&mut self, actor: Actor, request: &Request) {
         if let Some(name) = request.name {
             self.records.state.nodes.relabel(actor, |labels| labels.name = Some(name.into()));
         }
@@ -415,9 +430,9 @@ impl WorldCx<'_> {
 }
 
 /// The blueprint's kinds, and then those that only the overrides have.
-fn merge_kinds(kinds: &mut Vec<Kind>, node: &Blueprint, overrides: &[(Kind, Boxed)]) {
+fn merge_kinds(kinds: &mut Vec<Kind>, node: &Blueprint, changed: impl Iterator<Item = Kind>) {
     kinds.clone_from(&node.kinds);
-    kinds.extend(overrides.iter().map(|(kind, _)| *kind).filter(|kind| !node.kinds.contains(kind)));
+    kinds.extend(changed.filter(|kind| !node.kinds.contains(kind)));
 }
 
 /// Turns the links in one node's values into the handles of this spawn.

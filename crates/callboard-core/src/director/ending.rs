@@ -11,55 +11,68 @@ impl Director<'_> {
         for cell in std::mem::take(&mut self.records.pending.removals) {
             self.remove(cell);
         }
-        let count = self.records.pending.endings.len();
-        if count == 0 {
+        if self.records.pending.endings.is_empty() {
             return;
         }
         self.store.flush();
-        let mut plans = self.take_plans();
-        for at in 0..count {
-            let root = self.records.pending.endings[at];
-            match plans.of(root, self) {
-                Some(plan) => self.tear_down(root, &[root], Some(plan)),
-                None => self.tear_down_with_parts(root),
+        let (mut plans, next) = (self.take_plans(), self.records.list());
+        let endings = std::mem::replace(&mut self.records.pending.endings, next);
+        let mut rest = &endings[..];
+        while let Some(&root) = rest.first() {
+            let plan = plans.of(root, self);
+            let crowd = plan.map_or(0, |plan| self.end_crowd(rest, plan));
+            if crowd == 0 {
+                self.tear_down(root, plan);
             }
+            rest = &rest[crowd.max(1)..];
         }
         self.scratch.plans = plans;
         self.store.close_holes();
         self.report_drops();
-        self.records.pending.endings.drain(..count);
-        self.records.pending.endings.shrink_to(KEPT_CAPACITY);
-    }
-
-    #[inline(never)]
-    fn tear_down_with_parts(&mut self, root: Actor) {
-        let mut scope = self.records.list();
-        scope.extend(self.records.state.nodes.scope(root));
-        self.tear_down(root, &scope, None);
-        self.records.recycle(scope);
+        // The list that has grown to fit a batch goes back to hold the next.
+        let mut endings = endings;
+        endings.clear();
+        endings.shrink_to(KEPT_CAPACITY);
+        endings.append(&mut self.records.pending.endings);
+        let next = std::mem::replace(&mut self.records.pending.endings, endings);
+        self.records.recycle(next);
     }
 
     /// Ends an actor and its parts, or a part alone. The actors below it have gone before.
-    #[inline(always)]
-    fn tear_down(&mut self, root: Actor, scope: &[Actor], plan: Option<&Plan>) {
-        let node = self.records.state.nodes[root];
-        let reason = node.reason.unwrap_or(EndReason::Destroyed);
-
+    fn tear_down(&mut self, root: Actor, plan: Option<&Plan>) {
+        let reason = self.records.state.nodes[root].reason.unwrap_or(EndReason::Destroyed);
         self.call_scope(root, plan, Step::Begun, Hook::EndPlay);
+        if let Some(plan) = plan {
+            return self.finish_plain_teardown(root, reason, plan);
+        }
+        let mut scope = self.records.list();
+        scope.extend(self.records.state.nodes.scope(root));
+        self.finish_teardown(root, &scope, reason, None);
+        self.records.recycle(scope);
+    }
+
+    #[inline(never)]
+    pub(super) fn finish_plain_teardown(&mut self, node: Actor, reason: EndReason, plan: &Plan) {
+        self.finish_teardown(node, &[node], reason, Some(plan));
+    }
+
+    /// All that follows `end_play`.
+    #[inline(always)]
+    fn finish_teardown(&mut self, root: Actor, scope: &[Actor], reason: EndReason, plan: Option<&Plan>) {
         if plan.is_none_or(|plan| plan.grouped) {
             self.leave_groups(root);
         }
         for &actor in scope.iter().rev() {
             self.tell_subscribers(actor, || Boxed::new(Ended { actor, reason: Some(reason) }));
         }
-        if node.step >= Step::Announced && !self.records.state.nodes.extra(root).part {
+        let nodes = &self.records.state.nodes;
+        if nodes[root].step >= Step::Announced && !nodes.extra(root).part {
             self.tell_world(AnyEnded { actor: root, reason });
         }
         if plan.is_none() || self.records.state.nodes.extra(root).seat.is_some() {
             self.call_scope(root, plan, Step::PoolSpawned, Hook::PoolDespawned);
         }
         self.call_scope(root, plan, Step::Init, Hook::Clear);
-
         for &node in scope.iter().rev() {
             self.bury(node, reason, plan.is_none_or(|plan| plan.keeps));
         }
@@ -70,11 +83,6 @@ impl Director<'_> {
     fn call_scope(&mut self, root: Actor, plan: Option<&Plan>, paired: Step, hook: Hook) {
         match plan {
             Some(plan) if plan.written & hook.bit() == 0 => {}
-            Some(plan) if hook == Hook::EndPlay => {
-                if self.records.state.nodes[root].step >= paired {
-                    plan.visits(hook).iter().for_each(|&kind| _ = self.call((root, kind), hook));
-                }
-            }
             Some(plan) => self.call_all(plan.visits(hook).iter().map(|&kind| (root, kind)), paired, hook),
             None => {
                 let mut cells = self.cells(root, |_, _| true);
@@ -103,7 +111,7 @@ impl Director<'_> {
     /// Takes a cleared node's controllers away, and sends it to its pool or to its grave. `keeps` says whether it may
     /// have a script or a kept controller.
     #[inline(always)]
-    fn bury(&mut self, node: Actor, reason: EndReason, keeps: bool) {
+    pub(super) fn bury(&mut self, node: Actor, reason: EndReason, keeps: bool) {
         let state = &self.records.state;
         let seat = state.nodes.extra(node).seat.filter(|seat| {
             let pool = &state.pools[seat.pool];
@@ -172,7 +180,9 @@ impl Director<'_> {
     fn forget(&mut self, node: Actor, reason: EndReason) {
         let state = &mut self.records.state;
         state.timers.take_span(node);
-        if state.nodes[node].extra != 0 || !state.waiting.is_empty() {
+        let extra = state.nodes.extra(node);
+        let listed = extra.first_timer != 0 || extra.paced || extra.subscribed || extra.own.authority.is_some();
+        if listed || !state.waiting.is_empty() {
             self.forget_extras(node, reason);
         }
     }
@@ -249,7 +259,7 @@ impl Director<'_> {
             return true;
         }
         self.set_site(kind, hook.name());
-        let call = self.cast.member(kind).hooks.call;
+        let call = self.cast.member(kind).hooks.call_detached;
         let answer = self.on_node((node, Kind::NONE), |cx| call(&mut **script, hook, cx));
         self.trace((node, kind), hook);
         answer.unwrap_or(true)

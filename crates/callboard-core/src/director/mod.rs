@@ -1,5 +1,6 @@
 //! Calls the hooks, in the order that the lifecycle and the tick promise. Nothing below this module calls one.
 
+mod crowd;
 mod delivery;
 mod ending;
 mod group_pass;
@@ -25,7 +26,7 @@ pub(crate) use triggers::Tap;
 
 use crate::base::{Actor, AnyData, Boxed, Error, Kind, Refusal, Result, panic_text};
 use crate::controller::{Handler, Hooks};
-use crate::cx::{Cx, Host, Peek, WorldCx};
+use crate::cx::{Cx, Delta, Host, Peek, WorldCx};
 use crate::machine::StateAccess;
 use crate::records::{Catalog, Hook, Records, Site};
 use crate::store::Store;
@@ -63,6 +64,7 @@ pub(crate) struct Audience {
     pub systems: Vec<Tap>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) enum Turn<J> {
     Controller(Kind),
     System(Kind, J),
@@ -85,6 +87,7 @@ pub(crate) struct Scratch {
     kept: Vec<(Kind, Boxed)>,
     tables: Vec<u32>,
     plans: plans::Plans,
+    turns: phases::Turns,
     changed: reactions::Changed,
     due: [Vec<crate::records::Due>; 2],
     listed: crate::base::SlotSet,
@@ -169,32 +172,14 @@ impl Director<'_> {
     #[inline]
     fn lend<R>(&mut self, (node, kind): Cell, code: impl FnOnce(&mut dyn AnyData, &mut Cx) -> Result<R>) -> Option<R> {
         self.note_write((node, kind));
-        let answer = self.lend_unlogged((node, kind), code);
+        let answer = self.guarded((Some(node), kind), |this| {
+            let (delta, records) = (this.look().delta_of(node).into(), &mut *this.records);
+            let run = this.store.run(node, kind, |value, store| {
+                code(value.into_dyn(), &mut Cx(WorldCx::new(store, records, this.catalog, delta)))
+            });
+            run.map_or(Ok(None), |answer| answer.map(Some))
+        });
         self.note_write((node, kind));
-        answer
-    }
-
-    /// [`lend`](Self::lend), for a type that nobody watches.
-    #[inline(always)]
-    fn lend_unlogged<R>(
-        &mut self,
-        (node, kind): Cell,
-        code: impl FnOnce(&mut dyn AnyData, &mut Cx) -> Result<R>,
-    ) -> Option<R> {
-        let answer = self.guarded(
-            (Some(node), kind),
-            #[inline(always)]
-            |this| {
-                let (delta, records) = (this.look().delta_of(node).into(), &mut *this.records);
-                let run = this.store.run(
-                    node,
-                    kind,
-                    #[inline(always)]
-                    |value, store| code(value, &mut Cx(WorldCx::new(store, records, this.catalog, delta))),
-                );
-                run.map_or(Ok(None), |answer| answer.map(Some))
-            },
-        );
         answer.flatten()
     }
 
@@ -227,14 +212,36 @@ impl Director<'_> {
         if self.records.is_tracing() || self.catalog.types[cell.1].watchers.any() {
             return self.call_observed(cell, hook);
         }
-        let call = self.cast.member(cell.1).hooks.call;
-        self.lend_unlogged(cell, |value, cx| call(value, hook, cx)).is_some()
+        self.call_unobserved(cell, hook, self.look().delta_of(cell.0).into())
     }
 
     #[inline(never)]
     fn call_observed(&mut self, cell: Cell, hook: Hook) -> bool {
-        let call = self.cast.member(cell.1).hooks.call;
-        self.try_hook(cell, hook, |this| this.lend(cell, |value, cx| call(value, hook, cx)).is_some())
+        self.try_hook(cell, hook, |this| {
+            this.note_write(cell);
+            let went_well = this.call_unobserved(cell, hook, this.look().delta_of(cell.0).into());
+            this.note_write(cell);
+            went_well
+        })
+    }
+
+    #[inline(always)]
+    fn call_unobserved(&mut self, (node, kind): Cell, hook: Hook, delta: Delta) -> bool {
+        let call = self.cast.member(kind).hooks.call;
+        let outcome = catch_unwind(AssertUnwindSafe(
+            #[inline(always)]
+            || {
+                let run = self.store.run(
+                    node,
+                    kind,
+                    #[inline(always)]
+                    |value, store| call(value, hook, &mut Cx(WorldCx::new(store, self.records, self.catalog, delta))),
+                );
+                // A controller that is gone has no hook to fail.
+                run.unwrap_or(Ok(()))
+            },
+        ));
+        self.report(Some(node), kind, outcome).is_some()
     }
 
     /// Has `call` run a hook that may turn out not to be written, and then leaves no sign of it: whether that is known

@@ -1,19 +1,29 @@
 //! The passes of a fixed-step phase.
 
-use super::{Director, Turn};
+use super::{Director, Tap, Turn};
 use crate::base::{Actor, Kind, Result, Time};
 use crate::controller::PHASES;
 use crate::records::Hook;
 use crate::store::{Gates, Walk};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The turns of each phase, less those of types that no node has had or that have no such hook.
+#[derive(Default)]
+pub(super) struct Turns {
+    by_phase: [Vec<Turn<Tap>>; 3],
+    /// The store's numbering and count of layouts, and what the catalog had learned.
+    basis: (u64, usize, u32),
+}
 
 impl Director<'_> {
     /// Runs every controller type and system that has a turn in this one of [`PHASES`].
     pub(super) fn run_phase(&mut self, phase: usize) {
         let (hook, paused) = (PHASES[phase], self.records.state.clock.paused);
         self.records.local.reports.time_phase(Some(hook.name()));
-        for turn in &self.cast.phases[phase] {
-            match *turn {
+        let turns = self.take_turns();
+        for &turn in &turns.by_phase[phase] {
+            match turn {
                 Turn::Controller(kind) if hook == Hook::Simulate && self.catalog[kind].machine => {
                     self.update_states(kind, phase, paused);
                 }
@@ -22,7 +32,25 @@ impl Director<'_> {
                 _ => {}
             }
         }
+        self.scratch.turns = turns;
         self.records.local.reports.time_phase(Some("settle"));
+    }
+
+    /// Put them back in the scratch. A type that gets its first table during a phase has no row to run in it.
+    fn take_turns(&mut self) -> Turns {
+        let (mut turns, store) = (std::mem::take(&mut self.scratch.turns), self.store.reader());
+        let basis = (store.numbering(), store.layout_count(), self.catalog.learned.load(Relaxed));
+        if std::mem::replace(&mut turns.basis, basis) != basis {
+            for ((busy, all), hook) in turns.by_phase.iter_mut().zip(&self.cast.phases).zip(PHASES) {
+                let runs = |kind| self.catalog[kind].has(hook) || self.catalog[kind].machine;
+                busy.clear();
+                busy.extend(all.iter().filter(|turn| match **turn {
+                    Turn::Controller(kind) => runs(kind) && store.table_with(kind, 0).is_some(),
+                    Turn::System(..) => true,
+                }));
+            }
+        }
+        turns
     }
 
     fn run_type(&mut self, kind: Kind, phase: usize, paused: bool) {

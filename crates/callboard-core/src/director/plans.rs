@@ -51,12 +51,15 @@ impl Order {
 }
 
 pub(super) struct Plan {
+    pub table: u32,
     orders: [Vec<Kind>; 4],
     /// By hook, in order, the controllers that may have written it.
     writers: [Vec<Kind>; Hook::ALL.len()],
     /// The hooks that have any.
     pub written: u32,
-    /// The [`Catalog::learned`] that those two go by. To lag behind only costs time.
+    /// The hooks that have one whose type is watched.
+    pub watched: u32,
+    /// The [`Catalog::learned`] that those go by. To lag behind only costs time.
     learned: u32,
     /// Whether its nodes can be in any system's group.
     pub grouped: bool,
@@ -67,7 +70,8 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    fn new(layout: &[Kind], &Director { catalog, cast, .. }: &Director) -> Self {
+    fn new(table: u32, director: &Director) -> Self {
+        let (catalog, cast, layout) = (director.catalog, director.cast, director.store.reader().layout(table));
         let orders = Order::ALL.map(|order| {
             let mut kinds = layout.to_vec();
             order.arrange(&mut kinds, catalog, |&kind| kind);
@@ -77,9 +81,11 @@ impl Plan {
             orders[Order::of(hook) as usize].iter().copied().filter(|&kind| catalog[kind].has(hook)).collect()
         });
         Self {
+            table,
             orders,
             writers,
             written: u32::MAX,
+            watched: u32::MAX,
             learned: 0,
             grouped: cast.systems.grouped.iter().any(|&system| cast.systems.all[system].admits(layout)),
             paced: layout.iter().any(|&kind| catalog[kind].interval > 1),
@@ -105,10 +111,11 @@ impl Plan {
 
     /// Catches up on the hooks that have turned out to be unwritten.
     fn learn(&mut self, catalog: &Catalog) {
-        (self.learned, self.written) = (catalog.learned.load(Relaxed), 0);
+        (self.learned, self.written, self.watched) = (catalog.learned.load(Relaxed), 0, 0);
         for (hook, writers) in Hook::ALL.into_iter().zip(&mut self.writers) {
             writers.retain(|&kind| catalog[kind].has(hook));
             self.written |= if writers.is_empty() { 0 } else { hook.bit() };
+            self.watched |= if writers.iter().any(|&kind| catalog.types[kind].watchers.any()) { hook.bit() } else { 0 };
         }
     }
 }
@@ -135,7 +142,7 @@ impl Plans {
     #[cold]
     fn refresh(&mut self, table: usize, director: &Director) {
         self.by_table.resize_with(self.by_table.len().max(table + 1), || None);
-        let new = || Box::new(Plan::new(director.store.reader().layout(table as u32), director));
+        let new = || Box::new(Plan::new(table as u32, director));
         self.by_table[table].get_or_insert_with(new).learn(director.catalog);
     }
 }

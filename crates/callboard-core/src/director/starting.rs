@@ -3,7 +3,7 @@
 use super::plans::{Order, Plan, Plans};
 use super::{Cell, Director};
 use crate::base::{Actor, Boxed, EndReason, Kind, Limits, Stage};
-use crate::records::{AnySpawned, Extra, Hook, KEPT_CAPACITY, Mode, Path, Spawned, Step};
+use crate::records::{AnySpawned, Extra, Hook, KEPT_CAPACITY, Mode, Nodes, Path, Spawned, Step};
 use crate::store::Gates;
 
 /// Each line finishes for all the actors that start together before the next begins.
@@ -40,12 +40,14 @@ impl Director<'_> {
                 // So that `begin_play` reads values that count all who start with it.
                 self.recompute();
             }
-            for &(root, limit) in &batch {
-                match steps {
-                    // The one step that no batch skips has a copy of its own, in which it is a constant.
-                    [Step::Begun] if limit == Step::Begun => self.advance(root, Step::Begun, &mut plans),
-                    _ => self.advance_through(root, steps, limit, &mut plans),
+            let mut rest = &batch[..];
+            while let Some(&(root, limit)) = rest.first() {
+                let plan = (steps == [Step::Begun]).then(|| plans.of(root, self)).flatten();
+                let crowd = plan.map_or(0, |plan| self.begin_crowd(rest, plan));
+                for &step in steps.iter().take_while(|&&step| crowd == 0 && step <= limit) {
+                    self.advance(root, step, &mut plans);
                 }
+                rest = &rest[crowd.max(1)..];
             }
             work = None;
         }
@@ -62,7 +64,7 @@ impl Director<'_> {
         let (look, nodes) = (self.look(), &self.records.state.nodes);
         let furthest = if self.records.state.mode == Mode::Edited { Step::Constructed } else { Step::Begun };
         for &node in self.records.pending.starts.iter().filter(|&&node| look.is_alive(node)) {
-            if nodes[node].extra == 0 {
+            if nodes[node].extra == 0 || nodes.extra(node).stands_alone() {
                 batch.push((node, furthest));
                 continue;
             }
@@ -86,10 +88,18 @@ impl Director<'_> {
     /// The hooks that a batch may be waiting for, with [`ANNOUNCE`] and [`BEGIN`]; everything, unless all are plain.
     fn survey(&self, batch: &[(Actor, Step)], plans: &mut Plans) -> u32 {
         let heard = self.catalog[self.catalog.types.find::<AnySpawned>()].heard;
-        let mut work = BEGIN;
-        for &(node, limit) in batch.iter().filter(|&&(node, _)| self.records.state.nodes[node].stage.is_alive()) {
+        let (nodes, store) = (&self.records.state.nodes, self.store.reader());
+        // What decided the work of the last node. Another like it adds nothing.
+        let (mut work, mut last) = (BEGIN, None);
+        for &(node, limit) in batch {
+            let extra = nodes.extra(node);
+            let likeness = (extra.seat.is_some(), extra.subscribed, extra.path);
+            let seen = matches!(last, Some((table, like)) if like == likeness && store.is_in(node, table));
+            if seen && limit == Step::Begun && self.is_plain(node) || !nodes[node].stage.is_alive() {
+                continue;
+            }
             let Some(plan) = plans.of(node, self).filter(|_| limit == Step::Begun) else { return u32::MAX };
-            let extra = self.records.state.nodes.extra(node);
+            last = Some((plan.table, likeness));
             let announce = if heard || plan.grouped || extra.subscribed { ANNOUNCE } else { 0 };
             work |= plan.written & hooks_on(extra) | announce;
         }
@@ -97,21 +107,21 @@ impl Director<'_> {
     }
 
     fn skip_to(&mut self, batch: &[(Actor, Step)], step: Step) {
-        for &(node, _) in batch.iter().take_while(|_| step != Step::Unborn) {
-            let node = &mut self.records.state.nodes[node];
-            if node.stage == Stage::Starting {
-                node.step = node.step.max(step);
+        #[inline(never)]
+        fn skip(nodes: &mut Nodes, batch: &[(Actor, Step)], step: Step) {
+            for &(node, _) in batch {
+                let node = &mut nodes[node];
+                if node.stage == Stage::Starting {
+                    node.step = node.step.max(step);
+                }
             }
+        }
+        if step != Step::Unborn {
+            skip(&mut self.records.state.nodes, batch, step);
         }
     }
 
-    #[inline(never)]
-    fn advance_through(&mut self, root: Actor, steps: &[Step], limit: Step, plans: &mut Plans) {
-        steps.iter().take_while(|&&step| step <= limit).for_each(|&step| self.advance(root, step, plans));
-    }
-
     /// Takes an actor and its parts, or a part alone, one step further.
-    #[inline(always)]
     fn advance(&mut self, root: Actor, step: Step, plans: &mut Plans) {
         let node = self.records.state.nodes[root];
         if !node.stage.is_alive() {
@@ -135,7 +145,7 @@ impl Director<'_> {
     }
 
     /// [`run_step`](Self::run_step) for a plain node. It returns false if a hook has left more to initialise.
-    #[inline(always)]
+    #[inline]
     fn run_plain_step(&mut self, node: Actor, step: Step, plan: &Plan) -> bool {
         if let Some(hook) = hook_at(step, self.records.state.nodes.extra(node)) {
             for &kind in plan.visits(hook) {
@@ -160,7 +170,7 @@ impl Director<'_> {
 
     /// Finishes a step for a node that is no longer plain, or no longer alive, since the hook of `last`.
     #[cold]
-    fn leave_plan(&mut self, (node, last): Cell, step: Step, kinds: &[Kind]) {
+    pub(super) fn leave_plan(&mut self, (node, last): Cell, step: Step, kinds: &[Kind]) {
         let mut cells = self.scratch.cells.pop().unwrap_or_default();
         cells.extend(kinds.iter().map(|&kind| (node, kind)));
         let (done, rest) = cells.split_at(kinds.iter().take_while(|&&kind| kind != last).count() + 1);
@@ -174,9 +184,14 @@ impl Director<'_> {
     #[inline]
     fn call_to_start(&mut self, (node, kind): Cell, hook: Hook) {
         if !self.call((node, kind), hook) {
-            let actor = self.records.state.nodes.actor_of(node);
-            self.cx().end(actor, EndReason::FailedToStart);
+            self.fail_to_start(node);
         }
+    }
+
+    #[cold]
+    pub(super) fn fail_to_start(&mut self, node: Actor) {
+        let actor = self.records.state.nodes.actor_of(node);
+        self.cx().end(actor, EndReason::FailedToStart);
     }
 
     /// Says whether any controller was behind.
@@ -264,19 +279,19 @@ impl Director<'_> {
 
     /// Lets a node that has had `begin_play` into the game.
     #[inline(always)]
-    fn begin(&mut self, node: Actor) {
+    pub(super) fn begin(&mut self, node: Actor) {
         let record = &mut self.records.state.nodes[node];
         if record.stage != Stage::Starting {
             return;
         }
         record.stage = Stage::Playing;
-        let gates = Gates::FRESH | self.look().gates_in_play(node);
-        self.store.turn_gates(node, Gates::OFF, gates);
+        let gated = record.extra != 0 && self.records.state.nodes.extra(node).has_gates();
+        self.store.turn_gates(node, Gates::OFF, Gates::FRESH);
         self.records.touch(node);
         if let Some(span) = self.records.state.timers.take_span(node) {
             self.records.state.start_life_span(node, span);
         }
-        if !self.is_plain(node) || !self.records.state.waiting.is_empty() {
+        if gated || self.records.local.predicted_player.is_some() || !self.records.state.waiting.is_empty() {
             self.catch_up(node);
         }
     }
@@ -285,6 +300,7 @@ impl Director<'_> {
     #[inline(never)]
     fn catch_up(&mut self, node: Actor) {
         let cx = &mut self.cx();
+        cx.refresh_gates(node);
         for at in 0..cx.records.state.nodes.extra(node).odd.len() {
             cx.refresh_shut(node, cx.records.state.nodes.extra(node).odd[at].kind);
         }

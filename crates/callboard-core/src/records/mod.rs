@@ -196,8 +196,14 @@ impl Records {
     }
 
     /// Notes that a node appeared, ended, moved in the hierarchy, or gained, lost or switched a controller.
-    #[inline]
+    #[inline(always)]
     pub fn touch(&mut self, node: Actor) {
+        if !self.local.caches.is_empty() {
+            self.tell_caches(node);
+        }
+    }
+
+    fn tell_caches(&mut self, node: Actor) {
         self.local.caches.iter_mut().filter(|cache| cache.built).for_each(|cache| _ = cache.changed.insert(node));
     }
 
@@ -249,12 +255,16 @@ impl State {
     }
 
     /// For a playing node that has none.
-    #[inline]
+    #[inline(always)]
     pub fn start_life_span(&mut self, node: Actor, span: Time) {
         let time = self.nodes.extra(node).effective;
         if !time.has_own_time() {
             return self.timers.start_span(node, span, &self.clock);
         }
+        self.start_own_life_span(node, span, time);
+    }
+
+    fn start_own_life_span(&mut self, node: Actor, span: Time, time: Inherited) {
         let (owner, dial) =
             (Owner { node: Some(node), kind: Kind::NONE }, Dial { unscaled: false, while_paused: time.while_paused });
         self.timers.start(

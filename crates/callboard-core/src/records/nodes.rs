@@ -167,6 +167,20 @@ pub(crate) struct Extra {
     pub odd: Vec<Odd>,
 }
 
+impl Extra {
+    /// Whether its start waits for no other node's, and holds up none.
+    #[inline]
+    pub fn stands_alone(&self) -> bool {
+        self.parent.is_none() && self.first_child.is_none() && !self.deferred && self.odd.is_empty()
+    }
+
+    /// Whether it calls for any gate where every actor simulates.
+    #[inline]
+    pub fn has_gates(&self) -> bool {
+        self.effective.culled != 0 || self.effective.has_own_time() || self.paced || !self.odd.is_empty()
+    }
+}
+
 reusing_clone!(Extra {
     parent,
     first_child,
@@ -206,6 +220,9 @@ pub(crate) struct Nodes {
     pub count: usize,
     /// The actors, not parts, that are starting or playing.
     pub living_actors: usize,
+    /// Each extra's parent again, by slot, since climbing would miss the cache at every extra.
+    #[serde(skip)]
+    parents: Stamped<Option<Actor>, 64>,
     /// These two follow from the labels.
     #[serde(skip)]
     names: Directory,
@@ -213,7 +230,7 @@ pub(crate) struct Nodes {
     tags: Directory,
 }
 
-reusing_clone!(Nodes { nodes, extras, free_extras, count, living_actors, names, tags });
+reusing_clone!(Nodes { nodes, extras, free_extras, count, living_actors, parents, names, tags });
 
 impl Default for Nodes {
     fn default() -> Self {
@@ -224,6 +241,7 @@ impl Default for Nodes {
             free_extras: Stamped::default(),
             count: 0,
             living_actors: 0,
+            parents: Stamped::default(),
             names,
             tags,
         }
@@ -241,7 +259,7 @@ impl Nodes {
         self.nodes.all_mut()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, actor: Actor, birth: [u8; 3], level: u16) {
         let node = Node { extra: 0, birth, reason: None, level, step: Step::Unborn, stage: Stage::Starting };
         self.nodes.put(actor.slot as usize, node);
@@ -249,7 +267,7 @@ impl Nodes {
     }
 
     /// Forgets all but the stage and the reason of a node that has no children left.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, actor: Actor, stage: Stage) {
         let Node { extra, reason, .. } = self[actor];
         if extra != 0 {
@@ -320,10 +338,22 @@ impl Nodes {
         }
         let extra = self.extra_mut(child);
         (extra.parent, extra.previous) = (Some(parent), previous);
+        self.note_parent(child.slot, parent);
+    }
+
+    fn note_parent(&mut self, slot: u32, parent: Actor) {
+        self.parents.grow_to(slot as usize + 1, || None);
+        self.parents[slot as usize] = Some(parent);
+    }
+
+    #[inline]
+    pub fn parent(&self, node: Actor) -> Option<Actor> {
+        *self.parents.get(node.slot as usize)?
     }
 
     pub fn unlink(&mut self, child: Actor) {
         let Some(parent) = self.extra(child).parent else { return };
+        self.parents[child.slot as usize] = None;
         let extra = self.extra_mut(child);
         let (previous, next) = (extra.previous.take(), extra.next.take());
         extra.parent = None;
@@ -344,7 +374,7 @@ impl Nodes {
     /// The node and then each one above it.
     #[inline]
     pub fn lineage(&self, node: Actor) -> impl Iterator<Item = Actor> {
-        iter::successors(Some(node), |&node| self.extra(node).parent)
+        iter::successors(Some(node), |&node| self.parent(node))
     }
 
     /// The nearest actor at or above a node.

@@ -96,13 +96,22 @@ pub(crate) struct Pools {
 reusing_clone!(Pools { pools });
 
 impl Pools {
+    #[inline]
+    fn position(&self, prefab: &str) -> Option<usize> {
+        // The content's own name is the usual one to be asked for, and the usual one to be here.
+        let same = self.pools.iter().position(|pool| std::ptr::eq(&*pool.prefab, prefab));
+        same.or_else(|| self.pools.iter().position(|pool| *pool.prefab == *prefab))
+    }
+
+    #[inline]
     pub fn named(&self, prefab: &str) -> Option<&PoolState> {
-        self.pools.iter().find(|pool| *pool.prefab == *prefab)
+        self.position(prefab).map(|at| &self.pools[at])
     }
 
     /// The number of a prefab's pool, which is made on first use and takes the content's current settings.
+    #[inline]
     pub fn open(&mut self, prefab: &Arc<str>, settings: Pool) -> u32 {
-        let at = self.pools.iter().position(|pool| pool.prefab == *prefab).unwrap_or_else(|| {
+        let at = self.position(prefab).unwrap_or_else(|| {
             self.pools.push(PoolState {
                 prefab: prefab.clone(),
                 settings,
@@ -127,12 +136,14 @@ impl Pools {
 
 impl ops::Index<u32> for Pools {
     type Output = PoolState;
+    #[inline]
     fn index(&self, pool: u32) -> &PoolState {
         &self.pools[pool as usize]
     }
 }
 
 impl ops::IndexMut<u32> for Pools {
+    #[inline]
     fn index_mut(&mut self, pool: u32) -> &mut PoolState {
         &mut self.pools[pool as usize]
     }

@@ -1,7 +1,7 @@
 //! Prefabs and levels once they have been checked: flat lists of nodes with ready values.
 
 use super::{Labels, Pool};
-use crate::base::{Boxed, Checksum, Kind, Time, Value};
+use crate::base::{Boxed, Checksum, Kind, Refusal, Time, Value, unique, unknown};
 use serde::{Serialize, Serializer};
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -12,12 +12,29 @@ pub(crate) struct Content {
     pub first_level: Option<Arc<str>>,
 }
 
+impl Content {
+    pub fn prefab(&self, name: &str) -> Result<(&Arc<str>, &Template), Refusal> {
+        let missing = || Refusal::UnknownName(unknown("prefab", name, self.prefabs.keys().map(|name| &**name)));
+        self.prefabs.get_key_value(name).ok_or_else(missing)
+    }
+}
+
 /// One tree, or for a level several, with parents before their children.
 #[derive(Default, Serialize)]
 pub(crate) struct Template {
     pub nodes: Vec<Blueprint>,
     /// The most ancestors that any node has.
     pub depth: usize,
+    /// Set if it is one actor that links to nothing, to a number that no other template has.
+    #[serde(skip)]
+    pub lone: Option<u64>,
+}
+
+impl Template {
+    pub fn new(nodes: Vec<Blueprint>, depth: usize) -> Self {
+        let unlinked = |node: &Blueprint| node.handles.is_empty() && node.presets.iter().all(|it| it.linked.is_none());
+        Self { lone: matches!(&nodes[..], [node] if unlinked(node)).then(unique), nodes, depth }
+    }
 }
 
 #[derive(Serialize)]

@@ -1,7 +1,8 @@
 //! What a running hook may do with the store.
 
+use super::column::Element;
 use super::reader::{NO_SLOT, Place, failed};
-use super::{Frozen, Gates, Loose, Reader, Siblings, Store};
+use super::{Frozen, Gates, Loose, Reader, Siblings, Slot, Store};
 use crate::base::{Actor, AnyData, Data, Kind, LookupError, Missing, QuickIndex};
 use std::any::TypeId;
 use std::hint::select_unpredictable;
@@ -59,21 +60,52 @@ impl Store {
 
     /// Lends one controller to `hook`, with access to the rest. Writes through the loan are not logged.
     #[inline(always)]
-    pub fn run<R>(
-        &mut self,
-        node: Actor,
-        kind: Kind,
-        hook: impl FnOnce(&mut dyn AnyData, Access) -> R,
-    ) -> Result<R, Missing> {
+    pub fn run<R>(&mut self, node: Actor, kind: Kind, hook: impl FnOnce(Lent, Access) -> R) -> Result<R, Missing> {
         // A staged value would move if the hook spawned.
         self.flush();
-        let (frozen, slot) = (&self.frozen, *self.frozen.slot(node).ok_or(Missing::Gone)?);
-        let base = Some(frozen.base(slot.table as usize, kind)).filter(|base| !base.is_null());
-        let cell = frozen.blanks[kind.index()].cell_of_any(base.ok_or(Missing::NoController)?, slot.row as usize);
-        let access = self.access_at(node.slot, slot.table as usize, slot.row as usize);
-        // SAFETY: the base is of a column of this kind (3, 4) that has the slot's row (1, 2). The table is frozen for
-        // the call, and the access never hands this value out.
-        Ok(hook(unsafe { &mut *cell }, Access { running: kind, lent: cell.cast(), ..access }))
+        let Some(&Slot { table, row, .. }) = self.frozen.slot(node) else { return Err(Missing::Gone) };
+        let access = self.access_at(node.slot, table as usize, row as usize);
+        let (base, element) = (access.frozen.base(table as usize, kind), &access.frozen.elements[kind.index()]);
+        if base.is_null() {
+            return Err(Missing::NoController);
+        }
+        let cell = base.wrapping_add(element.size * row as usize);
+        Ok(hook(Lent { cell, element }, Access { running: kind, lent: cell, ..access }))
+    }
+
+    /// Starts to fetch a controller from memory, for a use that is to come.
+    #[inline(always)]
+    pub fn prefetch(&self, node: Actor, kind: Kind) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(slot) = self.frozen.slots.get(node.slot as usize) {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            let offset = self.frozen.elements[kind.index()].size * slot.row as usize;
+            let cell = self.frozen.base(slot.table as usize, kind).wrapping_add(offset);
+            // SAFETY: every x86-64 has the instruction, and it takes any address.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(cell.cast_const().cast()) }
+        }
+        _ = (node, kind);
+    }
+}
+
+/// The running controller, which its [`Access`] never hands out. It is `&mut dyn AnyData` without the indirect calls.
+pub(crate) struct Lent<'a> {
+    /// In a column of `element` (3, 4), at a row that it has (1, 2), in a table that is frozen for `'a`.
+    cell: *mut u8,
+    element: &'a Element,
+}
+
+impl<'a> Lent<'a> {
+    #[inline(always)]
+    pub fn into_typed<T: 'static>(self) -> Option<&'a mut T> {
+        // SAFETY: see `cell`; the type is the column's.
+        (self.element.id == TypeId::of::<T>()).then(|| unsafe { &mut *self.cell.cast() })
+    }
+
+    #[inline(always)]
+    pub fn into_dyn(self) -> &'a mut dyn AnyData {
+        // SAFETY: see `cell`.
+        unsafe { &mut *(self.element.erase)(self.cell) }
     }
 }
 

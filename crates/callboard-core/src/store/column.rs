@@ -11,15 +11,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// No method but `value`, `hash`, `write` and `copy_from` forms a slice of the values, so the rest may run beside a
 /// running element.
 pub(crate) trait Column: Any + Send + Sync {
-    fn element_type(&self) -> TypeId;
+    fn element(&self) -> Element;
     fn blank(&self) -> Box<dyn Column>;
     fn len(&self) -> usize;
     fn start(&self) -> *const u8;
     fn start_mut(&mut self) -> *mut u8;
     /// The address of a row, given this column's start.
     fn cell(&self, start: *mut u8, row: usize) -> *mut dyn AnyData;
-    /// The same, for any column of this one's type. The row is not checked.
-    fn cell_of_any(&self, start: *mut u8, row: usize) -> *mut dyn AnyData;
     /// A value of a column that is not in a table.
     fn value(&self, row: usize) -> Option<&dyn AnyData>;
     fn reserve(&mut self, more: usize);
@@ -38,6 +36,13 @@ pub(crate) trait Column: Any + Send + Sync {
     fn write(&self, writer: &mut Writer) -> Result<(), Flaw>;
     /// Adds a value that was saved under this name.
     fn push_read(&mut self, reader: &mut Reader, saved: &str) -> Result<(), Flaw>;
+}
+
+/// The type of a column's values.
+pub(crate) struct Element {
+    pub(super) id: TypeId,
+    pub(super) size: usize,
+    pub(super) erase: fn(*mut u8) -> *mut dyn AnyData,
 }
 
 pub(crate) fn column_of<T: Data>() -> Box<dyn Column> {
@@ -67,8 +72,8 @@ impl dyn Column {
 }
 
 impl<T: Data> Column for Vec<T> {
-    fn element_type(&self) -> TypeId {
-        TypeId::of::<T>()
+    fn element(&self) -> Element {
+        Element { id: TypeId::of::<T>(), size: size_of::<T>(), erase: |cell| cell.cast::<T>() }
     }
     fn blank(&self) -> Box<dyn Column> {
         column_of::<T>()
@@ -84,9 +89,6 @@ impl<T: Data> Column for Vec<T> {
     }
     fn cell(&self, start: *mut u8, row: usize) -> *mut dyn AnyData {
         assert!(row < Vec::len(self));
-        self.cell_of_any(start, row)
-    }
-    fn cell_of_any(&self, start: *mut u8, row: usize) -> *mut dyn AnyData {
         start.cast::<T>().wrapping_add(row)
     }
     fn value(&self, row: usize) -> Option<&dyn AnyData> {

@@ -166,7 +166,7 @@ impl Planes {
         self.written.mark(row);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, row: usize, gates: Gates) {
         let (word, others) = (row / 64, !(1 << (row % 64)));
         if self.any[word] & !others != 0 {
@@ -202,10 +202,14 @@ impl Planes {
     }
 
     /// Gives `row` the gates of `last`, and clears those.
-    #[inline]
+    #[inline(always)]
     pub fn swap_remove(&mut self, row: usize, last: usize) {
-        self.set(row, self.get(last));
-        self.set(last, Gates::OPEN);
+        let gates = self.get(last);
+        self.set(row, gates);
+        if gates != Gates::OPEN {
+            self.set(last, Gates::OPEN);
+        }
+        self.written.mark(last);
         self.classes.forget_rows([row, last]);
         for column in &mut self.shut {
             column.set(row, column.get(last));

@@ -3,7 +3,7 @@
 
 use super::reader::NO_SLOT;
 use super::staging::KEPT_CAPACITY;
-use super::{Gates, Slot, Store, Table};
+use super::{Slot, Store, Table};
 use crate::base::{Actor, Kind};
 
 /// A controller whose `Drop` panicked, its node, and the message.
@@ -31,15 +31,14 @@ impl Holes {
 }
 
 impl Store {
-    /// Takes a node's row away, and holds its slot until [`free`](Self::free). Its controllers are dropped by
-    /// [`close_holes`](Self::close_holes), or before any other row moves.
-    #[inline]
+    /// Takes away the row of a node that has the gate `OFF`, and holds its slot until [`free`](Self::free). Its
+    /// controllers are dropped by [`close_holes`](Self::close_holes), or before any other row moves.
+    #[inline(always)]
     pub fn vacate(&mut self, actor: Actor) {
         self.flush();
         let Some(&Slot { table, row, .. }) = self.frozen.slot(actor).filter(|slot| slot.table != 0) else { return };
         self.frozen.slots[actor.slot as usize] = Slot::held(actor.generation);
         self.frozen.tables[table as usize].owners[row as usize] = NO_SLOT;
-        self.loose.gates[table as usize].turn(row as usize, Gates::OPEN, Gates::OFF);
         let Holes { tables, rows, .. } = &mut self.loose.holes;
         if rows.len() <= table as usize {
             rows.resize_with(table as usize + 1, Vec::new);

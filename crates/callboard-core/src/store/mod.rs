@@ -29,7 +29,7 @@ mod staging;
 mod visit;
 mod writes;
 
-pub(crate) use access::{Access, Wanted};
+pub(crate) use access::{Access, Lent, Wanted};
 pub(crate) use bytes::{Row, SavedStore};
 use column::copy_rows;
 pub(crate) use column::{Column, column_of};
@@ -107,6 +107,8 @@ type Columns = Vec<(Kind, Box<dyn Column>)>;
 #[derive(Clone)]
 struct Layouts {
     kinds: Vec<Arc<[Kind]>>,
+    /// Beside `kinds`, a digest of each.
+    stamps: Vec<u64>,
     tables: BTreeMap<Arc<[Kind]>, u32>,
     /// For each kind, the tables that have it.
     holding: Vec<Vec<u32>>,
@@ -116,6 +118,8 @@ struct Frozen {
     types: Arc<Types>,
     /// An empty column of each kind, to make more from.
     blanks: Arc<[Box<dyn Column>]>,
+    /// Beside `blanks`.
+    elements: Arc<[column::Element]>,
     stride: usize,
     slots: Stamped<Slot>,
     /// Taken from the end.
@@ -148,16 +152,21 @@ pub(crate) struct Store {
 impl Store {
     /// `blanks` has an empty column for each controller type, in order of kind, after one that stands for no kind.
     pub fn new(types: Arc<Types>, blanks: Arc<[Box<dyn Column>]>) -> Self {
+        let elements = blanks.iter().map(|blank| blank.element()).collect();
         let controllers = types.all(Role::Controller).map(|kind| (kind.index(), types[kind].id));
         assert!(
-            !blanks.is_empty() && controllers.eq(blanks.iter().map(|blank| blank.element_type()).enumerate().skip(1))
+            !blanks.is_empty() && controllers.eq(blanks.iter().map(|blank| blank.element().id).enumerate().skip(1))
         );
-        let layouts =
-            Layouts { kinds: vec![Arc::new([])], tables: BTreeMap::new(), holding: vec![Vec::new(); blanks.len()] };
+        let layouts = Layouts {
+            kinds: vec![Arc::new([])],
+            stamps: vec![0],
+            tables: BTreeMap::new(),
+            holding: vec![Vec::new(); blanks.len()],
+        };
         let writes = writes::Writes::new(&types, &blanks);
         let (slots, free) = Default::default();
         let mut store = Self {
-            frozen: Frozen { types, blanks, stride: 0, slots, free, tables: vec![], bases: vec![] },
+            frozen: Frozen { types, blanks, elements, stride: 0, slots, free, tables: vec![], bases: vec![] },
             loose: Loose {
                 layouts: Arc::new(layouts),
                 numbering: unique(),
@@ -245,8 +254,7 @@ impl Store {
         for (number, table) in tables.iter().enumerate() {
             for (kind, column) in &table.columns {
                 check(column.len() == table.owners.len(), "a column is as long as its table")?;
-                let sibling =
-                    table.siblings.as_ref().map(|all| all.places().get(column.element_type(), |it| it.base.0));
+                let sibling = table.siblings.as_ref().map(|all| all.places().get(column.element().id, |it| it.base.0));
                 let mut known =
                     sibling.filter(|base| !base.is_null()).into_iter().chain([self.frozen.base(number, *kind)]);
                 check(known.all(|base| base.cast_const() == column.start()), "a base is current")?;
@@ -308,7 +316,7 @@ impl Frozen {
     }
 
     /// This half of the store, to share with a hook that runs in a table, and that table's columns by type.
-    #[inline]
+    #[inline(always)]
     fn lend(&mut self, table: usize) -> (&Self, Siblings<'_>) {
         if self.tables[table].siblings.is_none() {
             self.list_siblings(table);
@@ -370,6 +378,7 @@ impl Loose {
             let (table, kinds) = (layouts.kinds.len() as u32, Arc::<[Kind]>::from(kinds));
             kinds.iter().for_each(|kind| layouts.holding[kind.index()].push(table));
             layouts.tables.insert(kinds.clone(), table);
+            layouts.stamps.push(kinds.iter().fold(0, |stamp, kind| stamp.rotate_left(11) ^ u64::from(kind.0)));
             layouts.kinds.push(kinds);
             table
         });

@@ -66,9 +66,26 @@ impl<'a> Reader<'a> {
         self.row(actor).map(|(table, ..)| table as u32)
     }
 
+    /// Whether the node has a row in this table, not counting one that is staged.
+    #[inline(always)]
+    pub fn is_in(self, actor: Actor, table: u32) -> bool {
+        matches!(self.frozen.slot(actor), Some(slot) if slot.table == table)
+    }
+
     #[inline]
     pub fn layout(self, table: u32) -> &'a [Kind] {
         &self.loose.layouts.kinds[table as usize]
+    }
+
+    #[inline]
+    pub fn layout_count(self) -> usize {
+        self.loose.layouts.kinds.len()
+    }
+
+    /// A digest of a table's layout.
+    #[inline]
+    pub fn stamp(self, table: u32) -> u64 {
+        self.loose.layouts.stamps[table as usize]
     }
 
     /// While this stays the same, so does the layout that each table's number stands for.

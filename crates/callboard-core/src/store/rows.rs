@@ -30,7 +30,7 @@ impl Store {
     }
 
     /// Lets a stripped node's slot be used again, under another generation.
-    #[inline]
+    #[inline(always)]
     pub fn free(&mut self, actor: Actor) {
         self.flush();
         let held = self.frozen.slot(actor).is_some_and(|slot| slot.table == 0 && slot.row == Slot::HELD);

@@ -1,5 +1,6 @@
 //! Where spawned nodes and added controllers wait while tables are frozen.
 
+use super::column::Element;
 use super::{Access, Column, Columns, Frozen, Slot, Store, Table};
 use crate::base::{Actor, AnyData, Boxed, Data, Kind, TypeMap};
 use std::{any::TypeId, collections::BTreeMap, num::NonZeroU32};
@@ -15,6 +16,11 @@ pub(super) struct Born {
     pub row: u32,
 }
 
+/// The key of a prefab, and a bundle.
+type Variant = (u64, TypeId);
+
+const VARIANT_PLACES: usize = 256;
+
 #[derive(Default)]
 pub(super) struct Staging {
     /// In the order of spawning. They take the free slots, from the end of that list, and then new ones.
@@ -27,6 +33,8 @@ pub(super) struct Staging {
     pub last_table: u32,
     /// The tables of the bundles that have been spawned. One that finds no place here is looked up each time.
     bundles: Option<TypeMap<u32, 512>>,
+    /// The same for prefabs with a bundle laid over them. A prefab's key decides its one place.
+    variants: Vec<Option<(Variant, u32)>>,
     /// By table, the row at which its nursery was last appended.
     firsts: Vec<u32>,
 }
@@ -49,22 +57,55 @@ impl Staging {
     }
 }
 
-/// Takes the values of one new node, in the order of its kinds.
+/// Takes the values of one new node, one for each of its kinds.
 pub(crate) struct Sink<'a> {
     nursery: &'a mut Table,
+    elements: &'a [Element],
+    /// How many columns have their value. None can take a second.
     filled: usize,
 }
 
 impl Sink<'_> {
+    /// Fills the next column.
     #[inline]
     fn fill(&mut self, push: impl FnOnce(&mut dyn Column)) {
-        push(&mut *self.nursery.columns[self.filled].1);
+        let column = &mut *self.nursery.columns[self.filled].1;
+        assert!(column.len() == self.nursery.owners.len());
+        push(column);
         self.filled += 1;
     }
 
+    #[inline(always)]
+    fn holds<T: Data>(&self, kind: Kind) -> bool {
+        self.elements[kind.index()].id == TypeId::of::<T>()
+    }
+
+    /// Fills the column of `T`, which is quickest to find if it is the next.
+    #[inline(always)]
+    pub fn put<T: Data>(&mut self, value: T) {
+        let columns = &self.nursery.columns;
+        let at = match columns.get(self.filled) {
+            Some((kind, _)) if self.holds::<T>(*kind) => self.filled,
+            _ => columns.iter().position(|(kind, _)| self.holds::<T>(*kind)).expect("the table has the type"),
+        };
+        // SAFETY: a column of that kind is a `Vec<T>` (4).
+        let column = unsafe { &mut *std::ptr::from_mut(&mut *self.nursery.columns[at].1).cast::<Vec<T>>() };
+        assert!(column.len() == self.nursery.owners.len());
+        column.push(value);
+        self.filled += 1;
+    }
+
+    /// Fills the first columns, but for those that have their value.
     #[inline]
-    pub fn push<T: Data>(&mut self, value: T) {
-        self.fill(|column| column.typed().push(value));
+    pub fn clone_rest<'v>(&mut self, values: impl Iterator<Item = &'v dyn AnyData>) {
+        let Table { owners, columns, .. } = self.nursery;
+        let count = if self.filled == columns.len() { 0 } else { usize::MAX };
+        for ((_, column), value) in columns.iter_mut().zip(values).take(count) {
+            if column.len() == owners.len() {
+                column.push_clone(value);
+                self.filled += 1;
+            }
+        }
     }
 
     pub fn push_clone(&mut self, value: &dyn AnyData) {
@@ -78,10 +119,16 @@ impl Sink<'_> {
 
 /// Takes back a row that a panic left unfinished.
 impl Drop for Sink<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        for (_, column) in &mut self.nursery.columns[..self.filled] {
-            column.discard(self.nursery.owners.len());
+        #[cold]
+        fn take_back(Table { owners, columns, .. }: &mut Table) {
+            for (_, column) in columns.iter_mut().filter(|(_, column)| column.len() > owners.len()) {
+                column.discard(owners.len());
+            }
+        }
+        if self.filled != 0 {
+            take_back(self.nursery);
         }
     }
 }
@@ -115,6 +162,21 @@ impl Access<'_> {
         Some(self.loose.staging.bundles.as_ref()?.places().get(bundle, |table| *table)).filter(|&table| table != 0)
     }
 
+    /// The table for these distinct controller types, which is remembered as that of `variant`.
+    pub fn table_for_variant(&mut self, kinds: &[Kind], variant: Variant) -> u32 {
+        let (table, variants) = (self.loose.table_for(kinds), &mut self.loose.staging.variants);
+        variants.resize(VARIANT_PLACES, None);
+        variants[variant.0 as usize % VARIANT_PLACES] = Some((variant, table));
+        table
+    }
+
+    /// The table that was remembered for a variant, unless it has been forgotten.
+    #[inline]
+    pub fn table_of_variant(&self, variant: Variant) -> Option<u32> {
+        let (known, table) = (*self.loose.staging.variants.get(variant.0 as usize % VARIANT_PLACES)?)?;
+        (known == variant).then_some(table)
+    }
+
     /// Stages a node. `fill` gives a value for each of the table's kinds.
     #[inline]
     pub fn spawn(&mut self, table: u32, fill: impl FnOnce(&mut Sink)) -> Actor {
@@ -125,7 +187,7 @@ impl Access<'_> {
             nurseries.resize_with(table as usize + 1, || None);
         }
         let nursery = nurseries[table as usize].get_or_insert_with(|| self.frozen.blank_table(kinds));
-        let mut sink = Sink { nursery, filled: 0 };
+        let mut sink = Sink { nursery, elements: &self.frozen.elements, filled: 0 };
         fill(&mut sink);
         assert_eq!(sink.filled, kinds.len(), "a spawn gives a value for each of its kinds");
         sink.filled = 0;

@@ -120,6 +120,7 @@ impl World {
 
     /// Checks what was read, and rebuilds what follows from it.
     fn revive(&mut self) -> Result<(), Broken> {
+        self.records.state.nodes.rebuild_parents();
         let living = self.check_links()?;
         let state = &mut self.records.state;
         state.timers.drop_removed(&mut state.nodes);

@@ -5,6 +5,7 @@ mod support;
 mod advice;
 mod content;
 mod controllers;
+mod crowds;
 mod ending;
 mod events;
 mod faults;

@@ -26,6 +26,7 @@ impl Nodes {
         for &node in living {
             let extra = self.extra(node);
             holds(extra.parent.is_none_or(&is_alive), "a parent outlives its children", node)?;
+            holds(extra.parent == self.parent(node), "a parent is in the index", node)?;
             let depth = extra.parent.map_or(Some(0), |parent| self.extra(parent).depth.checked_add(1));
             holds(depth == Some(extra.depth), "depths count ancestors", node)?;
             let alone = extra.previous.is_none() && extra.next.is_none() && !extra.part;
@@ -49,6 +50,13 @@ impl Nodes {
         let has = |directory: &super::Directory, label| directory.get(label).is_some_and(|nodes| nodes.contains(&node));
         let Some(labels) = self.labels(node) else { return true };
         labels.name.iter().all(|name| has(&self.names, name)) && labels.tags.iter().all(|tag| has(&self.tags, tag))
+    }
+
+    pub fn rebuild_parents(&mut self) {
+        for slot in 0..self.nodes.len() {
+            let parent = self.extras.get(self.nodes[slot].extra as usize).and_then(|extra| extra.parent);
+            parent.into_iter().for_each(|parent| self.note_parent(slot as u32, parent));
+        }
     }
 
     pub fn rebuild_directories(&mut self, handle: impl Fn(u32) -> Actor) {
