@@ -1,6 +1,8 @@
 //! The build script of a callboard game. Add this crate to `[build-dependencies]`, and call [`package`] from the
 //! `main` of `build.rs`. The game then gets its content and its build id from `callboard::package!()`.
 
+#![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
+
 use std::{
     env, fs, io,
     path::{Path, PathBuf},

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes every picture and sound of the game in ../assets. Needs nothing but Python 3."""
+"""Makes every picture and sound of the game in ../content. Needs nothing but Python 3."""
 
 from pathlib import Path
 
@@ -7,9 +7,9 @@ from cast import enemies, finish, hero, pickups
 from scenery import clouds, hills, mountains, sky, tiles, title, woods
 from sounds import SOUNDS, save
 
-ASSETS = Path(__file__).parent.parent / "assets"
+CONTENT = Path(__file__).parent.parent / "content"
 
 for draw in (hero, enemies, finish, pickups, tiles, title, sky, clouds, mountains, hills, woods):
-    draw().save(ASSETS / f"{draw.__name__}.png")
+    draw().save(CONTENT / "images" / f"{draw.__name__}.png")
 for name, make in SOUNDS.items():
-    save(make(), ASSETS / f"{name}.wav")
+    save(make(), CONTENT / "sounds" / f"{name}.wav")

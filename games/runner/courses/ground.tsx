@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <tileset version="1.8" name="ground" tilewidth="16" tileheight="16" tilecount="16" columns="4">
- <image source="../assets/tiles.png" width="64" height="64"/>
+ <image source="../content/images/tiles.png" width="64" height="64"/>
  <tile id="0" type="solid"/>
  <tile id="1" type="solid"/>
  <tile id="2" type="solid"/>

@@ -4,7 +4,6 @@
 //! knows of windows, saves or networks: all state is in the world, and that is enough for those to work.
 
 mod autopilot;
-mod content;
 pub mod course;
 pub mod cue;
 mod difficulty;
@@ -30,7 +29,6 @@ pub const RETRY: Button = Button::new("retry");
 pub fn app() -> Result<App, BuildError> {
     App::builder()
         .name("Dusk Runner")
-        .build_id(env!("SOURCE_DIGEST"))
         .button(JUMP, ["Z", "Space", "Up", "PadSouth"])
         .button(SLIDE, ["X", "Down", "PadWest", "PadDown", "LeftStickDown"])
         .button(PAUSE, ["P", "Escape", "PadStart"])
@@ -45,7 +43,8 @@ pub fn app() -> Result<App, BuildError> {
         .plugin(score::plugin)
         .plugin(ghost::plugin)
         .plugin(view::plugin)
-        .plugin(content::plugin)
+        .plugin(callboard::package!())
+        .first_level("endless")
         .register_bound_systems()
         .autopilot(autopilot::fly)
         .build()

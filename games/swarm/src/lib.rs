@@ -6,7 +6,6 @@
 mod autopilot;
 pub mod boss;
 pub mod bullet;
-mod content;
 pub mod fight;
 pub mod ship;
 mod view;
@@ -35,7 +34,6 @@ pub const ARENA: Rect = Rect::new(-800.0, -450.0, 1600.0, 900.0);
 pub fn app() -> Result<App, BuildError> {
     App::builder()
         .name("Swarm")
-        .build_id(env!("SOURCE_DIGEST"))
         .axis(MOVE_X, ["Left", "A", "PadLeft", "LeftStickLeft"], ["Right", "D", "PadRight", "LeftStickRight"])
         .axis(MOVE_Y, ["Up", "W", "PadUp", "LeftStickUp"], ["Down", "S", "PadDown", "LeftStickDown"])
         .button(FIRE, ["Z", "Space", "PadSouth"])
@@ -49,7 +47,8 @@ pub fn app() -> Result<App, BuildError> {
         .plugin(bullet::plugin)
         .plugin(fight::plugin)
         .plugin(view::plugin)
-        .plugin(content::plugin)
+        .plugin(callboard::package!())
+        .first_level("hive")
         .autopilot(autopilot::fly)
         .build()
 }

@@ -35,7 +35,6 @@ pub fn plugin(app: &mut AppBuilder) {
         .bind_system("GhostHero", |_| Ok(ghost::GhostHero))
         .bind_system("HeroMarks", |_| Ok(heroes::HeroMarks))
         .bind_system("Particles", |_| Ok(particles::Particles))
-        .service(sounds::all())
         .bind_system("Foley", |_| Ok(sounds::Foley))
         .bind_system("Hud", |_| Ok(hud::Hud))
         .bind_system("Menus", |_| Ok(menus::Menus));

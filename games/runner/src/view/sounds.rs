@@ -1,19 +1,11 @@
 //! A sound for each cue. The files come from `art/sounds.py`.
 
-use callboard::{Playlist, Sound, Sounds, prelude::*};
+use callboard::{Playlist, Sound, prelude::*};
 
 use crate::cue::{Cue, Moment};
 
 /// How loud the heroes of other players are.
 const OTHERS: f32 = 0.3;
-
-macro_rules! sounds {
-    ($($name:literal),*) => { Sounds::new()$(.embed($name, include_bytes!(concat!("../../assets/", $name, ".wav"))))* };
-}
-
-pub fn all() -> Sounds {
-    sounds!("jump", "land", "slide", "coin", "star", "death", "finish")
-}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Foley;

@@ -160,7 +160,7 @@ fn a_host_with_a_key_lets_in_a_guest_with_a_token_and_logs_no_secret() {
 #[test]
 fn a_client_with_another_level_is_told_which_differs() {
     let shell = Shell::new();
-    shell.write("bare.ron", include_str!("../../content/sections/meadow.ron"));
+    shell.write("bare.ron", include_str!("../../content/levels/meadow.ron"));
     let (mut server, address) = Running::listen(&shell, "serve --idle 120");
     let mut client = join(&shell, &format!("{address} --level bare.ron"));
     client.finish(1);
