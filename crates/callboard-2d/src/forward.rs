@@ -1,6 +1,6 @@
 //! The verbs again on the contexts that deref to theirs, since `cx.verb(cx.me())` does not compile through `Deref`.
 
-use callboard_core::{Actor, Cx, LookupError, Refusal, RenderCx};
+use callboard_core::{Actor, Actors, Cx, LookupError, Refusal, RenderCx};
 use glam::Vec2;
 
 use crate::{Collide, Draw, Filter, Hit, Place, Pointer, Pose, Render2d, Shape, Viewport};
@@ -22,7 +22,7 @@ forward! {
         fn attach_in_place(node: Actor, parent: impl Into<Option<Actor>>) -> Result<(), Refusal>;
     }
     impl Collide for Cx {
-        fn overlaps(shape: Shape, at: impl Into<Pose>, filter: impl Into<Filter>, found: &mut Vec<Actor>);
+        fn overlaps(shape: Shape, at: impl Into<Pose>, filter: impl Into<Filter>) -> Actors;
         fn cast_shape(shape: Shape, from: impl Into<Pose>, motion: Vec2, filter: impl Into<Filter>) -> Option<Hit>;
     }
     impl Render2d for RenderCx {

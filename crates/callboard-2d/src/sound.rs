@@ -4,9 +4,8 @@ use std::{borrow::Cow, collections::BTreeMap};
 
 use crate::SharedStr;
 
-/// The bytes of each named sound, as WAV or Ogg Vorbis. A game adds it to its app as a service.
+/// The bytes of each named sound, as WAV or Ogg Vorbis. Games and plugins add to `app.service_mut::<Sounds>()`.
 #[derive(Clone, Debug, Default)]
-#[must_use]
 pub struct Sounds(BTreeMap<SharedStr, Cow<'static, [u8]>>);
 
 impl Sounds {
@@ -16,7 +15,7 @@ impl Sounds {
     }
 
     /// Names the bytes of a sound file, usually from `include_bytes!`.
-    pub fn embed(mut self, name: impl Into<SharedStr>, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
+    pub fn embed(&mut self, name: impl Into<SharedStr>, bytes: impl Into<Cow<'static, [u8]>>) -> &mut Self {
         self.0.insert(name.into(), bytes.into());
         self
     }

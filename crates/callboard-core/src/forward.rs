@@ -33,7 +33,7 @@ forward! { Cx.0:
     fn set_life_span_of(actor: Actor, span: impl Into<Option<Time>>);
 
     fn of_mut[T: Controller][T](node: Actor) -> Result<&mut T, LookupError>;
-    fn several_mut[T: Several<N>, const N: usize][T, N](nodes: [Actor; N]) -> Result<T::Mut<'_>, LookupError>;
+    fn several_mut[T: Several][T](nodes: T::Nodes) -> Result<T::Mut<'_>, LookupError>;
     fn call[T: Controller, R][T, R](node: Actor, call: impl FnOnce(&mut T, &mut Cx) -> R) -> Result<R, Refusal>;
     fn as_actor[R][R](node: Actor, work: impl FnOnce(&mut Cx) -> R) -> Result<R, Refusal>;
     fn add[T: Controller][T](node: Actor, controller: T) -> Result<&mut T, Refusal>;

@@ -175,8 +175,7 @@ impl Import {
         builder.content(format!("the places of the levels of import {}", number + 1), &areas);
         names.iter().zip(levels).for_each(|(name, level)| _ = builder.level(name, level));
         tiles.into_iter().for_each(|(name, tiles)| _ = builder.tiles(name, tiles));
-        let images = builder.service_mut::<Images>();
-        *images = reading.add_images(std::mem::take(images).embed(WHITE.0, WHITE.1), rules.size_limit);
+        reading.add_images(builder.service_mut::<Images>().embed(WHITE.0, WHITE.1), rules.size_limit);
         if builder.first_level_name().is_none() {
             builder.first_level(
                 app.first_level().filter(|first| names.iter().any(|name| name == first)).unwrap_or(&names[0]),

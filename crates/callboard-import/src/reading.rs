@@ -58,15 +58,15 @@ impl Reading {
     }
 
     /// Adds the images that have been named. Those with a transparent colour may unpack to `room` bytes in all.
-    pub fn add_images(&mut self, mut images: Images, mut room: u64) -> Images {
+    pub fn add_images(&mut self, images: &mut Images, mut room: u64) {
         self.warnings.level = None;
         for (file, (name, missing)) in &self.images {
             if self.files.is_on_disk() {
-                images = images.file(name, self.files.locate(file));
+                images.file(name, self.files.locate(file));
             }
             let Some((key, at)) = self.color_keys.get(file).filter(|_| missing.is_none()) else { continue };
             match images.bytes(name).map_err(Into::into).and_then(|bytes| color_key::cleared(&bytes, *key, &mut room)) {
-                Ok(bytes) => images = images.embed(name, bytes),
+                Ok(bytes) => _ = images.embed(name, bytes),
                 Err(why) => {
                     self.warnings.add(
                         at,
@@ -76,7 +76,6 @@ impl Reading {
                 }
             }
         }
-        images
     }
 
     /// A copy of fields that many things inherit, charged to the budget.

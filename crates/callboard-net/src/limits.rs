@@ -7,13 +7,13 @@ pub const COMMAND_BYTES: usize = 1024;
 /// Bytes of commands that one player gets into the world each second. More are not lost, but wait their turn.
 pub const COMMAND_BYTES_PER_SECOND: usize = 2048;
 /// Changes of input and commands of one player that no tick has taken yet.
-pub const WAITING_INPUTS: usize = 256;
+pub(crate) const WAITING_INPUTS: usize = 256;
 /// Bytes in those commands.
-pub const WAITING_BYTES: usize = 16 << 10;
+pub(crate) const WAITING_BYTES: usize = 16 << 10;
 /// How many ticks ahead of the server an input may be.
-pub const TICKS_AHEAD: u64 = 256;
+pub(crate) const TICKS_AHEAD: u64 = 256;
 /// Datagrams from one client each second, on average.
-pub const DATAGRAMS_PER_SECOND: usize = 300;
+pub(crate) const DATAGRAMS_PER_SECOND: usize = 300;
 /// Bytes in the name of a room or a player.
 pub const NAME_BYTES: usize = 64;
 

@@ -27,6 +27,7 @@ pub enum Reason {
     /// The token is too old.
     TokenExpired,
     /// The server runs another game, another build of it, or another version of the protocol.
+    #[non_exhaustive]
     OtherBuild {
         /// What the server runs.
         server: String,

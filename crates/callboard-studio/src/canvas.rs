@@ -149,7 +149,7 @@ mod tests {
     /// The shapes that these items become, after the background.
     fn painted(items: impl IntoIterator<Item = Draw>) -> Vec<Shape> {
         let dot = || png(1, ColorType::Grayscale, BitDepth::Eight, &[255]);
-        let mut canvas = Canvas::new(Images::new().embed("a", dot()).embed("b", dot()));
+        let mut canvas = Canvas::new(Images::new().embed("a", dot()).embed("b", dot()).clone());
         let mut list = DrawList::default();
         items.into_iter().for_each(|item| list.push(item));
         let mut output = egui::Context::default().run_ui(egui::RawInput::default(), |ui| {

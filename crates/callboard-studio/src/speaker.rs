@@ -82,7 +82,9 @@ mod audible {
         }
 
         fn app() -> App {
-            App::builder().service(Sounds::new().embed("hum", wav()).embed("junk", b"RIFF")).build().unwrap()
+            let mut app = App::builder();
+app.service_mut::<Sounds>().embed("hum", wav()).embed("junk", b"RIFF");
+app.build().unwrap()
         }
 
         #[test]

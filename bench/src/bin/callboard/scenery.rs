@@ -35,7 +35,7 @@ impl Actors for Stage {
         if self.touched {
             self.game.world.edit(|cx| {
                 for prop in cx.actors::<Decor>() {
-                    cx.several_mut::<(Transform, Decor), _>([prop, prop]).unwrap();
+                    cx.several_mut::<(Transform, Decor)>([prop, prop]).unwrap();
                 }
             });
         }

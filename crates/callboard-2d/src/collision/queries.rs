@@ -1,4 +1,4 @@
-use callboard_core::{Actor, Refusal, WorldCx};
+use callboard_core::{Actor, Actors, Refusal, WorldCx};
 use glam::Vec2;
 
 use super::{
@@ -98,9 +98,9 @@ pub struct Hit {
 /// A query with a number that is not finite, or in an app without the plugin, is a fault and finds nothing.
 /// Code that can only read asks a [`Scan`](crate::Scan) instead.
 pub trait Collide: crate::Sealed {
-    /// Replaces the contents of `found` with the nodes that a shape overlaps, in order. To adjoin is not to overlap,
-    /// but a point finds what it lies on the edge of.
-    fn overlaps(&mut self, shape: Shape, at: impl Into<Pose>, filter: impl Into<Filter>, found: &mut Vec<Actor>);
+    /// The nodes that a shape overlaps, in order. To adjoin is not to overlap, but a point finds what it lies on the
+    /// edge of.
+    fn overlaps(&mut self, shape: Shape, at: impl Into<Pose>, filter: impl Into<Filter>) -> Actors;
 
     /// The first thing that a shape would meet on its way. It passes over what it starts in or merely slides along.
     fn cast_shape(
@@ -118,12 +118,10 @@ pub trait Collide: crate::Sealed {
 }
 
 impl Collide for WorldCx<'_> {
-    fn overlaps(&mut self, shape: Shape, at: impl Into<Pose>, filter: impl Into<Filter>, found: &mut Vec<Actor>) {
+    fn overlaps(&mut self, shape: Shape, at: impl Into<Pose>, filter: impl Into<Filter>) -> Actors {
         let filter = filter.into();
-        found.clear();
-        ask(self, placed(shape, at.into(), Vec2::ZERO), |scene, form| {
-            filter.overlaps(&filter.select(scene), form, found)
-        });
+        let form = placed(shape, at.into(), Vec2::ZERO);
+        Actors::filled(|found| _ = ask(self, form, |scene, form| filter.overlaps(&filter.select(scene), form, found)))
     }
 
     fn cast_shape(

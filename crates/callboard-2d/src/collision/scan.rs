@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use callboard_core::{Actor, Inspect, Refusal};
+use callboard_core::{Actors, Inspect, Refusal};
 use glam::Vec2;
 
 use super::{
@@ -33,10 +33,9 @@ impl Scan {
         shape: Shape,
         at: impl Into<Pose>,
         filter: impl Into<Filter>,
-    ) -> Result<Vec<Actor>, Refusal> {
-        let (form, filter, mut found) = (placed(shape, at.into(), Vec2::ZERO)?, filter.into(), Vec::new());
-        filter.overlaps(&Filtered(self, filter), &form, &mut found);
-        Ok(found)
+    ) -> Result<Actors, Refusal> {
+        let (form, filter) = (placed(shape, at.into(), Vec2::ZERO)?, filter.into());
+        Ok(Actors::filled(|found| filter.overlaps(&Filtered(self, filter), &form, found)))
     }
 
     /// The first thing that a shape would meet on its way.

@@ -6,12 +6,11 @@ use crate::{Painter, SharedStr};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
-/// Where the bytes of each named image come from. A game adds it to its app as a service.
+/// Where the bytes of each named image come from. Games and plugins add to `app.service_mut::<Images>()`.
 ///
 /// A name that was not added is taken as a path: under each folder in turn, then as it stands. That is how imported
 /// levels name their tilesets.
 #[derive(Clone, Debug, Default)]
-#[must_use]
 pub struct Images {
     named: BTreeMap<SharedStr, Origin>,
     folders: Vec<PathBuf>,
@@ -30,19 +29,19 @@ impl Images {
     }
 
     /// Names the bytes of an image file, usually from `include_bytes!`.
-    pub fn embed(mut self, name: impl Into<SharedStr>, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
+    pub fn embed(&mut self, name: impl Into<SharedStr>, bytes: impl Into<Cow<'static, [u8]>>) -> &mut Self {
         self.named.insert(name.into(), Origin::Embedded(bytes.into()));
         self
     }
 
     /// Names a file, which is read when it is first drawn.
-    pub fn file(mut self, name: impl Into<SharedStr>, path: impl Into<PathBuf>) -> Self {
+    pub fn file(&mut self, name: impl Into<SharedStr>, path: impl Into<PathBuf>) -> &mut Self {
         self.named.insert(name.into(), Origin::File(path.into()));
         self
     }
 
     /// Adds a folder in which to look for names that were not added.
-    pub fn folder(mut self, path: impl Into<PathBuf>) -> Self {
+    pub fn folder(&mut self, path: impl Into<PathBuf>) -> &mut Self {
         self.folders.push(path.into());
         self
     }

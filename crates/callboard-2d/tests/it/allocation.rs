@@ -12,12 +12,12 @@ fn a_steady_tick_allocates_nothing() {
             spawn(&mut world, (at((n % 20) as f32 * 9.0, (n / 20) as f32 * 9.0), collider, drift, Ear))
         })
         .collect();
-    let (inputs, mut found, mut events) = (Inputs::new(), Vec::new(), 0);
+    let (inputs, mut events) = (Inputs::new(), 0);
     let mut there_and_back = || {
         for tick in 1..=40 {
             world.step(&inputs);
             world.edit(|cx| {
-                cx.overlaps(Shape::Circle(30.0), vec2(50.0, 30.0), Filter::ALL, &mut found);
+                assert_ne!(cx.overlaps(Shape::Circle(30.0), vec2(50.0, 30.0), Filter::ALL).len(), 0);
                 cx.cast_ray(vec2(-200.0, 5.0), vec2(900.0, 40.0), Filter::ALL).unwrap();
                 events += cx.resource_mut::<Log>().unwrap().0.drain(..).count();
                 if tick % 20 == 0 {

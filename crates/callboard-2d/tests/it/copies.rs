@@ -144,11 +144,11 @@ fn a_scan_answers_as_the_world_does() {
     for _ in 0..400 {
         world.run(1).edit(|cx| {
             let (shape, from, motion) = (Gremlin { plain: false }.collider(cx).shape, point(cx, 90), point(cx, 200));
-            let (scan, mut found) = (cx.scan(), Vec::new());
+            let scan = cx.scan();
             let first = cx.actors::<Ear>().next().unwrap();
             for filter in [Filter::ALL, Filter::ALL.solid(), Filter::ALL.except(first), Layer::new(1).into()] {
-                cx.overlaps(shape, from, filter, &mut found);
-                assert_eq!(scan.overlaps(shape, from, filter).unwrap(), found);
+                let found = cx.overlaps(shape, from, filter);
+                assert_eq!(scan.overlaps(shape, from, filter).unwrap().as_slice(), found.as_slice());
                 let hit = cx.cast_shape(shape, from, motion, filter);
                 assert_eq!(scan.cast_shape(shape, from, motion, filter).unwrap(), hit);
                 hits += usize::from(hit.is_some());

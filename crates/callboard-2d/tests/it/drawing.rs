@@ -56,7 +56,7 @@ impl Painter for Recorder {
 
 fn paint_list(list: &DrawList, viewport: &Viewport) -> Vec<Mark> {
     let mut recorder = Recorder::default();
-    list.paint(viewport, &mut Textures::new(Images::new().embed("sheet", &b"picture"[..])), &mut recorder);
+    list.paint(viewport, &mut Textures::new(Images::new().embed("sheet", &b"picture"[..]).clone()), &mut recorder);
     recorder.marks
 }
 
@@ -207,8 +207,8 @@ fn a_render_hook_reads_the_pointer_in_world_and_screen_space() {
 fn a_missing_image_is_reported_once_and_drawn_as_a_placeholder() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("héros.png"), "picture").unwrap();
-    let images =
-        Images::new().folder(folder.path()).embed("broken", &b"junk"[..]).file("moved", folder.path().join("x"));
+    let mut images = Images::new();
+ images.folder(folder.path()).embed("broken", &b"junk"[..]).file("moved", folder.path().join("x"));
     let (mut list, mut textures, mut recorder) = (DrawList::default(), Textures::new(images), Recorder::default());
     ["héros.png", "unknown", "broken", "moved"].into_iter().for_each(|name| list.push(Draw::image(name)));
     (0..3).for_each(|_| list.paint(&Viewport::default(), &mut textures, &mut recorder));

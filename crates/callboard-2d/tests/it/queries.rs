@@ -3,9 +3,7 @@ use serde::{Deserialize, Serialize};
 use crate::support::*;
 
 fn under(cx: &mut WorldCx, shape: Shape, x: f32, y: f32) -> Vec<Actor> {
-    let mut found = Vec::new();
-    cx.overlaps(shape, vec2(x, y), Filter::ALL, &mut found);
-    found
+    cx.overlaps(shape, vec2(x, y), Filter::ALL).collect()
 }
 
 #[test]

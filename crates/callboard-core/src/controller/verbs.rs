@@ -1,6 +1,6 @@
 //! The verbs that name a controller's type.
 
-use super::Controller;
+use super::{Bundle, Controller};
 use crate::base::{Actor, Boxed, Kind, LookupError, Refusal, Role};
 use crate::cx::{Cx, FrameCx, RenderCx, WorldCx};
 use crate::store::Wanted;
@@ -20,17 +20,19 @@ impl Cx<'_> {
 }
 
 /// A tuple of two to six controller types, for [`WorldCx::several_mut`].
-#[expect(private_bounds, reason = "the trait is sealed")]
-pub trait Several<const N: usize>: Wanted<N> {
+pub trait Several: Bundle {
+    /// An array with a handle for each.
+    type Nodes;
     /// A tuple with a `&mut` to each.
     type Mut<'a>;
     #[doc(hidden)]
-    fn borrow_all<'a>(cx: &'a mut WorldCx, nodes: [Actor; N]) -> Result<Self::Mut<'a>, LookupError>;
+    fn borrow_all<'a>(cx: &'a mut WorldCx, nodes: Self::Nodes) -> Result<Self::Mut<'a>, LookupError>;
 }
 
 macro_rules! several {
     ($($count:literal: $($type:ident)*;)*) => {$(
-        impl<$($type: Controller),*> Several<$count> for ($($type,)*) {
+        impl<$($type: Controller),*> Several for ($($type,)*) {
+            type Nodes = [Actor; $count];
             type Mut<'a> = ($(&'a mut $type,)*);
             #[inline]
             fn borrow_all<'a>(cx: &'a mut WorldCx, nodes: [Actor; $count]) -> Result<Self::Mut<'a>, LookupError> {
@@ -56,12 +58,12 @@ impl WorldCx<'_> {
     /// # #[derive(Clone, serde::Serialize, serde::Deserialize)] struct Gold(u32);
     /// # impl Controller for Gold {}
     /// # fn rob(cx: &mut Cx, thief: Actor, victim: Actor) -> Result {
-    /// let (loot, purse) = cx.several_mut::<(Gold, Gold), _>([thief, victim])?;
+    /// let (loot, purse) = cx.several_mut::<(Gold, Gold)>([thief, victim])?;
     /// loot.0 += std::mem::take(&mut purse.0);
     /// # Ok(()) }
     /// ```
     #[inline]
-    pub fn several_mut<T: Several<N>, const N: usize>(&mut self, nodes: [Actor; N]) -> Result<T::Mut<'_>, LookupError> {
+    pub fn several_mut<T: Several>(&mut self, nodes: T::Nodes) -> Result<T::Mut<'_>, LookupError> {
         T::borrow_all(self, nodes)
     }
 

@@ -186,6 +186,14 @@ impl Actors {
         Self { list: SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default(), next: 0 }
     }
 
+    /// The list that `fill` makes, for a plugin's own query. It is given an empty buffer that earlier lists have
+    /// left, so a steady game allocates nothing.
+    pub fn filled(fill: impl FnOnce(&mut Vec<Actor>)) -> Self {
+        let mut actors = Self::new();
+        fill(&mut actors.list);
+        actors
+    }
+
     /// The handles that have not been walked yet.
     pub fn as_slice(&self) -> &[Actor] {
         &self.list[self.next..]

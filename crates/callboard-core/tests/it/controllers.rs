@@ -326,10 +326,10 @@ fn several_controllers_can_be_written_at_once_unless_one_is_named_twice() {
     let mut world = play();
     let [x, y] = [1, 2].map(|points| world.make((Health { points }, Keep(0))));
     world.edit(|cx| {
-        let (first, second, keep) = cx.several_mut::<(Health, Health, Keep), _>([x, y, x]).unwrap();
+        let (first, second, keep) = cx.several_mut::<(Health, Health, Keep)>([x, y, x]).unwrap();
         std::mem::swap(first, second);
         keep.0 = 5;
-        assert_eq!(cx.several_mut::<(Health, Health), _>([x, x]).unwrap_err().why(), Missing::Running);
+        assert_eq!(cx.several_mut::<(Health, Health)>([x, x]).unwrap_err().why(), Missing::Running);
     });
     assert_eq!(
         (world.of(x), world.of(y), world.of(x)),

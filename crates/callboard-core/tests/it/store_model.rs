@@ -248,7 +248,7 @@ fn remove<P: Padding>(cx: &mut WorldCx, actor: Actor) {
 
 fn write_two<P: Padding, Q: Padding>(cx: &mut WorldCx, [x, y]: [Actor; 2]) {
     let both = model(|model| model.value(x, P::KIND).is_ok() && model.value(y, Q::KIND).is_ok());
-    let found = cx.several_mut::<(Held<P>, Held<Q>), _>([x, y]);
+    let found = cx.several_mut::<(Held<P>, Held<Q>)>([x, y]);
     assert_eq!(found.is_ok(), both && (x, P::KIND) != (y, Q::KIND));
     if let Ok((first, second)) = found {
         compare(x, Ok(first));

@@ -131,8 +131,7 @@ impl Plugin for Package {
             // Imported levels draw their images by path.
             #[cfg(feature = "2d")]
             if path.to_ascii_lowercase().ends_with(".png") {
-                let images = app.service_mut::<callboard_2d::Images>();
-                *images = std::mem::take(images).embed(path, bytes);
+                app.service_mut::<callboard_2d::Images>().embed(path, bytes);
             }
             // The build script has refused text that is not UTF-8.
             let source = || Source::new(path, String::from_utf8_lossy(bytes));
@@ -144,15 +143,9 @@ impl Plugin for Package {
                 #[cfg(feature = "chart")]
                 Some((Kind::Sequence, name)) => _ = callboard_chart::AddCharts::sequence_file(app, name, source()),
                 #[cfg(feature = "2d")]
-                Some((Kind::Image, name)) => {
-                    let images = app.service_mut::<callboard_2d::Images>();
-                    *images = std::mem::take(images).embed(name, bytes);
-                }
+                Some((Kind::Image, name)) => _ = app.service_mut::<callboard_2d::Images>().embed(name, bytes),
                 #[cfg(feature = "2d")]
-                Some((Kind::Sound, name)) => {
-                    let sounds = app.service_mut::<callboard_2d::Sounds>();
-                    *sounds = std::mem::take(sounds).embed(name, bytes);
-                }
+                Some((Kind::Sound, name)) => _ = app.service_mut::<callboard_2d::Sounds>().embed(name, bytes),
                 _ => {}
             }
         }

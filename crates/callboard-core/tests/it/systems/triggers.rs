@@ -57,7 +57,7 @@ fn every_way_of_writing_is_seen() {
     let x = play.spawn("x", (Fuel(0), health(0)));
     play.run(1).edit(|cx| cx.send(x, Ping));
     play.change(|cx| cx.call(x, |fuel: &mut Fuel, _| fuel.0 += 1));
-    play.change(|cx| Ok(cx.several_mut::<(Fuel, Health), _>([x, x]).map(|(fuel, _)| fuel.0 += 1)?));
+    play.change(|cx| Ok(cx.several_mut::<(Fuel, Health)>([x, x]).map(|(fuel, _)| fuel.0 += 1)?));
     play.change(|cx| cx.patch(x, "Fuel", &Value::of(&Fuel(5)).unwrap()));
     play.edit(|cx| cx.broadcast(Pong));
     assert_eq!(play.notes(), ["1", "2", "3", "4", "5", "7"]);
