@@ -83,8 +83,8 @@ mod audible {
 
         fn app() -> App {
             let mut app = App::builder();
-app.service_mut::<Sounds>().embed("hum", wav()).embed("junk", b"RIFF");
-app.build().unwrap()
+            app.service_mut::<Sounds>().embed("hum", wav()).embed("junk", b"RIFF");
+            app.build().unwrap()
         }
 
         #[test]

@@ -27,6 +27,7 @@ pub const RETRY: Button = Button::new("retry");
 
 /// The whole game.
 pub fn app() -> Result<App, BuildError> {
+    let rules = rules::Rules::default();
     App::builder()
         .name("Dusk Runner")
         .button(JUMP, ["Z", "Space", "Up", "PadSouth"])
@@ -34,7 +35,8 @@ pub fn app() -> Result<App, BuildError> {
         .button(PAUSE, ["P", "Escape", "PadStart"])
         .button(RETRY, ["Enter", "PadNorth"])
         .effect::<cue::Cue>("Cue")
-        .service(rules::Rules::default())
+        .content("the rules", &rules)
+        .service(rules)
         .plugin(Plugin2d)
         .plugin(hero::plugin)
         .plugin(course::plugin)

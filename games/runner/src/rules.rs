@@ -3,7 +3,7 @@
 use callboard::prelude::*;
 
 /// The service that the systems for difficulty and score are built from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Rules {
     /// How fast a race begins, in pixels a second.
     pub first_speed: f32,

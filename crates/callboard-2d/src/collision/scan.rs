@@ -28,12 +28,7 @@ impl Scan {
     }
 
     /// The nodes that a shape overlaps, in order.
-    pub fn overlaps(
-        &self,
-        shape: Shape,
-        at: impl Into<Pose>,
-        filter: impl Into<Filter>,
-    ) -> Result<Actors, Refusal> {
+    pub fn overlaps(&self, shape: Shape, at: impl Into<Pose>, filter: impl Into<Filter>) -> Result<Actors, Refusal> {
         let (form, filter) = (placed(shape, at.into(), Vec2::ZERO)?, filter.into());
         Ok(Actors::filled(|found| filter.overlaps(&Filtered(self, filter), &form, found)))
     }

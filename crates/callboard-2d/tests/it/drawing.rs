@@ -208,7 +208,7 @@ fn a_missing_image_is_reported_once_and_drawn_as_a_placeholder() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("héros.png"), "picture").unwrap();
     let mut images = Images::new();
- images.folder(folder.path()).embed("broken", &b"junk"[..]).file("moved", folder.path().join("x"));
+    images.folder(folder.path()).embed("broken", &b"junk"[..]).file("moved", folder.path().join("x"));
     let (mut list, mut textures, mut recorder) = (DrawList::default(), Textures::new(images), Recorder::default());
     ["héros.png", "unknown", "broken", "moved"].into_iter().for_each(|name| list.push(Draw::image(name)));
     (0..3).for_each(|_| list.paint(&Viewport::default(), &mut textures, &mut recorder));

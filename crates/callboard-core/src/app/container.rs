@@ -133,6 +133,9 @@ impl fmt::Debug for Container<'_> {
 
 impl AppBuilder {
     /// Binds a service: shared, read-only data or code that hooks reach by its type.
+    ///
+    /// If gameplay depends on its data, give that to [`content`](Self::content) too, so that a replay or a server can
+    /// tell when it differs.
     pub fn service<T: Send + Sync + 'static>(&mut self, service: T) -> &mut Self {
         self.add_binding::<T>(false, Supply::Ready(Arc::new(Arc::new(service))))
     }

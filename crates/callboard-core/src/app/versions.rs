@@ -22,7 +22,8 @@ impl AppBuilder {
     /// Declares what changed from the last version of the game's saves to this one. Saves begin at version 1, and
     /// bear the highest that is declared. Keep the earlier declarations: an old save goes through each in turn.
     ///
-    /// An added type needs none, nor does an added field that has `#[serde(default)]`.
+    /// An added type needs none, nor does an added field. That takes its `#[serde(default)]`, or else the default of
+    /// its type if that is a number, a bool, text, an option or a collection.
     ///
     /// ```
     /// # use callboard_core::*;

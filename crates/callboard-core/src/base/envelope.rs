@@ -28,7 +28,7 @@ pub enum SaveError {
     Newer(String),
     /// A type has changed in a way that was not declared, or a migration failed.
     #[error(
-        "it does not fit this build: {}\nan added field needs `#[serde(default)]`; declare other changes with `save_version`",
+        "it does not fit this build: {}\nan added struct or enum field needs `#[serde(default)]`; declare other changes with `save_version`",
         printable(.0)
     )]
     Changed(String),

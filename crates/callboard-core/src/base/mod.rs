@@ -46,6 +46,6 @@ pub use time::{Time, Wait, secs};
 pub(crate) use type_map::{Places, TypeMap};
 pub(crate) use types::{Decoder, Kind, QuickIndex, Role, TypeInfo, Types, Watchers};
 pub(crate) use value::Name;
+pub(crate) use value::{Added, Links, NoLinks};
 pub use value::{Field, Spans, Value, ValueError};
-pub(crate) use value::{Links, NoLinks};
 pub use var::{FromVar, Var, VarError};

@@ -75,7 +75,7 @@ pub enum Refusal {
         /// How many there may be.
         limit: usize,
     },
-    /// The world is shutting down, or is dropping a runaway cascade.
+    /// The world has been shut down, or is dropping a runaway cascade.
     #[error("nothing can be spawned while the world {0}")]
     Closed(&'static str),
     /// The player has not joined.

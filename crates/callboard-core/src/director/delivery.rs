@@ -31,7 +31,7 @@ impl Director<'_> {
             }
             let Some(letter) = self.records.pending.letters.pop_front() else { return };
             left -= 1;
-            self.deliver(letter, &mut left);
+            self.dropping(letter.to, |this| this.deliver(letter, &mut left));
         }
     }
 

@@ -160,6 +160,10 @@ impl Director<'_> {
                     let kept = Kept { nth: seat.nth, value, awake };
                     self.records.pending.salvage.entry(seat.root).or_default().push(kept);
                 }
+                // Or a script that spawns as it is collected could keep a shutdown going for ever.
+                None if step == Step::Unborn && self.records.pending.shutting_down.is_some() => {
+                    self.discard((node, kind), value);
+                }
                 Some(_) => self.discard((node, kind), value),
                 None => script = Some(Box::new(value)),
             }
@@ -189,9 +193,11 @@ impl Director<'_> {
 
     #[inline(never)]
     fn forget_extras(&mut self, node: Actor, reason: EndReason) {
+        for letter in self.records.state.waiting.remove(&node).into_iter().flatten() {
+            self.discard((node, Kind::NONE), letter);
+        }
+        self.drop_timers(Some(node));
         let state = &mut self.records.state;
-        state.waiting.remove(&node);
-        state.timers.remove_where(Some(node), &mut state.nodes, |_| true);
         let extra = state.nodes.extra(node);
         if extra.paced {
             let kinds: Vec<Kind> = self.catalog.types.all(crate::base::Role::Controller).collect();
@@ -219,8 +225,8 @@ impl Director<'_> {
         self.leave_groups_without(node, kind);
         self.call_all([(node, kind)], Step::PoolSpawned, Hook::PoolDespawned);
         self.call_all([(node, kind)], Step::Init, Hook::Clear);
+        self.forget_owner(Owner { node: Some(node), kind });
         let cx = &mut self.cx();
-        cx.forget_owner(Owner { node: Some(node), kind });
         cx.set_pace(node, kind, 0);
         cx.records.state.nodes.extra_mut(node).odd.retain(|odd| odd.kind != kind);
         cx.records.touch(node);
@@ -245,12 +251,19 @@ impl Director<'_> {
         }
     }
 
-    fn discard(&mut self, (node, kind): Cell, value: Boxed) {
+    fn discard<T>(&mut self, (node, kind): Cell, value: T) {
         self.set_site(kind, "drop");
         self.guarded((Some(node), Kind::NONE), |_| {
             drop(value);
             Ok(())
         });
+    }
+
+    #[inline]
+    fn drop_timers(&mut self, node: Option<Actor>) {
+        while !self.dropping(node, |Self { records, .. }| {
+            records.state.timers.remove_where(node, &mut records.state.nodes, |_| true);
+        }) {}
     }
 
     /// Calls a hook of a script that is no longer in the store. A failure counts as a yes.
@@ -318,7 +331,7 @@ impl Director<'_> {
     /// Ends every actor, and collects them all.
     pub fn shut_down(&mut self, reason: EndReason) {
         self.records.state.mode = Mode::ShutDown;
-        self.records.pending.closed = crate::records::Pending::closed_in(Mode::ShutDown);
+        self.records.pending.shutting_down = Some(reason);
         for root in self.look().with_kinds(&[]) {
             if self.records.state.nodes.extra(root).parent.is_none() {
                 self.cx().end(root, reason);
@@ -327,8 +340,10 @@ impl Director<'_> {
         self.settle();
         self.stop_systems();
         self.collect_all();
+        self.records.pending.closed = crate::records::Pending::closed_in(Mode::ShutDown);
+        self.records.pending.shutting_down = None;
+        self.drop_timers(None);
         let state = &mut self.records.state;
-        state.timers.remove_where(None, &mut state.nodes, |_| true);
         state.pools.clear();
         state.levels.loaded.clear();
         state.levels.requests.clear();

@@ -169,8 +169,13 @@ impl Director<'_> {
 
     /// Moves the persistent actors that are left in these levels to another.
     fn rehome(&mut self, leaving: Leaving, level: u16) {
-        let nodes = self.records.state.nodes.all_mut().iter_mut();
-        nodes.filter(|node| node.stage.is_alive() && leaving.has(node.level)).for_each(|node| node.level = level);
+        let (store, nodes) = (self.store.reader(), &mut self.records.state.nodes);
+        for slot in 0..nodes.all().len() {
+            // Only these are written to, so that the next snapshot need not copy the rest.
+            if leaving.has(nodes.all()[slot].level) && nodes.all()[slot].stage.is_alive() {
+                nodes[store.handle(slot as u32)].level = level;
+            }
+        }
     }
 
     fn reset_resources(&mut self) {

@@ -130,6 +130,24 @@ impl Director<'_> {
         self.report(who.0, who.1, outcome)
     }
 
+    /// Runs code that drops a game's values, and says whether it finished. A panic in a `Drop` becomes a fault.
+    #[inline(always)]
+    fn dropping(&mut self, node: Option<Actor>, code: impl FnOnce(&mut Self)) -> bool {
+        let outcome = catch_unwind(AssertUnwindSafe(|| code(self)));
+        outcome.map_err(|panic| self.drop_panicked(node, &*panic)).is_ok()
+    }
+
+    #[cold]
+    fn drop_panicked(&mut self, node: Option<Actor>, panic: &(dyn std::any::Any + Send)) {
+        self.set_site(Kind::NONE, "drop");
+        self.records.raise(self.catalog, node, Error::msg(panic_text(panic)), true);
+    }
+
+    /// Ends the timers and subscriptions of a controller or a system.
+    fn forget_owner(&mut self, owner: crate::records::Owner) {
+        while !self.dropping(owner.node, |this| this.cx().forget_owner(owner)) {}
+    }
+
     /// Turns an error or a panic into a fault at the current site.
     #[inline(always)]
     fn report<R>(&mut self, node: Option<Actor>, kind: Kind, outcome: std::thread::Result<Result<R>>) -> Option<R> {

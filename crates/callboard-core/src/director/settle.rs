@@ -42,7 +42,10 @@ impl Director<'_> {
             }
             self.records.pending.round += 1;
             self.switch_systems();
-            self.start_batch();
+            match self.records.pending.shutting_down {
+                Some(reason) => self.drop_starts(reason),
+                None => self.start_batch(),
+            }
             if !self.has_late_starters() {
                 self.deliver_letters();
             }
@@ -97,11 +100,12 @@ impl Director<'_> {
         self.records.raise(self.catalog, None, Error::msg(message), false);
         let was_closed = self.records.pending.closed.replace(DROPPING);
         while self.is_unsettled() {
-            self.drop_starts();
+            self.drop_starts(EndReason::FailedToStart);
             while let Some(letter) = self.records.pending.letters.pop_front() {
-                if let Body::Timer(timer) = letter.body {
-                    self.finish_timer(timer);
-                }
+                self.dropping(letter.to, |this| match letter.body {
+                    Body::Timer(timer) => drop(this.finish_timer(timer)),
+                    other => drop(other),
+                });
             }
             self.drop_reactions();
             self.tear_down_batch();
@@ -109,10 +113,11 @@ impl Director<'_> {
         (self.records.pending.closed, self.records.pending.overflowed) = (was_closed, None);
     }
 
-    fn drop_starts(&mut self) {
+    /// Ends what waits to start, before it has had a hook.
+    fn drop_starts(&mut self, reason: EndReason) {
         for node in std::mem::take(&mut self.records.pending.starts) {
             match self.look().stage(node) {
-                Stage::Starting => _ = self.cx().end(node, EndReason::FailedToStart),
+                Stage::Starting => _ = self.cx().end(node, reason),
                 Stage::Playing => {
                     let late = |kind: &Kind| self.records.state.nodes.step(node, *kind) < Step::Begun;
                     for kind in self.look().kinds(node).filter(late).collect::<Vec<_>>() {
@@ -121,7 +126,7 @@ impl Director<'_> {
                     }
                     // A controller that has started may require one of those, if that replaced an earlier one.
                     for lacking in self.cx().lacking(node) {
-                        self.cx().end(lacking, EndReason::FailedToStart);
+                        self.cx().end(lacking, reason);
                     }
                 }
                 _ => {}

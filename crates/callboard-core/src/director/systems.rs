@@ -146,7 +146,7 @@ impl Director<'_> {
         let state = &self.records.state;
         let owners = state.timers.all().map(|timer| timer.owner).chain(state.subscriptions.all().map(|(by, _)| by));
         for owner in owners.filter(|owner| owner.kind == system.kind).collect::<BTreeSet<_>>() {
-            self.cx().forget_owner(owner);
+            self.forget_owner(owner);
         }
         self.set_wired(system.kind, false);
     }

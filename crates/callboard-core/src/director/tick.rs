@@ -158,7 +158,9 @@ impl Director<'_> {
                 event.iter().try_for_each(|event| this.cx().vet(event).map(drop))?;
                 Ok(event)
             });
-            event.flatten().iter().for_each(|event| self.broadcast_now(event, Gates::PROXY));
+            self.dropping(None, |this| {
+                event.flatten().iter().for_each(|event| this.broadcast_now(event, Gates::PROXY))
+            });
         }
     }
 
@@ -206,7 +208,9 @@ impl Director<'_> {
             };
             let Some(entry) = self.records.state.timers.get(timer) else { continue };
             match (entry.owner.node, &entry.alarm) {
-                (Some(node), _) if is_proxy(self, node) => _ = self.finish_timer(timer),
+                (Some(node), _) if is_proxy(self, node) => {
+                    _ = self.dropping(Some(node), |this| _ = this.finish_timer(timer))
+                }
                 (Some(node), Alarm::Expire) => _ = self.cx().end(node, EndReason::LifeSpanExpired),
                 (to, _) => self.cx().queue(Letter { to, body: Body::Timer(timer) }),
             }

@@ -128,6 +128,8 @@ pub(crate) struct Pending {
     pub overflowed: Option<Refusal>,
     /// Why nothing more may be spawned or sent, if so.
     pub closed: Option<&'static str>,
+    /// While the world shuts down, why. What is spawned then ends for the same reason, before it starts.
+    pub shutting_down: Option<crate::base::EndReason>,
     /// The controllers that the current start or teardown step has reached, which their nodes do not show yet.
     pub reached: Vec<(Actor, Kind, Step)>,
     /// The state of the machine whose hook the runtime has called, which a look-up cannot reach.
@@ -148,7 +150,7 @@ pub(crate) struct RunningState {
 impl Pending {
     /// What [`closed`](Self::closed) is at rest.
     pub fn closed_in(mode: Mode) -> Option<&'static str> {
-        (mode == Mode::ShutDown).then_some("shuts down")
+        (mode == Mode::ShutDown).then_some("is shut down")
     }
 }
 

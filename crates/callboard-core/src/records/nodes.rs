@@ -254,11 +254,6 @@ impl Nodes {
         &self.nodes
     }
 
-    #[inline]
-    pub fn all_mut(&mut self) -> &mut [Node] {
-        self.nodes.all_mut()
-    }
-
     #[inline(always)]
     pub fn insert(&mut self, actor: Actor, birth: [u8; 3], level: u16) {
         let node = Node { extra: 0, birth, reason: None, level, step: Step::Unborn, stage: Stage::Starting };

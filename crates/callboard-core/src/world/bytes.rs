@@ -4,7 +4,7 @@ use super::snapshot::checksum;
 use super::{Snapshot, World};
 use crate::app::{App, Fingerprint};
 use crate::base::wire::{Flaw, Reader, Writer};
-use crate::base::{Actor, Broken, Checksum, Envelope, Error, Result, SaveError};
+use crate::base::{Actor, Added, Broken, Checksum, Envelope, Error, Result, SaveError};
 use crate::cx::WorldCx;
 use crate::records::{KeyBinding, Pending, State};
 use crate::store::Store;
@@ -96,8 +96,11 @@ impl World {
             return Err(SaveError::Newer(format!("this one reads saves up to version {ours}, not version {theirs}")));
         }
         let (upgrade, edits) = changes.since(header.version);
-        reader.upgrade = upgrade;
-        let read = app.with_types(|| Self::decode(app, &mut reader, &header));
+        let read = Added::retrying(|added| {
+            let mut reader = Reader::new(reader.cursor);
+            (reader.upgrade, reader.added) = (upgrade, Some(added));
+            app.with_types(|| Self::decode(app, &mut reader, &header))
+        });
         let mut world = read.map_err(|flaw| SaveError::unreadable(&document, &flaw))?;
         world.revive().map_err(SaveError::damaged)?;
         // A declared change may have changed who belongs in which group.

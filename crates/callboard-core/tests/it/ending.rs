@@ -229,16 +229,33 @@ fn shutting_down_ends_every_actor_and_collects_all_without_waiting() {
          Slow.begin_destroy, Slow.finish_destroy, S.begin_destroy, S.finish_destroy",
     );
     assert_eq!(actors.map(|actor| world.stage(actor)), [Stage::Gone; 3]);
-    assert_eq!(world.edit(|cx| cx.spawn(A)), Err(Refusal::Closed("shuts down")));
+    assert_eq!(world.edit(|cx| cx.spawn(A)), Err(Refusal::Closed("is shut down")));
 }
 
 #[test]
-fn nothing_that_is_spawned_during_a_shutdown_outlasts_it() {
-    let mut world = play();
-    world.on("A.end_play", |cx| done(cx.spawn(B))).make(A);
+fn what_is_spawned_during_a_shutdown_ends_before_it_starts_and_its_spawner_goes_on() {
+    let mut world = Play::new(cast().prefab("loot", Prefab::new().with((S, B)).pooled(Pool::new())));
+    let drop_loot = |cx: &mut Cx| {
+        let (loot, _) = (cx.spawn((S, B, Health { points: 1 }))?, cx.spawn(Spawn::prefab("loot").deferred())?);
+        cx.of_mut::<Health>(loot)?.points += 1;
+        cx.send(loot, Ping);
+        note(cx, "went on")
+    };
+    world.on("A.end_play", drop_loot).on("S.finish_destroy", drop_loot).make((S, A));
     world.forget().shut_down(EndReason::Quit);
-    assert!(world.fault().ends_with("nothing can be spawned while the world shuts down"));
-    world.expect("*", "A.end_play(Quit), A.clear");
+    world.expect(
+        "*",
+        "S.end_play(Quit), A.end_play(Quit), S.clear, A.clear, S.post_clear, S.begin_destroy, S.finish_destroy",
+    );
+    assert_eq!((world.notes().len(), world.actor_count()), (2, 0));
+}
+
+#[test]
+fn a_pending_kill_is_out_of_its_level() {
+    let mut world = Play::new(cast().level("yard", Level::new().place(Prefab::new().named("x"))).first_level("yard"));
+    let actor = world.the("x");
+    assert!(world.edit(|cx| cx.destroy(actor) && cx.level_of(actor).is_some()));
+    assert_eq!((world.stage(actor), world.level_of(actor)), (Stage::PendingKill, None));
 }
 
 #[test]

@@ -136,3 +136,52 @@ fn a_panic_in_the_hosts_edit_is_the_hosts_and_leaves_the_world_at_rest() {
     assert!(std::panic::catch_unwind(edit).is_err());
     world.expect("begin_play", "A.begin_play");
 }
+
+#[test]
+#[should_panic(expected = "A.simulate failed: no luck")]
+fn a_fault_fails_a_test_that_has_not_asked_for_it() {
+    let mut world = play();
+    world.on("A.simulate", fail).make(A);
+    world.run(1);
+}
+
+#[test]
+fn a_panic_in_an_events_drop_is_a_fault_wherever_the_event_ends() {
+    data! { struct Dud; struct Holder; }
+    impl Drop for Dud {
+        fn drop(&mut self) {
+            assert!(std::thread::panicking(), "dud");
+        }
+    }
+    impl Controller for Holder {
+        fn describe(this: &mut Describe<Self>) {
+            this.on(|_, _: &Dud, _| Ok(()));
+        }
+    }
+    fn arm(cx: &mut WorldCx, actor: Actor, ticks: u32) -> Result<(), Refusal> {
+        cx.call(actor, |_: &mut Holder, cx| cx.after(cx.ticks(ticks), Dud).and(cx.after(cx.ticks(ticks), Dud)))?
+            .map(drop)
+    }
+    fn send(cx: &mut WorldCx, actor: Actor) -> Result<(), Refusal> {
+        (0..2).for_each(|_| cx.send(actor, Dud));
+        Ok(())
+    }
+    let ways: [Verb; 7] = [
+        send,
+        |cx, actor| send(cx, actor).map(|()| _ = cx.destroy(actor)),
+        |cx, _| cx.spawn(Spawn::new(Holder).deferred().named("late")).and_then(|late| send(cx, late)),
+        |cx, actor| arm(cx, actor, 1),
+        |cx, actor| arm(cx, actor, 9).map(|()| _ = cx.destroy(actor)),
+        |cx, actor| arm(cx, actor, 9).and(cx.remove::<Holder>(actor)).map(drop),
+        |cx, _| cx.after(secs(9.0), Dud).and(cx.after(secs(9.0), Dud)).map(drop),
+    ];
+    for (nth, way) in ways.into_iter().enumerate() {
+        let mut world = Play::new(cast().controller::<Holder>("Holder").event::<Dud>("Dud"));
+        let actor = world.make(Holder);
+        world.allow_faults();
+        world.change(|cx| way(cx, actor));
+        world.run(2).shut_down(EndReason::Quit);
+        let faults = world.faults();
+        assert!(faults.len() == 2 && faults.iter().all(|it| it.ends_with("drop panicked: dud")), "{nth}: {faults:?}");
+    }
+}

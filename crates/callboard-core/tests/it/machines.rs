@@ -153,11 +153,12 @@ fn an_endless_chain_stops_at_the_limit_and_names_its_states() {
 }
 
 #[test]
-fn a_state_can_refuse_entry_or_exit() {
+fn a_state_can_refuse_entry_or_exit_except_at_the_end_of_play() {
     for tag in ["shut", "stuck"] {
         let (mut world, actor) = idle(&[tag, "soft"]);
         world.change(|cx| cx.change_state(actor, Run(0)).map(|_| cx.send(actor, Ping)));
-        world.expect("*", "Idle.on(Ping)");
+        world.expect("*", "Idle.on(Ping)").destroy(actor);
+        world.expect("*", "Idle.exit");
     }
 }
 

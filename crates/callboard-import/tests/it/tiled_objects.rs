@@ -56,7 +56,8 @@ fn shapes_collide_as_they_were_drawn() {
 <object id="2" type="solid" x="100" y="0"><polygon points="0,0 30,0 30,30 20,30 20,10 0,10"/></object>
 <object id="3" type="solid" x="200" y="0" width="40" height="10" rotation="90"/>"#,
     );
-    let mut is_filled = |x, y| world.edit(|cx| cx.overlaps(Shape::Circle(0.5), vec2(x, y), Filter::ALL).next().is_some());
+    let mut is_filled =
+        |x, y| world.edit(|cx| cx.overlaps(Shape::Circle(0.5), vec2(x, y), Filter::ALL).next().is_some());
     assert_eq!([is_filled(10.0, 2.0), is_filled(1.0, 1.0)], [true, false]);
     assert_eq!([is_filled(105.0, 5.0), is_filled(125.0, 25.0), is_filled(115.0, 15.0)], [true, true, false]);
     assert_eq!([is_filled(195.0, 35.0), is_filled(230.0, 5.0)], [true, false]);

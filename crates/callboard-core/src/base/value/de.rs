@@ -2,7 +2,8 @@
 //!
 //! It is as lenient as RON with all its extensions on: `Some` and the parentheses of a newtype may be left out.
 
-use super::{Actor, Field, Link, Links, Problem, Value, ValueError};
+use super::added::{Added, Blank, Shape};
+use super::{Actor, Field, Link, Links, Name, Problem, Value, ValueError};
 use crate::base::{short_name, unknown};
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use std::{cell::RefCell, fmt::Display};
@@ -20,8 +21,9 @@ pub(super) fn decode<'de, S: DeserializeSeed<'de>>(
     value: &Value,
     seed: S,
     links: &dyn Links,
+    added: Option<&Added>,
 ) -> Result<S::Value, ValueError> {
-    let context = Context { links, trail: RefCell::default() };
+    let context = Context { links, added, trail: RefCell::default() };
     seed.deserialize(Reader { value, context: &context }).map_err(|problem| {
         let mut path = context.trail.take();
         path.reverse();
@@ -36,6 +38,7 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
 
 struct Context<'a> {
     links: &'a dyn Links,
+    added: Option<&'a Added>,
     /// The fields that an error has passed on its way out, innermost first.
     trail: RefCell<Vec<Field>>,
 }
@@ -73,6 +76,25 @@ impl<'a> Reader<'a> {
             Value::Variant(name, _) => Err(Problem(format!("expected a `{}`, found `{name}`", short_name(wanted)))),
             _ => Ok(self),
         }
+    }
+
+    /// Hands a struct its fields, and then those that it has gained since they were saved.
+    fn fields<'de, V: Visitor<'de>>(
+        self,
+        shape: Shape,
+        items: &[(Name, Value)],
+        visitor: V,
+    ) -> Result<V::Value, Problem> {
+        let saved = Walk { reader: self, items, next: 0 };
+        let Some(added) = self.context.added else { return visitor.visit_map(saved) };
+        let lacks = |field: &&'static str| added.has_field(shape, field) && items.iter().all(|item| item.0 != *field);
+        let lacking = shape.1.iter().copied().filter(lacks).collect();
+        visitor.visit_map(Filled { saved, lacking }).inspect_err(|problem| {
+            // With a trail, it is the problem of a struct further in.
+            if self.context.trail.borrow().is_empty() {
+                added.note_field(shape, problem);
+            }
+        })
     }
 
     fn items<'de, V: Visitor<'de>>(self, items: &[Value], visitor: V) -> Result<V::Value, Problem> {
@@ -203,7 +225,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
                 let problem = Problem(unknown("field", field, known.iter().copied()));
                 self.blame(|| Field::Named(field.clone()), Err(problem))
             }
-            None => visitor.visit_map(Walk { reader: self, items, next: 0 }),
+            None => self.fields((name, known), items, visitor),
         }
     }
 
@@ -265,7 +287,7 @@ trait Key {
     fn field(&self, index: usize) -> Field;
 }
 
-impl Key for super::Name {
+impl Key for Name {
     fn read<'de, S: DeserializeSeed<'de>>(&self, _: Reader, seed: S) -> Result<S::Value, Problem> {
         seed.deserialize(de::value::StrDeserializer::new(self))
     }
@@ -294,6 +316,30 @@ impl<'de, K: Key> de::MapAccess<'de> for Walk<'_, (K, Value)> {
         let (key, value) = self.items.get(index).ok_or_else(|| Problem("a value was read without its key".into()))?;
         self.next += 1;
         self.reader.blame(|| key.field(index), seed.deserialize(self.reader.at(value)))
+    }
+}
+
+/// A struct's saved fields, followed by a default for each that is lacking.
+struct Filled<'a> {
+    saved: Walk<'a, (Name, Value)>,
+    lacking: Vec<&'static str>,
+}
+
+impl<'de> de::MapAccess<'de> for Filled<'_> {
+    type Error = Problem;
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Problem> {
+        match self.lacking.last() {
+            Some(&field) if self.saved.next == self.saved.items.len() => {
+                seed.deserialize(field.into_deserializer()).map(Some)
+            }
+            _ => self.saved.next_key_seed(seed),
+        }
+    }
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Problem> {
+        match self.lacking.pop_if(|_| self.saved.next == self.saved.items.len()) {
+            Some(field) => seed.deserialize(Blank).map_err(|_| de::Error::missing_field(field)),
+            None => self.saved.next_value_seed(seed),
+        }
     }
 }
 

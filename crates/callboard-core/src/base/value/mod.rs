@@ -1,10 +1,12 @@
 //! [`Value`]: any data as a tree, for overrides, links, files and tools.
 
+mod added;
 mod de;
 mod parse;
 mod print;
 mod ser;
 
+pub(crate) use added::Added;
 pub use parse::Spans;
 
 use super::{Actor, ContentError, Link, Source, printable};
@@ -126,7 +128,16 @@ impl Value {
         seed: S,
         links: &dyn Links,
     ) -> Result<S::Value, ValueError> {
-        de::decode(self, seed, links)
+        de::decode(self, seed, links, None)
+    }
+
+    /// Like [`decode`](Self::decode), for a value from a save, which may lack fields.
+    pub(crate) fn decode_saved<'a, S: serde::de::DeserializeSeed<'a>>(
+        &self,
+        seed: S,
+        added: Option<&Added>,
+    ) -> Result<S::Value, ValueError> {
+        de::decode(self, seed, &NoLinks, added)
     }
 
     pub(crate) fn link_count(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use super::cursor::Token;
 use super::{Cursor, Flaw, MOST_DEPTH, Upgrade, tag};
-use crate::base::{Actor, Kind, NoLinks, printable, unknown};
+use crate::base::{Actor, Added, Kind, printable, unknown};
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
@@ -10,6 +10,8 @@ use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IntoDeserializ
 pub(crate) struct Reader<'de, 'n> {
     pub cursor: Cursor<'de, 'n>,
     pub upgrade: Upgrade<'n>,
+    /// With `None`, a missing field is an error.
+    pub added: Option<&'n Added>,
     depth: usize,
     /// Inside a game's own value. The records can do without what was removed, but this cannot.
     in_typed: bool,
@@ -17,7 +19,7 @@ pub(crate) struct Reader<'de, 'n> {
 
 impl<'de, 'n> Reader<'de, 'n> {
     pub fn new(cursor: Cursor<'de, 'n>) -> Self {
-        Self { cursor, upgrade: Upgrade::NONE, depth: 0, in_typed: false }
+        Self { cursor, upgrade: Upgrade::NONE, added: None, depth: 0, in_typed: false }
     }
 
     pub fn read<T: Deserialize<'de>>(&mut self) -> Result<T, Flaw> {
@@ -28,12 +30,13 @@ impl<'de, 'n> Reader<'de, 'n> {
     #[inline]
     pub fn typed<S: DeserializeSeed<'de>>(&mut self, saved: &str, seed: S) -> Result<S::Value, Flaw> {
         let outer = std::mem::replace(&mut self.in_typed, true);
-        let read = if self.upgrade.rewrites(saved) {
+        let read = if self.upgrade.rewrites(saved) || self.added.is_some_and(|added| added.has_type(saved)) {
             let mut value = self.cursor.value(self.upgrade)?;
             self.upgrade.apply(saved, &mut value)?;
-            value.decode(seed, &NoLinks).map_err(Flaw::from)
+            value.decode_saved(seed, self.added).map_err(Flaw::from)
         } else {
             seed.deserialize(&mut *self)
+                .inspect_err(|flaw| self.added.iter().for_each(|added| added.note_type(saved, flaw.0.message())))
         };
         self.in_typed = outer;
         read.map_err(|flaw| flaw.within(saved))

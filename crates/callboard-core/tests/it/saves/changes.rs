@@ -236,18 +236,6 @@ fn a_change_that_is_not_declared_is_an_error_that_names_it() {
 }
 
 #[test]
-fn an_added_field_without_a_default_gets_advice() {
-    state! { struct Old; struct New { size: u8 } }
-    let bytes = World::new(&App::builder().resource("It", Old).build().unwrap(), 0).to_bytes().unwrap();
-    let error =
-        World::from_bytes(&App::builder().resource("It", New { size: 1 }).build().unwrap(), &bytes).unwrap_err();
-    assert!(
-        error.to_string().contains("It: missing field `size`\nan added field needs `#[serde(default)]`"),
-        "{error}"
-    );
-}
-
-#[test]
 fn a_migration_or_an_edit_that_fails_refuses_the_save() {
     let failing: [(Declaration, &str); 2] = [
         (|it| it.migration("Purse", change_money), "the migration of `Purse` to version 4 failed: no coins"),

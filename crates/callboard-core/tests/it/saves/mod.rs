@@ -1,7 +1,9 @@
 //! Bytes, rollback, replays and `verify`.
 
+mod added_fields;
 mod bytes;
 mod changes;
+mod chunks;
 mod damage;
 mod diff;
 mod encoding;

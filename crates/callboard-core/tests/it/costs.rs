@@ -1,0 +1,86 @@
+//! What the runtime promises to be cheap, counted in calls and allocations.
+
+use crate::support::*;
+use std::cell::Cell;
+
+thread_local! {
+    /// How often a `Counted` was cloned or compared.
+    static TOUCHES: Cell<usize> = const { Cell::new(0) };
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Counted(u32);
+impl Controller for Counted {}
+
+impl Clone for Counted {
+    fn clone(&self) -> Self {
+        TOUCHES.set(TOUCHES.get() + 1);
+        Self(self.0)
+    }
+}
+
+impl PartialEq for Counted {
+    fn eq(&self, other: &Self) -> bool {
+        TOUCHES.set(TOUCHES.get() + 1);
+        self.0 == other.0
+    }
+}
+
+data! { struct Watcher; }
+
+impl System for Watcher {
+    fn describe(this: &mut DescribeSystem<Self>) {
+        this.group(Group::of::<Counted>()).react_to_actor(Trigger::changed::<Counted>(), |_, _| Ok(()));
+    }
+}
+
+fn crowd(size: usize, watched: bool) -> (World, Vec<Actor>) {
+    let mut app = App::builder();
+    app.controller::<Counted>("Counted").controller::<Health>("Health");
+    if watched {
+        app.system("Watcher", Watcher);
+    }
+    let mut world = World::new(&app.build().unwrap(), 0);
+    let actors = world.edit(|cx| (0..size).map(|_| cx.spawn(Counted(0)).unwrap()).collect());
+    (0..2).for_each(|_| world.step(&Inputs::new()));
+    (world, actors)
+}
+
+fn touches(work: impl FnOnce()) -> usize {
+    TOUCHES.set(0);
+    work();
+    TOUCHES.get()
+}
+
+#[test]
+fn watching_costs_by_the_actors_written_to_and_an_unwatched_type_pays_nothing() {
+    let cost = |size, watched| {
+        let (mut world, actors) = crowd(size, watched);
+        touches(|| {
+            world.edit(|cx| actors[..3].repeat(5).into_iter().for_each(|it| cx.of_mut::<Counted>(it).unwrap().0 += 1));
+            world.step(&Inputs::new());
+        })
+    };
+    assert_eq!([cost(10, true), cost(1000, true), cost(1000, false)], [6, 6, 0]);
+}
+
+#[test]
+fn a_snapshot_and_a_restore_copy_only_the_neighbours_of_what_was_written() {
+    let (mut world, actors) = crowd(1000, false);
+    let (first, mut second) = (world.snapshot(), world.snapshot());
+    world.edit(|cx| cx.of_mut::<Counted>(actors[500]).unwrap().0 = 1);
+    world.step(&Inputs::new());
+    assert_eq!([touches(|| world.snapshot_into(&mut second)), touches(|| world.restore(&first))], [64, 64]);
+}
+
+#[test]
+fn a_failed_look_up_allocates_nothing() {
+    let (mut world, actors) = crowd(2, false);
+    world.edit(|cx| cx.destroy(actors[1]));
+    world.edit(|cx| {
+        let counted = allocation_counter::measure(|| {
+            assert!(cx.of::<Health>(actors[0]).is_err() && cx.of_mut::<Counted>(actors[1]).is_err());
+        });
+        assert_eq!(counted.count_total, 0);
+    });
+}

@@ -1,0 +1,121 @@
+//! A field that a later build adds takes its default.
+
+use super::state;
+use callboard_core::*;
+use std::collections::BTreeMap;
+
+fn reopened<New: Data>(old: impl Data, first: New) -> Result<New> {
+    let bytes = World::new(&App::builder().resource("It", old).build()?, 0).to_bytes()?;
+    Ok(World::from_bytes(&App::builder().resource("It", first).build()?, &bytes)?.resource::<New>()?.clone())
+}
+
+fn nine() -> u8 {
+    9
+}
+
+#[test]
+fn an_added_field_takes_its_own_default_or_else_that_of_its_type() -> Result {
+    state! {
+        struct Old { kept: u8 }
+        #[derive(Default)]
+        struct New {
+            count: u32,
+            kept: u8,
+            #[serde(default = "nine")]
+            lives: u8,
+            speed: f32,
+            open: bool,
+            name: String,
+            owner: Option<Actor>,
+            keys: Vec<Actor>,
+            prices: BTreeMap<String, i64>,
+            cell: (i32, [u8; 2]),
+            pool: Pool,
+        }
+    }
+    let first = New { count: 5, name: "first".into(), ..New::default() };
+    assert_eq!(reopened(Old { kept: 3 }, first)?, New { kept: 3, lives: 9, ..New::default() });
+    Ok(())
+}
+
+#[test]
+fn an_added_field_whose_default_cannot_be_known_gets_advice() {
+    state! {
+        struct Old;
+        struct New<T> { size: T }
+        struct Percent(u8);
+        struct Span { from: u8 }
+        enum Mood { Calm }
+    }
+    let errors = [
+        reopened(Old, New { size: Percent(100) }).unwrap_err(),
+        reopened(Old, New { size: Span { from: 1 } }).unwrap_err(),
+        reopened(Old, New { size: Mood::Calm }).unwrap_err(),
+        reopened(Old, New { size: Actor::from_bits(1 << 32).unwrap() }).unwrap_err(),
+        reopened(Old, New { size: std::num::NonZeroU8::MIN }).unwrap_err(),
+    ];
+    for error in errors.map(|error| error.to_string()) {
+        assert!(error.contains("missing field `size`\n") && error.contains("`#[serde(default)]`"), "{error}");
+    }
+}
+
+#[test]
+fn a_renamed_field_is_not_taken_for_an_added_one() {
+    state! { struct Old { hp: u8 } struct New { points: u8 } }
+    let error = reopened(Old { hp: 3 }, New { points: 1 }).unwrap_err().to_string();
+    assert!(error.contains("hp: unknown field"), "{error}");
+}
+
+/// One build of a game, in which each type has these fields besides its first.
+macro_rules! build {
+    ($name:ident $(, $added:ident)?) => {
+        mod $name {
+            use super::*;
+            state! {
+                pub struct Item { pub id: u8, $(pub $added: u16,)? }
+                pub enum Slot { Held { item: Item, $($added: u16,)? } }
+                pub struct Bag { pub slots: Vec<Slot>, $(pub $added: u16,)? }
+                pub struct Rest { pub naps: u8, $(pub $added: u16,)? }
+                pub struct Wake { pub hour: u8, $(pub $added: u16,)? }
+            }
+            pub struct Day;
+            impl MachineKind for Day {}
+            impl Controller for Bag {}
+            impl State for Rest {
+                type Machine = Day;
+                fn describe(this: &mut DescribeState<Self>) {
+                    this.on(|this, wake: &Wake, _| {
+                        this.naps += wake.hour;
+                        Ok(())
+                    });
+                }
+            }
+            pub fn app() -> AppBuilder {
+                let mut app = App::builder();
+                app.controller::<Bag>("Bag").machine::<Day>("Day").state::<Rest>("Rest").event::<Wake>("Wake");
+                app
+            }
+        }
+    };
+}
+build!(early);
+build!(late, weight);
+
+#[test]
+fn fields_are_added_at_any_depth_to_controllers_states_and_timers_events_and_after_a_migration() -> Result {
+    let mut world = World::new(&early::app().build()?, 0);
+    let bag = early::Bag { slots: vec![early::Slot::Held { item: early::Item { id: 4 } }] };
+    let actor = world.edit(|cx| cx.spawn((bag, Machine::new(early::Rest { naps: 1 }))))?;
+    world.edit(|cx| cx.as_actor(actor, |cx| cx.after(Time::ZERO, early::Wake { hour: 7 })))??;
+
+    let mut migrating = late::app();
+    migrating.save_version(2, |changes| changes.migration("Bag", |_| Ok(())).migration("Day", |_| Ok(())));
+    for app in [late::app(), migrating] {
+        let mut world = World::from_bytes(&app.build()?, &world.to_bytes()?)?;
+        world.step(&Inputs::new());
+        let slots = vec![late::Slot::Held { item: late::Item { id: 4, weight: 0 }, weight: 0 }];
+        assert_eq!(*world.of::<late::Bag>(actor)?, late::Bag { slots, weight: 0 });
+        assert_eq!(*world.state::<late::Rest>(actor)?, late::Rest { naps: 8, weight: 0 });
+    }
+    Ok(())
+}
