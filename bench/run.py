@@ -4,7 +4,7 @@ import argparse, collections, os, random, re, statistics, subprocess, sys
 
 PLAIN = ["floor", "boxed"]
 LIBRARIES = ["callboard", "hecs", "bevy", "bones", "flecs", "statig", "ggrs"]
-UNITS = {"tick": "ns/actor", "aged": "ns/actor", "churn": "ns/pair", "fsm": "ns/agent",
+UNITS = {"tick": "ns/actor", "aged": "ns/actor", "churn": "ns/pair", "fsm": "ns/agent", "plan": "ns/actor",
          "react": "us/tick", "lookup": "ns", "snapshot": "us", "memory": "B/actor", "mixed": "ns/actor", "empty": "us/tick"}
 # A peer's further programs, each with its workloads. One is built only if one of those is asked for.
 EXTRAS = {"callboard": {"callboard_mixed": ["mixed", "mixed_10k"], "callboard_empty": ["empty"]}}

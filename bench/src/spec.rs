@@ -214,6 +214,29 @@ pub fn changed(tick: u32) -> impl Iterator<Item = usize> {
     (0..BATCH).map(move |k| ((tick * BATCH + k) % N * 7919 % N) as usize)
 }
 
+/// Population of plan.
+pub const PLANNERS: u32 = 10_000;
+
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "callboard", derive(serde::Serialize, serde::Deserialize))]
+pub struct Planner(u32);
+
+impl Planner {
+    /// A planner, and the number of the actor whose Transform it reads.
+    pub fn new(id: u32) -> (Self, usize) {
+        (Self(id), (mix(id) % PLANNERS) as usize)
+    }
+    /// Returns its new score if that is worth telling.
+    #[inline]
+    pub fn step(&mut self, target: &Transform) -> Option<u32> {
+        self.0 = (0..256).fold(self.0 ^ target.read(), |score, k| mix(score.wrapping_add(k)));
+        self.0.is_multiple_of(64).then_some(self.0)
+    }
+    pub fn hash(&self) -> u64 {
+        hash([self.0])
+    }
+}
+
 /// The other actor that `id` looks up.
 pub fn target(id: u32) -> usize {
     ((id + 1 + mix(id) % (N - 1)) % N) as usize

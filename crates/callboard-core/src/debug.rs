@@ -2,7 +2,7 @@
 
 use crate::app::{AppBuilder, CacheWatch};
 use crate::controller::Describe;
-use crate::cx::{Cx, FrameCx, RenderCx, WorldCx};
+use crate::cx::{Cx, FrameCx, ParallelCx, RenderCx, WorldCx};
 use crate::inspect::Inspect;
 use crate::machine::{DescribeState, DescribeTransition};
 use crate::records::Input;
@@ -32,6 +32,7 @@ debug! {
     FrameCx<'_> { tick, clock }
     Input<'_> {}
     Members<'_, R> {}
+    ParallelCx<'_, S> { tick, me }
     RenderCx<'_> { tick, clock, me }
     Rows<'_> { tick }
     WorldBuilder {}

@@ -5,7 +5,7 @@ use crate::base::{
     Value, Var, VarError, unknown,
 };
 use crate::controller::{Bundle, Controller};
-use crate::cx::{Actors, Cx, FrameCx, Peek, RenderCx, WorldCx};
+use crate::cx::{Actors, Cx, FrameCx, ParallelCx, Peek, RenderCx, WorldCx};
 use crate::machine::{Machine, MachineKind, State};
 use crate::records::{Cull, Dial, Input, Step, Timer};
 use crate::system::System;
@@ -356,15 +356,15 @@ impl<'a> Peek<'a> {
 }
 
 macro_rules! inspect {
-    ($($type:ident, $self:ident => $peek:expr $(, $store:expr)?;)*) => {$(
-        impl Looks for $type<'_> {
+    ($($type:ident $(<$system:ident>)?, $self:ident => $peek:expr $(, $store:expr)?;)*) => {$(
+        impl$(<$system>)? Looks for $type<'_, $($system)?> {
             #[inline(always)]
             fn peek(&$self) -> Peek<'_> {
                 $peek
             }
         }
 
-        impl Inspect for $type<'_> {
+        impl$(<$system>)? Inspect for $type<'_, $($system)?> {
             $(#[inline(always)]
             fn of<T: Controller>(&$self, node: Actor) -> Result<&T, LookupError> {
                 $store.of(node)
@@ -378,4 +378,5 @@ inspect! {
     Cx, self => self.look(), self.store;
     FrameCx, self => self.look;
     RenderCx, self => self.look;
+    ParallelCx<S>, self => self.look;
 }

@@ -48,7 +48,7 @@ pub use base::{
 };
 pub use content::{Level, Prefab};
 pub use controller::{Bundle, Controller, Describe, Script, Several, Spawn, Spawnable};
-pub use cx::{Actors, CacheChanges, Cx, Frame, FrameCx, RenderCx, WorldCx};
+pub use cx::{Actors, CacheChanges, Cx, Frame, FrameCx, ParallelCx, RenderCx, WorldCx};
 pub use director::{Command, Inputs};
 pub use inspect::Inspect;
 pub use machine::{DescribeState, DescribeTransition, Machine, MachineKind, State, StateChange};

@@ -13,9 +13,9 @@ pub use callboard_chart::{AddCharts as _, ChartPlugin, Ease, Play as _, Playback
 pub use callboard_core::{
     Actor, App, AppBuilder, AtCap, Axis, BuildError, Button, Command, Controller, Cull, Cx, Describe, DescribeState,
     DescribeSystem, EndReason, Ended, Error, FrameCx, Group, Input, Inputs, Inspect, Level, LevelId, Link, Machine,
-    MachineKind, Members, Pad, Phase, Player, PlayerJoined, PlayerLeft, Plugin, Pool, Prefab, Profile, Quit, Refusal,
-    RenderCx, Result, Rows, SaveToProfile, Script, Source, Spawn, Spawned, State, System, Time, Timer, Trigger, Var,
-    VarChanged, World, WorldCx, secs,
+    MachineKind, Members, Pad, ParallelCx, Phase, Player, PlayerJoined, PlayerLeft, Plugin, Pool, Prefab, Profile,
+    Quit, Refusal, RenderCx, Result, Rows, SaveToProfile, Script, Source, Spawn, Spawned, State, System, Time, Timer,
+    Trigger, Var, VarChanged, World, WorldCx, secs,
 };
 #[cfg(feature = "import")]
 pub use callboard_import::{Footprint, Import, ImportPlugin};

@@ -5,6 +5,7 @@ mod chart;
 mod churn;
 mod fsm;
 mod lookup;
+mod plan;
 mod react;
 mod scenery;
 mod systems;
@@ -38,5 +39,8 @@ fn main() {
         ("react", "-", |w| react::run(w, 1)),
         ("react", "tenfold", |w| react::run(w, 10)),
         ("lookup", "-", lookup::run),
+        ("plan", "-", |_| plan::plainly()),
+        ("plan", "1_thread", |_| plan::on_threads(1)),
+        ("plan", "2_threads", |_| plan::on_threads(2)),
     ]);
 }

@@ -7,7 +7,7 @@ use crate::base::{Kind, Role, Watchers};
 use crate::controller::TypeRef;
 use crate::director::{Tap, Turn, Watched, Wired};
 use crate::records::WatchedLabels;
-use crate::system::{Cause, DeclaredSystem};
+use crate::system::{Cause, DeclaredSystem, ParallelPass};
 use std::{any::TypeId, sync::Arc};
 
 impl AppBuilder {
@@ -80,12 +80,30 @@ impl Assembly<'_> {
                 let both = self.types[both].name;
                 return Err(BuildError::Invalid(format!("the group of `{name}` both needs and leaves out `{both}`")));
             }
+            declared.parallel_passes().try_for_each(|pass| self.check_columns(name, pass, &required))?;
             self.cast.systems.grouped.push(number);
         }
         let systems = &mut self.cast.systems;
         systems.all.push(Wired { kind, required, excluded, code: declared.clone() });
         systems.resolvers.extend(declared.resolver.is_some().then_some(number));
         systems.grouped.sort_by_key(|&number| systems.all[number].code.setups.is_empty());
+        Ok(())
+    }
+
+    /// Every member must have the columns of a parallel pass, and they must differ.
+    fn check_columns(&self, system: &str, pass: &ParallelPass, required: &[Kind]) -> Result<(), BuildError> {
+        for (at, &(column, _)) in pass.columns.iter().enumerate() {
+            let kind = self.need(system, column, Role::Controller)?;
+            let mistake = if !required.contains(&kind) {
+                ", which its group does not ask for"
+            } else if pass.columns[..at].iter().any(|&(earlier, _)| earlier == column) {
+                " twice"
+            } else {
+                continue;
+            };
+            let column = self.types[kind].name;
+            return Err(BuildError::Invalid(format!("the parallel pass of `{system}` takes `{column}`{mistake}")));
+        }
         Ok(())
     }
 

@@ -77,7 +77,7 @@ pub enum Missing {
     Gone,
     /// The actor has no such controller.
     NoController,
-    /// That controller's own hook is running, or it was asked for twice in one call.
+    /// That controller's own hook is running, a parallel pass writes to its type, or one call asked for it twice.
     Running,
     /// The type is not registered as a controller.
     Unregistered,

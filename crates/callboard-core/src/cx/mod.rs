@@ -9,6 +9,7 @@ mod labels;
 mod levels;
 mod lone;
 mod membership;
+mod parallel;
 mod peek;
 mod spawning;
 mod switches;
@@ -18,6 +19,8 @@ pub use caches::CacheChanges;
 pub(crate) use events::HasUse;
 pub use frame::{Frame, FrameCx, RenderCx};
 pub(crate) use frame::{Host, Local};
+pub use parallel::ParallelCx;
+pub(crate) use parallel::{Outbox, Sequel};
 pub use peek::Actors;
 pub(crate) use peek::Peek;
 pub(crate) use spawning::{Placing, Request};
@@ -104,7 +107,7 @@ impl<'a> WorldCx<'a> {
         let me = self.current().filter(|&me| self.store.reader().has_data(me));
         let state = &mut self.records.state;
         match me {
-            Some(me) => state.nodes.extra_mut(me).rng.get_or_insert_with(|| Rng::new(state.seed, me.to_bits())),
+            Some(me) => state.nodes.extra_mut(me).rng.get_or_insert_with(|| first_rng(state.seed, me)),
             None => &mut state.rng,
         }
     }
@@ -167,6 +170,11 @@ impl<'a> WorldCx<'a> {
         };
         Owner { node: self.current(), kind }
     }
+}
+
+/// A node's stream of random numbers, before it has drawn any.
+fn first_rng(seed: u64, node: Actor) -> Rng {
+    Rng::new(seed, node.to_bits())
 }
 
 impl Cx<'_> {

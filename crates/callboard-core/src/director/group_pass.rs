@@ -4,12 +4,32 @@ use super::Director;
 use super::systems::Wired;
 use super::triggers::Occasion;
 use crate::base::{AnyData, Kind};
+use crate::cx::Delta;
 use crate::store::{Gates, Walk};
-use crate::system::Pass;
+use crate::system::GroupPass;
+
+/// Takes at least the first row of a walk, whose rows have this time, and moves the walk past what it took.
+type Take<'t, D> = &'t mut dyn FnMut(&mut D, &mut Walk, Delta);
 
 impl Director<'_> {
-    /// The pass comes with whether it takes whole slices.
-    pub(super) fn run_group(&mut self, wired: &Wired, system: &mut dyn AnyData, pass: (&Pass, bool), when: Occasion) {
+    pub(super) fn run_group(&mut self, wired: &Wired, system: &mut dyn AnyData, pass: &GroupPass, when: Occasion) {
+        let (pass, by_row) = match pass {
+            GroupPass::Members(pass) => (pass, true),
+            GroupPass::Rows(pass) => (pass, false),
+            GroupPass::Parallel(pass) => return self.run_in_parallel(wired, system, pass, when),
+        };
+        self.walk_group(wired, when, by_row && self.records.is_tracing(), &mut |this, walk, delta| {
+            let node = by_row.then(|| this.store.reader().owner(walk.table, walk.row));
+            this.set_site(wired.kind, "group");
+            this.records.trace(this.catalog, node, || None);
+            this.run_walk(wired.kind, walk, by_row, |this, walk| {
+                pass(system, this.store, walk, this.records, this.catalog, delta)
+            });
+        });
+    }
+
+    /// Offers the members that have a turn, in ascending tables and rows, for as long as the system runs.
+    pub(super) fn walk_group(&mut self, wired: &Wired, when: Occasion, singly: bool, take: Take<Self>) {
         let (mut tables, store) = (std::mem::take(&mut self.scratch.tables), self.store.reader());
         let fits = |&table: &u32| wired.admits(store.layout(table));
         tables.clear();
@@ -22,7 +42,7 @@ impl Director<'_> {
             while from < end {
                 let (row, end) = if whole { (0, end) } else { self.next_members(wired.kind, table, from, end) };
                 let walk = Walk { table, row, end, skip: when.skip, stop: Gates::OWN_TIME };
-                self.run_members(wired.kind, system, pass, walk, when);
+                self.walk_members(wired.kind, walk, when, singly, take);
                 from = end;
             }
         }
@@ -37,14 +57,7 @@ impl Director<'_> {
         (start, (start..end).find(|row| !is_member(row)).unwrap_or(end))
     }
 
-    fn run_members(
-        &mut self,
-        kind: Kind,
-        system: &mut dyn AnyData,
-        (pass, sliced): (&Pass, bool),
-        whole: Walk,
-        when: Occasion,
-    ) {
+    fn walk_members(&mut self, kind: Kind, whole: Walk, when: Occasion, singly: bool, take: Take<Self>) {
         let Walk { table, mut row, end, skip, .. } = whole;
         loop {
             row = self.store.reader().next_open(table, row, end, skip, Kind::NONE);
@@ -56,16 +69,11 @@ impl Director<'_> {
                 row += 1;
                 continue;
             }
-            let own_time = self.store.reader().gates_at(table, row).meets(Gates::OWN_TIME);
-            let alone = own_time || self.records.is_tracing() && !sliced;
+            let alone = singly || self.store.reader().gates_at(table, row).meets(Gates::OWN_TIME);
             let mut walk =
                 if alone { Walk { row, end: row + 1, stop: Gates::OPEN, ..whole } } else { Walk { row, ..whole } };
             let delta = (self.look().delta_of(node) * when.ticks).into();
-            self.set_site(kind, "group");
-            self.records.trace(self.catalog, (!sliced).then_some(node), || None);
-            self.run_walk(kind, &mut walk, !sliced, |this, walk| {
-                pass(system, this.store, walk, this.records, this.catalog, delta)
-            });
+            take(self, &mut walk, delta);
             row = walk.row;
         }
     }

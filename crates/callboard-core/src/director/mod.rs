@@ -7,6 +7,7 @@ mod group_pass;
 mod groups;
 mod levels;
 mod machines;
+mod parallel;
 mod phases;
 mod plans;
 mod reactions;
@@ -86,6 +87,7 @@ pub(crate) struct Scratch {
     cells: Vec<Vec<Cell>>,
     kept: Vec<(Kind, Boxed)>,
     tables: Vec<u32>,
+    parallel: parallel::Buffers,
     plans: plans::Plans,
     turns: phases::Turns,
     changed: reactions::Changed,

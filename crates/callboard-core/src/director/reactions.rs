@@ -140,7 +140,7 @@ impl Director<'_> {
             for (source, number) in reaction.sources.iter().zip(0..) {
                 let (tap, (nodes, values)) = (Tap { source: number, ..tap }, this.changed_for(&source.cause, changed));
                 match (&reaction.target, values, source.ops.is_empty()) {
-                    (Target::Actor(..) | Target::Group { .. }, _, true) => due.extend_from_slice(nodes),
+                    (Target::Actor(..) | Target::Group(_), _, true) => due.extend_from_slice(nodes),
                     (Target::Data(_, batch), Some(values), true) => {
                         this.run_batch((wired.kind, "data"), system, batch, (nodes, values));
                     }

@@ -262,7 +262,7 @@ impl<'a> Director<'a> {
                 };
                 self.run_job(site, None, occasion.ticks, |cx| job(system, value, cx));
             }
-            Target::Group { pass, sliced } => self.run_group(wired, system, (pass, *sliced), occasion),
+            Target::Group(pass) => self.run_group(wired, system, pass, occasion),
             Target::Actor(job, _) => {
                 self.run_job(site("actor", Kind::NONE), member, occasion.ticks, |cx| job(system, &(), cx));
             }

@@ -24,6 +24,7 @@ mod holes;
 mod pass;
 mod reader;
 mod rows;
+mod shares;
 mod slices;
 mod staging;
 mod visit;
@@ -36,6 +37,7 @@ pub(crate) use column::{Column, column_of};
 pub(crate) use gates::Gates;
 pub(crate) use pass::{Cursor, Walk};
 pub(crate) use reader::Reader;
+pub(crate) use shares::{Runs, Share, SharedRun};
 pub(crate) use slices::{Run, Sliced};
 pub(crate) use staging::Sink;
 pub(crate) use visit::{Downcast, Lending};
@@ -137,6 +139,8 @@ struct Loose {
     staging: staging::Staging,
     /// Controllers that are borrowed further up the call stack.
     callers: Vec<(u32, Kind)>,
+    /// The kinds that other threads may be writing to. See [`Store::share`].
+    shared_out: Vec<Kind>,
     writes: writes::Writes,
     /// A buffer for [`Store::copy_from`].
     differing: Vec<Range<usize>>,
@@ -174,6 +178,7 @@ impl Store {
                 holes: holes::Holes::default(),
                 staging: staging::Staging::default(),
                 callers: Vec::new(),
+                shared_out: Vec::new(),
                 writes,
                 differing: Vec::new(),
             },

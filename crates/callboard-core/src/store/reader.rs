@@ -178,6 +178,11 @@ impl<'a> Reader<'a> {
         self.loose.gates.get(table as usize).map_or(end, |planes| planes.next_open(from, end, gates, kind))
     }
 
+    #[inline(always)]
+    fn is_shared_out(self, kind: Kind) -> bool {
+        self.loose.shared_out.contains(&kind)
+    }
+
     /// Finds a controller that is not running.
     #[inline]
     pub(super) fn place(self, actor: Actor, kind: Kind) -> Result<Place, Missing> {
@@ -185,7 +190,10 @@ impl<'a> Reader<'a> {
             return Err(Missing::Unregistered);
         }
         let (table, row, staged) = self.row(actor).ok_or(Missing::Gone)?;
-        if self.running == (actor.slot, kind) || self.loose.callers.contains(&(actor.slot, kind)) {
+        if self.running == (actor.slot, kind)
+            || self.loose.callers.contains(&(actor.slot, kind))
+            || self.is_shared_out(kind)
+        {
             return Err(Missing::Running);
         }
         match self.layout(table as u32).iter().position(|&held| held == kind) {
@@ -219,7 +227,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn of<T: 'static>(self, actor: Actor) -> Result<&'a T, LookupError> {
         let column = self.frozen.types.index.find(TypeId::of::<T>()).column;
-        let free = self.running != (actor.slot, column) && self.loose.callers.is_empty();
+        let free = self.running != (actor.slot, column) && self.loose.callers.is_empty() && !self.is_shared_out(column);
         match self.frozen.cell::<T>(actor, column) {
             // SAFETY: as in `erased`.
             Some(cell) if free => Ok(unsafe { &*cell }),

@@ -9,8 +9,8 @@ use std::ops::Range;
 /// Some rows of one table. There is at least one.
 #[derive(Clone)]
 pub(crate) struct Run {
-    table: u32,
-    rows: Range<usize>,
+    pub(super) table: u32,
+    pub(super) rows: Range<usize>,
 }
 
 impl Run {
@@ -40,6 +40,15 @@ impl<'a> Access<'a> {
         owners.iter().map(|&slot| Actor { slot, generation: frozen.slots[slot as usize].generation })
     }
 
+    /// Notes that a run's controllers of one kind are about to be written to.
+    #[inline]
+    pub(super) fn note_run(&mut self, run: &Run, kind: Kind) {
+        self.loose.gates[run.table as usize].written.mark_all(run.rows.clone());
+        if self.frozen.types[kind].watchers.any() {
+            self.owners(run).for_each(|node| _ = self.erased_mut(node, kind));
+        }
+    }
+
     /// The address of a run's first `T`. `taken` are the types that the same call has borrowed already.
     #[inline]
     fn slice_start<T: 'static>(&mut self, run: &Run, writes: bool, taken: &[TypeId]) -> Result<*mut T, LookupError> {
@@ -52,10 +61,7 @@ impl<'a> Access<'a> {
             _ if busy => Missing::Running,
             kind => {
                 if writes {
-                    self.loose.gates[run.table as usize].written.mark_all(run.rows.clone());
-                }
-                if writes && found.watched == kind {
-                    owners.for_each(|node| _ = self.erased_mut(node, kind));
+                    self.note_run(run, kind);
                 }
                 return Ok(base.cast::<T>().wrapping_add(run.rows.start));
             }

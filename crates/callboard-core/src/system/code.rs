@@ -1,8 +1,8 @@
 //! What a system declared, with its type erased.
 
-use super::Group;
 use super::computed::Computation;
 use super::trigger::{Cause, Source};
+use super::{Group, ParallelPass};
 use crate::base::{Actor, AnyData, Result};
 use crate::controller::TypeRef;
 use crate::cx::{Cx, Delta, FrameCx, Local, RenderCx, WorldCx};
@@ -48,9 +48,17 @@ pub(crate) type Changes<'a> = (&'a [Actor], &'a dyn Any);
 #[derive(Clone)]
 pub(crate) enum Target {
     World(Job),
-    Group { pass: Pass, sliced: bool },
+    Group(GroupPass),
     Actor(MemberJob, Batch),
     Data(MemberJob, Batch),
+}
+
+/// How a reaction goes over a whole group.
+#[derive(Clone)]
+pub(crate) enum GroupPass {
+    Members(Pass),
+    Rows(Pass),
+    Parallel(ParallelPass),
 }
 
 impl Target {
@@ -114,6 +122,13 @@ impl DeclaredSystem {
     /// The controller types that its predicates read.
     pub fn asked(&self) -> impl Iterator<Item = TypeRef> {
         self.group.iter().flat_map(|group| group.controllers.iter().copied())
+    }
+
+    pub fn parallel_passes(&self) -> impl Iterator<Item = &ParallelPass> {
+        self.reactions.iter().filter_map(|reaction| match &reaction.target {
+            Target::Group(GroupPass::Parallel(pass)) => Some(pass),
+            _ => None,
+        })
     }
 
     pub fn needs_group(&self) -> bool {

@@ -2,11 +2,12 @@
 
 use super::code::Resolver;
 use super::{
-    Batch, DeclaredSystem, Group, Job, MemberJob, Pass, Phase, Reaction, RenderJob, Rows, System, Target, Trigger,
+    Batch, Columns, DeclaredSystem, Group, GroupPass, Job, MemberJob, ParallelPass, Pass, Phase, Reaction, RenderJob,
+    Rows, System, Target, Trigger,
 };
 use crate::base::{Data, Error, Result};
 use crate::controller::TypeRef;
-use crate::cx::{Cx, Delta, FrameCx, Local, Peek, RenderCx, WorldCx};
+use crate::cx::{Cx, Delta, FrameCx, Local, ParallelCx, Peek, RenderCx, WorldCx};
 use std::{marker::PhantomData, sync::Arc};
 
 /// The declarations of one system, made in [`System::describe`]. One system may make any number of them.
@@ -114,7 +115,7 @@ impl<S: System> DescribeSystem<S> {
                 move |system, access, records| run(system, &mut Cx(WorldCx::new(access, records, catalog, delta))),
             )
         });
-        self.react(trigger, Target::Group { pass, sliced: false })
+        self.react(trigger, Target::Group(GroupPass::Members(pass)))
     }
 
     /// Like [`react_to_group`](Self::react_to_group), with many members at once: their controllers as slices, or row by row.
@@ -140,7 +141,44 @@ impl<S: System> DescribeSystem<S> {
             let cx = WorldCx::new(store.access(None), records, catalog, delta);
             run(system.get_mut().ok_or_else(another_type)?, &mut Rows { cx, run: rows })
         });
-        self.react(trigger, Target::Group { pass, sliced: true })
+        self.react(trigger, Target::Group(GroupPass::Rows(pass)))
+    }
+
+    /// Like [`react_to_group`](Self::react_to_group), on several threads if the cargo feature `parallel` is on. The
+    /// result is the same with any number of threads, and without the feature.
+    ///
+    /// `C` names the member's controllers that `run` gets, as for [`Rows::for_each`]; the group must ask for each. It
+    /// can read the rest of the world, and leaves any other change for [`afterwards`](ParallelCx::afterwards). An error
+    /// or a panic stops no other member.
+    ///
+    /// ```
+    /// # use callboard_core::*;
+    /// # #[derive(Clone, serde::Serialize, serde::Deserialize)] struct Height(f32);
+    /// # #[derive(Clone, serde::Serialize, serde::Deserialize)] struct Speed(f32);
+    /// # #[derive(Clone, serde::Serialize, serde::Deserialize)] struct Fall { landed: u32 }
+    /// # impl Controller for Height {}
+    /// # impl Controller for Speed {}
+    /// # impl System for Fall { fn describe(this: &mut DescribeSystem<Self>) {
+    /// this.group(Group::of::<(Height, Speed)>());
+    /// this.react_in_parallel::<(&mut Height, &Speed)>(Trigger::each_tick(Phase::Simulate), |_, (height, speed), cx| {
+    ///     height.0 -= speed.0 * cx.dt();
+    ///     if height.0 <= 0.0 {
+    ///         cx.afterwards(|fall, cx| {
+    ///             fall.landed += 1;
+    ///             cx.destroy(cx.me());
+    ///             Ok(())
+    ///         });
+    ///     }
+    ///     Ok(())
+    /// });
+    /// # } }
+    /// ```
+    pub fn react_in_parallel<C: Columns>(
+        &mut self,
+        trigger: Trigger<impl Sized>,
+        run: impl Fn(&S, C::Row<'_>, &mut ParallelCx<S>) -> Result + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.react(trigger, Target::Group(GroupPass::Parallel(ParallelPass::new::<S, C>(run))))
     }
 
     /// Runs on a member when that member's trigger fires. Changes make it run once in a round at most.
@@ -212,7 +250,7 @@ impl<S: System> DescribeSystem<S> {
 
 /// Only a save from a build whose systems were declared differently can bring this about.
 #[cold]
-fn another_type() -> Error {
+pub(super) fn another_type() -> Error {
     Error::msg("the saved value is of another type than the system now takes")
 }
 

@@ -4,13 +4,15 @@ mod code;
 mod computed;
 mod describe;
 mod group;
+mod parallel;
 mod rows;
 mod trigger;
 
-pub(crate) use code::{Batch, Changes, DeclaredSystem, Job, MemberJob, Pass, Reaction, RenderJob, Target};
+pub(crate) use code::{Batch, Changes, DeclaredSystem, GroupPass, Job, MemberJob, Pass, Reaction, RenderJob, Target};
 pub use computed::{Members, Reads};
 pub use describe::DescribeSystem;
 pub use group::Group;
+pub(crate) use parallel::{Common, ParallelPass};
 pub use rows::{Columns, Rows};
 pub use trigger::Trigger;
 pub(crate) use trigger::{Cause, Op};

@@ -3,7 +3,8 @@
 use crate::base::{Actor, LookupError};
 use crate::controller::Controller;
 use crate::cx::WorldCx;
-use crate::store::{Run, Sliced};
+use crate::store::{Run, SharedRun, Sliced};
+use std::any::{TypeId, type_name};
 use std::ops::{Deref, DerefMut};
 
 /// Members that lie side by side in one table and share one `dt`. It derefs to a [`WorldCx`].
@@ -56,7 +57,8 @@ impl DerefMut for Rows<'_> {
     }
 }
 
-/// `&T` or `&mut T` for a controller, or a tuple of up to six of those, for [`Rows::columns`].
+/// `&T` or `&mut T` for a controller, or a tuple of up to six of those, for [`Rows::columns`] and
+/// [`react_in_parallel`](super::DescribeSystem::react_in_parallel).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not name columns",
     note = "ask for references to controllers, as in `columns::<(&mut Transform, &Speed)>()`"
@@ -70,7 +72,16 @@ pub trait Columns: sealed::Sealed {
     fn row<'a>(slices: &'a mut Self::Slices<'_>, row: usize) -> Self::Row<'a>;
     #[doc(hidden)]
     fn borrow<'a>(rows: &'a mut Rows) -> Result<Self::Slices<'a>, LookupError>;
+    #[doc(hidden)]
+    fn lend<'a>(rows: &mut Lender<'a>) -> Option<Self::Slices<'a>>;
+    /// Gives each type, its name, and whether it is written to.
+    #[doc(hidden)]
+    fn each(visit: &mut dyn FnMut(TypeId, &'static str, bool));
 }
+
+/// It is public so that [`Columns`] can mention it, but cannot be reached.
+#[expect(missing_debug_implementations, reason = "no game can have one")]
+pub struct Lender<'a>(pub(super) SharedRun<'a>);
 
 mod sealed {
     pub trait Sealed {}
@@ -85,7 +96,7 @@ mod sealed {
 use sealed::{Column, Sealed};
 
 macro_rules! column {
-    ($writes:literal $($mut:ident)?) => {
+    ($writes:literal $lend:ident $($mut:ident)?) => {
         impl<T: Controller> Column for &$($mut)? T {
             type Of = T;
             const WRITES: bool = $writes;
@@ -108,12 +119,19 @@ macro_rules! column {
             fn borrow<'a>(rows: &'a mut Rows) -> Result<Self::Slices<'a>, LookupError> {
                 Ok(<(Self,)>::borrow(rows)?.0)
             }
+            #[inline]
+            fn lend<'a>(rows: &mut Lender<'a>) -> Option<Self::Slices<'a>> {
+                rows.0.$lend()
+            }
+            fn each(visit: &mut dyn FnMut(TypeId, &'static str, bool)) {
+                visit(TypeId::of::<T>(), type_name::<T>(), $writes);
+            }
         }
     };
 }
 
-column!(false);
-column!(true mut);
+column!(false read);
+column!(true write mut);
 
 macro_rules! columns {
     ($($type:ident $at:tt),*) => {
@@ -130,6 +148,13 @@ macro_rules! columns {
             fn borrow<'a>(rows: &'a mut Rows) -> Result<Self::Slices<'a>, LookupError> {
                 let slices = <($($type::Of,)*)>::slices(&mut rows.cx.store, &rows.run, [$($type::WRITES),*])?;
                 Ok(($($type::narrow(slices.$at),)*))
+            }
+            #[inline]
+            fn lend<'a>(rows: &mut Lender<'a>) -> Option<Self::Slices<'a>> {
+                Some(($($type::lend(rows)?,)*))
+            }
+            fn each(visit: &mut dyn FnMut(TypeId, &'static str, bool)) {
+                $($type::each(visit);)*
             }
         }
     };
