@@ -95,7 +95,12 @@ impl<'a> Peek<'a> {
     /// [`delta_of`](Self::delta_of), for a loop that has worked out the world's.
     #[inline(always)]
     pub fn delta_or(self, node: Actor, plain: super::Delta) -> super::Delta {
-        if self.nodes().extra(node).effective.scale == Scale::ONE { plain } else { self.own_delta(node) }
+        let nodes = self.nodes();
+        if nodes[node].extra == 0 || nodes.extra(node).effective.scale == Scale::ONE {
+            plain
+        } else {
+            self.own_delta(node)
+        }
     }
 
     #[cold]

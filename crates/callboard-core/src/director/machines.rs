@@ -4,7 +4,7 @@ use super::delivery::Event;
 use super::{Cell, Director};
 use crate::base::{Actor, Boxed, Kind, Time};
 use crate::cx::Cx;
-use crate::machine::{Changing, Exit, StateHook, StateTable, run_state};
+use crate::machine::{Changing, Exit, StateHook, StateTable, address_requests, run_state};
 use crate::records::{Hook, RunningState, Site};
 use crate::store::{Gates, Reader, Walk};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -71,10 +71,13 @@ impl<'a> Director<'a> {
         self.set_site(machine, "update");
         self.records.local.reports.site.kind = state.kind;
         self.records.pending.running_state = RunningState { kind: state.kind, exiting: false };
+        self.records.pending.updating = true;
+        let first_letter = self.records.pending.letters.len();
         self.run_walk(machine, &mut walk, true, |this, walk| {
             (state.update)(this.store, walk, this.records, this.catalog, state, delta.into())
         });
-        self.records.pending.running_state = RunningState::default();
+        (self.records.pending.running_state, self.records.pending.updating) = (RunningState::default(), false);
+        address_requests(self.store.reader(), self.records, first_letter);
         walk.row
     }
 

@@ -4,7 +4,7 @@ use super::{Machine, MachineKind, State, StateChange, StateTable};
 use crate::base::{Actor, Boxed, Kind, LookupError, Missing, Refusal, Result, Role, Stage};
 use crate::cx::{Cx, Delta, Peek, WorldCx};
 use crate::records::{Body, Catalog, Hook, Letter, Owner, Records, RunningState, Site, Step};
-use crate::store::{Downcast, Lending, Reader, Store};
+use crate::store::{Downcast, Lending, Reader, Store, prefetch};
 
 impl Peek<'_> {
     /// The kind of a machine's state, and whether its `exit` is running.
@@ -64,8 +64,42 @@ pub(super) fn request<S: State>(
     if !again && current == Some(RunningState { kind: into, exiting: false }) {
         return Ok(StateChange::AlreadyThere);
     }
-    records.queue(catalog, Letter { to: Some(node), body: Body::Change { state: Boxed::new(state), into, again } });
+    let body = Body::Change { state: Boxed::new(state), into, slot: node.slot, again };
+    records.queue(catalog, Letter { to: Some(node), body });
     Ok(StateChange::Queued)
+}
+
+/// [`request`], for the node whose hook is running.
+///
+/// An update that has closed no gate is of an active machine, so nothing need be looked up about the node: not even
+/// its handle, as each look-up would stall the loop on a miss of the cache. [`address_requests`] fills that in.
+#[inline(never)]
+pub(super) fn request_own<S: State>(
+    store: Reader,
+    undisturbed: bool,
+    records: &mut Records,
+    catalog: &Catalog,
+    state: S,
+) -> Result<StateChange, Refusal> {
+    let ((slot, running), into, pending) = (store.running(), catalog.types.find::<S>(), &records.pending);
+    if !(undisturbed && pending.updating && catalog[into].state_of == running) {
+        return request(store, records, catalog, store.handle(slot), state, false);
+    }
+    if into == pending.running_state.kind {
+        return Ok(StateChange::AlreadyThere);
+    }
+    let body = Body::Change { state: Boxed::new(state), into, slot, again: false };
+    records.queue(catalog, Letter { to: None, body });
+    Ok(StateChange::Queued)
+}
+
+/// Must follow updates, for the letters from the `first` that they queued.
+pub(crate) fn address_requests(store: Reader, records: &mut Records, first: usize) {
+    for letter in records.pending.letters.range_mut(first..) {
+        if let Letter { to: to @ None, body: Body::Change { slot, .. } } = letter {
+            *to = Some(store.handle(*slot));
+        }
+    }
 }
 
 /// How far some changes of state have come. After an error or a panic, it describes the one that failed.
@@ -112,8 +146,8 @@ pub(super) fn leave<S: State>(
                 let dt = delta(&machines, records);
                 records.local.reports.site = site(from, "can_exit");
                 let cx = Cx(WorldCx::new(machines.access(row, stirred), records, catalog, dt));
-                let current = cx.store.get::<Machine<S::Machine>>().ok().and_then(|item| states.get(&*item.state));
-                job.agreed = current.is_some_and(|current| current.can_exit(&cx))
+                let current = cx.store.get::<Machine<S::Machine>>().map(|item| states.get(&*item.state));
+                job.agreed = matches!(current, Ok(Some(current)) if current.can_exit(&cx))
                     && (!into.has(Hook::CanEnter) || {
                         records.local.reports.site = site(new.kind, "can_enter");
                         let cx = Cx(WorldCx::new(machines.access(row, stirred), records, catalog, dt));
@@ -128,7 +162,9 @@ pub(super) fn leave<S: State>(
                     records.pending.running_state = RunningState { kind: from, exiting: true };
                     let (item, access) = machines.lend(row, stirred);
                     let mut cx = Cx(WorldCx::new(access, records, catalog, dt));
-                    states.known_mut(|| &mut *item.state).map_or(Ok(()), |current| current.exit(&mut cx))?;
+                    if let Some(current) = states.known_mut(|| &mut *item.state) {
+                        current.exit(&mut cx)?;
+                    }
 
                     if cx.finish_exit(node, machine)
                         && let Some(state) = job.state.take()
@@ -149,6 +185,9 @@ pub(super) fn leave<S: State>(
     )
 }
 
+/// How many letters ahead a machine is fetched from memory. Those that change are few and far apart.
+const AHEAD: usize = 12;
+
 /// Takes the first letter if it is a request that the loop can carry out, and returns its row.
 #[inline(always)]
 fn take_request<S: State>(
@@ -166,8 +205,12 @@ fn take_request<S: State>(
         return None;
     };
     let (row, nodes) = (machines.pick(node)?, &records.state.nodes);
+    if let Some(&Letter { to: Some(coming), .. }) = records.pending.letters.get(AHEAD) {
+        machines.prefetch(coming);
+        prefetch(nodes.all().as_ptr().wrapping_add(coming.slot as usize));
+    }
     let fits = catalog[into].state_of == machines.kind() && (again || into != from);
-    let active = nodes[node].stage == Stage::Playing && nodes.extra(node).odd.is_empty();
+    let active = nodes[node].stage == Stage::Playing && (nodes[node].extra == 0 || nodes.extra(node).odd.is_empty());
     if !(fits && active && states.is(&*machines.get(row).state)) {
         return None;
     }
@@ -190,8 +233,8 @@ impl WorldCx<'_> {
     #[inline(always)]
     pub(crate) fn finish_exit(&mut self, node: Actor, machine: Kind) -> bool {
         let (nodes, words) = (&self.records.state.nodes, &self.records.pending.last_words);
-        let owns = nodes.extra(node).first_timer != 0 || nodes.extra(node).subscribed || !words.is_empty();
-        !owns && nodes[node].stage == Stage::Playing || self.reborrow().forget_state(node, machine)
+        let owns = nodes[node].extra != 0 && (nodes.extra(node).first_timer != 0 || nodes.extra(node).subscribed);
+        !owns && words.is_empty() && nodes[node].stage == Stage::Playing || self.reborrow().forget_state(node, machine)
     }
 
     #[inline(never)]

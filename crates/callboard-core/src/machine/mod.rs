@@ -5,7 +5,7 @@ mod describe;
 mod running;
 mod updates;
 
-pub(crate) use changes::Changing;
+pub(crate) use changes::{Changing, address_requests};
 pub(crate) use describe::{Cause, DeclaredState};
 pub use describe::{DescribeState, DescribeTransition};
 pub(crate) use running::{Exit, StateAccess, StateHook, StateTable, run_state};
@@ -192,7 +192,6 @@ impl Cx<'_> {
     /// [`change_state`](WorldCx::change_state) on this node.
     #[inline(always)]
     pub fn go<S: State>(&mut self, state: S) -> Result<StateChange, Refusal> {
-        let me = self.me();
-        self.change_state(me, state)
+        changes::request_own(self.0.store.reader(), self.store.is_undisturbed(), self.0.records, self.0.catalog, state)
     }
 }

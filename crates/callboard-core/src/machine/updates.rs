@@ -30,6 +30,8 @@ pub(super) fn update<S: State>(
         #[inline(always)]
         move |visit, walk, records| {
             let (mut machines, mut states) = (visit.lending::<Machine<S::Machine>>(), Downcast::<S>::new());
+            // Once it has seen one, the loop need not ask whether it has.
+            assert!(states.is(&*machines.get(walk.row).state), "a walk begins at a machine in its state");
             let (mut ahead, mut words, stirred) = (*walk, [0; REACH], &mut false);
             let mut cursor = Cursor(walk.row, &mut walk.row);
             // It starts short, or hooks that each close a gate would pay for rows that they never reach.

@@ -29,6 +29,9 @@ pub(crate) enum Body {
         /// The state's kind, as a hint that a save leaves out.
         #[serde(skip)]
         into: Kind,
+        /// Whose it is, while an update's request waits for its `to`.
+        #[serde(skip)]
+        slot: u32,
         again: bool,
     },
     /// Has a machine try its conditions.

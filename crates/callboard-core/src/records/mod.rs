@@ -134,6 +134,8 @@ pub(crate) struct Pending {
     pub reached: Vec<(Actor, Kind, Step)>,
     /// The state of the machine whose hook the runtime has called, which a look-up cannot reach.
     pub running_state: RunningState,
+    /// Whether that hook is an `update`.
+    pub updating: bool,
     /// The kept controllers of pooled trees that are being torn down, by root.
     pub salvage: BTreeMap<Actor, Idle>,
     pub systems: SystemWork,

@@ -76,16 +76,22 @@ impl Store {
     /// Starts to fetch a controller from memory, for a use that is to come.
     #[inline(always)]
     pub fn prefetch(&self, node: Actor, kind: Kind) {
-        #[cfg(target_arch = "x86_64")]
         if let Some(slot) = self.frozen.slots.get(node.slot as usize) {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
             let offset = self.frozen.elements[kind.index()].size * slot.row as usize;
-            let cell = self.frozen.base(slot.table as usize, kind).wrapping_add(offset);
-            // SAFETY: every x86-64 has the instruction, and it takes any address.
-            unsafe { _mm_prefetch::<_MM_HINT_T0>(cell.cast_const().cast()) }
+            prefetch(self.frozen.base(slot.table as usize, kind).wrapping_add(offset));
         }
-        _ = (node, kind);
     }
+}
+
+/// Starts to fetch what is at an address, if anything is.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has the instruction, and it takes any address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    _ = address;
 }
 
 /// The running controller, which its [`Access`] never hands out. It is `&mut dyn AnyData` without the indirect calls.
@@ -190,6 +196,12 @@ impl<'a> Access<'a> {
     #[inline(always)]
     pub fn running(&self) -> Kind {
         self.running
+    }
+
+    /// Whether this is the access that the runtime gave a hook, and no gate has changed since.
+    #[inline(always)]
+    pub fn is_undisturbed(&self) -> bool {
+        self.fast && !*self.stirred
     }
 
     /// How many calls from one controller into another are under way.

@@ -30,7 +30,7 @@ mod staging;
 mod visit;
 mod writes;
 
-pub(crate) use access::{Access, Lent, Wanted};
+pub(crate) use access::{Access, Lent, Wanted, prefetch};
 pub(crate) use bytes::{Row, SavedStore};
 use column::copy_rows;
 pub(crate) use column::{Column, column_of};

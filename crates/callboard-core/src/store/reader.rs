@@ -48,6 +48,12 @@ impl<'a> Reader<'a> {
         Actor { slot, generation }
     }
 
+    /// The slot and kind of the controller whose context this is.
+    #[inline(always)]
+    pub fn running(self) -> (u32, Kind) {
+        self.running
+    }
+
     /// The slot and kind of the controller that the runtime called, whatever that has called into since.
     #[inline]
     pub fn outermost(self) -> (u32, Kind) {

@@ -1,6 +1,6 @@
 //! Loops that pick the rows of one table for themselves.
 
-use super::{Access, Frozen, Loose, Reader, Siblings, Store, Walk};
+use super::{Access, Frozen, Loose, Reader, Siblings, Store, Walk, prefetch};
 use crate::base::{Actor, AnyData, Data, Kind, QuickIndex};
 use std::marker::PhantomData;
 use std::ptr::{self, NonNull};
@@ -103,6 +103,17 @@ impl<'a, T: Data> Lending<'a, T> {
         let row = frozen.slot(node).filter(|slot| slot.table == *table)?.row as usize;
         loose.mark(*table as usize, row);
         Some(row)
+    }
+
+    /// Starts to fetch what [`lend`](Self::lend) will read for a node, should that be in this table.
+    #[inline(always)]
+    pub fn prefetch(&self, node: Actor) {
+        if let Some(slot) = self.table.frozen.slots.get(node.slot as usize) {
+            let item = self.items.wrapping_add(slot.row as usize);
+            prefetch(item);
+            prefetch(item.wrapping_add(1).wrapping_byte_sub(1));
+            prefetch(self.table.owners.as_ptr().wrapping_add(slot.row as usize));
+        }
     }
 
     /// See [`Planes::rows_in_class`](super::gates::Planes::rows_in_class).

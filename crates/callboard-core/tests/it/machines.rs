@@ -118,6 +118,26 @@ fn a_change_that_is_asked_for_on_input_is_updated_in_the_same_tick() {
 }
 
 #[test]
+fn an_update_that_asks_for_a_change_is_told_what_any_other_hook_would_be() {
+    let cases: [(Verb, &str, &str); 4] = [
+        (|_, _| Ok(()), "Ok(AlreadyThere) Ok(Queued)", "Idle.exit, Run.enter"),
+        (|cx, me| Ok(()).map(|()| _ = cx.destroy(me)), "Ok(Ended) Ok(Ended)", "Idle.exit"),
+        (|cx, me| cx.set_enabled::<Machine<Body>>(me, false), "Err(()) Err(())", ""),
+        (|cx, me| cx.remove::<Machine<Body>>(me).map(drop), "Err(()) Err(())", "Idle.exit"),
+    ];
+    for (first, answers, calls) in cases {
+        let (mut world, actor) = idle(&[]);
+        world.once("Idle.update", move |cx| {
+            first(cx, actor)?;
+            assert!(cx.go(Calm(0)) != Ok(StateChange::Queued), "it has no such machine");
+            let line = format!("{:?} {:?}", cx.go(Idle(1)).map_err(drop), cx.go(Run(0)).map_err(drop));
+            note(cx, line)
+        });
+        assert_eq!(world.run(1).expect("exit enter", calls).notes(), [answers]);
+    }
+}
+
+#[test]
 fn a_request_inside_enter_or_exit_waits_its_turn() {
     let (mut world, actor) = idle(&[]);
     world.on("Idle.exit", |cx| done(cx.go(Hurt(0)))).on("Run.enter", |cx| done(cx.go(Dead(0))));
