@@ -37,6 +37,7 @@ impl AppBuilder {
         });
         WatchedLabels {
             vars: groups().flat_map(|group| &group.vars).chain(triggers).cloned().collect(),
+            asked_vars: groups().flat_map(|group| &group.vars).cloned().collect(),
             tags: groups().flat_map(|group| &group.tags).cloned().collect(),
         }
     }

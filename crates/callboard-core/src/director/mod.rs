@@ -264,15 +264,21 @@ impl Director<'_> {
         self.report(Some(node), kind, outcome).is_some()
     }
 
-    /// Has `call` run a hook that may turn out not to be written, and then leaves no sign of it: whether that is known
-    /// yet differs between copies of a world, and so must not change the order of the log of writes.
+    /// Has `call` run a hook that may turn out not to be written, and traces it if it is.
     #[inline]
     fn try_hook<R>(&mut self, cell: Cell, hook: Hook, call: impl FnOnce(&mut Self) -> R) -> R {
-        let (logged, answer) = (self.store.logged(cell.1), call(self));
-        if self.catalog[cell.1].has(hook) {
-            self.trace(cell, hook);
-        } else {
-            self.store.unlog(cell.1, logged);
+        let answer = self.unlog_unwritten(cell.1, hook, call);
+        self.trace(cell, hook);
+        answer
+    }
+
+    /// Leaves no sign of calls to a hook that turns out not to be written: whether that is known yet differs between
+    /// copies of a world, and so must not change the order of the log of writes.
+    #[inline]
+    fn unlog_unwritten<R>(&mut self, kind: Kind, hook: Hook, call: impl FnOnce(&mut Self) -> R) -> R {
+        let (logged, answer) = (self.store.logged(kind), call(self));
+        if !self.catalog[kind].has(hook) {
+            self.store.unlog(kind, logged);
         }
         answer
     }

@@ -57,7 +57,7 @@ impl Director<'_> {
         let skip = Gates::OFF | Gates::FRESH | Gates::CULLED | Gates::PROXY.when(PHASES[phase] == Hook::Simulate);
         let frozen = paused && !self.catalog[kind].while_paused;
         // These need something done around each row, so every row goes the slow way.
-        let singly = frozen || self.records.is_tracing() || self.catalog.types[kind].watchers.observed();
+        let singly = frozen || self.records.is_tracing();
         let mut nth = 0;
         while let Some(table) = self.store.reader().table_with(kind, nth) {
             nth += 1;
@@ -95,11 +95,8 @@ impl Director<'_> {
     pub(super) fn run_row(&mut self, kind: Kind, phase: usize, walk: Walk, frozen: bool) -> usize {
         let (node, next) = (self.store.reader().owner(walk.table, walk.row), walk.row + 1);
         if let Some(delta) = self.turn_of(node, kind, frozen) {
-            self.try_hook((node, kind), PHASES[phase], |this| {
-                this.note_write((node, kind));
-                this.run_rows(kind, phase, Walk { end: next, stop: Gates::OPEN, ..walk }, delta);
-                this.note_write((node, kind));
-            });
+            self.run_rows(kind, phase, Walk { end: next, stop: Gates::OPEN, ..walk }, delta);
+            self.trace((node, kind), PHASES[phase]);
         }
         next
     }
@@ -108,8 +105,10 @@ impl Director<'_> {
     fn run_rows(&mut self, kind: Kind, phase: usize, mut walk: Walk, delta: Time) -> usize {
         self.set_site(kind, PHASES[phase].name());
         let pass = self.cast.member(kind).hooks.passes[phase];
-        self.run_walk(kind, &mut walk, true, |this, walk| {
-            pass(this.store, walk, this.records, this.catalog, delta.into())
+        self.unlog_unwritten(kind, PHASES[phase], |this| {
+            this.run_walk(kind, &mut walk, true, |this, walk| {
+                pass(this.store, walk, this.records, this.catalog, delta.into())
+            });
         });
         walk.row
     }

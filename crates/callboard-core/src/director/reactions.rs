@@ -100,7 +100,9 @@ impl Director<'_> {
         while let Some(((name, actor), before)) = self.records.pending.systems.vars.pop_first() {
             if self.look().is_alive(actor) && self.look().var(actor, &name) != before.as_ref() {
                 let nodes = &self.records.state.nodes;
-                self.records.pending.systems.regroup.extend(nodes.scope(actor));
+                if self.catalog.watched_labels.asked_vars.contains(&name) {
+                    self.records.pending.systems.regroup.extend(nodes.scope(actor));
+                }
                 vars.entry(name).or_default().extend(nodes.scope(actor));
             }
         }
@@ -166,11 +168,8 @@ impl Director<'_> {
 
     /// Runs a reaction on those of some nodes that are members. Panics are caught once for them all.
     fn run_batch(&mut self, (kind, hook): (Kind, &'static str), system: &mut dyn AnyData, batch: &Batch, all: Changes) {
-        let (Some(state), nodes) = (self.records.state.systems.get(&kind), &self.records.state.nodes) else { return };
-        // Counted to the end, in a loop short enough that the cache misses overlap; in the batch's they would not.
-        let living = all.0.iter().filter(|&&node| nodes[node].stage.is_alive() & state.members.contains(node.slot));
-        let (mut cursor, living) = (0, living.count());
-        while living > 0 && self.is_running(kind) {
+        let mut cursor = 0;
+        while cursor < all.0.len() && self.is_running(kind) {
             self.set_site(kind, hook);
             let run = || batch(system, all, &mut cursor, self.store, self.records, self.catalog);
             let outcome = catch_unwind(AssertUnwindSafe(run));

@@ -29,6 +29,8 @@ pub(crate) struct Catalog {
 /// The variables and tags that systems' triggers and predicates name.
 pub(crate) struct WatchedLabels {
     pub vars: BTreeSet<Arc<str>>,
+    /// Of those, the ones that a predicate reads.
+    pub asked_vars: BTreeSet<Arc<str>>,
     pub tags: BTreeSet<Arc<str>>,
 }
 

@@ -155,8 +155,8 @@ fn find_mut<T: Data>(frozen: &Frozen, loose: &mut Loose, running: (u32, Kind), n
     match frozen.cell::<T>(node, kind) {
         Some(cell) if running != (node.slot, kind) && loose.callers.is_empty() => {
             loose.mark_node(frozen, node);
-            // SAFETY: as in `cell_mut`.
-            loose.writes.note_typed(node, kind, unsafe { &*cell });
+            // SAFETY: as in `cell_mut`, and the kind was found by `T`.
+            unsafe { loose.writes.note_typed(node, kind, &*cell) };
             Ok(cell)
         }
         _ => cell_mut(frozen, loose, running, node, kind).map(<*mut _>::cast),
@@ -278,8 +278,8 @@ impl<'a> Access<'a> {
         self.loose.mark_node(self.frozen, node);
         let watched = self.index.get(TypeId::of::<T>(), |found| found.watched);
         if watched != Kind::NONE {
-            // SAFETY: as in `cell_mut`.
-            self.loose.writes.note_typed(node, watched, unsafe { &*cell });
+            // SAFETY: as in `cell_mut`, and the kind was found by `T`.
+            unsafe { self.loose.writes.note_typed(node, watched, &*cell) };
         }
         Ok(cell)
     }

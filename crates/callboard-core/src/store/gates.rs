@@ -110,9 +110,14 @@ impl Planes {
         self.closed(word, gates) | self.shut_rows(kind).get(word).copied().unwrap_or(0)
     }
 
+    #[inline(always)]
+    pub fn is_open(&self, row: usize) -> bool {
+        self.any[row / 64] >> (row % 64) & 1 == 0
+    }
+
     #[inline]
     pub fn get(&self, row: usize) -> Gates {
-        if self.any[row / 64] >> (row % 64) & 1 == 0 {
+        if self.is_open(row) {
             return Gates::OPEN;
         }
         let bit = |(plane, bits): (usize, &u64)| ((bits >> (row % 64) & 1) as u8) << plane;

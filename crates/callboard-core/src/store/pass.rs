@@ -32,7 +32,7 @@ impl Store {
     /// Calls `hook` on the `T` of each row in turn. It returns early at a row to stop at, after a hook that
     /// changed a gate, and on an error; the caller goes on from `walk.row`.
     ///
-    /// Writes through `&mut T` are not logged.
+    /// If any of the game's code watches `T`, each row is logged as written to just before its call.
     #[inline(always)]
     pub fn pass<T: 'static, X: ?Sized, E>(
         &mut self,
@@ -103,7 +103,9 @@ fn rows<L, X: ?Sized, E>(
     let (table, skip, stop) = (walk.table as usize, walk.skip, walk.stop);
     let mut cursor = Cursor(walk.row, &mut walk.row);
     // How far to look for the end of a run. It starts short, or hooks that each close a gate would be quadratic.
-    let mut reach = 64;
+    // Rows that must be logged are all picked, so that the inner loop is the same for every type.
+    let logged = frozen.types[running].watchers.observed();
+    let (mut reach, most) = if logged { (1, 1) } else { (64, 1 << 20) };
     // The rows that are left in a word that has many short runs. Each is a run of its own.
     let mut picks = 0_u64;
     loop {
@@ -111,7 +113,7 @@ fn rows<L, X: ?Sized, E>(
         if picks == 0 {
             Stretch { start: cursor.0, end, picks } =
                 loose.gates[table].stretch(cursor.0..owners.len(), reach, [skip, stop], running);
-            reach = (reach * 2).min(1 << 20);
+            reach = (reach * 2).min(most);
         }
         if picks != 0 {
             cursor.0 = (cursor.0 & !63) + picks.trailing_zeros() as usize;
@@ -120,6 +122,12 @@ fn rows<L, X: ?Sized, E>(
         let end = end.min(owners.len());
         if cursor.0 >= end {
             return Ok(());
+        }
+        if logged {
+            // The log may clone the value, and a panic in that is this row's.
+            cursor.0 += 1;
+            loose.log_row(frozen, table, cursor.0 - 1, running);
+            cursor.0 -= 1;
         }
         // The test is at the bottom, so that LLVM sees that the hook runs at least once and may lift its loads.
         loop {

@@ -40,12 +40,12 @@ impl<'a> Access<'a> {
         owners.iter().map(|&slot| Actor { slot, generation: frozen.slots[slot as usize].generation })
     }
 
-    /// Notes that a run's controllers of one kind are about to be written to.
+    /// Notes that a run's controllers of one kind, none of which is running, are about to be written to.
     #[inline]
     pub(super) fn note_run(&mut self, run: &Run, kind: Kind) {
         self.loose.gates[run.table as usize].written.mark_all(run.rows.clone());
         if self.frozen.types[kind].watchers.any() {
-            self.owners(run).for_each(|node| _ = self.erased_mut(node, kind));
+            run.rows.clone().for_each(|row| self.loose.log_row(self.frozen, run.table as usize, row, kind));
         }
     }
 

@@ -1,6 +1,6 @@
 //! The log of writes to watched controller types. It is empty at rest, so it is not state.
 
-use super::{Access, Column, Reader, Store, column_of};
+use super::{Access, Column, Frozen, Loose, Reader, Store, column_of};
 use crate::base::{Actor, Data, Kind, SlotBits, SlotSet, Types, Watchers};
 
 /// Reads a type's log with [`Store::take_changes`].
@@ -11,7 +11,7 @@ pub(crate) type TakeChanges = fn(&mut Store, bool, &mut Written);
 pub(crate) struct Written {
     /// The nodes that were written to, and perhaps some handles to nothing.
     pub all: Vec<Actor>,
-    /// Those whose value is now another, in the order of their first writes.
+    /// Those whose value is now another, in the order of the log.
     pub changed: Vec<Actor>,
     /// Beside those, copies of their values.
     pub values: Option<Box<dyn Column>>,
@@ -61,10 +61,16 @@ impl Writes {
         self.logs[kind.index()].for_classes = emptied;
     }
 
-    /// [`note`](Self::note), for the `T` of this kind.
+    /// [`note`](Self::note), without a call through the column.
+    ///
+    /// # Safety
+    /// `kind` must be `T`'s.
     #[inline(never)]
-    pub fn note_typed<T: Data>(&mut self, node: Actor, kind: Kind, value: &T) {
-        self.note(node, kind, |before| before.typed().push(value.clone()));
+    pub unsafe fn note_typed<T: Data>(&mut self, node: Actor, kind: Kind, value: &T) {
+        self.note(node, kind, |before| {
+            // SAFETY: `before` was made from the blank of this kind, which is a `Vec<T>` (4).
+            unsafe { &mut *std::ptr::from_mut(before).cast::<Vec<T>>() }.push(value.clone())
+        });
     }
 
     /// Called before the write. `keep` adds a clone of the value to a column.
@@ -97,6 +103,22 @@ impl Writes {
     }
 }
 
+impl Loose {
+    /// Logs a row's controller, which must not be running, before it is lent out for writing.
+    #[inline(never)]
+    pub fn log_row(&mut self, frozen: &Frozen, table: usize, row: usize, kind: Kind) {
+        let (slot, base) = (frozen.tables[table].owners[row], frozen.base(table, kind));
+        assert!(!base.is_null(), "a row is logged for a kind that it has");
+        let node = Actor { slot, generation: frozen.slots[slot as usize].generation };
+        self.writes.note(node, kind, |before| {
+            let element = &frozen.elements[kind.index()];
+            // SAFETY: the column has the row (1) and is of this element (3, 4). `&mut self` rules out any borrow of a
+            // value that is not running.
+            before.push_clone(unsafe { &*(element.erase)(base.add(element.size * row)) });
+        });
+    }
+}
+
 impl Reader<'_> {
     /// Whether a value may be in another class than the sets say. See [`Store::reclassify`].
     #[inline(always)]
@@ -109,10 +131,15 @@ impl Access<'_> {
     /// For caches: hands over the nodes whose controller of this kind was written to, and forgets them.
     #[inline]
     pub fn take_written(&mut self, kind: Kind, read: impl FnOnce(&[Actor])) {
+        let ((slot, running), frozen) = (self.reader().outermost(), self.frozen);
         let nodes = &mut self.loose.writes.logs[kind.index()].for_caches;
         if !nodes.members().is_empty() {
             read(nodes.members());
             nodes.clear();
+            // The controller whose hook is running may yet write to itself.
+            if running == kind {
+                nodes.insert(Actor { slot, generation: frozen.slots[slot as usize].generation });
+            }
         }
     }
 }
@@ -125,8 +152,8 @@ impl Store {
     }
 
     /// Says that the log of every type that systems watch is about to be taken.
-    pub fn see_writes(&mut self) -> bool {
-        std::mem::take(&mut self.loose.writes.unseen)
+    pub fn see_writes(&mut self) {
+        self.loose.writes.unseen = false;
     }
 
     /// Whether systems have yet to look at a write to this kind.
@@ -178,7 +205,9 @@ impl Store {
             // SAFETY: the kind is `T`'s, and `&mut self` means that no controller is borrowed.
             let now = frozen.cell::<T>(node, kind).map(|cell| unsafe { &*cell });
             if let Some(now) = now.filter(|&now| *now != before) {
-                values.extend(copies.then(|| now.clone()));
+                if copies {
+                    values.push(now.clone());
+                }
                 changed.push(node);
             }
         }

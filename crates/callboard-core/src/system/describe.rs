@@ -8,6 +8,8 @@ use super::{
 use crate::base::{Data, Error, Result};
 use crate::controller::TypeRef;
 use crate::cx::{Cx, Delta, FrameCx, Local, ParallelCx, Peek, RenderCx, WorldCx};
+use crate::records::SystemState;
+use crate::store::Cursor;
 use std::{marker::PhantomData, sync::Arc};
 
 /// The declarations of one system, made in [`System::describe`]. One system may make any number of them.
@@ -182,18 +184,23 @@ impl<S: System> DescribeSystem<S> {
     }
 
     /// Runs on a member when that member's trigger fires. Changes make it run once in a round at most.
-    pub fn react_to_actor<V>(&mut self, trigger: Trigger<V>, run: fn(&mut S, &mut Cx) -> Result) -> &mut Self {
-        let run = move |system: &mut S, (): &(), cx: &mut Cx| run(system, cx);
-        self.react(trigger, Target::Actor(member_job(run), batch(run)))
+    pub fn react_to_actor<V>(
+        &mut self,
+        trigger: Trigger<V>,
+        run: impl Fn(&mut S, &mut Cx) -> Result + Send + Sync + 'static,
+    ) -> &mut Self {
+        let (job, batch) = member_reaction(move |system: &mut S, (): &(), cx: &mut Cx| run(system, cx));
+        self.react(trigger, Target::Actor(job, batch))
     }
 
     /// Runs on a member with each value of that member's trigger.
     pub fn react_to_data<V: 'static>(
         &mut self,
         trigger: Trigger<V>,
-        run: fn(&mut S, &V, &mut Cx) -> Result,
+        run: impl Fn(&mut S, &V, &mut Cx) -> Result + Send + Sync + 'static,
     ) -> &mut Self {
-        self.react(trigger, Target::Data(member_job(run), batch(run)))
+        let (job, batch) = member_reaction(run);
+        self.react(trigger, Target::Data(job, batch))
     }
 
     fn react<V>(&mut self, trigger: Trigger<V>, target: Target) -> &mut Self {
@@ -268,20 +275,35 @@ fn member_job<S: Data, V: 'static>(run: impl Fn(&mut S, &V, &mut Cx) -> Result +
     })
 }
 
-fn batch<S: Data, V: 'static>(run: impl Fn(&mut S, &V, &mut Cx) -> Result + Send + Sync + 'static) -> Batch {
-    Arc::new(move |system, (nodes, values), cursor, store, records, catalog| {
+/// A member's reaction as one call, and as a loop over changes.
+fn member_reaction<S: Data, V: 'static>(
+    run: impl Fn(&mut S, &V, &mut Cx) -> Result + Send + Sync + 'static,
+) -> (MemberJob, Batch) {
+    let run = Arc::new(run);
+    let once = run.clone();
+    let batch: Batch = Arc::new(move |system, (nodes, values), cursor, store, records, catalog| {
         let (Some(system), Some(values)) = (system.get_mut(), values.downcast_ref::<Vec<V>>()) else { return Ok(()) };
         let (kind, plain) = (catalog.types.find::<S>(), Delta::from(records.state.clock.delta));
-        for (&node, value) in nodes.iter().zip(values).skip(*cursor) {
-            *cursor += 1;
-            let look = Peek { store: store.reader(), records, catalog };
-            let found = records.state.nodes[node];
-            if found.stage.is_alive() && look.is_member(kind, node) {
-                let delta = if found.extra == 0 { plain } else { look.own_delta(node) };
-                records.trace(catalog, Some(node), || None);
-                run(system, value, &mut Cx(WorldCx::new(store.access(Some(node)), records, catalog, delta)))?;
+        let mut cursor = Cursor(*cursor, cursor);
+        for (nodes, values) in nodes[cursor.0..].chunks(64).zip(values[cursor.0..].chunks(64)) {
+            // No reaction makes a node join or leave, so the members are found once for many.
+            let Some(SystemState { members, .. }) = records.state.systems.get(&kind) else { break };
+            let mut joined =
+                nodes.iter().rfold(0, |bits: u64, node| bits << 1 | u64::from(members.contains(node.slot)));
+            for (&node, value) in nodes.iter().zip(values) {
+                cursor.0 += 1;
+                let (is_member, look) = (joined & 1 != 0, Peek { store: store.reader(), records, catalog });
+                joined >>= 1;
+                // A node with no gate is alive and on the world's time, which spares a miss of the cache for its record.
+                let is_plain = look.store.is_open(node);
+                if is_member && (is_plain || look.is_alive(node)) {
+                    let delta = if is_plain { plain } else { look.delta_or(node, plain) };
+                    records.trace(catalog, Some(node), || None);
+                    run(system, value, &mut Cx(WorldCx::new(store.access(Some(node)), records, catalog, delta)))?;
+                }
             }
         }
         Ok(())
-    })
+    });
+    (member_job(move |system, value, cx| once(system, value, cx)), batch)
 }

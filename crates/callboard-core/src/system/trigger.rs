@@ -77,7 +77,7 @@ impl Trigger {
 
     /// A member's `T` has another value than it had in the last settle round. The trigger's value is the new one.
     ///
-    /// The first write to each `T` in a round clones it, for the comparison. Members react in the order of those writes.
+    /// The first write to each `T` in a round clones it, for the comparison. So does each hook of `T` itself.
     pub fn changed<T: Controller + PartialEq>() -> Trigger<T> {
         Trigger::new(Cause::Changed(TypeRef::of::<T>(), Store::take_changes::<T>))
     }

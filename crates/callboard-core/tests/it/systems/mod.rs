@@ -7,6 +7,7 @@ mod passes;
 mod random;
 mod triggers;
 mod views;
+mod watched;
 
 use crate::support::*;
 
