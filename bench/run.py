@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Builds the peers, runs every case in interleaved rounds, checks checksums, prints medians."""
-import argparse, collections, os, random, re, statistics, subprocess, sys
+import argparse, collections, os, pathlib, random, re, statistics, subprocess, sys
+import chart
 
 PLAIN = ["floor", "boxed"]
 LIBRARIES = ["callboard", "hecs", "bevy", "bones", "flecs", "statig", "ggrs"]
@@ -14,8 +15,13 @@ parser.add_argument("--rounds", type=int, default=7)
 parser.add_argument("--peers", nargs="+", default=PLAIN + LIBRARIES)
 parser.add_argument("--only", default="", help="regular expression over workload names")
 parser.add_argument("--no-build", action="store_true")
+parser.add_argument("--chart", type=lambda path: pathlib.Path(path).resolve(), help="draw an SVG in this file")
 args = parser.parse_args()
 os.chdir(os.path.dirname(os.path.abspath(__file__)))
+
+
+def unit_of(workload):
+    return UNITS[workload.split("_")[0]]
 
 
 def call(program, *words):
@@ -49,7 +55,7 @@ for number in range(args.rounds):
 print(f"{args.rounds} rounds; 1-minute load average {min(loads):.2f} to {max(loads):.2f}")
 for workload, entries in cases.items():
     sums = checksums[workload]
-    print(f"\n{workload} ({UNITS[workload.split('_')[0]]}; median, min, max)",
+    print(f"\n{workload} ({unit_of(workload)}; median, min, max)",
           f"checksum {next(iter(sums))}" if len(sums) == 1 else f"CHECKSUMS DIFFER {sums}")
     for peer, variant in entries:
         results = sorted(runs[workload, peer, variant])
@@ -57,4 +63,8 @@ for workload, entries in cases.items():
         name = peer if variant == "-" else f"{peer}/{variant}"
         line = f"  {name:20}{statistics.median(values):10.2f}{values[0]:10.2f}{values[-1]:10.2f}"
         print(f"{line}  {results[len(results) // 2][1]}".rstrip())
-sys.exit(any(len(sums) != 1 for sums in checksums.values()))
+if any(len(sums) != 1 for sums in checksums.values()):
+    sys.exit("the peers did not all compute the same")
+if args.chart:
+    fastest = {workload: {case: min(runs[workload, *case])[0] for case in entries} for workload, entries in cases.items()}
+    args.chart.write_text(chart.draw(fastest, unit_of), encoding="utf-8")

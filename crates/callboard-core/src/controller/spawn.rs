@@ -34,7 +34,7 @@ impl<T: Controller> Values for T {
     fn each_kind(types: &Types, visit: &mut impl FnMut(Kind)) {
         visit(types.of::<T>(Role::Controller).unwrap_or_default());
     }
-    #[inline]
+    #[inline(always)]
     fn fill(self, sink: &mut Sink) {
         sink.put(self);
     }
@@ -59,7 +59,7 @@ macro_rules! tuples {
             fn each_kind(types: &Types, visit: &mut impl FnMut(Kind)) {
                 $($type::each_kind(types, visit);)*
             }
-            #[inline]
+            #[inline(always)]
             fn fill(self, sink: &mut Sink) {
                 let ($($type,)*) = self;
                 $($type.fill(sink);)*

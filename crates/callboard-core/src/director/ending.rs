@@ -184,9 +184,7 @@ impl Director<'_> {
     fn forget(&mut self, node: Actor, reason: EndReason) {
         let state = &mut self.records.state;
         state.timers.take_span(node);
-        let extra = state.nodes.extra(node);
-        let listed = extra.first_timer != 0 || extra.paced || extra.subscribed || extra.own.authority.is_some();
-        if listed || !state.waiting.is_empty() {
+        if state.nodes[node].extra != 0 && state.nodes.extra(node).is_listed() || !state.waiting.is_empty() {
             self.forget_extras(node, reason);
         }
     }

@@ -174,6 +174,12 @@ impl Extra {
         self.parent.is_none() && self.first_child.is_none() && !self.deferred && self.odd.is_empty()
     }
 
+    /// Whether timers, paces, subscriptions or a player may mention its node.
+    #[inline]
+    pub fn is_listed(&self) -> bool {
+        self.first_timer != 0 || self.paced || self.subscribed || self.own.authority.is_some()
+    }
+
     /// Whether it calls for any gate where every actor simulates.
     #[inline]
     pub fn has_gates(&self) -> bool {

@@ -206,13 +206,28 @@ impl Planes {
         self.shut.iter().filter(move |column| column.get(row)).map(|column| column.kind)
     }
 
+    /// For a row that has some. If the two are the same, it ends with none.
+    #[inline]
+    fn move_gates(&mut self, from: usize, to: usize) {
+        let (given, taken) = (1 << (to % 64), 1 << (from % 64));
+        let moved = self.each[from / 64].map(|bits| (bits >> (from % 64) & 1) << (to % 64));
+        self.any[to / 64] |= given;
+        self.each[to / 64].iter_mut().zip(moved).for_each(|(bits, moved)| *bits = *bits & !given | moved);
+        self.any[from / 64] &= !taken;
+        self.each[from / 64].iter_mut().for_each(|bits| *bits &= !taken);
+        if moved[Gates::FRESH.plane()] != 0 {
+            self.first_fresh = self.first_fresh.map(|first| first.min(to / 64));
+        }
+        self.written.mark(to);
+    }
+
     /// Gives `row` the gates of `last`, and clears those.
     #[inline(always)]
     pub fn swap_remove(&mut self, row: usize, last: usize) {
-        let gates = self.get(last);
-        self.set(row, gates);
-        if gates != Gates::OPEN {
-            self.set(last, Gates::OPEN);
+        if self.any[last / 64] >> (last % 64) & 1 == 0 {
+            self.set(row, Gates::OPEN);
+        } else {
+            self.move_gates(last, row);
         }
         self.written.mark(last);
         self.classes.forget_rows([row, last]);

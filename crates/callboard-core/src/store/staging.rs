@@ -75,20 +75,20 @@ impl Sink<'_> {
         self.filled += 1;
     }
 
-    #[inline(always)]
-    fn holds<T: Data>(&self, kind: Kind) -> bool {
-        self.elements[kind.index()].id == TypeId::of::<T>()
+    #[inline(never)]
+    fn column_of(&self, id: TypeId) -> usize {
+        let mut kinds = self.nursery.columns.iter().map(|(kind, _)| kind.index());
+        kinds.position(|kind| self.elements[kind].id == id).expect("the table has the type")
     }
 
     /// Fills the column of `T`, which is quickest to find if it is the next.
     #[inline(always)]
     pub fn put<T: Data>(&mut self, value: T) {
-        let columns = &self.nursery.columns;
-        let at = match columns.get(self.filled) {
-            Some((kind, _)) if self.holds::<T>(*kind) => self.filled,
-            _ => columns.iter().position(|(kind, _)| self.holds::<T>(*kind)).expect("the table has the type"),
+        let at = match self.nursery.columns.get(self.filled) {
+            Some((kind, _)) if self.elements[kind.index()].id == TypeId::of::<T>() => self.filled,
+            _ => self.column_of(TypeId::of::<T>()),
         };
-        // SAFETY: a column of that kind is a `Vec<T>` (4).
+        // SAFETY: a column whose kind has that type is a `Vec<T>` (4).
         let column = unsafe { &mut *std::ptr::from_mut(&mut *self.nursery.columns[at].1).cast::<Vec<T>>() };
         assert!(column.len() == self.nursery.owners.len());
         column.push(value);
