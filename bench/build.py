@@ -24,10 +24,10 @@ def cpu():
     return used.ru_utime + used.ru_stime
 
 
-def build(name, project):
+def build(name, project, **settings):
     subprocess.check_call(["cargo", "fetch", "--quiet"], cwd=project, env=environment)
     wall, used = time.monotonic(), cpu()
-    subprocess.check_call(["cargo", "build", "--quiet", "--offline"], cwd=project, env=environment)
+    subprocess.check_call(["cargo", "build", "--quiet", "--offline"], cwd=project, env=environment | settings)
     print(f"{name:28}{time.monotonic() - wall:8.1f} s{cpu() - used:8.1f} s of CPU", flush=True)
 
 
@@ -37,7 +37,8 @@ def library(name, project):
     package = "[package]\nname = 'empty'\nversion = '0.0.0'\nedition = '2024'\n"
     (project / "Cargo.toml").write_text(f"{package}[dependencies]\n{name} = {LIBRARIES[name]}\n")
     shutil.copy(ROOT / "bench/Cargo.lock", project)
-    build(name, project)
+    # Cargo builds a library incrementally only if it comes from a path, as ours does here.
+    build(name, project, CARGO_INCREMENTAL="0")
 
 
 def game(project):

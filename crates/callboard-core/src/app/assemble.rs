@@ -2,14 +2,16 @@
 
 use super::builder::{AppBuilder, Detail, Registration};
 use super::{App, Parts};
-use crate::base::{ContentError, Kind, Limits, Refusal, Role, Time, TypeInfo, Types, Watchers, short_name, unknown};
+use crate::base::{
+    ContentError, Kind, Limits, Refusal, Role, SmallMap, Time, TypeInfo, Types, Watchers, short_name, unknown,
+};
 use crate::content::{Level, compile, read_prefabs};
 use crate::controller::{Handler, TypeRef};
 use crate::director::{Audience, Cast, Member, Turn};
 use crate::machine::{Cause, Exit, StateTable};
 use crate::records::{Catalog, Content, Controls, Hook, Requirement, Services, SystemState, Traits};
 use crate::store::column_of;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 /// Why an app could not be built.
@@ -48,9 +50,9 @@ impl From<Refusal> for BuildError {
 
 /// The name of the event that delivers a command. Serde wants names to last, so each is leaked, but only once.
 pub(super) fn command_event_name(command: &'static str) -> &'static str {
-    static NAMES: Mutex<BTreeMap<&str, &str>> = Mutex::new(BTreeMap::new());
+    static NAMES: Mutex<SmallMap<&str, &str>> = Mutex::new(SmallMap::new());
     let mut names = NAMES.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    names.entry(command).or_insert_with(|| format!("Command.{command}").leak())
+    names.get_or_insert_with(command, || format!("Command.{command}").leak())
 }
 
 pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
@@ -62,7 +64,7 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
     let mut assembly = Assembly {
         traits: (0..types.len()).map(|_| Traits::default()).collect(),
         cast: Cast { audiences: (0..types.len()).map(|_| Audience::default()).collect(), ..Cast::default() },
-        states: BTreeMap::new(),
+        states: SmallMap::new(),
         types: &types,
     };
     assembly.cast.controllers.resize_with(types.all(Role::Controller).count() + 1, || None);
@@ -94,7 +96,7 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
         content: Content::default(),
         services: Services::default(),
         resources: Vec::new(),
-        systems: BTreeMap::new(),
+        systems: SmallMap::new(),
         caches,
     };
     let mut blanks = vec![column_of::<()>()];
@@ -120,7 +122,7 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
 }
 
 fn check_names(app: &AppBuilder) -> Result<(), BuildError> {
-    let (mut by_name, mut by_id) = (BTreeMap::new(), BTreeMap::new());
+    let (mut by_name, mut by_id) = (SmallMap::new(), SmallMap::new());
     for Registration { info, .. } in &app.types {
         let (name, rust_name) = (info.name, short_name(info.rust_name));
         let writable =
@@ -193,7 +195,7 @@ fn read_content(app: &AppBuilder, catalog: &Catalog) -> Result<Content, BuildErr
             }
         }
     }
-    for (name, source) in &app.level_files {
+    for (name, source) in app.level_files.iter() {
         levels.insert(name.clone(), Arc::new(Level::from_ron(source)?));
     }
     let mut content = compile(catalog, &prefabs, &levels)?;
@@ -213,7 +215,7 @@ pub(super) struct Assembly<'a> {
     pub types: &'a Types,
     pub traits: Vec<Traits>,
     pub cast: Cast,
-    states: BTreeMap<Kind, StateTable>,
+    states: SmallMap<Kind, StateTable>,
 }
 
 impl Assembly<'_> {
@@ -294,7 +296,7 @@ impl Assembly<'_> {
                 .iter()
                 .map(|&from| self.need(info.name, from, Role::State))
                 .collect::<Result<Vec<_>, _>>()?;
-            for (&from, table) in &mut self.states {
+            for (&from, table) in self.states.iter_mut() {
                 let sibling = from != into && self.traits[from.index()].state_of == self.traits[into.index()].state_of;
                 if named.contains(&from) || named.is_empty() && sibling {
                     table.exits.push(Exit { into, nth, cause, guard: route.guard.clone() });
@@ -305,9 +307,9 @@ impl Assembly<'_> {
     }
 
     fn finish(mut self) -> (Vec<Traits>, Cast) {
-        let mut machines: BTreeMap<Kind, Vec<StateTable>> = BTreeMap::new();
+        let mut machines: SmallMap<Kind, Vec<StateTable>> = SmallMap::new();
         for (kind, table) in self.states {
-            let tables = machines.entry(self.traits[kind.index()].state_of).or_default();
+            let tables = machines.get_or_insert_with(self.traits[kind.index()].state_of, Vec::new);
             self.traits[kind.index()].state_number = tables.len();
             tables.push(table);
         }

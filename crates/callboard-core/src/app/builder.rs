@@ -2,7 +2,7 @@
 
 use super::container::{Binding, Factory};
 use super::{App, Autopilot, BuildError, Plugin, Profile, Quit, SaveToProfile};
-use crate::base::{Boxed, Data, Kind, Limits, Result, Role, Source, Time, TypeInfo, secs};
+use crate::base::{Boxed, Data, Kind, Limits, Result, Role, SmallMap, Source, Time, TypeInfo, secs};
 use crate::content::{Level, Prefab};
 use crate::controller::{Controller, Declared, Describe, Hooks, TypeRef};
 use crate::cx::WorldCx;
@@ -82,10 +82,10 @@ pub struct AppBuilder {
     pub(super) types: Vec<Registration>,
     pub(super) actions: Actions,
     pub(super) caches: Vec<(TypeRef, CacheWatch)>,
-    pub(super) prefabs: BTreeMap<String, Arc<Prefab>>,
+    pub(super) prefabs: SmallMap<String, Arc<Prefab>>,
     pub(super) prefab_files: Vec<Source>,
-    pub(crate) levels: BTreeMap<String, Arc<Level>>,
-    pub(super) level_files: BTreeMap<String, Source>,
+    pub(crate) levels: SmallMap<String, Arc<Level>>,
+    pub(super) level_files: SmallMap<String, Source>,
     pub(super) first_level: Option<String>,
     pub(super) source_folders: Vec<PathBuf>,
     pub(super) autopilot: Option<Autopilot>,
@@ -107,10 +107,10 @@ impl AppBuilder {
             types: Vec::new(),
             actions: Actions::default(),
             caches: Vec::new(),
-            prefabs: BTreeMap::new(),
+            prefabs: SmallMap::new(),
             prefab_files: Vec::new(),
-            levels: BTreeMap::new(),
-            level_files: BTreeMap::new(),
+            levels: SmallMap::new(),
+            level_files: SmallMap::new(),
             first_level: None,
             source_folders: Vec::new(),
             autopilot: None,

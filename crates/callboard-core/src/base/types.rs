@@ -1,9 +1,9 @@
 //! The registered types: their numbers, their names, and the way from a Rust type to either.
 
-use super::{AnyData, Boxed, Data, Places, Refusal, TypeMap, unknown};
+use super::{AnyData, Boxed, Data, Places, Refusal, SmallMap, TypeMap, unknown};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use std::any::{TypeId, type_name};
-use std::{cell::RefCell, collections::BTreeMap, ops::Index, sync::Arc};
+use std::{cell::RefCell, ops::Index, sync::Arc};
 
 /// A registered type's number within one app. Controllers have the lowest, so theirs also number their columns.
 ///
@@ -143,7 +143,7 @@ impl TypeInfo {
 
 pub(crate) struct Types {
     infos: Vec<TypeInfo>,
-    by_name: BTreeMap<&'static str, Kind>,
+    by_name: SmallMap<&'static str, Kind>,
     pub index: TypeIndex,
 }
 

@@ -2,14 +2,14 @@
 
 use super::resolve::{Resolver, Tree, controller_error, in_code};
 use super::{Level, Origin, Prefab, Setting};
-use crate::base::{ContentError, Field, Hasher, Kind, Limits, Refusal, ValueError, Var, printable, unknown};
+use crate::base::{ContentError, Field, Hasher, Kind, Limits, Refusal, SmallMap, ValueError, Var, printable, unknown};
 use crate::records::{Blueprint, Catalog, Content, Labels, LevelPlan, Template};
 use std::{collections::BTreeMap, sync::Arc};
 
 pub(crate) fn compile(
     catalog: &Catalog,
-    prefabs: &BTreeMap<String, Arc<Prefab>>,
-    levels: &BTreeMap<String, Arc<Level>>,
+    prefabs: &SmallMap<String, Arc<Prefab>>,
+    levels: &SmallMap<String, Arc<Level>>,
 ) -> Result<Content, ContentError> {
     catalog.types.scope(|| {
         let mut resolver = Resolver::new(catalog, prefabs);
@@ -17,7 +17,7 @@ pub(crate) fn compile(
         let trees = prefabs.keys().map(|name| Ok((name, [resolver.prefab(name, &Prefab::new(), 0)?])));
         let trees = trees.collect::<Result<Vec<_>, ContentError>>()?;
         let mut placed = Vec::new();
-        for (name, level) in levels {
+        for (name, level) in levels.iter() {
             let roots = level.placements.iter().map(|placement| resolver.placement(placement));
             placed.push((
                 name,
@@ -32,7 +32,7 @@ pub(crate) fn compile(
                 .map_err(|limit| tree.origin.unwrap_or(&Origin::Code).complaint("prefab", limit))?;
         }
 
-        let mut flat_levels = BTreeMap::new();
+        let mut flat_levels = SmallMap::new();
         for (name, version, roots) in &placed {
             flat_levels.insert(name.as_str(), (*version, Flat::new(roots)));
         }
@@ -43,7 +43,7 @@ pub(crate) fn compile(
                 .map_err(|error| in_code(error, "prefab", name))?;
             content.prefabs.insert(name.as_str().into(), template);
         }
-        for (&name, (version, flat)) in &flat_levels {
+        for (&name, (version, flat)) in flat_levels.iter() {
             let template =
                 flat.template(catalog, Some(name), &flat_levels).map_err(|error| in_code(error, "level", name))?;
             let placements =
@@ -67,7 +67,7 @@ struct Flat<'a> {
     keys: BTreeMap<&'a str, Vec<u32>>,
 }
 
-type FlatLevels<'a> = BTreeMap<&'a str, (u32, Flat<'a>)>;
+type FlatLevels<'a> = SmallMap<&'a str, (u32, Flat<'a>)>;
 
 impl<'a> Flat<'a> {
     fn new(roots: &'a [Tree<'a>]) -> Self {

@@ -2,7 +2,7 @@
 
 use super::{Entry, Origin, Prefab, Setting};
 use crate::base::{
-    Actor, ContentError, Field, Kind, Limits, Link, Links, Role, Time, Value, ValueError, printable, unknown,
+    Actor, ContentError, Field, Kind, Limits, Link, Links, Role, SmallMap, Time, Value, ValueError, printable, unknown,
 };
 use crate::records::{Catalog, Linked, Pool, Preset};
 use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
@@ -39,15 +39,15 @@ pub(super) struct Held<'a> {
 
 pub(super) struct Resolver<'a> {
     catalog: &'a Catalog,
-    prefabs: &'a BTreeMap<String, Arc<Prefab>>,
-    done: BTreeMap<&'a str, Tree<'a>>,
+    prefabs: &'a SmallMap<String, Arc<Prefab>>,
+    done: SmallMap<&'a str, Tree<'a>>,
     /// The prefabs that are being resolved, outermost first.
     open: Vec<&'a str>,
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(catalog: &'a Catalog, prefabs: &'a BTreeMap<String, Arc<Prefab>>) -> Self {
-        Self { catalog, prefabs, done: BTreeMap::new(), open: Vec::new() }
+    pub fn new(catalog: &'a Catalog, prefabs: &'a SmallMap<String, Arc<Prefab>>) -> Self {
+        Self { catalog, prefabs, done: SmallMap::new(), open: Vec::new() }
     }
 
     /// A named prefab, which `user` refers to from `depth` levels down a hierarchy.
@@ -82,7 +82,7 @@ impl<'a> Resolver<'a> {
                     .complaint("pool", format!("`prewarm` is above the limit of {most}; raise `idle_limit`")))
             }
             Some(Pool { cap: Some(0), .. }) => Err(prefab.origin.complaint("pool", "a cap of 0 lets nothing spawn")),
-            _ => Ok(self.done.entry(name).or_insert(tree).clone()),
+            _ => Ok(self.done.get_or_insert_with(name, || tree).clone()),
         }
     }
 

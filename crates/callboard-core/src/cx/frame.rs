@@ -1,13 +1,12 @@
 //! What render hooks get, and the host-side data that only they can write.
 
 use super::Peek;
-use crate::base::{Actor, Boxed, Data, Error, Kind, Message, Player, Refusal, Role};
+use crate::base::{Actor, Boxed, Data, Error, Kind, Message, Player, Refusal, Role, SmallMap};
 use crate::controller::Controller;
 use crate::inspect::Inspect;
 use crate::records::Effect;
 use crate::store::Gates;
 use std::any::{Any, TypeId};
-use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 
 /// What the host knows about one frame, for [`World::render`](crate::World::render).
@@ -96,7 +95,7 @@ pub(crate) struct Views {
 pub(crate) struct Host {
     /// By slot.
     pub views: Vec<Option<Box<Views>>>,
-    locals: BTreeMap<TypeId, Local>,
+    locals: SmallMap<TypeId, Local>,
     pub commands: Vec<Message>,
     /// Whether rendering was ever culled, which saves looking up every node's ancestors.
     pub culls: bool,
@@ -114,7 +113,7 @@ pub(crate) struct Host {
 
 impl Host {
     pub fn local<T: Default + Send + Sync + 'static>(&mut self) -> &mut T {
-        let local = self.locals.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
+        let local = self.locals.get_or_insert_with(TypeId::of::<T>(), || Box::new(T::default()));
         local.downcast_mut().expect("locals are listed by their type")
     }
 

@@ -1,10 +1,11 @@
 //! Making nodes, from a list of controllers or from a prefab's or level's template.
 
 use super::WorldCx;
-use crate::base::{Actor, Boxed, EndReason, Kind, LevelId, Limits, Link, Links, Player, Refusal, Types, Var, unknown};
+use crate::base::{
+    Actor, Boxed, EndReason, Kind, LevelId, Limits, Link, Links, Player, Refusal, SmallMap, Types, Var, unknown,
+};
 use crate::records::{AtCap, Blueprint, Idle, Mode, Path, PoolSeat, PrefabNode, Template};
 use std::any::TypeId;
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
@@ -106,7 +107,7 @@ impl WorldCx<'_> {
     ) -> Result<Actor, Refusal> {
         self.check_room(template.nodes.len(), template.depth, request.parent)?;
         self.check_prefab(template, request, changed)?;
-        self.check_pools(template, &|_| false, &BTreeMap::new())?;
+        self.check_pools(template, &|_| false, &SmallMap::new())?;
         let (mut one, mut many) = ([None], Vec::new());
         let handles = if template.nodes.len() == 1 {
             &mut one[..]
@@ -173,9 +174,9 @@ impl WorldCx<'_> {
         &self,
         template: &Template,
         skipped: &dyn Fn(u32) -> bool,
-        freed: &BTreeMap<&str, u32>,
+        freed: &SmallMap<&str, u32>,
     ) -> Result<(), Refusal> {
-        let mut wanted: BTreeMap<&str, u32> = BTreeMap::new();
+        let mut wanted: SmallMap<&str, u32> = SmallMap::new();
         for (node, at) in template.nodes.iter().zip(0..) {
             let Some((prefab, pool)) = node.pool.as_ref().filter(|(_, pool)| pool.at_cap == AtCap::Refuse) else {
                 continue;
@@ -184,7 +185,8 @@ impl WorldCx<'_> {
             let earlier = if template.nodes.len() == 1 {
                 0
             } else {
-                *wanted.entry(prefab).and_modify(|count| *count += 1).or_default()
+                let count = wanted.get_or_insert_with(prefab, || 0);
+                std::mem::replace(count, *count + 1)
             };
             let alive = self.records.state.pools.named(prefab).map_or(0, |pool| pool.alive);
             if alive.saturating_sub(freed.get(&**prefab).copied().unwrap_or(0)) + earlier >= cap {

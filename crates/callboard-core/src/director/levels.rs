@@ -1,10 +1,10 @@
 //! Loading and unloading levels.
 
 use super::Director;
-use crate::base::{Actor, EndReason, Error, Kind, LevelId, Limits, Refusal, Result, unknown};
+use crate::base::{Actor, EndReason, Error, Kind, LevelId, Limits, Refusal, Result, SmallMap, unknown};
 use crate::cx::Placing;
 use crate::records::{Kept, LevelPlan, LevelRequest, Loaded, Path};
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 /// The levels whose actors a change ends.
 #[derive(Clone, Copy)]
@@ -101,13 +101,13 @@ impl Director<'_> {
         let plan = self.plan(name)?;
         let (doomed, skipped) = (self.doomed(leaving), self.travellers(name, &plan).1);
         let state = &self.records.state;
-        let (mut ending, mut freed) = (0, BTreeMap::new());
+        let (mut ending, mut freed) = (0, SmallMap::new());
         let top =
             |&&root: &&Actor| !state.nodes.lineage(root).skip(1).any(|above| doomed.binary_search(&above).is_ok());
         for node in doomed.iter().filter(top).flat_map(|&root| state.nodes.walk(root, |_| true)) {
             ending += 1;
             if let Some(seat) = state.nodes.extra(node).seat.filter(|seat| seat.nth == 0) {
-                *freed.entry(state.pools[seat.pool].prefab.clone()).or_default() += 1;
+                *freed.get_or_insert_with(state.pools[seat.pool].prefab.clone(), || 0) += 1;
             }
         }
         let coming = skipped.iter().filter(|&&skipped| !skipped).count();

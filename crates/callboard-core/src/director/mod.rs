@@ -25,7 +25,7 @@ pub(crate) use tick::Wrap;
 pub use tick::{Command, Inputs};
 pub(crate) use triggers::Tap;
 
-use crate::base::{Actor, AnyData, Boxed, Error, Kind, Refusal, Result, panic_text};
+use crate::base::{Actor, AnyData, Boxed, Error, Kind, Refusal, Result, SmallMap, panic_text};
 use crate::controller::{Handler, Hooks};
 use crate::cx::{Cx, Delta, Host, Peek, WorldCx};
 use crate::machine::StateAccess;
@@ -46,7 +46,7 @@ pub(crate) struct Cast {
     pub renders: [Vec<Turn<RenderJob>>; 2],
     pub systems: systems::Wiring,
     /// By the kind of a command: how to make the event that delivers it.
-    pub commands: std::collections::BTreeMap<Kind, tick::Wrap>,
+    pub commands: SmallMap<Kind, tick::Wrap>,
 }
 
 /// One controller type's code.

@@ -2,10 +2,9 @@
 
 use super::Director;
 use super::triggers::{Firing, Occasion, Signal, Tap};
-use crate::base::{Actor, AnyData, Kind};
+use crate::base::{Actor, AnyData, Kind, SmallMap};
 use crate::store::{Column, Written};
 use crate::system::{Batch, Cause, Changes, Target};
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -15,7 +14,7 @@ pub(super) struct Changed {
     /// Beside the wiring's list of watched types.
     controllers: Vec<Written>,
     /// Actors and their parts.
-    vars: BTreeMap<Arc<str>, Vec<Actor>>,
+    vars: SmallMap<Arc<str>, Vec<Actor>>,
 }
 
 impl Director<'_> {
@@ -96,14 +95,14 @@ impl Director<'_> {
                 }
             }
         }
-        vars.values_mut().for_each(Vec::clear);
+        vars.iter_mut().for_each(|(_, nodes)| nodes.clear());
         while let Some(((name, actor), before)) = self.records.pending.systems.vars.pop_first() {
             if self.look().is_alive(actor) && self.look().var(actor, &name) != before.as_ref() {
                 let nodes = &self.records.state.nodes;
                 if self.catalog.watched_labels.asked_vars.contains(&name) {
                     self.records.pending.systems.regroup.extend(nodes.scope(actor));
                 }
-                vars.entry(name).or_default().extend(nodes.scope(actor));
+                vars.get_or_insert_with(name, Vec::new).extend(nodes.scope(actor));
             }
         }
         changed

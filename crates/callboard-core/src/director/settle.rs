@@ -1,9 +1,8 @@
 //! The settle point.
 
 use super::Director;
-use crate::base::{EndReason, Error, Kind, Refusal, Stage};
+use crate::base::{EndReason, Error, Kind, Refusal, SmallMap, Stage};
 use crate::records::{Body, KEPT_CAPACITY, Step};
-use std::collections::BTreeMap;
 
 /// How many of its last rounds the fault of a runaway cascade shows.
 const SHOWN_ROUNDS: usize = 6;
@@ -72,7 +71,7 @@ impl Director<'_> {
 
     /// What the coming round would do, most frequent first.
     fn describe_round(&self) -> String {
-        let mut counts: BTreeMap<String, usize> = self.describe_reactions().into_iter().map(|what| (what, 1)).collect();
+        let mut counts: SmallMap<String, usize> = self.describe_reactions().into_iter().map(|what| (what, 1)).collect();
         let (look, pending) = (self.look(), &self.records.pending);
         let name = |value: &crate::base::Boxed| self.catalog.name(self.catalog.types.index.find(value.id()).kind);
         let names = |node| look.kinds(node).map(|kind| self.catalog.name(kind)).collect::<Vec<_>>().join(", ");
@@ -86,7 +85,7 @@ impl Director<'_> {
             Body::Timer(_) => "timer".into(),
             Body::Check(machine) => format!("conditions of {}", self.catalog.name(*machine)),
         });
-        starts.chain(letters).chain(ends).for_each(|what| *counts.entry(what).or_default() += 1);
+        starts.chain(letters).chain(ends).for_each(|what| *counts.get_or_insert_with(what, || 0) += 1);
         let mut counts: Vec<_> = counts.into_iter().collect();
         counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         counts.into_iter().take(3).map(|(what, _)| what).collect::<Vec<_>>().join(" + ")

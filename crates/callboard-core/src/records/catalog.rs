@@ -1,9 +1,9 @@
 //! What an app declares about its types and content, without their hooks. It never changes, and is shared.
 
 use super::{Actions, Content, SystemState};
-use crate::base::{Boxed, Kind, Limits, Refusal, Time, Types, short_name};
+use crate::base::{Boxed, Kind, Limits, Refusal, SmallMap, Time, Types, short_name};
 use std::any::{Any, TypeId};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::{ops::Index, sync::Arc};
 
@@ -16,7 +16,7 @@ pub(crate) struct Catalog {
     pub content: Content,
     pub services: Services,
     pub resources: Vec<(Kind, Boxed)>,
-    pub systems: BTreeMap<Kind, SystemState>,
+    pub systems: SmallMap<Kind, SystemState>,
     /// Each cache's type, and the controllers that it watches.
     pub caches: Vec<(TypeId, Vec<Kind>)>,
     /// The controllers that caches watch.
@@ -192,11 +192,11 @@ impl Index<Kind> for Catalog {
 
 /// Shared, read-only values by type. Each entry is an `Arc<T>`, so `T` may be a trait object.
 #[derive(Clone, Default)]
-pub(crate) struct Services(BTreeMap<TypeId, Vec<Arc<dyn Any + Send + Sync>>>);
+pub(crate) struct Services(SmallMap<TypeId, Vec<Arc<dyn Any + Send + Sync>>>);
 
 impl Services {
     pub fn push(&mut self, to: TypeId, service: Arc<dyn Any + Send + Sync>) {
-        self.0.entry(to).or_default().push(service);
+        self.0.get_or_insert_with(to, Vec::new).push(service);
     }
 
     pub fn one<T: ?Sized + 'static>(&self) -> Result<&Arc<T>, Refusal> {

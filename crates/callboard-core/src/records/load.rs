@@ -16,11 +16,11 @@ impl State {
         }
         self.resources.remove(&Kind::REMOVED);
         for (kind, first) in &catalog.resources {
-            self.resources.entry(*kind).or_insert_with(|| first.clone());
+            self.resources.get_or_insert_with(*kind, || first.clone());
         }
         self.systems.remove(&Kind::REMOVED);
-        for (kind, first) in &catalog.systems {
-            self.systems.entry(*kind).or_insert_with(|| first.clone());
+        for (kind, first) in catalog.systems.iter() {
+            self.systems.get_or_insert_with(*kind, || first.clone());
         }
         self.clock.step = catalog.step;
     }

@@ -37,7 +37,7 @@ pub(crate) use template::{Blueprint, Content, LevelPlan, Linked, Preset, Templat
 pub use timers::Timer;
 pub(crate) use timers::{Alarm, Due, Entry as TimerEntry, Owner, Timers};
 
-use crate::base::{Actor, Boxed, Kind, Limits, Player, Refusal, Rng, SlotSet, Time, reusing_clone};
+use crate::base::{Actor, Boxed, Kind, Limits, Player, Refusal, Rng, SlotSet, SmallMap, Time, reusing_clone};
 use serde::{Deserialize, Serialize};
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -69,8 +69,8 @@ pub(crate) struct State {
     pub pools: Pools,
     pub levels: Levels,
     pub players: BTreeMap<Player, Seat>,
-    pub resources: BTreeMap<Kind, Boxed>,
-    pub systems: BTreeMap<Kind, SystemState>,
+    pub resources: SmallMap<Kind, Boxed>,
+    pub systems: SmallMap<Kind, SystemState>,
 }
 
 reusing_clone!(State {

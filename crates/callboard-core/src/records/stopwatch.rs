@@ -2,7 +2,8 @@
 
 use super::{Catalog, Reports};
 use crate::base::Kind;
-use std::{collections::BTreeMap, time::Duration};
+use crate::base::SmallMap;
+use std::time::Duration;
 
 /// The time that one type took in one phase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,12 +24,12 @@ pub(crate) struct Stopwatch {
     /// Who is being timed, and since when.
     running: Option<(Account, Duration)>,
     /// Each with its number in the order of first running.
-    totals: BTreeMap<Account, (usize, Duration)>,
+    totals: SmallMap<Account, (usize, Duration)>,
 }
 
 impl Stopwatch {
     pub fn new(clock: fn() -> Duration) -> Self {
-        Self { clock, running: None, totals: BTreeMap::new() }
+        Self { clock, running: None, totals: SmallMap::new() }
     }
 
     #[cold]
@@ -36,7 +37,7 @@ impl Stopwatch {
         if self.running.map(|(account, _)| account) != to {
             let (now, number) = ((self.clock)(), self.totals.len());
             if let Some((account, since)) = std::mem::replace(&mut self.running, to.map(|to| (to, now))) {
-                self.totals.entry(account).or_insert((number, Duration::ZERO)).1 += now.saturating_sub(since);
+                self.totals.get_or_insert_with(account, || (number, Duration::ZERO)).1 += now.saturating_sub(since);
             }
         }
     }

@@ -1,14 +1,14 @@
 //! Prefabs and levels once they have been checked: flat lists of nodes with ready values.
 
 use super::{Labels, Pool};
-use crate::base::{Boxed, Checksum, Kind, Refusal, Time, Value, unique, unknown};
+use crate::base::{Boxed, Checksum, Kind, Refusal, SmallMap, Time, Value, unique, unknown};
 use serde::{Serialize, Serializer};
 use std::{collections::BTreeMap, sync::Arc};
 
 #[derive(Default)]
 pub(crate) struct Content {
-    pub prefabs: BTreeMap<Arc<str>, Template>,
-    pub levels: BTreeMap<Arc<str>, Arc<LevelPlan>>,
+    pub prefabs: SmallMap<Arc<str>, Template>,
+    pub levels: SmallMap<Arc<str>, Arc<LevelPlan>>,
     pub first_level: Option<Arc<str>>,
 }
 
