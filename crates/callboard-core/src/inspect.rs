@@ -302,6 +302,12 @@ pub trait Inspect: Looks {
         self.peek().follow(link)
     }
 
+    /// The placement that a node came from, which is the same each time that its level is loaded. A spawn has none,
+    /// nor has a placement without an id or a name of its own. All copies of a level give the same links.
+    fn link_to(&self, node: Actor) -> Option<Link> {
+        self.peek().extra(node).and_then(|_| self.peek().link_to(node))
+    }
+
     /// How many actors wait in a prefab's pool.
     fn idle_count(&self, prefab: &str) -> usize {
         self.peek().records.state.pools.named(prefab).map_or(0, |pool| pool.idle.len())

@@ -1,10 +1,10 @@
-//! Quick saves, rewinding and ghosts: what `play` can do for a game of one player, because its world is a value.
+//! Saves, rewinding and ghosts: what `play` can do for a game of one player, because its world is a value.
 
 use callboard_core::{AppBuilder, Plugin, Replay, Time, World};
 use serde::{Deserialize, Serialize};
 
-/// The plugin that asks `play` for quick saves, rewinding and a [`Ghost`]. Other commands, and network games, leave
-/// them out, and the simulation cannot tell.
+/// The plugin that asks `play` for [saves](SaveGame), quick saves, rewinding and a [`Ghost`]. Other commands, and
+/// network games, leave them out.
 ///
 /// ```
 /// use callboard::{Assists, prelude::*};
@@ -22,7 +22,7 @@ pub struct Assists {
 }
 
 impl Assists {
-    /// With no keys. That is enough for a ghost.
+    /// With no keys. That is enough for a ghost, and for the game's own saves.
     pub fn new() -> Self {
         Self::default()
     }
@@ -41,6 +41,39 @@ impl Assists {
 impl Plugin for Assists {
     fn starting(&self, app: &mut AppBuilder) {
         app.service(*self).confirmed_effect::<Attempt>("callboard.Attempt");
+        app.confirmed_effect::<SaveGame>("callboard.SaveGame").confirmed_effect::<LoadGame>("callboard.LoadGame");
+    }
+}
+
+/// The effect that saves the world as it is at the end of this tick, to a file beside the profile. [`Assists`]
+/// registers it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SaveGame {
+    /// Any name. The quick save's is `quick`.
+    pub slot: String,
+}
+
+impl SaveGame {
+    /// Saves over what this slot holds.
+    pub fn new(slot: impl Into<String>) -> Self {
+        Self { slot: slot.into() }
+    }
+}
+
+/// The effect that replaces the world with a [saved](SaveGame) one, at the end of this tick. If the slot is empty or
+/// cannot be read, the world plays on. [`Assists`] registers it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LoadGame {
+    /// The name that it was saved under.
+    pub slot: String,
+}
+
+impl LoadGame {
+    /// Loads what this slot holds.
+    pub fn new(slot: impl Into<String>) -> Self {
+        Self { slot: slot.into() }
     }
 }
 

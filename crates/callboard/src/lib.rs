@@ -55,7 +55,7 @@ pub mod prelude;
 #[cfg(feature = "reload")]
 mod reload;
 
-pub use assists::{Assists, Attempt, Ghost};
+pub use assists::{Assists, Attempt, Ghost, LoadGame, SaveGame};
 #[cfg(feature = "2d")]
 pub use callboard_2d::*;
 #[cfg(feature = "chart")]

@@ -17,7 +17,7 @@ impl fmt::Display for LevelId {
 ///
 /// Unlike a handle it outlasts its level being streamed out and in. A file writes `Link("door")` for a placement
 /// in the same level, and `Link("cave", "door")` for one in another.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename = "callboard::Link", expecting = "a link, such as Link(\"name\")")]
 pub struct Link {
     pub(crate) level: String,

@@ -159,6 +159,17 @@ impl<'a> Peek<'a> {
         found
     }
 
+    pub fn link_to(self, node: Actor) -> Option<Link> {
+        let levels = &self.records.state.levels;
+        let loaded = levels.loaded.iter().find_map(|level| Some((&level.name, level.name_of(node)?)));
+        let (level, placement) = loaded.or_else(|| {
+            let ((level, at), _) = levels.travellers.iter().find(|(_, traveller)| **traveller == node)?;
+            let placements = &self.catalog.content.levels.get(level)?.placements;
+            Some((level, &**placements.iter().rfind(|(_, other)| *other == at)?.0))
+        })?;
+        Some(Link::new(&**level, placement))
+    }
+
     pub fn follow(self, link: &Link) -> Option<Actor> {
         let levels = &self.records.state.levels;
         let own_copy = link.copy.and_then(|copy| levels.get(copy));

@@ -225,7 +225,8 @@ impl Director<'_> {
         }
         let placed =
             plan.placements.iter().filter_map(|(key, &at)| Some((key.clone(), handles[at as usize]?))).collect();
-        let level = Loaded { id, name, number, anchor, placed: Arc::new(placed), nodes: handles.into() };
+        let level =
+            Loaded { id, name, number, anchor, placed: Arc::new(placed), nodes: handles.into(), names: Arc::default() };
         match levels.loaded.iter_mut().find(|level| level.id == id) {
             Some(restarted) => *restarted = level,
             None => levels.loaded.push(level),

@@ -2,7 +2,8 @@
 
 use crate::base::{Actor, LevelId, reusing_clone};
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Loaded {
@@ -17,6 +18,17 @@ pub(crate) struct Loaded {
     /// The handle that each of its nodes was given, to tell which travel on when it leaves.
     #[serde(default)]
     pub nodes: Arc<[Option<Actor>]>,
+    /// `placed` the other way round, once it has been asked for.
+    #[serde(skip)]
+    pub names: Arc<OnceLock<BTreeMap<Actor, Arc<str>>>>,
+}
+
+impl Loaded {
+    /// What a link calls one of its placements.
+    pub fn name_of(&self, node: Actor) -> Option<&str> {
+        let reversed = || self.placed.iter().map(|(name, &node)| (node, name.clone())).collect();
+        self.names.get_or_init(reversed).get(&node).map(|name| &**name)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -287,3 +287,25 @@ fn playing_twice_with_the_same_input_gives_the_same_trace_and_leaves_the_edited_
     assert!(first.iter().any(|call| call.ends_with("B.end_play(EndPlayInEditor)")));
     assert_eq!((first, edited.checksum()), (second, before));
 }
+
+#[test]
+fn a_placement_has_the_same_link_from_its_first_hook_to_its_last_whenever_its_level_is_in() {
+    let nodes =
+        [Prefab::new().named("key").id("k1").with(A), Prefab::new().named("dog").persistent(true), Prefab::new()];
+    let mut world = Play::new(cast().level("cave", nodes.into_iter().fold(Level::new(), Level::place)));
+    for hook in ["A.awake", "A.clear"] {
+        world.on(hook, |cx| {
+            let same = cx.link_to(cx.me()) == Some(Link::new("cave", "k1"));
+            note(cx, same)
+        });
+    }
+    for _ in 0..2 {
+        let cave = world.change(|cx| cx.add_level("cave"));
+        let (key, spawn) = (world.the("key"), world.spawn("spawn", ()));
+        assert_eq!(world.actors::<()>().filter_map(|node| world.link_to(node)).count(), 2);
+        world.change(|cx| cx.remove_level(cave));
+        assert_eq!(world.notes(), ["true", "true"]);
+        let links = [key, spawn, world.the("dog")].map(|node| world.link_to(node));
+        assert_eq!(links, [None, None, Some(Link::new("cave", "dog"))]);
+    }
+}

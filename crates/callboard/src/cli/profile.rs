@@ -24,7 +24,7 @@ impl ProfileFile {
     pub(crate) fn of_game(name: &str) -> Result<Self, ContentError> {
         let folders = directories::BaseDirs::new();
         let folders = folders.ok_or_else(|| ContentError::new("there is no home folder; give `--profile FILE`"))?;
-        Ok(Self(folders.data_dir().join("callboard").join(folder_name(name)).join("profile.ron")))
+        Ok(Self(folders.data_dir().join("callboard").join(file_name(name)).join("profile.ron")))
     }
 
     /// Where the game's other files go too.
@@ -61,8 +61,8 @@ impl ProfileFile {
     }
 }
 
-/// A game's name as one harmless part of a path. Different names stay different.
-fn folder_name(name: &str) -> String {
+/// A name as one harmless part of a path. Different names stay different.
+pub(crate) fn file_name(name: &str) -> String {
     let plain = |c: char| c.is_alphanumeric() || c == '_';
     let escaped = name.chars().map(|c| match c {
         ' ' => "-".into(),
@@ -117,7 +117,7 @@ mod tests {
 
     #[test]
     fn a_name_cannot_leave_its_folder() {
-        assert_eq!(folder_name("Dusk Runner"), "Dusk-Runner");
-        assert_eq!(folder_name("../狐\\"), "%2e;%2e;%2f;狐%5c;");
+        assert_eq!(file_name("Dusk Runner"), "Dusk-Runner");
+        assert_eq!(file_name("../狐\\"), "%2e;%2e;%2f;狐%5c;");
     }
 }

@@ -1,22 +1,23 @@
 //! Does what a game's [`Assists`] ask for.
 
-use std::{fs, io, path::PathBuf, time::Duration};
+use std::{collections::BTreeMap, fs, io, path::PathBuf, time::Duration};
 
 use callboard_core::{Effect, Error, History, Inputs, Inspect, LocalRunner, Player, Result, World};
 
 use super::{ghosts::Ghosts, overlay::Notice};
-use crate::{Assists, cli::setup::playable, files};
+use crate::cli::{profile::file_name, setup::playable};
+use crate::{Assists, LoadGame, SaveGame, files};
 
-const QUICK_SAVE: &str = "quick.save";
+const QUICK_SAVE: &str = "quick";
 /// How many times faster than it ran forwards time runs backwards.
 const REWIND_SPEED: f64 = 1.5;
 
 pub(super) struct Assistant {
     assists: Assists,
     pub keys: Vec<&'static str>,
-    /// Without one, the quick save lasts until the window closes.
+    /// Without one, saves last until the window closes.
     folder: Option<PathBuf>,
-    quick_save: Option<Vec<u8>>,
+    saves: BTreeMap<String, Vec<u8>>,
     history: Option<History>,
     /// While the key is held: the part of a tick that is still to be undone.
     rewinding: Option<f64>,
@@ -37,7 +38,7 @@ impl Assistant {
             keys: assists.quick_save.into_iter().flatten().chain(assists.rewind.map(|(key, _)| key)).collect(),
             ghosts: Ghosts::new(folder.clone()),
             folder,
-            quick_save: None,
+            saves: BTreeMap::new(),
             history,
             rewinding: None,
             went_back: false,
@@ -47,8 +48,10 @@ impl Assistant {
 
     pub fn key(&mut self, key: &str, down: bool, world: &mut World) {
         let outcome = match (self.assists.quick_save, self.assists.rewind) {
-            (Some([save, _]), _) if down && key == save => self.save(world).map(|()| "Saved"),
-            (Some([_, load]), _) if down && key == load => self.load(world),
+            (Some([save, _]), _) if down && key == save => self.save(QUICK_SAVE, world).map(|()| "Saved"),
+            (Some([_, load]), _) if down && key == load => {
+                self.load(QUICK_SAVE, world).map(|found| if found { "Loaded" } else { "Nothing is saved yet" })
+            }
             (_, Some((rewind, _))) if key == rewind => {
                 self.went_back |= std::mem::replace(&mut self.rewinding, down.then_some(0.0)).is_some();
                 return;
@@ -61,30 +64,44 @@ impl Assistant {
         }));
     }
 
-    fn save(&mut self, world: &World) -> Result {
+    /// Saves and loads as a tick has asked. The game says so itself if it likes, so only a failure is shown.
+    fn serve(&mut self, world: &mut World, effects: &[Effect]) {
+        // Saves come first, since they are of the world that asked for them.
+        let saves = effects.iter().filter_map(Effect::get::<SaveGame>);
+        let mut errors: Vec<_> = saves.filter_map(|save| self.save(&save.slot, world).err()).collect();
+        let loads = effects.iter().filter_map(Effect::get::<LoadGame>);
+        errors.extend(loads.filter_map(|load| self.load(&load.slot, world).err()));
+        for error in errors {
+            tracing::error!("{error}");
+            self.notice.show("A save could not be written or read; the log says why");
+        }
+    }
+
+    fn save(&mut self, slot: &str, world: &World) -> Result {
         let bytes = world.to_bytes()?;
         match &self.folder {
             Some(folder) => {
                 fs::create_dir_all(folder).map_err(|error| Error::msg(format_args!("{folder:?}: {error}")))?;
-                files::write(folder.join(QUICK_SAVE), &bytes)?;
+                files::write(folder.join(file_name(slot) + ".save"), &bytes)?;
             }
-            None => self.quick_save = Some(bytes),
+            None => _ = self.saves.insert(slot.into(), bytes),
         }
         Ok(())
     }
 
-    fn load(&mut self, world: &mut World) -> Result<&'static str> {
+    /// Says whether the slot held a save.
+    fn load(&mut self, slot: &str, world: &mut World) -> Result<bool> {
         let load = |bytes: &[u8]| playable(world.app(), bytes).map(|_| bytes.to_vec());
-        let bytes = match self.folder.as_ref().map(|folder| files::read(folder.join(QUICK_SAVE), load)) {
+        let bytes = match self.folder.as_ref().map(|folder| files::read(folder.join(file_name(slot) + ".save"), load)) {
             Some(Err(error)) if error.io().is_some_and(|error| error.kind() == io::ErrorKind::NotFound) => None,
             Some(read) => Some(read?),
-            None => self.quick_save.clone(),
+            None => self.saves.get(slot).cloned(),
         };
-        let Some(bytes) = bytes else { return Ok("Nothing is saved yet") };
+        let Some(bytes) = bytes else { return Ok(false) };
         world.load(&bytes)?;
         self.start_afresh(world);
         self.went_back = true;
-        Ok("Loaded")
+        Ok(true)
     }
 
     /// The world has new content.
@@ -120,6 +137,7 @@ impl Assistant {
         runner.frame_with(elapsed, |world, inputs, effects| {
             self.history.iter_mut().for_each(|history| history.save(world));
             self.ghosts.after_tick(world, inputs, effects);
+            self.serve(world, effects);
         })
     }
 }

@@ -6,13 +6,15 @@ use callboard_2d::{DrawList, Pointer, Viewport, vec2};
 use callboard_core::{Inputs, Recording, Replay};
 
 use super::{Interrupt, LocalGame, Play, Session, Setup, Viewer};
-use crate::{Assists, Attempt, Ghost, files, prelude::*};
+use crate::{Assists, Attempt, Ghost, LoadGame, SaveGame, files, prelude::*};
 
 const WALK: Button = Button::new("walk");
 const BEGIN: Button = Button::new("begin");
 const END: Button = Button::new("end");
 const PAUSE: Button = Button::new("pause");
 const TRIP: Button = Button::new("trip");
+const PRAY: Button = Button::new("pray");
+const DIE: Button = Button::new("die");
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Walker {
@@ -33,6 +35,8 @@ impl System for Walker {
             cx.set_paused(pause);
             begin.then(|| cx.effect(Attempt::Begun("lane".into())));
             end.then(|| cx.effect(Attempt::Ended(walker.steps.into())));
+            cx.input_of(Player::FIRST).pressed(PRAY).then(|| cx.effect(SaveGame::new("../shrine")));
+            cx.input_of(Player::FIRST).pressed(DIE).then(|| cx.effect(LoadGame::new("../shrine")));
             if trip { Err(Error::msg("tripped")) } else { Ok(()) }
         });
     }
@@ -40,7 +44,7 @@ impl System for Walker {
 
 fn app() -> App {
     let mut app = App::builder();
-    [WALK, BEGIN, END, PAUSE, TRIP].into_iter().for_each(|button| _ = app.button(button, [button.name()]));
+    [WALK, BEGIN, END, PAUSE, TRIP, PRAY, DIE].into_iter().for_each(|button| _ = app.button(button, [button.name()]));
     app.plugin(Assists::new().quick_save("F5", "F9").rewind("R", secs(2.0))).timestep(secs(0.1));
     app.system("Walker", Walker::default()).build().unwrap()
 }
@@ -89,6 +93,26 @@ fn a_quick_save_outlasts_the_window_and_the_loaded_world_is_told_the_profile_aga
     hold(&mut second, "F9", 1);
     assert_eq!((second.world().tick(), steps(second.world())), (7, 5));
     assert_eq!(second.world().system::<Walker>().unwrap().profiles, 2);
+}
+
+#[test]
+fn a_game_saves_and_loads_a_slot_of_its_own_and_plays_on_if_that_is_empty_or_damaged() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut first = game(folder.path());
+    for (key, frames) in [("walk", 2), ("die", 1), ("walk", 3), ("pray", 1), ("walk", 9)] {
+        hold(&mut first, key, frames);
+    }
+    assert_eq!((steps(first.world()), shown(&mut first)), (14, String::new()));
+
+    let mut second = game(folder.path());
+    hold(&mut second, "die", 1);
+    assert_eq!((second.world().tick(), steps(second.world())), (7, 5));
+
+    let file = folder.path().join("%2e;%2e;%2f;shrine.save");
+    assert!(file.is_file());
+    fs::write(file, "?").unwrap();
+    hold(&mut first, "die", 1);
+    assert!(steps(first.world()) == 14 && shown(&mut first).starts_with("A save could not"));
 }
 
 #[test]
