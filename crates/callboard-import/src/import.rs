@@ -57,6 +57,7 @@ struct Record {
     import: Import,
     levels: Vec<String>,
     files: Vec<PathBuf>,
+    warnings: Vec<Warning>,
 }
 
 impl Import {
@@ -131,6 +132,11 @@ impl Import {
         History::of(app).flat_map(|record| &record.files).map(PathBuf::as_path)
     }
 
+    /// The warnings of an app's imports, for a host that sets up its log only after the app is built.
+    pub fn warnings_of(app: &App) -> impl Iterator<Item = &Warning> {
+        History::of(app).flat_map(|record| &record.warnings)
+    }
+
     /// The files of an app's [embedded](Self::embedded) imports.
     pub fn embedded_in(app: &App) -> impl Iterator<Item = &Source> {
         History::of(app).flat_map(|record| record.import.embedded.iter().flatten())
@@ -154,7 +160,7 @@ impl Import {
 
         let names: Vec<String> = areas.iter().map(|area| area.name.clone()).collect();
         let files = std::mem::take(&mut reading.files.asked_for).into_iter().collect();
-        let record = Record { import: self.clone(), levels: names.clone(), files };
+        let record = Record { import: self.clone(), levels: names.clone(), files, warnings: Vec::new() };
         let earlier = records.splice(number..records.len().min(number + 1), [record]).next();
         earlier.iter().flat_map(|record| &record.levels).for_each(|level| _ = builder.remove_level(level));
 
@@ -181,6 +187,7 @@ impl Import {
                 app.first_level().filter(|first| names.iter().any(|name| name == first)).unwrap_or(&names[0]),
             );
         }
+        builder.service_mut::<History>().0[number].warnings.clone_from(&reading.warnings.list);
         Ok(Imported { app: builder.build()?, levels: names, warnings: reading.warnings.list, counts })
     }
 

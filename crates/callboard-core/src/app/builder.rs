@@ -55,6 +55,8 @@ pub(super) enum Detail {
     },
 }
 
+type AfterBuild = Arc<dyn Fn(&App) -> Result<App, BuildError> + Send + Sync>;
+
 /// The controller types that a cache depends on.
 #[derive(Clone, Default)]
 pub struct CacheWatch(pub(super) Vec<TypeRef>);
@@ -93,6 +95,7 @@ pub struct AppBuilder {
     pub(super) bindings: Vec<Binding>,
     pub(super) bound_systems: Vec<Registration>,
     pub(super) mistakes: Vec<BuildError>,
+    after_build: Vec<AfterBuild>,
 }
 
 impl AppBuilder {
@@ -118,6 +121,7 @@ impl AppBuilder {
             bindings: Vec::new(),
             bound_systems: Vec::new(),
             mistakes: Vec::new(),
+            after_build: Vec::new(),
         };
         // The prefix leaves every plain name to games.
         app.optional_event::<Spawned>("callboard.Spawned")
@@ -137,7 +141,24 @@ impl AppBuilder {
 
     /// Checks everything, and makes the app.
     pub fn build(&self) -> Result<App, BuildError> {
-        super::assemble::assemble(self)
+        if self.after_build.is_empty() {
+            return super::assemble::assemble(self);
+        }
+        let bare = Self { after_build: Vec::new(), first_level: None, ..self.clone() }.build()?;
+        let app = self.after_build.iter().try_fold(bare, |app, step| step(&app))?;
+        match self.first_level.as_deref().filter(|&first| app.first_level() != Some(first)) {
+            Some(first) => app.to_builder().first_level(first).build(),
+            None => Ok(app),
+        }
+    }
+
+    /// Has [`build`](Self::build) end with a step that makes one app from another, as an importer of levels does,
+    /// which must know the prefabs. The first level may be one that a step adds.
+    ///
+    /// Steps run in the order of these calls, and are not part of [`App::to_builder`].
+    pub fn after_build(&mut self, step: impl Fn(&App) -> Result<App, BuildError> + Send + Sync + 'static) -> &mut Self {
+        self.after_build.push(Arc::new(step));
+        self
     }
 
     /// Names the game, for its window, its profile and its saves.

@@ -29,6 +29,7 @@ macro_rules! package {
 /// |---|---|
 /// | `prefabs.ron`, `prefabs/NAME.ron` | Prefabs |
 /// | `levels/NAME.ron` | The level `NAME` |
+/// | `levels/*.ldtk`, `levels/*.world`, or with no world `levels/*.tmx`, `levels/*.tmj` | Imported levels |
 /// | `charts/NAME.ron`, `charts/NAME.scxml` | The chart `NAME` |
 /// | `sequences/NAME.ron` | The sequence `NAME` |
 /// | `images/NAME.png` | The image `NAME` |
@@ -48,6 +49,10 @@ pub struct Package {
 enum Kind {
     Prefabs,
     Level,
+    /// An LDtk project or a Tiled world.
+    World,
+    /// A Tiled map.
+    Map,
     Chart,
     Sequence,
     Image,
@@ -62,6 +67,8 @@ fn classify(path: &str) -> Option<(Kind, &str)> {
         ("prefabs", "ron") => Kind::Prefabs,
         _ if name.is_empty() => return None,
         ("levels", "ron") => Kind::Level,
+        ("levels", "ldtk" | "world") => Kind::World,
+        ("levels", "tmx" | "tmj") => Kind::Map,
         ("charts", "ron" | "scxml") => Kind::Chart,
         ("sequences", "ron") => Kind::Sequence,
         ("images", "png") => Kind::Image,
@@ -116,6 +123,14 @@ impl Package {
         Ok(Import::embedded(self.source(path)?, others))
     }
 
+    /// Whether a Tiled world says which maps are levels, and where.
+    #[cfg(feature = "import")]
+    fn has_tiled_world(&self) -> bool {
+        self.paths().any(|path| {
+            matches!(classify(path), Some((Kind::World, _))) && path.to_ascii_lowercase().ends_with(".world")
+        })
+    }
+
     fn find(&self, path: &str) -> Result<(&'static str, &'static [u8]), ContentError> {
         self.files.iter().copied().find(|(other, _)| *other == path).ok_or_else(|| {
             let hint = nearest(path, self.paths()).map(|near| format!("; the nearest is {near:?}")).unwrap_or_default();
@@ -138,6 +153,11 @@ impl Plugin for Package {
             match classify(path) {
                 Some((Kind::Prefabs, _)) => _ = app.prefab_file(source()),
                 Some((Kind::Level, name)) => _ = app.level_file(name, source()),
+                #[cfg(feature = "import")]
+                Some((kind @ (Kind::World | Kind::Map), _)) if kind == Kind::World || !self.has_tiled_world() => {
+                    let package = *self;
+                    app.after_build(move |app| Ok(package.import(path)?.add_to(app)?.into_app()));
+                }
                 #[cfg(feature = "chart")]
                 Some((Kind::Chart, name)) => _ = callboard_chart::AddCharts::chart_file(app, name, source()),
                 #[cfg(feature = "chart")]
@@ -158,6 +178,9 @@ impl Plugin for Package {
             let refuse = |why: String| Err(ContentError::new(why).in_file(path).into());
             if !cfg!(feature = "chart") && matches!(kind, Kind::Chart | Kind::Sequence) {
                 return refuse("charts and sequences need callboard's `chart` feature".into());
+            }
+            if !cfg!(feature = "import") && matches!(kind, Kind::World | Kind::Map) {
+                return refuse("LDtk and Tiled levels need callboard's `import` feature".into());
             }
             if let Some(other) = seen.insert((kind, name), path) {
                 return refuse(format!("{other:?} has the same name; rename or remove one"));

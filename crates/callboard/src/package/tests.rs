@@ -69,3 +69,22 @@ fn an_import_finds_its_tileset_and_its_image() {
     assert!(drawn.contains("\"content/art/rock.png\""), "{drawn}");
     assert_eq!(*imported.app().service::<Images>().unwrap().bytes("content/art/rock.png").unwrap(), *b"image");
 }
+
+#[test]
+fn an_editors_file_among_the_levels_is_imported_and_may_hold_the_first_level() {
+    const MAP: &[u8] = br#"<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8">
+        <objectgroup><object id="1" type="rok" x="0" y="0"><point/></object></objectgroup></map>"#;
+    const WORLD: &[u8] = br#"{"type": "world", "maps": [{"fileName": "hall.tmx", "x": 0, "y": 0}]}"#;
+    let build = |files, first| App::builder().plugin(package(files)).first_level(first).build();
+
+    let maps = &[("content/levels/cave.tmx", MAP), ("content/levels/hall.tmx", MAP)];
+    let app = build(maps, "hall").unwrap();
+    assert!(app.levels().eq(["cave", "hall"]) && app.first_level() == Some("hall"));
+    assert_eq!(callboard_import::Import::warnings_of(&app).filter(|it| it.message.contains("rok")).count(), 2);
+    assert_eq!(app.to_builder().build().unwrap().fingerprint(), app.fingerprint());
+    assert!(build(maps, "hal").unwrap_err().to_string().contains("did you mean `hall`?"));
+
+    let world =
+        &[("content/levels/all.world", WORLD), ("content/levels/cave.tmx", MAP), ("content/levels/hall.tmx", MAP)];
+    assert!(build(world, "hall").unwrap().levels().eq(["hall"]));
+}

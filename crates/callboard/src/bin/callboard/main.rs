@@ -15,19 +15,36 @@ mod saves;
 #[path = "../../cli/terminal.rs"]
 mod terminal;
 
-const EXAMPLES: &str = "\
+/// The end of `--help`. A command that this build lacks names its feature instead of an example.
+fn examples() -> String {
+    let lacking =
+        |command, feature| format!("callboard {command:25} is not in this build, which lacks the feature `{feature}`");
+    let level = if cfg!(feature = "import") {
+        "callboard level world.ldtk          check a level file".into()
+    } else {
+        lacking("level", "import")
+    };
+    let chart = if cfg!(feature = "chart") {
+        "callboard chart door.ron knock +2s  send a chart an event, and wait".into()
+    } else {
+        lacking("chart", "chart")
+    };
+    format!(
+        "\
 Examples:
   callboard new moon                  write a game in the folder `moon`
-  callboard level world.ldtk          check a level file
-  callboard chart door.ron knock +2s  send a chart an event, and wait
+  {level}
+  {chart}
   callboard diff a.save b.save        compare two saves
 
 A game has commands of its own, to play, edit, replay and host it: see its --help.
-The exit code is 0 for success, 1 for bad input or a failed check, and 2 for a wrong call.";
+The exit code is 0 for success, 1 for bad input or a failed check, and 2 for a wrong call."
+    )
+}
 
 /// Starts a callboard game, and works with its files
 #[derive(Parser)]
-#[command(version, after_help = EXAMPLES)]
+#[command(version, after_help = examples())]
 struct Tool {
     #[command(subcommand)]
     command: Command,
