@@ -5,7 +5,7 @@ use crate::base::{
     Value, Var, VarError, unknown,
 };
 use crate::controller::{Bundle, Controller};
-use crate::cx::{Actors, Cx, FrameCx, ParallelCx, Peek, RenderCx, WorldCx};
+use crate::cx::{Actors, Cx, Frame, FrameCx, ParallelCx, Peek, RenderCx, Uncorrected, WorldCx};
 use crate::machine::{Machine, MachineKind, State};
 use crate::records::{Cull, Dial, Input, Step, Timer};
 use crate::system::System;
@@ -358,6 +358,15 @@ impl<'a> Peek<'a> {
         let system =
             self.records.state.systems.get(&kind).ok_or(Refusal::Unregistered { type_name: type_name::<T>(), role })?;
         system.value.as_ref().and_then(|value| value.get()).ok_or_else(|| self.catalog.system_in_use(kind))
+    }
+}
+
+impl<'a> Frame<'a> {
+    /// A rollback has corrected the world since the last frame. Without it, the world would now be `uncorrected`.
+    #[must_use]
+    pub fn corrected_from(mut self, uncorrected: &'a impl Inspect) -> Self {
+        self.uncorrected = Some(Uncorrected(uncorrected.peek()));
+        self
     }
 }
 

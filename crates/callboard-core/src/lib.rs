@@ -9,7 +9,7 @@
 
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
 
-// Lowest first.
+// Lowest first: each imports only from those before it, which tests/it/layers.rs checks.
 mod base;
 
 mod store;
@@ -22,9 +22,10 @@ mod controller;
 mod machine;
 
 mod content;
+mod system;
+
 mod forward;
 mod inspect;
-mod system;
 
 mod director;
 
@@ -33,6 +34,7 @@ mod world;
 
 mod debug;
 mod replay;
+mod runner;
 
 pub mod testing;
 pub mod tools;
@@ -57,5 +59,6 @@ pub use records::{
     PlayerJoined, PlayerLeft, Pool, Resumed, Spawned, Timer, Trace, VarChanged,
 };
 pub use replay::{Cue, Cues, Divergence, History, Recording, Replay, Verifier};
+pub use runner::LocalRunner;
 pub use system::{Columns, DescribeSystem, Group, Members, Phase, Reads, Rows, System, Trigger};
-pub use world::{Difference, LocalRunner, Pad, SavedWorld, Snapshot, World, WorldBuilder};
+pub use world::{Difference, Pad, SavedWorld, Snapshot, World, WorldBuilder};

@@ -31,10 +31,10 @@ pub trait Session {
     /// A key went down or came up, under the name by which the app bound it.
     fn key(&mut self, name: &str, down: bool);
 
-    /// A stick has moved one of the app's axes to a value from -1 to 1. Unless this is passed on to the pad, a stick
-    /// acts as the keys that it is bound as.
-    fn axis(&mut self, axis: &str, value: f32) {
-        _ = (axis, value);
+    /// A stick is pushed this far, from 0 to 1, in the direction of this name. Unless this is passed on to
+    /// [`Pad::tilt`](callboard_core::Pad::tilt), the direction is a key that is down past half way.
+    fn tilt(&mut self, name: &str, tilt: f32) {
+        self.key(name, tilt > 0.5);
     }
 
     /// Keys that the session itself wants to hear of, besides those that the app binds.
@@ -157,10 +157,10 @@ impl<'a> Window<'a> {
     fn advance(&mut self, egui: &egui::Context) {
         let now = Instant::now();
         let elapsed = self.last_frame.replace(now).map_or(Duration::ZERO, |last| now - last);
-        for signal in self.gamepads.poll(self.session.world().app()) {
+        for signal in self.gamepads.poll() {
             match signal {
                 Signal::Key(name, down) => self.session.key(name, down),
-                Signal::Axis(axis, value) => self.session.axis(axis, value),
+                Signal::Tilt(name, tilt) => self.session.tilt(name, tilt),
             }
         }
         if self.session.frame(elapsed).is_break() {

@@ -106,7 +106,7 @@ impl App {
     }
 
     /// The name that a command was registered under. A value of any other type is refused.
-    pub fn command_name(&self, command: &crate::Message) -> Result<&'static str, crate::base::Refusal> {
+    pub fn command_name(&self, command: &crate::base::Message) -> Result<&'static str, crate::base::Refusal> {
         let catalog = &self.0.catalog;
         catalog.types.of_value_in(&*command.0, crate::base::Role::Command).map(|kind| catalog.name(kind))
     }

@@ -2,7 +2,7 @@
 
 use super::{Bundle, Controller};
 use crate::base::{Actor, Boxed, Kind, LookupError, Refusal, Role};
-use crate::cx::{Cx, FrameCx, RenderCx, WorldCx};
+use crate::cx::{Cx, FrameCx, Peek, RenderCx, Uncorrected, WorldCx};
 use crate::store::Wanted;
 
 impl Cx<'_> {
@@ -135,6 +135,15 @@ impl<'a> FrameCx<'a> {
     #[inline]
     pub fn of<T: Controller>(&self, node: Actor) -> Result<&'a T, LookupError> {
         self.look.store.of(node)
+    }
+
+    /// In the first frame after a rollback, the value that a predicted node's controller would have had without it.
+    /// A view can fade the difference out instead of jumping.
+    pub fn uncorrected<T: Controller>(&self, node: Actor) -> Option<&'a T> {
+        let Uncorrected(before) = self.frame.uncorrected?;
+        let birth = |look: Peek| look.extra(node).map(|_| look.nodes()[node].birth);
+        let comparable = birth(before) == birth(self.look) && !self.is_proxy(node);
+        before.store.of(node).ok().filter(|_| comparable)
     }
 }
 

@@ -1,9 +1,7 @@
 //! What render hooks get, and the host-side data that only they can write.
 
 use super::Peek;
-use crate::base::{Actor, Boxed, Data, Error, Kind, Message, Player, Refusal, Role, SmallMap};
-use crate::controller::Controller;
-use crate::inspect::Inspect;
+use crate::base::{Actor, Boxed, Data, Error, Kind, Message, Player, Refusal, Result, Role, SmallMap};
 use crate::records::Effect;
 use crate::store::Gates;
 use std::any::{Any, TypeId};
@@ -18,11 +16,11 @@ pub struct Frame<'a> {
     player: Option<Player>,
     effects: &'a [Effect],
     proxies_at: Option<(u64, f32)>,
-    uncorrected: Option<Uncorrected<'a>>,
+    pub(crate) uncorrected: Option<Uncorrected<'a>>,
 }
 
 #[derive(Clone, Copy)]
-struct Uncorrected<'a>(Peek<'a>);
+pub(crate) struct Uncorrected<'a>(pub Peek<'a>);
 
 impl std::fmt::Debug for Uncorrected<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -69,15 +67,10 @@ impl<'a> Frame<'a> {
     pub fn proxies_at(self, tick: u64, alpha: f32) -> Self {
         Self { proxies_at: Some((tick, alpha)), ..self }
     }
-
-    /// A rollback has corrected the world since the last frame. Without it, the world would now be `uncorrected`.
-    #[must_use]
-    pub fn corrected_from(self, uncorrected: &'a impl Inspect) -> Self {
-        Self { uncorrected: Some(Uncorrected(uncorrected.peek())), ..self }
-    }
 }
 
 pub(crate) type Local = Box<dyn Any + Send + Sync>;
+type RenderHandler = Box<dyn FnMut(&mut FrameCx) -> Result + Send + Sync>;
 
 /// What the host holds for one spawn.
 pub(crate) struct Views {
@@ -109,9 +102,15 @@ pub(crate) struct Host {
     pub resolved: bool,
     /// The clock and the player of the last frame.
     pub last_frame: Option<(f64, Option<Player>)>,
+    pub render_handler: Option<RenderHandler>,
 }
 
 impl Host {
+    /// Drops all that the app's hooks have made.
+    pub fn reset(&mut self) {
+        *self = Self { render_handler: self.render_handler.take(), ..Self::default() };
+    }
+
     pub fn local<T: Default + Send + Sync + 'static>(&mut self) -> &mut T {
         let local = self.locals.get_or_insert_with(TypeId::of::<T>(), || Box::new(T::default()));
         local.downcast_mut().expect("locals are listed by their type")
@@ -224,19 +223,10 @@ impl<'a> FrameCx<'a> {
     /// [`alpha`](Self::alpha), except for a proxy, which is drawn between confirmed ticks.
     pub fn moment_of(&self, node: Actor) -> (u64, f32) {
         let proxy = self.frame.proxies_at.filter(|_| self.is_proxy(node));
-        proxy.unwrap_or((self.tick(), self.frame.alpha))
+        proxy.unwrap_or((self.look.records.state.clock.tick, self.frame.alpha))
     }
 
-    /// In the first frame after a rollback, the value that a predicted node's controller would have had without it.
-    /// A view can fade the difference out instead of jumping.
-    pub fn uncorrected<T: Controller>(&self, node: Actor) -> Option<&'a T> {
-        let Uncorrected(before) = self.frame.uncorrected?;
-        let birth = |look: Peek| look.extra(node).map(|_| look.nodes()[node].birth);
-        let comparable = birth(before) == birth(self.look) && !self.is_proxy(node);
-        before.store.of(node).ok().filter(|_| comparable)
-    }
-
-    fn is_proxy(&self, node: Actor) -> bool {
+    pub(crate) fn is_proxy(&self, node: Actor) -> bool {
         self.look.store.gates(node).meets(Gates::PROXY)
     }
 

@@ -18,7 +18,7 @@ mod timers;
 pub use caches::CacheChanges;
 pub(crate) use events::HasUse;
 pub use frame::{Frame, FrameCx, RenderCx};
-pub(crate) use frame::{Host, Local};
+pub(crate) use frame::{Host, Local, Uncorrected};
 pub use parallel::ParallelCx;
 pub(crate) use parallel::{Outbox, Sequel};
 pub use peek::Actors;

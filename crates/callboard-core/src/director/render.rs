@@ -38,6 +38,13 @@ pub(crate) fn render(
         }
     }
     painter.records.local.reports.time_phase(None);
+    if let Some(mut handler) = painter.host.render_handler.take() {
+        painter.run(None, Kind::NONE, "on_render", |mut cx| {
+            let result = handler(&mut cx);
+            cx.host.render_handler = Some(handler);
+            result
+        });
+    }
     if let Some(typo) = painter.records.local.typo.take() {
         painter.run(None, Kind::NONE, "render", |_| Err(typo.into()));
     }

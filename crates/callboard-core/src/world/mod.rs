@@ -4,7 +4,6 @@ mod bytes;
 mod diff;
 mod pad;
 mod reload;
-mod runner;
 mod saved;
 mod snapshot;
 mod start;
@@ -13,15 +12,14 @@ mod validate;
 pub use diff::Difference;
 pub(crate) use diff::Differences;
 pub use pad::Pad;
-pub use runner::LocalRunner;
 pub use saved::SavedWorld;
 pub(crate) use snapshot::Moment;
 pub use snapshot::Snapshot;
 pub use start::WorldBuilder;
 
 use crate::app::App;
-use crate::base::{Actor, EndReason, Message, Player, Refusal};
-use crate::cx::{Frame, Host, Peek, WorldCx};
+use crate::base::{Actor, EndReason, Error, Message, Player, Refusal, Result};
+use crate::cx::{Frame, FrameCx, Host, Peek, WorldCx};
 use crate::director::{Director, Inputs, Scratch, render};
 use crate::inspect::{Inspect, Looks};
 use crate::records::{Effect, Fault, Mode, Records, Trace};
@@ -30,8 +28,8 @@ use std::fmt;
 
 /// All of a game's state. It is a value: a clone goes on exactly as the original would.
 ///
-/// Beside its state it holds what belongs to its host: views, caches, effects not yet taken, the trace and the fault
-/// handler. A clone starts without those, and a [`restore`](Self::restore) keeps them. Dropping a world runs no hook.
+/// Beside its state it holds what belongs to its host: views, caches, effects not yet taken, the trace and the
+/// handlers. A clone starts without those, and a [`restore`](Self::restore) keeps them. Dropping a world runs no hook.
 ///
 /// Read it through [`Inspect`], and change it through [`edit`](Self::edit).
 pub struct World {
@@ -80,6 +78,11 @@ impl World {
         &mut self.records.local.reports
     }
 
+    /// Raises a fault in code that runs for the host.
+    pub(crate) fn report(&mut self, hook: &'static str, error: Error) {
+        self.director().run_plugin(hook, |_| Err(error));
+    }
+
     /// Runs one fixed step. A hook's error or panic becomes a [`Fault`], and play goes on.
     pub fn step(&mut self, inputs: &Inputs) {
         self.director().step(inputs);
@@ -101,6 +104,14 @@ impl World {
     /// Runs the render hooks. It cannot change the checksum.
     pub fn render(&mut self, frame: Frame) {
         render(&self.app.0.catalog, &self.app.0.cast, &self.store, &mut self.records, &mut self.host, &frame);
+    }
+
+    /// Has `handler` end every frame from now on, in place of any earlier one. It gets what a system's render function
+    /// gets, but is no part of the app or the state. So a host can draw a game that knows nothing of it.
+    ///
+    /// Its error is a [`Fault`]. So is its panic, after which it is dropped.
+    pub fn on_render(&mut self, handler: impl FnMut(&mut FrameCx) -> Result + Send + Sync + 'static) {
+        self.host.render_handler = Some(Box::new(handler));
     }
 
     /// Tells the plugins, ends every actor for this reason, and collects them all without waiting.

@@ -17,8 +17,16 @@ pub struct Pad {
     /// For each button, the changes that no tick has taken.
     changes: [u8; Controls::BUTTONS],
     axes: [i16; Controls::AXES],
-    keys_down: Vec<&'static str>,
+    pushes: Vec<Push>,
     commands: Vec<Message>,
+}
+
+/// A bound key that is not at rest.
+#[derive(Clone, Copy, Debug)]
+struct Push {
+    key: &'static str,
+    tilt: f32,
+    down: bool,
 }
 
 impl Pad {
@@ -28,7 +36,12 @@ impl Pad {
     /// A pad with nothing held.
     pub fn new(app: &App) -> Self {
         let (changes, axes) = ([0; Controls::BUTTONS], [0; Controls::AXES]);
-        Self { app: app.clone(), sent: Controls::default(), changes, axes, keys_down: Vec::new(), commands: Vec::new() }
+        Self { app: app.clone(), sent: Controls::default(), changes, axes, pushes: Vec::new(), commands: Vec::new() }
+    }
+
+    /// The app whose bindings it follows.
+    pub fn app(&self) -> &App {
+        &self.app
     }
 
     /// Holds or lets go of a button, given as a [`Button`](crate::Button) or by name.
@@ -49,38 +62,48 @@ impl Pad {
         if !(-1.0..=1.0).contains(&value) {
             return Err(Refusal::Invalid(format!("an axis is from -1 to 1, not {value}")));
         }
-        self.axes[index] = (value * f32::from(i16::MAX)).round() as i16;
+        self.axes[index] = steps(value);
         Ok(())
     }
 
     /// A key went down or came up. It works the buttons and axes that it is bound to, whatever the case of its
     /// name, and says whether there are any.
     pub fn key(&mut self, key: &str, down: bool) -> bool {
+        self.tilt(key, f32::from(u8::from(down)))
+    }
+
+    /// Like [`key`](Self::key), for one that moves by degrees from 0 to 1, such as a direction of a stick. Less than 0
+    /// is at rest. It presses a button past 0.6 and lets go within 0.4, so that the button does not flutter.
+    pub fn tilt(&mut self, key: &str, tilt: f32) -> bool {
         let app = self.app.clone();
         let is_key = |bound: &&'static str| bound.eq_ignore_ascii_case(key);
         let all_keys =
             app.buttons().iter().chain(app.axes()).flat_map(|action| action.keys.iter().chain(&action.negative_keys));
         let Some(key) = all_keys.copied().find(is_key) else { return false };
-        self.keys_down.retain(|other| !is_key(other));
-        self.keys_down.extend(down.then_some(key));
-        let held = |pad: &Self, keys: &[&str]| {
-            keys.iter().any(|key| pad.keys_down.iter().any(|down| down.eq_ignore_ascii_case(key)))
-        };
+        let was_down = self.pushes.extract_if(.., |push| push.key == key).last().is_some_and(|push| push.down);
+        if tilt > 0.0 {
+            self.pushes.push(Push { key, tilt: tilt.clamp(0.0, 1.0), down: tilt > if was_down { 0.4 } else { 0.6 } });
+        }
         for (index, button) in app.buttons().iter().enumerate().filter(|(_, button)| button.keys.iter().any(is_key)) {
-            self.set_index(index, held(self, &button.keys));
+            let down = self.pushes_of(&button.keys).any(|push| push.down);
+            self.set_index(index, down);
         }
         for (index, axis) in
             app.axes().iter().enumerate().filter(|(_, axis)| axis.keys.iter().chain(&axis.negative_keys).any(is_key))
         {
-            self.axes[index] =
-                (i16::from(held(self, &axis.keys)) - i16::from(held(self, &axis.negative_keys))) * i16::MAX;
+            let furthest = |keys| self.pushes_of(keys).map(|push| steps(push.tilt)).max().unwrap_or(0);
+            self.axes[index] = furthest(&axis.keys) - furthest(&axis.negative_keys);
         }
         true
     }
 
+    fn pushes_of(&self, keys: &[&'static str]) -> impl Iterator<Item = &Push> {
+        self.pushes.iter().filter(|push| keys.iter().any(|key| key.eq_ignore_ascii_case(push.key)))
+    }
+
     /// Lets go of everything, as when a window loses the keyboard.
     pub fn release_all(&mut self) {
-        self.keys_down.clear();
+        self.pushes.clear();
         self.axes.fill(0);
         (0..Controls::BUTTONS).for_each(|index| self.set_index(index, false));
     }
@@ -100,4 +123,8 @@ impl Pad {
         inputs.hold(player, self.sent);
         self.commands.drain(..).for_each(|command| _ = inputs.command(player, command));
     }
+}
+
+fn steps(value: f32) -> i16 {
+    (value * f32::from(i16::MAX)).round() as i16
 }

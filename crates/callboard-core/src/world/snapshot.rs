@@ -118,7 +118,7 @@ impl World {
         if !self.app.has_same_types(app) {
             self.app = app.clone();
             self.records.local.caches = Records::new(from.1.clone(), &app.0.catalog).local.caches;
-            self.host = crate::cx::Host::default();
+            self.host.reset();
         }
         self.drop_caches();
         (self.host.resolved, self.records.pending.systems.rewire) = (false, true);

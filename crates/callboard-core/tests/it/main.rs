@@ -13,6 +13,8 @@ mod faults;
 mod gates;
 mod hierarchy;
 mod host;
+mod host_adapters;
+mod layers;
 mod levels;
 mod life_spans;
 mod limits;

@@ -14,7 +14,7 @@ pub use udp::Udp;
 pub(crate) const DATAGRAM_BYTES: usize = renetcode::NETCODE_MAX_PACKET_BYTES;
 
 /// Carries datagrams, any of which may be lost, doubled or late. Implement it to play over a platform's relay.
-pub trait Socket: Send + 'static {
+pub trait Socket: Send + Sync + 'static {
     /// The address that it is bound to.
     fn address(&self) -> SocketAddr;
 

@@ -227,10 +227,10 @@ impl Editor {
                 !(is_key && is_the_games)
             });
         });
-        for signal in self.gamepads.poll(&self.game) {
+        for signal in self.gamepads.poll() {
             match (signal, &mut pad) {
                 (Signal::Key(name, down), Some(pad)) if running || !down => _ = pad.key(name, down),
-                (Signal::Axis(axis, value), Some(pad)) => _ = pad.set_axis(axis, value),
+                (Signal::Tilt(name, tilt), Some(pad)) => _ = pad.tilt(name, if running { tilt } else { 0.0 }),
                 _ => {}
             }
         }

@@ -47,10 +47,8 @@ impl Session for NetGame<'_> {
         self.stats ^= down && name == STATS_KEY && !is_the_games;
     }
 
-    fn axis(&mut self, axis: &str, value: f32) {
-        if let Err(refusal) = self.client.pad().set_axis(axis, value) {
-            tracing::warn!("a stick was ignored: {refusal}");
-        }
+    fn tilt(&mut self, name: &str, tilt: f32) {
+        self.client.pad().tilt(name, tilt);
     }
 
     fn own_keys(&self) -> &'static [&'static str] {

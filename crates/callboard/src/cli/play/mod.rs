@@ -130,8 +130,8 @@ impl Session for LocalGame {
         self.runner.pad().key(name, down);
     }
 
-    fn axis(&mut self, axis: &str, value: f32) {
-        _ = self.runner.pad().set_axis(axis, value);
+    fn tilt(&mut self, name: &str, tilt: f32) {
+        self.runner.pad().tilt(name, tilt);
     }
 
     fn frame(&mut self, elapsed: Duration) -> ControlFlow<()> {

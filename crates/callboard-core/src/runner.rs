@@ -1,12 +1,12 @@
 //! The runner for one player on one machine.
 
-use super::{Pad, World};
 use crate::base::{Player, Refusal, Time};
 use crate::cx::Frame;
 use crate::director::Inputs;
 use crate::inspect::Inspect;
 use crate::records::Effect;
 use crate::replay::Recording;
+use crate::world::{Pad, World};
 use std::time::Duration;
 
 /// Drives a world from a host's frames: elapsed time and keys go in, and ticks, rendering and effects come out.
@@ -191,7 +191,7 @@ impl LocalRunner {
             let mut pad = Pad::new(self.world.app());
             match autopilot(&self.world, Player::FIRST, &mut pad) {
                 Ok(()) => pad.sample(Player::FIRST, &mut self.inputs),
-                Err(error) => self.world.director().run_plugin("autopilot", |_| Err(error)),
+                Err(error) => self.world.report("autopilot", error),
             }
         }
         match &mut self.recording {
