@@ -1,0 +1,7 @@
+//! The plugin, in a real Bevy app with no window.
+
+mod game;
+mod input;
+mod mirrors;
+mod online;
+mod rig;
