@@ -137,7 +137,7 @@ mod tests {
 
     #[test]
     fn each_change_is_seen_by_the_tick_that_it_names() {
-        let mut file = parse("0 steer 1\n2 jump down\n4 jump up\n5 steer -1\n6 jump down\n6 jump up").unwrap();
+        let mut file = parse(include_str!("../../tests/fixtures/input-1.txt")).unwrap();
         let mut runner = LocalRunner::new(World::new(&app(), 0));
         let seen = [1, 2, 3, 4, 5, 6, 7].map(|tick| {
             file.feed(tick, runner.pad()).unwrap();

@@ -77,10 +77,3 @@ fn replacing_follows_a_link_keeps_permissions_and_leaves_no_draft() {
     fs::set_permissions(&target, fs::Permissions::from_mode(0o440)).unwrap();
     assert_eq!(write(&target, b"newer").unwrap_err().io().map(io::Error::kind), Some(io::ErrorKind::PermissionDenied));
 }
-
-#[test]
-fn a_file_of_format_1_still_reads() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/file-1.save");
-    let text = read(path, |bytes| callboard_core::SavedWorld::read(bytes)?.to_text()).unwrap();
-    assert!(text.starts_with("game: \"Dusk Runner\"") && text.contains("tick: 3,"), "{text}");
-}

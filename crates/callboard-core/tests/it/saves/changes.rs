@@ -1,6 +1,6 @@
 //! A later build of a game opens the saves of an earlier one.
 //!
-//! The saves are stored in `tests/fixtures`. `CALLBOARD_WRITE_FIXTURES=1` writes them afresh from the builds below,
+//! The saves are stored in `tests/fixtures`. `.ci/fixtures` writes them afresh from the builds below,
 //! which is right only while their format has not been released.
 
 use super::state;
