@@ -1,4 +1,4 @@
-//! Prints the checksum of every tick of a recording, of a race and of a scene, for `.ci/platforms` to compare.
+//! Prints the checksum of every tick of a recording, of both games and of a scene, for `.ci/platforms` to compare.
 //!
 //! With the argument `record` it makes the recording instead. That is the file in `RUNNER_RECORDING`, which a wasm32
 //! build has compiled in.
@@ -10,6 +10,7 @@ use std::{fmt::Write, process::ExitCode};
 use callboard::{Inputs, LocalRunner, Recording, Replay, prelude::*};
 
 const RACE_TICKS: u32 = 1200;
+const FIGHT_TICKS: u32 = 480;
 const SCENE_TICKS: u32 = 600;
 
 /// The autopilot's race, with `after` each tick.
@@ -22,6 +23,20 @@ fn race(mut after: impl FnMut(&World) -> Result) -> Result<Recording> {
         after(runner.world())?;
     }
     runner.set_recording(None).ok_or_else(|| Error::msg("nothing was recorded"))
+}
+
+/// The autopilot against swarm's boss, with few enough bullets for an unoptimised build under emulation.
+fn fight(mut after: impl FnMut(&World) -> Result) -> Result {
+    let mut runner = LocalRunner::new(World::new(&swarm::app()?.to_builder().first_level("sparse").build()?, 7));
+    runner.set_autopilot(true)?;
+    for _ in 0..FIGHT_TICKS {
+        runner.tick();
+        after(runner.world())?;
+    }
+    match runner.world().actors::<swarm::bullet::Bullet>().len() {
+        bullets @ ..50 => Err(Error::msg(format_args!("the fight has only {bullets} bullets"))),
+        _ => Ok(()),
+    }
 }
 
 fn report(recording: &[u8], out: &mut String) -> Result {
@@ -38,6 +53,7 @@ fn report(recording: &[u8], out: &mut String) -> Result {
         line("replay", replay.world())?;
     }
     race(|world| line("race", world))?;
+    fight(|world| line("fight", world))?;
 
     let mut world = World::new(&scene::app()?, 7);
     for _ in 0..SCENE_TICKS {
