@@ -2,7 +2,7 @@
 
 use super::{Bundle, Controller};
 use crate::base::{Actor, Boxed, Kind, LookupError, Refusal, Role};
-use crate::cx::{Cx, FrameCx, Peek, RenderCx, Uncorrected, WorldCx};
+use crate::cx::{Cx, FrameCx, ParallelCx, Peek, RenderCx, Uncorrected, WorldCx};
 use crate::store::Wanted;
 
 impl Cx<'_> {
@@ -16,6 +16,14 @@ impl Cx<'_> {
     #[inline(always)]
     pub fn get_mut<T: Controller>(&mut self) -> Result<&mut T, LookupError> {
         self.store.get_mut()
+    }
+}
+
+impl<S> ParallelCx<'_, S> {
+    /// One of the member's controllers, of a type that the pass does not write to.
+    #[inline]
+    pub fn get<T: Controller>(&self) -> Result<&T, LookupError> {
+        self.look.store.of(self.me())
     }
 }
 

@@ -1,8 +1,7 @@
 //! The context of a function that may run on any thread, and what it leaves to be done on the world's.
 
 use super::{Cx, Delta, Peek, first_rng};
-use crate::base::{Actor, AnyData, Data, LookupError, Result, Rng, Time};
-use crate::controller::Controller;
+use crate::base::{Actor, AnyData, Data, Result, Rng, Time};
 use smallbox::{SmallBox, smallbox, space::S4};
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -60,12 +59,6 @@ impl<'a, S> ParallelCx<'a, S> {
     #[inline]
     pub fn me(&self) -> Actor {
         self.me
-    }
-
-    /// One of the member's controllers, of a type that the pass does not write to.
-    #[inline]
-    pub fn get<T: Controller>(&self) -> Result<&T, LookupError> {
-        self.look.store.of(self.me)
     }
 
     /// The seconds that pass for the member in this turn, after time scales.
