@@ -6,20 +6,40 @@ use std::{collections::BTreeSet, env, error::Error, fs, io, path::Path};
 
 use serde_json::Value;
 
-/// Whether these hold follows from private fields, and nothing is promised about them. `Send` and `Sync` are promised.
-const UNPROMISED: [&str; 6] = ["Freeze", "RefUnwindSafe", "StructuralPartialEq", "Unpin", "UnsafeUnpin", "UnwindSafe"];
+/// The compiler implements these by itself, and nothing is promised about them. `Send` and `Sync` are promised.
+const UNPROMISED: [&str; 7] =
+    ["Freeze", "RefUnwindSafe", "StructuralPartialEq", "TrivialClone", "Unpin", "UnsafeUnpin", "UnwindSafe"];
+
+/// Leaves our private modules out of each path, so that moving an item among them changes no line.
+fn without_private_modules(line: &str, public_modules: &BTreeSet<String>) -> String {
+    let in_path = |c: char| c.is_alphanumeric() || c == '_' || c == ':';
+    let shorten = |word: &str| {
+        let mut names = word.split_inclusive("::");
+        let mut path = names.next().unwrap_or_default().to_owned();
+        for name in names {
+            let is_ours = path.starts_with("callboard") && !path.contains(char::is_uppercase);
+            let module = name.strip_suffix("::").filter(|name| is_ours && name.starts_with(char::is_lowercase));
+            if module.is_none_or(|module| public_modules.contains(&format!("{path}{module}"))) {
+                path += name;
+            }
+        }
+        path
+    };
+    line.split_inclusive(|c| !in_path(c)).map(shorten).collect()
+}
 
 fn items(json: &Path) -> Result<Vec<String>, Box<dyn Error>> {
     let api = public_api::Builder::from_rustdoc_json(json).omit_blanket_impls(true).build()?;
     let is_trait_impl = |line: &str| line.starts_with("impl") && line.contains(" for ");
     let trait_impls: BTreeSet<_> = api.items().filter(|it| is_trait_impl(&it.to_string())).map(|it| it.id()).collect();
+    let modules = api.items().filter_map(|it| Some(it.to_string().strip_prefix("pub mod ")?.to_owned())).collect();
     let lines = api.items().filter_map(|item| {
         let line = item.to_string();
         // The trait says what its functions are.
         let implied =
             line.starts_with("pub fn") && item.parent_id().is_some_and(|parent| trait_impls.contains(&parent));
         let unpromised = UNPROMISED.iter().any(|name| line.contains(&format!("::{name} for ")));
-        (!implied && !unpromised).then_some(line)
+        (!implied && !unpromised).then(|| without_private_modules(&line, &modules))
     });
     Ok(lines.collect())
 }
