@@ -169,10 +169,11 @@ impl Import {
                 && self.first_name.as_ref() != Some(name)
                 && earlier.as_ref().is_none_or(|record| !record.levels.contains(name))
         };
-        for name in names.iter().filter(replaces) {
-            reading.warnings.level = Some(name.clone());
+        if let [name, others @ ..] = &names.iter().filter(replaces).collect::<Vec<_>>()[..] {
+            reading.warnings.level = Some(String::clone(name));
+            let more = if others.is_empty() { String::new() } else { format!(", as do {} more", others.len()) };
             let at = At::file(&self.path.to_string_lossy());
-            reading.warnings.add(&at, "", "it replaces the game's other level of this name");
+            reading.warnings.add(&at, "", format!("it replaces the game's other level of this name{more}"));
         }
 
         builder.plugin(rules.clone());

@@ -22,6 +22,8 @@
 //! }
 //! ```
 //!
+//! A game depends on `serde` too, since the derives in the [`prelude`] name that crate: `cargo add callboard serde`.
+//!
 //! # Features
 //!
 //! All but `gamepad` and `sound` are on by default. With none, this crate is the core and its [`prelude`].

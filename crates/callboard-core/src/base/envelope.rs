@@ -59,6 +59,9 @@ impl SaveError {
     }
 }
 
+/// How the files that `callboard::files` writes begin.
+const PACKED: &[u8] = b"\x89CALLB";
+
 /// Eight bytes that say what it is, the number of its format, a document, and a hash of all that.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Envelope {
@@ -84,6 +87,11 @@ impl Envelope {
         match [Self::WORLD, Self::REPLAY].into_iter().find(|kind| bytes.starts_with(&kind.magic)) {
             Some(kind) if kind == self => {}
             Some(other) => return Err(SaveError::WrongKind(format!("it is a {}, not a {word}", other.word))),
+            None if bytes.starts_with(PACKED) => {
+                return Err(SaveError::WrongKind(
+                    "it is a packed file; unpack it with `callboard::files::read`".into(),
+                ));
+            }
             None => return Err(SaveError::WrongKind(format!("it is not a callboard {word}"))),
         }
         Limits::check(bytes.len(), Limits::FILE_BYTES, "bytes").map_err(SaveError::damaged)?;

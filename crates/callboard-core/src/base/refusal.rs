@@ -79,7 +79,9 @@ pub enum Refusal {
     #[error("nothing can be spawned while the world {0}")]
     Closed(&'static str),
     /// The player has not joined.
-    #[error("{0} is not in this world; players join during a tick, which `PlayerJoined` tells of")]
+    #[error(
+        "{0} is not in this world; a host lets players in with `Inputs::join`, and hooks hear `PlayerJoined` in that tick"
+    )]
     NoSuchPlayer(Player),
     /// The level is not loaded.
     #[error("{0} is not loaded")]
@@ -94,6 +96,12 @@ pub enum Refusal {
 
 /// A plugin's types come with systems and resources, so registering one of them alone would not make it work.
 pub(super) fn how_to_register(type_name: &str, role: &str) -> String {
+    let command =
+        type_name.strip_prefix(concat!(env!("CARGO_CRATE_NAME"), "::")).and_then(|it| it.split_once("::Command<"));
+    if let Some(command) = command.filter(|(path, _)| !path.contains('<')).and_then(|(_, rest)| rest.strip_suffix('>'))
+    {
+        return format!("add `.command::<{}>(..)` to the app", short_name(command));
+    }
     let alone = format!("`.{role}::<{}>(..)`", short_name(type_name));
     if type_name.starts_with("callboard_") && !type_name.starts_with(env!("CARGO_CRATE_NAME")) {
         format!("add the plugin that brings it to the app, or {alone} if there is none")

@@ -155,9 +155,12 @@ impl<'a> Resolver<'a> {
                 (kind, Preset { ready: value.clone(), linked: None })
             }
             Entry::Patch(name, patch) => {
-                let kind = types
-                    .named(name, Some(Role::Controller))
-                    .map_err(|error| failed("controllers", ValueError::new(error)))?;
+                let kind = types.named(name, Some(Role::Controller)).map_err(|error| {
+                    // Only a suggestion ends in a question.
+                    let advice =
+                        if error.ends_with('?') { "" } else { "; a new type needs `.controller::<..>(..)` in the app" };
+                    failed("controllers", ValueError::new(error + advice))
+                })?;
                 let mut value = match tree.controllers.iter().find(|held| held.kind == kind).map(|held| &*held.preset) {
                     Some(_) if *patch == Value::Unit => return Ok(()),
                     Some(Preset { linked: Some(linked), .. }) => linked.value.clone(),

@@ -142,7 +142,8 @@ impl<'a, B: Bundle> Spawn<'a, B> {
 /// A [`Bundle`] or a [`Spawn`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be spawned",
-    note = "pass a controller, a tuple of controllers, or a `Spawn`, such as `Spawn::prefab(name)`"
+    note = "pass a controller, a tuple of controllers, or a `Spawn`, such as `Spawn::prefab(name)`",
+    note = "each type in a tuple needs `impl Controller for ..`"
 )]
 #[expect(private_bounds, reason = "the trait is sealed")]
 pub trait Spawnable: Spawns {}

@@ -58,7 +58,7 @@ impl Inputs {
         self
     }
 
-    /// A player's command, which is delivered as a [`Command`].
+    /// A player's command, which is delivered as a [`Command`]. They must [`join`](Self::join) in this tick or before.
     pub fn command<C: Data>(&mut self, player: Player, command: C) -> &mut Self {
         self.commands.push((player, Message::new(command)));
         self
@@ -150,7 +150,7 @@ impl Director<'_> {
 
     fn deliver_commands(&mut self, inputs: &Inputs) {
         for (player, command) in &inputs.commands {
-            self.set_site(Kind::NONE, "step");
+            self.set_site(Kind::NONE, "command");
             let event = self.guarded((None, Kind::NONE), |this| {
                 let kind = this.catalog.types.of_value_in(&*command.0, Role::Command)?;
                 this.records.state.players.get(player).ok_or(Refusal::NoSuchPlayer(*player))?;

@@ -143,7 +143,7 @@ impl Client {
     /// Has the app's autopilot hold the buttons instead of the pad. The pad's commands still count.
     pub fn set_autopilot(&mut self, on: bool) -> Result<(), Refusal> {
         if on && self.app.autopilot().is_none() {
-            return Err(Refusal::Invalid("this game has no autopilot".into()));
+            return Err(Refusal::Invalid("this game has no autopilot; `AppBuilder::autopilot` gives it one".into()));
         }
         self.hands.autopilot = on;
         Ok(())

@@ -83,7 +83,12 @@ fn help(app: &App) -> String {
     let axes = app.axes().iter().map(|axis| {
         (axis.name(), format!("{} for -1; {} for 1", axis.negative_keys().join(", "), axis.keys().join(", ")))
     });
-    let controls: Vec<_> = buttons.chain(axes).collect();
+    let assists = app.service::<crate::Assists>().map(|assists| **assists).unwrap_or_default();
+    let saving =
+        assists.quick_save.into_iter().flat_map(|[save, load]| [("(quick save)", save), ("(quick load)", load)]);
+    let assists =
+        saving.chain(assists.rewind.map(|(key, _)| ("(rewind)", key))).map(|(what, key)| (what, key.to_owned()));
+    let controls: Vec<_> = buttons.chain(axes).chain(assists).collect();
     let width = controls.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
     let lines: String =
         controls.iter().map(|(name, keys)| printable(&format!("  {name:width$}  {keys}")) + "\n").collect();

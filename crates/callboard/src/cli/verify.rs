@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use callboard_core::{App, Result, Verifier};
+use callboard_core::{App, Inspect, Result, Verifier};
 
 use super::{
     drive::{Drive, Progress},
@@ -23,9 +23,13 @@ impl Verify {
         let progress = Progress::new(false)?;
         let (mut runner, mut input) = self.drive.start(app, false)?;
         let mut verifier = Verifier::new(runner.world());
+        let first = runner.world().tick();
         let checked = self.drive.tick((&mut runner, &mut input), &progress, |runner, effects| {
             Ok(verifier.check(runner.world(), runner.last_inputs(), effects)?)
         });
+        if checked.is_ok() && !self.json {
+            tracing::info!("verified {} ticks: each came out the same in every copy", runner.world().tick() - first);
+        }
         Report::new(self.json, false).conclude(runner.world_mut(), checked, &progress.interrupt)
     }
 }

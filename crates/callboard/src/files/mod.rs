@@ -24,6 +24,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// The high bit and the line ending show a transfer that took the file for text.
 const MAGIC: [u8; 8] = *b"\x89CALLB\r\n";
+/// How a world and a recording begin when a host has stored their bytes as they are.
+const UNPACKED: [[u8; 8]; 2] = [*b"cb.world", *b"cb.ticks"];
 const FORMAT: u32 = 1;
 /// What cannot be compressed grows a little.
 const LONGEST_FILE: usize = Limits::FILE_BYTES + Limits::FILE_BYTES / 128;
@@ -87,6 +89,8 @@ pub fn write(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), FileError> {
 }
 
 /// Unpacks what [`write()`] stored, and hands it to `decode`, whose error gets the file's path too.
+///
+/// It also reads the bytes of a world or a recording that were stored as they are.
 pub fn read<T>(path: impl AsRef<Path>, decode: impl FnOnce(&[u8]) -> Result<T, SaveError>) -> Result<T, FileError> {
     let failed = |cause| FileError { path: path.as_ref().into(), cause };
     let file = read_whole(path.as_ref()).map_err(|error| failed(Cause::Read(error)))?;
@@ -101,7 +105,7 @@ fn too_large() -> String {
 fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
     (&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
-    if bytes == MAGIC {
+    if bytes == MAGIC || UNPACKED.iter().any(|start| bytes == start) {
         file.take(LONGEST_FILE as u64).read_to_end(&mut bytes)?;
     }
     Ok(bytes)
@@ -110,6 +114,9 @@ fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
 fn unpack(file: Vec<u8>) -> Result<Vec<u8>, SaveError> {
     if file.is_empty() {
         return Err(SaveError::WrongKind("it is empty".into()));
+    }
+    if UNPACKED.iter().any(|start| file.starts_with(start)) {
+        return Ok(file);
     }
     if !MAGIC.starts_with(&file) && !file.starts_with(&MAGIC) {
         return Err(SaveError::WrongKind("it is not a callboard save or replay, or its start is damaged".into()));

@@ -24,6 +24,16 @@ fn bytes_come_back_however_well_they_pack() {
 }
 
 #[test]
+fn a_save_that_was_not_packed_is_read_and_a_packed_one_is_told_from_damage() {
+    let (folder, app) = (tempfile::tempdir().unwrap(), crate::App::builder().build().unwrap());
+    let (path, mut world) = (folder.path().join("plain"), crate::World::new(&app, 0));
+    let bytes = world.to_bytes().unwrap();
+    fs::write(&path, &bytes).unwrap();
+    read(&path, |bytes| world.load(bytes)).unwrap();
+    assert!(world.load(&stored(&bytes)).unwrap_err().to_string().contains("`callboard::files::read`"));
+}
+
+#[test]
 fn a_file_cut_or_altered_at_any_byte_is_refused() {
     let file = stored(&b"a world, and a world again. ".repeat(20));
     for at in 0..file.len() {

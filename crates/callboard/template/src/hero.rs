@@ -54,6 +54,10 @@ impl Controller for Start {
 }
 
 fn enter(player: Player, cx: &mut Cx) -> Result {
+    // A hero that is persistent, or streams levels, may have come from another level.
+    if cx.possessed(player).next().is_some() {
+        return Ok(());
+    }
     let place = cx.world_position(cx.me())? + vec2(0.0, 16.0 * f32::from(player.seat() % 4));
     let hero = cx.spawn(Spawn::prefab("hero").with(Transform::at(place)))?;
     Ok(cx.possess(player, hero)?)
