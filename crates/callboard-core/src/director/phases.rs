@@ -58,7 +58,8 @@ impl Director<'_> {
         let frozen = paused && !self.catalog[kind].while_paused;
         // These need something done around each row, so every row goes the slow way.
         let singly = frozen || self.records.is_tracing();
-        let mut nth = 0;
+        // The first row of a watched type goes alone, lest all be logged for a hook that turns out not to be written.
+        let (mut nth, mut probing) = (0, self.catalog.types[kind].watchers.observed());
         while let Some(table) = self.store.reader().table_with(kind, nth) {
             nth += 1;
             let end = self.store.reader().rows(table);
@@ -67,7 +68,8 @@ impl Director<'_> {
             while row < end && self.catalog[kind].has(PHASES[phase]) {
                 let stop = self.own_time_gates(kind);
                 let walk = Walk { table, row, end, skip, stop };
-                row = if singly || self.store.reader().gates_at(table, row).meets(stop) {
+                row = if std::mem::take(&mut probing) || singly || self.store.reader().gates_at(table, row).meets(stop)
+                {
                     self.run_row(kind, phase, walk, frozen)
                 } else {
                     self.run_rows(kind, phase, walk, self.records.state.clock.delta)

@@ -186,7 +186,7 @@ pub(super) fn leave<S: State>(
 }
 
 /// How many letters ahead a machine is fetched from memory. Those that change are few and far apart.
-const AHEAD: usize = 12;
+const AHEAD: usize = 8;
 
 /// Takes the first letter if it is a request that the loop can carry out, and returns its row.
 #[inline(always)]
@@ -205,6 +205,9 @@ fn take_request<S: State>(
         return None;
     };
     let (row, nodes) = (machines.pick(node)?, &records.state.nodes);
+    if let Some(&Letter { to: Some(later), .. }) = records.pending.letters.get(2 * AHEAD) {
+        machines.prefetch_slot(later);
+    }
     if let Some(&Letter { to: Some(coming), .. }) = records.pending.letters.get(AHEAD) {
         machines.prefetch(coming);
         prefetch(nodes.all().as_ptr().wrapping_add(coming.slot as usize));

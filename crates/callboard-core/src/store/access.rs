@@ -39,6 +39,14 @@ impl Store {
         self.access_at(node.map_or(NO_SLOT, |node| node.slot), table, row)
     }
 
+    /// [`access`](Self::access), if the node is in a table and has no gate at all.
+    #[inline(always)]
+    pub fn access_open(&mut self, node: Actor) -> Option<Access<'_>> {
+        let slot = self.frozen.slot(node).filter(|slot| slot.table != 0)?;
+        let (table, row) = (slot.table as usize, slot.row as usize);
+        if self.loose.gates[table].is_open(row) { Some(self.access_at(node.slot, table, row)) } else { None }
+    }
+
     /// `table` and `row` are those of `slot`, or else `table` is 0.
     #[inline(always)]
     fn access_at(&mut self, slot: u32, table: usize, row: usize) -> Access<'_> {

@@ -157,20 +157,24 @@ impl Planes {
     /// They are marked as written.
     pub fn rows_in_class(&mut self, walk: &Walk, kind: Kind, class: usize, words: &mut [u64]) -> usize {
         let Some(sets) = self.classes.get(kind) else { return walk.row };
-        let first = walk.row / 64;
-        let mut wanted = !below(walk.row % 64);
-        for (rows, word) in words.iter_mut().zip(first..walk.end.div_ceil(64)) {
-            *rows = sets.bits[word * sets.classes + class] & std::mem::replace(&mut wanted, u64::MAX);
-            *rows &= below(walk.end - word * 64) & !self.closed_for(word, walk.skip, kind);
+        let (first, shut) = (walk.row / 64, self.shut_rows(kind));
+        let (mut wanted, mut until) = (!below(walk.row % 64), walk.end.min((first + words.len()) * 64));
+        for (rows, word) in words.iter_mut().zip(first..until.div_ceil(64)) {
+            let unshut = !shut.get(word).copied().unwrap_or(0);
+            *rows = sets.bits[word * sets.classes + class] & std::mem::replace(&mut wanted, u64::MAX) & unshut;
+            *rows &= !self.closed(word, walk.skip);
+            let stops = *rows & self.closed(word, walk.stop);
+            if stops != 0 {
+                until = until.min(word * 64 + stops.trailing_zeros() as usize);
+                break;
+            }
+        }
+        for (rows, word) in words.iter_mut().zip(first..until.div_ceil(64)) {
+            *rows &= below(until - word * 64);
             if *rows != 0 {
                 self.written.mark(word * 64);
             }
-            let stops = *rows & self.closed_for(word, walk.stop, kind);
-            if stops != 0 {
-                *rows &= below(stops.trailing_zeros() as usize);
-                return word * 64 + stops.trailing_zeros() as usize;
-            }
         }
-        walk.end.min((first + words.len()) * 64)
+        until
     }
 }

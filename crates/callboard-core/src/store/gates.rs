@@ -95,8 +95,8 @@ impl Shut {
 }
 
 impl Planes {
-    #[inline]
-    fn closed(&self, word: usize, gates: Gates) -> u64 {
+    #[inline(always)]
+    pub fn closed(&self, word: usize, gates: Gates) -> u64 {
         if self.any[word] == 0 {
             return 0;
         }
@@ -271,7 +271,7 @@ impl Planes {
     }
 
     #[inline]
-    fn shut_rows(&self, kind: Kind) -> &[u64] {
+    pub fn shut_rows(&self, kind: Kind) -> &[u64] {
         self.shut.iter().find(|column| column.kind == kind).map_or(&[], |column| &column.rows)
     }
 

@@ -167,13 +167,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Whether a node is in a table, with no gate at all.
-    #[inline(always)]
-    pub fn is_open(self, actor: Actor) -> bool {
-        let slot = self.frozen.slot(actor).filter(|slot| slot.table != 0);
-        matches!(slot, Some(slot) if self.loose.gates[slot.table as usize].is_open(slot.row as usize))
-    }
-
     #[inline]
     pub fn gates_at(self, table: u32, row: usize) -> Gates {
         self.loose.gates[table as usize].get(row)

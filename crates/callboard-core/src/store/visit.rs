@@ -105,6 +105,12 @@ impl<'a, T: Data> Lending<'a, T> {
         Some(row)
     }
 
+    /// Starts to fetch what [`pick`](Self::pick) and [`prefetch`](Self::prefetch) will read for a node.
+    #[inline(always)]
+    pub fn prefetch_slot(&self, node: Actor) {
+        prefetch(self.table.frozen.slots.as_ptr().wrapping_add(node.slot as usize));
+    }
+
     /// Starts to fetch what [`lend`](Self::lend) will read for a node, should that be in this table.
     #[inline(always)]
     pub fn prefetch(&self, node: Actor) {
@@ -142,7 +148,7 @@ impl<'a, T: Data> Lending<'a, T> {
     /// Tells caches and systems of a write to a row's value, which no system compares with an earlier one.
     pub fn tell_watchers(&mut self, row: usize) {
         let node = self.reader().handle(self.table.owners[row]);
-        self.table.loose.writes.tell_watchers(node, self.kind, |_| unreachable!("no system compares this type"));
+        self.table.loose.writes.tell_watchers(node, self.kind);
     }
 
     #[inline(always)]

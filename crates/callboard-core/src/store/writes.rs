@@ -1,7 +1,7 @@
 //! The log of writes to watched controller types. It is empty at rest, so it is not state.
 
 use super::{Access, Column, Frozen, Loose, Reader, Store, column_of};
-use crate::base::{Actor, Data, Kind, SlotBits, SlotSet, Types, Watchers};
+use crate::base::{Actor, Data, Kind, SlotSet, Types, Watchers};
 
 /// Reads a type's log with [`Store::take_changes`].
 pub(crate) type TakeChanges = fn(&mut Store, bool, &mut Written);
@@ -24,9 +24,35 @@ struct Log {
     for_classes: SlotSet,
     /// Each first write since systems last looked. An entry counts if it is the last for its slot, and that is marked.
     for_systems: Vec<Actor>,
-    marks: SlotBits,
+    marks: Marks,
     /// Beside `for_systems`, the values from before those writes, if a system compares them.
     before: Option<Box<dyn Column>>,
+}
+
+/// A bit for each slot. It keeps no count, which would be much of the cost of a write.
+#[derive(Default)]
+struct Marks(Vec<u64>);
+
+impl Marks {
+    /// A slot's word, and its bit in that.
+    #[inline(always)]
+    fn place(&mut self, slot: u32) -> (&mut u64, u64) {
+        #[cold]
+        #[inline(never)]
+        fn grow(words: &mut Vec<u64>, word: usize) -> &mut u64 {
+            words.resize(word + 1, 0);
+            &mut words[word]
+        }
+        let word = slot as usize / 64;
+        (if word < self.0.len() { &mut self.0[word] } else { grow(&mut self.0, word) }, 1 << (slot % 64))
+    }
+
+    /// Says whether the slot was marked.
+    #[inline(always)]
+    fn remove(&mut self, slot: u32) -> bool {
+        let (word, bit) = self.place(slot);
+        std::mem::replace(word, *word & !bit) & bit != 0
+    }
 }
 
 pub(super) struct Writes {
@@ -69,35 +95,60 @@ impl Writes {
     pub unsafe fn note_typed<T: Data>(&mut self, node: Actor, kind: Kind, value: &T) {
         self.note(node, kind, |before| {
             // SAFETY: `before` was made from the blank of this kind, which is a `Vec<T>` (4).
-            unsafe { &mut *std::ptr::from_mut(before).cast::<Vec<T>>() }.push(value.clone())
+            unsafe { &mut *std::ptr::from_mut(before).cast::<Vec<T>>() }.push(value.clone());
         });
     }
 
     /// Called before the write. `keep` adds a clone of the value to a column.
     #[inline(always)]
     pub fn note(&mut self, node: Actor, kind: Kind, keep: impl FnOnce(&mut dyn Column)) {
-        let log = &mut self.logs[kind.index()];
-        if log.watchers.classes {
-            log.for_classes.insert(node);
-            self.unclassified = true;
+        if self.note_for_caches_and_classes(node, kind) {
+            self.note_for_systems(node, kind, keep);
         }
-        self.tell_watchers(node, kind, keep);
     }
 
-    /// [`note`](Self::note), for a write that leaves the value in its class.
-    #[inline(always)]
-    pub fn tell_watchers(&mut self, node: Actor, kind: Kind, keep: impl FnOnce(&mut dyn Column)) {
+    /// [`note`](Self::note), for a write that leaves the value in its class, of a type that no system compares.
+    pub fn tell_watchers(&mut self, node: Actor, kind: Kind) {
         let log = &mut self.logs[kind.index()];
         if log.watchers.caches {
             log.for_caches.insert(node);
         }
-        if log.watchers.systems && !log.marks.contains(node.slot) {
+        if log.watchers.systems {
+            self.note_for_systems(node, kind, |_| unreachable!("no system compares this type"));
+        }
+    }
+
+    /// Says whether systems are still to be told. The shorter a write is, the more of a loop's misses of the cache overlap.
+    #[inline(always)]
+    fn note_for_caches_and_classes(&mut self, node: Actor, kind: Kind) -> bool {
+        #[inline(never)]
+        fn insert(log: &mut Log, unclassified: &mut bool, node: Actor) {
+            if log.watchers.classes {
+                log.for_classes.insert(node);
+                *unclassified = true;
+            }
+            if log.watchers.caches {
+                log.for_caches.insert(node);
+            }
+        }
+        let log = &mut self.logs[kind.index()];
+        if log.watchers.caches | log.watchers.classes {
+            insert(log, &mut self.unclassified, node);
+        }
+        log.watchers.systems
+    }
+
+    #[inline(always)]
+    fn note_for_systems(&mut self, node: Actor, kind: Kind, keep: impl FnOnce(&mut dyn Column)) {
+        let Log { for_systems, marks, before, .. } = &mut self.logs[kind.index()];
+        let (word, bit) = marks.place(node.slot);
+        if *word & bit == 0 {
             // The clone may panic, so it comes first.
-            if let Some(before) = &mut log.before {
+            if let Some(before) = before {
                 keep(&mut **before);
             }
-            log.for_systems.push(node);
-            log.marks.insert(node.slot);
+            for_systems.push(node);
+            *word |= bit;
             self.unseen = true;
         }
     }

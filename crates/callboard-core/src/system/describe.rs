@@ -292,15 +292,21 @@ fn member_reaction<S: Data, V: 'static>(
                 nodes.iter().rfold(0, |bits: u64, node| bits << 1 | u64::from(members.contains(node.slot)));
             for (&node, value) in nodes.iter().zip(values) {
                 cursor.0 += 1;
-                let (is_member, look) = (joined & 1 != 0, Peek { store: store.reader(), records, catalog });
+                let is_member = joined & 1 != 0;
                 joined >>= 1;
-                // A node with no gate is alive and on the world's time, which spares a miss of the cache for its record.
-                let is_plain = look.store.is_open(node);
-                if is_member && (is_plain || look.is_alive(node)) {
-                    let delta = if is_plain { plain } else { look.delta_or(node, plain) };
-                    records.trace(catalog, Some(node), || None);
-                    run(system, value, &mut Cx(WorldCx::new(store.access(Some(node)), records, catalog, delta)))?;
+                if !is_member {
+                    continue;
                 }
+                // A node with no gate is alive and on the world's time, which spares a miss of the cache for its record.
+                let (access, delta) = if let Some(access) = store.access_open(node) {
+                    (access, plain)
+                } else {
+                    let look = Peek { store: store.reader(), records, catalog };
+                    let Some(delta) = look.is_alive(node).then(|| look.own_delta(node)) else { continue };
+                    (store.access(Some(node)), delta)
+                };
+                records.trace(catalog, Some(node), || None);
+                run(system, value, &mut Cx(WorldCx::new(access, records, catalog, delta)))?;
             }
         }
         Ok(())
