@@ -1,6 +1,6 @@
 //! Playing sequences on actors.
 
-use callboard_core::{Actor, Controller, Cx, Describe, Error, Inspect, Message, Result, Time, Timer, Value, WorldCx};
+use callboard_core::{Actor, Controller, Cx, Describe, Error, Inspect, Message, Result, Time, Timer, WorldCx};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -8,7 +8,7 @@ use crate::{
     flaw::quoted,
     library::{Charts, look_up},
     plugin::{Sealed, is_game_event},
-    sequence::{Cue, Numbers, Sequence, Stage, Track, controller_of, waits_for},
+    sequence::{Amounts, Cue, Numbers, Sequence, Spares, Stage, Track, controller_of, waits_for},
 };
 
 /// A handle to a sequence that was started. Once that has ended, using it does nothing.
@@ -83,6 +83,8 @@ pub(crate) struct Begin {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Sequences {
     playing: Vec<Underway>,
+    #[serde(skip)]
+    spares: Spares,
 }
 
 /// It holds its own steps, so that neither a live reload nor a later build can pull them from under it.
@@ -132,14 +134,20 @@ impl Sequences {
 
     fn cue(&mut self, cue: Cue, cx: &mut Cx) -> Result {
         self.playing.retain_mut(|Underway { handle, sequence, track }| {
-            let ended = track.advance(&sequence.0, cue, &mut Scene { cx, handle: *handle }).unwrap_or_else(|message| {
-                cx.report(Error::msg(format_args!("a sequence was stopped: {message}")));
-                true
-            });
+            let ended = track
+                .advance(&sequence.0, cue, &mut Scene { cx, handle: *handle }, &mut self.spares)
+                .unwrap_or_else(|message| {
+                    cx.report(Error::msg(format_args!("a sequence was stopped: {message}")));
+                    true
+                });
             if ended {
                 handle.stop(cx);
             }
-            handle.is_playing(cx)
+            let goes_on = handle.is_playing(cx);
+            if !goes_on {
+                self.spares.recycle(track);
+            }
+            goes_on
         });
         let me = cx.me();
         if cx.is_alive(me) {
@@ -155,23 +163,22 @@ struct Scene<'a, 'b> {
 }
 
 impl Scene<'_, '_> {
-    /// Hands `work` the numbers that the target names, and returns the controller's name and its value after that.
-    fn with_field<R>(&self, target: &str, work: impl FnOnce(Numbers) -> R) -> Result<(&'static str, Value, R)> {
+    /// Hands `work` the numbers that the target names, and writes back what it makes of them.
+    fn with_field<R>(&mut self, target: &str, work: impl FnOnce(Numbers) -> R) -> Result<R> {
         let Some(controller) = controller_of(target, self.cx.controllers(self.cx.me())) else {
             let written = target.split('.').next().unwrap_or(target);
             self.cx.value_of(self.cx.me(), written)?;
             return Err(Error::msg(format_args!("the actor has no {}", quoted(written))));
         };
-        let mut value = self.cx.value_of(self.cx.me(), controller)?;
-        let result = work(Numbers::at(&mut value, &target[controller.len() + 1..])?);
-        Ok((controller, value, result))
+        let (me, path) = (self.cx.me(), &target[controller.len() + 1..]);
+        Ok(self.cx.rewrite(me, controller, |value| Numbers::at(value, path).map(work))??)
     }
 
-    fn try_read(&self, target: &str) -> Result<Vec<f64>> {
+    fn try_read(&mut self, target: &str) -> Result<Amounts> {
         if !target.contains('.') {
-            return Ok(vec![self.cx.var(self.cx.me(), target)?]);
+            return Ok(smallvec::smallvec![self.cx.var(self.cx.me(), target)?]);
         }
-        let (.., numbers) = self.with_field(target, |numbers| numbers.read())?;
+        let numbers = self.with_field(target, |numbers| numbers.read())?;
         numbers.ok_or_else(|| Error::msg("it is not a number, a vector or a colour"))
     }
 
@@ -180,8 +187,7 @@ impl Scene<'_, '_> {
         if let (false, [number]) = (target.contains('.'), numbers) {
             return Ok(self.cx.set_var(me, target, *number)?);
         }
-        let (controller, value, ()) = self.with_field(target, |field| field.write(numbers))?;
-        Ok(self.cx.patch(me, controller, &value)?)
+        self.with_field(target, |field| field.write(numbers))
     }
 }
 
@@ -213,7 +219,7 @@ impl Stage for Scene<'_, '_> {
         Ok(())
     }
 
-    fn read(&mut self, target: &str) -> Result<Vec<f64>, String> {
+    fn read(&mut self, target: &str) -> Result<Amounts, String> {
         self.try_read(target).map_err(|error| untweenable(target, &error))
     }
 

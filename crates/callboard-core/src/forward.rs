@@ -40,6 +40,7 @@ forward! { Cx.0:
     fn remove[T: Controller][T](node: Actor) -> Result<bool, Refusal>;
     fn remove_controller(node: Actor, controller: &str) -> Result<bool, Refusal>;
     fn patch(node: Actor, controller: &str, patch: &Value) -> Done;
+    fn rewrite[R][R](node: Actor, controller: &str, change: impl FnOnce(&mut Value) -> R) -> Result<R, Refusal>;
     fn patch_resource(resource: &str, patch: &Value) -> Done;
     fn set_enabled[T: Controller][T](node: Actor, enabled: bool) -> Done;
     fn set_ticking[T: Controller][T](node: Actor, ticking: bool) -> Done;

@@ -60,15 +60,17 @@ pub enum Bank {
 }
 
 /// The event with which the boss's sequences fire its guns. An actor's parts hear its events, so one reaches them all.
+///
+/// It fits in 32 bytes, so that sending it allocates nothing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Volley {
     /// Who fires.
     pub from: Bank,
     /// How many flocks each gun fires, evenly around it.
-    pub flocks: u16,
+    pub flocks: u8,
     /// How many bullets a flock has, at a [density](Boss::density) of 1.
-    pub size: u16,
+    pub size: u8,
     /// How fast a flock grows along its way and across it, in pixels a second.
     pub spread: Vec2,
     /// Whether the first flock goes for a ship.

@@ -111,8 +111,17 @@ impl Serialize for Color {
 
 impl<'de> Deserialize<'de> for Color {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        Self::parse(&text)
-            .ok_or_else(|| de::Error::custom(format!("{text:?} is not a colour; write \"#rrggbb\" or \"#rrggbbaa\"")))
+        struct Written;
+        impl de::Visitor<'_> for Written {
+            type Value = Color;
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a colour, as \"#rrggbb\" or \"#rrggbbaa\"")
+            }
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Color, E> {
+                let wrong = || E::custom(format!("{text:?} is not a colour; write \"#rrggbb\" or \"#rrggbbaa\""));
+                Color::parse(text).ok_or_else(wrong)
+            }
+        }
+        deserializer.deserialize_str(Written)
     }
 }

@@ -3,8 +3,8 @@
 mod numbers;
 mod track;
 
-pub(crate) use numbers::{Numbers, numbers_of};
-pub(crate) use track::{Cue, Stage, Track};
+pub(crate) use numbers::{Amounts, Numbers, numbers_of};
+pub(crate) use track::{Cue, Spares, Stage, Track};
 
 use std::sync::Arc;
 
@@ -212,7 +212,7 @@ impl Tween {
     }
 
     /// The target's numbers when this share of the time has passed.
-    fn numbers_at(&self, from: &[f64], share: f64) -> Result<Vec<f64>, String> {
+    fn numbers_at(&self, from: &[f64], share: f64) -> Result<Amounts, String> {
         if from.len() != self.to.len() {
             let (target, held, given) = (quoted(&self.target), from.len(), self.to.len());
             return Err(format!("the tween of {target} gives {given} numbers for a value that has {held}"));

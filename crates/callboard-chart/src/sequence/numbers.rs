@@ -1,12 +1,18 @@
 //! The numbers inside a value, which is what a tween moves.
 
+use std::fmt::Write;
+
 use callboard_core::Value;
+use smallvec::SmallVec;
 
 use crate::flaw::{Flaw, quoted};
 
+/// What a tween moves. A vector or a colour needs no allocation.
+pub(crate) type Amounts = SmallVec<[f64; 4]>;
+
 /// All the numbers that a value consists of, in order; `None` if it holds anything else.
 pub(crate) fn numbers_of(mut value: Value) -> Option<Vec<f64>> {
-    Numbers { value: &mut value, channel: None }.read()
+    Numbers { value: &mut value, channel: None }.read().map(Amounts::into_vec)
 }
 
 /// A number, a vector, a colour or one channel of a colour, inside a controller's value.
@@ -22,30 +28,30 @@ impl<'a> Numbers<'a> {
     }
 
     fn field(self, name: &str) -> Result<Self, Flaw> {
-        let unknown = Flaw::new(None, "", format!("there is no field {}", quoted(name)));
+        let unknown = || Flaw::new(None, "", format!("there is no field {}", quoted(name)));
         let among = |names: [&str; 4]| names.iter().position(|known| *known == name);
         let value = match self.value {
             Value::Struct(fields) => match fields.iter().position(|(field, _)| field == name) {
                 Some(index) => &mut fields[index].1,
-                None => return Err(unknown.nearest(name, fields.iter().map(|(field, _)| &**field))),
+                None => return Err(unknown().nearest(name, fields.iter().map(|(field, _)| &**field))),
             },
             Value::Tuple(items) | Value::List(items) => {
                 let index = among(["x", "y", "z", "w"]).or_else(|| name.parse().ok());
-                index.and_then(|index| items.get_mut(index)).ok_or(unknown)?
+                index.and_then(|index| items.get_mut(index)).ok_or_else(unknown)?
             }
             Value::Option(Some(inner)) | Value::Variant(_, inner) => {
                 return Self { value: inner, channel: None }.field(name);
             }
             text @ Value::Text(_) if self.channel.is_none() => {
-                return Ok(Self { value: text, channel: Some(among(["r", "g", "b", "a"]).ok_or(unknown)?) });
+                return Ok(Self { value: text, channel: Some(among(["r", "g", "b", "a"]).ok_or_else(unknown)?) });
             }
-            _ => return Err(unknown),
+            _ => return Err(unknown()),
         };
         Ok(Self { value, channel: None })
     }
 
-    pub fn read(self) -> Option<Vec<f64>> {
-        let mut numbers = Vec::new();
+    pub fn read(self) -> Option<Amounts> {
+        let mut numbers = Amounts::new();
         let all_numbers = visit(self.value, self.channel, &mut |number| {
             numbers.push(number);
             number
@@ -73,7 +79,8 @@ fn visit(value: &mut Value, channel: Option<usize>, change: &mut dyn FnMut(f64) 
             for byte in &mut channels[channel.map_or(0..4, |channel| channel..channel + 1)] {
                 *byte = (change(f64::from(*byte) / 255.0) * 255.0).round() as u8;
             }
-            *text = format!("#{:08x}", u32::from_be_bytes(channels));
+            text.clear();
+            _ = write!(text, "#{:08x}", u32::from_be_bytes(channels));
         }
         _ => return false,
     }

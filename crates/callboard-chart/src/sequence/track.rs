@@ -1,9 +1,9 @@
 //! How far a sequence has got, and how it goes on.
 
 use callboard_core::{Message, Time};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Step, Tween};
+use super::{Amounts, Step, Tween};
 use crate::{events, limits};
 
 /// What the steps of a sequence act on.
@@ -14,7 +14,7 @@ pub(crate) trait Stage {
     fn send(&mut self, event: &Message);
     fn effect(&mut self, effect: &Message);
     fn call(&mut self, action: &str) -> Result<(), String>;
-    fn read(&mut self, target: &str) -> Result<Vec<f64>, String>;
+    fn read(&mut self, target: &str) -> Result<Amounts, String>;
     fn write(&mut self, target: &str, numbers: &[f64]) -> Result<(), String>;
 }
 
@@ -42,7 +42,8 @@ enum Progress {
     Timed {
         begun: u64,
         elapsed: Time,
-        from: Vec<f64>,
+        #[serde(serialize_with = "write_amounts", deserialize_with = "read_amounts")]
+        from: Amounts,
     },
     Repeating {
         rounds: u32,
@@ -52,19 +53,65 @@ enum Progress {
     Branching(Vec<Option<Track>>),
 }
 
+fn write_amounts<S: Serializer>(amounts: &Amounts, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(amounts)
+}
+
+fn read_amounts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Amounts, D::Error> {
+    Vec::deserialize(deserializer).map(Amounts::from_vec)
+}
+
+/// The buffers of loops and branches that have ended, for those to come. They are not state, and a clone has none.
+#[derive(Default)]
+pub(crate) struct Spares {
+    #[expect(clippy::vec_box, reason = "the boxes are what is kept")]
+    loops: Vec<Box<Track>>,
+    branches: Vec<Vec<Option<Track>>>,
+}
+
+impl Clone for Spares {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Spares {
+    /// Takes the buffers of a track, and leaves it at its beginning.
+    pub fn recycle(&mut self, track: &mut Track) {
+        match std::mem::take(track).progress {
+            Progress::Repeating { mut track, .. } => {
+                self.recycle(&mut track);
+                self.loops.push(track);
+            }
+            Progress::Branching(mut tracks) => {
+                tracks.drain(..).flatten().for_each(|mut track| self.recycle(&mut track));
+                self.branches.push(tracks);
+            }
+            _ => {}
+        }
+    }
+}
+
 /// `Some` once it is over, with the part of this tick's time that it did not need.
 type Advance = Result<Option<Time>, String>;
 
 struct Walk<'a, S> {
     stage: &'a mut S,
+    spares: &'a mut Spares,
     cue: Cue<'a>,
     rounds: u32,
 }
 
 impl Track {
     /// Goes as far as the cue allows, and says whether that is the end.
-    pub fn advance(&mut self, steps: &[Step], cue: Cue, stage: &mut impl Stage) -> Result<bool, String> {
-        Ok(Walk { stage, cue, rounds: 0 }.track(self, steps, Time::ZERO)?.is_some())
+    pub fn advance(
+        &mut self,
+        steps: &[Step],
+        cue: Cue,
+        stage: &mut impl Stage,
+        spares: &mut Spares,
+    ) -> Result<bool, String> {
+        Ok(Walk { stage, spares, cue, rounds: 0 }.track(self, steps, Time::ZERO)?.is_some())
     }
 
     /// Whether time can move it on. If not, it is waiting for events alone.
@@ -86,7 +133,9 @@ impl<S: Stage> Walk<'_, S> {
                 return Ok(None);
             }
             let Some(left) = self.step(step, &mut track.progress, spare)? else { return Ok(None) };
-            (*track, spare) = (Track { step: track.step + 1, progress: Progress::Fresh }, left);
+            let next = track.step + 1;
+            self.spares.recycle(track);
+            (track.step, spare) = (next, left);
         }
         Ok(Some(spare))
     }
@@ -136,7 +185,7 @@ impl<S: Stage> Walk<'_, S> {
     fn repeat(&mut self, times: Option<u32>, steps: &[Step], progress: &mut Progress, mut spare: Time) -> Advance {
         let (mut rounds, mut track) = match std::mem::take(progress) {
             Progress::Repeating { rounds, track } => (rounds, track),
-            _ => (0, Box::default()),
+            _ => (0, self.spares.loops.pop().unwrap_or_default()),
         };
         while times.is_none_or(|times| rounds < times) {
             let Some(left) = self.track(&mut track, steps, spare)? else {
@@ -152,14 +201,17 @@ impl<S: Stage> Walk<'_, S> {
             }
             (rounds, *track, spare) = (rounds.saturating_add(1), Track::default(), left);
         }
+        *progress = Progress::Repeating { rounds, track };
         Ok(Some(spare))
     }
 
     fn branch(&mut self, branches: &[Vec<Step>], race: bool, progress: &mut Progress, spare: Time) -> Advance {
-        let mut tracks = match std::mem::take(progress) {
-            Progress::Branching(tracks) if tracks.len() == branches.len() => tracks,
-            _ => vec![Some(Track::default()); branches.len()],
-        };
+        if !matches!(progress, Progress::Branching(tracks) if tracks.len() == branches.len()) {
+            let mut tracks = self.spares.branches.pop().unwrap_or_default();
+            tracks.resize(branches.len(), Some(Track::default()));
+            *progress = Progress::Branching(tracks);
+        }
+        let Progress::Branching(tracks) = progress else { return Ok(None) };
         let mut least_left = None;
         for (slot, steps) in tracks.iter_mut().zip(branches) {
             let Some(track) = slot else { continue };
@@ -169,10 +221,6 @@ impl<S: Stage> Walk<'_, S> {
             }
             (*slot, least_left) = (None, Some(left.min(least_left.unwrap_or(left))));
         }
-        if tracks.iter().all(Option::is_none) {
-            return Ok(Some(least_left.unwrap_or(spare)));
-        }
-        *progress = Progress::Branching(tracks);
-        Ok(None)
+        Ok(tracks.iter().all(Option::is_none).then(|| least_left.unwrap_or(spare)))
     }
 }

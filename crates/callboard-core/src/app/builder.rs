@@ -2,7 +2,7 @@
 
 use super::container::{Binding, Factory};
 use super::{App, Autopilot, BuildError, Plugin, Profile, Quit, SaveToProfile};
-use crate::base::{Boxed, Data, Kind, Limits, Result, Role, SmallMap, Source, Time, TypeInfo, secs};
+use crate::base::{Boxed, Data, Kind, Limits, Overwrite, Result, Role, SmallMap, Source, Time, TypeInfo, secs};
 use crate::content::{Level, Prefab};
 use crate::controller::{Controller, Declared, Describe, Hooks, TypeRef};
 use crate::cx::WorldCx;
@@ -221,11 +221,10 @@ impl AppBuilder {
         let mut this = Describe::new();
         T::describe(&mut this);
         let (hooks, script) = (Hooks::of::<T>(), T::script_hooks().is_some());
-        self.register::<T>(
-            name,
-            Role::Controller,
-            Detail::Controller { hooks, declared: this.0, script, machine, blank: column_of::<T> },
-        )
+        let info = TypeInfo { overwrite: Overwrite::of::<T>(), ..TypeInfo::new::<T>(name, Role::Controller) };
+        let detail = Detail::Controller { hooks, declared: this.0, script, machine, blank: column_of::<T> };
+        self.types.push(Registration { info, detail });
+        self
     }
 
     /// Registers a controller or a script.

@@ -46,7 +46,7 @@ pub(crate) use suggest::{short_name, unknown};
 pub(crate) use time::Scale;
 pub use time::{Time, Wait, secs};
 pub(crate) use type_map::{Places, TypeMap};
-pub(crate) use types::{Decoder, Kind, QuickIndex, Role, TypeInfo, Types, Watchers};
+pub(crate) use types::{Decoder, Kind, Overwrite, QuickIndex, Role, TypeInfo, Types, Watchers};
 pub(crate) use value::Name;
 pub(crate) use value::{Added, Links, NoLinks};
 pub use value::{Field, Spans, Value, ValueError};

@@ -1,6 +1,6 @@
 //! The registered types: their numbers, their names, and the way from a Rust type to either.
 
-use super::{AnyData, Boxed, Data, Places, Refusal, SmallMap, TypeMap, unknown};
+use super::{AnyData, Boxed, Data, Places, Refusal, SmallMap, TypeMap, Value, ValueError, unknown};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use std::any::{TypeId, type_name};
 use std::{cell::RefCell, ops::Index, sync::Arc};
@@ -89,6 +89,22 @@ impl<'de> de::DeserializeSeed<'de> for Decoder {
     }
 }
 
+/// Reads a tree into a value of one type.
+#[derive(Clone, Copy)]
+pub(crate) struct Overwrite(pub fn(&Value, &mut dyn AnyData) -> Result<(), ValueError>);
+
+impl Overwrite {
+    /// A [`Decoder`] boxes what is larger than two words. This compiles a second reader, so only for plain data of
+    /// that size, which it then reads without allocating.
+    pub fn of<T: Data>() -> Option<Self> {
+        if const { size_of::<T>() > 2 * size_of::<usize>() && !std::mem::needs_drop::<T>() } {
+            Some(Self(|tree, target| tree.to::<T>().map(|value| _ = target.assign(&value))))
+        } else {
+            None
+        }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct TypeInfo {
     pub id: TypeId,
@@ -96,6 +112,8 @@ pub(crate) struct TypeInfo {
     pub rust_name: &'static str,
     pub role: Role,
     pub decoder: Decoder,
+    /// For a controller that the decoder would needlessly allocate for.
+    pub overwrite: Option<Overwrite>,
     /// For a state, its machine.
     pub machine: Option<TypeId>,
     pub watchers: Watchers,
@@ -135,6 +153,7 @@ impl TypeInfo {
             rust_name: type_name::<T>(),
             role,
             decoder,
+            overwrite: None,
             machine: None,
             watchers: Watchers::default(),
         }

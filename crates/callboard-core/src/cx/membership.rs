@@ -1,7 +1,7 @@
 //! Adding, removing and switching a node's controllers, by kind. The typed verbs are thin layers over these.
 
 use super::WorldCx;
-use crate::base::{Actor, Boxed, Kind, LookupError, Missing, Refusal, Role, Stage, Time, Value};
+use crate::base::{Actor, Boxed, Kind, LookupError, Missing, NoLinks, Overwrite, Refusal, Role, Stage, Time, Value};
 use crate::records::{Odd, Pace, Step};
 
 impl WorldCx<'_> {
@@ -118,19 +118,38 @@ impl WorldCx<'_> {
     /// If the node has none and the patch gives a whole value, it is added.
     pub fn patch(&mut self, node: Actor, controller: &str, patch: &Value) -> Result<(), Refusal> {
         let (kind, types) = (self.kind_named(controller)?, &self.catalog.types);
-        let present = self.look().has(node, kind);
-        let mut value = if present { self.look().value_of(node, kind)? } else { Value::Unit };
-        value.merge(patch);
-        let decoded = types.scope(|| value.decode(types[kind].decoder, &crate::base::NoLinks));
-        let decoded = decoded.map_err(|error| Refusal::Invalid(format!("`{controller}`: {error}")))?;
-        if !present {
-            return self.add_kind(node, kind, decoded);
+        if self.look().has(node, kind) {
+            return self.rewrite(node, controller, |value| value.merge(patch));
         }
-        match self.store.erased_mut(node, kind) {
-            Ok(target) => _ = target.assign(&*decoded),
-            Err(why) => return Err(self.missing(node, kind, why)),
-        }
-        Ok(())
+        let decoded = types.scope(|| patch.decode(types[kind].decoder, &NoLinks));
+        self.add_kind(node, kind, decoded.map_err(|error| Refusal::Invalid(format!("`{controller}`: {error}")))?)
+    }
+
+    /// Lets `change` work on the tree of a controller that is named by its registered name, and writes that back.
+    ///
+    /// If the tree no longer fits the type, the controller stays as it was. For one that owns no heap memory, doing
+    /// this again allocates nothing.
+    pub fn rewrite<R>(
+        &mut self,
+        node: Actor,
+        controller: &str,
+        change: impl FnOnce(&mut Value) -> R,
+    ) -> Result<R, Refusal> {
+        let (kind, types) = (self.kind_named(controller)?, &self.catalog.types);
+        let invalid = |error| Refusal::Invalid(format!("`{controller}`: {error}"));
+        let mut tree = std::mem::take(self.records.local.trees.entry(kind).or_default());
+        let held = self.store.reader().erased(node, kind).map_err(|why| self.missing(node, kind, why))?;
+        types.scope(|| tree.refill(held)).map_err(invalid)?;
+        let answer = change(&mut tree);
+        let written = self.store.erased_mut(node, kind).map(|target| {
+            types.scope(|| match types[kind].overwrite {
+                Some(Overwrite(overwrite)) => overwrite(&tree, target),
+                None => tree.decode(types[kind].decoder, &NoLinks).map(|decoded| _ = target.assign(&*decoded)),
+            })
+        });
+        self.records.local.trees.insert(kind, tree);
+        written.map_err(|why| self.missing(node, kind, why))?.map_err(invalid)?;
+        Ok(answer)
     }
 
     /// [`remove`](Self::remove), for a controller that is named by its registered name.

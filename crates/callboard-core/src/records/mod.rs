@@ -37,7 +37,7 @@ pub(crate) use template::{Blueprint, Content, LevelPlan, Linked, Preset, Templat
 pub use timers::Timer;
 pub(crate) use timers::{Alarm, Due, Entry as TimerEntry, Owner, Timers};
 
-use crate::base::{Actor, Boxed, Kind, Limits, Player, Refusal, Rng, SlotSet, SmallMap, Time, reusing_clone};
+use crate::base::{Actor, Boxed, Kind, Limits, Player, Refusal, Rng, SlotSet, SmallMap, Time, Value, reusing_clone};
 use serde::{Deserialize, Serialize};
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -173,6 +173,7 @@ pub(crate) struct Local {
     pub spawn_kinds: Vec<Kind>,
     pub overrides: Vec<(Kind, Boxed)>,
     pub lists: Vec<Vec<Actor>>,
+    pub trees: BTreeMap<Kind, Value>,
 }
 
 pub(crate) struct PrefabNode {

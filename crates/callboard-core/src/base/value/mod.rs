@@ -62,7 +62,13 @@ pub enum Value {
 impl Value {
     /// The tree of a value.
     pub fn of(value: &(impl Serialize + ?Sized)) -> Result<Self, ValueError> {
-        value.serialize(ser::Builder).map_err(|problem| ValueError::new(problem.0))
+        let mut tree = Self::Unit;
+        tree.refill(value).map(|()| tree)
+    }
+
+    /// Becomes the tree of a value, and keeps what buffers it can.
+    pub(crate) fn refill(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), ValueError> {
+        value.serialize(ser::Builder(self)).map_err(|problem| ValueError::new(problem.0))
     }
 
     /// Reads the tree as a `T`. A field that `T` does not have is an error.
