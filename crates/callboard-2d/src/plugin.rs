@@ -2,7 +2,7 @@ use callboard_core::{AppBuilder, Plugin};
 
 use crate::{
     Body, Camera, Collider, ContactEnter, ContactExit, ContactStay, Figure, Sprite, Text, TileMap, Transform,
-    collision::{BeginSweeps, Contacts, FindContacts, Scene},
+    collision::{BeginSweeps, Contacts, FindContacts, Moves, Scene},
     render::BeginFrame,
 };
 
@@ -28,7 +28,10 @@ impl Plugin for Plugin2d {
             .system("FindContacts", FindContacts)
             .system("BeginFrame", BeginFrame)
             .cache::<Scene>(|watch| {
-                watch.controller::<Transform>().controller::<Collider>().controller::<TileMap>();
+                watch.controller::<Collider>().controller::<TileMap>();
+            })
+            .cache::<Moves>(|watch| {
+                watch.controller::<Transform>();
             });
     }
 }

@@ -169,12 +169,11 @@ impl FindContacts {
 impl Scratch {
     /// Only pairs with a side that was written to are tested. Testing the others would give what it gave before, which
     /// is why a new cache, in which everything counts as written, gives the same answer.
-    fn find(&mut self, scene: &Scene, contacts: &Contacts) {
+    fn find(&mut self, scene: &mut Scene, contacts: &Contacts) {
         self.found.clear();
         let at_rest = |side: &&Side| !side.over && scene.is_at_rest(side.part) && scene.is_at_rest(side.other_part);
         self.found.extend(contacts.sides.iter().filter(at_rest).map(|&side| (side, 0.0)));
-        scene.grid.touched_pairs(|a, b| {
-            let (a, b) = (scene.item(a), scene.item(b));
+        scene.touched_pairs(|a, b| {
             // Rounding depends on which comes first, so history must not choose.
             let (a, b) = if a.node < b.node { (a, b) } else { (b, a) };
             let touched_before = || contacts.has((a.node, b.node));
@@ -227,6 +226,7 @@ impl Scratch {
 fn meeting(a: &Item, b: &Item, touched_before: impl Fn() -> bool) -> Option<f32> {
     let (ours, theirs) = if matches!(a.geometry, Geometry::Form(..)) { (a, b) } else { (b, a) };
     let Geometry::Form(our_kind, form) = ours.geometry else { return None };
+    let form = form.translated(ours.position);
     let (tolerance, motion) = (form.tolerance(), ours.motion - theirs.motion);
     let start = form.translated(-motion);
     let mut first = None;

@@ -1,19 +1,17 @@
-//! The broad phase: loose hashed grids, one for each class and size of box.
+//! The broad phase: a [`Band`] for each class and size of box.
 //!
-//! A box is filed under the cell of its top left corner alone, in a grid whose cells are at least twice its size, so
-//! moving it is constant work. Grids whose classes cannot meet are never compared. The order in which ids are reported
-//! depends on history, so callers must sort them or take a minimum.
+//! Bands whose classes cannot meet are never compared. The order in which ids are reported depends on history, so
+//! callers must sort them or take a minimum.
 
-use glam::{IVec2, Vec2};
-
-use super::Class;
+use super::{
+    Class,
+    band::{Band, Entry, Member},
+};
 use crate::{Rect, math};
 
-const NONE: u32 = u32::MAX;
-/// Points and specks share the finest grid.
+const VACANT: Entry = Entry { band: u32::MAX, place: 0 };
+/// Points and specks share the finest band.
 const SMALLEST_REACH: f32 = 0.25;
-/// About how many boxes can be tested in a row in the time that it takes to look into one cell.
-const CELL_COST: f32 = 2.0;
 
 /// Finite boxes by id. Ids should be small, as they index a table.
 #[derive(Default)]
@@ -24,148 +22,23 @@ pub(crate) struct Grid {
     directory: Vec<((Class, u32), u32)>,
 }
 
-#[derive(Clone, Copy)]
-struct Entry {
-    bounds: Rect,
-    cell: IVec2,
-    band: u32,
-    /// Its index among the band's members.
-    place: u32,
-    previous: u32,
-    next: u32,
-}
-
-const VACANT: Entry = Entry {
-    bounds: Rect::new(0.0, 0.0, 0.0, 0.0),
-    cell: IVec2::ZERO,
-    band: NONE,
-    place: NONE,
-    previous: NONE,
-    next: NONE,
-};
-
-/// The boxes of one class whose longer side is at most `reach`, a power of two.
-struct Band {
-    class: Class,
-    reach: f32,
-    cells_per_unit: f32,
-    members: Vec<u32>,
-    /// How many members, from the first, have been set since [`Grid::forget_touches`].
-    touched: usize,
-    /// The first id of each chain. The length is a power of two.
-    buckets: Vec<u32>,
-}
-
 impl Grid {
     /// Adds or moves a box, and marks it as touched.
     #[inline]
     pub fn set(&mut self, id: u32, class: Class, bounds: Rect) {
         let reach = reach_of(bounds);
-        let known = self.entries.get(id as usize).and_then(|entry| self.bands.get(entry.band as usize));
-        if !known.is_some_and(|band| band.class == class && band.reach == reach) {
-            self.file(id, class, reach);
-        }
-        let entries = &mut self.entries[..];
-        let Entry { band, place, cell: old_cell, .. } = entries[id as usize];
-        let band = &mut self.bands[band as usize];
-        entries[id as usize].bounds = bounds;
-        let cell = band.cell(bounds.min);
-        if cell != old_cell {
-            band.unlink(entries, id);
-            entries[id as usize].cell = cell;
-            band.link(entries, id);
-        }
-        if place as usize >= band.touched {
-            band.swap(entries, place as usize, band.touched);
-            band.touched += 1;
-        }
-    }
-
-    /// Removes a box, if it is there.
-    pub fn remove(&mut self, id: u32) {
-        let entries = &mut self.entries[..];
-        let Some(&Entry { band, place, .. }) = entries.get(id as usize) else { return };
-        let Some(band) = self.bands.get_mut(band as usize) else { return };
-        band.unlink(entries, id);
-        let mut place = place as usize;
-        if place < band.touched {
-            band.touched -= 1;
-            band.swap(entries, place, band.touched);
-            place = band.touched;
-        }
-        band.swap(entries, place, band.members.len() - 1);
-        band.members.pop();
-        entries[id as usize] = VACANT;
-    }
-
-    /// Whether a box is there and has not been set since [`Self::forget_touches`].
-    pub fn is_at_rest(&self, id: u32) -> bool {
-        let Some(entry) = self.entries.get(id as usize) else { return false };
-        self.bands.get(entry.band as usize).is_some_and(|band| entry.place as usize >= band.touched)
-    }
-
-    pub fn forget_touches(&mut self) {
-        self.bands.iter_mut().for_each(|band| band.touched = 0);
-    }
-
-    /// Visits each box of a wanted class that intersects `area`, once.
-    pub fn search(&self, area: Rect, wanted: impl Fn(Class) -> bool, mut visit: impl FnMut(u32)) {
-        for band in self.bands.iter().filter(|band| !band.members.is_empty() && wanted(band.class)) {
-            band.search(&self.entries, area, |id, _| visit(id));
-        }
-    }
-
-    /// Visits, once, each pair of intersecting boxes whose classes meet and of which at least one is touched.
-    pub fn touched_pairs(&self, mut visit: impl FnMut(u32, u32)) {
-        for (number, ours) in self.bands.iter().enumerate().filter(|(_, band)| !band.members.is_empty()) {
-            if ours.class.meets(ours.class) {
-                // Members are placed touched first, so this takes each pair from its earlier member only.
-                self.probe(ours.touched_members(), ours, |from, to| from.place < to.place, &mut visit);
-            }
-            for theirs in &self.bands[..number] {
-                if !theirs.members.is_empty() && ours.class.meets(theirs.class) {
-                    self.pairs_between(ours, theirs, &mut visit);
-                }
-            }
-        }
-    }
-
-    fn pairs_between(&self, ours: &Band, theirs: &Band, visit: &mut impl FnMut(u32, u32)) {
-        // The touched of each band must meet all of the other. Either side of that can do the looking.
-        self.join(ours, ours.touched_members(), theirs, 0..theirs.members.len(), visit);
-        self.join(theirs, theirs.touched_members(), ours, ours.touched..ours.members.len(), visit);
-    }
-
-    /// Pairs the touched members of `ours` with a range of the members of `theirs`.
-    fn join(
-        &self,
-        ours: &Band,
-        touched: &[u32],
-        theirs: &Band,
-        range: std::ops::Range<usize>,
-        visit: &mut impl FnMut(u32, u32),
-    ) {
-        if touched.len() as f32 * theirs.search_cost(ours.reach) <= range.len() as f32 * ours.search_cost(theirs.reach)
+        if let Some(entry) = self.entries.get_mut(id as usize)
+            && let Some(band) = self.bands.get_mut(entry.band as usize)
+            && band.class == class
+            && band.reach == reach
         {
-            self.probe(touched, theirs, |_, to| range.contains(&(to.place as usize)), visit);
+            entry.place = band.shift(entry.place, bounds);
         } else {
-            self.probe(&theirs.members[range], ours, |_, to| (to.place as usize) < touched.len(), visit);
+            self.add(id, class, reach, bounds);
         }
     }
 
-    fn probe(&self, ids: &[u32], band: &Band, keep: impl Fn(&Entry, &Entry) -> bool, visit: &mut impl FnMut(u32, u32)) {
-        for &id in ids {
-            let from = &self.entries[id as usize];
-            band.search(&self.entries, from.bounds, |other, to| {
-                if keep(from, to) {
-                    visit(id, other);
-                }
-            });
-        }
-    }
-
-    /// Makes `id` a member of the right band, in cell zero.
-    fn file(&mut self, id: u32, class: Class, reach: f32) {
+    fn add(&mut self, id: u32, class: Class, reach: f32, bounds: Rect) {
         self.remove(id);
         if self.entries.len() <= id as usize {
             self.entries.resize(id as usize + 1, VACANT);
@@ -173,28 +46,80 @@ impl Grid {
         let key = (class, reach.to_bits());
         let listed = self.directory.binary_search_by_key(&key, |&(key, _)| key).unwrap_or_else(|at| {
             self.directory.insert(at, (key, self.bands.len() as u32));
-            let cells_per_unit = 0.5 / reach;
-            self.bands.push(Band {
-                class,
-                reach,
-                cells_per_unit,
-                members: Vec::new(),
-                touched: 0,
-                buckets: Vec::new(),
-            });
+            self.bands.push(Band::new(class, reach));
             at
         });
-        let number = self.directory[listed].1;
-        let band = &mut self.bands[number as usize];
-        if band.buckets.len() < (band.members.len() + 1) * 4 {
-            band.buckets = vec![NONE; (band.buckets.len() * 2).max(16)];
-            for place in 0..band.members.len() {
-                band.link(&mut self.entries, band.members[place]);
+        let band = self.directory[listed].1;
+        self.entries[id as usize] = Entry { band, place: self.bands[band as usize].add(id, bounds) };
+    }
+
+    /// Removes a box, if it is there.
+    pub fn remove(&mut self, id: u32) {
+        let Some(entry) = self.entries.get_mut(id as usize) else { return };
+        let Entry { band, place } = std::mem::replace(entry, VACANT);
+        if let Some(band) = self.bands.get_mut(band as usize) {
+            band.remove(place, &mut self.entries);
+        }
+    }
+
+    /// Whether a box is there and has not been set since [`Self::forget_touches`].
+    pub fn is_at_rest(&self, id: u32) -> bool {
+        let Some(entry) = self.entries.get(id as usize) else { return false };
+        self.bands.get(entry.band as usize).is_some_and(|band| !band.member(entry.place).touched)
+    }
+
+    pub fn forget_touches(&mut self) {
+        self.bands.iter_mut().for_each(|band| band.forget_touches(&mut self.entries));
+    }
+
+    /// Says that a search is to come. Without this, searches are right but may stay slow.
+    pub fn expect_search(&mut self, wanted: impl Fn(Class) -> bool) {
+        self.bands.iter_mut().filter(|band| wanted(band.class)).for_each(|band| band.expect(1, &mut self.entries));
+    }
+
+    /// Visits each box of a wanted class that intersects `area`, once.
+    pub fn search(&self, area: Rect, wanted: impl Fn(Class) -> bool, mut visit: impl FnMut(u32)) {
+        for band in self.bands.iter().filter(|band| band.len() > 0 && wanted(band.class)) {
+            band.search(area, |member| visit(member.id));
+        }
+    }
+
+    /// Visits, once, each pair of intersecting boxes whose classes meet and of which at least one is touched.
+    pub fn touched_pairs(&mut self, mut visit: impl FnMut(u32, u32)) {
+        for number in 0..self.bands.len() {
+            let (earlier, [ours, ..]) = self.bands.split_at_mut(number) else { continue };
+            if ours.touched() > 0 && ours.class.meets(ours.class) {
+                ours.touched_pairs(&mut self.entries, &mut visit);
+            }
+            for theirs in earlier.iter_mut().take(if ours.len() > 0 { number } else { 0 }) {
+                if theirs.len() > 0 && ours.touched() + theirs.touched() > 0 && ours.class.meets(theirs.class) {
+                    pairs_between(ours, theirs, &mut self.entries, &mut visit);
+                }
             }
         }
-        self.entries[id as usize] = Entry { band: number, place: band.members.len() as u32, ..VACANT };
-        band.members.push(id);
-        band.link(&mut self.entries, id);
+    }
+}
+
+/// Either all of one band search the other, or the touched of each do.
+fn pairs_between(a: &mut Band, b: &mut Band, entries: &mut [Entry], visit: &mut impl FnMut(u32, u32)) {
+    let (all_of_a, all_of_b) = (b.cost(a.len(), a.reach), a.cost(b.len(), b.reach));
+    let of_touched = b.cost(a.touched(), a.reach) + a.cost(b.touched(), b.reach);
+    let mut probe = |from: &Band, to: &mut Band, all: bool, keep: fn(&Member, &Member) -> bool| {
+        to.expect(if all { from.len() } else { from.touched() }, entries);
+        for ours in from.members(all) {
+            to.search(ours.bounds, |theirs| {
+                if keep(ours, theirs) {
+                    visit(ours.id, theirs.id);
+                }
+            });
+        }
+    };
+    if of_touched < math::min(all_of_a, all_of_b) {
+        probe(a, b, false, |_, _| true);
+        probe(b, a, false, |_, theirs| !theirs.touched);
+    } else {
+        let (from, to) = if all_of_a < all_of_b { (a, b) } else { (b, a) };
+        probe(from, to, true, |ours, theirs| ours.touched || theirs.touched);
     }
 }
 
@@ -204,89 +129,6 @@ fn reach_of(bounds: Rect) -> f32 {
     let size = bounds.size();
     let longest = math::max(math::max(size.x, size.y), SMALLEST_REACH / 2.0);
     f32::from_bits((longest.to_bits() & 0x7f80_0000) + 0x0080_0000)
-}
-
-impl Band {
-    fn touched_members(&self) -> &[u32] {
-        &self.members[..self.touched]
-    }
-
-    /// Rounds down without `floor`, which is a library call on plain x86-64. It never decreases as the point grows.
-    #[inline]
-    fn cell(&self, point: Vec2) -> IVec2 {
-        let scaled = point * self.cells_per_unit;
-        let down = |x: f32| (x as i32).saturating_sub(i32::from(x < 0.0));
-        IVec2::new(down(scaled.x), down(scaled.y))
-    }
-
-    #[inline]
-    fn bucket(&self, cell: IVec2) -> usize {
-        let mixed =
-            (cell.x as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ (cell.y as u64).wrapping_mul(0xc2b2_ae3d_27d4_eb4f);
-        (mixed >> (64 - self.buckets.len().trailing_zeros())) as usize
-    }
-
-    fn search_cost(&self, size: f32) -> f32 {
-        let across = (size + self.reach) * self.cells_per_unit + 1.0;
-        math::min(self.members.len() as f32, across * across * CELL_COST)
-    }
-
-    #[inline]
-    fn search(&self, entries: &[Entry], area: Rect, mut visit: impl FnMut(u32, &Entry)) {
-        let (first, last) = (self.cell(area.min - self.reach), self.cell(area.max));
-        let across = |first: i32, last: i32| (i64::from(last) - i64::from(first) + 1) as f32;
-        let cells = across(first.x, last.x) * across(first.y, last.y);
-        if cells * CELL_COST >= self.members.len() as f32 || self.reach.is_infinite() {
-            for &id in &self.members {
-                let entry = &entries[id as usize];
-                if entry.bounds.intersects(&area) {
-                    visit(id, entry);
-                }
-            }
-            return;
-        }
-        for y in first.y..=last.y {
-            for x in first.x..=last.x {
-                let cell = IVec2::new(x, y);
-                let mut id = self.buckets[self.bucket(cell)];
-                while let Some(entry) = entries.get(id as usize) {
-                    if entry.bounds.intersects(&area) && entry.cell == cell {
-                        visit(id, entry);
-                    }
-                    id = entry.next;
-                }
-            }
-        }
-    }
-
-    #[inline]
-    fn link(&mut self, entries: &mut [Entry], id: u32) {
-        let bucket = self.bucket(entries[id as usize].cell);
-        let next = std::mem::replace(&mut self.buckets[bucket], id);
-        (entries[id as usize].previous, entries[id as usize].next) = (NONE, next);
-        if let Some(next) = entries.get_mut(next as usize) {
-            next.previous = id;
-        }
-    }
-
-    #[inline]
-    fn unlink(&mut self, entries: &mut [Entry], id: u32) {
-        let Entry { cell, previous, next, .. } = entries[id as usize];
-        let bucket = self.bucket(cell);
-        *entries.get_mut(previous as usize).map_or(&mut self.buckets[bucket], |previous| &mut previous.next) = next;
-        if let Some(next) = entries.get_mut(next as usize) {
-            next.previous = previous;
-        }
-    }
-
-    #[inline]
-    fn swap(&mut self, entries: &mut [Entry], a: usize, b: usize) {
-        if a != b {
-            self.members.swap(a, b);
-            entries[self.members[a] as usize].place = a as u32;
-            entries[self.members[b] as usize].place = b as u32;
-        }
-    }
 }
 
 #[cfg(test)]

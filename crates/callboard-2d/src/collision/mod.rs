@@ -1,5 +1,6 @@
 //! Colliders, contacts, queries and bodies.
 
+mod band;
 mod body;
 mod collider;
 mod contacts;
@@ -19,5 +20,5 @@ pub(crate) use layers::Class;
 pub use layers::{ColliderKind, Layer, Mask};
 pub use queries::{Collide, Filter, Hit};
 pub use scan::Scan;
-pub(crate) use scene::Scene;
+pub(crate) use scene::{Moves, Scene};
 pub(crate) use sweeps::BeginSweeps;

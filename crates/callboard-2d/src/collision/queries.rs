@@ -39,7 +39,7 @@ impl Filter {
         self.except.is_none_or(|node| node != item.node && node != item.actor)
     }
 
-    fn select(self, scene: &Scene) -> impl Obstacles<Owner = Owner> {
+    fn select(self, scene: &mut Scene) -> impl Obstacles<Owner = Owner> {
         scene.among(move |class| self.has_class(class), move |item: &Item| self.has_item(item))
     }
 
@@ -142,7 +142,7 @@ pub(super) fn placed(shape: Shape, pose: Pose, motion: Vec2) -> Result<Form, Ref
     form.ok_or_else(|| Refusal::Invalid("a collision query needs a finite shape, position and length".into()))
 }
 
-fn ask<R>(cx: &mut WorldCx, form: Result<Form, Refusal>, question: impl FnOnce(&Scene, &Form) -> R) -> Option<R> {
+fn ask<R>(cx: &mut WorldCx, form: Result<Form, Refusal>, question: impl FnOnce(&mut Scene, &Form) -> R) -> Option<R> {
     let no_plugin = |_| Refusal::Invalid("a collision query needs `.plugin(Plugin2d)`".into());
     let answer = form.and_then(|form| Scene::with(cx, |scene, _| question(scene, &form)).map_err(no_plugin));
     answer.map_err(|cause| cx.report(cause)).ok()

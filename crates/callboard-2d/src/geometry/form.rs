@@ -96,6 +96,7 @@ impl Form {
         }
     }
 
+    #[inline]
     pub fn is_finite(&self) -> bool {
         match *self {
             Self::Box(rect) => rect.size().is_finite(),

@@ -32,6 +32,15 @@ impl SlotSet {
         }
     }
 
+    /// Takes all of another set's handles. Only those of the smaller set are looked at, so the order is lost.
+    pub fn absorb(&mut self, other: &mut Self) {
+        if other.members.len() > self.members.len() {
+            std::mem::swap(self, other);
+        }
+        other.members.iter().for_each(|&actor| _ = self.insert(actor));
+        other.clear();
+    }
+
     pub fn members(&self) -> &[Actor] {
         &self.members
     }

@@ -50,9 +50,12 @@ impl WorldCx<'_> {
         for &kind in &self.catalog.watched {
             self.store.take_written(kind, |nodes| {
                 let caches = self.records.local.caches.iter_mut().zip(&self.catalog.caches);
-                for (cache, _) in caches.filter(|(cache, (_, watched))| cache.built && watched.contains(&kind)) {
-                    nodes.iter().for_each(|&node| _ = cache.changed.insert(node));
+                let mut watching = caches.filter(|(cache, (_, watched))| cache.built && watched.contains(&kind));
+                let Some((first, _)) = watching.next() else { return };
+                for (cache, _) in watching {
+                    nodes.members().iter().for_each(|&node| _ = cache.changed.insert(node));
                 }
+                first.changed.absorb(nodes);
             });
         }
     }

@@ -181,11 +181,11 @@ impl Reader<'_> {
 impl Access<'_> {
     /// For caches: hands over the nodes whose controller of this kind was written to, and forgets them.
     #[inline]
-    pub fn take_written(&mut self, kind: Kind, read: impl FnOnce(&[Actor])) {
+    pub fn take_written(&mut self, kind: Kind, read: impl FnOnce(&mut SlotSet)) {
         let ((slot, running), frozen) = (self.reader().outermost(), self.frozen);
         let nodes = &mut self.loose.writes.logs[kind.index()].for_caches;
         if !nodes.members().is_empty() {
-            read(nodes.members());
+            read(nodes);
             nodes.clear();
             // The controller whose hook is running may yet write to itself.
             if running == kind {
