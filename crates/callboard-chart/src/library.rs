@@ -99,6 +99,9 @@ pub(crate) struct Linked {
     pub program: Program,
     pub guards: Vec<GuardFn>,
     pub actions: Vec<Code>,
+    /// Shared, so that entering a state or playing a sequence copies no text.
+    pub state_names: Vec<Name>,
+    pub sequence_names: Vec<Name>,
     /// By the last active state.
     shortcuts: Vec<Option<Shortcut>>,
     outline: Outline,
@@ -260,6 +263,8 @@ impl Registry {
             shortcuts: (0..program.states.len()).map(shortcut).collect(),
             guards,
             actions,
+            state_names: imports.states.iter().map(|name| Name::new(&name.text)).collect(),
+            sequence_names: imports.sequences.iter().map(|name| Name::new(&name.text)).collect(),
             outline: Outline::new(name, chart, &program),
             program,
         })

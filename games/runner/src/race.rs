@@ -135,8 +135,10 @@ impl Referee {
     }
 }
 
-fn seated(cx: &WorldCx) -> Vec<Player> {
-    cx.players().filter(|player| player.seat() < SEATS).collect()
+/// The players who have a seat. It borrows nothing, so the world can be changed on the way.
+fn seated(cx: &WorldCx) -> impl Iterator<Item = Player> + use<> {
+    let mut players = cx.players().filter(|player| player.seat() < SEATS);
+    [(); SEATS as usize].map(|()| players.next()).into_iter().flatten()
 }
 
 fn spawn_hero(player: Player, line: Vec2, cx: &mut WorldCx) -> Result<Actor> {

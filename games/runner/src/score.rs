@@ -8,6 +8,7 @@ use crate::{
     course::GotCoin,
     cue::{Moment, cue},
     hero::Hero,
+    race::SEATS,
     rules::Rules,
 };
 
@@ -48,15 +49,15 @@ impl Score {
     }
 }
 
-/// The heroes, from the most points to the fewest.
+/// The heroes, from the most points to the fewest. It changes with each metre, so it keeps off the heap.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Standings(pub Vec<Actor>);
+pub struct Standings(pub [Option<Actor>; SEATS as usize]);
 
 impl Standings {
-    fn of(scores: Members<Score>) -> Self {
-        let mut ranked: Vec<_> = scores.map(|(hero, score)| (Reverse(score.points()), hero)).collect();
-        ranked.sort();
-        Self(ranked.into_iter().map(|(_, hero)| hero).collect())
+    fn of(mut scores: Members<Score>) -> Self {
+        let mut ranked = std::array::from_fn(|_| scores.next().map(|(hero, score)| (score.points(), Reverse(hero))));
+        ranked.sort_unstable_by_key(|&place| Reverse(place));
+        Self(ranked.map(|place| place.map(|(_, Reverse(hero))| hero)))
     }
 }
 

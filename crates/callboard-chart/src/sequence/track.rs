@@ -2,6 +2,7 @@
 
 use callboard_core::{Message, Time};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smallvec::SmallVec;
 
 use super::{Amounts, Step, Tween};
 use crate::{events, limits};
@@ -64,9 +65,8 @@ fn read_amounts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Amounts, D
 /// The buffers of loops and branches that have ended, for those to come. They are not state, and a clone has none.
 #[derive(Default)]
 pub(crate) struct Spares {
-    #[expect(clippy::vec_box, reason = "the boxes are what is kept")]
-    loops: Vec<Box<Track>>,
-    branches: Vec<Vec<Option<Track>>>,
+    loops: SmallVec<[Box<Track>; 2]>,
+    branches: SmallVec<[Vec<Option<Track>>; 2]>,
 }
 
 impl Clone for Spares {

@@ -94,19 +94,19 @@ impl ActorHost<'_, '_> {
     }
 
     /// A name that is not registered has a stand-in, or the app would not have been built.
-    fn enter_state(&mut self, name: &str) -> Result {
-        let enter = Charts::of(self.cx)?.registry().states.get(name).map(|state| state.enter.clone());
+    fn enter_state(&mut self, name: &Name) -> Result {
+        let enter = Charts::of(self.cx)?.registry().states.get(&**name).map(|state| state.enter.clone());
         if let Some(enter) = enter.filter(|_| self.cx.is_alive(self.cx.me())) {
             enter(self.cx)?;
-            self.held.push(Held::State { name: Name::new(name) });
+            self.held.push(Held::State { name: name.clone() });
         }
         Ok(())
     }
 
-    fn play(&mut self, name: &str, owner: &Name) -> Result {
-        if Charts::of(self.cx)?.registry().sequences.contains_key(name) {
+    fn play(&mut self, name: &Name, owner: &Name) -> Result {
+        if Charts::of(self.cx)?.registry().sequences.contains_key(&**name) {
             let handle = self.cx.play_named(name)?;
-            self.held.push(Held::Sequence { owner: owner.clone(), name: Name::new(name), handle });
+            self.held.push(Held::Sequence { owner: owner.clone(), name: name.clone(), handle });
         }
         Ok(())
     }
@@ -146,7 +146,7 @@ impl Host for ActorHost<'_, '_> {
         match turn {
             Guest::EnterState(state) => {
                 let name = &program.imports.states[state as usize];
-                self.enter_state(&name.text).map_err(|error| failed("state", name, &error))
+                self.enter_state(&self.chart.state_names[state as usize]).map_err(|error| failed("state", name, &error))
             }
             Guest::ExitState(state) => {
                 let name = &program.imports.states[state as usize];
@@ -155,7 +155,8 @@ impl Host for ActorHost<'_, '_> {
             }
             Guest::Play { sequence, owner } => {
                 let name = &program.imports.sequences[sequence as usize];
-                self.play(&name.text, &program.node(owner).name).map_err(|error| failed("sequence", name, &error))
+                self.play(&self.chart.sequence_names[sequence as usize], &program.node(owner).name)
+                    .map_err(|error| failed("sequence", name, &error))
             }
             Guest::Stop { owner: state } => {
                 let owned =

@@ -1,14 +1,18 @@
 use callboard::prelude::*;
 
-use crate::hero::{Hero, runners};
+use crate::{
+    hero::{Hero, runners},
+    race::SEATS,
+};
 
 /// Something to collect. In a race each player can take it once, so the leader does not get everything.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pickup {
     /// What it gives.
     pub prize: Prize,
+    /// By seat.
     #[serde(default)]
-    taken_by: Vec<Player>,
+    taken_by: [bool; SEATS as usize],
 }
 
 /// What a [`Pickup`] gives.
@@ -35,7 +39,7 @@ impl Controller for Pickup {
 impl Pickup {
     /// Whether this player has had it.
     pub fn is_taken_by(&self, player: Player) -> bool {
-        self.taken_by.contains(&player)
+        self.taken_by.get(usize::from(player.seat())) == Some(&true)
     }
 
     fn touched(&mut self, touch: &ContactEnter, cx: &mut Cx) -> Result {
@@ -43,7 +47,7 @@ impl Pickup {
         let Some(player) = cx.authority(touch.other).filter(|&player| running && !self.is_taken_by(player)) else {
             return Ok(());
         };
-        self.taken_by.push(player);
+        self.taken_by[usize::from(player.seat())] = true;
         match self.prize {
             Prize::Coin => cx.send(touch.other, GotCoin),
             Prize::Star => cx.send(touch.other, GotStar),

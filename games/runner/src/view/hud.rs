@@ -38,11 +38,11 @@ impl Hud {
     }
 
     fn standings(&self, cx: &mut FrameCx) -> Result {
-        let heroes = cx.computed::<Standings>()?.0.clone();
-        if heroes.len() < 2 {
+        let heroes = cx.computed::<Standings>()?.0;
+        if heroes[1].is_none() {
             return Ok(());
         }
-        for (row, hero) in heroes.into_iter().enumerate() {
+        for (row, hero) in heroes.into_iter().flatten().enumerate() {
             let Some(player) = cx.authority(hero) else { continue };
             let (points, out) = (cx.of::<Score>(hero)?.points(), cx.of::<Hero>(hero)?.time_out(cx.time()).is_some());
             let (name, color) = badge(player);
