@@ -90,6 +90,12 @@ impl Band {
         Self { class, reach, len: 0, touched: 0, list, table, starts, cells, table_is_touched: false, spent: 0.0 }
     }
 
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.table.clear();
+        (self.len, self.touched, self.table_is_touched, self.spent) = (0, 0, false, 0.0);
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }
@@ -117,13 +123,18 @@ impl Band {
     }
 
     /// Moves and touches a box, and gives its new place.
-    #[inline]
+    #[inline(always)]
     pub fn shift(&mut self, place: u32, bounds: Rect) -> u32 {
         if let Some(member) = self.list.get_mut(place as usize) {
             self.touched += usize::from(!member.touched);
             (member.bounds, member.touched) = (bounds, true);
             return place;
         }
+        self.unsort(place, bounds)
+    }
+
+    #[inline(never)]
+    fn unsort(&mut self, place: u32, bounds: Rect) -> u32 {
         let id = self.take_from_table(place).id;
         self.add(id, bounds)
     }
@@ -232,7 +243,7 @@ impl Band {
     }
 
     /// The members of some buckets in a row, in two pieces if the ring ends among them.
-    #[inline]
+    #[inline(always)]
     fn run(&self, first: usize, count: usize) -> [&[Member]; 2] {
         let (start, end) = (|bucket: usize| self.starts[bucket] as usize, first + count);
         match end.checked_sub(self.cells.buckets) {

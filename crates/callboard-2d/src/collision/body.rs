@@ -3,7 +3,8 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    scene::{Geometry, Item, Scene},
+    item::{Geometry, Item},
+    scene::Scene,
     slide::Slide,
 };
 use crate::{

@@ -5,7 +5,8 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    scene::{Geometry, Item, Scene},
+    item::{Geometry, Item, Placed},
+    scene::Scene,
     sweeps,
 };
 use crate::{Collider, ColliderKind, TileMap, geometry::Form, math};
@@ -183,7 +184,7 @@ impl Scratch {
                 && (a.actor != b.actor || touched_before())
                 && let Some(when) = meeting(a, b, touched_before)
             {
-                self.found.extend([(Side::of(a, b), when), (Side::of(b, a), when)]);
+                self.found.extend([(Side::of(&a, &b), when), (Side::of(&b, &a), when)]);
             }
         });
         self.found.sort_unstable_by_key(|(side, when)| (side.key(), !side.stay, when.to_bits()));
@@ -223,10 +224,10 @@ impl Scratch {
 }
 
 /// How far into the tick two items touch, from 0 to 1, if they do. Two tile maps never do.
-fn meeting(a: &Item, b: &Item, touched_before: impl Fn() -> bool) -> Option<f32> {
+fn meeting(a: Placed, b: Placed, touched_before: impl Fn() -> bool) -> Option<f32> {
     let (ours, theirs) = if matches!(a.geometry, Geometry::Form(..)) { (a, b) } else { (b, a) };
     let Geometry::Form(our_kind, form) = ours.geometry else { return None };
-    let form = form.translated(ours.position);
+    let form = form.translated(ours.1);
     let (tolerance, motion) = (form.tolerance(), ours.motion - theirs.motion);
     let start = form.translated(-motion);
     let mut first = None;

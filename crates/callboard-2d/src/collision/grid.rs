@@ -26,22 +26,34 @@ impl Grid {
     /// Adds or moves a box, and marks it as touched.
     #[inline]
     pub fn set(&mut self, id: u32, class: Class, bounds: Rect) {
-        let reach = reach_of(bounds);
-        if let Some(entry) = self.entries.get_mut(id as usize)
-            && let Some(band) = self.bands.get_mut(entry.band as usize)
-            && band.class == class
-            && band.reach == reach
-        {
-            entry.place = band.shift(entry.place, bounds);
-        } else {
-            self.add(id, class, reach, bounds);
+        let band = self.entries.get(id as usize).and_then(|entry| self.bands.get(entry.band as usize));
+        if !(band.is_some_and(|band| band.class == class) && self.shift(id, bounds)) {
+            self.add(id, class, reach_of(bounds), bounds);
         }
+    }
+
+    /// Moves and touches a box that is there, unless its new size belongs in another band. It says whether it did.
+    #[inline(always)]
+    pub fn shift(&mut self, id: u32, bounds: Rect) -> bool {
+        let entry = &mut self.entries[id as usize];
+        let band = &mut self.bands[entry.band as usize];
+        let fits = band.reach == reach_of(bounds);
+        if fits {
+            entry.place = band.shift(entry.place, bounds);
+        }
+        fits
+    }
+
+    /// Removes every box, and keeps the buffers.
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.bands.iter_mut().for_each(Band::clear);
     }
 
     fn add(&mut self, id: u32, class: Class, reach: f32, bounds: Rect) {
         self.remove(id);
         if self.entries.len() <= id as usize {
-            self.entries.resize(id as usize + 1, VACANT);
+            self.entries.resize((id as usize + 1).next_multiple_of(64), VACANT);
         }
         let key = (class, reach.to_bits());
         let listed = self.directory.binary_search_by_key(&key, |&(key, _)| key).unwrap_or_else(|at| {

@@ -5,6 +5,7 @@ mod body;
 mod collider;
 mod contacts;
 mod grid;
+mod item;
 mod layers;
 mod queries;
 mod scan;

@@ -3,7 +3,8 @@ use glam::Vec2;
 
 use super::{
     Class,
-    scene::{Item, Owner, Scene},
+    item::{Item, Owner},
+    scene::Scene,
     slide::{Obstacles, blocks},
 };
 use crate::{ColliderKind, Layer, Mask, Pose, Shape, geometry::Form};

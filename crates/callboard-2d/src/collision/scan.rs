@@ -6,8 +6,8 @@ use callboard_core::{Actors, Inspect, Refusal};
 use glam::Vec2;
 
 use super::{
+    item::{Found, Owner, Placed},
     queries::placed,
-    scene::{Item, Owner},
     slide::{Obstacle, Obstacles},
 };
 use crate::{Collider, Filter, Hit, Pose, Rect, Shape, TileMap};
@@ -17,14 +17,14 @@ use crate::{Collider, Filter, Hit, Pose, Rect, Shape, TileMap};
 /// It gives the answers of [`Collide`](crate::Collide) to guards, render hooks and hosts, which can only read. Taking
 /// it and each query visit every collider, so a hook that may write should ask its context instead. A query with a
 /// number that is not finite is refused.
-pub struct Scan(Vec<Item>);
+pub struct Scan(Vec<Found>);
 
 impl Scan {
     pub(crate) fn of(cx: &(impl Inspect + ?Sized)) -> Self {
-        let colliders = cx.actors::<Collider>().filter_map(|node| Item::of_collider(cx, node, cx.of(node).ok()?));
+        let colliders = cx.actors::<Collider>().filter_map(|node| Found::collider(cx, node, cx.of(node).ok()?));
         // What cannot collide is left out in silence, since the simulation reports it.
-        let maps = cx.actors::<TileMap>().filter_map(|node| Item::of_tiles(cx, node).ok()?);
-        Self(colliders.chain(maps).filter(|(_, hull)| hull.is_finite()).map(|(item, _)| item).collect())
+        let maps = cx.actors::<TileMap>().filter_map(|node| Found::tiles(cx, node).ok()?);
+        Self(colliders.chain(maps).filter(|found| found.bounds.is_some()).collect())
     }
 
     /// The nodes that a shape overlaps, in order.
@@ -53,7 +53,7 @@ impl Scan {
 
 impl fmt::Debug for Scan {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_list().entries(self.0.iter().map(|item| item.node)).finish()
+        f.debug_list().entries(self.0.iter().map(|found| found.item.node)).finish()
     }
 }
 
@@ -64,7 +64,10 @@ impl Obstacles for Filtered<'_> {
 
     fn near(&self, area: Rect, visit: &mut impl FnMut(Obstacle<Owner>)) {
         let Self(Scan(items), filter) = self;
-        let wanted = items.iter().filter(|item| filter.has_class(item.class) && filter.has_item(item));
+        let wanted = items
+            .iter()
+            .map(|found| Placed(&found.item, found.pose.position))
+            .filter(|item| filter.has_class(item.class) && filter.has_item(item));
         wanted.for_each(|item| item.obstacles_near(area, visit));
     }
 }

@@ -1,26 +1,28 @@
 //! The cache of everything that collides, in world space.
 
-use std::sync::Arc;
-
-use callboard_core::{Actor, CacheChanges, Error, Inspect, Refusal, Stage, WorldCx};
+use callboard_core::{Actor, CacheChanges, Error, Inspect, Refusal, WorldCx};
 use glam::Vec2;
 
 use super::{
     Class,
     contacts::Scratch,
     grid::Grid,
+    item::{Found, Geometry, Item, Owner, Placed, turned},
     slide::{Obstacle, Obstacles},
     sweeps::SweepStart,
 };
-use crate::{
-    Collider, ColliderKind, Pose, Rect, TileMap, Tiles, TilesError, Transform, geometry::Form, transform::pose_of,
-};
+use crate::{Collider, Pose, Rect, TileMap, Transform, geometry::Form, transform::lineage};
+
+/// A box this large is left to the slow way, which tells whether it is still finite.
+const FAR: Rect = Rect { min: Vec2::splat(-1e30), max: Vec2::splat(1e30) };
 
 /// Ids follow from history, so no answer may depend on one: results are ordered by handle.
 #[derive(Default)]
 pub(crate) struct Scene {
     pub(super) grid: Grid,
+    /// By id.
     items: Vec<Option<Item>>,
+    positions: Vec<Vec2>,
     free: Vec<u32>,
     /// By actor index.
     slots: Vec<Slot>,
@@ -54,96 +56,28 @@ enum Mover {
     /// Nothing on it or below it collides.
     Bare,
     /// Only this item moves: the node has no parent, children or tile map, and its collider is not swept.
-    Lone(u32),
+    Lone(Lone),
 }
 
-pub(super) struct Item {
-    pub node: Actor,
-    pub actor: Actor,
-    pub class: Class,
-    /// Queries find what is still starting; contacts wait for it.
-    pub playing: bool,
-    pub stay: bool,
-    /// How far a swept collider has come in this tick.
-    pub motion: Vec2,
-    /// Of its node, in the world.
-    pub position: Vec2,
+/// Enough to move an item without reading it, which in a crowd would miss the processor's cache.
+#[derive(Clone, Copy)]
+struct Lone {
+    id: u32,
     /// The bits of the rotation and scale that its form has been given.
     turn: [u32; 3],
-    pub geometry: Geometry,
-}
-
-pub(super) enum Geometry {
-    /// Measured from the item's position.
-    Form(ColliderKind, Form),
-    Tiles(Arc<Tiles>, Pose),
-}
-
-impl Item {
-    /// Visits at least its forms that intersect `area`.
-    #[inline]
-    pub fn forms_near(&self, area: Rect, mut visit: impl FnMut(ColliderKind, Form)) {
-        match &self.geometry {
-            Geometry::Form(kind, form) => visit(*kind, form.translated(self.position)),
-            Geometry::Tiles(tiles, pose) => tiles.forms_near(pose, area, visit),
-        }
-    }
-
-    /// Visits exactly its forms whose bounds intersect `area`, so that no answer depends on how the item was found.
-    #[inline]
-    pub fn obstacles_near(&self, area: Rect, visit: &mut impl FnMut(Obstacle<Owner>)) {
-        let owner = (self.node, self.actor, matches!(self.geometry, Geometry::Tiles(..)));
-        self.forms_near(area, |kind, form| {
-            if form.bounds().intersects(&area) {
-                visit(Obstacle { owner, form, kind });
-            }
-        });
-    }
-
-    /// A node's collider at rest, and its form, if it is enabled and alive.
-    #[inline]
-    pub fn of_collider(cx: &(impl Inspect + ?Sized), node: Actor, collider: &Collider) -> Option<(Self, Form)> {
-        let pose = cx.is_enabled::<Collider>(node).then(|| pose_of(cx, node))?;
-        let form = turned(collider, &pose);
-        let item = Self::new(cx, node, collider.class(), &pose, Geometry::Form(collider.kind, form))?;
-        Some((item, form.translated(pose.position)))
-    }
-
-    /// A node's tile map and the box around its shapes, if it is enabled and alive and has any.
-    #[inline]
-    pub fn of_tiles(cx: &(impl Inspect + ?Sized), node: Actor) -> Result<Option<(Self, Form)>, TilesError> {
-        let map = (cx.is_enabled::<TileMap>(node) && cx.is_alive(node)).then(|| cx.of::<TileMap>(node));
-        let Some(Ok(map)) = map else { return Ok(None) };
-        let (tiles, pose) = (map.shared(cx)?.clone(), pose_of(cx, node));
-        let hull = tiles.collision_bounds().map(|bounds| Form::Box(bounds).posed(&pose));
-        Ok(Self::new(cx, node, Class { layer: map.layer, mask: map.mask }, &pose, Geometry::Tiles(tiles, pose))
-            .zip(hull))
-    }
-
-    #[inline]
-    fn new(cx: &(impl Inspect + ?Sized), node: Actor, class: Class, pose: &Pose, geometry: Geometry) -> Option<Self> {
-        let stage = Some(cx.stage(node)).filter(|stage| stage.is_alive())?;
-        let (actor, playing) = (cx.actor_of(node)?, stage == Stage::Playing);
-        let (position, turn) = (pose.position, turn_of(pose));
-        Some(Self { node, actor, class, playing, stay: false, motion: Vec2::ZERO, position, turn, geometry })
-    }
+    /// Of that form.
+    bounds: Rect,
 }
 
 #[inline]
 fn turn_of(pose: &Pose) -> [u32; 3] {
-    [pose.rotation, pose.scale.x, pose.scale.y].map(f32::to_bits)
+    [pose.rotation.to_bits(), pose.scale.x.to_bits(), pose.scale.y.to_bits()]
 }
 
-/// A collider's form at a pose's rotation and scale, but not its position.
+/// The box that the grid holds for some bounds, which takes in whatever might count as touching them.
 #[inline]
-fn turned(collider: &Collider, pose: &Pose) -> Form {
-    collider.shape.form(collider.offset, &Pose { position: Vec2::ZERO, ..*pose })
-}
-
-/// The box that the grid holds for a form, which takes in whatever might count as touching it.
-#[inline]
-fn reach_of(form: &Form) -> Rect {
-    form.bounds().grown(Vec2::splat(form.tolerance()))
+fn reach_of(bounds: Rect) -> Rect {
+    bounds.grown(Vec2::splat(Form::Box(bounds).tolerance()))
 }
 
 impl Scene {
@@ -166,49 +100,63 @@ impl Scene {
                 }
             }
         } else {
-            let (colliders, maps) = (cx.actors::<Collider>(), cx.actors::<TileMap>());
-            *self = Self { items: Vec::with_capacity(colliders.len() + maps.len()), round: 1, ..Self::default() };
-            colliders.chain(maps).for_each(|node| self.refresh_tree(cx, node));
+            self.rebuild(cx);
+        }
+    }
+
+    /// Looks at each node that collides, and at no other.
+    fn rebuild(&mut self, cx: &mut WorldCx) {
+        self.grid.clear();
+        self.items.clear();
+        self.positions.clear();
+        self.free.clear();
+        self.slots.clear();
+        self.movers.clear();
+        self.behind.clear();
+        for node in cx.actors::<Collider>().chain(cx.actors::<TileMap>()) {
+            if self.is_first_visit(node) {
+                self.refresh(cx, node, false);
+                self.stack.extend(cx.parent(node));
+            }
+        }
+        while let Some(parent) = self.stack.pop() {
+            self.entangle(cx, parent);
         }
     }
 
     /// Does what [`Self::refresh_tree`] would for a node of which only the transform has changed, if that is simple.
-    #[inline]
+    #[inline(always)]
     fn follow(&mut self, cx: &WorldCx, node: Actor) -> Option<()> {
-        let id = match *self.movers.get(index(node))? {
+        let lone = match self.movers.get_mut(index(node))? {
             Mover::Entangled => return None,
             Mover::Bare => return Some(()),
-            Mover::Lone(id) => id,
+            Mover::Lone(lone) => lone,
         };
-        let (item, pose) = (self.items[id as usize].as_mut()?, cx.of::<Transform>(node).ok()?.pose());
-        let Geometry::Form(_, form) = &mut item.geometry else { return None };
-        if item.turn != turn_of(&pose) {
-            (*form, item.turn) = (turned(cx.of(node).ok()?, &pose), turn_of(&pose));
+        let pose = cx.of::<Transform>(node).ok()?.pose();
+        if lone.turn != turn_of(&pose) {
+            lone.turn_to(self.items[lone.id as usize].as_mut()?, cx)?;
         }
-        item.position = pose.position;
-        let form = Some(form.translated(pose.position)).filter(Form::is_finite)?;
-        self.grid.set(id, item.class, reach_of(&form));
-        Some(())
+        self.positions[lone.id as usize] = pose.position;
+        let bounds = lone.bounds.translated(pose.position);
+        (FAR.contains(bounds.min) & FAR.contains(bounds.max) && self.grid.shift(lone.id, reach_of(bounds)))
+            .then_some(())
     }
 
-    pub(super) fn item(&self, id: u32) -> &Item {
-        item(&self.items, id)
+    #[inline]
+    fn item(&self, id: u32) -> Placed<'_> {
+        placed(&self.items, &self.positions, id)
     }
 
     /// Visits each pair of items that may touch, and of which one has been written to since contacts were last found.
-    pub(super) fn touched_pairs(&mut self, mut visit: impl FnMut(&Item, &Item)) {
-        self.grid.touched_pairs(|a, b| visit(item(&self.items, a), item(&self.items, b)));
-    }
-
-    /// The collider and the tile map of a node, as far as it has them.
-    pub(super) fn items_of(&self, node: Actor) -> impl Iterator<Item = (u32, &Item)> {
-        let ids = self.slots.get(index(node)).into_iter().flat_map(|slot| slot.ids).flatten();
-        ids.map(|id| (id, self.item(id))).filter(move |(_, item)| item.node == node)
+    pub(super) fn touched_pairs(&mut self, mut visit: impl FnMut(Placed, Placed)) {
+        let Self { grid, items, positions, .. } = self;
+        grid.touched_pairs(|a, b| visit(placed(items, positions, a), placed(items, positions, b)));
     }
 
     /// Whether the node collides, and nothing about it has been written since contacts were last found.
     pub(super) fn is_at_rest(&self, node: Actor) -> bool {
-        self.items_of(node).next().is_some_and(|(id, _)| self.grid.is_at_rest(id))
+        let id = self.slots.get(index(node)).and_then(|slot| slot.ids[0].or(slot.ids[1]));
+        id.is_some_and(|id| self.grid.is_at_rest(id) && self.item(id).node == node)
     }
 
     pub(super) fn among<C, I>(&mut self, classes: C, items: I) -> Among<'_, C, I>
@@ -220,67 +168,79 @@ impl Scene {
         Among { scene: self, classes, items }
     }
 
+    #[inline(never)]
     fn refresh_tree(&mut self, cx: &mut WorldCx, root: Actor) {
         let mut next = Some(root);
         while let Some(node) = next {
-            self.make_room(node);
-            if std::mem::replace(&mut self.slots[index(node)].round, self.round) != self.round {
+            if self.is_first_visit(node) {
                 let waiting = self.stack.len();
                 self.stack.extend(cx.children(node));
                 self.refresh(cx, node, self.stack.len() > waiting);
             }
             next = self.stack.pop();
         }
+        // A node is not listed as changed when it gets a child.
+        cx.parent(root).into_iter().for_each(|parent| self.entangle(cx, parent));
     }
 
+    fn entangle(&mut self, cx: &WorldCx, parent: Actor) {
+        for above in lineage(cx, parent) {
+            self.movers.get_mut(index(above)).into_iter().for_each(|mover| *mover = Mover::Entangled);
+        }
+    }
+
+    /// Notes a visit to a node in this round, and makes room for it.
     #[inline]
-    fn make_room(&mut self, node: Actor) {
+    fn is_first_visit(&mut self, node: Actor) -> bool {
         if self.slots.len() <= index(node) {
             let length = (index(node) + 1).next_multiple_of(256);
             self.slots.resize(length, Slot::default());
             self.movers.resize(length, Mover::Entangled);
         }
+        std::mem::replace(&mut self.slots[index(node)].round, self.round) != self.round
     }
 
     #[inline]
     fn refresh(&mut self, cx: &mut WorldCx, node: Actor, has_children: bool) {
         let collider = cx.of::<Collider>(node).ok();
         let swept = collider.map(|collider| collider.swept);
-        let collider = collider.and_then(|collider| collider_item(cx, node, collider, &mut self.behind));
-        self.store(cx, node, 0, collider);
+        let found = collider.and_then(|collider| moving_collider(cx, node, collider, &mut self.behind));
+        let shape = found.as_ref().and_then(|found| match &found.item.geometry {
+            Geometry::Form(_, form) => Some((turn_of(&found.pose), form.bounds())),
+            Geometry::Tiles(..) => None,
+        });
+        self.store(cx, node, 0, found);
         let has_tiles = cx.has::<TileMap>(node);
-        let tiles = has_tiles.then(|| Item::of_tiles(cx, node).map_err(|error| cx.report(error)).ok()?);
+        let tiles = has_tiles.then(|| Found::tiles(cx, node).map_err(|error| cx.report(error)).ok()?);
         self.store(cx, node, 1, tiles.flatten());
 
-        let parent = cx.parent(node);
-        self.movers[index(node)] = match (swept, self.slots[index(node)].ids[0]) {
+        self.movers[index(node)] = match (swept, self.slots[index(node)].ids[0], shape) {
             _ if has_children || has_tiles => Mover::Entangled,
-            (None, _) => Mover::Bare,
-            (Some(false), Some(id)) if parent.is_none() => Mover::Lone(id),
+            (None, ..) => Mover::Bare,
+            (Some(false), Some(id), Some((turn, bounds))) if cx.parent(node).is_none() => {
+                Mover::Lone(Lone { id, turn, bounds })
+            }
             _ => Mover::Entangled,
         };
-        // A node is not listed as changed when it gets a child.
-        if let Some(mover) = parent.and_then(|parent| self.movers.get_mut(index(parent))) {
-            *mover = Mover::Entangled;
-        }
     }
 
-    #[inline]
-    fn store(&mut self, cx: &mut WorldCx, node: Actor, which: usize, mut item: Option<(Item, Form)>) {
-        if item.take_if(|(item, hull)| !(hull.is_finite() && item.motion.is_finite())).is_some() {
+    #[inline(always)]
+    fn store(&mut self, cx: &mut WorldCx, node: Actor, which: usize, mut found: Option<Found>) {
+        if found.take_if(|found| found.bounds.is_none() || !found.item.motion.is_finite()).is_some() {
             cx.report(Error::msg(format_args!("{node} cannot collide: its position or shape is not a finite number")));
         }
         let held = &mut self.slots[index(node)].ids[which];
-        if let Some((item, hull)) = item {
+        if let Some(Found { item, pose, bounds: Some(bounds) }) = found {
             let id = *held.get_or_insert_with(|| {
                 self.free.pop().unwrap_or_else(|| {
                     self.items.push(None);
+                    self.positions.push(Vec2::ZERO);
                     self.items.len() as u32 - 1
                 })
             });
-            let bounds = reach_of(&hull);
+            let bounds = reach_of(bounds);
             self.grid.set(id, item.class, bounds.union(&bounds.translated(-item.motion)));
-            self.items[id as usize] = Some(item);
+            (self.items[id as usize], self.positions[id as usize]) = (Some(item), pose.position);
         } else if let Some(id) = held.take() {
             self.grid.remove(id);
             self.items[id as usize] = None;
@@ -289,23 +249,38 @@ impl Scene {
     }
 }
 
+impl Lone {
+    /// Gives an item the rotation and scale that its node has now, unless its form is then not finite.
+    #[inline(never)]
+    fn turn_to(&mut self, item: &mut Item, cx: &WorldCx) -> Option<()> {
+        let (Geometry::Form(_, form), pose) = (&mut item.geometry, cx.of::<Transform>(item.node).ok()?.pose()) else {
+            return None;
+        };
+        *form = Some(turned(cx.of(item.node).ok()?, &pose)).filter(Form::is_finite)?;
+        (self.turn, self.bounds) = (turn_of(&pose), form.bounds());
+        Some(())
+    }
+}
+
+#[inline]
 fn index(node: Actor) -> usize {
     node.index() as usize
 }
 
 #[inline]
-fn item(items: &[Option<Item>], id: u32) -> &Item {
-    items[id as usize].as_ref().expect("the grid holds only the ids of items")
+fn placed<'a>(items: &'a [Option<Item>], positions: &[Vec2], id: u32) -> Placed<'a> {
+    Placed(items[id as usize].as_ref().expect("the grid holds only the ids of items"), positions[id as usize])
 }
 
 #[inline]
-fn collider_item(cx: &WorldCx, node: Actor, collider: &Collider, behind: &mut Vec<Actor>) -> Option<(Item, Form)> {
+fn moving_collider(cx: &WorldCx, node: Actor, collider: &Collider, behind: &mut Vec<Actor>) -> Option<Found> {
     let start = SweepStart::now(cx, node, collider);
     if collider.swept_from != start {
         behind.push(node);
     }
-    let (item, form) = Item::of_collider(cx, node, collider)?;
-    Some((Item { stay: collider.stay, motion: SweepStart::motion(collider.swept_from, start), ..item }, form))
+    let mut found = Found::collider(cx, node, collider)?;
+    (found.item.stay, found.item.motion) = (collider.stay, SweepStart::motion(collider.swept_from, start));
+    Some(found)
 }
 
 /// The part of a scene that a query or a body cares about.
@@ -315,16 +290,13 @@ pub(super) struct Among<'a, C, I> {
     items: I,
 }
 
-/// A node, its actor, and whether this is its tile map.
-pub(super) type Owner = (Actor, Actor, bool);
-
 impl<C: Fn(Class) -> bool, I: Fn(&Item) -> bool> Obstacles for Among<'_, C, I> {
     type Owner = Owner;
 
     fn near(&self, area: Rect, visit: &mut impl FnMut(Obstacle<Owner>)) {
         self.scene.grid.search(area, &self.classes, |id| {
             let item = self.scene.item(id);
-            if (self.items)(item) {
+            if (self.items)(&item) {
                 item.obstacles_near(area, visit);
             }
         });

@@ -30,3 +30,31 @@ fn a_steady_tick_allocates_nothing() {
     assert_eq!(allocation_counter::measure(there_and_back).count_total, 0);
     assert!(events > 10_000);
 }
+
+#[test]
+fn a_restored_world_reuses_the_buffers_of_its_colliders() {
+    let mut world = World::new(&app().build().unwrap(), 0);
+    (0..500).for_each(|n| _ = spawn(&mut world, (at(n as f32 * 9.0, 0.0), square(6.0), Drift(Vec2::Y))));
+    let (inputs, snapshot) = (Inputs::new(), world.snapshot());
+    let mut roll_back = || {
+        world.restore(&snapshot);
+        allocation_counter::measure(|| (0..3).for_each(|_| world.step(&inputs))).bytes_total
+    };
+    let (first, later) = (roll_back(), [(); 4].map(|()| roll_back())[3]);
+    assert!(first > 50_000 && later < 1_000, "{first}, and then {later}");
+}
+
+#[test]
+fn rewriting_a_controller_again_allocates_nothing_and_a_tree_that_does_not_fit_changes_nothing() {
+    let mut world = World::new(&app().build().unwrap(), 0);
+    let node = spawn(&mut world, at(1.0, 2.0));
+    let turn = |to: Value| Value::Struct(vec![("rotation".into(), to)]);
+    world.edit(|cx| {
+        let mut rewrite = |patch: &Value| cx.rewrite(node, "Transform", |tree| tree.merge(patch));
+        let [first, second, wrong] = [Value::F32(1.0), Value::F32(2.0), Value::Bool(true)].map(turn);
+        rewrite(&first).unwrap();
+        assert_eq!(allocation_counter::measure(|| rewrite(&second).unwrap()).count_total, 0);
+        assert!(rewrite(&wrong).unwrap_err().to_string().contains("`Transform`"));
+    });
+    assert_eq!(*world.of::<Transform>(node).unwrap(), at(1.0, 2.0).rotation(2.0));
+}

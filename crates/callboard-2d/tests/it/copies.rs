@@ -169,3 +169,17 @@ fn a_restore_brings_contacts_back_without_an_event() {
     assert_eq!(world.contacts(plate).count(), 1);
     assert_eq!(heard(world.run(2)), []);
 }
+
+#[test]
+fn a_collider_that_comes_late_to_a_grandchild_follows_its_restored_ancestor() {
+    let mut world = start(&app());
+    let (top, plate) =
+        (spawn(&mut world, (at(0.0, 0.0), square(2.0))), spawn(&mut world, (at(100.0, 50.0), square(8.0))));
+    let middle = spawn(&mut world, Spawn::new(at(0.0, 20.0)).parent(top));
+    let bottom = spawn(&mut world, Spawn::new(at(0.0, 30.0)).parent(middle));
+    let snapshot = world.run(1).snapshot();
+    world.restore(&snapshot);
+    world.run(1).edit(|cx| cx.add(bottom, square(2.0)).map(drop)).unwrap();
+    put(world.run(1), top, 100.0, 0.0);
+    assert!(world.run(1).contacts(plate).map(|contact| contact.other).eq([bottom]));
+}

@@ -23,6 +23,7 @@ impl Actor {
     pub(crate) const NOBODY: Self = Self { slot: u32::MAX, generation: NonZeroU32::MAX };
 
     /// A small number that no other actor has at the same time, to index a cache with. Later actors reuse it.
+    #[inline]
     pub const fn index(self) -> u32 {
         self.slot
     }

@@ -12,11 +12,11 @@ pub(crate) struct SlotSet {
 
 impl SlotSet {
     /// Says whether the handle is new to the set.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, actor: Actor) -> bool {
         let slot = actor.slot as usize;
         if slot >= self.places.len() {
-            self.places.resize(slot + 1, 0);
+            self.make_place(slot);
         }
         match self.places[slot] {
             0 => {
@@ -30,6 +30,11 @@ impl SlotSet {
                 held.generation < actor.generation && std::mem::replace(held, actor) != actor
             }
         }
+    }
+
+    #[cold]
+    fn make_place(&mut self, slot: usize) {
+        self.places.resize((slot + 1).next_multiple_of(64), 0);
     }
 
     /// Takes all of another set's handles. Only those of the smaller set are looked at, so the order is lost.
@@ -46,7 +51,13 @@ impl SlotSet {
     }
 
     pub fn clear(&mut self) {
-        self.members.drain(..).for_each(|actor| self.places[actor.slot as usize] = 0);
+        // Scattered writes cost many times more than those in a row.
+        if self.members.len() > self.places.len() / 8 {
+            self.places.fill(0);
+        } else {
+            self.members.iter().for_each(|actor| self.places[actor.slot as usize] = 0);
+        }
+        self.members.clear();
     }
 }
 

@@ -8,7 +8,7 @@ use std::any::{TypeId, type_name};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum CacheChanges<'a> {
-    /// The cache is new, as it is after a clone or a restore.
+    /// The cache is new, or the world was restored. Nothing that it holds is valid, but its buffers can be reused.
     Everything,
     /// Since the cache was last used, these nodes had a watched controller written to, or were spawned, began play,
     /// ended, moved in the hierarchy, or had a controller added, removed, enabled or disabled.
@@ -33,8 +33,8 @@ impl WorldCx<'_> {
         let slot = &mut self.records.local.caches[at];
         let held = slot.value.take().and_then(|cache| cache.downcast::<C>().ok());
         let mut changed = std::mem::replace(&mut slot.changed, std::mem::take(&mut slot.spare));
-        slot.built = true;
-        let changes = if held.is_some() { CacheChanges::Nodes(changed.members()) } else { CacheChanges::Everything };
+        let is_current = std::mem::replace(&mut slot.built, true) && held.is_some();
+        let changes = if is_current { CacheChanges::Nodes(changed.members()) } else { CacheChanges::Everything };
         let mut cache = held.unwrap_or_default();
         let answer = work(&mut cache, changes, self);
         changed.clear();

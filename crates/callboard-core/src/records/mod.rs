@@ -194,6 +194,14 @@ pub(crate) struct CacheSlot {
     pub spare: SlotSet,
 }
 
+impl CacheSlot {
+    /// Has its next use catch up on everything.
+    pub fn invalidate(&mut self) {
+        self.built = false;
+        self.changed.clear();
+    }
+}
+
 impl Records {
     pub fn new(state: State, catalog: &Catalog) -> Self {
         let caches = catalog.caches.iter().map(|_| CacheSlot::default()).collect();

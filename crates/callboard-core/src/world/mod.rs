@@ -189,8 +189,8 @@ impl World {
     /// Forgets all caches. Since their answers do not depend on their history, this changes nothing but speed.
     pub fn drop_caches(&mut self) {
         for cache in &mut self.records.local.caches {
-            (cache.value, cache.built) = (None, false);
-            cache.changed.clear();
+            cache.invalidate();
+            cache.value = None;
         }
     }
 

@@ -3,7 +3,7 @@
 use super::World;
 use crate::app::App;
 use crate::base::{Checksum, Hasher, Player};
-use crate::records::{Mode, Pending, Records, State};
+use crate::records::{CacheSlot, Mode, Pending, Records, State};
 use crate::store::Store;
 use std::fmt;
 
@@ -120,7 +120,7 @@ impl World {
             self.records.local.caches = Records::new(from.1.clone(), &app.0.catalog).local.caches;
             self.host.reset();
         }
-        self.drop_caches();
+        self.records.local.caches.iter_mut().for_each(CacheSlot::invalidate);
         (self.host.resolved, self.records.pending.systems.rewire) = (false, true);
         self.records.local.edits += 1;
         self.records.local.reports.repeats.go_back(from.1.clock.tick);

@@ -1,0 +1,108 @@
+//! One thing that collides: a node's collider, or its tile map.
+
+use std::{ops::Deref, sync::Arc};
+
+use callboard_core::{Actor, Inspect, Stage};
+use glam::Vec2;
+
+use super::{Class, slide::Obstacle};
+use crate::{Collider, ColliderKind, Pose, Rect, TileMap, Tiles, TilesError, geometry::Form, transform::pose_of};
+
+/// All about it but its position, which changes far more often and is kept apart.
+pub(super) struct Item {
+    pub node: Actor,
+    pub actor: Actor,
+    pub class: Class,
+    /// Queries find what is still starting; contacts wait for it.
+    pub playing: bool,
+    pub stay: bool,
+    /// How far a swept collider has come in this tick.
+    pub motion: Vec2,
+    pub geometry: Geometry,
+}
+
+pub(super) enum Geometry {
+    /// Measured from the node's position.
+    Form(ColliderKind, Form),
+    Tiles(Arc<Tiles>, Pose),
+}
+
+/// A node, its actor, and whether this is its tile map.
+pub(super) type Owner = (Actor, Actor, bool);
+
+/// An item, and its node's position in the world.
+#[derive(Clone, Copy)]
+pub(super) struct Placed<'a>(pub &'a Item, pub Vec2);
+
+impl Deref for Placed<'_> {
+    type Target = Item;
+    #[inline]
+    fn deref(&self) -> &Item {
+        self.0
+    }
+}
+
+impl Placed<'_> {
+    /// Visits at least its forms that intersect `area`.
+    #[inline]
+    pub fn forms_near(self, area: Rect, mut visit: impl FnMut(ColliderKind, Form)) {
+        match &self.geometry {
+            Geometry::Form(kind, form) => visit(*kind, form.translated(self.1)),
+            Geometry::Tiles(tiles, pose) => tiles.forms_near(pose, area, visit),
+        }
+    }
+
+    /// Visits exactly its forms whose bounds intersect `area`, so that no answer depends on how the item was found.
+    #[inline]
+    pub fn obstacles_near(self, area: Rect, visit: &mut impl FnMut(Obstacle<Owner>)) {
+        let owner = (self.node, self.actor, matches!(self.geometry, Geometry::Tiles(..)));
+        self.forms_near(area, |kind, form| {
+            if form.bounds().intersects(&area) {
+                visit(Obstacle { owner, form, kind });
+            }
+        });
+    }
+}
+
+/// An item as it was read from the world.
+pub(super) struct Found {
+    pub item: Item,
+    pub pose: Pose,
+    /// The box around it in the world; `None` if any of it is not finite.
+    pub bounds: Option<Rect>,
+}
+
+impl Found {
+    /// A node's collider at rest, if it is enabled and alive.
+    #[inline]
+    pub fn collider(cx: &(impl Inspect + ?Sized), node: Actor, collider: &Collider) -> Option<Self> {
+        let pose = cx.is_enabled::<Collider>(node).then(|| pose_of(cx, node))?;
+        let form = turned(collider, &pose);
+        let bounds = form.translated(pose.position).is_finite().then(|| form.bounds().translated(pose.position));
+        Some(Self { item: item(cx, node, collider.class(), Geometry::Form(collider.kind, form))?, pose, bounds })
+    }
+
+    /// A node's tile map, if it is enabled and alive and has any shapes.
+    pub fn tiles(cx: &(impl Inspect + ?Sized), node: Actor) -> Result<Option<Self>, TilesError> {
+        let map = (cx.is_enabled::<TileMap>(node) && cx.is_alive(node)).then(|| cx.of::<TileMap>(node));
+        let Some(Ok(map)) = map else { return Ok(None) };
+        let (tiles, pose) = (map.shared(cx)?.clone(), pose_of(cx, node));
+        let hull = tiles.collision_bounds().map(|bounds| Form::Box(bounds).posed(&pose));
+        let item = item(cx, node, Class { layer: map.layer, mask: map.mask }, Geometry::Tiles(tiles, pose));
+        Ok(item.zip(hull).map(|(item, hull)| Self { item, pose, bounds: hull.is_finite().then(|| hull.bounds()) }))
+    }
+}
+
+#[inline]
+fn item(cx: &(impl Inspect + ?Sized), node: Actor, class: Class, geometry: Geometry) -> Option<Item> {
+    let stage = Some(cx.stage(node)).filter(|stage| stage.is_alive())?;
+    // Only a node with a parent can be a part, and that is much cheaper to ask.
+    let actor = if cx.parent(node).is_some() { cx.actor_of(node)? } else { node };
+    Some(Item { node, actor, class, playing: stage == Stage::Playing, stay: false, motion: Vec2::ZERO, geometry })
+}
+
+/// A collider's form at a pose's rotation and scale, but not its position.
+#[inline]
+pub(super) fn turned(collider: &Collider, pose: &Pose) -> Form {
+    collider.shape.form(collider.offset, &Pose { position: Vec2::ZERO, ..*pose })
+}
