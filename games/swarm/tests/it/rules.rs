@@ -1,5 +1,11 @@
 use callboard::{Inputs, LocalRunner, prelude::*, testing::TestWorld};
-use swarm::{boss::Hull, bullet::Bullet, fight::*, ship::*, *};
+use swarm::{
+    boss::{Boss, Hull},
+    bullet::Bullet,
+    fight::*,
+    ship::*,
+    *,
+};
 
 use crate::support::{app, *};
 
@@ -142,5 +148,18 @@ fn the_autopilot_wins_and_plays_again() -> Result {
     assert!(matches!(end, Some(Fight::Over { won: true, .. })), "{end:?}");
     assert!(next(310, |fight| matches!(fight, Fight::On { .. })).is_some());
     assert_eq!(runner.world().fault_count(), 0);
+    Ok(())
+}
+
+/// Time runs fast, so that a debug build gets there. Nothing hits the ship, as a hit-stop would end that.
+#[test]
+fn the_storm_has_twenty_thousand_bullets_in_the_air() -> Result {
+    let mut world = fighting(0.0);
+    world.edit(|cx| cx.set_enabled::<Collider>(ship(cx), false).and(cx.set_world_time_scale(30.0)))?;
+    world.run_until(100, |world| boss_is_in(world, "storm"));
+    world.edit(|cx| cx.of_mut::<Boss>(boss(cx)).map(|boss| boss.density = 1.0))?;
+    let mut world = world.clone();
+    (0..26).for_each(|_| world.step(&Inputs::new()));
+    assert!(world.actors::<(Bullet, Collider)>().len() > 20_000 && world.fault_count() == 0);
     Ok(())
 }
