@@ -196,6 +196,8 @@ impl Scratch {
         let sides = &mut cx.resource_mut::<Contacts>()?.sides;
         self.earlier.clear();
         self.earlier.extend(sides.drain(..).filter(|side| !side.over));
+        // A restored list has no room to spare, and would otherwise grow again step by step.
+        sides.reserve(self.found.capacity());
         let mut earlier = self.earlier.iter_mut().peekable();
         for &(side, when) in &self.found {
             while earlier.next_if(|old| old.key() < side.key()).is_some() {}
