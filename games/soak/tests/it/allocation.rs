@@ -46,11 +46,13 @@ fn unsteady_among(inputs: &[Inputs], mut world: World) -> u32 {
 #[test]
 fn a_steady_tick_of_the_runner_allocates_nothing() {
     let mut world = start(&runner::app().unwrap());
-    fly(&mut world, 600);
+    fly(&mut world, 6_000);
     let before = world.snapshot();
     let inputs = fly(&mut world, 2_400);
     world.restore(&before);
-    let unsteady = unsteady_among(&inputs, world);
+    // The first tick after a restore builds the caches again.
+    step(&mut world, &inputs[0]);
+    let unsteady = unsteady_among(&inputs[1..], world);
     assert!((1..60).contains(&unsteady), "{unsteady}");
 }
 

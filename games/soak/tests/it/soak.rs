@@ -9,7 +9,6 @@ use callboard::{Effect, Frame, History, Inputs, prelude::*};
 
 use crate::support::*;
 
-const DEFAULT_TICKS: u64 = 7_200;
 /// The most memory that is held after a tick is noted for each of this many periods, which in a day are its hours.
 const PERIODS: u64 = 24;
 /// These are in ticks, and prime, so that they fall on every moment of a game's own cycles.
@@ -85,14 +84,15 @@ impl Soak {
     }
 }
 
-fn length() -> u64 {
-    let Some(text) = std::env::var_os("SOAK_TICKS") else { return DEFAULT_TICKS };
-    let ticks = text.to_str().and_then(|text| text.parse().ok()).filter(|&ticks| ticks >= DEFAULT_TICKS);
-    ticks.unwrap_or_else(|| panic!("SOAK_TICKS is a whole number of at least {DEFAULT_TICKS}, not {text:?}"))
+/// `least` is how long a game needs to have had a busy moment in each half.
+fn length(least: u64) -> u64 {
+    let Some(text) = std::env::var_os("SOAK_TICKS") else { return least };
+    let ticks = text.to_str().and_then(|text| text.parse().ok()).filter(|&ticks| ticks >= least);
+    ticks.unwrap_or_else(|| panic!("SOAK_TICKS is a whole number of at least {least}, not {text:?}"))
 }
 
-fn soak<Landmark: Controller>(app: &App, pooled: &'static str) {
-    let (ticks, mut soak) = (length(), None);
+fn soak<Landmark: Controller>(app: &App, pooled: &'static str, least_ticks: u64) {
+    let (ticks, mut soak) = (length(least_ticks), None);
     let mut held = allocation_counter::measure(|| {
         soak = Some(Soak {
             calm: start(app),
@@ -132,10 +132,10 @@ fn soak<Landmark: Controller>(app: &App, pooled: &'static str) {
 
 #[test]
 fn the_runner_plays_on_with_no_fault_and_flat_memory() {
-    soak::<runner::course::Section>(&runner::app().unwrap(), "coin");
+    soak::<runner::course::Section>(&runner::app().unwrap(), "coin", 21_600);
 }
 
 #[test]
 fn swarm_plays_on_with_no_fault_and_flat_memory() {
-    soak::<swarm::boss::Boss>(&sparse_swarm(), "bullet");
+    soak::<swarm::boss::Boss>(&sparse_swarm(), "bullet", 7_200);
 }
