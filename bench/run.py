@@ -4,11 +4,15 @@ import argparse, collections, os, pathlib, random, re, statistics, subprocess, s
 import chart
 
 PLAIN = ["floor", "boxed"]
-LIBRARIES = ["callboard", "hecs", "bevy", "bones", "flecs", "statig", "ggrs"]
+LIBRARIES = ["callboard", "hecs", "bevy", "bones", "flecs", "statig", "ggrs", "parry"]
 UNITS = {"tick": "ns/actor", "aged": "ns/actor", "churn": "ns/pair", "fsm": "ns/agent", "plan": "ns/actor",
-         "react": "us/tick", "lookup": "ns", "snapshot": "us", "memory": "B/actor", "mixed": "ns/actor", "empty": "us/tick"}
+         "react": "us/tick", "lookup": "ns", "snapshot": "us", "memory": "B/actor", "mixed": "ns/actor", "empty": "us/tick",
+         "colliders": "us/tick", "swarm": "us"}
 # A peer's further programs, each with its workloads. One is built only if one of those is asked for.
-EXTRAS = {"callboard": {"callboard_mixed": ["mixed", "mixed_10k"], "callboard_empty": ["empty"]}}
+EXTRAS = {"callboard": {"callboard_mixed": ["mixed", "mixed_10k"], "callboard_empty": ["empty"],
+                        "callboard_colliders": ["colliders"], "callboard_swarm": ["swarm_tick", "swarm_rollback"]}}
+# The programs that need a feature other than their peer's.
+FEATURES = {"callboard_colliders": "swarm", "callboard_swarm": "swarm"}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--rounds", type=int, default=7)
@@ -34,7 +38,7 @@ for peer in args.peers:
     extras = [name for name, has in EXTRAS.get(peer, {}).items() if any(re.search(args.only, w) for w in has)]
     for program in [peer, *extras]:
         if not args.no_build:
-            features = ["--features", peer] if peer in LIBRARIES else []
+            features = ["--features", FEATURES.get(program, peer)] if peer in LIBRARIES else []
             subprocess.check_call(["cargo", "build", "--release", "--bin", program, *features])
         for workload, variant in map(str.split, call(program).splitlines()):
             if re.search(args.only, workload):
