@@ -17,7 +17,7 @@ impl<'a> Director<'a> {
             return;
         }
         let (catalog, states) = (self.catalog, StateTable::all(self.catalog, machine));
-        // The last class is for a state that is not registered.
+        // The last class is for a state that is not registered, and for a machine that is overwritten before its turn.
         let class_of = move |store: Reader, node| {
             let state = (access.id)(store, node).map(|id| &catalog[catalog.types.index.find(id).kind]);
             state.filter(|state| state.state_of == machine).map_or(states.len(), |state| state.state_number)
@@ -44,10 +44,18 @@ impl<'a> Director<'a> {
                     walk.row = match state {
                         Some(state) if singly => self.update_row(state, walk, frozen),
                         Some(state) => self.update_rows(state, walk, self.records.state.clock.delta),
-                        None => self.run_row(machine, phase, walk, frozen),
+                        None => {
+                            let found = class_of(self.store.reader(), self.store.reader().owner(table, walk.row));
+                            self.store.change_class(&walk, machine, class, found);
+                            match states.get(found) {
+                                Some(state) if matters(state) => self.update_row(state, walk, frozen),
+                                Some(_) => walk.row + 1,
+                                None => self.run_row(machine, phase, walk, frozen),
+                            }
+                        }
                     };
                     if self.store.reader().has_unclassified_writes() {
-                        self.store.reclassify(machine, &class_of);
+                        self.store.reclassify(machine, Some((&walk, class)), &class_of);
                     }
                 }
             }

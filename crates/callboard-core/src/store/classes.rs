@@ -68,6 +68,20 @@ impl Sets {
         self.bits.get_mut(word * self.classes..(word + 1) * self.classes)
     }
 
+    /// See [`Store::reclassify`]. `reached` is a class and a row.
+    fn sort(&mut self, row: usize, class: usize, reached: Option<(usize, usize)>) {
+        let (bit, last) = (1 << (row % 64), self.classes - 1);
+        let Some(bits) = self.word_mut(row / 64) else { return };
+        let old = bits.iter().position(|bits| bits & bit != 0);
+        // Between walks a row can be in two classes, if its value was overwritten and then changed state.
+        bits.iter_mut().for_each(|bits| *bits &= !bit);
+        let Some((old, reached)) = old.filter(|old| *old != class).zip(reached) else { return bits[class] |= bit };
+        if (old, row) >= reached {
+            bits[last] |= bit;
+        }
+        self.known[row / 64] &= !bit;
+    }
+
     fn fill(&mut self, rows: usize, class_of: impl Fn(usize) -> usize) {
         self.known.resize(rows.div_ceil(64), 0);
         self.bits.resize(self.known.len() * self.classes, 0);
@@ -94,7 +108,7 @@ fn below(count: usize) -> u64 {
 impl Store {
     /// Brings the sets of a kind up to date. `class_of` is asked about each row that is unknown or was written to.
     pub fn classify(&mut self, kind: Kind, classes: usize, class_of: &dyn Fn(Reader, Actor) -> usize) {
-        self.reclassify(kind, class_of);
+        self.reclassify(kind, None, class_of);
         let mut nth = 0;
         while let Some(table) = self.reader().table_with(kind, nth) {
             nth += 1;
@@ -110,7 +124,16 @@ impl Store {
     }
 
     /// Like [`classify`](Self::classify), for only the rows that were written to.
-    pub fn reclassify(&mut self, kind: Kind, class_of: &dyn Fn(Reader, Actor) -> usize) {
+    ///
+    /// `under_way` is a walk through a table's classes in turn, and the class that it has reached. That walk must come
+    /// to each row once. So a row of its table that changes class is left in none if the walk has passed it, and is
+    /// otherwise put in the last. The next `classify` puts both right.
+    pub fn reclassify(
+        &mut self,
+        kind: Kind,
+        under_way: Option<(&Walk, usize)>,
+        class_of: &dyn Fn(Reader, Actor) -> usize,
+    ) {
         let mut written = self.loose.writes.take_for_classes(kind);
         for logged in written.members() {
             // The log outlasts a restore, after which the slot may have another node.
@@ -120,14 +143,19 @@ impl Store {
             let known = self.loose.gates[table].classes.get(kind).and_then(|sets| sets.known.get(row / 64));
             if known.is_some_and(|known| known >> (row % 64) & 1 != 0) {
                 let class = class_of(self.reader(), node);
-                let word = self.loose.gates[table].classes.get_mut(kind).and_then(|sets| sets.word_mut(row / 64));
-                for (other, bits) in word.into_iter().flatten().enumerate() {
-                    *bits = *bits & !(1 << (row % 64)) | u64::from(other == class) << (row % 64);
+                let reached = under_way.filter(|(walk, _)| walk.table as usize == table);
+                if let Some(sets) = self.loose.gates[table].classes.get_mut(kind) {
+                    sets.sort(row, class, reached.map(|(walk, class)| (class, walk.row)));
                 }
             }
         }
         written.clear();
         self.loose.writes.give_back_for_classes(kind, written);
+    }
+
+    /// Moves the row that a walk is at to another class.
+    pub fn change_class(&mut self, walk: &Walk, kind: Kind, from: usize, to: usize) {
+        self.loose.gates[walk.table as usize].classes.change(walk.row, kind, from, to);
     }
 }
 

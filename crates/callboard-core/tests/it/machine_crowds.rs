@@ -73,8 +73,8 @@ macro_rules! states {
                 let ($state, tick) = (self, cx.tick());
                 $update;
                 let diary = cx.get_mut::<Diary>()?;
-                let seen = (diary.entered, std::mem::replace(&mut diary.updated, tick) < tick);
-                assert!(seen == (Some($number), true) || cx.resource::<Unruly>()?.0);
+                assert!(std::mem::replace(&mut diary.updated, tick) < tick, "a second update in one tick");
+                assert!(diary.entered == Some($number) || cx.resource::<Unruly>()?.0);
                 act(cx, 20 + $number, 0.3)
             }
             fn can_exit(&self, cx: &Cx) -> bool {
@@ -162,4 +162,59 @@ fn a_machine_that_the_host_overwrites_is_updated_in_its_new_state() {
     world.set_tracing(true);
     world.step(&Inputs::new());
     assert_eq!(world.take_trace()[0].call(), "Rest.update");
+}
+
+#[test]
+fn a_machine_that_another_overwrites_in_mid_phase_is_still_updated_once() {
+    data! {
+        #[derive(Default)]
+        struct Updates(u32);
+        struct Early;
+        struct Usurp { victim: Actor, early: bool }
+        struct Late;
+    }
+    impl Controller for Updates {}
+    fn count(cx: &mut Cx) -> Result {
+        cx.get_mut::<Updates>()?.0 += 1;
+        Ok(())
+    }
+    fn machine(early: bool) -> Machine<Herd> {
+        if early { Machine::new(Early) } else { Machine::new(Late) }
+    }
+    impl State for Early {
+        type Machine = Herd;
+        fn update(&mut self, cx: &mut Cx) -> Result {
+            count(cx)
+        }
+    }
+    impl State for Late {
+        type Machine = Herd;
+        fn update(&mut self, cx: &mut Cx) -> Result {
+            count(cx)
+        }
+    }
+    impl State for Usurp {
+        type Machine = Herd;
+        fn update(&mut self, cx: &mut Cx) -> Result {
+            *cx.of_mut::<Machine<Herd>>(self.victim)? = machine(self.early);
+            Ok(())
+        }
+    }
+
+    let mut app = App::builder();
+    app.controller::<Updates>("Updates").machine::<Herd>("Herd");
+    app.state::<Early>("A").state::<Usurp>("B").state::<Late>("C");
+    let app = app.build().unwrap();
+    for early in [false, true] {
+        let mut world = World::new(&app, 0);
+        let victim = world.edit(|cx| {
+            let victim = cx.spawn((Updates::default(), machine(!early))).unwrap();
+            cx.spawn((Updates::default(), Machine::new(Usurp { victim, early }))).unwrap();
+            victim
+        });
+        for tick in 1..=3 {
+            world.step(&Inputs::new());
+            assert_eq!((world.of::<Updates>(victim).unwrap().0, world.is_in::<Early>(victim)), (tick, early));
+        }
+    }
 }
