@@ -30,8 +30,13 @@ fn main() {
     for count in [10_000, 100_000] {
         let mut world = populated(count);
         let (mut snapshot, bytes, checksum) = (world.snapshot(), world.to_bytes().unwrap(), world.checksum());
+        // A snapshot copies only what has changed, so two worlds take turns in it.
+        let mut twin = populated(count);
         let mut jobs: [&mut dyn FnMut(&mut World); 6] = [
-            &mut |world| world.snapshot_into(black_box(&mut snapshot)),
+            &mut |world| {
+                std::mem::swap(world, &mut twin);
+                world.snapshot_into(black_box(&mut snapshot));
+            },
             &mut |world| _ = black_box(world.checksum()),
             &mut |world| _ = black_box(world.to_bytes().unwrap()),
             &mut |world| world.load(&bytes).unwrap(),
