@@ -96,7 +96,9 @@ pub(crate) fn copy_range<T: Clone>(to: &mut Vec<T>, from: &[T], range: Range<usi
 /// A `Vec` whose `clone_from` copies only the chunks that differ.
 pub(crate) struct Stamped<T, const CHUNK: usize = 16> {
     items: Vec<T>,
-    stamps: Stamps<CHUNK>,
+    /// Boxed for its atomic. With one inline, LLVM must assume that a borrowed store changes under a hook's loop, and
+    /// reads its fields again for each row.
+    stamps: Box<Stamps<CHUNK>>,
 }
 
 impl<T, const CHUNK: usize> Stamped<T, CHUNK> {
@@ -160,7 +162,7 @@ impl<T, const CHUNK: usize> Default for Stamped<T, CHUNK> {
 
 impl<T, const CHUNK: usize> From<Vec<T>> for Stamped<T, CHUNK> {
     fn from(items: Vec<T>) -> Self {
-        let mut stamps = Stamps::default();
+        let mut stamps = Box::<Stamps<CHUNK>>::default();
         stamps.mark_all(0..items.len());
         Self { items, stamps }
     }

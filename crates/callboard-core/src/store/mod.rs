@@ -116,6 +116,7 @@ struct Layouts {
     holding: Vec<Vec<u32>>,
 }
 
+/// No field may hold a cell or an atomic inline, or nothing that is read from here is lifted out of a loop.
 struct Frozen {
     types: Arc<Types>,
     /// An empty column of each kind, to make more from.
