@@ -45,7 +45,8 @@ impl App {
             let types: Vec<_> = (0..catalog.types.len() as u16).map(|kind| catalog.name(Kind(kind))).collect();
             let actions = [self.buttons(), self.axes()].map(|all| all.iter().map(KeyBinding::name).collect::<Vec<_>>());
             let limits = catalog.limits;
-            let limits = [limits.actors, limits.hierarchy, limits.calls, limits.settle_rounds, limits.events];
+            let limits =
+                [limits.actors, limits.hierarchy, limits.calls, limits.settle_rounds, limits.events, limits.contacts];
             let settings = [
                 ("the build id", Checksum::of(&self.build_id())),
                 ("the registered types", Checksum::of(&(types, self.0.recipe.save_changes.version()))),

@@ -16,6 +16,8 @@ pub struct Limits {
     pub settle_rounds: usize,
     /// Events waiting to be delivered, and separately timers, and effects that the host has not taken: 4 million.
     pub events: usize,
+    /// Pairs of colliders that touch at one time, in an app with collision: 1 million.
+    pub contacts: usize,
 }
 
 impl Limits {
@@ -27,14 +29,22 @@ impl Limits {
     pub const FILE_BYTES: usize = 256 << 20;
 
     /// Refuses a `count` above `limit`.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn check(count: usize, limit: usize, what: &'static str) -> Result<(), Refusal> {
+    pub fn check(count: usize, limit: usize, what: &'static str) -> Result<(), Refusal> {
         if count > limit { Err(Refusal::Limit { what, limit }) } else { Ok(()) }
     }
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { actors: 4_000_000, hierarchy: 256, calls: 64, settle_rounds: 1000, events: 4_000_000 }
+        Self {
+            actors: 4_000_000,
+            hierarchy: 256,
+            calls: 64,
+            settle_rounds: 1000,
+            events: 4_000_000,
+            contacts: 1_000_000,
+        }
     }
 }

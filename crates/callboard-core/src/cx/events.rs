@@ -24,6 +24,19 @@ impl WorldCx<'_> {
         self.reborrow().post(None, Message::new(event).0);
     }
 
+    /// Like [`send`](Self::send), for one of a pair such as an enter and its exit. It is queued even past the limit of
+    /// events, and delivered even when a runaway cascade is dropped.
+    ///
+    /// Nothing in the core bounds these, so the caller must have a limit of its own, and must not answer one with another.
+    #[doc(hidden)]
+    pub fn send_paired<E: Data>(&mut self, to: Actor, event: E) {
+        let event = Message::new(event).0;
+        match self.vet(&event) {
+            Ok(_) => self.records.pending.letters.push_back(Letter { to: Some(to), body: Body::Paired(event) }),
+            Err(refusal) => self.report(refusal),
+        }
+    }
+
     fn post(&mut self, to: Option<Actor>, event: Boxed) {
         if self.vet(&event).map_err(|refusal| self.report(refusal)).is_ok() {
             self.queue(Letter { to, body: Body::Event(event) });

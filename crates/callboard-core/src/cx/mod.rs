@@ -128,6 +128,12 @@ impl<'a> WorldCx<'a> {
         Ok(self.store.on_behalf(node, |store| work(&mut Cx(WorldCx::new(store, self.records, self.catalog, delta)))))
     }
 
+    /// The app's limits, for a plugin that enforces one of them.
+    #[doc(hidden)]
+    pub fn limits(&self) -> Limits {
+        self.catalog.limits
+    }
+
     /// Reports a fault in the current hook, and carries on.
     #[cold]
     pub fn report(&mut self, error: impl Into<Error>) {

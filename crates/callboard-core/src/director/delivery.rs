@@ -50,14 +50,14 @@ impl Director<'_> {
     }
 
     /// A change of state may take up to `more` others from the queue along, and counts them off.
-    fn deliver(&mut self, letter: Letter, more: &mut usize) {
+    pub(super) fn deliver(&mut self, letter: Letter, more: &mut usize) {
         match letter.to.map(|to| (to, self.look().stage(to))) {
             None | Some((_, Stage::Playing)) => {}
             Some((to, Stage::Starting)) => return self.hold(to, letter),
             Some(_) => return,
         }
         match (letter.to, letter.body) {
-            (to, Body::Event(event)) => self.send_now(to, &event),
+            (to, Body::Event(event) | Body::Paired(event)) => self.send_now(to, &event),
             (to, Body::Heard { by, from, event }) => {
                 let (listener, event) = (Owner { node: to, kind: by }, self.event(&event));
                 // An event outlives its sender, but not an unsubscription.
@@ -101,6 +101,7 @@ impl Director<'_> {
             "events that wait for one actor to begin play",
         ) {
             Ok(()) => waiting.push(letter),
+            Err(_) if matches!(letter.body, Body::Paired(_)) => waiting.push(letter),
             Err(limit) => {
                 self.set_site(Kind::NONE, "settle");
                 self.records.raise(self.catalog, Some(to), Error::from(limit), false);

@@ -80,7 +80,7 @@ impl Director<'_> {
         let starts = pending.starts.iter().take(SAMPLE).map(|&node| format!("start ({})", names(node)));
         let ends = pending.endings.iter().take(SAMPLE).map(|&node| format!("end ({})", names(node)));
         let letters = pending.letters.iter().take(SAMPLE).map(|letter| match &letter.body {
-            Body::Event(event) | Body::Heard { event, .. } => format!("event {}", name(event)),
+            Body::Event(event) | Body::Paired(event) | Body::Heard { event, .. } => format!("event {}", name(event)),
             Body::Change { state, .. } => format!("state {}", name(state)),
             Body::Timer(_) => "timer".into(),
             Body::Check(machine) => format!("conditions of {}", self.catalog.name(*machine)),
@@ -91,7 +91,7 @@ impl Director<'_> {
         counts.into_iter().take(3).map(|(what, _)| what).collect::<Vec<_>>().join(" + ")
     }
 
-    /// Drops all that is still to start or be delivered, with one fault, and lets the teardowns finish.
+    /// Drops all that is still to start or be delivered, with one fault. Teardowns finish, and paired events arrive.
     #[cold]
     fn drop_cascade(&mut self, limit: &Refusal, chain: &[String]) {
         self.set_site(Kind::NONE, "settle");
@@ -103,6 +103,7 @@ impl Director<'_> {
             while let Some(letter) = self.records.pending.letters.pop_front() {
                 self.dropping(letter.to, |this| match letter.body {
                     Body::Timer(timer) => drop(this.finish_timer(timer)),
+                    Body::Paired(_) => this.deliver(letter, &mut 0),
                     other => drop(other),
                 });
             }

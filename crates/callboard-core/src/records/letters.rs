@@ -36,6 +36,8 @@ pub(crate) enum Body {
     },
     /// Has a machine try its conditions.
     Check(Kind),
+    /// An event that no limit refuses and no cascade drops, since its receiver counts on hearing both of a pair.
+    Paired(Boxed),
 }
 
 /// Who is told, at this settle point, of an actor that had ended already. Such a listener has no subscription to

@@ -47,7 +47,7 @@ impl State {
 impl Letter {
     fn is_removed(&self) -> bool {
         let (kind, value): (Kind, Option<&Boxed>) = match &self.body {
-            Body::Event(value) | Body::Change { state: value, .. } => (Kind::NONE, Some(value)),
+            Body::Event(value) | Body::Paired(value) | Body::Change { state: value, .. } => (Kind::NONE, Some(value)),
             Body::Heard { by, event, .. } => (*by, Some(event)),
             Body::Check(machine) => (*machine, None),
             Body::Timer(_) => (Kind::NONE, None),

@@ -230,3 +230,17 @@ fn a_file_that_is_too_large_is_refused_unread() {
     file.as_file().set_len(Limits::FILE_BYTES as u64 + 1).unwrap();
     assert_eq!(Source::read(file.path()).unwrap_err().message(), "the file is over the limit of 256 MiB");
 }
+
+#[test]
+fn paired_events_arrive_past_the_limit_of_events_and_when_a_cascade_is_dropped() {
+    let (mut world, most) = limited();
+    let (actor, other) = (world.make(A), world.make(()));
+    world.set_tracing(true);
+    world.edit(|cx| {
+        (0..=most).for_each(|_| cx.send(other, Ping));
+        cx.send_paired(actor, Ping);
+        cx.send_paired(actor, Pong);
+    });
+    assert!(world.fault().contains(&reached(most, "queued events").1));
+    world.expect("*", "A.on(Ping), A.on(Pong)");
+}
