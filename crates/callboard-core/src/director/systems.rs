@@ -151,6 +151,17 @@ impl Director<'_> {
         self.set_wired(system.kind, false);
     }
 
+    /// Runs what systems have declared for the end of a tick.
+    pub(super) fn end_tick(&mut self) {
+        for system in &self.cast.systems.all {
+            for job in &system.code.tick_ends {
+                if self.is_running(system.kind) {
+                    self.run_manual(system.kind, "end_of_tick", job);
+                }
+            }
+        }
+    }
+
     fn run_manual(&mut self, kind: Kind, hook: &'static str, job: &crate::system::Job) {
         let site = Site { kind, hook, event: Kind::NONE };
         self.with_system(kind, |this, system| this.run_job(site, None, 1, |cx| job(system, &(), cx)));

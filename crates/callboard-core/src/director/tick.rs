@@ -111,6 +111,7 @@ impl Director<'_> {
         self.settle();
 
         self.change_levels();
+        self.end_tick();
         self.records.local.reports.time_phase(None);
         if let Some(typo) = self.records.local.typo.take() {
             self.refuse(typo.into());

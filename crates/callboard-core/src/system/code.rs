@@ -83,6 +83,8 @@ pub(crate) struct DeclaredSystem {
     pub teardowns: Vec<MemberJob>,
     /// Each a start and a stop.
     pub manuals: Vec<(Job, Job)>,
+    /// What it runs last in each tick.
+    pub tick_ends: Vec<Job>,
     pub reactions: Vec<Reaction>,
     /// Each with whether it runs after the `render` phase.
     pub renders: Vec<(bool, RenderJob)>,

@@ -86,6 +86,14 @@ impl<S: System> DescribeSystem<S> {
         self.react(Trigger::each_tick(phase), Target::World(job(move |system, (), cx| run(system, cx))))
     }
 
+    /// Runs last in each tick, paused or not, on the state that a frame would show. No settle point follows, so it may
+    /// write only resources and the system's own data.
+    #[doc(hidden)]
+    pub fn at_end_of_tick(&mut self, run: fn(&mut S, &mut WorldCx) -> Result) -> &mut Self {
+        self.0.tick_ends.push(job(move |system, (), cx| run(system, cx)));
+        self
+    }
+
     /// Handles the `E`s that are sent to the world, or emitted by an actor that the system subscribed to.
     pub fn react_to_event<E: Data>(&mut self, handle: fn(&mut S, &E, &mut WorldCx) -> Result) -> &mut Self {
         self.react_to(Trigger::event(), handle)

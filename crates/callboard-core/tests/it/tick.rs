@@ -315,3 +315,21 @@ fn a_time_scale_that_makes_no_sense_is_refused() {
         assert!(matches!(play().edit(|cx| cx.set_world_time_scale(factor)), Err(Refusal::Invalid(_))));
     }
 }
+
+#[test]
+fn the_end_of_a_tick_comes_after_its_last_settle_point() {
+    data! {
+        struct Census(usize);
+    }
+    impl System for Census {
+        fn describe(this: &mut DescribeSystem<Self>) {
+            this.in_phase(Phase::AfterSimulate, |_, cx| done(cx.spawn(()))).at_end_of_tick(|census, cx| {
+                census.0 = cx.actors::<()>().filter(|&actor| cx.stage(actor) == Stage::Playing).count();
+                Ok(())
+            });
+        }
+    }
+    let mut world = World::new(&App::builder().system("Census", Census(0)).build().unwrap(), 0);
+    world.step(&Inputs::new());
+    assert_eq!(world.system::<Census>().unwrap().0, 1);
+}
