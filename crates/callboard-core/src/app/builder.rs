@@ -161,6 +161,13 @@ impl AppBuilder {
         self
     }
 
+    /// Has [`build`](Self::build) fail with this error, for a plugin that meets a bad file while it adds content.
+    #[doc(hidden)]
+    pub fn refuse(&mut self, error: impl Into<BuildError>) -> &mut Self {
+        self.mistakes.push(error.into());
+        self
+    }
+
     /// Names the game, for its window, its profile and its saves.
     pub fn name(&mut self, name: impl Into<String>) -> &mut Self {
         self.name = name.into();
