@@ -28,10 +28,6 @@ pub fn package() {
 fn instructions(root: &Path, out: &Path) -> Result<String, String> {
     let mut list = String::from("&[\n");
     for name in files(root, "content")? {
-        if name.ends_with(".ron") || name.ends_with(".scxml") {
-            String::from_utf8(read(root, &name)?)
-                .map_err(|_| format!("{name}: the file is not UTF-8; save it in that encoding"))?;
-        }
         list += &format!("({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {name:?}))),\n");
     }
     let path = out.join("callboard-content.rs");
@@ -125,13 +121,6 @@ mod tests {
         let watches = |root: tempfile::TempDir| instructions(root.path(), root.path()).unwrap().contains("rerun-if");
         assert!(!watches(folder(&[("src/lib.rs", b"")])));
         assert!(watches(folder(&[("src/lib.rs", b""), ("content/a.ron", b"")])));
-    }
-
-    #[test]
-    fn text_in_another_encoding_is_refused_by_name() {
-        let root = folder(&[("content/a.ron", b"\xff\xfe(\0")]);
-        let error = instructions(root.path(), root.path()).unwrap_err();
-        assert_eq!(error, "content/a.ron: the file is not UTF-8; save it in that encoding");
     }
 
     #[cfg(unix)]

@@ -40,7 +40,7 @@ impl Document {
 
     /// The text from its first significant character: XML allows nothing before its declaration, but people do.
     fn body(&self) -> &str {
-        self.source.text().trim_start_matches(|c: char| c == '\u{feff}' || c.is_ascii_whitespace())
+        self.source.text().trim_ascii_start()
     }
 
     /// The place where `part`, a slice of this document's text, begins.

@@ -16,10 +16,41 @@ struct Inner {
     text: Cow<'static, str>,
 }
 
+/// The text of a file, and whether any bytes had to be replaced. All text that callboard reads comes through here.
+fn decode(bytes: Cow<'static, [u8]>) -> (Cow<'static, str>, bool) {
+    fn text_of(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        (text, is_malformed)
+    }
+    match bytes {
+        Cow::Borrowed(bytes) => text_of(bytes),
+        Cow::Owned(bytes) => {
+            let (text, is_malformed) = text_of(&bytes);
+            (Cow::Owned(text.into_owned()), is_malformed)
+        }
+    }
+}
+
 impl Source {
     /// Text that is already in memory, as from `include_str!`. Errors will name it by `path`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<Cow<'static, str>>) -> Self {
-        Self(Arc::new(Inner { path: path.into(), text: text.into() }))
+        // `include_str!` keeps a file's byte-order mark, so text goes the way of bytes.
+        let (text, _) = decode(match text.into() {
+            Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
+            Cow::Owned(text) => Cow::Owned(text.into_bytes()),
+        });
+        Self(Arc::new(Inner { path: path.into(), text }))
+    }
+
+    /// A file's bytes, in UTF-8 or in UTF-16 with a byte-order mark. Errors will name it by `path`.
+    pub fn from_bytes(path: impl Into<PathBuf>, bytes: impl Into<Cow<'static, [u8]>>) -> Result<Self, ContentError> {
+        let (path, (text, is_malformed)) = (path.into(), decode(bytes.into()));
+        if is_malformed {
+            let line = text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count();
+            let error = ContentError::new("the file is not UTF-8; save it in that encoding");
+            return Err(error.in_file(path).at_line(line + 1));
+        }
+        Ok(Self(Arc::new(Inner { path, text })))
     }
 
     /// Reads a file in UTF-8, or in UTF-16 with a byte-order mark.
@@ -38,21 +69,7 @@ impl Source {
         if bytes.len() > Limits::FILE_BYTES {
             return Err(too_large());
         }
-        let utf16 = |unit: fn([u8; 2]) -> u16| {
-            let (pairs, rest) = bytes.as_chunks();
-            let text = char::decode_utf16(pairs.iter().map(|&pair| unit(pair))).collect::<Result<String, _>>();
-            text.ok().filter(|_| rest.is_empty()).ok_or_else(|| failed("the file is not valid UTF-16".into()))
-        };
-        let text = match bytes[..] {
-            [0xff, 0xfe, ..] => utf16(u16::from_le_bytes)?,
-            [0xfe, 0xff, ..] => utf16(u16::from_be_bytes)?,
-            _ => String::from_utf8(bytes).map_err(|error| {
-                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
-                failed("the file is not UTF-8; save it in that encoding".into()).at_line(line)
-            })?,
-        };
-        Ok(Self::new(path, text))
+        Self::from_bytes(path, bytes)
     }
 
     /// The file's path, as it was given.
@@ -62,7 +79,7 @@ impl Source {
 
     /// The text, without any byte-order mark.
     pub fn text(&self) -> &str {
-        self.0.text.strip_prefix('\u{feff}').unwrap_or(&self.0.text)
+        &self.0.text
     }
 
     /// An error at a byte offset into [`text`](Self::text), which quotes that line.

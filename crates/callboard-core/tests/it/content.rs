@@ -211,6 +211,10 @@ fn a_file_that_cannot_be_read_is_an_error_that_names_it() {
     std::fs::write(&path, b"(\n\n\"caf\xe9\")").unwrap();
     let error = Source::read(&path).unwrap_err();
     assert_eq!((error.line(), error.message()), (Some(3), "the file is not UTF-8; save it in that encoding"));
+    // An image, UTF-16 that is cut in the middle of a character, and UTF-16 with half of a surrogate pair.
+    for bytes in [&b"\x89PNG\r\n"[..], b"\xff\xfe(\0)", b"\xfe\xff\xd8\0\0("] {
+        assert_eq!(Source::from_bytes("a.ron", bytes).unwrap_err().message(), error.message());
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Keys, secrets and tokens as one line: `callboard-KIND-VERSION:BASE64`.
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use callboard_core::Source;
 
 use crate::NetError;
 
@@ -12,7 +13,8 @@ pub(super) fn write(kind: &str, bytes: &[u8]) -> String {
 
 /// No error quotes the text, which may be a secret of another kind.
 pub(super) fn read(kind: &str, text: &str) -> Result<Vec<u8>, NetError> {
-    let line = text.trim_start_matches('\u{feff}').trim();
+    let source = Source::new(kind, text.to_owned());
+    let line = source.text().trim();
     let parts = line.strip_prefix(&format!("callboard-{kind}-")).and_then(|rest| rest.split_once(':'));
     match parts.and_then(|(version, data)| Some((version.parse::<u32>().ok()?, data))) {
         Some((VERSION, data)) => URL_SAFE_NO_PAD.decode(data).map_err(|_| damaged(kind)),

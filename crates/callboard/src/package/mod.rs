@@ -5,6 +5,8 @@ mod tests;
 
 use std::{collections::BTreeMap, fmt};
 
+#[cfg(feature = "chart")]
+use callboard_chart::AddCharts;
 use callboard_core::{App, AppBuilder, BuildError, ContentError, Plugin, Source, tools::nearest};
 
 /// The [`Package`] of the crate that it is written in, whose `build.rs` must call `callboard_build::package()`.
@@ -78,11 +80,6 @@ fn classify(path: &str) -> Option<(Kind, &str)> {
     Some((kind, name))
 }
 
-fn text(path: &'static str, bytes: &'static [u8]) -> Result<Source, ContentError> {
-    let refusal = |_| ContentError::new("the file is not UTF-8; save it in that encoding").in_file(path);
-    Ok(Source::new(path, str::from_utf8(bytes).map_err(refusal)?))
-}
-
 impl Package {
     #[doc(hidden)]
     pub const fn __new(
@@ -111,7 +108,7 @@ impl Package {
 
     /// A text file, such as a table of the game's own.
     pub fn source(&self, path: &str) -> Result<Source, ContentError> {
-        self.find(path).and_then(|(path, bytes)| text(path, bytes))
+        self.find(path).and_then(|(path, bytes)| Source::from_bytes(path, bytes))
     }
 
     /// An LDtk or Tiled file, with the files that it refers to. Those must be under `content` too.
@@ -119,7 +116,7 @@ impl Package {
     pub fn import(&self, path: &str) -> Result<callboard_import::Import, ContentError> {
         use callboard_import::Import;
         let others = self.files.iter().filter(|(other, _)| *other != path && Import::handles(other.as_ref()));
-        let others = others.map(|&(path, bytes)| text(path, bytes)).collect::<Result<Vec<_>, _>>()?;
+        let others = others.map(|&(path, bytes)| Source::from_bytes(path, bytes)).collect::<Result<Vec<_>, _>>()?;
         Ok(Import::embedded(self.source(path)?, others))
     }
 
@@ -139,6 +136,14 @@ impl Package {
     }
 }
 
+/// Hands a text file to `add`, or fails the app's build if it is not text.
+fn add_text(app: &mut AppBuilder, path: &str, bytes: &'static [u8], add: impl FnOnce(&mut AppBuilder, Source)) {
+    match Source::from_bytes(path, bytes) {
+        Ok(source) => add(app, source),
+        Err(error) => _ = app.refuse(error),
+    }
+}
+
 impl Plugin for Package {
     fn starting(&self, app: &mut AppBuilder) {
         app.build_id(self.build_id).source_folder(self.folder).service(*self);
@@ -148,20 +153,20 @@ impl Plugin for Package {
             if path.to_ascii_lowercase().ends_with(".png") {
                 app.service_mut::<callboard_2d::Images>().embed(path, bytes);
             }
-            // The build script has refused text that is not UTF-8.
-            let source = || Source::new(path, String::from_utf8_lossy(bytes));
             match classify(path) {
-                Some((Kind::Prefabs, _)) => _ = app.prefab_file(source()),
-                Some((Kind::Level, name)) => _ = app.level_file(name, source()),
+                Some((Kind::Prefabs, _)) => add_text(app, path, bytes, |app, file| _ = app.prefab_file(file)),
+                Some((Kind::Level, name)) => add_text(app, path, bytes, |app, file| _ = app.level_file(name, file)),
                 #[cfg(feature = "import")]
                 Some((kind @ (Kind::World | Kind::Map), _)) if kind == Kind::World || !self.has_tiled_world() => {
                     let package = *self;
                     app.after_build(move |app| Ok(package.import(path)?.add_to(app)?.into_app()));
                 }
                 #[cfg(feature = "chart")]
-                Some((Kind::Chart, name)) => _ = callboard_chart::AddCharts::chart_file(app, name, source()),
+                Some((Kind::Chart, name)) => add_text(app, path, bytes, |app, file| _ = app.chart_file(name, file)),
                 #[cfg(feature = "chart")]
-                Some((Kind::Sequence, name)) => _ = callboard_chart::AddCharts::sequence_file(app, name, source()),
+                Some((Kind::Sequence, name)) => {
+                    add_text(app, path, bytes, |app, file| _ = app.sequence_file(name, file))
+                }
                 #[cfg(feature = "2d")]
                 Some((Kind::Image, name)) => _ = app.service_mut::<callboard_2d::Images>().embed(name, bytes),
                 #[cfg(feature = "2d")]

@@ -88,3 +88,18 @@ fn an_editors_file_among_the_levels_is_imported_and_may_hold_the_first_level() {
         &[("content/levels/all.world", WORLD), ("content/levels/cave.tmx", MAP), ("content/levels/hall.tmx", MAP)];
     assert!(build(world, "hall").unwrap().levels().eq(["hall"]));
 }
+
+#[test]
+fn text_is_decoded_as_it_is_from_the_disk() {
+    let wide =
+        |text: &str| &*format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>().leak();
+    let prefabs = ("content/prefabs.ron", wide("(format: 1, prefabs: {\"rock\": (), \"tree\": (), \"é\": ()})"));
+    let files = vec![("content/levels/yard.ron", LEVEL), prefabs].leak();
+    assert!(App::builder().plugin(package(files)).build().unwrap().prefabs().eq(["rock", "tree", "é"]));
+
+    let latin = package(&[("content/levels/yard.ron", LEVEL), ("content/prefabs.ron", b"(\n\"caf\xe9\")")]);
+    assert_eq!(
+        App::builder().plugin(latin).first_level("yard").build().unwrap_err().to_string(),
+        "content/prefabs.ron:2: the file is not UTF-8; save it in that encoding"
+    );
+}

@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use callboard_core::{ContentError, Result};
+use callboard_core::{ContentError, Result, Source};
 use callboard_net::{NetError, Secret};
 
 /// Several times the length of a token, which is the longest.
@@ -17,7 +17,7 @@ pub(super) fn read<T>(path: &Path, parse: fn(&str) -> Result<T, NetError>) -> Re
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
     read.map_err(|error| ContentError::new(error).in_file(path))?;
-    parse(&String::from_utf8_lossy(&bytes)).map_err(|error| ContentError::new(error).in_file(path))
+    parse(Source::from_bytes(path, bytes)?.text()).map_err(|error| ContentError::new(error).in_file(path))
 }
 
 /// Writes a file that, on Unix, only its owner can read. It appears whole, and never replaces another.
