@@ -107,6 +107,7 @@ impl Value {
     pub fn merge(&mut self, patch: &Self) {
         match (&mut *self, patch) {
             (Self::Struct(_), Self::Unit) => {}
+            _ if patch.as_range().is_some() => self.clone_from(patch),
             (Self::Struct(fields), Self::Struct(changes)) => {
                 for (name, change) in changes {
                     match fields.iter_mut().find(|field| field.0 == *name) {
@@ -169,6 +170,17 @@ impl Value {
             }
             Self::Struct(fields) => fields.iter().find_map(|(name, value)| within(Field::Named(name.clone()), value)),
             Self::Map(entries) => entries.iter().enumerate().find_map(|(at, entry)| within(Field::Index(at), &entry.1)),
+            _ => None,
+        }
+    }
+
+    /// The operator and the bounds, if a file wrote this as a range such as `1..5`.
+    ///
+    /// That is a variant named `..` or `..=`, with the fields `start` and `end` where it has those bounds. The name
+    /// keeps `1..5` from being taken for `1..=5`, which has the same fields.
+    fn as_range(&self) -> Option<(&str, &Self)> {
+        match self {
+            Self::Variant(operator, bounds) if operator == ".." || operator == "..=" => Some((operator, bounds)),
             _ => None,
         }
     }

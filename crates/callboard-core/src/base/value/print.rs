@@ -1,6 +1,7 @@
 //! Writes a [`Value`] as RON.
 
-use super::{Value, parse::is_name_char};
+use super::Value;
+use super::parse::{is_name_char, is_raw_name_char};
 use std::fmt::{self, Write};
 
 /// A value that fits in this many bytes stays on one line.
@@ -26,6 +27,10 @@ impl Write for Ruler {
 /// `indent` is the depth of the current line, or `None` to stay on it.
 fn write_value(out: &mut dyn Write, value: &Value, indent: Option<usize>) -> fmt::Result {
     let indent = indent.filter(|_| write_value(&mut Ruler(WIDTH), value, None).is_err());
+    if let Some((operator, bounds)) = value.as_range() {
+        let bound = |name| bounds.field(name).map(Value::to_string).unwrap_or_default();
+        return write!(out, "{}{operator}{}", bound("start"), bound("end"));
+    }
     match value {
         Value::Unit => out.write_str("()"),
         Value::Bool(value) => write!(out, "{value}"),
@@ -60,8 +65,9 @@ fn write_value(out: &mut dyn Write, value: &Value, indent: Option<usize>) -> fmt
 }
 
 fn write_name(out: &mut dyn Write, name: &str) -> fmt::Result {
-    let reserved = matches!(name, "true" | "false" | "inf" | "NaN" | "None" | "Some");
-    if !name.is_empty() && name.chars().all(|c| is_name_char(c) || ".+-".contains(c)) {
+    let reserved = matches!(name, "true" | "false" | "None" | "Some")
+        || matches!(name, "inf" | "inff32" | "inff64" | "NaN" | "NaNf32" | "NaNf64");
+    if !name.is_empty() && name.chars().all(is_raw_name_char) {
         let plain = name.chars().all(is_name_char) && !name.starts_with(|c: char| c.is_ascii_digit()) && !reserved;
         write!(out, "{}{name}", if plain { "" } else { "r#" })
     } else {

@@ -2,7 +2,10 @@
 //!
 //! It is as lenient as RON with all its extensions on: `Some` and the parentheses of a newtype may be left out.
 
-use super::added::{Added, Blank, Shape};
+mod access;
+
+use self::access::{Chosen, Filled, Walk};
+use super::added::{Added, Shape};
 use super::{Actor, Field, Link, Links, Name, Problem, Value, ValueError};
 use crate::base::{short_name, unknown};
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
@@ -34,6 +37,27 @@ pub(super) fn decode<'de, S: DeserializeSeed<'de>>(
 /// A name without its case and separators.
 fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).flat_map(char::to_lowercase)
+}
+
+/// Whether a visitor wants a struct's fields, so that a name in front of them is the struct's and not a variant's.
+///
+/// Serde asks for the contents of tagged enums with `deserialize_any`, and says what it wants only in these words.
+fn wants_fields(visitor: &dyn de::Expected) -> bool {
+    let wanted = visitor.to_string();
+    wanted.starts_with("internally tagged enum") || wanted.starts_with("struct ")
+}
+
+/// The `f32` that is nearest to the decimal number that was read as `wide`.
+fn narrow(wide: f64) -> f32 {
+    // Rounding twice goes wrong only if the first result is halfway between two `f32`s. The digits then decide.
+    const DROPPED_BITS: u64 = (1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS)) - 1;
+    let is_halfway = wide.to_bits() & DROPPED_BITS == DROPPED_BITS.div_ceil(2);
+    if is_halfway { wide.to_string().parse().unwrap_or(wide as f32) } else { wide as f32 }
+}
+
+/// What a handle's `Handle(1, 2)` holds, for a game's own type of that name.
+fn handle_fields(actor: Actor) -> Value {
+    Value::Tuple([actor.slot, actor.generation.get()].map(|number| Value::Int(number.into())).into())
 }
 
 struct Context<'a> {
@@ -78,6 +102,34 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// An integer that is too wide for serde to turn into a float by itself.
+    fn wide_integer(self) -> Option<f64> {
+        match self.value {
+            Value::Int(int) if i64::try_from(*int).is_err() && u64::try_from(*int).is_err() => Some(*int as f64),
+            Value::Text(digits) if digits.parse::<i128>().is_err() => digits.parse::<u128>().ok().map(|int| int as f64),
+            _ => None,
+        }
+    }
+
+    /// The bounds of a range such as `1..5`, under the names that the range type `wanted` has for them.
+    fn bounds_for(self, wanted: &str, known: &[&'static str]) -> Result<Option<Value>, Problem> {
+        let Some((operator, bounds)) = self.value.as_range() else { return Ok(None) };
+        let form = match wanted {
+            "Range" => "1..5",
+            "RangeInclusive" => "1..=5",
+            "RangeFrom" => "1..",
+            "RangeTo" => "..5",
+            "RangeToInclusive" => "..=5",
+            _ => return Err(Problem(format!("expected a `{}`, found the range {}", short_name(wanted), self.value))),
+        };
+        let (start, end) = (bounds.field("start"), bounds.field("end"));
+        if form != format!("{}{operator}{}", start.map_or("", |_| "1"), end.map_or("", |_| "5")) {
+            return Err(Problem(format!("expected a range such as {form}, found {}", self.value)));
+        }
+        let fields = known.iter().zip(start.into_iter().chain(end));
+        Ok(Some(Value::Struct(fields.map(|(&name, bound)| (name.into(), bound.clone())).collect())))
+    }
+
     /// Hands a struct its fields, and then those that it has gained since they were saved.
     fn fields<'de, V: Visitor<'de>>(
         self,
@@ -111,6 +163,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     type Error = Problem;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
+        if let Some((_, bounds)) = self.value.as_range() {
+            return self.at(bounds).deserialize_any(visitor);
+        }
         match self.value {
             Value::Unit => visitor.visit_unit(),
             Value::Bool(value) => visitor.visit_bool(*value),
@@ -131,6 +186,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             Value::Struct(items) => visitor.visit_map(Walk { reader: self, items, next: 0 }),
             Value::Map(items) => visitor.visit_map(Walk { reader: self, items, next: 0 }),
             Value::Variant(name, fields) if **fields == Value::Unit => visitor.visit_str(name),
+            Value::Variant(_, fields) if matches!(**fields, Value::Struct(_)) && wants_fields(&visitor) => {
+                self.at(fields).deserialize_any(visitor)
+            }
             Value::Variant(name, fields) => {
                 let entry = [(name.clone(), self.at(fields).bare().value.clone())];
                 visitor.visit_map(Walk { reader: self, items: &entry, next: 0 })
@@ -145,11 +203,39 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
+        match self.value {
+            Value::F64(wide) => visitor.visit_f32(narrow(*wide)),
+            _ => self.deserialize_f64(visitor),
+        }
+    }
+
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
+        match self.wide_integer() {
+            Some(number) => visitor.visit_f64(number),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
+        self.deserialize_byte_buf(visitor)
+    }
+
+    fn deserialize_byte_buf<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
+        match self.value {
+            Value::List(_) => visitor.visit_byte_buf(de::Deserialize::deserialize(self)?),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
         if let Value::Option(_) = self.value { self.deserialize_any(visitor) } else { visitor.visit_some(self) }
     }
 
     fn deserialize_unit_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Problem> {
+        if name == "RangeFull" && self.value.as_range() == Some(("..", &Value::Unit)) {
+            return visitor.visit_unit();
+        }
         let inner = self.unnamed(name)?;
         match inner.value {
             Value::Struct(fields) if !fields.is_empty() => {
@@ -185,8 +271,15 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Problem> {
-        if *self.value == Value::Unit { self.items(&[], visitor) } else { self.deserialize_seq(visitor) }
+    fn deserialize_tuple<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Problem> {
+        match (self.value, length) {
+            (Value::List(_), _) => self.deserialize_seq(visitor),
+            (Value::Tuple(items), 1) if items.len() == 1 => self.items(items, visitor),
+            // A newtype around this tuple has taken the one pair of parentheses that the two share.
+            (only, 1) => self.items(std::slice::from_ref(only), visitor),
+            (Value::Unit, _) => self.items(&[], visitor),
+            _ => self.deserialize_seq(visitor),
+        }
     }
 
     fn deserialize_tuple_struct<V: Visitor<'de>>(
@@ -195,7 +288,10 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         length: usize,
         visitor: V,
     ) -> Result<V::Value, Problem> {
-        self.unnamed(name)?.deserialize_tuple(length, visitor)
+        match self.value {
+            Value::Actor(actor) if name == "Handle" => self.at(&handle_fields(*actor)).deserialize_seq(visitor),
+            _ => self.unnamed(name)?.deserialize_tuple(length, visitor),
+        }
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -207,6 +303,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         if let (Link::MARK, Some((level, placement))) = (name, self.value.as_link()) {
             let link = self.context.links.link(level, placement).map_err(Problem)?;
             return self.at(&Value::of(&link).map_err(de::Error::custom)?).deserialize_any(visitor);
+        }
+        if let Some(bounds) = self.bare().bounds_for(name, known)? {
+            return self.at(&bounds).deserialize_struct(name, known, visitor);
         }
         let inner = self.bare().unnamed(name)?;
         let items = match inner.value {
@@ -235,21 +334,28 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Problem> {
-        match self.bare().value {
-            Value::Variant(name, fields) => visitor.visit_enum(Chosen { name, fields: self.at(fields) }),
-            // A game's own `Handle(1, 2)` is written just like a handle.
-            Value::Actor(actor) if variants.contains(&"Handle") => {
-                let fields = Value::Tuple([actor.slot, actor.generation.get()].map(|it| Value::Int(it.into())).into());
-                visitor.visit_enum(Chosen { name: "Handle", fields: self.at(&fields) })
-            }
+        let handle;
+        let (name, fields): (&str, &Value) = match self.bare().value {
+            Value::Variant(name, fields) => (name, fields),
             // Editors write a choice as text, in their own style: `Long_bow` for `LongBow`.
             Value::Text(name) => {
                 let mut alike = variants.iter().filter(|variant| letters(variant).eq(letters(name)));
-                let name = if let (Some(only), None) = (alike.next(), alike.next()) { only } else { name.as_str() };
-                visitor.visit_enum(Chosen { name, fields: self.at(&Value::Unit) })
+                (if let (Some(only), None) = (alike.next(), alike.next()) { only } else { name }, &Value::Unit)
             }
-            other => Err(Problem(format!("expected the name of a variant, found {other}"))),
-        }
+            // The parser knows no types, so it has taken a game's variants of these names for RON's own words.
+            Value::Option(None) => ("None", &Value::Unit),
+            Value::Option(Some(fields)) if variants.contains(&"Some") => ("Some", fields),
+            Value::Bool(true) if variants.contains(&"true") => ("true", &Value::Unit),
+            Value::Bool(false) if variants.contains(&"false") => ("false", &Value::Unit),
+            Value::F64(f64::INFINITY) if variants.contains(&"inf") => ("inf", &Value::Unit),
+            Value::F64(number) if number.is_nan() && variants.contains(&"NaN") => ("NaN", &Value::Unit),
+            Value::Actor(actor) if variants.contains(&"Handle") => {
+                handle = handle_fields(*actor);
+                ("Handle", &handle)
+            }
+            other => return Err(Problem(format!("expected the name of a variant, found {other}"))),
+        };
+        visitor.visit_enum(Chosen { name, fields: self.at(fields) })
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
@@ -257,117 +363,6 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf unit map identifier
-    }
-}
-
-/// Hands out the items of a list, a struct or a map.
-struct Walk<'a, T> {
-    reader: Reader<'a>,
-    items: &'a [T],
-    next: usize,
-}
-
-impl<'de> de::SeqAccess<'de> for Walk<'_, Value> {
-    type Error = Problem;
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Problem> {
-        let (index, reader) = (self.next, self.reader);
-        let Some(item) = self.items.get(index) else { return Ok(None) };
-        self.next += 1;
-        reader.blame(|| Field::Index(index), seed.deserialize(reader.at(item)).map(Some))
-    }
-    fn size_hint(&self) -> Option<usize> {
-        Some(self.items.len() - self.next)
-    }
-}
-
-/// The key of a struct's field or of a map's entry.
-trait Key {
-    fn read<'de, S: DeserializeSeed<'de>>(&self, reader: Reader, seed: S) -> Result<S::Value, Problem>;
-    fn field(&self, index: usize) -> Field;
-}
-
-impl Key for Name {
-    fn read<'de, S: DeserializeSeed<'de>>(&self, _: Reader, seed: S) -> Result<S::Value, Problem> {
-        seed.deserialize(de::value::StrDeserializer::new(self))
-    }
-    fn field(&self, _: usize) -> Field {
-        Field::Named(self.clone())
-    }
-}
-
-impl Key for Value {
-    fn read<'de, S: DeserializeSeed<'de>>(&self, reader: Reader, seed: S) -> Result<S::Value, Problem> {
-        seed.deserialize(reader.at(self))
-    }
-    fn field(&self, index: usize) -> Field {
-        if let Self::Text(text) = self { Field::Named(text.clone().into()) } else { Field::Index(index) }
-    }
-}
-
-impl<'de, K: Key> de::MapAccess<'de> for Walk<'_, (K, Value)> {
-    type Error = Problem;
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Problem> {
-        let Some((key, _)) = self.items.get(self.next) else { return Ok(None) };
-        self.reader.blame(|| key.field(self.next), key.read(self.reader, seed).map(Some))
-    }
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Problem> {
-        let index = self.next;
-        let (key, value) = self.items.get(index).ok_or_else(|| Problem("a value was read without its key".into()))?;
-        self.next += 1;
-        self.reader.blame(|| key.field(index), seed.deserialize(self.reader.at(value)))
-    }
-}
-
-/// A struct's saved fields, followed by a default for each that is lacking.
-struct Filled<'a> {
-    saved: Walk<'a, (Name, Value)>,
-    lacking: Vec<&'static str>,
-}
-
-impl<'de> de::MapAccess<'de> for Filled<'_> {
-    type Error = Problem;
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Problem> {
-        match self.lacking.last() {
-            Some(&field) if self.saved.next == self.saved.items.len() => {
-                seed.deserialize(field.into_deserializer()).map(Some)
-            }
-            _ => self.saved.next_key_seed(seed),
-        }
-    }
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Problem> {
-        match self.lacking.pop_if(|_| self.saved.next == self.saved.items.len()) {
-            Some(field) => seed.deserialize(Blank).map_err(|_| de::Error::missing_field(field)),
-            None => self.saved.next_value_seed(seed),
-        }
-    }
-}
-
-struct Chosen<'a> {
-    name: &'a str,
-    fields: Reader<'a>,
-}
-
-impl<'de> de::EnumAccess<'de> for Chosen<'_> {
-    type Error = Problem;
-    type Variant = Self;
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Problem> {
-        Ok((seed.deserialize(de::value::StrDeserializer::<Problem>::new(self.name))?, self))
-    }
-}
-
-impl<'de> de::VariantAccess<'de> for Chosen<'_> {
-    type Error = Problem;
-    fn unit_variant(self) -> Result<(), Problem> {
-        if *self.fields.value == Value::Unit { Ok(()) } else { Err(Problem(format!("`{}` has no fields", self.name))) }
-    }
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Problem> {
-        seed.deserialize(self.fields.bare())
-    }
-    fn tuple_variant<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Problem> {
-        self.fields.deserialize_tuple(length, visitor)
-    }
-    fn struct_variant<V: Visitor<'de>>(self, known: &'static [&'static str], visitor: V) -> Result<V::Value, Problem> {
-        self.fields.deserialize_struct("", known, visitor)
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 char str string unit map identifier
     }
 }

@@ -1,7 +1,9 @@
 //! Reads RON into a [`Value`].
 //!
 //! The `ron` crate's own tree drops the names of variants and the places of values, and overrides and error
-//! messages need both. The tests check this reader against that crate. It reads all of RON but byte literals.
+//! messages need both. The tests check this reader against that crate.
+
+mod literal;
 
 use super::{Actor, Field, Name, Value};
 use crate::base::{ContentError, Limits, Source};
@@ -24,6 +26,10 @@ pub struct Spans {
 }
 
 impl Spans {
+    fn leaf(start: usize, end: usize) -> Self {
+        Self { start, end, inside: Vec::new() }
+    }
+
     /// The byte offset, for [`Source::error_at`]. A field or a map's entry starts at its name or key.
     pub fn offset(&self) -> usize {
         self.start
@@ -88,20 +94,44 @@ struct Parser<'a> {
     depth: usize,
 }
 
+/// Names may be in any script. Of Unicode's General Punctuation block, they take only the joiners and the ties.
 pub(super) fn is_name_char(c: char) -> bool {
-    c == '_' || c.is_alphanumeric() || !(c.is_ascii() || c.is_whitespace() || ('\u{2000}'..='\u{206f}').contains(&c))
+    match c {
+        '_' | '\u{200c}' | '\u{200d}' | '\u{203f}' | '\u{2040}' | '\u{2054}' => true,
+        '\u{2000}'..='\u{206f}' => false,
+        _ => c.is_alphanumeric() || !(c.is_ascii() || c.is_whitespace()),
+    }
+}
+
+/// What may follow `r#`.
+pub(super) fn is_raw_name_char(c: char) -> bool {
+    is_name_char(c) || matches!(c, '.' | '+' | '-')
+}
+
+/// RON also counts the two marks that editors put around right-to-left text.
+fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}')
 }
 
 impl<'a> Parser<'a> {
     fn document(&mut self) -> Parsed<(Value, Spans)> {
-        // Attributes turn on extensions, which are always on here.
         while self.eat("#")? {
-            self.take_while(|c| c != ']');
-            self.expect("]")?;
+            self.attribute()?;
         }
         let document = self.value()?;
         self.skip()?;
         if self.rest().is_empty() { Ok(document) } else { self.expected("the end of the file") }
+    }
+
+    /// Passes over `![enable(..)]` or `![type = ".."]`. The extensions are always on here, and the rest is for tools.
+    fn attribute(&mut self) -> Parsed<()> {
+        self.expect("!")?;
+        self.expect("[")?;
+        self.value()?;
+        if self.eat("=")? {
+            self.value()?;
+        }
+        self.expect("]")
     }
 
     fn rest(&self) -> &'a str {
@@ -123,7 +153,7 @@ impl<'a> Parser<'a> {
     /// Passes over white space and comments.
     fn skip(&mut self) -> Parsed<()> {
         loop {
-            self.take_while(char::is_whitespace);
+            self.take_while(is_space);
             if self.rest().starts_with("//") {
                 self.take_while(|c| c != '\n' && c != '\r');
             } else if self.rest().starts_with("/*") {
@@ -155,18 +185,49 @@ impl<'a> Parser<'a> {
 
     fn name(&mut self) -> Option<&'a str> {
         let rest = self.rest();
-        if rest.strip_prefix("r#").is_some_and(|raw| raw.starts_with(is_name_char)) {
+        if rest.strip_prefix("r#").is_some_and(|raw| raw.starts_with(is_raw_name_char)) {
             self.at += 2;
-            return Some(self.take_while(|c| is_name_char(c) || ".+-".contains(c)));
+            return Some(self.take_while(is_raw_name_char));
         }
         rest.starts_with(|c: char| is_name_char(c) && !c.is_ascii_digit()).then(|| self.take_while(is_name_char))
     }
 
     fn value(&mut self) -> Parsed<(Value, Spans)> {
         self.skip()?;
-        let mut place = Spans { start: self.at, end: self.at, inside: Vec::new() };
-        let rest = self.rest();
-        let value = match rest.chars().next() {
+        let first = if self.rest().starts_with("..") { None } else { Some(self.operand()?) };
+        match first {
+            Some(whole) if !self.rest().starts_with("..") => Ok(whole),
+            start => self.range(start),
+        }
+    }
+
+    /// Reads from the `..` or `..=` of a range, to make what [`Value::as_range`] describes.
+    fn range(&mut self, start: Option<(Value, Spans)>) -> Parsed<(Value, Spans)> {
+        let mut place = Spans::leaf(start.as_ref().map_or(self.at, |(_, place)| place.start), self.at);
+        let operator = if self.rest().starts_with("..=") { "..=" } else { ".." };
+        self.at += operator.len();
+        let has_end = operator == "..=" || self.rest().starts_with(is_raw_name_char);
+        let end = if has_end { Some(self.operand()?) } else { None };
+        let mut bounds = Vec::new();
+        for (name, bound) in [("start", start), ("end", end)] {
+            let Some((value, inner)) = bound else { continue };
+            if !self.text[inner.start..].starts_with(|c: char| c.is_ascii_digit())
+                && !matches!(value, Value::Int(_) | Value::F64(_))
+            {
+                return Err((inner.start, format!("`{operator}` goes between numbers; write `(start: a, end: b)`")));
+            }
+            bounds.push((name.into(), value));
+            place.inside.push(inner);
+        }
+        place.end = self.at;
+        let bounds = if bounds.is_empty() { Value::Unit } else { Value::Struct(bounds) };
+        Ok((Value::Variant(operator.into(), Box::new(bounds)), place))
+    }
+
+    /// Any value but a range.
+    fn operand(&mut self) -> Parsed<(Value, Spans)> {
+        let mut place = Spans::leaf(self.at, self.at);
+        let value = match self.rest().chars().next() {
             Some('(') => self.parenthesised(&mut place)?,
             Some('[') => Value::List(self.sequence("]", &mut place, Self::value)?),
             Some('{') => Value::Map(self.sequence("}", &mut place, |parser| {
@@ -174,12 +235,15 @@ impl<'a> Parser<'a> {
                 parser.expect(":")?;
                 parser.value().map(|(value, place)| ((key, value), Spans { start, ..place }))
             })?),
-            Some('"') => Value::Text(self.quoted('"')?),
-            Some('\'') => match self.quoted('\'')? {
-                text if text.chars().count() == 1 => Value::Text(text),
-                _ => return Err((place.start, "single quotes hold one character; text goes in double quotes".into())),
-            },
-            Some('r') if rest[1..].trim_start_matches('#').starts_with('"') => Value::Text(self.raw_text()?),
+            Some('\'') => Value::Text(self.character()?.into()),
+            Some('b') if self.rest().starts_with("b'") => Value::Int(self.byte()?.into()),
+            Some('b') if literal::starts_string(&self.rest()[1..]) => {
+                self.at += 1;
+                let bytes = self.string_bytes()?;
+                place.inside = vec![Spans::leaf(place.start, self.at); bytes.len()];
+                Value::List(bytes.into_iter().map(|byte| Value::Int(byte.into())).collect())
+            }
+            Some('"' | 'r') if literal::starts_string(self.rest()) => Value::Text(self.string()?),
             Some('0'..='9' | '+' | '-' | '.') => self.number()?,
             _ => self.named(&mut place)?,
         };
@@ -252,83 +316,17 @@ impl<'a> Parser<'a> {
             ("NaN" | "NaNf32" | "NaNf64", _) if bare => Value::F64(f64::NAN),
             ("None", _) if bare => Value::Option(None),
             ("Some", Value::Tuple(mut items)) if items.len() == 1 => Value::Option(items.pop().map(Box::new)),
+            // With `unwrap_variant_newtypes`, a struct, a tuple or a unit shares the parentheses of its `Some`.
+            ("Some", fields) if !bare => {
+                let inside = std::mem::take(&mut place.inside);
+                place.inside.push(Spans { start: after_name, end: self.at, inside });
+                Value::Option(Some(Box::new(fields)))
+            }
             (_, fields) => {
                 handle(name, &fields).unwrap_or_else(|| Value::Variant(name.to_owned().into(), Box::new(fields)))
             }
         })
     }
-
-    fn number(&mut self) -> Parsed<Value> {
-        let start = self.at;
-        let written = self.take_while(|c| c.is_ascii_alphanumeric() || "_.+-".contains(c));
-        number(&written.replace('_', ""))
-            .ok_or_else(|| (start, format!("`{written}` is not a number, or is too large")))
-    }
-
-    fn quoted(&mut self, quote: char) -> Parsed<String> {
-        let (start, mut text) = (self.at, String::new());
-        self.at += 1;
-        loop {
-            text += &self.take_while(|c| c != quote && c != '\\').replace("\r\n", "\n");
-            let (escape, mut rest) = (self.at, self.rest().chars());
-            let letter = match (rest.next(), rest.next()) {
-                (Some('\\'), Some(letter)) => letter,
-                (Some('\\') | None, _) => return Err((start, "this text is never closed".into())),
-                (Some(_), _) => {
-                    self.at += 1;
-                    return Ok(text);
-                }
-            };
-            self.at += 1 + letter.len_utf8();
-            let advice = || (escape, format!("`\\{letter}` is no escape here; write `\\\\` for a backslash"));
-            text.push(self.escaped(letter).ok_or_else(advice)?);
-        }
-    }
-
-    fn escaped(&mut self, letter: char) -> Option<char> {
-        let (digits, length) = match letter {
-            '\\' | '"' | '\'' => return Some(letter),
-            'n' => return Some('\n'),
-            'r' => return Some('\r'),
-            't' => return Some('\t'),
-            '0' => return Some('\0'),
-            'x' => (self.rest().get(..2)?, 2),
-            'u' => self.rest().strip_prefix('{')?.split_once('}').map(|(digits, _)| (digits, digits.len() + 2))?,
-            _ => return None,
-        };
-        self.at += length;
-        char::from_u32(u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))?)
-            .filter(|c| letter == 'u' || c.is_ascii())
-    }
-
-    fn raw_text(&mut self) -> Parsed<String> {
-        let start = self.at;
-        self.at += 1;
-        let close = format!("\"{}", self.take_while(|c| c == '#'));
-        let (text, _) = self.rest()[1..].split_once(&close).ok_or((start, "this text is never closed".into()))?;
-        self.at += 1 + text.len() + close.len();
-        Ok(text.replace("\r\n", "\n"))
-    }
-}
-
-/// A suffix such as `u8` is passed over, since the type that is read decides.
-fn number(written: &str) -> Option<Value> {
-    const INTEGERS: [&str; 10] = ["i8", "i16", "i32", "i64", "i128", "u8", "u16", "u32", "u64", "u128"];
-    let unsigned = written.strip_prefix(['+', '-']).unwrap_or(written);
-    let sign = &written[..written.len() - unsigned.len()];
-    let without = |suffixes: &[&str]| suffixes.iter().find_map(|end| unsigned.strip_suffix(end)).unwrap_or(unsigned);
-    let whole = without(&INTEGERS);
-    let prefixed = [("0x", 16), ("0o", 8), ("0b", 2)].map(|(prefix, radix)| Some((whole.strip_prefix(prefix)?, radix)));
-    let (digits, radix) = prefixed.into_iter().flatten().next().unwrap_or((whole, 10));
-    if digits.chars().all(|digit| digit.is_digit(radix)) {
-        // A `u128` that no `i128` holds is kept as text, as `Value::of` keeps it.
-        let huge = || u128::from_str_radix(digits, radix).ok().filter(|_| sign != "-");
-        let int = i128::from_str_radix(&format!("{sign}{digits}"), radix).ok().map(Value::Int);
-        return int.or_else(|| huge().map(|huge| Value::Text(huge.to_string())));
-    }
-    let real = without(&["f32", "f64"]);
-    let fits = |number: &f64| number.is_finite() || matches!(real, "inf" | "NaN");
-    format!("{sign}{real}").parse().ok().filter(|_| !real.starts_with(['+', '-'])).filter(fits).map(Value::F64)
 }
 
 /// A handle is printed as `Handle(slot, generation)`.
