@@ -8,7 +8,7 @@ use crate::{
     flaw::quoted,
     library::{Charts, look_up},
     plugin::{Sealed, is_game_event},
-    sequence::{Amounts, Cue, Numbers, Sequence, Spares, Stage, Track, controller_of, waits_for},
+    sequence::{Amount, Amounts, Cue, Numbers, Sequence, Spares, Stage, Track, controller_of, waits_for},
 };
 
 /// A handle to a sequence that was started. Once that has ended, using it does nothing.
@@ -176,16 +176,16 @@ impl Scene<'_, '_> {
 
     fn try_read(&mut self, target: &str) -> Result<Amounts> {
         if !target.contains('.') {
-            return Ok(smallvec::smallvec![self.cx.var(self.cx.me(), target)?]);
+            return Ok(smallvec::smallvec![Amount::Float(self.cx.var(self.cx.me(), target)?)]);
         }
         let numbers = self.with_field(target, |numbers| numbers.read())?;
         numbers.ok_or_else(|| Error::msg("it is not a number, a vector or a colour"))
     }
 
-    fn try_write(&mut self, target: &str, numbers: &[f64]) -> Result {
+    fn try_write(&mut self, target: &str, numbers: &[Amount]) -> Result {
         let me = self.cx.me();
         if let (false, [number]) = (target.contains('.'), numbers) {
-            return Ok(self.cx.set_var(me, target, *number)?);
+            return Ok(self.cx.set_var(me, target, number.to_f64())?);
         }
         self.with_field(target, |field| field.write(numbers))
     }
@@ -223,7 +223,7 @@ impl Stage for Scene<'_, '_> {
         self.try_read(target).map_err(|error| untweenable(target, &error))
     }
 
-    fn write(&mut self, target: &str, numbers: &[f64]) -> Result<(), String> {
+    fn write(&mut self, target: &str, numbers: &[Amount]) -> Result<(), String> {
         self.try_write(target, numbers).map_err(|error| untweenable(target, &error))
     }
 }

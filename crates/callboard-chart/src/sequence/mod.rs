@@ -1,14 +1,18 @@
 //! Sequences as data.
 
+mod amount;
 mod numbers;
 mod track;
+mod tween;
 
-pub(crate) use numbers::{Amounts, Numbers, numbers_of};
+pub(crate) use amount::{Amount, Amounts};
+pub(crate) use numbers::{Numbers, numbers_of};
 pub(crate) use track::{Cue, Spares, Stage, Track};
+pub(crate) use tween::Tween;
 
 use std::sync::Arc;
 
-use callboard_core::{Data, Message, Time, Value};
+use callboard_core::{Data, Message, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -59,16 +63,6 @@ pub(crate) fn waits_for(steps: &[Step], event: &str) -> bool {
     })
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Tween {
-    pub target: String,
-    /// Empty if what was given is not numbers.
-    pub to: Vec<f64>,
-    pub relative: bool,
-    pub over: Time,
-    pub ease: Ease,
-}
-
 impl Sequence {
     /// A sequence with no steps.
     pub fn new() -> Self {
@@ -113,7 +107,8 @@ impl Sequence {
     /// Moves a value from what it is when the step begins to `to`.
     ///
     /// The target is a variable of the actor, such as `glow`, or a controller's registered name and a field, such as
-    /// `Transform.position.x`. It holds a number, several (a vector), or a colour written as `#rrggbbaa`.
+    /// `Transform.position.x`. It holds a number, several (a vector), or a colour written as `#rrggbbaa`. Where
+    /// an easing overshoots what the field's type can hold, the value stays at the edge of that range.
     pub fn tween(self, target: &str, to: impl Serialize, over: Time, ease: Ease) -> Self {
         self.step(Step::Tween(Tween::new(target, &to, over, ease)))
     }
@@ -189,40 +184,5 @@ impl Step {
             Self::Repeat(_, body) => body.iter().any(Self::waits),
             Self::Together(branches) | Self::Race(branches) => branches.iter().flatten().any(Self::waits),
         }
-    }
-}
-
-impl Tween {
-    fn new(target: &str, to: &impl Serialize, over: Time, ease: Ease) -> Self {
-        let to = Value::of(to).ok().and_then(numbers_of).unwrap_or_default();
-        Self { target: target.to_owned(), to, relative: false, over, ease }
-    }
-
-    fn check(&self, known: &Known) -> Result<(), Flaw> {
-        let flaw = |problem: &str| Flaw::new(None, "", format!("the tween of {} {problem}", quoted(&self.target)));
-        if self.to.is_empty() || !self.to.iter().all(|number| number.is_finite()) {
-            return Err(flaw("needs a finite number, a vector or a colour"));
-        }
-        match (self.target.split_once('.'), known.controllers.map(|names| names.iter().copied())) {
-            (Some((first, _)), Some(names)) if controller_of(&self.target, names.clone()).is_none() => {
-                Err(flaw("names no registered controller").nearest(first, names))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// The target's numbers when this share of the time has passed.
-    fn numbers_at(&self, from: &[f64], share: f64) -> Result<Amounts, String> {
-        if from.len() != self.to.len() {
-            let (target, held, given) = (quoted(&self.target), from.len(), self.to.len());
-            return Err(format!("the tween of {target} gives {given} numbers for a value that has {held}"));
-        }
-        let eased = self.ease.at(share);
-        let between = |(from, to): (&f64, &f64)| {
-            let to = if self.relative { from + to } else { *to };
-            // The sum could miss the end by a rounding error.
-            if share >= 1.0 { to } else { from + (to - from) * eased }
-        };
-        Ok(from.iter().zip(&self.to).map(between).collect())
     }
 }

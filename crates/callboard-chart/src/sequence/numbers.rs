@@ -3,15 +3,12 @@
 use std::fmt::Write;
 
 use callboard_core::Value;
-use smallvec::SmallVec;
 
+use super::{Amount, Amounts};
 use crate::flaw::{Flaw, quoted};
 
-/// What a tween moves. A vector or a colour needs no allocation.
-pub(crate) type Amounts = SmallVec<[f64; 4]>;
-
 /// All the numbers that a value consists of, in order; `None` if it holds anything else.
-pub(crate) fn numbers_of(mut value: Value) -> Option<Vec<f64>> {
+pub(crate) fn numbers_of(mut value: Value) -> Option<Vec<Amount>> {
     Numbers { value: &mut value, channel: None }.read().map(Amounts::into_vec)
 }
 
@@ -59,25 +56,25 @@ impl<'a> Numbers<'a> {
         all_numbers.then_some(numbers)
     }
 
-    pub fn write(self, numbers: &[f64]) {
+    pub fn write(self, numbers: &[Amount]) {
         let mut numbers = numbers.iter();
         visit(self.value, self.channel, &mut |old| numbers.next().copied().unwrap_or(old));
     }
 }
 
 /// Replaces each number by what `change` makes of it, and says whether there was nothing but numbers.
-fn visit(value: &mut Value, channel: Option<usize>, change: &mut dyn FnMut(f64) -> f64) -> bool {
+fn visit(value: &mut Value, channel: Option<usize>, change: &mut dyn FnMut(Amount) -> Amount) -> bool {
     match value {
-        Value::Int(number) => *number = change(*number as f64).round() as i128,
-        Value::F32(number) => *number = change((*number).into()) as f32,
-        Value::F64(number) => *number = change(*number),
+        Value::Int(number) => *number = change(Amount::from_integer(*number)).rounded(),
+        Value::F32(number) => *number = change(Amount::Float((*number).into())).to_f64() as f32,
+        Value::F64(number) => *number = change(Amount::Float(*number)).to_f64(),
         Value::Tuple(items) | Value::List(items) => return items.iter_mut().all(|item| visit(item, None, change)),
         Value::Struct(fields) => return fields.iter_mut().all(|(_, item)| visit(item, None, change)),
         Value::Option(Some(inner)) => return visit(inner, None, change),
         Value::Text(text) => {
             let Some(mut channels) = colour(text) else { return false };
             for byte in &mut channels[channel.map_or(0..4, |channel| channel..channel + 1)] {
-                *byte = (change(f64::from(*byte) / 255.0) * 255.0).round() as u8;
+                *byte = (change(Amount::Float(f64::from(*byte) / 255.0)).to_f64() * 255.0).round() as u8;
             }
             text.clear();
             _ = write!(text, "#{:08x}", u32::from_be_bytes(channels));

@@ -4,7 +4,7 @@ use callboard_core::{Message, Time};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smallvec::SmallVec;
 
-use super::{Amounts, Step, Tween};
+use super::{Amount, Amounts, Step, Tween};
 use crate::{events, limits};
 
 /// What the steps of a sequence act on.
@@ -16,7 +16,7 @@ pub(crate) trait Stage {
     fn effect(&mut self, effect: &Message);
     fn call(&mut self, action: &str) -> Result<(), String>;
     fn read(&mut self, target: &str) -> Result<Amounts, String>;
-    fn write(&mut self, target: &str, numbers: &[f64]) -> Result<(), String>;
+    fn write(&mut self, target: &str, numbers: &[Amount]) -> Result<(), String>;
 }
 
 /// Why a sequence is looked at.
@@ -177,7 +177,7 @@ impl<S: Stage> Walk<'_, S> {
         let over = *elapsed >= length;
         if let Some(tween) = tween {
             let share = if over { 1.0 } else { elapsed.as_secs_f64() / length.as_secs_f64() };
-            self.stage.write(&tween.target, &tween.numbers_at(from, share)?)?;
+            tween.apply(from, share, self.stage)?;
         }
         Ok(over.then(|| *elapsed - length))
     }

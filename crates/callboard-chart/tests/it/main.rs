@@ -10,3 +10,4 @@ mod saves;
 mod semantics;
 mod sequences;
 mod support;
+mod tween_ranges;

@@ -1,0 +1,92 @@
+//! The step that moves a value over time.
+
+use callboard_core::{Time, Value};
+use serde::{Deserialize, Serialize};
+
+use super::{Amount, Amounts, Known, Stage, controller_of, numbers_of};
+use crate::{
+    ease::Ease,
+    flaw::{Flaw, quoted},
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Tween {
+    pub target: String,
+    /// Empty if what was given is not numbers.
+    pub to: Vec<Amount>,
+    pub relative: bool,
+    pub over: Time,
+    pub ease: Ease,
+}
+
+impl Tween {
+    pub(super) fn new(target: &str, to: &impl Serialize, over: Time, ease: Ease) -> Self {
+        let to = Value::of(to).ok().and_then(numbers_of).unwrap_or_default();
+        Self { target: target.to_owned(), to, relative: false, over, ease }
+    }
+
+    pub(super) fn check(&self, known: &Known) -> Result<(), Flaw> {
+        let flaw = |problem: &str| Flaw::new(None, "", format!("the tween of {} {problem}", quoted(&self.target)));
+        if self.to.is_empty() || !self.to.iter().all(|number| number.to_f64().is_finite()) {
+            return Err(flaw("needs a finite number, a vector or a colour"));
+        }
+        match (self.target.split_once('.'), known.controllers.map(|names| names.iter().copied())) {
+            (Some((first, _)), Some(names)) if controller_of(&self.target, names.clone()).is_none() => {
+                Err(flaw("names no registered controller").nearest(first, names))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Gives the target its value for when this share of the time has passed.
+    ///
+    /// An easing may overshoot what the target's type can hold. Each number then stops at the edge of its range.
+    pub(super) fn apply(&self, from: &[Amount], share: f64, stage: &mut impl Stage) -> Result<(), String> {
+        if from.len() != self.to.len() {
+            let (target, held, given) = (quoted(&self.target), from.len(), self.to.len());
+            return Err(format!("the tween of {target} gives {given} numbers for a value that has {held}"));
+        }
+        let ends = from.iter().zip(&self.to).map(|(&from, &to)| (from, if self.relative { from.plus(to) } else { to }));
+        if share >= 1.0 {
+            // Interpolating could miss the end by a rounding error.
+            return stage.write(&self.target, &ends.map(|(_, to)| to).collect::<Amounts>());
+        }
+        let eased = self.ease.at(share);
+        let between =
+            |(from, to): (Amount, Amount)| Amount::Float(from.to_f64() + (to.to_f64() - from.to_f64()) * eased);
+        let wanted: Amounts = ends.clone().map(between).collect();
+        if stage.write(&self.target, &wanted).is_ok() {
+            return Ok(());
+        }
+        // If the numbers are refused without their overshoot too, the tween itself is wrong.
+        let mut held: Amounts = wanted.iter().zip(ends).map(|(number, (from, to))| number.within(from, to)).collect();
+        stage.write(&self.target, &held)?;
+        for (index, wanted) in wanted.iter().enumerate() {
+            self.approach(&mut held, index, wanted.to_f64(), stage);
+        }
+        Ok(())
+    }
+
+    /// Moves one of the target's numbers as near to `wanted` as its type accepts.
+    ///
+    /// Only the type's `Deserialize` knows its range, which may be narrower than its integer's, as a `NonZeroU8`'s is.
+    /// So the edge is found by bisection. A write that is refused changes nothing.
+    fn approach(&self, held: &mut Amounts, index: usize, wanted: f64, stage: &mut impl Stage) {
+        /// Finer than any integer's step, and than anything that can be seen.
+        const PRECISION: f64 = 1.0 / 256.0;
+        const MOST_WRITES: usize = 64;
+        let (mut accepted, mut limit, mut next) = (held[index], wanted, wanted);
+        for _ in 0..MOST_WRITES {
+            if (limit - accepted.to_f64()).abs() < PRECISION {
+                break;
+            }
+            held[index] = Amount::Float(next);
+            match stage.write(&self.target, held) {
+                Ok(()) => accepted = held[index],
+                Err(_) => limit = next,
+            }
+            next = accepted.to_f64().midpoint(limit);
+        }
+        held[index] = accepted;
+    }
+}
