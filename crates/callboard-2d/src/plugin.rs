@@ -27,6 +27,7 @@ impl Plugin for Plugin2d {
             .system("BeginSweeps", BeginSweeps)
             .system("FindContacts", FindContacts)
             .system("BeginFrame", BeginFrame)
+            .before_detach(crate::transform::make_absolute)
             .cache::<Scene>(|watch| {
                 watch.controller::<Collider>().controller::<TileMap>();
             })

@@ -154,6 +154,15 @@ impl Place for WorldCx<'_> {
     }
 }
 
+/// Gives an actor that is about to lose its parent the transform that keeps it where it is.
+pub(crate) fn make_absolute(cx: &mut WorldCx, actor: Actor) -> callboard_core::Result {
+    if let Ok(Pose { position, rotation, scale }) = cx.world_pose(actor) {
+        let transform = cx.add(actor, Transform::default())?;
+        *transform = Transform { position, rotation, scale, ..*transform };
+    }
+    Ok(())
+}
+
 /// Undoes each ancestor in turn from the root, which stays exact where a stretched parent shears its children.
 fn localised(cx: &WorldCx, parent: Option<Actor>, world: Pose) -> Pose {
     let Some(parent) = parent else { return world };

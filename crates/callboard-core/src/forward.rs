@@ -69,6 +69,8 @@ forward! { Cx.0:
     fn set_runs_while_paused(actor: Actor, runs: bool) -> Done;
     fn set_world_time_scale(factor: f32) -> Done;
     fn set_time_scale(actor: Actor, factor: f32) -> Done;
+    fn slow_time(factor: f32, length: Time) -> Done;
+    fn slow_time_of(actor: Actor, factor: f32, length: Time) -> Done;
     fn possess(player: Player, actor: Actor) -> Done;
     fn unpossess(actor: Actor) -> Option<Player>;
 

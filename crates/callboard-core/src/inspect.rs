@@ -50,12 +50,12 @@ pub trait Inspect: Looks {
         self.peek().extra(node).is_some_and(|extra| extra.effective.while_paused)
     }
 
-    /// The world's time scale.
+    /// The world's time scale, as it was set. [`slow_time`](WorldCx::slow_time) is not in it.
     fn world_time_scale(&self) -> f32 {
         self.peek().records.state.clock.scale.factor()
     }
 
-    /// A node's time scale times those of its ancestors, without the world's.
+    /// A node's time scale times those of its ancestors, with their slowdowns, but without the world's.
     fn time_scale(&self, node: Actor) -> Option<f32> {
         self.peek().extra(node).map(|extra| extra.effective.scale.factor())
     }

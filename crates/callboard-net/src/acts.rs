@@ -62,23 +62,38 @@ fn command(app: &App, bytes: &[u8]) -> Result<Message, String> {
     app.command_name(&command).map(|_| command).map_err(|refusal| refusal.to_string())
 }
 
-/// How many of a player's waiting acts a tick takes, given the buttons that they held before it.
+/// Which way a player holds each input: a bit for each button, and two for each axis that say to which side it is pushed.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pushed(u128);
+
+impl Pushed {
+    pub fn new(buttons: u64, axes: &[i16]) -> Self {
+        let side = |axis: i16| u128::from(axis > i16::MAX / 2) | u128::from(axis < -i16::MAX / 2) << 1;
+        let sides = axes.iter().take(Controls::AXES).rev().fold(0, |sides, &axis| sides << 2 | side(axis));
+        Self(u128::from(buttons) | sides << Controls::BUTTONS)
+    }
+}
+
+/// How many of a player's waiting acts a tick takes, given what they held before it.
 ///
-/// A late act is not dropped, but taken by the next tick. Several share a tick unless a button would change twice,
-/// so exactly one tick sees each press and each release, and a backlog soon clears.
+/// A late act is not dropped, but taken by the next tick. Several share a tick unless a button or a side of an axis
+/// would change twice, so exactly one tick sees each press and each release, and a backlog soon clears.
 pub(crate) fn due<'a>(
     waiting: impl IntoIterator<Item = &'a Act>,
     tick: u64,
-    held: &mut u64,
+    held: &mut Pushed,
     mut affords: impl FnMut(usize) -> bool,
 ) -> usize {
     let mut changed = 0;
-    let taken = waiting.into_iter().take(MOST_IN_A_TICK).take_while(|act| match act.deed {
+    let taken = waiting.into_iter().take(MOST_IN_A_TICK).take_while(|act| match &act.deed {
         _ if act.tick > tick => false,
-        Deed::Hold(buttons, _) if (buttons ^ *held) & changed != 0 => false,
-        Deed::Hold(buttons, _) => {
-            changed |= buttons ^ std::mem::replace(held, buttons);
-            true
+        Deed::Hold(buttons, axes) => {
+            let next = Pushed::new(*buttons, axes);
+            let fits = (next.0 ^ held.0) & changed == 0;
+            if fits {
+                changed |= next.0 ^ std::mem::replace(held, next).0;
+            }
+            fits
         }
         Deed::Command(_) => affords(act.deed.cost()),
     });

@@ -16,8 +16,11 @@ pub(crate) fn plugin(app: &mut AppBuilder) {
     app.level_resource("Fight", Fight::Title)
         .controller::<Referee>("Referee")
         .event::<Impact>("Impact")
-        .event::<Thaw>("Thaw")
         .effect::<Explosion>("Explosion");
+    // Until version 2, the referee ended a hit-stop with a timer of its own.
+    app.save_version(2, |changes| {
+        changes.removed_type("Thaw").removed_field("Referee", "thaw").edit(|cx| Ok(cx.set_world_time_scale(1.0)?))
+    });
 }
 
 /// How far the fight has got. The boss's chart hears of each change as a signal: `start`, `won` or `lost`.
@@ -63,24 +66,17 @@ pub struct Impact {
 pub struct Explosion(pub Impact);
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Thaw;
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-struct Referee {
-    /// Ends the hit-stop.
-    thaw: Timer,
-}
+struct Referee;
 
 impl Controller for Referee {
     fn describe(this: &mut Describe<Self>) {
-        this.while_paused().on(Self::freeze).on(|_, _: &Thaw, cx| Ok(cx.set_world_time_scale(1.0)?)).on(Self::left);
+        this.while_paused().on(Self::freeze).on(Self::left);
     }
 
     fn begin_play(&mut self, cx: &mut Cx) -> Result {
-        // The last fight may have been left in a pause or a hit-stop.
+        // The last fight may have been left in a pause.
         cx.set_paused(false);
-        Ok(cx.set_world_time_scale(1.0)?)
+        Ok(())
     }
 
     /// Gives the free ships to players who have none.
@@ -118,12 +114,7 @@ impl Controller for Referee {
 impl Referee {
     fn freeze(&mut self, &impact: &Impact, cx: &mut Cx) -> Result {
         cx.effect(Explosion(impact));
-        let length = secs((HIT_STOP * impact.force).into());
-        if cx.time_left(self.thaw) < Some(length) {
-            cx.cancel(self.thaw);
-            self.thaw = cx.after(length.unscaled(), Thaw)?;
-        }
-        Ok(cx.set_world_time_scale(0.0)?)
+        Ok(cx.slow_time(0.0, secs((HIT_STOP * impact.force).into()))?)
     }
 
     fn left(&mut self, left: &PlayerLeft, cx: &mut Cx) -> Result {

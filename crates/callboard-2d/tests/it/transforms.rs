@@ -99,3 +99,21 @@ fn a_teardown_hook_still_knows_where_it_is() {
     world.edit(|cx| cx.destroy(ship));
     assert_eq!(*world.resource::<Vec2>().unwrap(), vec2(111.0, 0.0));
 }
+
+#[test]
+fn a_persistent_actor_whose_parent_goes_with_its_level_travels_on_from_where_it_stands() -> Result {
+    let lift = Transform::at(vec2(100.0, 50.0)).rotation(FRAC_PI_2).scale(Vec2::splat(2.0));
+    let shaft = Level::new().place(Prefab::new().named("lift").with(lift));
+    let mut world = start(app().level("shaft", shaft).level("roof", Level::new()).first_level("shaft"));
+    let lift = world.find("lift")?;
+    let riders = world.edit(|cx| -> Result<_> {
+        let riders = [cx.spawn(Spawn::new(at(5.0, -8.0)).parent(lift))?, cx.spawn(Spawn::new(()).parent(lift))?];
+        riders.into_iter().try_for_each(|rider| cx.set_persistent(rider, true))?;
+        Ok(riders)
+    })?;
+    let before = riders.map(|rider| world.world_pose(rider));
+    world.edit(|cx| cx.open_level("roof"))?;
+    assert!(!world.is_alive(lift));
+    assert_eq!(riders.map(|rider| world.world_pose(rider)), before);
+    Ok(())
+}

@@ -162,6 +162,7 @@ impl Statechart {
 impl Controller for Statechart {
     fn describe(this: &mut Describe<Self>) {
         this.on(Self::signal).on(Self::time_out).on(Self::variable_changed).on_any(Self::is_named, Self::event);
+        this.state_names(|chart| chart.leaves().collect::<Vec<_>>().join(", "));
     }
 
     fn begin_play(&mut self, cx: &mut Cx) -> Result {

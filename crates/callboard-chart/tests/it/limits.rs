@@ -127,3 +127,22 @@ fn a_damaged_file_is_read_or_refused_without_a_panic() {
     }
     assert!(read > rounds / 50, "only {read} files were still charts");
 }
+
+#[test]
+fn charts_that_drive_each_other_for_ever_are_named_with_their_states() {
+    let chart = ron(r#"states: [
+        State(name: "calm", transitions: (on: "shove", to: "cross", do: Call("shove"))),
+        State(name: "cross", transitions: (on: "shove", to: "calm", do: Call("shove")))]"#);
+    let mut app = App::builder();
+    app.chart_file("brawler", chart).chart_action("shove", |cx| {
+        let rival = cx.actors::<Statechart>().find(|&other| other != cx.me());
+        cx.send(rival.unwrap(), callboard_chart::Signal::new("shove"));
+        Ok(())
+    });
+    let mut world = callboard_core::testing::TestWorld::new(&app.build().unwrap());
+    let [_, tom] = ["ann", "tom"]
+        .map(|name| world.edit(|cx| cx.spawn(callboard_core::Spawn::new(Statechart::new("brawler")).named(name))));
+    world.allow_faults().edit(|cx| cx.send(tom.unwrap(), callboard_chart::Signal::new("shove")));
+    let names = ["ann #0.1 in calm", "ann #0.1 in cross", "tom #1.1 in calm", "tom #1.1 in cross"];
+    assert_has(&world.faults().concat(), &names);
+}

@@ -61,6 +61,7 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
     check_names(app)?;
     let mut container = app.container()?;
     let types = number_types(app);
+    types.scope(|| app.types.iter().try_for_each(|entry| super::state_check::check(&entry.info)))?;
     let mut assembly = Assembly {
         traits: (0..types.len()).map(|_| Traits::default()).collect(),
         cast: Cast { audiences: (0..types.len()).map(|_| Audience::default()).collect(), ..Cast::default() },
@@ -82,7 +83,8 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
         Ok((cache.id, watched.collect::<Result<_, BuildError>>()?))
     });
     let caches = caches.collect::<Result<_, BuildError>>()?;
-    let (traits, cast) = assembly.finish();
+    let (traits, mut cast) = assembly.finish();
+    cast.before_detach.clone_from(&app.before_detach);
 
     let mut catalog = Catalog {
         learned: Default::default(),
@@ -187,7 +189,7 @@ fn number_types(app: &AppBuilder) -> Arc<Types> {
 fn read_content(app: &AppBuilder, catalog: &Catalog) -> Result<Content, BuildError> {
     let (mut prefabs, mut levels) = (app.prefabs.clone(), app.levels.clone());
     for source in &app.prefab_files {
-        for (name, prefab) in read_prefabs(source)? {
+        for (name, prefab) in read_prefabs(source, &app.limits)? {
             if prefabs.insert(name.clone(), Arc::new(prefab)).is_some() {
                 return Err(ContentError::new(format!("there is another prefab called `{name}`"))
                     .in_file(source.path())
@@ -196,7 +198,7 @@ fn read_content(app: &AppBuilder, catalog: &Catalog) -> Result<Content, BuildErr
         }
     }
     for (name, source) in app.level_files.iter() {
-        levels.insert(name.clone(), Arc::new(Level::from_ron(source)?));
+        levels.insert(name.clone(), Arc::new(Level::read(source, &app.limits)?));
     }
     let mut content = compile(catalog, &prefabs, &levels)?;
     if let Some(first) = &app.first_level {
@@ -260,6 +262,7 @@ impl Assembly<'_> {
                     any_handler,
                     priority: declared.priority,
                     machine: *machine,
+                    state_names: declared.state_names.clone(),
                 });
                 self.cast.phases.iter_mut().for_each(|turns| turns.push(Turn::Controller(kind)));
                 self.cast.renders.iter_mut().for_each(|turns| turns.push(Turn::Controller(kind)));

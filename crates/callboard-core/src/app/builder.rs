@@ -2,11 +2,11 @@
 
 use super::container::{Binding, Factory};
 use super::{App, Autopilot, BuildError, Plugin, Profile, Quit, SaveToProfile};
-use crate::base::{Boxed, Data, Kind, Limits, Overwrite, Result, Role, SmallMap, Source, Time, TypeInfo, secs};
+use crate::base::{Actor, Boxed, Data, Kind, Limits, Overwrite, Result, Role, SmallMap, Source, Time, TypeInfo, secs};
 use crate::content::{Level, Prefab};
 use crate::controller::{Controller, Declared, Describe, Hooks, TypeRef};
 use crate::cx::WorldCx;
-use crate::director::{Command, Wrap};
+use crate::director::{BeforeDetach, Command, Wrap};
 use crate::machine::{DeclaredState, DescribeState, Machine, MachineKind, State, StateAccess, StateTable};
 use crate::records::{
     Actions, AnyEnded, AnySpawned, Axis, Button, Culled, Ended, KeyBinding, PlayerJoined, PlayerLeft, Resumed, Spawned,
@@ -94,6 +94,7 @@ pub struct AppBuilder {
     pub(crate) plugins: Vec<(TypeRef, Arc<dyn Plugin>)>,
     pub(super) bindings: Vec<Binding>,
     pub(super) bound_systems: Vec<Registration>,
+    pub(super) before_detach: Vec<BeforeDetach>,
     pub(super) mistakes: Vec<BuildError>,
     after_build: Vec<AfterBuild>,
 }
@@ -120,6 +121,7 @@ impl AppBuilder {
             plugins: Vec::new(),
             bindings: Vec::new(),
             bound_systems: Vec::new(),
+            before_detach: Vec::new(),
             mistakes: Vec::new(),
             after_build: Vec::new(),
         };
@@ -216,6 +218,13 @@ impl AppBuilder {
             }
         }
         self.plugins.push((TypeRef::of::<Started>(), Arc::new(Started(started))));
+        self
+    }
+
+    /// Runs just before a persistent actor becomes a root, because its parent is about to end with a level. A game with
+    /// a transform of its own makes the actor's absolute here, so that it stays where it is. `Plugin2d` does that.
+    pub fn before_detach(&mut self, keep_in_place: fn(&mut WorldCx, Actor) -> Result) -> &mut Self {
+        self.before_detach.push(keep_in_place);
         self
     }
 

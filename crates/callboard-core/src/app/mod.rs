@@ -5,6 +5,7 @@ mod builder;
 mod container;
 mod fingerprint;
 mod profile;
+mod state_check;
 mod versions;
 mod wiring;
 

@@ -1,7 +1,7 @@
 //! What a hook returns when it fails, and why a look-up found nothing.
 
 use super::{Actor, refusal::how_to_register, short_name};
-use std::{any::Any, error, fmt};
+use std::{error, fmt};
 
 /// What hooks return.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
@@ -118,12 +118,6 @@ impl fmt::Display for LookupError {
 }
 
 impl error::Error for LookupError {}
-
-/// The message that a panic carried.
-pub(crate) fn panic_text(payload: &(dyn Any + Send)) -> &str {
-    let text = payload.downcast_ref::<&str>().copied();
-    text.or_else(|| payload.downcast_ref::<String>().map(String::as_str)).unwrap_or("no message")
-}
 
 /// A rule of a world's structure that does not hold.
 #[derive(Debug, thiserror::Error)]

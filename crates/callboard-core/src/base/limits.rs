@@ -18,6 +18,8 @@ pub struct Limits {
     pub events: usize,
     /// Pairs of colliders that touch at one time, in an app with collision: 1 million.
     pub contacts: usize,
+    /// Actors and parts in all prefabs and levels together: 500,000. Each takes about a kilobyte while the app is built.
+    pub content: usize,
 }
 
 impl Limits {
@@ -45,6 +47,7 @@ impl Default for Limits {
             settle_rounds: 1000,
             events: 4_000_000,
             contacts: 1_000_000,
+            content: 500_000,
         }
     }
 }

@@ -76,7 +76,7 @@ pub enum Refusal {
         limit: usize,
     },
     /// The world has been shut down, or is dropping a runaway cascade.
-    #[error("nothing can be spawned while the world {0}")]
+    #[error("that cannot be done while the world {0}")]
     Closed(&'static str),
     /// The player has not joined.
     #[error(

@@ -153,7 +153,7 @@ impl From<Time> for Wait {
 }
 
 /// A time scale in 60,000ths, so that a half, a third and a tenth of a step are exact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Scale(u32);
 
 impl Scale {

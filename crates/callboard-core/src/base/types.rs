@@ -1,5 +1,6 @@
 //! The registered types: their numbers, their names, and the way from a Rust type to either.
 
+use super::probe::Prober;
 use super::{AnyData, Boxed, Data, Places, Refusal, SmallMap, TypeMap, Value, ValueError, unknown};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use std::any::{TypeId, type_name};
@@ -112,6 +113,7 @@ pub(crate) struct TypeInfo {
     pub rust_name: &'static str,
     pub role: Role,
     pub decoder: Decoder,
+    pub prober: Prober,
     /// For a controller that the decoder would needlessly allocate for.
     pub overwrite: Option<Overwrite>,
     /// For a state, its machine.
@@ -153,6 +155,7 @@ impl TypeInfo {
             rust_name: type_name::<T>(),
             role,
             decoder,
+            prober: Prober::of::<T>(),
             overwrite: None,
             machine: None,
             watchers: Watchers::default(),

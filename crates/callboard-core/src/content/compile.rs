@@ -1,37 +1,45 @@
 //! Flattens resolved trees into templates, and checks their requirements and links.
 
 use super::resolve::{Resolver, Tree, controller_error, in_code};
-use super::{Level, Origin, Prefab, Setting};
+use super::{CONTENT_NODES, Level, Origin, Prefab, Setting};
 use crate::base::{ContentError, Field, Hasher, Kind, Limits, Refusal, SmallMap, ValueError, Var, printable, unknown};
 use crate::records::{Blueprint, Catalog, Content, Labels, LevelPlan, Template};
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
-pub(crate) fn compile(
-    catalog: &Catalog,
-    prefabs: &SmallMap<String, Arc<Prefab>>,
-    levels: &SmallMap<String, Arc<Level>>,
+pub(crate) fn compile<'a>(
+    catalog: &'a Catalog,
+    prefabs: &'a SmallMap<String, Arc<Prefab>>,
+    levels: &'a SmallMap<String, Arc<Level>>,
 ) -> Result<Content, ContentError> {
     catalog.types.scope(|| {
         let mut resolver = Resolver::new(catalog, prefabs);
         // Every size is checked before anything is flattened.
+        let mut total = 0_usize;
+        let mut counted = |tree: Tree<'a>| {
+            total = total.saturating_add(tree.size);
+            match Limits::check(total, catalog.limits.content, CONTENT_NODES) {
+                Ok(()) => Ok(tree),
+                Err(limit) => Err(tree.origin.unwrap_or(&Origin::Code).complaint("prefab", limit)),
+            }
+        };
         let trees = prefabs.keys().map(|name| Ok((name, [resolver.prefab(name, &Prefab::new(), 0)?])));
         let trees = trees.collect::<Result<Vec<_>, ContentError>>()?;
+        for (_, [tree]) in &trees {
+            counted(tree.clone())?;
+        }
         let mut placed = Vec::new();
         for (name, level) in levels.iter() {
-            let roots = level.placements.iter().map(|placement| resolver.placement(placement));
-            placed.push((
-                name,
-                level.version,
-                roots.collect::<Result<Vec<_>, _>>().map_err(|error| in_code(error, "level", name))?,
-            ));
+            let roots = level.placements.iter().map(|placement| resolver.placement(placement).and_then(&mut counted));
+            let roots = roots.collect::<Result<Vec<_>, _>>().map_err(|error| in_code(error, "level", name))?;
+            check_ids(&level.placements).map_err(|error| in_code(error, "level", name))?;
+            placed.push((name, level.version, roots));
         }
-        let mut total = 0_usize;
-        for tree in trees.iter().flat_map(|(_, roots)| roots).chain(placed.iter().flat_map(|(.., roots)| roots)) {
-            total = total.saturating_add(tree.size);
-            Limits::check(total, catalog.limits.actors, "actors in all prefabs and levels")
-                .map_err(|limit| tree.origin.unwrap_or(&Origin::Code).complaint("prefab", limit))?;
+        for (name, prefab) in prefabs.iter() {
+            check_ids(std::slice::from_ref(&**prefab)).map_err(|error| in_code(error, "prefab", name))?;
         }
-
         let mut flat_levels = SmallMap::new();
         for (name, version, roots) in &placed {
             flat_levels.insert(name.as_str(), (*version, Flat::new(roots)));
@@ -52,6 +60,20 @@ pub(crate) fn compile(
         }
         Ok(content)
     })
+}
+
+/// Refuses an `id` that one level or prefab gives twice. One that comes with a prefab may repeat, as each copy of the
+/// prefab finds its own.
+fn check_ids(roots: &[Prefab]) -> Result<(), ContentError> {
+    let (mut seen, mut stack) = (BTreeSet::new(), Vec::from_iter(roots.iter().rev()));
+    while let Some(node) = stack.pop() {
+        if let Some(id) = node.id.as_deref().filter(|&id| !seen.insert(id)) {
+            let message = format!("an earlier placement has the id `{}` too; give each its own", printable(id));
+            return Err(node.origin.complaint("id", message));
+        }
+        stack.extend(node.children.iter().rev().map(|(_, child)| child));
+    }
+    Ok(())
 }
 
 struct Row<'a> {
@@ -100,8 +122,9 @@ impl<'a> Flat<'a> {
         };
         let near = self.lineage(from).map(within).find(|found| !found.is_empty()).unwrap_or(rows);
         let mut roots = near.iter().filter(|&&at| self.rows[at as usize].parent.is_none());
-        match (near, roots.next(), roots.next()) {
-            ([only], ..) | (_, Some(only), None) => Ok(*only),
+        let mut with_id = near.iter().filter(|&&at| self.rows[at as usize].tree.id.is_some());
+        match (near, [roots.next(), roots.next()], [with_id.next(), with_id.next()]) {
+            ([only], ..) | (_, [Some(only), None], _) | (_, _, [Some(only), None]) => Ok(*only),
             _ => Err(format!(
                 "{} placements are called `{}`; give the one that is meant an `id`",
                 near.len(),
@@ -158,8 +181,7 @@ impl<'a> Flat<'a> {
         }
 
         let (mut labels, mut handles) = (Labels { name: tree.name.map(Into::into), ..Labels::default() }, Vec::new());
-        labels.tags =
-            tree.tags.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().map(Into::into).collect();
+        labels.tags = tree.tags.iter().copied().collect::<BTreeSet<_>>().into_iter().map(Into::into).collect();
         for (&name, &(setting, origin)) in &tree.vars {
             let within = [Field::Named("vars".into()), Field::Named(name.to_owned().into())];
             let failed = |message| origin.error(&within, &format!("vars.{name}"), &ValueError::new(message));

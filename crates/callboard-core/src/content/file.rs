@@ -1,7 +1,7 @@
 //! The RON formats of prefab files and level files.
 
-use super::{Entry, Level, Origin, Prefab, Setting};
-use crate::base::{ContentError, Field, Link, Name, Source, Value, ValueError, Var, unknown};
+use super::{CONTENT_NODES, Entry, Level, Origin, Prefab, Setting};
+use crate::base::{ContentError, Field, Limits, Link, Name, Source, Value, ValueError, Var, unknown};
 use serde::de::DeserializeOwned;
 
 /// The newest version of both formats.
@@ -26,8 +26,12 @@ const NODE_FIELDS: [&str; 13] = [
 impl Level {
     /// Reads a level file. Its types, prefabs and links are checked when the app is built.
     pub fn from_ron(source: &Source) -> Result<Self, ContentError> {
+        Self::read(source, &Limits::default())
+    }
+
+    pub(crate) fn read(source: &Source, limits: &Limits) -> Result<Self, ContentError> {
         let mut level = Self::new();
-        for (name, field) in open(source, "level", &["format", "version", "actors"])? {
+        for (name, field) in open(source, limits, "level", &["format", "version", "actors"])? {
             match &*name {
                 "version" => level.version = field.read()?,
                 "actors" => level.placements = field.items()?.map(Item::node).collect::<Result<_, _>>()?,
@@ -38,8 +42,9 @@ impl Level {
     }
 }
 
-pub(crate) fn read_prefabs(source: &Source) -> Result<Vec<(String, Prefab)>, ContentError> {
-    let fields = open(source, "prefab", &["format", "prefabs"])?.into_iter().filter(|(name, _)| name == "prefabs");
+pub(crate) fn read_prefabs(source: &Source, limits: &Limits) -> Result<Vec<(String, Prefab)>, ContentError> {
+    let fields =
+        open(source, limits, "prefab", &["format", "prefabs"])?.into_iter().filter(|(name, _)| name == "prefabs");
     let mut prefabs = Vec::new();
     for (_, field) in fields {
         for (name, item) in field.entries()? {
@@ -50,7 +55,12 @@ pub(crate) fn read_prefabs(source: &Source) -> Result<Vec<(String, Prefab)>, Con
 }
 
 /// The fields of a file whose format this build can read.
-fn open<'a>(source: &'a Source, what: &str, known: &[&str]) -> Result<Vec<(Name, Item<'a>)>, ContentError> {
+fn open<'a>(
+    source: &'a Source,
+    limits: &Limits,
+    what: &str,
+    known: &[&str],
+) -> Result<Vec<(Name, Item<'a>)>, ContentError> {
     let file = Item { value: Value::from_ron(source)?, source, path: Vec::new() }.unnamed();
     // The format is read first, since a newer one may have fields that this build does not know.
     let Some(format) = file.value.field("format").cloned() else {
@@ -58,8 +68,26 @@ fn open<'a>(source: &'a Source, what: &str, known: &[&str]) -> Result<Vec<(Name,
     };
     let format = file.inside(Field::Named("format".into()), format);
     match format.read::<u32>()? {
-        1..=FORMAT => file.fields(known),
+        1..=FORMAT => match Limits::check(nodes_in(&file.value), limits.content, CONTENT_NODES) {
+            Ok(()) => file.fields(known),
+            Err(limit) => Err(ContentError::new(limit.to_string()).in_file(source.path())),
+        },
         other => Err(format.error(format!("this build reads {what} files up to format {FORMAT}, not format {other}"))),
+    }
+}
+
+/// How many nodes a file or a node describes below itself. They are counted first, as each takes many times the
+/// memory of its text once it is read.
+fn nodes_in(value: &Value) -> usize {
+    let within = |(name, field): &(Name, Value)| match (&**name, field) {
+        ("actors" | "parts" | "children", Value::List(nodes)) => nodes.iter().map(|node| 1 + nodes_in(node)).sum(),
+        ("prefabs", Value::Map(prefabs)) => prefabs.iter().map(|(_, node)| 1 + nodes_in(node)).sum(),
+        _ => 0,
+    };
+    match value {
+        Value::Struct(fields) => fields.iter().map(within).sum(),
+        Value::Variant(_, fields) => nodes_in(fields),
+        _ => 0,
     }
 }
 

@@ -12,6 +12,9 @@ use crate::controller::Bundle;
 use crate::records::Pool;
 use std::{path::PathBuf, sync::Arc};
 
+/// What [`Limits::content`](crate::Limits::content) counts, for its refusal.
+const CONTENT_NODES: &str = "actors in all prefabs and levels";
+
 /// A tree of actors and parts with their values. A level's placements are described in the same way.
 ///
 /// ```

@@ -37,8 +37,12 @@ pub(crate) fn handler<T: Data, E: Data>(handle: fn(&mut T, &E, &mut Cx) -> Resul
     })
 }
 
+/// See [`Describe::state_names`].
+pub(crate) type StateNames = Arc<dyn Fn(&dyn AnyData) -> Option<String> + Send + Sync>;
+
 #[derive(Clone, Default)]
 pub(crate) struct Declared {
+    pub state_names: Option<StateNames>,
     /// Each with whether it is wanted on the actor.
     pub requires: Vec<(TypeRef, bool)>,
     pub handlers: Vec<(TypeRef, Handler)>,
@@ -93,6 +97,14 @@ impl<T: Controller> Describe<T> {
             let name = cx.catalog.name(cx.catalog.types.of_value(event)?);
             value.get_mut().map_or(Ok(()), |value| handle(value, name, cx))
         }));
+        self
+    }
+
+    /// For a controller that is a state machine of its own kind: its current states, which the fault of a runaway
+    /// cascade shows.
+    #[doc(hidden)]
+    pub fn state_names(&mut self, names: fn(&T) -> String) -> &mut Self {
+        self.0.state_names = Some(Arc::new(move |value| value.get().map(names)));
         self
     }
 

@@ -6,7 +6,7 @@ mod spawn;
 mod verbs;
 
 pub use describe::Describe;
-pub(crate) use describe::{Declared, Handler, TypeRef, handler};
+pub(crate) use describe::{Declared, Handler, StateNames, TypeRef, handler};
 pub(crate) use hooks::{Hooks, PHASES};
 pub use spawn::{Bundle, Spawn, Spawnable};
 pub use verbs::Several;

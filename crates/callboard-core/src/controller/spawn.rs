@@ -174,11 +174,12 @@ impl<B: Bundle> Spawns for Spawn<'_, B> {
         };
         let (name, template) = cx.catalog.content.prefab(prefab)?;
         if let Some(table) = cx.admit_lone(&self.request, template, TypeId::of::<B>(), B::kinds)? {
+            let seat = cx.seat_lone(&template.nodes[0]);
             let actor = cx.store.spawn(table, |sink| {
                 self.controllers.fill(sink);
                 sink.clone_rest(template.nodes[0].presets.iter().map(|preset| &*preset.ready));
             });
-            cx.enter_lone(actor, &template.nodes[0], &self.request);
+            cx.enter_lone(actor, &template.nodes[0], seat, &self.request);
             return Ok(actor);
         }
         let mut kinds = std::mem::take(&mut cx.records.local.spawn_kinds);

@@ -2,7 +2,7 @@
 
 use super::{Cx, WorldCx};
 use crate::base::{Actor, Boxed, Data, Error, Kind, Limits, Message, Refusal, Role, Stage};
-use crate::records::{Body, Effect, Ended, Letter, Owner};
+use crate::records::{Body, DROPPING, Effect, Ended, Letter, Owner};
 use std::any::TypeId;
 
 /// Whether a controller that handles any event has a use for the one of this name.
@@ -15,31 +15,31 @@ impl WorldCx<'_> {
     /// nothing happens. An unregistered event is a fault.
     #[inline]
     pub fn send<E: Data>(&mut self, to: Actor, event: E) {
-        self.reborrow().post(Some(to), Message::new(event).0);
+        self.reborrow().post(Some(to), Message::new(event).0, Body::Event);
     }
 
     /// Sends an event to the world: every playing controller that handles its type hears it, and then the systems.
     #[inline]
     pub fn broadcast<E: Data>(&mut self, event: E) {
-        self.reborrow().post(None, Message::new(event).0);
+        self.reborrow().post(None, Message::new(event).0, Body::Event);
     }
 
-    /// Like [`send`](Self::send), for one of a pair such as an enter and its exit. It is queued even past the limit of
-    /// events, and delivered even when a runaway cascade is dropped.
-    ///
-    /// Nothing in the core bounds these, so the caller must have a limit of its own, and must not answer one with another.
+    /// Like [`send`](Self::send), for one of a pair of events, such as entering and leaving. No limit drops it, so the
+    /// caller must bound how many it sends, and must not send one from a handler of another.
     #[doc(hidden)]
     pub fn send_paired<E: Data>(&mut self, to: Actor, event: E) {
-        let event = Message::new(event).0;
-        match self.vet(&event) {
-            Ok(_) => self.records.pending.letters.push_back(Letter { to: Some(to), body: Body::Paired(event) }),
-            Err(refusal) => self.report(refusal),
-        }
+        self.post(Some(to), Message::new(event).0, Body::Paired);
     }
 
-    fn post(&mut self, to: Option<Actor>, event: Boxed) {
+    /// Refuses a verb that may queue paired events, while a runaway cascade is dropped. Those are delivered even then,
+    /// so handlers that used the verb could keep the cascade going.
+    pub(super) fn check_pairs_open(&self) -> Result<(), Refusal> {
+        if self.records.pending.closed == Some(DROPPING) { Err(Refusal::Closed(DROPPING)) } else { Ok(()) }
+    }
+
+    fn post(&mut self, to: Option<Actor>, event: Boxed, body: fn(Boxed) -> Body) {
         if self.vet(&event).map_err(|refusal| self.report(refusal)).is_ok() {
-            self.queue(Letter { to, body: Body::Event(event) });
+            self.queue(Letter { to, body: body(event) });
         }
     }
 
@@ -106,7 +106,9 @@ impl WorldCx<'_> {
 
     /// Tells a listener of an end that has been told to the others.
     pub(crate) fn queue_last_word(&mut self, listener: Owner, ended: Ended) {
-        if self.records.pending.last_words.ask(listener, ended.actor) {
+        // A dropped cascade still delivers these, so a listener that subscribed again each time would keep it going.
+        let repeats = self.check_pairs_open().is_err() && self.records.pending.last_words.has(listener, ended.actor);
+        if !repeats && self.records.pending.last_words.ask(listener, ended.actor) {
             let body = Body::Heard { by: listener.kind, from: None, event: Boxed::new(ended) };
             self.queue(Letter { to: listener.node, body });
         }

@@ -18,6 +18,7 @@ impl WorldCx<'_> {
     /// The tree that moves joins its new parent's level.
     pub fn set_parent(&mut self, child: Actor, parent: impl Into<Option<Actor>>) -> Result<(), Refusal> {
         let parent = parent.into();
+        self.check_pairs_open()?;
         self.check_move(child, parent)?;
         if self.records.state.nodes.extra(child).parent == parent {
             return Ok(());
@@ -78,7 +79,7 @@ impl WorldCx<'_> {
             culled: own.culled | above.culled & !extra.opted_out,
             while_paused: own.while_paused || above.while_paused,
             authority: own.authority.or(above.authority).or(extra.spawner_authority),
-            scale: own.scale.times(above.scale),
+            scale: own.scale.times(extra.slowed).times(above.scale),
         };
         (extra.depth, extra.effective) = (depth, now);
         if now == before {
@@ -92,7 +93,7 @@ impl WorldCx<'_> {
         state.timers.follow(state.nodes.extra(node).first_timer, now.scale, while_paused, &state.clock);
         if now.simulates() != before.simulates() && !part && state.nodes[node].stage.is_alive() {
             let event = if now.simulates() { Boxed::new(Resumed {}) } else { Boxed::new(Culled {}) };
-            self.queue(Letter { to: Some(node), body: Body::Event(event) });
+            self.queue(Letter { to: Some(node), body: Body::Paired(event) });
         }
         self.refresh_gates(node);
     }

@@ -33,7 +33,8 @@ impl WorldCx<'_> {
         self.request_for(level, LevelRequest::Restart(level))
     }
 
-    /// Lets an actor and what is below it travel on when its level ends. It still ends with its parent.
+    /// Lets an actor and what is below it travel on when its level ends. If its parent goes with a level, it becomes a
+    /// root where it stands. It still ends with a parent that is destroyed.
     ///
     /// What travels on is not placed again while it lives.
     pub fn set_persistent(&mut self, actor: Actor, persistent: bool) -> Result<(), Refusal> {

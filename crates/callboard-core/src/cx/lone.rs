@@ -52,13 +52,16 @@ impl WorldCx<'_> {
         checked.map(|()| self.store.table_for_variant(&self.records.local.kinds, variant))
     }
 
+    /// Takes an idle actor from the prefab's pool, if it has one. That comes before any of the game's `Clone`s, as in `place`.
+    pub(crate) fn seat_lone(&mut self, node: &Blueprint) -> Option<PoolSeat> {
+        let (prefab, settings) = node.pool.as_ref()?;
+        let pool = self.records.state.pools.open(prefab, *settings);
+        self.records.state.pools[pool].idle.pop();
+        Some(PoolSeat { pool, root: self.store.upcoming(0), nth: 0 })
+    }
+
     /// Records one that the store has just staged.
-    pub(crate) fn enter_lone(&mut self, actor: Actor, node: &Blueprint, request: &Request) {
-        let seat = node.pool.as_ref().map(|(prefab, settings)| {
-            let pool = self.records.state.pools.open(prefab, *settings);
-            self.records.state.pools[pool].idle.pop();
-            PoolSeat { pool, root: actor, nth: 0 }
-        });
+    pub(crate) fn enter_lone(&mut self, actor: Actor, node: &Blueprint, seat: Option<PoolSeat>, request: &Request) {
         let level = self.level_for(request.parent);
         self.enter(actor, node.stamp.to_bits(), request.parent, false, level, self.spawn_path());
         self.dress(actor, node, seat);

@@ -1,10 +1,9 @@
 //! The context of a function that may run on any thread, and what it leaves to be done on the world's.
 
 use super::{Cx, Delta, Peek, first_rng};
-use crate::base::{Actor, AnyData, Data, Result, Rng, Time};
+use crate::base::{Actor, AnyData, Data, Panic, Result, Rng, Time, catch};
 use smallbox::{SmallBox, smallbox, space::S4};
 use std::marker::PhantomData;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// What a member gets in [`react_in_parallel`](crate::DescribeSystem::react_in_parallel), from a system `S`.
 ///
@@ -29,7 +28,7 @@ pub(crate) struct Outbox {
 
 pub(crate) enum Sequel {
     Work(SmallBox<Work, S4>),
-    Failure(std::thread::Result<Result>),
+    Failure(Result<Result, Panic>),
 }
 
 /// It takes the system, and does something the first time only.
@@ -46,7 +45,7 @@ impl<'a, S> ParallelCx<'a, S> {
         code: impl FnOnce(&mut Self) -> Result,
     ) {
         let mut cx = Self { look, me, delta, rng: None, outbox, system: PhantomData };
-        let outcome = catch_unwind(AssertUnwindSafe(|| code(&mut cx)));
+        let outcome = catch(|| code(&mut cx));
         if let Some(rng) = cx.rng {
             cx.outbox.rngs.push((me, rng));
         }

@@ -111,7 +111,17 @@ impl<'a> Peek<'a> {
 
     pub fn input(self, player: Option<Player>) -> Input<'a> {
         let seat = player.and_then(|player| self.records.state.players.get(&player));
-        Input::new(&self.catalog.actions, &self.records.local.typo, seat)
+        let mut input = Input::new(&self.catalog.actions, &self.records.local.typo, seat);
+        let (slot, controller) = self.store.running();
+        let asker = if controller == Kind::NONE { self.records.local.reports.site.kind } else { controller };
+        input.pausable = self.is_pausable(self.store.handle(slot), asker);
+        input
+    }
+
+    /// Whether the game's pause stops a controller, a state or a system, where it runs on this node.
+    pub fn is_pausable(self, node: Actor, kind: Kind) -> bool {
+        let marked = self.catalog[kind].while_paused || self.catalog[self.catalog[kind].state_of].while_paused;
+        !marked && !self.extra(node).is_some_and(|extra| extra.effective.while_paused)
     }
 
     /// Whether any controller or trigger of the node or of its parts handles this event.

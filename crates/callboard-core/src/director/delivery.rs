@@ -1,7 +1,7 @@
 //! Delivering events.
 
 use super::{Cell, Director};
-use crate::base::{Actor, AnyData, Boxed, Data, Error, Kind, Limits, Stage};
+use crate::base::{Actor, AnyData, Boxed, Data, Error, Kind, Limits, Stage, catch};
 use crate::controller::Handler;
 use crate::machine::Cause;
 use crate::records::{Alarm, Body, Ended, Letter, Mode, Owner, Site, Timer};
@@ -101,7 +101,7 @@ impl Director<'_> {
             "events that wait for one actor to begin play",
         ) {
             Ok(()) => waiting.push(letter),
-            Err(_) if matches!(letter.body, Body::Paired(_)) => waiting.push(letter),
+            Err(_) if letter.is_paired() => waiting.push(letter),
             Err(limit) => {
                 self.set_site(Kind::NONE, "settle");
                 self.records.raise(self.catalog, Some(to), Error::from(limit), false);
@@ -116,7 +116,9 @@ impl Director<'_> {
             entry if entry.period.is_some() => {
                 let (owner, alarm) = (entry.owner, &entry.alarm);
                 // A game's `Clone` may panic, which must not escape a step.
-                std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| (owner, alarm.clone()))).ok()
+                let cloned = catch(|| alarm.clone());
+                self.set_site(owner.kind, "clone");
+                self.report(owner.node, Kind::NONE, cloned.map(|alarm| Ok((owner, alarm))))
             }
             _ => state.timers.remove(timer, &mut state.nodes).map(|entry| (entry.owner, entry.alarm)),
         }

@@ -34,13 +34,10 @@ impl Director<'_> {
         let fits = |&table: &u32| wired.admits(store.layout(table));
         tables.clear();
         tables.extend(store.tables_with(wired.required.first().copied().unwrap_or_default()).filter(fits));
-        // In a phase every member is in one of these tables, so if the counts agree, no row needs a look of its own.
-        let members = self.records.state.systems.get(&wired.kind).map_or(0, |system| system.members.len());
-        let whole = self.records.pending.round == 0 && members == tables.iter().map(|&table| store.rows(table)).sum();
         for &table in &tables {
             let (end, mut from) = (self.store.reader().rows(table), 0);
             while from < end {
-                let (row, end) = if whole { (0, end) } else { self.next_members(wired.kind, table, from, end) };
+                let (row, end) = self.next_members(wired.kind, table, from, end);
                 let walk = Walk { table, row, end, skip: when.skip, stop: Gates::OWN_TIME };
                 self.walk_members(wired.kind, walk, when, singly, take);
                 from = end;
@@ -52,9 +49,12 @@ impl Director<'_> {
     /// The bounds of the first stretch of members in `from..end`.
     fn next_members(&self, system: Kind, table: u32, from: usize, end: usize) -> (usize, usize) {
         let Some(system) = self.records.state.systems.get(&system) else { return (end, end) };
-        let is_member = |&row: &usize| system.members.contains(self.store.reader().owner(table, row).slot);
-        let start = (from..end).find(is_member).unwrap_or(end);
-        (start, (start..end).find(|row| !is_member(row)).unwrap_or(end))
+        let slots = &self.store.reader().slots_in(table)[..end];
+        let first = |from: usize, member: bool| {
+            slots[from..].iter().position(|&slot| system.members.contains(slot) == member).map_or(end, |at| from + at)
+        };
+        let start = first(from, true);
+        (start, first(start, false))
     }
 
     fn walk_members(&mut self, kind: Kind, whole: Walk, when: Occasion, singly: bool, take: Take<Self>) {

@@ -3,7 +3,7 @@
 use super::Director;
 use crate::base::{Actor, EndReason, Error, Kind, LevelId, Limits, Refusal, Result, SmallMap, unknown};
 use crate::cx::Placing;
-use crate::records::{Kept, LevelPlan, LevelRequest, Loaded, Path};
+use crate::records::{Kept, LevelPlan, LevelRequest, Loaded, Path, Template};
 use std::sync::Arc;
 
 /// The levels whose actors a change ends.
@@ -59,9 +59,8 @@ impl Director<'_> {
                 self.end_level_actors(Leaving::All, EndReason::LevelTransition);
                 self.records.state.levels.loaded.clear();
                 self.reset_resources();
-                let loaded = self.load(id, name, 1, None);
+                self.guarded((None, Kind::NONE), |this| Ok(this.load(id, name, 1, None)?));
                 self.rehome(Leaving::All, self.records.state.levels.main());
-                loaded?;
             }
             LevelRequest::Add(_, _, Some(anchor)) if !self.look().is_alive(anchor) => {}
             LevelRequest::Add(id, name, anchor) => {
@@ -104,7 +103,11 @@ impl Director<'_> {
         let (mut ending, mut freed) = (0, SmallMap::new());
         let top =
             |&&root: &&Actor| !state.nodes.lineage(root).skip(1).any(|above| doomed.binary_search(&above).is_ok());
-        for node in doomed.iter().filter(top).flat_map(|&root| state.nodes.walk(root, |_| true)) {
+        for node in doomed
+            .iter()
+            .filter(top)
+            .flat_map(|&root| state.nodes.walk(root, |node| !state.nodes.extra(node).persistent))
+        {
             ending += 1;
             if let Some(seat) = state.nodes.extra(node).seat.filter(|seat| seat.nth == 0) {
                 *freed.get_or_insert_with(state.pools[seat.pool].prefab.clone(), || 0) += 1;
@@ -141,12 +144,30 @@ impl Director<'_> {
             if generation == GENERATIONS {
                 self.records.pending.closed = Some("unloads a level whose actors keep spawning as they end");
             }
-            doomed.into_iter().for_each(|root| _ = self.cx().end(root, reason));
+            for root in doomed {
+                self.detach_travellers(root);
+                self.cx().end(root, reason);
+            }
             self.settle();
         }
         self.records.pending.closed = was_closed;
         self.note_travellers(leaving);
         self.set_site(Kind::NONE, "level change");
+    }
+
+    /// Makes roots of the topmost persistent actors below a node that is about to end with its level.
+    fn detach_travellers(&mut self, root: Actor) {
+        let nodes = &self.records.state.nodes;
+        let is_persistent = |node: Actor| nodes.extra(node).persistent;
+        let below = nodes.walk(root, |node| !nodes.parent(node).is_some_and(is_persistent));
+        let travellers: Vec<Actor> = below.filter(|&node| is_persistent(node) && self.look().is_alive(node)).collect();
+        for actor in travellers {
+            self.set_site(Kind::NONE, "before_detach");
+            for keep_in_place in &self.cast.before_detach {
+                self.guarded((Some(actor), Kind::NONE), |this| keep_in_place(&mut this.cx(), actor));
+            }
+            self.guarded((Some(actor), Kind::NONE), |this| Ok(this.cx().set_parent(actor, None)?));
+        }
     }
 
     /// Whether a node lives, and is or is below a persistent actor.
@@ -180,7 +201,9 @@ impl Director<'_> {
 
     fn reset_resources(&mut self) {
         for (kind, first) in self.catalog.resources.iter().filter(|(kind, _)| self.catalog[*kind].per_level) {
-            self.records.state.resources.insert(*kind, first.clone());
+            self.guarded((None, Kind::NONE), |this| {
+                Ok(this.records.state.resources.insert(*kind, first.clone()).is_some())
+            });
         }
     }
 
@@ -217,9 +240,7 @@ impl Director<'_> {
         self.cx().place(&plan.template, placing);
 
         let levels = &mut self.records.state.levels;
-        for (root, node) in
-            plan.template.nodes.iter().enumerate().filter(|(_, node)| node.persistent && node.parent.is_none())
-        {
+        for (root, node) in plan.template.nodes.iter().enumerate().filter(|(_, node)| node.persistent) {
             let tree = (root as u32..node.end).filter_map(|at| Some(((name.clone(), at), handles[at as usize]?)));
             levels.travellers.extend(tree);
         }
@@ -236,21 +257,25 @@ impl Director<'_> {
 
     /// Fills the pools that ask for it, and makes room for their actors.
     pub fn prewarm(&mut self) {
+        self.set_site(Kind::NONE, "prewarm");
         for template in self.catalog.content.prefabs.values() {
-            let Some((prefab, settings)) = template.nodes[0].pool.as_ref().filter(|(_, pool)| pool.prewarm > 0) else {
-                continue;
-            };
-            let mut idle = Vec::new();
-            for (node, nth) in template.nodes.iter().zip(0..).filter(|(node, _)| node.pool_root == Some(0)) {
-                self.store.reserve(&node.kinds, settings.prewarm as usize);
-                let presets = node.kinds.iter().zip(&node.presets);
-                let kept = presets.filter(|(kind, preset)| self.catalog[**kind].kept && preset.linked.is_none());
-                idle.extend(kept.map(|(_, preset)| Kept { nth, value: preset.ready.clone(), awake: false }));
-            }
-            let pools = &mut self.records.state.pools;
-            let pool = pools.open(prefab, *settings);
-            pools[pool].idle.resize(settings.prewarm as usize, idle);
+            self.guarded((None, Kind::NONE), |this| Ok(this.fill_pool(template).is_some()));
         }
+    }
+
+    fn fill_pool(&mut self, template: &Template) -> Option<()> {
+        let (prefab, settings) = template.nodes[0].pool.as_ref().filter(|(_, pool)| pool.prewarm > 0)?;
+        let mut idle = Vec::new();
+        for (node, nth) in template.nodes.iter().zip(0..).filter(|(node, _)| node.pool_root == Some(0)) {
+            self.store.reserve(&node.kinds, settings.prewarm as usize);
+            let presets = node.kinds.iter().zip(&node.presets);
+            let kept = presets.filter(|(kind, preset)| self.catalog[**kind].kept && preset.linked.is_none());
+            idle.extend(kept.map(|(_, preset)| Kept { nth, value: preset.ready.clone(), awake: false }));
+        }
+        let pools = &mut self.records.state.pools;
+        let pool = pools.open(prefab, *settings);
+        pools[pool].idle.resize(settings.prewarm as usize, idle);
+        Some(())
     }
 }
 

@@ -2,12 +2,11 @@
 
 use super::delivery::Event;
 use super::{Cell, Director};
-use crate::base::{Actor, Boxed, Kind, Time};
+use crate::base::{Actor, Boxed, Kind, Time, catch};
 use crate::cx::Cx;
 use crate::machine::{Changing, Exit, StateHook, StateTable, address_requests, run_state};
 use crate::records::{Hook, RunningState, Site};
 use crate::store::{Gates, Reader, Walk};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 impl<'a> Director<'a> {
     /// A machine's turn in the `simulate` phase. In each table, the nodes that are in one state update together.
@@ -142,8 +141,7 @@ impl<'a> Director<'a> {
             Changing { node, into: self.event(&state).kind, state: Some(state), agreed: false, more: allowed };
         self.store.flush();
         self.set_site(machine, "transition");
-        let outcome =
-            catch_unwind(AssertUnwindSafe(|| (old.leave)(self.store, &mut job, self.records, self.catalog, old)));
+        let outcome = catch(|| (old.leave)(self.store, &mut job, self.records, self.catalog, old));
         self.records.pending.running_state = RunningState::default();
         *more -= allowed - job.more;
         let failed = self.report(Some(job.node), machine, outcome).is_none();

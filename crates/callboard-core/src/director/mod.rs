@@ -1,5 +1,6 @@
 //! Calls the hooks, in the order that the lifecycle and the tick promise. Nothing below this module calls one.
 
+mod cascade;
 mod crowd;
 mod delivery;
 mod ending;
@@ -25,11 +26,11 @@ pub(crate) use tick::Wrap;
 pub use tick::{Command, Inputs};
 pub(crate) use triggers::Tap;
 
-use crate::base::{Actor, AnyData, Boxed, Error, Kind, Refusal, Result, SmallMap, panic_text};
-use crate::controller::{Handler, Hooks};
+use crate::base::{Actor, AnyData, Boxed, Error, Kind, Panic, Refusal, Result, SmallMap, catch};
+use crate::controller::{Handler, Hooks, StateNames};
 use crate::cx::{Cx, Delta, Host, Peek, WorldCx};
 use crate::machine::StateAccess;
-use crate::records::{Catalog, Hook, Records, Site};
+use crate::records::{Catalog, DROPPING, Hook, Records, Site};
 use crate::store::Store;
 use crate::system::RenderJob;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -47,7 +48,11 @@ pub(crate) struct Cast {
     pub systems: systems::Wiring,
     /// By the kind of a command: how to make the event that delivers it.
     pub commands: SmallMap<Kind, tick::Wrap>,
+    pub before_detach: Vec<BeforeDetach>,
 }
+
+/// See [`AppBuilder::before_detach`](crate::AppBuilder::before_detach).
+pub(crate) type BeforeDetach = fn(&mut WorldCx, Actor) -> Result;
 
 /// One controller type's code.
 pub(crate) struct Member {
@@ -56,6 +61,7 @@ pub(crate) struct Member {
     pub any_handler: Option<Handler>,
     pub priority: i32,
     pub machine: Option<StateAccess>,
+    pub state_names: Option<StateNames>,
 }
 
 /// Who hears one type of event when it is sent to the world.
@@ -128,21 +134,21 @@ impl Director<'_> {
     /// Runs a game's code, and turns its error or panic into a fault at the current site.
     #[inline(always)]
     fn guarded<R>(&mut self, who: (Option<Actor>, Kind), code: impl FnOnce(&mut Self) -> Result<R>) -> Option<R> {
-        let outcome = catch_unwind(AssertUnwindSafe(|| code(self)));
+        let outcome = catch(|| code(self));
         self.report(who.0, who.1, outcome)
     }
 
     /// Runs code that drops a game's values, and says whether it finished. A panic in a `Drop` becomes a fault.
     #[inline(always)]
     fn dropping(&mut self, node: Option<Actor>, code: impl FnOnce(&mut Self)) -> bool {
-        let outcome = catch_unwind(AssertUnwindSafe(|| code(self)));
-        outcome.map_err(|panic| self.drop_panicked(node, &*panic)).is_ok()
+        let outcome = catch(|| code(self));
+        outcome.map_err(|panic| self.drop_panicked(node, panic)).is_ok()
     }
 
     #[cold]
-    fn drop_panicked(&mut self, node: Option<Actor>, panic: &(dyn std::any::Any + Send)) {
+    fn drop_panicked(&mut self, node: Option<Actor>, panic: Panic) {
         self.set_site(Kind::NONE, "drop");
-        self.records.raise(self.catalog, node, Error::msg(panic_text(panic)), true);
+        self.records.raise(self.catalog, node, panic.into(), true);
     }
 
     /// Ends the timers and subscriptions of a controller or a system.
@@ -152,7 +158,7 @@ impl Director<'_> {
 
     /// Turns an error or a panic into a fault at the current site.
     #[inline(always)]
-    fn report<R>(&mut self, node: Option<Actor>, kind: Kind, outcome: std::thread::Result<Result<R>>) -> Option<R> {
+    fn report<R>(&mut self, node: Option<Actor>, kind: Kind, outcome: Result<Result<R>, Panic>) -> Option<R> {
         match outcome {
             Ok(Ok(answer)) => return Some(answer),
             Ok(Err(error)) => self.failed(node, error),
@@ -172,16 +178,16 @@ impl Director<'_> {
         match error.downcast_ref() {
             Some(limit @ Refusal::Limit { .. }) if runaway => pending.overflowed = Some(limit.clone()),
             // The cascade's one fault covers these.
-            Some(Refusal::Closed(settle::DROPPING)) => {}
+            Some(Refusal::Closed(DROPPING)) => {}
             _ => self.records.raise(self.catalog, node, error, false),
         }
     }
 
     /// Reports a panic, and disables the controller or switches off the system that it came out of.
     #[cold]
-    fn panicked(&mut self, node: Option<Actor>, kind: Kind, panic: Box<dyn std::any::Any + Send>) {
+    fn panicked(&mut self, node: Option<Actor>, kind: Kind, panic: Panic) {
         self.records.pending.running_state = Default::default();
-        self.records.raise(self.catalog, node, Error::msg(panic_text(&*panic)), true);
+        self.records.raise(self.catalog, node, panic.into(), true);
         match node.filter(|&node| self.store.reader().has(node, kind)) {
             Some(node) => self.cx().set_odd(node, kind, |odd| odd.disabled = true),
             None => self.halt_system(kind),
@@ -248,7 +254,7 @@ impl Director<'_> {
     #[inline(always)]
     fn call_unobserved(&mut self, (node, kind): Cell, hook: Hook, delta: Delta) -> bool {
         let call = self.cast.member(kind).hooks.call;
-        let outcome = catch_unwind(AssertUnwindSafe(
+        let outcome = catch(
             #[inline(always)]
             || {
                 let run = self.store.run(
@@ -260,7 +266,7 @@ impl Director<'_> {
                 // A controller that is gone has no hook to fail.
                 run.unwrap_or(Ok(()))
             },
-        ));
+        );
         self.report(Some(node), kind, outcome).is_some()
     }
 

@@ -1,11 +1,11 @@
 //! The passes of a fixed-step phase.
 
 use super::{Director, Tap, Turn};
-use crate::base::{Actor, Kind, Result, Time};
+use crate::base::{Actor, Kind, Result, Time, catch};
 use crate::controller::PHASES;
 use crate::records::Hook;
 use crate::store::{Gates, Walk};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The turns of each phase, less those of types that no node has had or that have no such hook.
@@ -21,6 +21,7 @@ impl Director<'_> {
     pub(super) fn run_phase(&mut self, phase: usize) {
         let (hook, paused) = (PHASES[phase], self.records.state.clock.paused);
         self.records.local.reports.time_phase(Some(hook.name()));
+        self.records.state.players.values_mut().for_each(|seat| seat.begin_phase(phase + 1, paused));
         let turns = self.take_turns();
         for &turn in &turns.by_phase[phase] {
             match turn {
@@ -124,7 +125,7 @@ impl Director<'_> {
         by_row: bool,
         pass: impl FnOnce(&mut Self, &mut Walk) -> Result,
     ) {
-        let (first, outcome) = (walk.row, catch_unwind(AssertUnwindSafe(|| pass(self, walk))));
+        let (first, outcome) = (walk.row, catch(|| pass(self, walk)));
         if !matches!(outcome, Ok(Ok(()))) {
             walk.row = walk.row.max(first + 1);
             let node = by_row.then(|| self.store.reader().owner(walk.table, walk.row - 1));

@@ -2,10 +2,10 @@
 
 use super::Director;
 use super::triggers::{Firing, Occasion, Signal, Tap};
-use crate::base::{Actor, AnyData, Kind, SmallMap};
+use crate::base::{Actor, AnyData, Kind, SmallMap, catch};
 use crate::store::{Column, Written};
 use crate::system::{Batch, Cause, Changes, Target};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use std::sync::Arc;
 
 /// What has another value than in the last round.
@@ -45,23 +45,6 @@ impl Director<'_> {
             self.leave_unfitting(node);
         }
         self.recompute();
-    }
-
-    /// What has been written to, for the fault of a runaway cascade.
-    pub(super) fn describe_reactions(&self) -> Vec<String> {
-        let (systems, work) = (&self.cast.systems, &self.records.pending.systems);
-        let written = systems.watched.iter().filter(|watched| self.store.is_written(watched.kind));
-        let written = written.map(|watched| {
-            let is_it = |id| self.catalog.types.index.find(id).kind == watched.kind;
-            let watchers = systems.all.iter().filter(|system| {
-                system.code.compared().any(|(read, _)| is_it(read.id)) || system.code.asked().any(|read| is_it(read.id))
-            });
-            let watchers: Vec<_> = watchers.map(|system| self.catalog.name(system.kind)).collect();
-            format!("change of {} (for {})", self.catalog.name(watched.kind), watchers.join(", "))
-        });
-        let var = work.vars.keys().next().map(|(name, _)| format!("change of the variable {name}"));
-        let switches = work.switches.iter().map(|&(kind, _)| format!("switch of {}", self.catalog.name(kind)));
-        written.chain(var).chain(switches).collect()
     }
 
     /// Takes the logs of writes. Nodes that a predicate must be asked about again are queued, and computed values are
@@ -171,7 +154,7 @@ impl Director<'_> {
         while cursor < all.0.len() && self.is_running(kind) {
             self.set_site(kind, hook);
             let run = || batch(system, all, &mut cursor, self.store, self.records, self.catalog);
-            let outcome = catch_unwind(AssertUnwindSafe(run));
+            let outcome = catch(run);
             if self.report(all.0[..cursor].last().copied(), kind, outcome).is_some() {
                 return;
             }

@@ -1,12 +1,11 @@
 //! One frame. Nothing here can write to the world's state.
 
 use super::{Cast, Turn};
-use crate::base::{Actor, AnyData, Error, Kind, Result, Stage, panic_text};
+use crate::base::{Actor, AnyData, Kind, Result, Stage, catch};
 use crate::cx::{Frame, FrameCx, Host, Peek, RenderCx};
 use crate::records::{Catalog, Cull, Hook, Mode, Records, Site};
 use crate::store::Store;
 use crate::system::RenderJob;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub(super) struct Painter<'a> {
     pub catalog: &'a Catalog,
@@ -129,14 +128,14 @@ impl Painter<'_> {
         self.records.local.reports.time_type(kind);
         let look = Peek { store: self.store.reader(), records: self.records, catalog: self.catalog };
         let cx = FrameCx { look, host: self.host, frame: self.frame };
-        match catch_unwind(AssertUnwindSafe(|| code(cx))) {
+        match catch(|| code(cx)) {
             Ok(result) => self.host.errors.extend(result.err()),
             Err(panic) => {
                 match node.and_then(|node| self.host.views_mut(look, node)) {
                     Some(views) => views.broken.push(kind),
                     None => self.host.broken.push(kind),
                 }
-                self.records.raise(self.catalog, node, Error::msg(panic_text(&*panic)), true);
+                self.records.raise(self.catalog, node, panic.into(), true);
             }
         }
         self.host.errors.drain(..).for_each(|error| self.records.raise(self.catalog, node, error, false));

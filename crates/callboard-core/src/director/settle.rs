@@ -1,14 +1,9 @@
 //! The settle point.
 
 use super::Director;
-use crate::base::{EndReason, Error, Kind, Refusal, SmallMap, Stage};
-use crate::records::{Body, KEPT_CAPACITY, Step};
-
-/// How many of its last rounds the fault of a runaway cascade shows.
-const SHOWN_ROUNDS: usize = 6;
-
-/// Why nothing can be spawned during the teardowns of a runaway cascade.
-pub(super) const DROPPING: &str = "drops a runaway cascade";
+use super::cascade::Chain;
+use crate::base::{EndReason, Error, Kind, Refusal, Stage};
+use crate::records::{Body, DROPPING, KEPT_CAPACITY, Step};
 
 impl Director<'_> {
     /// Runs rounds until nothing is left: starts, then events and changes of state, then reactions, then teardowns.
@@ -17,6 +12,7 @@ impl Director<'_> {
         if self.is_unsettled() {
             self.run_rounds();
         }
+        self.store.flush();
     }
 
     #[inline]
@@ -28,11 +24,11 @@ impl Director<'_> {
 
     fn run_rounds(&mut self) {
         let limit = self.catalog.limits.settle_rounds;
-        let mut chain = Vec::new();
+        let mut chain = Chain::default();
         while self.is_unsettled() {
             let round = self.records.pending.round;
             let overflowed = self.records.pending.overflowed.take();
-            if round + SHOWN_ROUNDS > limit || overflowed.is_some() {
+            if self.nears_a_limit() || overflowed.is_some() {
                 chain.push(self.describe_round());
             }
             if round == limit || overflowed.is_some() {
@@ -54,7 +50,6 @@ impl Director<'_> {
         if let Some(limit) = self.records.pending.overflowed.take() {
             self.drop_cascade(&limit, &chain);
         }
-        self.store.flush();
         let pending = &mut self.records.pending;
         pending.round = 0;
         pending.last_words.clear();
@@ -69,39 +64,21 @@ impl Director<'_> {
         actors.any(|actor| look.stage(actor) == Stage::Playing)
     }
 
-    /// What the coming round would do, most frequent first.
-    fn describe_round(&self) -> String {
-        let mut counts: SmallMap<String, usize> = self.describe_reactions().into_iter().map(|what| (what, 1)).collect();
-        let (look, pending) = (self.look(), &self.records.pending);
-        let name = |value: &crate::base::Boxed| self.catalog.name(self.catalog.types.index.find(value.id()).kind);
-        let names = |node| look.kinds(node).map(|kind| self.catalog.name(kind)).collect::<Vec<_>>().join(", ");
-        // A sample is enough, and the queues may hold millions.
-        const SAMPLE: usize = 64;
-        let starts = pending.starts.iter().take(SAMPLE).map(|&node| format!("start ({})", names(node)));
-        let ends = pending.endings.iter().take(SAMPLE).map(|&node| format!("end ({})", names(node)));
-        let letters = pending.letters.iter().take(SAMPLE).map(|letter| match &letter.body {
-            Body::Event(event) | Body::Paired(event) | Body::Heard { event, .. } => format!("event {}", name(event)),
-            Body::Change { state, .. } => format!("state {}", name(state)),
-            Body::Timer(_) => "timer".into(),
-            Body::Check(machine) => format!("conditions of {}", self.catalog.name(*machine)),
-        });
-        starts.chain(letters).chain(ends).for_each(|what| *counts.get_or_insert_with(what, || 0) += 1);
-        let mut counts: Vec<_> = counts.into_iter().collect();
-        counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-        counts.into_iter().take(3).map(|(what, _)| what).collect::<Vec<_>>().join(" + ")
-    }
-
-    /// Drops all that is still to start or be delivered, with one fault. Teardowns finish, and paired events arrive.
+    /// Drops all that is still to start or be delivered, with one fault, and lets the teardowns finish.
+    ///
+    /// Paired events are still delivered. They cannot go on for ever, since nothing can be spawned or culled meanwhile.
     #[cold]
-    fn drop_cascade(&mut self, limit: &Refusal, chain: &[String]) {
+    fn drop_cascade(&mut self, limit: &Refusal, chain: &Chain) {
         self.set_site(Kind::NONE, "settle");
-        let message = format!("a runaway cascade was dropped, as {limit}; it went on: .. -> {}", chain.join(" -> "));
+        let message = format!("a runaway cascade was dropped, as {limit}; it went on: {chain}");
         self.records.raise(self.catalog, None, Error::msg(message), false);
         let was_closed = self.records.pending.closed.replace(DROPPING);
         while self.is_unsettled() {
             self.drop_starts(EndReason::FailedToStart);
-            while let Some(letter) = self.records.pending.letters.pop_front() {
+            for _ in 0..self.records.pending.letters.len() {
+                let Some(letter) = self.records.pending.letters.pop_front() else { break };
                 self.dropping(letter.to, |this| match letter.body {
+                    _ if letter.is_paired() => this.deliver(letter, &mut 0),
                     Body::Timer(timer) => drop(this.finish_timer(timer)),
                     Body::Paired(_) => this.deliver(letter, &mut 0),
                     other => drop(other),

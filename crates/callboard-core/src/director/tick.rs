@@ -89,7 +89,8 @@ impl Director<'_> {
             return self.refuse(Error::msg("only a world that is playing can step; this one is edited or shut down"));
         }
         self.records.local.reports.time_phase(Some("input"));
-        self.records.state.clock.advance();
+        let slowed = self.cx().advance_slowdowns();
+        self.records.state.clock.advance(slowed);
         self.store.open_fresh();
 
         self.seat_players(inputs);
@@ -112,6 +113,7 @@ impl Director<'_> {
 
         self.change_levels();
         self.end_tick();
+        self.records.state.players.values_mut().for_each(|seat| seat.released_since = 0);
         self.records.local.reports.time_phase(None);
         if let Some(typo) = self.records.local.typo.take() {
             self.refuse(typo.into());
@@ -168,6 +170,8 @@ impl Director<'_> {
     /// Gives each player's input to the controllers of the actors that they possess, by descending priority.
     fn deliver_input(&mut self) {
         let (catalog, cast, mut next) = (self.catalog, self.cast, Some(Player::FIRST));
+        let paused = self.records.state.clock.paused;
+        self.records.state.players.values_mut().for_each(|seat| seat.begin_phase(0, paused));
         while let Some((&player, seat)) = next.and_then(|from| self.records.state.players.range(from..).next()) {
             next = player.seat().checked_add(1).map(Player::new);
             let (typo, look) =
@@ -178,12 +182,12 @@ impl Director<'_> {
                 cells.extend(look.kinds(node).filter(|&kind| catalog[kind].has(Hook::Input)).map(|kind| (node, kind)));
             }
             cells.sort_by_key(|&(_, kind)| std::cmp::Reverse(cast.member(kind).priority));
-            let paused = self.records.state.clock.paused;
             for &(node, kind) in &cells {
-                let runs = !paused
-                    || catalog[kind].while_paused
-                    || self.records.state.nodes.extra(node).effective.while_paused;
-                if runs && self.look().is_active(node, kind) && !self.store.reader().gates(node).meets(Gates::PROXY) {
+                input.pausable = self.look().is_pausable(node, kind);
+                if !(paused && input.pausable)
+                    && self.look().is_active(node, kind)
+                    && !self.store.reader().gates(node).meets(Gates::PROXY)
+                {
                     self.set_site(kind, Hook::Input.name());
                     self.try_hook((node, kind), Hook::Input, |this| {
                         this.lend((node, kind), |value, cx| (cast.member(kind).hooks.input)(value, &mut input, cx))

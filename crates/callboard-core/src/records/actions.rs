@@ -121,6 +121,22 @@ pub(crate) struct Seat {
     pub before: Controls,
     /// In the order in which they were possessed.
     pub possessed: Vec<Actor>,
+    /// For the `input` hooks and each of the three phases: the buttons that were held when it last ran outside a pause.
+    #[serde(default)]
+    pub held_when_run: [u64; 4],
+    /// The buttons that have come up since the running phase last ran outside a pause. It is 0 between ticks.
+    #[serde(skip)]
+    pub released_since: u64,
+}
+
+impl Seat {
+    /// The `input` hooks, which are number 0, or one of the three phases are about to run.
+    pub fn begin_phase(&mut self, number: usize, paused: bool) {
+        self.released_since = 0;
+        if !paused {
+            self.released_since = std::mem::replace(&mut self.held_when_run[number], self.now.held) & !self.now.held;
+        }
+    }
 }
 
 /// Where a poll of an unregistered button or axis is noted, to become a fault at the end of the tick.
@@ -144,12 +160,16 @@ pub struct Input<'a> {
     typo: &'a Typo,
     now: Controls,
     before: Controls,
+    /// The buttons that have come up since what a pause stops last ran.
+    released_since: u64,
+    /// Whether a pause stops the code that reads this, so that it has not seen those.
+    pub(crate) pausable: bool,
 }
 
 impl<'a> Input<'a> {
     pub(crate) fn new(actions: &'a Actions, typo: &'a Typo, seat: Option<&Seat>) -> Self {
         let (now, before) = seat.map(|seat| (seat.now, seat.before)).unwrap_or_default();
-        Self { actions, typo, now, before }
+        Self { actions, typo, now, before, released_since: seat.map_or(0, |seat| seat.released_since), pausable: false }
     }
 
     fn bit(&self, button: Button) -> u64 {
@@ -166,9 +186,10 @@ impl<'a> Input<'a> {
         self.now.held & !self.before.held & self.bit(button) != 0
     }
 
-    /// Whether it came up in this tick.
+    /// Whether it came up in this tick. Code that a pause stops sees a release from the pause when it next runs.
     pub fn released(&self, button: Button) -> bool {
-        !self.now.held & self.before.held & self.bit(button) != 0
+        let missed = if self.pausable { self.released_since } else { 0 };
+        (!self.now.held & self.before.held | missed) & self.bit(button) != 0
     }
 
     /// The axis, from -1 to 1.
@@ -182,6 +203,7 @@ impl<'a> Input<'a> {
         let bit = self.bit(button);
         self.now.held &= !bit;
         self.before.held &= !bit;
+        self.released_since &= !bit;
     }
 
     /// Hides an axis from the `input` hooks that come after this one.
@@ -193,6 +215,6 @@ impl<'a> Input<'a> {
 
     /// Hides everything from the `input` hooks that come after this one, as a menu would.
     pub fn consume_all(&mut self) {
-        (self.now, self.before) = Default::default();
+        (self.now, self.before, self.released_since) = Default::default();
     }
 }

@@ -48,9 +48,10 @@ impl Clock {
         self.readings[dial.index()]
     }
 
-    pub fn advance(&mut self) {
+    /// `slowed` is the scale of the hit-stops and slow motion that the world is in.
+    pub fn advance(&mut self, slowed: Scale) {
         self.tick = self.tick.saturating_add(1);
-        self.delta = Time(self.scale.of(self.step.0));
+        self.delta = Time(self.scale.times(slowed).of(self.step.0));
         for dial in Dial::ALL.into_iter().filter(|dial| dial.while_paused || !self.paused) {
             let passed = if dial.unscaled { self.step } else { self.delta };
             self.readings[dial.index()] = self.now(dial).saturating_add(passed.0);

@@ -15,6 +15,8 @@ pub(crate) struct Letter {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Body {
     Event(Boxed),
+    /// One of a pair of events, such as entering and leaving, which no limit drops.
+    Paired(Boxed),
     /// An event for the one controller or system that subscribed to it. `from` is `None` for a last word, which
     /// has used up its subscription.
     Heard {
@@ -36,8 +38,13 @@ pub(crate) enum Body {
     },
     /// Has a machine try its conditions.
     Check(Kind),
-    /// An event that no limit refuses and no cascade drops, since its receiver counts on hearing both of a pair.
-    Paired(Boxed),
+}
+
+impl Letter {
+    /// Whether dropping it would leave its receiver with half of a pair. A subscription and its `Ended` are a pair too.
+    pub fn is_paired(&self) -> bool {
+        matches!(self.body, Body::Paired(_) | Body::Heard { from: None, .. })
+    }
 }
 
 /// Who is told, at this settle point, of an actor that had ended already. Such a listener has no subscription to
@@ -53,6 +60,10 @@ enum Word {
 }
 
 impl LastWords {
+    pub fn has(&self, listener: Owner, source: Actor) -> bool {
+        self.0.contains_key(&(listener, source))
+    }
+
     /// Says whether a letter must be sent.
     pub fn ask(&mut self, listener: Owner, source: Actor) -> bool {
         let word = self.0.entry((listener, source)).or_insert(Word::Cancelled);

@@ -1,6 +1,6 @@
 //! Fitting records that were read from a save to this build.
 
-use super::{Actions, Body, Catalog, Controls, Letter, State};
+use super::{Actions, Body, Catalog, Controls, Letter, Seat, State};
 use crate::base::{Boxed, Kind};
 
 impl State {
@@ -27,13 +27,19 @@ impl State {
 
     /// Buttons and axes are held by number, and this build may number them differently.
     pub fn fit_controls(&mut self, buttons: &[String], axes: &[String], actions: &Actions) {
+        let renumber = |saved: u64| {
+            let held = buttons.iter().zip(0..Controls::BUTTONS).filter(|(_, bit)| saved >> bit & 1 != 0);
+            held.filter_map(|(name, _)| actions.button(name).ok()).fold(0, |all, bit| all | 1 << bit)
+        };
+        if !buttons.iter().eq(actions.buttons.iter().map(|button| button.name)) {
+            for Seat { now, before, held_when_run, .. } in self.players.values_mut() {
+                for held in held_when_run.iter_mut().chain([&mut now.held, &mut before.held]) {
+                    *held = renumber(*held);
+                }
+            }
+        }
         for controls in self.players.values_mut().flat_map(|seat| [&mut seat.now, &mut seat.before]) {
             let saved = *controls;
-            if !buttons.iter().eq(actions.buttons.iter().map(|button| button.name)) {
-                let held = buttons.iter().zip(0..Controls::BUTTONS).filter(|(_, bit)| saved.held >> bit & 1 != 0);
-                controls.held =
-                    held.filter_map(|(name, _)| actions.button(name).ok()).fold(0, |all, bit| all | 1 << bit);
-            }
             if !axes.iter().eq(actions.axes.iter().map(|axis| axis.name)) {
                 controls.axes.fill(0);
                 for (name, value) in axes.iter().zip(saved.axes) {

@@ -10,6 +10,7 @@ mod nodes;
 mod pools;
 mod repeats;
 mod reports;
+mod slowdowns;
 mod stopwatch;
 mod subscriptions;
 mod systems;
@@ -29,6 +30,7 @@ pub use pools::{AtCap, Pool};
 pub(crate) use pools::{Idle, Kept, PoolSeat, Pools};
 pub use reports::{Effect, Fault, Trace};
 pub(crate) use reports::{Reports, Site};
+pub(crate) use slowdowns::{Slowdown, slowest};
 pub(crate) use stopwatch::Stopwatch;
 pub use stopwatch::Timing;
 pub(crate) use subscriptions::Subscriptions;
@@ -71,6 +73,9 @@ pub(crate) struct State {
     pub players: BTreeMap<Player, Seat>,
     pub resources: SmallMap<Kind, Boxed>,
     pub systems: SmallMap<Kind, SystemState>,
+
+    #[serde(default)]
+    pub slowdowns: Vec<Slowdown>,
 }
 
 reusing_clone!(State {
@@ -89,7 +94,8 @@ reusing_clone!(State {
     levels,
     players,
     resources,
-    systems
+    systems,
+    slowdowns
 });
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -224,7 +230,14 @@ impl Records {
     pub fn queue(&mut self, catalog: &Catalog, letter: Letter) {
         match Limits::check(self.pending.letters.len() + 1, catalog.limits.events, "queued events") {
             Ok(()) => self.pending.letters.push_back(letter),
-            Err(limit) => self.pending.overflowed = Some(limit),
+            Err(_) if letter.is_paired() => self.pending.letters.push_back(letter),
+            Err(limit) => {
+                // The cascade is dropped, and only that ends a timer which is due.
+                if matches!(letter.body, Body::Timer(_)) {
+                    self.pending.letters.push_back(letter);
+                }
+                self.pending.overflowed = Some(limit);
+            }
         }
     }
 
@@ -241,6 +254,9 @@ impl Records {
         self.local.lists.push(list);
     }
 }
+
+/// The value of [`Pending::closed`] while a runaway cascade is being dropped.
+pub(crate) const DROPPING: &str = "drops a runaway cascade";
 
 /// Buffers that grew past this many items are cut back, so that one large load costs no lasting memory.
 pub(crate) const KEPT_CAPACITY: usize = 1 << 16;
@@ -264,6 +280,7 @@ impl State {
             players: BTreeMap::new(),
             resources: catalog.resources.iter().map(|(kind, value)| (*kind, value.clone())).collect(),
             systems: catalog.systems.clone(),
+            slowdowns: Vec::new(),
         }
     }
 

@@ -157,6 +157,9 @@ pub(crate) struct Extra {
     pub own: Inherited,
     /// The [`Cull`] bits that it does not take from its parent.
     pub opted_out: u8,
+    /// The scale of its own hit-stops and slow motion, in this tick.
+    #[serde(default)]
+    pub slowed: Scale,
     pub spawner_authority: Option<Player>,
     pub effective: Inherited,
     pub first_timer: u32,
@@ -204,6 +207,7 @@ reusing_clone!(Extra {
     paced,
     own,
     opted_out,
+    slowed,
     spawner_authority,
     effective,
     first_timer,

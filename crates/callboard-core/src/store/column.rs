@@ -1,10 +1,9 @@
 //! One controller type's values in one table, behind a trait that does not name the type.
 
 use crate::base::wire::{Flaw, Reader, Writer};
-use crate::base::{AnyData, Boxed, Data, Hasher, copy_range, panic_text};
+use crate::base::{AnyData, Boxed, Data, Hasher, catch, copy_range};
 use std::any::{Any, TypeId};
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Implemented for `Vec<T>` alone. A method that takes another column or a value panics if its type differs.
 ///
@@ -28,7 +27,8 @@ pub(crate) trait Column: Any + Send + Sync {
     /// Like `take` and `discard_rows`, it fills the gap with the last row.
     fn move_row(&mut self, row: usize, to: &mut dyn Column);
     fn take(&mut self, row: usize) -> Boxed;
-    /// Drops the values of these rows in turn, and reports the row and the message of each `Drop` that panics.
+    /// Drops the values of these rows in turn, and reports the row and the message of each `Drop` that panics. It never
+    /// unwinds, which would leave this column shorter than the others of its table.
     fn discard_rows(&mut self, rows: &[u32], panicked: &mut dyn FnMut(u32, String));
     /// Becomes a copy of `from`, from which it differs in these rows and in length alone.
     fn copy_from(&mut self, from: &dyn Column, rows: &[Range<usize>]);
@@ -115,8 +115,8 @@ impl<T: Data> Column for Vec<T> {
     fn discard_rows(&mut self, rows: &[u32], panicked: &mut dyn FnMut(u32, String)) {
         for &row in rows {
             let value = self.swap_remove(row as usize);
-            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| drop(value))) {
-                panicked(row, panic_text(&*panic).into());
+            if let Err(panic) = catch(|| drop(value)) {
+                panicked(row, panic.to_string());
             }
         }
     }

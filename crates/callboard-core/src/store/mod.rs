@@ -43,7 +43,7 @@ pub(crate) use staging::Sink;
 pub(crate) use visit::{Downcast, Lending};
 pub(crate) use writes::{TakeChanges, Written};
 
-use crate::base::{Actor, Hasher, Kind, Places, Role, Stamped, TypeMap, Types, unique};
+use crate::base::{Actor, Hasher, Kind, Places, Role, Stamped, TypeMap, Types, catch, unique};
 use std::{collections::BTreeMap, num::NonZeroU32, ops::Range, sync::Arc};
 
 /// Where a handle's data is.
@@ -205,7 +205,7 @@ impl Store {
                     let blank = store.blank();
                     let broken = std::mem::replace(store, blank);
                     // A second panic from a destructor would abort the process.
-                    _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| drop(broken)));
+                    _ = catch(|| drop(broken));
                 }
             }
         }
@@ -252,6 +252,7 @@ impl Store {
         let Frozen { slots, free, tables, bases, stride, blanks, .. } = &self.frozen;
         let check = |holds: bool, rule: &str| if holds { Ok(()) } else { Err(format!("store: {rule}")) };
         check(self.loose.staging.is_empty() && self.loose.callers.is_empty(), "nothing is staged or borrowed at rest")?;
+        check(tables.len() == self.loose.layouts.kinds.len(), "each layout has its table at rest")?;
         check(self.loose.holes.is_empty(), "no table has a hole at rest")?;
         check(bases.len() == blanks.len() * stride && tables.len() <= *stride, "each table has its bases")?;
         let columns: usize = tables.iter().map(|table| table.columns.len()).sum();

@@ -137,6 +137,10 @@ impl<'a> Reader<'a> {
     }
 
     /// The nodes of a table, without those that are staged.
+    pub fn slots_in(self, table: u32) -> &'a [u32] {
+        self.frozen.tables.get(table as usize).map_or(&[], |table| &table.owners)
+    }
+
     pub fn nodes_in(self, table: u32) -> impl Iterator<Item = Actor> + use<'a> {
         let slots = self.frozen.tables.get(table as usize).into_iter().flat_map(|table| &table.owners);
         slots.filter(|&&slot| slot != NO_SLOT).map(move |&slot| self.handle(slot))

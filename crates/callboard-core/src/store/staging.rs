@@ -209,7 +209,8 @@ impl Store {
     /// Moves what is staged into the tables. New nodes have the gate `OFF`.
     #[inline]
     pub fn flush(&mut self) {
-        if !self.loose.staging.is_empty() {
+        // A spawn that panicked may have left a new layout, and nothing staged.
+        if !self.loose.staging.is_empty() || self.loose.layouts.kinds.len() != self.frozen.tables.len() {
             self.flush_staged();
         }
     }

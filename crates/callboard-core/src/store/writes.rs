@@ -213,6 +213,11 @@ impl Store {
         !self.loose.writes.logs[kind.index()].for_systems.is_empty()
     }
 
+    /// The nodes whose writes to this kind systems have yet to look at.
+    pub fn written_nodes(&self, kind: Kind) -> &[Actor] {
+        &self.loose.writes.logs[kind.index()].for_systems
+    }
+
     /// Keeps the writes to one controller so far from systems.
     #[inline]
     pub fn forget_writes(&mut self, node: Actor, kind: Kind) {

@@ -1,11 +1,9 @@
 //! What an editor or a debugger needs to show and change a world whose types it does not know.
 
-mod probe;
 mod schema;
 
-pub use crate::base::{Field, Spans, nearest, printable};
+pub use crate::base::{Field, Schema, Spans, nearest, printable};
 pub use crate::records::Timing;
-pub use schema::Schema;
 
 use crate::app::App;
 use crate::base::{Actor, LevelId, NoLinks, Refusal, Role, Time, Value};

@@ -4,10 +4,11 @@ use crate::app::App;
 use crate::base::{Data, Message, Player, Refusal};
 use crate::director::Inputs;
 use crate::records::Controls;
+use std::collections::VecDeque;
 
 /// Gathers one player's keys, buttons, axes and commands between ticks.
 ///
-/// Each tick takes one change of each button. So a tap between two ticks is a press in the first and a release in
+/// Each tick takes one change of each button, and of the direction of each axis. So a tap between two ticks is a press in the first and a release in
 /// the next, and none is lost or seen twice.
 #[derive(Clone, Debug)]
 pub struct Pad {
@@ -16,7 +17,7 @@ pub struct Pad {
     sent: Controls,
     /// For each button, the changes that no tick has taken.
     changes: [u8; Controls::BUTTONS],
-    axes: [i16; Controls::AXES],
+    axes: [AxisQueue; Controls::AXES],
     pushes: Vec<Push>,
     commands: Vec<Message>,
 }
@@ -29,13 +30,55 @@ struct Push {
     down: bool,
 }
 
+/// The values that ticks have yet to take of one axis: one for each time that its keys changed its direction.
+#[derive(Clone, Debug, Default)]
+struct AxisQueue {
+    /// What the last tick took.
+    taken: AxisValue,
+    waiting: VecDeque<AxisValue>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct AxisValue {
+    /// -1, 0 or 1, by the keys that count as down.
+    direction: i8,
+    steps: i16,
+}
+
+impl AxisQueue {
+    fn push(&mut self, direction: i8, steps: i16) {
+        let previous = |queue: &Self| queue.waiting.iter().nth_back(1).unwrap_or(&queue.taken).direction;
+        // From one side to the other, the rest in between would only delay the turn.
+        let turns = |last: &AxisValue| last.direction == 0 && previous(self) != direction;
+        let replaces = |last: &AxisValue| last.direction == direction || turns(last);
+        if self.waiting.back().is_some_and(replaces) || self.waiting.len() == Pad::MOST_CHANGES.into() {
+            self.waiting.pop_back();
+        } else if self.waiting.len() == 1 && self.waiting[0].direction == self.taken.direction {
+            // It moved only by degrees, which a change of direction need not wait for.
+            self.waiting.clear();
+        }
+        self.waiting.push_back(AxisValue { direction, steps });
+    }
+
+    /// Forgets what waits, for a value that comes from no key.
+    fn replace(&mut self, steps: i16) {
+        self.waiting.clear();
+        self.taken = AxisValue { direction: 0, steps };
+    }
+
+    fn take(&mut self) -> i16 {
+        self.taken = self.waiting.pop_front().unwrap_or(self.taken);
+        self.taken.steps
+    }
+}
+
 impl Pad {
     /// Past this many waiting changes, whole taps are dropped, so that mashing a key in a pause does not play on after it.
     const MOST_CHANGES: u8 = 16;
 
     /// A pad with nothing held.
     pub fn new(app: &App) -> Self {
-        let (changes, axes) = ([0; Controls::BUTTONS], [0; Controls::AXES]);
+        let (changes, axes) = ([0; Controls::BUTTONS], Default::default());
         Self { app: app.clone(), sent: Controls::default(), changes, axes, pushes: Vec::new(), commands: Vec::new() }
     }
 
@@ -62,7 +105,7 @@ impl Pad {
         if !(-1.0..=1.0).contains(&value) {
             return Err(Refusal::Invalid(format!("an axis is from -1 to 1, not {value}")));
         }
-        self.axes[index] = steps(value);
+        self.axes[index].replace(steps(value));
         Ok(())
     }
 
@@ -92,7 +135,10 @@ impl Pad {
             app.axes().iter().enumerate().filter(|(_, axis)| axis.keys.iter().chain(&axis.negative_keys).any(is_key))
         {
             let furthest = |keys| self.pushes_of(keys).map(|push| steps(push.tilt)).max().unwrap_or(0);
-            self.axes[index] = furthest(&axis.keys) - furthest(&axis.negative_keys);
+            let is_down = |keys| i8::from(self.pushes_of(keys).any(|push| push.down));
+            let value = furthest(&axis.keys) - furthest(&axis.negative_keys);
+            let direction = is_down(&axis.keys) - is_down(&axis.negative_keys);
+            self.axes[index].push(direction, value);
         }
         true
     }
@@ -104,7 +150,7 @@ impl Pad {
     /// Lets go of everything, as when a window loses the keyboard.
     pub fn release_all(&mut self) {
         self.pushes.clear();
-        self.axes.fill(0);
+        self.axes.iter_mut().for_each(|axis| axis.push(0, 0));
         (0..Controls::BUTTONS).for_each(|index| self.set_index(index, false));
     }
 
@@ -119,7 +165,7 @@ impl Pad {
             *changes -= 1;
             self.sent.held ^= 1 << index;
         }
-        self.sent.axes = self.axes;
+        self.sent.axes = self.axes.each_mut().map(AxisQueue::take);
         inputs.hold(player, self.sent);
         self.commands.drain(..).for_each(|command| _ = inputs.command(player, command));
     }

@@ -131,7 +131,7 @@ prefab: "spark" => prefab: "chief"
 Link("second") => Link("secnd")
     camp.ron:6:48: Lever.near: unknown placement `secnd`; did you mean `second`?
 id: "first" => id: "second"
-    camp.ron:6:48: Lever.near: 2 placements are called `second`; give the one that is meant an `id`
+    camp.ron:8:25: id: an earlier placement has the id `second` too; give each its own
 far: Link("camp", "boss") => far: Link("cmap", "boss")
     camp.ron:6:70: Lever.far: unknown level `cmap`; did you mean `camp`?
 Link("wolf") => Link("woof")
@@ -235,4 +235,45 @@ fn a_damaged_file_is_read_or_refused_in_plain_text_and_never_panics() {
             }
         }
     }
+}
+
+#[test]
+fn an_id_that_a_level_or_a_prefab_gives_twice_is_refused_where_it_repeats() {
+    let text = "(format: 1, actors: [\n(id: \"door\"),\n(children: [\n(id: \"door\")])])";
+    let error = cast().level_file("hall", Source::new("hall.ron", text)).build().unwrap_err().to_string();
+    assert!(error.contains("hall.ron:4") && error.contains("an earlier placement has the id `door` too"), "{error}");
+
+    let twins = Prefab::new().child(Prefab::new().id("arm")).part(Prefab::new().id("arm"));
+    let error = cast().prefab("robot", twins).build().unwrap_err().to_string();
+    assert!(error.contains("prefab `robot`") && error.contains("the id `arm`"), "{error}");
+}
+
+#[test]
+fn copies_of_a_prefab_share_its_ids_and_an_id_wins_over_a_name() {
+    let robot = Prefab::new().child(Prefab::new().id("arm"));
+    let placements = [Prefab::extending("robot"), Prefab::extending("robot"), Prefab::new().named("door")];
+    let hall = placements.into_iter().fold(Level::new(), Level::place).place(Prefab::new().id("door").named("front"));
+    let world = Play::new(cast().prefab("robot", robot).level("hall", hall).first_level("hall"));
+    assert_eq!(world.follow(&Link::new("hall", "door")), Some(world.the("front")));
+
+    let doors = Level::new().place(Prefab::new().named("door")).place(Prefab::new().named("door"));
+    let error = cast().level("hall", doors.place(Prefab::new().handle_var("exit", "door"))).build().unwrap_err();
+    assert!(
+        error.to_string().ends_with("2 placements are called `door`; give the one that is meant an `id`"),
+        "{error}"
+    );
+}
+
+#[test]
+fn content_past_its_limit_is_refused_before_it_is_unfolded() {
+    let limit = "the limit of 1000 actors in all prefabs and levels was reached";
+    let limited = || cast().limits(|limits| limits.content = 1000).clone();
+    let level = |count| Source::new("big.ron", format!("(format: 1, actors: [{}])", "(),".repeat(count)));
+    limited().level_file("big", level(1000)).build().unwrap();
+    let error = limited().level_file("big", level(1001)).build().unwrap_err().to_string();
+    assert!(error.contains(limit) && error.contains("big.ron"), "{error}");
+    let error = limited().level_file("a", level(600)).level_file("b", level(600)).build().unwrap_err().to_string();
+    assert!(error.contains(limit), "{error}");
+    let error = Level::from_ron(&level(500_001)).unwrap_err().to_string();
+    assert!(error.contains("the limit of 500000 actors"), "{error}");
 }

@@ -309,3 +309,29 @@ fn a_placement_has_the_same_link_from_its_first_hook_to_its_last_whenever_its_le
         assert_eq!(links, [None, None, Some(Link::new("cave", "dog"))]);
     }
 }
+
+#[test]
+fn a_persistent_actor_travels_on_when_its_parent_goes_with_a_level() {
+    type Change = fn(&mut WorldCx, LevelId) -> Result<(), Refusal>;
+    let changes: [Change; 3] =
+        [|cx, _| cx.open_level("empty").map(drop), |cx, id| cx.remove_level(id), |cx, id| cx.restart_level(id)];
+    for change in changes {
+        let hero = Prefab::new().named("hero").with(A).persistent(true).child(Prefab::new().named("hat").with(B));
+        let lift = Prefab::new().named("lift").with(C).child(Prefab::new().named("floor").child(hero));
+        let mut app = cast();
+        app.level("empty", Level::new()).level("shaft", Level::new().place(lift)).first_level("empty");
+        let mut world = Play::new(app.before_detach(|cx, actor| {
+            let parent = cx.parent(actor).and_then(|parent| cx.name(parent)).unwrap_or_default().to_owned();
+            note(cx, format!("leaves {parent}"))
+        }));
+        let shaft = world.change(|cx| cx.add_level("shaft"));
+        let (hero, hat, lift) = (world.the("hero"), world.the("hat"), world.the("lift"));
+        world.forget().change(|cx| change(cx, shaft));
+        assert_eq!(world.notes(), ["leaves floor"]);
+        assert!(world.trace_of(&["begin_play", "end_play"]).iter().all(|line| line.starts_with("lift ")));
+        assert_eq!((world.is_alive(lift), world.parent(hero), world.parent(hat)), (false, None, Some(hero)));
+
+        world.change(|cx| cx.open_level("shaft"));
+        assert_eq!(world.named("hero").as_slice(), [hero]);
+    }
+}

@@ -145,7 +145,7 @@ fn an_endless_exchange_of_events_is_dropped_with_one_fault_that_shows_its_chain(
     assert_eq!(
         world.fault(),
         "tick 0: settle failed: a runaway cascade was dropped, as the limit of 1000 settle rounds was reached; \
-         it went on: .. -> event Pong -> event Ping -> event Pong -> event Ping -> event Pong -> event Ping"
+         it went on: event Pong for #0.1 -> event Ping for #0.1 -> and so on"
     );
     world.forget().run(1).expect("*", "A.before_simulate, A.simulate, A.after_simulate");
 }
@@ -156,7 +156,10 @@ fn events_that_multiply_are_dropped_with_one_fault() {
     let actor = world.make(Echo);
     world.edit(|cx| cx.send(actor, Ping));
     let fault = world.fault();
-    assert!(fault.contains(&reached(most, "queued events").1) && fault.ends_with("event Ping"), "{fault}");
+    assert!(
+        fault.contains(&reached(most, "queued events").1) && fault.ends_with("event Ping for #0.1 -> and so on"),
+        "{fault}"
+    );
 }
 
 #[test]

@@ -168,7 +168,11 @@ fn an_endless_chain_stops_at_the_limit_and_names_its_states() {
     world.on("Idle.enter", |cx| done(cx.go(Run(0)))).on("Run.enter", |cx| done(cx.go(Idle(0))));
     world.change(|cx| cx.change_state(actor, Run(0)));
     let fault = world.fault();
-    assert!(fault.contains("1000 settle rounds") && fault.contains("state Idle -> state Run -> state Idle"), "{fault}");
+    assert!(
+        fault.contains("1000 settle rounds")
+            && fault.contains("state Idle for #0.1 in Run -> state Run for #0.1 in Idle -> and so on"),
+        "{fault}"
+    );
     world.forget().run(1).expect("*", "Idle.update");
 }
 

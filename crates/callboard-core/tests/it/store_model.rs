@@ -42,7 +42,14 @@ fn risky<R>(within: usize, work: impl FnOnce() -> R) -> Option<R> {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(from = "usize")]
 struct Tracked(Box<usize>);
+
+impl From<usize> for Tracked {
+    fn from(value: usize) -> Self {
+        Self::new(value)
+    }
+}
 
 impl Tracked {
     fn new(value: usize) -> Self {

@@ -30,9 +30,9 @@ pub(super) struct Hands {
     pending: VecDeque<Act>,
     /// For the first of those, the tick in which the prediction has each.
     guesses: VecDeque<u64>,
-    /// The buttons as of the confirmed world, and as of the predicted one.
-    confirmed_buttons: u64,
-    guessed_buttons: u64,
+    /// What is held as of the confirmed world, and as of the predicted one.
+    confirmed_held: acts::Pushed,
+    guessed_held: acts::Pushed,
 }
 
 impl Hands {
@@ -48,8 +48,8 @@ impl Hands {
             commands: Allowance::commands(),
             pending: VecDeque::new(),
             guesses: VecDeque::new(),
-            confirmed_buttons: 0,
-            guessed_buttons: 0,
+            confirmed_held: acts::Pushed::default(),
+            guessed_held: acts::Pushed::default(),
         }
     }
 
@@ -134,8 +134,8 @@ impl Hands {
             let act = act.ok_or_else(|| Reason::bad_server("an input that this player never gave"))?;
             foreseen &= self.guesses.pop_front() == Some(tick);
             self.late += u64::from(act.tick < tick);
-            if let Deed::Hold(buttons, _) = act.deed {
-                self.confirmed_buttons = buttons;
+            if let Deed::Hold(buttons, axes) = act.deed {
+                self.confirmed_held = acts::Pushed::new(buttons, &axes);
             }
         }
         Ok(foreseen && self.guesses.front().is_none_or(|&guess| guess > tick))
@@ -144,13 +144,13 @@ impl Hands {
     /// The prediction starts again from the confirmed world.
     pub fn forget_guesses(&mut self) {
         self.guesses.clear();
-        self.guessed_buttons = self.confirmed_buttons;
+        self.guessed_held = self.confirmed_held;
     }
 
     /// The inputs that the next predicted tick is expected to have.
     pub fn guess(&mut self, app: &App, tick: u64, player: Player) -> Inputs {
         let (mut inputs, waiting) = (Inputs::new(), self.pending.range(self.guesses.len()..));
-        let due = acts::due(waiting.clone(), tick, &mut self.guessed_buttons, |_| true);
+        let due = acts::due(waiting.clone(), tick, &mut self.guessed_held, |_| true);
         for act in waiting.take(due) {
             // Each was checked when it was queued.
             _ = act.deed.apply(app, player, &mut inputs);

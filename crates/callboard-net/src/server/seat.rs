@@ -26,7 +26,7 @@ pub(super) struct Seat {
     waiting: VecDeque<Act>,
     /// The tick of the last change of input that was accepted.
     last_hold: Option<u64>,
-    held: u64,
+    held: acts::Pushed,
     must_release: bool,
     commands: Allowance,
 }
@@ -39,7 +39,7 @@ impl Seat {
             in_world: false,
             waiting: VecDeque::new(),
             last_hold: None,
-            held: 0,
+            held: acts::Pushed::default(),
             must_release: false,
             commands: Allowance::commands(),
         }
@@ -114,7 +114,7 @@ impl Seat {
             happen(Happening::Join);
         }
         if std::mem::take(&mut self.must_release) && self.in_world {
-            self.held = 0;
+            self.held = acts::Pushed::default();
             happen(Happening::Release);
             return true;
         }

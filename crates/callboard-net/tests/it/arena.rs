@@ -25,6 +25,9 @@ pub struct Pawn {
     pub presses: u32,
     pub releases: u32,
     pub pressed_at: u64,
+    /// How often its axis has gone from rest to 1.
+    pub strides: u32,
+    pub striding: bool,
 }
 
 /// Scenery that moves, and does not compress.
@@ -84,6 +87,8 @@ impl Controller for Pawn {
         let (input, Some(player)) = (cx.input(), cx.authority(cx.me())) else { return Ok(()) };
         let (pressed, held) = (input.pressed(HOP), input.held(HOP));
         self.x += input.axis(WALK);
+        let was_striding = std::mem::replace(&mut self.striding, input.axis(WALK) == 1.0);
+        self.strides += u32::from(self.striding && !was_striding);
         self.releases += u32::from(input.released(HOP));
         self.age += 1 + u32::from(cx.service::<Host>()?.miscounts.load(Relaxed));
         if pressed {

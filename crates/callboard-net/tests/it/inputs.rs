@@ -15,6 +15,24 @@ fn each_press_and_release_is_seen_by_exactly_one_tick_even_across_an_outage() {
 }
 
 #[test]
+fn each_tap_of_an_axis_is_seen_by_exactly_one_tick_even_across_an_outage() {
+    let mut rig = Rig::new();
+    rig.join(bad());
+    let start = rig.pawn(0).x;
+    for round in 0..60 {
+        rig.network.set_unplugged(rig.guests[0].address, (20..26).contains(&round));
+        for down in [true, false] {
+            assert!(rig.guests[0].client.pad().key("Right", down));
+        }
+        rig.run(2 + round % 11);
+    }
+    rig.run(120);
+    // A release that is late can make a tap longer, but none is lost.
+    assert_eq!(rig.pawn(0).strides, 60);
+    assert!(rig.pawn(0).x >= start + 60.0 && rig.guests[0].client.stats().late_inputs > 0);
+}
+
+#[test]
 fn a_silent_player_goes_on_holding_and_stalls_nobody() {
     let mut rig = Rig::new();
     let [other, silent] = [(); 2].map(|()| rig.join(lag(60)));

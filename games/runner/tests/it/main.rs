@@ -13,6 +13,8 @@ mod online;
 mod online_race;
 mod race;
 #[cfg(feature = "cli")]
+mod released;
+#[cfg(feature = "cli")]
 mod saves;
 mod score;
 mod support;

@@ -2,5 +2,7 @@
 
 mod copies;
 mod online;
+#[cfg(feature = "cli")]
+mod released;
 mod rules;
 mod support;

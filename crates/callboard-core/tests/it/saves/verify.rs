@@ -80,12 +80,13 @@ fn state_in_a_field_that_serde_skips_is_found() {
 fn the_order_of_a_hash_map_is_found_whether_it_is_stored_or_only_walked() {
     use std::collections::HashMap;
     state! {
-        struct Stored { loot: HashMap<u32, u32> }
+        // The app refuses any hash map that it can see, and serde hides this one.
+        struct Stored { #[serde(flatten)] loot: HashMap<String, u32> }
         struct Walked { order: String }
     }
     impl Controller for Stored {
         fn simulate(&mut self, cx: &mut Cx) -> Result {
-            self.loot.extend((0..50).filter(|_| cx.tick() == 3).map(|key| (key, 0)));
+            self.loot.extend((0..50).filter(|_| cx.tick() == 3).map(|key| (key.to_string(), 0)));
             Ok(())
         }
     }
@@ -96,7 +97,7 @@ fn the_order_of_a_hash_map_is_found_whether_it_is_stored_or_only_walked() {
         }
     }
     let report = caught(&mut App::builder(), Stored { loot: HashMap::new() });
-    expect(&report, 3, "hash map", "culprit #0.1 Cheat.loot.(order): [");
+    expect(&report, 3, "hash map", "culprit #0.1 Cheat.(order): [");
     let report = caught(&mut App::builder(), Walked { order: String::new() });
     expect(&report, 1, "hash map", "culprit #0.1 Cheat.order: \"");
 }

@@ -135,3 +135,24 @@ fn slices_are_the_members_controllers_and_refuse_what_would_alias() {
     assert_eq!(all.map(|x| play.of::<Health>(x).unwrap().points), [212, 414, 616]);
     assert_eq!(play.actor_count(), 5);
 }
+
+#[test]
+fn a_group_that_is_triggered_before_it_has_settled_runs_on_no_outsider() {
+    data! { struct Stun(Actor); struct Heal; struct Healer; }
+    impl System for Healer {
+        fn describe(this: &mut DescribeSystem<Self>) {
+            this.group(Group::of::<Health>().without::<A>().when(|health: &Health| health.points > 0));
+            this.react_to_event(|_, stun: &Command<Stun>, cx| done(cx.add(stun.value.0, A)));
+            this.react_to_group(Trigger::event::<Command<Heal>>(), |_, cx| {
+                cx.get_mut::<Health>()?.points = 10;
+                Ok(())
+            });
+        }
+    }
+    let mut world = Play::new(cast().command::<Stun>("Stun").command::<Heal>("Heal").system("Healer", Healer));
+    let [member, outsider] = [5, 0].map(|points| world.make(Health { points }));
+    world.run(1).pad().command(Stun(member));
+    world.pad().command(Heal);
+    world.run(1);
+    assert_eq!([member, outsider].map(|actor| world.of::<Health>(actor).unwrap().points), [5, 0]);
+}

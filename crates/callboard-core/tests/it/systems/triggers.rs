@@ -246,7 +246,10 @@ fn two_reactions_that_feed_each_other_stop_at_the_limit_with_a_fault_that_shows_
     play.change(|cx| set_health(cx, x, 1));
     let fault = play.fault();
     assert!(fault.contains("the limit of 1000 settle rounds"), "{fault}");
-    assert!(fault.contains("change of Health (for Left) -> change of Keep (for Right) -> change of Health"), "{fault}");
+    assert!(
+        fault.contains("change of Keep (for Right) on x #0.1 -> change of Health (for Left) on x #0.1 -> and"),
+        "{fault}"
+    );
     assert_eq!(play.of::<Keep>(x).unwrap().0, 500);
     play.run(2).destroy(x);
     assert_eq!((play.notes(), play.faults().len()), (vec!["teardown x".to_string()], 0));

@@ -1,16 +1,15 @@
 //! A deserialiser that leads a type to one place within it, and notes what the type asks for there.
 
-use super::Schema;
-use crate::base::{Actor, Decoder, Link};
+use super::{Actor, Link, Schema};
 use serde::de::value::Error;
-use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
-use std::cell::Cell;
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
+use std::{any::type_name, cell::Cell, marker::PhantomData};
 
 /// How many values may be made up to reach one place. It stops a type whose first variant holds itself.
 const MOST_FILLERS: u32 = 128;
 
-pub(super) enum Asked {
-    Plain(Schema),
+pub(crate) enum Asked {
+    Leaf(Schema),
     Option,
     List,
     Map,
@@ -19,17 +18,47 @@ pub(super) enum Asked {
     Enum(&'static [&'static str]),
 }
 
-/// What was asked for, and the name of the struct or enum if it was one.
-type Finding = (Asked, Option<&'static str>);
-
-/// Each step of `way` is the number of a field, a variant or an item; for a map, 0 is the key and 1 the value.
-pub(super) fn probe(decoder: Decoder, way: &[usize]) -> Option<Finding> {
-    let notes = Notes { found: Cell::new(None), fillers: Cell::new(0) };
-    _ = decoder.deserialize(Probe { way: Some(way), notes: &notes });
-    notes.found.take()
+/// What a type does at one place within it.
+pub(crate) struct Finding {
+    pub asked: Asked,
+    /// Serde's name for the struct or enum, if it is one.
+    pub name: Option<&'static str>,
+    /// The Rust type of the field or item. A variant and the inside of an option have none.
+    pub declared: Option<&'static str>,
+    /// The Rust type that is built there, which is the inner one if the declared type is a wrapper such as `Box`.
+    pub built: &'static str,
 }
 
+/// Probes one type. It is compiled for that type, since a type-erased deserialiser would hide the Rust types inside.
+#[derive(Clone, Copy)]
+pub(crate) struct Prober(fn(Probe));
+
+impl Prober {
+    pub fn of<T: DeserializeOwned>() -> Self {
+        Self(|probe| _ = probe.fill(PhantomData::<T>))
+    }
+
+    /// Each step of `way` is the number of a field, a variant or an item; for a map, 0 is the key and 1 the value.
+    pub fn probe(self, way: &[usize]) -> Option<Finding> {
+        self.run(way, Notes::default())
+    }
+
+    /// Like [`probe`](Self::probe), but it enters a newtype as a tuple of one, which shows the field's declared type.
+    /// Only a derived `Deserialize` is sure to allow that.
+    pub fn probe_types(self, way: &[usize]) -> Option<Finding> {
+        self.run(way, Notes { newtypes_as_tuples: true, ..Notes::default() })
+    }
+
+    fn run(self, way: &[usize], notes: Notes) -> Option<Finding> {
+        self.0(Probe { way: Some(way), notes: &notes });
+        notes.found.take()
+    }
+}
+
+#[derive(Default)]
 struct Notes {
+    newtypes_as_tuples: bool,
+    declared: Cell<Option<&'static str>>,
     found: Cell<Option<Finding>>,
     fillers: Cell<u32>,
 }
@@ -47,10 +76,19 @@ fn stop() -> Error {
 
 impl<'a> Probe<'a> {
     /// Stops if this is the place. Otherwise it gives the next step, which a filler lacks, and what follows that.
-    fn meet(self, asked: Asked, name: Option<&'static str>) -> Result<(Option<usize>, Self), Error> {
+    fn meet<T>(self, asked: Asked, name: Option<&'static str>) -> Result<(Option<usize>, Self), Error> {
+        self.meet_named(asked, name, type_name::<T>())
+    }
+
+    fn meet_named(
+        self,
+        asked: Asked,
+        name: Option<&'static str>,
+        built: &'static str,
+    ) -> Result<(Option<usize>, Self), Error> {
         match self.way {
             Some([]) => {
-                self.notes.found.set(Some((asked, name)));
+                self.notes.found.set(Some(Finding { asked, name, declared: self.notes.declared.get(), built }));
                 Err(stop())
             }
             Some([step, rest @ ..]) => Ok((Some(*step), Self { way: Some(rest), ..self })),
@@ -59,12 +97,19 @@ impl<'a> Probe<'a> {
         }
     }
 
+    fn fill<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Error> {
+        if matches!(self.way, Some([])) {
+            self.notes.declared.set(Some(type_name::<S::Value>()));
+        }
+        seed.deserialize(self)
+    }
+
     fn items(self, step: Option<usize>, count: usize) -> Items<'a> {
         Items { inner: self, step, next: 0, count, names: &[] }
     }
 
     fn tuple<'de, V: Visitor<'de>>(self, name: Option<&'static str>, count: usize, to: V) -> Result<V::Value, Error> {
-        let (step, inner) = self.meet(Asked::Tuple(count), name)?;
+        let (step, inner) = self.meet::<V::Value>(Asked::Tuple(count), name)?;
         to.visit_seq(inner.items(step, count))
     }
 
@@ -74,7 +119,7 @@ impl<'a> Probe<'a> {
         names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let (step, inner) = self.meet(Asked::Struct(names), name)?;
+        let (step, inner) = self.meet::<V::Value>(Asked::Struct(names), name)?;
         visitor.visit_map(Items { inner, step, next: step.unwrap_or(0), count: names.len(), names })
     }
 }
@@ -82,7 +127,7 @@ impl<'a> Probe<'a> {
 macro_rules! plain {
     ($($method:ident: $schema:expr, $visit:ident($($filler:expr)?);)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-            self.meet(Asked::Plain($schema), None)?;
+            self.meet::<V::Value>(Asked::Leaf($schema), None)?;
             visitor.$visit($($filler)?)
         }
     )*};
@@ -101,7 +146,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     integers!(deserialize_u8 u8, deserialize_u16 u16, deserialize_u32 u32, deserialize_u64 u64);
 
     plain! {
-        deserialize_any: Schema::Any, visit_unit();
+        deserialize_any: Schema::Any, visit_u8(1);
         deserialize_unit: Schema::Unit, visit_unit();
         deserialize_bool: Schema::Bool, visit_bool(false);
         deserialize_u128: Schema::Int(0, i128::MAX), visit_u8(1);
@@ -113,7 +158,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.meet(Asked::Option, None)? {
+        match self.meet::<V::Value>(Asked::Option, None)? {
             (Some(_), inner) => visitor.visit_some(inner),
             (None, _) => visitor.visit_none(),
         }
@@ -125,14 +170,17 @@ impl<'de> Deserializer<'de> for Probe<'_> {
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Error> {
         if name == Actor::MARK {
-            self.meet(Asked::Plain(Schema::Handle), None)?;
+            self.meet::<V::Value>(Asked::Leaf(Schema::Handle), None)?;
             return visitor.visit_newtype_struct(Actor::NOBODY.to_bits().into_deserializer());
         }
-        visitor.visit_newtype_struct(self.meet(Asked::Tuple(1), Some(name))?.1)
+        if self.notes.newtypes_as_tuples && self.way.is_some() {
+            return self.tuple(Some(name), 1, visitor);
+        }
+        visitor.visit_newtype_struct(self.meet::<V::Value>(Asked::Tuple(1), Some(name))?.1)
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let (step, inner) = self.meet(Asked::List, None)?;
+        let (step, inner) = self.meet::<V::Value>(Asked::List, None)?;
         visitor.visit_seq(inner.items(step, step.map_or(0, |_| 1)))
     }
 
@@ -150,7 +198,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let (step, inner) = self.meet(Asked::Map, None)?;
+        let (step, inner) = self.meet::<V::Value>(Asked::Map, None)?;
         visitor.visit_map(inner.items(step, step.map_or(0, |_| 2)))
     }
 
@@ -161,7 +209,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         if name == Link::MARK {
-            self.meet(Asked::Plain(Schema::Link), None)?;
+            self.meet::<V::Value>(Asked::Leaf(Schema::Link), None)?;
         }
         self.fields(Some(name), fields, visitor)
     }
@@ -172,7 +220,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let (step, inner) = self.meet(Asked::Enum(variants), Some(name))?;
+        let (step, inner) = self.meet::<V::Value>(Asked::Enum(variants), Some(name))?;
         visitor.visit_enum(Chosen(variants.get(step.unwrap_or(0)).ok_or_else(stop)?, inner))
     }
 
@@ -199,7 +247,7 @@ impl<'a> Items<'a> {
 impl<'de> de::SeqAccess<'de> for Items<'_> {
     type Error = Error;
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
-        self.take().map(|item| seed.deserialize(item)).transpose()
+        self.take().map(|item| item.fill(seed)).transpose()
     }
 }
 
@@ -212,7 +260,7 @@ impl<'de> de::MapAccess<'de> for Items<'_> {
         }
     }
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
-        seed.deserialize(self.take().ok_or_else(stop)?)
+        self.take().ok_or_else(stop)?.fill(seed)
     }
 }
 
@@ -229,10 +277,10 @@ impl<'de, 'a> de::EnumAccess<'de> for Chosen<'a> {
 impl<'de> de::VariantAccess<'de> for Probe<'_> {
     type Error = Error;
     fn unit_variant(self) -> Result<(), Error> {
-        self.meet(Asked::Plain(Schema::Unit), None).map(drop)
+        self.meet::<()>(Asked::Leaf(Schema::Unit), None).map(drop)
     }
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Error> {
-        seed.deserialize(self.meet(Asked::Tuple(1), None)?.1)
+        self.meet::<()>(Asked::Tuple(1), None)?.1.fill(seed)
     }
     fn tuple_variant<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Error> {
         self.tuple(None, length, visitor)

@@ -1,0 +1,30 @@
+//! A player's files from the first release: `run --seed 7 --autopilot`, saved at tick 900 and recorded from there.
+
+use callboard::{files, prelude::*};
+use runner::score::Score;
+
+fn fixture(name: &str) -> String {
+    format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The tick, the number of actors, the hero's position, and its metres and coins.
+fn standing(world: &World) -> Result<(u64, usize, Vec2, u32, u32)> {
+    let hero = world.find("hero")?;
+    let score = world.of::<Score>(hero)?;
+    Ok((world.tick(), world.actor_count(), world.world_position(hero)?, score.metres, score.coins))
+}
+
+#[test]
+fn a_save_opens_with_the_values_that_it_had_and_plays_on() -> Result {
+    let app = runner::app()?;
+    let world = files::read(fixture("race-1.save"), |bytes| World::from_bytes(&app, bytes))?;
+    assert_eq!(standing(&world)?, (900, 45, vec2(2493.751, 0.0), 155, 33));
+    assert_eq!(world.of::<Body>(world.find("hero")?)?.velocity, vec2(173.95334, 0.0));
+
+    let mut runner = callboard::LocalRunner::new(world);
+    runner.set_autopilot(true)?;
+    (0..300).for_each(|_| _ = runner.tick());
+    runner.world().validate()?;
+    assert!(standing(runner.world())?.3 > 200 && runner.world().fault_count() == 0);
+    Ok(())
+}
