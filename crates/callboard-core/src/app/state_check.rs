@@ -37,8 +37,8 @@ struct Search {
 impl Search {
     /// Checks the place that `way` leads to, which a message calls `path`, and all inside it.
     fn visit(&mut self, path: &str) -> Result<(), BuildError> {
-        let Some(Finding { asked, declared, built, .. }) = self.prober.probe_types(&self.way) else { return Ok(()) };
-        let is_new = declared.is_none_or(|name| self.seen.insert(name));
+        let Some(Finding { asked, name, declared, built }) = self.prober.probe_types(&self.way) else { return Ok(()) };
+        let is_new = name.or(declared).is_none() || self.seen.insert(built);
         // The inside comes first, since the name of a generic type has those of its fields in it.
         if is_new && self.way.len() < 2 * Limits::NESTING {
             self.visit_inside(asked, path)?;

@@ -49,7 +49,7 @@ fn files(folder: &Path) -> BTreeMap<String, String> {
         if path.is_dir() {
             found.extend(files(&path).into_iter().map(|(below, text)| (format!("{name}/{below}"), text)));
         } else {
-            found.insert(name.to_owned(), fs::read_to_string(&path).unwrap());
+            found.insert(name.to_owned(), String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned());
         }
     }
     found
@@ -204,6 +204,8 @@ fn following_the_tutorial_gives_the_game_that_the_workspace_builds() {
         }
     }
     let mut built = files(format!("{CRATE}/../../games/tutorial").as_ref());
+    // This opens files from a release, which a reader of the tutorial does not have.
+    built.remove("tests/released.rs");
     for files in [&mut game, &mut built] {
         files.retain(|path, _| path.ends_with(".rs") || path.ends_with(".ron"));
     }

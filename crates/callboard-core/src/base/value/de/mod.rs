@@ -238,7 +238,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
         let inner = self.unnamed(name)?;
         match inner.value {
-            Value::Struct(fields) if !fields.is_empty() => {
+            // A migration may have removed the last field.
+            Value::Struct(fields) if fields.is_empty() => visitor.visit_unit(),
+            Value::Struct(fields) => {
                 let field = &fields[0].0;
                 self.blame(|| Field::Named(field.clone()), Err(Problem(unknown("field", field, []))))
             }
