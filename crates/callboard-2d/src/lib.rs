@@ -7,6 +7,8 @@
 
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
 
+#[cfg(feature = "decode")]
+mod bitmap;
 mod collision;
 mod draw;
 mod forward;
@@ -19,6 +21,8 @@ mod sound;
 mod tiles;
 mod transform;
 
+#[cfg(feature = "decode")]
+pub use bitmap::{Bitmap, ImageError};
 pub use collision::{
     Body, Collide, Collider, ColliderKind, Contact, ContactEnter, ContactExit, ContactStay, Filter, Hit, Layer, Mask,
     Scan,

@@ -1,43 +1,22 @@
-//! Image files to pixels.
+//! Image files to egui's images.
 
-use std::io::Cursor;
+use callboard_2d::Bitmap;
+use eframe::egui::ColorImage;
 
-use eframe::egui::{Color32, ColorImage};
-use png::{ColorType, Decoder, Transformations};
-
-/// The most that one image may take once unpacked.
-const MAX_BYTES: usize = 256 << 20;
-
-/// Decodes a PNG of any colour type. Its size is checked before any room is made for its pixels.
+/// Refuses an image that the display cannot take before any room is made for its pixels.
 pub(crate) fn decode(bytes: &[u8], max_side: usize) -> Result<ColorImage, String> {
-    let unreadable = |error| format!("it is not a readable PNG file: {error}");
-    let mut decoder = Decoder::new(Cursor::new(bytes));
-    decoder.set_transformations(Transformations::normalize_to_color8());
-    let mut reader = decoder.read_info().map_err(unreadable)?;
-    let (width, height) = (reader.info().width as usize, reader.info().height as usize);
-    if width.max(height) > max_side {
+    let [width, height] = Bitmap::size_of(bytes).map_err(|error| error.to_string())?.to_array();
+    if width.max(height) as usize > max_side {
         return Err(format!("it is {width}x{height}, and this display takes at most {max_side} pixels a side"));
     }
-    if width.saturating_mul(height).saturating_mul(4) > MAX_BYTES {
-        return Err(format!("it is {width}x{height}, which unpacks to more than the limit of {} MiB", MAX_BYTES >> 20));
-    }
-
-    let mut samples = vec![0; width * height * reader.output_color_type().0.samples()];
-    let frame = reader.next_frame(&mut samples).map_err(unreadable)?;
-    let pixel: fn(&[u8]) -> Color32 = match frame.color_type {
-        ColorType::Grayscale => |s| Color32::from_gray(s[0]),
-        ColorType::GrayscaleAlpha => |s| Color32::from_rgba_unmultiplied(s[0], s[0], s[0], s[1]),
-        ColorType::Rgb => |s| Color32::from_rgb(s[0], s[1], s[2]),
-        ColorType::Rgba => |s| Color32::from_rgba_unmultiplied(s[0], s[1], s[2], s[3]),
-        ColorType::Indexed => return Err("its palette could not be expanded".into()),
-    };
-    let pixels = samples[..frame.buffer_size()].chunks_exact(frame.color_type.samples()).map(pixel).collect();
-    Ok(ColorImage::new([frame.width as usize, frame.height as usize], pixels))
+    let bitmap = Bitmap::decode(bytes).map_err(|error| error.to_string())?;
+    Ok(ColorImage::from_rgba_unmultiplied(bitmap.size().to_array().map(|side| side as usize), bitmap.rgba()))
 }
 
 #[cfg(test)]
 pub(crate) mod tests {
-    use png::{BitDepth, Encoder};
+    use eframe::egui::Color32;
+    use png::{BitDepth, ColorType, Encoder};
 
     use super::*;
 
@@ -79,8 +58,10 @@ pub(crate) mod tests {
     #[test]
     fn a_cut_or_foreign_file_is_refused() {
         let whole = png(2, ColorType::Rgb, BitDepth::Eight, &[1; 6]);
-        for bytes in [&b"GIF89a and more"[..], &whole[..whole.len() / 2], &[]] {
-            assert!(decode(bytes, 16).unwrap_err().contains("not a readable PNG"));
+        let cases: [(&[u8], _); 3] =
+            [(b"GIF89a", "not a readable GIF"), (&whole[..whole.len() / 2], "not a readable PNG"), (&[], "empty file")];
+        for (bytes, expected) in cases {
+            assert!(decode(bytes, 16).unwrap_err().contains(expected));
         }
     }
 }

@@ -23,6 +23,9 @@ enum Origin {
 }
 
 impl Images {
+    /// The extensions of the image files that the window draws.
+    pub const EXTENSIONS: &[&str] = &["png", "webp", "gif", "bmp", "jpg", "jpeg", "aseprite", "ase"];
+
     /// No images yet.
     pub fn new() -> Self {
         Self::default()

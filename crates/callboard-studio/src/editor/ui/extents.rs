@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use callboard_2d::{Figure, Images, Pose, Rect, Shape, Spatial, Sprite, TileMap, Transform, Vec2, vec2};
+use callboard_2d::{Bitmap, Figure, Images, Pose, Rect, Shape, Spatial, Sprite, TileMap, Transform, Vec2, vec2};
 use callboard_core::{Actor, Inspect, World};
 
 /// What a missing image is drawn at.
@@ -74,10 +74,7 @@ impl Extents {
             return size;
         }
         let bytes = world.service::<Images>().ok().and_then(|images| images.bytes(name).ok());
-        let size = bytes.and_then(|bytes| {
-            let header = png::Decoder::new(std::io::Cursor::new(&*bytes)).read_header_info().map(png::Info::size);
-            header.ok().map(|(width, height)| vec2(width as f32, height as f32))
-        });
+        let size = bytes.and_then(|bytes| Bitmap::size_of(&bytes).ok()).map(|size| size.as_vec2());
         *self.image_sizes.entry(name.into()).or_insert(size.unwrap_or(PLACEHOLDER))
     }
 }
