@@ -5,8 +5,8 @@ use std::sync::Arc;
 use callboard_core::Source;
 use serde_json::value::RawValue;
 
-use crate::files::Relative;
 use crate::node::{Json, Node};
+use crate::relative::Relative;
 use crate::report::{At, Result};
 
 /// How deeply groups, properties and elements may nest.

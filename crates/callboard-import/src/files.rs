@@ -1,148 +1,146 @@
-//! Finds and reads the files that an import refers to, on disk or embedded in the game.
+//! Finds and reads the files that an import refers to: on disk, in a game's package, or given as text.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use callboard_core::{Source, tools::nearest};
+use callboard_core::{App, Limits, Source, tools::nearest};
 
 use crate::document::Document;
+use crate::relative::{Relative, is_absolute};
 use crate::report::{At, Budget, Result};
 
-/// A file's path from the folder of the imported file, with `/` between its parts.
-///
-/// Levels hold only such paths, so that they are the same wherever the project is kept.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Relative(String);
+/// Where an import's files are.
+#[derive(Clone, Debug)]
+pub(crate) enum Origin {
+    Disk,
+    /// The text files only. The images are the game's to add.
+    Embedded(Vec<Source>),
+    /// Every file that a game has compiled in, by its path from the game's crate.
+    Package(&'static [(&'static str, &'static [u8])]),
+    /// The crate that a package was built from, which live reload reads in the package's place.
+    PackageFolder(PathBuf),
+}
 
-impl Relative {
-    pub fn new(path: &str) -> Self {
-        let root = if path.starts_with(['/', '\\']) { "/" } else { "" };
-        let mut parts = Vec::new();
-        for part in path.split(['/', '\\']) {
-            match part {
-                "" | "." => {}
-                ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-                _ => parts.push(part),
+impl Origin {
+    /// The crate that a package was built from, if it is on this machine and has the file `path`.
+    pub fn package_folder(&self, path: &Path, app: &App) -> Option<PathBuf> {
+        match self {
+            Self::Package(_) => {
+                let file = app.file_of(&Source::new(path, ""))?;
+                file.ancestors().nth(path.components().count()).map(Path::to_owned)
             }
+            Self::PackageFolder(folder) => Some(folder.clone()),
+            Self::Disk | Self::Embedded(_) => None,
         }
-        Self(format!("{root}{}", parts.join("/")))
-    }
-
-    /// The file that this one means by `reference`.
-    pub fn sibling(&self, reference: &str) -> Self {
-        if is_absolute(reference) { Self::new(reference) } else { Self::new(&format!("{}{reference}", self.folder())) }
-    }
-
-    /// Everything up to and including the last `/`.
-    fn folder(&self) -> &str {
-        self.0.rfind('/').map_or("", |slash| &self.0[..=slash])
-    }
-
-    pub fn file_name(&self) -> &str {
-        &self.0[self.folder().len()..]
-    }
-
-    pub fn without_extension(&self) -> &str {
-        self.file_name().rfind('.').map_or(&self.0, |dot| &self.0[..self.folder().len() + dot])
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
     }
 }
 
-/// True on every platform for a path that is absolute on any, as editors store those of the designer's machine.
-fn is_absolute(path: &str) -> bool {
-    matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..])
-}
-
-/// Where one import's files come from, and which of them it has asked for.
+/// One import's view of its files. Only `size`, `bytes` and `names_beside` look at them, so all else is the same
+/// wherever they are.
 pub(crate) struct Files {
+    origin: Origin,
+    /// The folder of the imported file.
     folder: PathBuf,
-    embedded: Option<BTreeMap<Relative, Source>>,
+    /// The index of each file among the origin's, if those are in memory.
+    indices: BTreeMap<Relative, usize>,
     /// Missing files too: their appearing is a reason to import again.
-    pub asked_for: BTreeSet<PathBuf>,
+    pub asked_for: BTreeSet<Relative>,
 }
 
 impl Files {
-    pub fn on_disk(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), embedded: None, asked_for: BTreeSet::new() }
+    pub fn new(origin: Origin, folder: &Path) -> Self {
+        let paths: Vec<_> = match &origin {
+            Origin::Embedded(sources) => sources.iter().map(|source| source.path().to_string_lossy()).collect(),
+            Origin::Package(files) => files.iter().map(|&(path, _)| path.into()).collect(),
+            Origin::Disk | Origin::PackageFolder(_) => Vec::new(),
+        };
+        let indices = paths.iter().map(|path| Relative::new(path)).zip(0..).collect();
+        Self { origin, folder: folder.to_owned(), indices, asked_for: BTreeSet::new() }
     }
 
-    pub fn embedded(folder: &Path, sources: &[Source]) -> Self {
-        let keyed = sources.iter().map(|source| (Relative::new(&source.path().to_string_lossy()), source.clone()));
-        Self { embedded: Some(keyed.collect()), ..Self::on_disk(folder) }
+    pub fn origin(&self) -> &Origin {
+        &self.origin
     }
 
-    pub fn is_on_disk(&self) -> bool {
-        self.embedded.is_none()
-    }
-
-    pub fn locate(&self, file: &Relative) -> PathBuf {
+    /// The path by which messages name a file.
+    pub fn path(&self, file: &Relative) -> PathBuf {
         self.folder.join(file.as_str())
     }
 
-    /// The key of an embedded file.
-    fn key(&self, file: &Relative) -> Relative {
-        Relative::new(&self.locate(file).to_string_lossy())
+    /// The path by which a package, or a list of embedded files, knows a file.
+    pub fn key(&self, file: &Relative) -> Relative {
+        Relative::new(&self.path(file).to_string_lossy())
     }
 
-    /// The name that an image is drawn by. One on disk is named without its folder, which differs from machine to
-    /// machine; `prefix` keeps it apart from other images.
-    pub fn image_name(&self, image: &Relative, prefix: &str) -> String {
-        if self.embedded.is_some() { self.key(image).0 } else { format!("{prefix}{}", image.0) }
+    /// Where a file is read from, unless it is in memory.
+    pub fn on_disk(&self, file: &Relative) -> Option<PathBuf> {
+        match &self.origin {
+            Origin::Disk => Some(self.path(file)),
+            Origin::PackageFolder(folder) => Some(folder.join(self.key(file).as_str())),
+            Origin::Embedded(_) | Origin::Package(_) => None,
+        }
     }
 
-    /// Reads a file. `referrer` is the place and the field that named it, which take the blame if it is missing.
+    /// Reads a text file. `referrer` is the place and the field that named it, which take the blame if it is missing.
     pub fn read(&mut self, file: &Relative, referrer: Option<(&At, &str)>, budget: &mut Budget) -> Result<Document> {
-        let path = self.locate(file);
+        let path = self.path(file);
         let whole = At::file(&path.to_string_lossy());
-        let unreadable = |why: &str| match referrer {
+        let unreadable = |why: String| match referrer {
             Some((at, field)) => at.error(field, format!("cannot read {:?}: {why}", whole.file)),
             None => whole.error("", format!("cannot read the file: {why}")),
         };
-        let source = match &self.embedded {
-            Some(sources) => {
-                sources.get(&self.key(file)).ok_or_else(|| unreadable("it is not among the embedded files"))?.clone()
-            }
-            None => {
-                self.asked_for.insert(path.clone());
-                let size = size_of_file(&path).map_err(|error| unreadable(&self.explain(file, &error)))?;
-                budget.spend(size, &whole, "", "the file")?;
-                Source::read(&path)?
-            }
-        };
+        budget.spend(self.size(file).map_err(unreadable)?, &whole, "", "the file")?;
+        let source = Source::from_bytes(path, self.bytes(file).map_err(unreadable)?)?;
         Ok(Document::new(whole.file, file.clone(), source))
     }
 
-    /// Why an image cannot be found, if it cannot. Images of embedded files are the host's to find.
-    pub fn why_missing(&mut self, image: &Relative) -> Option<String> {
-        self.asked_for.extend(self.embedded.is_none().then(|| self.locate(image)));
-        let error = self.embedded.is_none().then(|| size_of_file(&self.locate(image)).err())??;
-        Some(self.explain(image, &error))
+    /// A file's length, or why it cannot be found.
+    pub fn size(&mut self, file: &Relative) -> Result<u64, String> {
+        self.asked_for.insert(file.clone());
+        let size = match self.on_disk(file) {
+            Some(path) => size_of_file(&path),
+            None => self.in_memory(file).map(|bytes| bytes.len() as u64),
+        };
+        size.map_err(|error| self.explain(file, &error))
     }
 
-    /// The start of a file, or nothing if it cannot be read.
-    pub fn head<const N: usize>(&self, file: &Relative) -> Option<[u8; N]> {
-        let (path, mut head) = (self.locate(file), [0; N]);
-        size_of_file(&path).ok().filter(|_| self.embedded.is_none())?;
-        io::Read::read_exact(&mut fs::File::open(path).ok()?, &mut head).ok()?;
-        Some(head)
-    }
-
-    /// The sorted names of the files in the same folder as `file`.
-    pub fn names_beside(&self, file: &Relative) -> Vec<String> {
-        if let Some(sources) = &self.embedded {
-            let key = self.key(file);
-            return sources
-                .keys()
-                .filter(|it| it.folder() == key.folder())
-                .map(|it| it.file_name().to_owned())
-                .collect();
+    /// A file's contents, or why they cannot be read.
+    pub fn bytes(&mut self, file: &Relative) -> Result<Cow<'static, [u8]>, String> {
+        if self.size(file)? > Limits::FILE_BYTES as u64 {
+            return Err(format!("the file is over the limit of {} MiB", Limits::FILE_BYTES >> 20));
         }
-        let entries = fs::read_dir(self.folder.join(file.folder()).join(".")).into_iter().flatten().flatten();
-        let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        let bytes = match self.on_disk(file) {
+            Some(path) => fs::read(path).map(Cow::Owned),
+            None => self.in_memory(file),
+        };
+        bytes.map_err(|error| self.explain(file, &error))
+    }
+
+    fn in_memory(&self, file: &Relative) -> io::Result<Cow<'static, [u8]>> {
+        match (&self.origin, self.indices.get(&self.key(file))) {
+            (Origin::Embedded(sources), Some(&index)) => Ok(sources[index].text().as_bytes().to_vec().into()),
+            (Origin::Package(files), Some(&index)) => Ok(files[index].1.into()),
+            _ => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    /// The sorted names of the files in the same folder as `file`, without hidden files and editors' lock files.
+    pub fn names_beside(&self, file: &Relative) -> Vec<String> {
+        let mut names: Vec<String> = match self.on_disk(&file.sibling("any")) {
+            Some(path) => {
+                let entries = fs::read_dir(path.with_file_name(".")).into_iter().flatten().flatten();
+                let files = entries.filter(|entry| entry.path().is_file());
+                files.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+            }
+            None => {
+                let key = self.key(file);
+                let beside = self.indices.keys().filter(|other| other.folder() == key.folder());
+                beside.map(|other| other.file_name().to_owned()).collect()
+            }
+        };
+        names.retain(|name| !name.starts_with(['.', '#']));
         names.sort();
         names
     }
@@ -151,8 +149,15 @@ impl Files {
         if error.kind() != io::ErrorKind::NotFound {
             return error.to_string();
         }
-        if is_absolute(file.as_str()) {
-            return "there is no such file; the path is absolute, so move the file next to the level".to_owned();
+        match self.origin {
+            Origin::Embedded(_) => return "it is not among the embedded files".to_owned(),
+            _ if is_absolute(file.as_str()) => {
+                return "there is no such file; the path is absolute, so move the file next to the level".to_owned();
+            }
+            Origin::Package(_) if !self.key(file).as_str().starts_with("content/") => {
+                return "it is not in the game's package; move it into the `content` folder".to_owned();
+            }
+            _ => {}
         }
         let names = self.names_beside(file);
         match nearest(file.file_name(), names.iter().map(String::as_str)) {

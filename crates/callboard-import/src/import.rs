@@ -6,10 +6,11 @@ use callboard_2d::{AddTiles, Images};
 use callboard_core::{App, AppBuilder, BuildError, ContentError, Source};
 
 use crate::convert::{Converted, WHITE, convert};
-use crate::files::{Files, Relative};
+use crate::files::{Files, Origin};
 use crate::model::Map;
 use crate::node::Node;
 use crate::reading::Reading;
+use crate::relative::Relative;
 use crate::report::{At, Budget, Result};
 use crate::{Atlas, Counts, ImportPlugin, Warning, ldtk, tiled};
 
@@ -28,8 +29,7 @@ use crate::{Atlas, Counts, ImportPlugin, Warning, ldtk, tiled};
 #[must_use]
 pub struct Import {
     path: PathBuf,
-    /// Nothing if the files are on disk.
-    embedded: Option<Vec<Source>>,
+    origin: Origin,
     first_name: Option<String>,
 }
 
@@ -57,20 +57,29 @@ struct Record {
     import: Import,
     levels: Vec<String>,
     files: Vec<PathBuf>,
+    /// For a file of a package, the crate that this was built from, if that is on this machine.
+    package_folder: Option<PathBuf>,
     warnings: Vec<Warning>,
 }
 
 impl Import {
     /// A file on disk. The files that it refers to are read from there too.
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), embedded: None, first_name: None }
+        Self { path: path.into(), origin: Origin::Disk, first_name: None }
     }
 
     /// A file in memory, with every tileset, template, map and level file that it refers to, under the paths that
-    /// they have beside it. Its images are drawn by their paths too: add them to [`Images`] under those.
+    /// they have beside it. Its images are drawn by their paths too: add them to [`Images`] under those. Add
+    /// them first, and they are checked and measured as images on disk are.
     pub fn embedded(file: Source, others: impl IntoIterator<Item = Source>) -> Self {
         let import = Self::file(file.path());
-        Self { embedded: Some([file].into_iter().chain(others).collect()), ..import }
+        Self { origin: Origin::Embedded([file].into_iter().chain(others).collect()), ..import }
+    }
+
+    /// One of the files of a game's package, which are listed by their paths from its crate.
+    #[doc(hidden)]
+    pub fn packaged(path: &str, files: &'static [(&'static str, &'static [u8])]) -> Self {
+        Self { origin: Origin::Package(files), ..Self::file(path) }
     }
 
     /// Adds the file's first level under this name instead of its own, unless one of its levels has the name already.
@@ -94,16 +103,24 @@ impl Import {
 
     /// Builds an app, reading again every file that was imported into it. Its prefabs may have changed too.
     ///
-    /// `embedded` gives the present text of each embedded file. Each file that is looked for on disk is added to
-    /// `files`, also on failure, so that a host knows what to watch.
+    /// `embedded` gives the present text of each embedded file, and a package's files are read from where it was built.
+    /// Each file that is looked for on disk is added to `files`, also on failure, so that a host knows what to watch.
     pub fn rebuild(
         mut builder: AppBuilder,
         mut embedded: impl FnMut(&Source) -> Result<Source, ContentError>,
         files: &mut Vec<PathBuf>,
     ) -> Result<Imported, BuildError> {
         let History(mut records) = std::mem::take(builder.service_mut());
-        for source in records.iter_mut().flat_map(|record| record.import.embedded.iter_mut().flatten()) {
-            *source = embedded(source)?;
+        for record in &mut records {
+            match (&mut record.import.origin, record.package_folder.take()) {
+                (Origin::Embedded(sources), _) => {
+                    for source in sources {
+                        *source = embedded(source)?;
+                    }
+                }
+                (origin, Some(folder)) => *origin = Origin::PackageFolder(folder),
+                _ => {}
+            }
         }
         *builder.service_mut() = Atlas::default();
         let first = builder.first_level_name().map(str::to_owned);
@@ -139,7 +156,10 @@ impl Import {
 
     /// The files of an app's [embedded](Self::embedded) imports.
     pub fn embedded_in(app: &App) -> impl Iterator<Item = &Source> {
-        History::of(app).flat_map(|record| record.import.embedded.iter().flatten())
+        History::of(app).flat_map(|record| match &record.import.origin {
+            Origin::Embedded(sources) => &sources[..],
+            _ => &[],
+        })
     }
 
     fn add_noting_files(&self, app: &App, files: &mut Vec<PathBuf>) -> Result<Imported, BuildError> {
@@ -150,17 +170,28 @@ impl Import {
         let number = records.iter().position(|record| record.import.path == self.path).unwrap_or(records.len());
 
         let folder = self.path.parent().unwrap_or(Path::new(""));
-        let source = self.embedded.as_ref().map_or_else(|| Files::on_disk(folder), |all| Files::embedded(folder, all));
+        let source = Files::new(self.origin.clone(), folder);
         let mut reading = Reading::new(source, Budget::new(rules.size_limit), format!("import {}/", number + 1), app);
         let converted = self
             .read(&mut reading)
             .and_then(|maps| convert(maps, self.first_name.as_deref(), app, &rules, &mut reading));
-        files.extend(reading.files.asked_for.iter().cloned());
+        let package_folder = self.origin.package_folder(&self.path, app);
+        let place = |file: &Relative| match &package_folder {
+            Some(folder) => Some(folder.join(reading.files.key(file).as_str())),
+            None => reading.files.on_disk(file),
+        };
+        let watched: Vec<PathBuf> = reading.files.asked_for.iter().filter_map(place).collect();
+        files.extend_from_slice(&watched);
         let Converted { levels, tiles, mut areas, counts } = converted?;
 
         let names: Vec<String> = areas.iter().map(|area| area.name.clone()).collect();
-        let files = std::mem::take(&mut reading.files.asked_for).into_iter().collect();
-        let record = Record { import: self.clone(), levels: names.clone(), files, warnings: Vec::new() };
+        let record = Record {
+            import: self.clone(),
+            levels: names.clone(),
+            files: watched,
+            package_folder,
+            warnings: Vec::new(),
+        };
         let earlier = records.splice(number..records.len().min(number + 1), [record]).next();
         earlier.iter().flat_map(|record| &record.levels).for_each(|level| _ = builder.remove_level(level));
 
@@ -182,7 +213,8 @@ impl Import {
         builder.content(format!("the places of the levels of import {}", number + 1), &areas);
         names.iter().zip(levels).for_each(|(name, level)| _ = builder.level(name, level));
         tiles.into_iter().for_each(|(name, tiles)| _ = builder.tiles(name, tiles));
-        reading.add_images(builder.service_mut::<Images>().embed(WHITE.0, WHITE.1), rules.size_limit);
+        builder.service_mut::<Images>().embed(WHITE.0, WHITE.1);
+        reading.images.add_to(&mut builder, &mut reading.files, &mut reading.warnings, rules.size_limit);
         if builder.first_level_name().is_none() {
             builder.first_level(
                 app.first_level().filter(|first| names.iter().any(|name| name == first)).unwrap_or(&names[0]),

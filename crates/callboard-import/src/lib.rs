@@ -9,7 +9,9 @@
 mod color_key;
 mod document;
 mod files;
+mod image_files;
 mod node;
+mod relative;
 mod report;
 
 mod model;

@@ -68,6 +68,27 @@ pub(crate) struct Grid {
     pub values: Vec<(IVec2, u32)>,
     /// Each IntGrid value's name and colour.
     pub legend: BTreeMap<u32, (String, Color)>,
+    /// The part of the layer that exists, from the layer's offset. LDtk cuts a layer at the edges of its level.
+    pub clip: Option<Rect>,
+    /// How many of the file's tiles were left out, because they lie wholly outside that.
+    pub tiles_outside: usize,
+}
+
+impl Grid {
+    /// The part of an area that is not cut off, if there is any.
+    pub fn inside_clip(&self, area: Rect) -> Option<Rect> {
+        let Some(clip) = self.clip else { return Some(area) };
+        let inside = Rect { min: area.min.max(clip.min), max: area.max.min(clip.max) };
+        inside.min.cmplt(inside.max).all().then_some(inside)
+    }
+
+    /// Each IntGrid value, with the part of its cell that is not cut off.
+    pub fn cells(&self) -> impl Iterator<Item = (Rect, u32)> {
+        self.values.iter().filter_map(|&(cell, value)| {
+            let min = cell.as_vec2() * self.cell_size;
+            Some((self.inside_clip(Rect { min, max: min + self.cell_size })?, value))
+        })
+    }
 }
 
 /// One use of a tile.
@@ -213,10 +234,25 @@ pub(crate) enum Data {
         id: String,
     },
     List(Vec<Data>),
+    /// A Tiled enum of which any values can be ticked: their names, and the text or number that the file has.
+    Flags {
+        names: Vec<String>,
+        stored: Box<Data>,
+    },
     Members(Fields),
 }
 
 impl Data {
+    /// Whether it is what an editor writes for a field that the designer has not filled in.
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Data::Unset => true,
+            Data::Text(text) => text.is_empty(),
+            Data::List(items) => items.is_empty(),
+            _ => false,
+        }
+    }
+
     /// Lays `over` on top, member by member where both have members.
     fn overlay(&mut self, over: Data) {
         match (self, over) {
@@ -231,6 +267,9 @@ impl Data {
                 Data::Text(text) | Data::Link { id: text, .. } => text.len(),
                 Data::List(items) => items.iter().map(Data::weight).sum(),
                 Data::Members(members) => weight(members),
+                Data::Flags { names, stored } => {
+                    stored.weight() + names.iter().map(|name| size_of::<String>() + name.len()).sum::<usize>()
+                }
                 _ => 0,
             }
     }

@@ -12,7 +12,7 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::document::{Document, MAX_ITEMS, without_position};
-use crate::files::Relative;
+use crate::relative::Relative;
 use crate::report::{At, Result, excerpt};
 
 pub(crate) struct Node<'a> {

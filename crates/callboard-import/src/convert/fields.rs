@@ -1,21 +1,24 @@
 //! Puts an entity's fields into its prefab's controllers, or else into its variables.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use callboard_core::{Link, Prefab, Value, Var};
 
-use super::Converter;
-use super::prefabs::{Known, member};
+use super::prefabs::{Known, Slot, member};
+use super::{Converter, flags};
 use crate::document::MAX_DEPTH;
 use crate::model::{Data, Field, Fields};
 use crate::report::{At, Result, excerpt};
 
-/// The field that is being converted, for messages.
+/// The field that is being converted.
 #[derive(Clone, Copy)]
 struct Site<'a> {
     at: &'a At,
     field: &'a str,
     subject: &'a str,
+    /// A list replaces the prefab's whole, so an empty value in it has nothing to leave as it is.
+    in_list: bool,
 }
 
 impl Converter<'_> {
@@ -28,7 +31,7 @@ impl Converter<'_> {
     ) -> Result<Prefab> {
         let mut taken = BTreeMap::new();
         for (name, field) in fields {
-            let site = Site { at: &field.at, field: name, subject };
+            let site = Site { at: &field.at, field: name, subject, in_list: false };
             if name.matches('.').count() > MAX_DEPTH {
                 return Err(self.error(site, format!("the name has more parts than the limit of {MAX_DEPTH}")));
             }
@@ -38,10 +41,11 @@ impl Converter<'_> {
                     let message = format!("the field {} becomes a variable; did you mean `{near}`?", excerpt(name));
                     self.reading.warnings.add(&field.at, subject, message);
                 }
-                actor = self.variables(actor, name, field, subject)?;
+                actor = self.variables(actor, prefab, name, field, subject)?;
                 continue;
             };
-            let Some(value) = self.value(&field.data, slot.current, site)? else { continue };
+            let data = self.with_flags_fitted(&field.data, &slot);
+            let Some(value) = self.value(&data, slot.current, site)? else { continue };
             if let Some(other) = taken.insert((slot.controller, slot.path.clone()), name) {
                 return Err(self.error(site, format!("the field {} sets the same thing; remove one", excerpt(other))));
             }
@@ -51,12 +55,25 @@ impl Converter<'_> {
         Ok(actor)
     }
 
+    fn with_flags_fitted<'d>(&mut self, data: &'d Data, slot: &Slot) -> Cow<'d, Data> {
+        let mut data = Cow::Borrowed(data);
+        if flags::has_flags(&data) {
+            let explore = || self.app.schema(slot.controller).unwrap_or_default();
+            let controller = &*self.schemas.entry(slot.controller).or_insert_with(explore);
+            flags::fit(data.to_mut(), slot.path.iter().fold(controller, |schema, name| flags::member(schema, name)));
+        }
+        data
+    }
+
     fn error(&self, site: Site, message: String) -> callboard_core::ContentError {
         self.reading.warnings.blame(site.at.error(site.field, message), site.subject)
     }
 
     /// The value for a controller's field, shaped after what the prefab has there. Nothing leaves that as it is.
     fn value(&mut self, data: &Data, current: Option<&Value>, site: Site) -> Result<Option<Value>> {
+        if data.is_empty() && current.is_some() && !site.in_list {
+            return Ok(None);
+        }
         let current = match current {
             Some(Value::Option(inner)) => inner.as_deref(),
             Some(Value::Tuple(items)) if items.len() == 1 => return self.value(data, items.first(), site),
@@ -98,10 +115,11 @@ impl Converter<'_> {
                         let message = format!("an empty item of {} is left out", excerpt(site.field));
                         self.reading.warnings.add(site.at, site.subject, message);
                     }
-                    values.extend(self.value(item, first, site)?);
+                    values.extend(self.value(item, first, Site { in_list: true, ..site })?);
                 }
                 Value::List(values)
             }
+            Data::Flags { stored, .. } => return self.value(stored, current, site),
             Data::Members(members) => self.members(members, current, site)?,
         }))
     }
@@ -142,14 +160,27 @@ impl Converter<'_> {
         None
     }
 
-    pub(super) fn variables(&mut self, actor: Prefab, name: &str, field: &Field, subject: &str) -> Result<Prefab> {
-        let vars = self.flattened(name, field, subject)?;
-        Ok(vars.into_iter().fold(actor, |actor, (name, var)| actor.var(name, var)))
+    /// An empty field leaves a variable of the prefab as it is, and otherwise makes an empty one.
+    pub(super) fn variables(
+        &mut self,
+        mut actor: Prefab,
+        prefab: Option<&Known>,
+        name: &str,
+        field: &Field,
+        subject: &str,
+    ) -> Result<Prefab> {
+        for (name, var) in self.flattened(name, field, subject)? {
+            let is_empty = field.data.is_empty() || matches!(&var, Var::Text(text) if text.is_empty());
+            if !(is_empty && prefab.is_some_and(|prefab| self.app.prefab_has_var(&prefab.name, &name))) {
+                actor = actor.var(name, var);
+            }
+        }
+        Ok(actor)
     }
 
     /// A variable holds one value, so a list is `name.len`, `name.0`, `name.1`, and a point `name.x` and `name.y`.
     pub(super) fn flattened(&mut self, name: &str, field: &Field, subject: &str) -> Result<Vec<(String, Var)>> {
-        let (mut vars, site) = (Vec::new(), Site { at: &field.at, field: name, subject });
+        let (mut vars, site) = (Vec::new(), Site { at: &field.at, field: name, subject, in_list: false });
         self.flatten(name.to_owned(), &field.data, site, &mut vars)?;
         Ok(vars)
     }
@@ -185,6 +216,7 @@ impl Converter<'_> {
                     self.flatten(format!("{name}.{index}"), item, site, vars)?;
                 }
             }
+            Data::Flags { stored, .. } => self.flatten(name, stored, site, vars)?,
             Data::Members(members) => {
                 for (member, field) in members {
                     self.flatten(format!("{name}.{member}"), &field.data, site, vars)?;

@@ -2,14 +2,15 @@
 
 mod collision;
 mod fields;
+mod flags;
 mod placement;
 mod prefabs;
 mod scenery;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use callboard_2d::{Figure, Shape, TileMap, Tiles, Transform};
-use callboard_core::{App, Level, Prefab};
+use callboard_core::{App, Level, Prefab, tools::Schema};
 
 pub(crate) use self::collision::Names;
 use self::prefabs::{Known, Prefabs};
@@ -42,7 +43,7 @@ pub struct Counts {
     pub broken_links: usize,
     /// IntGrid cells that are not empty.
     pub cells: usize,
-    /// Tiles in layers, hidden ones too.
+    /// Tiles in layers, with those that are hidden or beyond the level's edge.
     pub tiles: usize,
 }
 
@@ -89,10 +90,11 @@ pub(crate) fn convert(
     if let (Some(first), Some(name)) = (targets.first_mut(), first_name) {
         first.level = name.to_owned();
     }
-    let (prefabs, mut out) = (Prefabs::of(app), Converted::default());
+    let (prefabs, mut schemas, mut out) = (Prefabs::of(app), BTreeMap::new(), Converted::default());
     for (index, map) in maps.into_iter().enumerate() {
         reading.warnings.level = Some(map.name.clone());
-        Converter { map: &map, index, targets: &targets, prefabs: &prefabs, rules, reading, out: &mut out }.level()?;
+        let (map, targets, prefabs, schemas, out) = (&map, &targets, &prefabs, &mut schemas, &mut out);
+        Converter { map, index, targets, app, prefabs, schemas, rules, reading, out }.level()?;
     }
     out.counts.levels = out.levels.len();
     let whole: usize = out.levels.iter().flat_map(Level::placements).map(Prefab::link_count).sum();
@@ -125,7 +127,10 @@ struct Converter<'a> {
     map: &'a Map,
     index: usize,
     targets: &'a [Targets],
+    app: &'a App,
     prefabs: &'a Prefabs,
+    /// The shapes of the controllers that flags have been set in, which are slow to work out.
+    schemas: &'a mut BTreeMap<&'static str, Schema>,
     rules: &'a ImportPlugin,
     reading: &'a mut Reading,
     out: &'a mut Converted,
@@ -188,7 +193,7 @@ impl Converter<'_> {
         for layer in &map.layers {
             let subject = layer.subject();
             for (name, field) in &layer.fields {
-                actor = self.variables(actor, &format!("{}.{name}", layer.name), field, &subject)?;
+                actor = self.variables(actor, None, &format!("{}.{name}", layer.name), field, &subject)?;
             }
         }
         Ok(actor)

@@ -56,7 +56,7 @@ impl Converter<'_> {
             Content::Grid(grid) => Some((layer, grid, *depth)),
             _ => None,
         });
-        let blockout = grids.clone().all(|(_, grid, _)| grid.tiles.is_empty());
+        let blockout = grids.clone().all(|(_, grid, _)| grid.tiles.is_empty() && grid.tiles_outside == 0);
         for (layer, grid, depth) in grids {
             let is_int_grid = grid.is_int_grid;
             let mut drawn = TileLayer::new(&layer.name, grid.cell_size);
@@ -85,22 +85,22 @@ impl Converter<'_> {
     fn values(&mut self, scenery: &mut Scenery, layer: &Layer, grid: &Grid) -> TileLayer {
         let (mut cells, mut kinds) = (TileLayer::new(&layer.name, grid.cell_size), BTreeMap::new());
         (cells.offset, cells.visible) = (layer.look.offset, false);
-        for &(cell, value) in &grid.values {
+        for (area, value) in grid.cells() {
             let define = || {
                 let solidity =
                     self.rules.names.of_int_grid(&layer.name, grid.legend.get(&value).map_or("", |it| &it.0));
-                let whole = Piece::of_box(Rect { min: Vec2::ZERO, max: grid.cell_size });
-                let blank = twod::Tile::blank(grid.cell_size).value(value);
+                let whole = Piece::of_box(Rect { min: Vec2::ZERO, max: area.size() });
+                let blank = twod::Tile::blank(area.size()).value(value);
                 scenery.tiles.define(with_shapes(blank, solidity.map(|kind| (kind, whole))))
             };
-            cells.put(cell, *kinds.entry(value).or_insert_with(define));
+            cells.put_at(area.min, *kinds.entry((value, size_key(area.size()))).or_insert_with(define));
         }
         let names = grid.legend.iter().filter(|(_, (name, _))| !name.is_empty());
         scenery
             .area
             .value_names
             .insert(layer.name.clone(), names.map(|(value, (name, _))| (*value, name.clone())).collect());
-        self.out.counts.cells += cells.tiles().len();
+        self.out.counts.cells += grid.values.len();
         cells
     }
 
@@ -136,7 +136,7 @@ impl Converter<'_> {
         if !drawn.collides && said.map_or_else(has_shapes, |solidity| solidity.is_some()) {
             self.reading.warnings.add(&layer.at, &layer.subject(), "a layer with parallax does not collide");
         }
-        self.out.counts.tiles += drawn.tiles().len();
+        self.out.counts.tiles += drawn.tiles().len() + grid.tiles_outside;
         Ok(drawn)
     }
 
@@ -169,22 +169,29 @@ impl Converter<'_> {
     }
 }
 
+/// A size as a map's key. Cells at a level's edge may be smaller than the rest.
+fn size_key(size: Vec2) -> [u32; 2] {
+    size.to_array().map(f32::to_bits)
+}
+
 fn with_shapes(tile: twod::Tile, pieces: impl IntoIterator<Item = (ColliderKind, Piece)>) -> twod::Tile {
     pieces.into_iter().fold(tile, |tile, (kind, piece)| tile.shape(kind, piece.shape, piece.center, piece.rotation))
 }
 
 /// A layer for each IntGrid value, in its colour, so that a level can be played before it has any art.
 fn colored_cells(tiles: &mut Tiles, grid: &Grid, model: &TileLayer) -> impl Iterator<Item = TileLayer> + use<> {
-    let white = tiles.define(twod::Tile::image(WHITE.0, Rect::new(0.0, 0.0, 1.0, 1.0)).size(grid.cell_size));
+    let mut define = |size| tiles.define(twod::Tile::image(WHITE.0, Rect::new(0.0, 0.0, 1.0, 1.0)).size(size));
+    let mut whites = BTreeMap::from([(size_key(grid.cell_size), define(grid.cell_size))]);
     let mut layers = BTreeMap::new();
-    for (cell, value) in &grid.values {
-        let known = grid.legend.get_key_value(value);
+    for (area, value) in grid.cells() {
+        let white = *whites.entry(size_key(area.size())).or_insert_with(|| define(area.size()));
+        let known = grid.legend.get_key_value(&value);
         let fresh = || {
             let mut layer = model.clone();
             layer.color = known.map_or(model.color, |(_, (_, color))| model.color.tinted(*color));
             layer
         };
-        layers.entry(known.map(|(value, _)| *value)).or_insert_with(fresh).put(*cell, white);
+        layers.entry(known.map(|(value, _)| *value)).or_insert_with(fresh).put_at(area.min, white);
     }
     layers.into_values()
 }

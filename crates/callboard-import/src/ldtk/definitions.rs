@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use callboard_2d::{Color, SharedStr};
 use glam::Vec2;
 
-use crate::files::Relative;
 use crate::node::{Json, Node};
+use crate::relative::Relative;
 use crate::report::{At, Result};
 
 /// Each kind by its `uid`.

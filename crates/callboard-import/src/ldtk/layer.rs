@@ -1,7 +1,7 @@
 //! Reads a level's layers: IntGrid values, tiles and auto-layer tiles.
 
 use callboard_2d::{Color, Flip, Rect};
-use glam::{IVec2, Vec2};
+use glam::{BVec2, IVec2, Vec2};
 use serde::Deserialize;
 
 use super::LevelReader;
@@ -20,7 +20,7 @@ struct TileInstance {
 }
 
 impl LevelReader<'_> {
-    pub(super) fn layer(&mut self, node: &Node) -> Result<Option<Layer>> {
+    pub(super) fn layer(&mut self, node: &Node, level_size: Vec2) -> Result<Option<Layer>> {
         let (at, name) = (node.at(), node.need::<String>("__identifier")?);
         let subject = format!("layer {}", excerpt(&name));
         let undefined = LayerDefinition::default();
@@ -49,14 +49,16 @@ impl LevelReader<'_> {
                 let values = self.values(node)?;
                 let names: usize = definition.legend.values().map(|(name, _)| name.len() + size_of::<String>()).sum();
                 self.reading.budget.spend(names as u64, &at, "", "the names of IntGrid values")?;
-                let tiles = self.stamps(node, definition, cell_size, &subject)?;
-                Content::Grid(Grid {
+                let mut grid = Grid {
                     cell_size,
-                    tiles,
                     is_int_grid: kind == "IntGrid" || !values.is_empty(),
                     values,
                     legend: definition.legend.clone(),
-                })
+                    clip: Some(Rect { min: Vec2::ZERO - look.offset, max: level_size - look.offset }),
+                    ..Grid::default()
+                };
+                self.stamps(node, definition, &mut grid, &subject)?;
+                Content::Grid(grid)
             }
             other => {
                 self.reading.warnings.add(&at, &subject, format!("layers of type {} are not read", excerpt(other)));
@@ -106,14 +108,9 @@ impl LevelReader<'_> {
         Ok(values)
     }
 
-    fn stamps(
-        &mut self,
-        node: &Node,
-        definition: &LayerDefinition,
-        cell_size: Vec2,
-        subject: &str,
-    ) -> Result<Vec<Stamp>> {
-        let (mut stamps, at) = (Vec::new(), node.at());
+    /// Adds a layer's tiles to its grid. One that crosses the level's edge becomes a tile of the part that is inside.
+    fn stamps(&mut self, node: &Node, definition: &LayerDefinition, grid: &mut Grid, subject: &str) -> Result<()> {
+        let at = node.at();
         // LDtk has applied the layer's tile pivot to auto-layer tiles already.
         for (key, pivot) in [("autoLayerTiles", Vec2::ZERO), ("gridTiles", definition.tile_pivot)] {
             let Some(list) = node.member(key) else { continue };
@@ -124,21 +121,32 @@ impl LevelReader<'_> {
             self.reading.budget.count_tiles(instances.len(), || list.at())?;
             let uid = node.get("__tilesetDefUid")?.or(node.get("overrideTilesetUid")?).or(definition.tileset);
             let tileset = uid.and_then(|uid| self.definitions.tilesets.get(&uid));
-            let size = tileset.map_or(cell_size.x as i32, |tileset| tileset.grid);
+            let size = Vec2::splat(tileset.map_or(grid.cell_size.x, |tileset| tileset.grid as f32));
             for TileInstance { px, src, f, a } in instances {
                 let (corner, flips) = (Vec2::from(px), f.unwrap_or(0.0) as u8);
                 if !corner.abs().cmple(Vec2::splat(1e9)).all() {
                     return Err(list.at().error("px", format!("expected {}, found {px:?}", f32::EXPECTED)));
                 }
-                stamps.push(Stamp {
-                    tile: self.tile(uid.unwrap_or(-1), [src[0] as i32, src[1] as i32, size, size], &at, subject)?,
-                    position: corner + pivot * (cell_size - size as f32),
-                    flip: Flip { x: flips & 1 != 0, y: flips & 2 != 0, diagonal: false },
+                let position = corner + pivot * (grid.cell_size - size);
+                let Some(shown) = grid.inside_clip(Rect { min: position, max: position + size }) else {
+                    grid.tiles_outside += 1;
+                    continue;
+                };
+                let flip = Flip { x: flips & 1 != 0, y: flips & 2 != 0, diagonal: false };
+                let (before, after) = ((shown.min - position).floor(), (position + size - shown.max).floor());
+                // What is cut from the left of a mirrored tile comes from the right of its picture.
+                let first = Vec2::from(src) + Vec2::select(BVec2::new(flip.x, flip.y), after, before);
+                let left = size - before - after;
+                let region = [first.x, first.y, left.x, left.y].map(|number| number as i32);
+                grid.tiles.push(Stamp {
+                    tile: self.tile(uid.unwrap_or(-1), region, &at, subject)?,
+                    position: position + before,
+                    flip,
                     alpha: Color::WHITE.faded(a.unwrap_or(1.0)).a,
                 });
             }
         }
-        Ok(stamps)
+        Ok(())
     }
 
     /// The index among this level's tiles of a region of a tileset.
@@ -147,8 +155,16 @@ impl LevelReader<'_> {
             return Ok(*index);
         }
         let tileset = self.definitions.tilesets.get(&uid);
-        let image = tileset.and_then(|it| it.image.as_ref()).map(|file| self.reading.image(file, at, subject));
-        if image.is_none() {
+        let file = tileset.and_then(|it| it.image.as_ref());
+        let mut image = file.map(|file| self.reading.image(file, at, subject)).transpose()?;
+        if let Some(file) = file {
+            let corner = IVec2::new(region[0], region[1]).as_vec2();
+            if self.reading.image_size(file).is_some_and(|size| corner.cmpge(size).any()) {
+                let message = format!("a tile is outside the image {:?}; it is drawn as a placeholder", file.as_str());
+                self.reading.warnings.add(at, subject, message);
+                image = None;
+            }
+        } else {
             let message = match tileset {
                 Some(Tileset { name, .. }) => format!("the tileset {} has no image file", excerpt(name)),
                 None => "the project has no such tileset".to_owned(),

@@ -117,7 +117,7 @@ impl LevelReader<'_> {
         let mut layers = Vec::from_iter(self.backdrop(level)?);
         let instances = level.member("layerInstances").ok_or_else(|| level.missing("layerInstances"))?;
         for instance in instances.objects()?.iter().rev() {
-            layers.extend(self.layer(instance)?);
+            layers.extend(self.layer(instance, size)?);
         }
         Ok(Map {
             at: level.at(),
@@ -141,7 +141,7 @@ impl LevelReader<'_> {
     fn backdrop(&mut self, level: &Node) -> Result<Option<Layer>> {
         let Some(path) = level.word("bgRelPath")? else { return Ok(None) };
         let (at, subject) = (level.at(), "the background");
-        let image = self.reading.image(&self.project.document.path.sibling(&path), &at, subject);
+        let image = self.reading.image(&self.project.document.path.sibling(&path), &at, subject)?;
         let Some(placing) = level.child("__bgPos")? else {
             self.reading.warnings.add(&at, subject, "LDtk saved no position for the image, so it is not drawn");
             return Ok(None);

@@ -18,10 +18,10 @@ use self::projection::Projection;
 use self::properties::{Types, class, color};
 use self::tileset::{Tileset, Tilesets};
 use crate::document::MAX_DEPTH;
-use crate::files::Relative;
 use crate::model::{Content, Fields, Grid, Layer, Look, Map, Picture, Stamp, Tile, overlay};
 use crate::node::Node;
 use crate::reading::Reading;
+use crate::relative::Relative;
 use crate::report::{Result, excerpt};
 
 pub(crate) fn is_map(root: &Node) -> bool {
@@ -229,7 +229,7 @@ impl MapReader<'_, '_> {
     fn image_layer(&mut self, node: &Node, subject: &str) -> Result<Content> {
         let Some(image) = self.project.image_of(node)? else { return Ok(Content::Entities(Vec::new())) };
         let area = Rect { min: Vec2::ZERO, max: image.size };
-        let picture = Picture { image: image.name(&node.at(), subject, self.project.reading), region: area };
+        let picture = Picture { image: image.name(&node.at(), subject, self.project.reading)?, region: area };
         Ok(Content::Image { picture, area, repeat: BVec2::new(node.or("repeatx", false)?, node.or("repeaty", false)?) })
     }
 }

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use callboard_2d::Color;
 
 use crate::document::{Document, MAX_DEPTH};
-use crate::files::Relative;
 use crate::model::{Data, Field, Fields, overlay};
 use crate::node::{Json, Node, Scalar};
 use crate::reading::Reading;
+use crate::relative::Relative;
 use crate::report::{At, Result, excerpt};
 
 /// How many folders above a map are searched for its project.
@@ -37,8 +37,31 @@ fn parse_color(text: &str) -> Result<Color, String> {
 #[derive(Default)]
 pub(super) struct Types {
     classes: BTreeMap<String, Class>,
-    /// The values of enums that are stored as numbers.
-    enums: BTreeMap<String, Vec<String>>,
+    enums: BTreeMap<String, Enum>,
+}
+
+struct Enum {
+    values: Vec<String>,
+    /// Whether several values can be ticked. A number then has a bit for each, and a text has commas between them.
+    is_flags: bool,
+}
+
+impl Enum {
+    /// What a number stands for. One that names no value stays a number.
+    fn of_number(&self, number: i64) -> Data {
+        let stored = Data::Int(number);
+        if !self.is_flags {
+            let name = usize::try_from(number).ok().and_then(|index| self.values.get(index));
+            return name.map_or(stored, |name| Data::Text(name.clone()));
+        }
+        // Tiled holds the bits in a signed 32-bit integer.
+        let bits = i32::try_from(number).map_or(number, |signed| signed.cast_unsigned().into());
+        let ticked = (0..i64::BITS as usize).filter(|bit| bits >> bit & 1 == 1);
+        match ticked.map(|bit| self.values.get(bit).cloned()).collect() {
+            Some(names) => Data::Flags { names, stored: stored.into() },
+            None => stored,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -67,7 +90,7 @@ impl Types {
         for height in 0..=PROJECT_SEARCH_HEIGHT {
             let beside = map.sibling(&format!("{}map", "../".repeat(height)));
             let mut names = reading.files.names_beside(&beside);
-            names.retain(|name| name.ends_with(".tiled-project") && !name.starts_with('.'));
+            names.retain(|name| name.ends_with(".tiled-project"));
             let Some(name) = names.first() else { continue };
             let document = reading.files.read(&beside.sibling(name), None, &mut reading.budget)?;
             if names.len() > 1 {
@@ -85,10 +108,9 @@ impl Types {
             let name: String = node.need("name")?;
             if node.member("members").is_some() {
                 classes.insert(name, node);
-            } else if let Some(values) =
-                node.member("values").filter(|_| !node.or("valuesAsFlags", false).unwrap_or(true))
-            {
-                types.enums.insert(name, values.items()?.iter().map(Json::scalar).collect::<Result<_>>()?);
+            } else if let Some(values) = node.member("values") {
+                let values = values.items()?.iter().map(Json::scalar).collect::<Result<_>>()?;
+                types.enums.insert(name, Enum { values, is_flags: node.or("valuesAsFlags", false)? });
             }
         }
         classes.keys().try_for_each(|name| types.define(name, &classes, &mut Vec::new(), reading))?;
@@ -264,12 +286,11 @@ impl Types {
             T::parse(text).ok_or_else(|| format!("expected {}, found {}", T::EXPECTED, excerpt(text)))
         }
         Ok(match kind.basic.as_str() {
-            "color" | "file" | "object" if text.is_empty() => Data::Unset,
-            "int" => {
-                let number: i64 = parse(&text)?;
-                let name = self.enums.get(&kind.custom).and_then(|names| names.get(usize::try_from(number).ok()?));
-                name.map_or(Data::Int(number), |name| Data::Text(name.clone()))
-            }
+            "bool" | "color" | "file" | "float" | "int" | "object" if text.is_empty() => Data::Unset,
+            "int" => match (parse(&text)?, self.enums.get(&kind.custom)) {
+                (number, Some(definition)) => definition.of_number(number),
+                (number, None) => Data::Int(number),
+            },
             "float" => Data::Float(parse(&text)?),
             "bool" => Data::Bool(parse(&text)?),
             "color" => Data::Color(parse_color(&text)?),
@@ -278,6 +299,11 @@ impl Types {
                 0 => Data::Unset,
                 id => Data::Link { map: None, id: id.to_string() },
             },
+            // Without the project, it is not known whether an enum is one of flags. The field that it sets decides.
+            _ if !kind.custom.is_empty() && self.enums.get(&kind.custom).is_none_or(|it| it.is_flags) => {
+                let names = text.split(',').filter(|name| !name.is_empty()).map(str::to_owned).collect();
+                Data::Flags { names, stored: Data::Text(text).into() }
+            }
             _ => Data::Text(text),
         })
     }

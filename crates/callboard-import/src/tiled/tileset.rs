@@ -9,11 +9,11 @@ use glam::{Vec2, Vec2Swizzles};
 use super::projection::isometric;
 use super::properties::{class, color};
 use super::{MapReader, Project};
-use crate::files::Relative;
 use crate::model::{Entity, Fields, Picture, Shape, Tile, overlay};
 use crate::node::{Node, Scalar};
 use crate::outline;
 use crate::reading::Reading;
+use crate::relative::Relative;
 use crate::report::{At, Result, excerpt};
 
 #[derive(Default)]
@@ -50,17 +50,17 @@ pub(super) struct Details {
 pub(super) struct Image {
     /// Nothing if the image is stored inside the file.
     file: Option<Relative>,
-    /// Zero if neither the editor nor the image says.
+    /// That of the image itself, or else the one that the editor last saw. Zero if neither is known.
     pub size: Vec2,
 }
 
 impl Image {
-    pub fn name(&self, at: &At, subject: &str, reading: &mut Reading) -> Option<SharedStr> {
+    pub fn name(&self, at: &At, subject: &str, reading: &mut Reading) -> Result<Option<SharedStr>> {
         if self.file.is_none() {
             let message = "an image stored inside the file is drawn as a placeholder; save it as a PNG file";
             reading.warnings.add_once(at, subject, message.to_owned());
         }
-        self.file.as_ref().map(|file| reading.image(file, at, subject))
+        self.file.as_ref().map(|file| reading.image(file, at, subject)).transpose()
     }
 }
 
@@ -173,7 +173,7 @@ impl Project<'_> {
             spacing,
             margin,
             columns: if fitting.x > 0 { fitting.x } else { node.or("columns", 1)?.max(1) },
-            count: Some(fitting.x.saturating_mul(fitting.y)).filter(|count| *count > 0),
+            count: image.as_ref().filter(|it| it.size != Vec2::ZERO).map(|_| fitting.x.saturating_mul(fitting.y)),
             offset: node.child("tileoffset")?.map_or(Ok(Vec2::ZERO), |it| it.pair("x", "y", Vec2::ZERO))?,
             alignment: node.word("objectalignment")?.filter(|word| word != "unspecified").map(|word| alignment(&word)),
             fills_cell: node.word("tilerendersize")?.as_deref() == Some("grid"),
@@ -256,11 +256,9 @@ impl Project<'_> {
         }
         let mut size = node.pair(width, height, Vec2::ZERO)?;
         if let Some(file) = &file {
-            if size == Vec2::ZERO {
-                size = self.reading.files.head(file).and_then(png_size).unwrap_or(size);
-            }
+            size = self.reading.image_size(file).unwrap_or(size);
             if let Some(key) = color(node, key_color)? {
-                self.reading.color_keys.insert(file.clone(), (key, node.at()));
+                self.reading.images.color_keys.insert(file.clone(), (key, node.at()));
             }
         }
         Ok(Some(Image { file, size }))
@@ -275,12 +273,6 @@ fn laid_flat(shape: &Entity, cell: Vec2, height: f32) -> Entity {
         shape: Shape::Path { points: points.into_iter().map(|point| isometric(point, cell)).collect(), closed },
         ..shape.clone()
     }
-}
-
-/// Older files do not say how large an image is.
-fn png_size(head: [u8; 24]) -> Option<Vec2> {
-    let ([.., width, height], []) = head.as_chunks::<4>() else { return None };
-    head.starts_with(b"\x89PNG").then(|| Vec2::from([width, height].map(|bytes| u32::from_be_bytes(*bytes) as f32)))
 }
 
 /// `topleft` is (0, 0), and `bottom` is (0.5, 1).
@@ -308,8 +300,12 @@ impl MapReader<'_, '_> {
         let details = reference.details().unwrap_or(&none);
         let bytes = size_of::<Tile>() + details.class.len() + details.frames.len() * size_of::<(Picture, u32)>();
         self.project.reading.budget.spend(bytes as u64, at, "", "the tileset")?;
-        let picture = self.picture(tileset, *id, at, subject);
-        let frames = details.frames.iter().map(|(id, time)| (self.picture(tileset, *id, at, subject), *time)).collect();
+        let picture = self.picture(tileset, *id, at, subject)?;
+        let frames = details
+            .frames
+            .iter()
+            .map(|(id, time)| Ok((self.picture(tileset, *id, at, subject)?, *time)))
+            .collect::<Result<_>>()?;
         let mut fields = self.project.reading.inherit(&tileset.fields, at)?;
         overlay(&mut fields, self.project.types.defaults(&details.class, at, self.project.reading)?);
         overlay(&mut fields, self.project.reading.inherit(&details.fields, at)?);
@@ -323,19 +319,21 @@ impl MapReader<'_, '_> {
     }
 
     /// The region is never empty.
-    fn picture(&mut self, tileset: &Tileset, id: u32, at: &At, subject: &str) -> Picture {
+    fn picture(&mut self, tileset: &Tileset, id: u32, at: &At, subject: &str) -> Result<Picture> {
         let reading = &mut *self.project.reading;
         let sizes = [tileset.tile_size, self.projection.cell_size];
         let usual = Rect { min: Vec2::ZERO, max: sizes[usize::from(!sizes[0].cmpge(Vec2::ONE).all())] };
         if let Some((image, region)) = tileset.tiles.get(&id).and_then(|details| details.image.as_ref()) {
             let region = if region.size().cmpge(Vec2::ONE).all() { *region } else { usual };
-            return Picture { image: image.name(at, subject, reading), region };
+            return Ok(Picture { image: image.name(at, subject, reading)?, region });
         }
-        if let Some(image) = tileset.image.as_ref().filter(|_| tileset.count.is_none_or(|count| id < count)) {
+        if let Some(image) = &tileset.image {
+            // Before the id is looked at, since a damaged header may be what leaves no room for it.
+            let image = image.name(at, subject, reading)?;
             let place = Vec2::new((id % tileset.columns) as f32, (id / tileset.columns) as f32);
             let region = usual.translated(place * (tileset.tile_size + tileset.spacing) + tileset.margin);
-            if region.size().cmpge(Vec2::ONE).all() {
-                return Picture { image: image.name(at, subject, reading), region };
+            if region.size().cmpge(Vec2::ONE).all() && tileset.count.is_none_or(|count| id < count) {
+                return Ok(Picture { image, region });
             }
         }
         let message = match tileset.serial {
@@ -343,6 +341,6 @@ impl MapReader<'_, '_> {
             _ => format!("a tile is not in the tileset {}; it is drawn as a placeholder", excerpt(&tileset.name)),
         };
         reading.warnings.add(at, subject, message);
-        Picture { image: None, region: usual }
+        Ok(Picture { image: None, region: usual })
     }
 }

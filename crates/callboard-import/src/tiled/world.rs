@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use glam::Vec2;
 
 use super::Project;
-use crate::files::Relative;
 use crate::model::Map;
 use crate::node::Node;
+use crate::relative::Relative;
 use crate::report::{Result, excerpt};
 
 impl Project<'_> {

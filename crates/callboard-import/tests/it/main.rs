@@ -1,7 +1,10 @@
 //! The importer, tried on files that are written here as the formats' specifications describe them.
 
+mod clipping;
 mod corpus;
+mod editor_values;
 mod fields;
+mod image_files;
 mod ldtk;
 mod limits;
 mod pictures;

@@ -10,7 +10,7 @@ use glam::Mat2;
 use crate::support::*;
 
 #[derive(Clone)]
-struct Picture {
+pub struct Picture {
     size: UVec2,
     /// With the colours multiplied by alpha, from 0 to 1.
     pixels: Vec<[f32; 4]>,
@@ -23,12 +23,24 @@ fn premultiplied(pixel: [u8; 4]) -> [f32; 4] {
 
 impl Picture {
     fn decode(bytes: &[u8]) -> Self {
-        let mut reader = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().unwrap();
-        assert_eq!(reader.output_color_type(), (png::ColorType::Rgba, png::BitDepth::Eight));
-        let mut samples = vec![0; reader.output_buffer_size().unwrap()];
-        let frame = reader.next_frame(&mut samples).unwrap();
-        let pixels = samples.as_chunks().0.iter().copied().map(premultiplied).collect();
-        Self { size: uvec2(frame.width, frame.height), pixels }
+        let bitmap = Bitmap::decode(bytes).unwrap();
+        Self { size: bitmap.size(), pixels: bitmap.rgba().as_chunks().0.iter().copied().map(premultiplied).collect() }
+    }
+
+    /// What an app's first level shows of an area, at one pixel to a unit. A placeholder fails the test.
+    pub fn of(app: &App, area: Rect) -> Self {
+        let (mut world, mut viewport) = (TestWorld::new(app), Viewport::default());
+        world.frame(std::time::Duration::ZERO);
+        (viewport.window, viewport.view.center) = (area.size(), area.center());
+        let size = area.size().as_uvec2();
+        let mut picture = Self { size, pixels: vec![[0.0; 4]; size.element_product() as usize] };
+        let mut textures = Textures::new(Images::clone(app.service().unwrap()));
+        world.local::<DrawList>().paint(&viewport, &mut textures, &mut picture);
+        picture
+    }
+
+    pub fn at(&self, x: u32, y: u32) -> [u8; 4] {
+        self.pixels[(y * self.size.x + x) as usize].map(|channel| (channel * 255.0).round() as u8)
     }
 
     /// On black.
@@ -83,17 +95,10 @@ fn differences(name: &str) -> usize {
     let theirs = Picture::decode(&std::fs::read(maps.join(format!("{name}.tiled.png"))).unwrap());
     let app = Import::file(maps.join(format!("{name}.tmx"))).add_to(&game()).unwrap().into_app();
 
-    let (mut world, window) = (TestWorld::new(&app), theirs.size.as_vec2());
-    world.frame(std::time::Duration::ZERO);
-    let mut textures = Textures::new(Images::clone(app.service().unwrap()));
+    let window = theirs.size.as_vec2();
     // On a turned tile, a pixel's centre can fall so near the edge between two texels that rounding decides.
-    let ours = [[0.0, 0.0], [0.02, 0.02], [-0.02, 0.02], [0.02, -0.02], [-0.02, -0.02]].map(|nudge| {
-        let mut viewport = Viewport::default();
-        (viewport.window, viewport.view.center) = (window, window / 2.0 + Vec2::from(nudge));
-        let mut picture = Picture { size: theirs.size, pixels: vec![[0.0; 4]; theirs.pixels.len()] };
-        world.local::<DrawList>().paint(&viewport, &mut textures, &mut picture);
-        picture
-    });
+    let ours = [[0.0, 0.0], [0.02, 0.02], [-0.02, 0.02], [0.02, -0.02], [-0.02, -0.02]]
+        .map(|nudge| Picture::of(&app, Rect { min: Vec2::ZERO, max: window }.translated(nudge.into())));
     ours[0].save(&Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.png")));
 
     // Tiled blends in eight bits.

@@ -102,6 +102,8 @@ fn files_may_refer_to_names_in_any_script() {
     let folder = tempfile::tempdir().unwrap();
     let map = map().replace("sets/sheet.tsx", "наборы\\タイル #1.tsx");
     write(folder.path(), &[("洞窟.tmx", &map), ("наборы/タイル #1.tsx", TILESET), ("art/sheet.png", "")]);
+    std::fs::write(folder.path().join("art/sheet.png"), image_file(image::ImageFormat::Png, [64, 32], |_, _| [0; 3]))
+        .unwrap();
     let imported = Import::file(folder.path().join("洞窟.tmx")).add_to(&game()).unwrap();
     assert_eq!(
         (imported.levels(), imported.warnings(), imported.counts().tiles),

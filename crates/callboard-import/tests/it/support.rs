@@ -222,3 +222,15 @@ pub fn reference(level: &str, id: &str) -> Json {
 pub fn cave(layers: Json) -> String {
     format!("{:#}", project(json!([level("Cave", [100, 200], layers)])))
 }
+
+/// One of the files in `tests/cases`.
+pub fn case(path: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(path)
+}
+
+/// An image file whose pixels are `color(x, y)`.
+pub fn image_file(format: image::ImageFormat, [width, height]: [u32; 2], color: fn(u32, u32) -> [u8; 3]) -> Vec<u8> {
+    let mut file = std::io::Cursor::new(Vec::new());
+    image::RgbImage::from_fn(width, height, |x, y| color(x, y).into()).write_to(&mut file, format).unwrap();
+    file.into_inner()
+}
