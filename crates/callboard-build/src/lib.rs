@@ -3,6 +3,8 @@
 
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
 
+mod editors;
+
 use std::{
     env, fs, io,
     path::{Path, PathBuf},
@@ -13,8 +15,8 @@ const DEEPEST: usize = 32;
 
 /// Lists the files under `content` for `callboard::package!()`, and makes a build id from the Rust files under `src`.
 ///
-/// Hidden files and editors' backups, whose names begin with `.` or `#` or end with `~`, are left out. A file that
-/// cannot be read fails the build, by name.
+/// Hidden files and editors' backups are left out, and a Tiled project above `content` is put in. A file that cannot be
+/// read fails the build, by name.
 pub fn package() {
     let instructions = match (env::var_os("CARGO_MANIFEST_DIR"), env::var_os("OUT_DIR")) {
         (Some(root), Some(out)) => instructions(root.as_ref(), out.as_ref()),
@@ -24,10 +26,21 @@ pub fn package() {
     println!("{}", instructions.unwrap_or_else(|error| format!("cargo::error={}", error.replace(['\n', '\r'], " "))));
 }
 
+/// The sorted paths, from the crate at `root`, of the files that its package holds.
+#[doc(hidden)]
+pub fn packaged_files(root: &Path) -> Result<Vec<String>, String> {
+    let mut names = files(root, "content")?;
+    names.extend(editors::tiled_project_files(root, &names));
+    names.sort();
+    names.dedup();
+    Ok(names)
+}
+
 /// Writes the list of files, and returns what to tell Cargo.
 fn instructions(root: &Path, out: &Path) -> Result<String, String> {
     let mut list = String::from("&[\n");
-    for name in files(root, "content")? {
+    let names = packaged_files(root)?;
+    for name in &names {
         list += &format!("({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {name:?}))),\n");
     }
     let path = out.join("callboard-content.rs");
@@ -37,6 +50,9 @@ fn instructions(root: &Path, out: &Path) -> Result<String, String> {
     // Told of a folder that is missing, Cargo would build every time. Told of none, it watches the whole package.
     if root.join("content").is_dir() && root.join("src").is_dir() {
         lines += "\ncargo::rerun-if-changed=content\ncargo::rerun-if-changed=src";
+        for name in names.iter().filter(|name| !name.starts_with("content/")) {
+            lines += &format!("\ncargo::rerun-if-changed={name}");
+        }
     }
     Ok(lines)
 }
@@ -64,7 +80,7 @@ fn files(root: &Path, folder: &str) -> Result<Vec<String>, String> {
         for entry in entries.map_err(|error| failed(folder.as_ref(), &error))? {
             let (name, path) = (entry.file_name(), PathBuf::from(&folder).join(entry.file_name()));
             let name = name.to_str().ok_or_else(|| format!("{}: the name is not Unicode", path.display()))?;
-            if name.starts_with(['.', '#']) || name.ends_with('~') {
+            if name.starts_with('.') || editors::is_backup(&entry.path()) {
                 continue;
             }
             match fs::metadata(entry.path()).map_err(|error| failed(&path, &error))? {
@@ -105,6 +121,40 @@ mod tests {
         let names = ["content/z.ron", "content/a/洞窟.ron", "content/.git/x", "content/z.ron~", "content/#z.ron#"];
         let root = folder(&names.map(|name| (name, &b""[..])));
         assert_eq!(files(root.path(), "content").unwrap(), ["content/a/洞窟.ron", "content/z.ron"]);
+    }
+
+    #[test]
+    fn no_backup_of_ldtk_is_content_wherever_it_is_kept() {
+        let kept = [
+            "content/backups/a.ron",
+            "content/runs/b_2026-01-01_10-00-00/c.txt",
+            "content/world.ldtk",
+            "content/world/A.ldtkl",
+        ];
+        let backups = [
+            "content/world/backups/abc_2026-01-01_10-00-00/world.ldtk",
+            "content/world/backups/older.ldtk",
+            "content/old/abc_2026-01-01_10-00-00_crash/world.ldtk",
+            "content/old/abc_2026-01-01_10-00-00_crash/world/A.ldtkl",
+            "content/world.backup.ldtk",
+            "content/world.ldtk.bak",
+            "content/world.ldtk.orig",
+        ];
+        let files: Vec<_> = kept.iter().chain(&backups).map(|&name| (name, &b""[..])).collect();
+        assert_eq!(packaged_files(folder(&files).path()).unwrap(), kept);
+    }
+
+    #[test]
+    fn a_tiled_project_above_the_content_is_packaged_and_watched_if_a_map_can_use_it() {
+        let project = ("game.tiled-project", &br#"{"objectTypesFile": "tiled/types.xml"}"#[..]);
+        let root = folder(&[project, ("tiled/types.xml", b""), ("game/src/lib.rs", b""), ("game/content/a.ron", b"")]);
+        let game = root.path().join("game");
+        assert_eq!(packaged_files(&game).unwrap(), ["content/a.ron"]);
+
+        fs::write(game.join("content/b.tmx"), "").unwrap();
+        let expected = ["../game.tiled-project", "../tiled/types.xml", "content/a.ron", "content/b.tmx"];
+        assert_eq!(packaged_files(&game).unwrap(), expected);
+        assert!(instructions(&game, &game).unwrap().contains("rerun-if-changed=../game.tiled-project"));
     }
 
     #[test]

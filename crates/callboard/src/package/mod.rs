@@ -34,7 +34,7 @@ macro_rules! package {
 /// | `levels/*.ldtk`, `levels/*.world`, or with no world `levels/*.tmx`, `levels/*.tmj` | Imported levels |
 /// | `charts/NAME.ron`, `charts/NAME.scxml` | The chart `NAME` |
 /// | `sequences/NAME.ron` | The sequence `NAME` |
-/// | `images/NAME.png` | The image `NAME` |
+/// | `images/NAME.png`, or another format that is drawn | The image `NAME` |
 /// | `sounds/NAME.wav`, `sounds/NAME.ogg` | The sound `NAME` |
 ///
 /// A name may have folders in it, as in `caves/deep`. Other files are there for [`source`](Self::source),
@@ -61,6 +61,18 @@ enum Kind {
     Sound,
 }
 
+/// The place of a file's format among those that are drawn. Of two images with one name, the lower is used.
+#[cfg_attr(not(feature = "2d"), expect(unused_variables, reason = "nothing is drawn"))]
+fn image_rank(path: &str) -> Option<usize> {
+    #[cfg(not(feature = "2d"))]
+    return None;
+    #[cfg(feature = "2d")]
+    {
+        let (_, extension) = path.rsplit_once('.')?;
+        callboard_2d::Images::EXTENSIONS.iter().position(|known| known.eq_ignore_ascii_case(extension))
+    }
+}
+
 /// What a file is by its path, and its name.
 fn classify(path: &str) -> Option<(Kind, &str)> {
     let (stem, extension) = path.strip_prefix("content/")?.rsplit_once('.')?;
@@ -73,7 +85,7 @@ fn classify(path: &str) -> Option<(Kind, &str)> {
         ("levels", "tmx" | "tmj") => Kind::Map,
         ("charts", "ron" | "scxml") => Kind::Chart,
         ("sequences", "ron") => Kind::Sequence,
-        ("images", "png") => Kind::Image,
+        ("images", _) if image_rank(path).is_some() => Kind::Image,
         ("sounds", "wav" | "ogg") => Kind::Sound,
         _ => return None,
     };
@@ -111,21 +123,42 @@ impl Package {
         self.find(path).and_then(|(path, bytes)| Source::from_bytes(path, bytes))
     }
 
-    /// An LDtk or Tiled file, with the files that it refers to. Those must be under `content` too.
+    /// An LDtk or Tiled file, with the files that it refers to. Those must be under `content` too, except for a Tiled
+    /// project, which may be above it.
     #[cfg(feature = "import")]
     pub fn import(&self, path: &str) -> Result<callboard_import::Import, ContentError> {
-        use callboard_import::Import;
-        let others = self.files.iter().filter(|(other, _)| *other != path && Import::handles(other.as_ref()));
-        let others = others.map(|&(path, bytes)| Source::from_bytes(path, bytes)).collect::<Result<Vec<_>, _>>()?;
-        Ok(Import::embedded(self.source(path)?, others))
+        self.find(path).map(|(path, _)| callboard_import::Import::packaged(path, self.files))
     }
 
-    /// Whether a Tiled world says which maps are levels, and where.
+    /// The files that are imported without being asked for. If there is a Tiled world, it says which maps are levels.
     #[cfg(feature = "import")]
-    fn has_tiled_world(&self) -> bool {
-        self.paths().any(|path| {
-            matches!(classify(path), Some((Kind::World, _))) && path.to_ascii_lowercase().ends_with(".world")
-        })
+    fn level_imports(&self) -> Vec<&'static str> {
+        // LDtk can write a copy of `NAME.ldtk` for Tiled into `NAME/tiled`, and that would add each level twice.
+        let is_export = |path: &str| {
+            path.rsplit_once("/tiled/")
+                .is_some_and(|(project, _)| self.paths().any(|other| other.strip_suffix(".ldtk") == Some(project)))
+        };
+        let of_kind = |kind| self.paths().filter(move |path| classify(path).is_some_and(|(found, _)| found == kind));
+        let mut paths: Vec<_> = of_kind(Kind::World).filter(|path| !is_export(path)).collect();
+        if !paths.iter().any(|path| path.to_ascii_lowercase().ends_with(".world")) {
+            paths.extend(of_kind(Kind::Map).filter(|path| !is_export(path)));
+        }
+        paths.sort_unstable();
+        paths
+    }
+
+    /// Adds every image by its path, and those under `images` by their names too.
+    #[cfg(feature = "2d")]
+    fn add_images(&self, app: &mut AppBuilder) {
+        let mut files: Vec<_> = self.files.iter().filter(|(path, _)| image_rank(path).is_some()).collect();
+        // The last of a name wins, and an export should win over the Aseprite file that it was made from.
+        files.sort_by_key(|(path, _)| std::cmp::Reverse(image_rank(path)));
+        for &(path, bytes) in files {
+            let images = app.service_mut::<callboard_2d::Images>().embed(path, bytes);
+            if let Some((Kind::Image, name)) = classify(path) {
+                images.embed(name, bytes);
+            }
+        }
     }
 
     fn find(&self, path: &str) -> Result<(&'static str, &'static [u8]), ContentError> {
@@ -148,19 +181,9 @@ impl Plugin for Package {
     fn starting(&self, app: &mut AppBuilder) {
         app.build_id(self.build_id).source_folder(self.folder).service(*self);
         for &(path, bytes) in self.files {
-            // Imported levels draw their images by path.
-            #[cfg(feature = "2d")]
-            if path.to_ascii_lowercase().ends_with(".png") {
-                app.service_mut::<callboard_2d::Images>().embed(path, bytes);
-            }
             match classify(path) {
                 Some((Kind::Prefabs, _)) => add_text(app, path, bytes, |app, file| _ = app.prefab_file(file)),
                 Some((Kind::Level, name)) => add_text(app, path, bytes, |app, file| _ = app.level_file(name, file)),
-                #[cfg(feature = "import")]
-                Some((kind @ (Kind::World | Kind::Map), _)) if kind == Kind::World || !self.has_tiled_world() => {
-                    let package = *self;
-                    app.after_build(move |app| Ok(package.import(path)?.add_to(app)?.into_app()));
-                }
                 #[cfg(feature = "chart")]
                 Some((Kind::Chart, name)) => add_text(app, path, bytes, |app, file| _ = app.chart_file(name, file)),
                 #[cfg(feature = "chart")]
@@ -168,11 +191,16 @@ impl Plugin for Package {
                     add_text(app, path, bytes, |app, file| _ = app.sequence_file(name, file))
                 }
                 #[cfg(feature = "2d")]
-                Some((Kind::Image, name)) => _ = app.service_mut::<callboard_2d::Images>().embed(name, bytes),
-                #[cfg(feature = "2d")]
                 Some((Kind::Sound, name)) => _ = app.service_mut::<callboard_2d::Sounds>().embed(name, bytes),
                 _ => {}
             }
+        }
+        #[cfg(feature = "2d")]
+        self.add_images(app);
+        #[cfg(feature = "import")]
+        for path in self.level_imports() {
+            let import = callboard_import::Import::packaged(path, self.files);
+            app.after_build(move |app| Ok(import.add_to(app)?.into_app()));
         }
     }
 
@@ -187,7 +215,7 @@ impl Plugin for Package {
             if !cfg!(feature = "import") && matches!(kind, Kind::World | Kind::Map) {
                 return refuse("LDtk and Tiled levels need callboard's `import` feature".into());
             }
-            if let Some(other) = seen.insert((kind, name), path) {
+            if let Some(other) = seen.insert((kind, name, image_rank(path)), path) {
                 return refuse(format!("{other:?} has the same name; rename or remove one"));
             }
         }

@@ -2,6 +2,7 @@ use super::*;
 use crate::{Images, Sounds};
 
 const LEVEL: &[u8] = b"(format: 1, actors: [(prefab: \"rock\"), (prefab: \"tree\")])";
+const IMAGE: &[u8] = include_bytes!("../../tests/cases/case/content/levels/sheet.png");
 const CHART: &[u8] = br#"<scxml xmlns="http://www.w3.org/2005/07/scxml" version="1.0"><state id="a"/></scxml>"#;
 
 fn package(files: &'static [(&'static str, &'static [u8])]) -> Package {
@@ -46,7 +47,7 @@ fn mistakes_name_the_file() {
 #[test]
 fn an_import_finds_its_tileset_and_its_image() {
     let package = package(&[
-        ("content/art/rock.png", b"image"),
+        ("content/art/rock.png", IMAGE),
         (
             "content/art/rock.tsx",
             br#"<tileset name="rock" tilewidth="8" tileheight="8" tilecount="1" columns="1">
@@ -67,7 +68,7 @@ fn an_import_finds_its_tileset_and_its_image() {
     world.frame(std::time::Duration::from_millis(20));
     let drawn = format!("{:?}", world.local::<crate::DrawList>().items());
     assert!(drawn.contains("\"content/art/rock.png\""), "{drawn}");
-    assert_eq!(*imported.app().service::<Images>().unwrap().bytes("content/art/rock.png").unwrap(), *b"image");
+    assert_eq!(*imported.app().service::<Images>().unwrap().bytes("content/art/rock.png").unwrap(), *IMAGE);
 }
 
 #[test]

@@ -16,6 +16,7 @@ const MAP: &str = r#"<map width="2" height="1" tilewidth="8" tileheight="8"><til
 <layer name="solid"><data encoding="csv">1,0</data></layer>
 <objectgroup><object id="1" name="back" type="door" x="5"/></objectgroup></map>"#;
 const TILESET: &str = r#"<tileset tilewidth="8" tileheight="8"><image source="a.png" width="8" height="8"/></tileset>"#;
+const IMAGE: &[u8] = include_bytes!("../../tests/cases/case/content/levels/sheet.png");
 
 /// A game whose files are in a folder, and a watcher that is driven by hand.
 struct Rig {
@@ -47,7 +48,7 @@ impl Rig {
     }
 
     /// Each save gets a time of its own, however coarse the file system's clock is.
-    fn write(&mut self, name: &str, text: &str) {
+    fn write(&mut self, name: &str, text: impl AsRef<[u8]>) {
         self.saves += 1;
         let (path, time) = (self.folder.path().join(name), std::time::UNIX_EPOCH + Duration::from_secs(self.saves));
         std::fs::write(&path, text).unwrap();
@@ -63,7 +64,7 @@ impl Rig {
         Ok(())
     }
 
-    fn save(&mut self, name: &str, text: &str) -> Result<(), String> {
+    fn save(&mut self, name: &str, text: impl AsRef<[u8]>) -> Result<(), String> {
         self.write(name, text);
         self.settle()
     }
@@ -76,14 +77,14 @@ impl Rig {
 #[test]
 fn a_saved_level_prefab_chart_or_map_shows() {
     let mut rig = Rig::new();
-    rig.save("hall.ron", &LEVEL.replace("front", "side")).unwrap();
-    rig.save("prefabs.ron", &PREFABS.replace("\": 1", "\": 2")).unwrap();
+    rig.save("hall.ron", LEVEL.replace("front", "side")).unwrap();
+    rig.save("prefabs.ron", PREFABS.replace("\": 1", "\": 2")).unwrap();
     assert_eq!([rig.width_of("side"), rig.width_of("back")], [2, 2]);
 
-    rig.save("door.scxml", &CHART.replace("shut", "open")).unwrap();
+    rig.save("door.scxml", CHART.replace("shut", "open")).unwrap();
     assert!(rig.world.of::<Statechart>(rig.world.find("side").unwrap()).unwrap().is_in("open"));
 
-    rig.save("yard.tmx", &MAP.replace("x=\"5\"", "x=\"6\"")).unwrap();
+    rig.save("yard.tmx", MAP.replace("x=\"5\"", "x=\"6\"")).unwrap();
     assert_eq!(rig.world.world_position(rig.world.find("back").unwrap()), Ok(vec2(6.0, 0.0)));
     assert_eq!(rig.world.app().first_level(), Some("hall"));
 }
@@ -92,7 +93,7 @@ fn a_saved_level_prefab_chart_or_map_shows() {
 fn painting_tiles_restarts_nothing() {
     let mut rig = Rig::new();
     let yard = rig.world.find("yard").unwrap();
-    rig.save("yard.tmx", &MAP.replace("1,0", "1,1")).unwrap();
+    rig.save("yard.tmx", MAP.replace("1,0", "1,1")).unwrap();
     assert_eq!(rig.world.of::<TileMap>(yard).unwrap().content(&rig.world).unwrap().bounds().unwrap().max.x, 16.0);
 }
 
@@ -101,7 +102,7 @@ fn a_broken_file_is_an_error_until_it_is_mended_and_no_other_save_is_lost() {
     for (name, text) in [("hall.ron", LEVEL), ("door.scxml", CHART), ("yard.tmx", MAP), ("a.tsx", TILESET)] {
         let mut rig = Rig::new();
         assert!(rig.save(name, &text[..text.len() / 2]).unwrap_err().contains(name));
-        assert!(rig.save("prefabs.ron", &PREFABS.replace("\": 1", "\": 2")).unwrap_err().contains(name));
+        assert!(rig.save("prefabs.ron", PREFABS.replace("\": 1", "\": 2")).unwrap_err().contains(name));
         std::fs::remove_file(rig.folder.path().join(name)).unwrap();
         assert!(rig.settle().unwrap_err().contains(name));
         assert_eq!(rig.width_of("front"), 1);
@@ -113,9 +114,32 @@ fn a_broken_file_is_an_error_until_it_is_mended_and_no_other_save_is_lost() {
 #[test]
 fn a_file_that_a_map_begins_to_need_is_watched_before_it_exists() {
     let mut rig = Rig::new();
-    assert!(rig.save("yard.tmx", &MAP.replace("a.tsx", "b.tsx")).unwrap_err().contains("b.tsx"));
+    assert!(rig.save("yard.tmx", MAP.replace("a.tsx", "b.tsx")).unwrap_err().contains("b.tsx"));
     rig.save("b.tsx", TILESET).unwrap();
-    rig.save("a.png", "").unwrap();
+    assert!(rig.save("a.png", &IMAGE[..60]).unwrap_err().contains("a.png"));
+    rig.save("a.png", IMAGE).unwrap();
+}
+
+#[test]
+fn the_map_tileset_and_image_of_a_package_are_watched_where_it_was_built() {
+    const FILES: &[(&str, &[u8])] =
+        &[("content/levels/a.tsx", TILESET.as_bytes()), ("content/levels/yard.tmx", MAP.as_bytes())];
+    let mut rig = Rig::new();
+    std::fs::create_dir_all(rig.folder.path().join("content/levels")).unwrap();
+    for (name, bytes) in FILES {
+        rig.write(name, bytes);
+    }
+    let package = crate::Package::__new("1.0.0", "f00d", rig.folder.path().to_str().unwrap().to_owned().leak(), FILES);
+    let app = App::builder().plugin(package).build().unwrap();
+    (rig.watcher, rig.world) = (Watcher::new(&app), World::builder(&app).reloadable(true).start());
+
+    rig.save("content/levels/yard.tmx", MAP.replace("x=\"5\"", "x=\"6\"")).unwrap();
+    assert_eq!(rig.world.world_position(rig.world.find("back").unwrap()), Ok(vec2(6.0, 0.0)));
+    assert!(rig.save("content/levels/a.tsx", "<tileset").unwrap_err().starts_with("content/levels/a.tsx"));
+    rig.save("content/levels/a.tsx", TILESET).unwrap();
+    rig.save("content/levels/a.png", IMAGE).unwrap();
+    let images = rig.world.app().service::<callboard_2d::Images>().unwrap();
+    assert_eq!(*images.bytes("content/levels/a.png").unwrap(), *IMAGE);
 }
 
 #[test]

@@ -8,4 +8,6 @@ mod formats;
 #[cfg(feature = "import")]
 mod level;
 mod new;
+#[cfg(feature = "import")]
+mod packages;
 mod saves;
