@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use callboard_2d::{Bitmap, Figure, Images, Pose, Rect, Shape, Spatial, Sprite, TileMap, Transform, Vec2, vec2};
+use callboard_2d::{Bitmap, Figure, Images, Pose, Rect, Shape, Spatial, Sprite, TileMap, Transform, Vec2};
 use callboard_core::{Actor, Inspect, World};
 
 /// What a missing image is drawn at.
