@@ -100,7 +100,7 @@ impl App {
     #[doc(hidden)]
     pub fn prefab_has_var(&self, prefab: &str, name: &str) -> bool {
         let root = self.0.catalog.content.prefabs.get(prefab).and_then(|template| template.nodes.first());
-        root.and_then(|root| root.labels.as_ref()).is_some_and(|labels| labels.vars.get(name).is_some())
+        root.and_then(|root| root.labels.as_ref()).is_some_and(|labels| labels.vars.contains_key(name))
     }
 }
 
