@@ -39,6 +39,7 @@
 //! | `import` | Levels from LDtk and Tiled, as the module `import` |
 //! | `net` | Network play, as the module `net` and the commands `serve`, `host`, `join` and `token` |
 //! | `parallel` | Several threads for [`DescribeSystem::react_in_parallel`] |
+//! | `decode` | `Bitmap`, which decodes image files for a renderer of your own |
 //! | `reload` | `LiveReload`, which shows changes to content files in a running game |
 //! | `sound` | Sound in the window |
 //! | `window` | The game window, as the module `studio` and the `play` command |
