@@ -1,11 +1,19 @@
 //! The file in which a game's [`Profile`] lasts from one run to the next.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs::{self, File, TryLockError},
+    io,
+    path::PathBuf,
+    sync::mpsc,
+    time::Duration,
+};
 
 use callboard_core::{ContentError, Profile, SaveToProfile, Source, Value};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;
+/// How long another process may hold the lock. Only one that is suspended holds it for more than a moment.
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -47,13 +55,36 @@ impl ProfileFile {
         Ok(value.to::<Stored>().map_err(|error| error.locate(&source))?.values)
     }
 
-    /// Changes some values. The others are read afresh, since another window of the game may have stored them.
+    /// Changes some values. The others are read afresh and under a lock, since another process may store them too.
     pub(crate) fn store<'a>(&self, changes: impl IntoIterator<Item = &'a SaveToProfile>) -> Result<(), ContentError> {
+        self.0.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| self.error(error))?;
+        let _lock = self.lock(LONGEST_WAIT).map_err(|error| self.error(format!("cannot lock it: {error}")))?;
         let mut values = self.read()?;
         changes.into_iter().for_each(|change| values.set(&change.name, change.value.clone()));
         let stored = Value::of(&Stored { format: FORMAT, values }).map_err(|error| self.error(error))?;
-        self.0.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| self.error(error))?;
         crate::files::replace(&self.0, format!("{stored:#}\n").as_bytes()).map_err(|error| self.error(error))
+    }
+
+    /// Keeps other writers out until the file that it gives is closed, or the process ends.
+    ///
+    /// The lock is on a file beside the profile, since the profile itself is replaced. That file is never removed: a
+    /// process that waits for it would then lock another file than the next to come.
+    fn lock(&self, longest_wait: Duration) -> io::Result<File> {
+        let mut path = self.0.canonicalize().unwrap_or_else(|_| self.0.clone()).into_os_string();
+        path.push(".lock");
+        let file = File::options().create(true).read(true).append(true).open(path)?;
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(error),
+            Err(TryLockError::WouldBlock) => {}
+        }
+        // Waiting for a lock has no time limit, so a thread waits. If it is too late, it lets go at once.
+        let (sender, locked) = mpsc::channel();
+        std::thread::Builder::new()
+            .name("profile lock".into())
+            .spawn(move || sender.send(file.lock().map(|()| file)))?;
+        let too_long = |_| io::Error::other(format!("another process has held it for {longest_wait:?}"));
+        locked.recv_timeout(longest_wait).map_err(too_long)?
     }
 
     fn error(&self, cause: impl std::fmt::Display) -> ContentError {
@@ -100,7 +131,37 @@ mod tests {
         assert_eq!(profile.get(text), Ok(Some(text.to_owned())));
         assert_eq!(profile.get("best"), Ok(Some(0.1 + 0.2)));
         assert_eq!(profile.get("far"), Ok(Some(f64::INFINITY)));
-        assert_eq!(fs::read_dir(folder.path().join("new")).unwrap().count(), 1, "a draft was left behind");
+        let mut names: Vec<_> =
+            fs::read_dir(folder.path().join("new")).unwrap().map(|it| it.unwrap().file_name()).collect();
+        names.sort();
+        assert_eq!(names, ["profile.ron", "profile.ron.lock"], "a draft was left behind");
+    }
+
+    /// A lock belongs to an open file, so threads contend for it just as processes do.
+    #[test]
+    fn writers_at_the_same_moment_lose_none_of_each_others_values() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = || ProfileFile::at(folder.path().join("new/profile.ron"));
+        let names = |writer| (0..25).map(move |at| format!("{writer} {at}"));
+        std::thread::scope(|scope| {
+            for writer in 0..4 {
+                scope
+                    .spawn(move || names(writer).for_each(|it| file().store(&[SaveToProfile::new(it, true)]).unwrap()));
+            }
+        });
+        let profile = file().read().unwrap();
+        let lost: Vec<_> = (0..4).flat_map(names).filter(|name| profile.get(name) != Ok(Some(true))).collect();
+        assert!(lost.is_empty(), "{lost:?}");
+    }
+
+    #[test]
+    fn a_lock_that_is_never_released_is_an_error_and_no_hang() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = ProfileFile::at(folder.path().join("profile.ron"));
+        let held = file.lock(LONGEST_WAIT).unwrap();
+        assert!(file.lock(Duration::ZERO).unwrap_err().to_string().contains("another process"));
+        drop(held);
+        file.store(&[SaveToProfile::new("best", 1)]).unwrap();
     }
 
     #[test]
