@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, btree_map::Entry};
 
 use callboard_core::App;
-use eframe::egui::{Event, Key, PointerButton};
+use eframe::egui::{Event, Key, Modifiers, PointerButton};
 
 use crate::WindowError;
 
@@ -37,6 +37,17 @@ impl Keys {
         bound.sort();
         bound.dedup();
         Ok(Self { bound, held: BTreeMap::new() })
+    }
+
+    pub(crate) fn binds(&self, key: Key) -> bool {
+        self.bound.iter().any(|bound| bound.0 == key)
+    }
+
+    /// Whether a key with Ctrl, or on macOS with Cmd, is two keys that are both bound, and so no shortcut.
+    pub(crate) fn binds_chord(&self, key: Key, modifiers: Modifiers) -> bool {
+        let held =
+            if modifiers.mac_cmd { [Key::SuperLeft, Key::SuperRight] } else { [Key::ControlLeft, Key::ControlRight] };
+        modifiers.command && self.binds(key) && held.into_iter().any(|modifier| self.binds(modifier))
     }
 
     /// The name that an unknown one is most likely a misspelling of.

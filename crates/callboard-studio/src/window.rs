@@ -9,7 +9,7 @@ use std::{
 
 use callboard_2d::{DrawList, Images, Pointer, Viewport, vec2};
 use callboard_core::World;
-use eframe::egui::{self, Key, ViewportCommand};
+use eframe::egui::{self, Event, Key, ViewportCommand};
 
 use crate::{
     canvas::Canvas,
@@ -44,6 +44,10 @@ pub trait Session {
 
     /// Runs the ticks that are due and renders the world. `Break` closes the window.
     fn frame(&mut self, elapsed: Duration) -> ControlFlow<()>;
+
+    /// The window has closed, and no frame follows. What must not be lost is stored here: when macOS ends the program,
+    /// as from the Dock or at logging out, this is called but [`play`] never returns.
+    fn close(&mut self) {}
 }
 
 /// Why there is no window.
@@ -66,7 +70,7 @@ pub enum WindowError {
 
 /// Shows a session until the player closes the window or the session breaks off. Call it on the main thread.
 ///
-/// The world is left as it is, for the caller to shut down.
+/// The world is left as it is, for [`Session::close`] or the caller to shut down.
 pub fn play(session: &mut dyn Session) -> Result<(), WindowError> {
     let title = session.world().app().name().to_owned();
     let mut window = Window::new(session)?;
@@ -83,6 +87,8 @@ pub fn play(session: &mut dyn Session) -> Result<(), WindowError> {
 
 pub(crate) fn open(title: &str, options: eframe::NativeOptions, app: impl eframe::App) -> Result<(), WindowError> {
     check_display()?;
+    #[cfg(target_os = "macos")]
+    let options = eframe::NativeOptions { event_loop_builder: Some(Box::new(omit_default_menu)), ..options };
     let mut opened = false;
     let create = |_: &eframe::CreationContext| {
         opened = true;
@@ -96,6 +102,12 @@ pub(crate) fn open(title: &str, options: eframe::NativeOptions, app: impl eframe
         }
         Err(panic) => resume_unwind(panic),
     }
+}
+
+/// The default menu takes Cmd+Q, and ends the process with no chance to ask anything. Without it, Cmd+Q is a key.
+#[cfg(target_os = "macos")]
+fn omit_default_menu(builder: &mut eframe::EventLoopBuilder<eframe::UserEvent>) {
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(builder, false);
 }
 
 /// Fails as [`play`] would where there is no display, for a caller that has much to do before it opens a window.
@@ -137,19 +149,36 @@ impl<'a> Window<'a> {
     }
 
     fn listen(&mut self, egui: &egui::Context) {
+        // By default egui takes Ctrl+Q, Ctrl+Plus, Ctrl+Minus and Ctrl+0 for itself.
+        egui.options_mut(|options| {
+            options.zoom_with_keyboard = false;
+            options.quit_shortcuts.clear();
+        });
         let size = egui.content_rect().size();
         self.session.world().local::<Viewport>().window = vec2(size.x, size.y);
-        let fullscreen = egui.input(|input| {
+        egui.input(|input| {
             input.events.iter().for_each(|event| self.keys.translate(event, |name, down| self.session.key(name, down)));
             let pointer = self.session.world().local::<Pointer>();
             pointer.position = input.pointer.latest_pos().map(|at| vec2(at.x, at.y));
             pointer.down = input.pointer.primary_down();
             pointer.pressed = input.pointer.primary_pressed();
             pointer.released = input.pointer.primary_released();
-            input.key_released(Key::F11).then(|| input.viewport().fullscreen != Some(true))
         });
-        if let Some(fullscreen) = fullscreen {
-            egui.send_viewport_cmd(ViewportCommand::Fullscreen(fullscreen));
+        self.shortcuts(egui);
+    }
+
+    /// Acts on the window's own keys, unless the game binds them: F11, and on macOS Cmd+Q.
+    fn shortcuts(&self, egui: &egui::Context) {
+        let is_quit = |event: &Event| {
+            matches!(*event, Event::Key { key: Key::Q, pressed: true, modifiers, .. }
+                if modifiers.mac_cmd && !self.keys.binds_chord(Key::Q, modifiers))
+        };
+        if egui.input(|input| input.events.iter().any(is_quit)) {
+            egui.send_viewport_cmd(ViewportCommand::Close);
+        }
+        if egui.input(|input| input.key_released(Key::F11)) && !self.keys.binds(Key::F11) {
+            let is_fullscreen = egui.input(|input| input.viewport().fullscreen == Some(true));
+            egui.send_viewport_cmd(ViewportCommand::Fullscreen(!is_fullscreen));
         }
     }
 
@@ -204,6 +233,10 @@ impl eframe::App for Shell<'_, '_> {
         self.0.paint(ui);
     }
 
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.0.session.close();
+    }
+
     fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
         [0.0, 0.0, 0.0, 1.0]
     }
@@ -212,21 +245,26 @@ impl eframe::App for Shell<'_, '_> {
 #[cfg(test)]
 mod tests {
     use callboard_core::{App, Button};
-    use egui::{Event, PointerButton, Pos2, ViewportId};
+    use egui::{Modifiers, PointerButton, Pos2, ViewportId};
 
     use super::*;
 
-    /// A session that notes what reached it before each frame, and ends when Q goes down.
+    /// A session that notes what reached it before each frame, and ends when End goes down.
     struct Notes {
         world: World,
         keys: Vec<(String, bool)>,
         frames: Vec<(usize, Pointer)>,
+        is_closed: bool,
     }
 
     impl Notes {
         fn binding(key: &'static str) -> Self {
-            let app = App::builder().button(Button::new("act"), [key, "Q"]).build().unwrap();
-            Self { world: World::new(&app, 0), keys: Vec::new(), frames: Vec::new() }
+            Self::binding_all([key, "End"])
+        }
+
+        fn binding_all<const N: usize>(keys: [&'static str; N]) -> Self {
+            let app = App::builder().button(Button::new("act"), keys).build().unwrap();
+            Self { world: World::new(&app, 0), keys: Vec::new(), frames: Vec::new(), is_closed: false }
         }
     }
 
@@ -241,7 +279,11 @@ mod tests {
 
         fn frame(&mut self, _: Duration) -> ControlFlow<()> {
             self.frames.push((self.keys.len(), *self.world.local()));
-            if self.keys.contains(&("Q".into(), true)) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if self.keys.contains(&("End".into(), true)) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        }
+
+        fn close(&mut self) {
+            self.is_closed = true;
         }
     }
 
@@ -259,11 +301,15 @@ mod tests {
             output.textures_delta.clear();
             commands.extend(output.viewport_output[&ViewportId::ROOT].commands.iter().cloned());
         }
+        assert_eq!(egui.zoom_factor(), 1.0);
         commands
     }
 
     fn tap(key: Key) -> [Event; 2] {
-        let modifiers = Default::default();
+        chord(Modifiers::NONE, key)
+    }
+
+    fn chord(modifiers: Modifiers, key: Key) -> [Event; 2] {
         [true, false].map(|pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers })
     }
 
@@ -291,7 +337,32 @@ mod tests {
     fn f11_asks_for_full_screen_and_a_session_that_breaks_off_closes_the_window() {
         let commands = show(&mut Notes::binding("Z"), &[&tap(Key::F11)]);
         assert!(commands.contains(&ViewportCommand::Fullscreen(true)) && !commands.contains(&ViewportCommand::Close));
-        assert!(show(&mut Notes::binding("Z"), &[&tap(Key::Q)]).contains(&ViewportCommand::Close));
+        assert!(show(&mut Notes::binding("Z"), &[&tap(Key::End)]).contains(&ViewportCommand::Close));
+    }
+
+    #[test]
+    fn keys_with_ctrl_reach_the_game_and_neither_close_nor_zoom_it() {
+        let ctrl = Modifiers::CTRL | Modifiers::COMMAND;
+        for (key, name) in [(Key::Q, "Q"), (Key::Minus, "Minus"), (Key::Plus, "Plus"), (Key::Equals, "Equals")] {
+            let mut notes = Notes::binding(name);
+            assert!(!show(&mut notes, &[&chord(ctrl, key), &[], &[]]).contains(&ViewportCommand::Close));
+            assert_eq!(notes.keys, [(name.into(), true), (name.into(), false)]);
+        }
+    }
+
+    #[test]
+    fn the_windows_own_keys_give_way_to_a_game_that_binds_them() {
+        let quit = chord(Modifiers::MAC_CMD | Modifiers::COMMAND, Key::Q);
+        assert!(show(&mut Notes::binding("Q"), &[&quit]).contains(&ViewportCommand::Close));
+        assert!(!show(&mut Notes::binding_all(["SuperLeft", "Q"]), &[&quit]).contains(&ViewportCommand::Close));
+        assert!(!show(&mut Notes::binding("F11"), &[&tap(Key::F11)]).contains(&ViewportCommand::Fullscreen(true)));
+    }
+
+    #[test]
+    fn a_session_hears_of_the_end_before_the_window_system_returns() {
+        let mut notes = Notes::binding("Z");
+        eframe::App::on_exit(&mut Shell(&mut Window::new(&mut notes).unwrap()), None);
+        assert!(notes.is_closed);
     }
 
     #[test]

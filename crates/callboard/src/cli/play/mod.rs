@@ -55,9 +55,11 @@ impl Play {
             return Ok(if viewer.diverged.is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS });
         }
         let mut game = self.start(&app, Interrupt::watch())?;
-        let shown = show(&mut game, "run --ticks N").and_then(|()| game.black_box.finish(&game.runner));
-        game.shut_down();
-        shown.map(|()| ExitCode::SUCCESS)
+        let shown = show(&mut game, "run --ticks N");
+        if shown.is_err() {
+            game.shut_down();
+        }
+        shown.and(game.recorded).map(|()| ExitCode::SUCCESS)
     }
 
     fn start(&self, app: &App, interrupt: Interrupt) -> Result<LocalGame> {
@@ -76,7 +78,7 @@ impl Play {
         let profile = if self.autopilot { None } else { send_profile(file, &mut runner) };
         let black_box = BlackBox::install(&mut runner, self.record.clone(), folder.clone());
         let (assistant, report) = (Assistant::new(runner.world(), folder), Report::new(false, self.trace));
-        Ok(LocalGame { runner, reload, profile, assistant, black_box, interrupt, report })
+        Ok(LocalGame { runner, reload, profile, assistant, black_box, interrupt, report, recorded: Ok(()) })
     }
 }
 
@@ -104,15 +106,17 @@ struct LocalGame {
     black_box: BlackBox,
     interrupt: Interrupt,
     report: Report,
+    /// How writing the recording went, once the window has closed.
+    recorded: Result,
 }
 
 impl LocalGame {
     /// What the last hooks store still reaches the profile.
-    fn shut_down(mut self) {
+    fn shut_down(&mut self) {
         let world = self.runner.world_mut();
         world.shut_down(EndReason::Quit);
         store(self.profile.as_ref(), &world.take_effects().collect::<Vec<_>>());
-        _ = self.report.trace(world);
+        _ = self.report.trace(world).and_then(|()| self.report.flush());
     }
 }
 
@@ -154,6 +158,11 @@ impl Session for LocalGame {
             self.runner.world_mut().set_tracing(false);
         }
         if quit || self.interrupt.is_raised() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn close(&mut self) {
+        self.recorded = self.black_box.finish(&self.runner);
+        self.shut_down();
     }
 }
 

@@ -195,3 +195,17 @@ fn the_viewer_plays_pauses_and_seeks() {
     hold(&mut viewer, "idle", 1);
     assert!(shown(&mut viewer).ends_with("0:15 / 0:20   tick 150   paused"), "{}", shown(&mut viewer));
 }
+
+#[test]
+fn closing_the_window_writes_the_recording_and_ends_the_world_at_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let (profile, record) = (Some(folder.path().join("profile.ron")), folder.path().join("run.replay"));
+    let setup = Setup { seed: Some(0), level: None };
+    let play =
+        Play { setup, autopilot: false, profile, load: None, record: Some(record.clone()), replay: None, trace: false };
+    let mut game = play.start(&app(), Interrupt::default()).unwrap();
+    hold(&mut game, WALK.name(), 3);
+    game.close();
+    assert!(game.recorded.is_ok() && !game.world().is_playing());
+    assert_eq!(crate::cli::replay::open(&record, &app()).unwrap().len(), 3);
+}
