@@ -63,6 +63,30 @@ impl Change {
         matches!(self, Self::Fields(..) | Self::Var(..))
     }
 
+    /// Visits every handle in it, that of the node which it changes first.
+    pub fn visit_handles(&mut self, visit: &mut dyn FnMut(&mut Actor)) {
+        let (node, parent, value) = match self {
+            Self::Fields(node, _, value) => (Some(node), None, Some(value)),
+            Self::Var(node, _, value) => (Some(node), None, value.as_mut()),
+            Self::RemoveController(node, _) | Self::Name(node, _) | Self::Tag(node, ..) | Self::Destroy(node) => {
+                (Some(node), None, None)
+            }
+            Self::Reparent(node, parent) => (Some(node), parent.as_mut(), None),
+            Self::Resource(_, value) => (None, None, Some(value)),
+            Self::Place(..) => (None, None, None),
+        };
+        for handle in node.into_iter().chain(parent) {
+            visit(handle);
+        }
+        if let Some(Ron(value)) = value {
+            patch::visit_mut(value, &mut |value| {
+                if let Value::Actor(handle) = value {
+                    visit(handle);
+                }
+            });
+        }
+    }
+
     /// What the Edit menu calls it.
     pub fn label(&self) -> String {
         match self {

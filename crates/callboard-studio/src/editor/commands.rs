@@ -1,14 +1,15 @@
 //! Carries out commands.
 
 use callboard_2d::Vec2;
-use callboard_core::{Inspect, Value};
+use callboard_core::Inspect;
 use eframe::egui;
 
 use super::{
     Editor, Exit,
-    change::{Change, Ron},
+    change::Change,
     document::Node,
     files::Origin,
+    keep::Plan,
     play::Script,
     rebuild::Build,
     ui::{
@@ -25,12 +26,39 @@ impl Editor {
     pub(super) fn execute(&mut self, command: Command, egui: &egui::Context) {
         self.desk.set_held(false);
         let leaves = matches!(command, Command::New | Command::OpenLevel(_) | Command::OpenFile(_) | Command::Quit);
-        if leaves && self.desk.document.is_dirty() {
-            self.dialog =
-                Some(Dialog::new(Question::Unsaved(self.desk.document.title()), String::new(), Some(command)));
+        if leaves {
+            self.leave(command, egui);
         } else if command.is_possible(&self.desk) {
             self.carry_out(command, egui);
         }
+    }
+
+    /// Carries out a command that closes the level, once the user has said what becomes of tunings and edits.
+    fn leave(&mut self, command: Command, egui: &egui::Context) {
+        let plan = self.desk.pending().next().map(|_| self.desk.plan(self.desk.pending()));
+        if let Some(plan) = plan.filter(|plan| !plan.is_empty()) {
+            self.dialog = Some(Dialog::new(Question::Keep(plan), String::new(), Some(command)));
+        } else if let Some(command) = self.ask_to_save(command) {
+            self.carry_out(command, egui);
+        }
+    }
+
+    /// It gives the command back if there is nothing to save, and otherwise passes it to the dialog that it opens.
+    pub(super) fn ask_to_save(&mut self, command: Command) -> Option<Command> {
+        if !self.desk.document.is_dirty() {
+            return Some(command);
+        }
+        let question = Question::Unsaved(self.desk.document.unsaved_names());
+        self.dialog = Some(Dialog::new(question, String::new(), Some(command)));
+        None
+    }
+
+    fn keep(&mut self, plan: Plan) -> Done {
+        if !plan.needs_review {
+            return self.desk.keep(&plan);
+        }
+        self.dialog = Some(Dialog::new(Question::Keep(plan), String::new(), None));
+        Ok(())
     }
 
     /// It asks nothing about unsaved changes.
@@ -42,25 +70,26 @@ impl Editor {
     fn try_to(&mut self, command: Command, egui: &egui::Context) -> Done {
         let desk = &mut self.desk;
         match command {
-            Command::New => self.switch(Origin::New)?,
+            Command::New => self.open_level(Origin::New)?,
             Command::OpenLevel(level) => match self.is_imported(&level) {
                 true => self.turn_to(level)?,
-                false => self.switch(Origin::Level(level))?,
+                false => self.open_level(Origin::Level(level))?,
             },
-            Command::OpenFile(path) => self.switch(Origin::File(path))?,
+            Command::OpenFile(path) => self.open_level(Origin::File(path))?,
             Command::Open => self.choose_file(Purpose::Open, None),
             Command::Save => _ = self.save(None)?,
             Command::SaveAs => self.choose_file(Purpose::Save, None),
             Command::OpenReplay => self.choose_file(Purpose::OpenReplay, None),
             Command::SaveReplay => self.choose_file(Purpose::SaveReplay, None),
-            Command::Quit => self.exit = Some(Exit::Closed),
+            Command::Quit => {
+                self.exit = Some(Exit::Closed);
+                self.discard_backup()?;
+            }
             Command::Undo | Command::Redo => desk.undo(command == Command::Redo)?,
             Command::Copy => self.copy(egui)?,
             Command::Cut => self.copy(egui).and_then(|()| self.try_to(Command::Delete, egui))?,
             Command::Paste(text) => {
-                let pasted = Ron::parse(text.as_ref().unwrap_or(&self.copied));
-                let Ok(Value::List(items)) = pasted else { return Err("the clipboard holds no actors".into()) };
-                let nodes = items.iter().map(Node::from_value).collect::<Result<_, _>>()?;
+                let nodes = Node::read_list(text.as_ref().unwrap_or(&self.copied))?;
                 desk.edit("paste".into(), |author| author.paste(nodes))?;
             }
             Command::Duplicate => {
@@ -79,10 +108,18 @@ impl Editor {
                 let goals = viewport::positions(desk).map(|(node, at)| (node, at + way * self.scene.step()));
                 desk.try_change(&viewport::moves(desk, goals))?;
             }
-            Command::Keep => match desk.leftovers.take() {
-                Some(sheets) => desk.commit("keep tuned values".into(), sheets)?,
-                None => desk.keep(|_| true)?,
-            },
+            Command::Keep => {
+                let plan = desk.plan(desk.leftovers.tunings.iter().chain(desk.unkept()));
+                self.keep(plan)?;
+            }
+            Command::KeepController(node, name) => {
+                let plan = desk.plan(desk.unkept_of(node, name).into_iter());
+                self.keep(plan)?;
+            }
+            Command::DiscardTuned => {
+                desk.discard_leftovers();
+                desk.say("");
+            }
             Command::AsText(owner, text, complaint) => {
                 self.dialog.insert(Dialog::new(Question::Value(owner), text, None)).complaint = complaint;
             }
@@ -98,8 +135,11 @@ impl Editor {
             (Command::Stop | Command::TogglePlay, Some(_)) => self.stop(),
             (Command::Rerun, Some(play)) => {
                 let (script, selection) = (play.script()?, desk.selection.clone());
+                let earlier = desk.leftovers.tunings.len();
                 self.stop();
                 self.start(Some(script))?;
+                // The last play's tunings are in the new one's timeline.
+                self.desk.leftovers.tunings.truncate(earlier);
                 self.desk.selection = selection;
             }
             (Command::Play, Some(play)) => {
@@ -152,8 +192,8 @@ impl Editor {
     /// The clipboard gets the placements as a level file has them.
     fn copy(&mut self, egui: &egui::Context) -> Done {
         let mut author = self.desk.author();
-        let nodes = self.desk.topmost().into_iter().map(|node| author.lift(node).map(|node| node.to_value()));
-        self.copied = format!("{:#}", Value::List(nodes.collect::<Result<_, _>>()?));
+        let nodes = self.desk.topmost().into_iter().map(|node| author.lift(node));
+        self.copied = Node::write_list(&nodes.collect::<Result<Vec<_>, _>>()?);
         egui.copy_text(self.copied.clone());
         Ok(())
     }

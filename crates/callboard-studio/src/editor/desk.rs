@@ -9,11 +9,13 @@ use super::{
     change::Change,
     document::{Document, Node, Sheets},
     faults::FaultLog,
+    history::{History, Step},
+    keep::Leftovers,
+    overrides::Overrides,
     play::{Breakpoints, Halt, Interest, Play, Script},
-    stage::{Placements, Spot, Stage},
+    stage::{Placements, Stage, Trial},
 };
 
-const MOST_UNDOS: usize = 200;
 /// Controllers that say little about what an actor is.
 const COMMON: [&str; 6] = ["Transform", "Collider", "Body", "Sprite", "Figure", "Statechart"];
 
@@ -24,11 +26,16 @@ pub(crate) struct Notice {
     pub is_error: bool,
 }
 
-/// The document as it was before or after an edit.
-pub(crate) struct Step {
-    pub label: String,
+/// The controller that says most about what a node is.
+pub(crate) fn telling_controller(world: &World, node: Actor) -> Option<&'static str> {
+    world.controllers(node).find(|name| !COMMON.contains(name)).or(world.controllers(node).last())
+}
+
+/// The changes that have been made since the mouse button went down.
+struct Gathered {
+    label: String,
     sheets: Sheets,
-    selection: Vec<Spot>,
+    overrides: Overrides,
 }
 
 pub(crate) struct Desk {
@@ -43,23 +50,21 @@ pub(crate) struct Desk {
     pub interest: Interest,
     pub seed: u64,
     pub notice: Notice,
-    /// Counts the changes to the world that is shown, other than ticks.
+    /// Counts the changes to the world that is shown, other than ticks, and to what is unsaved.
     pub revision: u64,
-    pub undos: Vec<Step>,
-    pub redos: Vec<Step>,
+    pub history: History,
     /// Whether a mouse button is down. Changes to values then gather into one edit.
     held: bool,
-    gathered: Option<(String, Sheets)>,
-    /// The document with the values that were tuned in the last play, until the next edit.
-    pub leftovers: Option<Sheets>,
+    gathered: Option<Gathered>,
+    pub leftovers: Leftovers,
 }
 
 impl Desk {
     pub fn new(base: App, mut document: Document, seed: u64) -> Result<Self, String> {
-        let app = document.adopt(&base, document.sheets.clone()).map_err(|error| error.to_string())?;
-        let stage = Stage::new(&app, &document, seed);
-        let (selection, breakpoints, interest, notice, undos, redos) = Default::default();
-        let (play, revision, held, gathered, leftovers) = (None, 0, false, None, None);
+        let app = document.adopt(document.build(&base, document.sheets.clone()).map_err(|error| error.to_string())?);
+        let stage = Stage::new(&app, &document, &document.sheets[0], seed);
+        let (selection, breakpoints, interest, notice, history, leftovers) = Default::default();
+        let (play, revision, held, gathered) = (None, 0, false, None);
         Ok(Self {
             base,
             document,
@@ -71,8 +76,7 @@ impl Desk {
             seed,
             notice,
             revision,
-            undos,
-            redos,
+            history,
             held,
             gathered,
             leftovers,
@@ -105,10 +109,20 @@ impl Desk {
         self.play.as_ref().is_some_and(|play| !play.paused)
     }
 
+    /// Whether ending the program now would lose anything.
+    pub fn has_unsaved_work(&self) -> bool {
+        self.document.is_dirty() || self.pending().next().is_some()
+    }
+
+    /// The document's sheets, with what has been changed since the mouse button went down.
+    fn sheets(&self) -> &Sheets {
+        self.gathered.as_ref().map_or(&self.document.sheets, |gathered| &gathered.sheets)
+    }
+
     /// What the level itself says of a node.
     pub fn description(&self, node: Actor) -> Option<&Node> {
         let spot = self.placements().row(node).map(|row| row.spot).filter(|spot| !spot.is_inherited())?;
-        self.gathered.as_ref().map_or(&self.document.sheets, |(_, sheets)| sheets)[0].find(spot.key)
+        self.sheets()[0].find(spot.key)
     }
 
     pub fn prefab_of(&self, node: Actor) -> Option<&str> {
@@ -118,12 +132,7 @@ impl Desk {
     /// Its name, or else the best that says what it is.
     pub fn label(&self, node: Actor) -> &str {
         let world = self.world();
-        let telling = || world.controllers(node).find(|name| !COMMON.contains(name)).or(world.controllers(node).last());
-        world
-            .name(node)
-            .or_else(|| self.prefab_of(node))
-            .or_else(|| telling().map(|name| name as &str))
-            .unwrap_or("actor")
+        world.name(node).or_else(|| self.prefab_of(node)).or_else(|| telling_controller(world, node)).unwrap_or("actor")
     }
 
     pub fn primary(&self) -> Option<Actor> {
@@ -175,33 +184,45 @@ impl Desk {
         // Loading the level again at each move of the mouse would be too slow for a large one.
         let mut author = self.author();
         changes.iter().try_for_each(|change| author.apply(change))?;
-        let sheets = author.sheets;
+        let Author { sheets, overrides: added, .. } = author;
         changes.iter().try_for_each(|change| change.apply(&mut self.stage.world).map(drop))?;
-        self.gathered = Some((label, sheets));
+        let mut overrides = self.gathered.take().map(|gathered| gathered.overrides).unwrap_or_default();
+        overrides.extend(added);
+        self.gathered = Some(Gathered { label, sheets, overrides });
         Ok(())
     }
 
     pub fn author(&self) -> Author<'_> {
-        let sheets = self.gathered.as_ref().map_or(&self.document.sheets, |(_, sheets)| sheets).clone();
-        Author::new(sheets, self.world(), self.placements(), self.document.read_only.as_deref())
+        Author::new(self, &self.stage, self.sheets().clone())
     }
 
     /// One step of the undo history.
     pub fn edit(&mut self, label: String, edit: impl FnOnce(&mut Author) -> Result<(), String>) -> Result<(), String> {
         let mut author = self.author();
         edit(&mut author)?;
-        let (sheets, made) = (author.sheets, author.made);
-        self.commit(label, sheets)?;
+        let Author { sheets, overrides, made, .. } = author;
+        self.finish_edit(Gathered { label, sheets, overrides })?;
         if !made.is_empty() && self.play.is_none() {
             self.selection = self.stage.placements.nodes(&made);
         }
         Ok(())
     }
 
+    /// If `construct` overwrites some of an edit's values, the rest is still made, and the error names those.
+    fn finish_edit(&mut self, edit: Gathered) -> Result<(), String> {
+        let (trial, overwritten) = self.try_edit(edit.sheets, &edit.overrides)?;
+        self.commit(edit.label, trial);
+        if overwritten.is_empty() { Ok(()) } else { Err(overwritten.join("; ")) }
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.held
+    }
+
     pub fn set_held(&mut self, held: bool) {
         self.held = held;
-        if let Some((label, sheets)) = self.gathered.take_if(|_| !held) {
-            let outcome = self.commit(label, sheets);
+        if let Some(gathered) = self.gathered.take_if(|_| !held) {
+            let outcome = self.finish_edit(gathered);
             if !self.report(outcome) {
                 self.restage(&self.stage.world.app().clone());
             }
@@ -215,35 +236,42 @@ impl Desk {
         }
     }
 
-    pub fn step(&self, label: String) -> Step {
+    fn step(&self, label: String) -> Step {
         Step { label, sheets: self.document.sheets.clone(), selection: self.placements().spots(&self.selection) }
     }
 
-    pub fn commit(&mut self, label: String, sheets: Sheets) -> Result<(), String> {
+    /// Makes a trial the document, as one step of the undo history.
+    pub fn commit(&mut self, label: String, trial: Trial) {
         let (before, texts) = (self.step(label), self.document.texts().map(String::from).collect::<Vec<_>>());
-        self.load(sheets)?;
-        self.notice = Notice::default();
+        self.adopt(trial);
+        (self.notice, self.leftovers.are_old) = (Notice::default(), true);
         if !self.document.texts().eq(&texts) {
-            self.remember(before);
+            self.history.remember(before);
         }
-        Ok(())
     }
 
-    pub fn remember(&mut self, before: Step) {
-        self.undos.push(before);
-        self.undos.drain(..self.undos.len().saturating_sub(MOST_UNDOS));
-        self.redos.clear();
+    /// Loads sheets as the game would, and changes nothing.
+    pub fn try_load(&self, sheets: Sheets) -> Result<Trial, String> {
+        let built = self.document.build(&self.base, sheets).map_err(|error| error.to_string())?;
+        Ok(Trial { stage: Stage::new(&built.app, &self.document, &built.sheets[0], self.seed), built })
     }
 
     pub fn load(&mut self, sheets: Sheets) -> Result<(), String> {
-        let app = self.document.adopt(&self.base, sheets).map_err(|error| error.to_string())?;
-        self.restage(&app);
-        Ok(())
+        self.try_load(sheets).map(|trial| self.adopt(trial))
+    }
+
+    fn adopt(&mut self, trial: Trial) {
+        self.document.adopt(trial.built);
+        self.set_stage(trial.stage);
     }
 
     pub fn restage(&mut self, app: &App) {
-        let before = std::mem::replace(&mut self.stage, Stage::new(app, &self.document, self.seed));
-        (self.gathered, self.leftovers, self.revision) = (None, None, self.revision + 1);
+        self.set_stage(Stage::new(app, &self.document, &self.document.sheets[0], self.seed));
+    }
+
+    fn set_stage(&mut self, stage: Stage) {
+        let before = std::mem::replace(&mut self.stage, stage);
+        (self.gathered, self.revision) = (None, self.revision + 1);
         if self.play.is_none() {
             self.carry_over(&before.placements, &before.world);
         }
@@ -265,12 +293,13 @@ impl Desk {
     }
 
     pub fn undo(&mut self, redo: bool) -> Result<(), String> {
-        let Some(step) = if redo { &self.redos } else { &self.undos }.last() else { return Ok(()) };
+        let Some(step) = if redo { &self.history.redos } else { &self.history.undos }.last() else { return Ok(()) };
         let (present, sheets, selection) = (self.step(step.label.clone()), step.sheets.clone(), step.selection.clone());
         self.load(sheets)?;
         self.selection = self.stage.placements.nodes(&selection);
         self.say(format!("{} {}", if redo { "Redid" } else { "Undid" }, present.label));
-        let (from, to) = if redo { (&mut self.redos, &mut self.undos) } else { (&mut self.undos, &mut self.redos) };
+        let History { undos, redos } = &mut self.history;
+        let (from, to) = if redo { (redos, undos) } else { (undos, redos) };
         from.pop();
         to.push(present);
         Ok(())
@@ -279,26 +308,28 @@ impl Desk {
     /// Plays a copy of the edited world, and with a script does what that says.
     pub fn start(&mut self, script: Option<Script>) -> Result<(), String> {
         self.set_held(false);
-        let mut play = Play::start(&self.stage, self.interest)?;
-        script.into_iter().for_each(|script| play.follow(script));
+        let mut play = Play::start(&self.stage, self.document.read_only.is_none(), self.interest)?;
+        if let Some(script) = script {
+            play.follow(script);
+        }
         self.show(play);
         Ok(())
     }
 
     pub fn show(&mut self, play: Play) {
-        (self.play, self.notice, self.leftovers) = (Some(play), Notice::default(), None);
+        (self.play, self.notice, self.leftovers.are_old) = (Some(play), Notice::default(), true);
         self.revision += 1;
     }
 
-    /// It gives the last of the trace.
+    /// Ends the play, and leaves its tunings to be kept. It gives the last of the trace.
     pub fn stop(&mut self) -> Vec<callboard_core::Trace> {
-        let (sheets, kept, _) = self.with_tunings(|_| true);
+        let (tunings, earlier): (Vec<_>, _) = (self.pending().cloned().collect(), self.leftovers.tunings.len());
         let Some(play) = self.play.take() else { return Vec::new() };
         self.carry_over(&play.placements, play.world());
         let (faults, before) = (play.faults.clone(), play.faults.lock().kept.len());
         let trace = play.stop(self.interest);
-        (self.leftovers, self.revision) = (Some(sheets).filter(|_| !kept.is_empty()), self.revision + 1);
-        self.say(if kept.is_empty() { "" } else { "Values were tuned while playing." });
+        self.say(if tunings.len() > earlier { "Values were tuned while playing." } else { "" });
+        (self.leftovers, self.revision) = (Leftovers { tunings, are_old: earlier > 0 }, self.revision + 1);
         self.report(faults.lock().kept.get(before).map_or(Ok(()), |fault| Err(fault.to_string())));
         trace
     }
@@ -308,23 +339,5 @@ impl Desk {
             self.say(format!("Paused: {reason}"));
             actor.into_iter().for_each(|actor| self.selection = vec![actor]);
         }
-    }
-
-    /// The document with the chosen tunings in it, those that it could take, and why it could not take another.
-    fn with_tunings(&self, chosen: impl Fn(&Change) -> bool) -> (Sheets, Vec<Change>, Result<(), String>) {
-        let (mut author, mut kept, mut outcome) = (self.author(), Vec::new(), Ok(()));
-        for change in self.play.iter().flat_map(Play::unkept).filter(|change| chosen(change)) {
-            outcome = outcome.and(author.apply(change).map(|()| kept.push(change.clone())));
-        }
-        (author.sheets, kept, outcome)
-    }
-
-    /// Writes tuned values to the level, or for a spawned actor to its prefab.
-    pub fn keep(&mut self, chosen: impl Fn(&Change) -> bool) -> Result<(), String> {
-        let (sheets, kept, outcome) = self.with_tunings(chosen);
-        self.commit("keep tuned values".into(), sheets)?;
-        self.play.iter_mut().for_each(|play| play.mark_kept(&kept));
-        self.say("Kept. Save to write it to disk.");
-        outcome.map_err(|error| format!("not kept: {error}"))
     }
 }

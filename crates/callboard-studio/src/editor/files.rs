@@ -21,9 +21,11 @@ use super::{
 
 /// What the level is called in a game that has no first level.
 const MAIN: &str = "main";
+/// How the notice of a save begins.
+const SAVED: &str = "Saved ";
 
 /// What is open.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Origin {
     New,
     /// One of the app's, by name.
@@ -75,11 +77,24 @@ impl Origin {
 }
 
 impl Editor {
-    /// Opens another level. If that fails, this one stays.
-    pub(super) fn switch(&mut self, origin: Origin) -> Result<(), String> {
-        let desk = origin.open(&self.game, &mut *self.host, &[], self.desk.seed)?;
+    /// Opens another level, and offers any work that a killed editor has left on it.
+    pub(super) fn open_level(&mut self, origin: Origin) -> Result<(), String> {
+        // The notice of a save that came just before must outlast the old desk.
+        let notice = self.desk.notice.clone();
+        self.switch(origin, &[])?;
+        if notice.text.starts_with(SAVED) {
+            self.desk.notice = notice;
+        }
+        self.offer_recovery(false);
+        Ok(())
+    }
+
+    /// Opens another level with these unsaved changes. If that fails, this one stays.
+    pub(super) fn switch(&mut self, origin: Origin, drafts: &[Draft]) -> Result<(), String> {
+        let desk = origin.open(&self.game, &mut *self.host, drafts, self.desk.seed)?;
         self.stop();
         (self.desk, self.origin, self.outliner, self.dock) = (desk, origin, Default::default(), Dock::default());
+        self.backup.revision = None;
         self.scene.reset(&self.desk);
         self.scene.wants_framing = true;
         Ok(())
@@ -96,6 +111,7 @@ impl Editor {
         let desk = &mut self.desk;
         let before = std::mem::replace(&mut desk.document.level, level);
         desk.selection.clear();
+        desk.discard_leftovers();
         self.scene.wants_framing = true;
         desk.load(desk.document.sheets.clone()).inspect_err(|_| desk.document.level = before)
     }
@@ -115,22 +131,30 @@ impl Editor {
 
     /// It gives `then` back if all is saved, and otherwise passes it to the dialog that it opens.
     pub(super) fn save(&mut self, then: Option<Command>) -> Result<Option<Command>, String> {
-        let document = &self.desk.document;
-        match (&document.read_only, document.conflict()) {
-            (Some(why), _) if !document.is_dirty() => return Err(why.clone()),
-            (None, _) if document.path().is_none() => self.choose_file(Purpose::Save, then),
-            (_, Some(path)) => {
-                self.dialog = Some(Dialog::new(Question::ChangedOnDisk(path.into()), String::new(), then))
-            }
-            _ => return self.overwrite().map(|()| then),
+        let (document, conflicts) = (&self.desk.document, self.desk.document.conflicts());
+        match &document.read_only {
+            Some(why) if !document.is_dirty() => return Err(why.clone()),
+            None if document.path().is_none() => self.choose_file(Purpose::Save, then),
+            _ if conflicts.is_empty() => return self.overwrite().map(|()| then),
+            _ => self.dialog = Some(Dialog::new(Question::ChangedOnDisk(conflicts), String::new(), then)),
         }
         Ok(None)
     }
 
     fn overwrite(&mut self) -> Result<(), String> {
-        self.desk.document.save()?;
-        self.desk.say(format!("Saved {}", self.desk.document.title()));
-        Ok(())
+        let outcome = self.desk.document.save(&mut self.written);
+        self.announce_written();
+        let written = std::mem::take(&mut self.written).join(", ");
+        outcome.map_err(|error| if written.is_empty() { error } else { format!("{SAVED}{written}, but {error}") })
+    }
+
+    fn announce_written(&mut self) {
+        self.desk.revision += 1;
+        if self.written.is_empty() {
+            self.desk.say("There was nothing to save.");
+        } else {
+            self.desk.say(format!("{SAVED}{}", self.written.join(", ")));
+        }
     }
 
     /// Shows the dialog, and acts on its answer. If that fails, the dialog stays and says why.
@@ -153,11 +177,25 @@ impl Editor {
     fn act(&mut self, dialog: &Dialog, answer: Answer, commands: &mut Vec<Command>) -> Result<Option<Command>, String> {
         let (path, then) = (PathBuf::from(&dialog.text), dialog.then.clone());
         match (&dialog.question, answer) {
-            (_, Answer::Cancel) => {}
+            (_, Answer::Cancel) => self.written.clear(),
+            (Question::Keep(plan), answer) => {
+                if answer == Answer::Yes || then.is_none() {
+                    self.desk.keep(plan)?;
+                }
+                return Ok(then.and_then(|command| self.ask_to_save(command)));
+            }
+            (Question::Recover { orphan, .. }, Answer::Yes) => self.recover(orphan)?,
+            (Question::Recover { orphan, any_level }, Answer::No) => {
+                orphan.claim.discard()?;
+                self.offer_recovery(*any_level);
+            }
             (Question::Unsaved(_), Answer::Yes) => return self.save(then),
             (Question::Unsaved(_), Answer::No) => return Ok(then),
             (Question::ChangedOnDisk(_), Answer::Yes) => return self.overwrite().map(|()| then),
-            (Question::ChangedOnDisk(_), Answer::No) => self.reread(true)?,
+            (Question::ChangedOnDisk(_), Answer::No) => {
+                self.written.clear();
+                self.reread(true)?;
+            }
             (Question::Value(owner), _) => owner.set(&mut self.desk, &Ron::parse(&dialog.text)?)?,
             (Question::File(_), _) if path.is_dir() || dialog.text.is_empty() => {
                 return Err("give a file's name".into());
@@ -182,6 +220,8 @@ impl Editor {
         if purpose == Purpose::Save {
             self.desk.document.save_as(path.clone())?;
             self.origin = Origin::File(path);
+            self.written = vec![self.desk.document.name_of(0)];
+            self.announce_written();
             return self.save(then);
         }
         let recording = self.desk.play.as_mut().and_then(Play::recording).ok_or("nothing is being played")?;
@@ -203,21 +243,22 @@ impl Editor {
         Ok(())
     }
 
-    /// Takes in the files that have changed on disk, as a step that can be undone.
+    /// Takes in the files that have changed on disk. No undoing goes back before that.
     fn reread(&mut self, discard: bool) -> Result<(), String> {
         let desk = &mut self.desk;
-        let before = desk.step("reload".into());
-        if let Some(app) =
-            desk.document.reread(&desk.base, discard).map_err(|error| format!("not reloaded: {error}"))?
-        {
+        let reloaded = desk.document.reread(&desk.base, discard).map_err(|error| format!("not reloaded: {error}"))?;
+        if let Some((app, sheets)) = reloaded {
             desk.restage(&app);
-            desk.remember(before);
-            desk.say("Reloaded from disk.");
+            desk.history.forget(&sheets, &desk.document.sheets);
+            desk.leftovers.are_old = true;
+            let names: Vec<_> = sheets.iter().map(|&at| desk.document.name_of(at)).collect();
+            desk.say(format!("Reloaded from disk: {}", names.join(", ")));
         }
-        if let Some(path) = desk.document.conflict() {
-            return Err(format!("{} has changed on disk. Saving will ask which to keep.", path.display()));
+        match &desk.document.conflicts()[..] {
+            [] => Ok(()),
+            [name] => Err(format!("{name} has changed on disk. Saving will ask which to keep.")),
+            names => Err(format!("{} have changed on disk. Saving will ask which to keep.", names.join(", "))),
         }
-        Ok(())
     }
 
     fn take_content(&mut self, app: App) -> Result<(), String> {

@@ -1,6 +1,9 @@
 //! What the editor asks of the program that it runs in.
 
-use std::{path::Path, process::Command};
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use callboard_core::{App, Recording, Result, Trace};
 
@@ -32,6 +35,12 @@ pub trait EditorHost {
 
     /// The command that builds the game again. Once it succeeds, the editor ends with [`Exit::Restart`].
     fn build_command(&mut self) -> Option<Command> {
+        None
+    }
+
+    /// A folder of this game's own, in which the editor keeps a copy of unsaved work and finds what a killed editor
+    /// has left. It is made when it is first needed. With `None`, nothing can be recovered.
+    fn recovery_folder(&mut self) -> Option<PathBuf> {
         None
     }
 

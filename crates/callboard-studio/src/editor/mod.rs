@@ -11,14 +11,19 @@ mod desk;
 mod document;
 mod faults;
 mod files;
+mod history;
 mod host;
+mod keep;
+mod overrides;
 mod patch;
 mod play;
 mod rebuild;
+mod recovery;
 mod resume;
 mod stage;
 #[cfg(test)]
 mod tests;
+mod tuning;
 mod ui;
 
 use std::{path::Path, time::Duration};
@@ -31,6 +36,7 @@ use self::{
     desk::Desk,
     files::Origin,
     rebuild::Build,
+    recovery::Backup,
     ui::{
         bars::{self, Transport},
         command::Command,
@@ -80,6 +86,9 @@ pub struct Editor {
     dock: Dock,
     dialog: Option<Dialog>,
     build: Option<Build>,
+    backup: Backup,
+    /// The files that a save has written so far. It can stop half way to ask a question.
+    written: Vec<String>,
     /// What was last copied, for a window system that has no clipboard.
     copied: String,
     /// Empty until the first frame.
@@ -90,9 +99,15 @@ pub struct Editor {
 
 impl Editor {
     /// Opens a level file, or with `None` the app's first level. A file that does not exist yet is an empty level.
+    ///
+    /// It begins by offering any work that a killed editor has left in the host's
+    /// [`recovery_folder`](EditorHost::recovery_folder).
     pub fn new(app: &App, file: Option<&Path>, host: impl EditorHost + 'static) -> Result<Self> {
         let first = || app.first_level().map_or(Origin::New, |level| Origin::Level(level.into()));
-        Self::open(app, file.map_or_else(first, |path| Origin::File(path.into())), Box::new(host), &[], 0)
+        let origin = file.map_or_else(first, |path| Origin::File(path.into()));
+        let mut editor = Self::open(app, origin, Box::new(host), &[], 0)?;
+        editor.offer_recovery(file.is_none());
+        Ok(editor)
     }
 
     fn open(
@@ -122,6 +137,8 @@ impl Editor {
             dock,
             dialog: None,
             build: None,
+            backup: Backup::default(),
+            written: Vec::new(),
             copied,
             title,
             next_poll: 0.0,
@@ -184,6 +201,9 @@ impl Editor {
             egui.request_repaint();
             self.execute(command, &egui);
         }
+        if self.exit != Some(Exit::Closed) {
+            self.back_up();
+        }
         let title = self.window_title();
         if title != self.title {
             egui.send_viewport_cmd(ViewportCommand::Title(title.clone()));
@@ -205,8 +225,9 @@ impl Editor {
     fn listen(&mut self, egui: &egui::Context) -> Vec<Command> {
         let (typing, running) = (egui.text_edit_focused(), self.desk.is_running());
         let is_free = self.dialog.is_none() && !egui::Popup::is_any_open(egui);
-        let commands =
-            if is_free { egui.input_mut(|input| Command::from_keys(input, typing || running)) } else { Vec::new() };
+        let is_bound = |key, modifiers| running && !typing && self.keys.binds_chord(key, modifiers);
+        let shortcuts = |input: &mut egui::InputState| Command::from_keys(input, typing || running, is_bound);
+        let commands = if is_free { egui.input_mut(shortcuts) } else { Vec::new() };
         if !commands.is_empty() {
             // What is being typed is taken first.
             egui.memory_mut(|memory| memory.stop_text_input());
@@ -293,7 +314,7 @@ impl eframe::App for Shell<'_> {
         // A hidden window gets no `ui`, and has to be shown to ask about unsaved changes.
         let (hidden, closing) =
             egui.input(|it| (it.viewport().visible() == Some(false), it.viewport().close_requested()));
-        if hidden && closing && self.0.exit.is_none() && self.0.desk.document.is_dirty() {
+        if hidden && closing && self.0.exit.is_none() && self.0.desk.has_unsaved_work() {
             egui.send_viewport_cmd(ViewportCommand::CancelClose);
             egui.send_viewport_cmd(ViewportCommand::Minimized(false));
             self.0.execute(Command::Quit, egui);
@@ -302,6 +323,11 @@ impl eframe::App for Shell<'_> {
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         self.0.ui(ui);
+    }
+
+    // When macOS ends the program, as from the Dock, `run` never returns. Unsaved work is then left for recovery.
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.0.stop();
     }
 }
 

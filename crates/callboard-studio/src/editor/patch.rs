@@ -1,5 +1,7 @@
 //! Differences between values, in the form that a placement writes them.
 
+use std::collections::BTreeMap;
+
 use callboard_core::{Actor, Link, Value, Var};
 
 /// What a [`Value`] calls a field or a variant.
@@ -17,6 +19,108 @@ pub(crate) fn fields(value: &Value) -> Option<&[(Name, Value)]> {
 /// Equality under which a NaN is itself.
 pub(crate) fn same(a: &Value, b: &Value) -> bool {
     a == b || a.to_string() == b.to_string()
+}
+
+/// Whether what a file has, `written`, reads as `value`. A file has several ways to write a number, may put fields and
+/// keys in any order, and may leave out `Some` and a newtype's parentheses.
+pub(crate) fn equivalent(written: &Value, value: &Value) -> bool {
+    let number = |value: &Value| match *value {
+        Value::Int(number) => Some(number as f64),
+        Value::F32(number) => Some(number.into()),
+        Value::F64(number) => Some(number),
+        _ => None,
+    };
+    match (written, value) {
+        (Value::Int(a), Value::Int(b)) => a == b,
+        (Value::Int(_) | Value::F32(_) | Value::F64(_), Value::Int(_) | Value::F32(_) | Value::F64(_)) => {
+            let is_single = matches!(written, Value::F32(_)) || matches!(value, Value::F32(_));
+            let rounded = |value| number(value).map(|it| if is_single { f64::from(it as f32) } else { it });
+            rounded(written).filter(|it| !it.is_nan()) == rounded(value).filter(|it| !it.is_nan())
+        }
+        (Value::Option(Some(a)), Value::Option(Some(b))) => equivalent(a, b),
+        (Value::Option(_), _) => written == value,
+        (_, Value::Option(Some(inner))) => !matches!(**inner, Value::Option(_)) && equivalent(written, inner),
+        (Value::Variant(a_name, a), Value::Variant(b_name, b)) => a_name == b_name && equivalent(a, b),
+        (Value::Variant(_, a), Value::Struct(_)) => equivalent(a, value),
+        (Value::List(a) | Value::Tuple(a), Value::List(b) | Value::Tuple(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equivalent(a, b))
+        }
+        (Value::Struct(a), Value::Struct(b)) => {
+            a.len() == b.len() && a.iter().all(|(name, a)| value.field(name).is_some_and(|b| equivalent(a, b)))
+        }
+        (Value::Map(a), Value::Map(b)) if a.len() == b.len() => {
+            let b: BTreeMap<_, _> = b.iter().map(|(key, b)| (key.to_string(), b)).collect();
+            a.iter().all(|(key, a)| b.get(&key.to_string()).is_some_and(|b| equivalent(a, b)))
+        }
+        (_, Value::Tuple(items)) => matches!(&items[..], [only] if equivalent(written, only)),
+        _ => written == value,
+    }
+}
+
+/// The values that a patch gives whole, each with the path of fields that leads to it.
+pub(crate) fn leaves(patch: &Value) -> Vec<(Vec<Name>, &Value)> {
+    match patch {
+        Value::Struct(fields) if as_link(patch).is_none() => {
+            let within = |name: &Name, (path, leaf)| ([vec![name.clone()], path].concat(), leaf);
+            fields.iter().flat_map(|(name, field)| leaves(field).into_iter().map(move |it| within(name, it))).collect()
+        }
+        _ => vec![(Vec::new(), patch)],
+    }
+}
+
+/// The field at the end of `path`.
+pub(crate) fn at<'a>(value: &'a Value, path: &[Name]) -> Option<&'a Value> {
+    path.iter().try_fold(value, |value, name| Some(&fields(value)?.iter().find(|field| field.0 == *name)?.1))
+}
+
+/// `Transform.position`, for messages.
+pub(crate) fn path_text(controller: &str, path: &[Name]) -> String {
+    path.iter().fold(controller.into(), |text, name| format!("{text}.{name}"))
+}
+
+/// Whether a value, or any that is inside it, passes a test.
+pub(crate) fn contains(value: &Value, test: &impl Fn(&Value) -> bool) -> bool {
+    test(value)
+        || match value {
+            Value::Option(Some(inner)) | Value::Variant(_, inner) => contains(inner, test),
+            Value::List(items) | Value::Tuple(items) => items.iter().any(|item| contains(item, test)),
+            Value::Struct(fields) => fields.iter().any(|(_, field)| contains(field, test)),
+            Value::Map(entries) => entries.iter().any(|(key, item)| contains(key, test) || contains(item, test)),
+            _ => false,
+        }
+}
+
+/// Visits a value and then all that are inside it.
+pub(crate) fn visit_mut(value: &mut Value, visit: &mut dyn FnMut(&mut Value)) {
+    visit(value);
+    match value {
+        Value::Option(Some(inner)) | Value::Variant(_, inner) => visit_mut(inner, visit),
+        Value::List(items) | Value::Tuple(items) => items.iter_mut().for_each(|item| visit_mut(item, visit)),
+        Value::Struct(fields) => fields.iter_mut().for_each(|(_, field)| visit_mut(field, visit)),
+        Value::Map(entries) => {
+            for (key, item) in entries {
+                visit_mut(key, visit);
+                visit_mut(item, visit);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Whether a value of a level's file is a link to this placement of that level.
+pub(crate) fn is_link_to(value: &Value, level: &str, placement: &str) -> bool {
+    matches!(value, Value::Variant(name, _) if name == "Link")
+        && (*value == Value::link(placement) || *value == Value::link_into(level, placement))
+}
+
+/// Whether a value is a handle, or a link that names no level, and so means something in one level only.
+pub(crate) fn is_local_link(value: &Value) -> bool {
+    match value {
+        Value::Variant(name, names) if name == "Link" => {
+            matches!(&**names, Value::Tuple(names) if matches!(names[..], [Value::Text(_)]))
+        }
+        _ => matches!(value, Value::Actor(_)),
+    }
 }
 
 /// The patch that makes `new` of `old`. It names single fields of structs, and gives anything else whole.
@@ -84,14 +188,16 @@ pub(crate) fn for_file(
     name_of: &mut dyn FnMut(Actor) -> Result<String, String>,
 ) -> Result<Value, String> {
     let mut all = |items: &[Value]| items.iter().map(|item| for_file(item, name_of)).collect::<Result<Vec<_>, _>>();
-    let whole = |number: f64| (number.fract() == 0.0 && number.abs() < 1e15).then_some(Value::Int(number as i128));
+    // Above these limits, a whole number would show digits that its type does not hold.
+    let whole =
+        |number: f64, limit: f64| (number.fract() == 0.0 && number.abs() < limit).then_some(Value::Int(number as i128));
     if let Some(link) = as_link(value) {
         return Ok(Value::link_into(link.level(), link.placement()));
     }
     Ok(match value {
         Value::Actor(actor) => Value::link(name_of(*actor)?),
-        Value::F32(number) => whole(f64::from(*number)).unwrap_or_else(|| value.clone()),
-        Value::F64(number) => whole(*number).unwrap_or_else(|| value.clone()),
+        Value::F32(number) => whole(f64::from(*number), 1e7).unwrap_or_else(|| value.clone()),
+        Value::F64(number) => whole(*number, 1e15).unwrap_or_else(|| value.clone()),
         Value::Option(Some(inner)) => Value::Option(Some(Box::new(for_file(inner, name_of)?))),
         Value::Variant(name, inner) => Value::Variant(name.clone(), Box::new(for_file(inner, name_of)?)),
         Value::List(items) => Value::List(all(items)?),
@@ -140,4 +246,9 @@ pub(crate) fn to_var(value: &Value) -> Result<Var, String> {
 /// A patch of one field.
 pub(crate) fn of_field(name: &'static str, value: Value) -> Value {
     Value::Struct(vec![(name.into(), value)])
+}
+
+/// A patch of the one field at the end of `path`.
+pub(crate) fn of_path(path: &[Name], value: Value) -> Value {
+    path.iter().rfold(value, |value, name| Value::Struct(vec![(name.clone(), value)]))
 }

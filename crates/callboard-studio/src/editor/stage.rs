@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, rc::Rc};
 use callboard_core::{Actor, App, Inspect, World};
 
 use super::{
-    document::{Document, Key, Node},
+    document::{Built, Document, Key, Node, Sheet},
     faults::FaultLog,
 };
 
@@ -43,6 +43,8 @@ pub(crate) struct Row {
 pub(crate) struct Placements {
     level: String,
     rows: Rc<[Row]>,
+    /// The row of each description.
+    by_key: Rc<BTreeMap<Key, usize>>,
     handles: Vec<Option<Actor>>,
     by_handle: BTreeMap<Actor, usize>,
 }
@@ -67,13 +69,20 @@ impl Placements {
         nodes.iter().filter_map(|&node| Some(self.row(node)?.spot)).collect()
     }
 
-    pub fn nodes(&self, spots: &[Spot]) -> Vec<Actor> {
-        let mut firsts: BTreeMap<Key, Option<usize>> = spots.iter().map(|spot| (spot.key, None)).collect();
-        for (at, row) in self.rows.iter().enumerate().filter(|(_, row)| !row.spot.is_inherited()) {
-            firsts.entry(row.spot.key).and_modify(|first| *first = Some(at));
-        }
-        spots.iter().filter_map(|spot| *self.handles.get(firsts[&spot.key]? + spot.offset)?).collect()
+    /// The node that a description has become.
+    pub fn node(&self, key: Key) -> Option<Actor> {
+        *self.handles.get(*self.by_key.get(&key)?)?
     }
+
+    pub fn nodes(&self, spots: &[Spot]) -> Vec<Actor> {
+        spots.iter().filter_map(|spot| *self.handles.get(self.by_key.get(&spot.key)? + spot.offset)?).collect()
+    }
+}
+
+/// Sheets that have been loaded, and are not the document's yet.
+pub(crate) struct Trial {
+    pub built: Built,
+    pub stage: Stage,
 }
 
 /// The document as the game loads it. Whatever the editor shows has been through the file's text.
@@ -84,16 +93,19 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    pub fn new(app: &App, document: &Document, seed: u64) -> Self {
+    /// `level` is the sheet that `app` was built with.
+    pub fn new(app: &App, document: &Document, level: &Sheet, seed: u64) -> Self {
         let faults = FaultLog::default();
         let world = World::builder(app).seed(seed).on_fault(faults.handler()).edited();
         let mut layout = Layout { app, prefabs: BTreeMap::new(), rows: Vec::new() };
         match app.level(&document.level).filter(|_| document.read_only.is_some()) {
             Some(level) => level.placements().iter().for_each(|root| layout.describe(&Node::sketch(root), None)),
-            None => document.sheets[0].roots().for_each(|root| layout.describe(root, None)),
+            None => level.roots().for_each(|root| layout.describe(root, None)),
         }
+        let described = layout.rows.iter().enumerate().filter(|(_, row)| !row.spot.is_inherited());
+        let by_key = Rc::new(described.map(|(at, row)| (row.spot.key, at)).collect());
         let mut placements =
-            Placements { level: document.level.clone(), rows: layout.rows.into(), ..Placements::default() };
+            Placements { level: document.level.clone(), rows: layout.rows.into(), by_key, ..Placements::default() };
         placements.follow(&world);
         Self { world, placements, faults }
     }

@@ -10,7 +10,7 @@ use std::{
 use callboard_core::{App, Error, Recording, Result, Source, Trace};
 use callboard_studio::{Editor, EditorHost, Exit};
 
-use super::interrupt::Interrupt;
+use super::{interrupt::Interrupt, profile::ProfileFile};
 use crate::{LiveReload, files};
 
 #[derive(clap::Args)]
@@ -36,7 +36,10 @@ impl Edit {
     pub(crate) fn execute(&self, app: &App) -> Result<ExitCode> {
         // Once a build has replaced the program's file, the system no longer gives this path.
         let program = env::current_exe()?;
+        let data = ProfileFile::of_game(app.name()).map(|profile| profile.folder());
+        let data = data.inspect_err(|_| tracing::warn!("unsaved work cannot be recovered, as there is no home folder"));
         let host = Host {
+            recovery: data.ok().map(|folder| folder.join("recovery")),
             reload: None,
             interrupt: Some(Interrupt::watch()),
             trace: self.trace,
@@ -90,6 +93,7 @@ fn cargo_arguments(program: &Path) -> Vec<String> {
 }
 
 struct Host {
+    recovery: Option<PathBuf>,
     reload: Option<LiveReload>,
     /// `None` once the editor has been told of it.
     interrupt: Option<Interrupt>,
@@ -133,6 +137,10 @@ impl EditorHost for Host {
         let package = env::var_os("CARGO_MANIFEST_PATH").into_iter().flat_map(|path| ["--manifest-path".into(), path]);
         command.args(cargo_arguments(&self.program)).args(["--color", "never"]).args(package);
         Some(command)
+    }
+
+    fn recovery_folder(&mut self) -> Option<PathBuf> {
+        self.recovery.clone()
     }
 
     fn is_tracing(&self) -> bool {

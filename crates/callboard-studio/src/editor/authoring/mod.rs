@@ -1,16 +1,20 @@
 //! Writes changes to a world into the files that the world came from.
 
+mod links;
+mod prefabs;
+
 use std::collections::BTreeSet;
 
-use crate::editor::patch::Name;
 use callboard_2d::{Spatial, Transform, Vec2};
 use callboard_core::{Actor, Inspect, Value, World};
 
 use super::{
     change::{Change, TRANSFORM, position_patch},
+    desk::Desk,
     document::{Key, Node, Sheets},
-    patch,
-    stage::{Placements, Spot},
+    overrides::{Overrides, Setting},
+    patch::{self, Name},
+    stage::{Placements, Spot, Stage},
 };
 
 /// Changes a copy of the document's sheets. Nothing is checked here but what loading them could not tell.
@@ -18,33 +22,33 @@ pub(crate) struct Author<'a> {
     pub sheets: Sheets,
     /// The nodes to select afterwards, if any were made.
     pub made: Vec<Spot>,
+    /// The values that it has written, for the check against `construct`.
+    pub overrides: Overrides,
+    desk: &'a Desk,
+    /// An edited world, which the handles of the changes are of.
     world: &'a World,
     placements: &'a Placements,
-    read_only: Option<&'a str>,
 }
 
 type Done = Result<(), String>;
 
 const GONE: &str = "this actor is no longer in the level";
+const MADE_BY_HOOK: &str = "a hook made this actor, so it is not in the level";
 
 impl<'a> Author<'a> {
-    pub fn new(sheets: Sheets, world: &'a World, placements: &'a Placements, read_only: Option<&'a str>) -> Self {
-        Self { sheets, made: Vec::new(), world, placements, read_only }
+    pub fn new(desk: &'a Desk, stage: &'a Stage, sheets: Sheets) -> Self {
+        let (made, overrides) = Default::default();
+        Self { sheets, made, overrides, desk, world: &stage.world, placements: &stage.placements }
     }
 
-    fn writable(&self) -> Done {
-        self.read_only.map_or(Ok(()), |why| Err(why.into()))
+    pub fn writable(&self) -> Done {
+        self.desk.document.read_only.clone().map_or(Ok(()), Err)
     }
 
-    /// The description of a node: its placement, an override that is added for it, or the prefab it was spawned from.
+    /// The description of a node: its placement, or an override that is added for it.
     fn key(&mut self, node: Actor) -> Result<Key, String> {
-        let Some(row) = self.placements.row(node) else {
-            let Some(prefab) = self.world.spawned_from(node) else {
-                return Err(self.read_only.unwrap_or("no level or prefab file describes this actor").into());
-            };
-            return self.prefab_key(prefab);
-        };
         self.writable()?;
+        let row = self.placements.row(node).ok_or(MADE_BY_HOOK)?;
         if !row.spot.is_inherited() {
             return Ok(row.spot.key);
         }
@@ -63,11 +67,6 @@ impl<'a> Author<'a> {
         Ok(key)
     }
 
-    fn prefab_key(&self, prefab: &str) -> Result<Key, String> {
-        let key = self.sheets.iter().find_map(|sheet| sheet.prefab(prefab));
-        key.ok_or_else(|| format!("the prefab `{prefab}` is made in code"))
-    }
-
     fn at(&mut self, key: Key) -> Result<&mut Node, String> {
         self.sheets.iter_mut().find_map(|sheet| sheet.find_mut(key)).ok_or_else(|| GONE.into())
     }
@@ -83,21 +82,8 @@ impl<'a> Author<'a> {
         match self.placements.row(node) {
             Some(row) if row.from_prefab => Err("this comes from a prefab, and stays with it".into()),
             Some(row) => Ok(row.spot.key),
-            None => Err("a hook made this actor, so it is not in the level".into()),
+            None => Err(MADE_BY_HOOK.into()),
         }
-    }
-
-    /// What a link calls a node. One that nothing names alone gets an id.
-    fn link_to(&mut self, target: Actor) -> Result<String, String> {
-        let row = self.placements.row(target).ok_or("a file can only link to what its level places")?;
-        let only = self.world.name(target).filter(|name| self.world.named(name).count() == 1);
-        let id = self.sheets[0].find(row.spot.key).filter(|_| !row.spot.is_inherited()).and_then(|it| it.text("id"));
-        if let Some(name) = id.or(only) {
-            return Ok(name.into());
-        }
-        let id = unused(self.world.name(target).or(row.prefab.as_deref()).unwrap_or("actor"), &mut self.names());
-        self.node(target)?.set_text("id", &id);
-        Ok(id)
     }
 
     fn names(&self) -> BTreeSet<String> {
@@ -111,13 +97,8 @@ impl<'a> Author<'a> {
     pub fn apply(&mut self, change: &Change) -> Done {
         match change {
             Change::Fields(node, controller, fields) => {
-                let fields = patch::arguments(self.for_file(&fields.0)?);
-                let node = self.node(*node)?;
-                if node.lists("without", controller) && node.controller(controller).is_none() {
-                    node.set_listed("without", controller, false);
-                } else {
-                    node.patch_controller(controller, &fields);
-                }
+                let (key, is_new) = (self.key(*node)?, self.world.controllers(*node).all(|held| held != controller));
+                self.set_fields(key, controller, &fields.0, is_new)?;
             }
             Change::RemoveController(node, controller) => {
                 let inherited = self.inherits(*node, controller);
@@ -126,23 +107,13 @@ impl<'a> Author<'a> {
                 node.set_listed("without", controller, inherited);
             }
             Change::Var(node, name, value) => {
-                let value = value.as_ref().map(|value| self.for_file(&value.0)).transpose()?;
-                let node = self.node(self.world.actor_of(*node).ok_or(GONE)?)?;
-                if value.is_none() && !node.has_var(name) {
-                    return Err(format!("the variable `{name}` comes from the prefab"));
-                }
-                node.set_var(name, value);
+                let key = self.key(self.world.actor_of(*node).ok_or(GONE)?)?;
+                self.set_var(key, name, value.as_ref().map(|value| &value.0))?;
             }
-            Change::Name(node, name) => {
-                let key = self.own_key(*node)?;
-                self.at(key)?.set_text("name", name);
-            }
+            Change::Name(node, name) => self.rename(*node, name)?,
             Change::Tag(node, tag, tagged) => {
-                let node = self.node(*node)?;
-                if !tagged && !node.lists("tags", tag) {
-                    return Err(format!("the tag `{tag}` comes from the prefab"));
-                }
-                node.set_listed("tags", tag, *tagged);
+                let key = self.key(*node)?;
+                self.set_tag(key, tag, *tagged)?;
             }
             Change::Resource(..) => return Err("a resource's first value is in the game's code".into()),
             Change::Destroy(node) => {
@@ -150,8 +121,44 @@ impl<'a> Author<'a> {
                 self.sheets[0].take(key);
             }
             Change::Reparent(node, parent) => self.reparent(*node, *parent)?,
-            Change::Place(prefab, at) => self.place(prefab.as_deref(), *at)?,
+            Change::Place(prefab, at) => self.place(prefab.as_deref(), *at, Key::fresh())?,
         }
+        Ok(())
+    }
+
+    /// Overrides fields of a controller, or with `is_new` adds the controller.
+    fn set_fields(&mut self, key: Key, controller: &str, fields: &Value, is_new: bool) -> Done {
+        let written = patch::arguments(self.for_file(fields)?);
+        let node = self.at(key)?;
+        if node.lists("without", controller) && node.controller(controller).is_none() {
+            node.set_listed("without", controller, false);
+        } else {
+            node.patch_controller(controller, &written);
+        }
+        // A new controller may need all of its fields in order to load, whatever becomes of them.
+        for (path, value) in patch::leaves(fields).into_iter().filter(|_| !is_new) {
+            self.overrides.insert((key, Setting::Field(controller.into(), path)), value.clone());
+        }
+        Ok(())
+    }
+
+    fn set_var(&mut self, key: Key, name: &str, value: Option<&Value>) -> Done {
+        let written = value.map(|value| self.for_file(value)).transpose()?;
+        let node = self.at(key)?;
+        if written.is_none() && node.var(name).is_none() {
+            return Err(format!("the variable `{name}` comes from the prefab"));
+        }
+        node.set_var(name, written);
+        self.overrides.extend(value.map(|value| ((key, Setting::Var(name.into())), value.clone())));
+        Ok(())
+    }
+
+    fn set_tag(&mut self, key: Key, tag: &str, tagged: bool) -> Done {
+        let node = self.at(key)?;
+        if !tagged && !node.lists("tags", tag) {
+            return Err(format!("the tag `{tag}` comes from the prefab"));
+        }
+        node.set_listed("tags", tag, tagged);
         Ok(())
     }
 
@@ -168,9 +175,11 @@ impl<'a> Author<'a> {
         self.world.app().prefab_controllers(prefab).into_iter().flatten().any(|(name, _)| name == controller)
     }
 
-    fn place(&mut self, prefab: Option<&str>, at: Vec2) -> Done {
+    /// Adds a placement under this key.
+    pub fn place(&mut self, prefab: Option<&str>, at: Vec2, key: Key) -> Done {
         self.writable()?;
         let mut node = Node::new();
+        node.key = key;
         node.set_text("prefab", prefab.unwrap_or_default());
         let is_2d = self.world.app().controllers().any(|name| name == TRANSFORM);
         if prefab.map_or(is_2d, |prefab| self.prefab_has(prefab, TRANSFORM)) {
@@ -214,17 +223,6 @@ impl<'a> Author<'a> {
         Ok(())
     }
 
-    /// Moves what a placement says of a controller into its prefab.
-    pub fn apply_to_prefab(&mut self, node: Actor, controller: &str) -> Done {
-        let own = self.node(node)?;
-        let prefab = own.prefab().ok_or("this actor has no prefab")?.to_owned();
-        let fields = own.controller(controller).cloned().unwrap_or_default();
-        own.set_controller(controller, None);
-        let key = self.prefab_key(&prefab)?;
-        self.at(key)?.patch_controller(controller, &fields);
-        Ok(())
-    }
-
     /// The description of a node as it would stand at the top of a level.
     pub fn lift(&mut self, node: Actor) -> Result<Node, String> {
         let mut copy = self.sheets[0].find(self.own_key(node)?).ok_or(GONE)?.copy();
@@ -241,6 +239,7 @@ impl<'a> Author<'a> {
         let mut names = self.names();
         for &node in nodes {
             let mut copy = self.sheets[0].find(self.own_key(node)?).ok_or(GONE)?.copy();
+            copy.drop_outer_comments();
             if let Ok(transform) = self.world.of::<Transform>(node) {
                 copy.patch_controller(TRANSFORM, &self.for_file(&position_patch(transform.position + offset))?);
             }

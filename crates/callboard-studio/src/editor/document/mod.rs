@@ -1,7 +1,12 @@
-//! The files that are being edited: one level and the app's prefab files, with their undo history.
+//! The files that are being edited: one level and the app's prefab files.
 
+mod differences;
+mod group;
+mod matching;
 mod node;
+mod rewrite;
 mod sheet;
+mod tokens;
 
 use std::{
     fs::Permissions,
@@ -13,6 +18,7 @@ use std::{
 use callboard_core::{App, BuildError, ContentError, Source};
 
 pub(crate) use self::{
+    differences::differences,
     node::{Key, Node},
     sheet::Sheet,
 };
@@ -30,10 +36,19 @@ struct File {
     text: String,
     /// The time and length that the file had at the last look.
     stamp: Option<(SystemTime, u64)>,
+    /// Whether the disk may have changed while it had unsaved changes. It is read once those are undone.
+    is_behind: bool,
 }
 
 /// The sheets, of which the first is the level.
 pub(crate) type Sheets = Vec<Sheet>;
+
+/// Sheets that the game's loader has accepted, and the app that has them.
+pub(crate) struct Built {
+    pub app: App,
+    pub sheets: Sheets,
+    texts: Vec<String>,
+}
 
 pub(crate) struct Document {
     /// The level's name in the app.
@@ -58,7 +73,7 @@ fn list_of(sheet: usize) -> &'static str {
 }
 
 /// Replaces a file whole or not at all. A symbolic link stays one, and the permissions stay as they are.
-fn write(path: &Path, text: &str) -> std::io::Result<()> {
+pub(super) fn write(path: &Path, text: &str) -> std::io::Result<()> {
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let permissions = path.metadata().map(|about| about.permissions()).ok();
     if permissions.as_ref().is_some_and(Permissions::readonly) {
@@ -89,7 +104,8 @@ impl Document {
         let text = stored.clone().unwrap_or_else(|| source.text().into());
         let sheet = Sheet::parse(&Source::new(source.path(), text), list_of(self.sheets.len()))?;
         let text = sheet.to_text();
-        self.files.push(File { source: source.path().into(), path, stored, clean: text.clone(), text, stamp });
+        let (source, clean) = (source.path().into(), text.clone());
+        self.files.push(File { source, path, stored, clean, text, stamp, is_behind: false });
         self.sheets.push(sheet);
         Ok(())
     }
@@ -103,8 +119,17 @@ impl Document {
         self.path().and_then(Path::file_name).map_or(self.level.clone(), |name| name.to_string_lossy().into())
     }
 
-    /// `base` with these sheets in it and this level first. Only if that builds do they become the document's.
-    pub fn adopt(&mut self, base: &App, sheets: Sheets) -> Result<App, BuildError> {
+    /// What messages call a sheet's file: its name, or its path if another has that name too.
+    pub fn name_of(&self, at: usize) -> String {
+        let place = |at: usize| self.files[at].path.as_deref().unwrap_or(&self.files[at].source);
+        let is_shared =
+            (0..self.files.len()).any(|other| other != at && place(other).file_name() == place(at).file_name());
+        let name = place(at).file_name().filter(|_| !is_shared);
+        name.map_or(place(at), Path::new).display().to_string()
+    }
+
+    /// Builds `base` with these sheets in it and this level first.
+    pub fn build(&self, base: &App, sheets: Sheets) -> Result<Built, BuildError> {
         let (mut builder, texts) = (base.to_builder(), sheets.iter().map(Sheet::to_text).collect::<Vec<_>>());
         for (at, (file, text)) in self.files.iter().zip(&texts).enumerate() {
             match (at, Source::new(&file.source, text.clone())) {
@@ -113,10 +138,16 @@ impl Document {
                 (_, source) => builder.prefab_file(source),
             };
         }
-        let app = builder.first_level(&self.level).build()?;
-        self.files.iter_mut().zip(texts).for_each(|(file, text)| file.text = text);
-        self.sheets = sheets;
-        Ok(app)
+        Ok(Built { app: builder.first_level(&self.level).build()?, sheets, texts })
+    }
+
+    /// Makes the sheets the document's own.
+    pub fn adopt(&mut self, built: Built) -> App {
+        for (file, text) in self.files.iter_mut().zip(built.texts) {
+            file.text = text;
+        }
+        self.sheets = built.sheets;
+        built.app
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {
@@ -146,7 +177,9 @@ impl Document {
             let gone = |path: &PathBuf| ContentError::new("the game no longer has this file").in_file(path);
             let at = draft.prefab_file.as_ref().map_or(Ok(0), |path| known(path).ok_or_else(|| gone(path)))?;
             sheets[at] = Sheet::parse(&Source::new(&self.files[at].source, draft.text.clone()), list_of(at))?;
-            self.files[at].stored.clone_from(&draft.stored);
+            let file = &mut self.files[at];
+            file.is_behind = file.stored != draft.stored;
+            file.stored.clone_from(&draft.stored);
         }
         Ok(sheets)
     }
@@ -157,28 +190,34 @@ impl Document {
         for file in &mut self.files {
             let now = file.path.as_deref().and_then(stamp);
             changed |= std::mem::replace(&mut file.stamp, now) != now;
+            changed |= file.text == file.clean && std::mem::take(&mut file.is_behind);
         }
         changed
     }
 
     /// Takes in the files that have changed on disk; those with unsaved changes only if `discard` is set.
-    pub fn reread(&mut self, base: &App, discard: bool) -> Result<Option<App>, BuildError> {
+    ///
+    /// If there were any, it gives the new app and the numbers of their sheets.
+    pub fn reread(&mut self, base: &App, discard: bool) -> Result<Option<(App, Vec<usize>)>, BuildError> {
         let (mut sheets, mut fresh) = (self.sheets.clone(), Vec::new());
-        for (at, file) in self.files.iter().enumerate().skip(usize::from(self.read_only.is_some())) {
-            let Some(path) = file.path.as_deref().filter(|_| discard || file.text == file.clean) else { continue };
+        for (at, file) in self.files.iter_mut().enumerate().skip(usize::from(self.read_only.is_some())) {
+            file.is_behind = !discard && file.text != file.clean;
+            let Some(path) = file.path.as_deref().filter(|_| !file.is_behind) else { continue };
             if let Some(text) = read(path)?.filter(|text| Some(text) != file.stored.as_ref()) {
                 sheets[at] = Sheet::parse(&Source::new(&file.source, text.clone()), list_of(at))?;
+                sheets[at].inherit_keys(&self.sheets[at]);
                 fresh.push((at, text));
             }
         }
         if fresh.is_empty() {
             return Ok(None);
         }
-        let app = self.adopt(base, sheets)?;
+        let app = self.adopt(self.build(base, sheets)?);
+        let reloaded = fresh.iter().map(|(at, _)| *at).collect();
         for (at, text) in fresh {
             (self.files[at].clean, self.files[at].stored) = (self.files[at].text.clone(), Some(text));
         }
-        Ok(Some(app))
+        Ok(Some((app, reloaded)))
     }
 
     /// The files that saving would write: the changed ones, and a level that is not on disk yet.
@@ -187,25 +226,31 @@ impl Document {
         self.files.iter().enumerate().filter(move |(at, file)| file.text != file.clean || is_new(*at, file))
     }
 
-    /// The first file that saving would write, and that no longer holds what was read from it.
-    pub fn conflict(&self) -> Option<&Path> {
-        let mut paths = self.unsaved().filter_map(|(_, file)| Some((file.path.as_deref()?, &file.stored)));
-        let differs = |path, stored: &Option<String>| read(path).map_or(true, |now| now.is_some() && now != *stored);
-        paths.find(|(path, stored)| differs(path, stored)).map(|(path, _)| path)
+    /// The names of the files that saving would write.
+    pub fn unsaved_names(&self) -> Vec<String> {
+        self.unsaved().map(|(at, _)| self.name_of(at)).collect()
     }
 
-    /// Writes every unsaved file, whatever the disk holds.
-    pub fn save(&mut self) -> Result<(), String> {
+    /// The names of the files that saving would write, and that no longer hold what was read from them.
+    pub fn conflicts(&self) -> Vec<String> {
+        let differs = |path, stored: &Option<String>| read(path).map_or(true, |now| now.is_some() && now != *stored);
+        let changed = self.unsaved().filter(|(_, file)| file.path.as_ref().is_some_and(|it| differs(it, &file.stored)));
+        changed.map(|(at, _)| self.name_of(at)).collect()
+    }
+
+    /// Writes every unsaved file, whatever the disk holds, and adds the name of each that it wrote to `written`.
+    ///
+    /// Prefab files go first, so that a failure never leaves a value that was applied to a prefab in neither file.
+    pub fn save(&mut self, written: &mut Vec<String>) -> Result<(), String> {
         let unsaved: Vec<_> = self.unsaved().map(|(at, file)| (at, file.path.clone())).collect();
-        for (at, path) in unsaved {
-            let lost = || format!("cannot find {} on disk; start the editor in its game's folder", self.name_of(at));
+        let first = written.len();
+        for (at, path) in unsaved.into_iter().rev() {
+            let source = self.files[at].source.display();
+            let lost = || format!("cannot find {source} on disk; start the editor in its game's folder");
             self.store(at, path.ok_or_else(lost)?)?;
+            written.insert(first, self.name_of(at));
         }
         Ok(())
-    }
-
-    fn name_of(&self, at: usize) -> String {
-        self.files[at].source.display().to_string()
     }
 
     /// Writes the level to another file, which it belongs to from then on.
@@ -224,11 +269,18 @@ impl Document {
     }
 }
 
-/// Unsaved changes to one file, on their way through a rebuild.
+/// Unsaved changes to one file, on their way through a rebuild or a crash.
 #[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct Draft {
     /// `None` for the level.
     prefab_file: Option<PathBuf>,
     text: String,
     stored: Option<String>,
+}
+
+impl Draft {
+    /// The app's path for the file, unless it is the level.
+    pub fn prefab_file(&self) -> Option<&Path> {
+        self.prefab_file.as_deref()
+    }
 }

@@ -1,40 +1,36 @@
-//! A level file or a prefab file as nodes, written back so that only the lines of changed nodes differ.
+//! A level file or a prefab file as nodes, written back so that only what was changed differs.
 
 use std::{cell::Cell, collections::BTreeSet, rc::Rc};
 
 use callboard_core::{ContentError, Source, Value, tools::Spans};
 
-use super::{Key, Node};
+use super::{Key, Node, group::Group, matching};
 use crate::editor::patch;
-
-const INDENT: &str = "        ";
-/// A node that fits in this many columns is written on one line.
-const WIDTH: usize = 120;
 
 /// Cloning one copies a pointer for each of its topmost nodes.
 #[derive(Clone)]
 pub(crate) struct Sheet {
-    /// The text up to the first entry, and from the last on.
-    head: Rc<str>,
-    tail: Rc<str>,
+    frame: Rc<Frame>,
     entries: Vec<Rc<Entry>>,
-    crlf: bool,
     /// Where the last search ended. The next starts there, so that one over a whole selection takes linear time.
     last_found: Cell<usize>,
+}
+
+/// The file as it was read: its list of placements or prefabs, and the text around that.
+struct Frame {
+    before: String,
+    list: Group,
+    after: String,
+    /// Whether every line ended in CRLF. The text here then has LF.
+    crlf: bool,
 }
 
 /// A placement of a level, or a named prefab.
 #[derive(Clone)]
 struct Entry {
-    /// The line break, the comments and the indent before it.
-    before: String,
     /// A prefab's name.
     label: Option<String>,
     node: Node,
-    /// What the file had, and the value that this stands for.
-    written: Option<(String, Value)>,
-    /// Its comma, and any comment on the rest of its line.
-    after: String,
 }
 
 impl Sheet {
@@ -42,53 +38,68 @@ impl Sheet {
 
     /// `list` is `actors` or `prefabs`.
     pub fn parse(source: &Source, list: &str) -> Result<Self, ContentError> {
-        let crlf = source.text().contains("\r\n");
-        let source = &Source::new(source.path(), source.text().replace("\r\n", "\n"));
+        let line_ends = source.text().matches('\n').count();
+        let crlf = line_ends > 0 && source.text().matches("\r\n").count() == line_ends;
+        let text = if crlf { source.text().replace("\r\n", "\n") } else { source.text().into() };
+        Self::read(&Source::new(source.path(), text), list, crlf)
+    }
+
+    fn read(source: &Source, list: &str, crlf: bool) -> Result<Self, ContentError> {
         let (text, (file, whole)) = (source.text(), Value::from_ron_with_spans(source)?);
         let fields = patch::fields(&file).ok_or_else(|| source.error_at(0, "expected `(format: 1, ..)`"))?;
         let Some(at) = fields.iter().position(|field| field.0 == list) else {
             let last = whole.inside().last().map_or(0, Spans::end);
             let empty = if list == "actors" { "[]" } else { "{}" };
             let text = format!("{}, {list}: {empty}{}", &text[..last], &text[last..]);
-            return Ok(Self { crlf, ..Self::parse(&Source::new(source.path(), text), list)? });
+            return Self::read(&Source::new(source.path(), text), list, crlf);
         };
-        let place = &whole.inside()[at];
-        let items: Vec<(Option<String>, &Value)> = match &fields[at].1 {
+        let (value, place) = (&fields[at].1, &whole.inside()[at]);
+        let no_list = || source.error_at(place.offset(), "expected a list in square brackets");
+        let items: Vec<(Option<String>, &Value)> = match value {
             Value::List(items) => items.iter().map(|item| (None, item)).collect(),
             Value::Map(items) => items.iter().map(|(name, item)| (name.to().ok(), item)).collect(),
-            _ => return Err(source.error_at(place.offset(), "expected a list in square brackets")),
+            _ => return Err(no_list()),
         };
-        let open = pieces(&text[place.offset()..]).find(|(_, piece)| matches!(*piece, "[" | "{"));
-        let open = place.offset() + open.map_or(0, |(at, _)| at + 1);
-        let mut done = open + rest_of_line(&text[open..]);
-        let (head, mut entries) = (text[..done].into(), Vec::with_capacity(items.len()));
-        for ((label, value), place) in items.into_iter().zip(place.inside()) {
-            let node = Node::from_value(value).map_err(|message| source.error_at(place.offset(), message))?;
-            let (start, end) = (place.offset(), place.end());
-            let before = text[done..start].into();
-            done = end + rest_of_line(&text[end..]);
-            let written = Some((text[start..end].into(), node.to_value()));
-            entries.push(Rc::new(Entry { before, label, node, written, after: text[end..done].into() }));
+        let group = Group::new(text, value, place, "").ok_or_else(no_list)?;
+        let mut entries = Vec::with_capacity(items.len());
+        for (index, (label, value)) in items.into_iter().enumerate() {
+            let located = |message| source.error_at(place.inside()[index].offset(), message);
+            entries.push(Rc::new(Entry { label, node: Node::read(&group, index, value).map_err(located)? }));
         }
-        Ok(Self { head, tail: text[done..].into(), entries, crlf, last_found: Cell::new(0) })
+        let frame =
+            Frame { before: text[..place.offset()].into(), list: group, after: text[place.end()..].into(), crlf };
+        Ok(Self { frame: Rc::new(frame), entries, last_found: Cell::new(0) })
     }
 
     pub fn to_text(&self) -> String {
-        let mut text = String::from(&*self.head);
-        for (at, entry) in self.entries.iter().enumerate() {
-            let is_last_as_read = at + 1 == self.entries.len() && entry.written.is_some();
-            entry.write(&mut text);
-            if !is_last_as_read && !pieces(&entry.after).any(|(_, piece)| piece == ",") {
-                text.push(',');
-            }
-            text += &entry.after;
-        }
-        text += &self.tail;
-        if self.crlf { text.replace('\n', "\r\n") } else { text }
+        let Frame { before, list, after, crlf } = &*self.frame;
+        let text = [before, &list.write(&self.roots().map(Node::slot).collect::<Vec<_>>(), true), after];
+        let text = text.map(String::as_str).concat();
+        if *crlf { text.replace('\n', "\r\n") } else { text }
+    }
+
+    /// Whether one is a clone of the other, and neither has been edited since.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.frame, &other.frame)
+            && self.entries.iter().map(Rc::as_ptr).eq(other.entries.iter().map(Rc::as_ptr))
     }
 
     pub fn roots(&self) -> impl Iterator<Item = &Node> {
         self.entries.iter().map(|entry| &entry.node)
+    }
+
+    /// Each topmost node, with its name if it is a prefab.
+    pub fn labelled_roots(&self) -> impl Iterator<Item = (Option<&str>, &Node)> {
+        self.entries.iter().map(|entry| (entry.label.as_deref(), &entry.node))
+    }
+
+    /// Every node, each followed by those below it.
+    pub fn nodes(&self) -> Vec<&Node> {
+        let mut nodes = Vec::new();
+        for root in self.roots() {
+            root.walk(&mut |node| nodes.push(node));
+        }
+        nodes
     }
 
     pub fn prefab(&self, name: &str) -> Option<Key> {
@@ -111,7 +122,7 @@ impl Sheet {
         Rc::make_mut(&mut self.entries[at]).node.find_mut(key)
     }
 
-    /// A topmost node's comments go with it.
+    /// Takes a node out, with its comments.
     pub fn take(&mut self, key: Key) -> Option<Node> {
         match self.entry_of(key)? {
             at if self.entries[at].node.key == key => Some(Rc::unwrap_or_clone(self.entries.remove(at)).node),
@@ -124,111 +135,35 @@ impl Sheet {
         match parent.and_then(|parent| self.find_mut(parent)) {
             Some(parent) => parent.adopt(node),
             None => {
-                let before = format!("\n{INDENT}");
+                node.detach();
                 node.is_part = false;
-                self.entries.push(Rc::new(Entry { before, label: None, node, written: None, after: ",".into() }));
+                self.entries.push(Rc::new(Entry { label: None, node }));
             }
         }
     }
 
     /// Every name and id that its nodes give.
     pub fn names(&self) -> BTreeSet<String> {
-        let mut names = BTreeSet::new();
-        let mut note = |node: &Node| names.extend(["name", "id"].iter().filter_map(|it| node.text(it)).map(Into::into));
-        self.roots().for_each(|root| root.walk(&mut note));
-        names
+        let names = self.nodes().into_iter().flat_map(|node| [node.text("name"), node.text("id")]);
+        names.flatten().map(Into::into).collect()
     }
-}
 
-impl Entry {
-    fn write(&self, text: &mut String) {
-        *text += &self.before;
-        let mut value = self.node.to_value();
-        let indent = self.before.rsplit_once('\n').map(|(_, last)| last).filter(|last| last.trim().is_empty());
-        let line_break = format!("\n{}", indent.unwrap_or(INDENT));
-        match &self.written {
-            Some((written, was)) if patch::same(was, &value) => return *text += written,
-            // The comments from within a node that is written anew go above it.
-            Some((written, _)) => {
-                pieces(written).filter(|(_, piece)| is_comment(piece)).for_each(|it| text.extend([it.1, &line_break]));
-            }
-            None => {}
+    fn roots_mut(&mut self) -> impl Iterator<Item = &mut Node> {
+        self.entries.iter_mut().map(|entry| &mut Rc::make_mut(entry).node)
+    }
+
+    /// Gives its nodes these keys, in the order of [`nodes`](Self::nodes).
+    pub fn set_keys(&mut self, keys: &[Key]) {
+        let mut keys = keys.iter().copied();
+        for root in self.roots_mut() {
+            root.set_keys(&mut keys);
         }
-        self.written.iter().for_each(|(written, _)| keep_parentheses(&mut value, written));
-        let label = self.label.as_ref().map(|label| format!("{}: ", Value::Text(label.clone()))).unwrap_or_default();
-        let line = format!("{label}{value}");
-        *text += &if line_break.len() + line.len() <= WIDTH {
-            line
-        } else {
-            format!("{label}{value:#}").replace('\n', &line_break)
-        };
     }
-}
 
-/// `Name()` and `Name` are one value. This has it printed as it was written.
-fn keep_parentheses(value: &mut Value, written: &str) {
-    match value {
-        Value::Variant(name, fields) if **fields == Value::Unit && written.contains(&format!("{name}()")) => {
-            **fields = Value::Tuple(Vec::new());
-        }
-        Value::List(items) => items.iter_mut().for_each(|item| keep_parentheses(item, written)),
-        Value::Struct(fields) => fields.iter_mut().for_each(|(_, field)| keep_parentheses(field, written)),
-        _ => {}
+    /// Gives each node that an earlier version of the file had too the key that it had there.
+    pub fn inherit_keys(&mut self, earlier: &Self) {
+        matching::inherit_keys(self.roots_mut().collect(), earlier.roots().collect());
     }
-}
-
-fn is_comment(piece: &str) -> bool {
-    piece.starts_with("//") || piece.starts_with("/*")
-}
-
-/// The length of what belongs to the value before `text`: its comma, and a comment that ends the same line.
-fn rest_of_line(text: &str) -> usize {
-    let mut filler = pieces(text).filter(|(_, piece)| !is_comment(piece) && !piece.trim().is_empty());
-    let comma = filler.next().filter(|(_, piece)| *piece == ",").map_or(0, |(at, _)| at + 1);
-    let mut line = pieces(&text[comma..]).skip_while(|(_, piece)| matches!(*piece, " " | "\t"));
-    comma + line.next().filter(|(_, piece)| piece.starts_with("//")).map_or(0, |(at, piece)| at + piece.len())
-}
-
-/// Splits RON into whole comments, whole strings and single characters, each with its offset.
-fn pieces(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let (rest, start) = (&text[at..], at);
-        let first = rest.chars().next()?;
-        let hashes = rest.strip_prefix('r').map(|raw| &raw[..raw.len() - raw.trim_start_matches('#').len()]);
-        let length = if rest.starts_with("//") {
-            rest.find('\n')
-        } else if rest.starts_with("/*") {
-            block_comment(rest.as_bytes())
-        } else if let Some(hashes) = hashes.filter(|hashes| rest[1 + hashes.len()..].starts_with('"')) {
-            rest[hashes.len() + 2..].find(&format!("\"{hashes}")).map(|end| end + 2 * hashes.len() + 3)
-        } else if matches!(first, '"' | '\'') {
-            let mut escaped = true;
-            let mut closes = |c| {
-                let plain = !std::mem::take(&mut escaped);
-                escaped = plain && c == '\\';
-                plain && c == first
-            };
-            rest.char_indices().find(|&(_, c)| closes(c)).map(|(end, _)| end + 1)
-        } else {
-            Some(first.len_utf8())
-        };
-        at += length.unwrap_or(rest.len());
-        Some((start, &text[start..at]))
-    })
-}
-
-/// Its length. Such comments nest.
-fn block_comment(text: &[u8]) -> Option<usize> {
-    let (mut at, mut open) = (2, 1);
-    while open > 0 {
-        (at, open) = match text.get(at..at + 2)? {
-            b"/*" => (at + 2, open + 1),
-            b"*/" => (at + 2, open - 1),
-            _ => (at + 1, open),
-        };
-    }
-    Some(at)
 }
 
 #[cfg(test)]
@@ -240,7 +175,7 @@ mod tests {
     // A [door], "shut".
     (name: "a // b", /* was /* c */ */ prefab: r#"do"or"#), // Front.
 
-    ( name:"odd\"" ) /* late */ ,
+    ( name:"odd\"", tags: [], children: [ (), /* none */ ] ) /* late */ ,
     (name: "last")
 ], version: 2)"##;
 
@@ -250,7 +185,8 @@ mod tests {
 
     #[test]
     fn an_unchanged_file_is_written_to_the_byte() {
-        for text in [LEVEL, &LEVEL.replace('\n', "\r\n"), Sheet::EMPTY_LEVEL, "(format:1,actors:[(),(id:'x')])"] {
+        let (crlf, mixed) = (LEVEL.replace('\n', "\r\n"), LEVEL.replacen('\n', "\r\n", 4));
+        for text in [LEVEL, &crlf, &mixed, Sheet::EMPTY_LEVEL, "(format:1,actors:[(),(id:'x')])"] {
             assert_eq!(sheet(text).to_text(), text);
         }
     }
@@ -261,9 +197,8 @@ mod tests {
         let first = sheet.roots().next().unwrap().key;
         sheet.find_mut(first).unwrap().set_text("id", "front");
         sheet.add(Node::new(), None);
-        let line = r##"(name: "a // b", /* was /* c */ */ prefab: r#"do"or"#)"##;
-        let new = "/* was /* c */ */\n    (prefab: \"do\\\"or\", name: \"a // b\", id: \"front\")";
-        assert_eq!(sheet.to_text(), LEVEL.replace(line, new).replace("\"last\")", "\"last\"),\n        (),"));
+        let expected = LEVEL.replace("or\"#)", "or\"#, id: \"front\")").replace("\"last\")", "\"last\"),\n    (),");
+        assert_eq!(sheet.to_text(), expected);
     }
 
     #[test]
@@ -275,6 +210,27 @@ mod tests {
                 gone.and_then(|key| changed.take(key));
                 changed.add(Node::new(), None);
                 assert_eq!(sheet(&changed.to_text()).roots().count(), changed.roots().count());
+            }
+        }
+    }
+
+    #[test]
+    fn wherever_a_node_is_moved_no_comment_is_lost() {
+        let sorted_comments = |text: &str| {
+            let mut all: Vec<_> = super::super::tokens::comments(text).map(String::from).collect();
+            all.sort();
+            all
+        };
+        let original = sheet(LEVEL);
+        let keys: Vec<_> = original.nodes().iter().map(|node| node.key).collect();
+        for &moved in &keys {
+            for parent in keys.iter().copied().map(Some).chain([None]) {
+                let mut changed = original.clone();
+                let node = changed.take(moved).unwrap();
+                changed.add(node, parent);
+                let text = changed.to_text();
+                assert_eq!(sorted_comments(&text), sorted_comments(LEVEL), "{text}");
+                assert_eq!(sheet(&text).nodes().len(), keys.len(), "{text}");
             }
         }
     }

@@ -16,13 +16,14 @@ use callboard_core::{
 use self::watch::{Activity, Seen};
 pub(crate) use self::{
     script::Script,
-    timeline::{BUDGET, Timeline, Tuning},
+    timeline::{BUDGET, Timeline},
     watch::{Breakpoints, Halt, Interest, Profile},
 };
 use super::{
     change::Change,
     faults::FaultLog,
     stage::{Placements, Stage},
+    tuning::{Tuner, Tuning},
 };
 
 /// Ticks get this long in a frame, so that the editor answers however slow the game is.
@@ -33,7 +34,7 @@ const SMALL_WORLD: usize = 5000;
 const RECALL: (usize, usize) = (300, 100_000);
 
 enum Source {
-    Live(Box<LocalRunner>, Timeline),
+    Live(Box<LocalRunner>, Box<Timeline>),
     Replay(Box<Replay>),
 }
 
@@ -57,7 +58,8 @@ pub(crate) struct Play {
 }
 
 impl Play {
-    pub fn start(stage: &Stage, interest: Interest) -> Result<Self, String> {
+    /// Only the nodes of a level that `is_editable` have keys that last.
+    pub fn start(stage: &Stage, is_editable: bool, interest: Interest) -> Result<Self, String> {
         let (faults, edited) = (FaultLog::default(), &stage.world);
         let world = World::builder(edited.app()).reloadable(true).on_fault(faults.handler());
         let world = world.tracing(interest.trace || edited.actor_count() <= SMALL_WORLD).play(edited);
@@ -65,7 +67,8 @@ impl Play {
         let opening = world.take_trace();
         world.set_tracing(false);
         let trace = if interest.trace { opening.clone() } else { Vec::new() };
-        Ok(Self { opening, trace, ..Self::of(live(world), stage.placements.clone(), faults) })
+        let tuner = if is_editable { Tuner::new(stage.placements.clone()) } else { Tuner::default() };
+        Ok(Self { opening, trace, ..Self::of(live(world, tuner), stage.placements.clone(), faults) })
     }
 
     /// A replay may be of any level, so none of its actors is taken for a placement.
@@ -166,7 +169,7 @@ impl Play {
             Source::Replay(replay) => {
                 let mut world = replay.world().clone();
                 world.on_fault(self.faults.handler());
-                self.source = live(world);
+                self.source = live(world, Tuner::default());
                 true
             }
         };
@@ -182,22 +185,19 @@ impl Play {
         let Source::Live(runner, timeline) = &mut self.source else {
             return Err("a replay cannot be changed; take over first".into());
         };
-        let made = change.apply(runner.world_mut())?;
-        timeline.tunings.entry(runner.world().tick()).or_default().push(Tuning { change: change.clone(), kept: false });
+        let made = timeline.add(change.clone(), runner.world_mut())?;
         self.take_over();
         Ok(made)
     }
 
-    /// The changes to values that have led to this moment, and that the document does not have.
-    pub fn unkept(&self) -> impl Iterator<Item = &Change> {
-        let all = self.timeline().into_iter().flat_map(|it| it.tunings.range(..=self.position())).flat_map(|it| it.1);
-        all.filter(|tuning| !tuning.kept).map(|tuning| &tuning.change).filter(|change| change.is_value())
+    /// The tunings that were made up to a tick, in their order.
+    pub fn tunings_until(&self, tick: u64) -> impl Iterator<Item = &Tuning> {
+        self.timeline().into_iter().flat_map(move |it| it.tunings.range(..=tick)).flat_map(|it| it.1)
     }
 
-    pub fn mark_kept(&mut self, kept: &[Change]) {
-        if let Source::Live(_, timeline) = &mut self.source {
-            timeline.tunings.values_mut().flatten().for_each(|tuning| tuning.kept |= kept.contains(&tuning.change));
-        }
+    pub fn tunings_mut(&mut self) -> impl Iterator<Item = &mut Tuning> {
+        let timeline = if let Source::Live(_, timeline) = &mut self.source { Some(timeline) } else { None };
+        timeline.into_iter().flat_map(|timeline| timeline.tunings.values_mut().flatten())
     }
 
     pub fn set_autopilot(&mut self, on: bool) {
@@ -349,7 +349,7 @@ impl Play {
     }
 }
 
-fn live(world: World) -> Source {
-    let timeline = Timeline::new(&world, BUDGET);
+fn live(world: World, tuner: Tuner) -> Source {
+    let timeline = Box::new(Timeline::new(&world, tuner, BUDGET));
     Source::Live(Box::new(LocalRunner::new(world)), timeline)
 }

@@ -3,8 +3,12 @@
 use callboard_core::{App, Controls, Inputs, Inspect, KeyBinding, Player, Recording, World};
 use serde::{Deserialize, Serialize};
 
-use super::timeline::{Timeline, Tuning};
-use crate::editor::change::Change;
+use super::timeline::Timeline;
+use crate::editor::{
+    change::Change,
+    document::Key,
+    tuning::{Status, Subject, Tuning},
+};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Script {
@@ -14,6 +18,9 @@ pub(crate) struct Script {
     inputs: Vec<Inputs>,
     /// Each with its tick, and whether it was kept.
     tunings: Vec<(u64, Change, bool)>,
+    /// The key and the subjects of each tuning. One that has none here takes its handles as they are.
+    #[serde(default)]
+    subjects: Vec<(Key, Vec<Subject>)>,
     /// The tick to come back to.
     pub tick: u64,
 }
@@ -32,7 +39,8 @@ impl Script {
             buttons: names(app.buttons()),
             axes: names(app.axes()),
             inputs: timeline.inputs.iter().cloned().collect(),
-            tunings: tunings.map(|(tick, tuning)| (tick, tuning.change.clone(), tuning.kept)).collect(),
+            tunings: tunings.clone().map(|(tick, it)| (tick, it.change.clone(), it.status == Status::Kept)).collect(),
+            subjects: tunings.map(|(_, tuning)| (tuning.key, tuning.subjects.clone())).collect(),
             tick,
         })
     }
@@ -52,8 +60,12 @@ impl Script {
             }
             timeline.inputs.push_back(inputs);
         }
+        let mut subjects = self.subjects.into_iter();
         for (tick, change, kept) in self.tunings {
-            timeline.tunings.entry(tick).or_default().push(Tuning { change, kept });
+            let (key, subjects) = subjects.next().unwrap_or_else(|| (Key::fresh(), Vec::new()));
+            let status = if kept { Status::Kept } else { Status::Pending };
+            let tuning = Tuning { key, change, status, subjects, is_from_script: true };
+            timeline.tunings.entry(tick).or_default().push(tuning);
         }
         timeline.tune(world);
     }

@@ -5,9 +5,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use callboard_core::{Inputs, Inspect, Snapshot, World};
+use callboard_core::{Actor, Inputs, Inspect, Snapshot, World};
 
-use crate::editor::change::Change;
+use crate::editor::{
+    change::Change,
+    tuning::{Status, Tuner, Tuning},
+};
 
 /// Snapshots are thinned out to stay within about this many bytes.
 pub(crate) const BUDGET: usize = 256 << 20;
@@ -21,19 +24,14 @@ const ACTOR_OVERHEAD: usize = 192;
 /// A world is weighed again after this many ticks, or when its count of actors has changed by a quarter.
 const WEIGHING: u64 = 600;
 
-/// A change that was made after a tick, and whether it has been written to the document.
-#[derive(Clone)]
-pub(crate) struct Tuning {
-    pub change: Change,
-    pub kept: bool,
-}
-
 pub(crate) struct Timeline {
     /// Each with its estimated size. A tick's snapshot is from before that tick's tunings. There is always a first.
     marks: BTreeMap<u64, (Snapshot, usize)>,
     /// Those of the ticks after the first snapshot.
     pub inputs: VecDeque<Inputs>,
+    /// By the tick after which they were made. Those before the first snapshot stay only in order to be kept.
     pub tunings: BTreeMap<u64, Vec<Tuning>>,
+    tuner: Tuner,
     budget: usize,
     /// The tick, the count of actors and the size in bytes at the last weighing.
     weight: Option<(u64, usize, usize)>,
@@ -42,9 +40,10 @@ pub(crate) struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(world: &World, budget: usize) -> Self {
+    pub fn new(world: &World, tuner: Tuner, budget: usize) -> Self {
         let (marks, tunings) = (BTreeMap::new(), BTreeMap::new());
-        let mut timeline = Self { marks, inputs: VecDeque::new(), tunings, budget, weight: None, complaint: None };
+        let mut timeline =
+            Self { marks, inputs: VecDeque::new(), tunings, tuner, budget, weight: None, complaint: None };
         timeline.mark(world);
         timeline
     }
@@ -68,6 +67,7 @@ impl Timeline {
         self.inputs.truncate((tick - self.first()) as usize);
         self.marks.split_off(&(tick + 1));
         self.tunings.split_off(&(tick + 1));
+        self.tuner.cut(tick);
         had_future
     }
 
@@ -80,7 +80,7 @@ impl Timeline {
         {
             self.inputs.drain(..(second - self.first()) as usize);
             self.marks.pop_first();
-            self.tunings = self.tunings.split_off(&second);
+            self.tunings.retain(|&tick, all| tick >= second || all.iter().any(|it| it.status != Status::Kept));
         }
     }
 
@@ -116,10 +116,18 @@ impl Timeline {
         bytes.max(bytes / count * actors)
     }
 
+    /// Makes a new change after the world's tick. It gives the actor that was made, if one was.
+    pub fn add(&mut self, change: Change, world: &mut World) -> Result<Option<Actor>, String> {
+        let mut tuning = Tuning::new(change);
+        let made = self.tuner.apply(&mut tuning, world)?;
+        self.tunings.entry(world.tick()).or_default().push(tuning);
+        Ok(made)
+    }
+
     /// Makes the changes that were made after the world's tick.
     pub fn tune(&mut self, world: &mut World) {
-        for tuning in self.tunings.get(&world.tick()).into_iter().flatten() {
-            if let Err(error) = tuning.change.apply(world) {
+        for tuning in self.tunings.get_mut(&world.tick()).into_iter().flatten() {
+            if let Err(error) = self.tuner.apply(tuning, world) {
                 let (what, tick) = (tuning.change.label(), world.tick());
                 self.complaint.get_or_insert(format!("could not {what} again at tick {tick}: {error}"));
             }
@@ -179,8 +187,7 @@ mod tests {
             timeline.push(Inputs::new(), world);
             if world.tick().is_multiple_of(45) {
                 let change = Change::position(world.actors::<()>().next().unwrap(), vec2(world.tick() as f32, 0.0));
-                timeline.tunings.entry(world.tick()).or_default().push(Tuning { change, kept: false });
-                timeline.tune(world);
+                timeline.add(change, world).unwrap();
             }
             world.checksum()
         };
@@ -191,7 +198,7 @@ mod tests {
     fn every_tick_of_a_minute_comes_back_with_its_tunings_whatever_the_budget() {
         for budget in [0, 20_000, BUDGET] {
             let mut world = crowd(3);
-            let mut timeline = Timeline::new(&world, budget);
+            let mut timeline = Timeline::new(&world, Tuner::default(), budget);
             let checksums = run(&mut timeline, &mut world, 3700);
             for goal in [3699, 90, 89, 1, 91, 2025, 3700] {
                 while world.tick() != goal {
@@ -207,7 +214,7 @@ mod tests {
         let (mut world, budget) = (crowd(2000), 8 << 20);
         let mut timeline = None;
         let held = allocation_counter::measure(|| {
-            let timeline = timeline.insert(Timeline::new(&world, budget));
+            let timeline = timeline.insert(Timeline::new(&world, Tuner::default(), budget));
             for _ in 0..3600 {
                 world.step(&Inputs::new());
                 timeline.push(Inputs::new(), &world);

@@ -31,7 +31,7 @@ fn a_drag_snaps_is_one_step_and_changes_one_line() {
     let mut rig = Rig::new();
     rig.drag(rig.in_scene(100.0, 60.0), rig.in_scene(49.0, 83.0));
     assert_eq!((rig.selected(), rig.position("box")), (vec!["box"], vec2(48.0, 88.0)));
-    assert_eq!(rig.saved(), LEVEL.replace("(96, 64)", "(48, 88)").replace(",   name", ", name"));
+    assert_eq!(rig.saved(), LEVEL.replace("(96, 64)", "(48, 88)"));
     assert_eq!(rig.chord(CTRL, Key::Z).saved(), LEVEL);
     assert_eq!(rig.chord(CTRL, Key::Y).key(Key::ArrowRight).position("box"), vec2(56.0, 88.0));
 }

@@ -52,6 +52,50 @@ fn with_nothing_unsaved_the_disk_is_followed_unless_it_is_broken() {
 }
 
 #[test]
+fn undo_and_redo_never_revert_what_another_program_wrote() {
+    let mut rig = changed();
+    let theirs = PREFABS.replace("    },", "        \"rock\": (),\n    },");
+    rig.write("prefabs.ron", &theirs).chord(CTRL, Key::Z).chord(CTRL, Key::Z);
+    assert_eq!(rig.position("box").y, 64.0);
+    assert_eq!(rig.select("box").key(Key::ArrowUp).saved(), LEVEL.replace("64", "56"));
+    assert_eq!(rig.file("prefabs.ron"), theirs);
+
+    // The same for a file that this editor has changed too, with steps on both sides of the present.
+    rig.key(Key::ArrowUp).chord(CTRL, Key::Z);
+    let theirs = LEVEL.replace("ann", "annie");
+    rig.write("yard.ron", &theirs);
+    for key in [Key::Y, Key::Z, Key::Z, Key::Z] {
+        assert_eq!(rig.chord(CTRL, key).saved(), theirs);
+    }
+    assert_eq!(rig.selected(), ["box"]);
+}
+
+#[test]
+fn a_file_that_changed_under_an_edit_is_loaded_once_that_edit_is_undone_or_dropped() {
+    let theirs = LEVEL.replace("96", "960");
+    let mut rig = changed();
+    assert_eq!(rig.write("yard.ron", &theirs).chord(CTRL, Key::Z).frames(20).position("box").x, 960.0);
+
+    let mut rig = changed();
+    rig.write("yard.ron", &theirs).chord(CTRL, Key::S).click("Load it, and drop my changes");
+    assert_eq!(rig.chord(CTRL, Key::Z).saved(), theirs);
+}
+
+#[test]
+fn a_save_names_every_file_that_it_wrote() {
+    let mut rig = changed();
+    rig.select("ann").fill("Walker.speed", "2").click("Walker menu").click("Apply to prefab");
+    assert!(rig.chord(CTRL, Key::Q).shows("unsaved changes to yard.ron, prefabs.ron"));
+    assert!(rig.click("Cancel").chord(CTRL, Key::S).shows("Saved yard.ron, prefabs.ron"));
+    assert!(rig.chord(CTRL, Key::S).shows("nothing to save"));
+
+    rig.fill("Walker.speed", "3").click("Walker menu").click("Apply to prefab");
+    rig.chord(CTRL | Modifiers::SHIFT, Key::S).type_text("other").key(Key::Enter);
+    assert!(rig.shows("Saved other.ron, prefabs.ron"));
+    assert!(rig.key(Key::ArrowUp).chord(CTRL, Key::N).click("Save").shows("Saved other.ron"));
+}
+
+#[test]
 fn a_new_level_asks_for_its_name_and_before_it_replaces_a_file() {
     let mut rig = Rig::new();
     rig.chord(CTRL, Key::N)
@@ -85,7 +129,7 @@ fn an_imported_level_plays_and_says_where_it_is_edited() {
     rig.select("fixed").fill("Transform.position.x", "5").key(Key::Delete).chord(CTRL, Key::S);
     assert_eq!((rig.position("fixed").x, path.exists()), (0.0, false));
     assert_eq!(rig.play(3).fill("Transform.position.x", "5").position("fixed").x, 5.0);
-    rig.click("File").click("Open a level of the game").click("deep").select("cart");
+    rig.click("File").click("Open a level of the game").click("deep").click("Don't keep").select("cart");
     assert!(rig.shows("prefab cart") && rig.shows("edited in LDtk"));
 }
 

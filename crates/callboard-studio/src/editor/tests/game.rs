@@ -15,6 +15,7 @@ pub const PREFABS: &str = r#"// What the yard is made of.
         "walker": (controllers: [Transform(), Figure(shape: Box((16, 16))), Walker(speed: 1), Gait(Walking)]),
         "cart": (controllers: [Transform(), Figure()], parts: [(name: "wheel", controllers: [Transform()])]),
         "door": (controllers: [Transform(), Statechart(chart: "door")]),
+        "slab": (controllers: [Transform(), Slab(width: 16)]),
         "nest": (controllers: [Transform(), Nest]),
     },
 )
@@ -92,6 +93,22 @@ impl Controller for Nest {
     }
 }
 
+/// Its `construct` adjusts one field, and overwrites another and a variable.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Slab {
+    pub width: f32,
+    pub area: f32,
+}
+
+impl Script for Slab {
+    fn construct(&mut self, cx: &mut Cx) -> Result {
+        self.width = self.width.max(8.0);
+        self.area = self.width * 2.0;
+        Ok(cx.set_var(cx.me(), "solid", 1.0)?)
+    }
+}
+
 /// It has no default, and refuses a blank.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Lives {
@@ -132,6 +149,7 @@ pub fn app(folder: &Path, stride: f32) -> App {
     }
     app.name("Yard").plugin(Plugin2d).button(HOP, ["Space"]).service(Stride(stride));
     app.controller::<Walker>("Walker").controller::<Nest>("Nest").controller::<Lives>("Lives");
+    app.controller::<Slab>("Slab");
     app.machine::<Gait>("Gait").state::<Walking>("Walking").state::<Resting>("Resting");
     app.resource("Weather", Weather { wind: 1 }).chart_file("door", Source::new("door.scxml", DOOR));
     app.prefab_file(read("prefabs.ron")).level_file("yard", read("yard.ron")).first_level("yard");

@@ -4,5 +4,8 @@ mod editing;
 mod files;
 mod game;
 mod inspecting;
+mod keeping;
 mod playing;
+mod recovering;
 mod rig;
+mod spelling;

@@ -43,7 +43,8 @@ fn a_tuned_value_is_in_the_timeline_and_reaches_the_level_only_on_request() {
 #[test]
 fn a_spawned_actors_tuning_is_kept_in_its_prefab_and_a_resource_can_be_tuned() {
     let mut rig = Rig::with_actors(r#"(prefab: "nest")"#);
-    rig.play(2).fill("Weather.wind", "7").select("chick").fill("Walker.speed", "4").click("Keep Walker").saved();
+    rig.play(2).fill("Weather.wind", "7").select("chick").fill("Walker.speed", "4").click("Keep Walker");
+    rig.click("Keep").saved();
     assert_eq!(rig.played().resource::<Weather>().unwrap().wind, 7);
     assert_eq!(rig.file("prefabs.ron"), PREFABS.replace("speed: 1", "speed: 4"));
 }
@@ -123,7 +124,7 @@ fn a_rebuild_comes_back_to_the_same_tick_with_the_new_code_and_what_was_unsaved(
     rig.restart(2.0, |app, host| Editor::resume(app, &state, host));
     rig.until(|rig| rig.played().tick() == 30);
     assert_eq!((rig.position("ann"), rig.selected()), (vec2(2.0 * (20.0 + 30.0), -1.0), vec!["ann"]));
-    assert_eq!(rig.saved(), LEVEL.replace("(96, 64)", "(96, 72)").replace(",   name", ", name"));
+    assert_eq!(rig.saved(), LEVEL.replace("(96, 64)", "(96, 72)"));
 }
 
 #[test]
@@ -158,4 +159,14 @@ fn each_overlay_draws_only_while_it_is_on() {
         let (off, on, off_again) = (count(&mut rig), count(rig.click(overlay)), count(rig.click(overlay)));
         assert!(on > off && off_again == off, "{overlay}: {off}, {on}, {off_again}");
     }
+}
+
+#[test]
+fn a_game_that_binds_ctrl_and_a_key_gets_them_while_it_runs() {
+    let mut rig = Rig::new();
+    rig.restart(1.0, |app, host| {
+        Editor::new(&app.to_builder().button(Button::new("act"), ["ControlLeft", "Q"]).build()?, None, host)
+    });
+    assert!(!rig.key(Key::F5).chord(CTRL, Key::Q).has_ended());
+    assert!(rig.key(Key::F7).chord(CTRL, Key::Q).has_ended());
 }

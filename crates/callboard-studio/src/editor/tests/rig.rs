@@ -11,7 +11,7 @@ pub use egui_kittest::kittest::{NodeT, Queryable};
 use tempfile::TempDir;
 
 use super::game;
-pub use super::game::{LEVEL, PREFABS, Walker};
+pub use super::game::{LEVEL, PREFABS, Slab, Walker};
 
 pub const CTRL: Modifiers = Modifiers::COMMAND;
 
@@ -20,9 +20,14 @@ pub struct Host {
     pub trace: Rc<RefCell<Vec<String>>>,
     /// The arguments that Rebuild runs Cargo with.
     pub build: Rc<RefCell<&'static str>>,
+    recovery: PathBuf,
 }
 
 impl EditorHost for Host {
+    fn recovery_folder(&mut self) -> Option<PathBuf> {
+        Some(self.recovery.clone())
+    }
+
     fn is_tracing(&self) -> bool {
         true
     }
@@ -60,7 +65,8 @@ impl Rig {
     }
 
     pub fn with_level(level: &str) -> Self {
-        let (folder, host) = (tempfile::tempdir().unwrap(), Host::default());
+        let folder = tempfile::tempdir().unwrap();
+        let host = Host { recovery: folder.path().join("recovery"), ..Host::default() };
         std::fs::write(folder.path().join("prefabs.ron"), PREFABS).unwrap();
         std::fs::write(folder.path().join("yard.ron"), level).unwrap();
         let editor = Editor::new(&game::app(folder.path(), 1.0), None, host.clone()).unwrap();
@@ -69,10 +75,31 @@ impl Rig {
         rig
     }
 
-    /// Starts the program again, on the same files.
-    pub fn restart(&mut self, stride: f32, open: impl FnOnce(&App, Host) -> Result<Editor>) {
-        self.ui = harness(open(&game::app(self.folder.path(), stride), self.host.clone()).unwrap());
-        self.frames(2);
+    /// Ends the program with no warning, and starts it again on the same files.
+    pub fn restart(&mut self, stride: f32, open: impl FnOnce(&App, Host) -> Result<Editor>) -> &mut Self {
+        let app = game::app(self.folder.path(), stride);
+        self.ui = harness(Editor::new(&app, None, ()).unwrap());
+        self.ui = harness(open(&app, self.host.clone()).unwrap());
+        self.frames(2)
+    }
+
+    pub fn kill_and_reopen(&mut self) -> &mut Self {
+        self.restart(1.0, |app, host| Editor::new(app, None, host))
+    }
+
+    /// Writes a file as another program would, and gives the editor time to notice.
+    pub fn write(&mut self, name: &str, text: &str) -> &mut Self {
+        std::fs::write(self.path(name), text).unwrap();
+        self.frames(20)
+    }
+
+    /// Places a prefab in the middle of the scene, which leaves it selected.
+    pub fn place(&mut self, prefab: &str) -> &mut Self {
+        self.click("Prefabs").click("Scene").click(&format!("Place {prefab}")).click("Viewport").key(Key::Escape)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ui.state().exit().is_some()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

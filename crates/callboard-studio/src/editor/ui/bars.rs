@@ -7,7 +7,7 @@ use super::{
     command::{Command, actor_menu},
     theme::{self, Icon},
 };
-use crate::editor::desk::Desk;
+use crate::editor::{desk::Desk, history::History};
 
 const SPEEDS: [f32; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 /// Of the play buttons, to centre them by.
@@ -89,7 +89,8 @@ fn file_menu(ui: &mut Ui, desk: &Desk, commands: &mut Vec<Command>) {
 }
 
 fn edit_menu(ui: &mut Ui, desk: &Desk, commands: &mut Vec<Command>) {
-    for (command, verb, steps) in [(Command::Undo, "Undo", &desk.undos), (Command::Redo, "Redo", &desk.redos)] {
+    let History { undos, redos } = &desk.history;
+    for (command, verb, steps) in [(Command::Undo, "Undo", undos), (Command::Redo, "Redo", redos)] {
         command.item(ui, &steps.last().map_or(verb.into(), |step| format!("{verb} {}", step.label)), desk, commands);
     }
     ui.separator();
@@ -107,6 +108,7 @@ fn run_menu(ui: &mut Ui, desk: &mut Desk, commands: &mut Vec<Command>) {
         (Command::Step, "Step"),
         (Command::StepBack, "Step back"),
         (Command::Keep, "Keep tuned values"),
+        (Command::DiscardTuned, "Discard earlier tuned values"),
         (Command::Rerun, "Run again to this tick"),
         (Command::Rebuild, "Rebuild and come back"),
     ] {
@@ -138,6 +140,9 @@ pub(crate) fn status(ui: &mut Ui, desk: &Desk, commands: &mut Vec<Command>) {
             let actors = desk.world().actor_count();
             ui.weak(format!("{actors} actor{}", if actors == 1 { "" } else { "s" }));
             ui.label(RichText::new(mode(desk)).color(if desk.play.is_some() { theme::ACTIVE } else { theme::FAINT }));
+            if desk.play.is_none() && Command::DiscardTuned.is_possible(desk) && ui.button("Discard them").clicked() {
+                commands.push(Command::DiscardTuned);
+            }
             if Command::Keep.is_possible(desk)
                 && ui.button(RichText::new("Keep tuned values").color(theme::TUNED)).clicked()
             {

@@ -6,7 +6,7 @@ use callboard_2d::{Vec2, vec2};
 use callboard_core::Actor;
 use eframe::egui::{Button, Event, InputState, Key, KeyboardShortcut, Modifiers, Ui};
 
-use crate::editor::desk::Desk;
+use crate::editor::{desk::Desk, tuning::Status};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Command {
@@ -40,6 +40,10 @@ pub(crate) enum Command {
     Step,
     StepBack,
     Keep,
+    /// Keeps the tuned fields of one controller of a node.
+    KeepController(Actor, &'static str),
+    /// Gives up the tunings of the plays that have ended.
+    DiscardTuned,
     Rerun,
     Rebuild,
     /// Asks for a controller's value as RON, starting from this text and this complaint about it.
@@ -97,10 +101,12 @@ const SHORTCUTS: [(Command, Modifiers, Key, bool); 33] = [
 
 impl Command {
     /// Takes the shortcuts out of this frame's input. While `busy`, most keys belong to a text box or the game.
-    pub fn from_keys(input: &mut InputState, busy: bool) -> Vec<Self> {
+    /// So does a chord that `is_bound` by the game.
+    pub fn from_keys(input: &mut InputState, busy: bool, is_bound: impl Fn(Key, Modifiers) -> bool) -> Vec<Self> {
         let mut commands = Vec::new();
         input.events.retain(|event| {
             let command = match event {
+                Event::Key { key, modifiers, .. } if is_bound(*key, *modifiers) => None,
                 Event::Key { key, modifiers, pressed: true, .. } => (SHORTCUTS.into_iter())
                     .find(|it| it.2 == *key && modifiers.matches_exact(it.1) && (it.3 || !busy))
                     .map(|it| it.0),
@@ -126,13 +132,14 @@ impl Command {
         let is_live = desk.play.as_ref().is_some_and(|play| play.timeline().is_some());
         match self {
             Self::SaveAs => desk.document.read_only.is_none(),
-            Self::Undo => editing && !desk.undos.is_empty(),
-            Self::Redo => editing && !desk.redos.is_empty(),
+            Self::Undo => editing && !desk.history.undos.is_empty(),
+            Self::Redo => editing && !desk.history.redos.is_empty(),
             Self::Cut | Self::Copy | Self::Duplicate => editing && selected,
             Self::Paste(_) => editing,
             Self::Delete | Self::Rename | Self::Nudge(_) => selected,
             Self::Pause | Self::Stop | Self::StepBack | Self::SaveReplay => !editing,
-            Self::Keep => desk.leftovers.is_some() || desk.play.iter().any(|play| play.unkept().next().is_some()),
+            Self::Keep => !desk.leftovers.tunings.is_empty() || desk.unkept().any(|it| it.status == Status::Pending),
+            Self::DiscardTuned => !desk.leftovers.tunings.is_empty(),
             Self::Rerun => is_live,
             _ => true,
         }

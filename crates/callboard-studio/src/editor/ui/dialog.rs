@@ -8,8 +8,11 @@ use super::{
     command::{Command, Owner},
     theme,
 };
+use crate::editor::{keep::Plan, recovery::Orphan};
 
 const WIDTH: f32 = 480.0;
+/// A longer list is cut short, and says how much is missing.
+const MOST_LINES: usize = 500;
 
 /// What a file is being chosen for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,11 +23,17 @@ pub(crate) enum Purpose {
     SaveReplay,
 }
 
-#[derive(Clone)]
 pub(crate) enum Question {
-    /// With the document's title.
-    Unsaved(String),
-    ChangedOnDisk(PathBuf),
+    /// With the names of the files that saving would write.
+    Unsaved(Vec<String>),
+    /// With the names of the files that another program has changed.
+    ChangedOnDisk(Vec<String>),
+    Keep(Plan),
+    /// `any_level` is whether work on other levels is offered next, if this is discarded.
+    Recover {
+        orphan: Box<Orphan>,
+        any_level: bool,
+    },
     Replace(Purpose, PathBuf),
     File(Purpose),
     Value(Owner),
@@ -35,6 +44,14 @@ pub(crate) enum Answer {
     Yes,
     No,
     Cancel,
+}
+
+/// What a dialog says, and its buttons for yes and no.
+struct Words {
+    title: String,
+    text: String,
+    yes: Option<&'static str>,
+    no: Option<&'static str>,
 }
 
 pub(crate) struct Dialog {
@@ -55,50 +72,70 @@ impl Dialog {
         Self { question, text, complaint: String::new(), then, is_new: true, listing: None }
     }
 
-    /// The title, what it asks, and the buttons for yes and no.
-    fn words(&self) -> (String, String, &'static str, Option<&'static str>) {
+    fn words(&self) -> Words {
+        let words = |title: &str, text: &str, yes, no| Words { title: title.into(), text: text.into(), yes, no };
         match &self.question {
-            Question::Unsaved(name) => {
-                ("Save changes?".into(), format!("{name} has changes that are not saved."), "Save", Some("Don't save"))
+            Question::Unsaved(names) => {
+                let text = format!("There are unsaved changes to {}.", names.join(", "));
+                words("Save changes?", &text, Some("Save"), Some("Don't save"))
             }
-            Question::ChangedOnDisk(path) => (
-                "Changed on disk".into(),
-                format!("Another program has changed {} since it was read here.", path.display()),
-                "Overwrite it",
-                Some("Load it, and drop my changes"),
-            ),
+            Question::ChangedOnDisk(names) => {
+                let text = format!("Another program has changed {} since it was read here.", names.join(", "));
+                words("Changed on disk", &text, Some("Overwrite it"), Some("Load it, and drop my changes"))
+            }
+            Question::Keep(plan) => {
+                let (is_leaving, can_keep) = (self.then.is_some(), !plan.files.is_empty());
+                let text = if can_keep { "Keeping changes these files. Saving then writes them." } else { "" };
+                let no = if is_leaving { Some("Don't keep") } else { (!can_keep).then_some("OK") };
+                let title =
+                    if can_keep { "Keep what was done in play?" } else { "What was done in play cannot be kept" };
+                words(title, text, can_keep.then_some("Keep"), no)
+            }
+            Question::Recover { orphan, .. } => {
+                let text = format!("An editor ended with unsaved work on {}.", orphan.state.title());
+                words("Recover unsaved work?", &text, Some("Recover"), Some("Discard"))
+            }
             Question::Replace(_, path) => {
-                ("Replace the file?".into(), format!("{} exists.", path.display()), "Replace", None)
+                words("Replace the file?", &format!("{} exists.", path.display()), Some("Replace"), None)
             }
-            Question::File(Purpose::Open) => ("Open a level".into(), "A RON, LDtk or Tiled file.".into(), "Open", None),
-            Question::File(Purpose::Save) => ("Save the level as".into(), String::new(), "Save", None),
-            Question::File(Purpose::OpenReplay) => ("Open a replay".into(), String::new(), "Open", None),
-            Question::File(Purpose::SaveReplay) => ("Save a replay as".into(), String::new(), "Save", None),
-            Question::Value(owner) => {
-                (owner.name().into(), "Its value, as a level file writes it.".into(), "Apply", None)
-            }
+            Question::File(Purpose::Open) => words("Open a level", "A RON, LDtk or Tiled file.", Some("Open"), None),
+            Question::File(Purpose::Save) => words("Save the level as", "", Some("Save"), None),
+            Question::File(Purpose::OpenReplay) => words("Open a replay", "", Some("Open"), None),
+            Question::File(Purpose::SaveReplay) => words("Save a replay as", "", Some("Save"), None),
+            Question::Value(owner) => words(owner.name(), "Its value, as a level file writes it.", Some("Apply"), None),
         }
     }
 
     pub fn show(&mut self, egui: &egui::Context) -> Option<Answer> {
-        let (title, text, yes, no) = self.words();
+        let Words { title, text, yes, no } = self.words();
+        let cancel = if matches!(self.question, Question::Recover { .. }) { "Not now" } else { "Cancel" };
         let modal = Modal::new(Id::unique("dialog")).show(egui, |ui| {
             ui.set_width(WIDTH);
             ui.heading(title);
             (!text.is_empty()).then(|| ui.add(Label::new(text).wrap()));
             ui.add_space(4.0);
             let entered = ui.input(|input| input.key_pressed(Key::Enter)) && !self.is_new;
-            let confirmed = match self.question {
+            let accepted = entered && yes.is_some() && ui.memory(|it| it.focused().is_none());
+            let confirmed = match &self.question {
                 Question::File(_) => self.browser(ui, entered),
                 Question::Value(_) => self.editor(ui),
+                Question::Unsaved(_) => accepted,
+                Question::Keep(plan) => {
+                    show_plan(ui, plan);
+                    accepted
+                }
+                Question::Recover { orphan, .. } => {
+                    show_orphan(ui, orphan);
+                    accepted
+                }
                 // Enter never overwrites anything.
-                ref other => entered && matches!(other, Question::Unsaved(_)) && ui.memory(|it| it.focused().is_none()),
+                Question::ChangedOnDisk(_) | Question::Replace(..) => false,
             };
             if !self.complaint.is_empty() {
                 ui.add(Label::new(RichText::new(&self.complaint).color(theme::FAULT).monospace()).wrap());
             }
             ui.add_space(6.0);
-            let buttons = [(Some("Cancel"), Answer::Cancel), (no, Answer::No), (Some(yes), Answer::Yes)];
+            let buttons = [(Some(cancel), Answer::Cancel), (no, Answer::No), (yes, Answer::Yes)];
             let row = |ui: &mut Ui| buttons.map(|(text, answer)| ui.button(text?).clicked().then_some(answer));
             let clicked = ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), row).inner).inner;
             clicked.into_iter().flatten().next().or(confirmed.then_some(Answer::Yes))
@@ -165,6 +202,40 @@ impl Dialog {
             .set_char_range(Some(egui::text::CCursorRange::two(cursor(self.name_start()), cursor(self.text.len()))));
         TextEdit::store_state(ui.ctx(), id, state);
     }
+}
+
+fn show_plan(ui: &mut Ui, plan: &Plan) {
+    let most = ui.ctx().content_rect().height() * 0.6;
+    ScrollArea::vertical().max_height(most).min_scrolled_height(most).auto_shrink([false, true]).show(ui, |ui| {
+        for (file, lines) in &plan.files {
+            show_lines(ui, RichText::new(file).color(theme::TUNED), lines);
+        }
+        if !plan.refusals.is_empty() {
+            show_lines(ui, RichText::new("Not kept").color(theme::FAULT), &plan.refusals);
+        }
+    });
+}
+
+fn show_orphan(ui: &mut Ui, orphan: &Orphan) {
+    let files = orphan.state.drafts.iter().map(|draft| match draft.prefab_file() {
+        Some(path) => format!("Changes to {}", path.display()),
+        None => "Changes to the level".into(),
+    });
+    let tunings = orphan.state.has_tunings().then(|| "Values that were tuned in play".into());
+    show_lines(ui, RichText::new("It holds").color(theme::TUNED), &files.chain(tunings).collect::<Vec<_>>());
+}
+
+fn show_lines(ui: &mut Ui, heading: RichText, lines: &[String]) {
+    let id = ui.label(heading).id;
+    ui.indent(id, |ui| {
+        for line in lines.iter().take(MOST_LINES) {
+            // A loader's message goes on to quote the file.
+            ui.add(Label::new(line.lines().next().unwrap_or_default()).wrap());
+        }
+        if lines.len() > MOST_LINES {
+            ui.weak(format!("and {} more", lines.len() - MOST_LINES));
+        }
+    });
 }
 
 fn list(folder: &Path) -> Vec<String> {

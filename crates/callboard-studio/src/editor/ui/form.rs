@@ -4,11 +4,11 @@ use crate::editor::patch::Name;
 use callboard_2d::Color;
 use callboard_core::{Actor, Inspect, Link, Value, tools::Schema};
 use eframe::egui::{
-    self, Align, Button, ComboBox, DragValue, Id, Label, Rect, Response, RichText, Role, ScrollArea, Sense, Ui,
-    WidgetInfo, vec2,
+    self, Align, Button, ComboBox, Id, Label, Rect, Response, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2,
 };
 
 use super::{
+    number,
     outliner::Dragged,
     theme::{self, ROW},
 };
@@ -17,8 +17,6 @@ use crate::editor::{desk::Desk, patch};
 const INDENT: f32 = 10.0;
 /// A longer list is edited as text, and a handle is chosen from a larger world by dragging.
 const MOST_ITEMS: usize = 200;
-/// A drag goes through an `f64`, which holds integers up to this.
-const EXACT: i128 = 1 << 53;
 static ANY: Schema = Schema::Any;
 
 /// What a form asks for besides a new value.
@@ -128,7 +126,7 @@ impl<'a> Form<'a> {
         let width = ui.available_width();
         match value {
             Value::Bool(value) => _ = ui.checkbox(value, ""),
-            Value::Int(_) | Value::F32(_) | Value::F64(_) => _ = self.number(ui, width, "", value, schema),
+            Value::Int(_) | Value::F32(_) | Value::F64(_) => self.number(ui, width, None, value, schema),
             Value::Text(text) => {
                 if let Some(color) = Color::parse(text).filter(|_| text.starts_with('#')) {
                     let mut channels = [color.r, color.g, color.b, color.a];
@@ -157,8 +155,7 @@ impl<'a> Form<'a> {
                 let count = items.len() as f32;
                 let each = ((width - ui.spacing().item_spacing.x * (count - 1.0)) / count).floor();
                 for ((at, item), axis) in items.iter_mut().enumerate().zip(["x", "y", "z"]) {
-                    let number = self.number(ui, each, &format!("{axis} "), item, part(schema, at));
-                    number.map(|number| number.accessible_name(format!("{}.{axis}", self.name())));
+                    self.number(ui, each, Some(axis), item, part(schema, at));
                 }
             }
             Value::Variant(name, fields) => self.variant(ui, name, fields, schema),
@@ -178,35 +175,9 @@ impl<'a> Form<'a> {
         }
     }
 
-    fn number(&self, ui: &mut Ui, width: f32, prefix: &str, value: &mut Value, schema: &Schema) -> Option<Response> {
-        let is_small = value.to::<f64>().is_ok_and(|number| number.abs() < 4.0);
-        let speed = if is_small && !matches!(value, Value::Int(_)) { 0.02 } else { 0.5 };
-        let mut whole = if let Value::Int(whole) = value { *whole as i64 } else { 0 };
-        let drag = match value {
-            Value::F32(value) => DragValue::new(value),
-            Value::F64(value) => DragValue::new(value),
-            Value::Int(value) if !(-EXACT..=EXACT).contains(value) => {
-                let typed = theme::text_field(ui, self.id(ui).with(prefix), &value.to_string(), "", &self.name());
-                *value = typed.and_then(|typed| typed.trim().parse().ok()).unwrap_or(*value);
-                return None;
-            }
-            _ => {
-                let (least, most) =
-                    if let Schema::Int(least, most) = *schema { (least, most) } else { (-EXACT, EXACT) };
-                DragValue::new(&mut whole).range(least.max(-EXACT) as i64..=most.min(EXACT) as i64)
-            }
-        };
-        let drag = drag
-            .speed(speed)
-            .min_decimals(0)
-            .prefix(RichText::new(prefix).weak())
-            .update_while_editing(false)
-            .clip_text(true);
-        let response = ui.add_sized(vec2(width, ROW), drag);
-        if let Value::Int(value) = value {
-            *value = whole.into();
-        }
-        Some(response)
+    fn number(&self, ui: &mut Ui, width: f32, axis: Option<&str>, value: &mut Value, schema: &Schema) {
+        let name = axis.map_or_else(|| self.name(), |axis| format!("{}.{axis}", self.name()));
+        number::show(ui, self.id(ui).with(axis), &name, axis, width, value, schema);
     }
 
     fn variant(&mut self, ui: &mut Ui, name: &mut Name, fields: &mut Value, schema: &Schema) {

@@ -144,8 +144,9 @@ impl Inspector {
             let inherits = desk.placements().row(node).is_some_and(|row| row.prefab.is_some() || row.from_prefab);
             let written = desk.description(node).and_then(|it| it.controller(name)).filter(|_| inherits);
             overrides = written.cloned().unwrap_or_default();
-            let unkept = desk.play.iter().flat_map(|play| play.unkept());
-            unkept.filter_map(|it| it.fields_of(node, name)).for_each(|fields| patch::overlay(&mut tuned, fields));
+            for fields in desk.unkept().filter_map(|tuning| tuning.change.fields_of(node, name)) {
+                patch::overlay(&mut tuned, fields);
+            }
         }
         let (mut ask, mut outcome) = (None, Ok(()));
         let open = heading(ui, name, |ui| {
@@ -158,7 +159,7 @@ impl Inspector {
                     .on_hover_text("Write the tuned values to the level, or for a spawned actor to its prefab")
                     .clicked()
                 {
-                    outcome = desk.keep(|change| change.fields_of(node, name).is_some());
+                    commands.push(Command::KeepController(node, name));
                 }
             }
             desk.world().is_controller_disabled(node, name).then(|| ui.colored_label(theme::FAULT, "disabled"));
@@ -210,7 +211,7 @@ impl Inspector {
         });
         let mut form = Form::new(desk, "Variables");
         let own = desk.description(node).filter(|own| own.prefab().is_some());
-        let overridden = desk.world().vars(node).filter(|(name, _)| own.is_some_and(|own| own.has_var(name)));
+        let overridden = desk.world().vars(node).filter(|(name, _)| own.is_some_and(|own| own.var(name).is_some()));
         form.overrides =
             Value::Struct(overridden.map(|(name, _)| (name.to_owned().into(), Value::Bool(true))).collect());
         for (name, var) in desk.world().vars(node).filter(|_| open) {
@@ -268,7 +269,12 @@ fn section_menu(
         *ask = Some(Ask::Revert(Vec::new()));
     }
     if ui.add_enabled(overridden, Button::new("Apply to prefab")).clicked() {
-        return desk.edit(format!("apply {name} to the prefab"), |author| author.apply_to_prefab(node, name));
+        desk.edit(format!("apply {name} to the prefab"), |author| author.apply_to_prefab(node, name))?;
+        desk.say(format!(
+            "Applied to the prefab {}.",
+            desk.prefab_of(desk.primary().unwrap_or(node)).unwrap_or_default()
+        ));
+        return Ok(());
     }
     if ui.button("Remove controller").clicked() {
         return desk.try_change(&[Change::RemoveController(node, name.into())]);

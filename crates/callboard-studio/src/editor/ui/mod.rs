@@ -10,6 +10,7 @@ mod extents;
 mod form;
 mod graph;
 pub(super) mod inspector;
+mod number;
 pub(super) mod outliner;
 mod overlays;
 pub(super) mod palette;

@@ -317,8 +317,11 @@ pub(crate) fn moves(desk: &Desk, goals: impl Iterator<Item = (Actor, Vec2)>) -> 
     let world = desk.world();
     let change = |(node, goal): (Actor, Vec2)| {
         let parent = world.parent(node).and_then(|parent| world.world_pose(parent).ok());
-        let local = parent.map_or(goal, |parent| parent.to_local(goal));
-        (world.of::<Transform>(node).ok()?.position != local).then(|| Change::position(node, local))
+        let local = |at| parent.map_or(at, |parent| parent.to_local(at));
+        let (old, new) = (world.of::<Transform>(node).ok()?.position, local(goal));
+        // The way to world space and back rounds, which must not change a coordinate that has not moved.
+        let new = Vec2::select(new.cmpeq(local(world.world_position(node).ok()?)), old, new);
+        (new != old).then(|| Change::position(node, new))
     };
     goals.filter_map(change).collect()
 }

@@ -1,13 +1,23 @@
 //! A placement or a prefab as its file has it.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+mod text;
 
-use crate::editor::patch::Name;
+use std::{
+    hash::{BuildHasher, RandomState},
+    rc::Rc,
+    sync::{
+        LazyLock,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
 use callboard_core::{Prefab, Value};
+use serde::{Deserialize, Serialize};
 
-use crate::editor::patch;
+use super::group::Item;
+use crate::editor::patch::{self, Name};
 
-/// The order in which fields are written, whatever the order of the edits.
+/// Where a field is added, whatever the order of the edits. Those that a file already has keep their order.
 const ORDER: [&str; 13] = [
     "prefab",
     "extends",
@@ -24,13 +34,14 @@ const ORDER: [&str; 13] = [
     "children",
 ];
 
-/// Names a node for as long as the editor runs, through edits and undoing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// Names a node through edits, undoing, reloading and a restart of the editor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Key(u64);
 
 impl Key {
-    fn fresh() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
+    pub fn fresh() -> Self {
+        // Each process counts from a random number, so that keys which an earlier one stored stay unique.
+        static NEXT: LazyLock<AtomicU64> = LazyLock::new(|| RandomState::new().hash_one(()).into());
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }
 }
@@ -44,11 +55,18 @@ pub(crate) struct Node {
     fields: Vec<(Name, Value)>,
     /// Parts first, as the level loads them.
     pub children: Vec<Node>,
+    /// The text that it was read from, with its comments. It goes wherever the node goes.
+    written: Option<Rc<Item>>,
+    /// Its place in the list that it was read from, for as long as it stays in that list.
+    index: Option<usize>,
+    /// Whether a field has been set or a child taken out since it was read.
+    is_edited: bool,
 }
 
 impl Node {
     pub fn new() -> Self {
-        Self { key: Key::fresh(), is_part: false, fields: Vec::new(), children: Vec::new() }
+        let (fields, children) = Default::default();
+        Self { key: Key::fresh(), is_part: false, fields, children, written: None, index: None, is_edited: false }
     }
 
     /// Only the prefabs and the nesting of a placement that is in no file of ours.
@@ -58,42 +76,35 @@ impl Node {
         node
     }
 
-    pub fn from_value(value: &Value) -> Result<Self, String> {
-        let mut node = Self::new();
-        if *value == Value::Unit {
-            return Ok(node);
-        }
-        for (name, field) in patch::fields(value).ok_or("expected an actor's fields in parentheses")? {
-            match (&**name, field) {
-                ("parts" | "children", Value::List(items)) => {
-                    for item in items {
-                        node.adopt(Self { is_part: name == "parts", ..Self::from_value(item)? });
-                    }
-                }
-                _ => node.fields.push((name.clone(), field.clone())),
-            }
-        }
-        Ok(node)
-    }
-
-    pub fn to_value(&self) -> Value {
-        let mut fields = self.fields.clone();
-        for (name, is_part) in [("parts", true), ("children", false)] {
-            let children = self.children.iter().filter(|child| child.is_part == is_part);
-            fields.push((name.into(), Value::List(children.map(Self::to_value).collect())));
-        }
-        fields.retain(|(_, field)| *field != Value::List(Vec::new()) && *field != Value::Map(Vec::new()));
+    /// Its fields but `parts` and `children`, leaving out empty lists and maps.
+    pub fn own_value(&self) -> Value {
+        let mut fields: Vec<_> = self.fields.iter().filter(|field| !is_empty(&field.1)).cloned().collect();
         fields.sort_by_key(|(name, _)| ORDER.iter().position(|known| known == name));
         if fields.is_empty() { Value::Unit } else { Value::Struct(fields) }
     }
 
     /// The same tree under new keys.
     pub fn copy(&self) -> Self {
-        let children = self.children.iter().map(Self::copy).collect();
-        Self { key: Key::fresh(), is_part: self.is_part, fields: self.fields.clone(), children }
+        let mut copy = self.clone();
+        copy.set_keys(&mut std::iter::empty());
+        copy
     }
 
-    pub fn adopt(&mut self, child: Self) {
+    /// Gives it and those below it the next of `keys`, in the order of [`walk`](Self::walk), and then fresh ones.
+    pub(super) fn set_keys(&mut self, keys: &mut impl Iterator<Item = Key>) {
+        self.key = keys.next().unwrap_or_else(Key::fresh);
+        for child in &mut self.children {
+            child.set_keys(keys);
+        }
+    }
+
+    /// Makes it forget its place in the list that it was read from, since it is going into another.
+    pub(super) fn detach(&mut self) {
+        self.index = None;
+    }
+
+    pub fn adopt(&mut self, mut child: Self) {
+        child.detach();
         self.children.push(child);
         self.children.sort_by_key(|child| !child.is_part);
     }
@@ -115,7 +126,10 @@ impl Node {
     /// Takes out a node that is below this one.
     pub fn take(&mut self, key: Key) -> Option<Self> {
         match self.children.iter().position(|child| child.key == key) {
-            Some(at) => Some(self.children.remove(at)),
+            Some(at) => {
+                self.is_edited = true;
+                Some(self.children.remove(at))
+            }
             None => self.children.iter_mut().find_map(|child| child.take(key)),
         }
     }
@@ -125,6 +139,7 @@ impl Node {
     }
 
     fn set(&mut self, name: &'static str, value: Option<Value>) {
+        self.is_edited = true;
         self.fields.retain(|field| field.0 != name);
         self.fields.extend(value.map(|value| (name.into(), value)));
     }
@@ -154,8 +169,12 @@ impl Node {
 
     pub fn set_listed(&mut self, list: &'static str, item: &str, listed: bool) {
         let item = Value::Text(item.into());
-        let others = self.list(list).iter().filter(|other| **other != item).cloned();
-        self.set(list, Some(Value::List(others.chain(listed.then(|| item.clone())).collect())));
+        let mut all = self.list(list).to_vec();
+        all.retain(|other| listed || *other != item);
+        if listed && !all.contains(&item) {
+            all.push(item);
+        }
+        self.set(list, Some(Value::List(all)));
     }
 
     /// The fields that it gives a controller, if it names that controller.
@@ -186,8 +205,8 @@ impl Node {
         if let Some(Value::Map(entries)) = self.field("vars") { entries } else { &[] }
     }
 
-    pub fn has_var(&self, name: &str) -> bool {
-        self.vars().iter().any(|(key, _)| matches!(key, Value::Text(key) if key == name))
+    pub fn var(&self, name: &str) -> Option<&Value> {
+        self.vars().iter().find(|(key, _)| matches!(key, Value::Text(key) if key == name)).map(|(_, value)| value)
     }
 
     pub fn set_var(&mut self, name: &str, value: Option<Value>) {
@@ -197,4 +216,25 @@ impl Node {
         all.sort_by_cached_key(|entry| entry.0.to_string());
         self.set("vars", Some(Value::Map(all)));
     }
+
+    /// Whether one of its own values is a link to this placement of this level.
+    pub fn links_to(&self, level: &str, placement: &str) -> bool {
+        self.fields.iter().any(|(_, value)| patch::contains(value, &|it| patch::is_link_to(it, level, placement)))
+    }
+
+    /// Has its links to one placement of this level name another.
+    pub fn relink(&mut self, level: &str, from: &str, to: &str) {
+        self.is_edited = true;
+        for (_, value) in &mut self.fields {
+            patch::visit_mut(value, &mut |value| {
+                if patch::is_link_to(value, level, from) {
+                    *value = if *value == Value::link(from) { Value::link(to) } else { Value::link_into(level, to) };
+                }
+            });
+        }
+    }
+}
+
+fn is_empty(value: &Value) -> bool {
+    *value == Value::List(Vec::new()) || *value == Value::Map(Vec::new())
 }

@@ -1,0 +1,176 @@
+//! A change that was made in play, with what its handles stood for.
+//!
+//! A handle means nothing once the level has been restarted, edited or played again. What it stood for is noted when
+//! the change is made, so that the change can still be kept or made again after any of those.
+
+use std::collections::BTreeMap;
+
+use callboard_core::{Actor, Inspect, World};
+use serde::{Deserialize, Serialize};
+
+use super::{change::Change, desk::telling_controller, document::Key, stage::Placements};
+
+/// Where a node of a played world comes from.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Identity {
+    /// A node of the level's file, or the one that an actor which was placed in play becomes when it is kept.
+    Placed(Key),
+    /// A part or child that such a node has from its prefab. Without a name, it is known by its place.
+    Inherited { parent: Box<Identity>, name: Option<String>, index: usize },
+    /// The game has spawned it from this prefab.
+    Spawned(String),
+    /// No file that is open describes it.
+    Unknown,
+}
+
+impl Identity {
+    /// The node of the level that it is, or is below.
+    pub fn placement(&self) -> Option<Key> {
+        match self {
+            Self::Placed(key) => Some(*key),
+            Self::Inherited { parent, .. } => parent.placement(),
+            Self::Spawned(_) | Self::Unknown => None,
+        }
+    }
+
+    /// Its handle in a world in which `placed` finds the level's nodes, if it is part of the level.
+    pub fn find(&self, world: &World, placed: &impl Fn(Key) -> Option<Actor>) -> Option<Actor> {
+        match self {
+            Self::Placed(key) => placed(*key),
+            Self::Inherited { parent, name, index } => {
+                let mut children = world.children(parent.find(world, placed)?).into_iter();
+                match name {
+                    Some(name) => children.find(|&child| world.name(child) == Some(name)),
+                    None => children.nth(*index),
+                }
+            }
+            Self::Spawned(_) | Self::Unknown => None,
+        }
+    }
+}
+
+/// A node that a change names.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Subject {
+    pub handle: Actor,
+    pub identity: Identity,
+    /// Its name, or else the controller that says most about it.
+    pub label: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Status {
+    Pending,
+    /// The document has it.
+    Kept,
+    /// The user has been told that it cannot be kept.
+    Refused,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Tuning {
+    /// Names the tuning, and the node that keeping it adds if it places an actor.
+    pub key: Key,
+    pub change: Change,
+    pub status: Status,
+    /// One for each handle in the change, the changed node first.
+    pub subjects: Vec<Subject>,
+    /// Whether its handles are those of an earlier run.
+    #[serde(skip)]
+    pub is_from_script: bool,
+}
+
+impl Tuning {
+    pub fn new(change: Change) -> Self {
+        Self { key: Key::fresh(), change, status: Status::Pending, subjects: Vec::new(), is_from_script: false }
+    }
+
+    /// Its change with the handles that `find` gives for its subjects, or the first subject that it has none for.
+    pub fn change_for(&self, find: impl Fn(&Subject) -> Option<Actor>) -> Result<Change, &Subject> {
+        let handles = self.subjects.iter().map(|subject| Ok((subject.handle, find(subject).ok_or(subject)?)));
+        let handles = handles.collect::<Result<BTreeMap<_, _>, &Subject>>()?;
+        let mut change = self.change.clone();
+        change.visit_handles(&mut |handle| *handle = handles.get(handle).copied().unwrap_or(*handle));
+        Ok(change)
+    }
+}
+
+/// Makes tunings in a played world, and knows where that world's nodes come from.
+#[derive(Default)]
+pub(crate) struct Tuner {
+    placements: Placements,
+    /// The actors that were placed in play, each with its tick and its tuning's key.
+    placed: BTreeMap<Actor, (u64, Key)>,
+}
+
+impl Tuner {
+    pub fn new(placements: Placements) -> Self {
+        Self { placements, placed: BTreeMap::new() }
+    }
+
+    /// Forgets the actors that were placed after a tick, whose handles will be given out again.
+    pub fn cut(&mut self, tick: u64) {
+        self.placed.retain(|_, (placed_at, _)| *placed_at <= tick);
+    }
+
+    /// Makes a tuning, for the first time or again. It gives the actor that was made, if one was.
+    pub fn apply(&mut self, tuning: &mut Tuning, world: &mut World) -> Result<Option<Actor>, String> {
+        if tuning.is_from_script || tuning.subjects.is_empty() {
+            self.placements.follow(world);
+            let is_kept = tuning.status == Status::Kept;
+            tuning.change = match tuning.change_for(|subject| self.find(subject, world)) {
+                // The level itself now has what was placed, and lacks what was deleted.
+                Ok(_) if is_kept && self.placements.node(tuning.key).is_some() => return Ok(None),
+                Err(_) if is_kept => return Ok(None),
+                Err(subject) => return Err(format!("{} is not there", subject.label)),
+                Ok(change) => change,
+            };
+            let mut subjects = Vec::new();
+            tuning.change.visit_handles(&mut |&mut handle| {
+                subjects.push(Subject { handle, identity: self.identify(handle, world), label: label(world, handle) });
+            });
+            (tuning.subjects, tuning.is_from_script) = (subjects, false);
+        }
+        let made = tuning.change.apply(world)?;
+        self.placed.extend(made.map(|actor| (actor, (world.tick(), tuning.key))));
+        Ok(made)
+    }
+
+    fn identify(&self, node: Actor, world: &World) -> Identity {
+        let row = self.placements.row(node);
+        if let Some((_, key)) = self.placed.get(&node).filter(|(tick, _)| *tick <= world.tick()) {
+            return Identity::Placed(*key);
+        } else if let Some(row) = row.filter(|row| !row.spot.is_inherited()) {
+            return Identity::Placed(row.spot.key);
+        } else if let Some(prefab) = world.spawned_from(node) {
+            return Identity::Spawned(prefab.into());
+        }
+        let Some(parent) = world.parent(node) else { return Identity::Unknown };
+        let index = world.children(parent).into_iter().position(|child| child == node).unwrap_or_default();
+        match self.identify(parent, world) {
+            parent if parent.placement().is_some() => {
+                Identity::Inherited { parent: Box::new(parent), name: world.name(node).map(Into::into), index }
+            }
+            _ => Identity::Unknown,
+        }
+    }
+
+    /// The handle that a subject of an earlier run has in this one.
+    fn find(&self, subject: &Subject, world: &World) -> Option<Actor> {
+        if subject.identity.placement().is_some() {
+            let in_play = |key| self.placed.iter().find(|(_, placed)| placed.1 == key).map(|(&actor, _)| actor);
+            return subject.identity.find(world, &|key| self.placements.node(key).or_else(|| in_play(key)));
+        }
+        // Anything else has its old handle, unless the level has gained or lost nodes. Then it must be one of a kind.
+        let is_alike = |&node: &Actor| world.is_alive(node) && label(world, node) == subject.label;
+        if is_alike(&subject.handle) {
+            return Some(subject.handle);
+        }
+        let mut alike = world.actors::<()>().filter(is_alike);
+        alike.next().filter(|_| alike.next().is_none())
+    }
+}
+
+fn label(world: &World, node: Actor) -> String {
+    world.name(node).or(telling_controller(world, node)).unwrap_or("actor").into()
+}
