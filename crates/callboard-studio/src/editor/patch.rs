@@ -38,6 +38,8 @@ pub(crate) fn equivalent(written: &Value, value: &Value) -> bool {
             rounded(written).filter(|it| !it.is_nan()) == rounded(value).filter(|it| !it.is_nan())
         }
         (Value::Option(Some(a)), Value::Option(Some(b))) => equivalent(a, b),
+        // A game's own variant of this name is read as an option until its type is known.
+        (Value::Option(None), Value::Variant(name, fields)) => name == "None" && **fields == Value::Unit,
         (Value::Option(_), _) => written == value,
         (_, Value::Option(Some(inner))) => !matches!(**inner, Value::Option(_)) && equivalent(written, inner),
         (Value::Variant(a_name, a), Value::Variant(b_name, b)) => a_name == b_name && equivalent(a, b),

@@ -163,6 +163,9 @@ mod tests {
             ("(0 /* x */, 8 /* y */)", "(8, 16)", "(8 /* x */, 16 /* y */)"),
             ("Size(w: 1 /* c */)", "(h: 2, w: 1)", "Size(h: 2, w: 1 /* c */)"),
             ("(a: 1 // c\n)", "(a: 1, b: 2)", "(a: 1, // c\n    b: 2\n)"),
+            ("(r: 0x1..5, s: ..=2)", "(r: (start: 1, end: 9), s: ..=3)", "(r: 0x1..9, s: ..=3)"),
+            ("[None, A]", "[r#None, B]", "[None, B]"),
+            (r#"("\xc3\xa9", b"]", b"a")"#, r#"("é", [93], [98])"#, r#"("\xc3\xa9", b"]", [98])"#),
             ("(a: 1, b: r\"x\")", "(b: \"x\")", "(b: r\"x\")"),
             ("[A(), /* b */ B(x: 1), C]", "[B(x: 2), C, D]", "[/* b */ B(x: 2), C, D]"),
             ("[\n  1, // a\n  2, // b\n  3, // c\n]", "[1, 3, 4]", "[\n  1, // a\n  3, // c\n  4,\n]"),
@@ -186,13 +189,15 @@ mod tests {
         }
 
         fn gap(&mut self) -> &'static str {
-            self.pick(&["", "", " ", "\n  ", " // ],\n", " /* ( */ ", "\n// h\n\n", "\r\n\t"])
+            self.pick(&["", "", " ", "\n  ", " // ],\n", " /* ( */ ", "\n// h\n\n", "\r\n\t", "// r\r"])
         }
 
         fn text(&mut self, depth: usize) -> String {
             let kinds = [("[", "]", ""), ("(", ")", "f"), ("V(", ")", "f"), ("{", "}", "1")];
             let Some(&(open, close, key)) = kinds.get(self.below(5)).filter(|_| depth > 0) else {
-                return self.pick(&["1", "0x1", "2.50", "\"a\n //\"", "r#\"\"]\"#", "'\"'", "A", "B()", "NaN"]).into();
+                return self
+                    .pick(&["1", "0x1", "2.50", "\"a\n //\"", "r#\"\"]\"#", "'\"'", "A", "B()", "NaN", "1..5", "None"])
+                    .into();
             };
             let (mut text, count, first) = (open.to_owned(), self.below(4), self.below(5));
             for at in 0..count {
@@ -227,7 +232,7 @@ mod tests {
         fn grow(value: &mut Value) {
             match value {
                 Value::Int(number) => *number += 7,
-                Value::Variant(_, fields) => grow(fields),
+                Value::Variant(name, fields) if name == "V" => grow(fields),
                 Value::List(items) => items.push(Value::Bool(true)),
                 Value::Map(entries) => entries.iter_mut().for_each(|entry| grow(&mut entry.1)),
                 Value::Struct(fields) => {

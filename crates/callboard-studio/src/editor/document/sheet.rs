@@ -170,13 +170,14 @@ impl Sheet {
 mod tests {
     use super::*;
 
-    const LEVEL: &str = r##"// The yard.
+    const LEVEL: &str = r##"#![type = "Vec<[u8; 2]> ( // "]
+// The yard.
 (format: 1, actors: [ // All of them.
     // A [door], "shut".
     (name: "a // b", /* was /* c */ */ prefab: r#"do"or"#), // Front.
 
     ( name:"odd\"", tags: [], children: [ (), /* none */ ] ) /* late */ ,
-    (name: "last")
+    (controllers: [A(r: 1..=5, k: None, t: "\xc3\xa9", c: ''')], name: "last")
 ], version: 2)"##;
 
     fn sheet(text: &str) -> Sheet {

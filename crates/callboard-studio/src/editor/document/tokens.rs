@@ -8,7 +8,7 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
         let first = rest.chars().next()?;
         let hashes = rest.strip_prefix('r').map(|raw| &raw[..raw.len() - raw.trim_start_matches('#').len()]);
         let length = if rest.starts_with("//") {
-            rest.find('\n').map(|end| rest[..end].trim_end_matches('\r').len())
+            rest.find(['\n', '\r'])
         } else if rest.starts_with("/*") {
             block_comment(rest.as_bytes())
         } else if let Some(hashes) = hashes.filter(|hashes| rest[1 + hashes.len()..].starts_with('"')) {
