@@ -82,3 +82,12 @@ fn a_copy_that_cannot_be_written_or_read_is_reported() {
     assert!(rig.chord(CTRL, Key::S).write("recovery/a.ron", "(format: 9)").kill_and_reopen().shows("cannot recover"));
     assert!(rig.path("recovery/a.ron").exists());
 }
+
+#[test]
+fn stored_tunings_of_the_first_format_are_recovered() {
+    let mut rig = Rig::new();
+    std::fs::create_dir(rig.path("recovery")).unwrap();
+    rig.write("recovery/a.ron", include_str!("../../../tests/fixtures/resume-1-tuned.ron"));
+    assert!(rig.kill_and_reopen().click("Recover").chord(CTRL, Key::K).shows("walker: Walker.speed = 4 (was 1)"));
+    assert_eq!((rig.click("Keep").position("ledge"), rig.position("wheel")), (vec2(8.0, 16.0), vec2(3.0, 0.0)));
+}
