@@ -38,7 +38,7 @@ impl Identity {
         match self {
             Self::Placed(key) => placed(*key),
             Self::Inherited { parent, name, index } => {
-                let mut children = world.children(parent.find(world, placed)?).into_iter();
+                let mut children = world.children(parent.find(world, placed)?);
                 match name {
                     Some(name) => children.find(|&child| world.name(child) == Some(name)),
                     None => children.nth(*index),
@@ -146,7 +146,7 @@ impl Tuner {
             return Identity::Spawned(prefab.into());
         }
         let Some(parent) = world.parent(node) else { return Identity::Unknown };
-        let index = world.children(parent).into_iter().position(|child| child == node).unwrap_or_default();
+        let index = world.children(parent).position(|child| child == node).unwrap_or_default();
         match self.identify(parent, world) {
             parent if parent.placement().is_some() => {
                 Identity::Inherited { parent: Box::new(parent), name: world.name(node).map(Into::into), index }

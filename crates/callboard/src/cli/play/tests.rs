@@ -207,5 +207,5 @@ fn closing_the_window_writes_the_recording_and_ends_the_world_at_once() {
     hold(&mut game, WALK.name(), 3);
     game.close();
     assert!(game.recorded.is_ok() && !game.world().is_playing());
-    assert_eq!(crate::cli::replay::open(&record, &app()).unwrap().len(), 3);
+    assert_eq!(crate::cli::replay::open(&record, &app()).unwrap().recording().len(), 3);
 }
