@@ -4,6 +4,8 @@
 //! a search tries them all. Once that has cost as much as sorting would, all are sorted into a table of cells. So a
 //! crowd that moves in every tick and is searched by a few is never sorted, and scenery is sorted once.
 
+use std::ops::ControlFlow;
+
 use glam::{IVec2, Vec2};
 
 use super::Class;
@@ -227,7 +229,7 @@ impl Band {
         let (first, last) = (self.cells.of(area.min - self.reach), self.cells.of(area.max));
         let across = |first: i32, last: i32| (i64::from(last) - i64::from(first) + 1) as f32;
         let (columns, rows) = (across(first.x, last.x), across(first.y, last.y));
-        if rows * (ROW_COST + columns) >= self.table.len() as f32 || self.reach.is_infinite() {
+        if rows * (ROW_COST + columns) >= self.table.len() as f32 {
             return try_each(&self.table, area, &mut visit);
         }
         for y in first.y..=last.y {
@@ -242,6 +244,23 @@ impl Band {
         }
     }
 
+    /// Visits the pair of `ours` and each box that it intersects and `keep` agrees to, until `visit` breaks off.
+    #[inline]
+    pub fn pairs_with(
+        &self,
+        ours: &Member,
+        keep: impl Fn(&Member) -> bool,
+        visit: &mut impl FnMut(u32, u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let mut flow = ControlFlow::Continue(());
+        self.search(ours.bounds, |theirs| {
+            if flow.is_continue() && keep(theirs) {
+                flow = visit(ours.id, theirs.id);
+            }
+        });
+        flow
+    }
+
     /// The members of some buckets in a row, in two pieces if the ring ends among them.
     #[inline(always)]
     fn run(&self, first: usize, count: usize) -> [&[Member]; 2] {
@@ -252,18 +271,18 @@ impl Band {
         }
     }
 
-    /// Visits, once, each pair of its boxes that intersect and of which at least one is touched.
-    pub fn touched_pairs(&mut self, entries: &mut [Entry], visit: &mut impl FnMut(u32, u32)) {
+    /// Visits, once, each pair of its boxes that intersect and of which at least one is touched, until `visit` breaks off.
+    pub fn touched_pairs(
+        &mut self,
+        entries: &mut [Entry],
+        visit: &mut impl FnMut(u32, u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         if self.touched <= FEW || 3 * self.touched < self.len {
             self.expect(self.touched, entries);
             for ours in self.members(false) {
-                self.search(ours.bounds, |theirs| {
-                    if !theirs.touched || ours.id < theirs.id {
-                        visit(ours.id, theirs.id);
-                    }
-                });
+                self.pairs_with(ours, |theirs| !theirs.touched || ours.id < theirs.id, visit)?;
             }
-            return;
+            return ControlFlow::Continue(());
         }
         self.sort(entries);
         let Cells { buckets, stride, .. } = self.cells;
@@ -271,15 +290,15 @@ impl Band {
             // Each looks at what follows it in its cell, at the cell to the right, and at the three below.
             let bucket = self.cells.bucket(self.cells.of(ours.bounds.min));
             let [[level, wrapped], below] = [self.run(bucket, 2), self.run((bucket + stride - 1) & (buckets - 1), 3)];
-            let mut pair = |theirs: &Member| {
-                if ours.touched || theirs.touched {
-                    visit(ours.id, theirs.id);
-                }
-            };
             for run in [&level[place + 1 - self.starts[bucket] as usize..], wrapped, below[0], below[1]] {
-                try_each(run, ours.bounds, &mut pair);
+                for theirs in run {
+                    if theirs.bounds.intersects(&ours.bounds) && (ours.touched || theirs.touched) {
+                        visit(ours.id, theirs.id)?;
+                    }
+                }
             }
         }
+        ControlFlow::Continue(())
     }
 }
 

@@ -1,15 +1,10 @@
 //! Who touches whom: the state, its events, and the pass that brings it up to date.
 
-use callboard_core::{Actor, Data, DescribeSystem, Inspect, Phase, Result, System, WorldCx};
-use glam::Vec2;
+use callboard_core::{Actor, DescribeSystem, Inspect, Phase, Result, System, WorldCx};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    item::{Geometry, Item, Placed},
-    scene::Scene,
-    sweeps,
-};
-use crate::{Collider, ColliderKind, TileMap, geometry::Form, math};
+use super::{item::Item, scene::Scene, sweeps};
+use crate::{Collider, TileMap};
 
 macro_rules! contact_types {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
@@ -47,35 +42,35 @@ contact_types! {
 /// One side's record of a contact.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Side {
-    part: Actor,
-    other_part: Actor,
+    pub part: Actor,
+    pub other_part: Actor,
     actor: Actor,
     other: Actor,
-    stay: bool,
+    pub stay: bool,
     /// It has had its exit. It stays listed until the next pass, so that ending many is not quadratic.
     over: bool,
 }
 
 impl Side {
-    fn of(ours: &Item, theirs: &Item) -> Self {
+    pub fn of(ours: &Item, theirs: &Item) -> Self {
         let (part, other_part) = (ours.node, theirs.node);
         Self { part, other_part, actor: ours.actor, other: theirs.actor, stay: ours.stay, over: false }
     }
 
-    fn key(&self) -> (Actor, Actor) {
+    pub fn key(&self) -> (Actor, Actor) {
         (self.part, self.other_part)
     }
 
     fn send_exit(&self, cx: &mut WorldCx) {
-        self.send::<ContactExit>(cx);
+        self.send(cx, |cx, to| cx.send_paired(to, ContactExit::from(self)));
     }
 
     /// What follows an enter goes to the actor that heard it, and after a part that has since moved to another.
-    fn send<E: Data + for<'a> From<&'a Self>>(&self, cx: &mut WorldCx) {
+    fn send(&self, cx: &mut WorldCx, send: impl Fn(&mut WorldCx, Actor)) {
         let moved = cx.actor_of(self.part).is_some_and(|actor| actor != self.actor);
         for to in [Some(self.actor), moved.then_some(self.part)].into_iter().flatten() {
             if cx.is_alive(to) {
-                cx.send(to, E::from(self));
+                send(cx, to);
             }
         }
     }
@@ -107,13 +102,18 @@ impl Contacts {
         self.sides[self.range_of(node)].iter().filter(|side| !side.over).map(Contact::from)
     }
 
+    /// The sides that have not had their exit.
+    pub(super) fn open_sides(&self) -> impl Iterator<Item = &Side> {
+        self.sides.iter().filter(|side| !side.over)
+    }
+
     /// Marks a side as over, and gives it unless it was so already.
     fn close(&mut self, key: (Actor, Actor)) -> Option<Side> {
         let at = self.sides.binary_search_by_key(&key, Side::key).ok()?;
         (!std::mem::replace(&mut self.sides[at].over, true)).then_some(self.sides[at])
     }
 
-    fn has(&self, key: (Actor, Actor)) -> bool {
+    pub(super) fn has(&self, key: (Actor, Actor)) -> bool {
         self.sides.binary_search_by_key(&key, Side::key).is_ok_and(|at| !self.sides[at].over)
     }
 }
@@ -133,12 +133,11 @@ pub(crate) fn end_all(cx: &mut WorldCx, node: Actor) -> Result {
     Ok(())
 }
 
-/// Buffers that a pass keeps for the next.
+/// Buffers that one announcement keeps for the next.
 #[derive(Default)]
-pub(super) struct Scratch {
-    /// Each side that touches now, and how far into the tick it began to.
-    found: Vec<(Side, f32)>,
-    entered: Vec<(Side, f32)>,
+pub(super) struct Announcer {
+    /// Places in the list of what was found.
+    entered: Vec<usize>,
     earlier: Vec<Side>,
     stayed: Vec<Side>,
 }
@@ -156,50 +155,28 @@ impl System for FindContacts {
 impl FindContacts {
     fn run(&mut self, cx: &mut WorldCx) -> Result {
         Scene::with(cx, |scene, cx| {
-            let mut scratch = std::mem::take(&mut scene.scratch);
-            scratch.find(scene, cx.resource()?);
-            scratch.announce(cx)?;
-            scene.scratch = scratch;
+            let mut search = std::mem::take(&mut scene.contact_search);
+            let announced = search.run(scene, cx).and_then(|found| scene.announcer.announce(found, cx));
+            scene.contact_search = search;
             sweeps::restart(scene, cx, true);
             scene.grid.forget_touches();
-            Ok(())
+            announced
         })?
     }
 }
 
-impl Scratch {
-    /// Only pairs with a side that was written to are tested. Testing the others would give what it gave before, which
-    /// is why a new cache, in which everything counts as written, gives the same answer.
-    fn find(&mut self, scene: &mut Scene, contacts: &Contacts) {
-        self.found.clear();
-        let at_rest = |side: &&Side| !side.over && scene.is_at_rest(side.part) && scene.is_at_rest(side.other_part);
-        self.found.extend(contacts.sides.iter().filter(at_rest).map(|&side| (side, 0.0)));
-        scene.touched_pairs(|a, b| {
-            // Rounding depends on which comes first, so history must not choose.
-            let (a, b) = if a.node < b.node { (a, b) } else { (b, a) };
-            let touched_before = || contacts.has((a.node, b.node));
-            // A part that is picked up by the actor that it touches keeps that contact, as reparenting ends none.
-            if a.playing
-                && b.playing
-                && (a.actor != b.actor || touched_before())
-                && let Some(when) = meeting(a, b, touched_before)
-            {
-                self.found.extend([(Side::of(&a, &b), when), (Side::of(&b, &a), when)]);
-            }
-        });
-        self.found.sort_unstable_by_key(|(side, when)| (side.key(), !side.stay, when.to_bits()));
-        self.found.dedup_by_key(|(side, _)| side.key());
-    }
-
+impl Announcer {
     /// Stores what was found, and sends all exits, then all enters, then all stays.
-    fn announce(&mut self, cx: &mut WorldCx) -> Result {
+    ///
+    /// Enters and exits are sent as paired events, which the core never drops. The limit of contacts bounds them.
+    fn announce(&mut self, found: &Vec<(Side, f32)>, cx: &mut WorldCx) -> Result {
         let sides = &mut cx.resource_mut::<Contacts>()?.sides;
         self.earlier.clear();
         self.earlier.extend(sides.drain(..).filter(|side| !side.over));
         // A restored list has no room to spare, and would otherwise grow again step by step.
-        sides.reserve(self.found.capacity());
+        sides.reserve(found.capacity());
         let mut earlier = self.earlier.iter_mut().peekable();
-        for &(side, when) in &self.found {
+        for (at, &(side, _)) in found.iter().enumerate() {
             while earlier.next_if(|old| old.key() < side.key()).is_some() {}
             if let Some(old) = earlier.next_if(|old| old.key() == side.key()) {
                 let side = Side { stay: side.stay, ..*old };
@@ -209,42 +186,20 @@ impl Scratch {
                 self.stayed.extend(side.stay.then_some(side));
             } else {
                 sides.push(side);
-                self.entered.push((side, when));
+                self.entered.push(at);
             }
         }
         self.earlier.iter().filter(|side| !side.over).for_each(|side| side.send_exit(cx));
         let pair = |side: &Side| (side.part.min(side.other_part), side.part.max(side.other_part), side.part);
-        self.entered.sort_unstable_by_key(|(side, when)| (when.to_bits(), pair(side)));
-        self.entered.drain(..).for_each(|(side, _)| cx.send(side.actor, ContactEnter::from(&side)));
+        self.entered.sort_unstable_by_key(|&at| (found[at].1.to_bits(), pair(&found[at].0)));
+        for (side, _) in self.entered.drain(..).map(|at| &found[at]) {
+            cx.send_paired(side.actor, ContactEnter::from(side));
+        }
         for side in self.stayed.drain(..) {
             if !cx.is_paused() || cx.runs_while_paused(side.part) {
-                side.send::<ContactStay>(cx);
+                side.send(cx, |cx, to| cx.send(to, ContactStay::from(&side)));
             }
         }
         Ok(())
     }
-}
-
-/// How far into the tick two items touch, from 0 to 1, if they do. Two tile maps never do.
-fn meeting(a: Placed, b: Placed, touched_before: impl Fn() -> bool) -> Option<f32> {
-    let (ours, theirs) = if matches!(a.geometry, Geometry::Form(..)) { (a, b) } else { (b, a) };
-    let Geometry::Form(our_kind, form) = ours.geometry else { return None };
-    let form = form.translated(ours.1);
-    let (tolerance, motion) = (form.tolerance(), ours.motion - theirs.motion);
-    let start = form.translated(-motion);
-    let mut first = None;
-    theirs.forms_near(form.bounds().union(&start.bounds()).grown(Vec2::splat(tolerance)), |their_kind, other| {
-        // A body stops at the very surface of a solid, which must count. Triggers that merely adjoin must not.
-        let triggers = our_kind == ColliderKind::Trigger && their_kind == ColliderKind::Trigger;
-        let touches = |form: &Form| form.penetration(&other).depth > if triggers { tolerance } else { -tolerance };
-        let on_the_way = match motion {
-            Vec2::ZERO => None,
-            _ if touches(&start) && !touched_before() => Some(0.0),
-            _ => start.sweep(motion, &other, start.slack()).map(|impact| impact.fraction).filter(|&when| when < 1.0),
-        };
-        if let Some(when) = on_the_way.or_else(|| touches(&form).then_some(1.0)) {
-            first = Some(math::min(first.unwrap_or(1.0), when));
-        }
-    });
-    first
 }

@@ -3,6 +3,10 @@
 //! Bands whose classes cannot meet are never compared. The order in which ids are reported depends on history, so
 //! callers must sort them or take a minimum.
 
+use std::ops::ControlFlow;
+
+use glam::Vec2;
+
 use super::{
     Class,
     band::{Band, Entry, Member},
@@ -12,8 +16,11 @@ use crate::{Rect, math};
 const VACANT: Entry = Entry { band: u32::MAX, place: 0 };
 /// Points and specks share the finest band.
 const SMALLEST_REACH: f32 = 0.25;
+/// Boxes and searches are squeezed to within this of the origin. That parts no two that intersect, and keeps every size
+/// and reach finite, without which a band's table and its list would give different answers.
+const EDGE: f32 = 1e37;
 
-/// Finite boxes by id. Ids should be small, as they index a table.
+/// Boxes by id, which may be infinite but hold no NaN. Ids should be small, as they index a table.
 #[derive(Default)]
 pub(crate) struct Grid {
     entries: Vec<Entry>,
@@ -26,6 +33,7 @@ impl Grid {
     /// Adds or moves a box, and marks it as touched.
     #[inline]
     pub fn set(&mut self, id: u32, class: Class, bounds: Rect) {
+        let bounds = squeezed(bounds);
         let band = self.entries.get(id as usize).and_then(|entry| self.bands.get(entry.band as usize));
         if !(band.is_some_and(|band| band.class == class) && self.shift(id, bounds)) {
             self.add(id, class, reach_of(bounds), bounds);
@@ -33,6 +41,7 @@ impl Grid {
     }
 
     /// Moves and touches a box that is there, unless its new size belongs in another band. It says whether it did.
+    /// The box must lie within [`EDGE`].
     #[inline(always)]
     pub fn shift(&mut self, id: u32, bounds: Rect) -> bool {
         let entry = &mut self.entries[id as usize];
@@ -91,48 +100,60 @@ impl Grid {
 
     /// Visits each box of a wanted class that intersects `area`, once.
     pub fn search(&self, area: Rect, wanted: impl Fn(Class) -> bool, mut visit: impl FnMut(u32)) {
+        let area = squeezed(area);
         for band in self.bands.iter().filter(|band| band.len() > 0 && wanted(band.class)) {
             band.search(area, |member| visit(member.id));
         }
     }
 
-    /// Visits, once, each pair of intersecting boxes whose classes meet and of which at least one is touched.
-    pub fn touched_pairs(&mut self, mut visit: impl FnMut(u32, u32)) {
+    /// Visits, once, each pair of intersecting boxes whose classes meet and of which at least one is touched,
+    /// until `visit` breaks off.
+    pub fn touched_pairs(&mut self, mut visit: impl FnMut(u32, u32) -> ControlFlow<()>) -> ControlFlow<()> {
         for number in 0..self.bands.len() {
             let (earlier, [ours, ..]) = self.bands.split_at_mut(number) else { continue };
             if ours.touched() > 0 && ours.class.meets(ours.class) {
-                ours.touched_pairs(&mut self.entries, &mut visit);
+                ours.touched_pairs(&mut self.entries, &mut visit)?;
             }
             for theirs in earlier.iter_mut().take(if ours.len() > 0 { number } else { 0 }) {
                 if theirs.len() > 0 && ours.touched() + theirs.touched() > 0 && ours.class.meets(theirs.class) {
-                    pairs_between(ours, theirs, &mut self.entries, &mut visit);
+                    pairs_between(ours, theirs, &mut self.entries, &mut visit)?;
                 }
             }
         }
+        ControlFlow::Continue(())
     }
 }
 
 /// Either all of one band search the other, or the touched of each do.
-fn pairs_between(a: &mut Band, b: &mut Band, entries: &mut [Entry], visit: &mut impl FnMut(u32, u32)) {
+fn pairs_between(
+    a: &mut Band,
+    b: &mut Band,
+    entries: &mut [Entry],
+    visit: &mut impl FnMut(u32, u32) -> ControlFlow<()>,
+) -> ControlFlow<()> {
     let (all_of_a, all_of_b) = (b.cost(a.len(), a.reach), a.cost(b.len(), b.reach));
     let of_touched = b.cost(a.touched(), a.reach) + a.cost(b.touched(), b.reach);
     let mut probe = |from: &Band, to: &mut Band, all: bool, keep: fn(&Member, &Member) -> bool| {
         to.expect(if all { from.len() } else { from.touched() }, entries);
         for ours in from.members(all) {
-            to.search(ours.bounds, |theirs| {
-                if keep(ours, theirs) {
-                    visit(ours.id, theirs.id);
-                }
-            });
+            to.pairs_with(ours, |theirs| keep(ours, theirs), visit)?;
         }
+        ControlFlow::Continue(())
     };
     if of_touched < math::min(all_of_a, all_of_b) {
-        probe(a, b, false, |_, _| true);
-        probe(b, a, false, |_, theirs| !theirs.touched);
+        probe(a, b, false, |_, _| true)?;
+        probe(b, a, false, |_, theirs| !theirs.touched)
     } else {
         let (from, to) = if all_of_a < all_of_b { (a, b) } else { (b, a) };
-        probe(from, to, true, |ours, theirs| ours.touched || theirs.touched);
+        probe(from, to, true, |ours, theirs| ours.touched || theirs.touched)
     }
+}
+
+#[inline]
+fn squeezed(bounds: Rect) -> Rect {
+    // This `clamp` keeps a NaN, so that an area with one still intersects nothing.
+    let squeeze = |point: Vec2| point.map(|along| along.clamp(-EDGE, EDGE));
+    Rect { min: squeeze(bounds.min), max: squeeze(bounds.max) }
 }
 
 /// The least power of two that is more than the box's longer side.
@@ -176,7 +197,10 @@ mod tests {
             }
             let boxes: Vec<_> = (0..).zip(&model).filter_map(|(id, entry)| Some((id, (*entry)?))).collect();
             let (mut found, mut expected) = (Vec::new(), Vec::new());
-            grid.touched_pairs(|a, b| found.push((a.min(b), a.max(b))));
+            _ = grid.touched_pairs(|a, b| {
+                found.push((a.min(b), a.max(b)));
+                ControlFlow::Continue(())
+            });
             found.sort_unstable();
             for (index, &(a, ours)) in boxes.iter().enumerate() {
                 assert_eq!(grid.is_at_rest(a), !ours.2);
@@ -208,7 +232,10 @@ mod tests {
         (1..=100_000).for_each(|id| grid.set(id, Class { layer: bullet, mask: target.into() }, bounds));
         grid.set(0, Class { layer: target, mask: Mask::ALL }, bounds);
         let mut pairs = 0;
-        grid.touched_pairs(|_, _| pairs += 1);
+        _ = grid.touched_pairs(|_, _| {
+            pairs += 1;
+            ControlFlow::Continue(())
+        });
         assert_eq!(pairs, 100_000);
     }
 }

@@ -3,6 +3,7 @@
 mod band;
 mod body;
 mod collider;
+mod contact_search;
 mod contacts;
 mod grid;
 mod item;

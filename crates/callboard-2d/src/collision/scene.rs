@@ -1,11 +1,14 @@
 //! The cache of everything that collides, in world space.
 
+use std::ops::ControlFlow;
+
 use callboard_core::{Actor, CacheChanges, Error, Inspect, Refusal, WorldCx};
 use glam::Vec2;
 
 use super::{
     Class,
-    contacts::Scratch,
+    contact_search::ContactSearch,
+    contacts::Announcer,
     grid::Grid,
     item::{Found, Geometry, Item, Owner, Placed, turned},
     slide::{Obstacle, Obstacles},
@@ -32,7 +35,8 @@ pub(crate) struct Scene {
     stack: Vec<Actor>,
     /// At least the nodes whose sweep does not start where they are.
     pub(super) behind: Vec<Actor>,
-    pub(super) scratch: Scratch,
+    pub(super) contact_search: ContactSearch,
+    pub(super) announcer: Announcer,
 }
 
 /// A cache that holds nothing. It tells the scene of writes to transforms apart from other changes, as most of those
@@ -104,8 +108,9 @@ impl Scene {
         }
     }
 
-    /// Looks at each node that collides, and at no other.
-    fn rebuild(&mut self, cx: &mut WorldCx) {
+    /// Looks at each node that collides, and at no other. Afterwards every item counts as written to.
+    pub(super) fn rebuild(&mut self, cx: &mut WorldCx) {
+        self.round += 1;
         self.grid.clear();
         self.items.clear();
         self.positions.clear();
@@ -147,10 +152,20 @@ impl Scene {
         placed(&self.items, &self.positions, id)
     }
 
-    /// Visits each pair of items that may touch, and of which one has been written to since contacts were last found.
-    pub(super) fn touched_pairs(&mut self, mut visit: impl FnMut(Placed, Placed)) {
+    /// Visits each pair of items that may touch, and of which one has been written to since contacts were last found,
+    /// until `visit` breaks off.
+    pub(super) fn touched_pairs(
+        &mut self,
+        mut visit: impl FnMut(Placed, Placed) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         let Self { grid, items, positions, .. } = self;
-        grid.touched_pairs(|a, b| visit(placed(items, positions, a), placed(items, positions, b)));
+        grid.touched_pairs(|a, b| visit(placed(items, positions, a), placed(items, positions, b)))
+    }
+
+    /// A node's collider and its tile map, as far as they collide.
+    pub(super) fn items_of(&self, node: Actor) -> impl Iterator<Item = Placed<'_>> {
+        let ids = self.slots.get(index(node)).map_or([None; 2], |slot| slot.ids);
+        ids.into_iter().flatten().map(|id| self.item(id)).filter(move |item| item.node == node)
     }
 
     /// Whether the node collides, and nothing about it has been written since contacts were last found.

@@ -7,6 +7,7 @@ mod copies;
 mod drawing;
 mod files;
 mod interpolation;
+mod limits;
 mod plate;
 mod queries;
 mod support;

@@ -100,6 +100,44 @@ pub fn heard(world: &mut World) -> Vec<(Actor, Heard, Actor)> {
     log.0.into_iter().map(|(me, heard, _, other)| (me, heard, other)).collect()
 }
 
+/// A world, and copies of it that must go on exactly as it does.
+pub struct Copies {
+    clone: World,
+    restored: World,
+    loaded: World,
+    /// It builds its caches afresh in each tick.
+    forgetful: World,
+}
+
+impl Copies {
+    pub fn of(world: &World) -> Self {
+        let [clone, mut restored, forgetful] = [(); 3].map(|()| world.clone());
+        let snapshot = world.snapshot();
+        let loaded = World::from_bytes(world.app(), &world.to_bytes().unwrap()).unwrap();
+        restored.on_fault(|_| {});
+        (0..2).for_each(|_| restored.step(&Inputs::new()));
+        restored.restore(&snapshot);
+        let mut copies = Self { clone, restored, loaded, forgetful };
+        copies.all().into_iter().for_each(|copy| copy.on_fault(|_| {}));
+        copies
+    }
+
+    pub fn all(&mut self) -> [&mut World; 4] {
+        [&mut self.clone, &mut self.restored, &mut self.loaded, &mut self.forgetful]
+    }
+
+    /// Runs the tick that the original has just run, and compares each copy with it.
+    #[track_caller]
+    pub fn follow(&mut self, original: &World) {
+        self.forgetful.drop_caches();
+        let checksum = original.checksum();
+        for (number, copy) in self.all().into_iter().enumerate() {
+            copy.step(&Inputs::new());
+            assert!(copy.checksum() == checksum, "copy {number}, tick {}: {:?}", copy.tick(), copy.diff(original));
+        }
+    }
+}
+
 #[track_caller]
 pub fn assert_near(found: Vec2, x: f32, y: f32) {
     assert!(found.distance(vec2(x, y)) < 0.01, "{found} is not ({x}, {y})");

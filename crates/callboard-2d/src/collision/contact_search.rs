@@ -1,0 +1,174 @@
+//! Finding the pairs that touch, within the limit of contacts.
+//!
+//! While more pairs touch than the limit allows, no contact begins; those that there are go on and end as usual. That
+//! rule depends on the state alone, whereas "the first million" would depend on the order in which the grid finds them.
+
+use std::ops::ControlFlow;
+
+use callboard_core::{Actor, Inspect, Limits, Result, WorldCx};
+use glam::Vec2;
+
+use super::{
+    contacts::{Contacts, Side},
+    item::{Geometry, Placed},
+    scene::Scene,
+};
+use crate::{ColliderKind, geometry::Form, math};
+
+/// Two nodes that each have a collider and a tile map can be found to touch in this many ways.
+const MOST_WAYS: usize = 3;
+
+/// What one search keeps for the next. It is a part of the cache, and changes no answer.
+#[derive(Default)]
+pub(super) struct ContactSearch {
+    /// Each side that touches now, and how far into the tick it began to.
+    found: Vec<(Side, f32)>,
+    /// Set if the last search was past the limit.
+    excess: Option<Excess>,
+}
+
+/// Proof that too many pairs touch, which spares counting a heap at rest again in each tick.
+struct Excess {
+    /// At least this many pairs touch among the nodes.
+    pairs: usize,
+    /// Each node, with at least the number of those pairs that it is in.
+    nodes: Vec<(Actor, usize)>,
+}
+
+impl ContactSearch {
+    /// Both sides of each contact that there is to be, sorted by key. Passing the limit is a fault.
+    pub fn run(&mut self, scene: &mut Scene, cx: &mut WorldCx) -> Result<&Vec<(Side, f32)>> {
+        let limit = cx.limits().contacts;
+        if self.excess.take_if(|excess| excess.recount(scene) <= limit).is_some() {
+            // Pairs at rest have been passed over meanwhile, so all must be tested again.
+            scene.rebuild(cx);
+        }
+        if self.excess.is_none() {
+            let pairs = self.find_all(scene, cx.resource()?, limit);
+            if pairs > limit {
+                self.excess = Some(Excess::of(pairs, &std::mem::take(&mut self.found)));
+            }
+        }
+        if let Some(excess) = &self.excess
+            && let Err(refusal) = Limits::check(excess.pairs, limit, "contacts")
+        {
+            cx.report(refusal);
+            self.find_lasting(scene, cx.resource()?);
+        }
+        Ok(&self.found)
+    }
+
+    /// Finds the pairs that touch, and gives their number. Well past the limit it breaks off, and gives a lower bound.
+    ///
+    /// Only pairs with a side that was written to are tested. Testing the others would give what it gave before, which
+    /// is why a new cache, in which everything counts as written, gives the same answer.
+    fn find_all(&mut self, scene: &mut Scene, contacts: &Contacts, limit: usize) -> usize {
+        self.keep_resting(scene, contacts);
+        // The margin lets the proof outlast the moves of a few of its nodes.
+        let enough = limit.saturating_add(limit / 32);
+        let (mut distinct, mut with_tiles) = (self.found.len() / 2, 0);
+        let at_least = |distinct: usize, with_tiles: usize| distinct.max((distinct + with_tiles) / MOST_WAYS);
+        let flow = scene.touched_pairs(|a, b| {
+            if !self.test(a, b, contacts) {
+                return ControlFlow::Continue(());
+            }
+            match (&a.geometry, &b.geometry) {
+                (Geometry::Form(..), Geometry::Form(..)) => distinct += 1,
+                _ => with_tiles += 1,
+            }
+            if at_least(distinct, with_tiles) > enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        if flow.is_break() || distinct > limit {
+            return at_least(distinct, with_tiles);
+        }
+        self.sort();
+        self.found.len() / 2
+    }
+
+    /// Finds which of the contacts that there are still touch.
+    fn find_lasting(&mut self, scene: &Scene, contacts: &Contacts) {
+        self.keep_resting(scene, contacts);
+        for side in contacts.open_sides().filter(|side| side.part < side.other_part && !is_at_rest(scene, side)) {
+            for ours in scene.items_of(side.part) {
+                for theirs in scene.items_of(side.other_part).filter(|theirs| theirs.class.meets(ours.class)) {
+                    self.test(ours, theirs, contacts);
+                }
+            }
+        }
+        self.sort();
+    }
+
+    /// Starts afresh, with the contacts of which neither side was written to.
+    fn keep_resting(&mut self, scene: &Scene, contacts: &Contacts) {
+        self.found.clear();
+        self.found.extend(contacts.open_sides().filter(|side| is_at_rest(scene, side)).map(|&side| (side, 0.0)));
+    }
+
+    /// Adds both sides of a pair if it touches, and says whether it does.
+    #[inline]
+    fn test(&mut self, a: Placed, b: Placed, contacts: &Contacts) -> bool {
+        // Rounding depends on which comes first, so history must not choose.
+        let (a, b) = if a.node < b.node { (a, b) } else { (b, a) };
+        let touched_before = || contacts.has((a.node, b.node));
+        // A part that is picked up by the actor that it touches keeps that contact, as reparenting ends none.
+        let may_meet = a.playing && b.playing && (a.actor != b.actor || touched_before());
+        let Some(when) = may_meet.then(|| meeting(a, b, touched_before)).flatten() else { return false };
+        self.found.extend([(Side::of(&a, &b), when), (Side::of(&b, &a), when)]);
+        true
+    }
+
+    fn sort(&mut self) {
+        self.found.sort_unstable_by_key(|(side, when)| (side.key(), !side.stay, when.to_bits()));
+        self.found.dedup_by_key(|(side, _)| side.key());
+    }
+}
+
+fn is_at_rest(scene: &Scene, side: &Side) -> bool {
+    scene.is_at_rest(side.part) && scene.is_at_rest(side.other_part)
+}
+
+impl Excess {
+    fn of(pairs: usize, found: &[(Side, f32)]) -> Self {
+        let mut by_index: Vec<Option<(Actor, usize)>> = Vec::new();
+        for (side, _) in found {
+            let index = side.part.index() as usize;
+            if by_index.len() <= index {
+                by_index.resize(index + 1, None);
+            }
+            by_index[index].get_or_insert((side.part, 0)).1 += 1;
+        }
+        Self { pairs, nodes: by_index.into_iter().flatten().collect() }
+    }
+
+    /// Leaves out the nodes that have been written to, and gives how many pairs are still sure to touch.
+    fn recount(&mut self, scene: &Scene) -> usize {
+        for (_, pairs) in self.nodes.extract_if(.., |(node, _)| !scene.is_at_rest(*node)) {
+            self.pairs = self.pairs.saturating_sub(pairs);
+        }
+        self.pairs
+    }
+}
+
+/// How far into the tick two items touch, from 0 to 1, if they do. Two tile maps never do.
+fn meeting(a: Placed, b: Placed, touched_before: impl Fn() -> bool) -> Option<f32> {
+    let (ours, theirs) = if matches!(a.geometry, Geometry::Form(..)) { (a, b) } else { (b, a) };
+    let Geometry::Form(our_kind, form) = ours.geometry else { return None };
+    let form = form.translated(ours.1);
+    let (tolerance, motion) = (form.tolerance(), ours.motion - theirs.motion);
+    let start = form.translated(-motion);
+    let mut first = None;
+    theirs.forms_near(form.bounds().union(&start.bounds()).grown(Vec2::splat(tolerance)), |their_kind, other| {
+        // A body stops at the very surface of a solid, which must count. Triggers that merely adjoin must not.
+        let triggers = our_kind == ColliderKind::Trigger && their_kind == ColliderKind::Trigger;
+        let touches = |form: &Form| form.penetration(&other).depth > if triggers { tolerance } else { -tolerance };
+        let on_the_way = match motion {
+            Vec2::ZERO => None,
+            _ if touches(&start) && !touched_before() => Some(0.0),
+            _ => start.sweep(motion, &other, start.slack()).map(|impact| impact.fraction).filter(|&when| when < 1.0),
+        };
+        if let Some(when) = on_the_way.or_else(|| touches(&form).then_some(1.0)) {
+            first = Some(math::min(first.unwrap_or(1.0), when));
+        }
+    });
+    first
+}
