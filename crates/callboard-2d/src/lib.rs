@@ -14,6 +14,7 @@ mod draw;
 mod forward;
 mod geometry;
 pub mod math;
+mod node_table;
 mod plugin;
 mod render;
 mod shared_str;

@@ -3,7 +3,7 @@ use callboard_core::{AppBuilder, Plugin};
 use crate::{
     Body, Camera, Collider, ContactEnter, ContactExit, ContactStay, Figure, Sprite, Text, TileMap, Transform,
     collision::{BeginSweeps, Contacts, FindContacts, Moves, Scene},
-    render::BeginFrame,
+    render::{AnimationStarts, BeginFrame, CullTiles, NoteAnimations, SpriteWrites},
 };
 
 /// Registers this crate's controllers and events, each under the name of its type.
@@ -24,10 +24,16 @@ impl Plugin for Plugin2d {
             .optional_event::<ContactStay>("ContactStay")
             .optional_event::<ContactExit>("ContactExit")
             .resource("Contacts", Contacts::default())
+            .resource("AnimationStarts", AnimationStarts::default())
             .system("BeginSweeps", BeginSweeps)
             .system("FindContacts", FindContacts)
             .system("BeginFrame", BeginFrame)
+            .system("NoteAnimations", NoteAnimations)
+            .system("CullTiles", CullTiles)
             .before_detach(crate::transform::make_absolute)
+            .cache::<SpriteWrites>(|watch| {
+                watch.controller::<Sprite>();
+            })
             .cache::<Scene>(|watch| {
                 watch.controller::<Collider>().controller::<TileMap>();
             })

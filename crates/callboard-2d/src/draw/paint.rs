@@ -1,4 +1,7 @@
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::{
+    borrow::Cow,
+    f32::consts::{FRAC_PI_2, TAU},
+};
 
 use glam::{Affine2, UVec2, Vec2};
 
@@ -55,7 +58,12 @@ pub struct TextRun<'a> {
 impl DrawList {
     /// Paints the items that are in sight, by layer. The host fills the background and clips to [`Viewport::area`].
     pub fn paint<P: Painter>(&self, viewport: &Viewport, textures: &mut Textures<P::Texture>, painter: &mut P) {
-        let mut items: Vec<&Draw> = self.items.iter().filter(|item| item.color.a > 0).collect();
+        // A host may paint with another viewport than the frame ended with, as an editor does.
+        let mut list = Cow::Borrowed(self);
+        if !list.is_culled_for(viewport) {
+            list.to_mut().cull_for(viewport);
+        }
+        let mut items: Vec<&Draw> = list.items().iter().filter(|item| item.color.a > 0).collect();
         items.sort_by_key(|item| item.layer);
         let mut points = Vec::new();
         for item in items {

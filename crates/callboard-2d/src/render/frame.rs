@@ -156,3 +156,21 @@ impl BeginFrame {
         Ok(())
     }
 }
+
+/// The system that lists the tiles in sight, once the hooks have settled on a view.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct CullTiles;
+
+impl System for CullTiles {
+    fn describe(this: &mut DescribeSystem<Self>) {
+        this.order(i32::MAX).after_render(Self::run);
+    }
+}
+
+impl CullTiles {
+    fn run(&self, cx: &mut FrameCx) -> Result {
+        let viewport = cx.viewport();
+        cx.local::<DrawList>().cull_for(&viewport);
+        Ok(())
+    }
+}

@@ -1,15 +1,17 @@
 //! The controllers that draw, and what render hooks can ask.
 
+mod animation_starts;
 mod camera;
 mod figure;
 mod frame;
 mod sprite;
 mod text;
 
+pub(crate) use animation_starts::{AnimationStarts, NoteAnimations, SpriteWrites};
 pub use camera::Camera;
 pub use figure::Figure;
-pub(crate) use frame::BeginFrame;
 pub use frame::Render2d;
+pub(crate) use frame::{BeginFrame, CullTiles};
 pub use sprite::{Animation, Sprite};
 pub use text::Text;
 

@@ -2,6 +2,7 @@ use callboard_core::{Controller, Error, Inspect, RenderCx, Result};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use super::animation_starts::start_of;
 use crate::{Anchor, Color, Draw, Flip, Rect, SharedStr};
 
 /// An image, drawn at its node with no render hook of the game's. Its fields mean what they do on a [`Draw`].
@@ -176,6 +177,11 @@ impl Animation {
         Self { columns, ..self }
     }
 
+    /// What tells it from other animations: all but its speed.
+    pub(super) fn identity(self) -> Self {
+        Self { fps: 0.0, ..self }
+    }
+
     /// The part of the sheet to show after this many frames, given where frame 0 is.
     pub fn region(&self, frame_zero: Rect, frames_played: f64) -> Rect {
         let count = self.count.max(1);
@@ -190,6 +196,8 @@ impl Animation {
 #[derive(Default)]
 struct Playing {
     animation: Option<Animation>,
+    /// The tick in which it was set.
+    start: u64,
     frames: f64,
 }
 
@@ -198,8 +206,11 @@ impl Sprite {
         let frame_zero = self.region.ok_or_else(|| Error::msg("an animated sprite needs a `region`: its frame 0"))?;
         let scale = cx.world_time_scale() * cx.time_scale(cx.me()).unwrap_or(1.0);
         let seconds = if cx.is_paused() && !cx.runs_while_paused(cx.me()) { 0.0 } else { cx.dt() * scale };
-        let (playing, identity) = (cx.view::<Playing>(), Some(Animation { fps: 0.0, ..animation }));
-        let goes_on = std::mem::replace(&mut playing.animation, identity) == identity;
+        let (identity, start) = (Some(animation.identity()), start_of(cx, cx.me(), animation)?);
+        let playing = cx.view::<Playing>();
+        // A later start shows that another came in between. An earlier one comes of a rollback, and restarts nothing.
+        let goes_on = playing.animation == identity && start <= playing.start;
+        (playing.animation, playing.start) = (identity, start);
         playing.frames = if goes_on { playing.frames + f64::from(seconds * animation.fps) } else { 0.0 };
         Ok(animation.region(frame_zero, playing.frames))
     }

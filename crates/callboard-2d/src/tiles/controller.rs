@@ -64,8 +64,8 @@ impl Controller for TileMap {
 
     fn render(&self, cx: &mut RenderCx) -> Result {
         let (tiles, me) = (self.shared(cx)?.clone(), cx.me());
-        let (pose, viewport, clock) = (cx.drawn_pose(me)?, cx.viewport(), cx.clock());
-        tiles.draw(&pose, &viewport, clock, cx.local::<DrawList>());
+        let (pose, clock) = (cx.drawn_pose(me)?, cx.clock());
+        cx.local::<DrawList>().push_map(tiles, pose, clock);
         Ok(())
     }
 }

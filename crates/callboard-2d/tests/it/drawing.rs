@@ -232,3 +232,123 @@ fn a_host_can_pin_the_view_and_leave_out_the_screen() {
     list.clear_screen();
     assert_eq!((list.items().len(), list.texts().count()), (1, 0));
 }
+
+/// A camera that looks far past the corner of a room, and a hook that brings the view back inside.
+#[test]
+fn tiles_are_culled_for_the_view_that_the_frame_ends_with() {
+    const ROOM: Rect = Rect::new(0.0, 0.0, 640.0, 320.0);
+    fn keep_inside(cx: &mut FrameCx) -> Result {
+        let viewport = cx.local::<Viewport>();
+        let slack = ((ROOM.size() - viewport.visible(Space::World).size()) / 2.0).max(Vec2::ZERO);
+        viewport.view.center = viewport.view.center.clamp(ROOM.center() - slack, ROOM.center() + slack);
+        Ok(())
+    }
+    #[derive(Clone, Serialize, Deserialize)]
+    struct KeepInside(String);
+    impl Controller for KeepInside {
+        fn render(&self, cx: &mut RenderCx) -> Result {
+            if self.0 == "render" { keep_inside(cx) } else { Ok(()) }
+        }
+        fn after_render(&self, cx: &mut RenderCx) -> Result {
+            if self.0 == "after_render" { keep_inside(cx) } else { Ok(()) }
+        }
+    }
+    for hook in ["render", "after_render", "host"] {
+        let room = tiles(&[&*"#".repeat(40); 20]);
+        let mut world = start(app().controller::<KeepInside>("KeepInside").tiles("big", room));
+        spawn(&mut world, TileMap::new("big"));
+        spawn(&mut world, (at(-50.0, -20.0), Camera::new(vec2(312.0, 175.5)), KeepInside(hook.into())));
+        if hook == "host" {
+            world.on_render(keep_inside);
+        }
+        assert_eq!(frame(&mut world, 0.0).len(), 20 * 11, "{hook}");
+        assert!(hook == "host" || world.local::<DrawList>().items().len() == 20 * 11, "{hook}");
+    }
+}
+
+#[test]
+fn a_list_that_is_painted_for_another_view_has_that_views_tiles_in_their_place() {
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Backdrop;
+    impl System for Backdrop {
+        fn describe(this: &mut DescribeSystem<Self>) {
+            this.order(-1).render(|_, cx| {
+                cx.draw(Draw::text("Score", 8.0).screen(Anchor::Top));
+                cx.draw(Draw::rect(Vec2::splat(1e5)));
+                Ok(())
+            });
+        }
+    }
+    let mut world = start(app().system("Backdrop", Backdrop).tiles("rock", tiles(&["##"])));
+    for x in [0.0, 5000.0] {
+        spawn(&mut world, (at(x, 0.0), TileMap::new("rock"), Text::new("Sign", 8.0)));
+    }
+    frame(&mut world, 0.0);
+    world.local::<DrawList>().clear_screen();
+    world.local::<Viewport>().view.center.x = 5000.0;
+    let marks = paint(&mut world);
+    assert_eq!(
+        marks.iter().map(|mark| &*mark.what).collect::<Vec<_>>(),
+        ["fill", "sheet", "sheet", "Sign 8", "Sign 8"]
+    );
+}
+
+const SWING: Animation = Animation::new(0, 3, 4.0).once();
+
+#[test]
+fn an_animation_restarts_after_a_tick_of_another_that_was_not_drawn() {
+    for first in [SWING, Animation::new(0, 4, 4.0)] {
+        for between in [Some(Animation::new(3, 1, 4.0)), None] {
+            let mut world = start(&app());
+            let hero = spawn(&mut world, Sprite::new("sheet").region(CELL).animation(first));
+            let play = |world: &mut TestWorld| [(); 3].map(|()| frame(world.run(1), 0.25)[0].pixels[0].x);
+            assert_eq!(play(&mut world), [0.0, 16.0, 32.0]);
+            write(&mut world, hero, |sprite: &mut Sprite| sprite.animation = between);
+            write(world.run(1), hero, |sprite: &mut Sprite| sprite.animation = Some(first));
+            assert_eq!(play(&mut world), [0.0, 16.0, 32.0]);
+        }
+    }
+}
+
+#[test]
+fn only_the_animation_that_a_tick_ends_with_counts() {
+    /// Replaces the whole sprite twice in each tick. At the very end of tick 5 it sets another animation.
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Fidget;
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Flinch;
+    fn show(animation: Animation, cx: &mut Cx) -> Result {
+        *cx.get_mut()? = Sprite::new("sheet").region(CELL).animation(animation);
+        Ok(())
+    }
+    impl Controller for Fidget {
+        fn describe(this: &mut Describe<Self>) {
+            this.on(|_, _: &Flinch, cx| show(Animation::default(), cx));
+        }
+        fn before_simulate(&mut self, cx: &mut Cx) -> Result {
+            show(Animation::default(), cx)
+        }
+        fn after_simulate(&mut self, cx: &mut Cx) -> Result {
+            if cx.tick() == 5 {
+                cx.send(cx.me(), Flinch);
+            }
+            show(SWING, cx)
+        }
+    }
+    let mut world = start(app().controller::<Fidget>("Fidget").event::<Flinch>("Flinch"));
+    spawn(&mut world, (Sprite::default(), Fidget));
+    let shown = [1, 1, 1, 1, 2, 1].map(|ticks| frame(world.run(ticks), 0.25)[0].pixels[0].x);
+    assert_eq!(shown, [0.0, 16.0, 32.0, 32.0, 0.0, 16.0]);
+}
+
+#[test]
+fn neither_a_first_tick_nor_a_rollback_restarts_an_animation() {
+    let mut world = start(&app());
+    let hero = spawn(&mut world, Sprite::new("sheet").region(CELL).animation(SWING));
+    assert_eq!(frame(&mut world, 0.25)[0].pixels[0].x, 0.0);
+    let snapshot = world.run(1).snapshot();
+    assert_eq!(frame(world.run(3), 0.25)[0].pixels[0].x, 16.0);
+    world.restore(&snapshot);
+    write(&mut world, hero, |sprite: &mut Sprite| sprite.animation.as_mut().unwrap().fps = 8.0);
+    assert_eq!(frame(world.run(3), 0.25)[0].pixels[0].x, 32.0);
+}
