@@ -25,8 +25,8 @@ mod transform;
 #[cfg(feature = "decode")]
 pub use bitmap::{Bitmap, ImageError};
 pub use collision::{
-    Body, Collide, Collider, ColliderKind, Contact, ContactEnter, ContactExit, ContactStay, Filter, Hit, Layer, Mask,
-    Scan,
+    Body, BodyCrushed, Collide, Collider, ColliderKind, Contact, ContactEnter, ContactExit, ContactStay, Filter, Hit,
+    Layer, Mask, Scan,
 };
 pub use draw::{
     Anchor, CameraView, Color, Draw, DrawList, Fit, Flip, Images, MissingImage, Painter, Pointer, Space, TextRun,

@@ -1,8 +1,9 @@
 use callboard_core::{AppBuilder, Plugin};
 
 use crate::{
-    Body, Camera, Collider, ContactEnter, ContactExit, ContactStay, Figure, Sprite, Text, TileMap, Transform,
-    collision::{BeginSweeps, Contacts, FindContacts, Moves, Scene},
+    Body, BodyCrushed, Camera, Collider, ContactEnter, ContactExit, ContactStay, Figure, Sprite, Text, TileMap,
+    Transform,
+    collision::{BeginSweeps, CarryBodies, CarryBodiesLate, Contacts, FindContacts, Moves, Placements, Scene},
     render::{AnimationStarts, BeginFrame, CullTiles, NoteAnimations, SpriteWrites},
 };
 
@@ -14,6 +15,8 @@ impl Plugin for Plugin2d {
     fn starting(&self, app: &mut AppBuilder) {
         app.controller::<Transform>("Transform")
             .controller::<Collider>("Collider")
+            // This has the order of bodies, and runs before them by being registered first.
+            .system("CarryBodies", CarryBodies)
             .controller::<Body>("Body")
             .controller::<Camera>("Camera")
             .controller::<TileMap>("TileMap")
@@ -23,9 +26,12 @@ impl Plugin for Plugin2d {
             .optional_event::<ContactEnter>("ContactEnter")
             .optional_event::<ContactStay>("ContactStay")
             .optional_event::<ContactExit>("ContactExit")
+            .optional_event::<BodyCrushed>("BodyCrushed")
+            .resource("CarryPlacements", Placements::default())
             .resource("Contacts", Contacts::default())
             .resource("AnimationStarts", AnimationStarts::default())
             .system("BeginSweeps", BeginSweeps)
+            .system("CarryBodiesLate", CarryBodiesLate)
             .system("FindContacts", FindContacts)
             .system("BeginFrame", BeginFrame)
             .system("NoteAnimations", NoteAnimations)

@@ -1,21 +1,25 @@
-use callboard_core::{Actor, Controller, Cx, Describe, Error, Inspect, Result};
+use callboard_core::{Actor, Controller, Cx, Describe, Error, Inspect, Result, WorldCx};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    item::{Geometry, Item},
+    carry,
+    item::Item,
+    push::{Crusher, Crushers},
     scene::Scene,
     slide::Slide,
 };
 use crate::{
-    Collider, ColliderKind, Place, Transform,
+    Collider, Place, Transform,
+    geometry::Form,
     transform::{lineage, pose_of},
 };
 
 /// Moves its node by a velocity, sliding along the tiles, solids and one-way platforms that its [`Collider`] meets.
 ///
-/// It moves in `simulate` at [`Body::ORDER`], after the hooks and states that steer it. It pushes nothing, and does
-/// not bounce. While its collider is disabled it passes through everything.
+/// It moves in `simulate` at [`Body::ORDER`], after the hooks and states that steer it. What it stands on carries
+/// it, and a solid that moves into it pushes it, but never through another: it then hears [`BodyCrushed`]. It does not
+/// bounce. While its collider is disabled it passes through everything.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Body {
@@ -31,12 +35,38 @@ pub struct Body {
     ground: Option<(Actor, Vec2)>,
     wall: Option<(Actor, Vec2)>,
     ceiling: Option<(Actor, Vec2)>,
+    crushers: Crushers,
+}
+
+/// Sent to a body's actor when the body comes to be inside a solid and has no room to get out.
+///
+/// The body stays where it is. It is not sent again until the body has been free.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BodyCrushed {
+    /// The actor that crushes it.
+    pub other: Actor,
+    /// The node with the solid collider or the tile map: that actor, or one of its parts.
+    pub other_part: Actor,
+    /// The node with the body.
+    pub part: Actor,
+    /// The unit direction in which it is pushed.
+    pub normal: Vec2,
 }
 
 impl Default for Body {
     fn default() -> Self {
-        let (ground, wall, ceiling) = (None, None, None);
-        Self { velocity: Vec2::ZERO, gravity: 0.0, max_slope: 0.8, drop_through: false, ground, wall, ceiling }
+        let (ground, wall, ceiling, crushers) = (None, None, None, Crushers::default());
+        Self {
+            velocity: Vec2::ZERO,
+            gravity: 0.0,
+            max_slope: 0.8,
+            drop_through: false,
+            ground,
+            wall,
+            ceiling,
+            crushers,
+        }
     }
 }
 
@@ -91,6 +121,39 @@ impl Body {
     pub fn ceiling(&self) -> Option<(Actor, Vec2)> {
         self.ceiling
     }
+
+    /// Whether it is inside a solid, with no room to get out.
+    pub fn is_crushed(&self) -> bool {
+        self.crusher().is_some()
+    }
+
+    /// The node that crushes it, and the direction in which that pushes.
+    pub fn crusher(&self) -> Option<(Actor, Vec2)> {
+        self.crushers[0].map(|crusher| (crusher.node, crusher.normal))
+    }
+
+    /// False in a game that is seen from above, where what lies below a body on the screen is a wall like any other.
+    pub(super) fn has_floors(&self) -> bool {
+        self.max_slope != 0.0 || self.gravity > 0.0
+    }
+
+    /// Begins a move, with what the last one has left to it.
+    pub(super) fn slide(&self, form: Form, velocity: Vec2) -> Slide {
+        let mut slide = Slide::new(form, velocity, self.max_slope);
+        (slide.drop_through, slide.floor, slide.crushers) = (self.drop_through, self.ground, self.crushers);
+        slide
+    }
+
+    /// Keeps the floor and the crushers that a move has ended with, and tells the actor if it is newly crushed.
+    pub(super) fn keep(&mut self, slide: &Slide, part: Actor, cx: &mut WorldCx) {
+        if !self.is_crushed()
+            && let Some(Crusher { node, actor, normal, .. }) = slide.crushers[0]
+            && let Some(owner) = cx.actor_of(part)
+        {
+            cx.send(owner, BodyCrushed { other: actor, other_part: node, part, normal });
+        }
+        (self.ground, self.crushers) = (slide.floor, slide.crushers);
+    }
 }
 
 impl Controller for Body {
@@ -108,25 +171,24 @@ impl Controller for Body {
             return Ok(());
         }
         let (&collider, pose) = (cx.get::<Collider>()?, pose_of(cx, me));
-        let mut slide = Slide::new(collider.shape.form(collider.offset, &pose), velocity, self.max_slope);
-        slide.drop_through = self.drop_through;
-        slide.floor = self.ground.map(|(node, normal)| ((node, node, false), normal));
+        let mut slide = self.slide(collider.shape.form(collider.offset, &pose), velocity);
         let enabled = cx.is_enabled::<Collider>(me);
         Scene::with(cx, |scene, cx| {
-            // What it carries moves with it, and so could never be got out of the way of.
-            let in_the_way = |item: &Item| {
-                !matches!(item.geometry, Geometry::Form(ColliderKind::Trigger, _))
-                    && item.actor != actor
-                    && lineage(cx, item.node).all(|above| above != me)
-            };
-            slide.run(&scene.among(|class| enabled && collider.class().meets(class), in_the_way), dt);
+            let meets = |class| enabled && collider.class().meets(class);
+            slide.run(&scene.among(meets, |item| is_in_the_way(item, me, actor, cx)), dt);
         })?;
-        self.velocity = slide.velocity;
-        [self.ground, self.wall, self.ceiling] =
-            [slide.floor, slide.wall, slide.ceiling].map(|side| side.map(|((node, ..), normal)| (node, normal)));
+        (self.velocity, self.wall, self.ceiling) = (slide.velocity, slide.wall, slide.ceiling);
+        self.keep(&slide, me, cx);
         if slide.moved != Vec2::ZERO {
             cx.set_world_position(me, pose.position + slide.moved)?;
+            carry::run(cx, Some(me))?;
         }
         Ok(())
     }
+}
+
+/// Whether an item can stop the body on this node of this actor. What is below the body moves with it, and so could
+/// never be got out of the way of.
+pub(super) fn is_in_the_way(item: &Item, body: Actor, actor: Actor, cx: &WorldCx) -> bool {
+    item.blocks() && item.actor != actor && lineage(cx, item.node).all(|above| above != body)
 }

@@ -5,7 +5,10 @@ use std::{ops::Deref, sync::Arc};
 use callboard_core::{Actor, Inspect, Stage};
 use glam::Vec2;
 
-use super::{Class, slide::Obstacle};
+use super::{
+    Class,
+    obstacles::{Obstacle, Owner},
+};
 use crate::{Collider, ColliderKind, Pose, Rect, TileMap, Tiles, TilesError, geometry::Form, transform::pose_of};
 
 /// All about it but its position, which changes far more often and is kept apart.
@@ -16,6 +19,8 @@ pub(super) struct Item {
     /// Queries find what is still starting; contacts wait for it.
     pub playing: bool,
     pub stay: bool,
+    /// Whether this is the collider of an enabled [`Body`](crate::Body). Only the scene sets it.
+    pub is_body: bool,
     /// How far a swept collider has come in this tick.
     pub motion: Vec2,
     pub geometry: Geometry,
@@ -27,8 +32,25 @@ pub(super) enum Geometry {
     Tiles(Arc<Tiles>, Pose),
 }
 
-/// A node, its actor, and whether this is its tile map.
-pub(super) type Owner = (Actor, Actor, bool);
+impl Item {
+    /// A collider's kind. Each shape of a tile map has its own.
+    #[inline]
+    pub fn kind(&self) -> Option<ColliderKind> {
+        if let Geometry::Form(kind, _) = self.geometry { Some(kind) } else { None }
+    }
+
+    /// Whether any of it may stop a body.
+    #[inline]
+    pub fn blocks(&self) -> bool {
+        self.kind() != Some(ColliderKind::Trigger)
+    }
+
+    /// Whether its node's [`Placement`](super::placement::Placement) is kept.
+    #[inline]
+    pub fn has_placement(&self) -> bool {
+        self.playing && (self.is_body || self.blocks())
+    }
+}
 
 /// An item, and its node's position in the world.
 #[derive(Clone, Copy)]
@@ -43,6 +65,16 @@ impl Deref for Placed<'_> {
 }
 
 impl Placed<'_> {
+    /// The box around it in the world.
+    pub fn bounds(self) -> Rect {
+        match &self.geometry {
+            Geometry::Form(_, form) => form.bounds().translated(self.1),
+            Geometry::Tiles(tiles, pose) => {
+                Form::Box(tiles.collision_bounds().unwrap_or_default()).posed(pose).bounds()
+            }
+        }
+    }
+
     /// Visits at least its forms that intersect `area`.
     #[inline]
     pub fn forms_near(self, area: Rect, mut visit: impl FnMut(ColliderKind, Form)) {
@@ -54,11 +86,11 @@ impl Placed<'_> {
 
     /// Visits exactly its forms whose bounds intersect `area`, so that no answer depends on how the item was found.
     #[inline]
-    pub fn obstacles_near(self, area: Rect, visit: &mut impl FnMut(Obstacle<Owner>)) {
-        let owner = (self.node, self.actor, matches!(self.geometry, Geometry::Tiles(..)));
+    pub fn obstacles_near(self, area: Rect, visit: &mut impl FnMut(Obstacle)) {
+        let owner = Owner { node: self.node, actor: self.actor, is_tile: self.kind().is_none() };
         self.forms_near(area, |kind, form| {
             if form.bounds().intersects(&area) {
-                visit(Obstacle { owner, form, kind });
+                visit(Obstacle { owner, form, kind, motion: Vec2::ZERO });
             }
         });
     }
@@ -98,7 +130,16 @@ fn item(cx: &(impl Inspect + ?Sized), node: Actor, class: Class, geometry: Geome
     let stage = Some(cx.stage(node)).filter(|stage| stage.is_alive())?;
     // Only a node with a parent can be a part, and that is much cheaper to ask.
     let actor = if cx.parent(node).is_some() { cx.actor_of(node)? } else { node };
-    Some(Item { node, actor, class, playing: stage == Stage::Playing, stay: false, motion: Vec2::ZERO, geometry })
+    Some(Item {
+        node,
+        actor,
+        class,
+        playing: stage == Stage::Playing,
+        stay: false,
+        is_body: false,
+        motion: Vec2::ZERO,
+        geometry,
+    })
 }
 
 /// A collider's form at a pose's rotation and scale, but not its position.

@@ -2,24 +2,30 @@
 
 mod band;
 mod body;
+mod carry;
 mod collider;
 mod contact_search;
 mod contacts;
 mod grid;
 mod item;
 mod layers;
+mod obstacles;
+mod placement;
+mod push;
 mod queries;
 mod scan;
 mod scene;
 mod slide;
 mod sweeps;
 
-pub use body::Body;
+pub use body::{Body, BodyCrushed};
+pub(crate) use carry::{CarryBodies, CarryBodiesLate};
 pub use collider::Collider;
 pub use contacts::{Contact, ContactEnter, ContactExit, ContactStay};
 pub(crate) use contacts::{Contacts, FindContacts, end_all};
 pub(crate) use layers::Class;
 pub use layers::{ColliderKind, Layer, Mask};
+pub(crate) use placement::Placements;
 pub use queries::{Collide, Filter, Hit};
 pub use scan::Scan;
 pub(crate) use scene::{Moves, Scene};

@@ -3,9 +3,9 @@ use glam::Vec2;
 
 use super::{
     Class,
-    item::{Item, Owner},
+    item::Item,
+    obstacles::{Obstacles, Owner, blocks},
     scene::Scene,
-    slide::{Obstacles, blocks},
 };
 use crate::{ColliderKind, Layer, Mask, Pose, Shape, geometry::Form};
 
@@ -40,27 +40,34 @@ impl Filter {
         self.except.is_none_or(|node| node != item.node && node != item.actor)
     }
 
-    fn select(self, scene: &mut Scene) -> impl Obstacles<Owner = Owner> {
+    fn select(self, scene: &mut Scene) -> impl Obstacles {
         scene.among(move |class| self.has_class(class), move |item: &Item| self.has_item(item))
     }
 
     /// Fills an empty list with the nodes that a form overlaps, in order.
-    pub(super) fn overlaps(self, among: &impl Obstacles<Owner = Owner>, form: &Form, found: &mut Vec<Actor>) {
+    pub(super) fn overlaps(self, among: &impl Obstacles, form: &Form, found: &mut Vec<Actor>) {
         among.near(form.bounds(), &mut |obstacle| {
             if (!self.solid || obstacle.kind == ColliderKind::Solid)
-                && found.last() != Some(&obstacle.owner.0)
+                && found.last() != Some(&obstacle.owner.node)
                 && form.penetration(&obstacle.form).depth >= form.slack()
             {
-                found.push(obstacle.owner.0);
+                found.push(obstacle.owner.node);
             }
         });
         found.sort_unstable();
         found.dedup();
     }
 
-    pub(super) fn cast(self, among: &impl Obstacles<Owner = Owner>, form: &Form, motion: Vec2) -> Option<Hit> {
-        let (impact, obstacle) = among.cast(form, motion, |kind, normal| !self.solid || blocks(kind, normal))?;
-        let (node, actor, _) = obstacle.owner;
+    pub(super) fn cast(self, among: &impl Obstacles, form: &Form, motion: Vec2) -> Option<Hit> {
+        if motion.length() == 0.0 {
+            return None;
+        }
+        let slack = form.slack();
+        let (impact, obstacle) = among.first_impact(form, motion, |obstacle| {
+            form.sweep(motion, &obstacle.form, slack)
+                .filter(|impact| !self.solid || blocks(obstacle.kind, impact.normal))
+        })?;
+        let Owner { node, actor, .. } = obstacle.owner;
         let point = form.translated(motion * impact.fraction).touch_point(&obstacle.form, impact.normal);
         Some(Hit { actor, node, point, normal: impact.normal, fraction: impact.fraction })
     }

@@ -6,9 +6,9 @@ use callboard_core::{Actors, Inspect, Refusal};
 use glam::Vec2;
 
 use super::{
-    item::{Found, Owner, Placed},
+    item::{Found, Placed},
+    obstacles::{Obstacle, Obstacles},
     queries::placed,
-    slide::{Obstacle, Obstacles},
 };
 use crate::{Collider, Filter, Hit, Pose, Rect, Shape, TileMap};
 
@@ -60,9 +60,7 @@ impl fmt::Debug for Scan {
 struct Filtered<'a>(&'a Scan, Filter);
 
 impl Obstacles for Filtered<'_> {
-    type Owner = Owner;
-
-    fn near(&self, area: Rect, visit: &mut impl FnMut(Obstacle<Owner>)) {
+    fn near(&self, area: Rect, visit: &mut impl FnMut(Obstacle)) {
         let Self(Scan(items), filter) = self;
         let wanted = items
             .iter()

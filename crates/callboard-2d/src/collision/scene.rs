@@ -7,14 +7,15 @@ use glam::Vec2;
 
 use super::{
     Class,
+    carry::Pass,
     contact_search::ContactSearch,
     contacts::Announcer,
     grid::Grid,
-    item::{Found, Geometry, Item, Owner, Placed, turned},
-    slide::{Obstacle, Obstacles},
+    item::{Found, Geometry, Item, Placed, turned},
+    obstacles::{Obstacle, Obstacles},
     sweeps::SweepStart,
 };
-use crate::{Collider, Pose, Rect, TileMap, Transform, geometry::Form, transform::lineage};
+use crate::{Body, Collider, Pose, Rect, TileMap, Transform, geometry::Form, transform::lineage};
 
 /// A box this large is left to the slow way, which tells whether it is still finite.
 const FAR: Rect = Rect { min: Vec2::splat(-1e30), max: Vec2::splat(1e30) };
@@ -35,6 +36,12 @@ pub(crate) struct Scene {
     stack: Vec<Actor>,
     /// At least the nodes whose sweep does not start where they are.
     pub(super) behind: Vec<Actor>,
+    /// At least the nodes whose placements are out of date, unless all may be.
+    moved: Vec<Actor>,
+    all_moved: bool,
+    /// How many items are bodies.
+    bodies: usize,
+    pub(super) carry: Pass,
     pub(super) contact_search: ContactSearch,
     pub(super) announcer: Announcer,
 }
@@ -71,6 +78,7 @@ struct Lone {
     turn: [u32; 3],
     /// Of that form.
     bounds: Rect,
+    has_placement: bool,
 }
 
 #[inline]
@@ -103,6 +111,11 @@ impl Scene {
                     self.refresh_tree(cx, node);
                 }
             }
+            // In a world that is edited and never ticks, nothing would empty the list.
+            if self.moved.len() > 2 * self.items.len() {
+                self.moved.clear();
+                self.all_moved = true;
+            }
         } else {
             self.rebuild(cx);
         }
@@ -118,6 +131,8 @@ impl Scene {
         self.slots.clear();
         self.movers.clear();
         self.behind.clear();
+        self.moved.clear();
+        (self.all_moved, self.bodies) = (true, 0);
         for node in cx.actors::<Collider>().chain(cx.actors::<TileMap>()) {
             if self.is_first_visit(node) {
                 self.refresh(cx, node, false);
@@ -142,6 +157,9 @@ impl Scene {
             lone.turn_to(self.items[lone.id as usize].as_mut()?, cx)?;
         }
         self.positions[lone.id as usize] = pose.position;
+        if lone.has_placement {
+            self.moved.push(node);
+        }
         let bounds = lone.bounds.translated(pose.position);
         (FAR.contains(bounds.min) & FAR.contains(bounds.max) && self.grid.shift(lone.id, reach_of(bounds)))
             .then_some(())
@@ -172,6 +190,33 @@ impl Scene {
     pub(super) fn is_at_rest(&self, node: Actor) -> bool {
         let id = self.slots.get(index(node)).and_then(|slot| slot.ids[0].or(slot.ids[1]));
         id.is_some_and(|id| self.grid.is_at_rest(id) && self.item(id).node == node)
+    }
+
+    pub(super) fn has_bodies(&self) -> bool {
+        self.bodies > 0
+    }
+
+    /// Whether any placement may be out of date.
+    pub(super) fn has_moves(&self) -> bool {
+        self.all_moved || !self.moved.is_empty()
+    }
+
+    /// Fills an empty list with at least the nodes whose placements are out of date, in order. `placed` are all the
+    /// nodes that have one.
+    pub(super) fn take_moves(&mut self, placed: impl Iterator<Item = Actor>, moved: &mut Vec<Actor>) {
+        moved.append(&mut self.moved);
+        if std::mem::take(&mut self.all_moved) {
+            moved.extend(self.items.iter().flatten().filter(|item| item.has_placement()).map(|item| item.node));
+            moved.extend(placed);
+        }
+        moved.sort_unstable();
+        moved.dedup();
+    }
+
+    /// Visits each item of a wanted class that may intersect `area`, in an order that depends on history.
+    #[inline]
+    pub(super) fn search(&self, area: Rect, wanted: impl Fn(Class) -> bool, mut visit: impl FnMut(Placed)) {
+        self.grid.search(area, wanted, |id| visit(self.item(id)));
     }
 
     pub(super) fn among<C, I>(&mut self, classes: C, items: I) -> Among<'_, C, I>
@@ -224,6 +269,7 @@ impl Scene {
             Geometry::Form(_, form) => Some((turn_of(&found.pose), form.bounds())),
             Geometry::Tiles(..) => None,
         });
+        let has_placement = found.as_ref().is_some_and(|found| found.item.has_placement());
         self.store(cx, node, 0, found);
         let has_tiles = cx.has::<TileMap>(node);
         let tiles = has_tiles.then(|| Found::tiles(cx, node).map_err(|error| cx.report(error)).ok()?);
@@ -233,7 +279,7 @@ impl Scene {
             _ if has_children || has_tiles => Mover::Entangled,
             (None, ..) => Mover::Bare,
             (Some(false), Some(id), Some((turn, bounds))) if cx.parent(node).is_none() => {
-                Mover::Lone(Lone { id, turn, bounds })
+                Mover::Lone(Lone { id, turn, bounds, has_placement })
             }
             _ => Mover::Entangled,
         };
@@ -245,6 +291,13 @@ impl Scene {
             cx.report(Error::msg(format_args!("{node} cannot collide: its position or shape is not a finite number")));
         }
         let held = &mut self.slots[index(node)].ids[which];
+        let (old, new) =
+            (held.and_then(|id| self.items[id as usize].as_ref()), found.as_ref().map(|found| &found.item));
+        if old.is_some_and(Item::has_placement) || new.is_some_and(Item::has_placement) {
+            self.moved.push(node);
+        }
+        self.bodies += usize::from(new.is_some_and(|item| item.is_body));
+        self.bodies -= usize::from(old.is_some_and(|item| item.is_body));
         if let Some(Found { item, pose, bounds: Some(bounds) }) = found {
             let id = *held.get_or_insert_with(|| {
                 self.free.pop().unwrap_or_else(|| {
@@ -295,6 +348,7 @@ fn moving_collider(cx: &WorldCx, node: Actor, collider: &Collider, behind: &mut 
     }
     let mut found = Found::collider(cx, node, collider)?;
     (found.item.stay, found.item.motion) = (collider.stay, SweepStart::motion(collider.swept_from, start));
+    found.item.is_body = cx.is_enabled::<Body>(node);
     Some(found)
 }
 
@@ -306,11 +360,8 @@ pub(super) struct Among<'a, C, I> {
 }
 
 impl<C: Fn(Class) -> bool, I: Fn(&Item) -> bool> Obstacles for Among<'_, C, I> {
-    type Owner = Owner;
-
-    fn near(&self, area: Rect, visit: &mut impl FnMut(Obstacle<Owner>)) {
-        self.scene.grid.search(area, &self.classes, |id| {
-            let item = self.scene.item(id);
+    fn near(&self, area: Rect, visit: &mut impl FnMut(Obstacle)) {
+        self.scene.search(area, &self.classes, |item| {
             if (self.items)(&item) {
                 item.obstacles_near(area, visit);
             }

@@ -1,7 +1,7 @@
 use glam::vec2;
 
 use super::*;
-use crate::{ColliderKind::*, Pose, Shape, geometry::tests::Dice};
+use crate::{ColliderKind::*, Pose, Rect, Shape, collision::obstacles::Owner, geometry::tests::Dice};
 
 const DT: f32 = 1.0 / 60.0;
 const SHAPES: [Shape; 2] = [Shape::Box(vec2(12.0, 12.0)), Shape::Circle(6.0)];
@@ -9,11 +9,12 @@ const SHAPES: [Shape; 2] = [Shape::Box(vec2(12.0, 12.0)), Shape::Circle(6.0)];
 struct Course(Vec<(Form, ColliderKind)>);
 
 impl Obstacles for Course {
-    type Owner = usize;
-
-    fn near(&self, area: Rect, visit: &mut impl FnMut(Obstacle<usize>)) {
+    fn near(&self, area: Rect, visit: &mut impl FnMut(Obstacle)) {
         let near = self.0.iter().enumerate().filter(|(_, (form, _))| form.bounds().intersects(&area));
-        near.for_each(|(owner, &(form, kind))| visit(Obstacle { owner, form, kind }));
+        for (number, &(form, kind)) in near {
+            let node = Actor::from_bits(1 << 32 | number as u64).unwrap();
+            visit(Obstacle { owner: Owner { node, actor: node, is_tile: true }, form, kind, motion: Vec2::ZERO });
+        }
     }
 }
 
@@ -41,7 +42,7 @@ impl Course {
 struct Walker {
     shape: Shape,
     position: Vec2,
-    last: Slide<usize>,
+    last: Slide,
 }
 
 impl Walker {

@@ -4,7 +4,7 @@ use callboard_core::{Actor, DescribeSystem, Inspect, Phase, Result, Stage, Syste
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::Scene;
+use super::{Scene, carry};
 use crate::{
     Collider,
     transform::{journey_of, pose_of},
@@ -49,7 +49,8 @@ pub(super) fn restart(scene: &mut Scene, cx: &mut WorldCx, all: bool) {
     });
 }
 
-/// The system that has a new collider's first sweep start from wherever its start hooks put it.
+/// The system that has a new collider's first sweep, and a new solid's first motion, start from wherever its start hooks
+/// put it.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct BeginSweeps;
 
@@ -61,6 +62,7 @@ impl System for BeginSweeps {
 
 impl BeginSweeps {
     fn run(&mut self, cx: &mut WorldCx) -> Result {
+        carry::run(cx, None)?;
         Ok(Scene::with(cx, |scene, cx| restart(scene, cx, false))?)
     }
 }

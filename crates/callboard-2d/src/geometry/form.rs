@@ -52,6 +52,16 @@ pub(super) enum Outline {
     Corners([Vec2; 4]),
 }
 
+impl Outline {
+    /// It as a polygon that is grown by a radius.
+    pub(super) fn rounded(self) -> ([Vec2; 4], f32) {
+        match self {
+            Self::Round(center, radius) => ([center; 4], radius),
+            Self::Corners(corners) => (corners, 0.0),
+        }
+    }
+}
+
 impl Form {
     #[inline]
     pub fn bounds(&self) -> Rect {

@@ -10,6 +10,7 @@ pub(crate) mod tests;
 
 pub(crate) use form::Form;
 pub use form::Shape;
+pub(crate) use overlap::Penetration;
 pub use pose::Pose;
 pub use rect::Rect;
 pub(crate) use sweep::Impact;

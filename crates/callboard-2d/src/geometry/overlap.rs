@@ -35,6 +35,27 @@ impl Form {
             }
         }
     }
+
+    /// How far this form must move along a unit direction to be wholly past `other`.
+    pub fn depth_along(&self, other: &Self, direction: Vec2) -> f32 {
+        let origin = self.bounds().min;
+        depth_along(self.outline(origin).rounded(), other.outline(origin).rounded(), direction)
+    }
+
+    /// The normals of the faces by which this form touches `other` to within `gap`, each pointing away from `other`.
+    /// There are several where two corners meet, and one may be given twice.
+    pub fn normals_at(&self, other: &Self, gap: f32) -> impl Iterator<Item = Vec2> + use<> {
+        let origin = self.bounds().min;
+        let (ours, theirs) = (self.outline(origin).rounded(), other.outline(origin).rounded());
+        axes(ours.0, theirs.0)
+            .flat_map(|axis| [axis, -axis])
+            .filter(move |&normal| depth_along(ours, theirs, normal) <= gap)
+    }
+}
+
+/// Each is a polygon, and the radius by which it is grown.
+fn depth_along(ours: ([Vec2; 4], f32), theirs: ([Vec2; 4], f32), direction: Vec2) -> f32 {
+    span(theirs.0, direction).1 - span(ours.0, direction).0 + ours.1 + theirs.1
 }
 
 fn of_outlines(a: Outline, b: Outline) -> Penetration {

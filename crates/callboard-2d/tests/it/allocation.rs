@@ -32,6 +32,32 @@ fn a_steady_tick_allocates_nothing() {
 }
 
 #[test]
+fn carrying_crushing_and_changing_animations_allocate_nothing() {
+    let mut world = World::new(&app().build().unwrap(), 0);
+    let lift = spawn(&mut world, (at(0.0, 10.0), slab(200.0, 8.0).solid(), Drift(vec2(1.0, -1.0))));
+    spawn(&mut world, (at(-50.0, -30.0), slab(60.0, 8.0).solid()));
+    let sprite = Sprite::new("sheet").region(CELL);
+    let riders = [(-50.0, 0.0), (50.0, 0.0), (50.0, -12.0)].map(|(x, y)| {
+        spawn(&mut world, (at(x, y), square(12.0).solid(), Body::default().gravity(900.0), sprite.clone()))
+    });
+    let (inputs, mut crushed) = (Inputs::new(), 0);
+    let mut up_and_down = || {
+        for tick in 1..=60 {
+            world.step(&inputs);
+            crushed += usize::from(world.of::<Body>(riders[0]).unwrap().is_crushed());
+            let animation = (tick % 3 > 0).then(|| Animation::new(tick, 2, 8.0));
+            write(&mut world, riders[1], |sprite: &mut Sprite| sprite.animation = animation);
+            if tick % 30 == 0 {
+                write(&mut world, lift, |drift: &mut Drift| drift.0 *= -1.0);
+            }
+        }
+    };
+    (0..2).for_each(|_| up_and_down());
+    assert_eq!(allocation_counter::measure(up_and_down).count_total, 0);
+    assert!(crushed > 30, "{crushed}");
+}
+
+#[test]
 fn a_restored_world_reuses_the_buffers_of_its_colliders() {
     let mut world = World::new(&app().build().unwrap(), 0);
     (0..500).for_each(|n| _ = spawn(&mut world, (at(n as f32 * 9.0, 0.0), square(6.0), Drift(Vec2::Y))));

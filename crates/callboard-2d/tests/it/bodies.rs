@@ -88,3 +88,48 @@ fn a_velocity_that_is_not_finite_is_a_fault_and_moves_nothing() -> Result {
     assert!(world.faults()[0].contains("must be finite"));
     Ok(())
 }
+
+#[test]
+fn a_slow_body_walks_over_the_toe_and_the_joins_of_a_slope() -> Result {
+    let hill = tiles(&["    /#\\", "   /###\\", "  /#####\\", "###########"]);
+    let app = app().tiles("hill", hill).build()?;
+    for (speed, gravity) in [(30.0, 900.0), (60.0, 1800.0), (-30.0, 900.0), (60.0, 3600.0), (120.0, 900.0_f32)] {
+        let (mut world, from) = (TestWorld::new(&app), if speed > 0.0 { 8.0 } else { 168.0 });
+        spawn(&mut world, TileMap::new("hill"));
+        let body = Body::default().gravity(gravity).velocity(vec2(speed, 0.0));
+        let hero = spawn(&mut world, (at(from, 41.0), slab(12.0, 14.0), body));
+        for tick in 0..(160.0 * 60.0 / f32::abs(speed)) as u32 {
+            let body = world.run(1).of::<Body>(hero)?;
+            assert!(body.on_ground() && !body.on_wall(), "{speed} under {gravity}, at tick {tick}");
+        }
+        assert!(world.world_position(hero)?.distance(vec2(176.0 - from, 41.0)) < 0.05);
+    }
+    Ok(())
+}
+
+#[test]
+fn seen_from_above_a_box_slides_over_the_joins_of_a_slanted_wall() -> Result {
+    let app = app().tiles("bank", tiles(&["     /", "    /#", "   /##", "  /###", " /####", "/#####"])).build()?;
+    for heading in [vec2(60.0, 30.0), vec2(60.0, 0.0), vec2(30.0, 60.0), vec2(0.0, 60.0)] {
+        let mut world = TestWorld::new(&app);
+        spawn(&mut world, TileMap::new("bank"));
+        let hero = spawn(&mut world, (at(42.0, 42.0), square(12.0), Body::default().max_slope(0.0)));
+        for _ in 0..80 {
+            push(&mut world, hero, heading.x, heading.y);
+            world.run(1);
+        }
+        let along = (heading.x - heading.y) / 2.0 * 80.0 / 60.0;
+        assert_near(world.world_position(hero)?, 42.0 + along, 42.0 - along);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_slope_that_is_exactly_as_steep_as_a_body_allows_is_a_floor() -> Result {
+    let mut world = start(app().tiles("ramp", tiles(&["  /", " /#", "###"])));
+    spawn(&mut world, TileMap::new("ramp"));
+    let body = Body::default().gravity(900.0).max_slope(std::f32::consts::FRAC_PI_4).velocity(vec2(60.0, 0.0));
+    let hero = spawn(&mut world, (at(8.0, 26.0), square(12.0), body));
+    assert_near(world.run(30).world_position(hero)?, 38.0, -2.0);
+    Ok(())
+}

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod bodies;
+mod carrying;
 mod contacts;
 mod copies;
 mod drawing;
@@ -10,5 +11,6 @@ mod interpolation;
 mod limits;
 mod plate;
 mod queries;
+mod random_bodies;
 mod support;
 mod transforms;

@@ -46,9 +46,23 @@ impl Controller for Drift {
     }
 }
 
+/// Notes each time that its actor is crushed.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Bruises(pub Vec<BodyCrushed>);
+
+impl Controller for Bruises {
+    fn describe(this: &mut Describe<Self>) {
+        this.on(|bruises, crushed: &BodyCrushed, _| {
+            bruises.0.push(*crushed);
+            Ok(())
+        });
+    }
+}
+
 pub fn app() -> AppBuilder {
     let mut app = App::builder();
     app.plugin(Plugin2d).controller::<Ear>("Ear").controller::<Drift>("Drift").resource("Log", Log::default());
+    app.controller::<Bruises>("Bruises");
     app.tiles("room", tiles(&["#        #", "#   --   #", "#        #", "##########"]));
     app
 }
@@ -57,15 +71,24 @@ pub fn start(app: &AppBuilder) -> TestWorld {
     TestWorld::new(&app.build().unwrap())
 }
 
-/// Solid `#` and one-way `-` tiles, 16 wide.
+/// Tiles 16 wide: solid `#`, one-way `-`, and the slopes `/` and `\`.
 pub fn tiles(rows: &[&str]) -> Tiles {
     let mut tiles = Tiles::new();
     let solid = tiles.define(Tile::image("sheet", CELL).solid(CELL).value(1));
     let ledge = tiles.define(Tile::image("sheet", CELL).one_way(CELL).value(2));
+    let [a, b, c, d] = CELL.corners();
+    let [up, down] = [Shape::Triangle(b, c, d), Shape::Triangle(a, c, d)]
+        .map(|shape| tiles.define(Tile::image("sheet", CELL).shape(ColliderKind::Solid, shape, Vec2::ZERO, 0.0)));
     let mut layer = TileLayer::new("ground", CELL.size());
     for (y, row) in (0..).zip(rows) {
         for (x, symbol) in (0..).zip(row.chars()).filter(|&(_, symbol)| symbol != ' ') {
-            layer.put(ivec2(x, y), if symbol == '#' { solid } else { ledge });
+            let tile = match symbol {
+                '#' => solid,
+                '/' => up,
+                '\\' => down,
+                _ => ledge,
+            };
+            layer.put(ivec2(x, y), tile);
         }
     }
     tiles.add_layer(layer).unwrap();
@@ -78,6 +101,10 @@ pub fn at(x: f32, y: f32) -> Transform {
 
 pub fn square(side: f32) -> Collider {
     Collider::new(Shape::Box(Vec2::splat(side)))
+}
+
+pub fn slab(width: f32, height: f32) -> Collider {
+    Collider::new(Shape::Box(vec2(width, height)))
 }
 
 #[track_caller]
