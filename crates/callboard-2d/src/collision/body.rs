@@ -8,10 +8,12 @@ use super::{
     push::{Crusher, Crushers},
     scene::Scene,
     slide::Slide,
+    stacks::can_be_lifted,
 };
 use crate::{
     Collider, Place, Transform,
     geometry::Form,
+    math,
     transform::{lineage, pose_of},
 };
 
@@ -175,7 +177,10 @@ impl Controller for Body {
         let enabled = cx.is_enabled::<Collider>(me);
         Scene::with(cx, |scene, cx| {
             let meets = |class| enabled && collider.class().meets(class);
-            slide.run(&scene.among(meets, |item| is_in_the_way(item, me, actor, cx)), dt);
+            scene.grid.expect_search(meets);
+            let rise = (math::max(-velocity.y, 0.0) + slide.steepest_drop(velocity.x.abs())) * dt;
+            let lifts = |item: &Item| can_be_lifted(item, me, rise, scene, cx);
+            slide.run(&scene.among(meets, |item| is_in_the_way(item, me, actor, cx) && !lifts(item)), dt);
         })?;
         (self.velocity, self.wall, self.ceiling) = (slide.velocity, slide.wall, slide.ceiling);
         self.keep(&slide, me, cx);

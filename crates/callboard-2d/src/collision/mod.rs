@@ -16,6 +16,8 @@ mod queries;
 mod scan;
 mod scene;
 mod slide;
+mod stacks;
+mod surroundings;
 mod sweeps;
 
 pub use body::{Body, BodyCrushed};

@@ -31,6 +31,13 @@ pub(super) struct Obstacle {
     pub motion: Vec2,
 }
 
+impl Obstacle {
+    /// It as it was with this fraction of its motion still to make.
+    pub fn rewound(&self, left: f32) -> Self {
+        Self { form: self.form.translated(self.motion * -left), ..*self }
+    }
+}
+
 pub(super) trait Obstacles {
     /// Visits at least everything that intersects `area`: owners in any order, one owner's forms in a fixed one.
     fn near(&self, area: Rect, visit: &mut impl FnMut(Obstacle));

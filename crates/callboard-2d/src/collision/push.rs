@@ -189,8 +189,7 @@ impl Slide {
             };
             let here = self.here();
             let hit = obstacles.first_impact(&here, velocity * left, |obstacle| {
-                let earlier = Obstacle { form: obstacle.form.translated(obstacle.motion * -left), ..*obstacle };
-                let impact = self.meet(&here, (velocity - obstacle.motion) * left, &earlier)?;
+                let impact = self.meet(&here, (velocity - obstacle.motion) * left, &obstacle.rewound(left))?;
                 let presses = velocity.dot(impact.normal) < obstacle.motion.dot(impact.normal) - self.margin(velocity);
                 let is_let_in = let_in
                     .iter()
@@ -205,11 +204,17 @@ impl Slide {
             self.moved += velocity * (left * impact.fraction);
             left *= 1.0 - impact.fraction;
             let here = self.here();
-            let is_apart = |Constraint { obstacle, .. }: &Constraint| {
-                here.penetration(&obstacle.form.translated(obstacle.motion * -left)).depth < -self.skin
-            };
+            let is_apart = |it: &Constraint| here.penetration(&it.obstacle.rewound(left).form).depth < -self.skin;
             pressing.take_where(is_apart).for_each(drop);
-            pressing.add(Constraint { obstacle, normal: impact.normal, speed: obstacle.motion.dot(impact.normal) });
+            // Only what moves with the obstacle can bury one of its faces.
+            let normal =
+                self.true_normal(&obstacle.rewound(left), velocity - obstacle.motion, impact.normal, |probe| {
+                    obstacles.first_impact(&here, probe, |other| {
+                        self.meet(&here, probe, &other.rewound(left))
+                            .filter(|_| other.motion.distance(obstacle.motion) <= self.skin)
+                    })
+                });
+            pressing.add(Constraint { obstacle, normal, speed: obstacle.motion.dot(normal) });
         }
         false
     }

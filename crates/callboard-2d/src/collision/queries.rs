@@ -41,6 +41,7 @@ impl Filter {
     }
 
     fn select(self, scene: &mut Scene) -> impl Obstacles {
+        scene.grid.expect_search(|class| self.has_class(class));
         scene.among(move |class| self.has_class(class), move |item: &Item| self.has_item(item))
     }
 

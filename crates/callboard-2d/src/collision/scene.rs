@@ -219,12 +219,12 @@ impl Scene {
         self.grid.search(area, wanted, |id| visit(self.item(id)));
     }
 
-    pub(super) fn among<C, I>(&mut self, classes: C, items: I) -> Among<'_, C, I>
+    /// The obstacles of some classes and items. Call [`Grid::expect_search`] first, or searches may stay slow.
+    pub(super) fn among<C, I>(&self, classes: C, items: I) -> Among<'_, C, I>
     where
         C: Fn(Class) -> bool,
         I: Fn(&Item) -> bool,
     {
-        self.grid.expect_search(&classes);
         Among { scene: self, classes, items }
     }
 

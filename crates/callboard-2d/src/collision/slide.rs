@@ -79,7 +79,7 @@ impl Slide {
                 break;
             };
             self.moved += motion * impact.fraction;
-            let normal = self.true_normal(obstacles, &obstacle, motion, impact.normal);
+            let normal = self.true_normal(&obstacle, motion, impact.normal, |probe| self.cast(obstacles, probe));
             motion *= 1.0 - impact.fraction;
             let on_floor = self.floor.is_some();
             self.touch(obstacle.owner.node, normal);
@@ -180,21 +180,34 @@ impl Slide {
     ///
     /// Where corner meets corner, as at the toe of a slope or between two of its tiles, a sweep may report either of two
     /// faces, and one of those may be buried in a neighbour. The true one is that along which the body can go on.
-    fn true_normal(&self, obstacles: &impl Obstacles, met: &Obstacle, motion: Vec2, reported: Vec2) -> Vec2 {
-        if self.is_floor(reported) && motion.x == 0.0 {
+    /// `cast` finds what a short motion from here would meet.
+    pub fn true_normal(
+        &self,
+        met: &Obstacle,
+        motion: Vec2,
+        reported: Vec2,
+        cast: impl Fn(Vec2) -> Option<(Impact, Obstacle)>,
+    ) -> Vec2 {
+        // A body that takes a level floor for a slope meets the slope next. One that allows no slope would stop there.
+        if self.is_floor(reported) && (self.floor_cosine < LEVEL || motion.x == 0.0) {
             return reported;
         }
         let is_open = |normal: Vec2| {
             let probe = self.along(motion, normal).try_normalize().map(|way| way * self.skin * 4.0);
-            probe.is_some_and(|probe| self.cast(obstacles, probe).is_none_or(|(impact, _)| impact.rank > 1.0))
+            let goes_on =
+                |(next, _): (Impact, _)| next.rank > 1.0 || self.is_floor(normal) && self.is_floor(next.normal);
+            probe.is_some_and(|probe| cast(probe).is_none_or(goes_on))
         };
-        let mut others = (self.here().normals_at(&met.form, self.skin))
-            .filter(|&other| other.dot(reported) < PARALLEL && motion.dot(other) < 0.0 && blocks(met.kind, other))
-            .peekable();
-        if others.peek().is_none() || is_open(reported) {
+        let others = || {
+            let normals = self.here().normals_at(&met.form, self.skin);
+            normals
+                .filter(|&other| other.dot(reported) < PARALLEL && motion.dot(other) < 0.0 && blocks(met.kind, other))
+        };
+        if others().next().is_none() || is_open(reported) {
             return reported;
         }
-        others.find(|&other| is_open(other)).unwrap_or(reported)
+        let floor = others().find(|&other| self.is_floor(other) && is_open(other));
+        floor.or_else(|| others().find(|&other| is_open(other))).unwrap_or(reported)
     }
 
     fn touch(&mut self, node: Actor, normal: Vec2) {
@@ -207,8 +220,9 @@ impl Slide {
     }
 }
 
+/// Whether a floor is tilted by more than rounding. Even a slight tilt drops away by more than the skin in one step.
 fn is_sloped(floor_normal: Vec2) -> bool {
-    -floor_normal.y < LEVEL
+    floor_normal.x.abs() > 1e-5
 }
 
 #[cfg(test)]

@@ -200,6 +200,23 @@ fn a_body_carries_its_rider_whichever_moves_first() -> Result {
 }
 
 #[test]
+fn a_body_lifts_the_solid_ones_on_it_until_they_reach_the_ceiling() -> Result {
+    let mut world = start(&app());
+    spawn(&mut world, (at(0.0, -100.0), slab(100.0, 20.0).solid()));
+    let raft = spawn(&mut world, (at(0.0, 0.0), square(12.0).solid(), Body::default()));
+    let crates = [-12.0, -24.0].map(|y| {
+        spawn(&mut world, (at(0.0, y), square(12.0).solid(), Body::default().gravity(900.0), Bruises::default()))
+    });
+    write(world.run(1), raft, |body: &mut Body| body.velocity = vec2(0.0, -120.0));
+    assert_near(world.run(10).world_position(crates[1])?, 0.0, -44.0);
+    let top = world.run(40).world_position(crates[1])?;
+    assert!((-84.01..=-81.99).contains(&top.y), "{top}");
+    assert_near(world.world_position(raft)? - top, 0.0, 24.0);
+    assert_eq!(crates.map(|it| crushers(&world, it)), [[], []]);
+    Ok(())
+}
+
+#[test]
 fn seen_from_above_nothing_carries_a_body() -> Result {
     let (mut world, lift, hero) = ride(slab(40.0, 8.0).solid());
     write(&mut world, hero, |body: &mut Body| (body.gravity, body.max_slope) = (0.0, 0.0));

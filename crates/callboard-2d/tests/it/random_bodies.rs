@@ -99,7 +99,7 @@ fn hills(dice: &mut Rng, columns: i32, kind: ColliderKind) -> Tiles {
     let mut rise = 0.0;
     for column in 0..columns {
         if dice.chance(0.6) {
-            rise = *dice.pick(&[-16.0, -16.0, -8.0, -3.0, 0.0, 0.0, 3.0, 8.0, 16.0, 16.0]).unwrap();
+            rise = *dice.pick(&[-16.0, -16.0, -8.0, -3.0, -0.125, 0.0, 0.0, 0.125, 3.0, 8.0, 16.0, 16.0]).unwrap();
         }
         let right = (left + rise).clamp(-48.0, 48.0);
         let (x, low) = (column as f32 * 16.0, math::max(left, right));
@@ -189,6 +189,44 @@ fn a_body_is_never_off_a_floor_that_it_rides() -> Result {
                 let body = world.of::<Body>(riders[nth])?;
                 let rides = body.on_ground() && !body.is_crushed() && offset.distance(first[nth]) < SKIN;
                 assert!(rides, "seed {seed}, tick {tick}, rider {nth}: from {} to {offset}, {body:?}", first[nth]);
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_body_with_room_to_give_way_is_pushed_and_never_crushed() -> Result {
+    for seed in seeds(30) {
+        let dice = &mut Rng::new(seed, 3);
+        let mut world = world_with(hills(dice, 60, ColliderKind::Solid), seed);
+        let (fastest, way) = (*dice.pick(&[0.1, 2.0, 9.0]).unwrap(), *dice.pick(&[-1.0, 1.0]).unwrap());
+        spawn(&mut world, TileMap::new("terrain"));
+        let plough = (at(480.0, 0.0), slab(number(dice, 0.5..8.0, 2.0), 2000.0).solid(), Drift(Vec2::ZERO));
+        let plough = spawn(&mut world, plough);
+        // Far above, one solid swings and turns among bodies that float.
+        let (center, blade) = (vec2(0.0, -2000.0), Collider::new(shape(dice, 1.0..120.0)).solid());
+        let swing = Swing { center, reach: point(dice, 60.0), rate: dice.float(0.0..0.3), spin: dice.float(-0.3..0.3) };
+        spawn(&mut world, (Transform::at(center), blade, swing));
+        let bodies = [0, 1, 2, 3, 4, 5].map(|nth| {
+            let (place, body) = match nth {
+                ..3 => (vec2(480.0 + way * 20.0, -80.0), Body::default().gravity(900.0).velocity(vec2(0.0, 20_000.0))),
+                _ => (center + point(dice, 60.0), Body::default()),
+            };
+            spawn(&mut world, (Transform::at(place), Collider::new(shape(dice, 4.0..30.0)), body, Bruises::default()))
+        });
+        write(world.run(1), plough, |drift: &mut Drift| drift.0.x = way * number(dice, 0.0..fastest, 0.5));
+        for tick in 0..45 {
+            let scan = world.run(1).scan();
+            for (nth, it) in bodies.into_iter().enumerate() {
+                let (place, shape) = (world.world_position(it)?, world.of::<Collider>(it)?.shape);
+                let is_ahead = nth >= 3 || (place - world.world_position(plough)?).x * way > 0.0;
+                let is_free = scan.overlaps(shrunk(shape), place, Filter::ALL.solid())?.len() == 0;
+                let bruises = &world.of::<Bruises>(it)?.0;
+                assert!(
+                    is_ahead && is_free && bruises.is_empty(),
+                    "seed {seed}, tick {tick}: {nth} {shape:?} at {place}, {bruises:?}"
+                );
             }
         }
     }
