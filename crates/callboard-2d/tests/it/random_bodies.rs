@@ -60,10 +60,10 @@ fn point(dice: &mut Rng, reach: f32) -> Vec2 {
     vec2(dice.float(-reach..reach), dice.float(-reach..reach))
 }
 
-/// Half of these are round numbers, which put corners exactly on corners.
+/// Most of these are round numbers, which put corners exactly on corners.
 fn number(dice: &mut Rng, range: Range<f32>, round_to: f32) -> f32 {
     let number = dice.float(range);
-    if dice.chance(0.5) { (number / round_to).ceil() * round_to } else { number }
+    if dice.chance(0.75) { (number / round_to).ceil() * round_to } else { number }
 }
 
 /// A shape with its origin inside it.
