@@ -152,7 +152,8 @@ impl Body {
             && let Some(Crusher { node, actor, normal, .. }) = slide.crushers[0]
             && let Some(owner) = cx.actor_of(part)
         {
-            cx.send(owner, BodyCrushed { other: actor, other_part: node, part, normal });
+            // It is sent only once, so no limit may drop it.
+            cx.send_paired(owner, BodyCrushed { other: actor, other_part: node, part, normal });
         }
         (self.ground, self.crushers) = (slide.floor, slide.crushers);
     }
