@@ -271,7 +271,8 @@ impl Band {
         }
     }
 
-    /// Visits, once, each pair of its boxes that intersect and of which at least one is touched, until `visit` breaks off.
+    /// Visits, once, each pair of its boxes that intersect and of which at least one is touched, until `visit` breaks
+    /// off.
     pub fn touched_pairs(
         &mut self,
         entries: &mut [Entry],

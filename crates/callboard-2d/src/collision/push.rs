@@ -1,8 +1,8 @@
 //! How obstacles move a body: by running into it, or by being where it is.
 //!
-//! Each surface that presses on the body is a [`Constraint`] on its velocity. The body takes the velocity nearest to the
-//! one it wants that meets them all, and is swept on until it touches another. If there is none, it is being crushed:
-//! what advances on it is let in, so that what stands still is never passed.
+//! Each surface that presses on the body is a [`Constraint`] on its velocity. The body takes the velocity nearest to
+//! the one it wants that meets them all, and is swept on until it touches another. If there is none, it is being
+//! crushed: what advances on it is let in, so that what stands still is never passed.
 
 use callboard_core::Actor;
 use glam::Vec2;
@@ -169,10 +169,11 @@ impl Slide {
         found
     }
 
-    /// Moves the body through one unit of time, in which each obstacle makes its motion, and says whether it got to the end.
+    /// Moves the body through one unit of time, in which each obstacle makes its motion, and says whether it got to the
+    /// end.
     ///
-    /// With a `way_out` of an overlap, it stops where that cannot be followed. Otherwise it goes on, and whatever it has
-    /// had to give up on is added to `let_in`.
+    /// With a `way_out` of an overlap, it stops where that cannot be followed. Otherwise it goes on, and whatever it
+    /// has had to give up on is added to `let_in`.
     fn sweep(
         &mut self,
         obstacles: &impl Obstacles,
@@ -259,8 +260,8 @@ impl Slide {
             .or_else(|| along_one.chain(along_two).filter(is_allowed).reduce(nearer))
     }
 
-    /// Lets advancing surfaces in until the rest leave the body a velocity: first one-way platforms, which crush nothing,
-    /// then those that oppose what carries it, and then all.
+    /// Lets advancing surfaces in until the rest leave the body a velocity: first one-way platforms, which crush
+    /// nothing, then those that oppose what carries it, and then all.
     fn give_in(&self, pressing: &mut Constraints, wanted: Vec2, let_in: &mut Constraints) -> Vec2 {
         let turns: [&dyn Fn(&Constraint) -> bool; 3] = [
             &|it| it.obstacle.kind == ColliderKind::OneWay,

@@ -152,7 +152,8 @@ impl Slide {
                 let normal = normals.find(|&normal| blocks(obstacle.kind, normal) && leads_into(normal))?;
                 Some(Impact { normal, ..impact })
             }
-            // A sweep passes over what is deeper than the slack. The threshold here is lower, lest rounding leave a gap.
+            // A sweep passes over what is deeper than the slack. The threshold here is lower, lest rounding leave a
+            // gap.
             None => {
                 let overlap = self.overlap(form, obstacle).filter(|overlap| overlap.depth > self.slack * 0.9)?;
                 leads_into(overlap.normal).then_some(Impact { fraction: 0.0, rank: 0.0, normal: overlap.normal })
@@ -168,7 +169,8 @@ impl Slide {
         obstacles.first_impact(&here, motion, |obstacle| self.meet(&here, motion, obstacle))
     }
 
-    /// What is left of a motion along a surface. On a floor that is the horizontal part, so that nothing creeps downhill.
+    /// What is left of a motion along a surface. On a floor that is the horizontal part, so that nothing creeps
+    /// downhill.
     fn along(&self, motion: Vec2, normal: Vec2) -> Vec2 {
         match self.is_floor(normal) {
             true => Vec2::new(motion.x, -motion.x * normal.x / normal.y),
@@ -178,8 +180,8 @@ impl Slide {
 
     /// The normal of the surface that the body has run into.
     ///
-    /// Where corner meets corner, as at the toe of a slope or between two of its tiles, a sweep may report either of two
-    /// faces, and one of those may be buried in a neighbour. The true one is that along which the body can go on.
+    /// Where corner meets corner, as at the toe of a slope or between two of its tiles, a sweep may report either of
+    /// two faces, and one of those may be buried in a neighbour. The true one is that along which the body can go on.
     /// `cast` finds what a short motion from here would meet.
     pub fn true_normal(
         &self,

@@ -21,7 +21,8 @@ pub(super) struct Surroundings<'a> {
     pub placements: &'a Placements,
     pub class: Class,
     pub counts: &'a dyn Fn(&Item) -> bool,
-    /// The furthest that any solid has moved along each axis. With `None`, everything is at rest where its motion has ended.
+    /// The furthest that any solid has moved along each axis. With `None`, everything is at rest where its motion has
+    /// ended.
     pub reach: Option<Vec2>,
     /// The point of the body at which the motion of a solid that turns is taken.
     pub anchor: Vec2,

@@ -49,8 +49,8 @@ pub(super) fn restart(scene: &mut Scene, cx: &mut WorldCx, all: bool) {
     });
 }
 
-/// The system that has a new collider's first sweep, and a new solid's first motion, start from wherever its start hooks
-/// put it.
+/// The system that has a new collider's first sweep, and a new solid's first motion, start from wherever its start
+/// hooks put it.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct BeginSweeps;
 

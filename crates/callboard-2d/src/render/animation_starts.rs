@@ -15,8 +15,8 @@ pub(crate) struct Start {
     tick: u64,
 }
 
-/// The first tick that ended with this animation on the node, of those in a row up to now. For one that the host has set
-/// since the last tick, that is the next.
+/// The first tick that ended with this animation on the node, of those in a row up to now. For one that the host has
+/// set since the last tick, that is the next.
 pub(super) fn start_of(cx: &(impl Inspect + ?Sized), node: Actor, animation: Animation) -> Result<u64> {
     let start = cx.resource::<AnimationStarts>()?.get(node).filter(|start| start.animation == animation.identity());
     Ok(start.map_or(cx.tick() + 1, |start| start.tick))

@@ -6,7 +6,8 @@ use crate::{CameraView, Color, DrawList, Fit, Render2d, Viewport};
 
 /// Shows the world from its node. To have it follow an actor, put it on that actor or on a part of it.
 ///
-/// It sets the [`Viewport`]'s view before the render hooks of order 0. Any later hook may change that view for its host.
+/// It sets the [`Viewport`]'s view before the render hooks of order 0. Any later hook may change that view for its
+/// host.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
