@@ -122,3 +122,14 @@ pub(crate) fn matches(descriptor: &str, event: &str) -> bool {
     let stem = stem(descriptor);
     stem.is_empty() || event.strip_prefix(stem).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
+
+/// The event of a state's `nth` time-out. It has spaces, so no other event can have the name.
+pub(crate) fn time_out_name(nth: u32, state: &str) -> Name {
+    Name::new(&format!("time-out {nth} of {state}"))
+}
+
+/// The reverse of [`time_out_name`].
+pub(crate) fn time_out_of(name: &str) -> Option<(u32, &str)> {
+    let (nth, state) = name.strip_prefix("time-out ")?.split_once(" of ")?;
+    Some((nth.parse().ok()?, state))
+}

@@ -1,7 +1,11 @@
 //! Adding charts and sequences to an app.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
+use callboard_core::tools::NameKind;
 use callboard_core::{App, AppBuilder, BuildError, Cx, Error, Inspect, Machine, Plugin, Result, Source, State, Value};
 
 use crate::{
@@ -28,6 +32,11 @@ pub(crate) fn is_game_event(name: &str) -> bool {
     name != SIGNAL && !name.starts_with(OWN)
 }
 
+fn states_of(app: &App, chart: &str) -> BTreeSet<String> {
+    let compiled = app.service::<Charts>().ok().and_then(|charts| charts.compiled().ok()?.charts.get(chart));
+    compiled.into_iter().flat_map(|chart| chart.program.by_name.keys()).map(|name| name.to_string()).collect()
+}
+
 impl Plugin for ChartPlugin {
     fn starting(&self, app: &mut AppBuilder) {
         app.controller::<Statechart>(STATECHART)
@@ -37,6 +46,7 @@ impl Plugin for ChartPlugin {
             .controller::<Sequences>("callboard.chart.Sequences")
             .optional_event::<Begin>("callboard.chart.Begin")
             .optional_event::<Lease>("callboard.chart.Lease")
+            .chart_states(states_of)
             .service_mut::<Charts>();
     }
 
@@ -120,27 +130,27 @@ fn add_code<T>(
 
 impl AddCharts for AppBuilder {
     fn chart(&mut self, name: &str, chart: Chart) -> &mut Self {
-        self.content(format!("chart `{name}`"), &chart);
+        self.content(NameKind::Chart.label(name), &chart);
         registry(self).charts.insert(name.to_owned(), Given::Code(Arc::new(chart)));
         self
     }
 
     fn chart_file(&mut self, name: &str, source: Source) -> &mut Self {
         // What it means and not its text, so that comments and line ends do not count. The build reports any mistake.
-        self.content(format!("chart `{name}`"), &Chart::from_source(&source).ok());
+        self.content(NameKind::Chart.label(name), &Chart::from_source(&source).ok());
         registry(self).charts.insert(name.to_owned(), Given::File(source));
         self
     }
 
     fn sequence(&mut self, name: &str, sequence: Sequence) -> &mut Self {
         // Its events can be serialised only by a finished app.
-        self.content(format!("sequence `{name}`"), &format!("{sequence:?}"));
+        self.content(NameKind::Sequence.label(name), &format!("{sequence:?}"));
         registry(self).sequences.insert(name.to_owned(), Given::Code(sequence));
         self
     }
 
     fn sequence_file(&mut self, name: &str, source: Source) -> &mut Self {
-        self.content(format!("sequence `{name}`"), &Value::from_ron(&source).ok().map(|steps| steps.to_string()));
+        self.content(NameKind::Sequence.label(name), &Value::from_ron(&source).ok().map(|steps| steps.to_string()));
         registry(self).sequences.insert(name.to_owned(), Given::File(source));
         self
     }
@@ -152,12 +162,12 @@ impl AddCharts for AppBuilder {
 
     fn chart_action(&mut self, name: &str, action: fn(&mut Cx) -> Result) -> &mut Self {
         add_code(self, |registry| &mut registry.actions, "action", name, Code::Action(action));
-        self
+        self.content(NameKind::Action.label(name), &())
     }
 
     fn chart_task(&mut self, name: &str, task: fn(&mut Cx) -> Result<Option<&'static str>>) -> &mut Self {
         add_code(self, |registry| &mut registry.actions, "action", name, Code::Task(task));
-        self
+        self.content(NameKind::Action.label(name), &())
     }
 
     fn chart_step_limit(&mut self, steps: u32) -> &mut Self {
@@ -182,6 +192,6 @@ impl AddCharts for AppBuilder {
             Ok(())
         };
         add_code(self, |registry| &mut registry.states, "state", name, MachineState { enter: Arc::new(enter), exit });
-        self
+        self.content(NameKind::Action.label(name), &())
     }
 }

@@ -30,6 +30,7 @@ mod inspect;
 mod director;
 
 mod app;
+mod save;
 mod world;
 
 mod debug;

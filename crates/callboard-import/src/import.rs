@@ -182,7 +182,7 @@ impl Import {
         };
         let watched: Vec<PathBuf> = reading.files.asked_for.iter().filter_map(place).collect();
         files.extend_from_slice(&watched);
-        let Converted { levels, tiles, mut areas, counts } = converted?;
+        let Converted { levels, tiles, ids, mut areas, counts } = converted?;
 
         let names: Vec<String> = areas.iter().map(|area| area.name.clone()).collect();
         let record = Record {
@@ -213,6 +213,9 @@ impl Import {
         builder.content(format!("the places of the levels of import {}", number + 1), &areas);
         names.iter().zip(levels).for_each(|(name, level)| _ = builder.level(name, level));
         tiles.into_iter().for_each(|(name, tiles)| _ = builder.tiles(name, tiles));
+        for (kind, name, id) in ids {
+            builder.lasting_id(kind, &name, id);
+        }
         builder.service_mut::<Images>().embed(WHITE.0, WHITE.1);
         reading.images.add_to(&mut builder, &mut reading.files, &mut reading.warnings, rules.size_limit);
         if builder.first_level_name().is_none() {

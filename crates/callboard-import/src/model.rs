@@ -12,6 +12,8 @@ use crate::report::{At, excerpt};
 pub(crate) struct Map {
     pub at: At,
     pub name: String,
+    /// What its editor knows it by, whatever it is called. Tiled has none.
+    pub id: Option<String>,
     /// Which of an LDtk project's worlds it is in. Empty if there is only one.
     pub world: String,
     pub origin: Vec2,

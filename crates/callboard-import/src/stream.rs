@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use callboard_2d::{Spatial, Transform};
+use callboard_core::tools::{NameKind, saved_name};
 use callboard_core::{Actor, Controller, Cx, Describe, DescribeSystem, Error, Inspect, Phase, Result, System, WorldCx};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Area, Atlas};
 
@@ -15,6 +16,7 @@ use crate::{Area, Atlas};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct StreamLevels {
+    #[serde(deserialize_with = "saved_level")]
     inside: Option<String>,
 }
 
@@ -44,6 +46,7 @@ impl Controller for StreamLevels {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Streaming {
     /// The levels that actors were in at the last tick. Levels of their worlds are removed once nobody needs them.
+    #[serde(deserialize_with = "saved_levels")]
     occupied: BTreeSet<String>,
     /// How many levels were loaded once the last changes were made.
     loaded: usize,
@@ -104,4 +107,17 @@ fn locate<'a>(actor: Actor, atlas: &'a Atlas, cx: &mut WorldCx) -> Result<Option
         cx.of_mut::<StreamLevels>(actor)?.enter(area.name());
     }
     Ok(Some(area))
+}
+
+/// What a level that a save names is called now; `None` if it was removed.
+fn level_now(saved: String) -> Option<String> {
+    saved_name(NameKind::Level, "", &saved).map(Into::into)
+}
+
+fn saved_level<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::deserialize(from)?.and_then(level_now))
+}
+
+fn saved_levels<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeSet<String>, D::Error> {
+    Ok(Vec::deserialize(from)?.into_iter().filter_map(level_now).collect())
 }

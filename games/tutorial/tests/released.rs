@@ -23,3 +23,18 @@ fn a_save_opens_with_the_values_that_it_had_and_plays_on() -> Result {
     assert_eq!((world.of::<Hero>(hero)?.coins, world.fault_count()), (0, 0));
     Ok(())
 }
+
+#[test]
+fn a_replay_plays_to_its_end() -> Result {
+    let app = game::app()?;
+    let recording = files::read(fixture("yard-1.replay"), |bytes| {
+        callboard::Recording::from_bytes(&app, bytes)
+    })?;
+    let mut replay = callboard::Replay::new(recording);
+    while replay.step()? {}
+    let world = replay.world();
+    let hero = world.world_position(world.find("hero")?)?;
+    assert_eq!((world.tick(), hero.round()), (240, vec2(-109.0, 67.0)));
+    assert_eq!(world.fault_count(), 0);
+    Ok(())
+}

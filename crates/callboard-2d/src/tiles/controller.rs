@@ -1,7 +1,8 @@
 use std::{collections::BTreeMap, sync::Arc};
 
+use callboard_core::tools::{NameKind, saved_name};
 use callboard_core::{AppBuilder, Controller, Cx, EndReason, Inspect, RenderCx, Result};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{DrawList, Layer, Mask, Render2d, SharedStr, Tiles, TilesError, collision::end_all};
 
@@ -13,11 +14,21 @@ use crate::{DrawList, Layer, Mask, Render2d, SharedStr, Tiles, TilesError, colli
 #[non_exhaustive]
 pub struct TileMap {
     /// The name given to [`AddTiles::tiles`].
+    #[serde(deserialize_with = "saved_tiles")]
     pub tiles: SharedStr,
     /// The collision layer of its shapes.
     pub layer: Layer,
     /// The layers that they can meet.
     pub mask: Mask,
+}
+
+/// In a save, the name follows a rename, and is checked.
+fn saved_tiles<'de, D: Deserializer<'de>>(from: D) -> Result<SharedStr, D::Error> {
+    let saved = SharedStr::deserialize(from)?;
+    Ok(match saved_name(NameKind::Tiles, "", &saved) {
+        Some(std::borrow::Cow::Owned(renamed)) => renamed.into(),
+        _ => saved,
+    })
 }
 
 impl TileMap {
@@ -83,7 +94,7 @@ pub trait AddTiles: crate::Sealed {
 impl AddTiles for AppBuilder {
     fn tiles(&mut self, name: impl Into<SharedStr>, tiles: impl Into<Arc<Tiles>>) -> &mut Self {
         let (name, tiles) = (name.into(), tiles.into());
-        self.content(format!("tiles `{name}`"), &tiles);
+        self.content(NameKind::Tiles.label(&name), &tiles);
         self.service_mut::<TileLibrary>().0.insert(name, tiles);
         self
     }

@@ -156,7 +156,7 @@ impl Lowering {
             let mut edge = self.edge(state, transition)?;
             if let Some(delay) = transition.after {
                 timeouts += 1;
-                let event = Name::new(&format!("time-out {timeouts} of {}", source.name.text));
+                let event = crate::events::time_out_name(timeouts, &source.name.text);
                 let class = self.program.classes.end() + self.program.timeouts.len() as u32;
                 self.program.timeouts.insert((*event).into(), class);
                 edge.classes.push(class..class + 1);

@@ -10,10 +10,11 @@ pub(crate) use numbers::{Numbers, numbers_of};
 pub(crate) use track::{Cue, Spares, Stage, Track};
 pub(crate) use tween::Tween;
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
+use callboard_core::tools::{NameKind, saved_name, saved_type_path};
 use callboard_core::{Data, Message, Time};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{
     ease::Ease,
@@ -34,10 +35,40 @@ use crate::{
 ///     .wait(secs(0.5))
 ///     .send(Signal::new("fight"));
 /// ```
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[serde(transparent)]
 #[must_use]
 pub struct Sequence(pub(crate) Arc<Vec<Step>>);
+
+impl<'de> Deserialize<'de> for Sequence {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut steps = Vec::deserialize(deserializer)?;
+        follow_renames(&mut steps);
+        Ok(Self(Arc::new(steps)))
+    }
+}
+
+/// While a save is read, takes the names in some steps to what this build calls them.
+fn follow_renames(steps: &mut [Step]) {
+    for step in steps {
+        match step {
+            Step::Call(action) => match saved_name(NameKind::Action, "", action) {
+                Some(Cow::Borrowed(_)) => {}
+                Some(Cow::Owned(renamed)) => *action = renamed,
+                // A playing sequence knows its place by number, so a step that does nothing stands in.
+                None => *step = Step::Repeat(Some(0), Vec::new()),
+            },
+            Step::WaitFor(path) | Step::Tween(Tween { target: path, .. }) => {
+                *path = saved_type_path(std::mem::take(path))
+            }
+            Step::Repeat(_, body) => follow_renames(body),
+            Step::Together(branches) | Step::Race(branches) => {
+                branches.iter_mut().for_each(|steps| follow_renames(steps))
+            }
+            Step::Send(_) | Step::Effect(_) | Step::Wait(_) => {}
+        }
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Step {

@@ -29,6 +29,9 @@ pub(super) enum Held {
     TimeOut {
         id: Name,
         timer: Timer,
+        /// The name that the timer's event bears, if its state has been renamed since it was set.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        set_as: Option<Name>,
     },
     Sequence {
         owner: Name,
@@ -82,7 +85,7 @@ impl ActorHost<'_, '_> {
         self.held.retain(|held| {
             let (id, timer) = match held {
                 Held::Signal { id, timer } => (id.as_ref(), *timer),
-                Held::TimeOut { id, timer } => (Some(id), *timer),
+                Held::TimeOut { id, timer, .. } => (Some(id), *timer),
                 Held::Sequence { .. } | Held::State { .. } => return true,
             };
             let meant = is_meant(id);
@@ -181,7 +184,7 @@ impl Host for ActorHost<'_, '_> {
             self.held.retain(|held| !matches!(held, Held::Signal { timer, .. } if self.cx.time_left(*timer).is_none()));
         }
         self.held.push(if *timeout {
-            Held::TimeOut { id: event.clone(), timer }
+            Held::TimeOut { id: event.clone(), timer, set_as: None }
         } else {
             Held::Signal { id: id.clone(), timer }
         });

@@ -146,7 +146,14 @@ impl Statechart {
             return Ok(());
         }
         let live = self.live(cx)?;
-        live.chart.program.timeouts.get(&*due.name).copied().map_or(Ok(()), |class| live.hear(&due.name, class, cx))
+        let renamed = live.held.iter().find_map(|held| match held {
+            Held::TimeOut { id, timer, set_as: Some(old) } if *old == due.name && cx.time_left(*timer).is_none() => {
+                Some(id.clone())
+            }
+            _ => None,
+        });
+        let name = renamed.as_ref().unwrap_or(&due.name);
+        live.chart.program.timeouts.get(&**name).copied().map_or(Ok(()), |class| live.hear(name, class, cx))
     }
 
     fn variable_changed(&mut self, _: &VarChanged, cx: &mut Cx) -> Result {
@@ -199,7 +206,10 @@ impl Controller for Statechart {
     }
 
     fn end_play(&mut self, _: EndReason, cx: &mut Cx) -> Result {
-        if self.active().next().is_none() { Ok(()) } else { self.live(cx)?.run(cx, |run| run.stop()) }
+        // A migration removes the controllers whose chart is gone, and their timers end with them.
+        let is_gone =
+            |cx: &Cx| Charts::of(cx).and_then(Charts::compiled).is_ok_and(|all| !all.charts.contains_key(self.chart()));
+        if self.active().next().is_none() || is_gone(cx) { Ok(()) } else { self.live(cx)?.run(cx, |run| run.stop()) }
     }
 }
 

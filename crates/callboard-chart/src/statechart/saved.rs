@@ -2,6 +2,7 @@
 
 use std::{borrow::Cow, sync::Arc};
 
+use callboard_core::tools::{NameKind, saved_name};
 use callboard_core::{Checksum, Cx};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use thin_vec::ThinVec;
@@ -9,6 +10,7 @@ use thin_vec::ThinVec;
 use super::{Form, Live, Statechart, host::Held, set_ticking};
 use crate::{
     bits::Bits,
+    events::{time_out_name, time_out_of},
     interpreter::Position,
     library::Linked,
     model::Kind,
@@ -41,7 +43,9 @@ impl Serialize for Statechart {
 
 impl<'de> Deserialize<'de> for Statechart {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Box::deserialize(deserializer).map(|saved| Self(Form::Saved(saved)))
+        let mut saved = Box::<Saved>::deserialize(deserializer)?;
+        saved.follow_renames();
+        Ok(Self(Form::Saved(saved)))
     }
 }
 
@@ -73,6 +77,40 @@ impl Statechart {
 impl Saved {
     pub fn new(chart: Name) -> Self {
         Self { chart, digest: None, active: Vec::new(), history: Vec::new(), held: Vec::new() }
+    }
+
+    /// While a save is read, takes each name to what this build calls it. What was removed keeps its name, and is dealt
+    /// with when the chart is bound.
+    fn follow_renames(&mut self) {
+        let chart = self.chart.clone();
+        let follow = |kind, name: &mut Name| {
+            let scope = if kind == NameKind::State { &chart } else { "" };
+            if let Some(Cow::Owned(renamed)) = saved_name(kind, scope, name) {
+                *name = Name::new(&renamed);
+            }
+        };
+        follow(NameKind::Chart, &mut self.chart);
+        self.active.iter_mut().for_each(|(state, _)| follow(NameKind::State, state));
+        for (history, state) in &mut self.history {
+            follow(NameKind::State, history);
+            follow(NameKind::State, state);
+        }
+        for held in &mut self.held {
+            match held {
+                Held::Signal { .. } => {}
+                Held::State { name } => follow(NameKind::Action, name),
+                Held::Sequence { owner, name, .. } => {
+                    follow(NameKind::State, owner);
+                    follow(NameKind::Sequence, name);
+                }
+                Held::TimeOut { id, set_as, .. } => {
+                    let Some((nth, state)) = time_out_of(id) else { continue };
+                    if let Some(Cow::Owned(state)) = saved_name(NameKind::State, &chart, state) {
+                        set_as.get_or_insert(std::mem::replace(id, time_out_name(nth, &state)));
+                    }
+                }
+            }
+        }
     }
 
     /// Goes on in the states of the same names if the chart allows that, and otherwise starts it again.

@@ -79,6 +79,9 @@ pub struct AppBuilder {
     pub(crate) save_changes: super::SaveChanges,
     /// The digests of the content that services hold, by name.
     pub(super) content: BTreeMap<String, crate::base::Checksum>,
+    /// By the label that the fingerprint has for the content.
+    pub(crate) lasting_ids: BTreeMap<String, String>,
+    pub(crate) chart_states: Option<super::versions::ListStates>,
     pub(super) step: Time,
     pub(super) limits: Limits,
     pub(super) types: Vec<Registration>,
@@ -106,6 +109,8 @@ impl AppBuilder {
             build_id: None,
             save_changes: super::SaveChanges::new(),
             content: BTreeMap::new(),
+            lasting_ids: BTreeMap::new(),
+            chart_states: None,
             step: secs(1.0 / 60.0),
             limits: Limits::default(),
             types: Vec::new(),
@@ -423,6 +428,7 @@ impl AppBuilder {
     pub fn remove_level(&mut self, name: &str) -> &mut Self {
         self.levels.remove(name);
         self.level_files.remove(name);
+        self.lasting_ids.remove(&crate::base::NameKind::Level.label(name));
         self.first_level.take_if(|first| first == name);
         self
     }

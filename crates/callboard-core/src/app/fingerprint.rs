@@ -2,7 +2,7 @@
 
 use super::{App, AppBuilder};
 use crate::base::wire::{Document, Reader, Writer};
-use crate::base::{Checksum, Kind, SaveError, printable};
+use crate::base::{Checksum, Kind, NameKind, SaveError, printable};
 use crate::records::KeyBinding;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::collections::BTreeMap;
@@ -18,6 +18,14 @@ impl Fingerprint {
     /// One digest of it all.
     pub fn checksum(&self) -> Checksum {
         Checksum::of(self)
+    }
+
+    pub(crate) fn get(&self, label: &str) -> Option<Checksum> {
+        self.0.get(label).copied()
+    }
+
+    pub(crate) fn labels(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
     }
 
     /// The names of what differs or is in only one of the two, such as ``level `cave` ``. They are safe to print.
@@ -55,8 +63,8 @@ impl App {
             ];
             parts.extend(settings.map(|(name, digest)| (name.into(), digest)));
             let (prefabs, levels) = (catalog.content.prefabs.iter(), catalog.content.levels.iter());
-            parts.extend(prefabs.map(|(name, prefab)| (format!("prefab `{name}`"), self.digest(prefab))));
-            parts.extend(levels.map(|(name, level)| (format!("level `{name}`"), self.digest(level))));
+            parts.extend(prefabs.map(|(name, prefab)| (NameKind::Prefab.label(name), self.digest(prefab))));
+            parts.extend(levels.map(|(name, level)| (NameKind::Level.label(name), self.digest(level))));
             let first_values = catalog.resources.iter().map(|(kind, first)| (catalog.name(*kind), self.digest(first)));
             parts.extend(first_values.map(|(name, digest)| (format!("the first value of `{name}`"), digest)));
             Fingerprint(parts)

@@ -14,6 +14,7 @@ pub use builder::{AppBuilder, CacheWatch};
 pub use container::Container;
 pub use fingerprint::Fingerprint;
 pub use profile::{Profile, Quit, SaveToProfile};
+pub(crate) use versions::ContentChange;
 pub use versions::SaveChanges;
 
 use crate::base::{Limits, Player, Result, Source, Time, Value};

@@ -1,11 +1,27 @@
 //! Declaring how a game has changed, so that its earlier saves still load.
 
-use super::{AppBuilder, BuildError};
+use super::{App, AppBuilder, BuildError};
 use crate::base::wire::{Amend, Amendment, Upgrade};
-use crate::base::{Result, Types, Value};
+use crate::base::{NameKind, Result, Types, Value};
 use crate::cx::WorldCx;
+use std::collections::BTreeSet;
 
 type Edit = fn(&mut WorldCx) -> Result;
+
+/// The names of the states of the chart of this name.
+pub(crate) type ListStates = fn(&App, &str) -> BTreeSet<String>;
+
+/// A piece of content was renamed or removed.
+#[derive(Clone, Debug)]
+pub(crate) struct ContentChange {
+    pub version: u32,
+    pub kind: NameKind,
+    /// The level or chart that it is within; otherwise empty.
+    pub scope: &'static str,
+    pub old: &'static str,
+    /// `None` removes it.
+    pub new: Option<&'static str>,
+}
 
 /// What changed in one version of a game's saves. See [`AppBuilder::save_version`].
 ///
@@ -15,6 +31,7 @@ type Edit = fn(&mut WorldCx) -> Result;
 pub struct SaveChanges {
     version: u32,
     amendments: Vec<Amendment>,
+    content: Vec<ContentChange>,
     edits: Vec<(u32, Edit)>,
 }
 
@@ -48,15 +65,40 @@ impl AppBuilder {
         changes(&mut self.save_changes);
         self
     }
+
+    /// For an importer: the id that a level or its tiles keep when they are renamed. Saves then follow the rename.
+    #[doc(hidden)]
+    pub fn lasting_id(&mut self, kind: NameKind, name: &str, id: impl Into<String>) -> &mut Self {
+        self.lasting_ids.insert(kind.label(name), id.into());
+        self
+    }
+
+    /// For the plugin of charts: how to find the states that a save is checked against.
+    #[doc(hidden)]
+    pub fn chart_states(&mut self, list: fn(&App, &str) -> BTreeSet<String>) -> &mut Self {
+        self.chart_states = Some(list);
+        self
+    }
 }
 
 impl SaveChanges {
     pub(super) fn new() -> Self {
-        Self { version: 1, amendments: Vec::new(), edits: Vec::new() }
+        Self { version: 1, amendments: Vec::new(), content: Vec::new(), edits: Vec::new() }
     }
 
     fn push(&mut self, of: &'static str, change: Amend) -> &mut Self {
         self.amendments.push(Amendment { version: self.version, of, change });
+        self
+    }
+
+    fn push_content(
+        &mut self,
+        kind: NameKind,
+        scope: &'static str,
+        old: &'static str,
+        new: Option<&'static str>,
+    ) -> &mut Self {
+        self.content.push(ContentChange { version: self.version, kind, scope, old, new });
         self
     }
 
@@ -89,6 +131,87 @@ impl SaveChanges {
         self.push(of, Amend::Value(migrate))
     }
 
+    /// A level has another name. Links into it follow.
+    pub fn renamed_level(&mut self, old: &'static str, new: &'static str) -> &mut Self {
+        self.push_content(NameKind::Level, "", old, Some(new))
+    }
+
+    /// A level is gone, and links into it lead nowhere. In a save that has it loaded, it is removed; if it is the main
+    /// level, the first level is opened instead.
+    pub fn removed_level(&mut self, name: &'static str) -> &mut Self {
+        self.push_content(NameKind::Level, "", name, None)
+    }
+
+    /// A placement in a level has another `id` or `name`. Links to it follow.
+    pub fn renamed_placement(&mut self, level: &'static str, old: &'static str, new: &'static str) -> &mut Self {
+        self.push_content(NameKind::Placement, level, old, Some(new))
+    }
+
+    /// A placement is gone from a level, and links to it lead nowhere.
+    pub fn removed_placement(&mut self, level: &'static str, name: &'static str) -> &mut Self {
+        self.push_content(NameKind::Placement, level, name, None)
+    }
+
+    /// A prefab that has a pool has another name.
+    pub fn renamed_prefab(&mut self, old: &'static str, new: &'static str) -> &mut Self {
+        self.push_content(NameKind::Prefab, "", old, Some(new))
+    }
+
+    /// A prefab that had a pool is gone. Its idle actors are dropped, and its living ones play on without the pool.
+    pub fn removed_prefab(&mut self, name: &'static str) -> &mut Self {
+        self.push_content(NameKind::Prefab, "", name, None)
+    }
+
+    /// The tiles that a `TileMap` names have another name.
+    pub fn renamed_tiles(&mut self, old: &'static str, new: &'static str) -> &mut Self {
+        self.push_content(NameKind::Tiles, "", old, Some(new))
+    }
+
+    /// A chart has another name.
+    pub fn renamed_chart(&mut self, old: &'static str, new: &'static str) -> &mut Self {
+        self.push_content(NameKind::Chart, "", old, Some(new))
+    }
+
+    /// A chart's state has another name. Its time-outs and its sequence go on.
+    pub fn renamed_state(&mut self, chart: &'static str, old: &'static str, new: &'static str) -> &mut Self {
+        self.push_content(NameKind::State, chart, old, Some(new))
+    }
+
+    /// A state is gone from a chart. An actor that was saved in it starts that chart again.
+    pub fn removed_state(&mut self, chart: &'static str, name: &'static str) -> &mut Self {
+        self.push_content(NameKind::State, chart, name, None)
+    }
+
+    /// A sequence that a chart's state plays has another name.
+    pub fn renamed_sequence(&mut self, old: &'static str, new: &'static str) -> &mut Self {
+        self.push_content(NameKind::Sequence, "", old, Some(new))
+    }
+
+    /// A sequence that a chart's state played is gone, and is stopped.
+    pub fn removed_sequence(&mut self, name: &'static str) -> &mut Self {
+        self.push_content(NameKind::Sequence, "", name, None)
+    }
+
+    /// What `chart_action`, `chart_task` or `chart_state` registers has another name.
+    pub fn renamed_action(&mut self, old: &'static str, new: &'static str) -> &mut Self {
+        self.push_content(NameKind::Action, "", old, Some(new))
+    }
+
+    /// An action is gone. A sequence that is playing passes over its calls of it.
+    pub fn removed_action(&mut self, name: &'static str) -> &mut Self {
+        self.push_content(NameKind::Action, "", name, None)
+    }
+
+    /// A button or an axis has another name.
+    pub fn renamed_button(&mut self, old: &'static str, new: &'static str) -> &mut Self {
+        self.push_content(NameKind::Button, "", old, Some(new))
+    }
+
+    /// A button or an axis is gone. A recording that uses it plays without it.
+    pub fn removed_button(&mut self, name: &'static str) -> &mut Self {
+        self.push_content(NameKind::Button, "", name, None)
+    }
+
     /// A change that spans types, such as giving each enemy a new controller. It runs as an
     /// [`edit`](crate::World::edit) once the whole save has today's types, and its error or fault refuses the save.
     pub fn edit(&mut self, edit: fn(&mut WorldCx) -> Result) -> &mut Self {
@@ -101,10 +224,19 @@ impl SaveChanges {
         self.version
     }
 
-    /// What a save of this version has missed.
-    pub(crate) fn since(&self, version: u32) -> (Upgrade<'_>, impl Iterator<Item = &(u32, Edit)>) {
-        let missed = &self.amendments[self.amendments.partition_point(|amendment| amendment.version <= version)..];
-        (Upgrade(missed), self.edits.iter().filter(move |edit| edit.0 > version))
+    /// The changes to types that a save of this version has missed.
+    pub(crate) fn upgrade_from(&self, version: u32) -> Upgrade<'_> {
+        Upgrade(&self.amendments[self.amendments.partition_point(|amendment| amendment.version <= version)..])
+    }
+
+    /// The edits that a save of this version has missed, each with its own version.
+    pub(crate) fn edits_since(&self, version: u32) -> impl Iterator<Item = (u32, Edit)> {
+        self.edits.iter().copied().filter(move |edit| edit.0 > version)
+    }
+
+    /// Those of all versions, oldest first.
+    pub(crate) fn content_changes(&self) -> &[ContentChange] {
+        &self.content
     }
 
     /// A misspelt name would otherwise show only when a player's save is refused.

@@ -69,6 +69,16 @@ impl Hasher {
         }
     }
 
+    /// Adds some items as a list.
+    #[inline]
+    pub fn add_all(&mut self, items: impl Iterator<Item = impl Serialize>) {
+        self.end_word();
+        for item in items {
+            self.add(&item);
+            self.end_word();
+        }
+    }
+
     pub fn finish(mut self) -> Checksum {
         self.end_word();
         Checksum(xxh3_64_with_seed(&self.digest.to_le_bytes(), self.key))

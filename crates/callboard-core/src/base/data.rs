@@ -1,6 +1,6 @@
 //! What may be part of a world, and a box for such a value whose type is known only at run time.
 
-use super::{Kind, Types, short_name};
+use super::{Types, short_name};
 use serde::de::{self, DeserializeOwned, EnumAccess, VariantAccess};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use smallbox::{SmallBox, smallbox, space::S4};
@@ -67,11 +67,6 @@ impl Boxed {
     /// The name by which a save's writer recognises one.
     pub const MARK: &str = "callboard.Message";
 
-    /// Whether it stands for a value of a type that the game has removed. See [`Kind::REMOVED`].
-    pub fn is_removed(&self) -> bool {
-        self.id() == TypeId::of::<Removed>()
-    }
-
     #[inline]
     pub fn new<T: Data>(value: T) -> Self {
         Self(smallbox!(value))
@@ -81,9 +76,6 @@ impl Boxed {
         (SmallBox::into_box(self.0) as Box<dyn Any>).downcast().ok().map(|value| *value)
     }
 }
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Removed;
 
 impl ops::Deref for Boxed {
     type Target = dyn AnyData;
@@ -119,13 +111,18 @@ impl fmt::Debug for Boxed {
 
 impl Serialize for Boxed {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (kind, name) = Types::current(|types| {
-            let kind = types.of_value(&**self).map_err(|refusal| refusal.to_string())?;
-            Ok((kind, types[kind].name))
-        })
-        .map_err(ser::Error::custom)?;
-        serializer.serialize_newtype_variant(Self::MARK, kind.index() as u32, name, &**self)
+        serialize_typed(&**self, serializer)
     }
+}
+
+/// Writes a value as a variant that bears its type's registered name.
+pub(crate) fn serialize_typed<S: Serializer>(value: &dyn AnyData, serializer: S) -> Result<S::Ok, S::Error> {
+    let found = Types::current(|types| {
+        let kind = types.of_value(value).map_err(|refusal| refusal.to_string())?;
+        Ok((kind, types[kind].name))
+    });
+    let (kind, name) = found.map_err(ser::Error::custom)?;
+    serializer.serialize_newtype_variant(Boxed::MARK, kind.index() as u32, name, value)
 }
 
 impl<'de> Deserialize<'de> for Boxed {
@@ -138,9 +135,7 @@ impl<'de> Deserialize<'de> for Boxed {
             }
             fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<Boxed, A::Error> {
                 let (name, value): (String, _) = access.variant()?;
-                if name == Kind::REMOVED_NAME {
-                    return value.newtype_variant::<Removed>().map(Boxed::new);
-                }
+
                 let decoder = Types::current(|types| Ok(types[types.named(&name, None)?].decoder));
                 value.newtype_variant_seed(decoder.map_err(de::Error::custom)?)
             }

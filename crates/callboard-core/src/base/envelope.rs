@@ -1,6 +1,6 @@
 //! What surrounds a stored world or replay, and why one is refused.
 
-use super::wire::{Document, Flaw, Writer};
+use super::wire::{Document, Writer};
 use super::{Limits, printable};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -32,6 +32,9 @@ pub enum SaveError {
         printable(.0)
     )]
     Changed(String),
+    /// It names content that this build lacks, or an actor in it lacks a controller that another now requires.
+    #[error("it needs what this build does not have:\n    {0}")]
+    Missing(String),
     /// A value refused to be written, or the whole is past a limit.
     #[error("it cannot be saved: {}", printable(.0))]
     Unwritable(String),
@@ -53,9 +56,10 @@ impl SaveError {
         Self::Unwritable(cause.to_string())
     }
 
-    /// Blames the types if the document itself is whole.
-    pub(crate) fn unreadable(document: &Document, flaw: &Flaw) -> Self {
-        document.check().map_or_else(Self::damaged, |()| Self::Changed(flaw.to_string()))
+    /// Each line names something that is missing, and is safe to print.
+    pub(crate) fn missing(next_version: u32, lines: &[String]) -> Self {
+        let lines = lines.join("\n    ");
+        Self::Missing(format!("{lines}\ndeclarations go in `.save_version({next_version}, |changes| changes..)`"))
     }
 }
 
@@ -71,8 +75,8 @@ pub(crate) struct Envelope {
 }
 
 impl Envelope {
-    pub const WORLD: Self = Self { magic: *b"cb.world", word: "save", format: 1 };
-    pub const REPLAY: Self = Self { magic: *b"cb.ticks", word: "replay", format: 1 };
+    pub const WORLD: Self = Self { magic: *b"cb.world", word: "save", format: 2 };
+    pub const REPLAY: Self = Self { magic: *b"cb.ticks", word: "replay", format: 2 };
 
     pub fn seal(self, writer: Writer) -> Result<Vec<u8>, SaveError> {
         let mut bytes = [&self.magic[..], &self.format.to_le_bytes()].concat();
@@ -82,7 +86,8 @@ impl Envelope {
         Ok(bytes)
     }
 
-    pub fn open(self, bytes: &[u8]) -> Result<Document<'_>, SaveError> {
+    /// Gives the number of the format too.
+    pub fn open(self, bytes: &[u8]) -> Result<(u32, Document<'_>), SaveError> {
         let Self { word, format, .. } = self;
         match [Self::WORLD, Self::REPLAY].into_iter().find(|kind| bytes.starts_with(&kind.magic)) {
             Some(kind) if kind == self => {}
@@ -103,7 +108,7 @@ impl Envelope {
             found if found > format => {
                 Err(SaveError::Newer(format!("this one reads a {word} up to format {format}, not format {found}")))
             }
-            _ => Document::open(document).map_err(SaveError::damaged),
+            found => Ok((found, Document::open(document).map_err(SaveError::damaged)?)),
         }
     }
 }

@@ -1,16 +1,23 @@
 //! A set of slots at a bit each.
 
 use super::reusing_clone;
-use serde::{Deserialize, Serialize};
+use serde::{Serialize, Serializer};
 
 /// Slots, listed in ascending order.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct SlotBits {
     words: Vec<u64>,
     len: usize,
 }
 
 reusing_clone!(SlotBits { words, len });
+
+/// For the checksum, which must not depend on slots that were once in the set.
+impl Serialize for SlotBits {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.words[..self.words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)].serialize(serializer)
+    }
+}
 
 impl SlotBits {
     #[inline]

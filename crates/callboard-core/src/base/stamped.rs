@@ -4,7 +4,7 @@
 //! and the next, and is never issued again. So two chunks with the same place and stamp hold the same items, whichever
 //! way they came by them. Stamps decide only what is copied, and are not state.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 use std::ops::{Deref, Index, IndexMut, Range};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -146,12 +146,6 @@ impl<T, const CHUNK: usize> Stamped<T, CHUNK> {
     pub fn get_mut(&mut self, at: usize) -> Option<&mut T> {
         self.items.get_mut(at).inspect(|_| self.stamps.mark(at))
     }
-
-    /// All count as written.
-    pub fn all_mut(&mut self) -> &mut [T] {
-        self.stamps.mark_all(0..self.items.len());
-        &mut self.items
-    }
 }
 
 impl<T, const CHUNK: usize> Default for Stamped<T, CHUNK> {
@@ -209,12 +203,6 @@ impl<T, const CHUNK: usize> IndexMut<usize> for Stamped<T, CHUNK> {
 impl<T: Serialize, const CHUNK: usize> Serialize for Stamped<T, CHUNK> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.items.serialize(serializer)
-    }
-}
-
-impl<'de, T: Deserialize<'de>, const CHUNK: usize> Deserialize<'de> for Stamped<T, CHUNK> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Vec::deserialize(deserializer).map(Self::from)
     }
 }
 

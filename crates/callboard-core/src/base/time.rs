@@ -153,7 +153,7 @@ impl From<Time> for Wait {
 }
 
 /// A time scale in 60,000ths, so that a half, a third and a tenth of a step are exact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Scale(u32);
 
 impl Scale {
@@ -163,8 +163,17 @@ impl Scale {
     pub const STOPPED: Self = Self(0);
 
     pub fn new(factor: f32) -> Option<Self> {
-        let valid = (0.0..=Self::LARGEST as f32).contains(&factor);
-        valid.then(|| Self((f64::from(factor) * f64::from(Self::UNIT) + 0.5) as u32))
+        Self::from_exact(factor.into())
+    }
+
+    /// The reverse of [`exact`](Self::exact).
+    pub fn from_exact(factor: f64) -> Option<Self> {
+        (0.0..=Self::LARGEST.into()).contains(&factor).then(|| Self((factor * f64::from(Self::UNIT) + 0.5) as u32))
+    }
+
+    /// The factor, with enough digits to get this scale back.
+    pub fn exact(self) -> f64 {
+        f64::from(self.0) / f64::from(Self::UNIT)
     }
 
     pub fn factor(self) -> f32 {

@@ -1,8 +1,8 @@
 //! The registered types: their numbers, their names, and the way from a Rust type to either.
 
 use super::probe::Prober;
-use super::{AnyData, Boxed, Data, Places, Refusal, SmallMap, TypeMap, Value, ValueError, unknown};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use super::{AnyData, Boxed, Data, Places, Refusal, SmallMap, TypeMap, Value, ValueError, nearest, printable, unknown};
+use serde::{Deserializer, Serialize, Serializer, de, ser};
 use std::any::{TypeId, type_name};
 use std::{cell::RefCell, ops::Index, sync::Arc};
 
@@ -15,13 +15,6 @@ pub(crate) struct Kind(pub u16);
 impl Kind {
     /// No type; the column that no table has.
     pub const NONE: Self = Self(0);
-    /// Stands for any type that the game has removed, until a load has dropped all that mentions it.
-    pub const REMOVED: Self = Self(u16::MAX);
-    /// No type can be registered under this.
-    pub const REMOVED_NAME: &str = "(removed)";
-    /// The name by which a save's reader knows that a type's name is wanted.
-    pub const MARK: &str = "callboard::Kind";
-
     #[inline]
     pub fn index(self) -> usize {
         self.0.into()
@@ -34,19 +27,6 @@ impl Serialize for Kind {
             return serializer.serialize_u16(self.0);
         }
         serializer.serialize_str(Types::current(|types| Ok(types[*self].name)).map_err(ser::Error::custom)?)
-    }
-}
-
-impl<'de> Deserialize<'de> for Kind {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        #[serde(rename = "callboard::Kind")]
-        struct Named(String);
-        match Named::deserialize(deserializer)?.0.as_str() {
-            Self::REMOVED_NAME => Ok(Self::REMOVED),
-            "" => Ok(Self::NONE),
-            name => Types::current(|types| types.named(name, None)).map_err(de::Error::custom),
-        }
     }
 }
 
@@ -234,6 +214,24 @@ impl Types {
             let names = self.by_name.iter().filter(|(_, kind)| fits(kind)).map(|(name, _)| *name);
             unknown(role.unwrap_or(Role::Nothing).word(), name, names)
         })
+    }
+
+    /// Like [`named`](Self::named), for a name in a save. The message gives the declarations that would mend it.
+    pub fn saved(&self, name: &str, role: Option<Role>) -> Result<Kind, String> {
+        let fits = |kind: Kind| role.is_none_or(|role| self[kind].role == role);
+        match self.by_name.get(name) {
+            Some(&kind) if fits(kind) => Ok(kind),
+            Some(&kind) => {
+                Err(format!("`{name}` is now registered by `.{}`, and was not then", self[kind].role.word()))
+            }
+            None => {
+                let near = nearest(name, self.by_name.iter().filter(|(_, kind)| fits(**kind)).map(|(name, _)| *name));
+                let guess = near.map_or(".".into(), |near| format!("; did you mean `{near}`?"));
+                let new = near.map_or("..".into(), |near| format!("{near:?}"));
+                let mends = format!("`.renamed_type({name:?}, {new})`, or `.removed_type({name:?})`");
+                Err(format!("unknown type `{}`{guess} Declare {mends}", printable(name)))
+            }
+        }
     }
 
     /// Runs `work` with these types known to everything that is encoded or decoded on this thread.

@@ -71,26 +71,13 @@ impl WorldCx<'_> {
     /// Works out a node's switches from its own and its parent's, and has its gates and timers follow.
     pub(crate) fn inherit(&mut self, node: Actor) {
         let state = &mut self.records.state;
-        let above = state.nodes.extra(node).parent.map(|parent| state.nodes.extra(parent));
-        let (depth, above) = above.map_or((0, Inherited::default()), |above| (above.depth + 1, above.effective));
-        let extra = state.nodes.extra_mut(node);
-        let (own, before) = (extra.own, extra.effective);
-        let now = Inherited {
-            culled: own.culled | above.culled & !extra.opted_out,
-            while_paused: own.while_paused || above.while_paused,
-            authority: own.authority.or(above.authority).or(extra.spawner_authority),
-            scale: own.scale.times(extra.slowed).times(above.scale),
-        };
-        (extra.depth, extra.effective) = (depth, now);
+        let before = state.nodes.inherit(node);
+        let &Extra { effective: now, part, .. } = state.nodes.extra(node);
         if now == before {
             return;
         }
-        let part = extra.part;
-        if now.has_own_time() {
-            state.timers.enter_span(node, &mut state.nodes);
-        }
-        let while_paused = |kind| now.while_paused || self.catalog[kind].while_paused;
-        state.timers.follow(state.nodes.extra(node).first_timer, now.scale, while_paused, &state.clock);
+        state.timers.retime_span(node, [before, now], &state.clock);
+        state.timers.follow(node, self.catalog, &state.nodes, &state.clock);
         if now.simulates() != before.simulates() && !part && state.nodes[node].stage.is_alive() {
             let event = if now.simulates() { Boxed::new(Resumed {}) } else { Boxed::new(Culled {}) };
             self.queue(Letter { to: Some(node), body: Body::Paired(event) });

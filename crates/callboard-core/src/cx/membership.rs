@@ -47,7 +47,10 @@ impl WorldCx<'_> {
             return Err(Refusal::MisplacedScript(self.catalog.name(kind)));
         }
         kinds.push(kind);
-        self.check_future(node, &kinds)?;
+        // Only the new one is checked, so that a migration can give a node two missing controllers in turn.
+        let (extra, nodes) = (self.records.state.nodes.extra(node), &self.records.state.nodes);
+        let actor_has = |kind| self.look().has(nodes.actor_of(node), kind);
+        self.catalog.check_requirements(kind, &kinds, extra.part.then_some(&actor_has))?;
         if self.store.reader().has(node, kind) {
             self.records.pending.replacements.insert((node, kind), value);
         } else {

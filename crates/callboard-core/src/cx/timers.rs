@@ -1,8 +1,8 @@
 //! Timers and life spans.
 
 use super::{Cx, Peek, WorldCx};
-use crate::base::{Actor, Boxed, Data, Limits, Message, Refusal, Scale, Stage, Time, Wait};
-use crate::records::{Alarm, Dial, Owner, Timer, TimerEntry};
+use crate::base::{Actor, Boxed, Data, Limits, Message, Refusal, Stage, Time, Wait};
+use crate::records::{Alarm, Owner, Timer, TimerEntry};
 
 impl WorldCx<'_> {
     /// Sends an event once, on the first later tick that reaches the wait.
@@ -37,11 +37,8 @@ impl WorldCx<'_> {
             return Timer::default();
         }
         let state = &mut self.records.state;
-        let time = owner.node.map(|node| state.nodes.extra(node).effective).unwrap_or_default();
-        let dial =
-            Dial { unscaled: wait.unscaled, while_paused: time.while_paused || self.catalog[owner.kind].while_paused };
-        let rate = if wait.unscaled { Scale::ONE } else { time.scale };
-        let entry = TimerEntry::new(owner, alarm, repeats.then_some(wait.time), dial, rate);
+        let rate = owner.rate(wait.unscaled, self.catalog, &state.nodes);
+        let entry = TimerEntry::new(owner, alarm, repeats.then_some(wait.time), rate);
         state.timers.start(entry, wait.time, &state.clock, &mut state.nodes)
     }
 
@@ -67,11 +64,10 @@ impl WorldCx<'_> {
         let (stage, state) = (self.look().stage(actor), &mut self.records.state);
         match (stage, span) {
             (Stage::Starting, Some(span)) => state.timers.hold_span(actor, span),
-            (Stage::Starting | Stage::Playing, _) => {
-                state.timers.take_span(actor);
-                state.timers.remove_where(Some(actor), &mut state.nodes, |timer| matches!(timer.alarm, Alarm::Expire));
-                span.into_iter().for_each(|span| state.start_life_span(actor, span));
+            (Stage::Playing, Some(span)) => {
+                state.timers.start_span(actor, span, state.nodes.extra(actor).effective, &state.clock)
             }
+            (Stage::Starting | Stage::Playing, None) => state.timers.remove_span(actor),
             _ => {}
         }
     }
@@ -98,9 +94,7 @@ impl Cx<'_> {
 impl Peek<'_> {
     pub fn life_span(self, actor: Actor) -> Option<Time> {
         let state = &self.records.state;
-        let running =
-            || state.timers.of(Some(actor), &state.nodes).find(|(_, timer)| matches!(timer.alarm, Alarm::Expire));
-        self.extra(actor)?;
-        state.timers.span_left(actor, &state.clock).or_else(|| Some(running()?.1.left(&state.clock)))
+        let scale = self.extra(actor)?.effective.scale;
+        Some(state.timers.span(actor)?.countdown.left(scale, &state.clock))
     }
 }

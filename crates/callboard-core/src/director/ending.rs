@@ -183,7 +183,7 @@ impl Director<'_> {
     #[inline(always)]
     fn forget(&mut self, node: Actor, reason: EndReason) {
         let state = &mut self.records.state;
-        state.timers.take_span(node);
+        state.timers.remove_span(node);
         if state.nodes[node].extra != 0 && state.nodes.extra(node).is_listed() || !state.waiting.is_empty() {
             self.forget_extras(node, reason);
         }

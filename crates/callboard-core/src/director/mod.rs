@@ -338,6 +338,8 @@ impl Director<'_> {
         self.change_levels();
         if self.records.state.mode != crate::records::Mode::Playing {
             self.collect_all();
+            // A script may ask for one as it is collected, and none may be left waiting at rest.
+            self.change_levels();
         }
     }
 }

@@ -158,6 +158,6 @@ impl Director<'_> {
     #[inline(always)]
     pub(super) fn is_plain(&self, node: Actor) -> bool {
         let nodes = &self.records.state.nodes;
-        nodes[node].extra == 0 || !nodes.extra(node).has_parts && nodes.extra(node).odd.is_empty()
+        nodes[node].extra == 0 || nodes.extra(node).parts == 0 && nodes.extra(node).odd.is_empty()
     }
 }

@@ -3,7 +3,7 @@
 use super::plans::{Order, Plan, Plans};
 use super::{Cell, Director};
 use crate::base::{Actor, Boxed, EndReason, Kind, Limits, Stage};
-use crate::records::{AnySpawned, Extra, Hook, KEPT_CAPACITY, Mode, Nodes, Path, Spawned, Step};
+use crate::records::{AnySpawned, Countdown, Extra, Hook, KEPT_CAPACITY, Mode, Nodes, Path, Span, Spawned, Step};
 use crate::store::Gates;
 
 /// Each line finishes for all the actors that start together before the next begins.
@@ -288,8 +288,12 @@ impl Director<'_> {
         let gated = record.extra != 0 && self.records.state.nodes.extra(node).has_gates();
         self.store.turn_gates(node, Gates::OFF, Gates::FRESH);
         self.records.touch(node);
-        if let Some(span) = self.records.state.timers.take_span(node) {
-            self.records.state.start_life_span(node, span);
+        let state = &mut self.records.state;
+        if state.nodes.extra(node).path != Path::Spawned {
+            state.nodes.extra_mut(node).path = Path::Spawned;
+        }
+        if let Some(Span { countdown: Countdown::Held(length), .. }) = state.timers.span(node) {
+            state.timers.start_span(node, length, state.nodes.extra(node).effective, &state.clock);
         }
         if gated || self.records.local.predicted_player.is_some() || !self.records.state.waiting.is_empty() {
             self.catch_up(node);

@@ -3,7 +3,7 @@
 use super::Director;
 use crate::base::{Boxed, Data, EndReason, Error, Kind, Message, Player, Refusal, Role, Time};
 use crate::cx::Peek;
-use crate::records::{Alarm, Body, Controls, Hook, Input, Letter, Mode, PlayerJoined, PlayerLeft, Seat};
+use crate::records::{Body, Controls, Hook, Input, Letter, Mode, PlayerJoined, PlayerLeft, Seat};
 use crate::store::Gates;
 use serde::{Deserialize, Serialize};
 
@@ -27,10 +27,10 @@ impl<C: Data> Command<C> {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Inputs {
-    joins: Vec<Player>,
-    leaves: Vec<Player>,
-    controls: Vec<(Player, Controls)>,
-    commands: Vec<(Player, Message)>,
+    pub(crate) joins: Vec<Player>,
+    pub(crate) leaves: Vec<Player>,
+    pub(crate) controls: Vec<(Player, Controls)>,
+    pub(crate) commands: Vec<(Player, Message)>,
 }
 
 impl Inputs {
@@ -212,12 +212,12 @@ impl Director<'_> {
                 continue;
             };
             let Some(entry) = self.records.state.timers.get(timer) else { continue };
-            match (entry.owner.node, &entry.alarm) {
-                (Some(node), _) if is_proxy(self, node) => {
+            match entry.owner.node {
+                Some(node) if is_proxy(self, node) => {
                     _ = self.dropping(Some(node), |this| _ = this.finish_timer(timer))
                 }
-                (Some(node), Alarm::Expire) => _ = self.cx().end(node, EndReason::LifeSpanExpired),
-                (to, _) => self.cx().queue(Letter { to, body: Body::Timer(timer) }),
+
+                to => self.cx().queue(Letter { to, body: Body::Timer(timer) }),
             }
         }
         self.scratch.due = [found, due];

@@ -115,14 +115,13 @@ impl Controls {
 }
 
 /// A player who has joined.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize)]
 pub(crate) struct Seat {
     pub now: Controls,
     pub before: Controls,
     /// In the order in which they were possessed.
     pub possessed: Vec<Actor>,
     /// For the `input` hooks and each of the three phases: the buttons that were held when it last ran outside a pause.
-    #[serde(default)]
     pub held_when_run: [u64; 4],
     /// The buttons that have come up since the running phase last ran outside a pause. It is 0 between ticks.
     #[serde(skip)]

@@ -168,14 +168,26 @@ impl Catalog {
                     return Err(Refusal::TwoScripts(self.name(first), self.name(kind)));
                 }
             }
-            for required in &self[kind].requires {
-                let met = match actor_has {
-                    Some(actor_has) if required.on_actor => actor_has(required.kind),
-                    _ => kinds.contains(&required.kind),
-                };
-                if !met {
-                    return Err(Refusal::Requires { controller: self.name(kind), required: self.name(required.kind) });
-                }
+            self.check_requirements(kind, kinds, actor_has)?;
+        }
+        Ok(())
+    }
+
+    /// Checks that one of a node's controllers has those that it requires.
+    #[inline]
+    pub fn check_requirements(
+        &self,
+        kind: Kind,
+        kinds: &[Kind],
+        actor_has: Option<&dyn Fn(Kind) -> bool>,
+    ) -> Result<(), Refusal> {
+        for required in &self[kind].requires {
+            let met = match actor_has {
+                Some(actor_has) if required.on_actor => actor_has(required.kind),
+                _ => kinds.contains(&required.kind),
+            };
+            if !met {
+                return Err(Refusal::Requires { controller: self.name(kind), required: self.name(required.kind) });
             }
         }
         Ok(())

@@ -1,19 +1,18 @@
 //! The world's time.
 
 use crate::base::{Scale, Time};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// Which of the four kinds of time a timer counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct Dial {
     pub unscaled: bool,
     pub while_paused: bool,
 }
 
 impl Dial {
-    pub const PLAIN: Self = Self { unscaled: false, while_paused: false };
     pub const ALL: [Self; 4] = [
-        Self::PLAIN,
+        Self { unscaled: false, while_paused: false },
         Self { unscaled: true, while_paused: false },
         Self { unscaled: false, while_paused: true },
         Self { unscaled: true, while_paused: true },
@@ -26,7 +25,7 @@ impl Dial {
 }
 
 /// Timers are due on a dial, so pausing or slowing the whole world touches none of them.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Clock {
     /// The number of the tick that is running, or that ran last.
     pub tick: u64,
@@ -41,6 +40,11 @@ pub(crate) struct Clock {
 impl Clock {
     pub fn new(step: Time) -> Self {
         Self { tick: 0, step, scale: Scale::ONE, paused: false, delta: step, readings: [0; 4] }
+    }
+
+    /// A clock that shows these times, in the order of [`Dial::ALL`].
+    pub fn at(step: Time, times: [Time; 4]) -> Self {
+        Self { readings: times.map(|time| time.0), ..Self::new(step) }
     }
 
     #[inline]
@@ -60,7 +64,7 @@ impl Clock {
 }
 
 /// A controller that ticks every few steps.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Pace {
     pub interval: u32,
     /// Steps and time since its last turn.

@@ -5,14 +5,14 @@ use crate::base::{Actor, Boxed, EndReason, Kind, Player};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Letter {
     /// `None` is the world.
     pub to: Option<Actor>,
     pub body: Body,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize)]
 pub(crate) enum Body {
     Event(Boxed),
     /// One of a pair of events, such as entering and leaving, which no limit drops.

@@ -1,22 +1,22 @@
 //! The levels that are loaded, and the changes to them that wait for the end of the tick.
 
 use crate::base::{Actor, LevelId, reusing_clone};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Loaded {
     pub id: LevelId,
     pub name: Arc<str>,
     /// What its nodes have in [`Node::level`](super::Node::level).
+    #[serde(skip)]
     pub number: u16,
     /// The actor that its placements were put under.
     pub anchor: Option<Actor>,
     /// The handles of the placements that a link can name.
     pub placed: Arc<BTreeMap<Arc<str>, Actor>>,
     /// The handle that each of its nodes was given, to tell which travel on when it leaves.
-    #[serde(default)]
     pub nodes: Arc<[Option<Actor>]>,
     /// `placed` the other way round, once it has been asked for.
     #[serde(skip)]
@@ -31,7 +31,7 @@ impl Loaded {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize)]
 pub(crate) enum LevelRequest {
     Open(LevelId, Arc<str>),
     Add(LevelId, Arc<str>, Option<Actor>),
@@ -39,7 +39,7 @@ pub(crate) enum LevelRequest {
     Restart(LevelId),
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize)]
 pub(crate) struct Levels {
     pub last_id: u64,
     /// In the order of loading. The first is the main level.
@@ -58,6 +58,13 @@ impl Levels {
 
     pub fn numbered(&self, number: u16) -> Option<&Loaded> {
         self.loaded.iter().find(|level| level.number == number)
+    }
+
+    /// The id of the level of each number, or 0.
+    pub fn ids_by_number(&self) -> Vec<u64> {
+        let mut ids = vec![0; self.loaded.iter().map(|level| usize::from(level.number)).max().unwrap_or(0) + 1];
+        self.loaded.iter().for_each(|level| ids[usize::from(level.number)] = level.id.0);
+        ids
     }
 
     /// The number of the main level, or 0.

@@ -5,7 +5,7 @@ mod catalog;
 mod clock;
 mod letters;
 mod levels;
-mod load;
+
 mod nodes;
 mod pools;
 mod repeats;
@@ -37,10 +37,10 @@ pub(crate) use subscriptions::Subscriptions;
 pub(crate) use systems::{Delay, Held, HeldValue, SystemState, SystemWork};
 pub(crate) use template::{Blueprint, Content, LevelPlan, Linked, Preset, Template};
 pub use timers::Timer;
-pub(crate) use timers::{Alarm, Due, Entry as TimerEntry, Owner, Timers};
+pub(crate) use timers::{Alarm, Countdown, Due, Entry as TimerEntry, Owner, Rate, Span, Timers};
 
-use crate::base::{Actor, Boxed, Kind, Limits, Player, Refusal, Rng, SlotSet, SmallMap, Time, Value, reusing_clone};
-use serde::{Deserialize, Serialize};
+use crate::base::{Actor, Boxed, Hasher, Kind, Limits, Player, Refusal, Rng, SlotSet, SmallMap, Value, reusing_clone};
+use serde::Serialize;
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -51,13 +51,18 @@ pub(crate) struct Records {
 }
 
 /// What is cloned, saved and checksummed along with the store.
-#[derive(Serialize, Deserialize)]
+///
+/// `Serialize` is only for the checksum; the module `save` decides what is stored. A world that is loaded from bytes
+/// has the checksum of the original, so whatever a load cannot bring back exactly must be left out of it.
+#[derive(Serialize)]
 pub(crate) struct State {
     pub seed: u64,
     pub mode: Mode,
     pub clock: Clock,
     /// The stream for code that runs on behalf of no actor.
     pub rng: Rng,
+    /// [`Nodes::hash`] adds these.
+    #[serde(skip)]
     pub nodes: Nodes,
     pub timers: Timers,
     pub subscriptions: Subscriptions,
@@ -74,7 +79,6 @@ pub(crate) struct State {
     pub resources: SmallMap<Kind, Boxed>,
     pub systems: SmallMap<Kind, SystemState>,
 
-    #[serde(default)]
     pub slowdowns: Vec<Slowdown>,
 }
 
@@ -98,7 +102,7 @@ reusing_clone!(State {
     slowdowns
 });
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 pub(crate) enum Mode {
     /// Actors stop after `construct`, and nothing ticks.
     Edited,
@@ -107,7 +111,7 @@ pub(crate) enum Mode {
 }
 
 /// An actor that is pending kill.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Grave {
     pub actor: Actor,
     /// The tick of its teardown.
@@ -284,24 +288,8 @@ impl State {
         }
     }
 
-    /// For a playing node that has none.
-    #[inline(always)]
-    pub fn start_life_span(&mut self, node: Actor, span: Time) {
-        let time = self.nodes.extra(node).effective;
-        if !time.has_own_time() {
-            return self.timers.start_span(node, span, &self.clock);
-        }
-        self.start_own_life_span(node, span, time);
-    }
-
-    fn start_own_life_span(&mut self, node: Actor, span: Time, time: Inherited) {
-        let (owner, dial) =
-            (Owner { node: Some(node), kind: Kind::NONE }, Dial { unscaled: false, while_paused: time.while_paused });
-        self.timers.start(
-            TimerEntry::new(owner, Alarm::Expire, None, dial, time.scale),
-            span,
-            &self.clock,
-            &mut self.nodes,
-        );
+    pub fn hash(&self, hasher: &mut Hasher) {
+        hasher.add(self);
+        self.nodes.hash(hasher, &self.levels);
     }
 }

@@ -1,15 +1,15 @@
 //! What is known about each actor and part: its stage, its place in the hierarchy, its labels and its switches.
 
-mod load;
+mod check;
 
-use super::PoolSeat;
-use crate::base::{Actor, EndReason, Kind, Player, Rng, Scale, Stage, Stamped, Var, reusing_clone};
-use serde::{Deserialize, Serialize};
+use super::{Levels, PoolSeat};
+use crate::base::{Actor, EndReason, Hasher, Kind, Player, Rng, Scale, Stage, Stamped, Var, reusing_clone};
+use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::{iter, ops, sync::Arc};
 
 /// The last start hook that a controller has had, in their order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) enum Step {
     #[default]
     Unborn,
@@ -51,7 +51,7 @@ impl Step {
 }
 
 /// How an actor came to be, which decides its script's second hook.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub(crate) enum Path {
     #[default]
     Spawned,
@@ -79,7 +79,7 @@ impl Cull {
 }
 
 /// What every slot has. It is kept small, since a snapshot copies one for each actor.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Node {
     /// Its [`Extra`]; 0 is a shared blank one.
     pub extra: u32,
@@ -95,7 +95,7 @@ pub(crate) struct Node {
 }
 
 /// What passes down the hierarchy.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct Inherited {
     /// [`Cull`] bits.
     pub culled: u8,
@@ -111,7 +111,7 @@ impl Inherited {
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize)]
 pub(crate) struct Labels {
     pub name: Option<Arc<str>>,
     pub tags: Vec<Arc<str>>,
@@ -119,7 +119,7 @@ pub(crate) struct Labels {
 }
 
 /// A controller that differs from its siblings.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct Odd {
     pub kind: Kind,
     pub step: Option<Step>,
@@ -133,7 +133,7 @@ pub(crate) struct Odd {
 }
 
 /// What only some nodes need.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize)]
 pub(crate) struct Extra {
     pub parent: Option<Actor>,
     pub first_child: Option<Actor>,
@@ -143,14 +143,16 @@ pub(crate) struct Extra {
     /// How many ancestors it has.
     pub depth: u32,
     pub part: bool,
-    /// Whether a part was ever among its children.
-    pub has_parts: bool,
+    /// How many of its children are parts.
+    pub parts: u32,
+    /// Until it has begun play.
     pub path: Path,
     pub deferred: bool,
     /// The actor that deferred it.
     pub caller: Option<Actor>,
     pub persistent: bool,
-    /// Whether it ever listened or was listened to.
+    /// Whether it may listen or be listened to. It stays set when the subscriptions end.
+    #[serde(skip)]
     pub subscribed: bool,
     pub paced: bool,
     /// Its own switches; the authority is that of its possessor.
@@ -158,7 +160,6 @@ pub(crate) struct Extra {
     /// The [`Cull`] bits that it does not take from its parent.
     pub opted_out: u8,
     /// The scale of its own hit-stops and slow motion, in this tick.
-    #[serde(default)]
     pub slowed: Scale,
     pub spawner_authority: Option<Player>,
     pub effective: Inherited,
@@ -166,8 +167,15 @@ pub(crate) struct Extra {
     pub rng: Option<Rng>,
     pub seat: Option<PoolSeat>,
     /// Shared with its prefab and with snapshots until it is written to.
+    #[serde(serialize_with = "none_as_empty")]
     pub labels: Option<Arc<Labels>>,
+    /// By kind.
     pub odd: Vec<Odd>,
+}
+
+/// For the checksum: a node whose last label was removed is the same as one that never had any.
+fn none_as_empty<S: serde::Serializer>(labels: &Option<Arc<Labels>>, serializer: S) -> Result<S::Ok, S::Error> {
+    labels.as_deref().unwrap_or(&Labels::default()).serialize(serializer)
 }
 
 impl Extra {
@@ -198,7 +206,7 @@ reusing_clone!(Extra {
     next,
     depth,
     part,
-    has_parts,
+    parts,
     path,
     deferred,
     caller,
@@ -221,7 +229,6 @@ reusing_clone!(Extra {
 type Directory = Arc<BTreeMap<Arc<str>, Arc<BTreeSet<Actor>>>>;
 
 /// Indexed by a handle's slot. The store knows the generations, so callers check a handle there first.
-#[derive(Serialize, Deserialize)]
 pub(crate) struct Nodes {
     nodes: Stamped<Node>,
     extras: Stamped<Extra, 2>,
@@ -231,12 +238,10 @@ pub(crate) struct Nodes {
     /// The actors, not parts, that are starting or playing.
     pub living_actors: usize,
     /// Each extra's parent again, by slot, since climbing would miss the cache at every extra.
-    #[serde(skip)]
     parents: Stamped<Option<Actor>, 64>,
     /// These two follow from the labels.
-    #[serde(skip)]
     names: Directory,
-    #[serde(skip)]
+
     tags: Directory,
 }
 
@@ -259,6 +264,39 @@ impl Default for Nodes {
 }
 
 impl Nodes {
+    /// So many slots, none of which has a node.
+    pub fn vacant(slots: usize) -> Self {
+        Self { nodes: vec![Node::default(); slots].into(), ..Self::default() }
+    }
+
+    /// Adds what the simulation can tell of each node: not where its extra is kept, nor its level's number.
+    pub fn hash(&self, hasher: &mut Hasher, levels: &Levels) {
+        let (blank, mut level) = (Hasher::of(&self.extras[0]), (0, None));
+        hasher.add_all(self.nodes.iter().map(|node| {
+            if node.level != level.0 {
+                level = (node.level, levels.numbered(node.level).map(|level| level.id));
+            }
+            let extra = if node.extra == 0 { blank } else { Hasher::of(&self.extras[node.extra as usize]) };
+            let reason = node.reason.filter(|_| node.stage != Stage::Gone).map_or(0, |reason| reason as u8 + 1);
+            (u32::from_le_bytes([node.stage as u8, node.step as u8, reason, 0]), level.1.map_or(0, |id| id.0), extra)
+        }));
+    }
+
+    /// Works out a node's depth and switches from its own and its parent's, and returns the switches from before.
+    pub fn inherit(&mut self, node: Actor) -> Inherited {
+        let above = self.extra(node).parent.map(|parent| self.extra(parent));
+        let (depth, above) = above.map_or((0, Inherited::default()), |above| (above.depth + 1, above.effective));
+        let extra = self.extra_mut(node);
+        let now = Inherited {
+            culled: extra.own.culled | above.culled & !extra.opted_out,
+            while_paused: extra.own.while_paused || above.while_paused,
+            authority: extra.own.authority.or(above.authority).or(extra.spawner_authority),
+            scale: extra.own.scale.times(extra.slowed).times(above.scale),
+        };
+        extra.depth = depth;
+        std::mem::replace(&mut extra.effective, now)
+    }
+
     #[inline]
     pub fn all(&self) -> &[Node] {
         &self.nodes
@@ -320,7 +358,9 @@ impl Nodes {
         if odd != before {
             let list = &mut self.extra_mut(actor).odd;
             list.retain(|other| other.kind != kind);
-            list.extend((odd != Odd { kind, ..Odd::default() }).then_some(odd));
+            if odd != (Odd { kind, ..Odd::default() }) {
+                list.insert(list.partition_point(|other| other.kind < kind), odd);
+            }
         }
         odd
     }
@@ -335,7 +375,7 @@ impl Nodes {
     pub fn link(&mut self, child: Actor, parent: Actor) {
         let part = self.extra(child).part;
         let above = self.extra_mut(parent);
-        above.has_parts |= part;
+        above.parts += u32::from(part);
         above.first_child.get_or_insert(child);
         let previous = above.last_child.replace(child);
         if let Some(previous) = previous {
@@ -362,6 +402,9 @@ impl Nodes {
         let extra = self.extra_mut(child);
         let (previous, next) = (extra.previous.take(), extra.next.take());
         extra.parent = None;
+        if extra.part {
+            self.extra_mut(parent).parts -= 1;
+        }
         match previous {
             Some(previous) => self.extra_mut(previous).next = next,
             None => self.extra_mut(parent).first_child = next,
@@ -404,7 +447,7 @@ impl Nodes {
     #[inline]
     pub fn scope(&self, root: Actor) -> impl Iterator<Item = Actor> {
         // An actor with a great many nested actors and no part need not look at them.
-        let count = if self.extra(root).has_parts { usize::MAX } else { 1 };
+        let count = if self.extra(root).parts != 0 { usize::MAX } else { 1 };
         self.walk(root, |node| self.extra(node).part).take(count)
     }
 

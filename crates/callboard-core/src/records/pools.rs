@@ -57,7 +57,7 @@ impl Pool {
 }
 
 /// A node's place in a pooled tree.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
 pub(crate) struct PoolSeat {
     pub pool: u32,
     pub root: Actor,
@@ -65,7 +65,7 @@ pub(crate) struct PoolSeat {
     pub nth: u32,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Kept {
     /// The number of its node in the prefab.
     pub nth: u32,
@@ -76,9 +76,11 @@ pub(crate) struct Kept {
 
 pub(crate) type Idle = Vec<Kept>;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub(crate) struct PoolState {
     pub prefab: Arc<str>,
+    /// The content's, which is no part of the state.
+    #[serde(skip)]
     pub settings: Pool,
     pub idle: Vec<Idle>,
     pub alive: u32,
@@ -88,7 +90,7 @@ pub(crate) struct PoolState {
 
 reusing_clone!(PoolState { prefab, settings, idle, alive, ages });
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize)]
 pub(crate) struct Pools {
     pools: Vec<PoolState>,
 }
@@ -108,21 +110,21 @@ impl Pools {
         self.position(prefab).map(|at| &self.pools[at])
     }
 
-    /// The number of a prefab's pool, which is made on first use and takes the content's current settings.
+    /// The number of a prefab's pool, which is made on first use.
     #[inline]
     pub fn open(&mut self, prefab: &Arc<str>, settings: Pool) -> u32 {
-        let at = self.position(prefab).unwrap_or_else(|| {
-            self.pools.push(PoolState {
-                prefab: prefab.clone(),
-                settings,
-                idle: vec![],
-                alive: 0,
-                ages: VecDeque::new(),
-            });
-            self.pools.len() - 1
-        });
-        self.pools[at].settings = settings;
-        at as u32
+        self.position(prefab).map_or_else(|| self.add(prefab.clone(), settings), |at| at as u32)
+    }
+
+    /// Makes an empty pool, and returns its number.
+    pub fn add(&mut self, prefab: Arc<str>, settings: Pool) -> u32 {
+        self.pools.push(PoolState { prefab, settings, idle: Vec::new(), alive: 0, ages: VecDeque::new() });
+        self.pools.len() as u32 - 1
+    }
+
+    /// Has every pool take its settings from new content.
+    pub fn follow(&mut self, settings_of: impl Fn(&str) -> Pool) {
+        self.pools.iter_mut().for_each(|pool| pool.settings = settings_of(&pool.prefab));
     }
 
     pub fn all(&self) -> &[PoolState] {

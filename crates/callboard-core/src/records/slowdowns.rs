@@ -1,9 +1,9 @@
 //! Hit-stops and slow motion, which end by themselves.
 
 use crate::base::{Actor, Scale, Time};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
 pub(crate) struct Slowdown {
     /// `None` for the whole world.
     pub actor: Option<Actor>,

@@ -1,10 +1,8 @@
 //! Who listens to whom.
 
-mod load;
-
 use super::Owner;
 use crate::base::{Actor, Kind};
-use serde::{Deserialize, Serialize};
+use serde::{Serialize, Serializer};
 use std::{collections::BTreeMap, sync::Arc};
 
 pub(crate) type Listener = Owner;
@@ -12,15 +10,22 @@ pub(crate) type Listener = Owner;
 const LAST_KIND: Kind = Kind(u16::MAX);
 
 /// Shared with snapshots until it changes.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub(crate) struct Subscriptions(Arc<Maps>);
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 struct Maps {
     last_serial: u64,
     /// By source, event, and the order of subscribing.
     by_source: BTreeMap<(Actor, Kind, u64), Listener>,
     by_listener: BTreeMap<(Listener, Actor, Kind), u64>,
+}
+
+/// For the checksum. The order of subscribing counts, but not the serials that keep it.
+impl Serialize for Subscriptions {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.by_source.iter().map(|(&(source, event, _), listener)| (source, event, listener)))
+    }
 }
 
 impl Subscriptions {
@@ -48,6 +53,12 @@ impl Subscriptions {
     /// In the order in which they subscribed.
     pub fn listeners(&self, source: Actor, event: Kind) -> impl Iterator<Item = Listener> {
         self.0.by_source.range((source, event, 0)..=(source, event, u64::MAX)).map(|(_, listener)| *listener)
+    }
+
+    /// The events of one source that anyone listens for, each with its listeners in order.
+    pub fn to(&self, source: Actor) -> impl Iterator<Item = (Kind, Listener)> {
+        let range = (source, Kind::NONE, 0)..=(source, LAST_KIND, u64::MAX);
+        self.0.by_source.range(range).map(|(&(_, event, _), &listener)| (event, listener))
     }
 
     /// Each subscription's listener and source.

@@ -1,11 +1,11 @@
 //! What a world knows about its systems.
 
 use crate::base::{Actor, Boxed, Kind, SlotBits, Var, reusing_clone};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub(crate) struct SystemState {
     /// `None` only while one of its own functions runs.
     pub value: Option<Boxed>,
@@ -25,7 +25,7 @@ impl SystemState {
 }
 
 /// Which throttle or debounce of a system a timer belongs to.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 pub(crate) struct Delay {
     pub reaction: u16,
     pub stage: u16,
@@ -33,14 +33,14 @@ pub(crate) struct Delay {
 
 /// What a debounce waits with: the value at its source. The maps in between run again when the wait is over, which is
 /// why the values that they make need not be state.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Held {
     /// Which of the trigger's sources it came from.
     pub source: u16,
     pub value: HeldValue,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize)]
 pub(crate) enum HeldValue {
     Nothing,
     Data(Boxed),

@@ -13,6 +13,12 @@ pub(crate) struct Content {
 }
 
 impl Content {
+    /// The settings of a prefab's pool. If it no longer has one, those that end from now on are collected.
+    pub fn pool_of(&self, prefab: &str) -> Pool {
+        let pool = self.prefabs.get(prefab).and_then(|template| template.nodes[0].pool.as_ref());
+        pool.map_or(Pool::new().idle_limit(0), |&(_, settings)| settings)
+    }
+
     pub fn prefab(&self, name: &str) -> Result<(&Arc<str>, &Template), Refusal> {
         let missing = || Refusal::UnknownName(unknown("prefab", name, self.prefabs.keys().map(|name| &**name)));
         self.prefabs.get_key_value(name).ok_or_else(missing)

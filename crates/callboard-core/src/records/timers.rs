@@ -1,38 +1,49 @@
 //! The one queue of timers, which also serves life spans and the time-outs of states.
 
-mod load;
+mod check;
+mod countdown;
+mod life_spans;
 mod queue;
-mod spans;
 
+pub(crate) use countdown::{Countdown, Rate};
+pub(crate) use life_spans::Span;
 pub(crate) use queue::Due;
 
-use super::{Clock, Delay, Dial, Held, Nodes};
-use crate::base::{Actor, Boxed, Kind, Scale, Stamped, Time, reusing_clone};
-use serde::{Deserialize, Serialize};
+use super::{Catalog, Clock, Delay, Dial, Held, Nodes};
+use crate::base::{Actor, Boxed, Kind, Stamped, Time, reusing_clone};
+use serde::{Deserialize, Serialize, Serializer, ser::SerializeSeq};
 use std::iter;
 
 /// A handle to a timer. Once the timer has ended, using it does nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Timer {
     /// Counts up from 1 in the order in which timers are set, which breaks ties.
-    serial: u64,
-    index: u32,
+    // A game stores these handles, so saves have the names.
+    #[serde(rename = "serial")]
+    pub(crate) serial: u64,
+    #[serde(rename = "index")]
+    pub(crate) index: u32,
 }
 
 /// Who a timer or a subscription ends with: a controller on a node, a node, a system, or the world.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Owner {
     pub node: Option<Actor>,
     pub kind: Kind,
 }
 
+impl Owner {
+    /// The time that its timers count.
+    pub fn rate(self, unscaled: bool, catalog: &Catalog, nodes: &Nodes) -> Rate {
+        let time = self.node.map(|node| nodes.extra(node).effective).unwrap_or_default();
+        Rate::new(time, catalog[self.kind].while_paused, unscaled)
+    }
+}
+
 /// What a timer does when it is due.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Serialize)]
 pub(crate) enum Alarm {
     Send(Boxed),
-    /// Ends its node, which has or had a time of its own.
-    #[default]
-    Expire,
     /// Offers the `nth` transition that a state declares into itself.
     TimeOut {
         into: Kind,
@@ -42,41 +53,37 @@ pub(crate) enum Alarm {
     Delay(Delay, Option<Box<Held>>),
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-enum Progress {
-    /// Due when its dial reads this.
-    Running(u64),
-    /// Paused, or on an actor whose time stands still, with this much left.
-    Held(u64),
-    /// It was due for the only time, and waits to be delivered.
-    #[default]
-    Rung,
+/// For a free entry. It offers no transition.
+impl Default for Alarm {
+    fn default() -> Self {
+        Self::TimeOut { into: Kind::NONE, nth: 0 }
+    }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize)]
 pub(crate) struct Entry {
     /// 0 in a free entry.
     serial: u64,
     pub owner: Owner,
     pub alarm: Alarm,
     pub period: Option<Time>,
-    dial: Dial,
-    /// Its actor's time scale.
-    rate: Scale,
-    paused: bool,
-    progress: Progress,
+    pub rate: Rate,
+    pub paused: bool,
+    /// `None` once it was due for the only time, while it waits to be delivered.
+    pub countdown: Option<Countdown>,
     /// Among its node's timers; 0 ends the list.
     previous: u32,
     next: u32,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub(crate) struct Timers {
     /// Entry 0 is never used.
     entries: Stamped<Entry, 2>,
     free: Stamped<u32, 256>,
     /// By slot, as far as any has had one.
-    life_spans: Stamped<Option<spans::Span>, 8>,
+    #[serde(serialize_with = "with_slots")]
+    life_spans: Stamped<Option<Span>, 8>,
     last_serial: u64,
     /// The head of the list of timers that belong to no node.
     first_unowned: u32,
@@ -86,6 +93,17 @@ pub(crate) struct Timers {
 }
 
 reusing_clone!(Timers { entries, free, life_spans, last_serial, first_unowned, queues });
+
+/// For the checksum, which must not depend on slots that once had a life span.
+fn with_slots<S: Serializer>(spans: &Stamped<Option<Span>, 8>, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut list = serializer.serialize_seq(None)?;
+    spans
+        .iter()
+        .zip(0_u32..)
+        .filter(|(span, _)| span.is_some())
+        .try_for_each(|entry| list.serialize_element(&entry))?;
+    list.end()
+}
 
 impl Default for Timers {
     fn default() -> Self {
@@ -101,16 +119,23 @@ impl Default for Timers {
 }
 
 impl Entry {
-    pub fn new(owner: Owner, alarm: Alarm, period: Option<Time>, dial: Dial, rate: Scale) -> Self {
-        Self { owner, alarm, period, dial, rate, ..Self::default() }
+    pub fn new(owner: Owner, alarm: Alarm, period: Option<Time>, rate: Rate) -> Self {
+        Self { owner, alarm, period, rate, ..Self::default() }
+    }
+
+    /// `None` while it stands still.
+    pub fn running_on(&self) -> Option<Dial> {
+        self.rate.running_on().filter(|_| !self.paused)
     }
 
     pub fn left(&self, clock: &Clock) -> Time {
-        Time(match self.progress {
-            Progress::Running(due) => self.rate.of(due.saturating_sub(clock.now(self.dial))),
-            Progress::Held(left) => left,
-            Progress::Rung => 0,
-        })
+        self.countdown.map_or(Time::ZERO, |countdown| countdown.left(self.rate.scale, clock))
+    }
+
+    /// Its item for the queue, if it runs.
+    fn due(&self, index: u32) -> Option<(Dial, Due)> {
+        let Some(Countdown::Running(dial, at)) = self.countdown else { return None };
+        Some((dial, Due { at, serial: self.serial, index, life_span: false }))
     }
 }
 
@@ -144,41 +169,30 @@ impl Timers {
     }
 
     pub fn start(&mut self, entry: Entry, wait: Time, clock: &Clock, nodes: &mut Nodes) -> Timer {
-        self.last_serial += 1;
-        let index = self.insert(Entry { serial: self.last_serial, ..entry }, nodes);
-        self.schedule(index, wait, clock);
-        self.handle(index)
-    }
-
-    fn insert(&mut self, entry: Entry, nodes: &mut Nodes) -> u32 {
         let index = self.free.pop().unwrap_or_else(|| {
             self.entries.push(Entry::default());
             self.entries.len() as u32 - 1
         });
+        self.last_serial += 1;
+        let countdown = Some(Countdown::start(wait, entry.running_on(), entry.rate.scale, clock));
+        self.link(index, Entry { serial: self.last_serial, countdown, ..entry }, nodes);
+        self.handle(index)
+    }
+
+    /// Puts a timer in a free entry, at the head of its owner's list.
+    fn link(&mut self, index: u32, entry: Entry, nodes: &mut Nodes) {
         let next = std::mem::replace(self.head(entry.owner.node, nodes), index);
         if next != 0 {
             self.entries[next as usize].previous = index;
         }
         self.entries[index as usize] = Entry { next, ..entry };
-        index
+        self.enqueue(index);
     }
 
-    fn schedule(&mut self, index: u32, left: Time, clock: &Clock) {
-        let entry = &mut self.entries[index as usize];
-        if entry.paused || entry.rate == Scale::STOPPED {
-            entry.progress = Progress::Held(left.0);
-        } else {
-            // Even a wait of nothing ends only once its dial has moved.
-            let due = clock.now(entry.dial).saturating_add(entry.rate.needed_for(left.0).max(1));
-            self.enqueue(index, due);
+    fn enqueue(&mut self, index: u32) {
+        if let Some((dial, due)) = self.entries[index as usize].due(index) {
+            self.push(dial, due);
         }
-    }
-
-    fn enqueue(&mut self, index: u32, at: u64) {
-        let entry = &mut self.entries[index as usize];
-        entry.progress = Progress::Running(at);
-        let (dial, serial) = (entry.dial, entry.serial);
-        self.push(dial, Due { at, serial, index, life_span: false });
     }
 
     #[inline]
@@ -190,16 +204,13 @@ impl Timers {
         }
     }
 
+    /// Rids the queues of their stale items.
     #[cold]
-    pub fn rebuild_queues(&mut self) {
+    fn rebuild_queues(&mut self) {
         self.queues.iter_mut().for_each(queue::Queue::clear);
-        for (entry, index) in self.entries.iter().zip(0..) {
-            if let Progress::Running(at) = entry.progress {
-                self.queues[entry.dial.index()].push(Due { at, serial: entry.serial, index, life_span: false });
-            }
-        }
-        let running = self.life_spans.iter().zip(0..).filter_map(|(span, slot)| span.as_ref()?.due(slot));
-        running.for_each(|item| self.queues[Dial::PLAIN.index()].push(item));
+        let timers = self.entries.iter().zip(0..).filter_map(|(entry, index)| entry.due(index));
+        let spans = self.life_spans.iter().zip(0..).filter_map(|(span, slot)| span.as_ref()?.due(slot));
+        timers.chain(spans).for_each(|(dial, due)| self.queues[dial.index()].push(due));
     }
 
     pub fn remove(&mut self, timer: Timer, nodes: &mut Nodes) -> Option<Entry> {
@@ -232,10 +243,11 @@ impl Timers {
     /// Changes how a timer counts, keeping what it has left.
     fn retime(&mut self, index: u32, clock: &Clock, change: impl FnOnce(&mut Entry)) {
         let entry = &mut self.entries[index as usize];
-        let (left, before) = (entry.left(clock), (entry.dial, entry.rate, entry.paused));
+        let (left, before) = (entry.left(clock), (entry.rate, entry.paused));
         change(entry);
-        if entry.progress != Progress::Rung && before != (entry.dial, entry.rate, entry.paused) {
-            self.schedule(index, left, clock);
+        if entry.countdown.is_some() && before != (entry.rate, entry.paused) {
+            entry.countdown = Some(Countdown::start(left, entry.running_on(), entry.rate.scale, clock));
+            self.enqueue(index);
         }
     }
 
@@ -247,14 +259,11 @@ impl Timers {
         found
     }
 
-    /// Follows a change of a node's time. `while_paused` says whether the timers of a controller count in a pause.
-    pub fn follow(&mut self, first: u32, rate: Scale, while_paused: impl Fn(Kind) -> bool, clock: &Clock) {
-        let mut index = first;
+    /// Has a node's timers follow a change of its time.
+    pub fn follow(&mut self, node: Actor, catalog: &Catalog, nodes: &Nodes, clock: &Clock) {
+        let mut index = nodes.extra(node).first_timer;
         while index != 0 {
-            self.retime(index, clock, |entry| {
-                entry.dial.while_paused = while_paused(entry.owner.kind);
-                entry.rate = if entry.dial.unscaled { Scale::ONE } else { rate };
-            });
+            self.retime(index, clock, |entry| entry.rate = entry.owner.rate(entry.rate.dial.unscaled, catalog, nodes));
             index = self.entries[index as usize].next;
         }
     }
@@ -272,11 +281,10 @@ impl Timers {
                 }
                 loop {
                     if item.at > now || due.len() >= most {
-                        if item.life_span {
-                            self.push(dial, item)
-                        } else {
-                            self.enqueue(item.index, item.at)
+                        if !item.life_span {
+                            self.entries[item.index as usize].countdown = Some(Countdown::Running(dial, item.at));
                         }
+                        self.push(dial, item);
                         break;
                     }
                     // Counted back from the end of time, so that dials can be compared.
@@ -291,12 +299,11 @@ impl Timers {
 
     #[inline]
     fn is_current(&self, item: Due, dial: Dial) -> bool {
-        match item.timer() {
-            Some(timer) => {
-                self.get(timer).is_some_and(|it| it.dial == dial && it.progress == Progress::Running(item.at))
-            }
-            None => self.span(item.index).is_some_and(|span| span.serial.get() == item.serial),
-        }
+        let current = match item.life_span {
+            true => self.life_spans.get(item.index as usize).and_then(|span| span.as_ref()?.due(item.index)),
+            false => self.entries[item.index as usize].due(item.index),
+        };
+        current == Some((dial, item))
     }
 
     /// How long it is until something that has rung is due again. What does not repeat is spent.
@@ -308,14 +315,14 @@ impl Timers {
         }
         let entry = &mut self.entries[item.index as usize];
         if entry.period.is_none() {
-            entry.progress = Progress::Rung;
+            entry.countdown = None;
         }
-        entry.period.map(|period| entry.rate.needed_for(period.0).max(1))
+        entry.period.map(|period| entry.rate.scale.needed_for(period.0).max(1))
     }
 }
 
 impl Due {
-    /// `None` for a life span that has no entry.
+    /// `None` for a life span.
     #[inline]
     pub fn timer(self) -> Option<Timer> {
         (!self.life_span).then_some(Timer { serial: self.serial, index: self.index })

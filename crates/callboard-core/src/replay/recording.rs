@@ -2,11 +2,13 @@
 
 use crate::app::App;
 use crate::base::wire::{Reader, Writer, tag};
-use crate::base::{Checksum, Envelope, SaveError};
+use crate::base::{Checksum, Envelope, Message, Role, SaveError};
 use crate::director::Inputs;
 use crate::inspect::Inspect;
+use crate::save::schema::{self, Payload};
+use crate::save::{self, NameCheck};
 use crate::world::{Moment, Snapshot, World};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::Serializer;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
@@ -40,6 +42,7 @@ pub struct Recording {
     keeps: Option<usize>,
     checksum_interval: u32,
     changed: Vec<String>,
+    from_other_callboard: bool,
 }
 
 /// An unbroken run of ticks.
@@ -51,8 +54,21 @@ pub(super) struct Take {
     pub steps: Vec<Step>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) struct Step(pub Inputs, pub Option<Checksum>);
+
+impl Step {
+    fn stored(&self) -> schema::Step<'_> {
+        let Self(inputs, checksum) = self;
+        schema::Step {
+            joins: inputs.joins.clone(),
+            leaves: inputs.leaves.clone(),
+            holds: inputs.controls.iter().map(|&(player, controls)| (player, controls.into())).collect(),
+            commands: inputs.commands().map(|(player, command)| (player, Payload::Live(&*command.0))).collect(),
+            checksum: *checksum,
+        }
+    }
+}
 
 impl Take {
     fn new(world: &World, follows_on: bool) -> Self {
@@ -64,7 +80,14 @@ impl Recording {
     /// Begins at the world as it is now.
     pub fn new(world: &World) -> Self {
         let takes = [Take::new(world, false)].into();
-        Self { takes, left_at: Some(world.moment()), keeps: None, checksum_interval: 1, changed: Vec::new() }
+        Self {
+            takes,
+            left_at: Some(world.moment()),
+            keeps: None,
+            checksum_interval: 1,
+            changed: Vec::new(),
+            from_other_callboard: false,
+        }
     }
 
     /// One that forgets its past, so that it can run for ever. It keeps from one to two times this many steps, or
@@ -78,7 +101,14 @@ impl Recording {
     pub fn of(start: Snapshot, inputs: impl IntoIterator<Item = Inputs>) -> Self {
         let steps = inputs.into_iter().map(|inputs| Step(inputs, None)).collect();
         let takes = [Take { start: Arc::new(start), follows_on: false, steps }].into();
-        Self { takes, left_at: None, keeps: None, checksum_interval: 1, changed: Vec::new() }
+        Self {
+            takes,
+            left_at: None,
+            keeps: None,
+            checksum_interval: 1,
+            changed: Vec::new(),
+            from_other_callboard: false,
+        }
     }
 
     /// Takes a checksum only every so many ticks, for a world in which each is too dear. A replay then notices a
@@ -125,6 +155,12 @@ impl Recording {
         &self.changed
     }
 
+    /// Whether another version of callboard recorded it. Checksums and digests belong to one version, so its replay
+    /// notices no divergence, and [`changed_content`](Self::changed_content) is empty.
+    pub fn is_from_other_callboard(&self) -> bool {
+        self.from_other_callboard
+    }
+
     /// The recording as bytes, which are versioned and checksummed, but not compressed.
     pub fn to_bytes(&self) -> Result<Vec<u8>, SaveError> {
         let mut writer = Writer::new();
@@ -132,28 +168,51 @@ impl Recording {
             if at == 0 || !take.follows_on {
                 writer.serialize_bytes(&take.start.to_bytes()?).map_err(SaveError::unwritable)?;
             }
-            take.start.app().with_types(|| writer.add(&take.steps)).map_err(SaveError::unwritable)?;
+            take.start
+                .app()
+                .with_types(|| writer.collect_seq(take.steps.iter().map(Step::stored)))
+                .map_err(SaveError::unwritable)?;
         }
         Envelope::REPLAY.seal(writer)
     }
 
     /// The reverse of [`to_bytes`](Self::to_bytes). The bytes need not be trusted.
     pub fn from_bytes(app: &App, bytes: &[u8]) -> Result<Self, SaveError> {
-        let document = Envelope::REPLAY.open(bytes)?;
-        let (mut reader, mut takes, mut changed) = (Reader::new(document.start()), VecDeque::new(), BTreeSet::new());
+        let (format, document) = Envelope::REPLAY.open(bytes)?;
+        let (mut reader, mut takes, mut changed) =
+            (Reader::bounded(document.start()), VecDeque::new(), BTreeSet::new());
+        let mut from_other_callboard = false;
         while takes.is_empty() || reader.cursor.expect_end().is_err() {
-            let (world, content) = World::read(app, reader.read().map_err(SaveError::damaged)?)?;
-            changed.extend(content.differences(app.fingerprint()));
-            let mut take = Take::new(&world, false);
-            while { reader.cursor }.accept(tag::LIST) {
-                let steps = app.with_types(|| reader.read::<Vec<Step>>());
-                take.steps.extend(steps.map_err(|flaw| SaveError::unreadable(&document, &flaw))?);
+            let (world, header) = World::read(app, reader.read().map_err(SaveError::damaged)?)?;
+            if header.is_comparable() {
+                changed.extend(header.content.differences(app.fingerprint()));
+            } else {
+                from_other_callboard = true;
             }
+            let (mut take, names) = (Take::new(&world, false), NameCheck::new(app, &header));
+            let numbers = names.inputs();
+            while { reader.cursor }.accept(tag::LIST) {
+                for step in save::read_steps(format, &mut reader).map_err(SaveError::damaged)? {
+                    let mut inputs = Inputs { joins: step.joins, leaves: step.leaves, ..Inputs::new() };
+                    for (player, held) in step.holds {
+                        numbers.check(held);
+                        inputs.controls.push((player, numbers.controls(held)));
+                    }
+                    for (player, command) in step.commands {
+                        let command =
+                            names.scope(|| save::decode(app, &document, header.version, (command, Role::Command)))?;
+                        inputs.commands.extend(command.map(|command| (player, Message(command))));
+                    }
+                    take.steps.push(Step(inputs, step.checksum.filter(|_| header.is_comparable())));
+                }
+            }
+            names.verdict()?;
             if !world.is_playing() && !take.steps.is_empty() {
                 return Err(SaveError::damaged("it has ticks of a world that is not playing"));
             }
             takes.push_back(take);
         }
-        Ok(Self { takes, left_at: None, keeps: None, checksum_interval: 1, changed: changed.into_iter().collect() })
+        let changed = changed.into_iter().collect();
+        Ok(Self { takes, left_at: None, keeps: None, checksum_interval: 1, changed, from_other_callboard })
     }
 }

@@ -31,7 +31,7 @@ mod visit;
 mod writes;
 
 pub(crate) use access::{Access, Lent, Wanted, prefetch};
-pub(crate) use bytes::{Row, SavedStore};
+
 use column::copy_rows;
 pub(crate) use column::{Column, column_of};
 pub(crate) use gates::Gates;
@@ -47,7 +47,7 @@ use crate::base::{Actor, Hasher, Kind, Places, Role, Stamped, TypeMap, Types, ca
 use std::{collections::BTreeMap, num::NonZeroU32, ops::Range, sync::Arc};
 
 /// Where a handle's data is.
-#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, serde::Serialize)]
 struct Slot {
     generation: NonZeroU32,
     table: u32,

@@ -3,6 +3,8 @@
 mod schema;
 
 pub use crate::base::{Field, Schema, Spans, nearest, printable};
+#[doc(hidden)]
+pub use crate::base::{NameKind, saved_name, saved_type_path};
 pub use crate::records::Timing;
 
 use crate::app::App;
@@ -128,22 +130,21 @@ impl World {
 
     /// The timers of a node, and its life span.
     pub fn timers(&self, node: Actor) -> Vec<RunningTimer> {
-        const LIFE_SPAN: &str = "life span";
         let look = self.peek();
         let (catalog, state) = (look.catalog, &look.records.state);
         let entries = look.extra(node).into_iter().flat_map(|_| state.timers.of(Some(node), &state.nodes));
         let timers = entries.map(|(_, entry)| {
             let purpose = match &entry.alarm {
                 Alarm::Send(event) => catalog.types.of_value(&**event).map_or("", |kind| catalog.name(kind)).into(),
-                Alarm::Expire => LIFE_SPAN.into(),
+
                 Alarm::TimeOut { into, .. } => format!("time-out to {}", catalog.name(*into)),
                 Alarm::Delay(..) => "throttle or debounce".into(),
             };
             let owner = catalog.name(entry.owner.kind);
             RunningTimer { owner, purpose, left: entry.left(&state.clock), period: entry.period }
         });
-        let span = look.extra(node).and_then(|_| state.timers.span_left(node, &state.clock));
-        let span = span.map(|left| RunningTimer { owner: "", purpose: LIFE_SPAN.into(), left, period: None });
+        let span = look.life_span(node);
+        let span = span.map(|left| RunningTimer { owner: "", purpose: "life span".into(), left, period: None });
         timers.chain(span).collect()
     }
 

@@ -2,43 +2,21 @@
 
 use super::snapshot::checksum;
 use super::{Snapshot, World};
-use crate::app::{App, Fingerprint};
-use crate::base::wire::{Flaw, Reader, Writer};
-use crate::base::{Actor, Added, Broken, Checksum, Envelope, Error, Result, SaveError};
+use crate::app::App;
+use crate::base::{Actor, Error, Refusal, Result, SaveError, printable};
 use crate::cx::WorldCx;
-use crate::records::{KeyBinding, Pending, State};
+use crate::inspect::{Inspect, Looks};
+use crate::records::{Pending, State};
+use crate::save::schema::Header;
+use crate::save::{self, NameCheck, Opened};
 use crate::store::Store;
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
-/// The first value of a save. The records follow, and then the store.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Header {
-    pub game: String,
-    pub version: u32,
-    pub checksum: Checksum,
-    pub buttons: Vec<String>,
-    pub axes: Vec<String>,
-    pub content: Fingerprint,
-}
-
 fn write(app: &App, store: &Store, state: &State) -> Result<Vec<u8>, SaveError> {
-    let names = |actions: &[KeyBinding]| actions.iter().map(|action| action.name.into()).collect();
-    let header = Header {
-        game: app.name().into(),
-        version: app.0.recipe.save_changes.version(),
-        checksum: checksum(app, store, state),
-        buttons: names(app.buttons()),
-        axes: names(app.axes()),
-        content: app.fingerprint().clone(),
-    };
-    let mut writer = Writer::new();
-    let written = app.with_types(|| {
-        writer.add(&header)?;
-        writer.add(state)?;
-        store.write(&mut writer)
-    });
-    written.map_err(SaveError::unwritable).and_then(|()| Envelope::WORLD.seal(writer))
+    let (header, world) = save::capture(app, store, state, checksum(app, store, state));
+    app.with_types(|| save::write(&header, &world, store))
 }
 
 impl Snapshot {
@@ -65,7 +43,8 @@ impl World {
 
     /// The world that [`to_bytes`](Self::to_bytes) wrote, in this build of the game or an earlier one.
     ///
-    /// The bytes need not be trusted: the whole structure is checked. No hook runs, except that a save of an earlier
+    /// The bytes need not be trusted: the whole structure is checked, and so is every name of content in them.
+    /// No hook runs, except that a save of an earlier
     /// [`save_version`](crate::AppBuilder::save_version) has its groups brought up to date, and then its edits.
     pub fn from_bytes(app: &App, bytes: &[u8]) -> Result<Self, SaveError> {
         Self::read(app, bytes).map(|(world, _)| world)
@@ -83,64 +62,104 @@ impl World {
         Ok(())
     }
 
-    /// Also returns the fingerprint of the app that wrote it.
-    pub(crate) fn read(app: &App, bytes: &[u8]) -> Result<(Self, Fingerprint), SaveError> {
-        let (document, changes) = (Envelope::WORLD.open(bytes)?, &app.0.recipe.save_changes);
-        let mut reader = Reader::new(document.start());
-        let header: Header = reader.read().map_err(SaveError::damaged)?;
-        if header.game != app.name() {
-            return Err(SaveError::OtherGame { saved: header.game, running: app.name().into() });
+    /// Also returns the save's header.
+    pub(crate) fn read(app: &App, bytes: &[u8]) -> Result<(Self, Header), SaveError> {
+        let save = Opened::read(bytes, |header| admit(app, header))?;
+        let names = NameCheck::new(app, &save.header);
+        let mut world = Self::rebuild(app, &save, &names)?;
+        if save.header.version < app.0.recipe.save_changes.version() {
+            let migrated = world.migrate(save.header.version, &names);
+            // What is missing is the likelier cause of a failed edit, and the more useful to hear of.
+            if migrated.is_err() {
+                names.verdict()?;
+                world.check_requirements(&names)?;
+            }
+            migrated?;
         }
-        if header.version > changes.version() {
-            let (ours, theirs) = (changes.version(), header.version);
-            return Err(SaveError::Newer(format!("this one reads saves up to version {ours}, not version {theirs}")));
-        }
-        let (upgrade, edits) = changes.since(header.version);
-        let read = Added::retrying(|added| {
-            let mut reader = Reader::new(reader.cursor);
-            (reader.upgrade, reader.added) = (upgrade, Some(added));
-            app.with_types(|| Self::decode(app, &mut reader, &header))
-        });
-        let mut world = read.map_err(|flaw| SaveError::unreadable(&document, &flaw))?;
-        world.revive().map_err(SaveError::damaged)?;
-        // A declared change may have changed who belongs in which group.
-        let regroup = (header.version < changes.version()).then_some((changes.version(), regroup_all as _));
-        for (version, edit) in regroup.into_iter().chain(edits.copied()) {
-            let failed = |error| SaveError::Changed(format!("the edit for version {version} failed: {error}"));
-            world.amend(edit).map_err(failed)?;
-        }
-        Ok((world, header.content))
+        names.verdict()?;
+        world.check_requirements(&names)?;
+        Ok((world, save.header))
     }
 
-    fn decode(app: &App, reader: &mut Reader, header: &Header) -> Result<Self, Flaw> {
-        let mut state: State = reader.read()?;
-        state.fit_types(&app.0.catalog);
-        state.fit_controls(&header.buttons, &header.axes, &app.0.catalog.actions);
+    fn rebuild(app: &App, save: &Opened, names: &Rc<NameCheck>) -> Result<Self, SaveError> {
+        let (store, state) = save::rebuild(app, save, names)?;
         let mut world = Self::around(app, state);
-        world.store = world.store.read(reader, world.records.state.nodes.all().len())?;
+        world.store = store;
+        world.records.pending.closed = Pending::closed_in(world.records.state.mode);
+        let living: Vec<Actor> = world.actors::<()>().collect();
+        world.check_records(&living).map_err(SaveError::damaged)?;
+        let mut director = world.director();
+        let mut cx = director.cx();
+        living.into_iter().for_each(|node| reopen_gates(&mut cx, node));
         Ok(world)
     }
 
-    /// Checks what was read, and rebuilds what follows from it.
-    fn revive(&mut self) -> Result<(), Broken> {
-        self.records.state.nodes.rebuild_parents();
-        let living = self.check_links()?;
-        let state = &mut self.records.state;
-        state.timers.drop_removed(&mut state.nodes);
-        self.check_records(&living)?;
+    /// Runs what a save of an earlier version has missed, once it has today's types.
+    fn migrate(&mut self, from: u32, names: &NameCheck) -> Result<(), SaveError> {
+        let app = self.app.clone();
+        let changes = &app.0.recipe.save_changes;
+        let failed = |version, error| SaveError::Changed(format!("the edit for version {version} failed: {error}"));
+        let removed: Vec<_> =
+            self.levels().filter(|(_, name)| names.is_removed_level(name)).map(|(id, _)| id).collect();
+        let catch_up = |cx: &mut WorldCx| {
+            // A declared change may have changed who belongs in which group.
+            let nodes = cx.look().with_kinds(&[]);
+            cx.records.pending.systems.regroup.extend(nodes);
+            let main = cx.levels().next().map(|(id, _)| id);
+            match app.first_level().filter(|_| removed.first().is_some_and(|&first| Some(first) == main)) {
+                Some(first) => _ = cx.open_level(first)?,
+                None => removed.iter().try_for_each(|&level| cx.remove_level(level))?,
+            }
+            Ok(())
+        };
+        self.amend(catch_up).map_err(|error| failed(changes.version(), error))?;
+        for (version, edit) in changes.edits_since(from) {
+            self.amend(edit).map_err(|error| failed(version, error))?;
+        }
 
-        let (state, store) = (&mut self.records.state, self.store.reader());
-        state.nodes.rebuild_directories(|slot| store.handle(slot));
-        state.timers.rebuild_queues();
-        self.records.pending.closed = Pending::closed_in(state.mode);
-        let mut director = self.director();
-        let mut cx = director.cx();
-        living.into_iter().for_each(|node| reopen_gates(&mut cx, node));
+        // The edits may have taken out what named the missing content. Only reading the values again can tell.
+        if names.has_missing() {
+            let bytes = self.to_bytes()?;
+            let save = Opened::read(&bytes, |_| Ok(()))?;
+            let again = names.again(&save.header);
+            save::rebuild(&app, &save, &again)?;
+            names.adopt(&again);
+        }
         Ok(())
     }
 
+    /// Refuses a world in which a controller lacks one that it has come to require.
+    fn check_requirements(&self, names: &NameCheck) -> Result<(), SaveError> {
+        let (look, store) = (self.peek(), self.store.reader());
+        let (mut seen, mut lines) = (BTreeSet::new(), Vec::new());
+        for table in 1..store.layout_count() as u32 {
+            let mut checked_an_actor = false;
+            for node in store.nodes_in(table) {
+                // Actors of one table all have the same answer. That of a part depends on its actor too.
+                let part = look.nodes().extra(node).part;
+                if !part && std::mem::replace(&mut checked_an_actor, true) {
+                    continue;
+                }
+                let actor_has = |kind| store.has(look.nodes().actor_of(node), kind);
+                match look.catalog.check_node(store.layout(table), part.then_some(&actor_has)) {
+                    Ok(()) => {}
+                    Err(Refusal::Requires { controller, required }) if seen.insert((controller, required)) => {
+                        let name = self.name(node).map(|name| printable(name) + " ").unwrap_or_default();
+                        lines.push(format!(
+"`{controller}` requires `{required}`, which {name}{node} lacks. Declare an `.edit(..)` that adds it to each \
+ actor with a `{controller}`"
+));
+                    }
+                    Err(Refusal::Requires { .. }) => {}
+                    Err(other) => return Err(SaveError::Changed(format!("actor {node}: {other}"))),
+                }
+            }
+        }
+        if lines.is_empty() { Ok(()) } else { Err(SaveError::missing(names.next_version(), &lines)) }
+    }
+
     /// Runs a migration's edit. The host gets neither its faults nor its effects.
-    fn amend(&mut self, edit: fn(&mut WorldCx) -> Result) -> Result {
+    fn amend(&mut self, edit: impl FnOnce(&mut WorldCx) -> Result) -> Result {
         let first = Arc::new(OnceLock::new());
         let sink = first.clone();
         self.on_fault(move |fault| _ = sink.set(fault.clone()));
@@ -150,9 +169,14 @@ impl World {
     }
 }
 
-fn regroup_all(cx: &mut WorldCx) -> Result {
-    let nodes = cx.look().with_kinds(&[]);
-    cx.records.pending.systems.regroup.extend(nodes);
+fn admit(app: &App, header: &Header) -> Result<(), SaveError> {
+    if header.game != app.name() {
+        return Err(SaveError::OtherGame { saved: header.game.clone(), running: app.name().into() });
+    }
+    let (ours, theirs) = (app.0.recipe.save_changes.version(), header.version);
+    if theirs > ours {
+        return Err(SaveError::Newer(format!("this one reads saves up to version {ours}, not version {theirs}")));
+    }
     Ok(())
 }
 

@@ -85,8 +85,10 @@ impl Differences {
     }
 
     /// Says whose the differences from this one on are.
-    pub fn blame(&mut self, from: usize, actor: Actor, name: Option<String>) {
-        self.list[from..].iter_mut().for_each(|found| (found.actor, found.actor_name) = (Some(actor), name.clone()));
+    pub fn blame(&mut self, from: usize, actor: Actor, name: Option<&str>) {
+        self.list[from..]
+            .iter_mut()
+            .for_each(|found| (found.actor, found.actor_name) = (Some(actor), name.map(Into::into)));
     }
 
     pub fn within<R>(&mut self, field: Field, look: impl FnOnce(&mut Self) -> R) -> R {
@@ -117,10 +119,6 @@ impl Differences {
                 self.compare(&left[0], &right[0]);
             }
             (Value::Variant(name, left), Value::Variant(other, right)) if name == other => {
-                // A resource is listed under its name already.
-                if self.path.last() == Some(&Field::Named(name.clone())) {
-                    return self.compare(left, right);
-                }
                 self.within(Field::Named(name.clone()), |this| this.compare(left, right));
             }
             (Value::List(left), Value::List(right)) | (Value::Tuple(left), Value::Tuple(right)) => {
@@ -141,7 +139,7 @@ impl Differences {
         }
     }
 
-    fn either(&mut self, left: Option<&Value>, right: Option<&Value>) {
+    pub fn either(&mut self, left: Option<&Value>, right: Option<&Value>) {
         match (left, right) {
             (Some(left), Some(right)) => self.compare(left, right),
             _ => self.note(left, right),

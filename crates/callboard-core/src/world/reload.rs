@@ -56,6 +56,7 @@ impl World {
         let before = std::mem::replace(&mut self.app, app.clone());
         self.records.local.edits += 1;
         self.drop_caches();
+        self.records.state.pools.follow(|prefab| app.0.catalog.content.pool_of(prefab));
         let (old, new) = (&before.0.catalog.content.levels, &app.0.catalog.content.levels);
         let mut numbers = BTreeMap::new();
         let mut new_number = |level: &Arc<str>, was: u32| {

@@ -65,7 +65,7 @@ pub(super) fn checksum(app: &App, store: &Store, state: &State) -> Checksum {
     app.with_types(|| {
         let mut hasher = Hasher::new();
         store.hash(&mut hasher);
-        hasher.add(state);
+        state.hash(&mut hasher);
         hasher.finish()
     })
 }

@@ -1,5 +1,5 @@
-//! A check of the whole structure. It guards every load, so it takes linear time, and no rule leans on one that has
-//! not been checked yet.
+//! A check of the whole structure. Part of it guards every load, so it takes linear time, and no rule leans on one that
+//! has not been checked yet.
 
 use super::World;
 use crate::base::{Actor, Boxed, Broken, Error, Kind, Result, Role, Stage, holds};
@@ -21,14 +21,14 @@ impl World {
         let idle = pending.starts.is_empty() && pending.letters.is_empty() && pending.endings.is_empty();
         let idle = idle && pending.removals.is_empty() && pending.replacements.is_empty() && pending.salvage.is_empty();
         let idle = idle && pending.reached.is_empty() && pending.running_state == Default::default();
-        holds(idle, "nothing is pending at rest", None)?;
+        holds(idle && self.records.state.levels.requests.is_empty(), "nothing is pending at rest", None)?;
         let living = self.check_links()?;
         self.check_records(&living)?;
         Ok(living.iter().try_for_each(|&node| self.check_derived(node))?)
     }
 
     /// Checks the indices and lists by which all else is reached, and returns the living nodes.
-    pub(super) fn check_links(&self) -> Checked<Vec<Actor>> {
+    fn check_links(&self) -> Checked<Vec<Actor>> {
         let (store, state) = (self.store.reader(), &self.records.state);
         holds(state.nodes.all().len() == self.store.slot_count(), "each slot has a node", None)?;
         state.nodes.check_extras()?;
@@ -46,8 +46,7 @@ impl World {
         graves.sort_unstable();
         holds(graves == buried, "each pending kill has a grave", None)?;
         state.nodes.check_family(&living, |node| self.is_alive(node))?;
-        state.timers.check(&living, &state.nodes)?;
-        state.subscriptions.check().map(|()| living)
+        state.timers.check(&living, &state.nodes).map(|()| living)
     }
 
     /// Checks that what the records mention is there.

@@ -10,6 +10,7 @@ mod scenery;
 use std::collections::{BTreeMap, BTreeSet};
 
 use callboard_2d::{Figure, Shape, TileMap, Tiles, Transform};
+use callboard_core::tools::NameKind;
 use callboard_core::{App, Level, Prefab, tools::Schema};
 
 pub(crate) use self::collision::Names;
@@ -64,6 +65,8 @@ pub(crate) struct Converted {
     pub levels: Vec<Level>,
     pub areas: Vec<Area>,
     pub tiles: Vec<(String, Tiles)>,
+    /// The names of levels and tiles, each with the id by which a save finds it again after a rename.
+    pub ids: Vec<(NameKind, String, String)>,
     pub counts: Counts,
 }
 
@@ -153,6 +156,12 @@ impl Converter<'_> {
         let depths = self.depths()?;
         let (tiles, area) = self.scenery(&depths)?;
         self.out.tiles.push((self.name().to_owned(), tiles));
+        if let Some(id) = &self.map.id {
+            self.out.ids.extend(
+                [NameKind::Level, NameKind::Tiles]
+                    .map(|kind| (kind, self.targets[self.index].level.clone(), id.clone())),
+            );
+        }
         self.out.areas.push(area);
 
         let mut level = Level::new().place(self.level_actor()?);

@@ -111,6 +111,9 @@ impl Converter<'_> {
                     tiles.add_layer(alone).map_err(|error| entity.at.error("", error.to_string()))?;
                     let name = format!("{} #{}", self.name(), self.out.tiles.len());
                     actor = actor.with(TileMap::new(name.clone()));
+                    // The number in the name changes when an earlier object comes or goes.
+                    let id = format!("{} {}", self.map.id.as_deref().unwrap_or(self.name()), entity.id);
+                    self.out.ids.push((callboard_core::tools::NameKind::Tiles, name.clone(), id));
                     self.out.tiles.push((name, tiles));
                 }
             }

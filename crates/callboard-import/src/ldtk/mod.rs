@@ -122,6 +122,7 @@ impl LevelReader<'_> {
         Ok(Map {
             at: level.at(),
             name: String::new(),
+            id: level.word("iid")?,
             world: String::new(),
             origin: level.pair("worldX", "worldY", Vec2::ZERO)?,
             depth: level.or("worldDepth", 0)?,

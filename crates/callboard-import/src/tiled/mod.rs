@@ -78,6 +78,7 @@ impl Project<'_> {
         };
         reader.group(root, Look::PLAIN, &Fields::new(), 0)?;
         Ok(Map {
+            id: None,
             at: root.at(),
             name,
             world: String::new(),

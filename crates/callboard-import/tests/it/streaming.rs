@@ -44,6 +44,26 @@ fn a_copy_from_bytes_streams_as_the_original_does() {
 }
 
 #[test]
+fn a_save_follows_levels_that_are_renamed_or_swap_names_with_no_declaration() {
+    let mut world = corridor();
+    let hero = world.find("hero").unwrap();
+    world.edit(|cx| cx.set_var(hero, "home", Link::new("A", "h"))).unwrap();
+    walk_to(&mut world, 50.0);
+
+    let placed = json!([entities(json!([entity("Hero", "h", json!([]))]))]);
+    let levels = (0..).zip([("A", "Hall"), ("B", "C"), ("C", "B"), ("D", "D")]).map(|(at, (old, new))| {
+        with(level(old, [at * 48, 0], if at == 0 { placed.clone() } else { json!([]) }), json!({"identifier": new}))
+    });
+    let later = try_import(&[("a.ldtk", &project(levels.collect()).to_string())]).unwrap().into_app();
+    let mut loaded = TestWorld::with(&later, |_| World::from_bytes(&later, &world.to_bytes().unwrap()).unwrap());
+    assert_eq!(loaded.of::<StreamLevels>(hero).unwrap().inside(), Some("C"));
+    assert_eq!(loaded.var(hero, "home"), Ok(Link::new("Hall", "h")));
+    loaded.frame(std::time::Duration::ZERO);
+    assert_eq!([50.0, 150.0, 8.0].map(|x| walk_to(&mut loaded, x)), ["BCHall", "BD", "CHall"]);
+    assert_eq!(loaded.actors::<StreamLevels>().as_slice(), [hero]);
+}
+
+#[test]
 fn the_size_of_a_level_is_part_of_the_apps_fingerprint() {
     let [narrow, wide] = [48, 64].map(|width| {
         let file = project(json!([with(level("A", [0, 0], json!([])), json!({"pxWid": width}))])).to_string();

@@ -54,10 +54,13 @@ impl PlayBack {
     }
 }
 
-/// Reads a recording, and warns if it was made with other content.
+/// Reads a recording, and warns if it was made with other content or another callboard.
 pub(crate) fn open(path: &Path, app: &App) -> Result<Replay> {
     const MOST_NAMED: usize = 8;
     let recording = files::read(path, |bytes| Recording::from_bytes(app, bytes))?;
+    if recording.is_from_other_callboard() {
+        tracing::warn!("another version of callboard recorded this, so its checksums cannot be compared");
+    }
     let changed = recording.changed_content();
     if !changed.is_empty() {
         let more = if changed.len() > MOST_NAMED { " and more" } else { "" };

@@ -1,4 +1,4 @@
-//! A save file and a replay file of format 1, with the state of every plugin in mid-run. `.ci/fixtures` wrote them.
+//! A save file and a replay file of each format, with the state of every plugin in mid-run. `.ci/fixtures` wrote them.
 
 use callboard::{Fit, LocalRunner, Recording, Replay, Tile, TileLayer, Tiles, files, import::StreamLevels, prelude::*};
 
@@ -41,6 +41,10 @@ impl Controller for Walker {
 }
 
 fn app() -> Result<App> {
+    Ok(builder("floor")?.build()?)
+}
+
+fn builder(tiles_name: &'static str) -> Result<AppBuilder> {
     let (cell, mut tiles) = (Rect::new(0.0, 0.0, 16.0, 16.0), Tiles::new());
     let (rock, mut ground) =
         (tiles.define(Tile::blank(cell.size()).solid(cell)), TileLayer::new("ground", cell.size()));
@@ -48,11 +52,12 @@ fn app() -> Result<App> {
     tiles.add_layer(ground)?;
 
     let mut app = App::builder();
-    app.name("Stage").timestep(secs(0.1)).plugin(ImportPlugin::new()).tiles("floor", tiles).axis(WALK, ["A"], ["D"]);
+    app.name("Stage").timestep(secs(0.1)).plugin(ImportPlugin::new()).tiles(tiles_name, tiles).axis(WALK, ["A"], ["D"]);
     app.controller::<Walker>("Walker").command::<Stride>("Stride");
     app.chart_file("door", Source::new("door.ron", DOOR)).sequence_file("swing", Source::new("swing.ron", SWING));
     app.level_file("stage", Source::new("stage-1.ron", include_str!("../fixtures/stage-1.ron")));
-    Ok(app.first_level("stage").build()?)
+    app.first_level("stage");
+    Ok(app)
 }
 
 fn at_tick_5(app: &App) -> Result<LocalRunner> {
@@ -64,9 +69,11 @@ fn at_tick_5(app: &App) -> Result<LocalRunner> {
     Ok(runner)
 }
 
-fn fixture(name: &str, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<String> {
-    let path = format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
-    if std::env::var_os("CALLBOARD_WRITE_FIXTURES").is_some() {
+const NEWEST_FORMAT: u32 = 2;
+
+fn fixture(format: u32, ending: &str, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<String> {
+    let path = format!("{}/tests/fixtures/stage-{format}.{ending}", env!("CARGO_MANIFEST_DIR"));
+    if format == NEWEST_FORMAT && std::env::var_os("CALLBOARD_WRITE_FIXTURES").is_some() {
         files::write(&path, &make()?)?;
     }
     Ok(path)
@@ -100,8 +107,12 @@ fn a_level_with_every_field_of_the_plugins_controllers_loads() -> Result {
 
 #[test]
 fn a_save_goes_on_from_the_middle_of_a_chart_a_sequence_and_a_contact() -> Result {
+    (1..=NEWEST_FORMAT).try_for_each(check_save)
+}
+
+fn check_save(format: u32) -> Result {
     let app = app()?;
-    let path = fixture("stage-1.save", || Ok(at_tick_5(&app)?.world().to_bytes()?))?;
+    let path = fixture(format, "save", || Ok(at_tick_5(&app)?.world().to_bytes()?))?;
     let mut world = files::read(path, |bytes| World::from_bytes(&app, bytes))?;
     let (hero, sign) = (world.find("hero")?, world.find("sign")?);
     assert_eq!((world.tick(), world.var::<f64>(world.find("door")?, "knocks")?), (5, 1.0));
@@ -119,8 +130,12 @@ fn a_save_goes_on_from_the_middle_of_a_chart_a_sequence_and_a_contact() -> Resul
 /// Checksums belong to one build, so the stored replay has none, and is held to what the game shows instead.
 #[test]
 fn a_replay_gives_its_axes_and_commands_again() -> Result {
+    (1..=NEWEST_FORMAT).try_for_each(check_replay)
+}
+
+fn check_replay(format: u32) -> Result {
     let app = app()?;
-    let path = fixture("stage-1.replay", || {
+    let path = fixture(format, "replay", || {
         let mut runner = at_tick_5(&app)?;
         let start = runner.world().snapshot();
         runner.pad().key("D", true);
@@ -137,4 +152,22 @@ fn a_replay_gives_its_axes_and_commands_again() -> Result {
     assert_eq!((world.tick(), door(world)?), (15, ("open still".into(), 120.0)));
     assert_eq!((world.world_position(hero)?.round(), world.of::<Walker>(hero)?.steps), (vec2(20.0, 27.0), 55));
     check_what_never_changes(world)
+}
+
+#[test]
+fn renamed_tiles_refuse_a_save_of_any_format_until_that_is_declared() -> Result {
+    let level = include_str!("../fixtures/stage-1.ron").replace("tiles: \"floor\"", "tiles: \"ground\"");
+    for format in 1..=NEWEST_FORMAT {
+        let mut later = builder("ground")?;
+        later.level_file("stage", Source::new("stage.ron", level.clone()));
+        let path = format!("{}/tests/fixtures/stage-{format}.save", env!("CARGO_MANIFEST_DIR"));
+        let open = |app: App| files::read(&path, |bytes| World::from_bytes(&app, bytes));
+        let error = open(later.build()?).unwrap_err().to_string();
+        assert!(error.contains("unknown tiles `floor`; did you mean `ground`? Declare `.renamed_tiles("), "{error}");
+
+        let mut world = open(later.save_version(2, |changes| changes.renamed_tiles("floor", "ground")).build()?)?;
+        (0..20).for_each(|_| world.step(&Inputs::new()));
+        assert!(world.of::<Body>(world.find("hero")?)?.on_ground() && world.fault_count() == 0);
+    }
+    Ok(())
 }

@@ -28,3 +28,25 @@ fn a_save_opens_with_the_values_that_it_had_and_plays_on() -> Result {
     assert!(standing(runner.world())?.3 > 200 && runner.world().fault_count() == 0);
     Ok(())
 }
+
+#[test]
+fn a_replay_plays_to_its_end() -> Result {
+    let app = runner::app()?;
+    let recording = files::read(fixture("race-1.replay"), |bytes| callboard::Recording::from_bytes(&app, bytes))?;
+    let mut replay = callboard::Replay::new(recording);
+    while replay.step()? {}
+    let world = replay.world();
+    let (tick, actors, position, metres, coins) = standing(world)?;
+    assert_eq!((tick, actors, position.round(), metres, coins), (1500, 54, vec2(4280.0, -70.0), 267, 53));
+    assert_eq!(world.fault_count(), 0);
+    Ok(())
+}
+
+#[test]
+fn the_replay_command_says_once_that_the_checksums_cannot_be_compared() {
+    let shell = crate::commands::Shell::new();
+    std::fs::copy(fixture("race-1.replay"), shell.0.path().join("old.replay")).unwrap();
+    let outcome = shell.run("replay old.replay");
+    assert_eq!((outcome.code, outcome.errors.lines().count()), (Some(0), 1), "{outcome:?}");
+    assert!(outcome.errors.contains("its checksums cannot be compared"), "{outcome:?}");
+}

@@ -21,9 +21,9 @@ fn a_save_opens_with_the_values_that_it_had_and_plays_on() -> Result {
     assert_eq!((world.tick(), world.actor_count(), held.lives, held.bombs), (240, 2710, 5, 3));
     assert_eq!(fight(&world), Fight::On { since: world.ticks(2) });
 
-    (0..10).for_each(|_| world.step(&Inputs::new()));
+    (0..40).for_each(|_| world.step(&Inputs::new()));
     world.validate()?;
-    assert!(world.actor_count() > 2710 && world.fault_count() == 0);
+    assert_eq!((world.actor_count(), world.fault_count()), (3350, 0));
     Ok(())
 }
 
@@ -34,5 +34,17 @@ fn a_save_from_the_middle_of_a_hit_stop_does_not_stay_in_it() -> Result {
     assert_eq!((world.tick(), world.actor_count()), (1366, 476));
     (0..10).for_each(|_| world.step(&Inputs::new()));
     assert!(world.time() > stopped && world.fault_count() == 0);
+    Ok(())
+}
+
+#[test]
+fn a_replay_plays_to_its_end() -> Result {
+    let app = swarm::app()?;
+    let recording = files::read(fixture("fight-1.replay"), |bytes| callboard::Recording::from_bytes(&app, bytes))?;
+    let mut replay = callboard::Replay::new(recording);
+    while replay.step()? {}
+    let world = replay.world();
+    assert_eq!((world.tick(), world.actor_count(), lives(world)), (300, 3350, 5));
+    assert_eq!(world.fault_count(), 0);
     Ok(())
 }

@@ -1,7 +1,8 @@
 //! Walking a document without knowing its types. Nothing here trusts the bytes.
 
-use super::{Flaw, MOST_DEPTH, MOST_NAMES, MOST_PLACES, Upgrade, tag};
+use super::{Flaw, MOST_DEPTH, MOST_NAMES, Upgrade, tag};
 use crate::base::{Actor, Limits, Name, Value};
+use serde::{Deserialize, Serialize, Serializer};
 
 /// A table of names, and the values that use them.
 pub(crate) struct Document<'a> {
@@ -27,13 +28,50 @@ impl<'a> Document<'a> {
         Cursor { rest: self.body, names: &self.names }
     }
 
-    /// Checks that it is made of whole values, whatever they mean.
-    pub fn check(&self) -> Result<(), Flaw> {
-        let mut cursor = self.start();
-        while !cursor.rest.is_empty() {
-            cursor.skip()?;
+    pub fn at(&self, position: Position) -> Cursor<'a, '_> {
+        Cursor { rest: &self.body[self.body.len().saturating_sub(position.0 as usize)..], names: &self.names }
+    }
+
+    pub fn value_at(&self, position: Position) -> Result<Value, Flaw> {
+        self.at(position).value(Upgrade::NONE)
+    }
+
+    /// Replaces each [`Position`] in a tree with the value that is there.
+    pub fn unfold_positions(&self, tree: &mut Value) -> Result<(), Flaw> {
+        let mut planter = Planter { upgrade: Upgrade::NONE, room: 2 * Limits::FILE_BYTES };
+        let mut stack = vec![tree];
+        while let Some(value) = stack.pop() {
+            if let Value::Variant(name, position) = value
+                && name == Position::MARK
+            {
+                *value = planter.value(&mut self.at(Position(position.to::<(u32,)>()?.0)), 0)?;
+                continue;
+            }
+            match value {
+                Value::Option(Some(inner)) | Value::Variant(_, inner) => stack.push(inner),
+                Value::List(items) | Value::Tuple(items) => stack.extend(items),
+                Value::Struct(fields) => stack.extend(fields.iter_mut().map(|field| &mut field.1)),
+                _ => {}
+            }
         }
         Ok(())
+    }
+}
+
+/// Where a value is in a document, counted back from its end. Reading one steps over the value.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename = "callboard::Position")]
+pub(crate) struct Position(u32);
+
+impl Position {
+    /// The name by which a document's reader recognises one.
+    pub(super) const MARK: &str = "callboard::Position";
+}
+
+/// For [`Document::unfold_positions`] to find.
+impl Serialize for Position {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_variant("", 0, Self::MARK, &self.0)
     }
 }
 
@@ -190,16 +228,31 @@ impl<'a> Cursor<'a, '_> {
         })
     }
 
-    /// Steps over one value, and returns its bytes.
-    pub fn skip(&mut self) -> Result<&'a [u8], Flaw> {
-        let start = self.rest;
-        self.skip_at(0)?;
-        Ok(&start[..start.len() - self.rest.len()])
+    /// How many bytes are left, which no document has more of than fit a `u32`.
+    pub(super) fn left(&self) -> u32 {
+        self.rest.len() as u32
+    }
+
+    /// Steps over one value, and returns where it was.
+    pub fn step_over(&mut self) -> Result<Position, Flaw> {
+        let position = Position(self.left());
+        self.skip_at(0).map(|()| position)
+    }
+
+    /// The name of the registered type whose value comes next.
+    pub fn type_name(mut self) -> Result<&'a str, Flaw> {
+        self.expect(tag::TYPED).and_then(|()| self.name())
     }
 
     fn skip_at(&mut self, depth: usize) -> Result<(), Flaw> {
         if depth > MOST_DEPTH {
             return Err(Flaw::too_deep());
+        }
+        if self.small().is_some() {
+            return Ok(());
+        }
+        if self.accept(tag::F32) {
+            return self.f32().map(drop);
         }
         match self.token()? {
             Token::Some | Token::Newtype | Token::Variant(_) | Token::Typed(_) => self.skip_at(depth + 1)?,
@@ -214,27 +267,6 @@ impl<'a> Cursor<'a, '_> {
                 }
             }
             _ => {}
-        }
-        Ok(())
-    }
-
-    /// Steps over a list, and returns the place of each item.
-    pub fn items(&mut self) -> Result<Vec<Self>, Flaw> {
-        let mut items = Vec::new();
-        self.expect(tag::LIST)?;
-        while !self.accept(tag::END) {
-            Limits::check(items.len() + 1, MOST_PLACES, "items in a list").map_err(Flaw::new)?;
-            items.push(*self);
-            self.skip()?;
-        }
-        Ok(items)
-    }
-
-    /// Steps over a struct. `read` gets each field's name, and must step over its value.
-    pub fn fields(&mut self, mut read: impl FnMut(&'a str, &mut Self) -> Result<(), Flaw>) -> Result<(), Flaw> {
-        self.expect(tag::STRUCT)?;
-        while let Some(name) = self.next_name()? {
-            read(name, self).map_err(|flaw| flaw.within(name))?;
         }
         Ok(())
     }

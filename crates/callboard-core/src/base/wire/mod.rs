@@ -8,7 +8,7 @@ mod read;
 mod upgrade;
 mod write;
 
-pub(crate) use cursor::{Cursor, Document};
+pub(crate) use cursor::{Cursor, Document, Position};
 pub(crate) use read::Reader;
 pub(crate) use upgrade::{Amend, Amendment, Upgrade};
 pub(crate) use write::Writer;

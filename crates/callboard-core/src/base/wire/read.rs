@@ -1,8 +1,8 @@
 //! From bytes to any deserialisable type. A field that the type does not have is an error.
 
 use super::cursor::Token;
-use super::{Cursor, Flaw, MOST_DEPTH, Upgrade, tag};
-use crate::base::{Actor, Added, Kind, printable, unknown};
+use super::{Cursor, Flaw, MOST_DEPTH, Position, Upgrade, tag};
+use crate::base::{Actor, Added, Limits, Types, printable, unknown};
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
@@ -13,13 +13,31 @@ pub(crate) struct Reader<'de, 'n> {
     /// With `None`, a missing field is an error.
     pub added: Option<&'n Added>,
     depth: usize,
-    /// Inside a game's own value. The records can do without what was removed, but this cannot.
-    in_typed: bool,
+    /// How many more bytes of memory the items of lists and maps may take.
+    room: usize,
 }
 
 impl<'de, 'n> Reader<'de, 'n> {
     pub fn new(cursor: Cursor<'de, 'n>) -> Self {
-        Self { cursor, upgrade: Upgrade::NONE, added: None, depth: 0, in_typed: false }
+        Self { cursor, upgrade: Upgrade::NONE, added: None, depth: 0, room: usize::MAX }
+    }
+
+    /// A reader for the schema's records, in which a few bytes can stand for a large struct. It refuses a document
+    /// that would take more memory than any real one of its length.
+    pub fn bounded(cursor: Cursor<'de, 'n>) -> Self {
+        /// An empty step of a recording has the highest ratio: two bytes for a struct of over a hundred.
+        const BYTES_PER_BYTE: usize = 64;
+        let room = (cursor.left() as usize).saturating_mul(BYTES_PER_BYTE).saturating_add(1 << 20);
+        Self { room: room.min(Self::MOST_ROOM), ..Self::new(cursor) }
+    }
+
+    /// The most memory that a [`bounded`](Self::bounded) reader gives any document.
+    pub const MOST_ROOM: usize = 7 * Limits::FILE_BYTES;
+
+    #[inline]
+    pub fn spend(&mut self, bytes: usize) -> Result<(), Flaw> {
+        self.room = self.room.checked_sub(bytes).ok_or_else(|| Flaw::new("it is too large to unfold"))?;
+        Ok(())
     }
 
     pub fn read<T: Deserialize<'de>>(&mut self) -> Result<T, Flaw> {
@@ -29,7 +47,6 @@ impl<'de, 'n> Reader<'de, 'n> {
     /// Reads a value of the registered type that the save knows by this name.
     #[inline]
     pub fn typed<S: DeserializeSeed<'de>>(&mut self, saved: &str, seed: S) -> Result<S::Value, Flaw> {
-        let outer = std::mem::replace(&mut self.in_typed, true);
         let read = if self.upgrade.rewrites(saved) || self.added.is_some_and(|added| added.has_type(saved)) {
             let mut value = self.cursor.value(self.upgrade)?;
             self.upgrade.apply(saved, &mut value)?;
@@ -38,7 +55,7 @@ impl<'de, 'n> Reader<'de, 'n> {
             seed.deserialize(&mut *self)
                 .inspect_err(|flaw| self.added.iter().for_each(|added| added.note_type(saved, flaw.0.message())))
         };
-        self.in_typed = outer;
+
         read.map_err(|flaw| flaw.within(saved))
     }
 
@@ -47,15 +64,9 @@ impl<'de, 'n> Reader<'de, 'n> {
     where
         'n: 'a,
     {
-        match self.upgrade.name(saved) {
-            Some(Kind::REMOVED_NAME) => Err(Flaw::new(unknown("type", saved, []))),
-            Some(name) => Ok(name),
-            None if self.in_typed => Err(Flaw::new(format_args!(
-                "it holds the removed type `{}`, so it needs a migration",
-                printable(saved)
-            ))),
-            None => Ok(Kind::REMOVED_NAME),
-        }
+        let removed = || format!("it holds the removed type `{}`, so it needs a migration", printable(saved));
+        let name = self.upgrade.name(saved).ok_or_else(|| Flaw::new(removed()))?;
+        Types::current(|types| types.saved(name, None)).map(|_| name).map_err(Flaw::new)
     }
 
     #[inline]
@@ -168,9 +179,10 @@ impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
                 Token::Actor(actor) => visitor.visit_newtype_struct(actor.to_bits().into_deserializer()),
                 _ => Err(Flaw::new("expected a handle")),
             },
-            Kind::MARK => {
-                let saved = self.read()?;
-                visitor.visit_newtype_struct(self.type_name(saved)?.into_deserializer())
+            Position::MARK => {
+                let position = self.cursor.left();
+                self.cursor.step_over()?;
+                visitor.visit_newtype_struct(position.into_deserializer())
             }
             _ => {
                 self.cursor.accept(tag::NEWTYPE);
@@ -255,7 +267,11 @@ impl<'de> de::SeqAccess<'de> for Walk<'_, 'de, '_> {
     type Error = Flaw;
     #[inline]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Flaw> {
-        if self.advance()? { de::MapAccess::next_value_seed(self, seed).map(Some) } else { Ok(None) }
+        if !self.advance()? {
+            return Ok(None);
+        }
+        self.reader.spend(size_of::<S::Value>())?;
+        de::MapAccess::next_value_seed(self, seed).map(Some)
     }
 }
 
@@ -296,11 +312,8 @@ impl<'r, 'de, 'n> Chosen<'r, 'de, 'n> {
         if !self.typed {
             self.reader.cursor.accept(tag::NEWTYPE);
             seed.deserialize(&mut *self.reader).map_err(|flaw| flaw.within(self.name))
-        } else if self.reader.upgrade.name(self.name).is_some() {
-            self.reader.typed(self.name, seed)
         } else {
-            self.reader.cursor.skip()?;
-            seed.deserialize(().into_deserializer())
+            self.reader.typed(self.name, seed)
         }
     }
 }

@@ -49,6 +49,26 @@ impl<'a> Upgrade<'a> {
         self.of(saved).any(|step| !matches!(step.change, Amend::Type(_)))
     }
 
+    /// Follows renames in a path that begins with a type's name, such as `Transform.position.x`.
+    pub fn path(self, saved: &str) -> String {
+        let mut path = saved.to_owned();
+        for &Amendment { of, change, .. } in self.0 {
+            let (old, new) = match change {
+                Amend::Type(Some(new)) => (of.to_owned(), new.to_owned()),
+                Amend::Field(field, Some(new)) => {
+                    let old = format!("{of}.{field}");
+                    let new = format!("{}.{new}", old.rsplit_once('.').map_or(of, |(outer, _)| outer));
+                    (old, new)
+                }
+                _ => continue,
+            };
+            if let Some(rest) = path.strip_prefix(&old).filter(|rest| rest.is_empty() || rest.starts_with('.')) {
+                path = new + rest;
+            }
+        }
+        path
+    }
+
     pub fn apply(self, saved: &str, value: &mut Value) -> Result<(), Flaw> {
         for &Amendment { version, of, change } in self.of(saved) {
             match change {

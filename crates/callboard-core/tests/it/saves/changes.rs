@@ -1,7 +1,7 @@
 //! A later build of a game opens the saves of an earlier one.
 //!
-//! The saves are stored in `tests/fixtures`. `.ci/fixtures` writes them afresh from the builds below,
-//! which is right only while their format has not been released.
+//! The saves are stored in `tests/fixtures`. `.ci/fixtures` writes those of the newest format afresh from the builds
+//! below, which is right only while that format has not been released.
 
 use super::state;
 use callboard_core::*;
@@ -166,17 +166,28 @@ fn later(left_out: Option<usize>) -> AppBuilder {
     app
 }
 
-fn fixture(name: &str, make: impl FnOnce() -> Vec<u8>) -> Vec<u8> {
+const NEWEST_FORMAT: u32 = 2;
+
+/// `name` has a `*` where the number of the format goes.
+pub fn fixture(name: &str, format: u32, make: impl FnOnce() -> Vec<u8>) -> Vec<u8> {
+    let name = name.replace('*', &format.to_string());
     static WRITING: std::sync::Mutex<()> = std::sync::Mutex::new(());
     let (_alone, path) = (WRITING.lock(), format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR")));
-    if std::env::var_os("CALLBOARD_WRITE_FIXTURES").is_some() {
+    if format == NEWEST_FORMAT && std::env::var_os("CALLBOARD_WRITE_FIXTURES").is_some() {
         std::fs::write(&path, make()).unwrap();
     }
     std::fs::read(path).unwrap()
 }
 
+/// The save of each format must come out the same.
 fn open(app: &mut AppBuilder) -> Result<World, SaveError> {
-    World::from_bytes(&app.build().unwrap(), &fixture("quest-1.world", || first::world().to_bytes().unwrap()))
+    let app = app.build().unwrap();
+    let open =
+        |format| World::from_bytes(&app, &fixture("quest-*.world", format, || first::world().to_bytes().unwrap()));
+    let newest = open(NEWEST_FORMAT);
+    let outcome = |opened: &Result<World, SaveError>| opened.as_ref().map(World::checksum).map_err(ToString::to_string);
+    (1..NEWEST_FORMAT).for_each(|format| assert_eq!(outcome(&open(format)), outcome(&newest), "format {format}"));
+    newest
 }
 
 #[test]
@@ -258,18 +269,27 @@ fn a_mistaken_declaration_fails_the_build() {
     assert_eq!(misspelt, "save version 4: unknown type `Helth`; did you mean `Health`?");
 }
 
-/// Checksums belong to one build, so the stored replay has none, and is held to what the game shows instead.
+/// Checksums belong to one build, so the stored replays have none, and are held to what the game shows instead.
 #[test]
-fn a_save_and_a_replay_of_format_1_with_every_kind_of_record_still_play() {
+fn a_save_and_a_replay_of_each_format_with_every_kind_of_record_still_play() {
     use super::zoo;
     let app = zoo::app();
     let start = || zoo::after(&app, 1, 90);
-    let mut saved = World::from_bytes(&app, &fixture("zoo-1.world", || start().to_bytes().unwrap())).unwrap();
     let recorded = || Recording::of(start().snapshot(), (91..=120).map(zoo::inputs)).to_bytes().unwrap();
-    let mut replay = Replay::new(Recording::from_bytes(&app, &fixture("zoo-1.ticks", recorded)).unwrap());
-    replay.seek(30).unwrap();
-    (0..30).for_each(|_| zoo::step(&mut saved));
-    saved.validate().unwrap();
-    assert_eq!((saved.tick(), saved.fault_count(), saved.checksum()), (120, 0, replay.world().checksum()));
-    assert!(saved.actors::<zoo::Animal>().len() > 3);
+    for format in 1..=NEWEST_FORMAT {
+        let bytes = fixture("zoo-*.world", format, || start().to_bytes().unwrap());
+        let mut saved = World::from_bytes(&app, &bytes).unwrap();
+        saved.validate().unwrap();
+        let again = saved.to_bytes().unwrap();
+        assert_eq!(SavedWorld::read(&bytes).unwrap().diff(&SavedWorld::read(&again).unwrap()), Ok(vec![]));
+
+        let recording = Recording::from_bytes(&app, &fixture("zoo-*.ticks", format, recorded)).unwrap();
+        assert!(format > 1 || recording.is_from_other_callboard());
+        let mut replay = Replay::new(recording);
+        replay.seek(30).unwrap();
+        (0..30).for_each(|_| zoo::step(&mut saved));
+        saved.validate().unwrap();
+        assert_eq!((saved.tick(), saved.fault_count(), saved.checksum()), (120, 0, replay.world().checksum()));
+        assert!(saved.actors::<zoo::Animal>().len() > 3);
+    }
 }

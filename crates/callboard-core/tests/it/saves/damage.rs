@@ -1,6 +1,6 @@
 //! Bytes that are cut, altered, foreign or forged.
 
-use super::zoo;
+use super::{changes::fixture, zoo};
 use callboard_core::*;
 use std::time::{Duration, Instant};
 use xxhash_rust::xxh3::xxh3_64;
@@ -55,9 +55,9 @@ fn another_game_a_newer_build_and_the_wrong_kind_of_bytes_are_named() {
         "it is from a newer build: this one reads saves up to version 1, not version 4"
     );
     let mut future = save_of(&mut zoo::builder());
-    future[8] = 2;
+    future[8] = 3;
     reseal(&mut future);
-    assert_eq!(refusal(&future), "it is from a newer build: this one reads a save up to format 1, not format 2");
+    assert_eq!(refusal(&future), "it is from a newer build: this one reads a save up to format 2, not format 3");
     assert_eq!(refusal(&recorded(&zoo::app(), 0, 0)), "it is a replay, not a save");
     assert_eq!(refusal(b"(format: 1)"), "it is not a callboard save");
     assert_eq!(world.checksum(), before);
@@ -72,6 +72,18 @@ fn endless_nesting_and_huge_lengths_are_refused() {
     }
     assert!(app.decode::<String>(&[0, 7, 0xff, 0xff, 0xff, 0xff, 0x0f]).unwrap_err().to_string().contains("it ends"));
     assert!(app.decode::<String>(&[0xff, 0xff, 0xff, 0xff, 0x0f]).unwrap_err().to_string().contains("names"));
+}
+
+#[test]
+fn a_forged_list_of_records_that_would_fill_the_memory_is_refused() {
+    let app = zoo::app();
+    let mut bytes = recorded(&app, 0, 0);
+    // A list of steps is added, each of which is `()`: one byte.
+    let end = bytes.len() - 8;
+    bytes.splice(end..end, [vec![13], vec![0; 4 << 20], vec![16]].concat());
+    reseal(&mut bytes);
+    let error = Recording::from_bytes(&app, &bytes).unwrap_err().to_string();
+    assert!(error.starts_with("it is damaged: ") && error.ends_with("it is too large to unfold"), "{error}");
 }
 
 /// Makes a few changes. Most keep the document whole, so that they reach the checks of the world's structure.
@@ -136,16 +148,19 @@ fn forged_bytes_behind_a_valid_hash_are_refused_or_give_a_world_that_plays() {
     let app = zoo::builder().limits(|limits| limits.events = 500).build().unwrap();
     let mut later = app.to_builder();
     later.save_version(2, |changes| {
+        changes.renamed_level("wing", "yard").removed_prefab("cub").removed_placement("wing", "old");
         changes.removed_type("Clock").removed_type("Meal").removed_type("Vet").removed_field("Keeper", "later")
     });
     let later = later.build().unwrap();
-    let saves =
-        [(0, 3), (1, 45), (2, 90), (3, 160)].map(|(seed, ticks)| zoo::after(&app, seed, ticks).to_bytes().unwrap());
-    let (replay, started, mut accepted, mut cases) = (recorded(&app, 4, 0), Instant::now(), 0, 0);
+    let ages = [(0, 3), (1, 45), (2, 90), (3, 160)];
+    let mut saves = ages.map(|(seed, ticks)| zoo::after(&app, seed, ticks).to_bytes().unwrap()).to_vec();
+    saves.extend(std::iter::repeat_n(fixture("zoo-*.world", 1, Vec::new), 2));
+    let replays = [recorded(&app, 4, 0), fixture("zoo-*.ticks", 1, Vec::new)];
+    let (started, mut accepted, mut cases) = (Instant::now(), 0, 0);
 
     for case in (first..).take_while(|case| case - first < 500 || started.elapsed() < until) {
         let mut rng = Rng::new(case, 0);
-        let original = if case % 8 == 0 { &replay } else { rng.pick(&saves).unwrap() };
+        let original = rng.pick(if case % 8 == 0 { &replays[..] } else { &saves }).unwrap();
         let mut bytes = original.clone();
         mutate(&mut bytes, &mut rng);
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| match case % 8 {

@@ -29,7 +29,7 @@ fn a_difference_names_the_actor_the_field_and_both_values() {
     );
     assert_eq!(
         changes(|cx, lion| cx.set_var(lion, "age", 4).unwrap()),
-        [r"Leo\u{1b} #2.1 (node).labels.vars.age: nothing versus Number(4.0)"]
+        [r#"Leo\u{1b} #2.1 vars: nothing versus {"age": Number(4.0)}"#]
     );
 }
 
@@ -60,5 +60,9 @@ fn a_save_prints_without_its_game() {
     let text = SavedWorld::read(&bytes).unwrap().to_text().unwrap();
     assert!(text.starts_with("game: \"Zoo\"\nversion: 1\n"), "{text}");
     assert!(text.contains("actor #2.1 \"Leo\\u{1b}\"\n    Animal: (x: 0.0, meals: 0)\n    Mood: Awake"), "{text}");
+    for word in ["extra", "birth", "seat", "odd", "Position"] {
+        assert!(!text.contains(word), "{word}: {text}");
+    }
+    assert!(text.contains("    children: [Handle(3, 1)]\n") && text.contains("does: Send(Meal((1)))"), "{text}");
     assert!(text.contains("Takings") && !text.contains('\u{1b}'), "{text}");
 }

@@ -7,6 +7,7 @@ mod chunks;
 mod damage;
 mod diff;
 mod encoding;
+mod names;
 mod not_state;
 mod replays;
 mod rollback;

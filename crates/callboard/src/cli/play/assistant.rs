@@ -1,12 +1,12 @@
 //! Does what a game's [`Assists`] ask for.
 
-use std::{collections::BTreeMap, fs, io, path::PathBuf, time::Duration};
+use std::{path::PathBuf, time::Duration};
 
-use callboard_core::{Effect, Error, History, Inputs, Inspect, LocalRunner, Player, Result, World};
+use callboard_core::{Effect, History, Inputs, Inspect, LocalRunner, Player, Result, World};
 
-use super::{ghosts::Ghosts, overlay::Notice};
-use crate::cli::{profile::file_name, setup::playable};
-use crate::{Assists, LoadGame, SaveGame, files};
+use super::{ghosts::Ghosts, overlay::Notice, slots::Slots};
+
+use crate::{Assists, LoadGame, SaveGame};
 
 const QUICK_SAVE: &str = "quick";
 /// How many times faster than it ran forwards time runs backwards.
@@ -15,9 +15,7 @@ const REWIND_SPEED: f64 = 1.5;
 pub(super) struct Assistant {
     assists: Assists,
     pub keys: Vec<&'static str>,
-    /// Without one, saves last until the window closes.
-    folder: Option<PathBuf>,
-    saves: BTreeMap<String, Vec<u8>>,
+    slots: Slots,
     history: Option<History>,
     /// While the key is held: the part of a tick that is still to be undone.
     rewinding: Option<f64>,
@@ -37,8 +35,7 @@ impl Assistant {
             assists,
             keys: assists.quick_save.into_iter().flatten().chain(assists.rewind.map(|(key, _)| key)).collect(),
             ghosts: Ghosts::new(folder.clone()),
-            folder,
-            saves: BTreeMap::new(),
+            slots: Slots::new(folder),
             history,
             rewinding: None,
             went_back: false,
@@ -48,7 +45,7 @@ impl Assistant {
 
     pub fn key(&mut self, key: &str, down: bool, world: &mut World) {
         let outcome = match (self.assists.quick_save, self.assists.rewind) {
-            (Some([save, _]), _) if down && key == save => self.save(QUICK_SAVE, world).map(|()| "Saved"),
+            (Some([save, _]), _) if down && key == save => self.slots.save(QUICK_SAVE, world).map(|()| "Saved"),
             (Some([_, load]), _) if down && key == load => {
                 self.load(QUICK_SAVE, world).map(|found| if found { "Loaded" } else { "Nothing is saved yet" })
             }
@@ -68,7 +65,7 @@ impl Assistant {
     fn serve(&mut self, world: &mut World, effects: &[Effect]) {
         // Saves come first, since they are of the world that asked for them.
         let saves = effects.iter().filter_map(Effect::get::<SaveGame>);
-        let mut errors: Vec<_> = saves.filter_map(|save| self.save(&save.slot, world).err()).collect();
+        let mut errors: Vec<_> = saves.filter_map(|save| self.slots.save(&save.slot, world).err()).collect();
         let loads = effects.iter().filter_map(Effect::get::<LoadGame>);
         errors.extend(loads.filter_map(|load| self.load(&load.slot, world).err()));
         for error in errors {
@@ -77,28 +74,11 @@ impl Assistant {
         }
     }
 
-    fn save(&mut self, slot: &str, world: &World) -> Result {
-        let bytes = world.to_bytes()?;
-        match &self.folder {
-            Some(folder) => {
-                fs::create_dir_all(folder).map_err(|error| Error::msg(format_args!("{folder:?}: {error}")))?;
-                files::write(folder.join(file_name(slot) + ".save"), &bytes)?;
-            }
-            None => _ = self.saves.insert(slot.into(), bytes),
-        }
-        Ok(())
-    }
-
     /// Says whether the slot held a save.
     fn load(&mut self, slot: &str, world: &mut World) -> Result<bool> {
-        let load = |bytes: &[u8]| playable(world.app(), bytes).map(|_| bytes.to_vec());
-        let bytes = match self.folder.as_ref().map(|folder| files::read(folder.join(file_name(slot) + ".save"), load)) {
-            Some(Err(error)) if error.io().is_some_and(|error| error.kind() == io::ErrorKind::NotFound) => None,
-            Some(read) => Some(read?),
-            None => self.saves.get(slot).cloned(),
-        };
-        let Some(bytes) = bytes else { return Ok(false) };
-        world.load(&bytes)?;
+        if !self.slots.load(slot, world)? {
+            return Ok(false);
+        }
         self.start_afresh(world);
         self.went_back = true;
         Ok(true)

@@ -118,7 +118,9 @@ fn silent(recording: Recording) -> Replay {
 /// A stored ghost is a plain replay. Playing it gives its score, and shows that it still leads to its end.
 fn read(path: PathBuf, world: &World) -> Option<Best> {
     let recording = match files::read(path, |bytes| Recording::from_bytes(world.app(), bytes)) {
-        Ok(recording) => Some(recording).filter(|recording| recording.changed_content().is_empty())?,
+        Ok(recording) => {
+            Some(recording).filter(|it| it.changed_content().is_empty() && !it.is_from_other_callboard())?
+        }
         Err(error) if error.io().is_some_and(|error| error.kind() == io::ErrorKind::NotFound) => return None,
         Err(error) => {
             tracing::warn!("playing without a ghost: {error}");

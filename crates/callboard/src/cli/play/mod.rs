@@ -3,6 +3,7 @@
 mod assistant;
 mod ghosts;
 mod overlay;
+mod slots;
 #[cfg(test)]
 mod tests;
 mod viewer;

@@ -116,6 +116,32 @@ fn a_game_saves_and_loads_a_slot_of_its_own_and_plays_on_if_that_is_empty_or_dam
 }
 
 #[test]
+fn a_save_that_is_refused_is_never_overwritten_whether_or_not_it_was_tried() {
+    let newer = World::new(&app().to_builder().save_version(2, |changes| changes).build().unwrap(), 0);
+    for (tried, refused) in
+        [(true, newer.to_bytes().unwrap()), (false, newer.to_bytes().unwrap()), (false, b"torn".to_vec())]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("quick.save");
+        fs::write(&path, &refused).unwrap();
+        let mut first = game(folder.path());
+        if tried {
+            hold(&mut first, "F9", 1);
+        }
+        for _ in 0..2 {
+            hold(&mut first, "walk", 3);
+            hold(&mut first, "F5", 1);
+        }
+        assert_eq!(fs::read(&path).unwrap(), refused);
+        assert!(folder.path().join("quick.2.save").exists() && !folder.path().join("quick.3.save").exists());
+
+        let mut second = game(folder.path());
+        hold(&mut second, "F9", 0);
+        assert_eq!(steps(second.world()), 6);
+    }
+}
+
+#[test]
 fn a_damaged_quick_save_leaves_the_game_as_it_was() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("quick.save"), "?").unwrap();

@@ -1,13 +1,9 @@
-//! Checking nodes that may have come from any bytes, and rebuilding what a save leaves out.
+//! Checking the lists and indices of the nodes.
 
-use super::{Extra, Nodes, list};
-use crate::base::{Actor, Broken, Checksum, Kind, holds};
+use super::{Extra, Nodes};
+use crate::base::{Actor, Broken, Checksum, holds};
 
 impl Nodes {
-    pub fn drop_removed(&mut self) {
-        self.extras.all_mut().iter_mut().for_each(|extra| extra.odd.retain(|odd| odd.kind != Kind::REMOVED));
-    }
-
     /// Once this holds, any slot's extra can be reached.
     pub fn check_extras(&self) -> Result<(), Broken> {
         let blank = Checksum::of(&Extra::default());
@@ -38,9 +34,11 @@ impl Nodes {
                 holds(is_alive(child), "a listed child lives", node)?;
                 let below = self.extra(child);
                 holds((below.parent, below.previous) == (Some(node), previous), "a child knows its place", child)?;
-                holds(extra.has_parts || !below.part, "a node knows that it has parts", node)?;
+
                 (previous, next, listed) = (next, below.next, listed + 1);
             }
+            let parts = self.children(node).filter(|&child| self.extra(child).part).count();
+            holds(parts == extra.parts as usize, "a node knows how many parts it has", node)?;
             holds(extra.last_child == previous, "a parent knows its last child", node)?;
         }
         holds(listed == with_parent, "a parent lists its child", None)
@@ -50,22 +48,5 @@ impl Nodes {
         let has = |directory: &super::Directory, label| directory.get(label).is_some_and(|nodes| nodes.contains(&node));
         let Some(labels) = self.labels(node) else { return true };
         labels.name.iter().all(|name| has(&self.names, name)) && labels.tags.iter().all(|tag| has(&self.tags, tag))
-    }
-
-    pub fn rebuild_parents(&mut self) {
-        for slot in 0..self.nodes.len() {
-            let parent = self.extras.get(self.nodes[slot].extra as usize).and_then(|extra| extra.parent);
-            parent.into_iter().for_each(|parent| self.note_parent(slot as u32, parent));
-        }
-    }
-
-    pub fn rebuild_directories(&mut self, handle: impl Fn(u32) -> Actor) {
-        for (node, slot) in self.nodes.iter().zip(0..) {
-            let Some(labels) = self.extras.get(node.extra as usize).and_then(|extra| extra.labels.as_ref()) else {
-                continue;
-            };
-            labels.name.iter().for_each(|name| list(&mut self.names, name, handle(slot), true));
-            labels.tags.iter().for_each(|tag| list(&mut self.tags, tag, handle(slot), true));
-        }
     }
 }

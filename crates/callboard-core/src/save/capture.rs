@@ -1,0 +1,327 @@
+//! From a world at rest to the schema.
+
+use super::schema::{self, Details, Payload};
+use crate::app::App;
+use crate::base::{Actor, Checksum, Scale, Stage, Time};
+use crate::records::{
+    Alarm, Body, Catalog, Controls, Cull, Dial, Extra, HeldValue, Kept, Mode, Path, State, Step, Timer, TimerEntry,
+};
+use crate::store::{Reader, Store};
+use std::borrow::Cow;
+
+pub(crate) fn capture<'a>(
+    app: &'a App,
+    store: &'a Store,
+    state: &'a State,
+    checksum: Checksum,
+) -> (schema::Header, schema::World<'a>) {
+    let header = schema::Header {
+        game: app.name().into(),
+        version: app.0.recipe.save_changes.version(),
+        callboard: super::document::CALLBOARD.into(),
+        checksum,
+        buttons: app.buttons().iter().map(|button| button.name().into()).collect(),
+        axes: app.axes().iter().map(|axis| axis.name().into()).collect(),
+        content: app.fingerprint().clone(),
+        ids: app.0.recipe.lasting_ids.clone(),
+    };
+    (header, Capture { catalog: &app.0.catalog, store: store.reader(), state }.world(store))
+}
+
+impl From<Controls> for schema::Held {
+    fn from(controls: Controls) -> Self {
+        Self { buttons: controls.buttons(), axes: controls.axes() }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Capture<'a> {
+    catalog: &'a Catalog,
+    store: Reader<'a>,
+    state: &'a State,
+}
+
+impl<'a> Capture<'a> {
+    fn world(self, store: &Store) -> schema::World<'a> {
+        let Self { state, .. } = self;
+        let handles = || state.nodes.all().iter().zip(0..).map(|(node, slot)| (node.stage, self.store.handle(slot)));
+        let retired = handles().filter(|&(stage, handle)| stage == Stage::Gone && !store.is_free(handle.slot));
+        let [time, unscaled_time, time_with_pauses, unscaled_time_with_pauses] =
+            Dial::ALL.map(|dial| Time(state.clock.now(dial)));
+        let (tick, paused, delta) = (state.clock.tick, state.clock.paused, state.clock.delta);
+        schema::World {
+            resources: state.resources.values().map(|value| Payload::Live(&**value)).collect(),
+            systems: self.systems(),
+            mode: match state.mode {
+                Mode::Edited => schema::Mode::Edited,
+                Mode::Playing => schema::Mode::Playing,
+                Mode::ShutDown => schema::Mode::ShutDown,
+            },
+            seed: state.seed,
+            random: state.rng.clone(),
+            clock: schema::Clock {
+                tick,
+                paused,
+                time_scale: state.clock.scale.exact(),
+                delta,
+                time,
+                unscaled_time,
+                time_with_pauses,
+                unscaled_time_with_pauses,
+            },
+            slowdowns: (state.slowdowns.iter())
+                .map(|it| schema::Slowdown { actor: it.actor, factor: it.scale.exact(), left: it.left })
+                .collect(),
+            players: self.players(),
+            levels: self.levels(),
+            last_level_id: state.levels.last_id,
+            travellers: (state.levels.travellers.iter())
+                .map(|((level, placement), &actor)| schema::Traveller { level, placement: *placement, actor })
+                .collect(),
+            pools: self.pools(),
+            timers: self.timers(None),
+            timers_set: state.timers.last_serial(),
+            free_timers: state.timers.free_indices().to_vec(),
+            pending_kill: self.pending_kill(),
+            free_handles: store.free_slots().iter().map(|&slot| self.store.handle(slot)).collect(),
+            retired_handles: retired.map(|(_, handle)| handle).collect(),
+            tables: self.tables(),
+            actors: handles()
+                .filter(|(stage, _)| stage.is_alive())
+                .filter_map(|(_, node)| self.details(node))
+                .collect(),
+        }
+    }
+
+    fn systems(self) -> Vec<schema::System<'a>> {
+        let systems = self.state.systems.values().filter_map(|system| {
+            let (value, members) = (Payload::Live(&**system.value.as_ref()?), system.members.iter().collect());
+            Some(schema::System { value, on: system.on, started: system.wired, members })
+        });
+        systems.collect()
+    }
+
+    fn players(self) -> Vec<schema::PlayerInput> {
+        let players = self.state.players.iter().map(|(&player, seat)| schema::PlayerInput {
+            player,
+            possesses: seat.possessed.clone(),
+            held: seat.now.into(),
+            held_before: seat.before.into(),
+            held_when_run: seat.held_when_run,
+        });
+        players.collect()
+    }
+
+    fn levels(self) -> Vec<schema::Level<'a>> {
+        let levels = self.state.levels.loaded.iter().map(|level| schema::Level {
+            id: level.id,
+            name: &level.name,
+            anchor: level.anchor,
+            links: level.placed.iter().map(|(name, &actor)| (&**name, actor)).collect(),
+            placements: Cow::Borrowed(&level.nodes),
+        });
+        levels.collect()
+    }
+
+    fn pools(self) -> Vec<schema::Pool<'a>> {
+        let kept =
+            |kept: &'a Kept| schema::Kept { node: kept.nth, value: Payload::Live(&*kept.value), awake: kept.awake };
+        let pools = self.state.pools.all().iter().map(|pool| schema::Pool {
+            prefab: &pool.prefab,
+            idle: pool.idle.iter().map(|idle| idle.iter().map(kept).collect()).collect(),
+            oldest_first: pool.ages.iter().copied().collect(),
+        });
+        pools.collect()
+    }
+
+    fn pending_kill(self) -> Vec<schema::PendingKill<'a>> {
+        let graves = self.state.graves.iter().map(|grave| schema::PendingKill {
+            handle: grave.actor,
+            reason: self.state.nodes[grave.actor].reason,
+            ended_in_tick: grave.tick,
+            script: grave.script.as_ref().map(|script| Payload::Live(&***script)),
+            had_begin_destroy: grave.begun,
+        });
+        graves.collect()
+    }
+
+    fn tables(self) -> Vec<schema::Table<'a>> {
+        let level_ids = self.state.levels.ids_by_number();
+        let row = |node: Actor| {
+            let record = self.state.nodes[node];
+            let [a, b, c] = record.birth;
+            schema::Row(node, level_ids[usize::from(record.level)], u32::from_le_bytes([a, b, c, 0]))
+        };
+        let tables = (1..self.store.layout_count() as u32).map(|table| schema::Table {
+            controllers: self.store.layout(table).iter().map(|&kind| self.catalog.name(kind)).collect(),
+            rows: self.store.nodes_in(table).map(row).collect(),
+        });
+        tables.collect()
+    }
+
+    fn details(self, node: Actor) -> Option<Details<'a>> {
+        let Self { catalog, state, .. } = self;
+        let (record, extra) = (state.nodes[node], state.nodes.extra(node));
+        let life_span = state.timers.span(node).map(|span| {
+            let (left, overdue) = span.countdown.apart_from(&state.clock);
+            schema::LifeSpan { order: span.serial, left, overdue }
+        });
+        if record.extra == 0 && record.stage == Stage::Playing && life_span.is_none() {
+            return None;
+        }
+        let labels = extra.labels.as_deref();
+        let subscribers = state.subscriptions.to(node).map(|(event, listener)| schema::Subscriber {
+            event: catalog.name(event),
+            actor: listener.node,
+            listener: catalog.name(listener.kind),
+        });
+        let details = Details {
+            handle: node,
+            name: labels.and_then(|labels| labels.name.as_deref()),
+            tags: labels.into_iter().flat_map(|labels| &labels.tags).map(|tag| &**tag).collect(),
+            vars: (labels.into_iter().flat_map(|labels| &labels.vars))
+                .map(|(name, var)| (&**name, Cow::Borrowed(var)))
+                .collect(),
+            part: extra.part,
+            children: state.nodes.children(node).collect(),
+            persistent: extra.persistent,
+            pooled: extra.seat.map(|seat| schema::Pooled {
+                prefab: &state.pools[seat.pool].prefab,
+                root: seat.root,
+                node: seat.nth,
+            }),
+            life_span,
+            starting: (record.stage == Stage::Starting).then(|| Box::new(self.starting(node))),
+            switches: Some(switches(extra)).filter(|it| *it != schema::Switches::default()).map(Box::new),
+            controllers: self.controllers(node),
+            random: extra.rng.clone(),
+            timers: self.timers(Some(node)),
+            subscribers: subscribers.collect(),
+        };
+        Some(details).filter(|details| !details.is_empty())
+    }
+
+    fn starting(self, node: Actor) -> schema::Starting<'a> {
+        let (extra, name) = (self.state.nodes.extra(node), |kind| self.catalog.name(kind));
+        let waiting = self.state.waiting.get(&node).into_iter().flatten().map(|letter| match &letter.body {
+            Body::Event(event) => schema::Waiting::Event(Payload::Live(&**event)),
+            Body::Paired(event) => schema::Waiting::Paired(Payload::Live(&**event)),
+            Body::Heard { by, from, event } => {
+                schema::Waiting::Heard { listener: name(*by), from: *from, event: Payload::Live(&**event) }
+            }
+            Body::Timer(timer) => schema::Waiting::Timer { index: timer.index, order: timer.serial },
+            Body::Change { state, again, .. } => {
+                schema::Waiting::Change { state: Payload::Live(&**state), reenter: *again }
+            }
+            Body::Check(machine) => schema::Waiting::Conditions { machine: name(*machine) },
+        });
+        schema::Starting {
+            reached: start_step(self.state.nodes[node].step),
+            origin: match extra.path {
+                Path::Spawned => schema::Origin::Spawned,
+                Path::Loaded(version) => schema::Origin::Loaded(version),
+                Path::Duplicated => schema::Origin::Copied,
+            },
+            deferred: extra.deferred,
+            deferred_by: extra.caller,
+            waiting: waiting.collect(),
+        }
+    }
+
+    fn controllers(self, node: Actor) -> Vec<schema::Controller<'a>> {
+        let extra = self.state.nodes.extra(node);
+        if extra.odd.is_empty() && !extra.paced {
+            return Vec::new();
+        }
+        let controllers = self.store.kinds(node).filter_map(|kind| {
+            let (flags, pace) = (self.state.nodes.odd(node, kind), self.state.paces.get(&(kind, node)));
+            (pace.is_some() || extra.odd.contains(&flags)).then(|| schema::Controller {
+                name: self.catalog.name(kind),
+                disabled: flags.disabled,
+                not_ticking: flags.asleep,
+                kept: flags.skips_awake,
+                reached: flags.step.map(start_step),
+                interval: pace.map(|pace| schema::Interval {
+                    every: pace.interval,
+                    steps: pace.steps,
+                    elapsed: pace.elapsed,
+                    turn: pace.turn,
+                }),
+            })
+        });
+        controllers.collect()
+    }
+
+    fn timers(self, node: Option<Actor>) -> Vec<schema::Timer<'a>> {
+        self.state.timers.of(node, &self.state.nodes).map(|(handle, entry)| self.timer(handle, entry)).collect()
+    }
+
+    fn timer(self, handle: Timer, entry: &'a TimerEntry) -> schema::Timer<'a> {
+        let does = match &entry.alarm {
+            Alarm::Send(event) => schema::Alarm::Send(Payload::Live(&**event)),
+            &Alarm::TimeOut { into, nth } => schema::Alarm::TimeOut { to: self.catalog.name(into), transition: nth },
+            Alarm::Delay(delay, held) => schema::Alarm::Delay {
+                reaction: delay.reaction,
+                operator: delay.stage,
+                debounced: held.as_ref().map(|held| {
+                    let value = match &held.value {
+                        HeldValue::Nothing => schema::Debounced::Nothing,
+                        HeldValue::Data(value) => schema::Debounced::Value(Payload::Live(&**value)),
+                        HeldValue::Var(var) => schema::Debounced::Var(var.clone().map(Box::new)),
+                    };
+                    (held.source, value)
+                }),
+            },
+        };
+        let (left, overdue) = entry.countdown.map(|countdown| countdown.apart_from(&self.state.clock)).unzip();
+        schema::Timer {
+            index: handle.index,
+            order: handle.serial,
+            owner: self.catalog.name(entry.owner.kind),
+            does,
+            left,
+            overdue: overdue.unwrap_or_default(),
+            period: entry.period,
+            unscaled: entry.rate.dial.unscaled,
+            paused: entry.paused,
+        }
+    }
+}
+
+fn switches(extra: &Extra) -> schema::Switches {
+    let culling = |bits: u8| schema::Culling {
+        everything: bits & Cull::Everything.bit() != 0,
+        simulation: bits & Cull::Simulation.bit() != 0,
+        rendering: bits & Cull::Rendering.bit() != 0,
+    };
+    let factor = |scale: Scale| (scale != Scale::ONE).then(|| scale.exact());
+    schema::Switches {
+        culled: culling(extra.own.culled),
+        ignores_culling: culling(extra.opted_out),
+        runs_while_paused: extra.own.while_paused,
+        time_scale: factor(extra.own.scale),
+        slowed: factor(extra.slowed),
+        spawner_authority: extra.spawner_authority,
+    }
+}
+
+/// Each of the runtime's start steps, with its name in the schema.
+pub(super) const START_STEPS: [(Step, schema::StartStep); 12] = [
+    (Step::Unborn, schema::StartStep::Nothing),
+    (Step::PoolSpawned, schema::StartStep::PoolSpawned),
+    (Step::Awake, schema::StartStep::Awake),
+    (Step::Created, schema::StartStep::Created),
+    (Step::Constructed, schema::StartStep::Construct),
+    (Step::Duplicated, schema::StartStep::PostDuplicate),
+    (Step::Init, schema::StartStep::Init),
+    (Step::PostInit, schema::StartStep::PostInit),
+    (Step::SceneAwake, schema::StartStep::SceneAwake),
+    (Step::SceneStart, schema::StartStep::SceneStart),
+    (Step::Announced, schema::StartStep::Announced),
+    (Step::Begun, schema::StartStep::BeginPlay),
+];
+
+/// A step that the schema has no name for is saved as the last before it that has one.
+fn start_step(step: Step) -> schema::StartStep {
+    START_STEPS.iter().rfind(|(named, _)| *named <= step).map_or(schema::StartStep::Nothing, |(_, saved)| *saved)
+}

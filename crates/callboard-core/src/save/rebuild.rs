@@ -1,0 +1,551 @@
+//! From the schema to a store and its state. Nothing here trusts the save.
+
+use super::capture::START_STEPS;
+use super::document::Opened;
+use super::names::NameCheck;
+use super::schema::{self, Details, Payload};
+use crate::app::App;
+use crate::base::wire::{Document, Flaw, Position, Reader, Upgrade, tag};
+use crate::base::{
+    Actor, Added, Boxed, Broken, Kind, NameKind, Role, SaveError, Scale, Stage, Time, Var, holds, printable,
+};
+use crate::records::{
+    Alarm, Body, Catalog, Clock, Countdown, Cull, Delay, Grave, Held, HeldValue, Kept, Labels, Letter, Loaded, Mode,
+    Node, Nodes, Odd, Owner, Pace, Path, PoolSeat, Rate, Seat, Slowdown, Span, State, Step, SystemState, Timer,
+    TimerEntry, Timers,
+};
+use crate::store::Store;
+use std::collections::BTreeMap;
+use std::{rc::Rc, sync::Arc};
+
+/// Why a save could not be rebuilt.
+enum Failure {
+    /// It contradicts itself.
+    Broken(Broken),
+    /// A value or a name does not fit this build's types.
+    Unfit(Flaw),
+}
+
+impl From<Broken> for Failure {
+    fn from(broken: Broken) -> Self {
+        Self::Broken(broken)
+    }
+}
+
+impl From<Flaw> for Failure {
+    fn from(flaw: Flaw) -> Self {
+        Self::Unfit(flaw)
+    }
+}
+
+type Rebuilt<T = ()> = Result<T, Failure>;
+
+/// The store and the state of a save, as this build's types and names have them. Gates are left to the caller.
+pub(crate) fn rebuild(app: &App, save: &Opened, names: &Rc<NameCheck>) -> Result<(Store, State), SaveError> {
+    let (upgrade, catalog) = (app.0.recipe.save_changes.upgrade_from(save.header.version), &app.0.catalog);
+    let rebuilt = Added::retrying(|added| {
+        let values = Values { catalog, document: &save.document, upgrade, added };
+        let state = State::new(save.world.seed, Mode::Playing, catalog);
+        let store = Store::new(catalog.types.clone(), app.0.blanks.clone());
+        let mut rebuild = Rebuild { values, names, save, store, state, pools: BTreeMap::new() };
+        names.scope(|| app.with_types(|| rebuild.world())).map(|()| (rebuild.store, rebuild.state))
+    });
+    rebuilt.map_err(|failure| match failure {
+        Failure::Broken(broken) => SaveError::damaged(broken),
+        Failure::Unfit(flaw) => SaveError::Changed(flaw.to_string()),
+    })
+}
+
+/// Decodes a value outside a world, such as a recorded command. It is `None` if its type was removed.
+pub(crate) fn decode(
+    app: &App,
+    document: &Document,
+    version: u32,
+    (payload, role): (Payload, Role),
+) -> Result<Option<Boxed>, SaveError> {
+    let (upgrade, catalog) = (app.0.recipe.save_changes.upgrade_from(version), &app.0.catalog);
+    let decoded = Added::retrying(|added| {
+        app.with_types(|| Values { catalog, document, upgrade, added }.get(payload, Some(role)))
+    });
+    decoded.map_err(|flaw| SaveError::Changed(flaw.to_string()))
+}
+
+/// Reads the game's own values and the names of its types, through the changes that it has declared.
+#[derive(Clone, Copy)]
+struct Values<'a> {
+    catalog: &'a Catalog,
+    document: &'a Document<'a>,
+    upgrade: Upgrade<'a>,
+    added: &'a Added,
+}
+
+impl<'a> Values<'a> {
+    fn reader(self, position: Position) -> Reader<'a, 'a> {
+        let mut reader = Reader::new(self.document.at(position));
+        (reader.upgrade, reader.added) = (self.upgrade, Some(self.added));
+        reader
+    }
+
+    /// `None` if the type was removed.
+    fn get(self, payload: Payload, role: Option<Role>) -> Result<Option<Boxed>, Flaw> {
+        let position = match payload {
+            Payload::Live(value) => return Ok(Some(value.boxed())),
+            Payload::Stored(position) => position,
+        };
+        let mut reader = self.reader(position);
+        self.kind(reader.cursor.type_name()?, role)?.map(|_| reader.read()).transpose()
+    }
+
+    /// `None` if the type was removed.
+    fn kind(self, saved: &str, role: Option<Role>) -> Result<Option<Kind>, Flaw> {
+        self.upgrade.name(saved).map(|name| self.catalog.types.saved(name, role).map_err(Flaw::new)).transpose()
+    }
+
+    /// Like [`kind`](Self::kind), where an empty name stands for no type.
+    fn owner(self, saved: &str) -> Result<Option<Kind>, Flaw> {
+        if saved.is_empty() { Ok(Some(Kind::NONE)) } else { self.kind(saved, None) }
+    }
+
+    fn kind_of(self, value: &Boxed) -> Kind {
+        self.catalog.types.index.find(value.id()).kind
+    }
+}
+
+struct Rebuild<'a> {
+    values: Values<'a>,
+    names: &'a NameCheck,
+    save: &'a Opened<'a>,
+    store: Store,
+    state: State,
+    /// The number of the pool of each saved prefab; `None` if the prefab was removed.
+    pools: BTreeMap<&'a str, Option<u32>>,
+}
+
+impl<'a> Rebuild<'a> {
+    /// Each part may lean on those before it.
+    fn world(&mut self) -> Rebuilt {
+        let saved = &self.save.world;
+        self.state.mode = match saved.mode {
+            schema::Mode::Edited => Mode::Edited,
+            schema::Mode::Playing => Mode::Playing,
+            schema::Mode::ShutDown => Mode::ShutDown,
+        };
+        self.state.rng = saved.random.clone();
+        self.clock()?;
+        self.resources_and_systems()?;
+        self.levels()?;
+        self.pools()?;
+        self.handles()?;
+        self.tables()?;
+        self.pending_kill()?;
+        self.players()?;
+        holds(saved.actors.is_sorted_by(|a, b| a.handle.slot < b.handle.slot), "actors are listed once", None)?;
+        saved.actors.iter().try_for_each(|details| self.details(details))?;
+        self.hierarchy()?;
+        self.timers()?;
+        saved.actors.iter().try_for_each(|details| self.subscribers(details))
+    }
+
+    fn is_alive(&self, node: Actor) -> bool {
+        self.store.reader().has_data(node)
+    }
+
+    fn clock(&mut self) -> Rebuilt {
+        let saved = &self.save.world.clock;
+        let times = [saved.time, saved.unscaled_time, saved.time_with_pauses, saved.unscaled_time_with_pauses];
+        let clock = &mut self.state.clock;
+        *clock = Clock::at(clock.step, times);
+        (clock.tick, clock.paused, clock.delta) = (saved.tick, saved.paused, saved.delta);
+        clock.scale = scale(Some(saved.time_scale))?;
+        for &schema::Slowdown { actor, factor, left } in &self.save.world.slowdowns {
+            self.state.slowdowns.push(Slowdown { actor, scale: scale(Some(factor))?, left });
+        }
+        Ok(())
+    }
+
+    /// Those that the save lacks keep the first values that a new state has.
+    fn resources_and_systems(&mut self) -> Rebuilt {
+        let (saved, values) = (&self.save.world, self.values);
+        for &resource in &saved.resources {
+            if let Some(value) = values.get(resource, Some(Role::Resource))? {
+                self.state.resources.insert(values.kind_of(&value), value);
+            }
+        }
+        let slots = self.slot_count();
+        for system in &saved.systems {
+            let Some(value) = values.get(system.value, Some(Role::System))? else { continue };
+            let kind = values.kind_of(&value);
+            let mut state = SystemState { wired: system.started, ..SystemState::new(value, system.on) };
+            for &slot in &system.members {
+                holds((slot as usize) < slots, "a group's members live", None)?;
+                state.members.insert(slot);
+            }
+            self.state.systems.insert(kind, state);
+        }
+        Ok(())
+    }
+
+    fn levels(&mut self) -> Rebuilt {
+        let (saved, levels) = (&self.save.world, &mut self.state.levels);
+        levels.last_id = saved.last_level_id;
+        holds(saved.levels.len() <= u16::MAX.into(), "the levels are within their limit", None)?;
+        for (level, number) in saved.levels.iter().zip(1..=u16::MAX) {
+            holds((1..=levels.last_id).contains(&level.id.0), "a level was counted", None)?;
+            let links = level.links.iter().map(|(name, &actor)| {
+                (self.names.renamed(NameKind::Placement, level.name, name).unwrap_or(name).into(), actor)
+            });
+            levels.loaded.push(Loaded {
+                id: level.id,
+                // One that was removed stays until the loaded world can end its actors.
+                name: self.names.checked(NameKind::Level, "", level.name).unwrap_or(level.name).into(),
+                number,
+                anchor: level.anchor,
+                placed: Arc::new(links.collect()),
+                nodes: level.placements[..].into(),
+                names: Arc::default(),
+            });
+        }
+        Ok(())
+    }
+
+    fn pools(&mut self) -> Rebuilt {
+        for saved in &self.save.world.pools {
+            let prefab = self.names.checked(NameKind::Prefab, "", saved.prefab);
+            let catalog = self.values.catalog;
+            let number = prefab.map(|prefab| self.state.pools.add(prefab.into(), catalog.content.pool_of(prefab)));
+            holds(self.pools.insert(saved.prefab, number).is_none(), "a prefab has one pool", None)?;
+
+            let Some(number) = number else { continue };
+            for idle in &saved.idle {
+                let mut all = Vec::new();
+                for kept in idle {
+                    let value = self.values.get(kept.value, Some(Role::Controller))?;
+                    all.extend(value.map(|value| Kept { nth: kept.node, value, awake: kept.awake }));
+                }
+                self.state.pools[number].idle.push(all);
+            }
+            self.state.pools[number].ages.extend(&saved.oldest_first);
+        }
+        Ok(())
+    }
+
+    fn slot_count(&self) -> usize {
+        let saved = &self.save.world;
+        let living: usize = saved.tables.iter().map(|table| table.rows.len()).sum();
+        living + saved.pending_kill.len() + saved.free_handles.len() + saved.retired_handles.len()
+    }
+
+    /// Each slot is in exactly one of the four lists of handles.
+    fn handles(&mut self) -> Rebuilt {
+        let saved = &self.save.world;
+        let living = saved.tables.iter().flat_map(|table| &table.rows).map(|row| row.0);
+        let others = saved.pending_kill.iter().map(|it| it.handle).chain(saved.retired_handles.iter().copied());
+        let mut generations = vec![None; self.slot_count()];
+        for handle in living.chain(others).chain(saved.free_handles.iter().copied()) {
+            let place = generations.get_mut(handle.slot as usize);
+            holds(place.is_some_and(|it| it.replace(handle.generation).is_none()), "a slot is used once", handle)?;
+        }
+        self.state.nodes = Nodes::vacant(generations.len());
+        self.store.load_slots(generations.into_iter().flatten(), saved.free_handles.iter().map(|handle| handle.slot));
+        Ok(())
+    }
+
+    fn tables(&mut self) -> Rebuilt {
+        let values = self.values;
+        let numbers: BTreeMap<u64, u16> = self.state.levels.loaded.iter().map(|it| (it.id.0, it.number)).collect();
+        holds(numbers.len() == self.state.levels.loaded.len(), "each level has an id of its own", None)?;
+        for (table, positions) in self.save.world.tables.iter().zip(&self.save.columns) {
+            let mut columns: Vec<(Kind, &str, Position)> = Vec::new();
+            for (&name, &position) in table.controllers.iter().zip(positions) {
+                let Some(kind) = values.kind(name, Some(Role::Controller))? else { continue };
+                if columns.iter().any(|&(other, ..)| other == kind) {
+                    return Err(Flaw::new(format_args!("an actor would have `{}` twice", printable(name))).into());
+                }
+                columns.push((kind, name, position));
+            }
+            let kinds: Vec<Kind> = columns.iter().map(|column| column.0).collect();
+            self.store.load_rows(&kinds, table.rows.iter().map(|row| row.0.slot), |nth, column| {
+                let (_, name, position) = columns[nth];
+                let mut reader = values.reader(position);
+                reader.cursor.expect(tag::LIST)?;
+                for schema::Row(actor, ..) in &table.rows {
+                    let in_actor = |flaw| Flaw::new(format_args!("actor {actor}: {flaw}"));
+                    column.push_read(&mut reader, name).map_err(in_actor)?;
+                }
+                reader.cursor.expect(tag::END)
+            })?;
+            for &schema::Row(node, level, spawn) in &table.rows {
+                let level = if level == 0 { Some(0) } else { numbers.get(&level).copied() };
+                holds(level.is_some(), "a node's level is loaded", node)?;
+                let [a, b, c, _] = spawn.to_le_bytes();
+                let nodes = &mut self.state.nodes;
+                nodes.insert(node, [a, b, c], level.unwrap_or(0));
+                (nodes[node].stage, nodes[node].step) = (Stage::Playing, Step::Begun);
+                nodes.living_actors += 1;
+            }
+        }
+        for traveller in &self.save.world.travellers {
+            let level = match self.is_alive(traveller.actor) {
+                true => self.names.checked(NameKind::Level, "", traveller.level),
+                false => self.names.renamed(NameKind::Level, "", traveller.level),
+            };
+            let travellers = &mut self.state.levels.travellers;
+            travellers.extend(level.map(|level| ((level.into(), traveller.placement), traveller.actor)));
+        }
+        Ok(())
+    }
+
+    fn pending_kill(&mut self) -> Rebuilt {
+        for saved in &self.save.world.pending_kill {
+            let script = saved.script.map(|script| self.values.get(script, Some(Role::Controller))).transpose()?;
+            let (actor, script) = (saved.handle, script.flatten().map(Box::new));
+            self.state.nodes[actor] = Node { stage: Stage::PendingKill, reason: saved.reason, ..Node::default() };
+            self.state.graves.push_back(Grave {
+                actor,
+                tick: saved.ended_in_tick,
+                script,
+                begun: saved.had_begin_destroy,
+            });
+        }
+        Ok(())
+    }
+
+    fn players(&mut self) -> Rebuilt {
+        let inputs = self.names.inputs();
+        for saved in &self.save.world.players {
+            for &actor in &saved.possesses {
+                holds(self.is_alive(actor), "what a player possesses lives", actor)?;
+                let possessor = self.state.nodes.extra_mut(actor).own.authority.replace(saved.player);
+                holds(possessor.is_none(), "an actor is possessed once", actor)?;
+            }
+            let seat = Seat {
+                now: inputs.controls(saved.held),
+                before: inputs.controls(saved.held_before),
+                possessed: saved.possesses.clone(),
+                held_when_run: saved.held_when_run.map(|held| inputs.buttons(held)),
+                released_since: 0,
+            };
+            holds(self.state.players.insert(saved.player, seat).is_none(), "a player is listed once", None)?;
+        }
+        Ok(())
+    }
+
+    /// All of one node that depends on no other.
+    fn details(&mut self, saved: &Details) -> Rebuilt {
+        let node = saved.handle;
+        holds(self.is_alive(node), "only the living have details", node)?;
+        if saved.name.is_some() || !saved.tags.is_empty() || !saved.vars.is_empty() {
+            let labels = Labels {
+                name: saved.name.map(Into::into),
+                tags: saved.tags.iter().map(|&tag| tag.into()).collect(),
+                vars: saved.vars.iter().map(|(&name, var)| (name.into(), renamed_var(var))).collect(),
+            };
+            self.state.nodes.set_labels(node, Some(Arc::new(labels)));
+        }
+        if let Some(pooled) = &saved.pooled {
+            let pool = self.pools.get(pooled.prefab);
+            holds(pool.is_some(), "a pooled node has a pool", node)?;
+            if let Some(&Some(pool)) = pool {
+                self.state.nodes.extra_mut(node).seat = Some(PoolSeat { pool, root: pooled.root, nth: pooled.node });
+                self.state.pools[pool].alive += u32::from(pooled.node == 0);
+            }
+        }
+        if saved.part || saved.persistent || saved.random.is_some() {
+            let extra = self.state.nodes.extra_mut(node);
+            (extra.part, extra.persistent, extra.rng) = (saved.part, saved.persistent, saved.random.clone());
+            self.state.nodes.living_actors -= usize::from(saved.part);
+        }
+        if let Some(switches) = &saved.switches {
+            let bits = |culling: schema::Culling| {
+                let schema::Culling { everything, simulation, rendering } = culling;
+                let all =
+                    [(everything, Cull::Everything), (simulation, Cull::Simulation), (rendering, Cull::Rendering)];
+                all.into_iter().filter(|&(on, _)| on).map(|(_, cull)| cull.bit()).sum()
+            };
+            let extra = self.state.nodes.extra_mut(node);
+            (extra.own.culled, extra.opted_out) = (bits(switches.culled), bits(switches.ignores_culling));
+            (extra.own.scale, extra.slowed) = (scale(switches.time_scale)?, scale(switches.slowed)?);
+            (extra.own.while_paused, extra.spawner_authority) =
+                (switches.runs_while_paused, switches.spawner_authority);
+        }
+        if let Some(starting) = &saved.starting {
+            self.starting(node, starting)?;
+        }
+        saved.controllers.iter().try_for_each(|controller| self.controller(node, controller))
+    }
+
+    fn starting(&mut self, node: Actor, saved: &schema::Starting) -> Rebuilt {
+        let record = &mut self.state.nodes[node];
+        (record.stage, record.step) = (Stage::Starting, step(saved.reached));
+        let extra = self.state.nodes.extra_mut(node);
+        (extra.deferred, extra.caller) = (saved.deferred, saved.deferred_by);
+        extra.path = match saved.origin {
+            schema::Origin::Spawned => Path::Spawned,
+            schema::Origin::Loaded(version) => Path::Loaded(version),
+            schema::Origin::Copied => Path::Duplicated,
+        };
+        if let Some(caller) = saved.deferred_by {
+            holds(saved.deferred, "only a deferred spawn waits for a caller", node)?;
+            self.state.deferred.entry(caller).or_default().insert(node);
+        }
+        for waiting in &saved.waiting {
+            if let Some(body) = self.waiting(waiting)? {
+                self.state.waiting.entry(node).or_default().push(Letter { to: Some(node), body });
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if a type that it needs was removed.
+    fn waiting(&self, saved: &schema::Waiting) -> Result<Option<Body>, Flaw> {
+        let (values, event) = (self.values, |payload| self.values.get(payload, Some(Role::Event)));
+        Ok(match *saved {
+            schema::Waiting::Event(payload) => event(payload)?.map(Body::Event),
+            schema::Waiting::Paired(payload) => event(payload)?.map(Body::Paired),
+            schema::Waiting::Heard { listener, from, event: payload } => {
+                values.owner(listener)?.zip(event(payload)?).map(|(by, event)| Body::Heard { by, from, event })
+            }
+            schema::Waiting::Timer { index, order } => Some(Body::Timer(Timer { serial: order, index })),
+            schema::Waiting::Change { state, reenter } => (values.get(state, Some(Role::State))?)
+                .map(|state| Body::Change { into: values.kind_of(&state), state, slot: 0, again: reenter }),
+            schema::Waiting::Conditions { machine } => values.kind(machine, Some(Role::Controller))?.map(Body::Check),
+        })
+    }
+
+    fn controller(&mut self, node: Actor, saved: &schema::Controller) -> Rebuilt {
+        let Some(kind) = self.values.kind(saved.name, Some(Role::Controller))? else { return Ok(()) };
+        self.state.nodes.change_odd(node, kind, |flags| {
+            let (disabled, asleep, skips_awake) = (saved.disabled, saved.not_ticking, saved.kept);
+            *flags = Odd { kind, step: saved.reached.map(step), disabled, asleep, leaving: false, skips_awake };
+        });
+        if let Some(schema::Interval { every, steps, elapsed, turn }) = saved.interval {
+            self.state.paces.insert((kind, node), Pace { interval: every, steps, elapsed, turn });
+            self.state.nodes.extra_mut(node).paced = true;
+        }
+        Ok(())
+    }
+
+    /// Links children to parents, and then works out from the roots down what each inherits.
+    fn hierarchy(&mut self) -> Rebuilt {
+        let saved = &self.save.world;
+        for details in &saved.actors {
+            for &child in &details.children {
+                let free = self.is_alive(child) && self.state.nodes.parent(child).is_none();
+                holds(free && child != details.handle, "a child lives, and has one parent", child)?;
+                self.state.nodes.link(child, details.handle);
+            }
+        }
+        let (nodes, possessed) = (&mut self.state.nodes, saved.players.iter().flat_map(|player| &player.possesses));
+        let listed = saved.actors.iter().map(|details| details.handle).chain(possessed.copied());
+        let mut stack: Vec<Actor> = listed.filter(|&node| nodes.parent(node).is_none()).collect();
+        stack.sort_unstable();
+        stack.dedup();
+        // Nodes in a cycle are below no root, so they are never reached.
+        let mut unreached: usize = saved.actors.iter().map(|details| details.children.len()).sum();
+        while let Some(node) = stack.pop() {
+            holds(nodes.parent(node).is_some() || !nodes.extra(node).part, "a part has a parent", node)?;
+            if nodes[node].extra != 0 {
+                nodes.inherit(node);
+            }
+            let before = stack.len();
+            stack.extend(nodes.children(node));
+            unreached -= stack.len() - before;
+        }
+        Ok(holds(unreached == 0, "no node is its own ancestor", None)?)
+    }
+
+    fn timers(&mut self) -> Rebuilt {
+        let saved = &self.save.world;
+        let owned = saved.actors.iter().map(|details| (Some(details.handle), &details.timers));
+        let lists: Vec<_> = owned.filter(|(_, timers)| !timers.is_empty()).chain([(None, &saved.timers)]).collect();
+        let used = lists.iter().flat_map(|(_, timers)| *timers).map(|timer| timer.index);
+        self.state.timers = Timers::vacant(used, &saved.free_timers, saved.timers_set)?;
+        for (node, timers) in lists {
+            for timer in timers.iter().rev() {
+                holds((1..=saved.timers_set).contains(&timer.order), "a timer was counted", node)?;
+                holds(timer.period != Some(Time::ZERO), "a timer's period takes time", node)?;
+                let (handle, entry) = (Timer { serial: timer.order, index: timer.index }, self.timer(node, timer)?);
+                self.state.timers.put_back(handle, entry, &mut self.state.nodes);
+            }
+        }
+        for details in &saved.actors {
+            let (node, Some(span)) = (details.handle, &details.life_span) else { continue };
+            let begun = self.state.nodes[node].stage == Stage::Playing;
+            holds(span.order <= saved.timers_set && begun == (span.order != 0), "a life span runs in play", node)?;
+            let time = self.state.nodes.extra(node).effective;
+            let dial = Rate::new(time, false, false).running_on().filter(|_| begun);
+            let countdown = Countdown::from_apart(dial, (span.left, span.overdue), &self.state.clock);
+            self.state.timers.put_span(node, Span { serial: span.order, countdown });
+        }
+        Ok(())
+    }
+
+    /// `None` if a type that it needs was removed.
+    fn timer(&self, node: Option<Actor>, saved: &schema::Timer) -> Result<Option<TimerEntry>, Flaw> {
+        let values = self.values;
+        let alarm = match &saved.does {
+            &schema::Alarm::Send(event) => values.get(event, Some(Role::Event))?.map(Alarm::Send),
+            &schema::Alarm::TimeOut { to, transition } => {
+                values.kind(to, Some(Role::State))?.map(|into| Alarm::TimeOut { into, nth: transition })
+            }
+            schema::Alarm::Delay { reaction, operator, debounced } => {
+                let delay = Delay { reaction: *reaction, stage: *operator };
+                match debounced {
+                    None => Some(Alarm::Delay(delay, None)),
+                    Some((source, value)) => (self.debounced(value)?)
+                        .map(|value| Alarm::Delay(delay, Some(Box::new(Held { source: *source, value })))),
+                }
+            }
+        };
+        let owner = match saved.does {
+            schema::Alarm::TimeOut { .. } => values.kind(saved.owner, Some(Role::Controller))?,
+            _ => values.owner(saved.owner)?,
+        };
+        let Some((kind, alarm)) = owner.zip(alarm) else { return Ok(None) };
+        let (owner, nodes) = (Owner { node, kind }, &self.state.nodes);
+        let mut entry = TimerEntry::new(owner, alarm, saved.period, owner.rate(saved.unscaled, values.catalog, nodes));
+        entry.paused = saved.paused;
+        let countdown = |left| Countdown::from_apart(entry.running_on(), (left, saved.overdue), &self.state.clock);
+        entry.countdown = saved.left.map(countdown);
+        Ok(Some(entry))
+    }
+
+    fn debounced(&self, saved: &schema::Debounced) -> Result<Option<HeldValue>, Flaw> {
+        Ok(match saved {
+            schema::Debounced::Nothing => Some(HeldValue::Nothing),
+            &schema::Debounced::Value(value) => self.values.get(value, None)?.map(HeldValue::Data),
+            schema::Debounced::Var(var) => Some(HeldValue::Var(var.as_deref().map(renamed_var))),
+        })
+    }
+
+    fn subscribers(&mut self, details: &Details) -> Rebuilt {
+        for saved in &details.subscribers {
+            let event = self.values.kind(saved.event, Some(Role::Event))?;
+            let Some((event, kind)) = event.zip(self.values.owner(saved.listener)?) else { continue };
+            for node in saved.actor.into_iter().chain([details.handle]) {
+                holds(self.is_alive(node), "no subscription outlives either side", node)?;
+                self.state.nodes.extra_mut(node).subscribed = true;
+            }
+            self.state.subscriptions.add(Owner { node: saved.actor, kind }, details.handle, event);
+        }
+        Ok(())
+    }
+}
+
+/// `None` is the normal speed.
+fn scale(factor: Option<f64>) -> Result<Scale, Broken> {
+    let scale = factor.map_or(Some(Scale::ONE), Scale::from_exact);
+    holds(scale.is_some(), "a time scale is from 0 to 1000", None).map(|()| scale.unwrap_or_default())
+}
+
+fn step(saved: schema::StartStep) -> Step {
+    START_STEPS[saved as usize].0
+}
+
+/// The schema was read before the names were known, so the links in its variables follow renames here.
+fn renamed_var(var: &Var) -> Var {
+    match var {
+        Var::Link(link) => Var::Link(link.clone().renamed()),
+        other => other.clone(),
+    }
+}
