@@ -16,7 +16,12 @@ pub enum NetError {
 }
 
 /// Refuses a setting outside its range, by name.
-pub(crate) fn within<T: PartialOrd + std::fmt::Debug>(what: &str, value: T, least: T, most: T) -> Result<(), NetError> {
+pub(crate) fn check_range<T: PartialOrd + std::fmt::Debug>(
+    what: &str,
+    value: T,
+    least: T,
+    most: T,
+) -> Result<(), NetError> {
     if least <= value && value <= most {
         return Ok(());
     }

@@ -21,7 +21,7 @@ mod socket;
 
 mod wire;
 
-mod acts;
+mod input_rules;
 
 mod client;
 mod server;
@@ -36,6 +36,6 @@ pub use reason::Reason;
 pub use server::{Event, Member, Outcome, Server, ServerSettings};
 pub use socket::{Conditions, MemoryNetwork, MemorySocket, SimulatedLink, Socket, Udp};
 
-fn step_of(app: &callboard_core::App) -> std::time::Duration {
+fn tick_duration(app: &callboard_core::App) -> std::time::Duration {
     std::time::Duration::from_secs_f64(app.timestep().as_secs_f64())
 }

@@ -17,14 +17,14 @@ pub(crate) const DATAGRAMS_PER_SECOND: usize = 300;
 /// Bytes in the name of a room or a player.
 pub const NAME_BYTES: usize = 64;
 
-/// A steady rate, with room for bursts.
-pub(crate) struct Allowance {
+/// A token bucket, which allows a steady rate with room for bursts.
+pub(crate) struct RateLimiter {
     left: f64,
     per_second: f64,
     burst: f64,
 }
 
-impl Allowance {
+impl RateLimiter {
     pub fn commands() -> Self {
         Self::new(COMMAND_BYTES_PER_SECOND, 2)
     }
@@ -38,7 +38,8 @@ impl Allowance {
         Self { left: burst, per_second: per_second as f64, burst }
     }
 
-    /// One long wait counts in full: what piled up while this end stalled is not the sender's fault.
+    /// Adds the budget for the elapsed time. One long wait counts in full, because what piled up while this end stalled
+    /// is not the sender's fault.
     pub fn refill(&mut self, elapsed: Duration) {
         self.left = self.left.clamp(0.0, self.burst) + elapsed.as_secs_f64() * self.per_second;
     }

@@ -16,7 +16,7 @@ pub enum Reason {
     Left,
     /// The same player joined again over another connection.
     Replaced,
-    /// The other end fell silent, or hung up without a word.
+    /// The other end fell silent, or disconnected without giving a reason.
     Lost,
     /// Nothing answered at the server's address.
     NoAnswer,
@@ -61,11 +61,11 @@ impl Reason {
     }
 
     pub(crate) fn malformed(what: impl fmt::Display) -> Self {
-        Self::Malformed(clipped(what))
+        Self::Malformed(truncated(what))
     }
 
     pub(crate) fn bad_server(what: impl fmt::Display) -> Self {
-        Self::BadServer(clipped(what))
+        Self::BadServer(truncated(what))
     }
 
     pub(crate) fn excessive(limit: impl fmt::Display, what: &str) -> Self {
@@ -73,8 +73,8 @@ impl Reason {
     }
 }
 
-/// Short enough that a reason with two such texts fits one datagram.
-pub(crate) fn clipped(text: impl fmt::Display) -> String {
+/// Cuts a text short enough that a reason with two such texts fits one datagram.
+pub(crate) fn truncated(text: impl fmt::Display) -> String {
     let mut text = text.to_string();
     text.truncate(text.floor_char_boundary(300));
     text

@@ -28,10 +28,10 @@ pub enum Access {
 impl Access {
     /// Refuses to have a local server listen anywhere but on loopback.
     pub fn check(&self, listen: SocketAddr) -> Result<(), NetError> {
-        if self.reaches(listen) { Ok(()) } else { Err(NetError::NotLoopback(listen)) }
+        if self.allows(listen) { Ok(()) } else { Err(NetError::NotLoopback(listen)) }
     }
 
-    pub(crate) fn reaches(&self, address: SocketAddr) -> bool {
+    pub(crate) fn allows(&self, address: SocketAddr) -> bool {
         !matches!(self, Self::Local) || address.ip().to_canonical().is_loopback()
     }
 }
@@ -41,7 +41,7 @@ impl Access {
 pub struct Key(pub(crate) [u8; NETCODE_KEY_BYTES]);
 
 impl Key {
-    /// What servers without tokens use. It is no secret.
+    /// The key that servers without tokens use. It is public knowledge.
     pub(crate) const OPEN: Self = Self([0; NETCODE_KEY_BYTES]);
 
     /// A new key, from the operating system's random numbers.
@@ -80,7 +80,7 @@ impl Secret {
         text::read_array("secret", text).map(Self)
     }
 
-    /// One wide comparison, whose time does not tell how many bytes were right.
+    /// Compares all the bytes at once, so that the time taken does not tell how many bytes were right.
     fn matches(&self, other: &Self) -> bool {
         u128::from_le_bytes(self.0) ^ u128::from_le_bytes(other.0) == 0
     }
@@ -135,7 +135,7 @@ impl Pass {
     pub fn check(&self) -> Result<(), NetError> {
         let Self { room, name, .. } = self;
         let fits_a_file_name = room.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
-        let flaw = if room.len().max(name.len()) > NAME_BYTES {
+        let problem = if room.len().max(name.len()) > NAME_BYTES {
             format!("the name of a room or a player has at most {NAME_BYTES} bytes")
         } else if room.is_empty() || !fits_a_file_name {
             format!("a room's name is letters, digits, `-` and `_`, not `{}`", printable(room))
@@ -144,15 +144,15 @@ impl Pass {
         } else {
             return Ok(());
         };
-        Err(NetError::Invalid(flaw))
+        Err(NetError::Invalid(problem))
     }
 
     pub(crate) fn is_same_player(&self, other: &Self) -> bool {
         self.name == other.name && self.secret.matches(&other.secret)
     }
 
-    /// Under a key, the issuer vouches for a name, so that two tokens for it are one player.
-    fn vouched_for(self) -> Self {
+    /// Clears the secret of a named pass. A token's issuer has checked the name, so two tokens for it are one player.
+    fn identified_by_name(self) -> Self {
         if self.name.is_empty() { self } else { self.secret(Secret([0; 16])) }
     }
 

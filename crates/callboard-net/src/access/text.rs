@@ -11,7 +11,7 @@ pub(super) fn write(kind: &str, bytes: &[u8]) -> String {
     format!("callboard-{kind}-{VERSION}:{}\n", URL_SAFE_NO_PAD.encode(bytes))
 }
 
-/// No error quotes the text, which may be a secret of another kind.
+/// Decodes a line that `write` made. No error quotes the text, which may be a secret of another kind.
 pub(super) fn read(kind: &str, text: &str) -> Result<Vec<u8>, NetError> {
     let source = Source::new(kind, text.to_owned());
     let line = source.text().trim();

@@ -7,9 +7,10 @@ use std::{
 use renetcode::{ConnectToken, generate_random_bytes};
 
 use super::{Key, Pass, text};
-use crate::{NetError, error::within, wire::PROTOCOL_ID};
+use crate::{NetError, error::check_range, wire::PROTOCOL_ID};
 
-/// Both ends count silence themselves, so that a client cannot choose how long a server waits for it.
+/// Switches off netcode's timeout. Both ends time out by themselves, so that a client cannot choose how long a server
+/// waits for it.
 const NO_TIMEOUT: i32 = -1;
 
 /// Lets one client into one server, once, with the keys of its connection. Hand it over by a private channel.
@@ -23,12 +24,12 @@ impl Token {
     /// A token for the server that clients reach at this address. It must be used within `lifetime`, which is from a
     /// second to 30 days; play may then go on for any time.
     pub fn issue(key: &Key, server: SocketAddr, pass: Pass, lifetime: Duration) -> Result<Self, NetError> {
-        within("a token's lifetime", lifetime, Duration::from_secs(1), Duration::from_secs(30 * 24 * 3600))?;
+        check_range("a token's lifetime", lifetime, Duration::from_secs(1), Duration::from_secs(30 * 24 * 3600))?;
         if server.ip().is_unspecified() || server.port() == 0 {
             return Err(NetError::Invalid(format!("a token needs the address that clients reach, not {server}")));
         }
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        Self::sign(key, server, &pass.vouched_for(), now, lifetime)
+        Self::sign(key, server, &pass.identified_by_name(), now, lifetime)
     }
 
     pub(crate) fn sign(
@@ -61,8 +62,8 @@ impl Token {
         let bytes = text::read("token", text)?;
         let mut rest = &bytes[..];
         let inner = ConnectToken::read(&mut rest).ok().filter(|token| {
-            let sound = token.create_timestamp < token.expire_timestamp && token.timeout_seconds == NO_TIMEOUT;
-            sound && token.protocol_id == PROTOCOL_ID && rest.is_empty()
+            let valid = token.create_timestamp < token.expire_timestamp && token.timeout_seconds == NO_TIMEOUT;
+            valid && token.protocol_id == PROTOCOL_ID && rest.is_empty()
         });
         let token = inner.and_then(|inner| Some(Self { server: inner.server_addresses[0]?, inner: Box::new(inner) }));
         token.ok_or_else(|| text::damaged("token"))

@@ -8,55 +8,55 @@ use std::{collections::VecDeque, time::Duration};
 use crate::wire::{Ping, Pong};
 
 /// Pings go out this often: quickly at first, until there are enough answers to judge by.
-const PING_GAPS: [Duration; 2] = [Duration::from_millis(30), Duration::from_millis(100)];
-const FEW_SAMPLES: usize = 5;
-const SAMPLES: usize = 48;
+const PING_INTERVALS: [Duration; 2] = [Duration::from_millis(30), Duration::from_millis(100)];
+const MIN_SAMPLES: usize = 5;
+const MAX_SAMPLES: usize = 48;
 /// A clock that is further off than this many ticks jumps forward, or nearly stands, instead of drifting.
-const FAR: f64 = 10.0;
+const MAX_DRIFT: f64 = 10.0;
 
 pub(super) struct Clocks {
     step: Duration,
     now: Duration,
     next_ping: Duration,
-    /// Where the server's clock stood when a ping reached it, less where ours stood when it left.
-    input: Follower,
-    /// The last tick that we had just before more came, less where our clock stood.
-    playout: Follower,
+    /// The input clock. A sample is the server's time when a ping arrived, minus our time when it was sent.
+    input: DriftingClock,
+    /// The playout clock. A sample is the last tick that we had when more arrived, minus our time then.
+    playout: DriftingClock,
     /// The usual length of a frame, in ticks.
     frame: f64,
     pub round_trip: Option<Duration>,
 }
 
 /// A clock that runs at the local rate, and drifts towards the offset that recent samples ask for.
-struct Follower {
+struct DriftingClock {
     samples: VecDeque<f64>,
-    /// Which of them counts: 0 for the lowest, 1 for the highest.
-    rank: f64,
+    /// The quantile of the samples that becomes the offset: 0 for the lowest, 1 for the highest.
+    quantile: f64,
     offset: Option<f64>,
     position: Option<f64>,
 }
 
-impl Follower {
-    fn new(rank: f64) -> Self {
-        Self { samples: VecDeque::new(), rank, offset: None, position: None }
+impl DriftingClock {
+    fn new(quantile: f64) -> Self {
+        Self { samples: VecDeque::new(), quantile, offset: None, position: None }
     }
 
     fn add(&mut self, sample: f64) {
-        self.samples.drain(..self.samples.len().saturating_sub(SAMPLES - 1));
+        self.samples.drain(..self.samples.len().saturating_sub(MAX_SAMPLES - 1));
         self.samples.push_back(sample);
         let mut sorted = Vec::from(self.samples.clone());
-        let at = ((sorted.len() - 1) as f64 * self.rank).round() as usize;
+        let at = ((sorted.len() - 1) as f64 * self.quantile).round() as usize;
         self.offset = Some(*sorted.select_nth_unstable_by(at, f64::total_cmp).1);
     }
 
-    /// It never runs backwards.
+    /// Moves the clock towards `local` plus the offset. The clock never runs backwards.
     fn advance(&mut self, local: f64, elapsed: f64) {
         let Some(target) = self.offset.map(|offset| local + offset) else { return };
         let position = self.position.unwrap_or(target - elapsed);
         let error = target - (position + elapsed);
         self.position = Some(match error {
-            _ if error > FAR => target,
-            _ if error < -FAR => position + elapsed * 0.25,
+            _ if error > MAX_DRIFT => target,
+            _ if error < -MAX_DRIFT => position + elapsed * 0.25,
             _ => {
                 position
                     + elapsed
@@ -68,7 +68,7 @@ impl Follower {
 
 impl Clocks {
     pub fn new(step: Duration) -> Self {
-        let (input, playout) = (Follower::new(0.9), Follower::new(0.1));
+        let (input, playout) = (DriftingClock::new(0.9), DriftingClock::new(0.1));
         Self { step, now: Duration::ZERO, next_ping: Duration::ZERO, input, playout, frame: 1.0, round_trip: None }
     }
 
@@ -76,12 +76,12 @@ impl Clocks {
         time.div_duration_f64(self.step)
     }
 
-    /// Call it before handing in what has arrived in this frame.
-    pub fn pass(&mut self, elapsed: Duration) {
+    /// Advances the local time. Call it before recording this frame's pongs and ticks.
+    pub fn begin_frame(&mut self, elapsed: Duration) {
         self.now += elapsed;
     }
 
-    /// Call it after.
+    /// Advances both clocks. Call it after recording this frame's pongs and ticks.
     pub fn advance(&mut self, elapsed: Duration, loss: f64) {
         let (local, elapsed) = (self.ticks(self.now), self.ticks(elapsed));
         self.frame += (elapsed.clamp(0.0, 4.0) - self.frame) * 0.05;
@@ -93,7 +93,7 @@ impl Clocks {
 
     pub fn ping(&mut self) -> Option<Ping> {
         (self.now >= self.next_ping).then(|| {
-            self.next_ping = self.now + PING_GAPS[usize::from(self.is_set())];
+            self.next_ping = self.now + PING_INTERVALS[usize::from(self.is_synchronised())];
             Ping::at(self.now)
         })
     }
@@ -107,13 +107,13 @@ impl Clocks {
         Ok(())
     }
 
-    /// Ticks after `had` have just arrived.
-    pub fn ticks_arrived(&mut self, had: u64) {
-        self.playout.add(had as f64 - self.ticks(self.now));
+    /// Records that the ticks after `previous_tick` have just arrived.
+    pub fn ticks_arrived(&mut self, previous_tick: u64) {
+        self.playout.add(previous_tick as f64 - self.ticks(self.now));
     }
 
-    pub fn is_set(&self) -> bool {
-        self.input.samples.len() >= FEW_SAMPLES
+    pub fn is_synchronised(&self) -> bool {
+        self.input.samples.len() >= MIN_SAMPLES
     }
 
     /// The last tick whose input should have been sent, and how far the next one is.

@@ -2,30 +2,30 @@
 
 mod clock;
 mod confirmed;
-mod feed;
-mod hands;
-pub(crate) mod line;
-mod play;
+mod inbox;
+mod local_input;
 mod report;
 mod settings;
-mod talk;
+pub(crate) mod transport;
+mod update;
+mod worlds;
 
 use std::{fmt, net::SocketAddr, time::Duration};
 
 use callboard_core::{App, Cue, Effect, EndReason, Inspect, Pad, Player, Refusal, World};
 use clock::Clocks;
 pub use confirmed::Desync;
-use feed::Feed;
-use hands::Hands;
-use line::{Credentials, Line};
-use play::Play;
-use report::{Meter, Notices};
+use inbox::Inbox;
+use local_input::LocalInput;
 pub use report::{Notice, Stats, Status};
+use report::{Notices, StatsMeter};
 pub use settings::{ClientSettings, Prediction};
+use transport::{ClientTransport, Credentials};
+use worlds::Worlds;
 
 use crate::{
     NetError, Pass, Reason, Socket, Token,
-    wire::{Build, Up, Wire},
+    wire::{Build, Channels, ClientMessage},
 };
 
 /// Follows a room of a [`Server`](crate::Server) in a confirmed world, and shows a predicted copy of it.
@@ -36,23 +36,25 @@ use crate::{
 pub struct Client {
     app: App,
     settings: ClientSettings,
-    line: Line,
-    wire: Wire,
-    feed: Feed,
+    transport: ClientTransport,
+    channels: Channels,
+    inbox: Inbox,
     clocks: Clocks,
-    hands: Hands,
-    /// There once the first snapshot has come.
-    play: Option<Box<Play>>,
+    local_input: LocalInput,
+    /// `None` until the first snapshot has come.
+    worlds: Option<Box<Worlds>>,
     notices: Notices,
-    meter: Meter,
+    meter: StatsMeter,
     cues: Vec<Cue>,
-    /// What is to be said with the next datagram.
-    unsaid: Vec<Up>,
+    /// Messages to send with the next datagram.
+    outbox: Vec<ClientMessage>,
     now: Duration,
-    /// When the server last sent something new, when we last sent anything, and when that was something new.
-    heard: Duration,
-    flushed: Duration,
-    spoke: Duration,
+    /// When the server last sent a new message.
+    last_received: Duration,
+    /// When we last sent a datagram, even one that only acknowledges.
+    last_flushed: Duration,
+    /// When we last sent a new message.
+    last_message_sent: Duration,
     leaving_since: Option<Duration>,
     ended: Option<Reason>,
 }
@@ -67,7 +69,7 @@ impl Client {
         settings: ClientSettings,
     ) -> Result<Self, NetError> {
         pass.check()?;
-        Self::on(app, Line::new(Box::new(socket), server, Credentials::Pass(pass)), settings)
+        Self::with_transport(app, ClientTransport::new(Box::new(socket), server, Credentials::Pass(pass)), settings)
     }
 
     /// Starts connecting to the server that a token is for.
@@ -77,28 +79,32 @@ impl Client {
         token: Token,
         settings: ClientSettings,
     ) -> Result<Self, NetError> {
-        Self::on(app, Line::new(Box::new(socket), token.server(), Credentials::Token(token)), settings)
+        Self::with_transport(
+            app,
+            ClientTransport::new(Box::new(socket), token.server(), Credentials::Token(token)),
+            settings,
+        )
     }
 
-    fn on(app: &App, line: Line, settings: ClientSettings) -> Result<Self, NetError> {
+    fn with_transport(app: &App, transport: ClientTransport, settings: ClientSettings) -> Result<Self, NetError> {
         settings.check()?;
         Ok(Self {
             app: app.clone(),
             settings,
-            line,
-            wire: Wire::of_client(),
-            feed: Feed::new(),
-            clocks: Clocks::new(crate::step_of(app)),
-            hands: Hands::new(app),
-            play: None,
+            transport,
+            channels: Channels::for_client(),
+            inbox: Inbox::new(),
+            clocks: Clocks::new(crate::tick_duration(app)),
+            local_input: LocalInput::new(app),
+            worlds: None,
             notices: Notices::default(),
-            meter: Meter::default(),
+            meter: StatsMeter::default(),
             cues: Vec::new(),
-            unsaid: vec![Up::Hello(Build::of(app)?)],
+            outbox: vec![ClientMessage::Hello(Build::of(app)?)],
             now: Duration::ZERO,
-            heard: Duration::ZERO,
-            flushed: Duration::ZERO,
-            spoke: Duration::ZERO,
+            last_received: Duration::ZERO,
+            last_flushed: Duration::ZERO,
+            last_message_sent: Duration::ZERO,
             leaving_since: None,
             ended: None,
         })
@@ -106,38 +112,38 @@ impl Client {
 
     /// How far it has come.
     pub fn status(&self) -> Status {
-        match (&self.ended, &self.play, self.feed.welcome) {
+        match (&self.ended, &self.worlds, self.inbox.welcome) {
             (Some(reason), ..) => Status::Ended(reason.clone()),
             _ if self.leaving_since.is_some() => Status::Leaving,
             (None, Some(_), _) => Status::Playing,
-            (None, None, Some(_)) => Status::Loading(self.feed.progress().unwrap_or(0.0)),
+            (None, None, Some(_)) => Status::Loading(self.inbox.progress().unwrap_or(0.0)),
             (None, None, None) => Status::Connecting,
         }
     }
 
     /// Its seat, once it has been let in, unless it is a spectator.
     pub fn player(&self) -> Option<Player> {
-        self.feed.welcome.flatten()
+        self.inbox.welcome.flatten()
     }
 
     /// The world that it shows, once it has one. Some of it is a guess.
     pub fn world(&self) -> Option<&World> {
-        self.play.as_ref().map(|play| &play.shown)
+        self.worlds.as_ref().map(|worlds| &worlds.shown)
     }
 
     /// The same, for the host's locals and render culling. An edit is lost at the next correction.
     pub fn world_mut(&mut self) -> Option<&mut World> {
-        self.play.as_mut().map(|play| &mut play.shown)
+        self.worlds.as_mut().map(|worlds| &mut worlds.shown)
     }
 
     /// The world as the server had it a moment ago: the one to save or compare. It reports the simulation's faults.
     pub fn confirmed(&self) -> Option<&World> {
-        self.play.as_ref().map(|play| &play.confirmed.world)
+        self.worlds.as_ref().map(|worlds| &worlds.confirmed.world)
     }
 
     /// Where the player's keys and commands go.
     pub fn pad(&mut self) -> &mut Pad {
-        &mut self.hands.pad
+        &mut self.local_input.pad
     }
 
     /// Has the app's autopilot hold the buttons instead of the pad. The pad's commands still count.
@@ -145,7 +151,7 @@ impl Client {
         if on && self.app.autopilot().is_none() {
             return Err(Refusal::Invalid("this game has no autopilot; `AppBuilder::autopilot` gives it one".into()));
         }
-        self.hands.autopilot = on;
+        self.local_input.autopilot = on;
         Ok(())
     }
 
@@ -158,19 +164,22 @@ impl Client {
     pub fn set_settings(&mut self, settings: ClientSettings) -> Result<(), NetError> {
         settings.check()?;
         let changed = std::mem::replace(&mut self.settings, settings).prediction != settings.prediction;
-        self.play.iter_mut().for_each(|play| play.stale |= changed);
+        if let Some(worlds) = &mut self.worlds {
+            worlds.stale |= changed;
+        }
         Ok(())
     }
 
     /// How the connection is doing.
     pub fn stats(&self) -> Stats {
-        let ahead = self.play.as_ref().map_or(0, |play| play.shown.tick().saturating_sub(play.confirmed.world.tick()));
+        let ahead =
+            self.worlds.as_ref().map_or(0, |worlds| worlds.shown.tick().saturating_sub(worlds.confirmed.world.tick()));
         Stats {
             round_trip: self.clocks.round_trip.unwrap_or_default(),
-            loss: self.wire.loss() as f32,
+            loss: self.channels.loss() as f32,
             ahead: ahead as u32,
-            late_inputs: self.hands.late,
-            desyncs: self.play.as_ref().map_or(0, |play| play.desyncs),
+            late_inputs: self.local_input.late,
+            desyncs: self.worlds.as_ref().map_or(0, |worlds| worlds.desyncs),
             ..self.meter.stats
         }
     }
@@ -183,10 +192,12 @@ impl Client {
     /// Does all that [`update`](Self::update) does, and renders the shown world with corrections smoothed.
     pub fn frame(&mut self, elapsed: Duration) -> &[Cue] {
         self.advance(elapsed, true);
-        if let Some(play) = &mut self.play {
+        if let Some(worlds) = &mut self.worlds {
             let played = |cue: &Cue| if let Cue::Play(effect) = cue { Some(effect.clone()) } else { None };
-            play.render(self.now, elapsed, &self.cues.iter().filter_map(played).collect::<Vec<Effect>>());
-            play.shown.take_commands().for_each(|command| self.hands.pad.command(command));
+            worlds.render(self.now, elapsed, &self.cues.iter().filter_map(played).collect::<Vec<Effect>>());
+            for command in worlds.shown.take_commands() {
+                self.local_input.pad.command(command);
+            }
         }
         &self.cues
     }
@@ -200,26 +211,28 @@ impl Client {
 
     /// For a host with no frames to pace it: sleeps until a datagram arrives, but no longer than this.
     pub fn wait(&mut self, longest: Duration) {
-        self.line.socket.wait(longest);
+        self.transport.socket.wait(longest);
     }
 
     /// Gives up the seat for good. Go on updating until it has [`Status::Ended`], which takes a second at most.
     pub fn leave(&mut self) {
         if self.ended.is_none() && self.leaving_since.is_none() {
             self.leaving_since = Some(self.now);
-            self.unsaid.push(Up::Leave);
+            self.outbox.push(ClientMessage::Leave);
             // It goes out now, since the next update may come too late or never.
-            self.flushed = Duration::ZERO;
-            self.speak().unwrap_or_else(|reason| self.end(reason));
+            self.last_flushed = Duration::ZERO;
+            if let Err(reason) = self.send() {
+                self.end(reason);
+            }
         }
     }
 
-    /// Hangs up if need be, and ends the confirmed world's actors with the quit reason. Returns their last effects.
+    /// Disconnects if need be, and ends the confirmed world's actors with the quit reason. Returns their last effects.
     pub fn shut_down(&mut self) -> Vec<Effect> {
         self.end(Reason::Left);
-        let Some(play) = &mut self.play else { return Vec::new() };
-        play.confirmed.world.shut_down(EndReason::Quit);
-        play.confirmed.world.take_effects().collect()
+        let Some(worlds) = &mut self.worlds else { return Vec::new() };
+        worlds.confirmed.world.shut_down(EndReason::Quit);
+        worlds.confirmed.world.take_effects().collect()
     }
 }
 

@@ -45,7 +45,7 @@ impl fmt::Display for Notice {
     }
 }
 
-/// Each is logged too, without flooding, so a host need not look.
+/// The notices that the host has not taken. Each is logged too, without flooding, so a host need not look.
 #[derive(Default)]
 pub(super) struct Notices {
     pub untaken: Vec<Notice>,
@@ -53,14 +53,14 @@ pub(super) struct Notices {
 }
 
 impl Notices {
-    const MOST_UNTAKEN: usize = 64;
+    const MAX_UNTAKEN: usize = 64;
 
     pub fn add(&mut self, notice: Notice) {
         self.count += 1;
         if self.count <= 8 || self.count.is_power_of_two() || matches!(notice, Notice::Desync(_)) {
             tracing::warn!("{notice}");
         }
-        if self.untaken.len() < Self::MOST_UNTAKEN {
+        if self.untaken.len() < Self::MAX_UNTAKEN {
             self.untaken.push(notice);
         }
     }
@@ -96,26 +96,26 @@ pub struct Stats {
 
 /// Works out the figures that cover a second.
 #[derive(Default)]
-pub(super) struct Meter {
+pub(super) struct StatsMeter {
     pub stats: Stats,
-    began: Duration,
+    second_began: Duration,
     totals: [u64; 2],
-    deepest: u32,
+    deepest_rollback: u32,
 }
 
-impl Meter {
+impl StatsMeter {
     pub fn note(&mut self, now: Duration, [sent, received]: [u64; 2], rollback: u64) {
         let stats = &mut self.stats;
         (stats.sent, stats.received) = (sent, received);
         stats.rollbacks += u64::from(rollback > 0);
-        self.deepest = self.deepest.max(rollback as u32);
-        stats.rollback_depth = stats.rollback_depth.max(self.deepest);
-        let seconds = (now - self.began).as_secs_f64();
+        self.deepest_rollback = self.deepest_rollback.max(rollback as u32);
+        stats.rollback_depth = stats.rollback_depth.max(self.deepest_rollback);
+        let seconds = (now - self.second_began).as_secs_f64();
         if seconds >= 1.0 {
             let rate = |total: u64, before: u64| ((total - before) as f64 / seconds) as u32;
             (stats.send_rate, stats.receive_rate) = (rate(sent, self.totals[0]), rate(received, self.totals[1]));
-            stats.rollback_depth = std::mem::take(&mut self.deepest);
-            (self.began, self.totals) = (now, [sent, received]);
+            stats.rollback_depth = std::mem::take(&mut self.deepest_rollback);
+            (self.second_began, self.totals) = (now, [sent, received]);
         }
     }
 }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::{NetError, error::within};
+use crate::{NetError, error::check_range};
 
 /// What a client runs ahead of the server.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,9 +42,9 @@ impl Default for ClientSettings {
 
 impl ClientSettings {
     pub(super) fn check(&self) -> Result<(), NetError> {
-        // Their sum stays below `limits::TICKS_AHEAD`.
-        within("the input delay", self.input_delay, 0, 60)?;
-        within("the longest prediction", self.longest_prediction, 1, 180)?;
-        within("the timeout", self.timeout, Duration::from_millis(500), Duration::MAX)
+        // The sum of the first two limits stays below `limits::TICKS_AHEAD`.
+        check_range("the input delay", self.input_delay, 0, 60)?;
+        check_range("the longest prediction", self.longest_prediction, 1, 180)?;
+        check_range("the timeout", self.timeout, Duration::from_millis(500), Duration::MAX)
     }
 }

@@ -3,9 +3,9 @@
 use super::*;
 use crate::{
     Client, ClientSettings, Event, MemoryNetwork, Pass, Reason, Server, ServerSettings, Status,
-    client::line::{Credentials, Line},
+    client::transport::{ClientTransport, Credentials},
     limits::*,
-    wire::{Act, Build, Ping, Up, WireError, encode},
+    wire::{Build, ChannelError, ClientMessage, Ping, TimedInput, encode},
 };
 
 struct Scene {
@@ -13,9 +13,9 @@ struct Scene {
     network: MemoryNetwork,
     server: Server,
     bystander: Client,
-    line: Line,
-    wire: Wire,
-    told: Option<Reason>,
+    transport: ClientTransport,
+    channels: Channels,
+    rejection: Option<Reason>,
 }
 
 impl Scene {
@@ -25,29 +25,31 @@ impl Scene {
         let server = Server::new(&app, network.socket(), settings).unwrap();
         let (address, pass) = (server.address(), Pass::new("room"));
         let bystander = Client::new(&app, network.socket(), address, pass.clone(), ClientSettings::default()).unwrap();
-        let line = Line::new(Box::new(network.socket()), address, Credentials::Pass(pass));
-        let mut scene = Self { app, network, server, bystander, line, wire: Wire::of_client(), told: None };
+        let transport = ClientTransport::new(Box::new(network.socket()), address, Credentials::Pass(pass));
+        let mut scene =
+            Self { app, network, server, bystander, transport, channels: Channels::for_client(), rejection: None };
         (0..30).for_each(|_| scene.run_others());
         scene
     }
 
     /// A new connection, which says hello, and with `seated` gets as far as having a player.
     fn enter(&mut self, pass: Pass, seated: bool) {
-        self.line.hang_up();
-        self.line = Line::new(Box::new(self.network.socket()), self.server.address(), Credentials::Pass(pass));
-        (self.wire, self.told) = (Wire::of_client(), None);
+        self.transport.disconnect();
+        self.transport =
+            ClientTransport::new(Box::new(self.network.socket()), self.server.address(), Credentials::Pass(pass));
+        (self.channels, self.rejection) = (Channels::for_client(), None);
         self.run(4);
-        assert!(self.line.is_connected());
+        assert!(self.transport.is_connected());
         if seated {
-            self.say(&Up::Hello(Build::of(&self.app).unwrap()));
+            self.send(&ClientMessage::Hello(Build::of(&self.app).unwrap()));
             self.run(20);
-            self.say(&Up::Ready);
+            self.send(&ClientMessage::Ready);
             self.run(3);
         }
     }
 
-    fn say(&mut self, up: &Up) {
-        self.wire.send(Channel::Stream, encode(up));
+    fn send(&mut self, message: &ClientMessage) {
+        self.channels.send(Channel::Stream, encode(message));
     }
 
     fn tick(&self) -> u64 {
@@ -60,14 +62,14 @@ impl Scene {
     }
 
     fn frame(&mut self, mut pack: impl FnMut(&[u8]) -> Vec<u8>) {
-        self.wire.advance(FRAME);
-        _ = self.line.poll(FRAME, |payload| {
-            if let Err(WireError::Farewell(reason)) = self.wire.receive(payload) {
-                self.told = Some(reason);
+        self.channels.advance(FRAME);
+        _ = self.transport.poll(FRAME, |payload| {
+            if let Err(ChannelError::Rejected(reason)) = self.channels.receive(payload) {
+                self.rejection = Some(reason);
             }
             Ok(())
         });
-        self.wire.flush(|bundle| self.line.send(&pack(bundle)));
+        self.channels.flush(|bundle| self.transport.send(&pack(bundle)));
         self.run_others();
     }
 
@@ -83,38 +85,42 @@ impl Scene {
     }
 }
 
-fn act(tick: u64, deed: Deed) -> Up {
-    Up::Act(Act { tick, deed })
+fn input(tick: u64, change: InputChange) -> ClientMessage {
+    ClientMessage::Input(TimedInput { tick, change })
 }
 
 #[test]
 fn each_breach_drops_its_client_with_the_reason_and_nobody_else() {
-    let breaches: [Breach<Scene>; 16] = [
-        ("more than 256 ticks ahead", |s| s.say(&act(s.tick() + TICKS_AHEAD + 9, Deed::Hold(1, vec![])))),
-        ("more than 1 input for a tick", |s| (0..2).for_each(|held| s.say(&act(5, Deed::Hold(held, vec![]))))),
-        ("more than 256 inputs", |s| (0..300).for_each(|tick| s.say(&act(tick, Deed::Hold(tick % 2, vec![]))))),
-        ("more than 16384 bytes", |s| (0..30).for_each(|_| s.say(&act(0, note(&s.app, 900))))),
-        ("the limit is 1024", |s| s.say(&act(0, note(&s.app, 1000)))),
-        ("a button or axis", |s| s.say(&act(0, Deed::Hold(2, vec![])))),
-        ("a button or axis", |s| s.say(&act(0, Deed::Hold(0, vec![1, 1])))),
-        ("Quit", |s| s.say(&act(0, Deed::Command(s.app.encode(&Message::new(Quit)).unwrap())))),
-        ("a command: ", |s| s.say(&act(0, Deed::Command(vec![0xff; 9])))),
-        ("twice that it is ready", |s| s.say(&Up::Ready)),
-        ("a second hello", |s| s.say(&Up::Hello(Build::of(&s.app).unwrap()))),
-        ("more than 1 request", |s| (0..2).for_each(|_| s.say(&Up::Resync))),
-        ("an unreadable message", |s| _ = s.wire.send(Channel::Stream, vec![0x7f])),
-        ("unknown form", |s| _ = s.wire.send(Channel::Stream, vec![0; 1300])),
-        ("unknown form", |s| _ = s.wire.send(Channel::Stream, Vec::new())),
-        ("more than 300 datagrams", |s| (0..1000).for_each(|_| s.line.send(&[]))),
+    let violations: [Violation<Scene>; 16] = [
+        ("more than 256 ticks ahead", |s| s.send(&input(s.tick() + TICKS_AHEAD + 9, InputChange::Controls(1, vec![])))),
+        ("more than 1 input for a tick", |s| {
+            (0..2).for_each(|held| s.send(&input(5, InputChange::Controls(held, vec![]))))
+        }),
+        ("more than 256 inputs", |s| {
+            (0..300).for_each(|tick| s.send(&input(tick, InputChange::Controls(tick % 2, vec![]))))
+        }),
+        ("more than 16384 bytes", |s| (0..30).for_each(|_| s.send(&input(0, note(&s.app, 900))))),
+        ("the limit is 1024", |s| s.send(&input(0, note(&s.app, 1000)))),
+        ("a button or axis", |s| s.send(&input(0, InputChange::Controls(2, vec![])))),
+        ("a button or axis", |s| s.send(&input(0, InputChange::Controls(0, vec![1, 1])))),
+        ("Quit", |s| s.send(&input(0, InputChange::Command(s.app.encode(&Message::new(Quit)).unwrap())))),
+        ("a command: ", |s| s.send(&input(0, InputChange::Command(vec![0xff; 9])))),
+        ("twice that it is ready", |s| s.send(&ClientMessage::Ready)),
+        ("a second hello", |s| s.send(&ClientMessage::Hello(Build::of(&s.app).unwrap()))),
+        ("more than 1 request", |s| (0..2).for_each(|_| s.send(&ClientMessage::Resync))),
+        ("an unreadable message", |s| _ = s.channels.send(Channel::Stream, vec![0x7f])),
+        ("unknown form", |s| _ = s.channels.send(Channel::Stream, vec![0; 1300])),
+        ("unknown form", |s| _ = s.channels.send(Channel::Stream, Vec::new())),
+        ("more than 300 datagrams", |s| (0..1000).for_each(|_| s.transport.send(&[]))),
     ];
     let mut scene = Scene::new();
-    for (reason, breach) in breaches {
+    for (reason, violate) in violations {
         scene.enter(Pass::new("room"), true);
-        assert_eq!((scene.server.room("room").unwrap().players().count(), &scene.told), (2, &None));
-        breach(&mut scene);
+        assert_eq!((scene.server.room("room").unwrap().players().count(), &scene.rejection), (2, &None));
+        violate(&mut scene);
         scene.run(25);
-        let told = scene.told.as_ref().map(Reason::to_string).unwrap_or_default();
-        assert!(told.contains(reason), "expected `{reason}`, not `{told}`");
+        let rejection = scene.rejection.as_ref().map(Reason::to_string).unwrap_or_default();
+        assert!(rejection.contains(reason), "expected `{reason}`, not `{rejection}`");
         assert_eq!(scene.server.room("room").unwrap().players().count(), 1);
         scene.check_bystander();
     }
@@ -125,11 +131,11 @@ fn input_needs_a_seat_and_a_hello() {
     let mut scene = Scene::new();
     scene.enter(Pass::new("room").spectator(true), true);
     scene.run(4);
-    assert_eq!(scene.told, Some(Reason::malformed("input from a spectator")));
+    assert_eq!(scene.rejection, Some(Reason::malformed("input from a spectator")));
     scene.enter(Pass::new("room"), false);
-    scene.say(&act(0, Deed::Hold(1, vec![])));
+    scene.send(&input(0, InputChange::Controls(1, vec![])));
     scene.run(4);
-    assert_eq!(scene.told, Some(Reason::malformed("a message before its time")));
+    assert_eq!(scene.rejection, Some(Reason::malformed("a message before its time")));
     scene.check_bystander();
 }
 
@@ -141,7 +147,7 @@ fn a_client_that_never_says_hello_or_never_acknowledges_is_not_kept() {
     assert_eq!(scene.server.connections(), 1);
     scene.enter(Pass::new("room"), true);
     (0..70).for_each(|_| scene.frame(|_| Vec::new()));
-    assert_eq!(scene.told, Some(Reason::TooSlow));
+    assert_eq!(scene.rejection, Some(Reason::TooSlow));
 }
 
 #[test]
@@ -152,30 +158,35 @@ fn no_traffic_from_one_client_harms_the_server_or_another() {
         scene.enter(Pass::new("room").spectator(rng.chance(0.1)), rng.chance(0.9));
         for _ in 0..20 {
             let tick = scene.tick();
-            let up = match rng.below(if layer == Layer::Messages { 24 } else { 1 }) {
-                0 => act(tick, if rng.chance(0.5) { note(&scene.app, 9) } else { Deed::Hold(tick % 2, vec![7]) }),
-                1 => [Up::Ready, Up::Leave, Up::Hello(Build::of(&scene.app).unwrap())][rng.below(3) as usize].clone(),
-                2 => Up::Resync,
-                _ => act(number(rng, tick), deed(rng, &scene.app)),
+            let message = match rng.below(if layer == Layer::Messages { 24 } else { 1 }) {
+                0 => input(
+                    tick,
+                    if rng.chance(0.5) { note(&scene.app, 9) } else { InputChange::Controls(tick % 2, vec![7]) },
+                ),
+                1 => [ClientMessage::Ready, ClientMessage::Leave, ClientMessage::Hello(Build::of(&scene.app).unwrap())]
+                    [rng.below(3) as usize]
+                    .clone(),
+                2 => ClientMessage::Resync,
+                _ => input(number(rng, tick), change(rng, &scene.app)),
             };
-            layer.send(rng, &mut scene.wire, Channel::Stream, encode(&up));
+            layer.send(rng, &mut scene.channels, Channel::Stream, encode(&message));
             let ping = encode(&Ping(number(rng, 0)));
-            layer.send(rng, &mut scene.wire, Channel::Clock, ping);
+            layer.send(rng, &mut scene.channels, Channel::Clock, ping);
             if layer == Layer::Datagrams {
-                (0..8).for_each(|_| scene.line.socket.send(scene.server.address(), &stray_datagram(rng)));
+                (0..8).for_each(|_| scene.transport.socket.send(scene.server.address(), &stray_datagram(rng)));
                 crate::Socket::send(&mut scene.network.socket(), scene.server.address(), &stray_datagram(rng));
             }
             scene.frame(|bundle| layer.pack(rng, bundle));
         }
         // Anyone can forge a sender, so what is not sealed with a client's key must not get it dropped.
         let deserved = |what: &str| what.contains("spectator") || what.contains("its time");
-        let blamed = matches!(&scene.told, Some(Reason::Malformed(what)) if !deserved(what));
-        assert!(layer != Layer::Datagrams || !blamed, "round {round}: {:?}", scene.told);
-        dropped += u64::from(scene.told.is_some());
+        let blamed = matches!(&scene.rejection, Some(Reason::Malformed(what)) if !deserved(what));
+        assert!(layer != Layer::Datagrams || !blamed, "round {round}: {:?}", scene.rejection);
+        dropped += u64::from(scene.rejection.is_some());
         scene.check_bystander();
     }
     assert!(dropped > rounds() / 3 && dropped < rounds(), "{dropped}");
-    scene.line.hang_up();
+    scene.transport.disconnect();
     (0..80).for_each(|_| scene.run_others());
     assert_eq!((scene.server.connections(), scene.server.room("room").unwrap().players().count()), (1, 1));
 }

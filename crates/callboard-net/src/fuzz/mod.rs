@@ -1,4 +1,4 @@
-//! Ends that break the protocol, on purpose and at random, on a network in memory.
+//! Clients and servers that break the protocol, on purpose and at random, on a network in memory.
 //!
 //! `CALLBOARD_FUZZ_ROUNDS` sets how many random rounds each direction gets.
 
@@ -10,13 +10,13 @@ use std::time::Duration;
 use callboard_core::*;
 use serde::{Deserialize, Serialize};
 
-use crate::wire::{Channel, Deed, Wire};
+use crate::wire::{Channel, Channels, InputChange};
 
 const FRAME: Duration = Duration::from_micros(16_667);
 const HOP: Button = Button::new("hop");
 
-/// Part of the reason that must be given, and what is done to earn it.
-type Breach<Scene> = (&'static str, fn(&mut Scene));
+/// Part of the reason that the other end must give, and the violation of the protocol that causes it.
+type Violation<Scene> = (&'static str, fn(&mut Scene));
 
 #[derive(Clone, Serialize, Deserialize)]
 enum Note {
@@ -46,12 +46,12 @@ fn rounds() -> u64 {
     std::env::var("CALLBOARD_FUZZ_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap())
 }
 
-fn note(app: &App, length: usize) -> Deed {
+fn note(app: &App, length: usize) -> InputChange {
     let inner = Note::Nested(vec![Note::Text("x".repeat(length))], Some(Message::new(Note::Text(String::new()))));
-    Deed::Command(app.encode(&Message::new(inner)).unwrap())
+    InputChange::Command(app.encode(&Message::new(inner)).unwrap())
 }
 
-/// Near `usual` as a rule, and otherwise at some edge.
+/// A number that is mostly near `usual`, and sometimes extreme.
 fn number(rng: &mut Rng, usual: u64) -> u64 {
     match rng.below(16) {
         0 => 0,
@@ -61,16 +61,16 @@ fn number(rng: &mut Rng, usual: u64) -> u64 {
     }
 }
 
-fn deed(rng: &mut Rng, app: &App) -> Deed {
+fn change(rng: &mut Rng, app: &App) -> InputChange {
     match (rng.below(8), note(app, rng.below(700) as usize)) {
-        (0, Deed::Command(bytes)) => Deed::Command(mangled(rng, bytes)),
+        (0, InputChange::Command(bytes)) => InputChange::Command(mangled(rng, bytes)),
         (1..=2, command) => command,
-        (3, _) => Deed::Hold(number(rng, 0), vec![i16::MIN; rng.below(10) as usize]),
-        _ => Deed::Hold(rng.below(2).into(), vec![rng.u32() as i16]),
+        (3, _) => InputChange::Controls(number(rng, 0), vec![i16::MIN; rng.below(10) as usize]),
+        _ => InputChange::Controls(rng.below(2).into(), vec![rng.u32() as i16]),
     }
 }
 
-/// With a few bytes changed, cut, added or repeated, mostly near the front, where the headers are.
+/// The input with a few bytes changed, cut, added or repeated, mostly near the front, where the headers are.
 fn mangled(rng: &mut Rng, mut bytes: Vec<u8>) -> Vec<u8> {
     for _ in 0..=rng.below(3) {
         let reach = if rng.chance(0.6) { bytes.len().min(12) } else { bytes.len() };
@@ -88,7 +88,7 @@ fn mangled(rng: &mut Rng, mut bytes: Vec<u8>) -> Vec<u8> {
     bytes
 }
 
-/// Any prefix and any short length, with contents that make extreme sequence numbers.
+/// A datagram with any prefix and any short length, with contents that make extreme sequence numbers.
 fn stray_datagram(rng: &mut Rng) -> Vec<u8> {
     let length = if rng.chance(0.1) { 1077 } else { rng.below(40) };
     let filler = rng.chance(0.5).then_some(0xff);
@@ -109,8 +109,8 @@ impl Layer {
         [Self::Datagrams, Self::Packets, Self::Bytes, Self::Messages, Self::Messages][(round % 5) as usize]
     }
 
-    fn send(self, rng: &mut Rng, wire: &mut Wire, channel: Channel, message: Vec<u8>) {
-        wire.send(channel, if self == Self::Bytes && rng.chance(0.2) { mangled(rng, message) } else { message });
+    fn send(self, rng: &mut Rng, channels: &mut Channels, channel: Channel, message: Vec<u8>) {
+        channels.send(channel, if self == Self::Bytes && rng.chance(0.2) { mangled(rng, message) } else { message });
     }
 
     fn pack(self, rng: &mut Rng, bundle: &[u8]) -> Vec<u8> {

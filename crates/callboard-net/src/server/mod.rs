@@ -1,22 +1,22 @@
 //! The server: the authority over any number of rooms.
 
 mod event;
-pub(crate) mod gate;
-mod hearing;
 mod peer;
+mod receive;
 mod room;
 mod seat;
 mod settings;
+pub(crate) mod transport;
 
 use std::{collections::BTreeMap, fmt, net::SocketAddr, sync::Arc, time::Duration};
 
 use callboard_core::{App, Inspect, LocalRunner, World};
 pub use event::{Event, Member, Outcome};
-use gate::Gate;
 use peer::{Peer, Stage};
 use renet::Bytes;
 use room::Room;
 pub use settings::ServerSettings;
+use transport::ServerTransport;
 
 use crate::{
     NetError, Reason, Socket,
@@ -24,8 +24,8 @@ use crate::{
     wire::{Build, pack},
 };
 
-/// A flood of datagrams cannot keep the ticks from running.
-const MOST_DATAGRAMS: usize = 16 << 10;
+/// One update reads at most this many datagrams, so that a flood cannot keep the ticks from running.
+const MAX_DATAGRAMS_PER_UPDATE: usize = 16 << 10;
 
 /// Runs a world for each room, decides which inputs each tick had, and tells its clients.
 ///
@@ -35,17 +35,17 @@ pub struct Server {
     app: App,
     settings: ServerSettings,
     build: Build,
-    /// Packed, for a client whose own differs.
+    /// The app's fingerprint, compressed, to send to a client whose own differs.
     fingerprint: Bytes,
-    gate: Gate,
+    transport: ServerTransport,
     peers: BTreeMap<SocketAddr, Peer>,
     rooms: BTreeMap<Arc<str>, Room>,
     events: Vec<Event>,
     step: Duration,
     now: Duration,
-    /// Time that has passed and that no beat has used. All rooms tick on the same beat.
-    owed: Duration,
-    beats: u64,
+    /// Time that has passed and that no tick has used. All rooms tick together.
+    accumulator: Duration,
+    ticks_run: u64,
     rooms_opened: u64,
     stopped: bool,
 }
@@ -53,7 +53,7 @@ pub struct Server {
 impl Server {
     /// A server with no rooms yet. It refuses a socket that its [`Access`](crate::Access) does not allow.
     pub fn new(app: &App, socket: impl Socket, settings: ServerSettings) -> Result<Self, NetError> {
-        settings.check(crate::step_of(app))?;
+        settings.check(crate::tick_duration(app))?;
         settings.access.check(socket.address())?;
         let fingerprint =
             app.encode(app.fingerprint()).map_err(|error| error.to_string()).and_then(|bytes| pack(&bytes));
@@ -61,15 +61,15 @@ impl Server {
             app: app.clone(),
             build: Build::of(app)?,
             fingerprint: fingerprint.map_err(NetError::Invalid)?,
-            gate: Gate::new(Box::new(socket), &settings),
+            transport: ServerTransport::new(Box::new(socket), &settings),
             settings,
             peers: BTreeMap::new(),
             rooms: BTreeMap::new(),
             events: Vec::new(),
-            step: crate::step_of(app),
+            step: crate::tick_duration(app),
             now: Duration::ZERO,
-            owed: Duration::ZERO,
-            beats: 0,
+            accumulator: Duration::ZERO,
+            ticks_run: 0,
             rooms_opened: 0,
             stopped: false,
         })
@@ -77,7 +77,7 @@ impl Server {
 
     /// The address of its socket.
     pub fn address(&self) -> SocketAddr {
-        self.gate.socket.address()
+        self.transport.socket.address()
     }
 
     /// The open rooms and their worlds, by name.
@@ -99,24 +99,26 @@ impl Server {
     ///
     /// Like a local runner, it catches up by at most [`LocalRunner::MAX_STEPS`] ticks, and drops the rest of the time.
     pub fn update(&mut self, elapsed: Duration) -> Vec<Event> {
-        // Time spent asleep is not owed to a room that wakes now.
+        // A room that wakes now does not catch up on the time that the server slept.
         let most = if self.is_idle() { self.step } else { self.step * LocalRunner::MAX_STEPS };
         self.now += elapsed;
-        self.owed += elapsed.min(most);
-        self.gate.advance(elapsed);
+        self.accumulator += elapsed.min(most);
+        self.transport.advance(elapsed);
 
         let mut buffer = [0; DATAGRAM_BYTES];
-        for _ in 0..MOST_DATAGRAMS {
-            let Some((length, from)) = self.gate.socket.receive(&mut buffer) else { break };
-            self.hear(from, &mut buffer[..length]);
+        for _ in 0..MAX_DATAGRAMS_PER_UPDATE {
+            let Some((length, from)) = self.transport.socket.receive(&mut buffer) else { break };
+            self.receive_datagram(from, &mut buffer[..length]);
         }
 
-        let first = self.beats;
-        while self.owed >= self.step {
-            (self.owed, self.beats) = (self.owed - self.step, self.beats + 1);
-            self.rooms.values_mut().for_each(|room| room.beat((self.now, self.step), &self.settings, &mut self.events));
+        let first = self.ticks_run;
+        while self.accumulator >= self.step {
+            (self.accumulator, self.ticks_run) = (self.accumulator - self.step, self.ticks_run + 1);
+            for room in self.rooms.values_mut() {
+                room.advance(self.now, self.step, &self.settings, &mut self.events);
+            }
         }
-        if self.beats > first {
+        if self.ticks_run > first {
             self.send(first);
         }
         std::mem::take(&mut self.events)
@@ -124,8 +126,8 @@ impl Server {
 
     /// Sleeps until a tick is due or a datagram arrives, but no longer than this. An idle server sleeps all of it.
     pub fn wait(&mut self, longest: Duration) {
-        let due = if self.is_idle() { longest } else { self.step.saturating_sub(self.owed) };
-        self.gate.socket.wait(longest.min(due));
+        let due = if self.is_idle() { longest } else { self.step.saturating_sub(self.accumulator) };
+        self.transport.socket.wait(longest.min(due));
     }
 
     /// Whether no client is connected and no room is ticking.
@@ -139,34 +141,38 @@ impl Server {
     /// [`connections`](Self::connections), so that the clients hear of it.
     pub fn shut_down(&mut self) {
         self.stopped = true;
-        self.rooms.values_mut().for_each(|room| _ = room.ending.get_or_insert(Reason::ServerStopped));
-        self.send(self.beats);
+        for room in self.rooms.values_mut() {
+            room.ending.get_or_insert(Reason::ServerStopped);
+        }
+        self.send(self.ticks_run);
     }
 
-    /// Sends for the rooms whose turn came in a beat after `first`.
+    /// Sends to the members of each room whose turn has come since `ticks_run` was `first`.
     fn send(&mut self, first: u64) {
         let (now, every) = (self.now, u64::from(self.settings.send_every));
-        let has_turn = |phase: u64| (self.beats + phase) / every != (first + phase) / every;
-        let fraction = (self.owed.div_duration_f32(self.step) * 256.0) as u8;
+        let has_turn = |phase: u64| (self.ticks_run + phase) / every != (first + phase) / every;
+        let fraction = (self.accumulator.div_duration_f32(self.step) * 256.0) as u8;
 
         for room in self.rooms.values_mut().filter(|room| room.ending.is_some() || has_turn(room.phase)) {
-            let (news, tick, mut snapshot) = (room.take_news(), room.world.tick(), None);
+            let (outbox, tick, mut snapshot) = (room.encode_outbox(), room.world.tick(), None);
             let members = std::mem::take(&mut room.members);
             for address in members.keys() {
                 let Some(peer) = self.peers.get_mut(address) else { continue };
                 if matches!(room.ending, Some(Reason::RoomFailed(_))) {
                     break;
                 }
-                if peer.follows {
-                    news.iter().for_each(|message| peer.forward(message.clone()));
+                if peer.has_snapshot {
+                    for message in &outbox {
+                        peer.send_encoded(message.clone());
+                    }
                 }
-                if peer.is_due_a_snapshot(now, room.ending.is_some())
-                    && let Some(parcel) = snapshot.get_or_insert_with(|| room.snapshot(now))
+                if peer.is_snapshot_due(now, room.ending.is_some())
+                    && let Some(bulk) = snapshot.get_or_insert_with(|| room.snapshot(now))
                 {
-                    peer.send_snapshot(tick, parcel.clone(), now);
+                    peer.send_snapshot(tick, bulk.clone(), now);
                 }
                 peer.pong((tick, fraction), now);
-                peer.flush(*address, &mut self.gate, now);
+                peer.flush(*address, &mut self.transport, now);
             }
             room.members = members;
         }
@@ -174,7 +180,7 @@ impl Server {
         let outsiders_turn = has_turn(0);
         self.close_ended_rooms();
         if outsiders_turn {
-            self.mind_connections();
+            self.maintain_connections();
         }
     }
 
@@ -182,30 +188,33 @@ impl Server {
         for (_, mut room) in self.rooms.extract_if(.., |_, room| room.ending.is_some()) {
             let (members, reason) = (std::mem::take(&mut room.members), room.ending.take().unwrap_or(Reason::Finished));
             let failed = matches!(reason, Reason::RoomFailed(_)).then(|| reason.clone());
-            let last_words = room.close(reason, &mut self.events);
+            let final_messages = room.close(reason, &mut self.events);
             for address in members.keys() {
                 let Some(peer) = self.peers.get_mut(address) else { continue };
-                last_words.iter().for_each(|down| peer.tell(down));
-                peer.enter(failed.clone().map_or(Stage::Closing, Stage::Dismissed), self.now);
+                for message in &final_messages {
+                    peer.send(message);
+                }
+                peer.enter(failed.clone().map_or(Stage::Closing, Stage::Rejected), self.now);
             }
         }
     }
 
-    /// Drops who has failed, and sends to those who are in no room.
-    fn mind_connections(&mut self) {
-        let mut failing = Vec::new();
+    /// Drops the connections that have failed or finished, and sends to the clients that are in no room.
+    fn maintain_connections(&mut self) {
+        let mut dropped = Vec::new();
         for (&address, peer) in &mut self.peers {
-            match (peer.failing(self.now, self.settings.timeout), peer.stage()) {
-                (Some(reason), stage) => failing.push((address, reason, matches!(stage, Stage::Member(_)))),
+            match (peer.drop_reason(self.now, self.settings.timeout), peer.stage()) {
+                (Some(reason), _) => dropped.push((address, reason)),
                 (None, Stage::Member(_)) => {}
-                (None, _) => peer.flush(address, &mut self.gate, self.now),
+                (None, _) => peer.flush(address, &mut self.transport, self.now),
             }
         }
-        for (address, reason, is_member) in failing {
-            self.dismiss(address, reason);
+        for (address, reason) in dropped {
+            let is_member = self.peers.get(&address).is_some_and(|peer| matches!(peer.stage(), Stage::Member(_)));
+            self.reject(address, reason);
             if !is_member {
                 self.peers.remove(&address);
-                self.gate.hang_up(address);
+                self.transport.disconnect(address);
             }
         }
     }

@@ -4,48 +4,51 @@ use std::{net::SocketAddr, time::Duration};
 
 use renet::Bytes;
 
-use super::{Member, gate::Gate};
+use super::{Member, transport::ServerTransport};
 use crate::{
     Pass, Reason,
-    limits::{Allowance, DATAGRAMS_PER_SECOND},
-    wire::{Channel, Down, MESSAGE_BYTES, Ping, Pong, Up, Wire, WireError, decode, encode, farewell},
+    limits::{DATAGRAMS_PER_SECOND, RateLimiter},
+    wire::{
+        Channel, ChannelError, Channels, ClientMessage, MESSAGE_BYTES, Ping, Pong, ServerMessage, decode, encode,
+        rejection,
+    },
 };
 
 /// How long a client is told, again and again, why it was dropped.
-const FAREWELL_TIME: Duration = Duration::from_millis(500);
+const REJECTION_TIME: Duration = Duration::from_millis(500);
 /// A client that has been silent for this long is sent to only this often, since repeats would pile up unheard.
 const QUIET_TIME: Duration = Duration::from_millis(300);
 /// A client whose checksum keeps differing gets a snapshot no more often than this.
-const RESYNC_GAP: Duration = Duration::from_secs(2);
+const RESYNC_INTERVAL: Duration = Duration::from_secs(2);
 
 pub(super) enum Stage {
-    /// It has not said hello.
-    Greeting(Pass),
+    /// The client has not sent its hello.
+    AwaitingHello(Pass),
     Member(Member),
-    /// It has been sent all that it will get, and is kept until it has that.
+    /// The client has been sent its last message, and is kept until it acknowledges that.
     Closing,
-    /// It is told why, and no longer listened to.
-    Dismissed(Reason),
+    /// The client is sent this reason, and what it sends is ignored.
+    Rejected(Reason),
 }
 
 pub(super) struct Peer {
     stage: Stage,
-    /// Whether it has had its first snapshot, and so is sent the news.
-    pub follows: bool,
+    /// Whether it has had its first snapshot, and so is sent its room's ticks.
+    pub has_snapshot: bool,
     wants_snapshot: bool,
     next_snapshot: Duration,
-    /// What is left to send of a parcel.
-    parcel: Bytes,
-    wire: Wire,
-    datagrams: Allowance,
+    /// What is left to send of a compressed snapshot or fingerprint.
+    bulk: Bytes,
+    channels: Channels,
+    datagrams: RateLimiter,
     ping: Option<(Ping, Duration)>,
     overflowed: bool,
-    /// When it entered its stage, was last heard, last acknowledged something, and was last sent to.
+    /// When the client entered its stage.
     since: Duration,
-    heard: Option<Duration>,
-    acknowledged: Duration,
-    flushed: Duration,
-    /// The time that its wire and allowance have reached.
+    last_received: Option<Duration>,
+    last_acknowledged: Duration,
+    last_flushed: Duration,
+    /// The time that its channels and rate limiter have reached.
     clock: Duration,
 }
 
@@ -53,18 +56,18 @@ impl Peer {
     pub fn new(stage: Stage, now: Duration) -> Self {
         Self {
             stage,
-            follows: false,
+            has_snapshot: false,
             wants_snapshot: true,
             next_snapshot: now,
-            parcel: Bytes::new(),
-            wire: Wire::of_server(),
-            datagrams: Allowance::datagrams(),
+            bulk: Bytes::new(),
+            channels: Channels::for_server(),
+            datagrams: RateLimiter::datagrams(),
             ping: None,
             overflowed: false,
             since: now,
-            heard: None,
-            acknowledged: now,
-            flushed: now,
+            last_received: None,
+            last_acknowledged: now,
+            last_flushed: now,
             clock: now,
         }
     }
@@ -73,7 +76,7 @@ impl Peer {
         &self.stage
     }
 
-    /// Returns the stage that it was in.
+    /// Moves to another stage, and returns the previous one.
     pub fn enter(&mut self, stage: Stage, now: Duration) -> Stage {
         self.since = now;
         std::mem::replace(&mut self.stage, stage)
@@ -82,84 +85,86 @@ impl Peer {
     fn catch_up(&mut self, now: Duration) {
         let elapsed = now - std::mem::replace(&mut self.clock, now);
         if !elapsed.is_zero() {
-            self.wire.advance(elapsed);
+            self.channels.advance(elapsed);
             self.datagrams.refill(elapsed);
         }
     }
 
     /// Takes in a datagram, and returns the messages that it completes.
-    pub fn receive(&mut self, payload: &[u8], now: Duration) -> Result<Vec<Up>, Reason> {
-        self.heard = Some(now);
-        if matches!(self.stage, Stage::Dismissed(_)) {
+    pub fn receive(&mut self, payload: &[u8], now: Duration) -> Result<Vec<ClientMessage>, Reason> {
+        self.last_received = Some(now);
+        if matches!(self.stage, Stage::Rejected(_)) {
             return Ok(Vec::new());
         }
         self.catch_up(now);
         if !self.datagrams.spend(1) {
             return Err(Reason::excessive(DATAGRAMS_PER_SECOND, "datagrams a second"));
         }
-        let before = self.wire.unacknowledged();
-        self.wire.receive(payload).map_err(|error| match error {
-            WireError::Broken(what) => Reason::malformed(what),
-            WireError::Farewell(_) => Reason::malformed("a farewell, which only a server sends"),
+        let before = self.channels.unacknowledged();
+        self.channels.receive(payload).map_err(|error| match error {
+            ChannelError::Broken(what) => Reason::malformed(what),
+            ChannelError::Rejected(_) => Reason::malformed("a farewell, which only a server sends"),
         })?;
-        if before == 0 || self.wire.unacknowledged() < before {
-            self.acknowledged = now;
+        if before == 0 || self.channels.unacknowledged() < before {
+            self.last_acknowledged = now;
         }
-        while let Some(message) = self.wire.next(Channel::Clock) {
-            for ping in decode(&message) {
+        while let Some(bytes) = self.channels.next(Channel::Clock) {
+            for ping in decode(&bytes) {
                 self.ping = Some((ping.map_err(Reason::malformed)?, now));
             }
         }
         let mut messages = Vec::new();
-        while let Some(message) = self.wire.next(Channel::Stream) {
-            for up in decode(&message) {
-                messages.push(up.map_err(Reason::malformed)?);
+        while let Some(bytes) = self.channels.next(Channel::Stream) {
+            for message in decode(&bytes) {
+                messages.push(message.map_err(Reason::malformed)?);
             }
         }
         Ok(messages)
     }
 
-    pub fn tell(&mut self, down: &Down) {
-        self.forward(encode(down).into());
+    pub fn send(&mut self, message: &ServerMessage) {
+        self.send_encoded(encode(message).into());
     }
 
-    pub fn forward(&mut self, message: Bytes) {
+    pub fn send_encoded(&mut self, message: Bytes) {
         // Once one message is missing, none may follow.
-        self.overflowed = self.overflowed || !self.wire.send(Channel::Stream, message);
+        if !self.overflowed {
+            self.overflowed = !self.channels.send(Channel::Stream, message);
+        }
     }
 
     pub fn ask_for_snapshot(&mut self) -> Result<(), Reason> {
-        if std::mem::replace(&mut self.wants_snapshot, true) || !self.parcel.is_empty() {
+        if std::mem::replace(&mut self.wants_snapshot, true) || !self.bulk.is_empty() {
             return Err(Reason::excessive(1, "request for a snapshot at once"));
         }
         Ok(())
     }
 
-    /// At a room's end there is no later time to wait for.
-    pub fn is_due_a_snapshot(&self, now: Duration, last_chance: bool) -> bool {
+    /// Whether to send a snapshot now. `last_chance` skips the wait, for a room that is about to close.
+    pub fn is_snapshot_due(&self, now: Duration, last_chance: bool) -> bool {
         self.wants_snapshot && (last_chance || now >= self.next_snapshot)
     }
 
-    pub fn send_snapshot(&mut self, tick: u64, parcel: Bytes, now: Duration) {
-        self.tell(&Down::Snapshot { tick, bytes: parcel.len() as u32 });
-        let gap = if self.follows { RESYNC_GAP } else { Duration::ZERO };
-        (self.parcel, self.follows, self.wants_snapshot, self.next_snapshot) = (parcel, true, false, now + gap);
+    pub fn send_snapshot(&mut self, tick: u64, bulk: Bytes, now: Duration) {
+        self.send(&ServerMessage::Snapshot { tick, bytes: bulk.len() as u32 });
+        let gap = if self.has_snapshot { RESYNC_INTERVAL } else { Duration::ZERO };
+        (self.bulk, self.has_snapshot, self.wants_snapshot, self.next_snapshot) = (bulk, true, false, now + gap);
     }
 
-    pub fn send_fingerprint(&mut self, parcel: Bytes) {
-        self.tell(&Down::OtherContent(parcel.len() as u32));
-        self.parcel = parcel;
+    pub fn send_fingerprint(&mut self, bulk: Bytes) {
+        self.send(&ServerMessage::OtherContent(bulk.len() as u32));
+        self.bulk = bulk;
     }
 
-    /// Why it should be dropped, or, if it is in no room any more, forgotten.
-    pub fn failing(&self, now: Duration, timeout: Duration) -> Option<Reason> {
-        let silent = now - self.heard.unwrap_or(self.since) > timeout;
+    /// The reason to drop this client now, if there is one. A client that is in no room is then forgotten.
+    pub fn drop_reason(&self, now: Duration, timeout: Duration) -> Option<Reason> {
+        let silent = now - self.last_received.unwrap_or(self.since) > timeout;
         match &self.stage {
-            Stage::Dismissed(reason) => (now - self.since > FAREWELL_TIME).then(|| reason.clone()),
-            Stage::Greeting(_) => (now - self.since > timeout).then_some(Reason::Lost),
-            Stage::Closing if self.parcel.is_empty() && self.wire.unacknowledged() == 0 => Some(Reason::Finished),
+            Stage::Rejected(reason) => (now - self.since > REJECTION_TIME).then(|| reason.clone()),
+            Stage::AwaitingHello(_) => (now - self.since > timeout).then_some(Reason::Lost),
+            Stage::Closing if self.bulk.is_empty() && self.channels.unacknowledged() == 0 => Some(Reason::Finished),
             _ if silent => Some(Reason::Lost),
-            _ => (self.overflowed || now - self.acknowledged > 2 * timeout).then_some(Reason::TooSlow),
+            _ => (self.overflowed || now - self.last_acknowledged > 2 * timeout).then_some(Reason::TooSlow),
         }
     }
 
@@ -167,27 +172,27 @@ impl Peer {
     pub fn pong(&mut self, (tick, fraction): (u64, u8), now: Duration) {
         if let Some((ping, arrived)) = self.ping.take() {
             let held = (now - arrived).as_millis() as u32;
-            self.wire.send(Channel::Clock, encode(&Pong { ping, held, tick, fraction }));
+            self.channels.send(Channel::Clock, encode(&Pong { ping, held, tick, fraction }));
         }
     }
 
-    pub fn flush(&mut self, address: SocketAddr, gate: &mut Gate, now: Duration) {
-        let Some(heard) = self.heard else { return gate.remind(address) };
-        if let Stage::Dismissed(reason) = &self.stage {
-            return gate.send(address, &farewell(reason));
+    pub fn flush(&mut self, address: SocketAddr, transport: &mut ServerTransport, now: Duration) {
+        let Some(last_received) = self.last_received else { return transport.resend_handshake(address) };
+        if let Stage::Rejected(reason) = &self.stage {
+            return transport.send(address, &rejection(reason));
         }
-        if now - heard > QUIET_TIME && now - self.flushed < QUIET_TIME {
+        if now - last_received > QUIET_TIME && now - self.last_flushed < QUIET_TIME {
             return;
         }
-        self.flushed = now;
+        self.last_flushed = now;
         self.catch_up(now);
-        while !self.parcel.is_empty() {
-            let length = self.parcel.len().min(MESSAGE_BYTES);
-            if !self.wire.send(Channel::Bulk, self.parcel.slice(..length)) {
+        while !self.bulk.is_empty() {
+            let length = self.bulk.len().min(MESSAGE_BYTES);
+            if !self.channels.send(Channel::Bulk, self.bulk.slice(..length)) {
                 break;
             }
-            self.parcel = self.parcel.slice(length..);
+            self.bulk = self.bulk.slice(length..);
         }
-        self.wire.flush(|bundle| gate.send(address, bundle));
+        self.channels.flush(|bundle| transport.send(address, bundle));
     }
 }

@@ -14,12 +14,12 @@ use renet::Bytes;
 use super::{Event, Outcome, ServerSettings, seat::Seat};
 use crate::{
     Pass, Reason,
-    reason::clipped,
-    wire::{Down, Happening, MESSAGE_BYTES, encode, pack},
+    reason::truncated,
+    wire::{MESSAGE_BYTES, ServerMessage, TickInput, encode, pack},
 };
 
 /// However many clients come and go, a room spends time on a snapshot no more often than this.
-const SNAPSHOT_GAP: Duration = Duration::from_millis(250);
+const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(250);
 
 pub(super) struct Room {
     pub name: Arc<str>,
@@ -31,8 +31,8 @@ pub(super) struct Room {
     pub ending: Option<Reason>,
     /// Spreads the rooms' sending over the ticks.
     pub phase: u64,
-    /// What the members have not been sent.
-    news: Vec<Down>,
+    /// The messages that the members have not been sent.
+    outbox: Vec<ServerMessage>,
     inputs: Inputs,
     recording: Option<Recording>,
     joined: u64,
@@ -41,23 +41,26 @@ pub(super) struct Room {
     span: tracing::Span,
 }
 
-/// The world catches its hooks' panics, but not those of a game's `Clone`, `Serialize` or `Drop`.
-fn guarded<R>(span: &tracing::Span, work: impl FnOnce() -> Result<R, String>) -> Result<R, Reason> {
+/// Turns an error or a panic into the room's failure. The world catches its hooks' panics, but not those of a game's
+/// `Clone`, `Serialize` or `Drop`.
+fn catch_panic<R>(span: &tracing::Span, work: impl FnOnce() -> Result<R, String>) -> Result<R, Reason> {
     let result = span.in_scope(|| catch_unwind(AssertUnwindSafe(work))).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(format!("a panic: {}", text.unwrap_or("no message")))
     });
-    result.map_err(|error| Reason::RoomFailed(clipped(error)))
+    result.map_err(|error| Reason::RoomFailed(truncated(error)))
 }
 
 impl Room {
     pub fn open(app: &App, name: &str, settings: &ServerSettings, phase: u64) -> Result<Self, Reason> {
         let span = tracing::error_span!("room", name);
         let seed = settings.seed.unwrap_or_else(|| u64::from_le_bytes(renetcode::generate_random_bytes()));
-        let (world, recording) = guarded(&span, || {
+        let (world, recording) = catch_panic(&span, || {
             let world = World::new(app, seed);
             let mut recording = settings.recorded_ticks.map(|ticks| Recording::rolling(&world, ticks));
-            recording.iter_mut().for_each(|recording| recording.set_checksum_interval(settings.check_every));
+            if let Some(recording) = &mut recording {
+                recording.set_checksum_interval(settings.check_every);
+            }
             Ok((world, recording))
         })?;
         Ok(Self {
@@ -67,7 +70,7 @@ impl Room {
             members: BTreeMap::new(),
             ending: None,
             phase,
-            news: Vec::new(),
+            outbox: Vec::new(),
             inputs: Inputs::new(),
             recording,
             joined: 0,
@@ -76,14 +79,14 @@ impl Room {
         })
     }
 
-    /// Finds a place for the bearer of a pass, and says whether it was theirs already.
-    pub fn place(&mut self, pass: &Pass, settings: &ServerSettings) -> Result<(Option<Player>, bool), Reason> {
+    /// Finds the seat for a pass, or `None` for a spectator. Also returns whether the player had that seat already.
+    pub fn assign_seat(&mut self, pass: &Pass, settings: &ServerSettings) -> Result<(Option<Player>, bool), Reason> {
         if pass.spectator {
             let watching = self.members.values().filter(|player| player.is_none()).count();
             return if watching < settings.spectators { Ok((None, false)) } else { Err(Reason::RoomFull) };
         }
         if let Some((&player, seat)) = self.seats.iter_mut().find(|(_, seat)| seat.pass.is_same_player(pass)) {
-            seat.take_over();
+            seat.reconnect();
             return Ok((Some(player), true));
         }
         if !pass.name.is_empty() && self.seats.values().any(|seat| seat.pass.name == pass.name) {
@@ -101,39 +104,44 @@ impl Room {
     }
 
     /// Runs a tick if it is awake, and decides whether it is over.
-    pub fn beat(&mut self, times: (Duration, Duration), settings: &ServerSettings, events: &mut Vec<Event>) {
+    pub fn advance(&mut self, now: Duration, step: Duration, settings: &ServerSettings, events: &mut Vec<Event>) {
         let is_finished = |room: &Self| settings.ticks.is_some_and(|ticks| room.world.tick() >= ticks);
         if self.ending.is_some() {
             return;
         }
         if !self.is_awake(settings) {
-            self.ending = self.seats.values().all(|seat| !seat.is_expected(times.0)).then_some(Reason::Left);
+            self.ending = self.seats.values().all(|seat| !seat.is_expected(now)).then_some(Reason::Left);
             return;
         }
         if !is_finished(self) {
-            self.ending = guarded(&self.span.clone(), || self.tick(times, settings, events)).err();
+            self.ending = catch_panic(&self.span.clone(), || self.tick(now, step, settings, events)).err();
         }
-        if self.pass_on_effects(events) || is_finished(self) {
+        if self.forward_effects(events) || is_finished(self) {
             self.ending.get_or_insert(Reason::Finished);
         }
     }
 
     fn tick(
         &mut self,
-        times: (Duration, Duration),
+        now: Duration,
+        step: Duration,
         settings: &ServerSettings,
         events: &mut Vec<Event>,
     ) -> Result<(), String> {
-        let (tick, known) = (self.world.tick() + 1, self.news.len());
-        let news = &mut self.news;
-        self.seats.retain(|&player, seat| seat.play(tick, times, |what| news.push(Down::Happening(player, what))));
+        let (tick, known) = (self.world.tick() + 1, self.outbox.len());
+        let outbox = &mut self.outbox;
+        self.seats.retain(|&player, seat| {
+            seat.emit_tick_inputs(tick, now, step, |tick_input| {
+                outbox.push(ServerMessage::TickInput(player, tick_input))
+            })
+        });
 
-        // The inputs are read back from the news, so that the server runs exactly what its clients will.
+        // The inputs are read back from the outbox, so that the server runs exactly what its clients will.
         self.inputs.clear();
-        for down in &self.news[known..] {
-            if let Down::Happening(player, what) = down {
-                what.apply(self.world.app(), *player, &mut self.inputs)?;
-                if *what == Happening::Join {
+        for message in &self.outbox[known..] {
+            if let ServerMessage::TickInput(player, tick_input) = message {
+                tick_input.apply(self.world.app(), *player, &mut self.inputs)?;
+                if *tick_input == TickInput::Join {
                     self.joined += 1;
                     events.push(Event::Joined(self.name.clone(), *player));
                 }
@@ -143,18 +151,18 @@ impl Room {
             Some(recording) => recording.step(&mut self.world, &self.inputs),
             None => self.world.step(&self.inputs),
         }
-        match self.news.last_mut() {
-            Some(Down::Ticks(more)) if *more < u8::MAX => *more += 1,
-            _ => self.news.push(Down::Ticks(0)),
+        match self.outbox.last_mut() {
+            Some(ServerMessage::Ticks(more)) if *more < u8::MAX => *more += 1,
+            _ => self.outbox.push(ServerMessage::Ticks(0)),
         }
         if tick.is_multiple_of(settings.check_every.into()) {
-            self.news.push(Down::Check(self.world.checksum()));
+            self.outbox.push(ServerMessage::Check(self.world.checksum()));
         }
         Ok(())
     }
 
-    /// Says whether one of them was [`Quit`].
-    fn pass_on_effects(&mut self, events: &mut Vec<Event>) -> bool {
+    /// Turns the world's effects into events. Returns whether one of them was [`Quit`].
+    fn forward_effects(&mut self, events: &mut Vec<Event>) -> bool {
         let mut quit = false;
         for effect in self.world.take_effects() {
             quit |= effect.get::<Quit>().is_some();
@@ -163,10 +171,10 @@ impl Room {
         quit
     }
 
-    /// The news, encoded once for all members.
-    pub fn take_news(&mut self) -> Vec<Bytes> {
+    /// Empties the outbox, and encodes it once for all members.
+    pub fn encode_outbox(&mut self) -> Vec<Bytes> {
         let mut messages: Vec<Vec<u8>> = Vec::new();
-        for item in self.news.drain(..).map(|down| encode(&down)) {
+        for item in self.outbox.drain(..).map(|message| encode(&message)) {
             match messages.last_mut() {
                 Some(message) if message.len() + item.len() <= MESSAGE_BYTES => message.extend(item),
                 _ => messages.push(item),
@@ -180,27 +188,30 @@ impl Room {
         if now < self.next_snapshot && self.ending.is_none() {
             return None;
         }
-        self.next_snapshot = now + SNAPSHOT_GAP;
-        let packed = guarded(&self.span, || pack(&self.world.to_bytes().map_err(|error| error.to_string())?));
+        self.next_snapshot = now + SNAPSHOT_INTERVAL;
+        let packed = catch_panic(&self.span, || pack(&self.world.to_bytes().map_err(|error| error.to_string())?));
         packed.map_err(|reason| self.ending = Some(reason)).ok()
     }
 
     /// Ends every actor. Returns what is left to tell the members.
-    pub fn close(mut self, mut reason: Reason, events: &mut Vec<Event>) -> Vec<Down> {
+    pub fn close(mut self, mut reason: Reason, events: &mut Vec<Event>) -> Vec<ServerMessage> {
         let (tick, actors) = (self.world.tick(), self.world.actor_count());
         let checksum = match reason {
             Reason::RoomFailed(_) => None,
-            _ => guarded(&self.span, || Ok(self.world.checksum())).map_err(|failure| reason = failure).ok(),
+            _ => catch_panic(&self.span, || Ok(self.world.checksum())).map_err(|failure| reason = failure).ok(),
         };
         let span = self.span.clone();
-        _ = guarded(&span, || {
+        let shut_down = catch_panic(&span, || {
             self.world.shut_down(EndReason::Quit);
             Ok(())
-        })
-        .map_err(|failure| reason = failure);
-        self.pass_on_effects(events);
+        });
+        if let Err(failure) = shut_down {
+            reason = failure;
+        }
+        self.forward_effects(events);
 
-        let last_words = checksum.map(Down::Check).into_iter().chain([Down::End(reason.clone())]).collect();
+        let final_messages =
+            checksum.map(ServerMessage::Check).into_iter().chain([ServerMessage::End(reason.clone())]).collect();
         let Self { name: room, world, recording, joined: players, .. } = self;
         let faults = world.fault_count();
         events.push(Event::Closed(Box::new(Outcome {
@@ -213,10 +224,10 @@ impl Room {
             players,
             recording,
         })));
-        _ = guarded(&span, || {
+        _ = catch_panic(&span, || {
             drop(world);
             Ok(())
         });
-        last_words
+        final_messages
     }
 }

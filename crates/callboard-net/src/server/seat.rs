@@ -3,9 +3,9 @@
 use std::{collections::VecDeque, time::Duration};
 
 use crate::{
-    Pass, Reason, acts,
-    limits::{Allowance, TICKS_AHEAD, WAITING_BYTES, WAITING_INPUTS},
-    wire::{Act, Deed, Happening},
+    Pass, Reason, input_rules,
+    limits::{RateLimiter, TICKS_AHEAD, WAITING_BYTES, WAITING_INPUTS},
+    wire::{InputChange, TickInput, TimedInput},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,12 +23,12 @@ pub(super) struct Seat {
     pub pass: Pass,
     presence: Presence,
     in_world: bool,
-    waiting: VecDeque<Act>,
+    waiting: VecDeque<TimedInput>,
     /// The tick of the last change of input that was accepted.
-    last_hold: Option<u64>,
-    held: acts::Pushed,
+    last_controls_tick: Option<u64>,
+    held: input_rules::HeldInputs,
     must_release: bool,
-    commands: Allowance,
+    commands: RateLimiter,
 }
 
 impl Seat {
@@ -38,17 +38,17 @@ impl Seat {
             presence: Presence::Loading,
             in_world: false,
             waiting: VecDeque::new(),
-            last_hold: None,
-            held: acts::Pushed::default(),
+            last_controls_tick: None,
+            held: input_rules::HeldInputs::default(),
             must_release: false,
-            commands: Allowance::commands(),
+            commands: RateLimiter::commands(),
         }
     }
 
     /// A new connection starts with nothing held, and nothing of the old one waiting.
-    pub fn take_over(&mut self) {
+    pub fn reconnect(&mut self) {
         self.waiting.clear();
-        (self.presence, self.last_hold, self.must_release) = (Presence::Loading, None, true);
+        (self.presence, self.last_controls_tick, self.must_release) = (Presence::Loading, None, true);
     }
 
     pub fn ready(&mut self) -> Result<(), Reason> {
@@ -56,12 +56,13 @@ impl Seat {
         if was == Presence::Loading { Ok(()) } else { Err(Reason::malformed("it said twice that it is ready")) }
     }
 
-    /// Only a player who was lost is waited for. One who was dropped takes their unplayed inputs along.
+    /// Handles the end of the player's connection. The seat is kept only for a player who was lost or too slow. One who
+    /// leaves has their waiting inputs played first, and one who is rejected does not.
     pub fn vacate(&mut self, reason: &Reason, return_by: Duration) {
         match reason {
             Reason::Left => self.presence = Presence::Leaving,
             Reason::Lost | Reason::TooSlow if self.in_world => {
-                self.take_over();
+                self.reconnect();
                 self.presence = Presence::Away(return_by);
             }
             _ => {
@@ -79,48 +80,60 @@ impl Seat {
         }
     }
 
-    /// Whether a tick has still to take this player's last deeds, or to see them go.
+    /// Whether a tick has still to take this player's last inputs, or to remove the player.
     pub fn is_leaving(&self) -> bool {
         self.presence == Presence::Leaving
     }
 
-    pub fn accept(&mut self, act: Act, tick: u64) -> Result<(), Reason> {
+    pub fn accept(&mut self, input: TimedInput, tick: u64) -> Result<(), Reason> {
         if self.presence != Presence::Playing || !self.in_world {
             return Err(Reason::malformed("input from a player who has not joined"));
         }
-        if act.tick > tick + TICKS_AHEAD {
+        if input.tick > tick + TICKS_AHEAD {
             return Err(Reason::excessive(TICKS_AHEAD, "ticks ahead of the server"));
         }
-        if matches!(act.deed, Deed::Hold(..)) && self.last_hold.replace(act.tick) >= Some(act.tick) {
+        if matches!(input.change, InputChange::Controls(..))
+            && self.last_controls_tick.replace(input.tick) >= Some(input.tick)
+        {
             return Err(Reason::excessive(1, "input for a tick"));
         }
-        self.waiting.push_back(act);
+        self.waiting.push_back(input);
         if self.waiting.len() > WAITING_INPUTS {
             return Err(Reason::excessive(WAITING_INPUTS, "inputs and commands at once"));
         }
-        if self.waiting.iter().map(|act| act.deed.cost()).sum::<usize>() > WAITING_BYTES {
+        if self.waiting.iter().map(|input| input.change.cost()).sum::<usize>() > WAITING_BYTES {
             return Err(Reason::excessive(WAITING_BYTES, "bytes of commands at once"));
         }
         Ok(())
     }
 
-    /// Gives this player's part in a tick, and says whether the seat is still taken after it.
-    pub fn play(&mut self, tick: u64, (now, step): (Duration, Duration), mut happen: impl FnMut(Happening)) -> bool {
+    /// Emits this player's inputs for a tick. Returns whether the seat is still taken after that tick.
+    pub fn emit_tick_inputs(
+        &mut self,
+        tick: u64,
+        now: Duration,
+        step: Duration,
+        mut emit: impl FnMut(TickInput),
+    ) -> bool {
         if !self.is_expected(now) && self.waiting.is_empty() {
-            self.in_world.then(|| happen(Happening::Leave));
+            if self.in_world {
+                emit(TickInput::Leave);
+            }
             return false;
         }
         if self.presence == Presence::Playing && !std::mem::replace(&mut self.in_world, true) {
-            happen(Happening::Join);
+            emit(TickInput::Join);
         }
         if std::mem::take(&mut self.must_release) && self.in_world {
-            self.held = acts::Pushed::default();
-            happen(Happening::Release);
+            self.held = input_rules::HeldInputs::default();
+            emit(TickInput::Release);
             return true;
         }
         self.commands.refill(step);
-        let due = acts::due(&self.waiting, tick, &mut self.held, |cost| self.commands.spend(cost));
-        self.waiting.drain(..due).for_each(|act| happen(Happening::Deed(act.deed)));
+        let due = input_rules::count_due(&self.waiting, tick, &mut self.held, |cost| self.commands.spend(cost));
+        for input in self.waiting.drain(..due) {
+            emit(TickInput::Change(input.change));
+        }
         true
     }
 }

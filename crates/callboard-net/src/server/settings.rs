@@ -3,7 +3,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use crate::{Access, NetError, error::within};
+use crate::{Access, NetError, error::check_range};
 
 /// How a [`Server`](crate::Server) runs its rooms. Start from the default, and change fields.
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ pub struct ServerSettings {
     pub seed: Option<u64>,
     /// The length of a match. With one, a room runs to its end even if nobody is left in it.
     pub ticks: Option<u64>,
-    /// Clients are sent news every this many ticks: 2. With 1 they hear sooner, for nearly twice the traffic.
+    /// Clients are sent the new ticks every this many ticks: 2. With 1 they hear sooner, for nearly twice the traffic.
     /// Together those ticks may last a quarter of a second at most.
     pub send_every: u32,
     /// They are sent a checksum every this many ticks: 30.
@@ -61,14 +61,14 @@ impl Default for ServerSettings {
 impl ServerSettings {
     pub(super) fn check(&self, step: Duration) -> Result<(), NetError> {
         const DAY: Duration = Duration::from_secs(24 * 3600);
-        within("the number of seats", self.seats, 1, 64)?;
-        within("the number of spectators", self.spectators, 0, 1024)?;
-        within("the number of rooms", self.rooms, 1, 4096)?;
-        within("the ticks between sends", self.send_every, 1, 250)?;
-        // Handshakes, farewells and the clients' clocks all count on hearing from the server this often.
-        within("the time between sends", step * self.send_every, Duration::ZERO, Duration::from_millis(250))?;
-        within("the ticks between checksums", self.check_every, 1, u32::MAX)?;
-        within("the timeout", self.timeout, Duration::from_millis(500), DAY)?;
-        within("the time to rejoin", self.rejoin_time, Duration::ZERO, DAY)
+        check_range("the number of seats", self.seats, 1, 64)?;
+        check_range("the number of spectators", self.spectators, 0, 1024)?;
+        check_range("the number of rooms", self.rooms, 1, 4096)?;
+        check_range("the ticks between sends", self.send_every, 1, 250)?;
+        // Handshakes, rejections and the clients' clocks all count on hearing from the server this often.
+        check_range("the time between sends", step * self.send_every, Duration::ZERO, Duration::from_millis(250))?;
+        check_range("the ticks between checksums", self.check_every, 1, u32::MAX)?;
+        check_range("the timeout", self.timeout, Duration::from_millis(500), DAY)?;
+        check_range("the time to rejoin", self.rejoin_time, Duration::ZERO, DAY)
     }
 }

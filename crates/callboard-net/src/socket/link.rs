@@ -5,12 +5,12 @@ use std::{collections::BTreeMap, net::SocketAddr, time::Duration};
 use callboard_core::Rng;
 
 use super::{DATAGRAM_BYTES, Socket};
-use crate::{NetError, error::within};
+use crate::{NetError, error::check_range};
 
 /// A link holds no more datagrams than this each way, and loses the rest as a full router would.
-const IN_FLIGHT: usize = 1 << 16;
+const MAX_IN_FLIGHT: usize = 1 << 16;
 /// A reordered datagram is held back by up to this long.
-const OVERTAKING_TIME: Duration = Duration::from_millis(60);
+const MAX_REORDER_DELAY: Duration = Duration::from_millis(60);
 
 /// How bad a [`SimulatedLink`] is. The default is a perfect one. Chances are from 0 to 1, and apply each way.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,20 +30,20 @@ pub struct Conditions {
 
 /// A socket with a bad connection: delay, jitter, loss, duplication and reordering, in both directions.
 ///
-/// Its time is its owner's, so it works on virtual time too, and the same seed gives the same mishaps.
+/// Its time is its owner's, so it works on virtual time too, and the same seed gives the same losses and delays.
 #[derive(Debug)]
 pub struct SimulatedLink<S> {
     socket: S,
     conditions: Conditions,
     rng: Rng,
     now: Duration,
-    outward: Lane,
-    inward: Lane,
+    outward: DelayQueue,
+    inward: DelayQueue,
 }
 
 #[derive(Debug, Default)]
-struct Lane {
-    /// By when they are due, and then by when they came.
+struct DelayQueue {
+    /// The datagrams in flight, in the order of their due time and then of their arrival.
     datagrams: BTreeMap<(Duration, u64), (SocketAddr, Vec<u8>)>,
     count: u64,
     last_due: Duration,
@@ -54,10 +54,10 @@ impl<S: Socket> SimulatedLink<S> {
     pub fn new(socket: S, conditions: Conditions, seed: u64) -> Result<Self, NetError> {
         let Conditions { round_trip, jitter, loss, duplication, reordering } = conditions;
         for (what, time) in [("the round trip", round_trip), ("the jitter", jitter)] {
-            within(what, time, Duration::ZERO, Duration::from_secs(60))?;
+            check_range(what, time, Duration::ZERO, Duration::from_secs(60))?;
         }
         for (what, chance) in [("loss", loss), ("duplication", duplication), ("reordering", reordering)] {
-            within(&format!("the chance of {what}"), chance, 0.0, 1.0)?;
+            check_range(&format!("the chance of {what}"), chance, 0.0, 1.0)?;
         }
         let (outward, inward) = Default::default();
         Ok(Self { socket, conditions, rng: Rng::new(seed, 0), now: Duration::ZERO, outward, inward })
@@ -70,9 +70,9 @@ impl<S: Socket> SimulatedLink<S> {
     }
 }
 
-impl Lane {
-    fn put(&mut self, (now, conditions, rng): (Duration, &Conditions, &mut Rng), address: SocketAddr, datagram: &[u8]) {
-        if rng.chance(conditions.loss) || self.datagrams.len() >= IN_FLIGHT {
+impl DelayQueue {
+    fn put(&mut self, now: Duration, conditions: &Conditions, rng: &mut Rng, address: SocketAddr, datagram: &[u8]) {
+        if rng.chance(conditions.loss) || self.datagrams.len() >= MAX_IN_FLIGHT {
             return;
         }
         for _ in 0..=u8::from(rng.chance(conditions.duplication)) {
@@ -81,7 +81,7 @@ impl Lane {
             self.last_due = self.last_due.max(now + delay);
             let held_back = if rng.chance(conditions.reordering) { rng.unit() } else { 0.0 };
             self.count += 1;
-            let due = self.last_due + OVERTAKING_TIME.mul_f32(held_back);
+            let due = self.last_due + MAX_REORDER_DELAY.mul_f32(held_back);
             self.datagrams.insert((due, self.count), (address, datagram.to_vec()));
         }
     }
@@ -101,13 +101,13 @@ impl<S: Socket> Socket for SimulatedLink<S> {
     }
 
     fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
-        self.outward.put((self.now, &self.conditions, &mut self.rng), to, datagram);
+        self.outward.put(self.now, &self.conditions, &mut self.rng, to, datagram);
         self.send_due();
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)> {
         let (from, datagram) = self.inward.take(self.now)?;
-        Some((super::copy_cut(&datagram, buffer), from))
+        Some((super::copy_truncated(&datagram, buffer), from))
     }
 
     fn advance(&mut self, elapsed: Duration) {
@@ -116,9 +116,9 @@ impl<S: Socket> Socket for SimulatedLink<S> {
         self.send_due();
         // These came at some time since the last look. Counting from now would add half a frame to the delay.
         let (mut buffer, came) = ([0; DATAGRAM_BYTES], self.now - elapsed / 2);
-        for _ in 0..IN_FLIGHT {
+        for _ in 0..MAX_IN_FLIGHT {
             let Some((length, from)) = self.socket.receive(&mut buffer) else { break };
-            self.inward.put((came, &self.conditions, &mut self.rng), from, &buffer[..length]);
+            self.inward.put(came, &self.conditions, &mut self.rng, from, &buffer[..length]);
         }
     }
 

@@ -59,7 +59,9 @@ impl MemoryNetwork {
 
     /// Loses everything to and from an address, or stops doing so.
     pub fn set_unplugged(&self, address: SocketAddr, unplugged: bool) {
-        self.hub().ports.get_mut(&address).into_iter().for_each(|port| port.unplugged = unplugged);
+        if let Some(port) = self.hub().ports.get_mut(&address) {
+            port.unplugged = unplugged;
+        }
     }
 
     fn hub(&self) -> MutexGuard<'_, Hub> {
@@ -90,7 +92,7 @@ impl Socket for MemorySocket {
 
     fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)> {
         let (from, datagram) = self.network.hub().ports.get_mut(&self.address)?.inbox.pop_front()?;
-        Some((super::copy_cut(&datagram, buffer), from))
+        Some((super::copy_truncated(&datagram, buffer), from))
     }
 }
 

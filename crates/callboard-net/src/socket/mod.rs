@@ -35,7 +35,7 @@ pub trait Socket: Send + Sync + 'static {
     }
 }
 
-fn copy_cut(datagram: &[u8], buffer: &mut [u8]) -> usize {
+fn copy_truncated(datagram: &[u8], buffer: &mut [u8]) -> usize {
     let length = datagram.len().min(buffer.len());
     buffer[..length].copy_from_slice(&datagram[..length]);
     length

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use renet::{Bytes, ChannelConfig, ConnectionConfig, RenetClient, SendType};
 
-use super::{decode, encode, screen};
+use super::{decode, encode, validate};
 use crate::Reason;
 
 /// No message is longer, so renet never slices one.
@@ -12,8 +12,8 @@ pub(crate) const MESSAGE_BYTES: usize = 1100;
 /// With netcode's and IPv6's headers this fits 1,280 bytes, which every path carries. A full packet of renet's can
 /// be a few bytes longer, and then travels alone.
 const BUNDLE_BYTES: usize = 1200;
-/// Where one of renet's packets has its kind, this marks a [`farewell`].
-const FAREWELL: u8 = 0xff;
+/// Where one of renet's packets has its kind, this marks a [`rejection`].
+const REJECTION: u8 = 0xff;
 
 /// Unacknowledged bytes on the stream.
 const STREAM_WINDOW: usize = 128 << 10;
@@ -32,15 +32,15 @@ pub(crate) enum Channel {
     Bulk,
 }
 
-pub(crate) enum WireError {
+pub(crate) enum ChannelError {
     Broken(String),
-    Farewell(Reason),
+    Rejected(Reason),
 }
 
-/// A last word, which needs no working channel.
-pub(crate) fn farewell(reason: &Reason) -> Vec<u8> {
+/// A datagram that tells a client why it was dropped. It bypasses the channels, which may be broken.
+pub(crate) fn rejection(reason: &Reason) -> Vec<u8> {
     let mut bundle = Vec::new();
-    append(&mut bundle, &[&[FAREWELL], &encode(reason)[..]].concat());
+    append(&mut bundle, &[&[REJECTION], &encode(reason)[..]].concat());
     bundle
 }
 
@@ -49,21 +49,21 @@ fn append(bundle: &mut Vec<u8>, packet: &[u8]) {
     bundle.extend(packet);
 }
 
-pub(crate) struct Wire {
+pub(crate) struct Channels {
     renet: RenetClient,
     sends_bulk: bool,
 }
 
-impl Wire {
+impl Channels {
     /// A client repeats its inputs in every datagram.
-    pub fn of_client() -> Self {
+    pub fn for_client() -> Self {
         let stream = reliable(Channel::Stream, STREAM_WINDOW, 0);
         let incoming = [Channel::Stream, Channel::Bulk].map(|channel| reliable(channel, CLIENT_MEMORY, 0));
         Self::new(2400, &[stream], &incoming)
     }
 
     /// A server has everybody's inputs to send, so it repeats them less often.
-    pub fn of_server() -> Self {
+    pub fn for_server() -> Self {
         let outgoing = [reliable(Channel::Stream, STREAM_WINDOW, 45), reliable(Channel::Bulk, BULK_WINDOW, 400)];
         Self::new(24 << 10, &outgoing, &[reliable(Channel::Stream, 32 << 10, 0)])
     }
@@ -84,7 +84,7 @@ impl Wire {
         Self { renet, sends_bulk: outgoing.len() > 1 }
     }
 
-    /// Says whether there was room.
+    /// Queues a message. Returns whether the channel had room for it.
     pub fn send(&mut self, channel: Channel, message: impl Into<Bytes>) -> bool {
         let message = message.into();
         let fits = self.renet.can_send_message(channel as u8, message.len());
@@ -113,27 +113,27 @@ impl Wire {
         self.renet.update(elapsed);
     }
 
-    pub fn receive(&mut self, mut bundle: &[u8]) -> Result<(), WireError> {
-        let broken = |what: &str| WireError::Broken(what.into());
+    pub fn receive(&mut self, mut bundle: &[u8]) -> Result<(), ChannelError> {
+        let broken = |what: &str| ChannelError::Broken(what.into());
         while !bundle.is_empty() {
             let parts =
                 bundle.split_first_chunk().and_then(|(&n, rest)| rest.split_at_checked(u16::from_le_bytes(n).into()));
             let (packet, rest) = parts.ok_or_else(|| broken("a datagram that is cut short"))?;
-            if let [FAREWELL, reason @ ..] = packet {
+            if let [REJECTION, reason @ ..] = packet {
                 let reason = decode(reason).next().and_then(Result::ok);
-                return Err(reason.map_or_else(|| broken("an unreadable farewell"), WireError::Farewell));
+                return Err(reason.map_or_else(|| broken("an unreadable farewell"), ChannelError::Rejected));
             }
-            if !screen::is_plain(packet) {
+            if !validate::is_supported_packet(packet) {
                 return Err(broken("a packet of an unknown form"));
             }
             self.renet.process_packet(packet);
             bundle = rest;
         }
-        self.renet.disconnect_reason().map_or(Ok(()), |reason| Err(WireError::Broken(reason.to_string())))
+        self.renet.disconnect_reason().map_or(Ok(()), |reason| Err(ChannelError::Broken(reason.to_string())))
     }
 
-    /// renet would give each channel and the acknowledgements a datagram of their own, whose headers would be most
-    /// of the traffic.
+    /// Sends the waiting packets, several to a datagram. renet would give each channel and the acknowledgements a
+    /// datagram of their own, whose headers would be most of the traffic.
     pub fn flush(&mut self, mut send: impl FnMut(&[u8])) {
         let packets = self.renet.get_packets_to_send();
         let mut bundle = Vec::with_capacity(BUNDLE_BYTES.min(packets.iter().map(|packet| packet.len() + 2).sum()));

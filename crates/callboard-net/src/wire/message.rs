@@ -5,23 +5,23 @@ use std::time::Duration;
 use callboard_core::{App, Checksum, Controls, Player};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{NetError, Reason, error::within, reason::clipped};
+use crate::{NetError, Reason, error::check_range, reason::truncated};
 
 /// From a client, on the stream. None of these names a player: a connection can speak only for its own.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Up {
+pub(crate) enum ClientMessage {
     Hello(Build),
-    /// It has caught up, so its player may join.
+    /// The client has caught up, so its player may join.
     Ready,
-    Act(Act),
-    /// Its checksum differs, so it wants a snapshot.
+    Input(TimedInput),
+    /// The client's checksum differs, so it wants a snapshot.
     Resync,
     Leave,
 }
 
 /// From the server, on the stream.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Down {
+pub(crate) enum ServerMessage {
     /// The client's seat, unless it is a spectator.
     Welcome(Option<Player>),
     /// The server's fingerprint differs, and follows on the bulk channel in this many bytes.
@@ -32,43 +32,45 @@ pub(crate) enum Down {
         bytes: u32,
     },
     /// Part of the next tick.
-    Happening(Player, Happening),
+    TickInput(Player, TickInput),
     /// The next tick is complete, and this many more follow in which nothing new happens.
     Ticks(u8),
-    /// Of the world at this point of the stream.
+    /// The checksum of the world at this point of the stream.
     Check(Checksum),
     End(Reason),
 }
 
+/// One thing that a player did in a tick, as the server decided it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Happening {
+pub(crate) enum TickInput {
     Join,
     Leave,
-    /// The server lets go of everything for a player who is away.
+    /// The server releases every button and axis of a player who is away.
     Release,
-    Deed(Deed),
+    Change(InputChange),
 }
 
-/// A deed, and the tick that it is meant for.
+/// An input change, and the tick that it is meant for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Act {
+pub(crate) struct TimedInput {
     pub tick: u64,
-    pub deed: Deed,
+    pub change: InputChange,
 }
 
-/// Only changes are sent, so a tick without news repeats what is held, and never a press.
+/// New controls or a command from a player. Only changes are sent, so a tick without one repeats what is held, and
+/// never a press.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Deed {
+pub(crate) enum InputChange {
     /// The buttons, and the axes without the zeros at their end.
-    Hold(u64, Vec<i16>),
+    Controls(u64, Vec<i16>),
     Command(Vec<u8>),
 }
 
-impl Deed {
-    pub fn hold(controls: Controls) -> Self {
+impl InputChange {
+    pub fn from_controls(controls: Controls) -> Self {
         let axes = controls.axes();
         let used = axes.iter().rposition(|&axis| axis != 0).map_or(0, |last| last + 1);
-        Self::Hold(controls.buttons(), axes[..used].to_vec())
+        Self::Controls(controls.buttons(), axes[..used].to_vec())
     }
 }
 
@@ -83,13 +85,13 @@ impl Build {
     pub fn of(app: &App) -> Result<Self, NetError> {
         let id = app.build_id().map(|id| format!(", build {id}")).unwrap_or_default();
         let code = format!("{} (callboard {}{id})", app.name(), env!("CARGO_PKG_VERSION"));
-        within("the length of a game's name and build id", code.len(), 0, 512)?;
+        check_range("the length of a game's name and build id", code.len(), 0, 512)?;
         Ok(Self { code, content: app.fingerprint().checksum() })
     }
 
     pub fn mismatch(&self, client: &Self) -> Option<Reason> {
         (self.code != client.code)
-            .then(|| Reason::OtherBuild { server: clipped(&self.code), client: clipped(&client.code) })
+            .then(|| Reason::OtherBuild { server: truncated(&self.code), client: truncated(&client.code) })
     }
 }
 

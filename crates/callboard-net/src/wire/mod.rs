@@ -1,18 +1,20 @@
-//! The protocol, from the outside in: a knock in the clear, netcode's encrypted datagrams, renet's channels inside
+//! The protocol, from the outside in: an unencrypted probe, netcode's encrypted datagrams, renet's channels inside
 //! those, and our messages on the channels.
 
+mod bulk;
 mod channels;
-mod knock;
 mod message;
-mod parcel;
-pub(crate) mod screen;
+mod probe;
+pub(crate) mod validate;
 
-pub(crate) use channels::{Channel, MESSAGE_BYTES, Wire, WireError, farewell};
-pub(crate) use knock::{Answer, Knock};
-pub(crate) use message::{Act, Build, Deed, Down, Happening, Ping, Pong, Up, decode, encode};
-pub(crate) use parcel::{pack, unpack};
+pub(crate) use bulk::{pack, unpack};
+pub(crate) use channels::{Channel, ChannelError, Channels, MESSAGE_BYTES, rejection};
+pub(crate) use message::{
+    Build, ClientMessage, InputChange, Ping, Pong, ServerMessage, TickInput, TimedInput, decode, encode,
+};
+pub(crate) use probe::{Probe, ProbeReply};
 
-/// Raise it with any change to what goes over the wire. Only the knock and its answer must stay as they are.
+/// Raise it with any change to what goes over the wire. Only the probe and its reply must stay as they are.
 pub(crate) const VERSION: u16 = 1;
 /// The same for every game and version, so that a mismatch gets an explanation instead of silence.
 pub(crate) const PROTOCOL_ID: u64 = u64::from_be_bytes(*b"callbord");

@@ -7,32 +7,33 @@ use callboard_core::{Cues, Effect, Frame, Inputs, Inspect, Player, World};
 use super::{
     ClientSettings, Notice, Notices, Prediction,
     clock::Clocks,
-    confirmed::{Confirmed, step_unheard},
-    feed::{Entry, Feed},
-    hands::Hands,
+    confirmed::{ConfirmedWorld, step_silently},
+    inbox::{Entry, Inbox},
+    local_input::LocalInput,
 };
 use crate::Reason;
 
 /// A client that is far behind catches up over several frames.
-const MOST_CONFIRMED: u64 = 240;
+const MAX_CONFIRMED_PER_FRAME: u64 = 240;
 /// After a jump of more ticks than this, a correction is shown at once.
-const LONGEST_SMOOTHED: u64 = 16;
+const MAX_SMOOTHED_TICKS: u64 = 16;
 
-/// What the worlds are driven by.
-pub(super) struct Sources<'a> {
-    pub feed: &'a mut Feed,
+/// The other parts of a client, which drive its worlds.
+pub(super) struct ClientParts<'a> {
+    pub inbox: &'a mut Inbox,
     pub clocks: &'a mut Clocks,
-    pub hands: &'a mut Hands,
+    pub local_input: &'a mut LocalInput,
     pub notices: &'a mut Notices,
     pub settings: &'a ClientSettings,
 }
 
-pub(super) struct Play {
-    pub confirmed: Confirmed,
+pub(super) struct Worlds {
+    pub confirmed: ConfirmedWorld,
     pub shown: World,
     pub cues: Cues,
-    /// The client's seat, and whether the server has been told that it may be filled.
+    /// The client's player, or `None` for a spectator.
     player: Option<Player>,
+    /// Whether the server has been told that the player may join.
     pub ready: bool,
     /// Whether the shown world no longer follows from the confirmed one.
     pub stale: bool,
@@ -46,8 +47,8 @@ pub(super) struct Play {
     pub desyncs: u64,
 }
 
-impl Play {
-    pub fn new(confirmed: Confirmed, player: Option<Player>) -> Self {
+impl Worlds {
+    pub fn new(confirmed: ConfirmedWorld, player: Option<Player>) -> Self {
         let (shown, mut cues) = (confirmed.world.clone(), Cues::new());
         cues.confirm(shown.tick());
         Self {
@@ -67,26 +68,26 @@ impl Play {
     }
 
     /// The player whose actors are predicted: none before they have joined.
-    pub fn seated(&self) -> Option<Player> {
+    pub fn joined_player(&self) -> Option<Player> {
         self.player.filter(|&player| self.ready && self.confirmed.world.players().any(|other| other == player))
     }
 
     /// Brings both worlds to where the clocks stand.
-    pub fn advance(&mut self, from: &mut Sources, smooth: bool) -> Result<(), Reason> {
-        let received = from.feed.received.unwrap_or(0);
-        let (playout, playout_alpha) = from.clocks.playout(received);
-        let (input, input_alpha) = from.clocks.input().unwrap_or((received, 1.0));
-        let delay = u64::from(from.settings.input_delay);
+    pub fn advance(&mut self, client: &mut ClientParts, smooth: bool) -> Result<(), Reason> {
+        let received = client.inbox.received.unwrap_or(0);
+        let (playout, playout_alpha) = client.clocks.playout(received);
+        let (input, input_alpha) = client.clocks.input().unwrap_or((received, 1.0));
+        let delay = u64::from(client.settings.input_delay);
         let wanted = input.saturating_sub(delay);
 
-        let over = from.feed.end.is_some();
-        let limit = match (self.seated(), from.settings.prediction) {
+        let over = client.inbox.end.is_some();
+        let limit = match (self.joined_player(), client.settings.prediction) {
             _ if over => received,
             (None, _) => playout,
             (Some(_), Prediction::OwnActors) => playout.min(wanted),
             (Some(_), Prediction::Everything) => wanted,
         };
-        self.confirm(from, limit)?;
+        self.confirm(client, limit)?;
 
         let confirmed = self.confirmed.world.tick();
         self.proxy_alpha = match confirmed {
@@ -95,11 +96,11 @@ impl Play {
             _ => 1.0,
         };
         (self.rollback, self.corrected) = (0, false);
-        match self.seated().filter(|_| !over) {
+        match self.joined_player().filter(|_| !over) {
             Some(player) => {
-                // Without news, the game stands still here instead of guessing ever further.
-                let target = wanted.min(confirmed + u64::from(from.settings.longest_prediction));
-                self.predict(from, player, (target, input.min(target + delay)), smooth);
+                // When the server is silent, the game stands still here instead of predicting ever further.
+                let target = wanted.min(confirmed + u64::from(client.settings.longest_prediction));
+                self.predict(client, player, (target, input.min(target + delay)), smooth);
                 self.alpha = if self.shown.tick() == wanted { input_alpha } else { 1.0 };
             }
             None => {
@@ -107,33 +108,36 @@ impl Play {
                 if std::mem::take(&mut self.stale) || self.shown.tick() != confirmed {
                     self.shown.clone_from(&self.confirmed.world);
                 }
-                from.hands.forget_guesses();
+                client.local_input.reset_prediction();
                 self.alpha = self.proxy_alpha;
             }
         }
         Ok(())
     }
 
-    fn confirm(&mut self, from: &mut Sources, limit: u64) -> Result<(), Reason> {
-        let limit = limit.min(self.confirmed.world.tick() + MOST_CONFIRMED);
-        while let Some(entry) = from.feed.next(self.confirmed.world.tick() < limit) {
+    fn confirm(&mut self, client: &mut ClientParts, limit: u64) -> Result<(), Reason> {
+        let limit = limit.min(self.confirmed.world.tick() + MAX_CONFIRMED_PER_FRAME);
+        while let Some(entry) = client.inbox.next(self.confirmed.world.tick() < limit) {
             match entry {
-                Entry::Tick(happenings) => {
-                    self.confirmed.step(&happenings)?;
+                Entry::Tick(tick_inputs) => {
+                    self.confirmed.step(&tick_inputs)?;
                     let tick = self.confirmed.world.tick();
                     self.cues.collect(&mut self.confirmed.world);
                     self.cues.confirm(tick);
-                    let foreseen = from.hands.confirm(tick, self.player, &happenings)?;
+                    let as_predicted = client.local_input.confirm(tick, self.player, &tick_inputs)?;
                     // Proxies move only when the confirmed world is copied.
-                    self.stale |=
-                        !foreseen || tick > self.shown.tick() || from.settings.prediction == Prediction::OwnActors;
+                    self.stale |= !as_predicted
+                        || tick > self.shown.tick()
+                        || client.settings.prediction == Prediction::OwnActors;
                 }
-                Entry::Check(checksum) => from.feed.wants_snapshot |= self.confirmed.check(checksum),
-                Entry::Snapshot => self.confirmed.keep(),
+                Entry::Check(checksum) => client.inbox.wants_snapshot |= self.confirmed.check(checksum),
+                Entry::Snapshot => self.confirmed.mark_snapshot_tick(),
             }
         }
-        if let Some(snapshot) = from.feed.snapshot.take_if(|_| self.confirmed.awaits_snapshot()) {
-            self.confirmed.mend(snapshot)?.into_iter().for_each(|desync| self.report(desync, from.notices));
+        if let Some(snapshot) = client.inbox.snapshot.take_if(|_| self.confirmed.awaits_snapshot()) {
+            if let Some(desync) = self.confirmed.finish_resync(snapshot)? {
+                self.report(desync, client.notices);
+            }
             self.stale = true;
         }
         Ok(())
@@ -145,37 +149,37 @@ impl Play {
     }
 
     /// Runs the shown world to `target`, and samples input up to `last_input`.
-    fn predict(&mut self, from: &mut Sources, player: Player, (target, last_input): (u64, u64), smooth: bool) {
+    fn predict(&mut self, client: &mut ClientParts, player: Player, (target, last_input): (u64, u64), smooth: bool) {
         let (reached, confirmed) = (self.shown.tick(), self.confirmed.world.tick());
         let target = target.max(reached).max(confirmed);
         if std::mem::take(&mut self.stale) {
-            self.corrected = smooth && target - reached <= LONGEST_SMOOTHED;
+            self.corrected = smooth && target - reached <= MAX_SMOOTHED_TICKS;
             if self.corrected {
                 self.keep_uncorrected(confirmed);
             }
             self.shown.clone_from(&self.confirmed.world);
-            from.hands.forget_guesses();
+            client.local_input.reset_prediction();
             self.rollback = reached.saturating_sub(confirmed);
         }
-        self.shown.predict_only((from.settings.prediction == Prediction::OwnActors).then_some(player));
+        self.shown.predict_only((client.settings.prediction == Prediction::OwnActors).then_some(player));
 
         // Ticks that passed while this client stalled get no input.
-        from.hands.tick = from.hands.tick.max(confirmed.min(last_input.saturating_sub(1)));
+        client.local_input.tick = client.local_input.tick.max(confirmed.min(last_input.saturating_sub(1)));
         for tick in self.shown.tick() + 1..=target {
             // The autopilot sees the world as the player would have when giving this input.
-            while tick > reached && from.hands.tick < last_input.saturating_sub(target - tick) {
-                from.hands.sample(&self.shown, player, from.notices);
+            while tick > reached && client.local_input.tick < last_input.saturating_sub(target - tick) {
+                client.local_input.sample(&self.shown, player, client.notices);
             }
-            let inputs = from.hands.guess(self.confirmed.world.app(), tick, player);
-            // A fault in a guess may never come true. If it does, the confirmed world reports it.
+            let inputs = client.local_input.predicted_inputs(self.confirmed.world.app(), tick, player);
+            // A fault in a prediction may never come true. If it does, the confirmed world reports it.
             self.shown.step_quietly(&inputs);
             self.cues.collect(&mut self.shown);
             if let Some(uncorrected) = self.uncorrected.as_mut().filter(|_| self.corrected && tick > reached) {
-                step_unheard(uncorrected, &inputs);
+                step_silently(uncorrected, &inputs);
             }
         }
-        while from.hands.tick < last_input {
-            from.hands.sample(&self.shown, player, from.notices);
+        while client.local_input.tick < last_input {
+            client.local_input.sample(&self.shown, player, client.notices);
         }
     }
 
@@ -183,7 +187,9 @@ impl Play {
     fn keep_uncorrected(&mut self, tick: u64) {
         let uncorrected = self.uncorrected.get_or_insert_with(|| self.shown.clone());
         uncorrected.clone_from(&self.shown);
-        (uncorrected.tick()..tick).for_each(|_| step_unheard(uncorrected, &Inputs::new()));
+        for _ in uncorrected.tick()..tick {
+            step_silently(uncorrected, &Inputs::new());
+        }
     }
 
     pub fn render(&mut self, clock: Duration, elapsed: Duration, effects: &[Effect]) {

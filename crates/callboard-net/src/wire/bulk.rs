@@ -4,19 +4,19 @@ use callboard_core::Limits;
 use renet::Bytes;
 
 /// LZ4 cannot pack more tightly than this.
-const BEST_RATIO: usize = 256;
+const MAX_RATIO: usize = 256;
 
 pub(crate) fn pack(bytes: &[u8]) -> Result<Bytes, String> {
     check(bytes.len()).map(|()| lz4_flex::compress_prepend_size(bytes).into())
 }
 
-pub(crate) fn unpack(parcel: &[u8]) -> Result<Vec<u8>, String> {
-    let (size, _) = lz4_flex::block::uncompressed_size(parcel).map_err(|error| error.to_string())?;
+pub(crate) fn unpack(packed: &[u8]) -> Result<Vec<u8>, String> {
+    let (size, _) = lz4_flex::block::uncompressed_size(packed).map_err(|error| error.to_string())?;
     check(size)?;
-    if size / BEST_RATIO > parcel.len() {
-        return Err(format!("{} bytes cannot unpack to {size}", parcel.len()));
+    if size / MAX_RATIO > packed.len() {
+        return Err(format!("{} bytes cannot unpack to {size}", packed.len()));
     }
-    lz4_flex::decompress_size_prepended(parcel).map_err(|error| error.to_string())
+    lz4_flex::decompress_size_prepended(packed).map_err(|error| error.to_string())
 }
 
 fn check(size: usize) -> Result<(), String> {

@@ -3,14 +3,14 @@
 
 const MAC_BYTES: usize = 16;
 const REQUEST_BYTES: usize = 1078;
-/// After the prefix, the version and the protocol's number.
+/// The offset of a request's expiry time, which follows the prefix, the version and the protocol's number.
 const EXPIRY_AT: usize = 1 + 13 + 8;
 
 /// What can be told of a netcode datagram without a key.
 pub(crate) enum Datagram {
-    /// A request to connect, with the seal of its token, and when that expires.
+    /// A request to connect, with the MAC of its token, and when that expires.
     Request {
-        seal: u128,
+        token_mac: u128,
         expires: u64,
     },
     Encrypted,
@@ -20,7 +20,7 @@ pub(crate) fn datagram(bytes: &[u8]) -> Option<Datagram> {
     let (kind, sequence_bytes) = bytes.first().map(|prefix| (prefix & 0xf, usize::from(prefix >> 4)))?;
     match (kind, sequence_bytes) {
         (0, 0) if bytes.len() == REQUEST_BYTES => Some(Datagram::Request {
-            seal: u128::from_le_bytes(*bytes.last_chunk()?),
+            token_mac: u128::from_le_bytes(*bytes.last_chunk()?),
             expires: u64::from_le_bytes(*bytes[EXPIRY_AT..].first_chunk()?),
         }),
         // No connection lives to need an eighth byte, and sequences near the top overflow.
@@ -37,18 +37,18 @@ pub(crate) fn sequence(datagram: &[u8]) -> u64 {
 
 /// Whether a renet packet is of a kind that we send. We never slice a message, and never send an empty one, which
 /// would take memory that the channel's limit does not count.
-pub(super) fn is_plain(packet: &[u8]) -> bool {
+pub(super) fn is_supported_packet(packet: &[u8]) -> bool {
     const RELIABLE: u8 = 0;
     const UNRELIABLE: u8 = 1;
     const ACK: u8 = 4;
     match packet.split_first() {
         Some((&ACK, _)) => true,
-        Some((&kind @ (RELIABLE | UNRELIABLE), rest)) => has_full_messages(rest, kind == RELIABLE).is_some(),
+        Some((&kind @ (RELIABLE | UNRELIABLE), rest)) => check_messages_not_empty(rest, kind == RELIABLE).is_some(),
         _ => false,
     }
 }
 
-fn has_full_messages(mut rest: &[u8], numbered: bool) -> Option<()> {
+fn check_messages_not_empty(mut rest: &[u8], numbered: bool) -> Option<()> {
     let _sequence = varint(&mut rest)?;
     let _channel_and_count = rest.split_off(..3)?;
     while !rest.is_empty() {
@@ -61,7 +61,7 @@ fn has_full_messages(mut rest: &[u8], numbered: bool) -> Option<()> {
     Some(())
 }
 
-/// As in QUIC: the top two bits give the length.
+/// Reads a variable-length integer. As in QUIC, the top two bits give the length.
 fn varint(rest: &mut &[u8]) -> Option<u64> {
     let first = *rest.first()?;
     let bytes = rest.split_off(..1 << (first >> 6))?;

@@ -1,4 +1,4 @@
-//! The client's socket: the knock, the handshake and encryption.
+//! The client's socket: the probe, the handshake and encryption.
 
 use std::{net::SocketAddr, time::Duration};
 
@@ -7,38 +7,38 @@ use renetcode::{ClientAuthentication, DisconnectReason, NetcodeClient, generate_
 use crate::{
     Key, Pass, Reason, Socket, Token,
     socket::DATAGRAM_BYTES,
-    wire::{Answer, Knock, OPEN_TOKEN_SECONDS, VERSION, screen},
+    wire::{OPEN_TOKEN_SECONDS, Probe, ProbeReply, VERSION, validate},
 };
 
-const KNOCK_GAP: Duration = Duration::from_millis(200);
-/// A flood of datagrams cannot keep a frame from ending.
-const MOST_DATAGRAMS: usize = 4096;
-/// Nothing acknowledges a hang-up, so it is sent this many times.
-const HANG_UPS: usize = 4;
+const PROBE_INTERVAL: Duration = Duration::from_millis(200);
+/// One update reads at most this many datagrams, so that a flood cannot keep a frame from ending.
+const MAX_DATAGRAMS_PER_UPDATE: usize = 4096;
+/// Nothing acknowledges a disconnect packet, so it is sent this many times.
+const DISCONNECT_REPEATS: usize = 4;
 
 pub(crate) enum Credentials {
     Pass(Pass),
     Token(Token),
 }
 
-pub(crate) struct Line {
+pub(crate) struct ClientTransport {
     pub socket: Box<dyn Socket>,
     server: SocketAddr,
     credentials: Credentials,
-    knock: Knock,
-    next_knock: Duration,
-    /// There once the server has answered.
+    probe: Probe,
+    next_probe: Duration,
+    /// `None` until the server has answered the probe.
     netcode: Option<Box<NetcodeClient>>,
     now: Duration,
-    /// Bytes, with the headers of UDP and IP.
+    /// Bytes sent and received, with the headers of UDP and IP.
     pub sent: u64,
     pub received: u64,
 }
 
-impl Line {
+impl ClientTransport {
     pub fn new(socket: Box<dyn Socket>, server: SocketAddr, credentials: Credentials) -> Self {
-        let (knock, now) = (Knock(generate_random_bytes()), Duration::ZERO);
-        Self { socket, server, credentials, knock, next_knock: now, netcode: None, now, sent: 0, received: 0 }
+        let (probe, now) = (Probe(generate_random_bytes()), Duration::ZERO);
+        Self { socket, server, credentials, probe, next_probe: now, netcode: None, now, sent: 0, received: 0 }
     }
 
     pub fn is_connected(&self) -> bool {
@@ -46,7 +46,7 @@ impl Line {
     }
 
     /// The likeliest reason that the server is silent.
-    pub fn silence(&self) -> Reason {
+    pub fn timeout_reason(&self) -> Reason {
         match (&self.netcode, &self.credentials) {
             (None, _) => Reason::NoAnswer,
             (Some(netcode), Credentials::Token(_)) if netcode.is_connecting() => Reason::TokenRefused,
@@ -62,30 +62,30 @@ impl Line {
     ) -> Result<(), Reason> {
         self.now += elapsed;
         self.socket.advance(elapsed);
-        let (mut buffer, headers) = ([0; DATAGRAM_BYTES], headers(self.server));
-        for _ in 0..MOST_DATAGRAMS {
+        let (mut buffer, header_bytes) = ([0; DATAGRAM_BYTES], header_bytes(self.server));
+        for _ in 0..MAX_DATAGRAMS_PER_UPDATE {
             let Some((length, from)) = self.socket.receive(&mut buffer) else { break };
             if (from.ip(), from.port()) != (self.server.ip(), self.server.port()) {
                 continue;
             }
-            self.received += length as u64 + headers;
+            self.received += length as u64 + header_bytes;
             let datagram = &mut buffer[..length];
             match &mut self.netcode {
-                Some(netcode) if screen::datagram(datagram).is_some() => {
+                Some(netcode) if validate::datagram(datagram).is_some() => {
                     netcode.process_packet(datagram).map_or(Ok(()), &mut deliver)?;
                 }
                 Some(_) => {}
                 None => {
-                    let answer = Answer::read(datagram).filter(|answer| answer.to == self.knock);
-                    self.netcode = answer.map(|answer| self.dial(answer)).transpose()?;
+                    let reply = ProbeReply::read(datagram).filter(|reply| reply.to == self.probe);
+                    self.netcode = reply.map(|reply| self.start_handshake(reply)).transpose()?;
                 }
             }
         }
 
         let Some(netcode) = &mut self.netcode else {
-            if self.now >= self.next_knock {
-                self.next_knock = self.now + KNOCK_GAP;
-                transmit(&mut *self.socket, &mut self.sent, self.server, &self.knock.write());
+            if self.now >= self.next_probe {
+                self.next_probe = self.now + PROBE_INTERVAL;
+                transmit(&mut *self.socket, &mut self.sent, self.server, &self.probe.write());
             }
             return Ok(());
         };
@@ -100,21 +100,20 @@ impl Line {
         }
     }
 
-    fn dial(&self, answer: Answer) -> Result<Box<NetcodeClient>, Reason> {
-        if answer.version != VERSION {
-            let [server, client] =
-                [answer.version, VERSION].map(|version| format!("version {version} of the protocol"));
+    fn start_handshake(&self, reply: ProbeReply) -> Result<Box<NetcodeClient>, Reason> {
+        if reply.version != VERSION {
+            let [server, client] = [reply.version, VERSION].map(|version| format!("version {version} of the protocol"));
             return Err(Reason::OtherBuild { server, client });
         }
-        let token = match (&self.credentials, answer.needs_token) {
+        let token = match (&self.credentials, reply.needs_token) {
             (Credentials::Pass(_), true) => return Err(Reason::TokenNeeded),
             (Credentials::Token(_), false) => return Err(Reason::TokenRefused),
-            (Credentials::Token(token), true) if token.inner.expire_timestamp <= answer.time => {
+            (Credentials::Token(token), true) if token.inner.expire_timestamp <= reply.time => {
                 return Err(Reason::TokenExpired);
             }
             (Credentials::Token(token), true) => token.clone(),
             (Credentials::Pass(pass), false) => {
-                let [now, lifetime] = [answer.time, OPEN_TOKEN_SECONDS].map(Duration::from_secs);
+                let [now, lifetime] = [reply.time, OPEN_TOKEN_SECONDS].map(Duration::from_secs);
                 Token::sign(&Key::OPEN, self.server, pass, now, lifetime).map_err(Reason::malformed)?
             }
         };
@@ -128,18 +127,20 @@ impl Line {
         }
     }
 
-    pub fn hang_up(&mut self) {
+    pub fn disconnect(&mut self) {
         if let Some(Ok((_, datagram))) = self.netcode.as_mut().map(|netcode| netcode.disconnect()) {
-            (0..HANG_UPS).for_each(|_| transmit(&mut *self.socket, &mut self.sent, self.server, datagram));
+            for _ in 0..DISCONNECT_REPEATS {
+                transmit(&mut *self.socket, &mut self.sent, self.server, datagram);
+            }
         }
     }
 }
 
-fn headers(server: SocketAddr) -> u64 {
+fn header_bytes(server: SocketAddr) -> u64 {
     if server.is_ipv4() { 28 } else { 48 }
 }
 
 fn transmit(socket: &mut dyn Socket, sent: &mut u64, to: SocketAddr, datagram: &[u8]) {
-    *sent += datagram.len() as u64 + headers(to);
+    *sent += datagram.len() as u64 + header_bytes(to);
     socket.send(to, datagram);
 }

@@ -6,19 +6,19 @@ use callboard_core::{App, Checksum, Fingerprint, Limits, Player};
 
 use crate::{
     Reason,
-    wire::{Channel, Down, Happening, Wire, decode, unpack},
+    wire::{Channel, Channels, ServerMessage, TickInput, decode, unpack},
 };
 
 /// A client that has more than this waiting will never catch up.
-const MOST_ENTRIES: usize = 1 << 17;
-const MOST_BYTES: usize = 32 << 20;
-/// Above what 64 players can do in one tick.
-const MOST_HAPPENINGS: usize = 1024;
-/// Leaves room to count on, exactly, in any number type.
-const LAST_TICK: u64 = 1 << 48;
+const MAX_ENTRIES: usize = 1 << 17;
+const MAX_BYTES: usize = 32 << 20;
+/// More inputs than 64 players can give in one tick.
+const MAX_TICK_INPUTS: usize = 1024;
+/// A snapshot's tick is at most this, so that later ticks neither overflow nor lose precision as an `f64`.
+const MAX_TICK: u64 = 1 << 48;
 
 pub(super) enum Entry {
-    Tick(Vec<(Player, Happening)>),
+    Tick(Vec<(Player, TickInput)>),
     Check(Checksum),
     /// The snapshot that is being fetched was taken here.
     Snapshot,
@@ -31,8 +31,8 @@ struct Download {
 }
 
 #[derive(Default)]
-pub(super) struct Feed {
-    /// The seat, once the server has given one or none.
+pub(super) struct Inbox {
+    /// The server's welcome, once it has come. It holds the player, or `None` for a spectator.
     pub welcome: Option<Option<Player>>,
     /// The last tick that has arrived, once it is known where the ticks start.
     pub received: Option<u64>,
@@ -40,33 +40,35 @@ pub(super) struct Feed {
     pub end: Option<Reason>,
     /// A snapshot that has arrived whole, unpacked, and its tick.
     pub snapshot: Option<(u64, Vec<u8>)>,
-    /// Whether one must be asked for, and whether one has been.
+    /// Whether a snapshot must be requested.
     pub wants_snapshot: bool,
+    /// Whether a snapshot has been requested, and the server has not announced it yet.
     pub expects_snapshot: bool,
     snapshot_tick: u64,
     entries: VecDeque<Entry>,
     waiting_bytes: usize,
-    next_tick: Vec<(Player, Happening)>,
+    next_tick: Vec<(Player, TickInput)>,
     download: Option<Download>,
 }
 
-fn weight(happening: &Happening) -> usize {
-    64 + if let Happening::Deed(deed) = happening { deed.cost() } else { 0 }
+/// Roughly the memory that a waiting input takes.
+fn queued_bytes(tick_input: &TickInput) -> usize {
+    64 + if let TickInput::Change(change) = tick_input { change.cost() } else { 0 }
 }
 
-impl Feed {
+impl Inbox {
     pub fn new() -> Self {
         Self { expects_snapshot: true, ..Self::default() }
     }
 
-    /// Takes what the channels hold, and says whether there was anything.
-    pub fn read(&mut self, wire: &mut Wire, app: &App) -> Result<bool, Reason> {
+    /// Reads all that the channels hold. Returns whether there was anything.
+    pub fn read(&mut self, channels: &mut Channels, app: &App) -> Result<bool, Reason> {
         let mut any = false;
-        while let Some(message) = wire.next(Channel::Stream) {
+        while let Some(bytes) = channels.next(Channel::Stream) {
             any = true;
-            for down in decode(&message) {
-                down.and_then(|down| self.add(down)).map_err(Reason::bad_server)?;
-                if self.entries.len() > MOST_ENTRIES || self.waiting_bytes > MOST_BYTES {
+            for message in decode(&bytes) {
+                message.and_then(|message| self.add(message)).map_err(Reason::bad_server)?;
+                if self.entries.len() > MAX_ENTRIES || self.waiting_bytes > MAX_BYTES {
                     return Err(Reason::TooSlow);
                 }
             }
@@ -74,7 +76,7 @@ impl Feed {
         while let Some(download) = &mut self.download {
             if download.bytes.len() >= download.length {
                 self.finish_download(app)?;
-            } else if let Some(piece) = wire.next(Channel::Bulk) {
+            } else if let Some(piece) = channels.next(Channel::Bulk) {
                 any = true;
                 download.bytes.extend_from_slice(&piece);
             } else {
@@ -84,36 +86,38 @@ impl Feed {
         Ok(any)
     }
 
-    fn add(&mut self, down: Down) -> Result<(), &'static str> {
+    fn add(&mut self, message: ServerMessage) -> Result<(), &'static str> {
         let idle = self.download.is_none();
-        match (down, &mut self.received) {
+        match (message, &mut self.received) {
             _ if self.end.is_some() => return Err("a message after the end"),
-            (Down::Welcome(player), _) if self.welcome.is_none() && idle => self.welcome = Some(player),
-            (Down::OtherContent(bytes), _) if self.welcome.is_none() && idle => self.fetch(bytes, true)?,
-            (Down::Snapshot { tick, bytes }, received) if self.expects_snapshot && self.welcome.is_some() => {
-                if tick > LAST_TICK || received.is_some_and(|last| last != tick) || !self.next_tick.is_empty() {
+            (ServerMessage::Welcome(player), _) if self.welcome.is_none() && idle => self.welcome = Some(player),
+            (ServerMessage::OtherContent(bytes), _) if self.welcome.is_none() && idle => {
+                self.start_download(bytes, true)?
+            }
+            (ServerMessage::Snapshot { tick, bytes }, received) if self.expects_snapshot && self.welcome.is_some() => {
+                if tick > MAX_TICK || received.is_some_and(|last| last != tick) || !self.next_tick.is_empty() {
                     return Err("a snapshot of the wrong tick");
                 }
                 self.entries.extend(received.replace(tick).map(|_| Entry::Snapshot));
                 (self.expects_snapshot, self.snapshot_tick) = (false, tick);
-                self.fetch(bytes, false)?;
+                self.start_download(bytes, false)?;
             }
-            (Down::Happening(player, happening), Some(_)) if self.next_tick.len() < MOST_HAPPENINGS => {
-                self.waiting_bytes += weight(&happening);
-                self.next_tick.push((player, happening));
+            (ServerMessage::TickInput(player, tick_input), Some(_)) if self.next_tick.len() < MAX_TICK_INPUTS => {
+                self.waiting_bytes += queued_bytes(&tick_input);
+                self.next_tick.push((player, tick_input));
             }
-            (Down::Ticks(more), Some(last)) => {
+            (ServerMessage::Ticks(more), Some(last)) => {
                 *last += 1 + u64::from(more);
                 self.entries.extend((0..=more).map(|_| Entry::Tick(std::mem::take(&mut self.next_tick))));
             }
-            (Down::Check(checksum), Some(_)) => self.entries.push_back(Entry::Check(checksum)),
-            (Down::End(reason), _) => self.end = Some(reason),
+            (ServerMessage::Check(checksum), Some(_)) => self.entries.push_back(Entry::Check(checksum)),
+            (ServerMessage::End(reason), _) => self.end = Some(reason),
             _ => return Err("a message out of its place"),
         }
         Ok(())
     }
 
-    fn fetch(&mut self, bytes: u32, is_fingerprint: bool) -> Result<(), &'static str> {
+    fn start_download(&mut self, bytes: u32, is_fingerprint: bool) -> Result<(), &'static str> {
         if bytes as usize > Limits::FILE_BYTES {
             return Err("a snapshot larger than any file may be");
         }
@@ -122,7 +126,7 @@ impl Feed {
     }
 
     fn finish_download(&mut self, app: &App) -> Result<(), Reason> {
-        const MOST_LISTED: usize = 8;
+        const MAX_LISTED: usize = 8;
         let Some(Download { length, bytes, is_fingerprint }) = self.download.take() else { return Ok(()) };
         if bytes.len() != length {
             return Err(Reason::bad_server("a snapshot longer than it announced"));
@@ -131,7 +135,7 @@ impl Feed {
         if is_fingerprint {
             let theirs: Fingerprint = app.decode(&bytes).map_err(Reason::bad_server)?;
             return Err(Reason::OtherContent(
-                theirs.differences(app.fingerprint()).into_iter().take(MOST_LISTED).collect(),
+                theirs.differences(app.fingerprint()).into_iter().take(MAX_LISTED).collect(),
             ));
         }
         self.snapshot = Some((self.snapshot_tick, bytes));
@@ -154,8 +158,8 @@ impl Feed {
     /// The next entry, unless it is a tick and none is wanted.
     pub fn next(&mut self, wants_tick: bool) -> Option<Entry> {
         let entry = self.entries.pop_front_if(|entry| wants_tick || !matches!(entry, Entry::Tick(_)))?;
-        if let Entry::Tick(happenings) = &entry {
-            self.waiting_bytes -= happenings.iter().map(|(_, happening)| weight(happening)).sum::<usize>();
+        if let Entry::Tick(tick_inputs) = &entry {
+            self.waiting_bytes -= tick_inputs.iter().map(|(_, tick_input)| queued_bytes(tick_input)).sum::<usize>();
         }
         Some(entry)
     }

@@ -1,4 +1,5 @@
-//! How a player's deeds become a tick's inputs. The server decides by these rules, and a client predicts by them.
+//! How a player's input changes become a tick's inputs. The server decides by these rules, and a client predicts by
+//! them.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -6,38 +7,38 @@ use callboard_core::{App, Controls, Inputs, Message, Player};
 
 use crate::{
     limits::COMMAND_BYTES,
-    wire::{Act, Deed, Happening},
+    wire::{InputChange, TickInput, TimedInput},
 };
 
-/// So that a backlog is spread over several ticks.
-const MOST_IN_A_TICK: usize = 8;
+/// A tick takes at most this many inputs from one player, so that a backlog is spread over several ticks.
+const MAX_INPUTS_PER_TICK: usize = 8;
 
-impl Deed {
-    /// What it takes of a player's allowance for commands.
+impl InputChange {
+    /// The bytes that this change counts for against a player's limits on commands.
     pub fn cost(&self) -> usize {
         match self {
-            Self::Hold(..) => 0,
+            Self::Controls(..) => 0,
             Self::Command(bytes) => bytes.len() + 16,
         }
     }
 
-    /// Adds it to a tick's inputs, if it is something that this app's players can do.
+    /// Adds this change to a tick's inputs. Fails unless it is something that this app's players can do.
     pub fn apply(&self, app: &App, player: Player, inputs: &mut Inputs) -> Result<(), String> {
         match self {
-            Self::Hold(buttons, axes) => inputs.hold(player, controls(app, *buttons, axes)?),
+            Self::Controls(buttons, axes) => inputs.hold(player, controls(app, *buttons, axes)?),
             Self::Command(bytes) => inputs.command(player, command(app, bytes)?),
         };
         Ok(())
     }
 }
 
-impl Happening {
+impl TickInput {
     pub fn apply(&self, app: &App, player: Player, inputs: &mut Inputs) -> Result<(), String> {
         match self {
             Self::Join => inputs.join(player),
             Self::Leave => inputs.leave(player),
             Self::Release => inputs.hold(player, Controls::default()),
-            Self::Deed(deed) => return deed.apply(app, player, inputs),
+            Self::Change(change) => return change.apply(app, player, inputs),
         };
         Ok(())
     }
@@ -64,9 +65,9 @@ fn command(app: &App, bytes: &[u8]) -> Result<Message, String> {
 
 /// Which way a player holds each input: a bit for each button, and two for each axis that say to which side it is pushed.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Pushed(u128);
+pub(crate) struct HeldInputs(u128);
 
-impl Pushed {
+impl HeldInputs {
     pub fn new(buttons: u64, axes: &[i16]) -> Self {
         let side = |axis: i16| u128::from(axis > i16::MAX / 2) | u128::from(axis < -i16::MAX / 2) << 1;
         let sides = axes.iter().take(Controls::AXES).rev().fold(0, |sides, &axis| sides << 2 | side(axis));
@@ -74,28 +75,28 @@ impl Pushed {
     }
 }
 
-/// How many of a player's waiting acts a tick takes, given what they held before it.
+/// How many of a player's waiting inputs a tick takes, given what they held before it.
 ///
-/// A late act is not dropped, but taken by the next tick. Several share a tick unless a button or a side of an axis
+/// A late input is not dropped, but taken by the next tick. Several share a tick unless a button or a side of an axis
 /// would change twice, so exactly one tick sees each press and each release, and a backlog soon clears.
-pub(crate) fn due<'a>(
-    waiting: impl IntoIterator<Item = &'a Act>,
+pub(crate) fn count_due<'a>(
+    waiting: impl IntoIterator<Item = &'a TimedInput>,
     tick: u64,
-    held: &mut Pushed,
-    mut affords: impl FnMut(usize) -> bool,
+    held: &mut HeldInputs,
+    mut try_spend: impl FnMut(usize) -> bool,
 ) -> usize {
     let mut changed = 0;
-    let taken = waiting.into_iter().take(MOST_IN_A_TICK).take_while(|act| match &act.deed {
-        _ if act.tick > tick => false,
-        Deed::Hold(buttons, axes) => {
-            let next = Pushed::new(*buttons, axes);
+    let taken = waiting.into_iter().take(MAX_INPUTS_PER_TICK).take_while(|input| match &input.change {
+        _ if input.tick > tick => false,
+        InputChange::Controls(buttons, axes) => {
+            let next = HeldInputs::new(*buttons, axes);
             let fits = (next.0 ^ held.0) & changed == 0;
             if fits {
                 changed |= next.0 ^ std::mem::replace(held, next).0;
             }
             fits
         }
-        Deed::Command(_) => affords(act.deed.cost()),
+        InputChange::Command(_) => try_spend(input.change.cost()),
     });
     taken.count()
 }
