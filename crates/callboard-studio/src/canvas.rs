@@ -14,7 +14,8 @@ use crate::decode::decode;
 const SAMPLING: TextureOptions = TextureOptions { magnification: TextureFilter::Nearest, ..TextureOptions::LINEAR };
 /// The monospace font's line height, as a multiple of its size.
 const LINE_HEIGHT: f32 = 1.164;
-/// In pixels. Larger text is magnified from this size, so that it cannot overflow the font atlas.
+/// The largest font size, in pixels. Larger text is magnified from this size, so that it cannot overflow the font
+/// atlas.
 const MAX_FONT_SIZE: f32 = 192.0;
 
 /// The textures of one window, and the means to paint with them.
@@ -28,7 +29,8 @@ impl Canvas {
         Self { textures: Textures::new(images), sampling: SAMPLING }
     }
 
-    /// For a view that is often shrunk, in which blending would show the neighbours of each tile of a sheet.
+    /// A canvas that never blends texels. It is for a view that is often shrunk, in which blending would show the
+    /// neighbours of each tile of a sheet.
     #[cfg(feature = "editor")]
     pub(crate) fn sharp(images: Images) -> Self {
         Self { sampling: TextureOptions::NEAREST, ..Self::new(images) }
@@ -44,13 +46,13 @@ impl Canvas {
         let area = egui::Rect::from_min_max(point(origin, area.min), point(origin, area.max));
         let target = target.with_clip_rect(area);
         target.rect_filled(area, 0.0, color32(list.background));
-        let mut brush = Brush { target, origin, quads: Mesh::default(), sampling: self.sampling };
-        list.paint(viewport, &mut self.textures, &mut brush);
-        brush.flush();
+        let mut painter = EguiPainter { target, origin, quads: Mesh::default(), sampling: self.sampling };
+        list.paint(viewport, &mut self.textures, &mut painter);
+        painter.flush();
     }
 }
 
-struct Brush {
+struct EguiPainter {
     target: egui::Painter,
     origin: Pos2,
     /// Consecutive quads of one texture, which go out as one mesh.
@@ -58,7 +60,7 @@ struct Brush {
     sampling: TextureOptions,
 }
 
-impl Brush {
+impl EguiPainter {
     fn flush(&mut self) {
         if !self.quads.is_empty() {
             self.target.add(std::mem::take(&mut self.quads));
@@ -75,7 +77,7 @@ impl Brush {
     }
 }
 
-impl Painter for Brush {
+impl Painter for EguiPainter {
     type Texture = TextureHandle;
 
     fn load(&mut self, name: &str, bytes: &[u8]) -> Result<(TextureHandle, UVec2), String> {
@@ -151,7 +153,9 @@ mod tests {
         let dot = || png(1, ColorType::Grayscale, BitDepth::Eight, &[255]);
         let mut canvas = Canvas::new(Images::new().embed("a", dot()).embed("b", dot()).clone());
         let mut list = DrawList::default();
-        items.into_iter().for_each(|item| list.push(item));
+        for item in items {
+            list.push(item);
+        }
         let mut output = egui::Context::default().run_ui(egui::RawInput::default(), |ui| {
             canvas.paint(ui.painter(), Pos2::ZERO, &list, &Viewport::default());
         });

@@ -21,7 +21,7 @@ pub(crate) struct Keys {
 }
 
 impl Keys {
-    /// Those that an app binds, and some more.
+    /// The keys that an app binds, and those in `more`.
     pub(crate) fn of(app: &App, more: &[&'static str]) -> Result<Self, WindowError> {
         let actions = app.buttons().iter().chain(app.axes());
         let bound = actions.flat_map(|action| action.keys().iter().chain(action.negative_keys()));
@@ -58,25 +58,35 @@ impl Keys {
     /// Reports each bound key that this event presses (`true`) or releases.
     pub(crate) fn translate(&mut self, event: &Event, mut report: impl FnMut(&'static str, bool)) {
         let mut report_key = |key, down| {
-            self.bound.iter().filter(|bound| bound.0 == key).for_each(|bound| report(bound.1, down));
+            for bound in self.bound.iter().filter(|bound| bound.0 == key) {
+                report(bound.1, down);
+            }
         };
         match *event {
             Event::Key { key, physical_key, pressed, .. } => {
                 let place = physical_key.unwrap_or(key);
                 if !pressed {
-                    self.held.remove(&place).into_iter().for_each(|key| report_key(key, false));
+                    if let Some(key) = self.held.remove(&place) {
+                        report_key(key, false);
+                    }
                 } else if let Entry::Vacant(free) = self.held.entry(place) {
                     free.insert(key);
                     report_key(key, true);
                 }
             }
-            // A key that is let go over another window is never heard of again.
+            // A key that is let go over another window sends us no event, so losing focus releases every key.
             Event::WindowFocused(false) => {
-                std::mem::take(&mut self.held).into_values().for_each(|key| report_key(key, false));
-                MOUSE.iter().for_each(|mouse| report(mouse.0, false));
+                for key in std::mem::take(&mut self.held).into_values() {
+                    report_key(key, false);
+                }
+                for mouse in MOUSE {
+                    report(mouse.0, false);
+                }
             }
             Event::PointerButton { button, pressed, .. } => {
-                MOUSE.iter().filter(|mouse| mouse.1 == button).for_each(|mouse| report(mouse.0, pressed));
+                for mouse in MOUSE.iter().filter(|mouse| mouse.1 == button) {
+                    report(mouse.0, pressed);
+                }
             }
             _ => {}
         }
@@ -102,7 +112,9 @@ mod tests {
 
     fn heard(events: &[Event]) -> Vec<(&'static str, bool)> {
         let (mut keys, mut heard) = (Keys::new(["Z", "1", "Esc", "Z", "MouseLeft"]).unwrap(), Vec::new());
-        events.iter().for_each(|event| keys.translate(event, |name, down| heard.push((name, down))));
+        for event in events.iter() {
+            keys.translate(event, |name, down| heard.push((name, down)));
+        }
         heard
     }
 

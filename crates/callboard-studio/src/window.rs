@@ -13,15 +13,15 @@ use eframe::egui::{self, Event, Key, ViewportCommand};
 
 use crate::{
     canvas::Canvas,
-    gamepads::{Gamepads, Signal},
+    gamepads::{GamepadEvent, Gamepads},
     keys::Keys,
     speaker::Speaker,
 };
 
-const FIRST_SIZE: [f32; 2] = [960.0, 540.0];
-const SMALLEST_SIZE: [f32; 2] = [160.0, 90.0];
+const INITIAL_SIZE: [f32; 2] = [960.0, 540.0];
+const MIN_SIZE: [f32; 2] = [160.0, 90.0];
 /// Where the display does not pace frames, this keeps them from taking a whole core.
-const SHORTEST_FRAME: Duration = Duration::from_millis(2);
+const MIN_FRAME_TIME: Duration = Duration::from_millis(2);
 
 /// What a window shows: a local game, a replay, or one end of a network game.
 pub trait Session {
@@ -75,14 +75,14 @@ pub fn play(session: &mut dyn Session) -> Result<(), WindowError> {
     let title = session.world().app().name().to_owned();
     let mut window = Window::new(session)?;
     let options = eframe::NativeOptions {
-        viewport: egui::ViewportBuilder::default().with_inner_size(FIRST_SIZE).with_min_inner_size(SMALLEST_SIZE),
+        viewport: egui::ViewportBuilder::default().with_inner_size(INITIAL_SIZE).with_min_inner_size(MIN_SIZE),
         centered: true,
         dithering: false,
-        // Or Ctrl would swallow the keys X, C and V.
+        // With these on, Ctrl would swallow the keys X, C and V.
         clipboard_shortcuts: false,
         ..Default::default()
     };
-    open(&title, options, Shell(&mut window))
+    open(&title, options, EframeApp(&mut window))
 }
 
 pub(crate) fn open(title: &str, options: eframe::NativeOptions, app: impl eframe::App) -> Result<(), WindowError> {
@@ -127,7 +127,7 @@ struct Window<'a> {
     gamepads: Gamepads,
     speaker: Speaker,
     canvas: Canvas,
-    /// What the canvas was made for.
+    /// The images that the canvas was made for.
     images: Option<Arc<Images>>,
     last_frame: Option<Instant>,
 }
@@ -148,7 +148,7 @@ impl<'a> Window<'a> {
         })
     }
 
-    fn listen(&mut self, egui: &egui::Context) {
+    fn read_input(&mut self, egui: &egui::Context) {
         // By default egui takes Ctrl+Q, Ctrl+Plus, Ctrl+Minus and Ctrl+0 for itself.
         egui.options_mut(|options| {
             options.zoom_with_keyboard = false;
@@ -157,7 +157,9 @@ impl<'a> Window<'a> {
         let size = egui.content_rect().size();
         self.session.world().local::<Viewport>().window = vec2(size.x, size.y);
         egui.input(|input| {
-            input.events.iter().for_each(|event| self.keys.translate(event, |name, down| self.session.key(name, down)));
+            for event in &input.events {
+                self.keys.translate(event, |name, down| self.session.key(name, down));
+            }
             let pointer = self.session.world().local::<Pointer>();
             pointer.position = input.pointer.latest_pos().map(|at| vec2(at.x, at.y));
             pointer.down = input.pointer.primary_down();
@@ -186,10 +188,10 @@ impl<'a> Window<'a> {
     fn advance(&mut self, egui: &egui::Context) {
         let now = Instant::now();
         let elapsed = self.last_frame.replace(now).map_or(Duration::ZERO, |last| now - last);
-        for signal in self.gamepads.poll() {
-            match signal {
-                Signal::Key(name, down) => self.session.key(name, down),
-                Signal::Tilt(name, tilt) => self.session.tilt(name, tilt),
+        for event in self.gamepads.poll() {
+            match event {
+                GamepadEvent::Key(name, down) => self.session.key(name, down),
+                GamepadEvent::Tilt(name, tilt) => self.session.tilt(name, tilt),
             }
         }
         if self.session.frame(elapsed).is_break() {
@@ -212,13 +214,13 @@ impl<'a> Window<'a> {
     }
 }
 
-/// What eframe owns, so that the window's state outlives it.
-struct Shell<'a, 'b>(&'a mut Window<'b>);
+/// The app that eframe owns. It only borrows the window's state, so that the state outlives eframe.
+struct EframeApp<'a, 'b>(&'a mut Window<'b>);
 
-impl eframe::App for Shell<'_, '_> {
+impl eframe::App for EframeApp<'_, '_> {
     fn logic(&mut self, egui: &egui::Context, _: &mut eframe::Frame) {
         if let Some(last) = self.0.last_frame {
-            std::thread::sleep(SHORTEST_FRAME.saturating_sub(last.elapsed()));
+            std::thread::sleep(MIN_FRAME_TIME.saturating_sub(last.elapsed()));
         }
         // A hidden window gets no `ui` and no fresh input, but must still hear an interrupt or its server.
         if egui.input(|input| input.viewport().visible() == Some(false)) {
@@ -228,7 +230,7 @@ impl eframe::App for Shell<'_, '_> {
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        self.0.listen(ui.ctx());
+        self.0.read_input(ui.ctx());
         self.0.advance(ui.ctx());
         self.0.paint(ui);
     }
@@ -294,7 +296,7 @@ mod tests {
             let screen_rect = Some(egui::Rect::from_min_max(Pos2::ZERO, Pos2::new(640.0, 400.0)));
             let input = egui::RawInput { events: events.to_vec(), screen_rect, ..Default::default() };
             let mut output = egui.run_ui(input, |ui| {
-                window.listen(ui.ctx());
+                window.read_input(ui.ctx());
                 window.advance(ui.ctx());
                 window.paint(ui);
             });
@@ -361,7 +363,7 @@ mod tests {
     #[test]
     fn a_session_hears_of_the_end_before_the_window_system_returns() {
         let mut notes = Notes::binding("Z");
-        eframe::App::on_exit(&mut Shell(&mut Window::new(&mut notes).unwrap()), None);
+        eframe::App::on_exit(&mut EframeApp(&mut Window::new(&mut notes).unwrap()), None);
         assert!(notes.is_closed);
     }
 

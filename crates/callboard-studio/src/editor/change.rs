@@ -38,9 +38,9 @@ pub(crate) enum Change {
     Tag(Actor, String, bool),
     Resource(String, Ron),
     Destroy(Actor),
-    /// It stays where it is in the world.
+    /// Gives a node another parent. The node stays where it is in the world.
     Reparent(Actor, Option<Actor>),
-    /// A prefab, or an empty actor, at a position.
+    /// Spawns a prefab, or an empty actor, at a position.
     Place(Option<String>, Vec2),
 }
 
@@ -58,12 +58,12 @@ impl Change {
         }
     }
 
-    /// Whether it only gives something another value.
+    /// Whether it only sets fields or a variable, and leaves the level's structure alone.
     pub fn is_value(&self) -> bool {
         matches!(self, Self::Fields(..) | Self::Var(..))
     }
 
-    /// Visits every handle in it, that of the node which it changes first.
+    /// Visits every handle in the change. The handle of the changed node comes first.
     pub fn visit_handles(&mut self, visit: &mut dyn FnMut(&mut Actor)) {
         let (node, parent, value) = match self {
             Self::Fields(node, _, value) => (Some(node), None, Some(value)),
@@ -100,7 +100,7 @@ impl Change {
         }
     }
 
-    /// It gives the actor that it made, if it made one.
+    /// Makes the change in a world. Returns the actor that it spawned, if any.
     pub fn apply(&self, world: &mut World) -> Result<Option<Actor>, String> {
         world.edit(|cx| self.make(cx)).map_err(|error| error.to_string())
     }

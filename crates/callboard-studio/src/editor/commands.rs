@@ -9,7 +9,7 @@ use super::{
     change::Change,
     document::Node,
     files::Origin,
-    keep::Plan,
+    keep::KeepPlan,
     play::Script,
     rebuild::Build,
     ui::{
@@ -24,55 +24,55 @@ type Done = Result<(), String>;
 
 impl Editor {
     pub(super) fn execute(&mut self, command: Command, egui: &egui::Context) {
-        self.desk.set_held(false);
+        self.state.set_mouse_down(false);
         let leaves = matches!(command, Command::New | Command::OpenLevel(_) | Command::OpenFile(_) | Command::Quit);
         if leaves {
-            self.leave(command, egui);
-        } else if command.is_possible(&self.desk) {
-            self.carry_out(command, egui);
+            self.run_closing_command(command, egui);
+        } else if command.is_possible(&self.state) {
+            self.run_command(command, egui);
         }
     }
 
     /// Carries out a command that closes the level, once the user has said what becomes of tunings and edits.
-    fn leave(&mut self, command: Command, egui: &egui::Context) {
-        let plan = self.desk.pending().next().map(|_| self.desk.plan(self.desk.pending()));
+    fn run_closing_command(&mut self, command: Command, egui: &egui::Context) {
+        let plan = self.state.pending().next().map(|_| self.state.plan(self.state.pending()));
         if let Some(plan) = plan.filter(|plan| !plan.is_empty()) {
             self.dialog = Some(Dialog::new(Question::Keep(plan), String::new(), Some(command)));
         } else if let Some(command) = self.ask_to_save(command) {
-            self.carry_out(command, egui);
+            self.run_command(command, egui);
         }
     }
 
-    /// It gives the command back if there is nothing to save, and otherwise passes it to the dialog that it opens.
+    /// Returns the command if there is nothing to save, and otherwise passes it to the dialog that it opens.
     pub(super) fn ask_to_save(&mut self, command: Command) -> Option<Command> {
-        if !self.desk.document.is_dirty() {
+        if !self.state.document.is_dirty() {
             return Some(command);
         }
-        let question = Question::Unsaved(self.desk.document.unsaved_names());
+        let question = Question::Unsaved(self.state.document.unsaved_names());
         self.dialog = Some(Dialog::new(question, String::new(), Some(command)));
         None
     }
 
-    fn keep(&mut self, plan: Plan) -> Done {
+    fn keep(&mut self, plan: KeepPlan) -> Done {
         if !plan.needs_review {
-            return self.desk.keep(&plan);
+            return self.state.keep(&plan);
         }
         self.dialog = Some(Dialog::new(Question::Keep(plan), String::new(), None));
         Ok(())
     }
 
-    /// It asks nothing about unsaved changes.
-    pub(super) fn carry_out(&mut self, command: Command, egui: &egui::Context) {
-        let outcome = self.try_to(command, egui);
-        self.desk.report(outcome);
+    /// Runs a command without asking about unsaved changes, and shows its error if it fails.
+    pub(super) fn run_command(&mut self, command: Command, egui: &egui::Context) {
+        let outcome = self.try_command(command, egui);
+        self.state.report(outcome);
     }
 
-    fn try_to(&mut self, command: Command, egui: &egui::Context) -> Done {
-        let desk = &mut self.desk;
+    fn try_command(&mut self, command: Command, egui: &egui::Context) -> Done {
+        let state = &mut self.state;
         match command {
             Command::New => self.open_level(Origin::New)?,
             Command::OpenLevel(level) => match self.is_imported(&level) {
-                true => self.turn_to(level)?,
+                true => self.show_imported_level(level)?,
                 false => self.open_level(Origin::Level(level))?,
             },
             Command::OpenFile(path) => self.open_level(Origin::File(path))?,
@@ -85,79 +85,88 @@ impl Editor {
                 self.exit = Some(Exit::Closed);
                 self.discard_backup()?;
             }
-            Command::Undo | Command::Redo => desk.undo(command == Command::Redo)?,
+            Command::Undo | Command::Redo => state.undo(command == Command::Redo)?,
             Command::Copy => self.copy(egui)?,
-            Command::Cut => self.copy(egui).and_then(|()| self.try_to(Command::Delete, egui))?,
+            Command::Cut => self.copy(egui).and_then(|()| self.try_command(Command::Delete, egui))?,
             Command::Paste(text) => {
                 let nodes = Node::read_list(text.as_ref().unwrap_or(&self.copied))?;
-                desk.edit("paste".into(), |author| author.paste(nodes))?;
+                state.edit("paste".into(), |writer| writer.paste(nodes))?;
             }
             Command::Duplicate => {
-                let (nodes, offset) = (desk.topmost(), Vec2::X * self.scene.step() * 2.0);
-                desk.edit("duplicate".into(), |author| author.duplicate(&nodes, offset))?;
+                let (nodes, offset) = (state.topmost_selected(), Vec2::X * self.scene.step() * 2.0);
+                state.edit("duplicate".into(), |writer| writer.duplicate(&nodes, offset))?;
             }
-            Command::Delete => desk.try_change(&desk.topmost().into_iter().map(Change::Destroy).collect::<Vec<_>>())?,
+            Command::Delete => {
+                state.try_change(&state.topmost_selected().into_iter().map(Change::Destroy).collect::<Vec<_>>())?
+            }
             Command::SelectAll => {
-                desk.selection = desk.world().actors::<()>().filter(|&it| desk.world().parent(it).is_none()).collect();
-                desk.selection.sort_unstable();
+                state.selection =
+                    state.world().actors::<()>().filter(|&it| state.world().parent(it).is_none()).collect();
+                state.selection.sort_unstable();
             }
-            Command::Rename => desk.primary().into_iter().for_each(|node| focus(egui, inspector::name_id(node))),
+            Command::Rename => {
+                if let Some(node) = state.primary() {
+                    focus(egui, inspector::name_id(node));
+                }
+            }
             Command::Find => focus(egui, outliner::search_id()),
             Command::Frame => (self.scene.wants_framing, self.scene.as_game) = (true, false),
-            Command::Nudge(way) => {
-                let goals = viewport::positions(desk).map(|(node, at)| (node, at + way * self.scene.step()));
-                desk.try_change(&viewport::moves(desk, goals))?;
+            Command::Nudge(direction) => {
+                let goals = viewport::positions(state).map(|(node, at)| (node, at + direction * self.scene.step()));
+                state.try_change(&viewport::moves(state, goals))?;
             }
             Command::Keep => {
-                let plan = desk.plan(desk.leftovers.tunings.iter().chain(desk.unkept()));
+                let plan = state.plan(state.past_tunings.tunings.iter().chain(state.unkept_tunings()));
                 self.keep(plan)?;
             }
             Command::KeepController(node, name) => {
-                let plan = desk.plan(desk.unkept_of(node, name).into_iter());
+                let plan = state.plan(state.unkept_tunings_of(node, name).into_iter());
                 self.keep(plan)?;
             }
             Command::DiscardTuned => {
-                desk.discard_leftovers();
-                desk.say("");
+                state.discard_past_tunings();
+                state.set_notice("");
             }
-            Command::AsText(owner, text, complaint) => {
-                self.dialog.insert(Dialog::new(Question::Value(owner), text, None)).complaint = complaint;
+            Command::AsText(owner, text, error_text) => {
+                self.dialog.insert(Dialog::new(Question::Value(owner), text, None)).error_text = error_text;
             }
             Command::Rebuild => self.rebuild()?,
-            command => self.transport(&command)?,
+            command => self.run_play_command(&command)?,
         }
         Ok(())
     }
 
-    fn transport(&mut self, command: &Command) -> Done {
-        let desk = &mut self.desk;
-        match (command, &mut desk.play) {
+    fn run_play_command(&mut self, command: &Command) -> Done {
+        let state = &mut self.state;
+        match (command, &mut state.play) {
             (Command::Stop | Command::TogglePlay, Some(_)) => self.stop(),
             (Command::Rerun, Some(play)) => {
-                let (script, selection) = (play.script()?, desk.selection.clone());
-                let earlier = desk.leftovers.tunings.len();
+                let (script, selection) = (play.script()?, state.selection.clone());
+                let earlier = state.past_tunings.tunings.len();
                 self.stop();
                 self.start(Some(script))?;
                 // The last play's tunings are in the new one's timeline.
-                self.desk.leftovers.tunings.truncate(earlier);
-                self.desk.selection = selection;
+                self.state.past_tunings.tunings.truncate(earlier);
+                self.state.selection = selection;
             }
             (Command::Play, Some(play)) => {
                 play.paused = false;
-                desk.say("");
+                state.set_notice("");
             }
             (Command::Pause, Some(play)) => play.paused = !play.paused,
             (Command::StepBack, Some(play)) => play.seek(play.playhead().saturating_sub(1)),
             (Command::Step, Some(play)) if play.is_seeking() => play.seek(play.playhead() + 1),
             (Command::Step, Some(play)) => {
                 play.paused = true;
-                let halt = play.step(&desk.breakpoints, desk.interest);
-                desk.say("");
-                desk.halt(halt);
+                let halt = play.step(&state.breakpoints, state.watch_options);
+                state.set_notice("");
+                state.halt(halt);
             }
             (Command::Play | Command::TogglePlay | Command::Step, None) => {
                 self.start(None)?;
-                self.desk.play.iter_mut().for_each(|play| play.paused = *command == Command::Step);
+                if let Some(play) = &mut self.state.play {
+                    play.paused = *command == Command::Step;
+                }
             }
             _ => {}
         }
@@ -165,8 +174,8 @@ impl Editor {
     }
 
     pub(super) fn start(&mut self, script: Option<Script>) -> Done {
-        self.desk.interest.trace = self.host.is_tracing();
-        self.desk.start(script)?;
+        self.state.watch_options.trace = self.host.is_tracing();
+        self.state.start(script)?;
         self.show_game();
         Ok(())
     }
@@ -179,8 +188,8 @@ impl Editor {
     }
 
     pub(super) fn stop(&mut self) {
-        if self.desk.play.is_some() {
-            let trace = self.desk.stop();
+        if self.state.play.is_some() {
+            let trace = self.state.stop();
             self.host.trace(&trace);
             self.scene.as_game = false;
             if self.dock.tab == Tab::Machines {
@@ -189,10 +198,10 @@ impl Editor {
         }
     }
 
-    /// The clipboard gets the placements as a level file has them.
+    /// Copies the selected placements to the clipboard, as a level file has them.
     fn copy(&mut self, egui: &egui::Context) -> Done {
-        let mut author = self.desk.author();
-        let nodes = self.desk.topmost().into_iter().map(|node| author.lift(node));
+        let mut writer = self.state.writer();
+        let nodes = self.state.topmost_selected().into_iter().map(|node| writer.copy_for_clipboard(node));
         self.copied = Node::write_list(&nodes.collect::<Result<Vec<_>, _>>()?);
         egui.copy_text(self.copied.clone());
         Ok(())
@@ -204,8 +213,10 @@ impl Editor {
             let command = self.host.build_command().ok_or("this program does not know how to build itself")?;
             let program = command.get_program().display().to_string();
             self.build = Some(Build::start(command).map_err(|error| format!("cannot run {program}: {error}"))?);
-            self.desk.play.iter_mut().for_each(|play| play.paused = true);
-            self.desk.say("Building…");
+            if let Some(play) = &mut self.state.play {
+                play.paused = true;
+            }
+            self.state.set_notice("Building…");
         }
         Ok(())
     }

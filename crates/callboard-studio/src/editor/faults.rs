@@ -8,7 +8,7 @@ use std::{
 use callboard_core::Fault;
 
 /// Later faults are counted but not kept. The first are those that explain the rest.
-const MOST: usize = 10_000;
+const MAX_FAULTS: usize = 10_000;
 
 #[derive(Clone, Default)]
 pub(crate) struct FaultLog(Arc<Mutex<Faults>>);
@@ -17,11 +17,11 @@ pub(crate) struct FaultLog(Arc<Mutex<Faults>>);
 pub(crate) struct Faults {
     /// Oldest first.
     pub kept: Vec<Fault>,
-    /// A render hook fails in every frame of a paused tick, and is listed once.
+    /// The text of each kept fault. A render hook can fail in every frame of a paused tick, and is listed once.
     texts: BTreeSet<String>,
     pub dropped: u64,
-    /// The first that has come since this was last taken.
-    pub fresh: Option<Fault>,
+    /// The first fault that has come since this was last taken.
+    pub first_unseen: Option<Fault>,
 }
 
 impl FaultLog {
@@ -33,23 +33,23 @@ impl FaultLog {
         let log = self.clone();
         move |fault| {
             let mut faults = log.lock();
-            if faults.kept.len() == MOST {
+            if faults.kept.len() == MAX_FAULTS {
                 faults.dropped += 1;
             } else if faults.texts.insert(fault.to_string()) {
                 faults.kept.push(fault.clone());
             } else {
                 return;
             }
-            faults.fresh.get_or_insert_with(|| fault.clone());
+            faults.first_unseen.get_or_insert_with(|| fault.clone());
         }
     }
 
-    /// Forgets those of a future that is given up.
+    /// Forgets the faults after a tick, when the timeline is cut there.
     pub fn truncate(&self, tick: u64) {
         let mut faults = self.lock();
         faults.kept.retain(|fault| fault.place().tick <= tick);
         faults.texts = faults.kept.iter().map(Fault::to_string).collect();
-        if faults.kept.len() < MOST {
+        if faults.kept.len() < MAX_FAULTS {
             faults.dropped = 0;
         }
     }

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::{
     Editor, EditorHost, Exit,
     change::Ron,
-    desk::Desk,
-    document::{Document, Draft, Sheet},
+    document::{ContentFile, Document, Draft},
     play::Play,
+    state::EditorState,
     ui::{
         command::Command,
         dialog::{Answer, Dialog, Purpose, Question},
@@ -24,19 +24,25 @@ const MAIN: &str = "main";
 /// How the notice of a save begins.
 const SAVED: &str = "Saved ";
 
-/// What is open.
+/// Where the open level comes from.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Origin {
     New,
-    /// One of the app's, by name.
+    /// One of the app's levels, by name.
     Level(String),
-    /// It takes the place of the app's first level, unless it is the file of another.
+    /// A file. It takes the place of the app's first level, unless it is the file of another level.
     File(PathBuf),
 }
 
 impl Origin {
-    pub fn open(&self, game: &App, host: &mut dyn EditorHost, drafts: &[Draft], seed: u64) -> Result<Desk, String> {
-        let empty = |path: &Path| Source::new(path, Sheet::EMPTY_LEVEL);
+    pub fn open(
+        &self,
+        game: &App,
+        host: &mut dyn EditorHost,
+        drafts: &[Draft],
+        seed: u64,
+    ) -> Result<EditorState, String> {
+        let empty = |path: &Path| Source::new(path, ContentFile::EMPTY_LEVEL);
         let (mut base, mut level, mut read_only) = (game.clone(), game.first_level().unwrap_or(MAIN).to_owned(), None);
         let mut files = game.files().filter_map(|(level, source)| Some((level?, source)));
         let (path, source) = match self {
@@ -71,19 +77,19 @@ impl Origin {
         };
         let mut document = Document::open(&base, &level, path, &source).map_err(|error| error.to_string())?;
         document.read_only = read_only;
-        document.sheets = document.with_drafts(drafts).map_err(|error| error.to_string())?;
-        Desk::new(base, document, seed).inspect(|desk| host.watch(&desk.base))
+        document.files = document.with_drafts(drafts).map_err(|error| error.to_string())?;
+        EditorState::new(base, document, seed).inspect(|state| host.watch(&state.base))
     }
 }
 
 impl Editor {
     /// Opens another level, and offers any work that a killed editor has left on it.
     pub(super) fn open_level(&mut self, origin: Origin) -> Result<(), String> {
-        // The notice of a save that came just before must outlast the old desk.
-        let notice = self.desk.notice.clone();
+        // The notice of a save that came just before must outlast the old level's state.
+        let notice = self.state.notice.clone();
         self.switch(origin, &[])?;
         if notice.text.starts_with(SAVED) {
-            self.desk.notice = notice;
+            self.state.notice = notice;
         }
         self.offer_recovery(false);
         Ok(())
@@ -91,37 +97,37 @@ impl Editor {
 
     /// Opens another level with these unsaved changes. If that fails, this one stays.
     pub(super) fn switch(&mut self, origin: Origin, drafts: &[Draft]) -> Result<(), String> {
-        let desk = origin.open(&self.game, &mut *self.host, drafts, self.desk.seed)?;
+        let state = origin.open(&self.game, &mut *self.host, drafts, self.state.seed)?;
         self.stop();
-        (self.desk, self.origin, self.outliner, self.dock) = (desk, origin, Default::default(), Dock::default());
+        (self.state, self.origin, self.outliner, self.dock) = (state, origin, Default::default(), Dock::default());
         self.backup.revision = None;
-        self.scene.reset(&self.desk);
+        self.scene.reset(&self.state);
         self.scene.wants_framing = true;
         Ok(())
     }
 
     /// Whether a level is another of the LDtk or Tiled file that is open.
     pub(super) fn is_imported(&self, level: &str) -> bool {
-        self.desk.base.level(level).is_some() && self.game.levels().all(|other| other != level)
+        self.state.base.level(level).is_some() && self.game.levels().all(|other| other != level)
     }
 
     /// Shows another level of the file that is open.
-    pub(super) fn turn_to(&mut self, level: String) -> Result<(), String> {
+    pub(super) fn show_imported_level(&mut self, level: String) -> Result<(), String> {
         self.stop();
-        let desk = &mut self.desk;
-        let before = std::mem::replace(&mut desk.document.level, level);
-        desk.selection.clear();
-        desk.discard_leftovers();
+        let state = &mut self.state;
+        let before = std::mem::replace(&mut state.document.level, level);
+        state.selection.clear();
+        state.discard_past_tunings();
         self.scene.wants_framing = true;
-        desk.load(desk.document.sheets.clone()).inspect_err(|_| desk.document.level = before)
+        state.load(state.document.files.clone()).inspect_err(|_| state.document.level = before)
     }
 
     pub(super) fn choose_file(&mut self, purpose: Purpose, then: Option<Command>) {
-        let level = self.desk.document.path().map(Path::to_owned);
+        let level = self.state.document.path().map(Path::to_owned);
         let nearby = level.or_else(|| self.game.files().find_map(|(_, source)| self.game.file_of(source)));
         let path = std::path::absolute(nearby.unwrap_or("level.ron".into())).unwrap_or_default();
         let path = match purpose {
-            Purpose::Save if self.desk.document.path().is_some() => path,
+            Purpose::Save if self.state.document.path().is_some() => path,
             Purpose::Save => path.with_file_name("untitled.ron"),
             Purpose::SaveReplay => path.with_extension("replay"),
             Purpose::Open | Purpose::OpenReplay => path.with_file_name(""),
@@ -129,9 +135,9 @@ impl Editor {
         self.dialog = Some(Dialog::new(Question::File(purpose), path.to_string_lossy().into(), then));
     }
 
-    /// It gives `then` back if all is saved, and otherwise passes it to the dialog that it opens.
+    /// Saves the document. Returns `then` if all is saved, and otherwise passes it to the dialog that it opens.
     pub(super) fn save(&mut self, then: Option<Command>) -> Result<Option<Command>, String> {
-        let (document, conflicts) = (&self.desk.document, self.desk.document.conflicts());
+        let (document, conflicts) = (&self.state.document, self.state.document.conflicts());
         match &document.read_only {
             Some(why) if !document.is_dirty() => return Err(why.clone()),
             None if document.path().is_none() => self.choose_file(Purpose::Save, then),
@@ -142,51 +148,60 @@ impl Editor {
     }
 
     fn overwrite(&mut self) -> Result<(), String> {
-        let outcome = self.desk.document.save(&mut self.written);
+        let outcome = self.state.document.save(&mut self.written);
         self.announce_written();
         let written = std::mem::take(&mut self.written).join(", ");
         outcome.map_err(|error| if written.is_empty() { error } else { format!("{SAVED}{written}, but {error}") })
     }
 
     fn announce_written(&mut self) {
-        self.desk.revision += 1;
+        self.state.revision += 1;
         if self.written.is_empty() {
-            self.desk.say("There was nothing to save.");
+            self.state.set_notice("There was nothing to save.");
         } else {
-            self.desk.say(format!("{SAVED}{}", self.written.join(", ")));
+            self.state.set_notice(format!("{SAVED}{}", self.written.join(", ")));
         }
     }
 
     /// Shows the dialog, and acts on its answer. If that fails, the dialog stays and says why.
-    pub(super) fn answer(&mut self, egui: &egui::Context, commands: &mut Vec<Command>) {
+    pub(super) fn show_dialog(&mut self, egui: &egui::Context, commands: &mut Vec<Command>) {
         let Some(answer) = self.dialog.as_mut().and_then(|dialog| dialog.show(egui)) else { return };
         let Some(mut dialog) = self.dialog.take() else { return };
         egui.request_repaint();
         egui.memory_mut(|memory| memory.stop_text_input());
-        self.desk.set_held(false);
-        match self.act(&dialog, answer, commands) {
-            Ok(then) => then.into_iter().for_each(|command| self.carry_out(command, egui)),
-            Err(complaint) => {
-                dialog.complaint = complaint;
+        self.state.set_mouse_down(false);
+        match self.apply_answer(&dialog, answer, commands) {
+            Ok(then) => {
+                if let Some(command) = then {
+                    self.run_command(command, egui);
+                }
+            }
+            Err(error_text) => {
+                dialog.error_text = error_text;
                 self.dialog = Some(dialog);
             }
         }
     }
 
-    /// It gives the command that can now go ahead.
-    fn act(&mut self, dialog: &Dialog, answer: Answer, commands: &mut Vec<Command>) -> Result<Option<Command>, String> {
+    /// Acts on the answer to a dialog. Returns the command that can now go ahead.
+    fn apply_answer(
+        &mut self,
+        dialog: &Dialog,
+        answer: Answer,
+        commands: &mut Vec<Command>,
+    ) -> Result<Option<Command>, String> {
         let (path, then) = (PathBuf::from(&dialog.text), dialog.then.clone());
         match (&dialog.question, answer) {
             (_, Answer::Cancel) => self.written.clear(),
             (Question::Keep(plan), answer) => {
                 if answer == Answer::Yes || then.is_none() {
-                    self.desk.keep(plan)?;
+                    self.state.keep(plan)?;
                 }
                 return Ok(then.and_then(|command| self.ask_to_save(command)));
             }
-            (Question::Recover { orphan, .. }, Answer::Yes) => self.recover(orphan)?,
-            (Question::Recover { orphan, any_level }, Answer::No) => {
-                orphan.claim.discard()?;
+            (Question::Recover { work, .. }, Answer::Yes) => self.recover(work)?,
+            (Question::Recover { work, any_level }, Answer::No) => {
+                work.recovery_file.discard()?;
                 self.offer_recovery(*any_level);
             }
             (Question::Unsaved(_), Answer::Yes) => return self.save(then),
@@ -196,7 +211,7 @@ impl Editor {
                 self.written.clear();
                 self.reread(true)?;
             }
-            (Question::Value(owner), _) => owner.set(&mut self.desk, &Ron::parse(&dialog.text)?)?,
+            (Question::Value(owner), _) => owner.set(&mut self.state, &Ron::parse(&dialog.text)?)?,
             (Question::File(_), _) if path.is_dir() || dialog.text.is_empty() => {
                 return Err("give a file's name".into());
             }
@@ -218,60 +233,61 @@ impl Editor {
 
     fn write(&mut self, purpose: Purpose, path: PathBuf, then: Option<Command>) -> Result<Option<Command>, String> {
         if purpose == Purpose::Save {
-            self.desk.document.save_as(path.clone())?;
+            self.state.document.save_as(path.clone())?;
             self.origin = Origin::File(path);
-            self.written = vec![self.desk.document.name_of(0)];
+            self.written = vec![self.state.document.name_of(0)];
             self.announce_written();
             return self.save(then);
         }
-        let recording = self.desk.play.as_mut().and_then(Play::recording).ok_or("nothing is being played")?;
+        let recording = self.state.play.as_mut().and_then(Play::recording).ok_or("nothing is being played")?;
         self.host.write_replay(&recording, &path).map_err(|error| error.to_string())?;
-        self.desk.say(format!("Saved {} ticks to {}", recording.len(), path.display()));
+        self.state.set_notice(format!("Saved {} ticks to {}", recording.len(), path.display()));
         Ok(None)
     }
 
     fn open_replay(&mut self, path: &Path) -> Result<(), String> {
-        let recording = self.host.read_replay(self.desk.stage.world.app(), path).map_err(|error| error.to_string())?;
+        let recording =
+            self.host.read_replay(self.state.loaded_level.world.app(), path).map_err(|error| error.to_string())?;
         let changed = recording.changed_content().join(", ");
         self.stop();
-        self.desk.selection.clear();
-        self.desk.show(Play::replay(recording));
+        self.state.selection.clear();
+        self.state.show(Play::replay(recording));
         self.show_game();
         if !changed.is_empty() {
-            self.desk.say(format!("This replay may diverge, as it was recorded with other content: {changed}"));
+            self.state.set_notice(format!("This replay may diverge, as it was recorded with other content: {changed}"));
         }
         Ok(())
     }
 
     /// Takes in the files that have changed on disk. No undoing goes back before that.
     fn reread(&mut self, discard: bool) -> Result<(), String> {
-        let desk = &mut self.desk;
-        let reloaded = desk.document.reread(&desk.base, discard).map_err(|error| format!("not reloaded: {error}"))?;
-        if let Some((app, sheets)) = reloaded {
-            desk.restage(&app);
-            desk.history.forget(&sheets, &desk.document.sheets);
-            desk.leftovers.are_old = true;
-            let names: Vec<_> = sheets.iter().map(|&at| desk.document.name_of(at)).collect();
-            desk.say(format!("Reloaded from disk: {}", names.join(", ")));
+        let state = &mut self.state;
+        let reloaded = state.document.reread(&state.base, discard).map_err(|error| format!("not reloaded: {error}"))?;
+        if let Some((app, files)) = reloaded {
+            state.reload_level(&app);
+            state.history.forget(&files, &state.document.files);
+            state.past_tunings.are_old = true;
+            let names: Vec<_> = files.iter().map(|&at| state.document.name_of(at)).collect();
+            state.set_notice(format!("Reloaded from disk: {}", names.join(", ")));
         }
-        match &desk.document.conflicts()[..] {
+        match &state.document.conflicts()[..] {
             [] => Ok(()),
             [name] => Err(format!("{name} has changed on disk. Saving will ask which to keep.")),
             names => Err(format!("{} have changed on disk. Saving will ask which to keep.", names.join(", "))),
         }
     }
 
-    fn take_content(&mut self, app: App) -> Result<(), String> {
-        let before = std::mem::replace(&mut self.desk.base, app);
-        let sheets = self.desk.document.sheets.clone();
-        self.desk
-            .load(sheets)
-            .inspect_err(|_| self.desk.base = before)
+    fn replace_content(&mut self, app: App) -> Result<(), String> {
+        let before = std::mem::replace(&mut self.state.base, app);
+        let files = self.state.document.files.clone();
+        self.state
+            .load(files)
+            .inspect_err(|_| self.state.base = before)
             .map_err(|error| format!("not reloaded: {error}"))?;
-        if self.desk.document.read_only.is_none() {
-            self.game = self.desk.base.clone();
+        if self.state.document.read_only.is_none() {
+            self.game = self.state.base.clone();
         }
-        self.scene.reset(&self.desk);
+        self.scene.reset(&self.state);
         self.dock.palette.forget();
         Ok(())
     }
@@ -285,13 +301,13 @@ impl Editor {
         if held || self.dialog.is_some() || now < self.next_poll {
             return;
         }
-        self.next_poll = now + super::IDLE.as_secs_f64();
-        let mut outcome = if self.desk.document.poll() { self.reread(false) } else { Ok(()) };
+        self.next_poll = now + super::POLL_INTERVAL.as_secs_f64();
+        let mut outcome = if self.state.document.poll() { self.reread(false) } else { Ok(()) };
         if let Some(reloaded) = self.host.reload() {
             let app = reloaded.map_err(|error| format!("not reloaded: {error}"));
-            outcome = outcome.and(app.and_then(|app| self.take_content(app)));
-            if outcome.is_ok() && self.desk.notice.text.starts_with("not reloaded") {
-                self.desk.say("Reloaded from disk.");
+            outcome = outcome.and(app.and_then(|app| self.replace_content(app)));
+            if outcome.is_ok() && self.state.notice.text.starts_with("not reloaded") {
+                self.state.set_notice("Reloaded from disk.");
             }
         }
         outcome = outcome.and(match self.build.as_mut().and_then(|build| build.poll()) {
@@ -299,6 +315,6 @@ impl Editor {
             Some(false) => Err("The build failed. Nothing here has changed.".into()),
             None => Ok(()),
         });
-        self.desk.report(outcome);
+        self.state.report(outcome);
     }
 }

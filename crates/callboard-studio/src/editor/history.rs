@@ -1,21 +1,21 @@
 //! The steps that can be undone and redone.
 
 use super::{
-    document::{Sheet, Sheets},
-    stage::Spot,
+    document::{ContentFile, ContentFiles},
+    loaded_level::NodeAddress,
 };
 
-const MOST_UNDOS: usize = 200;
+const MAX_UNDOS: usize = 200;
 
 /// The document as it was before an edit, or for redoing, after it.
 #[derive(Clone)]
 pub(crate) struct Step {
     pub label: String,
-    pub sheets: Sheets,
-    pub selection: Vec<Spot>,
+    pub files: ContentFiles,
+    pub selection: Vec<NodeAddress>,
 }
 
-/// In both lists, the last step is the one next to the present.
+/// In both lists, the last step is the next to be undone or redone.
 #[derive(Default)]
 pub(crate) struct History {
     pub undos: Vec<Step>,
@@ -25,22 +25,22 @@ pub(crate) struct History {
 impl History {
     pub fn remember(&mut self, before: Step) {
         self.undos.push(before);
-        self.undos.drain(..self.undos.len().saturating_sub(MOST_UNDOS));
+        self.undos.drain(..self.undos.len().saturating_sub(MAX_UNDOS));
         self.redos.clear();
     }
 
-    /// Forgets the past of the sheets that another program has changed, since going back to it would revert that
+    /// Forgets the past of the files that another program has changed, since going back to it would revert that
     /// program's work. Steps that changed nothing else are dropped.
-    pub fn forget(&mut self, reloaded: &[usize], present: &[Sheet]) {
+    pub fn forget(&mut self, reloaded: &[usize], present: &[ContentFile]) {
         for steps in [&mut self.undos, &mut self.redos] {
             let mut nearer = present.to_vec();
             steps.reverse();
             steps.retain_mut(|step| {
                 for &at in reloaded {
-                    step.sheets[at] = present[at].clone();
+                    step.files[at] = present[at].clone();
                 }
-                let is_empty = step.sheets.iter().zip(&nearer).all(|(sheet, other)| sheet.is_clone_of(other));
-                nearer.clone_from(&step.sheets);
+                let is_empty = step.files.iter().zip(&nearer).all(|(file, other)| file.is_clone_of(other));
+                nearer.clone_from(&step.files);
                 !is_empty
             });
             steps.reverse();

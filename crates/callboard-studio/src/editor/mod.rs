@@ -1,26 +1,26 @@
 //! The editor.
 //!
-//! A level is edited as its file has it (`document`), and after each edit loaded as the game would load it (`stage`).
-//! Play copies that world (`play`). The panels (`ui`) see all three through the `desk`.
+//! A level is edited as its file has it (`document`), and after each edit loaded as the game would load it
+//! (`loaded_level`). Play copies that world (`play`). The panels (`ui`) see all three through `EditorState` (`state`).
 #![allow(clippy::disallowed_methods, reason = "nothing here reaches a simulation but as a recorded change")]
 
 mod authoring;
 mod change;
 mod commands;
-mod desk;
 mod document;
 mod faults;
 mod files;
 mod history;
 mod host;
 mod keep;
+mod loaded_level;
 mod overrides;
 mod patch;
 mod play;
 mod rebuild;
 mod recovery;
 mod resume;
-mod stage;
+mod state;
 #[cfg(test)]
 mod tests;
 mod tuning;
@@ -33,10 +33,10 @@ use eframe::egui::{self, CentralPanel, Event, Key, Panel, Ui, ViewportCommand};
 
 pub use self::host::{EditorHost, Exit};
 use self::{
-    desk::Desk,
     files::Origin,
     rebuild::Build,
     recovery::Backup,
+    state::EditorState,
     ui::{
         bars::{self, Transport},
         command::Command,
@@ -50,18 +50,18 @@ use self::{
 };
 use crate::{
     WindowError,
-    gamepads::{Gamepads, Signal},
+    gamepads::{GamepadEvent, Gamepads},
     keys::Keys,
     speaker::Speaker,
     window,
 };
 
-const FIRST_SIZE: [f32; 2] = [1280.0, 720.0];
-const SMALLEST_SIZE: [f32; 2] = [960.0, 540.0];
+const INITIAL_SIZE: [f32; 2] = [1280.0, 720.0];
+const MIN_SIZE: [f32; 2] = [960.0, 540.0];
 /// How often an idle editor looks at its files, its build and its host.
-const IDLE: Duration = Duration::from_millis(250);
-/// In seconds. A longer frame is not caught up with.
-const LONGEST_FRAME: f32 = 0.15;
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// Play advances by at most this much in one frame, and drops the rest of a longer one.
+const MAX_FRAME_SECONDS: f32 = 0.15;
 
 /// Edits a level of any app, plays it, and goes back in time.
 ///
@@ -75,7 +75,7 @@ pub struct Editor {
     /// The app with no imported level in it.
     game: App,
     origin: Origin,
-    desk: Desk,
+    state: EditorState,
     keys: Keys,
     gamepads: Gamepads,
     speaker: Speaker,
@@ -118,15 +118,15 @@ impl Editor {
         seed: u64,
     ) -> Result<Self> {
         let keys = Keys::of(app, &[])?;
-        let desk = origin.open(app, &mut *host, drafts, seed).map_err(Error::msg)?;
+        let state = origin.open(app, &mut *host, drafts, seed).map_err(Error::msg)?;
         let (transport, outliner, inspector, dock, copied, title) = Default::default();
         let mut scene = Scene::new();
-        scene.reset(&desk);
+        scene.reset(&state);
         Ok(Self {
             host,
             game: app.clone(),
             origin,
-            desk,
+            state,
             keys,
             gamepads: Gamepads::new(),
             speaker: Speaker::new(),
@@ -149,33 +149,33 @@ impl Editor {
     /// The seed of the worlds that it plays. The default is 0.
     #[must_use]
     pub fn seed(mut self, seed: u64) -> Self {
-        self.desk.seed = seed;
-        self.desk.restage(&self.desk.stage.world.app().clone());
+        self.state.seed = seed;
+        self.state.reload_level(&self.state.loaded_level.world.app().clone());
         self
     }
 
     /// Shows it in a window until that is closed. Call it on the main thread.
     pub fn run(mut self) -> Result<Exit, WindowError> {
-        let viewport = egui::ViewportBuilder::default().with_inner_size(FIRST_SIZE).with_min_inner_size(SMALLEST_SIZE);
+        let viewport = egui::ViewportBuilder::default().with_inner_size(INITIAL_SIZE).with_min_inner_size(MIN_SIZE);
         let options = eframe::NativeOptions { viewport, ..Default::default() };
-        let shown = window::open(&self.window_title(), options, Shell(&mut self));
+        let shown = window::open(&self.window_title(), options, EframeApp(&mut self));
         self.stop();
         shown.map(|()| self.exit.take().unwrap_or(Exit::Closed))
     }
 
     /// The edited world. Playing never changes it.
     pub fn edited(&self) -> &World {
-        &self.desk.stage.world
+        &self.state.loaded_level.world
     }
 
     /// The copy that is being played, or the replay.
     pub fn played(&self) -> Option<&World> {
-        self.desk.play.as_ref().map(|play| play.world())
+        self.state.play.as_ref().map(|play| play.world())
     }
 
     /// The selected nodes: in the played world if there is one, and otherwise in the edited one.
     pub fn selection(&self) -> &[Actor] {
-        &self.desk.selection
+        &self.state.selection
     }
 
     /// Why it has asked its window to close, once it has.
@@ -190,13 +190,15 @@ impl Editor {
             theme::apply(&egui);
             ui.set_style(egui.global_style());
         }
-        let mut commands = self.listen(&egui);
+        let mut commands = self.read_input(&egui);
         self.poll(&egui, &mut commands);
         self.advance(&egui);
-        let before = (self.desk.version(), self.desk.primary());
+        let before = (self.state.version(), self.state.primary());
         self.panels(ui, &mut commands);
-        self.desk.play.iter_mut().for_each(|play| self.speaker.play(play.world_mut()));
-        self.answer(&egui, &mut commands);
+        if let Some(play) = &mut self.state.play {
+            self.speaker.play(play.world_mut());
+        }
+        self.show_dialog(&egui, &mut commands);
         for command in commands {
             egui.request_repaint();
             self.execute(command, &egui);
@@ -209,31 +211,33 @@ impl Editor {
             egui.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
         }
-        let is_busy = self.desk.play.as_ref().is_some_and(|play| !play.paused || play.is_seeking());
-        let is_stale = before != (self.desk.version(), self.desk.primary());
-        egui.request_repaint_after(if is_busy || is_stale { Duration::ZERO } else { IDLE });
-        self.exit.iter().for_each(|_| egui.send_viewport_cmd(ViewportCommand::Close));
+        let is_busy = self.state.play.as_ref().is_some_and(|play| !play.paused || play.is_seeking());
+        let is_stale = before != (self.state.version(), self.state.primary());
+        egui.request_repaint_after(if is_busy || is_stale { Duration::ZERO } else { POLL_INTERVAL });
+        if self.exit.is_some() {
+            egui.send_viewport_cmd(ViewportCommand::Close);
+        }
     }
 
     fn window_title(&self) -> String {
-        let (document, mode) = (&self.desk.document, bars::mode(&self.desk));
+        let (document, mode) = (&self.state.document, bars::mode(&self.state));
         let star = if document.is_dirty() { "*" } else { "" };
         callboard_core::tools::printable(&format!("{}{star} - {} - {mode}", document.title(), self.game.name()))
     }
 
     /// Sorts the keys into shortcuts and the game's input.
-    fn listen(&mut self, egui: &egui::Context) -> Vec<Command> {
-        let (typing, running) = (egui.text_edit_focused(), self.desk.is_running());
-        let is_free = self.dialog.is_none() && !egui::Popup::is_any_open(egui);
+    fn read_input(&mut self, egui: &egui::Context) -> Vec<Command> {
+        let (typing, running) = (egui.text_edit_focused(), self.state.is_running());
+        let is_unobstructed = self.dialog.is_none() && !egui::Popup::is_any_open(egui);
         let is_bound = |key, modifiers| running && !typing && self.keys.binds_chord(key, modifiers);
         let shortcuts = |input: &mut egui::InputState| Command::from_keys(input, typing || running, is_bound);
-        let commands = if is_free { egui.input_mut(shortcuts) } else { Vec::new() };
+        let commands = if is_unobstructed { egui.input_mut(shortcuts) } else { Vec::new() };
         if !commands.is_empty() {
-            // What is being typed is taken first.
+            // A text box that is being edited commits its text before the shortcut runs.
             egui.memory_mut(|memory| memory.stop_text_input());
         }
         let (keys, clicks) = (&mut self.keys, self.scene.is_pointed_at());
-        let mut pad = self.desk.play.as_mut().and_then(|play| play.pad());
+        let mut pad = self.state.play.as_mut().and_then(|play| play.pad());
         egui.input_mut(|input| {
             input.events.retain(|event| {
                 let (is_press, is_key) = match event {
@@ -241,51 +245,59 @@ impl Editor {
                     Event::PointerButton { pressed, .. } => (*pressed, false),
                     _ => (false, false),
                 };
-                let is_the_games = running && is_free && if is_key { !typing } else { clicks };
-                if is_the_games || !is_press {
-                    keys.translate(event, |name, down| pad.iter_mut().for_each(|pad| _ = pad.key(name, down)));
+                let is_for_game = running && is_unobstructed && if is_key { !typing } else { clicks };
+                if is_for_game || !is_press {
+                    keys.translate(event, |name, down| {
+                        if let Some(pad) = &mut pad {
+                            _ = pad.key(name, down);
+                        }
+                    });
                 }
-                !(is_key && is_the_games)
+                !(is_key && is_for_game)
             });
         });
-        for signal in self.gamepads.poll() {
-            match (signal, &mut pad) {
-                (Signal::Key(name, down), Some(pad)) if running || !down => _ = pad.key(name, down),
-                (Signal::Tilt(name, tilt), Some(pad)) => _ = pad.tilt(name, if running { tilt } else { 0.0 }),
+        for event in self.gamepads.poll() {
+            match (event, &mut pad) {
+                (GamepadEvent::Key(name, down), Some(pad)) if running || !down => _ = pad.key(name, down),
+                (GamepadEvent::Tilt(name, tilt), Some(pad)) => _ = pad.tilt(name, if running { tilt } else { 0.0 }),
                 _ => {}
             }
         }
-        if is_free && !typing && egui.input(|input| input.key_pressed(Key::Escape) && !input.pointer.any_down()) {
-            self.dock.palette.armed.take().is_none().then(|| self.desk.selection.clear());
-            self.desk.say("");
+        if is_unobstructed && !typing && egui.input(|input| input.key_pressed(Key::Escape) && !input.pointer.any_down())
+        {
+            if self.dock.palette.armed.take().is_none() {
+                self.state.selection.clear();
+            }
+            self.state.set_notice("");
         }
-        self.desk.set_held(egui.input(|input| input.pointer.primary_down() || input.pointer.primary_released()));
+        self.state.set_mouse_down(egui.input(|input| input.pointer.primary_down() || input.pointer.primary_released()));
         commands
     }
 
     fn advance(&mut self, egui: &egui::Context) {
-        let desk = &mut self.desk;
-        desk.interest = self.dock.interest(desk, self.host.is_tracing());
-        let Some(play) = desk.play.as_mut().filter(|_| self.dialog.is_none()) else { return };
+        let state = &mut self.state;
+        state.watch_options = self.dock.watch_options(state, self.host.is_tracing());
+        let Some(play) = state.play.as_mut().filter(|_| self.dialog.is_none()) else { return };
         play.set_autopilot(self.transport.autopilot);
-        let seconds = egui.input(|input| input.stable_dt).min(LONGEST_FRAME) * self.transport.speed;
-        let halt = play.advance(seconds, &desk.breakpoints, desk.interest);
+        let seconds = egui.input(|input| input.stable_dt).min(MAX_FRAME_SECONDS) * self.transport.speed;
+        let halt = play.advance(seconds, &state.breakpoints, state.watch_options);
         if !play.trace.is_empty() {
             self.host.trace(&std::mem::take(&mut play.trace));
         }
-        desk.halt(halt);
+        state.halt(halt);
     }
 
-    /// The inspector comes first, so that a text box is left before a click elsewhere selects another actor.
+    /// Shows the panels. The inspector comes first, so that a text box is left before a click elsewhere selects another
+    /// actor.
     fn panels(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let Self { desk, scene, dock, .. } = self;
+        let Self { state, scene, dock, .. } = self;
         let (size, frame) =
             (ui.max_rect().size(), egui::Frame::side_top_panel(ui.style()).inner_margin(egui::Margin::symmetric(8, 4)));
-        Panel::top("menus").frame(frame).show(ui, |ui| self.transport.show(ui, desk, commands));
-        Panel::bottom("status").show(ui, |ui| bars::status(ui, desk, commands));
+        Panel::top("menus").frame(frame).show(ui, |ui| self.transport.show(ui, state, commands));
+        Panel::bottom("status").show(ui, |ui| bars::status(ui, state, commands));
         let inspector =
             Panel::right("inspector").frame(frame).default_size(160.0 + size.x / 8.0).size_range(280.0..=size.x * 0.35);
-        inspector.show(ui, |ui| self.inspector.show(ui, desk, commands));
+        inspector.show(ui, |ui| self.inspector.show(ui, state, commands));
         let bottom = Panel::bottom("dock")
             .frame(frame)
             .resizable(true)
@@ -293,28 +305,30 @@ impl Editor {
             .size_range(120.0..=size.y * 0.7);
         bottom.show(ui, |ui| {
             ui.take_available_space();
-            dock.show(ui, desk, &mut scene.canvas, self.build.as_ref());
+            dock.show(ui, state, &mut scene.canvas, self.build.as_ref());
         });
         let outliner = Panel::left("outliner").frame(frame).default_size(230.0).size_range(170.0..=size.x * 0.3);
-        outliner.show(ui, |ui| self.outliner.show(ui, desk, commands));
+        outliner.show(ui, |ui| self.outliner.show(ui, state, commands));
         CentralPanel::no_frame().show(ui, |ui| {
             Panel::top("tools").frame(frame).show(ui, |ui| {
                 scene.toolbar(ui);
-                desk.document.read_only.iter().for_each(|why| _ = ui.colored_label(theme::TUNED, why));
+                if let Some(why) = &state.document.read_only {
+                    ui.colored_label(theme::TUNED, why);
+                }
             });
-            scene.show(ui, desk, &mut dock.palette, commands);
+            scene.show(ui, state, &mut dock.palette, commands);
         });
     }
 }
 
-struct Shell<'a>(&'a mut Editor);
+struct EframeApp<'a>(&'a mut Editor);
 
-impl eframe::App for Shell<'_> {
+impl eframe::App for EframeApp<'_> {
     fn logic(&mut self, egui: &egui::Context, _: &mut eframe::Frame) {
         // A hidden window gets no `ui`, and has to be shown to ask about unsaved changes.
         let (hidden, closing) =
             egui.input(|it| (it.viewport().visible() == Some(false), it.viewport().close_requested()));
-        if hidden && closing && self.0.exit.is_none() && self.0.desk.has_unsaved_work() {
+        if hidden && closing && self.0.exit.is_none() && self.0.state.has_unsaved_work() {
             egui.send_viewport_cmd(ViewportCommand::CancelClose);
             egui.send_viewport_cmd(ViewportCommand::Minimized(false));
             self.0.execute(Command::Quit, egui);

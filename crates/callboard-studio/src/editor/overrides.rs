@@ -7,10 +7,10 @@ use callboard_core::{Actor, Inspect, Value, World};
 
 use super::{
     change::Change,
-    desk::Desk,
-    document::{Key, Node, Sheets},
+    document::{ContentFiles, Key, Node},
+    loaded_level::Candidate,
     patch::{self, Name},
-    stage::Trial,
+    state::EditorState,
 };
 
 /// One value of a node that a file can give.
@@ -32,7 +32,7 @@ impl Setting {
         }
     }
 
-    /// Has a node say of this what it said before the edit.
+    /// Gives this setting of a node the value that it had before the edit.
     fn restore(&self, node: &mut Node, before: Option<&Node>) {
         match self {
             Self::Field(controller, path) => {
@@ -56,15 +56,14 @@ impl Setting {
     }
 }
 
-impl Trial {
+impl Candidate {
     /// Looks at what a description becomes once `construct` has run. A prefab is placed in a copy of the world for it.
     fn inspect<R>(&self, key: Key, look: impl FnOnce(&World, Actor) -> Option<R>) -> Option<R> {
-        if let Some(node) = self.stage.placements.node(key) {
-            return look(&self.stage.world, node);
+        if let Some(node) = self.loaded_level.placements.node(key) {
+            return look(&self.loaded_level.world, node);
         }
-        let (prefab, _) =
-            self.built.sheets[1..].iter().flat_map(|it| it.labelled_roots()).find(|it| it.1.key == key)?;
-        let mut world = self.stage.world.clone();
+        let (prefab, _) = self.built.files[1..].iter().flat_map(|it| it.labelled_roots()).find(|it| it.1.key == key)?;
+        let mut world = self.loaded_level.world.clone();
         world.on_fault(|_| {});
         let node = Change::Place(prefab.map(Into::into), Vec2::ZERO).apply(&mut world).ok()??;
         look(&world, node)
@@ -79,13 +78,13 @@ impl Trial {
     }
 }
 
-impl Desk {
-    /// Loads edited sheets, leaving out those of the edit's overrides that make no difference because `construct`
-    /// overwrites them. It gives a message for each of those.
+impl EditorState {
+    /// Loads edited files, leaving out those of the edit's overrides that make no difference because `construct`
+    /// overwrites them. Returns a message for each of those.
     ///
     /// A value that `construct` only adjusts, or reads before it overwrites it, makes a difference and stays.
-    pub fn try_edit(&self, sheets: Sheets, overrides: &Overrides) -> Result<(Trial, Vec<String>), String> {
-        let (mut with, mut messages) = (self.try_load(sheets)?, Vec::new());
+    pub fn try_edit(&self, files: ContentFiles, overrides: &Overrides) -> Result<(Candidate, Vec<String>), String> {
+        let (mut with, mut messages) = (self.try_load(files)?, Vec::new());
         // Each setting is tried by itself, since `construct` may work one out from another.
         let mut suspects: BTreeMap<&Setting, Vec<Key>> = BTreeMap::new();
         for ((key, setting), wanted) in overrides {
@@ -96,7 +95,7 @@ impl Desk {
         }
         for (setting, mut keys) in suspects {
             while !keys.is_empty() {
-                let Ok(without) = self.try_load(self.restored(&with.built.sheets, setting, &keys)) else { break };
+                let Ok(without) = self.try_load(self.restored(&with.built.files, setting, &keys)) else { break };
                 let count = keys.len();
                 keys.retain(|&key| with.outcome(key) == without.outcome(key));
                 if keys.len() == count {
@@ -109,20 +108,20 @@ impl Desk {
         Ok((with, messages))
     }
 
-    /// The sheets with one setting of these nodes as the document has them.
-    fn restored(&self, sheets: &Sheets, setting: &Setting, keys: &[Key]) -> Sheets {
-        let mut sheets = sheets.clone();
-        for (sheet, before) in sheets.iter_mut().zip(&self.document.sheets) {
+    /// The files with one setting of these nodes as the document has them.
+    fn restored(&self, files: &ContentFiles, setting: &Setting, keys: &[Key]) -> ContentFiles {
+        let mut files = files.clone();
+        for (file, before) in files.iter_mut().zip(&self.document.files) {
             for key in keys {
-                let Some(node) = sheet.find_mut(*key) else { continue };
+                let Some(node) = file.find_mut(*key) else { continue };
                 setting.restore(node, before.find(*key));
                 // An override of a prefab's part that was added for this value alone goes with it.
                 let only_name = node.text("name").map(|name| patch::of_field("name", Value::Text(name.into())));
                 if only_name == Some(node.own_value()) && node.children.is_empty() && before.find(*key).is_none() {
-                    sheet.take(*key);
+                    file.take(*key);
                 }
             }
         }
-        sheets
+        files
     }
 }

@@ -97,8 +97,16 @@ pub(crate) fn visit_mut(value: &mut Value, visit: &mut dyn FnMut(&mut Value)) {
     visit(value);
     match value {
         Value::Option(Some(inner)) | Value::Variant(_, inner) => visit_mut(inner, visit),
-        Value::List(items) | Value::Tuple(items) => items.iter_mut().for_each(|item| visit_mut(item, visit)),
-        Value::Struct(fields) => fields.iter_mut().for_each(|(_, field)| visit_mut(field, visit)),
+        Value::List(items) | Value::Tuple(items) => {
+            for item in items.iter_mut() {
+                visit_mut(item, visit);
+            }
+        }
+        Value::Struct(fields) => {
+            for (_, field) in fields.iter_mut() {
+                visit_mut(field, visit);
+            }
+        }
         Value::Map(entries) => {
             for (key, item) in entries {
                 visit_mut(key, visit);
@@ -179,7 +187,7 @@ pub(crate) fn without(patch: &Value, path: &[Name]) -> Value {
     if fields.is_empty() { Value::Unit } else { Value::Struct(fields) }
 }
 
-/// The link that a value is the tree of.
+/// The link that a value represents, if it is one.
 pub(crate) fn as_link(value: &Value) -> Option<Link> {
     value.field("copy").and_then(|_| value.to().ok())
 }

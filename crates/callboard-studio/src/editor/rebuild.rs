@@ -31,7 +31,7 @@ impl Build {
         self.child.is_some()
     }
 
-    /// Whether it succeeded, once, when it has ended.
+    /// Collects the build's output. The first call after the build has ended returns whether it succeeded.
     pub fn poll(&mut self) -> Option<bool> {
         let ended = self.child.as_mut().and_then(|child| child.try_wait().transpose());
         self.lines.extend(self.output.try_iter());

@@ -9,32 +9,33 @@ use serde::{Deserialize, Serialize};
 use super::{
     Editor, EditorHost,
     change::Ron,
-    document::{Draft, Key, Sheet},
+    document::{ContentFile, Draft, Key},
     files::Origin,
     play::Script,
-    recovery::Claim,
+    recovery::RecoveryFile,
     tuning::Tuning,
 };
 
 const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Suspended {
+pub(crate) struct SavedSession {
     format: u32,
     pub origin: Origin,
     /// Which of an imported file's levels it is.
     level: String,
     pub drafts: Vec<Draft>,
     seed: u64,
-    /// The scene's middle and zoom.
+    /// The scene's centre and zoom.
     view: (Vec2, f32),
     selection: Vec<Actor>,
     /// The states to break on.
     states: Vec<String>,
-    /// A [`Script`], or why there is none. It is read apart, so that the drafts outlive a command that has changed.
+    /// A [`Script`], or why there is none. It is parsed separately, so that the drafts outlive a command that has
+    /// changed.
     play: Option<Result<Ron, String>>,
     #[serde(default)]
-    tuned: Option<Tuned>,
+    tuned: Option<SavedTunings>,
     /// The level's file, which tells two copies of one game apart.
     #[serde(default)]
     level_file: Option<PathBuf>,
@@ -45,23 +46,23 @@ pub(crate) struct Suspended {
 
 /// Tunings, and the nodes that their keys name.
 #[derive(Serialize, Deserialize)]
-struct Tuned {
+struct SavedTunings {
     /// The level's text and the keys of its nodes, by which those are found even if the file has changed since.
     level: String,
     keys: Vec<Key>,
-    /// Those that are not kept yet. The first `leftovers` are from plays that had ended.
+    /// The tunings that are not kept yet. The first `leftovers` are from plays that had ended.
     pending: Vec<Tuning>,
     leftovers: usize,
 }
 
 /// A path as every process spells it, even if there is no such file yet.
-fn real(path: &Path) -> PathBuf {
+fn canonical_path(path: &Path) -> PathBuf {
     let in_real_folder =
         || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
     path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.into())
 }
 
-impl Suspended {
+impl SavedSession {
     pub fn parse(text: &str) -> Result<Self, String> {
         let value = Ron::parse(text)?;
         if value.field("format") != Some(&Value::Int(FORMAT.into())) {
@@ -86,7 +87,7 @@ impl Suspended {
     pub fn is_of_game(&self, game: &App) -> bool {
         let Origin::Level(name) = &self.origin else { return true };
         let source = game.files().find(|(level, _)| *level == Some(name));
-        source.and_then(|(_, source)| game.file_of(source)).map(|path| real(&path)) == self.level_file
+        source.and_then(|(_, source)| game.file_of(source)).map(|path| canonical_path(&path)) == self.level_file
     }
 
     /// What the user calls its level.
@@ -105,32 +106,36 @@ impl Suspended {
 
 impl Editor {
     fn level_file(&self) -> Option<PathBuf> {
-        if let Origin::File(path) = &self.origin { Some(real(path)) } else { self.desk.document.path().map(real) }
+        if let Origin::File(path) = &self.origin {
+            Some(canonical_path(path))
+        } else {
+            self.state.document.path().map(canonical_path)
+        }
     }
 
     /// All that is not saved, without the game that is being played.
-    pub(super) fn suspended(&self) -> Suspended {
-        let (desk, level_file) = (&self.desk, self.level_file());
-        let has_tunings = desk.pending().chain(desk.play.iter().flat_map(|it| it.tunings_until(u64::MAX))).next();
-        let tuned = has_tunings.map(|_| Tuned {
-            level: desk.document.texts().next().unwrap_or_default().into(),
-            keys: desk.document.sheets[0].nodes().iter().map(|node| node.key).collect(),
-            pending: desk.pending().cloned().collect(),
-            leftovers: desk.leftovers.tunings.len(),
+    pub(super) fn saved_session(&self) -> SavedSession {
+        let (state, level_file) = (&self.state, self.level_file());
+        let has_tunings = state.pending().chain(state.play.iter().flat_map(|it| it.tunings_until(u64::MAX))).next();
+        let tuned = has_tunings.map(|_| SavedTunings {
+            level: state.document.texts().next().unwrap_or_default().into(),
+            keys: state.document.files[0].nodes().iter().map(|node| node.key).collect(),
+            pending: state.pending().cloned().collect(),
+            leftovers: state.past_tunings.tunings.len(),
         });
-        Suspended {
+        SavedSession {
             format: FORMAT,
             // The next process may have another working directory.
             origin: match &self.origin {
                 Origin::File(path) => Origin::File(std::path::absolute(path).unwrap_or_else(|_| path.clone())),
                 other => other.clone(),
             },
-            level: desk.document.level.clone(),
-            drafts: desk.document.drafts(),
-            seed: desk.seed,
+            level: state.document.level.clone(),
+            drafts: state.document.drafts(),
+            seed: state.seed,
             view: (self.scene.center, self.scene.zoom),
-            selection: desk.selection.clone(),
-            states: desk.breakpoints.states.iter().cloned().collect(),
+            selection: state.selection.clone(),
+            states: state.breakpoints.states.iter().cloned().collect(),
             play: None,
             tuned,
             level_file,
@@ -140,29 +145,29 @@ impl Editor {
 
     /// The text for [`resume`](Self::resume).
     pub(super) fn suspend(&self) -> Result<String, String> {
-        let desk = &self.desk;
-        let value_of = |script: Script| desk.base.with_types(|| Value::of(&script)).map_err(|error| error.to_string());
-        let play = desk.play.as_ref().map(|play| play.script().and_then(value_of).map(Ron));
-        let backup = self.backup.claim.as_ref().map(|claim| claim.path.clone());
-        Suspended { play, backup, ..self.suspended() }.to_text()
+        let state = &self.state;
+        let value_of = |script: Script| state.base.with_types(|| Value::of(&script)).map_err(|error| error.to_string());
+        let play = state.play.as_ref().map(|play| play.script().and_then(value_of).map(Ron));
+        let backup = self.backup.recovery_file.as_ref().map(|recovery_file| recovery_file.path.clone());
+        SavedSession { play, backup, ..self.saved_session() }.to_text()
     }
 
     /// Takes on the view and the tunings of a state whose origin has just been opened, with its drafts.
-    pub(super) fn restore(&mut self, state: &Suspended) -> Result<(), String> {
-        if self.is_imported(&state.level) {
-            self.turn_to(state.level.clone())?;
+    pub(super) fn restore(&mut self, saved: &SavedSession) -> Result<(), String> {
+        if self.is_imported(&saved.level) {
+            self.show_imported_level(saved.level.clone())?;
         }
-        if let Some(tuned) = &state.tuned {
-            let level = Sheet::parse(&Source::new("", tuned.level.clone()), "actors");
+        if let Some(tuned) = &saved.tuned {
+            let level = ContentFile::parse(&Source::new("", tuned.level.clone()), "actors");
             let mut level = level.map_err(|error| error.to_string())?;
             level.set_keys(&tuned.keys);
-            self.desk.document.sheets[0].inherit_keys(&level);
-            self.desk.leftovers.tunings.clone_from(&tuned.pending);
-            self.desk.leftovers.are_old = tuned.leftovers > 0;
-            self.desk.restage(&self.desk.stage.world.app().clone());
+            self.state.document.files[0].inherit_keys(&level);
+            self.state.past_tunings.tunings.clone_from(&tuned.pending);
+            self.state.past_tunings.are_old = tuned.leftovers > 0;
+            self.state.reload_level(&self.state.loaded_level.world.app().clone());
         }
-        (self.scene.center, self.scene.zoom, self.scene.wants_framing) = (state.view.0, state.view.1, false);
-        self.desk.breakpoints.states.extend(state.states.iter().cloned());
+        (self.scene.center, self.scene.zoom, self.scene.wants_framing) = (saved.view.0, saved.view.1, false);
+        self.state.breakpoints.states.extend(saved.states.iter().cloned());
         Ok(())
     }
 
@@ -170,18 +175,18 @@ impl Editor {
     ///
     /// If a game was being played, it is played again from its start, with the same inputs and tunings and the new
     /// code, and pauses at the same tick.
-    pub fn resume(app: &App, state: &str, host: impl EditorHost + 'static) -> Result<Self> {
-        let state = Suspended::parse(state).map_err(Error::msg)?;
-        let mut editor = Self::open(app, state.origin.clone(), Box::new(host), &state.drafts, state.seed)?;
-        editor.restore(&state).map_err(Error::msg)?;
-        editor.backup.claim = state.backup.and_then(|path| Claim::of(path).ok());
+    pub fn resume(app: &App, saved: &str, host: impl EditorHost + 'static) -> Result<Self> {
+        let saved = SavedSession::parse(saved).map_err(Error::msg)?;
+        let mut editor = Self::open(app, saved.origin.clone(), Box::new(host), &saved.drafts, saved.seed)?;
+        editor.restore(&saved).map_err(Error::msg)?;
+        editor.backup.recovery_file = saved.backup.and_then(|path| RecoveryFile::of(path).ok());
         let script = |script: Ron| app.with_types(|| script.0.to()).map_err(|error| error.to_string());
-        let outcome = state.play.map_or(Ok(()), |play| editor.start(Some(play.and_then(script)?)));
-        editor.desk.say("Rebuilt.");
-        if editor.desk.report(outcome.map_err(|why| format!("Rebuilt, but the game cannot be played again: {why}"))) {
-            editor.desk.selection = state.selection;
-            // The others are in the new play's timeline.
-            editor.desk.leftovers.tunings.truncate(state.tuned.map_or(0, |tuned| tuned.leftovers));
+        let outcome = saved.play.map_or(Ok(()), |play| editor.start(Some(play.and_then(script)?)));
+        editor.state.set_notice("Rebuilt.");
+        if editor.state.report(outcome.map_err(|why| format!("Rebuilt, but the game cannot be played again: {why}"))) {
+            editor.state.selection = saved.selection;
+            // The tunings of the interrupted play are now in the new play's timeline.
+            editor.state.past_tunings.tunings.truncate(saved.tuned.map_or(0, |tuned| tuned.leftovers));
         }
         Ok(editor)
     }

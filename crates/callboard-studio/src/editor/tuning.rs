@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use callboard_core::{Actor, Inspect, World};
 use serde::{Deserialize, Serialize};
 
-use super::{change::Change, desk::telling_controller, document::Key, stage::Placements};
+use super::{change::Change, document::Key, loaded_level::Placements, state::main_controller};
 
 /// Where a node of a played world comes from.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -54,14 +54,14 @@ impl Identity {
 pub(crate) struct Subject {
     pub handle: Actor,
     pub identity: Identity,
-    /// Its name, or else the controller that says most about it.
+    /// The node's name, or else the controller that says most about it.
     pub label: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Status {
     Pending,
-    /// The document has it.
+    /// The tuning has been written to the document.
     Kept,
     /// The user has been told that it cannot be kept.
     Refused,
@@ -113,10 +113,10 @@ impl Tuner {
         self.placed.retain(|_, (placed_at, _)| *placed_at <= tick);
     }
 
-    /// Makes a tuning, for the first time or again. It gives the actor that was made, if one was.
+    /// Makes a tuning, for the first time or again. Returns the actor that it spawned, if any.
     pub fn apply(&mut self, tuning: &mut Tuning, world: &mut World) -> Result<Option<Actor>, String> {
         if tuning.is_from_script || tuning.subjects.is_empty() {
-            self.placements.follow(world);
+            self.placements.update_handles(world);
             let is_kept = tuning.status == Status::Kept;
             tuning.change = match tuning.change_for(|subject| self.find(subject, world)) {
                 // The level itself now has what was placed, and lacks what was deleted.
@@ -140,8 +140,8 @@ impl Tuner {
         let row = self.placements.row(node);
         if let Some((_, key)) = self.placed.get(&node).filter(|(tick, _)| *tick <= world.tick()) {
             return Identity::Placed(*key);
-        } else if let Some(row) = row.filter(|row| !row.spot.is_inherited()) {
-            return Identity::Placed(row.spot.key);
+        } else if let Some(row) = row.filter(|row| !row.address.is_inherited()) {
+            return Identity::Placed(row.address.key);
         } else if let Some(prefab) = world.spawned_from(node) {
             return Identity::Spawned(prefab.into());
         }
@@ -161,7 +161,8 @@ impl Tuner {
             let in_play = |key| self.placed.iter().find(|(_, placed)| placed.1 == key).map(|(&actor, _)| actor);
             return subject.identity.find(world, &|key| self.placements.node(key).or_else(|| in_play(key)));
         }
-        // Anything else has its old handle, unless the level has gained or lost nodes. Then it must be one of a kind.
+        // Anything else has its old handle, unless the level has gained or lost nodes. Then it is found only if no
+        // other node has its label.
         let is_alike = |&node: &Actor| world.is_alive(node) && label(world, node) == subject.label;
         if is_alike(&subject.handle) {
             return Some(subject.handle);
@@ -172,5 +173,5 @@ impl Tuner {
 }
 
 fn label(world: &World, node: Actor) -> String {
-    world.name(node).or(telling_controller(world, node)).unwrap_or("actor").into()
+    world.name(node).or(main_controller(world, node)).unwrap_or("actor").into()
 }

@@ -2,18 +2,19 @@
 
 use callboard_core::{Actor, Inspect};
 
-use super::{Author, Done, unused};
+use super::{DocumentWriter, Done, unused_name};
 
-impl Author<'_> {
-    /// What a link calls a node. One that nothing names alone gets an id.
+impl DocumentWriter<'_> {
+    /// The name by which a link refers to a node. A node with no unique name is given an id.
     pub(super) fn link_to(&mut self, target: Actor) -> Result<String, String> {
         let row = self.placements.row(target).ok_or("a file can only link to what its level places")?;
         let only = self.world.name(target).filter(|name| self.world.named(name).count() == 1);
-        let id = self.sheets[0].find(row.spot.key).filter(|_| !row.spot.is_inherited()).and_then(|it| it.text("id"));
+        let id =
+            self.files[0].find(row.address.key).filter(|_| !row.address.is_inherited()).and_then(|it| it.text("id"));
         if let Some(name) = id.or(only) {
             return Ok(name.into());
         }
-        let id = unused(self.world.name(target).or(row.prefab.as_deref()).unwrap_or("actor"), &mut self.names());
+        let id = unused_name(self.world.name(target).or(row.prefab.as_deref()).unwrap_or("actor"), &mut self.names());
         self.node(target)?.set_text("id", &id);
         Ok(id)
     }
@@ -23,7 +24,7 @@ impl Author<'_> {
     /// The level's own links take the new name. If that is not enough, because another file links to the node or the
     /// name would be ambiguous, the node gets its old name as its `id`, which links look for in the place of a name.
     pub(super) fn rename(&mut self, node: Actor, name: &str) -> Done {
-        let (key, world, level) = (self.own_key(node)?, self.world, self.desk.document.level.as_str());
+        let (key, world, level) = (self.own_key(node)?, self.world, self.state.document.level.as_str());
         let own = self.at(key)?;
         let inherited = own.prefab().and_then(|prefab| world.app().prefab_nodes(prefab).next()?.name);
         let old = own.text("name").or(inherited).map(String::from);
@@ -34,28 +35,28 @@ impl Author<'_> {
             return Ok(());
         }
         let is_shared = |name: &str| {
-            let mut others = self.sheets[0].nodes().into_iter().filter(|other| other.key != key);
+            let mut others = self.files[0].nodes().into_iter().filter(|other| other.key != key);
             world.named(name).any(|other| other != node)
                 || others.any(|other| [other.text("name"), other.text("id")].contains(&Some(name)))
         };
-        let is_linked = |name: &str| self.sheets.iter().flat_map(|it| it.nodes()).any(|it| it.links_to(level, name));
+        let is_linked = |name: &str| self.files.iter().flat_map(|it| it.nodes()).any(|it| it.links_to(level, name));
         let is_plain = !name.is_empty() && !is_shared(name) && !old.as_deref().is_some_and(is_shared);
         if is_plain || !is_linked(name) && !old.as_deref().is_some_and(is_linked) {
-            let mut sheets = self.sheets.clone();
+            let mut files = self.files.clone();
             if let Some(old) = &old {
-                for holder in self.sheets[0].nodes().into_iter().filter(|it| it.links_to(level, old)) {
-                    if let Some(holder) = sheets[0].find_mut(holder.key) {
+                for holder in self.files[0].nodes().into_iter().filter(|it| it.links_to(level, old)) {
+                    if let Some(holder) = files[0].find_mut(holder.key) {
                         holder.relink(level, old, name);
                     }
                 }
             }
             // Only the loader knows of the links in other levels, and in prefabs that are made in code.
-            if self.desk.document.build(&self.desk.base, sheets.clone()).is_ok() {
-                self.sheets = sheets;
+            if self.state.document.build(&self.state.base, files.clone()).is_ok() {
+                self.files = files;
                 return Ok(());
             }
         }
-        let id = old.unwrap_or_else(|| unused(name, &mut self.names()));
+        let id = old.unwrap_or_else(|| unused_name(name, &mut self.names()));
         self.at(key)?.set_text("id", &id);
         Ok(())
     }

@@ -10,22 +10,22 @@ use callboard_core::{Actor, Inspect, Value, World};
 
 use super::{
     change::{Change, TRANSFORM, position_patch},
-    desk::Desk,
-    document::{Key, Node, Sheets},
+    document::{ContentFiles, Key, Node},
+    loaded_level::{LoadedLevel, NodeAddress, Placements},
     overrides::{Overrides, Setting},
     patch::{self, Name},
-    stage::{Placements, Spot, Stage},
+    state::EditorState,
 };
 
-/// Changes a copy of the document's sheets. Nothing is checked here but what loading them could not tell.
-pub(crate) struct Author<'a> {
-    pub sheets: Sheets,
+/// Changes a copy of the document's files. Nothing is checked here but what loading them could not tell.
+pub(crate) struct DocumentWriter<'a> {
+    pub files: ContentFiles,
     /// The nodes to select afterwards, if any were made.
-    pub made: Vec<Spot>,
+    pub made: Vec<NodeAddress>,
     /// The values that it has written, for the check against `construct`.
     pub overrides: Overrides,
-    desk: &'a Desk,
-    /// An edited world, which the handles of the changes are of.
+    state: &'a EditorState,
+    /// The edited world that the changes' handles refer to.
     world: &'a World,
     placements: &'a Placements,
 }
@@ -35,22 +35,22 @@ type Done = Result<(), String>;
 const GONE: &str = "this actor is no longer in the level";
 const MADE_BY_HOOK: &str = "a hook made this actor, so it is not in the level";
 
-impl<'a> Author<'a> {
-    pub fn new(desk: &'a Desk, stage: &'a Stage, sheets: Sheets) -> Self {
+impl<'a> DocumentWriter<'a> {
+    pub fn new(state: &'a EditorState, loaded_level: &'a LoadedLevel, files: ContentFiles) -> Self {
         let (made, overrides) = Default::default();
-        Self { sheets, made, overrides, desk, world: &stage.world, placements: &stage.placements }
+        Self { files, made, overrides, state, world: &loaded_level.world, placements: &loaded_level.placements }
     }
 
     pub fn writable(&self) -> Done {
-        self.desk.document.read_only.clone().map_or(Ok(()), Err)
+        self.state.document.read_only.clone().map_or(Ok(()), Err)
     }
 
     /// The description of a node: its placement, or an override that is added for it.
     fn key(&mut self, node: Actor) -> Result<Key, String> {
         self.writable()?;
         let row = self.placements.row(node).ok_or(MADE_BY_HOOK)?;
-        if !row.spot.is_inherited() {
-            return Ok(row.spot.key);
+        if !row.address.is_inherited() {
+            return Ok(row.address.key);
         }
         let unnamed = "this comes from a prefab; to override it in a level, give it a name in the prefab";
         let (name, parent) = self.world.name(node).zip(self.world.parent(node)).ok_or(unnamed)?;
@@ -68,7 +68,7 @@ impl<'a> Author<'a> {
     }
 
     fn at(&mut self, key: Key) -> Result<&mut Node, String> {
-        self.sheets.iter_mut().find_map(|sheet| sheet.find_mut(key)).ok_or_else(|| GONE.into())
+        self.files.iter_mut().find_map(|file| file.find_mut(key)).ok_or_else(|| GONE.into())
     }
 
     fn node(&mut self, node: Actor) -> Result<&mut Node, String> {
@@ -81,13 +81,13 @@ impl<'a> Author<'a> {
         self.writable()?;
         match self.placements.row(node) {
             Some(row) if row.from_prefab => Err("this comes from a prefab, and stays with it".into()),
-            Some(row) => Ok(row.spot.key),
+            Some(row) => Ok(row.address.key),
             None => Err(MADE_BY_HOOK.into()),
         }
     }
 
     fn names(&self) -> BTreeSet<String> {
-        self.sheets[0].names()
+        self.files[0].names()
     }
 
     fn for_file(&mut self, value: &Value) -> Result<Value, String> {
@@ -118,7 +118,7 @@ impl<'a> Author<'a> {
             Change::Resource(..) => return Err("a resource's first value is in the game's code".into()),
             Change::Destroy(node) => {
                 let key = self.own_key(*node)?;
-                self.sheets[0].take(key);
+                self.files[0].take(key);
             }
             Change::Reparent(node, parent) => self.reparent(*node, *parent)?,
             Change::Place(prefab, at) => self.place(prefab.as_deref(), *at, Key::fresh())?,
@@ -164,7 +164,7 @@ impl<'a> Author<'a> {
 
     fn inherits(&self, node: Actor, controller: &str) -> bool {
         let Some(row) = self.placements.row(node) else { return false };
-        let own = self.sheets[0].find(row.spot.key).filter(|_| !row.spot.is_inherited());
+        let own = self.files[0].find(row.address.key).filter(|_| !row.address.is_inherited());
         match &row.prefab {
             Some(prefab) => self.prefab_has(prefab, controller),
             None => row.from_prefab && own.is_none_or(|own| own.controller(controller).is_none()),
@@ -185,8 +185,8 @@ impl<'a> Author<'a> {
         if prefab.map_or(is_2d, |prefab| self.prefab_has(prefab, TRANSFORM)) {
             node.patch_controller(TRANSFORM, &self.for_file(&position_patch(at))?);
         }
-        self.made.push(Spot::of(node.key));
-        self.sheets[0].add(node, None);
+        self.made.push(NodeAddress::of(node.key));
+        self.files[0].add(node, None);
         Ok(())
     }
 
@@ -201,16 +201,16 @@ impl<'a> Author<'a> {
             return Err(format!("it would override the prefab's own `{name}`; rename it first"));
         }
         let new_parent = parent.map(|parent| self.key(parent)).transpose()?;
-        let mut moved = self.sheets[0].take(key).ok_or(GONE)?;
+        let mut moved = self.files[0].take(key).ok_or(GONE)?;
         if let Ok(before) = world.value_of(node, TRANSFORM) {
-            let mut trial = world.clone();
-            Change::Reparent(node, parent).apply(&mut trial)?;
-            let after = trial.value_of(node, TRANSFORM).map_err(|error| error.to_string())?;
+            let mut candidate = world.clone();
+            Change::Reparent(node, parent).apply(&mut candidate)?;
+            let after = candidate.value_of(node, TRANSFORM).map_err(|error| error.to_string())?;
             if let Some(change) = patch::between(&before, &after) {
                 moved.patch_controller(TRANSFORM, &self.for_file(&change)?);
             }
         }
-        self.sheets[0].add(moved, new_parent);
+        self.files[0].add(moved, new_parent);
         Ok(())
     }
 
@@ -224,8 +224,8 @@ impl<'a> Author<'a> {
     }
 
     /// The description of a node as it would stand at the top of a level.
-    pub fn lift(&mut self, node: Actor) -> Result<Node, String> {
-        let mut copy = self.sheets[0].find(self.own_key(node)?).ok_or(GONE)?.copy();
+    pub fn copy_for_clipboard(&mut self, node: Actor) -> Result<Node, String> {
+        let mut copy = self.files[0].find(self.own_key(node)?).ok_or(GONE)?.copy();
         if let Ok(at) = self.world.world_position(node)
             && self.world.parent(node).is_some()
         {
@@ -238,7 +238,7 @@ impl<'a> Author<'a> {
     pub fn duplicate(&mut self, nodes: &[Actor], offset: Vec2) -> Done {
         let mut names = self.names();
         for &node in nodes {
-            let mut copy = self.sheets[0].find(self.own_key(node)?).ok_or(GONE)?.copy();
+            let mut copy = self.files[0].find(self.own_key(node)?).ok_or(GONE)?.copy();
             copy.drop_outer_comments();
             if let Ok(transform) = self.world.of::<Transform>(node) {
                 copy.patch_controller(TRANSFORM, &self.for_file(&position_patch(transform.position + offset))?);
@@ -251,23 +251,28 @@ impl<'a> Author<'a> {
 
     pub fn paste(&mut self, nodes: Vec<Node>) -> Done {
         let mut names = self.names();
-        self.writable().map(|()| nodes.into_iter().for_each(|node| self.add_copy(node, None, &mut names)))
+        self.writable()?;
+        for node in nodes {
+            self.add_copy(node, None, &mut names);
+        }
+        Ok(())
     }
 
-    /// A second of one name would make the links to the first ambiguous.
+    /// Adds a copy, and renames it if its name is taken: a second node of one name would make the links to the first
+    /// ambiguous.
     fn add_copy(&mut self, mut node: Node, parent: Option<Key>, names: &mut BTreeSet<String>) {
         for field in ["name", "id"] {
             if let Some(name) = node.text(field).filter(|name| !names.insert((*name).into())) {
-                node.set_text(field, &unused(name, names));
+                node.set_text(field, &unused_name(name, names));
             }
         }
-        self.made.push(Spot::of(node.key));
-        self.sheets[0].add(node, parent);
+        self.made.push(NodeAddress::of(node.key));
+        self.files[0].add(node, parent);
     }
 }
 
-/// `door 2` for `door`, and `door 3` for that.
-fn unused(name: &str, names: &mut BTreeSet<String>) -> String {
+/// A numbered name that is not in `names`, and is added to them: `door 2` for `door`, and `door 3` for `door 2`.
+fn unused_name(name: &str, names: &mut BTreeSet<String>) -> String {
     let stem = name.rsplit_once(' ').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(name, |it| it.0);
     let first = if names.contains(name) { 2 } else { 1 };
     (first..).map(|number| format!("{stem} {number}")).find(|name| names.insert(name.clone())).unwrap_or_default()

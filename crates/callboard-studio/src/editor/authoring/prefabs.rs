@@ -2,7 +2,7 @@
 
 use callboard_core::{Actor, Value};
 
-use super::{Author, Done};
+use super::{DocumentWriter, Done};
 use crate::editor::{
     change::{Change, TRANSFORM},
     document::Key,
@@ -23,9 +23,9 @@ fn split(controller: &str, fields: &Value) -> (Value, Value) {
     (shared, own)
 }
 
-impl Author<'_> {
+impl DocumentWriter<'_> {
     fn prefab_key(&self, prefab: &str) -> Result<Key, String> {
-        let key = self.sheets.iter().find_map(|sheet| sheet.prefab(prefab));
+        let key = self.files.iter().find_map(|file| file.prefab(prefab));
         key.ok_or_else(|| format!("the prefab `{prefab}` is made in code"))
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use callboard_core::Value;
 
-use super::{Key, Node, Sheet};
+use super::{ContentFile, Key, Node};
 use crate::editor::patch;
 
 /// A node, what to call it, and the key of its parent.
@@ -14,7 +14,7 @@ struct Located<'a> {
     parent: Option<Key>,
 }
 
-fn locate(sheet: &Sheet) -> Vec<Located<'_>> {
+fn locate(file: &ContentFile) -> Vec<Located<'_>> {
     fn add<'a>(all: &mut Vec<Located<'a>>, node: &'a Node, label: Option<&str>, parent: Option<Key>) {
         let label = label.or(node.text("name")).or(node.prefab()).unwrap_or("actor").into();
         all.push(Located { node, label, parent });
@@ -23,7 +23,7 @@ fn locate(sheet: &Sheet) -> Vec<Located<'_>> {
         }
     }
     let mut all = Vec::new();
-    for (label, root) in sheet.labelled_roots() {
+    for (label, root) in file.labelled_roots() {
         add(&mut all, root, label, None);
     }
     all
@@ -52,7 +52,7 @@ fn settings(node: &Node) -> BTreeMap<String, String> {
 }
 
 /// One line for each node that is added, deleted or moved, and for each value that changes.
-pub(crate) fn differences(before: &Sheet, after: &Sheet) -> Vec<String> {
+pub(crate) fn differences(before: &ContentFile, after: &ContentFile) -> Vec<String> {
     let (before, after, mut lines) = (locate(before), locate(after), Vec::new());
     let [old, new] = [&before, &after].map(|all| all.iter().map(|it| (it.node.key, it)).collect::<BTreeMap<_, _>>());
     for gone in before.iter().filter(|it| !new.contains_key(&it.node.key)) {

@@ -44,7 +44,7 @@ impl Item {
 }
 
 /// An item to write.
-pub(super) struct Slot {
+pub(super) struct OutputItem {
     /// Which of the group's own items it stands for; `None` if it is new or comes from elsewhere.
     pub index: Option<usize>,
     pub item: Rc<Item>,
@@ -99,20 +99,21 @@ impl Group {
     }
 
     /// The slot for one of its own items, with another value.
-    pub fn replace(&self, index: usize, value: String) -> Slot {
-        Slot { index: Some(index), item: Rc::new(Item { value, ..Item::clone(&self.items[index]) }) }
+    pub fn replace(&self, index: usize, value: String) -> OutputItem {
+        OutputItem { index: Some(index), item: Rc::new(Item { value, ..Item::clone(&self.items[index]) }) }
     }
 
-    /// Writes it with these items, of which its own must be in their old order. Given all of those, it is as it was.
+    /// Writes it with these items, of which its own must be in their old order. Given all of its own items unchanged,
+    /// it writes its original text.
     ///
     /// An added item gets a line of its own if the others have theirs, if a comment needs it, or with `own_lines`.
-    pub fn write(&self, slots: &[Slot], own_lines: bool) -> String {
+    pub fn write(&self, output_items: &[OutputItem], own_lines: bool) -> String {
         let leads_a_line = self.items.iter().rfind(|item| item.before.contains('\n'));
         let is_tall = leads_a_line.is_some() || self.items.is_empty() && self.tail.contains('\n');
         let indent = leads_a_line.map_or_else(|| format!("{}{INDENT}", self.indent), |item| item.indent.clone());
         let line_break = format!("\n{indent}");
         let mut is_kept = vec![false; self.items.len()];
-        for index in slots.iter().filter_map(|slot| slot.index) {
+        for index in output_items.iter().filter_map(|output_item| output_item.index) {
             is_kept[index] = true;
         }
         // The headings of removed items stay where they were.
@@ -124,7 +125,7 @@ impl Group {
         };
         let (mut out, mut next, mut ends_on_added_line) = (Output::default(), 0, false);
         out.push_filler(&self.head, &indent);
-        for (at, Slot { index, item }) in slots.iter().enumerate() {
+        for (at, OutputItem { index, item }) in output_items.iter().enumerate() {
             pass_removed(&mut out, &mut next);
             let space = if at == 0 { "" } else { " " };
             if let Some(index) = *index {
@@ -144,7 +145,7 @@ impl Group {
                 out.push_code(&item.key, &reindent(&item.value, &item.indent, &to), &indent);
             }
             let ended_in_comma = || self.items.last().is_some_and(|last| comma_of(&last.after).is_some());
-            let needs_comma = at + 1 < slots.len() || ends_on_added_line || ended_in_comma();
+            let needs_comma = at + 1 < output_items.len() || ends_on_added_line || ended_in_comma();
             out.push_filler(&with_comma(&item.after, needs_comma), &indent);
         }
         pass_removed(&mut out, &mut next);
@@ -167,20 +168,20 @@ impl Group {
         mut value_of: impl FnMut(usize, Option<&Item>) -> Option<String>,
     ) -> String {
         let indices: BTreeMap<_, _> = old.iter().zip(0..).collect();
-        let (mut slots, mut furthest) = (Vec::new(), 0);
+        let (mut output_items, mut furthest) = (Vec::new(), 0);
         for (at, key) in new.iter().enumerate() {
             let index = indices.get(key).copied();
             let Some(value) = value_of(at, index.map(|index: usize| &*self.items[index])) else { continue };
             if let Some(index) = index {
                 furthest = furthest.max(index + 1);
-                slots.push((index + 1, self.replace(index, value)));
+                output_items.push((index + 1, self.replace(index, value)));
             } else {
                 let item = Rc::new(Item { key: format!("{key}: "), value, ..Item::default() });
-                slots.push((furthest, Slot { index: None, item }));
+                output_items.push((furthest, OutputItem { index: None, item }));
             }
         }
-        slots.sort_by_key(|(place, slot)| (*place, slot.index.is_none()));
-        self.write(&slots.into_iter().map(|(_, slot)| slot).collect::<Vec<_>>(), false)
+        output_items.sort_by_key(|(place, output_item)| (*place, output_item.index.is_none()));
+        self.write(&output_items.into_iter().map(|(_, output_item)| output_item).collect::<Vec<_>>(), false)
     }
 }
 

@@ -7,7 +7,8 @@ use super::Node;
 /// Something that two versions of one node have in common, if the node has such a thing.
 type Signature = fn(&Node) -> Option<String>;
 
-/// From the most telling to the least, each with whether several nodes that share it are paired in their order.
+/// The signatures, from the most distinctive to the least, each with whether several nodes that share it are paired in
+/// their order.
 const SIGNATURES: [(Signature, bool); 3] = [
     (|node| Some(node.own_value().to_string()), true),
     (|node| node.text("id").or(node.text("name")).map(Into::into), false),

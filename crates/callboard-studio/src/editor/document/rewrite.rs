@@ -5,7 +5,7 @@ use std::rc::Rc;
 use callboard_core::{Value, tools::Spans};
 
 use super::{
-    group::{self, Group, Item, Slot},
+    group::{self, Group, Item, OutputItem},
     tokens::reindent,
 };
 use crate::editor::patch::{Name, equivalent};
@@ -13,9 +13,9 @@ use crate::editor::patch::{Name, equivalent};
 /// A longer value is written on several lines. With a placement's usual indentation, this makes 120 columns.
 const WIDTH: usize = 111;
 /// Lists that have more pairs of changed items than this are matched by position, since matching is quadratic.
-const MOST_PAIRS: usize = 250_000;
+const MAX_PAIRS: usize = 250_000;
 
-/// A value that has no text yet, for a line with no indentation.
+/// Prints a value that has no text yet, for a line with no indentation.
 pub(super) fn print(value: &Value) -> String {
     Some(value.to_string()).filter(|line| line.len() <= WIDTH).unwrap_or_else(|| format!("{value:#}"))
 }
@@ -31,7 +31,7 @@ pub(super) fn rewrite(text: &str, indent: &str, new: &Value) -> String {
     edited.unwrap_or_else(|| reindent(&print(new), "", indent))
 }
 
-/// It is `None` if the two values have nothing in common that is worth keeping.
+/// Edits the text of `old` in place. Returns `None` if the two values have nothing in common that is worth keeping.
 fn edit(text: &str, indent: &str, old: &Value, spans: &Spans, new: &Value) -> Option<String> {
     if equivalent(old, new) {
         return Some(text.into());
@@ -54,25 +54,25 @@ fn edit(text: &str, indent: &str, old: &Value, spans: &Spans, new: &Value) -> Op
         let item = &group.items[index];
         group.replace(index, rewrite(&item.value, &item.indent, new))
     };
-    let slots: Vec<_> = match (old_inside, new_inside) {
+    let output_items: Vec<_> = match (old_inside, new_inside) {
         (Value::Struct(_) | Value::Unit, Value::Struct(_) | Value::Unit) | (Value::Map(_), Value::Map(_)) => {
             let ((old_keys, _), (keys, values)) = (entries(old_inside), entries(new_inside));
             return Some(group.write_keyed(&old_keys, &keys, |at, item| Some(write_item(item, values[at]))));
         }
         (Value::Option(Some(_)), Value::Option(Some(new))) if group.items.len() == 1 => vec![rewritten(0, new)],
         (Value::List(old), Value::List(new)) => {
-            let slot = |(index, new): (Option<usize>, _)| match index {
+            let output_item = |(index, new): (Option<usize>, _)| match index {
                 Some(index) => rewritten(index, new),
-                None => Slot { index, item: Rc::new(Item { value: print(new), ..Item::default() }) },
+                None => OutputItem { index, item: Rc::new(Item { value: print(new), ..Item::default() }) },
             };
-            align(old, new).into_iter().zip(new).map(slot).collect()
+            align(old, new).into_iter().zip(new).map(output_item).collect()
         }
         (Value::List(old) | Value::Tuple(old), Value::List(new) | Value::Tuple(new)) if old.len() == new.len() => {
             new.iter().enumerate().map(|(index, new)| rewritten(index, new)).collect()
         }
         _ => return None,
     };
-    Some(group.write(&slots, false))
+    Some(group.write(&output_items, false))
 }
 
 /// A range such as `1..5` has fields but no brackets, so only its bounds can be changed in place.
@@ -110,7 +110,7 @@ fn align(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(is_same).count();
     let (from, to) = (&old[start..old.len() - end], &new[start..new.len() - end]);
     let mut middle: Vec<_> = (0..to.len()).map(|at| (at < from.len()).then_some(start + at)).collect();
-    if from.len().saturating_mul(to.len()) <= MOST_PAIRS {
+    if from.len().saturating_mul(to.len()) <= MAX_PAIRS {
         // `best[i][j]` is the highest total likeness of `from[i..]` and `to[j..]`.
         let mut best = vec![vec![0; to.len() + 1]; from.len() + 1];
         for i in (0..from.len()).rev() {
@@ -221,7 +221,8 @@ mod tests {
             let text = rewrite(&old, "", &new);
             assert!(equivalent(&value(&text), &new), "{old}\nwas to be {new}, but is\n{text}");
             if let Some((_, group)) = Group::parse(&old, "") {
-                let own = group.items.iter().zip(0..).map(|(item, at)| Slot { index: Some(at), item: item.clone() });
+                let own =
+                    group.items.iter().zip(0..).map(|(item, at)| OutputItem { index: Some(at), item: item.clone() });
                 assert_eq!(group.write(&own.collect::<Vec<_>>(), false), old);
             }
         }
@@ -234,9 +235,15 @@ mod tests {
                 Value::Int(number) => *number += 7,
                 Value::Variant(name, fields) if name == "V" => grow(fields),
                 Value::List(items) => items.push(Value::Bool(true)),
-                Value::Map(entries) => entries.iter_mut().for_each(|entry| grow(&mut entry.1)),
+                Value::Map(entries) => {
+                    for entry in entries.iter_mut() {
+                        grow(&mut entry.1);
+                    }
+                }
                 Value::Struct(fields) => {
-                    fields.iter_mut().for_each(|field| grow(&mut field.1));
+                    for field in fields.iter_mut() {
+                        grow(&mut field.1);
+                    }
                     fields.insert(fields.len() / 2, ("added".into(), Value::Bool(true)));
                 }
                 _ => {}

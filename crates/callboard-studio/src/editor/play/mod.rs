@@ -13,25 +13,27 @@ use callboard_core::{
     Actor, Effect, EndReason, Frame, Inspect, LocalRunner, Pad, Quit, Recording, Replay, Trace, World,
 };
 
-use self::watch::{Activity, Seen};
+use self::watch::{Activity, SeenTransitions};
 pub(crate) use self::{
     script::Script,
     timeline::{BUDGET, Timeline},
-    watch::{Breakpoints, Halt, Interest, Profile},
+    watch::{Breakpoints, Halt, Profile, SeenTransition, WatchOptions},
 };
 use super::{
     change::Change,
     faults::FaultLog,
-    stage::{Placements, Stage},
+    loaded_level::{LoadedLevel, Placements},
     tuning::{Tuner, Tuning},
 };
 
 /// Ticks get this long in a frame, so that the editor answers however slow the game is.
-const SLICE: Duration = Duration::from_millis(50);
+const FRAME_BUDGET: Duration = Duration::from_millis(50);
 /// A larger world is traced only for a breakpoint or the activity list.
 const SMALL_WORLD: usize = 5000;
-/// How far back an actor's hooks are listed after a jump: in ticks, and in ticks times actors.
-const RECALL: (usize, usize) = (300, 100_000);
+/// How many ticks back an actor's hooks are listed after a jump.
+const MAX_ACTIVITY_TICKS: usize = 300;
+/// The same limit in ticks times actors, which shortens the list in a large world.
+const MAX_ACTIVITY_WORK: usize = 100_000;
 
 enum Source {
     Live(Box<LocalRunner>, Box<Timeline>),
@@ -44,34 +46,34 @@ pub(crate) struct Play {
     /// The position that it is on its way to.
     goal: Option<u64>,
     /// The part of a tick that has passed.
-    owed: f32,
+    tick_fraction: f32,
     effects: Vec<Effect>,
     pub placements: Placements,
     pub faults: FaultLog,
     pub activity: Activity,
-    pub seen: Seen,
+    pub seen: SeenTransitions,
     pub profile: Profile,
     /// The hooks that ran before the first tick.
-    opening: Vec<Trace>,
-    /// What the host has yet to be given.
+    start_trace: Vec<Trace>,
+    /// The trace that the host has yet to be given.
     pub trace: Vec<Trace>,
 }
 
 impl Play {
-    /// Only the nodes of a level that `is_editable` have keys that last.
-    pub fn start(stage: &Stage, is_editable: bool, interest: Interest) -> Result<Self, String> {
-        let (faults, edited) = (FaultLog::default(), &stage.world);
+    /// Starts playing a copy of the edited world. Only the nodes of a level that `is_editable` have keys that last.
+    pub fn start(loaded_level: &LoadedLevel, is_editable: bool, watch_options: WatchOptions) -> Result<Self, String> {
+        let (faults, edited) = (FaultLog::default(), &loaded_level.world);
         let world = World::builder(edited.app()).reloadable(true).on_fault(faults.handler());
-        let world = world.tracing(interest.trace || edited.actor_count() <= SMALL_WORLD).play(edited);
+        let world = world.tracing(watch_options.trace || edited.actor_count() <= SMALL_WORLD).play(edited);
         let mut world = world.map_err(|refusal| refusal.to_string())?;
-        let opening = world.take_trace();
+        let start_trace = world.take_trace();
         world.set_tracing(false);
-        let trace = if interest.trace { opening.clone() } else { Vec::new() };
-        let tuner = if is_editable { Tuner::new(stage.placements.clone()) } else { Tuner::default() };
-        Ok(Self { opening, trace, ..Self::of(live(world, tuner), stage.placements.clone(), faults) })
+        let trace = if watch_options.trace { start_trace.clone() } else { Vec::new() };
+        let tuner = if is_editable { Tuner::new(loaded_level.placements.clone()) } else { Tuner::default() };
+        Ok(Self { start_trace, trace, ..Self::of(live(world, tuner), loaded_level.placements.clone(), faults) })
     }
 
-    /// A replay may be of any level, so none of its actors is taken for a placement.
+    /// Opens a replay, paused. A replay may be of any level, so none of its actors is taken for a placement.
     pub fn replay(recording: Recording) -> Self {
         let (mut replay, faults) = (Replay::new(recording), FaultLog::default());
         replay.world_mut().on_fault(faults.handler());
@@ -79,10 +81,20 @@ impl Play {
     }
 
     fn of(source: Source, placements: Placements, faults: FaultLog) -> Self {
-        let (activity, seen, profile) = Default::default();
-        let (effects, opening, trace) = Default::default();
-        let (paused, goal, owed) = (false, None, 0.0);
-        Self { source, paused, goal, owed, effects, placements, faults, activity, seen, profile, opening, trace }
+        Self {
+            source,
+            paused: false,
+            goal: None,
+            tick_fraction: 0.0,
+            effects: Vec::new(),
+            placements,
+            faults,
+            activity: Activity::default(),
+            seen: SeenTransitions::default(),
+            profile: Profile::default(),
+            start_trace: Vec::new(),
+            trace: Vec::new(),
+        }
     }
 
     pub fn world(&self) -> &World {
@@ -103,7 +115,7 @@ impl Play {
         if let Source::Live(runner, _) = &mut self.source { Some(runner.pad()) } else { None }
     }
 
-    /// `None` for a replay.
+    /// The timeline of a live game, or `None` for a replay.
     pub fn timeline(&self) -> Option<&Timeline> {
         if let Source::Live(_, timeline) = &self.source { Some(timeline) } else { None }
     }
@@ -141,8 +153,8 @@ impl Play {
         (self.paused, self.goal) = (true, Some(position.clamp(*self.range().start(), *self.range().end())));
     }
 
-    /// Does what a script says, up to its tick.
-    pub fn follow(&mut self, script: Script) {
+    /// Loads a script into the timeline, and seeks to the script's tick.
+    pub fn load_script(&mut self, script: Script) {
         if let (tick, Source::Live(runner, timeline)) = (script.tick, &mut self.source) {
             script.load(timeline, runner.world_mut());
             self.seek(tick);
@@ -180,7 +192,7 @@ impl Play {
         }
     }
 
-    /// Changes the world, as a part of its timeline. It gives the actor that was made, if one was.
+    /// Changes the world, as a part of its timeline. Returns the actor that it spawned, if any.
     pub fn tune(&mut self, change: &Change) -> Result<Option<Actor>, String> {
         let Source::Live(runner, timeline) = &mut self.source else {
             return Err("a replay cannot be changed; take over first".into());
@@ -207,7 +219,7 @@ impl Play {
     }
 
     /// Runs the ticks that `seconds` of play are worth, or goes on towards the goal.
-    pub fn advance(&mut self, seconds: f32, breakpoints: &Breakpoints, interest: Interest) -> Option<Halt> {
+    pub fn advance(&mut self, seconds: f32, breakpoints: &Breakpoints, watch_options: WatchOptions) -> Option<Halt> {
         let (began, mut halt) = (Instant::now(), None);
         self.world_mut().set_stopwatch(None);
         if self.goal.is_some() {
@@ -216,27 +228,28 @@ impl Play {
             if self.timeline().is_some() {
                 self.take_over();
             }
-            self.owed += seconds / self.world().ticks(1).as_secs_f32();
-            while self.owed >= 1.0 && halt.is_none() {
-                halt = self.step(breakpoints, interest);
-                self.owed = if began.elapsed() < SLICE { self.owed - 1.0 } else { self.owed.fract() };
+            self.tick_fraction += seconds / self.world().ticks(1).as_secs_f32();
+            while self.tick_fraction >= 1.0 && halt.is_none() {
+                halt = self.step(breakpoints, watch_options);
+                self.tick_fraction =
+                    if began.elapsed() < FRAME_BUDGET { self.tick_fraction - 1.0 } else { self.tick_fraction.fract() };
             }
         }
         self.paused |= halt.is_some();
-        self.owed = if self.paused { 0.0 } else { self.owed };
+        self.tick_fraction = if self.paused { 0.0 } else { self.tick_fraction };
         let mut placements = std::mem::take(&mut self.placements);
-        placements.follow(self.world());
+        placements.update_handles(self.world());
         self.placements = placements;
         halt
     }
 
     fn catch_up(&mut self, began: Instant) -> Option<Halt> {
         let mut reason = None;
-        while let Some(goal) = self.goal.filter(|&goal| goal != self.position() && began.elapsed() < SLICE) {
+        while let Some(goal) = self.goal.filter(|&goal| goal != self.position() && began.elapsed() < FRAME_BUDGET) {
             match &mut self.source {
                 Source::Live(runner, timeline) => {
-                    timeline.approach(runner.world_mut(), goal);
-                    reason = reason.or(timeline.complaint.take());
+                    timeline.step_towards(runner.world_mut(), goal);
+                    reason = reason.or(timeline.error_text.take());
                 }
                 Source::Replay(replay) => {
                     let next = (goal as usize).min(replay.position() + 60);
@@ -245,37 +258,41 @@ impl Play {
             }
             self.world_mut().take_effects().for_each(drop);
         }
-        self.faults.lock().fresh = None;
+        self.faults.lock().first_unseen = None;
         self.goal = self.goal.filter(|&goal| goal != self.position());
         reason.map(|reason| Halt { reason, actor: None })
     }
 
     /// Runs one tick: the recorded one if there is one, or else a new one.
-    pub fn step(&mut self, breakpoints: &Breakpoints, interest: Interest) -> Option<Halt> {
+    pub fn step(&mut self, breakpoints: &Breakpoints, watch_options: WatchOptions) -> Option<Halt> {
         let world = self.world_mut();
         let alive: Vec<_> = breakpoints.endings.iter().copied().filter(|&actor| world.is_alive(actor)).collect();
         let (before, is_small) = (world.tick(), world.actor_count() <= SMALL_WORLD);
-        let wanted = interest.trace || interest.activity.is_some() || interest.transitions && is_small;
+        let wanted = watch_options.trace || watch_options.activity.is_some() || watch_options.transitions && is_small;
         world.set_tracing(wanted || !breakpoints.states.is_empty());
-        world.set_stopwatch(interest.times.then_some(watch::clock));
-        let trouble = self.run_tick().err();
+        world.set_stopwatch(watch_options.times.then_some(watch::clock));
+        let error = self.run_tick().err();
 
         let world = self.world_mut();
         let (trace, timings) = (world.take_trace(), world.take_timings());
         world.set_tracing(false);
-        self.profile.ticks += u32::from(interest.times);
+        self.profile.ticks += u32::from(watch_options.times);
         self.profile.add(timings);
         self.seen.note(&trace);
-        if let Some(node) = interest.activity {
+        if let Some(node) = watch_options.activity {
             let mut activity = std::mem::take(&mut self.activity);
-            activity.lines.retain(|_| activity.of == Some((node, before)));
+            if activity.of != Some((node, before)) {
+                activity.lines.clear();
+            }
             activity.note(node, &trace, self.world());
             self.activity = activity;
         }
-        let fault = self.faults.lock().fresh.take().filter(|_| breakpoints.on_fault);
+        let fault = self.faults.lock().first_unseen.take().filter(|_| breakpoints.on_fault);
         let halt = fault.map(|fault| Halt { reason: fault.to_string(), actor: fault.place().actor });
-        let halt = halt.or(trouble.map(|reason| Halt { reason, actor: None })).or_else(|| breakpoints.entered(&trace));
-        self.trace.extend(trace.into_iter().filter(|_| interest.trace));
+        let halt = halt.or(error.map(|reason| Halt { reason, actor: None })).or_else(|| breakpoints.entered(&trace));
+        if watch_options.trace {
+            self.trace.extend(trace);
+        }
         halt.or_else(|| Breakpoints::ended(&alive, self.world()))
     }
 
@@ -303,16 +320,18 @@ impl Play {
     }
 
     /// Lists the hooks that led a node to this moment, by running the last ticks again on a copy.
-    pub fn recall(&mut self, node: Actor) {
+    pub fn rebuild_activity(&mut self, node: Actor) {
         let (now, actors) = (self.world().tick(), self.world().actor_count());
         if self.activity.of == Some((node, now)) || self.goal.is_some() {
             return;
         }
         self.activity = Activity { of: Some((node, now)), ..Activity::default() };
         let Source::Live(_, timeline) = &mut self.source else { return };
-        let from = now.saturating_sub((RECALL.1 / actors.max(1)).clamp(1, RECALL.0) as u64).max(timeline.first());
+        let from = now
+            .saturating_sub((MAX_ACTIVITY_WORK / actors.max(1)).clamp(1, MAX_ACTIVITY_TICKS) as u64)
+            .max(timeline.first());
         let Some(mut world) = timeline.world_near(from) else { return };
-        self.activity.note(node, if from == 0 { &self.opening } else { &[] }, &world);
+        self.activity.note(node, if from == 0 { &self.start_trace } else { &[] }, &world);
         while world.tick() < now {
             world.set_tracing(world.tick() >= from);
             timeline.replay_tick(&mut world);
@@ -323,10 +342,10 @@ impl Play {
         }
     }
 
-    pub fn render(&mut self, clock: f64, dt: f32, interest: Interest) {
+    pub fn render(&mut self, clock: f64, dt: f32, watch_options: WatchOptions) {
         let (effects, paused) = (std::mem::take(&mut self.effects), self.paused);
-        let frame = Frame::new(clock, dt).alpha(if paused { 1.0 } else { self.owed }).effects(&effects);
-        let timed = interest.times && (!paused || self.profile.ticks > 0);
+        let frame = Frame::new(clock, dt).alpha(if paused { 1.0 } else { self.tick_fraction }).effects(&effects);
+        let timed = watch_options.times && (!paused || self.profile.ticks > 0);
         let world = self.world_mut();
         world.set_stopwatch(timed.then_some(watch::clock));
         world.render(frame);
@@ -335,14 +354,16 @@ impl Play {
         self.profile.add(timings);
         self.profile.end_frame(paused);
         if let Some(pad) = self.pad().filter(|_| !paused) {
-            commands.into_iter().for_each(|command| pad.command(command));
+            for command in commands {
+                pad.command(command);
+            }
         }
     }
 
     /// Ends every actor, and gives what was traced since the host last asked.
-    pub fn stop(mut self, interest: Interest) -> Vec<Trace> {
+    pub fn stop(mut self, watch_options: WatchOptions) -> Vec<Trace> {
         let world = self.world_mut();
-        world.set_tracing(interest.trace);
+        world.set_tracing(watch_options.trace);
         world.shut_down(EndReason::EndPlayInEditor);
         let last = world.take_trace();
         [self.trace, last].concat()

@@ -16,14 +16,18 @@ pub(crate) struct Script {
     buttons: Vec<String>,
     axes: Vec<String>,
     inputs: Vec<Inputs>,
-    /// Each with its tick, and whether it was kept.
-    tunings: Vec<(u64, Change, bool)>,
+    /// The tunings, in the order in which they were made.
+    tunings: Vec<StoredTuning>,
     /// The key and the subjects of each tuning. One that has none here takes its handles as they are.
     #[serde(default)]
     subjects: Vec<(Key, Vec<Subject>)>,
     /// The tick to come back to.
     pub tick: u64,
 }
+
+/// A tuning's tick, its change, and whether it was kept. The stored format has these by position.
+#[derive(Serialize, Deserialize)]
+struct StoredTuning(u64, Change, bool);
 
 fn names(actions: &[KeyBinding]) -> Vec<String> {
     actions.iter().map(|action| action.name().into()).collect()
@@ -39,7 +43,10 @@ impl Script {
             buttons: names(app.buttons()),
             axes: names(app.axes()),
             inputs: timeline.inputs.iter().cloned().collect(),
-            tunings: tunings.clone().map(|(tick, it)| (tick, it.change.clone(), it.status == Status::Kept)).collect(),
+            tunings: tunings
+                .clone()
+                .map(|(tick, it)| StoredTuning(tick, it.change.clone(), it.status == Status::Kept))
+                .collect(),
             subjects: tunings.map(|(_, tuning)| (tuning.key, tuning.subjects.clone())).collect(),
             tick,
         })
@@ -61,13 +68,13 @@ impl Script {
             timeline.inputs.push_back(inputs);
         }
         let mut subjects = self.subjects.into_iter();
-        for (tick, change, kept) in self.tunings {
+        for StoredTuning(tick, change, kept) in self.tunings {
             let (key, subjects) = subjects.next().unwrap_or_else(|| (Key::fresh(), Vec::new()));
             let status = if kept { Status::Kept } else { Status::Pending };
             let tuning = Tuning { key, change, status, subjects, is_from_script: true };
             timeline.tunings.entry(tick).or_default().push(tuning);
         }
-        timeline.tune(world);
+        timeline.apply_tunings(world);
     }
 }
 
@@ -78,7 +85,7 @@ pub(super) fn record(timeline: &mut Timeline) -> Option<Recording> {
     while let Some(inputs) = timeline.inputs_after(world.tick()) {
         recording.step(&mut world, inputs);
         world.take_effects().for_each(drop);
-        timeline.tune(&mut world);
+        timeline.apply_tunings(&mut world);
     }
     Some(recording)
 }

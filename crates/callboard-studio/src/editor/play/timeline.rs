@@ -14,42 +14,52 @@ use crate::editor::{
 
 /// Snapshots are thinned out to stay within about this many bytes.
 pub(crate) const BUDGET: usize = 256 << 20;
-const MOST_MARKS: usize = 128;
-/// In ticks, between the snapshots that are nearest to the present.
+const MAX_SNAPSHOTS: usize = 128;
+/// The ticks between the snapshots that are nearest to the present.
 const SPACING: u64 = 30;
-/// An hour at the usual step.
-const MOST_TICKS: usize = 216_000;
+/// The longest timeline: an hour at the usual step.
+const MAX_TICKS: usize = 216_000;
 /// What an actor takes in a snapshot beyond what it takes in a save, at most.
 const ACTOR_OVERHEAD: usize = 192;
-/// A world is weighed again after this many ticks, or when its count of actors has changed by a quarter.
-const WEIGHING: u64 = 600;
+/// A world's size is measured again after this many ticks, or when its count of actors has changed by a quarter.
+const MEASURE_INTERVAL: u64 = 600;
+
+/// The size of a world at one tick, from which the sizes of later snapshots are estimated.
+#[derive(Clone, Copy)]
+struct Measurement {
+    tick: u64,
+    actors: usize,
+    bytes: usize,
+}
 
 pub(crate) struct Timeline {
-    /// Each with its estimated size. A tick's snapshot is from before that tick's tunings. There is always a first.
-    marks: BTreeMap<u64, (Snapshot, usize)>,
-    /// Those of the ticks after the first snapshot.
+    /// The snapshots by tick, each with its estimated size. A tick's snapshot is from before that tick's tunings. There
+    /// is always a first.
+    snapshots: BTreeMap<u64, (Snapshot, usize)>,
+    /// The inputs of the ticks after the first snapshot.
     pub inputs: VecDeque<Inputs>,
-    /// By the tick after which they were made. Those before the first snapshot stay only in order to be kept.
+    /// The tunings, by the tick after which they were made. Those before the first snapshot cannot be replayed, and
+    /// stay only so that the user can still keep them.
     pub tunings: BTreeMap<u64, Vec<Tuning>>,
     tuner: Tuner,
     budget: usize,
-    /// The tick, the count of actors and the size in bytes at the last weighing.
-    weight: Option<(u64, usize, usize)>,
-    /// The first tuning that could not be made again.
-    pub complaint: Option<String>,
+    /// The last measurement of the world's size.
+    measured: Option<Measurement>,
+    /// The error of the first tuning that could not be made again.
+    pub error_text: Option<String>,
 }
 
 impl Timeline {
     pub fn new(world: &World, tuner: Tuner, budget: usize) -> Self {
-        let (marks, tunings) = (BTreeMap::new(), BTreeMap::new());
+        let (snapshots, tunings) = (BTreeMap::new(), BTreeMap::new());
         let mut timeline =
-            Self { marks, inputs: VecDeque::new(), tunings, tuner, budget, weight: None, complaint: None };
-        timeline.mark(world);
+            Self { snapshots, inputs: VecDeque::new(), tunings, tuner, budget, measured: None, error_text: None };
+        timeline.take_snapshot(world);
         timeline
     }
 
     pub fn first(&self) -> u64 {
-        self.marks.keys().next().copied().unwrap_or_default()
+        self.snapshots.keys().next().copied().unwrap_or_default()
     }
 
     pub fn last(&self) -> u64 {
@@ -58,65 +68,70 @@ impl Timeline {
 
     /// The estimated size of its snapshots.
     pub fn bytes(&self) -> usize {
-        self.marks.values().map(|(_, bytes)| bytes).sum()
+        self.snapshots.values().map(|(_, bytes)| bytes).sum()
     }
 
     /// Gives up all that came after a tick, and says whether there was anything.
     pub fn cut(&mut self, tick: u64) -> bool {
         let had_future = tick < self.last();
         self.inputs.truncate((tick - self.first()) as usize);
-        self.marks.split_off(&(tick + 1));
+        self.snapshots.split_off(&(tick + 1));
         self.tunings.split_off(&(tick + 1));
         self.tuner.cut(tick);
         had_future
     }
 
-    /// The world has just run a new tick with these inputs.
+    /// Records a new tick, which the world has just run with these inputs.
     pub fn push(&mut self, inputs: Inputs, world: &World) {
         self.inputs.push_back(inputs);
-        self.pass(world);
-        if let Some(&second) = self.marks.keys().nth(1)
-            && (self.last() - second) as usize >= MOST_TICKS
+        self.take_snapshot_if_due(world);
+        if let Some(&second) = self.snapshots.keys().nth(1)
+            && (self.last() - second) as usize >= MAX_TICKS
         {
             self.inputs.drain(..(second - self.first()) as usize);
-            self.marks.pop_first();
+            self.snapshots.pop_first();
             self.tunings.retain(|&tick, all| tick >= second || all.iter().any(|it| it.status != Status::Kept));
         }
     }
 
-    fn pass(&mut self, world: &World) {
-        if world.tick().is_multiple_of(SPACING) && !self.marks.contains_key(&world.tick()) {
-            self.mark(world);
+    fn take_snapshot_if_due(&mut self, world: &World) {
+        if world.tick().is_multiple_of(SPACING) && !self.snapshots.contains_key(&world.tick()) {
+            self.take_snapshot(world);
         }
     }
 
-    fn mark(&mut self, world: &World) {
-        let (now, bytes) = (world.tick(), self.weigh(world));
-        while self.marks.len() >= MOST_MARKS || self.bytes() + bytes > self.budget {
-            let Some(spare) = self.most_spare(now) else { break };
-            self.marks.remove(&spare);
+    fn take_snapshot(&mut self, world: &World) {
+        let (now, bytes) = (world.tick(), self.estimate_size(world));
+        while self.snapshots.len() >= MAX_SNAPSHOTS || self.bytes() + bytes > self.budget {
+            let Some(tick) = self.least_useful_snapshot(now) else { break };
+            self.snapshots.remove(&tick);
         }
-        if self.marks.is_empty() || self.bytes() + bytes <= self.budget {
-            self.marks.insert(now, (world.snapshot(), bytes));
+        if self.snapshots.is_empty() || self.bytes() + bytes <= self.budget {
+            self.snapshots.insert(now, (world.snapshot(), bytes));
         }
     }
 
     /// The snapshot that leaves the smallest gap for its distance from the present.
-    fn most_spare(&self, now: u64) -> Option<u64> {
-        let ticks: Vec<_> = self.marks.keys().copied().chain([self.last()]).collect();
+    fn least_useful_snapshot(&self, now: u64) -> Option<u64> {
+        let ticks: Vec<_> = self.snapshots.keys().copied().chain([self.last()]).collect();
         let loss = |three: &[u64]| (three[2] - three[0]) as f64 / (three[1].abs_diff(now) + SPACING) as f64;
         ticks.windows(3).min_by(|a, b| loss(a).total_cmp(&loss(b))).map(|three| three[1])
     }
 
-    fn weigh(&mut self, world: &World) -> usize {
+    fn estimate_size(&mut self, world: &World) -> usize {
         let (now, actors) = (world.tick(), world.actor_count() + 1);
-        let is_recent = |&(tick, count, _): &_| now.abs_diff(tick) < WEIGHING && actors.abs_diff(count) <= count / 4;
-        let weigh = || (now, actors, world.to_bytes().map_or(0, |bytes| bytes.len()) + actors * ACTOR_OVERHEAD);
-        let (_, count, bytes) = *self.weight.insert(self.weight.filter(is_recent).unwrap_or_else(weigh));
-        bytes.max(bytes / count * actors)
+        let is_recent = |last: &Measurement| {
+            now.abs_diff(last.tick) < MEASURE_INTERVAL && actors.abs_diff(last.actors) <= last.actors / 4
+        };
+        let measure = || {
+            let bytes = world.to_bytes().map_or(0, |bytes| bytes.len()) + actors * ACTOR_OVERHEAD;
+            Measurement { tick: now, actors, bytes }
+        };
+        let last = *self.measured.insert(self.measured.filter(is_recent).unwrap_or_else(measure));
+        last.bytes.max(last.bytes / last.actors * actors)
     }
 
-    /// Makes a new change after the world's tick. It gives the actor that was made, if one was.
+    /// Makes a new change after the world's tick. Returns the actor that it spawned, if any.
     pub fn add(&mut self, change: Change, world: &mut World) -> Result<Option<Actor>, String> {
         let mut tuning = Tuning::new(change);
         let made = self.tuner.apply(&mut tuning, world)?;
@@ -125,21 +140,21 @@ impl Timeline {
     }
 
     /// Makes the changes that were made after the world's tick.
-    pub fn tune(&mut self, world: &mut World) {
+    pub fn apply_tunings(&mut self, world: &mut World) {
         for tuning in self.tunings.get_mut(&world.tick()).into_iter().flatten() {
             if let Err(error) = self.tuner.apply(tuning, world) {
                 let (what, tick) = (tuning.change.label(), world.tick());
-                self.complaint.get_or_insert(format!("could not {what} again at tick {tick}: {error}"));
+                self.error_text.get_or_insert(format!("could not {what} again at tick {tick}: {error}"));
             }
         }
     }
 
     /// The world as it was at the last snapshot that is not after `tick`.
     pub fn world_near(&mut self, tick: u64) -> Option<World> {
-        let mut world = World::from(&self.marks.range(..=tick).next_back()?.1.0);
-        // They were reported when they first came.
+        let mut world = World::from(&self.snapshots.range(..=tick).next_back()?.1.0);
+        // The faults of these ticks were reported when the ticks first ran.
         world.on_fault(|_| {});
-        self.tune(&mut world);
+        self.apply_tunings(&mut world);
         Some(world)
     }
 
@@ -149,11 +164,11 @@ impl Timeline {
     }
 
     /// Brings the world one restore or one tick nearer to a tick from [`first`](Self::first) to [`last`](Self::last).
-    pub fn approach(&mut self, world: &mut World, goal: u64) {
-        match self.marks.range(..=goal).next_back() {
+    pub fn step_towards(&mut self, world: &mut World, goal: u64) {
+        match self.snapshots.range(..=goal).next_back() {
             Some((&tick, (snapshot, _))) if !(tick..=goal).contains(&world.tick()) => {
                 world.restore(snapshot);
-                self.tune(world);
+                self.apply_tunings(world);
             }
             _ => self.replay_tick(world),
         }
@@ -162,8 +177,8 @@ impl Timeline {
     pub fn replay_tick(&mut self, world: &mut World) {
         if let Some(inputs) = self.inputs_after(world.tick()) {
             world.step(inputs);
-            self.pass(world);
-            self.tune(world);
+            self.take_snapshot_if_due(world);
+            self.apply_tunings(world);
         }
     }
 }
@@ -202,7 +217,7 @@ mod tests {
             let checksums = run(&mut timeline, &mut world, 3700);
             for goal in [3699, 90, 89, 1, 91, 2025, 3700] {
                 while world.tick() != goal {
-                    timeline.approach(&mut world, goal);
+                    timeline.step_towards(&mut world, goal);
                 }
                 assert_eq!(world.checksum(), checksums[goal as usize - 1], "tick {goal} within {budget} bytes");
             }

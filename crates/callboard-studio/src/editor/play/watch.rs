@@ -8,8 +8,8 @@ use std::{
 
 use callboard_core::{Actor, Inspect, Trace, World, tools::Timing};
 
-/// Of the activity list.
-const MOST_LINES: usize = 4000;
+/// The most lines in the activity list.
+const MAX_LINES: usize = 4000;
 /// The profiler shows means over this long.
 const PERIOD: Duration = Duration::from_millis(500);
 
@@ -43,7 +43,7 @@ impl Breakpoints {
         })
     }
 
-    /// `alive` are those of the endings that lived before the tick.
+    /// Pauses for an actor that has ended. `alive` holds the actors with a breakpoint that were alive before the tick.
     pub fn ended(alive: &[Actor], world: &World) -> Option<Halt> {
         let actor = *alive.iter().find(|&&actor| !world.is_alive(actor))?;
         let why = world.end_reason(actor).map(|reason| format!(" ({reason:?})")).unwrap_or_default();
@@ -53,7 +53,7 @@ impl Breakpoints {
 
 /// What the panels that are open want gathered. Tracing is slow, so it is off unless one does.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Interest {
+pub(crate) struct WatchOptions {
     pub activity: Option<Actor>,
     pub transitions: bool,
     pub times: bool,
@@ -72,21 +72,28 @@ impl Activity {
     pub fn note(&mut self, node: Actor, trace: &[Trace], world: &World) {
         let concerns = |line: &&Trace| line.actor.is_some_and(|it| it == node || world.actor_of(it) == Some(node));
         self.lines.extend(trace.iter().filter(concerns).cloned());
-        self.lines.drain(..self.lines.len().saturating_sub(MOST_LINES));
+        self.lines.drain(..self.lines.len().saturating_sub(MAX_LINES));
         self.of = Some((node, world.tick()));
     }
 }
 
-/// The changes of state that have been seen, as machine, old state and new state.
+/// The changes of state that have been seen in this play.
 #[derive(Default)]
-pub(crate) struct Seen(pub BTreeSet<(&'static str, String, String)>);
+pub(crate) struct SeenTransitions(pub BTreeSet<SeenTransition>);
 
-impl Seen {
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct SeenTransition {
+    pub machine: &'static str,
+    pub from: String,
+    pub to: String,
+}
+
+impl SeenTransitions {
     pub fn note(&mut self, trace: &[Trace]) {
         let changes = trace.iter().filter(|line| line.hook == "transition");
         self.0.extend(changes.filter_map(|line| {
             let (from, to) = line.detail.split_once(" -> ")?;
-            Some((line.type_name, from.into(), to.into()))
+            Some(SeenTransition { machine: line.type_name, from: from.into(), to: to.into() })
         }));
     }
 }
@@ -111,7 +118,9 @@ impl Profile {
     pub const FRAME_PHASES: [&str; 2] = ["render", "after_render"];
 
     pub fn add(&mut self, timings: Vec<Timing>) {
-        timings.into_iter().for_each(|it| *self.sums.entry((it.phase, it.type_name)).or_default() += it.time);
+        for it in timings {
+            *self.sums.entry((it.phase, it.type_name)).or_default() += it.time;
+        }
     }
 
     /// Works out the means if they are due. While no tick runs, the last ones stay.

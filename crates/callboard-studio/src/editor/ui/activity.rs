@@ -6,9 +6,9 @@ use callboard_core::{Inspect, Trace};
 use eframe::egui::{Label, Panel, RichText, ScrollArea, Ui};
 
 use super::theme::{self, ROW, cell};
-use crate::editor::desk::Desk;
+use crate::editor::state::EditorState;
 
-/// These come in every tick, and would bury the rest.
+/// These hooks run in every tick, and would bury the rest.
 const ROUTINE: [&str; 5] = ["input", "before_simulate", "simulate", "after_simulate", "update"];
 
 fn color(line: &Trace) -> eframe::egui::Color32 {
@@ -20,12 +20,12 @@ fn color(line: &Trace) -> eframe::egui::Color32 {
     }
 }
 
-pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, with_routine: bool) {
-    let (Some(node), Some(play)) = (desk.primary(), &mut desk.play) else {
+pub(crate) fn show(ui: &mut Ui, state: &mut EditorState, with_routine: bool) {
+    let (Some(node), Some(play)) = (state.primary(), &mut state.play) else {
         return theme::hint(ui, "Play, and select an actor, to see its hooks, events and timers.");
     };
     if !ui.input(|input| input.pointer.any_down()) {
-        play.recall(node);
+        play.rebuild_activity(node);
     }
     let world = play.world();
     Panel::right("timers").resizable(false).exact_size((ui.available_width() * 0.4).min(420.0)).show(ui, |ui| {
@@ -46,7 +46,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, with_routine: bool) {
     let mut last_ticks = BTreeMap::new();
     let mut is_routine = |line: &Trace| {
         let before = last_ticks.insert((line.actor, line.type_name, line.hook), line.tick);
-        // So is a system's function that ran in the tick before too.
+        // A system's function counts as routine if it ran in the tick before too.
         ROUTINE.contains(&line.hook) || color(line) == theme::TEXT && before.is_some_and(|tick| tick + 1 == line.tick)
     };
     let lines: Vec<_> = play.activity.lines.iter().filter(|line| with_routine || !is_routine(line)).collect();
@@ -61,10 +61,14 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, with_routine: bool) {
                     goal = Some(line.tick);
                 }
                 let part = line.actor.filter(|&it| it != node).map(|part| world.name(part).unwrap_or("part"));
-                part.map(|part| ui.weak(part));
+                if let Some(part) = part {
+                    ui.weak(part);
+                }
                 ui.add(Label::new(RichText::new(line.call()).color(color(line))).truncate());
             });
         }
     });
-    goal.into_iter().for_each(|tick| play.seek(play.position_of(tick)));
+    if let Some(tick) = goal {
+        play.seek(play.position_of(tick));
+    }
 }

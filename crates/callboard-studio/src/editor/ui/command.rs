@@ -6,7 +6,7 @@ use callboard_2d::{Vec2, vec2};
 use callboard_core::Actor;
 use eframe::egui::{Button, Event, InputState, Key, KeyboardShortcut, Modifiers, Ui};
 
-use crate::editor::{desk::Desk, tuning::Status};
+use crate::editor::{state::EditorState, tuning::Status};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Command {
@@ -23,7 +23,7 @@ pub(crate) enum Command {
     Redo,
     Cut,
     Copy,
-    /// With the clipboard's text, or else with what was last copied here.
+    /// Pastes the clipboard's text, or else what was last copied here.
     Paste(Option<String>),
     Duplicate,
     Delete,
@@ -31,7 +31,7 @@ pub(crate) enum Command {
     Rename,
     Find,
     Frame,
-    /// In steps of the grid.
+    /// Moves the selection by this many steps of the grid.
     Nudge(Vec2),
     TogglePlay,
     Play,
@@ -46,7 +46,7 @@ pub(crate) enum Command {
     DiscardTuned,
     Rerun,
     Rebuild,
-    /// Asks for a controller's value as RON, starting from this text and this complaint about it.
+    /// Asks for a controller's value as RON, starting from this text and this error about it.
     AsText(Owner, String, String),
 }
 
@@ -57,46 +57,64 @@ pub(crate) enum Owner {
     Resource(&'static str),
 }
 
+struct Shortcut {
+    command: Command,
+    modifiers: Modifiers,
+    key: Key,
+    /// Whether it also works while typing or playing.
+    works_when_busy: bool,
+}
+
+impl Shortcut {
+    const fn always(command: Command, modifiers: Modifiers, key: Key) -> Self {
+        Self { command, modifiers, key, works_when_busy: true }
+    }
+
+    const fn when_idle(command: Command, modifiers: Modifiers, key: Key) -> Self {
+        Self { command, modifiers, key, works_when_busy: false }
+    }
+}
+
 const PLAIN: Modifiers = Modifiers::NONE;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = CTRL.plus(SHIFT);
 
-/// A menu shows a command's first. Those that also work while typing or playing come with `true`.
-const SHORTCUTS: [(Command, Modifiers, Key, bool); 33] = [
-    (Command::New, CTRL, Key::N, true),
-    (Command::Open, CTRL, Key::O, true),
-    (Command::Save, CTRL, Key::S, true),
-    (Command::SaveAs, CTRL_SHIFT, Key::S, true),
-    (Command::Quit, CTRL, Key::Q, true),
-    (Command::Undo, CTRL, Key::Z, false),
-    (Command::Redo, CTRL_SHIFT, Key::Z, false),
-    (Command::Redo, CTRL, Key::Y, false),
-    (Command::Cut, CTRL, Key::X, false),
-    (Command::Copy, CTRL, Key::C, false),
-    (Command::Paste(None), CTRL, Key::V, false),
-    (Command::Duplicate, CTRL, Key::D, false),
-    (Command::Delete, PLAIN, Key::Delete, false),
-    (Command::Delete, PLAIN, Key::Backspace, false),
-    (Command::SelectAll, CTRL, Key::A, false),
-    (Command::Rename, PLAIN, Key::F2, false),
-    (Command::Find, CTRL, Key::F, true),
-    (Command::Frame, PLAIN, Key::F, false),
-    (Command::Nudge(vec2(-1.0, 0.0)), PLAIN, Key::ArrowLeft, false),
-    (Command::Nudge(vec2(1.0, 0.0)), PLAIN, Key::ArrowRight, false),
-    (Command::Nudge(vec2(0.0, -1.0)), PLAIN, Key::ArrowUp, false),
-    (Command::Nudge(vec2(0.0, 1.0)), PLAIN, Key::ArrowDown, false),
-    (Command::Play, PLAIN, Key::F5, true),
-    (Command::TogglePlay, CTRL, Key::P, true),
-    (Command::Pause, PLAIN, Key::F7, true),
-    (Command::Pause, CTRL_SHIFT, Key::P, true),
-    (Command::Stop, PLAIN, Key::F8, true),
-    (Command::Stop, SHIFT, Key::F5, true),
-    (Command::Step, PLAIN, Key::F10, true),
-    (Command::StepBack, SHIFT, Key::F10, true),
-    (Command::Keep, CTRL, Key::K, true),
-    (Command::Rerun, CTRL, Key::R, true),
-    (Command::Rebuild, CTRL, Key::B, true),
+/// A menu shows the first shortcut of each command.
+const SHORTCUTS: [Shortcut; 33] = [
+    Shortcut::always(Command::New, CTRL, Key::N),
+    Shortcut::always(Command::Open, CTRL, Key::O),
+    Shortcut::always(Command::Save, CTRL, Key::S),
+    Shortcut::always(Command::SaveAs, CTRL_SHIFT, Key::S),
+    Shortcut::always(Command::Quit, CTRL, Key::Q),
+    Shortcut::when_idle(Command::Undo, CTRL, Key::Z),
+    Shortcut::when_idle(Command::Redo, CTRL_SHIFT, Key::Z),
+    Shortcut::when_idle(Command::Redo, CTRL, Key::Y),
+    Shortcut::when_idle(Command::Cut, CTRL, Key::X),
+    Shortcut::when_idle(Command::Copy, CTRL, Key::C),
+    Shortcut::when_idle(Command::Paste(None), CTRL, Key::V),
+    Shortcut::when_idle(Command::Duplicate, CTRL, Key::D),
+    Shortcut::when_idle(Command::Delete, PLAIN, Key::Delete),
+    Shortcut::when_idle(Command::Delete, PLAIN, Key::Backspace),
+    Shortcut::when_idle(Command::SelectAll, CTRL, Key::A),
+    Shortcut::when_idle(Command::Rename, PLAIN, Key::F2),
+    Shortcut::always(Command::Find, CTRL, Key::F),
+    Shortcut::when_idle(Command::Frame, PLAIN, Key::F),
+    Shortcut::when_idle(Command::Nudge(vec2(-1.0, 0.0)), PLAIN, Key::ArrowLeft),
+    Shortcut::when_idle(Command::Nudge(vec2(1.0, 0.0)), PLAIN, Key::ArrowRight),
+    Shortcut::when_idle(Command::Nudge(vec2(0.0, -1.0)), PLAIN, Key::ArrowUp),
+    Shortcut::when_idle(Command::Nudge(vec2(0.0, 1.0)), PLAIN, Key::ArrowDown),
+    Shortcut::always(Command::Play, PLAIN, Key::F5),
+    Shortcut::always(Command::TogglePlay, CTRL, Key::P),
+    Shortcut::always(Command::Pause, PLAIN, Key::F7),
+    Shortcut::always(Command::Pause, CTRL_SHIFT, Key::P),
+    Shortcut::always(Command::Stop, PLAIN, Key::F8),
+    Shortcut::always(Command::Stop, SHIFT, Key::F5),
+    Shortcut::always(Command::Step, PLAIN, Key::F10),
+    Shortcut::always(Command::StepBack, SHIFT, Key::F10),
+    Shortcut::always(Command::Keep, CTRL, Key::K),
+    Shortcut::always(Command::Rerun, CTRL, Key::R),
+    Shortcut::always(Command::Rebuild, CTRL, Key::B),
 ];
 
 impl Command {
@@ -108,54 +126,58 @@ impl Command {
             let command = match event {
                 Event::Key { key, modifiers, .. } if is_bound(*key, *modifiers) => None,
                 Event::Key { key, modifiers, pressed: true, .. } => (SHORTCUTS.into_iter())
-                    .find(|it| it.2 == *key && modifiers.matches_exact(it.1) && (it.3 || !busy))
-                    .map(|it| it.0),
+                    .find(|it| it.key == *key && modifiers.matches_exact(it.modifiers) && (it.works_when_busy || !busy))
+                    .map(|it| it.command),
                 Event::Cut if !busy => Some(Self::Cut),
                 Event::Copy if !busy => Some(Self::Copy),
                 Event::Paste(text) if !busy => Some(Self::Paste(Some(text.clone()))),
                 _ => None,
             };
-            command.map(|command| commands.push(command)).is_none()
+            let Some(command) = command else { return true };
+            commands.push(command);
+            false
         });
         commands
     }
 
     pub fn shortcut(&self, ui: &Ui) -> String {
-        let found = SHORTCUTS.into_iter().find(|it| it.0 == *self);
+        let found = SHORTCUTS.into_iter().find(|it| it.command == *self);
         found
-            .map(|(_, modifiers, key, _)| ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)))
+            .map(|Shortcut { modifiers, key, .. }| ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)))
             .unwrap_or_default()
     }
 
-    pub fn is_possible(&self, desk: &Desk) -> bool {
-        let (editing, selected) = (desk.play.is_none(), !desk.selection.is_empty());
-        let is_live = desk.play.as_ref().is_some_and(|play| play.timeline().is_some());
+    pub fn is_possible(&self, state: &EditorState) -> bool {
+        let (editing, selected) = (state.play.is_none(), !state.selection.is_empty());
+        let is_live = state.play.as_ref().is_some_and(|play| play.timeline().is_some());
         match self {
-            Self::SaveAs => desk.document.read_only.is_none(),
-            Self::Undo => editing && !desk.history.undos.is_empty(),
-            Self::Redo => editing && !desk.history.redos.is_empty(),
+            Self::SaveAs => state.document.read_only.is_none(),
+            Self::Undo => editing && !state.history.undos.is_empty(),
+            Self::Redo => editing && !state.history.redos.is_empty(),
             Self::Cut | Self::Copy | Self::Duplicate => editing && selected,
             Self::Paste(_) => editing,
             Self::Delete | Self::Rename | Self::Nudge(_) => selected,
             Self::Pause | Self::Stop | Self::StepBack | Self::SaveReplay => !editing,
-            Self::Keep => !desk.leftovers.tunings.is_empty() || desk.unkept().any(|it| it.status == Status::Pending),
-            Self::DiscardTuned => !desk.leftovers.tunings.is_empty(),
+            Self::Keep => {
+                !state.past_tunings.tunings.is_empty() || state.unkept_tunings().any(|it| it.status == Status::Pending)
+            }
+            Self::DiscardTuned => !state.past_tunings.tunings.is_empty(),
             Self::Rerun => is_live,
             _ => true,
         }
     }
 
     /// Shows it in a menu.
-    pub fn item(self, ui: &mut Ui, text: &str, desk: &Desk, commands: &mut Vec<Self>) {
+    pub fn item(self, ui: &mut Ui, text: &str, state: &EditorState, commands: &mut Vec<Self>) {
         let button = Button::new(text).shortcut_text(self.shortcut(ui));
-        if ui.add_enabled(self.is_possible(desk), button).accessible_name(text).clicked() {
+        if ui.add_enabled(self.is_possible(state), button).accessible_name(text).clicked() {
             commands.push(self);
         }
     }
 }
 
 /// The part of the Edit menu that a right click on an actor shows too.
-pub(crate) fn actor_menu(ui: &mut Ui, desk: &Desk, commands: &mut Vec<Command>) {
+pub(crate) fn actor_menu(ui: &mut Ui, state: &EditorState, commands: &mut Vec<Command>) {
     let items = [
         (Command::Cut, "Cut"),
         (Command::Copy, "Copy"),
@@ -165,5 +187,7 @@ pub(crate) fn actor_menu(ui: &mut Ui, desk: &Desk, commands: &mut Vec<Command>) 
         (Command::Rename, "Rename"),
         (Command::Frame, "Frame in the scene"),
     ];
-    items.into_iter().for_each(|(command, text)| command.item(ui, text, desk, commands));
+    for (command, text) in items {
+        command.item(ui, text, state, commands);
+    }
 }

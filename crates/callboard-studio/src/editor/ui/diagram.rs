@@ -1,6 +1,6 @@
-//! Draws states in a row, nested ones within their parents. Ways to the right run above it, and ways back below.
+//! Draws states in a row, nested ones within their parents. Edges to the right run above it, and edges back below.
 //!
-//! No box can then cover another, and each way gets a lane in which its label has room.
+//! No box can then cover another, and each edge gets a lane in which its label has room.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -10,25 +10,25 @@ use eframe::egui::{
 };
 
 use super::{
-    graph::{Graph, Way},
+    graph::{Edge, Graph},
     theme,
 };
-use crate::editor::desk::Desk;
+use crate::editor::state::EditorState;
 
 const HEIGHT: f32 = 30.0;
-/// The least and the most between two states.
+/// The smallest and the largest gap between two states.
 const GAPS: (f32, f32) = (18.0, 70.0);
-/// Between a state's edge and that of its parent.
+/// The margin between a state's border and that of its parent.
 const INSET: f32 = 4.0;
-const LANE: f32 = 13.0;
-/// Between two ways at one state.
-const PORT: f32 = 11.0;
-/// In characters. The whole label shows under the pointer.
-const LONGEST_LABEL: usize = 36;
+const LANE_HEIGHT: f32 = 13.0;
+/// The distance between the ends of two edges at one state.
+const PORT_SPACING: f32 = 11.0;
+/// A longer label is cut short. The whole label shows under the pointer.
+const MAX_LABEL_CHARS: usize = 36;
 
 /// The buttons that choose among the selected actor's machines.
-pub(crate) fn toolbar(ui: &mut Ui, desk: &Desk, chosen: &mut usize) {
-    let graphs = desk.primary().map(|node| Graph::all(desk, node)).unwrap_or_default();
+pub(crate) fn toolbar(ui: &mut Ui, editor_state: &EditorState, chosen: &mut usize) {
+    let graphs = editor_state.primary().map(|node| Graph::all(editor_state, node)).unwrap_or_default();
     *chosen = (*chosen).min(graphs.len().saturating_sub(1));
     ScrollArea::horizontal().show(ui, |ui| {
         for (at, graph) in graphs.iter().enumerate() {
@@ -40,10 +40,12 @@ pub(crate) fn toolbar(ui: &mut Ui, desk: &Desk, chosen: &mut usize) {
     });
 }
 
-pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, chosen: usize) {
-    match desk.primary().and_then(|node| Graph::all(desk, node).into_iter().nth(chosen)) {
+pub(crate) fn show(ui: &mut Ui, editor_state: &mut EditorState, chosen: usize) {
+    match editor_state.primary().and_then(|node| Graph::all(editor_state, node).into_iter().nth(chosen)) {
         Some(graph) => {
-            _ = ScrollArea::both().auto_shrink(false).show(ui, |ui| draw(ui, &graph, &mut desk.breakpoints.states))
+            _ = ScrollArea::both()
+                .auto_shrink(false)
+                .show(ui, |ui| draw(ui, &graph, &mut editor_state.breakpoints.states))
         }
         None => theme::hint(
             ui,
@@ -53,40 +55,52 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, chosen: usize) {
 }
 
 struct Route {
-    /// From the one state's edge to the other's.
+    /// From the one state's border to the other's.
     points: [Pos2; 4],
     label: Arc<Galley>,
     label_area: Rect,
 }
 
-struct Plan {
+struct DiagramLayout {
     boxes: Vec<Rect>,
     /// The part of each box that is not its children's.
     heads: Vec<Rect>,
     routes: Vec<Route>,
 }
 
-fn is_forward(way: &Way) -> bool {
-    way.from.is_some_and(|from| way.to > from)
+/// Where an edge meets a state.
+struct Port {
+    edge: usize,
+    arrives: bool,
 }
 
-/// The ends of ways that meet a state on one side, from left to right, so that nested ways do not cross.
-fn ports(graph: &Graph, state: usize, above: bool) -> Vec<(usize, bool)> {
-    let ways = graph.ways.iter().enumerate().filter(|(_, way)| is_forward(way) == above);
-    let ends =
-        ways.flat_map(|(at, way)| [(at, false, way.from, way.to), (at, true, Some(way.to), way.from.unwrap_or(state))]);
-    let mut ends: Vec<_> = ends.filter(|end| end.2 == Some(state)).collect();
-    ends.sort_by_key(|&(.., other)| (other.cmp(&state), std::cmp::Reverse(other)));
-    ends.into_iter().map(|(at, arrives, ..)| (at, arrives)).collect()
+fn is_forward(edge: &Edge) -> bool {
+    edge.from.is_some_and(|from| edge.to > from)
+}
+
+/// The ends of edges that meet a state on one side, from left to right, so that nested edges do not cross.
+fn ports(graph: &Graph, state: usize, above: bool) -> Vec<Port> {
+    let edges = graph.edges.iter().enumerate().filter(|(_, edge)| is_forward(edge) == above);
+    let mut ends = Vec::new();
+    for (at, edge) in edges {
+        if edge.from == Some(state) {
+            ends.push((edge.to, Port { edge: at, arrives: false }));
+        }
+        if edge.to == state {
+            ends.push((edge.from.unwrap_or(state), Port { edge: at, arrives: true }));
+        }
+    }
+    ends.sort_by_key(|&(other, _)| (other.cmp(&state), std::cmp::Reverse(other)));
+    ends.into_iter().map(|(_, port)| port).collect()
 }
 
 fn text(ui: &Ui, text: &str, size: f32) -> Arc<Galley> {
-    let mut shown: String = callboard_core::tools::printable(text).chars().take(LONGEST_LABEL).collect();
-    shown.extend(text.chars().nth(LONGEST_LABEL).map(|_| '…'));
+    let mut shown: String = callboard_core::tools::printable(text).chars().take(MAX_LABEL_CHARS).collect();
+    shown.extend(text.chars().nth(MAX_LABEL_CHARS).map(|_| '…'));
     ui.painter().layout_no_wrap(shown, FontId::proportional(size), eframe::egui::Color32::PLACEHOLDER)
 }
 
-impl Plan {
+impl DiagramLayout {
     fn bounds(&self) -> Rect {
         let areas = self.boxes.iter().copied().chain(self.routes.iter().map(|route| route.label_area));
         areas.fold(Rect::ZERO, Rect::union).expand(3.0)
@@ -95,7 +109,7 @@ impl Plan {
     fn new(ui: &Ui, graph: &Graph, gap: f32) -> Self {
         let deepest = graph.states.iter().map(|state| state.depth).max().unwrap_or(0);
         let (mut boxes, mut heads, mut open, mut x) = (Vec::<Rect>::new(), Vec::new(), Vec::<usize>::new(), 0.0);
-        let mut ends = vec![[Pos2::ZERO; 2]; graph.ways.len()];
+        let mut ends = vec![[Pos2::ZERO; 2]; graph.edges.len()];
         let close = |open: &mut Vec<usize>, boxes: &mut Vec<Rect>, x: &mut f32, depth| {
             for at in open.drain(depth..).rev() {
                 boxes[at].max.x = *x;
@@ -108,13 +122,13 @@ impl Plan {
             x += if follows { gap } else { 0.0 };
             let sides = [true, false].map(|above| ports(graph, at, above));
             let words = text(ui, &state.name, 13.0).size().x.max(text(ui, state.note, 9.0).size().x);
-            let width = (words + 22.0).max(PORT * (sides[0].len().max(sides[1].len()) + 1) as f32);
+            let width = (words + 22.0).max(PORT_SPACING * (sides[0].len().max(sides[1].len()) + 1) as f32);
             let half = HEIGHT / 2.0 + INSET * (deepest - state.depth) as f32;
             let head = Rect::from_x_y_ranges(x..=x + width, -half..=half);
             for (side, y) in sides.iter().zip([-half, half]) {
-                for (nth, &(way, arrives)) in side.iter().enumerate() {
+                for (nth, &Port { edge, arrives }) in side.iter().enumerate() {
                     let along = x + width * (nth + 1) as f32 / (side.len() + 1) as f32;
-                    ends[way][usize::from(arrives)] = pos2(along.round(), y);
+                    ends[edge][usize::from(arrives)] = pos2(along.round(), y);
                 }
             }
             x += width;
@@ -127,24 +141,25 @@ impl Plan {
     }
 }
 
-/// Shorter ways get the lanes that are nearer to the states.
-fn routes(ui: &Ui, graph: &Graph, ends: &[[Pos2; 2]], edge: f32) -> Vec<Route> {
+/// Shorter edges get the lanes that are nearer to the states.
+fn routes(ui: &Ui, graph: &Graph, ends: &[[Pos2; 2]], border: f32) -> Vec<Route> {
     let mut order: Vec<_> = (0..ends.len()).collect();
-    // A way from any state starts right below where it ends.
+    // An edge from any state starts right below where it ends.
     let ends: Vec<_> =
-        ends.iter().zip(&graph.ways).map(|(&[from, to], way)| [way.from.map_or(to, |_| from), to]).collect();
+        ends.iter().zip(&graph.edges).map(|(&[from, to], edge)| [edge.from.map_or(to, |_| from), to]).collect();
     order.sort_by_key(|&at| (ends[at][0].x - ends[at][1].x).abs() as i64);
     let (mut taken, mut routes) = (Vec::<(f32, Rangef)>::new(), Vec::new());
     for at in order {
-        let ([from, to], way) = (ends[at], &graph.ways[at]);
-        let (label, side) = (text(ui, &way.caption(), 10.5), if is_forward(way) { -1.0 } else { 1.0 });
+        let ([from, to], edge) = (ends[at], &graph.edges[at]);
+        let (label, side) = (text(ui, &edge.caption(), 10.5), if is_forward(edge) { -1.0 } else { 1.0 });
         let (middle, half) = ((from.x + to.x) / 2.0, (from.x - to.x).abs() / 2.0);
-        // A label that would hide its whole way goes beside it.
-        let fits = way.from.is_none() || label.size().x + 10.0 < 2.0 * half;
+        // A label that would hide its whole edge goes beside it.
+        let fits = edge.from.is_none() || label.size().x + 10.0 < 2.0 * half;
         let label_x = if fits { middle } else { middle + half + 5.0 + label.size().x / 2.0 };
         let reach = label.size().x / 2.0;
         let span = Rangef::new((middle - half).min(label_x - reach), (middle + half).max(label_x + reach)).expand(3.0);
-        let mut lanes = (1 + usize::from(way.from.is_none())..).map(|lane| side * (edge + LANE * lane as f32));
+        let mut lanes =
+            (1 + usize::from(edge.from.is_none())..).map(|lane| side * (border + LANE_HEIGHT * lane as f32));
         let y = lanes.find(|y| !taken.iter().any(|(lane, other)| lane == y && other.intersects(span))).unwrap_or(0.0);
         taken.push((y, span));
         let label_area = Rect::from_center_size(pos2(label_x, y), label.size());
@@ -155,33 +170,34 @@ fn routes(ui: &Ui, graph: &Graph, ends: &[[Pos2; 2]], edge: f32) -> Vec<Route> {
 }
 
 fn draw(ui: &mut Ui, graph: &Graph, breakpoints: &mut BTreeSet<String>) {
-    let spare = ui.available_width() - Plan::new(ui, graph, GAPS.0).bounds().width();
-    let plan = Plan::new(ui, graph, (GAPS.0 + spare / graph.states.len() as f32).clamp(GAPS.0, GAPS.1).floor());
-    let bounds = plan.bounds();
+    let spare = ui.available_width() - DiagramLayout::new(ui, graph, GAPS.0).bounds().width();
+    let layout =
+        DiagramLayout::new(ui, graph, (GAPS.0 + spare / graph.states.len() as f32).clamp(GAPS.0, GAPS.1).floor());
+    let bounds = layout.bounds();
     let shift = (ui.allocate_space(bounds.size().max(ui.available_size())).1.center() - bounds.center()).round();
     let painter = ui.painter();
 
     for (at, state) in graph.states.iter().enumerate() {
-        let (area, head) = (plan.boxes[at].translate(shift), plan.heads[at].translate(shift));
+        let (area, head) = (layout.boxes[at].translate(shift), layout.heads[at].translate(shift));
         let response = ui.interact(head, ui.make_persistent_id(at), Sense::CLICK);
         let name = format!("State {}{}", state.name, if state.active { " (active)" } else { "" });
-        response.widget_info(|| WidgetInfo::labeled(Role::Button, state.is_real, &name));
+        response.widget_info(|| WidgetInfo::labeled(Role::Button, state.can_be_entered, &name));
         let lit = theme::RAISED.lerp_to_gamma(theme::ACTIVE, if area == head { 0.45 } else { 0.12 });
         let fill = if state.active {
             lit
-        } else if area == head && state.is_real {
+        } else if area == head && state.can_be_entered {
             theme::RAISED
         } else {
             theme::PANEL
         };
-        let edge = if state.active {
+        let border = if state.active {
             theme::ACTIVE
         } else if response.hovered() {
             theme::TEXT
         } else {
             theme::FAINT
         };
-        painter.rect(area, 6.0, fill, Stroke::new(1.0, edge), StrokeKind::Inside);
+        painter.rect(area, 6.0, fill, Stroke::new(1.0, border), StrokeKind::Inside);
         let lift = if state.note.is_empty() { 0.0 } else { 5.0 };
         for (words, size, y) in [(&*state.name, 13.0, -lift), (state.note, 9.0, 8.0)] {
             let galley = text(ui, words, size);
@@ -191,15 +207,19 @@ fn draw(ui: &mut Ui, graph: &Graph, breakpoints: &mut BTreeSet<String>) {
         if breakpoints.contains(&state.name) {
             painter.circle_filled(head.left_center() + vec2(6.0, 0.0), 3.5, theme::FAULT);
         }
-        if state.is_real && response.on_hover_text("Click to break when any actor enters this state").clicked() {
-            _ = breakpoints.remove(&state.name) || breakpoints.insert(state.name.clone());
+        if state.can_be_entered
+            && response.on_hover_text("Click to break when any actor enters this state").clicked()
+            && !breakpoints.remove(&state.name)
+        {
+            breakpoints.insert(state.name.clone());
         }
     }
-    let color =
-        |way: &Way| if way.from.is_some_and(|from| graph.states[from].active) { theme::ACTIVE } else { theme::FAINT };
-    for (way, route) in graph.ways.iter().zip(&plan.routes) {
-        let (points, stroke) = (route.points.map(|point| point + shift), Stroke::new(1.0, color(way)));
-        match way.only_seen {
+    let color = |edge: &Edge| {
+        if edge.from.is_some_and(|from| graph.states[from].active) { theme::ACTIVE } else { theme::FAINT }
+    };
+    for (edge, route) in graph.edges.iter().zip(&layout.routes) {
+        let (points, stroke) = (route.points.map(|point| point + shift), Stroke::new(1.0, color(edge)));
+        match edge.is_undeclared {
             true => painter.extend(Shape::dashed_line(&points, stroke, 4.0, 3.0)),
             false => _ = painter.line(points.into(), stroke),
         }
@@ -210,10 +230,12 @@ fn draw(ui: &mut Ui, graph: &Graph, breakpoints: &mut BTreeSet<String>) {
             Stroke::NONE,
         ));
     }
-    for (at, (way, route)) in graph.ways.iter().zip(plan.routes).enumerate().filter(|(_, it)| !it.0.label.is_empty()) {
+    for (at, (edge, route)) in
+        graph.edges.iter().zip(layout.routes).enumerate().filter(|(_, it)| !it.0.label.is_empty())
+    {
         let area = route.label_area.translate(shift);
         painter.rect_filled(area.expand2(vec2(3.0, 0.0)), 2.0, theme::PANEL);
-        painter.galley(area.min, route.label, color(way));
-        ui.interact(area, ui.make_persistent_id(("way", at)), Sense::hover()).on_hover_text(way.caption());
+        painter.galley(area.min, route.label, color(edge));
+        ui.interact(area, ui.make_persistent_id(("edge", at)), Sense::hover()).on_hover_text(edge.caption());
     }
 }

@@ -8,11 +8,11 @@ use super::{
     command::{Command, Owner},
     theme,
 };
-use crate::editor::{keep::Plan, recovery::Orphan};
+use crate::editor::{keep::KeepPlan, recovery::AbandonedWork};
 
 const WIDTH: f32 = 480.0;
 /// A longer list is cut short, and says how much is missing.
-const MOST_LINES: usize = 500;
+const MAX_LINES: usize = 500;
 
 /// What a file is being chosen for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,14 +24,14 @@ pub(crate) enum Purpose {
 }
 
 pub(crate) enum Question {
-    /// With the names of the files that saving would write.
+    /// Whether to save. It holds the names of the files that saving would write.
     Unsaved(Vec<String>),
-    /// With the names of the files that another program has changed.
+    /// Whether to overwrite. It holds the names of the files that another program has changed.
     ChangedOnDisk(Vec<String>),
-    Keep(Plan),
+    Keep(KeepPlan),
     /// `any_level` is whether work on other levels is offered next, if this is discarded.
     Recover {
-        orphan: Box<Orphan>,
+        work: Box<AbandonedWork>,
         any_level: bool,
     },
     Replace(Purpose, PathBuf),
@@ -47,7 +47,7 @@ pub(crate) enum Answer {
 }
 
 /// What a dialog says, and its buttons for yes and no.
-struct Words {
+struct DialogText {
     title: String,
     text: String,
     yes: Option<&'static str>,
@@ -59,8 +59,8 @@ pub(crate) struct Dialog {
     /// A path, or a value.
     pub text: String,
     /// What was wrong with the last answer.
-    pub complaint: String,
-    /// What is done once the document is safe.
+    pub error_text: String,
+    /// The command to run once the document has been saved or given up.
     pub then: Option<Command>,
     is_new: bool,
     /// A folder, and what is in it. Folders end in a separator.
@@ -69,50 +69,57 @@ pub(crate) struct Dialog {
 
 impl Dialog {
     pub fn new(question: Question, text: String, then: Option<Command>) -> Self {
-        Self { question, text, complaint: String::new(), then, is_new: true, listing: None }
+        Self { question, text, error_text: String::new(), then, is_new: true, listing: None }
     }
 
-    fn words(&self) -> Words {
-        let words = |title: &str, text: &str, yes, no| Words { title: title.into(), text: text.into(), yes, no };
+    fn dialog_text(&self) -> DialogText {
+        let dialog_text =
+            |title: &str, text: &str, yes, no| DialogText { title: title.into(), text: text.into(), yes, no };
         match &self.question {
             Question::Unsaved(names) => {
                 let text = format!("There are unsaved changes to {}.", names.join(", "));
-                words("Save changes?", &text, Some("Save"), Some("Don't save"))
+                dialog_text("Save changes?", &text, Some("Save"), Some("Don't save"))
             }
             Question::ChangedOnDisk(names) => {
                 let text = format!("Another program has changed {} since it was read here.", names.join(", "));
-                words("Changed on disk", &text, Some("Overwrite it"), Some("Load it, and drop my changes"))
+                dialog_text("Changed on disk", &text, Some("Overwrite it"), Some("Load it, and drop my changes"))
             }
             Question::Keep(plan) => {
-                let (is_leaving, can_keep) = (self.then.is_some(), !plan.files.is_empty());
+                let (is_leaving, can_keep) = (self.then.is_some(), !plan.changed_files.is_empty());
                 let text = if can_keep { "Keeping changes these files. Saving then writes them." } else { "" };
                 let no = if is_leaving { Some("Don't keep") } else { (!can_keep).then_some("OK") };
                 let title =
                     if can_keep { "Keep what was done in play?" } else { "What was done in play cannot be kept" };
-                words(title, text, can_keep.then_some("Keep"), no)
+                dialog_text(title, text, can_keep.then_some("Keep"), no)
             }
-            Question::Recover { orphan, .. } => {
-                let text = format!("An editor ended with unsaved work on {}.", orphan.state.title());
-                words("Recover unsaved work?", &text, Some("Recover"), Some("Discard"))
+            Question::Recover { work, .. } => {
+                let text = format!("An editor ended with unsaved work on {}.", work.state.title());
+                dialog_text("Recover unsaved work?", &text, Some("Recover"), Some("Discard"))
             }
             Question::Replace(_, path) => {
-                words("Replace the file?", &format!("{} exists.", path.display()), Some("Replace"), None)
+                dialog_text("Replace the file?", &format!("{} exists.", path.display()), Some("Replace"), None)
             }
-            Question::File(Purpose::Open) => words("Open a level", "A RON, LDtk or Tiled file.", Some("Open"), None),
-            Question::File(Purpose::Save) => words("Save the level as", "", Some("Save"), None),
-            Question::File(Purpose::OpenReplay) => words("Open a replay", "", Some("Open"), None),
-            Question::File(Purpose::SaveReplay) => words("Save a replay as", "", Some("Save"), None),
-            Question::Value(owner) => words(owner.name(), "Its value, as a level file writes it.", Some("Apply"), None),
+            Question::File(Purpose::Open) => {
+                dialog_text("Open a level", "A RON, LDtk or Tiled file.", Some("Open"), None)
+            }
+            Question::File(Purpose::Save) => dialog_text("Save the level as", "", Some("Save"), None),
+            Question::File(Purpose::OpenReplay) => dialog_text("Open a replay", "", Some("Open"), None),
+            Question::File(Purpose::SaveReplay) => dialog_text("Save a replay as", "", Some("Save"), None),
+            Question::Value(owner) => {
+                dialog_text(owner.name(), "Its value, as a level file writes it.", Some("Apply"), None)
+            }
         }
     }
 
     pub fn show(&mut self, egui: &egui::Context) -> Option<Answer> {
-        let Words { title, text, yes, no } = self.words();
+        let DialogText { title, text, yes, no } = self.dialog_text();
         let cancel = if matches!(self.question, Question::Recover { .. }) { "Not now" } else { "Cancel" };
         let modal = Modal::new(Id::unique("dialog")).show(egui, |ui| {
             ui.set_width(WIDTH);
             ui.heading(title);
-            (!text.is_empty()).then(|| ui.add(Label::new(text).wrap()));
+            if !text.is_empty() {
+                ui.add(Label::new(text).wrap());
+            }
             ui.add_space(4.0);
             let entered = ui.input(|input| input.key_pressed(Key::Enter)) && !self.is_new;
             let accepted = entered && yes.is_some() && ui.memory(|it| it.focused().is_none());
@@ -124,15 +131,15 @@ impl Dialog {
                     show_plan(ui, plan);
                     accepted
                 }
-                Question::Recover { orphan, .. } => {
-                    show_orphan(ui, orphan);
+                Question::Recover { work, .. } => {
+                    show_abandoned_work(ui, work);
                     accepted
                 }
                 // Enter never overwrites anything.
                 Question::ChangedOnDisk(_) | Question::Replace(..) => false,
             };
-            if !self.complaint.is_empty() {
-                ui.add(Label::new(RichText::new(&self.complaint).color(theme::FAULT).monospace()).wrap());
+            if !self.error_text.is_empty() {
+                ui.add(Label::new(RichText::new(&self.error_text).color(theme::FAULT).monospace()).wrap());
             }
             ui.add_space(6.0);
             let buttons = [(Some(cancel), Answer::Cancel), (no, Answer::No), (yes, Answer::Yes)];
@@ -149,7 +156,9 @@ impl Dialog {
         ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
             let text = TextEdit::multiline(&mut self.text).code_editor().desired_rows(8).desired_width(f32::INFINITY);
             let response = ui.add(text).accessible_name("Value");
-            ui.memory(|memory| memory.focused().is_none()).then(|| response.request_focus());
+            if ui.memory(|memory| memory.focused().is_none()) {
+                response.request_focus();
+            }
         });
         confirmed
     }
@@ -176,7 +185,9 @@ impl Dialog {
                     let button = Button::selectable(folder.join(name) == Path::new(&self.text), name).truncate();
                     let response = ui.add(button);
                     confirmed |= response.double_clicked() && !name.ends_with(MAIN_SEPARATOR);
-                    chosen = response.clicked().then(|| folder.join(name)).or(chosen.take());
+                    if response.clicked() {
+                        chosen = Some(folder.join(name));
+                    }
                 }
             },
         );
@@ -193,7 +204,7 @@ impl Dialog {
         self.text.rfind(std::path::is_separator).map_or(0, |at| at + 1)
     }
 
-    /// So that typing replaces the file's name and keeps its folder.
+    /// Selects the file's name in the path, so that typing replaces the name and keeps its folder.
     fn select_name(&self, ui: &Ui, id: Id) {
         let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
         let cursor = |end: usize| egui::text::CCursor::new(self.text[..end].chars().count());
@@ -204,10 +215,10 @@ impl Dialog {
     }
 }
 
-fn show_plan(ui: &mut Ui, plan: &Plan) {
+fn show_plan(ui: &mut Ui, plan: &KeepPlan) {
     let most = ui.ctx().content_rect().height() * 0.6;
     ScrollArea::vertical().max_height(most).min_scrolled_height(most).auto_shrink([false, true]).show(ui, |ui| {
-        for (file, lines) in &plan.files {
+        for (file, lines) in &plan.changed_files {
             show_lines(ui, RichText::new(file).color(theme::TUNED), lines);
         }
         if !plan.refusals.is_empty() {
@@ -216,24 +227,24 @@ fn show_plan(ui: &mut Ui, plan: &Plan) {
     });
 }
 
-fn show_orphan(ui: &mut Ui, orphan: &Orphan) {
-    let files = orphan.state.drafts.iter().map(|draft| match draft.prefab_file() {
+fn show_abandoned_work(ui: &mut Ui, work: &AbandonedWork) {
+    let files = work.state.drafts.iter().map(|draft| match draft.prefab_file() {
         Some(path) => format!("Changes to {}", path.display()),
         None => "Changes to the level".into(),
     });
-    let tunings = orphan.state.has_tunings().then(|| "Values that were tuned in play".into());
+    let tunings = work.state.has_tunings().then(|| "Values that were tuned in play".into());
     show_lines(ui, RichText::new("It holds").color(theme::TUNED), &files.chain(tunings).collect::<Vec<_>>());
 }
 
 fn show_lines(ui: &mut Ui, heading: RichText, lines: &[String]) {
     let id = ui.label(heading).id;
     ui.indent(id, |ui| {
-        for line in lines.iter().take(MOST_LINES) {
+        for line in lines.iter().take(MAX_LINES) {
             // A loader's message goes on to quote the file.
             ui.add(Label::new(line.lines().next().unwrap_or_default()).wrap());
         }
-        if lines.len() > MOST_LINES {
-            ui.weak(format!("and {} more", lines.len() - MOST_LINES));
+        if lines.len() > MAX_LINES {
+            ui.weak(format!("and {} more", lines.len() - MAX_LINES));
         }
     });
 }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     canvas::Canvas,
-    editor::{desk::Desk, play::Interest, rebuild::Build},
+    editor::{play::WatchOptions, rebuild::Build, state::EditorState},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -33,29 +33,29 @@ pub(crate) struct Dock {
 }
 
 impl Dock {
-    pub fn interest(&self, desk: &Desk, trace: bool) -> Interest {
-        let activity = desk.primary().filter(|_| self.tab == Tab::Activity);
-        Interest { activity, transitions: self.tab == Tab::Machines, times: self.tab == Tab::Profiler, trace }
+    pub fn watch_options(&self, state: &EditorState, trace: bool) -> WatchOptions {
+        let activity = state.primary().filter(|_| self.tab == Tab::Activity);
+        WatchOptions { activity, transitions: self.tab == Tab::Machines, times: self.tab == Tab::Profiler, trace }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas, build: Option<&Build>) {
+    pub fn show(&mut self, ui: &mut Ui, state: &mut EditorState, canvas: &mut Canvas, build: Option<&Build>) {
         ui.add_space(2.0);
-        ruler::show(ui, desk);
+        ruler::show(ui, state);
         ui.separator();
-        ui.horizontal(|ui| self.tabs(ui, desk, build.is_some()));
+        ui.horizontal(|ui| self.tabs(ui, state, build.is_some()));
         ui.add_space(2.0);
         ui.push_id(self.tab, |ui| match self.tab {
-            Tab::Prefabs => self.palette.show(ui, desk, canvas),
-            Tab::Machines => diagram::show(ui, desk, self.machine),
-            Tab::Activity => activity::show(ui, desk, self.with_routine),
-            Tab::Profiler => profiler::show(ui, desk),
-            Tab::Faults => faults(ui, desk),
+            Tab::Prefabs => self.palette.show(ui, state, canvas),
+            Tab::Machines => diagram::show(ui, state, self.machine),
+            Tab::Activity => activity::show(ui, state, self.with_routine),
+            Tab::Profiler => profiler::show(ui, state),
+            Tab::Faults => faults(ui, state),
             Tab::Build => output(ui, build.map_or(&[], |build| &build.lines)),
         });
     }
 
-    fn tabs(&mut self, ui: &mut Ui, desk: &mut Desk, has_build: bool) {
-        let count = desk.faults().lock().kept.len();
+    fn tabs(&mut self, ui: &mut Ui, state: &mut EditorState, has_build: bool) {
+        let count = state.faults().lock().kept.len();
         let faults = RichText::new(if count == 0 { "Faults".into() } else { format!("Faults ({count})") });
         let faults = if count == 0 || self.tab == Tab::Faults { faults } else { faults.color(theme::FAULT) };
         ui.selectable_value(&mut self.tab, Tab::Prefabs, "Prefabs");
@@ -63,23 +63,25 @@ impl Dock {
         ui.selectable_value(&mut self.tab, Tab::Activity, "Activity");
         ui.selectable_value(&mut self.tab, Tab::Profiler, "Profiler");
         ui.selectable_value(&mut self.tab, Tab::Faults, faults);
-        has_build.then(|| ui.selectable_value(&mut self.tab, Tab::Build, "Build"));
+        if has_build {
+            ui.selectable_value(&mut self.tab, Tab::Build, "Build");
+        }
         if self.tab == Tab::Machines {
             ui.separator();
-            return diagram::toolbar(ui, desk, &mut self.machine);
+            return diagram::toolbar(ui, state, &mut self.machine);
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| match self.tab {
             Tab::Prefabs => self.palette.toolbar(ui),
             Tab::Activity => _ = ui.checkbox(&mut self.with_routine, "Every tick's hooks"),
-            Tab::Faults => _ = ui.checkbox(&mut desk.breakpoints.on_fault, "Break on a fault"),
+            Tab::Faults => _ = ui.checkbox(&mut state.breakpoints.on_fault, "Break on a fault"),
             _ => {}
         });
     }
 }
 
 /// A click on a fault goes to its tick, and selects its actor.
-fn faults(ui: &mut Ui, desk: &mut Desk) {
-    let (log, mut chosen) = (desk.faults().clone(), None);
+fn faults(ui: &mut Ui, state: &mut EditorState) {
+    let (log, mut chosen) = (state.faults().clone(), None);
     let faults = log.lock();
     if faults.kept.is_empty() {
         return theme::hint(ui, "No hook has failed.");
@@ -91,12 +93,16 @@ fn faults(ui: &mut Ui, desk: &mut Desk) {
         for fault in &faults.kept[range] {
             let text = RichText::new(fault.to_string()).color(theme::FAULT);
             let line = eframe::egui::Button::selectable(false, text).truncate();
-            chosen = ui.add(line).clicked().then(|| fault.place().clone()).or(chosen.take());
+            if ui.add(line).clicked() {
+                chosen = Some(fault.place().clone());
+            }
         }
     });
     if let Some(place) = chosen {
-        desk.selection = place.actor.into_iter().collect();
-        desk.play.iter_mut().for_each(|play| play.seek(play.position_of(place.tick)));
+        state.selection = place.actor.into_iter().collect();
+        if let Some(play) = &mut state.play {
+            play.seek(play.position_of(place.tick));
+        }
     }
 }
 

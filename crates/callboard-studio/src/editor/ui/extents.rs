@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use callboard_2d::{Bitmap, Figure, Images, Pose, Rect, Shape, Spatial, Sprite, TileMap, Transform, Vec2};
 use callboard_core::{Actor, Inspect, World};
 
-/// What a missing image is drawn at.
+/// The size at which a missing image is drawn.
 const PLACEHOLDER: Vec2 = Vec2::splat(32.0);
 
-pub(crate) fn around(points: impl IntoIterator<Item = Vec2>) -> Option<Rect> {
+pub(crate) fn bounding_box(points: impl IntoIterator<Item = Vec2>) -> Option<Rect> {
     points.into_iter().map(|point| Rect { min: point, max: point }).reduce(|a, b| a.union(&b))
 }
 
@@ -37,29 +37,29 @@ pub(crate) struct Extents {
 impl Extents {
     pub fn all(&mut self, world: &World, version: (u64, u64)) -> &[(Actor, Rect)] {
         if self.version.replace(version) != Some(version) {
-            self.all = world.actors::<()>().filter_map(|node| Some((node, self.own(world, node)?))).collect();
+            self.all = world.actors::<()>().filter_map(|node| Some((node, self.of_node(world, node)?))).collect();
         }
         &self.all
     }
 
     /// The box around what a node and all below it show, or else its position.
-    pub fn whole(&mut self, world: &World, node: Actor) -> Option<Rect> {
-        let own = self.own(world, node);
-        let all = world.children(node).filter_map(|child| self.whole(world, child)).chain(own);
-        all.filter(|extent| extent.size() != Vec2::ZERO).reduce(|a, b| a.union(&b)).or(own)
+    pub fn of_subtree(&mut self, world: &World, node: Actor) -> Option<Rect> {
+        let of_node = self.of_node(world, node);
+        let all = world.children(node).filter_map(|child| self.of_subtree(world, child)).chain(of_node);
+        all.filter(|extent| extent.size() != Vec2::ZERO).reduce(|a, b| a.union(&b)).or(of_node)
     }
 
-    /// What is drawn counts before what collides.
-    fn own(&mut self, world: &World, node: Actor) -> Option<Rect> {
+    /// The box around one node: around what it draws, or else around its collider.
+    fn of_node(&mut self, world: &World, node: Actor) -> Option<Rect> {
         let pose = world.world_pose(node).ok()?;
-        let posed = |local: Rect| around(local.corners().map(|corner| pose.to_world(corner)));
+        let posed = |local: Rect| bounding_box(local.corners().map(|corner| pose.to_world(corner)));
         let extent = if let Ok(sprite) = world.of::<Sprite>(node) {
             let size = sprite.size.or(sprite.region.map(|region| region.size()));
             let size = size.unwrap_or_else(|| self.image_size(world, &sprite.image));
             let min = sprite.offset - size * sprite.pivot;
             posed(Rect { min, max: min + size }).filter(|_| sprite.screen.is_none())
         } else if let Ok(figure) = world.of::<Figure>(node) {
-            around(outline(figure.shape, figure.offset, &pose)).filter(|_| figure.screen.is_none())
+            bounding_box(outline(figure.shape, figure.offset, &pose)).filter(|_| figure.screen.is_none())
         } else if let Ok(map) = world.of::<TileMap>(node) {
             map.content(world).ok().and_then(|tiles| posed(tiles.bounds()?))
         } else {

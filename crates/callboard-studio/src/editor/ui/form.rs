@@ -12,15 +12,15 @@ use super::{
     outliner::Dragged,
     theme::{self, ROW},
 };
-use crate::editor::{desk::Desk, patch};
+use crate::editor::{patch, state::EditorState};
 
 const INDENT: f32 = 10.0;
 /// A longer list is edited as text, and a handle is chosen from a larger world by dragging.
-const MOST_ITEMS: usize = 200;
+const MAX_ITEMS: usize = 200;
 static ANY: Schema = Schema::Any;
 
 /// What a form asks for besides a new value.
-pub(crate) enum Ask {
+pub(crate) enum FormRequest {
     Select(Actor),
     /// Give the field at this path its prefab's value.
     Revert(Vec<Name>),
@@ -28,23 +28,23 @@ pub(crate) enum Ask {
 }
 
 pub(crate) struct Form<'a> {
-    desk: &'a Desk,
+    state: &'a EditorState,
     /// The fields that the level overrides, and those that were tuned in play.
     pub overrides: Value,
     pub tuned: Value,
-    pub ask: Option<Ask>,
+    pub request: Option<FormRequest>,
     /// The labels down to the present row, after the owner's.
     path: Vec<Name>,
-    /// Whether all of those are fields of structs. An override goes no deeper.
+    /// Whether all the labels in `path` are fields of structs. An override goes no deeper.
     by_field: bool,
     /// Whether the owner is not a struct, and so is one row.
     is_single: bool,
 }
 
 impl<'a> Form<'a> {
-    pub fn new(desk: &'a Desk, owner: &'static str) -> Self {
-        let (overrides, tuned, ask) = Default::default();
-        Self { desk, overrides, tuned, ask, path: vec![owner.into()], by_field: true, is_single: false }
+    pub fn new(state: &'a EditorState, owner: &'static str) -> Self {
+        let (overrides, tuned, request) = Default::default();
+        Self { state, overrides, tuned, request, path: vec![owner.into()], by_field: true, is_single: false }
     }
 
     /// What a screen reader calls the present row: `Transform.position`.
@@ -60,7 +60,7 @@ impl<'a> Form<'a> {
     pub fn show(&mut self, ui: &mut Ui, value: &mut Value, schema: &Schema) {
         match value {
             Value::Unit => {}
-            Value::Struct(_) => self.below(ui, value, schema),
+            Value::Struct(_) => self.child_rows(ui, value, schema),
             _ => {
                 self.is_single = true;
                 self.row(ui, if matches!(value, Value::Variant(..)) { "state" } else { "value" }.into(), value, schema);
@@ -68,7 +68,7 @@ impl<'a> Form<'a> {
         }
     }
 
-    /// A labelled line, and what unfolds from it. It gives the label, for a menu of the caller's.
+    /// A labelled line, and what unfolds from it. Returns the label, so that the caller can add a menu.
     pub fn row(&mut self, ui: &mut Ui, label: Name, value: &mut Value, schema: &Schema) -> Response {
         self.path.push(label.clone());
         let (id, unfolds) = (self.id(ui), has_rows(value));
@@ -87,7 +87,7 @@ impl<'a> Form<'a> {
             response
         });
         if open && unfolds {
-            self.below(ui, value, schema);
+            self.child_rows(ui, value, schema);
         }
         self.path.pop();
         response.inner
@@ -109,11 +109,11 @@ impl<'a> Form<'a> {
             ui.painter().rect_filled(area.with_max_x(area.left() + 2.0).shrink2(vec2(0.0, 2.0)), 0.0, color);
         }
         response.context_menu(|ui| {
-            if ui.add_enabled(overridden && self.desk.play.is_none(), Button::new("Revert")).clicked() {
-                self.ask = path.clone().map(Ask::Revert);
+            if ui.add_enabled(overridden && self.state.play.is_none(), Button::new("Revert")).clicked() {
+                self.request = path.clone().map(FormRequest::Revert);
             }
             if ui.button("Edit as text…").clicked() {
-                self.ask = Some(Ask::AsText);
+                self.request = Some(FormRequest::AsText);
             }
         });
         response
@@ -141,34 +141,34 @@ impl<'a> Form<'a> {
             }
             Value::Actor(actor) => self.handle(ui, actor),
             Value::Option(held) => {
-                let (mut is_some, inner) = (held.is_some(), part(schema, 0));
+                let (mut is_some, inner) = (held.is_some(), element_schema(schema, 0));
                 if ui.checkbox(&mut is_some, "").accessible_name(format!("{} is set", self.name())).changed() {
-                    *held = is_some.then(|| Box::new(blank(self.desk, inner)));
+                    *held = is_some.then(|| Box::new(blank(self.state, inner)));
                 }
                 match held {
                     Some(held) => self.inline(ui, held, inner),
                     None => _ = ui.weak("None"),
                 }
             }
-            Value::Tuple(items) if items.len() == 1 => self.inline(ui, &mut items[0], part(schema, 0)),
+            Value::Tuple(items) if items.len() == 1 => self.inline(ui, &mut items[0], element_schema(schema, 0)),
             Value::Tuple(items) if is_vector(items) => {
                 let count = items.len() as f32;
                 let each = ((width - ui.spacing().item_spacing.x * (count - 1.0)) / count).floor();
                 for ((at, item), axis) in items.iter_mut().enumerate().zip(["x", "y", "z"]) {
-                    self.number(ui, each, Some(axis), item, part(schema, at));
+                    self.number(ui, each, Some(axis), item, element_schema(schema, at));
                 }
             }
             Value::Variant(name, fields) => self.variant(ui, name, fields, schema),
             Value::List(items) => {
                 ui.weak(count_of(items.len()));
                 if ui.small_button("+").accessible_name(format!("Add to {}", self.name())).clicked() {
-                    items.push(items.last().cloned().unwrap_or_else(|| blank(self.desk, part(schema, 0))));
+                    items.push(items.last().cloned().unwrap_or_else(|| blank(self.state, element_schema(schema, 0))));
                 }
             }
             Value::Map(entries) => {
                 ui.weak(count_of(entries.len()));
                 if ui.small_button("…").on_hover_text("Edit as text").clicked() {
-                    self.ask = Some(Ask::AsText);
+                    self.request = Some(FormRequest::AsText);
                 }
             }
             _ => {}
@@ -189,7 +189,7 @@ impl<'a> Form<'a> {
         choices.show_ui(ui, |ui| {
             for (other, schema) in variants {
                 if ui.selectable_label(name == other, *other).clicked() && name != other {
-                    (*name, *fields) = ((*other).into(), blank(self.desk, schema));
+                    (*name, *fields) = ((*other).into(), blank(self.state, schema));
                 }
             }
         });
@@ -197,71 +197,77 @@ impl<'a> Form<'a> {
 
     /// A link to the actor, which takes another by a menu or by a drop from the outliner.
     fn handle(&mut self, ui: &mut Ui, actor: &mut Actor) {
-        let (desk, world) = (self.desk, self.desk.world());
+        let (state, world) = (self.state, self.state.world());
         let choose = ui.menu_button("…", |ui| {
             ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
-                for other in world.actors::<()>().take(MOST_ITEMS) {
-                    if ui.button(format!("{} {other}", desk.label(other))).clicked() {
+                for other in world.actors::<()>().take(MAX_ITEMS) {
+                    if ui.button(format!("{} {other}", state.label(other))).clicked() {
                         *actor = other;
                     }
                 }
             });
         });
         choose.response.accessible_name(format!("Choose {}", self.name()));
-        let response = self.actor_link(ui, Some(*actor), &format!("{} {actor}", desk.label(*actor)));
+        let response = self.actor_link(ui, Some(*actor), &format!("{} {actor}", state.label(*actor)));
         *actor = dropped(&response).unwrap_or(*actor);
     }
 
     fn link(&mut self, ui: &mut Ui, link: &Link, value: &mut Value) {
         if ui.small_button("…").on_hover_text("Edit as text").clicked() {
-            self.ask = Some(Ask::AsText);
+            self.request = Some(FormRequest::AsText);
         }
         let text = format!("{}: {}", link.level(), link.placement());
-        let response = self.actor_link(ui, self.desk.world().follow(link), &text);
-        *value = dropped(&response).and_then(|target| link_to(self.desk, target)).unwrap_or_else(|| value.clone());
+        let response = self.actor_link(ui, self.state.world().follow(link), &text);
+        *value = dropped(&response).and_then(|target| link_to(self.state, target)).unwrap_or_else(|| value.clone());
     }
 
     fn actor_link(&mut self, ui: &mut Ui, actor: Option<Actor>, text: &str) -> Response {
-        let actor = actor.filter(|&actor| self.desk.world().is_alive(actor));
+        let actor = actor.filter(|&actor| self.state.world().is_alive(actor));
         let text = if actor.is_some() {
             RichText::new(text).color(theme::ACCENT).underline()
         } else {
             RichText::new(format!("{text} (gone)")).weak()
         };
         let response = ui.add(Label::new(text).truncate().sense(Sense::CLICK));
-        self.ask = actor.filter(|_| response.clicked()).map(Ask::Select).or(self.ask.take());
+        if let Some(actor) = actor
+            && response.clicked()
+        {
+            self.request = Some(FormRequest::Select(actor));
+        }
         response.on_hover_cursor(egui::CursorIcon::PointingHand)
     }
 
-    fn below(&mut self, ui: &mut Ui, value: &mut Value, schema: &Schema) {
+    fn child_rows(&mut self, ui: &mut Ui, value: &mut Value, schema: &Schema) {
         match value {
             Value::Struct(fields) => {
-                fields.iter_mut().for_each(|(name, field)| _ = self.row(ui, name.clone(), field, named(schema, name)));
+                for (name, field) in fields {
+                    self.row(ui, name.clone(), field, field_schema(schema, name));
+                }
             }
             _ => {
                 let by_field = std::mem::take(&mut self.by_field);
-                self.within(ui, value, schema);
+                self.element_rows(ui, value, schema);
                 self.by_field = by_field;
             }
         }
     }
 
     /// The rows of a value that an override can only give whole.
-    fn within(&mut self, ui: &mut Ui, value: &mut Value, schema: &Schema) {
+    fn element_rows(&mut self, ui: &mut Ui, value: &mut Value, schema: &Schema) {
         match value {
-            Value::Option(Some(inner)) => self.below(ui, inner, part(schema, 0)),
-            Value::Tuple(items) if items.len() == 1 => self.below(ui, &mut items[0], part(schema, 0)),
+            Value::Option(Some(inner)) => self.child_rows(ui, inner, element_schema(schema, 0)),
+            Value::Tuple(items) if items.len() == 1 => self.child_rows(ui, &mut items[0], element_schema(schema, 0)),
             Value::Variant(name, fields) => match &mut **fields {
                 Value::Tuple(items) if !matches!(items[..], [Value::Struct(_)]) => {
-                    self.items(ui, items, named(schema, name), false);
+                    self.items(ui, items, field_schema(schema, name), false);
                 }
-                fields => self.below(ui, fields, named(schema, name)),
+                fields => self.child_rows(ui, fields, field_schema(schema, name)),
             },
             Value::Tuple(items) => self.items(ui, items, schema, false),
             Value::List(items) => self.items(ui, items, schema, true),
             Value::Map(entries) => {
-                for (key, item) in entries.iter_mut().take(MOST_ITEMS) {
-                    self.row(ui, key.to_string().into(), item, part(schema, 1));
+                for (key, item) in entries.iter_mut().take(MAX_ITEMS) {
+                    self.row(ui, key.to_string().into(), item, element_schema(schema, 1));
                 }
             }
             _ => {}
@@ -270,16 +276,22 @@ impl<'a> Form<'a> {
 
     fn items(&mut self, ui: &mut Ui, items: &mut Vec<Value>, schema: &Schema, is_list: bool) {
         let (mut removed, is_single) = (None, !is_list && items.len() == 1);
-        for (at, item) in items.iter_mut().enumerate().take(MOST_ITEMS) {
-            let label =
-                self.row(ui, if is_single { "value".into() } else { at.to_string().into() }, item, part(schema, at));
+        for (at, item) in items.iter_mut().enumerate().take(MAX_ITEMS) {
+            let label = self.row(
+                ui,
+                if is_single { "value".into() } else { at.to_string().into() },
+                item,
+                element_schema(schema, at),
+            );
             if is_list && remove_button(ui, &label, &format!("{}.{at}", self.name())) {
                 removed = Some(at);
             }
         }
-        removed.into_iter().for_each(|at| _ = items.remove(at));
-        if items.len() > MOST_ITEMS && ui.link(format!("{} more…", items.len() - MOST_ITEMS)).clicked() {
-            self.ask = Some(Ask::AsText);
+        if let Some(at) = removed {
+            items.remove(at);
+        }
+        if items.len() > MAX_ITEMS && ui.link(format!("{} more…", items.len() - MAX_ITEMS)).clicked() {
+            self.request = Some(FormRequest::AsText);
         }
     }
 }
@@ -298,30 +310,30 @@ fn dropped(response: &Response) -> Option<Actor> {
     response.dnd_hover_payload::<Dragged>().and_then(|_| response.dnd_release_payload::<Dragged>()).map(|it| it.0)
 }
 
-fn link_to(desk: &Desk, target: Actor) -> Option<Value> {
-    let world = desk.world();
+fn link_to(state: &EditorState, target: Actor) -> Option<Value> {
+    let world = state.world();
     let (_, level) = world.levels().find(|(id, _)| Some(*id) == world.level_of(target))?;
-    let placement = desk.description(target).and_then(|node| node.text("id")).or(world.name(target))?;
+    let placement = state.description(target).and_then(|node| node.text("id")).or(world.name(target))?;
     Value::of(&Link::new(level, placement)).ok()
 }
 
 /// The schema's blank, with handles and links that lead to the inspected actor until they are given another.
-pub(crate) fn blank(desk: &Desk, schema: &Schema) -> Value {
+pub(crate) fn blank(state: &EditorState, schema: &Schema) -> Value {
     match schema {
-        Schema::Handle => desk.primary().map(Value::Actor).unwrap_or_default(),
+        Schema::Handle => state.primary().map(Value::Actor).unwrap_or_default(),
         Schema::Link => {
-            let mut nodes = desk.primary().into_iter().chain(desk.world().actors::<()>());
-            nodes.find_map(|node| link_to(desk, node)).unwrap_or_default()
+            let mut nodes = state.primary().into_iter().chain(state.world().actors::<()>());
+            nodes.find_map(|node| link_to(state, node)).unwrap_or_default()
         }
-        Schema::Tuple(items) => Value::Tuple(items.iter().map(|item| blank(desk, item)).collect()),
+        Schema::Tuple(items) => Value::Tuple(items.iter().map(|item| blank(state, item)).collect()),
         Schema::Struct(fields) => {
-            Value::Struct(fields.iter().map(|(name, it)| ((*name).into(), blank(desk, it))).collect())
+            Value::Struct(fields.iter().map(|(name, it)| ((*name).into(), blank(state, it))).collect())
         }
         _ => schema.blank(),
     }
 }
 
-fn part(schema: &Schema, at: usize) -> &Schema {
+fn element_schema(schema: &Schema, at: usize) -> &Schema {
     match schema {
         Schema::Option(inner) | Schema::List(inner) => inner,
         Schema::Map(entry) => &entry.1,
@@ -330,7 +342,7 @@ fn part(schema: &Schema, at: usize) -> &Schema {
     }
 }
 
-fn named<'a>(schema: &'a Schema, name: &str) -> &'a Schema {
+fn field_schema<'a>(schema: &'a Schema, name: &str) -> &'a Schema {
     let (Schema::Struct(all) | Schema::Enum(all)) = schema else { return &ANY };
     all.iter().find(|it| it.0 == name).map_or(&ANY, |it| &it.1)
 }

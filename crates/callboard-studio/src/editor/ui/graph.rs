@@ -1,30 +1,30 @@
-//! A node's machines and its chart, as states and the ways between them.
+//! A node's machines and its chart, as states and the edges between them.
 
 use callboard_chart::{Charts, StateKind, Statechart};
 use callboard_core::{Actor, Inspect, Value};
 
-use crate::editor::desk::Desk;
+use crate::editor::{play::SeenTransition, state::EditorState};
 
 pub(crate) struct State {
     pub name: String,
-    /// A word on its kind, unless it is a plain one.
+    /// The kind of state, such as `parallel`. It is empty for a plain one.
     pub note: &'static str,
     pub depth: usize,
     pub active: bool,
     /// Whether it can be entered, unlike a history.
-    pub is_real: bool,
+    pub can_be_entered: bool,
 }
 
-pub(crate) struct Way {
-    /// `None` for any state.
+pub(crate) struct Edge {
+    /// The source state, or `None` for an edge from any state.
     pub from: Option<usize>,
     pub to: usize,
     pub label: String,
-    /// No state declares it, but a hook has asked for it in this play.
-    pub only_seen: bool,
+    /// Whether no state declares this transition, though a hook has asked for it in this play.
+    pub is_undeclared: bool,
 }
 
-impl Way {
+impl Edge {
     pub fn caption(&self) -> String {
         if self.from.is_some() { self.label.clone() } else { format!("any: {}", self.label) }
     }
@@ -32,18 +32,19 @@ impl Way {
 
 pub(crate) struct Graph {
     pub title: String,
-    /// Each before those that are within it.
+    /// The states, each before those that are within it.
     pub states: Vec<State>,
-    pub ways: Vec<Way>,
+    pub edges: Vec<Edge>,
 }
 
 impl Graph {
-    /// Those of a node and its parts.
-    pub fn all(desk: &Desk, node: Actor) -> Vec<Self> {
-        let world = desk.world();
-        let machines = world.controllers(node).filter_map(|name| Self::machine(desk, node, name));
-        let parts = world.children(node).filter(|&part| world.is_part(part)).flat_map(|part| Self::all(desk, part));
-        machines.chain(Self::chart(desk, node)).chain(parts).collect()
+    /// The graphs of a node and its parts.
+    pub fn all(editor_state: &EditorState, node: Actor) -> Vec<Self> {
+        let world = editor_state.world();
+        let machines = world.controllers(node).filter_map(|name| Self::machine(editor_state, node, name));
+        let parts =
+            world.children(node).filter(|&part| world.is_part(part)).flat_map(|part| Self::all(editor_state, part));
+        machines.chain(Self::chart(editor_state, node)).chain(parts).collect()
     }
 
     /// Its name, and its innermost active states.
@@ -54,46 +55,55 @@ impl Graph {
         if names.is_empty() { self.title.clone() } else { format!("{}: {names}", self.title) }
     }
 
-    /// Several ways between two states are drawn as one.
-    fn connect(&mut self, from: Option<usize>, to: usize, label: &str, only_seen: bool) {
-        match self.ways.iter_mut().find(|way| (way.from, way.to) == (from, to)) {
-            Some(way) if !only_seen && !way.label.split(", ").any(|it| it == label) => {
-                way.label += &format!(", {label}")
+    /// Several edges between two states are drawn as one.
+    fn connect(&mut self, from: Option<usize>, to: usize, label: &str, is_undeclared: bool) {
+        match self.edges.iter_mut().find(|edge| (edge.from, edge.to) == (from, to)) {
+            Some(edge) if !is_undeclared && !edge.label.split(", ").any(|it| it == label) => {
+                edge.label += &format!(", {label}")
             }
             Some(_) => {}
-            None => self.ways.push(Way { from, to, label: label.into(), only_seen }),
+            None => self.edges.push(Edge { from, to, label: label.into(), is_undeclared }),
         }
     }
 
-    fn machine(desk: &Desk, node: Actor, machine: &'static str) -> Option<Self> {
-        let (app, names) = (&desk.base, desk.base.states(machine).collect::<Vec<_>>());
-        let Value::Variant(current, _) = names.first().and_then(|_| desk.world().value_of(node, machine).ok())? else {
+    fn machine(editor_state: &EditorState, node: Actor, machine: &'static str) -> Option<Self> {
+        let (app, names) = (&editor_state.base, editor_state.base.states(machine).collect::<Vec<_>>());
+        let Value::Variant(current, _) =
+            names.first().and_then(|_| editor_state.world().value_of(node, machine).ok())?
+        else {
             return None;
         };
-        let state =
-            |name: &&str| State { name: (*name).into(), note: "", depth: 0, active: *name == current, is_real: true };
+        let state = |name: &&str| State {
+            name: (*name).into(),
+            note: "",
+            depth: 0,
+            active: *name == current,
+            can_be_entered: true,
+        };
         let states = names.iter().map(state).collect();
         let (mut graph, declared) =
-            (Self { title: machine.into(), states, ways: Vec::new() }, app.transitions(machine));
+            (Self { title: machine.into(), states, edges: Vec::new() }, app.transitions(machine));
         let number = |name: &str| names.iter().position(|other| *other == name);
-        for way in &declared {
+        for edge in &declared {
             let leads_there =
-                |from: &&str| declared.iter().any(|it| (it.from, it.to, &it.cause) == (from, way.to, &way.cause));
-            let from_any = names.len() > 3 && names.iter().filter(|name| **name != way.to).all(leads_there);
-            graph.connect(number(way.from).filter(|_| !from_any), number(way.to)?, &way.cause, false);
+                |from: &&str| declared.iter().any(|it| (it.from, it.to, &it.cause) == (from, edge.to, &edge.cause));
+            let from_any = names.len() > 3 && names.iter().filter(|name| **name != edge.to).all(leads_there);
+            graph.connect(number(edge.from).filter(|_| !from_any), number(edge.to)?, &edge.cause, false);
         }
-        for (_, from, to) in desk.play.iter().flat_map(|play| &play.seen.0).filter(|seen| seen.0 == machine) {
-            if !declared.iter().any(|way| way.from == from && way.to == to) {
+        for SeenTransition { from, to, .. } in
+            editor_state.play.iter().flat_map(|play| &play.seen.0).filter(|seen| seen.machine == machine)
+        {
+            if !declared.iter().any(|edge| edge.from == from && edge.to == to) {
                 graph.connect(Some(number(from)?), number(to)?, "", true);
             }
         }
         Some(graph)
     }
 
-    fn chart(desk: &Desk, node: Actor) -> Option<Self> {
-        let chart = desk.world().of::<Statechart>(node).ok()?;
-        let outline = desk.world().service::<Charts>().ok()?.outline(chart.chart())?;
-        let mut graph = Self { title: chart.chart().into(), states: Vec::new(), ways: Vec::new() };
+    fn chart(editor_state: &EditorState, node: Actor) -> Option<Self> {
+        let chart = editor_state.world().of::<Statechart>(node).ok()?;
+        let outline = editor_state.world().service::<Charts>().ok()?.outline(chart.chart())?;
+        let mut graph = Self { title: chart.chart().into(), states: Vec::new(), edges: Vec::new() };
         for (at, state) in outline.states().iter().enumerate() {
             let is_first =
                 state.parent().map_or(outline.initial(), |parent| outline.states()[parent].initial()).contains(&at);
@@ -107,17 +117,19 @@ impl Graph {
                 _ if is_first && !in_parallel => "initial",
                 _ => "",
             };
-            let (name, is_real) = (state.name(), !note.ends_with("history"));
+            let (name, can_be_entered) = (state.name(), !note.ends_with("history"));
             graph.states.push(State {
                 name: name.into(),
                 note,
                 depth: state.depth(),
                 active: chart.is_in(name),
-                is_real,
+                can_be_entered,
             });
-            for way in state.transitions() {
-                let targets = if way.targets().is_empty() { &[at] } else { way.targets() };
-                targets.iter().for_each(|&to| graph.connect(Some(at), to, way.label(), false));
+            for edge in state.transitions() {
+                let targets = if edge.targets().is_empty() { &[at] } else { edge.targets() };
+                for &to in targets.iter() {
+                    graph.connect(Some(at), to, edge.label(), false);
+                }
             }
         }
         Some(graph)

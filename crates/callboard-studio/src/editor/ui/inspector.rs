@@ -9,14 +9,14 @@ use eframe::egui::{
 
 use super::{
     command::{Command, Owner},
-    form::{self, Ask, Form},
+    form::{self, Form, FormRequest},
     outliner::stage_name,
     theme::{self, ROW},
 };
 use crate::editor::{
     change::{Change, Ron},
-    desk::Desk,
     patch,
+    state::EditorState,
 };
 
 #[derive(Default)]
@@ -36,49 +36,51 @@ impl Owner {
         name
     }
 
-    fn value(&self, desk: &Desk) -> Result<Value, String> {
+    fn value(&self, state: &EditorState) -> Result<Value, String> {
         let value = match self {
-            Self::Controller(node, name) => desk.world().value_of(*node, name),
-            Self::Resource(name) => desk.world().resource_value(name),
+            Self::Controller(node, name) => state.world().value_of(*node, name),
+            Self::Resource(name) => state.world().resource_value(name),
         };
         value.map_err(|refusal| refusal.to_string())
     }
 
     /// Gives it a new value, by a change that names only the fields that differ.
-    pub fn set(&self, desk: &mut Desk, new: &Value) -> Result<(), String> {
-        let fields = self.value(desk).map_or_else(|_| Some(new.clone()), |old| patch::between(&old, new));
+    pub fn set(&self, state: &mut EditorState, new: &Value) -> Result<(), String> {
+        let fields = self.value(state).map_or_else(|_| Some(new.clone()), |old| patch::between(&old, new));
         let change = fields.map(|fields| match self {
             Self::Controller(node, name) => Change::Fields(*node, (*name).into(), Ron(fields)),
             Self::Resource(name) => Change::Resource((*name).into(), Ron(fields)),
         });
-        desk.try_change(change.as_slice())
+        state.try_change(change.as_slice())
     }
 }
 
 impl Inspector {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, state: &mut EditorState, commands: &mut Vec<Command>) {
         ui.horizontal(|ui| {
             ui.strong("Inspector");
-            (desk.selection.len() > 1).then(|| ui.weak(format!("last of {} selected", desk.selection.len())));
+            if state.selection.len() > 1 {
+                ui.weak(format!("last of {} selected", state.selection.len()));
+            }
         });
         ui.separator();
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match desk.primary() {
-            Some(node) => _ = ui.push_id(node, |ui| self.node(ui, node, desk, commands)),
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match state.primary() {
+            Some(node) => _ = ui.push_id(node, |ui| self.node(ui, node, state, commands)),
             None => {
-                let text = match desk.play {
+                let text = match state.play {
                     Some(_) => "Nothing is selected. These are the world's resources.",
                     None => "Select an actor to edit it. The resources below can be tuned while playing.",
                 };
                 theme::hint(ui, text);
-                for resource in desk.world().app().clone().resources() {
-                    self.section(ui, &Owner::Resource(resource), desk, commands);
+                for resource in state.world().app().clone().resources() {
+                    self.section(ui, &Owner::Resource(resource), state, commands);
                 }
             }
         });
     }
 
-    fn node(&mut self, ui: &mut Ui, node: Actor, desk: &mut Desk, commands: &mut Vec<Command>) {
-        let world = desk.world();
+    fn node(&mut self, ui: &mut Ui, node: Actor, state: &mut EditorState, commands: &mut Vec<Command>) {
+        let world = state.world();
         if !world.is_alive(node) {
             let why = world.end_reason(node).map(|reason| format!(" ({reason:?})")).unwrap_or_default();
             let stage = stage_name(world.stage(node));
@@ -87,70 +89,82 @@ impl Inspector {
                 &format!("{node} is {stage}{why} at this tick. Move the timeline to where it lives."),
             );
         }
-        header(ui, node, desk);
-        for controller in desk.world().controllers(node).collect::<Vec<_>>() {
-            self.section(ui, &Owner::Controller(node, controller), desk, commands);
+        header(ui, node, state);
+        for controller in state.world().controllers(node).collect::<Vec<_>>() {
+            self.section(ui, &Owner::Controller(node, controller), state, commands);
         }
-        self.variables(ui, node, desk);
+        self.variables(ui, node, state);
         ui.add_space(6.0);
         let add = ui.add_sized(vec2(ui.available_width(), ROW + 2.0), Button::new("Add controller"));
         self.popup(&add, "Controller", |this, ui| {
-            let (app, typed) = (desk.world().app().clone(), this.typed.to_lowercase());
-            let lacks = |name: &&str| desk.world().controllers(node).all(|held| held != *name);
+            let (app, typed) = (state.world().app().clone(), this.typed.to_lowercase());
+            let lacks = |name: &&str| state.world().controllers(node).all(|held| held != *name);
             let mut names: Vec<_> =
                 app.controllers().filter(lacks).filter(|it| it.to_lowercase().contains(&typed)).collect();
             names.sort_by_key(|name| (name.to_lowercase() != typed, *name));
             let mut chosen = names.first().copied().filter(|_| ui.input(|it| it.key_pressed(egui::Key::Enter)));
             ScrollArea::vertical().max_height(240.0).show(ui, |ui| {
-                names.iter().for_each(|name| chosen = ui.button(*name).clicked().then_some(*name).or(chosen));
+                for &name in &names {
+                    if ui.button(name).clicked() {
+                        chosen = Some(name);
+                    }
+                }
             });
-            chosen.map(|name| this.add(Owner::Controller(node, name), desk, commands)).is_some()
+            if let Some(name) = chosen {
+                this.add(Owner::Controller(node, name), state, commands);
+            }
+            chosen.is_some()
         });
     }
 
     /// A menu that starts with a text box, and closes when `content` says so.
     fn popup(&mut self, button: &egui::Response, hint: &str, content: impl FnOnce(&mut Self, &mut Ui) -> bool) {
         Popup::menu(button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
-            button.clicked().then(|| self.typed.clear());
+            if button.clicked() {
+                self.typed.clear();
+            }
             let text = TextEdit::singleline(&mut self.typed).hint_text(hint.to_owned()).desired_width(200.0);
             ui.add(text).accessible_name(hint).request_focus();
-            content(self, ui).then(|| ui.close());
+            if content(self, ui) {
+                ui.close();
+            }
         });
     }
 
-    fn schema(&mut self, name: &'static str, desk: &Desk) -> &Schema {
-        self.schemas.entry(name).or_insert_with(|| desk.base.schema(name).unwrap_or_default())
+    fn schema(&mut self, name: &'static str, state: &EditorState) -> &Schema {
+        self.schemas.entry(name).or_insert_with(|| state.base.schema(name).unwrap_or_default())
     }
 
-    /// Tries the type's defaults, then blanks, then what a prefab has. If it takes none, the user is asked.
-    fn add(&mut self, owner: Owner, desk: &mut Desk, commands: &mut Vec<Command>) {
-        let (app, blank) = (desk.world().app().clone(), form::blank(desk, self.schema(owner.name(), desk)));
+    /// Adds a controller. It tries the type's defaults, then blank values, then a prefab's values. If the type accepts
+    /// none, the user is asked.
+    fn add(&mut self, owner: Owner, state: &mut EditorState, commands: &mut Vec<Command>) {
+        let (app, blank) = (state.world().app().clone(), form::blank(state, self.schema(owner.name(), state)));
         let mut known = app.prefabs().flat_map(|prefab| app.prefab_controllers(prefab)).flatten();
         let example = known.find(|(name, _)| *name == owner.name()).map(|(_, value)| value);
-        let mut complaint = String::new();
+        let mut error_text = String::new();
         for value in [Value::Unit, blank.clone()].into_iter().chain(example.clone()) {
-            match owner.set(desk, &value) {
+            match owner.set(state, &value) {
                 Ok(()) => return,
-                Err(error) => complaint = error,
+                Err(error) => error_text = error,
             }
         }
-        commands.push(Command::AsText(owner, format!("{:#}", example.unwrap_or(blank)), complaint));
+        commands.push(Command::AsText(owner, format!("{:#}", example.unwrap_or(blank)), error_text));
     }
 
-    fn section(&mut self, ui: &mut Ui, owner: &Owner, desk: &mut Desk, commands: &mut Vec<Command>) {
+    fn section(&mut self, ui: &mut Ui, owner: &Owner, state: &mut EditorState, commands: &mut Vec<Command>) {
         let name = owner.name();
         let (mut overrides, mut tuned) = (Value::Unit, Value::Unit);
         if let Owner::Controller(node, _) = *owner {
-            let inherits = desk.placements().row(node).is_some_and(|row| row.prefab.is_some() || row.from_prefab);
-            let written = desk.description(node).and_then(|it| it.controller(name)).filter(|_| inherits);
+            let inherits = state.placements().row(node).is_some_and(|row| row.prefab.is_some() || row.from_prefab);
+            let written = state.description(node).and_then(|it| it.controller(name)).filter(|_| inherits);
             overrides = written.cloned().unwrap_or_default();
-            for fields in desk.unkept().filter_map(|tuning| tuning.change.fields_of(node, name)) {
+            for fields in state.unkept_tunings().filter_map(|tuning| tuning.change.fields_of(node, name)) {
                 patch::overlay(&mut tuned, fields);
             }
         }
-        let (mut ask, mut outcome) = (None, Ok(()));
+        let (mut request, mut outcome) = (None, Ok(()));
         let open = heading(ui, name, |ui| {
-            let menu = ui.menu_button("…", |ui| outcome = section_menu(ui, owner, &overrides, desk, &mut ask));
+            let menu = ui.menu_button("…", |ui| outcome = section_menu(ui, owner, &overrides, state, &mut request));
             menu.response.accessible_name(format!("{name} menu"));
             let Owner::Controller(node, _) = *owner else { return };
             if tuned != Value::Unit {
@@ -162,44 +176,46 @@ impl Inspector {
                     commands.push(Command::KeepController(node, name));
                 }
             }
-            desk.world().is_controller_disabled(node, name).then(|| ui.colored_label(theme::FAULT, "disabled"));
+            if state.world().is_controller_disabled(node, name) {
+                ui.colored_label(theme::FAULT, "disabled");
+            }
         });
-        let is_there = desk.primary().is_none_or(|node| desk.world().controllers(node).any(|held| held == name));
-        if is_there && (open || ask.is_some()) {
-            match owner.value(desk) {
+        let is_there = state.primary().is_none_or(|node| state.world().controllers(node).any(|held| held == name));
+        if is_there && (open || request.is_some()) {
+            match owner.value(state) {
                 Ok(old) => {
-                    let (mut new, mut form) = (old.clone(), Form::new(desk, name));
+                    let (mut new, mut form) = (old.clone(), Form::new(state, name));
                     (form.overrides, form.tuned) = (overrides, tuned);
                     // A machine that runs must change its state by exit and enter, which a patch would skip.
-                    let runs = desk.play.is_some() && desk.base.states(name).next().is_some();
-                    let schema = if runs { &Schema::Any } else { self.schema(name, desk) };
-                    let editable = desk.play.is_some() || matches!(owner, Owner::Controller(..));
+                    let runs = state.play.is_some() && state.base.states(name).next().is_some();
+                    let schema = if runs { &Schema::Any } else { self.schema(name, state) };
+                    let editable = state.play.is_some() || matches!(owner, Owner::Controller(..));
                     ui.add_enabled_ui(editable, |ui| form.show(ui, &mut new, schema));
-                    match (ask.or(form.ask), owner) {
-                        (Some(Ask::Select(actor)), _) => desk.selection = vec![actor],
-                        (Some(Ask::AsText), _) => {
+                    match (request.or(form.request), owner) {
+                        (Some(FormRequest::Select(actor)), _) => state.selection = vec![actor],
+                        (Some(FormRequest::AsText), _) => {
                             commands.push(Command::AsText(owner.clone(), format!("{old:#}"), String::new()))
                         }
-                        (Some(Ask::Revert(path)), &Owner::Controller(node, _)) => {
-                            outcome = desk.edit(format!("revert {name}"), |author| author.revert(node, name, &path));
+                        (Some(FormRequest::Revert(path)), &Owner::Controller(node, _)) => {
+                            outcome = state.edit(format!("revert {name}"), |writer| writer.revert(node, name, &path));
                         }
                         _ if patch::same(&old, &new) => {}
-                        _ => outcome = owner.set(desk, &new),
+                        _ => outcome = owner.set(state, &new),
                     }
                 }
                 Err(error) => theme::hint(ui, &error),
             }
         }
-        desk.report(outcome);
+        state.report(outcome);
     }
 
-    fn variables(&mut self, ui: &mut Ui, node: Actor, desk: &mut Desk) {
+    fn variables(&mut self, ui: &mut Ui, node: Actor, state: &mut EditorState) {
         let mut changes = Vec::new();
         let open = heading(ui, "Variables", |ui| {
             let add = ui.button("+").accessible_name("Add variable");
             self.popup(&add, "Variable's name", |this, ui| {
                 let name = this.typed.trim();
-                let is_new = !name.is_empty() && desk.world().vars(node).all(|(other, _)| other != name);
+                let is_new = !name.is_empty() && state.world().vars(node).all(|(other, _)| other != name);
                 let kinds = [Value::F64(0.0), Value::Bool(false), Value::Text(String::new()), Value::Actor(node)];
                 for (kind, value) in ["Number", "Bool", "Text", "Handle"].into_iter().zip(kinds) {
                     if ui.add_enabled(is_new, Button::new(kind)).clicked() {
@@ -209,25 +225,25 @@ impl Inspector {
                 !changes.is_empty()
             });
         });
-        let mut form = Form::new(desk, "Variables");
-        let own = desk.description(node).filter(|own| own.prefab().is_some());
-        let overridden = desk.world().vars(node).filter(|(name, _)| own.is_some_and(|own| own.var(name).is_some()));
+        let mut form = Form::new(state, "Variables");
+        let own = state.description(node).filter(|own| own.prefab().is_some());
+        let overridden = state.world().vars(node).filter(|(name, _)| own.is_some_and(|own| own.var(name).is_some()));
         form.overrides =
             Value::Struct(overridden.map(|(name, _)| (name.to_owned().into(), Value::Bool(true))).collect());
-        for (name, var) in desk.world().vars(node).filter(|_| open) {
+        for (name, var) in state.world().vars(node).filter(|_| open) {
             let (old, mut new) = (patch::of_var(var), patch::of_var(var));
             let label = form.row(ui, name.to_owned().into(), &mut new, &Schema::Any);
-            let reverted = form.ask.take_if(|ask| matches!(ask, Ask::Revert(_))).is_some();
+            let reverted = form.request.take_if(|request| matches!(request, FormRequest::Revert(_))).is_some();
             if form::remove_button(ui, &label, name) || reverted {
                 changes.push(Change::Var(node, name.into(), None));
             } else if !patch::same(&old, &new) {
                 changes.push(Change::Var(node, name.into(), Some(Ron(new))));
             }
         }
-        if let Some(Ask::Select(actor)) = form.ask {
-            desk.selection = vec![actor];
+        if let Some(FormRequest::Select(actor)) = form.request {
+            state.selection = vec![actor];
         }
-        desk.change(&changes);
+        state.change(&changes);
     }
 }
 
@@ -257,39 +273,39 @@ fn section_menu(
     ui: &mut Ui,
     owner: &Owner,
     overrides: &Value,
-    desk: &mut Desk,
-    ask: &mut Option<Ask>,
+    state: &mut EditorState,
+    request: &mut Option<FormRequest>,
 ) -> Result<(), String> {
     if ui.button("Edit as text…").clicked() {
-        *ask = Some(Ask::AsText);
+        *request = Some(FormRequest::AsText);
     }
     let Owner::Controller(node, name) = *owner else { return Ok(()) };
-    let overridden = *overrides != Value::Unit && desk.play.is_none();
+    let overridden = *overrides != Value::Unit && state.play.is_none();
     if ui.add_enabled(overridden, Button::new("Revert to prefab")).clicked() {
-        *ask = Some(Ask::Revert(Vec::new()));
+        *request = Some(FormRequest::Revert(Vec::new()));
     }
     if ui.add_enabled(overridden, Button::new("Apply to prefab")).clicked() {
-        desk.edit(format!("apply {name} to the prefab"), |author| author.apply_to_prefab(node, name))?;
-        desk.say(format!(
+        state.edit(format!("apply {name} to the prefab"), |writer| writer.apply_to_prefab(node, name))?;
+        state.set_notice(format!(
             "Applied to the prefab {}.",
-            desk.prefab_of(desk.primary().unwrap_or(node)).unwrap_or_default()
+            state.prefab_of(state.primary().unwrap_or(node)).unwrap_or_default()
         ));
         return Ok(());
     }
     if ui.button("Remove controller").clicked() {
-        return desk.try_change(&[Change::RemoveController(node, name.into())]);
+        return state.try_change(&[Change::RemoveController(node, name.into())]);
     }
     Ok(())
 }
 
-fn header(ui: &mut Ui, node: Actor, desk: &mut Desk) {
-    let (world, mut changes) = (desk.world(), Vec::new());
-    let name = theme::text_field(ui, name_id(node), world.name(node).unwrap_or_default(), desk.label(node), "Name");
+fn header(ui: &mut Ui, node: Actor, state: &mut EditorState) {
+    let (world, mut changes) = (state.world(), Vec::new());
+    let name = theme::text_field(ui, name_id(node), world.name(node).unwrap_or_default(), state.label(node), "Name");
     changes.extend(name.map(|name| Change::Name(node, name.trim().into())));
     let mut facts = vec![format!("{} {node}", if world.is_part(node) { "part" } else { "actor" })];
-    facts.extend(desk.prefab_of(node).map(|prefab| format!("prefab {prefab}")));
-    facts.extend(desk.placements().row(node).filter(|row| row.from_prefab).map(|_| "from its parent's prefab".into()));
-    facts.extend(desk.play.as_ref().map(|_| stage_name(world.stage(node)).into()));
+    facts.extend(state.prefab_of(node).map(|prefab| format!("prefab {prefab}")));
+    facts.extend(state.placements().row(node).filter(|row| row.from_prefab).map(|_| "from its parent's prefab".into()));
+    facts.extend(state.play.as_ref().map(|_| stage_name(world.stage(node)).into()));
     ui.add(Label::new(RichText::new(facts.join("  ·  ")).weak()).truncate());
     ui.horizontal(|ui| {
         ui.label("Tags");
@@ -301,9 +317,9 @@ fn header(ui: &mut Ui, node: Actor, desk: &mut Desk) {
             changes.extend(differing.map(|tag| Change::Tag(node, (*tag).into(), wanted.contains(tag))));
         }
     });
-    let mut breaks = desk.breakpoints.endings.contains(&node);
-    if ui.checkbox(&mut breaks, "Break when it ends").changed() {
-        _ = desk.breakpoints.endings.remove(&node) || desk.breakpoints.endings.insert(node);
+    let mut breaks = state.breakpoints.endings.contains(&node);
+    if ui.checkbox(&mut breaks, "Break when it ends").changed() && !state.breakpoints.endings.remove(&node) {
+        state.breakpoints.endings.insert(node);
     }
-    desk.change(&changes);
+    state.change(&changes);
 }

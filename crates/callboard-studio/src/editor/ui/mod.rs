@@ -1,4 +1,4 @@
-//! The panels. Each keeps only how it looks, and makes its changes through the desk.
+//! The panels. Each keeps only how it looks, and makes its changes through the `EditorState`.
 
 mod activity;
 pub(super) mod bars;

@@ -14,16 +14,16 @@ use super::{
     command::{Command, actor_menu},
     theme::{self, ROW},
 };
-use crate::editor::{change::Change, desk::Desk};
+use crate::editor::{change::Change, state::EditorState};
 
 const INDENT: f32 = 14.0;
-/// While the game runs, the list is made again after this many times as long as that took.
-const THRIFT: u32 = 20;
+/// While the game runs, the list is rebuilt only after this many times as long as the last rebuild took.
+const REFRESH_FACTOR: u32 = 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Line {
     Level(Option<LevelId>),
-    /// With its depth.
+    /// A node and its depth.
     Node(Actor, u16),
 }
 
@@ -36,8 +36,8 @@ pub(crate) struct Outliner {
     unfolded: BTreeSet<Actor>,
     folded: BTreeSet<Option<LevelId>>,
     lines: Vec<Line>,
-    /// The version that the lines are of, and when they may next be made.
-    made: Option<((u64, u64), Instant)>,
+    /// The version of the world that the lines show, and when they may next be rebuilt.
+    refreshed: Option<((u64, u64), Instant)>,
     /// The node that was last brought into sight.
     revealed: Option<Actor>,
 }
@@ -57,21 +57,23 @@ pub(crate) fn stage_name(stage: Stage) -> &'static str {
 }
 
 impl Outliner {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, state: &mut EditorState, commands: &mut Vec<Command>) {
         ui.horizontal(|ui| {
             ui.strong("Outliner");
             let search = TextEdit::singleline(&mut self.search).id(search_id()).hint_text("Name, tag or controller");
             if ui.add_sized(vec2(ui.available_width(), ROW), search).accessible_name("Search actors").changed() {
-                self.made = None;
+                self.refreshed = None;
             }
         });
         ui.separator();
-        let reveal = desk.primary().filter(|_| self.revealed != desk.primary());
-        self.revealed = desk.primary();
-        for above in std::iter::successors(reveal, |&node| desk.world().parent(node)).skip(1) {
-            self.made = self.made.filter(|_| !self.unfolded.insert(above));
+        let reveal = state.primary().filter(|_| self.revealed != state.primary());
+        self.revealed = state.primary();
+        for above in std::iter::successors(reveal, |&node| state.world().parent(node)).skip(1) {
+            if self.refreshed.is_some() && self.unfolded.insert(above) {
+                self.refreshed = None;
+            }
         }
-        self.refresh(desk);
+        self.refresh(state);
         if self.lines.is_empty() && !self.search.is_empty() {
             return theme::hint(ui, "No actor has that in its name, prefab, tags or controllers.");
         }
@@ -85,8 +87,8 @@ impl Outliner {
             for at in range {
                 let area = ui.allocate_space(vec2(ui.available_width(), ROW)).1;
                 match self.lines[at] {
-                    Line::Level(level) => self.level(ui, area, level, desk),
-                    Line::Node(node, depth) => self.node(ui, area, (node, depth), desk, commands),
+                    Line::Level(level) => self.level(ui, area, level, state),
+                    Line::Node(node, depth) => self.node(ui, area, (node, depth), state, commands),
                 }
             }
         });
@@ -96,19 +98,20 @@ impl Outliner {
         self.lines.iter().position(|line| matches!(line, Line::Node(other, _) if *other == node))
     }
 
-    fn refresh(&mut self, desk: &Desk) {
-        let (version, began) = (desk.version(), Instant::now());
-        let will_do =
-            |&(made, due): &((u64, u64), _)| made == version || made.0 == version.0 && desk.is_running() && began < due;
-        if self.made.as_ref().is_some_and(will_do) {
+    fn refresh(&mut self, state: &EditorState) {
+        let (version, began) = (state.version(), Instant::now());
+        let is_current = |&(refreshed, due): &((u64, u64), _)| {
+            refreshed == version || refreshed.0 == version.0 && state.is_running() && began < due
+        };
+        if self.refreshed.as_ref().is_some_and(is_current) {
             return;
         }
-        self.lines = if self.search.trim().is_empty() { self.tree(desk) } else { self.matches(desk) };
-        self.made = Some((version, began + (began.elapsed() * THRIFT).min(Duration::from_secs(2))));
+        self.lines = if self.search.trim().is_empty() { self.tree(state) } else { self.matches(state) };
+        self.refreshed = Some((version, began + (began.elapsed() * REFRESH_FACTOR).min(Duration::from_secs(2))));
     }
 
-    fn tree(&self, desk: &Desk) -> Vec<Line> {
-        let (world, mut lines) = (desk.world(), Vec::new());
+    fn tree(&self, state: &EditorState) -> Vec<Line> {
+        let (world, mut lines) = (state.world(), Vec::new());
         let mut levels: BTreeMap<_, Vec<_>> = world.levels().map(|(id, _)| (Some(id), Vec::new())).collect();
         for root in world.actors::<()>().filter(|&node| world.parent(node).is_none()) {
             levels.entry(world.level_of(root)).or_default().push((root, 0));
@@ -133,14 +136,14 @@ impl Outliner {
     }
 
     /// The nodes that have every word of the search somewhere.
-    fn matches(&self, desk: &Desk) -> Vec<Line> {
-        let (world, search) = (desk.world(), self.search.to_lowercase());
+    fn matches(&self, state: &EditorState) -> Vec<Line> {
+        let (world, search) = (state.world(), self.search.to_lowercase());
         let mut nodes: Vec<_> = world.actors::<()>().collect();
         for word in search.split_whitespace() {
             let fits = |text: &str| text.to_lowercase().contains(word);
             let controllers: Vec<_> = world.app().controllers().filter(|name| fits(name)).collect();
             nodes.retain(|&node| {
-                world.name(node).into_iter().chain(desk.prefab_of(node)).chain(world.tags(node)).any(fits)
+                world.name(node).into_iter().chain(state.prefab_of(node)).chain(world.tags(node)).any(fits)
                     || !controllers.is_empty() && world.controllers(node).any(|name| controllers.contains(&name))
                     || word.starts_with('#') && node.to_string().starts_with(word)
             });
@@ -149,26 +152,37 @@ impl Outliner {
         nodes.into_iter().map(|node| Line::Node(node, 0)).collect()
     }
 
-    fn level(&mut self, ui: &Ui, area: Rect, level: Option<LevelId>, desk: &mut Desk) {
-        let name = desk.world().levels().find(|(id, _)| Some(*id) == level).map_or("(no level)", |(_, name)| name);
-        let name = if desk.document.level == name && desk.document.path().is_some() {
-            desk.document.title()
+    fn level(&mut self, ui: &Ui, area: Rect, level: Option<LevelId>, state: &mut EditorState) {
+        let name = state.world().levels().find(|(id, _)| Some(*id) == level).map_or("(no level)", |(_, name)| name);
+        let name = if state.document.level == name && state.document.path().is_some() {
+            state.document.title()
         } else {
             name.into()
         };
         let response = line(ui, area, Id::unique(("level", level)), &name, false);
         let (corner, rest) = area.split_left_right_at_x(area.left() + INDENT);
         if theme::fold(ui, corner, response.id.with("fold"), !self.folded.contains(&level), &name) {
-            self.made = None;
-            _ = self.folded.remove(&level) || self.folded.insert(level);
+            self.refreshed = None;
+            if !self.folded.remove(&level) {
+                self.folded.insert(level);
+            }
         }
         theme::paint_text(ui, rest, Align::Min, &name, egui::Color32::WHITE);
-        response.clicked().then(|| desk.selection.clear());
-        self.receive(ui, &response, None, desk);
+        if response.clicked() {
+            state.selection.clear();
+        }
+        self.accept_drop(ui, &response, None, state);
     }
 
-    fn node(&mut self, ui: &Ui, area: Rect, (node, depth): (Actor, u16), desk: &mut Desk, commands: &mut Vec<Command>) {
-        let (world, label, selected) = (desk.world(), desk.label(node), desk.selection.contains(&node));
+    fn node(
+        &mut self,
+        ui: &Ui,
+        area: Rect,
+        (node, depth): (Actor, u16),
+        state: &mut EditorState,
+        commands: &mut Vec<Command>,
+    ) {
+        let (world, label, selected) = (state.world(), state.label(node), state.selection.contains(&node));
         let response = line(ui, area, Id::unique(("node", node)), label, selected);
         let left = area.left() + (INDENT * f32::from(depth + 1)).min(area.width() / 2.0);
         let corner = Rect::from_x_y_ranges(left..=left + INDENT, area.y_range());
@@ -176,57 +190,61 @@ impl Outliner {
             && world.children(node).next().is_some()
             && theme::fold(ui, corner, response.id.with("fold"), self.unfolded.contains(&node), label)
         {
-            self.made = None;
-            _ = self.unfolded.remove(&node) || self.unfolded.insert(node);
+            self.refreshed = None;
+            if !self.unfolded.remove(&node) {
+                self.unfolded.insert(node);
+            }
         }
-        let stage = desk.play.as_ref().map(|_| stage_name(world.stage(node)));
-        let kind = if world.is_part(node) { Some("part") } else { desk.prefab_of(node).filter(|it| *it != label) };
+        let stage = state.play.as_ref().map(|_| stage_name(world.stage(node)));
+        let kind = if world.is_part(node) { Some("part") } else { state.prefab_of(node).filter(|it| *it != label) };
         let detail = kind.filter(|_| stage.is_none() || world.is_part(node)).into_iter().chain(stage);
         let rest = Rect::from_x_y_ranges(corner.right()..=area.right() - 4.0, area.y_range());
         let detail = detail.collect::<Vec<_>>().join(", ");
         let detail = theme::paint_text(ui, rest.with_min_x(rest.center().x), Align::Max, &detail, theme::FAINT);
-        let inherited = desk.placements().row(node).is_some_and(|row| row.spot.is_inherited());
+        let inherited = state.placements().row(node).is_some_and(|row| row.address.is_inherited());
         let color = if !selected && (inherited || !world.is_alive(node)) { theme::FAINT } else { theme::TEXT };
         theme::paint_text(ui, rest.with_max_x(detail.left() - 4.0), Align::Min, label, color);
-        if desk.breakpoints.endings.contains(&node) {
+        if state.breakpoints.endings.contains(&node) {
             ui.painter().circle_filled(area.left_center() + vec2(6.0, 0.0), 3.5, theme::FAULT);
         }
 
         response.dnd_set_drag_payload(Dragged(node));
-        self.receive(ui, &response, Some(node), desk);
+        self.accept_drop(ui, &response, Some(node), state);
         if response.clicked() || response.secondary_clicked() && !selected {
-            self.click(ui, node, desk);
+            self.click(ui, node, state);
         }
-        commands.extend(response.double_clicked().then_some(Command::Frame));
-        response.context_menu(|ui| actor_menu(ui, desk, commands));
+        if response.double_clicked() {
+            commands.push(Command::Frame);
+        }
+        response.context_menu(|ui| actor_menu(ui, state, commands));
     }
 
-    fn click(&mut self, ui: &Ui, node: Actor, desk: &mut Desk) {
+    fn click(&mut self, ui: &Ui, node: Actor, state: &mut EditorState) {
         let modifiers = ui.input(|input| input.modifiers);
-        let ends = desk.primary().and_then(|other| self.line_of(other)).zip(self.line_of(node));
+        let ends = state.primary().and_then(|other| self.line_of(other)).zip(self.line_of(node));
         match ends.filter(|_| modifiers.shift) {
             Some((a, b)) => {
                 let between = self.lines[a.min(b)..=a.max(b)].iter();
                 let nodes = between.filter_map(|line| if let Line::Node(node, _) = line { Some(*node) } else { None });
-                desk.selection = if a < b { nodes.rev().collect() } else { nodes.collect() };
+                state.selection = if a < b { nodes.rev().collect() } else { nodes.collect() };
             }
-            None => desk.select(Some(node), modifiers.command),
+            None => state.select(Some(node), modifiers.command),
         }
-        self.revealed = desk.primary();
+        self.revealed = state.primary();
     }
 
     /// Makes what is dropped on a line a child of it.
-    fn receive(&mut self, ui: &Ui, response: &Response, parent: Option<Actor>, desk: &mut Desk) {
+    fn accept_drop(&mut self, ui: &Ui, response: &Response, parent: Option<Actor>, state: &mut EditorState) {
         if response.dnd_hover_payload::<Dragged>().is_none_or(|dragged| Some(dragged.0) == parent) {
             return;
         }
         ui.painter().rect_stroke(response.rect, 2.0, Stroke::new(1.0, theme::ACCENT), StrokeKind::Inside);
         if let Some(dragged) = response.dnd_release_payload::<Dragged>() {
-            if !desk.selection.contains(&dragged.0) {
-                desk.selection = vec![dragged.0];
+            if !state.selection.contains(&dragged.0) {
+                state.selection = vec![dragged.0];
             }
-            let moved = desk.topmost().into_iter().filter(|&node| desk.world().parent(node) != parent);
-            desk.change(&moved.map(|node| Change::Reparent(node, parent)).collect::<Vec<_>>());
+            let moved = state.topmost_selected().into_iter().filter(|&node| state.world().parent(node) != parent);
+            state.change(&moved.map(|node| Change::Reparent(node, parent)).collect::<Vec<_>>());
             self.revealed = None;
         }
     }
@@ -236,7 +254,7 @@ fn line(ui: &Ui, area: Rect, id: Id, name: &str, selected: bool) -> Response {
     let response = ui.interact(area, id, Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::selected(Role::TreeItem, true, selected, name));
     if selected || response.hovered() {
-        ui.painter().rect_filled(area, 2.0, if selected { theme::CHOSEN } else { theme::RAISED });
+        ui.painter().rect_filled(area, 2.0, if selected { theme::SELECTED } else { theme::RAISED });
     }
     response
 }

@@ -5,21 +5,21 @@ use callboard_core::{Actor, Cull, Inspect, World};
 use eframe::egui::{self, Align2, Color32, FontId, Painter, Pos2, Shape, Stroke, StrokeKind};
 
 use super::{extents::outline, theme};
-use crate::editor::desk::Desk;
+use crate::editor::state::EditorState;
 
 /// Past this many of a kind in sight, no more are drawn: they could not be told apart.
-pub(crate) const MOST: usize = 4000;
-/// In points. Closer lines of the grid are left out.
-const FINEST: f32 = 10.0;
+pub(crate) const MAX_MARKERS: usize = 4000;
+/// Lines of the grid that would be closer than this many points are left out.
+const MIN_GRID_SPACING: f32 = 10.0;
 
 /// Paints in the world's units.
-pub(crate) struct Glass {
+pub(crate) struct OverlayPainter {
     pub painter: Painter,
     pub origin: Pos2,
     pub viewport: Viewport,
 }
 
-impl Glass {
+impl OverlayPainter {
     pub fn point(&self, position: Vec2) -> Pos2 {
         let point = self.viewport.to_window(Space::World, position);
         self.origin + egui::vec2(point.x, point.y)
@@ -37,7 +37,7 @@ impl Glass {
         self.viewport.scale(Space::World)
     }
 
-    pub fn sight(&self) -> Rect {
+    pub fn visible_area(&self) -> Rect {
         self.viewport.visible(Space::World)
     }
 
@@ -55,9 +55,9 @@ impl Glass {
     }
 
     pub fn grid(&self, step: f32) {
-        let step = step * 2_f32.powf((FINEST / (step * self.scale())).log2().ceil().max(0.0));
-        let (sight, area) = (self.sight(), self.painter.clip_rect());
-        let (first, count) = ((sight.min / step).ceil(), (sight.size() / step).as_ivec2());
+        let step = step * 2_f32.powf((MIN_GRID_SPACING / (step * self.scale())).log2().ceil().max(0.0));
+        let (visible_area, area) = (self.visible_area(), self.painter.clip_rect());
+        let (first, count) = ((visible_area.min / step).ceil(), (visible_area.size() / step).as_ivec2());
         for (axis, line) in [0, 1].into_iter().flat_map(|axis| (0..=count[axis].min(1000)).map(move |it| (axis, it))) {
             let number = first[axis] + line as f32;
             let strength = if number == 0.0 {
@@ -77,18 +77,18 @@ impl Glass {
     }
 
     /// A diamond for each actor that shows nothing, and the frame of each camera.
-    pub fn markers(&self, desk: &Desk, in_sight: &[(Actor, Rect)]) {
-        let world = desk.world();
-        let unseen = in_sight.iter().filter(|(node, extent)| extent.size() == Vec2::ZERO && !world.is_part(*node));
-        for &(node, extent) in unseen.take(MOST / 8) {
+    pub fn markers(&self, state: &EditorState, visible_nodes: &[(Actor, Rect)]) {
+        let world = state.world();
+        let unseen = visible_nodes.iter().filter(|(node, extent)| extent.size() == Vec2::ZERO && !world.is_part(*node));
+        for &(node, extent) in unseen.take(MAX_MARKERS / 8) {
             let at = self.point(extent.min);
             let corners = [(0.0, -5.0), (5.0, 0.0), (0.0, 5.0), (-5.0, 0.0)].map(|(x, y)| at + egui::vec2(x, y));
             self.painter.add(Shape::convex_polygon(corners.into(), theme::SUNKEN, Stroke::new(1.0, theme::TEXT)));
             if world.children(node).next().is_none() {
-                self.note(at - egui::vec2(0.0, 8.0), desk.label(node), theme::TEXT);
+                self.note(at - egui::vec2(0.0, 8.0), state.label(node), theme::TEXT);
             }
         }
-        for node in world.actors::<Camera>().take(MOST) {
+        for node in world.actors::<Camera>().take(MAX_MARKERS) {
             if let (Ok(camera @ Camera { size: Some(size), .. }), Ok(at)) = (world.of(node), world.world_position(node))
             {
                 self.path(&Rect::centered(at + camera.offset, *size / camera.zoom).corners(), theme::FAINT);
@@ -102,21 +102,24 @@ impl Glass {
             ColliderKind::OneWay => Color32::YELLOW,
             _ => Color32::from_rgb(0x50, 0xe0, 0xf0),
         };
-        let sight = self.sight();
-        let seen = |node: &Actor| world.collider_bounds(*node).is_ok_and(|bounds| bounds.intersects(&sight));
-        for node in world.actors::<Collider>().filter(seen).take(MOST) {
+        let visible_area = self.visible_area();
+        let seen = |node: &Actor| world.collider_bounds(*node).is_ok_and(|bounds| bounds.intersects(&visible_area));
+        for node in world.actors::<Collider>().filter(seen).take(MAX_MARKERS) {
             let (Ok(collider), pose) = (world.of::<Collider>(node), world.world_pose(node)) else { continue };
             let color = if world.is_enabled::<Collider>(node) { color(collider.kind) } else { theme::FAINT };
             self.path(&outline(collider.shape, collider.offset, &pose.unwrap_or_default()), color);
         }
-        let tiles = world.actors::<TileMap>().flat_map(|node| world.tile_bounds(node, sight).unwrap_or_default());
-        tiles.take(MOST).for_each(|(kind, bounds)| self.path(&bounds.corners(), color(kind)));
+        let tiles =
+            world.actors::<TileMap>().flat_map(|node| world.tile_bounds(node, visible_area).unwrap_or_default());
+        for (kind, bounds) in tiles.take(MAX_MARKERS) {
+            self.path(&bounds.corners(), color(kind));
+        }
     }
 
     /// Marks where two colliders meet.
-    pub fn contacts(&self, world: &World, in_sight: &[(Actor, Rect)]) {
-        let contacts = in_sight.iter().flat_map(|&(node, _)| world.contacts(node));
-        for contact in contacts.take(MOST) {
+    pub fn contacts(&self, world: &World, visible_nodes: &[(Actor, Rect)]) {
+        let contacts = visible_nodes.iter().flat_map(|&(node, _)| world.contacts(node));
+        for contact in contacts.take(MAX_MARKERS) {
             let Ok(ours) = world.collider_bounds(contact.part) else { continue };
             let theirs = world.collider_bounds(contact.other_part).unwrap_or(ours);
             let at = self.point((ours.min.max(theirs.min) + ours.max.min(theirs.max)) / 2.0);
@@ -124,13 +127,13 @@ impl Glass {
         }
     }
 
-    pub fn culling(&self, world: &World, in_sight: &[(Actor, Rect)]) {
-        let culled = in_sight.iter().filter_map(|&(node, extent)| match node {
+    pub fn culling(&self, world: &World, visible_nodes: &[(Actor, Rect)]) {
+        let culled = visible_nodes.iter().filter_map(|&(node, extent)| match node {
             _ if world.is_culled(node, Cull::Everything) => Some((extent, "culled", theme::FAULT)),
             _ if world.is_culled(node, Cull::Simulation) => Some((extent, "not simulated", theme::TUNED)),
             _ => world.is_render_culled(node).then_some((extent, "not drawn", theme::ACCENT)),
         });
-        for (extent, what, color) in culled.take(MOST / 8) {
+        for (extent, what, color) in culled.take(MAX_MARKERS / 8) {
             let area = self.rect(extent).expand(2.0);
             self.painter.rect(area, 0.0, color.gamma_multiply(0.2), Stroke::new(1.0, color), StrokeKind::Outside);
             self.note(area.center_top(), what, color);

@@ -6,10 +6,10 @@ use callboard_2d::{Color, DrawList, Rect, Vec2, Viewport, vec2};
 use callboard_core::{App, Frame, Level, World};
 use eframe::egui::{self, Align, Role, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui, WidgetInfo};
 
-use super::{extents::Extents, overlays::Glass, theme};
+use super::{extents::Extents, overlays::OverlayPainter, theme};
 use crate::{
     canvas::Canvas,
-    editor::{change::Change, desk::Desk},
+    editor::{change::Change, state::EditorState},
 };
 
 const TILE: egui::Vec2 = egui::vec2(76.0, 72.0);
@@ -38,16 +38,17 @@ pub(crate) struct Palette {
 }
 
 impl Palette {
-    /// The app has other content.
+    /// Forgets the pictures, when the app's content has changed.
     pub fn forget(&mut self) {
         (self.blank, self.revision) = (None, None);
     }
 
-    fn follow(&mut self, desk: &Desk) {
-        let texts = || desk.document.texts().skip(1);
-        let is_checked = self.revision.replace(desk.revision) == Some(desk.revision);
+    fn refresh(&mut self, state: &EditorState) {
+        let texts = || state.document.texts().skip(1);
+        let is_checked = self.revision.replace(state.revision) == Some(state.revision);
         if !is_checked && !self.blank.as_ref().is_some_and(|(_, known)| texts().eq(known)) {
-            let app = desk.stage.world.app().to_builder().level(NO_LEVEL, Level::new()).first_level(NO_LEVEL).build();
+            let app =
+                state.loaded_level.world.app().to_builder().level(NO_LEVEL, Level::new()).first_level(NO_LEVEL).build();
             self.blank = app.ok().map(|app| (app, texts().map(Into::into).collect()));
             self.pictures.clear();
         }
@@ -58,10 +59,10 @@ impl Palette {
         self.pictures.entry(brush.clone()).or_insert_with(|| {
             let (mut list, mut bounds) = (DrawList::default(), Rect::default());
             if let Some((app, _)) = &self.blank {
-                // A fault shows where the prefab is placed.
+                // Faults are ignored here, since they show when the prefab is placed.
                 let mut world = World::builder(app).on_fault(|_| {}).edited();
                 let actor = Change::Place(brush.0.clone(), Vec2::ZERO).apply(&mut world).ok().flatten();
-                bounds = actor.and_then(|actor| Extents::default().whole(&world, actor)).unwrap_or_default();
+                bounds = actor.and_then(|actor| Extents::default().of_subtree(&world, actor)).unwrap_or_default();
                 world.local::<Viewport>().pinned = true;
                 world.render(Frame::new(0.0, 0.0));
                 list = std::mem::take(world.local());
@@ -73,12 +74,13 @@ impl Palette {
     }
 
     /// Shows what a click would place.
-    pub fn ghost(&mut self, brush: &Brush, canvas: &mut Canvas, glass: &Glass, at: Vec2) {
-        let ((list, bounds), mut viewport, mut painter) = (self.picture(brush), glass.viewport, glass.painter.clone());
+    pub fn preview(&mut self, brush: &Brush, canvas: &mut Canvas, overlay: &OverlayPainter, at: Vec2) {
+        let ((list, bounds), mut viewport, mut painter) =
+            (self.picture(brush), overlay.viewport, overlay.painter.clone());
         viewport.view.center -= at;
         painter.multiply_opacity(0.65);
-        canvas.paint(&painter, glass.origin, list, &viewport);
-        glass.highlight(bounds.translated(at), Some(at), theme::ACCENT);
+        canvas.paint(&painter, overlay.origin, list, &viewport);
+        overlay.highlight(bounds.translated(at), Some(at), theme::ACCENT);
     }
 
     pub fn toolbar(&mut self, ui: &mut Ui) {
@@ -86,30 +88,34 @@ impl Palette {
             .accessible_name("Filter prefabs");
     }
 
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, canvas: &mut Canvas) {
-        self.follow(desk);
-        let (app, filter) = (desk.world().app().clone(), self.filter.to_lowercase());
+    pub fn show(&mut self, ui: &mut Ui, state: &mut EditorState, canvas: &mut Canvas) {
+        self.refresh(state);
+        let (app, filter) = (state.world().app().clone(), self.filter.to_lowercase());
         let all = app.prefabs().map(|name| Brush(Some(name.into()))).chain([Brush(None)]);
         let brushes: Vec<_> = all.filter(|brush| brush.name().to_lowercase().contains(&filter)).collect();
         let columns = (((ui.available_width() - 12.0) / (TILE.x + ui.spacing().item_spacing.x)) as usize).max(1);
         ScrollArea::vertical().auto_shrink(false).show_rows(ui, TILE.y, brushes.len().div_ceil(columns), |ui, rows| {
             for row in brushes.chunks(columns).take(rows.end).skip(rows.start) {
-                ui.horizontal(|ui| row.iter().for_each(|brush| self.tile(ui, brush, desk, canvas)));
+                ui.horizontal(|ui| {
+                    for brush in row {
+                        self.tile(ui, brush, state, canvas);
+                    }
+                });
             }
         });
     }
 
-    fn tile(&mut self, ui: &mut Ui, brush: &Brush, desk: &mut Desk, canvas: &mut Canvas) {
+    fn tile(&mut self, ui: &mut Ui, brush: &Brush, state: &mut EditorState, canvas: &mut Canvas) {
         let (area, response) = ui.allocate_exact_size(TILE, Sense::CLICK | Sense::DRAG);
         let (armed, name) = (self.armed.as_ref() == Some(brush), brush.name());
         response.widget_info(|| WidgetInfo::selected(Role::Button, true, armed, format!("Place {name}")));
         response.dnd_set_drag_payload(brush.clone());
         if response.clicked() {
             self.armed = Some(brush.clone()).filter(|_| !armed);
-            desk.say(if armed { "" } else { "Click in the scene to place. Escape or a right click ends it." });
+            state.set_notice(if armed { "" } else { "Click in the scene to place. Escape or a right click ends it." });
         }
         let edge = Stroke::new(1.0, if armed || response.hovered() { theme::ACCENT } else { theme::RAISED });
-        ui.painter().rect(area, 4.0, if armed { theme::CHOSEN } else { theme::RAISED }, edge, StrokeKind::Inside);
+        ui.painter().rect(area, 4.0, if armed { theme::SELECTED } else { theme::RAISED }, edge, StrokeKind::Inside);
         let (frame, caption) = area.shrink(4.0).split_top_bottom_at_y(area.bottom() - theme::ROW);
         theme::paint_text(ui, caption, Align::Center, name, theme::TEXT);
 

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, time::Duration};
 use eframe::egui::{Align, RichText, ScrollArea, Ui, vec2};
 
 use super::theme::{self, ROW, cell};
-use crate::editor::{desk::Desk, play::Profile};
+use crate::editor::{play::Profile, state::EditorState};
 
 fn millis(time: Duration) -> String {
     format!("{:.3} ms", time.as_secs_f64() * 1000.0)
@@ -16,11 +16,11 @@ fn bar(ui: &mut Ui, time: Duration, longest: Duration) {
     let (figure, track) = area.split_left_right_at_x(area.left() + 70.0);
     theme::paint_text(ui, figure, Align::Max, &millis(time), theme::TEXT);
     let (track, share) = (track.shrink2(vec2(8.0, 5.0)), time.div_duration_f32(longest.max(Duration::from_nanos(1))));
-    ui.painter().rect_filled(track.with_max_x(track.lerp_inside(vec2(share, 0.0)).x), 2.0, theme::CHOSEN);
+    ui.painter().rect_filled(track.with_max_x(track.lerp_inside(vec2(share, 0.0)).x), 2.0, theme::SELECTED);
 }
 
-pub(crate) fn show(ui: &mut Ui, desk: &Desk) {
-    let Some(means) = desk.play.as_ref().map(|play| &play.profile.means).filter(|means| !means.is_empty()) else {
+pub(crate) fn show(ui: &mut Ui, state: &EditorState) {
+    let Some(means) = state.play.as_ref().map(|play| &play.profile.means).filter(|means| !means.is_empty()) else {
         return theme::hint(
             ui,
             "Play with this tab open to see the time that each phase, controller type and system takes.",

@@ -4,21 +4,22 @@ use eframe::egui::{self, Align, Align2, DragValue, FontId, Layout, Sense, Shape,
 
 use super::theme;
 use crate::editor::{
-    desk::Desk,
     play::{BUDGET, Play},
+    state::EditorState,
 };
 
-/// In seconds: the least that the bar spans, and the steps that it may be numbered in.
-const SHORTEST: f32 = 10.0;
+/// The bar spans at least this many seconds.
+const MIN_SPAN: f32 = 10.0;
+/// The intervals, in seconds, at which the bar may be numbered.
 const STEPS: [f32; 8] = [1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 300.0, 600.0];
 const HEIGHT: f32 = 22.0;
 
-pub(crate) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let step = desk.base.timestep().as_secs_f32();
+pub(crate) fn show(ui: &mut Ui, state: &mut EditorState) {
+    let step = state.base.timestep().as_secs_f32();
     ui.horizontal(|ui| {
         ui.set_min_height(HEIGHT);
         ui.strong("Timeline");
-        let Some(play) = &mut desk.play else {
+        let Some(play) = &mut state.play else {
             let area = ui.allocate_space(vec2(ui.available_width(), HEIGHT)).1;
             ui.painter().rect_filled(area, 3.0, theme::SUNKEN);
             let hint = "Play, and then drag here to go back to any tick.";
@@ -57,7 +58,7 @@ fn bar(ui: &mut Ui, play: &mut Play, step: f32) {
     let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::slider(true, play.playhead() as f64, "Timeline bar"));
     let (first, last) = play.range().into_inner();
-    let (track, span) = (area.shrink2(vec2(6.0, 0.0)), ((last - first) as f32).max(SHORTEST / step));
+    let (track, span) = (area.shrink2(vec2(6.0, 0.0)), ((last - first) as f32).max(MIN_SPAN / step));
     if let Some(pointer) = response.interact_pointer_pos() {
         play.seek(first + ((pointer.x - track.left()) / track.width() * span).round() as u64);
     }
@@ -65,7 +66,7 @@ fn bar(ui: &mut Ui, play: &mut Play, step: f32) {
     let painter = ui.painter_at(area);
     painter.rect_filled(area, 3.0, theme::SUNKEN);
     painter.rect_filled(area.with_max_x(x(last)), 3.0, theme::RAISED);
-    painter.rect_filled(area.with_max_x(x(play.position())), 3.0, theme::CHOSEN);
+    painter.rect_filled(area.with_max_x(x(play.position())), 3.0, theme::SELECTED);
 
     let seconds = STEPS.into_iter().find(|seconds| seconds / step / span * track.width() > 60.0).unwrap_or(3600.0);
     let marks = (first as f32 * step / seconds).ceil() as u64..=((first as f32 + span) * step / seconds) as u64;

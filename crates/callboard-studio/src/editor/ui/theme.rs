@@ -14,7 +14,7 @@ pub(crate) const FAINT: Color32 = Color32::from_rgb(0x96, 0x9d, 0xab);
 pub(crate) const PANEL: Color32 = Color32::from_rgb(0x26, 0x29, 0x31);
 pub(crate) const RAISED: Color32 = Color32::from_rgb(0x36, 0x3b, 0x46);
 pub(crate) const SUNKEN: Color32 = Color32::from_rgb(0x1a, 0x1c, 0x22);
-pub(crate) const CHOSEN: Color32 = Color32::from_rgb(0x2c, 0x55, 0x8c);
+pub(crate) const SELECTED: Color32 = Color32::from_rgb(0x2c, 0x55, 0x8c);
 /// The height of a line in a list or a form.
 pub(crate) const ROW: f32 = 20.0;
 
@@ -29,7 +29,7 @@ pub(crate) fn apply(egui: &egui::Context) {
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, SUNKEN);
         (visuals.hyperlink_color, visuals.weak_text_color) = (ACCENT, Some(FAINT));
-        (visuals.selection.bg_fill, visuals.selection.stroke.color) = (CHOSEN, Color32::WHITE);
+        (visuals.selection.bg_fill, visuals.selection.stroke.color) = (SELECTED, Color32::WHITE);
         let widgets = &mut visuals.widgets;
         (widgets.noninteractive.fg_stroke.color, widgets.inactive.fg_stroke.color) = (TEXT, TEXT);
         (widgets.inactive.bg_fill, widgets.inactive.weak_bg_fill) = (RAISED, RAISED);
@@ -37,7 +37,7 @@ pub(crate) fn apply(egui: &egui::Context) {
     });
 }
 
-/// Drawn by hand, as the fonts have no such signs.
+/// The play buttons' icons. They are drawn as shapes, as the fonts have no such signs.
 #[derive(Clone, Copy)]
 pub(crate) enum Icon {
     Play,

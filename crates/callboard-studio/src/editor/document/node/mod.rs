@@ -51,9 +51,9 @@ impl Key {
 pub(crate) struct Node {
     pub key: Key,
     pub is_part: bool,
-    /// All but `parts` and `children`.
+    /// All of its fields but `parts` and `children`.
     fields: Vec<(Name, Value)>,
-    /// Parts first, as the level loads them.
+    /// Its parts and then its children, as the level loads them.
     pub children: Vec<Node>,
     /// The text that it was read from, with its comments. It goes wherever the node goes.
     written: Option<Rc<Item>>,
@@ -69,9 +69,9 @@ impl Node {
         Self { key: Key::fresh(), is_part: false, fields, children, written: None, index: None, is_edited: false }
     }
 
-    /// Only the prefabs and the nesting of a placement that is in no file of ours.
-    pub fn sketch(placement: &Prefab) -> Self {
-        let mut node = Self { children: placement.nested().map(Self::sketch).collect(), ..Self::new() };
+    /// A node with only the prefabs and the nesting of a placement that is in no file of ours.
+    pub fn outline_of(placement: &Prefab) -> Self {
+        let mut node = Self { children: placement.nested().map(Self::outline_of).collect(), ..Self::new() };
         node.set_text("prefab", placement.base().unwrap_or_default());
         node
     }
@@ -109,10 +109,12 @@ impl Node {
         self.children.sort_by_key(|child| !child.is_part);
     }
 
-    /// Itself and all below it.
+    /// Visits this node and all below it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
-        self.children.iter().for_each(|child| child.walk(visit));
+        for child in &self.children {
+            child.walk(visit);
+        }
     }
 
     pub fn find(&self, key: Key) -> Option<&Self> {
@@ -149,7 +151,7 @@ impl Node {
         if let Some(Value::Text(text)) = self.field(name) { Some(text) } else { None }
     }
 
-    /// Empty text takes the field away.
+    /// Sets a text field. Empty text removes the field.
     pub fn set_text(&mut self, name: &'static str, text: &str) {
         self.set(name, (!text.is_empty()).then(|| Value::Text(text.into())));
     }
@@ -185,7 +187,8 @@ impl Node {
         })
     }
 
-    /// A controller keeps its place in the list, since that is the order in which it starts.
+    /// Sets or removes a controller's fields. A controller keeps its place in the list, since that is the order in
+    /// which it starts.
     pub fn set_controller(&mut self, controller: &str, fields: Option<Value>) {
         let mut all = self.list("controllers").to_vec();
         let at = all.iter().position(|entry| matches!(entry, Value::Variant(name, _) if name == controller));
@@ -222,7 +225,7 @@ impl Node {
         self.fields.iter().any(|(_, value)| patch::contains(value, &|it| patch::is_link_to(it, level, placement)))
     }
 
-    /// Has its links to one placement of this level name another.
+    /// Points its links to the placement `from` of this level at the placement `to`.
     pub fn relink(&mut self, level: &str, from: &str, to: &str) {
         self.is_edited = true;
         for (_, value) in &mut self.fields {

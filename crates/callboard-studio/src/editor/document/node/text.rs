@@ -7,7 +7,7 @@ use callboard_core::Value;
 use super::{Node, ORDER, is_empty};
 use crate::editor::{
     document::{
-        group::{self, Group, Item, Slot},
+        group::{self, Group, Item, OutputItem},
         rewrite::{field_key, print, write_item},
         tokens::comments,
     },
@@ -47,12 +47,12 @@ impl Node {
 
     /// A list of these nodes with their comments, as a level file would have it.
     pub fn write_list(nodes: &[Self]) -> String {
-        let slots: Vec<_> = nodes.iter().map(|node| Slot { index: None, ..node.slot() }).collect();
-        Group::parse("[]", "").map(|(_, list)| list.write(&slots, true)).unwrap_or_default()
+        let output_items: Vec<_> = nodes.iter().map(|node| OutputItem { index: None, ..node.output_item() }).collect();
+        Group::parse("[]", "").map(|(_, list)| list.write(&output_items, true)).unwrap_or_default()
     }
 
     /// Its text as it now is.
-    pub(in crate::editor::document) fn slot(&self) -> Slot {
+    pub(in crate::editor::document) fn output_item(&self) -> OutputItem {
         let mut item = match &self.written {
             Some(item) => item.clone(),
             None => Rc::new(Item { value: print(&self.own_value()), ..Item::default() }),
@@ -62,7 +62,7 @@ impl Node {
         {
             Rc::make_mut(&mut item).value = self.write_fields(&old, &group);
         }
-        Slot { index: self.index, item }
+        OutputItem { index: self.index, item }
     }
 
     fn write_fields(&self, old: &Value, group: &Group) -> String {
@@ -89,10 +89,10 @@ impl Node {
     fn write_children(&self, is_part: bool, item: Option<&Item>) -> Option<(String, bool)> {
         let children: Vec<_> = self.children.iter().filter(|child| child.is_part == is_part).collect();
         let (_, list) = item.map_or_else(|| Group::parse("[]", ""), |item| Group::parse(&item.value, &item.indent))?;
-        let slots: Vec<_> = children.iter().map(|child| child.slot()).collect();
+        let output_items: Vec<_> = children.iter().map(|child| child.output_item()).collect();
         // Only a lone override is short enough to share its parent's line.
         let own_lines = !matches!(children[..], [only] if only.written.is_none() && only.prefab().is_none());
-        Some((list.write(&slots, own_lines), children.is_empty()))
+        Some((list.write(&output_items, own_lines), children.is_empty()))
     }
 
     /// Drops the comments above and beside it, which are about the original and not about a duplicate.
@@ -104,9 +104,9 @@ impl Node {
 
     /// Makes an edit that takes values out of it. The comments that those had go above it.
     pub fn keeping_comments(&mut self, edit: impl FnOnce(&mut Self)) {
-        let before = self.slot().item;
+        let before = self.output_item().item;
         edit(self);
-        let after = self.slot().item;
+        let after = self.output_item().item;
         let mut left = comments(&after.value).peekable();
         let lost = comments(&before.value).filter(|comment| left.next_if_eq(comment).is_none());
         if let Some(item) = self.written.as_mut().map(Rc::make_mut) {

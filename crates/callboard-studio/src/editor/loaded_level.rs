@@ -5,33 +5,35 @@ use std::{collections::BTreeMap, rc::Rc};
 use callboard_core::{Actor, App, Inspect, World};
 
 use super::{
-    document::{Built, Document, Key, Node, Sheet},
+    document::{Built, ContentFile, Document, Key, Node},
     faults::FaultLog,
 };
 
-/// A node of a level: the nearest description at or above it, and how many nodes after that one's it is loaded.
+/// Addresses a node of a level by the nearest description at or above it, and by how many nodes later it is loaded than
+/// that description's own node.
 ///
 /// Unlike a handle, it still means the same node once the level has been edited and loaded again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Spot {
+pub(crate) struct NodeAddress {
     pub key: Key,
     offset: usize,
 }
 
-impl Spot {
+impl NodeAddress {
     pub fn of(key: Key) -> Self {
         Self { key, offset: 0 }
     }
 
-    /// Whether it comes from a prefab, and the level does not mention it.
+    /// Whether the node comes from a prefab, and the level does not mention it.
     pub fn is_inherited(self) -> bool {
         self.offset > 0
     }
 }
 
+/// Where one node of the loaded level comes from.
 #[derive(Clone)]
-pub(crate) struct Row {
-    pub spot: Spot,
+pub(crate) struct PlacedNode {
+    pub address: NodeAddress,
     /// The prefab that its own description places.
     pub prefab: Option<Rc<str>>,
     /// Whether it is one of a prefab's nodes, even if the level overrides it.
@@ -42,7 +44,7 @@ pub(crate) struct Row {
 #[derive(Clone, Default)]
 pub(crate) struct Placements {
     level: String,
-    rows: Rc<[Row]>,
+    rows: Rc<[PlacedNode]>,
     /// The row of each description.
     by_key: Rc<BTreeMap<Key, usize>>,
     handles: Vec<Option<Actor>>,
@@ -50,8 +52,8 @@ pub(crate) struct Placements {
 }
 
 impl Placements {
-    /// Catches up with a world, in which the level may have been restarted or left.
-    pub fn follow(&mut self, world: &World) {
+    /// Updates the handles from a world, in which the level may have been restarted or left.
+    pub fn update_handles(&mut self, world: &World) {
         let level = world.levels().find(|(_, name)| *name == self.level);
         let placed = level.map(|(id, _)| world.placed(id)).filter(|placed| placed.len() == self.rows.len());
         let placed = placed.unwrap_or_default();
@@ -61,12 +63,12 @@ impl Placements {
         }
     }
 
-    pub fn row(&self, node: Actor) -> Option<&Row> {
+    pub fn row(&self, node: Actor) -> Option<&PlacedNode> {
         self.by_handle.get(&node).map(|&at| &self.rows[at])
     }
 
-    pub fn spots(&self, nodes: &[Actor]) -> Vec<Spot> {
-        nodes.iter().filter_map(|&node| Some(self.row(node)?.spot)).collect()
+    pub fn addresses(&self, nodes: &[Actor]) -> Vec<NodeAddress> {
+        nodes.iter().filter_map(|&node| Some(self.row(node)?.address)).collect()
     }
 
     /// The node that a description has become.
@@ -74,64 +76,75 @@ impl Placements {
         *self.handles.get(*self.by_key.get(&key)?)?
     }
 
-    pub fn nodes(&self, spots: &[Spot]) -> Vec<Actor> {
-        spots.iter().filter_map(|spot| *self.handles.get(self.by_key.get(&spot.key)? + spot.offset)?).collect()
+    pub fn nodes(&self, addresses: &[NodeAddress]) -> Vec<Actor> {
+        addresses
+            .iter()
+            .filter_map(|address| *self.handles.get(self.by_key.get(&address.key)? + address.offset)?)
+            .collect()
     }
 }
 
-/// Sheets that have been loaded, and are not the document's yet.
-pub(crate) struct Trial {
+/// Files that have been loaded, and are not the document's yet.
+pub(crate) struct Candidate {
     pub built: Built,
-    pub stage: Stage,
+    pub loaded_level: LoadedLevel,
 }
 
 /// The document as the game loads it. Whatever the editor shows has been through the file's text.
-pub(crate) struct Stage {
+pub(crate) struct LoadedLevel {
     pub world: World,
     pub placements: Placements,
     pub faults: FaultLog,
 }
 
-impl Stage {
-    /// `level` is the sheet that `app` was built with.
-    pub fn new(app: &App, document: &Document, level: &Sheet, seed: u64) -> Self {
+impl LoadedLevel {
+    /// Loads the level into an edited world. `level` is the file that `app` was built with.
+    pub fn new(app: &App, document: &Document, level: &ContentFile, seed: u64) -> Self {
         let faults = FaultLog::default();
         let world = World::builder(app).seed(seed).on_fault(faults.handler()).edited();
-        let mut layout = Layout { app, prefabs: BTreeMap::new(), rows: Vec::new() };
+        let mut builder = RowBuilder { app, prefabs: BTreeMap::new(), rows: Vec::new() };
         match app.level(&document.level).filter(|_| document.read_only.is_some()) {
-            Some(level) => level.placements().iter().for_each(|root| layout.describe(&Node::sketch(root), None)),
-            None => level.roots().for_each(|root| layout.describe(root, None)),
+            Some(level) => {
+                for root in level.placements().iter() {
+                    builder.describe(&Node::outline_of(root), None);
+                }
+            }
+            None => {
+                for root in level.roots() {
+                    builder.describe(root, None);
+                }
+            }
         }
-        let described = layout.rows.iter().enumerate().filter(|(_, row)| !row.spot.is_inherited());
-        let by_key = Rc::new(described.map(|(at, row)| (row.spot.key, at)).collect());
+        let described = builder.rows.iter().enumerate().filter(|(_, row)| !row.address.is_inherited());
+        let by_key = Rc::new(described.map(|(at, row)| (row.address.key, at)).collect());
         let mut placements =
-            Placements { level: document.level.clone(), rows: layout.rows.into(), by_key, ..Placements::default() };
-        placements.follow(&world);
+            Placements { level: document.level.clone(), rows: builder.rows.into(), by_key, ..Placements::default() };
+        placements.update_handles(&world);
         Self { world, placements, faults }
     }
 }
 
 /// The names and the nesting of a prefab's nodes.
 #[derive(Default)]
-struct Tree<'a> {
+struct PrefabTree<'a> {
     name: Option<&'a str>,
-    children: Vec<Rc<Tree<'a>>>,
+    children: Vec<Rc<PrefabTree<'a>>>,
 }
 
 /// Lists rows in the order of [`World::placed`].
-struct Layout<'a> {
+struct RowBuilder<'a> {
     app: &'a App,
-    prefabs: BTreeMap<Rc<str>, Rc<Tree<'a>>>,
-    rows: Vec<Row>,
+    prefabs: BTreeMap<Rc<str>, Rc<PrefabTree<'a>>>,
+    rows: Vec<PlacedNode>,
 }
 
-impl<'a> Layout<'a> {
-    fn prefab(&mut self, name: &str) -> (Rc<str>, Rc<Tree<'a>>) {
+impl<'a> RowBuilder<'a> {
+    fn prefab(&mut self, name: &str) -> (Rc<str>, Rc<PrefabTree<'a>>) {
         if let Some((name, tree)) = self.prefabs.get_key_value(name) {
             return (name.clone(), tree.clone());
         }
         let nodes: Vec<_> = self.app.prefab_nodes(name).collect();
-        let mut trees: Vec<_> = nodes.iter().map(|node| Tree { name: node.name, children: Vec::new() }).collect();
+        let mut trees: Vec<_> = nodes.iter().map(|node| PrefabTree { name: node.name, children: Vec::new() }).collect();
         let mut root = Rc::default();
         while let Some(mut tree) = trees.pop() {
             tree.children.reverse();
@@ -145,11 +158,11 @@ impl<'a> Layout<'a> {
         (name, root)
     }
 
-    /// A child overrides the first inherited one of its name.
-    fn describe(&mut self, node: &Node, overridden: Option<&Rc<Tree<'a>>>) {
+    /// Adds the rows of a description and all below it. A child overrides the first inherited one of its name.
+    fn describe(&mut self, node: &Node, overridden: Option<&Rc<PrefabTree<'a>>>) {
         let (prefab, base) = node.prefab().map(|name| self.prefab(name)).unzip();
         let (base, first) = (base.or(overridden.cloned()).unwrap_or_default(), self.rows.len());
-        self.rows.push(Row { spot: Spot::of(node.key), prefab, from_prefab: overridden.is_some() });
+        self.rows.push(PlacedNode { address: NodeAddress::of(node.key), prefab, from_prefab: overridden.is_some() });
         let target =
             |child: &Node| base.children.iter().position(|it| it.name.is_some() && it.name == child.text("name"));
         for (at, inherited) in base.children.iter().enumerate() {
@@ -158,12 +171,16 @@ impl<'a> Layout<'a> {
                 None => self.inherit(inherited, node.key, first),
             }
         }
-        node.children.iter().filter(|child| target(child).is_none()).for_each(|child| self.describe(child, None));
+        for child in node.children.iter().filter(|child| target(child).is_none()) {
+            self.describe(child, None);
+        }
     }
 
-    fn inherit(&mut self, tree: &Tree, key: Key, first: usize) {
-        let spot = Spot { key, offset: self.rows.len() - first };
-        self.rows.push(Row { spot, prefab: None, from_prefab: true });
-        tree.children.iter().for_each(|child| self.inherit(child, key, first));
+    fn inherit(&mut self, tree: &PrefabTree, key: Key, first: usize) {
+        let address = NodeAddress { key, offset: self.rows.len() - first };
+        self.rows.push(PlacedNode { address, prefab: None, from_prefab: true });
+        for child in &tree.children {
+            self.inherit(child, key, first);
+        }
     }
 }

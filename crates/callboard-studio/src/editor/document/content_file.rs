@@ -7,17 +7,17 @@ use callboard_core::{ContentError, Source, Value, tools::Spans};
 use super::{Key, Node, group::Group, matching};
 use crate::editor::patch;
 
-/// Cloning one copies a pointer for each of its topmost nodes.
+/// A level file or a prefab file. Cloning one copies a pointer for each of its topmost nodes.
 #[derive(Clone)]
-pub(crate) struct Sheet {
-    frame: Rc<Frame>,
+pub(crate) struct ContentFile {
+    surroundings: Rc<SurroundingText>,
     entries: Vec<Rc<Entry>>,
     /// Where the last search ended. The next starts there, so that one over a whole selection takes linear time.
     last_found: Cell<usize>,
 }
 
 /// The file as it was read: its list of placements or prefabs, and the text around that.
-struct Frame {
+struct SurroundingText {
     before: String,
     list: Group,
     after: String,
@@ -33,10 +33,10 @@ struct Entry {
     node: Node,
 }
 
-impl Sheet {
+impl ContentFile {
     pub const EMPTY_LEVEL: &str = "(\n    format: 1,\n    actors: [\n    ],\n)\n";
 
-    /// `list` is `actors` or `prefabs`.
+    /// Parses a file. `list` names the field that holds its nodes: `actors` or `prefabs`.
     pub fn parse(source: &Source, list: &str) -> Result<Self, ContentError> {
         let line_ends = source.text().matches('\n').count();
         let crlf = line_ends > 0 && source.text().matches("\r\n").count() == line_ends;
@@ -66,21 +66,25 @@ impl Sheet {
             let located = |message| source.error_at(place.inside()[index].offset(), message);
             entries.push(Rc::new(Entry { label, node: Node::read(&group, index, value).map_err(located)? }));
         }
-        let frame =
-            Frame { before: text[..place.offset()].into(), list: group, after: text[place.end()..].into(), crlf };
-        Ok(Self { frame: Rc::new(frame), entries, last_found: Cell::new(0) })
+        let surroundings = SurroundingText {
+            before: text[..place.offset()].into(),
+            list: group,
+            after: text[place.end()..].into(),
+            crlf,
+        };
+        Ok(Self { surroundings: Rc::new(surroundings), entries, last_found: Cell::new(0) })
     }
 
     pub fn to_text(&self) -> String {
-        let Frame { before, list, after, crlf } = &*self.frame;
-        let text = [before, &list.write(&self.roots().map(Node::slot).collect::<Vec<_>>(), true), after];
+        let SurroundingText { before, list, after, crlf } = &*self.surroundings;
+        let text = [before, &list.write(&self.roots().map(Node::output_item).collect::<Vec<_>>(), true), after];
         let text = text.map(String::as_str).concat();
         if *crlf { text.replace('\n', "\r\n") } else { text }
     }
 
     /// Whether one is a clone of the other, and neither has been edited since.
     pub fn is_clone_of(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.frame, &other.frame)
+        Rc::ptr_eq(&self.surroundings, &other.surroundings)
             && self.entries.iter().map(Rc::as_ptr).eq(other.entries.iter().map(Rc::as_ptr))
     }
 
@@ -180,37 +184,37 @@ mod tests {
     (controllers: [A(r: 1..=5, k: None, t: "\xc3\xa9", c: ''')], name: "last")
 ], version: 2)"##;
 
-    fn sheet(text: &str) -> Sheet {
-        Sheet::parse(&Source::new("a.ron", text.to_owned()), "actors").unwrap()
+    fn file(text: &str) -> ContentFile {
+        ContentFile::parse(&Source::new("a.ron", text.to_owned()), "actors").unwrap()
     }
 
     #[test]
     fn an_unchanged_file_is_written_to_the_byte() {
         let (crlf, mixed) = (LEVEL.replace('\n', "\r\n"), LEVEL.replacen('\n', "\r\n", 4));
-        for text in [LEVEL, &crlf, &mixed, Sheet::EMPTY_LEVEL, "(format:1,actors:[(),(id:'x')])"] {
-            assert_eq!(sheet(text).to_text(), text);
+        for text in [LEVEL, &crlf, &mixed, ContentFile::EMPTY_LEVEL, "(format:1,actors:[(),(id:'x')])"] {
+            assert_eq!(file(text).to_text(), text);
         }
     }
 
     #[test]
     fn a_changed_node_keeps_its_comments_and_the_others_their_lines() {
-        let mut sheet = sheet(LEVEL);
-        let first = sheet.roots().next().unwrap().key;
-        sheet.find_mut(first).unwrap().set_text("id", "front");
-        sheet.add(Node::new(), None);
+        let mut file = file(LEVEL);
+        let first = file.roots().next().unwrap().key;
+        file.find_mut(first).unwrap().set_text("id", "front");
+        file.add(Node::new(), None);
         let expected = LEVEL.replace("or\"#)", "or\"#, id: \"front\")").replace("\"last\")", "\"last\"),\n    (),");
-        assert_eq!(sheet.to_text(), expected);
+        assert_eq!(file.to_text(), expected);
     }
 
     #[test]
     fn whatever_is_taken_out_or_added_the_file_still_reads() {
         for text in [LEVEL, "(format: 1)", "(format: 1, actors: [])", "(format: 1, actors: [() // end\n])"] {
-            let original = sheet(text);
+            let original = file(text);
             for gone in original.roots().map(|root| Some(root.key)).chain([None]) {
                 let mut changed = original.clone();
                 gone.and_then(|key| changed.take(key));
                 changed.add(Node::new(), None);
-                assert_eq!(sheet(&changed.to_text()).roots().count(), changed.roots().count());
+                assert_eq!(file(&changed.to_text()).roots().count(), changed.roots().count());
             }
         }
     }
@@ -222,7 +226,7 @@ mod tests {
             all.sort();
             all
         };
-        let original = sheet(LEVEL);
+        let original = file(LEVEL);
         let keys: Vec<_> = original.nodes().iter().map(|node| node.key).collect();
         for &moved in &keys {
             for parent in keys.iter().copied().map(Some).chain([None]) {
@@ -231,7 +235,7 @@ mod tests {
                 changed.add(node, parent);
                 let text = changed.to_text();
                 assert_eq!(sorted_comments(&text), sorted_comments(LEVEL), "{text}");
-                assert_eq!(sheet(&text).nodes().len(), keys.len(), "{text}");
+                assert_eq!(file(&text).nodes().len(), keys.len(), "{text}");
             }
         }
     }
