@@ -14,6 +14,7 @@ enum Repr {
 
 impl SharedStr {
     /// Wraps a literal, also in a constant.
+    #[doc(hidden)]
     pub const fn from_static(text: &'static str) -> Self {
         Self(Repr::Static(text))
     }

@@ -5,6 +5,7 @@ use callboard_core::{ContentError, Time, secs};
 use crate::flaw::quoted;
 
 /// Reads a duration as SCXML writes it: `250ms`, `1.5s`, `2m` (or `2min`), `1h` or `1d`.
+#[doc(hidden)]
 pub fn parse_duration(text: &str) -> Result<Time, ContentError> {
     parse(text).map_err(ContentError::new)
 }

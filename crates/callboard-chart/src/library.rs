@@ -123,11 +123,13 @@ impl Linked {
 
 impl Charts {
     /// The charts that came from files, with their names: what to watch for a live reload.
+    #[doc(hidden)]
     pub fn chart_files(&self) -> impl Iterator<Item = (&str, &Source)> {
         files(&self.registry.charts)
     }
 
     /// The sequences that came from files, with their names.
+    #[doc(hidden)]
     pub fn sequence_files(&self) -> impl Iterator<Item = (&str, &Source)> {
         files(&self.registry.sequences)
     }

@@ -57,6 +57,7 @@ impl Chart {
 
     /// Lets the chart run without its game. A guard that is not registered is false, and such an action, state or
     /// sequence does nothing.
+    #[doc(hidden)]
     pub fn with_stand_ins(mut self) -> Self {
         self.stand_ins = true;
         self

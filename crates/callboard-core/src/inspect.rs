@@ -364,6 +364,7 @@ impl<'a> Peek<'a> {
 impl<'a> Frame<'a> {
     /// A rollback has corrected the world since the last frame. Without it, the world would now be `uncorrected`.
     #[must_use]
+    #[doc(hidden)]
     pub fn corrected_from(mut self, uncorrected: &'a impl Inspect) -> Self {
         self.uncorrected = Some(Uncorrected(uncorrected.peek()));
         self

@@ -72,6 +72,7 @@ impl LocalRunner {
     }
 
     /// Gives the world back.
+    #[doc(hidden)]
     pub fn into_world(self) -> World {
         self.world
     }
@@ -101,6 +102,7 @@ impl LocalRunner {
     }
 
     /// The same, to change its settings.
+    #[doc(hidden)]
     pub fn recording_mut(&mut self) -> Option<&mut Recording> {
         self.recording.as_mut()
     }

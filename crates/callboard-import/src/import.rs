@@ -145,6 +145,7 @@ impl Import {
     }
 
     /// The files on disk that were read or looked for by an app's imports, images too.
+    #[doc(hidden)]
     pub fn files_of(app: &App) -> impl Iterator<Item = &Path> {
         History::of(app).flat_map(|record| &record.files).map(PathBuf::as_path)
     }
@@ -155,6 +156,7 @@ impl Import {
     }
 
     /// The files of an app's [embedded](Self::embedded) imports.
+    #[doc(hidden)]
     pub fn embedded_in(app: &App) -> impl Iterator<Item = &Source> {
         History::of(app).flat_map(|record| match &record.import.origin {
             Origin::Embedded(sources) => &sources[..],

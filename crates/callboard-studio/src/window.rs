@@ -38,6 +38,7 @@ pub trait Session {
     }
 
     /// Keys that the session itself wants to hear of, besides those that the app binds.
+    #[doc(hidden)]
     fn own_keys(&self) -> &[&'static str] {
         &[]
     }
@@ -111,6 +112,7 @@ fn omit_default_menu(builder: &mut eframe::EventLoopBuilder<eframe::UserEvent>) 
 }
 
 /// Fails as [`play`] would where there is no display, for a caller that has much to do before it opens a window.
+#[doc(hidden)]
 pub fn check_display() -> Result<(), WindowError> {
     let why = "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)";
     if has_display() { Ok(()) } else { Err(WindowError::Unavailable(why.into())) }

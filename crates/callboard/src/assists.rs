@@ -104,7 +104,8 @@ impl Ghost {
     }
 
     /// Its replay, to move it on.
-    pub fn replay_mut(&mut self) -> Option<&mut Replay> {
+    #[cfg(all(feature = "cli", feature = "window"))]
+    pub(crate) fn replay_mut(&mut self) -> Option<&mut Replay> {
         self.0.as_mut()
     }
 }

@@ -72,6 +72,7 @@ impl Bitmap {
     }
 
     /// The width and height that a file's header gives. No pixel is decoded.
+    #[doc(hidden)]
     pub fn size_of(file: &[u8]) -> Result<UVec2, ImageError> {
         match Format::of(file)? {
             Format::Aseprite => aseprite::size(file),
@@ -93,6 +94,7 @@ impl Bitmap {
     }
 
     /// The same, for a caller that will change or keep them.
+    #[doc(hidden)]
     pub fn into_rgba(self) -> Vec<u8> {
         self.rgba
     }

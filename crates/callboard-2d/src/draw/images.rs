@@ -105,6 +105,7 @@ impl<T> Textures<T> {
     }
 
     /// Goes on with other images. Files are read again; a texture of the same embedded bytes is kept.
+    #[doc(hidden)]
     pub fn set_images(&mut self, images: Images) {
         self.loaded.retain(|name, texture| {
             let (was, is) = (self.images.named.get(name), images.named.get(name));

@@ -49,6 +49,7 @@ impl DrawList {
     }
 
     /// Removes the items that are placed on the screen, such as a HUD, and leaves those in the world.
+    #[doc(hidden)]
     pub fn clear_screen(&mut self) {
         let (mut counted, mut removed) = (0, 0);
         for ListedMap { items, .. } in &mut self.maps {

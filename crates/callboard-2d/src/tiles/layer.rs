@@ -77,11 +77,6 @@ impl TileLayer {
         self.tiles.push((top_left, tile.into()));
     }
 
-    /// The size of a cell.
-    pub fn cell_size(&self) -> Vec2 {
-        self.cell_size
-    }
-
     /// Each tile with its top left corner, before the layer's offset.
     pub fn tiles(&self) -> impl ExactSizeIterator<Item = (Vec2, TileId)> {
         self.tiles.iter().map(|&(position, placed)| (position, placed.tile))

@@ -115,11 +115,13 @@ impl Outline {
     }
 
     /// Whether any state has work to do on every tick.
+    #[doc(hidden)]
     pub fn can_tick(&self) -> bool {
         self.can_tick
     }
 
     /// The lengths of its time-outs and delayed signals.
+    #[doc(hidden)]
     pub fn delays(&self) -> impl Iterator<Item = Time> {
         self.delays.iter().copied()
     }

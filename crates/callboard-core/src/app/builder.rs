@@ -163,6 +163,7 @@ impl AppBuilder {
     /// which must know the prefabs. The first level may be one that a step adds.
     ///
     /// Steps run in the order of these calls, and are not part of [`App::to_builder`].
+    #[doc(hidden)]
     pub fn after_build(&mut self, step: impl Fn(&App) -> Result<App, BuildError> + Send + Sync + 'static) -> &mut Self {
         self.after_build.push(Arc::new(step));
         self
@@ -434,6 +435,7 @@ impl AppBuilder {
     }
 
     /// What [`first_level`](Self::first_level) has set.
+    #[doc(hidden)]
     pub fn first_level_name(&self) -> Option<&str> {
         self.first_level.as_deref()
     }

@@ -108,6 +108,7 @@ impl App {
     }
 
     /// The name that a command was registered under. A value of any other type is refused.
+    #[doc(hidden)]
     pub fn command_name(&self, command: &crate::base::Message) -> Result<&'static str, crate::base::Refusal> {
         let catalog = &self.0.catalog;
         catalog.types.of_value_in(&*command.0, crate::base::Role::Command).map(|kind| catalog.name(kind))
@@ -186,6 +187,7 @@ impl App {
 
     /// The file on disk that a source stands for: by its path from the working directory, or else from a
     /// [`source_folder`](AppBuilder::source_folder).
+    #[doc(hidden)]
     pub fn file_of(&self, source: &Source) -> Option<std::path::PathBuf> {
         let others = self.0.recipe.source_folders.iter().map(|folder| folder.join(source.path()));
         [source.path().to_owned()].into_iter().chain(others).find(|place| place.is_file())

@@ -28,6 +28,7 @@ pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item 
 }
 
 /// The text with its control characters escaped, so that it cannot steer a terminal or break a line.
+#[doc(hidden)]
 pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     text.chars().for_each(|c| if c.is_control() { out.extend(c.escape_default()) } else { out.push(c) });

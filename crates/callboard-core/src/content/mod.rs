@@ -200,6 +200,7 @@ impl Prefab {
 
     /// For an importer: the file and line that errors should name, and what they should call this, such as
     /// `level "Cave", entity "Door"`.
+    #[doc(hidden)]
     pub fn origin(mut self, file: impl Into<PathBuf>, line: Option<usize>, label: impl Into<String>) -> Self {
         self.origin = Origin::Imported(Arc::new((file.into(), line, label.into())));
         self
@@ -256,6 +257,7 @@ impl Prefab {
     }
 
     /// How many links its own controllers and variables have.
+    #[doc(hidden)]
     pub fn link_count(&self) -> usize {
         let in_vars =
             self.vars.iter().filter(|(_, var)| matches!(var, Setting::Handle(_) | Setting::Value(Var::Link(_))));

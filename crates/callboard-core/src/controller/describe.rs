@@ -87,6 +87,7 @@ impl<T: Controller> Describe<T> {
     ///
     /// `has_use` says whether any of that data names an event. It is asked when the first is sent that has no typed
     /// handler, so that one which nothing handles is still reported.
+    #[doc(hidden)]
     pub fn on_any(
         &mut self,
         has_use: fn(&WorldCx, &str) -> bool,

@@ -64,6 +64,7 @@ impl<'a> Frame<'a> {
 
     /// Proxies stand at this tick, not at the world's, and are drawn at this fraction of the way to it.
     #[must_use]
+    #[doc(hidden)]
     pub fn proxies_at(self, tick: u64, alpha: f32) -> Self {
         Self { proxies_at: Some((tick, alpha)), ..self }
     }

@@ -221,6 +221,7 @@ impl Actors {
     }
 
     /// The handles that have not been walked yet.
+    #[doc(hidden)]
     pub fn as_slice(&self) -> &[Actor] {
         &self.list[self.next..]
     }

@@ -167,6 +167,7 @@ impl World {
     }
 
     /// Forgets which faults were reported, so that ticks which run again after a restore report theirs again.
+    #[doc(hidden)]
     pub fn forget_faults(&mut self) {
         self.reports().repeats = Default::default();
     }

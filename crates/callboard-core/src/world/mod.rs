@@ -90,6 +90,7 @@ impl World {
 
     /// The same as [`step`](Self::step), but it reports no fault. It is for a client's predicted copy, whose guess may
     /// never come true.
+    #[doc(hidden)]
     pub fn step_quietly(&mut self, inputs: &Inputs) {
         self.records.local.reports.muted = true;
         self.step(inputs);
@@ -169,6 +170,7 @@ impl World {
 
     /// Makes this a client's predicted copy, in which every actor that the player has no authority over is a proxy.
     /// With `None` every actor simulates, as it does locally and on a server. This is not state.
+    #[doc(hidden)]
     pub fn predict_only(&mut self, player: Option<Player>) {
         if std::mem::replace(&mut self.records.local.predicted_player, player) != player {
             self.refresh_gates();
@@ -176,6 +178,7 @@ impl World {
     }
 
     /// Whether a node is a proxy in this copy of the world.
+    #[doc(hidden)]
     pub fn is_proxy(&self, node: Actor) -> bool {
         self.store.reader().gates(node).meets(Gates::PROXY)
     }
@@ -187,6 +190,7 @@ impl World {
     }
 
     /// Forgets all caches. Since their answers do not depend on their history, this changes nothing but speed.
+    #[doc(hidden)]
     pub fn drop_caches(&mut self) {
         for cache in &mut self.records.local.caches {
             cache.invalidate();

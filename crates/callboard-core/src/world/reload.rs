@@ -12,6 +12,7 @@ use std::{ops::Range, sync::Arc};
 impl World {
     /// Goes on under an app with the same types and other content. Actors that exist are not changed; restart a
     /// level to see it as it now is, or use [`reload`](Self::reload).
+    #[doc(hidden)]
     pub fn swap_content(&mut self, app: &App) -> Result<(), Refusal> {
         self.change_app(app).map(drop)
     }

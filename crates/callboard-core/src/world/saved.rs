@@ -75,6 +75,7 @@ impl<'a> SavedWorld<'a> {
     }
 
     /// All of it, for people: each actor with its controllers, and then what belongs to the world.
+    #[doc(hidden)]
     pub fn to_text(&self) -> Result<String, SaveError> {
         let mut text = String::new();
         self.print(&mut text).map(|()| text).map_err(SaveError::damaged)

@@ -24,27 +24,32 @@ pub trait EditorHost {
     }
 
     /// Reads a replay.
+    #[doc(hidden)]
     fn read_replay(&mut self, app: &App, path: &Path) -> Result<Recording> {
         Ok(Recording::from_bytes(app, &std::fs::read(path)?)?)
     }
 
     /// Writes a replay. The editor has asked, if there is such a file already.
+    #[doc(hidden)]
     fn write_replay(&mut self, recording: &Recording, path: &Path) -> Result {
         Ok(std::fs::write(path, recording.to_bytes()?)?)
     }
 
     /// The command that builds the game again. Once it succeeds, the editor ends with [`Exit::Restart`].
+    #[doc(hidden)]
     fn build_command(&mut self) -> Option<Command> {
         None
     }
 
     /// A folder of this game's own, in which the editor keeps a copy of unsaved work and finds what a killed editor
     /// has left. It is made when it is first needed. With `None`, nothing can be recovered.
+    #[doc(hidden)]
     fn recovery_folder(&mut self) -> Option<PathBuf> {
         None
     }
 
     /// Whether [`trace`](Self::trace) is to be called.
+    #[doc(hidden)]
     fn is_tracing(&self) -> bool {
         false
     }
@@ -53,6 +58,7 @@ pub trait EditorHost {
     fn trace(&mut self, lines: &[Trace]) {}
 
     /// Whether the program has been asked to end since the last call. The editor then closes as its window would.
+    #[doc(hidden)]
     fn is_interrupted(&mut self) -> bool {
         false
     }

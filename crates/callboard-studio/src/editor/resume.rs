@@ -175,6 +175,7 @@ impl Editor {
     ///
     /// If a game was being played, it is played again from its start, with the same inputs and tunings and the new
     /// code, and pauses at the same tick.
+    #[doc(hidden)]
     pub fn resume(app: &App, saved: &str, host: impl EditorHost + 'static) -> Result<Self> {
         let saved = SavedSession::parse(saved).map_err(Error::msg)?;
         let mut editor = Self::open(app, saved.origin.clone(), Box::new(host), &saved.drafts, saved.seed)?;

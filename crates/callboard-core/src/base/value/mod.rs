@@ -82,6 +82,7 @@ impl Value {
     }
 
     /// Parses a RON file and says where each part of it is, for a format that finds its errors later.
+    #[doc(hidden)]
     pub fn from_ron_with_spans(source: &Source) -> Result<(Self, Spans), ContentError> {
         parse::parse(source)
     }
@@ -92,6 +93,7 @@ impl Value {
     }
 
     /// What a file writes as `Link("level", "placement")`. It fills a [`Link`].
+    #[doc(hidden)]
     pub fn link_into(level: impl Into<String>, placement: impl Into<String>) -> Self {
         let names = vec![Self::Text(level.into()), Self::Text(placement.into())];
         Self::Variant("Link".into(), Box::new(Self::Tuple(names)))

@@ -31,6 +31,7 @@ impl Spans {
     }
 
     /// The byte offset, for [`Source::error_at`]. A field or a map's entry starts at its name or key.
+    #[doc(hidden)]
     pub fn offset(&self) -> usize {
         self.start
     }
