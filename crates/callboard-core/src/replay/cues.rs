@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Cue {
-    /// It is new.
+    /// The effect is new.
     Play(Effect),
-    /// It was played, and a correction has undone it. Stop it if it still runs.
+    /// The effect was played, and a correction has undone it. Stop it if it still runs.
     Cancel(Effect),
 }
 
@@ -23,26 +23,28 @@ pub enum Cue {
 /// effect waits until its tick is confirmed.
 #[derive(Debug, Default)]
 pub struct Cues {
-    /// The ticks that may run again.
-    open: BTreeMap<u64, Tick>,
+    /// The effects of the ticks that may run again.
+    unconfirmed: BTreeMap<u64, TickEffects>,
+    /// The last tick that was confirmed.
     confirmed: Option<u64>,
     ready: Vec<Cue>,
 }
 
-/// An effect, and the digest of its type and value.
-type Keyed = (u64, Effect);
+/// The digest of an effect's type and value, and the effect.
+type KeyedEffect = (u64, Effect);
 
 #[derive(Debug, Default)]
-struct Tick {
-    played: Vec<Keyed>,
-    /// What its last run raised.
-    raised: Vec<Keyed>,
-    /// Whether it has run since the two were compared.
-    stale: bool,
+struct TickEffects {
+    /// The effects that the host has been told to play.
+    played: Vec<KeyedEffect>,
+    /// The effects that the tick's last run raised.
+    raised: Vec<KeyedEffect>,
+    /// Whether the tick has run since `played` and `raised` were last compared.
+    changed: bool,
 }
 
 impl Cues {
-    /// With no tick confirmed.
+    /// Starts with no tick confirmed.
     pub fn new() -> Self {
         Self::default()
     }
@@ -56,42 +58,56 @@ impl Cues {
             if effect.tick == tick {
                 raised.push((app.with_types(|| Checksum::of(&effect.value)).to_bits(), effect));
             } else {
-                // It came from the start of the world or from an edit, which run only once.
+                // The effect came from the start of the world or from an edit, which run only once.
                 self.ready.push(Cue::Play(effect));
             }
         }
-        if Some(tick) > self.confirmed && (!raised.is_empty() || self.open.contains_key(&tick)) {
-            let entry = self.open.entry(tick).or_default();
-            (entry.raised, entry.stale) = (raised, true);
+        if Some(tick) > self.confirmed && (!raised.is_empty() || self.unconfirmed.contains_key(&tick)) {
+            let entry = self.unconfirmed.entry(tick).or_default();
+            (entry.raised, entry.changed) = (raised, true);
         }
     }
 
-    /// No tick up to this one will run differently again.
+    /// Declares that no tick up to this one will run differently again.
     pub fn confirm(&mut self, tick: u64) {
         self.confirmed = self.confirmed.max(Some(tick));
-        while let Some(entry) = self.open.first_entry().filter(|entry| *entry.key() <= tick) {
-            entry.remove().settle(true, &mut self.ready);
+        while let Some(entry) = self.unconfirmed.first_entry().filter(|entry| *entry.key() <= tick) {
+            entry.remove().reconcile(true, &mut self.ready);
         }
     }
 
-    /// Takes what is due, by tick. Call it once per frame, after all of that frame's steps, so that an effect which
-    /// came and went among them is never heard of.
+    /// Takes the cues that are due, in the order of their ticks. Call it once per frame, after all of that frame's
+    /// steps, so that an effect which one of them raised and another undid is never played.
     pub fn take(&mut self) -> impl ExactSizeIterator<Item = Cue> {
-        self.open.values_mut().filter(|tick| tick.stale).for_each(|tick| tick.settle(false, &mut self.ready));
+        for tick in self.unconfirmed.values_mut().filter(|tick| tick.changed) {
+            tick.reconcile(false, &mut self.ready);
+        }
         self.ready.drain(..)
     }
 }
 
-impl Tick {
-    fn settle(&mut self, confirmed: bool, cues: &mut Vec<Cue>) {
+impl TickEffects {
+    /// Cancels the effects that were played and are no longer raised, and then plays those that are new.
+    fn reconcile(&mut self, confirmed: bool, cues: &mut Vec<Cue>) {
+        // A tick may raise equal effects several times, so they are matched by count.
         let mut unmatched: BTreeMap<u64, usize> = BTreeMap::new();
-        self.played.iter().for_each(|(key, _)| *unmatched.entry(*key).or_default() += 1);
-        let mut consume = |key: &u64| unmatched.get_mut(key).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
-        let due = || self.raised.iter().filter(|(_, effect)| confirmed || !effect.confirmed_only);
-        let new: Vec<_> = due().filter(|(key, _)| !consume(key)).map(|(_, effect)| Cue::Play(effect.clone())).collect();
-        cues.extend(self.played.drain(..).filter(|(key, _)| consume(key)).map(|(_, effect)| Cue::Cancel(effect)));
-        cues.extend(new);
-        self.played.extend(due().filter(|_| !confirmed).cloned());
-        self.stale = false;
+        for (key, _) in &self.played {
+            *unmatched.entry(*key).or_default() += 1;
+        }
+        let mut take_match = |key: &u64| match unmatched.get_mut(key) {
+            Some(count) if *count > 0 => {
+                *count -= 1;
+                true
+            }
+            _ => false,
+        };
+        let due = self.raised.iter().filter(|(_, effect)| confirmed || !effect.confirmed_only);
+        let new: Vec<_> = due.clone().filter(|(key, _)| !take_match(key)).collect();
+        cues.extend(self.played.drain(..).filter(|(key, _)| take_match(key)).map(|(_, effect)| Cue::Cancel(effect)));
+        cues.extend(new.into_iter().map(|(_, effect)| Cue::Play(effect.clone())));
+        if !confirmed {
+            self.played.extend(due.cloned());
+        }
+        self.changed = false;
     }
 }

@@ -12,12 +12,12 @@ pub struct Divergence {
 }
 
 impl Divergence {
-    /// The tick.
+    /// The tick that came out differently.
     pub fn tick(&self) -> u64 {
         self.tick
     }
 
-    /// The fields, with the first run on the left. A replay keeps only checksums, so it has none.
+    /// The fields that differ, with the first run on the left. A replay keeps only checksums, so it lists none.
     pub fn differences(&self) -> &[Difference] {
         &self.differences
     }
@@ -27,12 +27,14 @@ impl fmt::Display for Divergence {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         const SHOWN: usize = 8;
         write!(f, "tick {} diverged: {}", self.tick, self.cause)?;
-        self.differences.iter().take(SHOWN).try_for_each(|difference| write!(f, "\n    {difference}"))?;
+        for difference in self.differences.iter().take(SHOWN) {
+            write!(f, "\n    {difference}")?;
+        }
         if self.differences.len() > SHOWN { f.write_str("\n    and more") } else { Ok(()) }
     }
 }
 
-/// The message, since this is what `main` and `unwrap` print.
+/// Prints the message, since this is what `main` and `unwrap` print.
 impl fmt::Debug for Divergence {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, f)

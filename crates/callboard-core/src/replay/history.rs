@@ -1,9 +1,9 @@
 //! The ring of snapshots that a rollback goes back to.
 
+use super::timeline::{Retention, Timeline};
 use crate::base::Refusal;
 use crate::inspect::Inspect;
 use crate::world::{Snapshot, World};
-use std::collections::VecDeque;
 
 /// The last few snapshots of a world, by tick. Once it is full, saving reuses their buffers.
 ///
@@ -22,36 +22,25 @@ use std::collections::VecDeque;
 /// ```
 #[derive(Debug)]
 pub struct History {
-    capacity: usize,
-    /// Oldest first.
-    held: VecDeque<Snapshot>,
-    spare: Vec<Snapshot>,
+    /// Its positions are ticks. It has no steps, since the host brings the inputs when it runs ticks again.
+    timeline: Timeline,
 }
 
 impl History {
     /// Keeps this many snapshots, and at least one.
     pub fn new(capacity: usize) -> Self {
-        Self { capacity: capacity.max(1), held: VecDeque::new(), spare: Vec::new() }
+        Self { timeline: Timeline::new(Retention { keyframes: capacity.max(1), ..Retention::ALL }) }
     }
 
     /// Takes a snapshot. It replaces any of that tick or a later one, which are of a future that was undone.
     pub fn save(&mut self, world: &World) {
-        while let Some(undone) = self.held.pop_back_if(|snapshot| snapshot.tick() >= world.tick()) {
-            self.spare.push(undone);
-        }
-        let reused = if self.held.len() == self.capacity { self.held.pop_front() } else { self.spare.pop() };
-        self.held.push_back(match reused {
-            Some(mut snapshot) => {
-                world.snapshot_into(&mut snapshot);
-                snapshot
-            }
-            None => world.snapshot(),
-        });
+        self.timeline.truncate(world.tick());
+        self.timeline.add_jump(world.tick(), world);
     }
 
     /// The snapshot from after this tick, if it is still held.
     pub fn get(&self, tick: u64) -> Option<&Snapshot> {
-        self.held.binary_search_by_key(&tick, Snapshot::tick).ok().map(|at| &self.held[at])
+        self.timeline.keyframe_at(tick)
     }
 
     /// [`World::restore`]s a tick. Later ones stay until the next [`save`](Self::save), so one can go forward again.
@@ -69,11 +58,11 @@ impl History {
 
     /// The ticks that it holds, oldest first.
     pub fn ticks(&self) -> impl DoubleEndedIterator<Item = u64> + ExactSizeIterator {
-        self.held.iter().map(Snapshot::tick)
+        self.timeline.keyframes().iter().map(|keyframe| keyframe.position)
     }
 
-    /// Forgets them all, and keeps their buffers.
+    /// Forgets all snapshots, and keeps their buffers.
     pub fn clear(&mut self) {
-        self.spare.extend(self.held.drain(..));
+        self.timeline.clear();
     }
 }

@@ -3,13 +3,15 @@
 mod cues;
 mod divergence;
 mod history;
-mod player;
+mod playback;
 mod recording;
+mod timeline;
 mod verify;
 
 pub use cues::{Cue, Cues};
 pub use divergence::Divergence;
 pub use history::History;
-pub use player::Replay;
+pub use playback::Replay;
 pub use recording::Recording;
+pub use timeline::{Retention, Timeline};
 pub use verify::Verifier;

@@ -1,19 +1,19 @@
 //! A snapshot and the inputs that followed it.
 
+use super::timeline::{Retention, Step, Timeline};
 use crate::app::App;
 use crate::base::wire::{Reader, Writer, tag};
-use crate::base::{Checksum, Envelope, Message, Role, SaveError};
+use crate::base::{Envelope, Message, Role, SaveError};
 use crate::director::Inputs;
 use crate::inspect::Inspect;
 use crate::save::schema::{self, Payload};
 use crate::save::{self, NameCheck};
 use crate::world::{Moment, Snapshot, World};
 use serde::Serializer;
-use std::collections::{BTreeSet, VecDeque};
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 /// A rolling recording keeps no more snapshots than this, however often its world is edited.
-const MOST_ROLLING: usize = 16;
+const MAX_ROLLING_KEYFRAMES: usize = 16;
 
 /// What a [`Replay`](crate::Replay) plays: a snapshot, and each later tick's inputs and checksum.
 ///
@@ -34,85 +34,59 @@ const MOST_ROLLING: usize = 16;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Recording {
-    /// Never empty.
-    pub(super) takes: VecDeque<Take>,
-    /// Where the world stood after the last step.
-    left_at: Option<Moment>,
-    /// How many steps a rolling one keeps at least.
-    keeps: Option<usize>,
+    /// It always has a keyframe.
+    pub(super) timeline: Timeline,
+    /// Where the world stood after the last step. If it is elsewhere before the next, it has been changed.
+    last_moment: Option<Moment>,
+    /// A rolling recording adds a keyframe after this many steps, so that it can drop the steps before that.
+    keyframe_interval: Option<usize>,
     checksum_interval: u32,
-    changed: Vec<String>,
+    changed_content: Vec<String>,
     from_other_callboard: bool,
-}
-
-/// An unbroken run of ticks.
-#[derive(Clone, Debug)]
-pub(super) struct Take {
-    pub start: Arc<Snapshot>,
-    /// The take before leads here, so this snapshot need not be stored.
-    follows_on: bool,
-    pub steps: Vec<Step>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Step(pub Inputs, pub Option<Checksum>);
-
-impl Step {
-    fn stored(&self) -> schema::Step<'_> {
-        let Self(inputs, checksum) = self;
-        schema::Step {
-            joins: inputs.joins.clone(),
-            leaves: inputs.leaves.clone(),
-            holds: inputs.controls.iter().map(|&(player, controls)| (player, controls.into())).collect(),
-            commands: inputs.commands().map(|(player, command)| (player, Payload::Live(&*command.0))).collect(),
-            checksum: *checksum,
-        }
-    }
-}
-
-impl Take {
-    fn new(world: &World, follows_on: bool) -> Self {
-        Self { start: Arc::new(world.snapshot()), follows_on, steps: Vec::new() }
-    }
 }
 
 impl Recording {
     /// Begins at the world as it is now.
     pub fn new(world: &World) -> Self {
-        let takes = [Take::new(world, false)].into();
-        Self {
-            takes,
-            left_at: Some(world.moment()),
-            keeps: None,
-            checksum_interval: 1,
-            changed: Vec::new(),
-            from_other_callboard: false,
-        }
+        Self::retaining(world, Retention::ALL)
     }
 
-    /// One that forgets its past, so that it can run for ever. It keeps from one to two times this many steps, or
-    /// fewer if the world is edited often.
+    /// A recording that forgets its oldest steps, so that it can run for ever. It keeps from one to two times this
+    /// many, or fewer if the world is edited often.
     pub fn rolling(world: &World, steps: usize) -> Self {
-        Self { keeps: Some(steps.max(1)), ..Self::new(world) }
+        let retention = Retention { steps: steps.max(1), keyframes: MAX_ROLLING_KEYFRAMES };
+        Self { keyframe_interval: Some(retention.steps), ..Self::retaining(world, retention) }
     }
 
-    /// One that is put together afterwards, from a snapshot and the inputs of the ticks that followed it. It has no
-    /// checksums, so its replay notices no divergence.
+    /// A recording that is put together afterwards, from a snapshot and the inputs of the ticks that followed it. It
+    /// has no checksums, so its replay notices no divergence.
     pub fn of(start: Snapshot, inputs: impl IntoIterator<Item = Inputs>) -> Self {
-        let steps = inputs.into_iter().map(|inputs| Step(inputs, None)).collect();
-        let takes = [Take { start: Arc::new(start), follows_on: false, steps }].into();
+        let mut timeline = Timeline::starting_from(start);
+        for inputs in inputs {
+            timeline.push(inputs, None);
+        }
+        Self::from_timeline(timeline)
+    }
+
+    fn retaining(world: &World, retention: Retention) -> Self {
+        let mut timeline = Timeline::new(retention);
+        timeline.add_keyframe(0, world);
+        Self { last_moment: Some(world.moment()), ..Self::from_timeline(timeline) }
+    }
+
+    fn from_timeline(timeline: Timeline) -> Self {
         Self {
-            takes,
-            left_at: None,
-            keeps: None,
+            timeline,
+            last_moment: None,
+            keyframe_interval: None,
             checksum_interval: 1,
-            changed: Vec::new(),
+            changed_content: Vec::new(),
             from_other_callboard: false,
         }
     }
 
-    /// Takes a checksum only every so many ticks, for a world in which each is too dear. A replay then notices a
-    /// divergence that much later. The default is 1.
+    /// Takes a checksum only every so many ticks, for a world so large that one in each tick costs too much. A
+    /// replay then notices a divergence that much later. The default is 1.
     pub fn set_checksum_interval(&mut self, ticks: u32) {
         self.checksum_interval = ticks.max(1);
     }
@@ -122,26 +96,22 @@ impl Recording {
         if !world.is_playing() {
             return world.step(inputs);
         }
-        let follows_on = self.left_at == Some(world.moment());
-        let length = self.takes.back().map_or(0, |take| take.steps.len());
-        if !follows_on || self.keeps.is_some_and(|keeps| length >= keeps) {
-            self.takes.pop_back_if(|take| take.steps.is_empty());
-            self.takes.push_back(Take::new(world, follows_on));
+        let position = self.timeline.last();
+        let since_keyframe = self.timeline.keyframes().back().map_or(0, |keyframe| position - keyframe.position);
+        if self.last_moment != Some(world.moment()) {
+            self.timeline.add_jump(position, world);
+        } else if self.keyframe_interval.is_some_and(|interval| since_keyframe >= interval as u64) {
+            self.timeline.add_keyframe(position, world);
         }
         world.step(inputs);
-        self.left_at = Some(world.moment());
+        self.last_moment = Some(world.moment());
         let checksum = world.tick().is_multiple_of(self.checksum_interval.into()).then(|| world.checksum());
-        self.takes.back_mut().into_iter().for_each(|take| take.steps.push(Step(inputs.clone(), checksum)));
-        while let Some(keeps) = self.keeps
-            && (self.takes.len() > MOST_ROLLING || self.len() - self.takes[0].steps.len() >= keeps)
-        {
-            self.takes.pop_front();
-        }
+        self.timeline.push(inputs.clone(), checksum);
     }
 
     /// How many steps it has.
     pub fn len(&self) -> usize {
-        self.takes.iter().map(|take| take.steps.len()).sum()
+        self.timeline.inputs().len()
     }
 
     /// Whether it is only a snapshot.
@@ -152,7 +122,7 @@ impl Recording {
     /// What was different in the app that recorded it, as [`Fingerprint::differences`](crate::Fingerprint::differences)
     /// names it. If there is anything, a replay may diverge.
     pub fn changed_content(&self) -> &[String] {
-        &self.changed
+        &self.changed_content
     }
 
     /// Whether another version of callboard recorded it. Checksums and digests belong to one version, so its replay
@@ -164,14 +134,9 @@ impl Recording {
     /// The recording as bytes, which are versioned and checksummed, but not compressed.
     pub fn to_bytes(&self) -> Result<Vec<u8>, SaveError> {
         let mut writer = Writer::new();
-        for (at, take) in self.takes.iter().enumerate() {
-            if at == 0 || !take.follows_on {
-                writer.serialize_bytes(&take.start.to_bytes()?).map_err(SaveError::unwritable)?;
-            }
-            take.start
-                .app()
-                .with_types(|| writer.collect_seq(take.steps.iter().map(Step::stored)))
-                .map_err(SaveError::unwritable)?;
+        for (start, steps) in self.timeline.segments() {
+            writer.serialize_bytes(&start.to_bytes()?).map_err(SaveError::unwritable)?;
+            start.app().with_types(|| writer.collect_seq(steps.map(stored_step))).map_err(SaveError::unwritable)?;
         }
         Envelope::REPLAY.seal(writer)
     }
@@ -179,17 +144,20 @@ impl Recording {
     /// The reverse of [`to_bytes`](Self::to_bytes). The bytes need not be trusted.
     pub fn from_bytes(app: &App, bytes: &[u8]) -> Result<Self, SaveError> {
         let (format, document) = Envelope::REPLAY.open(bytes)?;
-        let (mut reader, mut takes, mut changed) =
-            (Reader::bounded(document.start()), VecDeque::new(), BTreeSet::new());
+        let mut reader = Reader::bounded(document.start());
+        let mut timeline = Timeline::new(Retention::ALL);
+        let mut changed = BTreeSet::new();
         let mut from_other_callboard = false;
-        while takes.is_empty() || reader.cursor.expect_end().is_err() {
+        while timeline.keyframes().is_empty() || reader.cursor.expect_end().is_err() {
             let (world, header) = World::read(app, reader.read().map_err(SaveError::damaged)?)?;
             if header.is_comparable() {
                 changed.extend(header.content.differences(app.fingerprint()));
             } else {
                 from_other_callboard = true;
             }
-            let (mut take, names) = (Take::new(&world, false), NameCheck::new(app, &header));
+            let start = timeline.last();
+            timeline.add_jump(start, &world);
+            let names = NameCheck::new(app, &header);
             let numbers = names.inputs();
             while { reader.cursor }.accept(tag::LIST) {
                 for step in save::read_steps(format, &mut reader).map_err(SaveError::damaged)? {
@@ -203,16 +171,28 @@ impl Recording {
                             names.scope(|| save::decode(app, &document, header.version, (command, Role::Command)))?;
                         inputs.commands.extend(command.map(|command| (player, Message(command))));
                     }
-                    take.steps.push(Step(inputs, step.checksum.filter(|_| header.is_comparable())));
+                    timeline.push(inputs, step.checksum.filter(|_| header.is_comparable()));
                 }
             }
             names.verdict()?;
-            if !world.is_playing() && !take.steps.is_empty() {
+            if !world.is_playing() && timeline.last() > start {
                 return Err(SaveError::damaged("it has ticks of a world that is not playing"));
             }
-            takes.push_back(take);
         }
-        let changed = changed.into_iter().collect();
-        Ok(Self { takes, left_at: None, keeps: None, checksum_interval: 1, changed, from_other_callboard })
+        Ok(Self {
+            changed_content: changed.into_iter().collect(),
+            from_other_callboard,
+            ..Self::from_timeline(timeline)
+        })
+    }
+}
+
+fn stored_step(Step { inputs, checksum }: &Step) -> schema::Step<'_> {
+    schema::Step {
+        joins: inputs.joins.clone(),
+        leaves: inputs.leaves.clone(),
+        holds: inputs.controls.iter().map(|&(player, controls)| (player, controls.into())).collect(),
+        commands: inputs.commands().map(|(player, command)| (player, Payload::Live(&*command.0))).collect(),
+        checksum: *checksum,
     }
 }

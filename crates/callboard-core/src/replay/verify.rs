@@ -1,20 +1,20 @@
 //! Finding state that escapes the world.
 
-use super::Divergence;
+use super::divergence::Divergence;
 use crate::base::{Field, Value};
 use crate::director::Inputs;
 use crate::inspect::Inspect;
 use crate::records::Effect;
 use crate::world::{Difference, Differences, Moment, Snapshot, World};
 
-const OUTSIDE: &str = "running it twice from one snapshot gave two results; look for a static, a clock or the \
-                       order of a hash map";
-const CACHE: &str = "a restored copy ran it differently; look for a cache whose answers depend on its history, a \
-                     `Clone` that leaves something out, or a static";
-const ALTERED: &str = "saving and loading changed the world; look for a hash map, or a `Deserialize` that does not \
-                       undo its `Serialize`";
-const UNSAVED: &str = "a copy that was loaded from bytes ran it differently; look for a field that serde skips, or \
-                       the order of a hash map";
+const NOT_REPEATABLE: &str = "running it twice from one snapshot gave two results; look for a static, a \
+    clock or the order of a hash map";
+const RESTORED_DIFFERS: &str = "a restored copy ran it differently; look for a cache whose answers depend on \
+    its history, a `Clone` that leaves something out, or a static";
+const LOAD_CHANGES_STATE: &str = "saving and loading changed the world; look for a hash map, or a `Deserialize` \
+    that does not undo its `Serialize`";
+const LOADED_DIFFERS: &str = "a copy that was loaded from bytes ran it differently; look for a field that \
+    serde skips, or the order of a hash map";
 
 /// Runs each of a world's ticks again, in a restored copy without caches and in a copy loaded from bytes, and
 /// reports the first that comes out differently. A game that passes can be saved, replayed and played online.
@@ -32,8 +32,10 @@ const UNSAVED: &str = "a copy that was loaded from bytes ran it differently; loo
 /// ```
 #[derive(Debug)]
 pub struct Verifier {
+    /// The world as it was at the last check.
     before: Snapshot,
-    left_at: Moment,
+    last_moment: Moment,
+    /// The world in which ticks are run again.
     copy: World,
 }
 
@@ -42,35 +44,39 @@ impl Verifier {
     pub fn new(world: &World) -> Self {
         let mut copy = world.clone();
         copy.on_fault(|_| {});
-        Self { before: world.snapshot(), left_at: world.moment(), copy }
+        Self { before: world.snapshot(), last_moment: world.moment(), copy }
     }
 
     /// Checks the tick that `world` has just run, given what went into it and what came out. Call it after each.
     /// If the world was also edited or restored since the last call, only saving and loading it is checked.
     pub fn check(&mut self, world: &World, inputs: &Inputs, effects: &[Effect]) -> Result<(), Divergence> {
-        let stepped = std::mem::replace(&mut self.left_at, world.moment()).next() == world.moment();
+        let stepped = std::mem::replace(&mut self.last_moment, world.moment()).next() == world.moment();
         let checked = if stepped { self.run_again(world, inputs, effects) } else { Ok(()) };
         world.snapshot_into(&mut self.before);
         checked?;
         let loaded = reload(&self.before)?;
-        compare(ALTERED, (world, &Value::Unit), (&loaded, &Value::Unit))
+        compare(LOAD_CHANGES_STATE, (world, &Value::Unit), (&loaded, &Value::Unit))
     }
 
     fn run_again(&mut self, world: &World, inputs: &Inputs, effects: &[Effect]) -> Result<(), Divergence> {
-        let first = (world, &raised_in(world, effects));
+        let first = (world, &effects_of_last_tick(world, effects));
         self.copy.restore(&self.before);
         // The content may have been reloaded since the copy was made. Its types are the same by now.
         _ = self.copy.swap_content(self.before.app());
         let effects = run(&mut self.copy, inputs);
-        if let Err(divergence) = compare(CACHE, first, (&self.copy, &effects)) {
+        if let Err(divergence) = compare(RESTORED_DIFFERS, first, (&self.copy, &effects)) {
             let mut third = World::from(&self.before);
             let third_effects = run(&mut third, inputs);
-            let steady = compare("", (&self.copy, &effects), (&third, &third_effects)).is_ok();
-            return Err(if steady { divergence } else { Divergence { cause: OUTSIDE.into(), ..divergence } });
+            let repeatable = compare("", (&self.copy, &effects), (&third, &third_effects)).is_ok();
+            return Err(if repeatable {
+                divergence
+            } else {
+                Divergence { cause: NOT_REPEATABLE.into(), ..divergence }
+            });
         }
         let mut loaded = reload(&self.before)?;
         let effects = run(&mut loaded, inputs);
-        compare(UNSAVED, first, (&loaded, &effects))
+        compare(LOADED_DIFFERS, first, (&loaded, &effects))
     }
 }
 
@@ -80,21 +86,21 @@ fn reload(snapshot: &Snapshot) -> Result<World, Divergence> {
     loaded.map_err(|error| Divergence { tick: snapshot.tick(), cause: cause(error), differences: Vec::new() })
 }
 
-/// Steps a copy, and returns its effects. Its faults were reported by the world itself.
+/// Steps a copy, and returns its effects. Its faults are dropped, since the original has reported them.
 fn run(copy: &mut World, inputs: &Inputs) -> Value {
     copy.on_fault(|_| {});
     copy.step(inputs);
     let effects: Vec<_> = copy.take_effects().collect();
-    raised_in(copy, &effects)
+    effects_of_last_tick(copy, &effects)
 }
 
-fn raised_in(world: &World, effects: &[Effect]) -> Value {
+fn effects_of_last_tick(world: &World, effects: &[Effect]) -> Value {
     let raised = effects.iter().filter(|effect| effect.tick == world.tick());
     let value = |effect: &Effect| Value::of(&effect.value).unwrap_or_else(|_| Value::Text(effect.name.into()));
     world.app().with_types(|| Value::List(raised.map(value).collect()))
 }
 
-/// Each side is a world and its effects.
+/// Fails with `cause` if the two sides differ. Each is a world and the effects of its last tick.
 fn compare(cause: &str, left: (&World, &Value), right: (&World, &Value)) -> Result<(), Divergence> {
     let mut effects = Differences::default();
     effects.within(Field::Named("effects".into()), |found| found.compare(left.1, right.1));

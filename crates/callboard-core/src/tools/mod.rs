@@ -6,6 +6,8 @@ pub use crate::base::{Field, Schema, Spans, nearest, printable};
 #[doc(hidden)]
 pub use crate::base::{NameKind, saved_name, saved_type_path};
 pub use crate::records::Timing;
+#[doc(hidden)]
+pub use crate::replay::{Retention, Timeline};
 
 use crate::app::App;
 use crate::base::{Actor, LevelId, NoLinks, Refusal, Role, Time, Value};

@@ -84,3 +84,23 @@ fn a_failed_look_up_allocates_nothing() {
         assert_eq!(counted.count_total, 0);
     });
 }
+
+#[test]
+fn a_history_of_a_steady_game_allocates_nothing_to_save_and_restore() {
+    let (mut world, mut history) = (crowd(100, false).0, History::new(8));
+    world.step(&Inputs::new());
+    history.save(&world);
+    let first = world.tick();
+    let mut allocations = 0;
+    for round in 0..40 {
+        let back_to = world.tick().saturating_sub(3).max(first);
+        let mut counted = allocation_counter::measure(|| history.restore(back_to, &mut world).unwrap()).count_total;
+        for _ in 0..4 {
+            world.step(&Inputs::new());
+            counted += allocation_counter::measure(|| history.save(&world)).count_total;
+        }
+        // The first rounds fill the history.
+        allocations += if round < 20 { 0 } else { counted };
+    }
+    assert_eq!(allocations, 0);
+}

@@ -100,3 +100,51 @@ fn a_runner_records_its_ticks() {
     let checksums = play(&mut stored(runner.recording().unwrap(), &zoo::app()));
     assert_eq!((checksums.len(), checksums[15]), (16, runner.world().checksum()));
 }
+
+#[test]
+fn a_rolling_recording_that_was_edited_seeks_to_every_position_that_it_keeps() {
+    let edit_at = |steps: &'static [u64]| {
+        move |step, world: &mut World| {
+            if steps.contains(&step) {
+                world.edit(|cx| cx.spawn(Spawn::prefab("lion"))).unwrap();
+            }
+        }
+    };
+    // The second edits where a rolling recording and a replay would each take a snapshot of their own.
+    for edits in [&[][..], &[130, 250, 260, 261]] {
+        let (recording, checksums) = record(|world| Recording::rolling(world, 130), 380, edit_at(edits));
+        let (len, mut rng) = (recording.len(), Rng::new(0, 0));
+        assert!((130..=260).contains(&len), "{len}");
+        for mut replay in [stored(&recording, &zoo::app()), Replay::new(recording)] {
+            let random: Vec<_> = (0..8).map(|_| 1 + rng.below(len as u32) as usize).collect();
+            for position in [len, 120, 121, 119, 131, 130, 1].into_iter().filter(|&at| at <= len).chain(random) {
+                replay.seek(position).unwrap();
+                assert_eq!(replay.world().checksum(), checksums[380 - len + position], "{position} of {len}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_copy_of_a_rolling_recording_stays_as_it_was_while_the_original_rolls_on() {
+    let mut world = zoo::after(&zoo::app(), 3, 5);
+    let mut recording = Recording::rolling(&world, 5);
+    (0..8).for_each(|step| recording.step(&mut world, &zoo::inputs(step)));
+    let (copy, bytes) = (recording.clone(), recording.to_bytes().unwrap());
+    (8..40).for_each(|step| recording.step(&mut world, &zoo::inputs(step)));
+    assert_eq!(copy.to_bytes().unwrap(), bytes);
+}
+
+#[test]
+fn what_a_replay_did_to_its_world_does_not_reach_its_recording() {
+    let (recording, checksums) = record(Recording::new, 130, |_, _| {});
+    let bytes = recording.to_bytes().unwrap();
+    let mut edited = Replay::new(recording);
+    edited.world_mut().edit(|cx| cx.spawn(Spawn::prefab("lion"))).unwrap();
+    assert!(edited.seek(130).is_err());
+    assert_eq!(edited.recording().to_bytes().unwrap(), bytes);
+
+    let mut fresh = Replay::new(edited.recording().clone());
+    fresh.seek(125).unwrap();
+    assert_eq!(fresh.world().checksum(), checksums[125]);
+}

@@ -139,7 +139,7 @@ impl Play {
 
     pub fn range(&self) -> RangeInclusive<u64> {
         match &self.source {
-            Source::Live(_, timeline) => timeline.first()..=timeline.last(),
+            Source::Live(_, timeline) => timeline.past.first()..=timeline.past.last(),
             Source::Replay(replay) => 0..=replay.recording().len() as u64,
         }
     }
@@ -299,7 +299,7 @@ impl Play {
     fn run_tick(&mut self) -> Result<(), String> {
         let before = self.effects.len();
         match &mut self.source {
-            Source::Live(runner, timeline) if runner.world().tick() < timeline.last() => {
+            Source::Live(runner, timeline) if runner.world().tick() < timeline.past.last() => {
                 timeline.replay_tick(runner.world_mut());
             }
             Source::Live(runner, _) if !runner.world().is_playing() => return Err("this world has ended".into()),
@@ -329,7 +329,7 @@ impl Play {
         let Source::Live(_, timeline) = &mut self.source else { return };
         let from = now
             .saturating_sub((MAX_ACTIVITY_WORK / actors.max(1)).clamp(1, MAX_ACTIVITY_TICKS) as u64)
-            .max(timeline.first());
+            .max(timeline.past.first());
         let Some(mut world) = timeline.world_near(from) else { return };
         self.activity.note(node, if from == 0 { &self.start_trace } else { &[] }, &world);
         while world.tick() < now {

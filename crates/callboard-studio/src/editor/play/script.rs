@@ -35,14 +35,14 @@ fn names(actions: &[KeyBinding]) -> Vec<String> {
 
 impl Script {
     pub fn of(timeline: &Timeline, app: &App, tick: u64) -> Result<Self, String> {
-        if timeline.first() > 0 {
+        if timeline.past.first() > 0 {
             return Err("this run's timeline does not go back to the level's start".into());
         }
         let tunings = timeline.tunings.iter().flat_map(|(&tick, all)| all.iter().map(move |it| (tick, it)));
         Ok(Self {
             buttons: names(app.buttons()),
             axes: names(app.axes()),
-            inputs: timeline.inputs.iter().cloned().collect(),
+            inputs: timeline.past.inputs().cloned().collect(),
             tunings: tunings
                 .clone()
                 .map(|(tick, it)| StoredTuning(tick, it.change.clone(), it.status == Status::Kept))
@@ -65,7 +65,7 @@ impl Script {
                 let axis = |is| axes.get(is).and_then(|&was| old.axes().get(was?).copied()).unwrap_or(0);
                 inputs.hold(Player::FIRST, Controls::new(held.sum(), std::array::from_fn(axis)));
             }
-            timeline.inputs.push_back(inputs);
+            timeline.past.push(inputs, None);
         }
         let mut subjects = self.subjects.into_iter();
         for StoredTuning(tick, change, kept) in self.tunings {
@@ -80,9 +80,9 @@ impl Script {
 
 /// The whole timeline as a replay, which it gets by running it again.
 pub(super) fn record(timeline: &mut Timeline) -> Option<Recording> {
-    let mut world = timeline.world_near(timeline.first())?;
+    let mut world = timeline.world_near(timeline.past.first())?;
     let mut recording = Recording::new(&world);
-    while let Some(inputs) = timeline.inputs_after(world.tick()) {
+    while let Some(inputs) = timeline.past.inputs_after(world.tick()) {
         recording.step(&mut world, inputs);
         world.take_effects().for_each(drop);
         timeline.apply_tunings(&mut world);

@@ -37,7 +37,7 @@ pub(crate) fn show(ui: &mut Ui, state: &mut EditorState) {
                     let size = theme::cell(
                         ui,
                         60.0,
-                        egui::RichText::new(format!("{:.1} MiB", timeline.bytes() as f32 / 1048576.0)).weak(),
+                        egui::RichText::new(format!("{:.1} MiB", timeline.past.bytes() as f32 / 1048576.0)).weak(),
                     );
                     size.on_hover_text(format!(
                         "Its snapshots, which are thinned out to stay within {} MiB",
