@@ -2,7 +2,7 @@
 
 use callboard_core::{ContentError, Time, secs};
 
-use crate::flaw::quoted;
+use crate::diagnostic::quoted;
 
 /// Reads a duration as SCXML writes it: `250ms`, `1.5s`, `2m` (or `2min`), `1h` or `1d`.
 #[doc(hidden)]

@@ -3,20 +3,19 @@
 use std::{borrow::Cow, ops::Range};
 
 use serde::{Deserialize, Serialize};
-
-use crate::name::Name;
+use smol_str::SmolStr;
 
 /// An event that is only a name, such as `hit.head`. Charts and sequences hear it, and any controller can.
 ///
 /// A file writes it as `Signal("hit.head")`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Signal(pub(crate) Name);
+pub struct Signal(pub(crate) SmolStr);
 
 impl Signal {
     /// A signal of this name. A literal costs no allocation.
     #[inline]
     pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
-        Self(name.into().into())
+        Self(shared(name.into()))
     }
 
     /// Its name.
@@ -25,21 +24,31 @@ impl Signal {
     }
 }
 
-/// An event as one chart sees it.
+/// Keeps a literal as it is. `SmolStr::from` would copy a long one to the heap.
+#[inline]
+pub(crate) fn shared(text: Cow<'static, str>) -> SmolStr {
+    match text {
+        Cow::Borrowed(text) => SmolStr::new_static(text),
+        Cow::Owned(text) => SmolStr::from(text),
+    }
+}
+
+/// An event's name, with its class in one chart.
 #[derive(Clone, Debug)]
-pub(crate) struct Occurrence {
-    pub name: Name,
+pub(crate) struct ClassifiedEvent {
+    pub name: SmolStr,
     pub class: u32,
 }
 
 /// Numbers a chart's descriptors so that each is followed by those that it is a prefix of. An event's class is the
 /// number of the longest descriptor that matches it, and so each descriptor matches one range of classes.
 #[derive(Debug, Default)]
-pub(crate) struct Classes(Vec<Stem>);
+pub(crate) struct EventClasses(Vec<Descriptor>);
 
-/// These are sorted by key, so that a search mostly compares numbers.
+/// One descriptor and the classes that it matches. Descriptors are sorted by key, so that a search mostly compares
+/// numbers.
 #[derive(Debug)]
-struct Stem {
+struct Descriptor {
     key: u64,
     text: Box<str>,
     classes: Range<u32>,
@@ -48,7 +57,7 @@ struct Stem {
 /// Names of one length, up to this many bytes, are equal if their keys are.
 const KEY_BYTES: usize = 8;
 
-/// A name's first and last bytes.
+/// A sort key made of a name's first and last bytes.
 #[inline]
 fn key(name: &str) -> u64 {
     match (name.as_bytes().first_chunk(), name.as_bytes().last_chunk()) {
@@ -60,12 +69,12 @@ fn key(name: &str) -> u64 {
 /// The class of an event that only `*` matches.
 pub(crate) const UNNAMED: u32 = 0;
 
-/// `hit`, `hit.` and `hit.*` are one descriptor; that of `*` is empty.
+/// A descriptor without its wildcard: `hit` for each of `hit`, `hit.` and `hit.*`, and empty for `*`.
 pub(crate) fn stem(descriptor: &str) -> &str {
     if descriptor == "*" { "" } else { descriptor.strip_suffix(".*").unwrap_or(descriptor).trim_end_matches('.') }
 }
 
-impl Classes {
+impl EventClasses {
     pub fn new<'a>(descriptors: impl Iterator<Item = &'a str>) -> Self {
         let mut stems: Vec<&str> = descriptors.map(stem).filter(|stem| !stem.is_empty()).collect();
         stems.sort_unstable_by(|a, b| a.split('.').cmp(b.split('.')));
@@ -75,9 +84,12 @@ impl Classes {
             let first = index as u32 + 1;
             first..first + 1 + stems[index + 1..].partition_point(extends) as u32
         };
-        let entry =
-            |(index, text): (usize, &&str)| Stem { key: key(text), text: (*text).into(), classes: range(index, text) };
-        let mut stems: Vec<Stem> = stems.iter().enumerate().map(entry).collect();
+        let entry = |(index, text): (usize, &&str)| Descriptor {
+            key: key(text),
+            text: (*text).into(),
+            classes: range(index, text),
+        };
+        let mut stems: Vec<Descriptor> = stems.iter().enumerate().map(entry).collect();
         stems.sort_unstable_by(|a, b| (a.key, &a.text).cmp(&(b.key, &b.text)));
         Self(stems)
     }
@@ -112,8 +124,8 @@ impl Classes {
         }
     }
 
-    pub fn occurrence(&self, name: &str) -> Occurrence {
-        Occurrence { name: Name::new(name), class: self.of(name) }
+    pub fn classify(&self, name: &str) -> ClassifiedEvent {
+        ClassifiedEvent { name: SmolStr::new(name), class: self.of(name) }
     }
 }
 
@@ -124,8 +136,8 @@ pub(crate) fn matches(descriptor: &str, event: &str) -> bool {
 }
 
 /// The event of a state's `nth` time-out. It has spaces, so no other event can have the name.
-pub(crate) fn time_out_name(nth: u32, state: &str) -> Name {
-    Name::new(&format!("time-out {nth} of {state}"))
+pub(crate) fn time_out_name(nth: u32, state: &str) -> SmolStr {
+    SmolStr::new(format!("time-out {nth} of {state}"))
 }
 
 /// The reverse of [`time_out_name`].

@@ -23,13 +23,12 @@
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
 
 // Lowest first.
-mod bits;
+mod diagnostic;
 mod duration;
 mod ease;
 mod events;
-mod flaw;
 mod limits;
-mod name;
+mod state_set;
 
 mod expr;
 mod model;

@@ -6,35 +6,35 @@ use std::{
 };
 
 use callboard_core::{App, Checksum, ContentError, Cx, Error, Inspect, Result, Source};
+use smol_str::SmolStr;
 
 use crate::{
-    flaw::{Flaw, Spot, quoted},
+    diagnostic::{Diagnostic, Location, quoted},
     limits,
-    model::{Chart, Written},
-    name::Name,
+    model::{Chart, SourceText},
     outline::{Outline, describe},
     program::Program,
     ron,
-    sequence::{Known, Sequence},
+    sequence::{KnownNames, Sequence},
 };
 
 pub(crate) type GuardFn = fn(&Cx) -> Result<bool>;
 pub(crate) type ActionFn = fn(&mut Cx) -> Result;
 
-pub(crate) type TaskFn = fn(&mut Cx) -> Answer;
-/// What an action comes to: perhaps an event to raise.
-pub(crate) type Answer = Result<Option<&'static str>>;
+pub(crate) type TaskFn = fn(&mut Cx) -> ActionResult;
+/// What an action returns: an event to raise, if any.
+pub(crate) type ActionResult = Result<Option<&'static str>>;
 
 /// What a chart or a sequence can call.
 #[derive(Clone, Copy)]
-pub(crate) enum Code {
+pub(crate) enum GameFn {
     Action(ActionFn),
     Task(TaskFn),
 }
 
-impl Code {
+impl GameFn {
     #[inline(always)]
-    pub fn call(self, cx: &mut Cx) -> Answer {
+    pub fn call(self, cx: &mut Cx) -> ActionResult {
         match self {
             Self::Action(action) => action(cx).map(|()| None),
             Self::Task(task) => task(cx),
@@ -42,10 +42,10 @@ impl Code {
     }
 }
 
-/// A [routine](Program::routine), with the game's code filled in.
-pub(crate) struct Shortcut {
-    pub code: Code,
-    pub action: Option<(u32, Spot)>,
+/// A [simple tick](Program::simple_tick), with the game's code filled in.
+pub(crate) struct FastTick {
+    pub code: GameFn,
+    pub action: Option<(u32, Location)>,
     pub guards: Box<[GuardFn]>,
     pub has_expressions: bool,
 }
@@ -58,21 +58,21 @@ pub(crate) struct MachineState {
 }
 
 #[derive(Clone)]
-pub(crate) enum Given<T> {
+pub(crate) enum Definition<T> {
     Code(T),
     File(Source),
 }
 
-/// What was registered.
+/// The charts, sequences and functions that the game has registered.
 #[derive(Clone, Default)]
 pub(crate) struct Registry {
-    pub charts: BTreeMap<String, Given<Arc<Chart>>>,
-    pub sequences: BTreeMap<String, Given<Sequence>>,
+    pub charts: BTreeMap<String, Definition<Arc<Chart>>>,
+    pub sequences: BTreeMap<String, Definition<Sequence>>,
     pub guards: BTreeMap<String, GuardFn>,
-    pub actions: BTreeMap<String, Code>,
+    pub actions: BTreeMap<String, GameFn>,
     pub states: BTreeMap<String, MachineState>,
     pub step_limit: Option<u32>,
-    pub mistake: Option<String>,
+    pub duplicate: Option<String>,
 }
 
 /// The service that holds an app's charts and sequences. Add to it with [`AddCharts`](crate::AddCharts).
@@ -85,39 +85,40 @@ pub struct Charts {
 
 #[derive(Clone)]
 pub(crate) struct Compiled {
-    pub charts: BTreeMap<String, Arc<Linked>>,
+    pub charts: BTreeMap<String, Arc<LinkedChart>>,
     pub sequences: BTreeMap<String, Sequence>,
-    /// Of all charts and sequences.
+    /// The digest of all charts and sequences.
     pub digest: Checksum,
 }
 
 /// A program, with the game's code in the order of its imports.
-pub(crate) struct Linked {
-    pub name: Name,
+pub(crate) struct LinkedChart {
+    pub name: SmolStr,
     pub digest: Checksum,
     pub source: Option<Source>,
     pub program: Program,
     pub guards: Vec<GuardFn>,
-    pub actions: Vec<Code>,
-    /// Shared, so that entering a state or playing a sequence copies no text.
-    pub state_names: Vec<Name>,
-    pub sequence_names: Vec<Name>,
-    /// By the last active state.
-    shortcuts: Vec<Option<Shortcut>>,
+    pub actions: Vec<GameFn>,
+    /// The names of the imported states and sequences. They are shared, so that entering a state or playing a sequence
+    /// copies no text.
+    pub state_names: Vec<SmolStr>,
+    pub sequence_names: Vec<SmolStr>,
+    /// The fast tick of each state, for when that state is the last active one.
+    fast_ticks: Vec<Option<FastTick>>,
     outline: Outline,
 }
 
-impl Linked {
+impl LinkedChart {
     /// The tick while `last` is the last active state, if it needs no interpreter.
     #[inline]
-    pub fn shortcut(&self, last: u32) -> Option<&Shortcut> {
-        self.shortcuts[last as usize].as_ref()
+    pub fn fast_tick(&self, last: u32) -> Option<&FastTick> {
+        self.fast_ticks[last as usize].as_ref()
     }
 
-    /// The same, if it is one call and nothing else.
+    /// The function of that tick, if the tick is one call and nothing else.
     #[inline]
-    pub fn only_call(&self, last: u32) -> Option<Code> {
-        self.shortcut(last).filter(|tick| tick.guards.is_empty() && !tick.has_expressions).map(|tick| tick.code)
+    pub fn only_call(&self, last: u32) -> Option<GameFn> {
+        self.fast_tick(last).filter(|tick| tick.guards.is_empty() && !tick.has_expressions).map(|tick| tick.code)
     }
 }
 
@@ -173,70 +174,74 @@ impl Charts {
     }
 }
 
-fn files<T>(given: &BTreeMap<String, Given<T>>) -> impl Iterator<Item = (&str, &Source)> {
-    given.iter().filter_map(|(name, given)| match given {
-        Given::File(source) => Some((name.as_str(), source)),
-        Given::Code(_) => None,
+fn files<T>(definition: &BTreeMap<String, Definition<T>>) -> impl Iterator<Item = (&str, &Source)> {
+    definition.iter().filter_map(|(name, definition)| match definition {
+        Definition::File(source) => Some((name.as_str(), source)),
+        Definition::Code(_) => None,
     })
 }
 
 /// What is registered as `name`; `what` is its kind.
-pub(crate) fn look_up<'a, T>(known: &'a BTreeMap<String, T>, what: &str, name: &str) -> Result<&'a T, Flaw> {
+pub(crate) fn look_up<'a, T>(known: &'a BTreeMap<String, T>, what: &str, name: &str) -> Result<&'a T, Diagnostic> {
     known.get(name).ok_or_else(|| {
-        Flaw::new(None, "", format!("the game registered no {what} {}", quoted(name)))
+        Diagnostic::new(None, "", format!("the game registered no {what} {}", quoted(name)))
             .nearest(name, known.keys().map(String::as_str))
     })
 }
 
 impl Registry {
-    fn check_action(&self, name: &str) -> Result<(), Flaw> {
+    fn check_action(&self, name: &str) -> Result<(), Diagnostic> {
         look_up(&self.actions, "action", name).map(drop)
     }
 
-    pub fn check_sequence(&self, sequence: &Sequence, controllers: Option<&[&str]>) -> Result<(), Flaw> {
-        let known = Known { action: &|name| self.check_action(name), controllers };
+    pub fn check_sequence(&self, sequence: &Sequence, controllers: Option<&[&str]>) -> Result<(), Diagnostic> {
+        let known = KnownNames { action: &|name| self.check_action(name), controllers };
         sequence.0.iter().try_for_each(|step| step.check(0, &known))
     }
 
     fn compile(&self, app: &App) -> Result<Compiled, ContentError> {
         let controllers: Vec<&str> = app.controllers().collect();
-        let known = Known { action: &|name| self.check_action(name), controllers: Some(&controllers) };
+        let known = KnownNames { action: &|name| self.check_action(name), controllers: Some(&controllers) };
         let (mut charts, mut sequences) = (BTreeMap::new(), BTreeMap::new());
-        for (name, given) in &self.sequences {
-            let sequence = match given {
-                Given::File(source) => ron::sequence(source, &known)?,
-                Given::Code(sequence) => {
-                    let locate = |flaw: Flaw| flaw.locate(None, &format!("the sequence {}", quoted(name)));
+        for (name, definition) in &self.sequences {
+            let sequence = match definition {
+                Definition::File(source) => ron::sequence(source, &known)?,
+                Definition::Code(sequence) => {
+                    let locate =
+                        |diagnostic: Diagnostic| diagnostic.locate(None, &format!("the sequence {}", quoted(name)));
                     self.check_sequence(sequence, known.controllers).map(|()| sequence.clone()).map_err(locate)?
                 }
             };
             sequences.insert(name.clone(), sequence);
         }
-        for (name, given) in &self.charts {
-            let chart = match given {
-                Given::File(source) => Arc::new(Chart::from_source(source)?),
-                Given::Code(chart) => chart.clone(),
+        for (name, definition) in &self.charts {
+            let chart = match definition {
+                Definition::File(source) => Arc::new(Chart::from_source(source)?),
+                Definition::Code(chart) => chart.clone(),
             };
             let program = Program { step_limit: self.step_limit.unwrap_or(limits::STEPS), ..chart.compile(name)? };
-            let linked =
-                self.link(name, &chart, program).map_err(|flaw| flaw.locate(chart.source.as_ref(), &describe(name)))?;
-            linked.outline.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
+            let linked = self
+                .link(name, &chart, program)
+                .map_err(|diagnostic| diagnostic.locate(chart.source.as_ref(), &describe(name)))?;
+            for warning in linked.outline.warnings() {
+                tracing::warn!("{warning}");
+            }
             charts.insert(name.clone(), Arc::new(linked));
         }
         let digests: Vec<_> = charts.iter().map(|(name, linked)| (name, linked.digest)).collect();
         Ok(Compiled { digest: Checksum::of(&(digests, &sequences)), charts, sequences })
     }
 
-    fn link(&self, name: &str, chart: &Chart, program: Program) -> Result<Linked, Flaw> {
-        /// `None` for each name that gets a stand-in.
+    fn link(&self, name: &str, chart: &Chart, program: Program) -> Result<LinkedChart, Diagnostic> {
+        /// Looks up each name. The result is `None` for each name that gets a stand-in.
         fn resolve<T: Clone>(
             chart: &Chart,
-            names: &[Written],
+            names: &[SourceText],
             known: &BTreeMap<String, T>,
             what: &str,
-        ) -> Result<Vec<Option<T>>, Flaw> {
-            let one = |name: &Written| match look_up(known, what, &name.text) {
-                Err(flaw) if !chart.stand_ins => Err(Flaw { spot: name.spot, ..flaw }),
+        ) -> Result<Vec<Option<T>>, Diagnostic> {
+            let one = |name: &SourceText| match look_up(known, what, &name.text) {
+                Err(diagnostic) if !chart.stand_ins => Err(Diagnostic { location: name.location, ..diagnostic }),
                 found => Ok(found.ok().cloned()),
             };
             names.iter().map(one).collect()
@@ -246,27 +251,27 @@ impl Registry {
         let actions = resolve(chart, &imports.actions, &self.actions, "action")?;
         resolve(chart, &imports.states, &self.states, "state")?;
         resolve(chart, &imports.sequences, &self.sequences, "sequence")?;
-        const NOTHING: Code = Code::Action(|_| Ok(()));
+        const NOTHING: GameFn = GameFn::Action(|_| Ok(()));
         let guards: Vec<GuardFn> = guards.into_iter().map(|guard| guard.unwrap_or(|_| Ok(false))).collect();
-        let actions: Vec<Code> = actions.into_iter().map(|action| action.unwrap_or(NOTHING)).collect();
-        let shortcut = |state: usize| {
-            let routine = program.routine(state as u32)?;
-            Some(Shortcut {
-                code: routine.action.map_or(NOTHING, |(action, _)| actions[action as usize]),
-                action: routine.action,
-                guards: routine.guards.iter().map(|guard| guards[*guard as usize]).collect(),
-                has_expressions: routine.has_expressions,
+        let actions: Vec<GameFn> = actions.into_iter().map(|action| action.unwrap_or(NOTHING)).collect();
+        let fast_tick = |state: usize| {
+            let simple_tick = program.simple_tick(state as u32)?;
+            Some(FastTick {
+                code: simple_tick.action.map_or(NOTHING, |(action, _)| actions[action as usize]),
+                action: simple_tick.action,
+                guards: simple_tick.guards.iter().map(|guard| guards[*guard as usize]).collect(),
+                has_expressions: simple_tick.has_expressions,
             })
         };
-        Ok(Linked {
-            name: Name::new(name),
+        Ok(LinkedChart {
+            name: SmolStr::new(name),
             digest: Checksum::of(chart),
             source: chart.source.clone(),
-            shortcuts: (0..program.states.len()).map(shortcut).collect(),
+            fast_ticks: (0..program.states.len()).map(fast_tick).collect(),
             guards,
             actions,
-            state_names: imports.states.iter().map(|name| Name::new(&name.text)).collect(),
-            sequence_names: imports.sequences.iter().map(|name| Name::new(&name.text)).collect(),
+            state_names: imports.states.iter().map(|name| SmolStr::new(&name.text)).collect(),
+            sequence_names: imports.sequences.iter().map(|name| SmolStr::new(&name.text)).collect(),
             outline: Outline::new(name, chart, &program),
             program,
         })

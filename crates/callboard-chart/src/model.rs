@@ -1,11 +1,11 @@
 //! A chart as its author wrote it. Code, RON and SCXML all arrive here, and nothing is checked yet.
 //!
-//! It is serialised only for its digest, which leaves out places so that comments and line ends do not change it.
+//! It is serialised only for its digest, which leaves out locations so that comments and line ends do not change it.
 
 use callboard_core::{Source, Time};
 use serde::Serialize;
 
-use crate::flaw::{Flaw, Spot};
+use crate::diagnostic::{Diagnostic, Location};
 
 /// A statechart, not yet compiled: names and expressions are checked when the app is built.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -17,12 +17,12 @@ pub struct Chart {
     /// Whether a state's variables get their values on its first entry, and not when the chart starts.
     pub(crate) late_binding: bool,
     /// Variables that the actor must have when the chart starts.
-    pub(crate) needs: Vec<Written>,
+    pub(crate) needs: Vec<SourceText>,
     pub(crate) stand_ins: bool,
     #[serde(skip)]
     pub(crate) source: Option<Source>,
     #[serde(skip)]
-    pub(crate) warnings: Vec<Flaw>,
+    pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl Chart {
@@ -64,24 +64,24 @@ impl Chart {
     }
 }
 
-/// A name or an expression, and where it stands.
+/// A name or an expression, and its location in the file.
 #[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Written {
+pub(crate) struct SourceText {
     pub text: String,
     #[serde(skip)]
-    pub spot: Spot,
+    pub location: Location,
 }
 
-impl From<&str> for Written {
+impl From<&str> for SourceText {
     fn from(text: &str) -> Self {
-        Self { text: text.to_owned(), spot: None }
+        Self { text: text.to_owned(), location: None }
     }
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Variable {
-    pub name: Written,
-    pub default: Option<Written>,
+    pub name: SourceText,
+    pub default: Option<SourceText>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -105,20 +105,20 @@ impl Kind {
 #[derive(Clone, Debug, Default, Serialize)]
 #[must_use]
 pub struct ChartState {
-    pub(crate) name: Written,
+    pub(crate) name: SourceText,
     pub(crate) kind: Kind,
     pub(crate) children: Vec<ChartState>,
     /// The initial states, or a history's default.
-    pub(crate) initial: Vec<Written>,
+    pub(crate) initial: Vec<SourceText>,
     pub(crate) initial_actions: Vec<Action>,
-    /// An error ends only its own block of actions.
+    /// The blocks of entry actions. An error ends only its own block.
     pub(crate) enter: Vec<Vec<Action>>,
     pub(crate) exit: Vec<Vec<Action>>,
     pub(crate) update: Vec<Action>,
     pub(crate) transitions: Vec<Transition>,
     pub(crate) vars: Vec<Variable>,
-    pub(crate) runs: Option<Written>,
-    pub(crate) plays: Option<Written>,
+    pub(crate) runs: Option<SourceText>,
+    pub(crate) plays: Option<SourceText>,
 }
 
 impl ChartState {
@@ -213,11 +213,11 @@ fn push_to_block(blocks: &mut Vec<Vec<Action>>, action: Action) {
 #[must_use]
 pub struct Transition {
     #[serde(skip)]
-    pub(crate) spot: Spot,
+    pub(crate) location: Location,
     pub(crate) events: Vec<String>,
     pub(crate) after: Option<Time>,
-    pub(crate) condition: Option<Written>,
-    pub(crate) targets: Vec<Written>,
+    pub(crate) condition: Option<SourceText>,
+    pub(crate) targets: Vec<SourceText>,
     pub(crate) internal: bool,
     pub(crate) actions: Vec<Action>,
 }
@@ -268,12 +268,14 @@ impl Transition {
 #[must_use]
 pub struct Action {
     #[serde(skip)]
-    pub(crate) spot: Spot,
-    pub(crate) deed: Deed,
+    pub(crate) location: Location,
+    // The name is part of the chart's digest, which saves hold.
+    #[serde(rename = "deed")]
+    pub(crate) kind: ActionKind,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub(crate) enum Deed {
+pub(crate) enum ActionKind {
     Raise(String),
     Send {
         event: String,
@@ -286,7 +288,7 @@ pub(crate) enum Deed {
         value: String,
     },
     /// The first branch whose condition holds is run; `else` has none.
-    If(Vec<(Option<Written>, Vec<Action>)>),
+    If(Vec<(Option<SourceText>, Vec<Action>)>),
     Log {
         label: String,
         value: Option<String>,
@@ -295,38 +297,38 @@ pub(crate) enum Deed {
 }
 
 impl Action {
-    fn new(deed: Deed) -> Self {
-        Self { spot: None, deed }
+    fn new(kind: ActionKind) -> Self {
+        Self { location: None, kind }
     }
 
     /// Runs an action that the game registered.
     pub fn call(action: &str) -> Self {
-        Self::new(Deed::Call(action.to_owned()))
+        Self::new(ActionKind::Call(action.to_owned()))
     }
 
     /// Sets a variable of the actor to the value of an expression.
     pub fn set(variable: &str, value: &str) -> Self {
-        Self::new(Deed::Set { variable: variable.to_owned(), value: value.to_owned() })
+        Self::new(ActionKind::Set { variable: variable.to_owned(), value: value.to_owned() })
     }
 
     /// Raises an event inside the chart, which handles it before any event from outside.
     pub fn raise(event: &str) -> Self {
-        Self::new(Deed::Raise(event.to_owned()))
+        Self::new(ActionKind::Raise(event.to_owned()))
     }
 
     /// Sends a signal to the actor, behind the events already on their way. Its other controllers hear it too.
     pub fn send(event: &str) -> Self {
-        Self::new(Deed::Send { event: event.to_owned(), delay: None, id: None })
+        Self::new(ActionKind::Send { event: event.to_owned(), delay: None, id: None })
     }
 
     /// Sends a signal to the actor later, even if the state was left, unless it is [cancelled](Self::cancel) by `id`.
     pub fn send_after(delay: Time, event: &str, id: &str) -> Self {
-        Self::new(Deed::Send { event: event.to_owned(), delay: Some(delay), id: Some(id.to_owned()) })
+        Self::new(ActionKind::Send { event: event.to_owned(), delay: Some(delay), id: Some(id.to_owned()) })
     }
 
     /// Withdraws the delayed signals that have this id.
     pub fn cancel(id: &str) -> Self {
-        Self::new(Deed::Cancel(id.to_owned()))
+        Self::new(ActionKind::Cancel(id.to_owned()))
     }
 
     /// Runs one list of actions if the condition holds, and the other if not.
@@ -336,11 +338,11 @@ impl Action {
         otherwise: impl IntoIterator<Item = Action>,
     ) -> Self {
         let then = (Some(condition.into()), then.into_iter().collect());
-        Self::new(Deed::If(vec![then, (None, otherwise.into_iter().collect())]))
+        Self::new(ActionKind::If(vec![then, (None, otherwise.into_iter().collect())]))
     }
 
     /// Writes the value of an expression to the log.
     pub fn log(value: &str) -> Self {
-        Self::new(Deed::Log { label: String::new(), value: Some(value.to_owned()) })
+        Self::new(ActionKind::Log { label: String::new(), value: Some(value.to_owned()) })
     }
 }

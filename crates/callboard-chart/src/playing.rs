@@ -4,11 +4,13 @@ use callboard_core::{Actor, Controller, Cx, Describe, Error, Inspect, Message, R
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    diagnostic::quoted,
     events::Signal,
-    flaw::quoted,
     library::{Charts, look_up},
     plugin::{Sealed, is_game_event},
-    sequence::{Amount, Amounts, Cue, Numbers, Sequence, Spares, Stage, Track, controller_of, waits_for},
+    sequence::{
+        Amount, Amounts, BufferPool, Numbers, Sequence, SequenceHost, Track, Trigger, controller_of, waits_for,
+    },
 };
 
 /// A handle to a sequence that was started. Once that has ended, using it does nothing.
@@ -43,7 +45,10 @@ pub trait Play: Sealed {
 
 impl Play for Cx<'_> {
     fn play(&mut self, sequence: Sequence) -> Result<Playback> {
-        Charts::of(self)?.registry().check_sequence(&sequence, None).map_err(|flaw| flaw.locate(None, "a sequence"))?;
+        Charts::of(self)?
+            .registry()
+            .check_sequence(&sequence, None)
+            .map_err(|diagnostic| diagnostic.locate(None, "a sequence"))?;
         begin(self, sequence)
     }
 
@@ -67,13 +72,13 @@ fn begin(cx: &mut Cx, sequence: Sequence) -> Result<Playback> {
     Ok(Playback(lease))
 }
 
-/// The event of a timer that never rings.
+/// The event of the paused timer that a `Playback` refers to. That timer never fires.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Lease;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Begin {
-    /// An actor's parts hear its events too.
+    /// The node that is to play the sequence. An actor's parts receive its events too, and must ignore this one.
     node: Actor,
     handle: Playback,
     sequence: Sequence,
@@ -82,14 +87,14 @@ pub(crate) struct Begin {
 /// The sequences of one node, oldest first.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Sequences {
-    playing: Vec<Underway>,
+    playing: Vec<PlayingSequence>,
     #[serde(skip)]
-    spares: Spares,
+    pool: BufferPool,
 }
 
-/// It holds its own steps, so that neither a live reload nor a later build can pull them from under it.
+/// A sequence that is playing. It holds its own steps, so that neither a live reload nor a later build can change them.
 #[derive(Clone, Serialize, Deserialize)]
-struct Underway {
+struct PlayingSequence {
     handle: Playback,
     sequence: Sequence,
     track: Track,
@@ -97,15 +102,14 @@ struct Underway {
 
 impl Controller for Sequences {
     fn describe(this: &mut Describe<Self>) {
-        this.on(Self::begin).on(|this, signal: &Signal, cx| this.cue(Cue::Event(signal.name()), cx));
-        this.on_any(
-            Self::is_awaited,
-            |this, name, cx| if is_game_event(name) { this.cue(Cue::Event(name), cx) } else { Ok(()) },
-        );
+        this.on(Self::begin).on(|this, signal: &Signal, cx| this.trigger(Trigger::Event(signal.name()), cx));
+        this.on_any(Self::is_awaited, |this, name, cx| {
+            if is_game_event(name) { this.trigger(Trigger::Event(name), cx) } else { Ok(()) }
+        });
     }
 
     fn simulate(&mut self, cx: &mut Cx) -> Result {
-        self.cue(Cue::Elapsed(cx.delta()), cx)
+        self.trigger(Trigger::Elapsed(cx.delta()), cx)
     }
 }
 
@@ -115,9 +119,9 @@ impl Sequences {
         let compiled = cx.service::<Charts>().ok().and_then(|charts| charts.compiled().ok());
         let plays_one = |node| match cx.of::<Self>(node) {
             Ok(it) if cx.is_controller_initialized::<Self>(node) => {
-                it.playing.iter().any(|underway| waits_for(&underway.sequence.0, event))
+                it.playing.iter().any(|playing| waits_for(&playing.sequence.0, event))
             }
-            // What it plays cannot be seen at this moment.
+            // The controller cannot be read at this moment, so it may be waiting for the event.
             _ => true,
         };
         compiled.is_some_and(|all| all.sequences.values().any(|sequence| waits_for(&sequence.0, event)))
@@ -128,14 +132,18 @@ impl Sequences {
         if begin.node != cx.me() {
             return Ok(());
         }
-        self.playing.push(Underway { handle: begin.handle, sequence: begin.sequence.clone(), track: Track::default() });
-        self.cue(Cue::Start, cx)
+        self.playing.push(PlayingSequence {
+            handle: begin.handle,
+            sequence: begin.sequence.clone(),
+            track: Track::default(),
+        });
+        self.trigger(Trigger::Start, cx)
     }
 
-    fn cue(&mut self, cue: Cue, cx: &mut Cx) -> Result {
-        self.playing.retain_mut(|Underway { handle, sequence, track }| {
+    fn trigger(&mut self, trigger: Trigger, cx: &mut Cx) -> Result {
+        self.playing.retain_mut(|PlayingSequence { handle, sequence, track }| {
             let ended = track
-                .advance(&sequence.0, cue, &mut Scene { cx, handle: *handle }, &mut self.spares)
+                .advance(&sequence.0, trigger, &mut ActorSequenceHost { cx, handle: *handle }, &mut self.pool)
                 .unwrap_or_else(|message| {
                     cx.report(Error::msg(format_args!("a sequence was stopped: {message}")));
                     true
@@ -143,26 +151,26 @@ impl Sequences {
             if ended {
                 handle.stop(cx);
             }
-            let goes_on = handle.is_playing(cx);
-            if !goes_on {
-                self.spares.recycle(track);
+            let is_wanted = handle.is_playing(cx);
+            if !is_wanted {
+                self.pool.recycle(track);
             }
-            goes_on
+            is_wanted
         });
         let me = cx.me();
         if cx.is_alive(me) {
-            cx.set_ticking::<Self>(me, self.playing.iter().any(|underway| underway.track.is_timed()))?;
+            cx.set_ticking::<Self>(me, self.playing.iter().any(|playing| playing.track.is_timed()))?;
         }
         Ok(())
     }
 }
 
-struct Scene<'a, 'b> {
+struct ActorSequenceHost<'a, 'b> {
     cx: &'a mut Cx<'b>,
     handle: Playback,
 }
 
-impl Scene<'_, '_> {
+impl ActorSequenceHost<'_, '_> {
     /// Hands `work` the numbers that the target names, and writes back what it makes of them.
     fn with_field<R>(&mut self, target: &str, work: impl FnOnce(Numbers) -> R) -> Result<R> {
         let Some(controller) = controller_of(target, self.cx.controllers(self.cx.me())) else {
@@ -191,8 +199,8 @@ impl Scene<'_, '_> {
     }
 }
 
-impl Stage for Scene<'_, '_> {
-    fn goes_on(&self) -> bool {
+impl SequenceHost for ActorSequenceHost<'_, '_> {
+    fn is_wanted(&self) -> bool {
         self.handle.is_playing(self.cx) && self.cx.is_alive(self.cx.me())
     }
 

@@ -9,9 +9,9 @@ use callboard_core::tools::NameKind;
 use callboard_core::{App, AppBuilder, BuildError, Cx, Error, Inspect, Machine, Plugin, Result, Source, State, Value};
 
 use crate::{
+    diagnostic::quoted,
     events::Signal,
-    flaw::quoted,
-    library::{Charts, Code, Given, MachineState, Registry, look_up},
+    library::{Charts, Definition, GameFn, MachineState, Registry, look_up},
     model::Chart,
     playing::{Begin, Lease, Sequences},
     sequence::Sequence,
@@ -52,8 +52,8 @@ impl Plugin for ChartPlugin {
 
     fn check(&self, app: &App) -> Result<(), BuildError> {
         let charts = app.service::<Charts>()?;
-        if let Some(mistake) = &charts.registry().mistake {
-            return Err(BuildError::Duplicate(mistake.clone()));
+        if let Some(duplicate) = &charts.registry().duplicate {
+            return Err(BuildError::Duplicate(duplicate.clone()));
         }
         let compiled = charts.compile(app)?;
         for prefab in app.prefabs() {
@@ -61,7 +61,7 @@ impl Plugin for ChartPlugin {
             let value = controllers.iter().find(|(name, _)| *name == STATECHART);
             if let Some(Value::Text(chart)) = value.and_then(|(_, value)| value.field("chart")) {
                 let within = format!("the prefab {}", quoted(prefab));
-                look_up(&compiled.charts, "chart", chart).map_err(|flaw| flaw.locate(None, &within))?;
+                look_up(&compiled.charts, "chart", chart).map_err(|diagnostic| diagnostic.locate(None, &within))?;
             }
         }
         Ok(())
@@ -124,34 +124,35 @@ fn add_code<T>(
 ) {
     let registry = registry(app);
     if table(registry).insert(name.to_owned(), code).is_some() {
-        registry.mistake = Some(format!("the chart {what} {} is registered twice; remove one", quoted(name)));
+        registry.duplicate = Some(format!("the chart {what} {} is registered twice; remove one", quoted(name)));
     }
 }
 
 impl AddCharts for AppBuilder {
     fn chart(&mut self, name: &str, chart: Chart) -> &mut Self {
         self.content(NameKind::Chart.label(name), &chart);
-        registry(self).charts.insert(name.to_owned(), Given::Code(Arc::new(chart)));
+        registry(self).charts.insert(name.to_owned(), Definition::Code(Arc::new(chart)));
         self
     }
 
     fn chart_file(&mut self, name: &str, source: Source) -> &mut Self {
-        // What it means and not its text, so that comments and line ends do not count. The build reports any mistake.
+        // The parsed chart is hashed and not its text, so that comments and line ends do not count. The build reports
+        // any mistake.
         self.content(NameKind::Chart.label(name), &Chart::from_source(&source).ok());
-        registry(self).charts.insert(name.to_owned(), Given::File(source));
+        registry(self).charts.insert(name.to_owned(), Definition::File(source));
         self
     }
 
     fn sequence(&mut self, name: &str, sequence: Sequence) -> &mut Self {
-        // Its events can be serialised only by a finished app.
+        // The debug text is hashed, since a sequence's events can be serialised only by a finished app.
         self.content(NameKind::Sequence.label(name), &format!("{sequence:?}"));
-        registry(self).sequences.insert(name.to_owned(), Given::Code(sequence));
+        registry(self).sequences.insert(name.to_owned(), Definition::Code(sequence));
         self
     }
 
     fn sequence_file(&mut self, name: &str, source: Source) -> &mut Self {
         self.content(NameKind::Sequence.label(name), &Value::from_ron(&source).ok().map(|steps| steps.to_string()));
-        registry(self).sequences.insert(name.to_owned(), Given::File(source));
+        registry(self).sequences.insert(name.to_owned(), Definition::File(source));
         self
     }
 
@@ -161,12 +162,12 @@ impl AddCharts for AppBuilder {
     }
 
     fn chart_action(&mut self, name: &str, action: fn(&mut Cx) -> Result) -> &mut Self {
-        add_code(self, |registry| &mut registry.actions, "action", name, Code::Action(action));
+        add_code(self, |registry| &mut registry.actions, "action", name, GameFn::Action(action));
         self.content(NameKind::Action.label(name), &())
     }
 
     fn chart_task(&mut self, name: &str, task: fn(&mut Cx) -> Result<Option<&'static str>>) -> &mut Self {
-        add_code(self, |registry| &mut registry.actions, "action", name, Code::Task(task));
+        add_code(self, |registry| &mut registry.actions, "action", name, GameFn::Task(task));
         self.content(NameKind::Action.label(name), &())
     }
 

@@ -1,28 +1,28 @@
 //! What can be said of a chart's behaviour without running it: states out of reach, and loops that never end.
 
 use crate::{
-    bits::Bits,
+    diagnostic::{Diagnostic, quoted},
     expr::Expr,
-    flaw::{Flaw, quoted},
     model::Kind,
     program::{Edge, Program, ROOT},
+    state_set::StateSet,
 };
 
-pub(super) fn check(program: &mut Program) -> Result<(), Flaw> {
+pub(super) fn check(program: &mut Program) -> Result<(), Diagnostic> {
     let reached = reachable(program);
     for (state, node) in (0..).zip(&program.states).skip(1) {
-        // The outermost is enough.
+        // Only the outermost unreachable state gets a warning.
         if !reached.contains(state) && reached.contains(node.parent) {
             let message = format!("the state {} is unreachable: nothing leads to it", quoted(&node.name));
-            program.warnings.push(Flaw::new(node.spot, "", message));
+            program.warnings.push(Diagnostic::new(node.location, "", message));
         }
     }
     refuse_loops(program, &reached)
 }
 
-/// Errs towards reachable: every event may come, and every condition may hold.
-fn reachable(program: &Program) -> Bits {
-    let mut reached = Bits::new(program.states.len());
+/// The states that can become active. It assumes that every event may come, and every condition may hold.
+fn reachable(program: &Program) -> StateSet {
+    let mut reached = StateSet::new(program.states.len());
     let mut targeted = reached.clone();
     let mut targets = vec![ROOT];
     while let Some(target) = targets.pop() {
@@ -47,8 +47,8 @@ fn reachable(program: &Program) -> Bits {
 }
 
 /// Refuses a cycle of eventless transitions that nothing can break. Other loops are stopped as they run.
-fn refuse_loops(program: &Program, reached: &Bits) -> Result<(), Flaw> {
-    let mut visited = Bits::new(program.states.len());
+fn refuse_loops(program: &Program, reached: &StateSet) -> Result<(), Diagnostic> {
+    let mut visited = StateSet::new(program.states.len());
     for start in reached.iter() {
         let mut path: Vec<(u32, &Edge)> = Vec::new();
         let mut state = start;
@@ -70,7 +70,7 @@ fn refuse_loops(program: &Program, reached: &Bits) -> Result<(), Flaw> {
                 names.join(" -> "),
                 names[0],
             );
-            return Err(Flaw::new(path[first].1.spot, "", message));
+            return Err(Diagnostic::new(path[first].1.location, "", message));
         }
     }
     Ok(())

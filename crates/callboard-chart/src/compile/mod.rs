@@ -6,34 +6,35 @@ mod targets;
 
 use std::{collections::BTreeMap, sync::OnceLock};
 
+use smol_str::SmolStr;
+
 use actions::Lowering;
 
 use crate::{
-    bits::Bits,
-    events::{self, Classes},
+    diagnostic::{Diagnostic, quoted},
+    events::{self, EventClasses},
     expr::Expr,
-    flaw::{Flaw, quoted},
     limits,
     model::{Chart, ChartState, Kind, Transition},
-    name::Name,
-    program::{Delayed, Edge, Guest, Imports, Node, Op, Program, ROOT},
+    program::{Delayed, Edge, Imports, Node, Op, Program, ROOT, ScopedOp},
+    state_set::StateSet,
 };
 
-pub(crate) fn compile(name: &str, chart: &Chart) -> Result<Program, Flaw> {
+pub(crate) fn compile(name: &str, chart: &Chart) -> Result<Program, Diagnostic> {
     let (mut sources, mut states) = (Vec::new(), Vec::new());
     flatten(&chart.root, ROOT, 0, &mut sources, &mut states)?;
     if states[0].children.is_empty() {
-        return Err(Flaw::new(chart.root.name.spot, "states", "the chart has no states"));
+        return Err(Diagnostic::new(chart.root.name.location, "states", "the chart has no states"));
     }
     let transitions = sources.iter().flat_map(|source| &source.transitions);
-    let classes = Classes::new(transitions.flat_map(|transition| &transition.events).map(String::as_str));
-    let none = Bits::new(states.len());
+    let classes = EventClasses::new(transitions.flat_map(|transition| &transition.events).map(String::as_str));
+    let none = StateSet::new(states.len());
     let mut program = Program {
-        title: Name::new(chart.title.as_deref().unwrap_or(name)),
+        title: SmolStr::new(chart.title.as_deref().unwrap_or(name)),
         by_name: index_names(&states)?,
         has_histories: states.iter().any(|node| node.kind.is_history()),
         states,
-        error: classes.occurrence("error.execution"),
+        error: classes.classify("error.execution"),
         classes,
         timeouts: BTreeMap::new(),
         setup: Vec::new(),
@@ -54,12 +55,12 @@ pub(crate) fn compile(name: &str, chart: &Chart) -> Result<Program, Flaw> {
     }
     let mut program = lowering.finish();
     flow::check(&mut program)?;
-    program.warnings.sort_by_key(|warning| warning.spot);
+    program.warnings.sort_by_key(|warning| warning.location);
     Ok(program)
 }
 
 /// Adds a warning about an unknown name. Only the first few get a suggestion, which takes a pass over all known names.
-fn warn<'a>(warnings: &mut Vec<Flaw>, warning: Flaw, name: &str, known: impl Iterator<Item = &'a str>) {
+fn warn<'a>(warnings: &mut Vec<Diagnostic>, warning: Diagnostic, name: &str, known: impl Iterator<Item = &'a str>) {
     const SUGGESTIONS: usize = 16;
     warnings.push(if warnings.len() < SUGGESTIONS { warning.nearest(name, known) } else { warning });
 }
@@ -70,22 +71,33 @@ fn flatten<'a>(
     depth: usize,
     sources: &mut Vec<&'a ChartState>,
     states: &mut Vec<Node>,
-) -> Result<(), Flaw> {
-    let (name, spot) = (&source.name.text, source.name.spot);
+) -> Result<(), Diagnostic> {
+    let (name, location) = (&source.name.text, source.name.location);
     if depth > limits::NESTING {
-        return Err(Flaw::too_deep(spot, "states"));
+        return Err(Diagnostic::too_deep(location, "states"));
     }
     if states.len() > limits::STATES {
-        return Err(Flaw::new(spot, "states", format!("the chart is past the limit of {} states", limits::STATES)));
+        return Err(Diagnostic::new(
+            location,
+            "states",
+            format!("the chart is past the limit of {} states", limits::STATES),
+        ));
     }
-    if let Some(problem) = misshapen(source) {
-        return Err(Flaw::new(spot, "", format!("{} {problem}", quoted(name))));
+    if let Some(problem) = kind_violation(source) {
+        return Err(Diagnostic::new(location, "", format!("{} {problem}", quoted(name))));
     }
     let index = states.len();
     sources.push(source);
     let is_in_region =
         states.get(parent as usize).is_some_and(|outer| outer.is_in_region || outer.kind == Kind::Parallel);
-    states.push(Node { name: Name::new(name), spot, kind: source.kind, parent, is_in_region, ..Node::default() });
+    states.push(Node {
+        name: SmolStr::new(name),
+        location,
+        kind: source.kind,
+        parent,
+        is_in_region,
+        ..Node::default()
+    });
     for child in &source.children {
         let next = states.len() as u32;
         let node = &mut states[index];
@@ -97,7 +109,7 @@ fn flatten<'a>(
 }
 
 /// What a state has that its kind does not allow.
-fn misshapen(state: &ChartState) -> Option<&'static str> {
+fn kind_violation(state: &ChartState) -> Option<&'static str> {
     let leads_on = !state.children.is_empty() || !state.transitions.is_empty();
     let lasts = !state.update.is_empty() || state.runs.is_some() || state.plays.is_some();
     let acts = !state.enter.is_empty() || !state.exit.is_empty();
@@ -113,22 +125,22 @@ fn misshapen(state: &ChartState) -> Option<&'static str> {
     }
 }
 
-fn index_names(states: &[Node]) -> Result<BTreeMap<Box<str>, u32>, Flaw> {
+fn index_names(states: &[Node]) -> Result<BTreeMap<Box<str>, u32>, Diagnostic> {
     let mut by_name = BTreeMap::new();
     for (state, node) in (0..).zip(states).skip(1) {
         if node.name.trim().is_empty() {
-            return Err(Flaw::new(node.spot, "name", "a state's name is empty"));
+            return Err(Diagnostic::new(node.location, "name", "a state's name is empty"));
         }
         if by_name.insert((*node.name).into(), state).is_some() {
-            return Err(Flaw::new(node.spot, "name", format!("two states are named {}", quoted(&node.name))));
+            return Err(Diagnostic::new(node.location, "name", format!("two states are named {}", quoted(&node.name))));
         }
     }
     Ok(by_name)
 }
 
 impl Lowering {
-    fn state(&mut self, state: u32, source: &ChartState, late_binding: bool) -> Result<(), Flaw> {
-        let spot = source.name.spot;
+    fn state(&mut self, state: u32, source: &ChartState, late_binding: bool) -> Result<(), Diagnostic> {
+        let location = source.name.location;
         let (mut enter, mut exit) = (Vec::new(), Vec::new());
         for variable in &source.vars {
             let block = self.default_of(variable)?;
@@ -138,18 +150,25 @@ impl Lowering {
             enter.push(self.block(block)?);
         }
 
-        // What lives as long as the state gets blocks of its own, so that no failing action can skip its start or end.
-        let mut around = |start: Op, end: Op| {
-            enter.push(vec![(start, spot)]);
-            exit.insert(0, vec![(end, spot)]);
+        // Machine states, sequences and time-outs last as long as the state. They get blocks of its own, so that no
+        // failing action can skip its start or end.
+        let mut for_state_lifetime = |start: Op, end: Op| {
+            enter.push(vec![(start, location)]);
+            exit.insert(0, vec![(end, location)]);
         };
-        if let Some(guest) = &source.runs {
-            let guest = self.import(|imports| &mut imports.states, guest);
-            around(Op::Guest(Guest::EnterState(guest)), Op::Guest(Guest::ExitState(guest)));
+        if let Some(machine_state) = &source.runs {
+            let machine_state = self.import(|imports| &mut imports.states, machine_state);
+            for_state_lifetime(
+                Op::ScopedOp(ScopedOp::EnterState(machine_state)),
+                Op::ScopedOp(ScopedOp::ExitState(machine_state)),
+            );
         }
         if let Some(sequence) = &source.plays {
             let sequence = self.import(|imports| &mut imports.sequences, sequence);
-            around(Op::Guest(Guest::Play { sequence, owner: state }), Op::Guest(Guest::Stop { owner: state }));
+            for_state_lifetime(
+                Op::ScopedOp(ScopedOp::Play { sequence, owner: state }),
+                Op::ScopedOp(ScopedOp::Stop { owner: state }),
+            );
         }
         let (mut on_event, mut eventless, mut timeouts) = (Vec::new(), Vec::new(), 0);
         for transition in &source.transitions {
@@ -161,7 +180,7 @@ impl Lowering {
                 self.program.timeouts.insert((*event).into(), class);
                 edge.classes.push(class..class + 1);
                 let timer = Delayed { delay, event: event.clone(), id: None, timeout: true };
-                around(Op::SendLater(Box::new(timer)), Op::Cancel(event));
+                for_state_lifetime(Op::SendLater(Box::new(timer)), Op::Cancel(event));
             }
             if edge.classes.is_empty() { &mut eventless } else { &mut on_event }.push(edge);
         }
@@ -172,15 +191,15 @@ impl Lowering {
         let update = self.block(&source.update)?;
         let initial_actions = self.block(&source.initial_actions)?;
         let done = (!source.children.is_empty())
-            .then(|| self.program.classes.occurrence(&format!("done.state.{}", source.name.text)));
+            .then(|| self.program.classes.classify(&format!("done.state.{}", source.name.text)));
         let node = &mut self.program.states[state as usize];
         *node = Node { enter, exit, update, initial_actions, on_event, eventless, done, ..std::mem::take(node) };
-        self.classify(state);
+        self.note_state_flags(state);
         Ok(())
     }
 
     /// Notes what can make the state act without an event, which decides whether an actor in it may sleep.
-    fn classify(&mut self, state: u32) {
+    fn note_state_flags(&mut self, state: u32) {
         let program = &mut self.program;
         let node = &program.states[state as usize];
         let reads =
@@ -191,22 +210,34 @@ impl Lowering {
             (&mut program.eventless, !node.eventless.is_empty()),
             (&mut program.ends, node.kind == Kind::Final && node.parent == ROOT),
         ];
-        sets.into_iter().filter(|(_, member)| *member).for_each(|(set, _)| set.insert(state));
+        for (set, is_member) in sets {
+            if is_member {
+                set.insert(state);
+            }
+        }
     }
 
-    fn edge(&mut self, source: u32, transition: &Transition) -> Result<Edge, Flaw> {
-        let spot = transition.spot;
+    fn edge(&mut self, source: u32, transition: &Transition) -> Result<Edge, Diagnostic> {
+        let location = transition.location;
         if transition.after.is_some() && !transition.events.is_empty() {
-            return Err(Flaw::new(spot, "after", "a transition waits for an event or for a time, not for both"));
+            return Err(Diagnostic::new(
+                location,
+                "after",
+                "a transition waits for an event or for a time, not for both",
+            ));
         }
         for descriptor in &transition.events {
             self.check_descriptor(descriptor, transition)?;
         }
         Ok(Edge {
-            spot,
+            location,
             source,
             classes: transition.events.iter().map(|event| self.program.classes.matched_by(event)).collect(),
-            condition: transition.condition.as_ref().map(|c| self.expr(&c.text, c.spot, "condition")).transpose()?,
+            condition: transition
+                .condition
+                .as_ref()
+                .map(|c| self.expr(&c.text, c.location, "condition"))
+                .transpose()?,
             targets: targets::resolve(&self.program, &transition.targets, "target")?,
             internal: transition.internal,
             actions: self.block(&transition.actions)?,
@@ -214,23 +245,24 @@ impl Lowering {
         })
     }
 
-    fn check_descriptor(&mut self, descriptor: &str, transition: &Transition) -> Result<(), Flaw> {
+    fn check_descriptor(&mut self, descriptor: &str, transition: &Transition) -> Result<(), Diagnostic> {
         let stem = events::stem(descriptor);
-        let flaw = |problem: &str| Flaw::new(transition.spot, "event", format!("{} {problem}", quoted(descriptor)));
+        let diagnostic =
+            |problem: &str| Diagnostic::new(transition.location, "event", format!("{} {problem}", quoted(descriptor)));
         if let Some(state) = stem.strip_prefix("done.state.") {
             let names = &self.program.by_name;
             let longer = format!("{state}.");
             let later = names.range::<Box<str>, _>(Box::from(longer.as_str())..).next();
             if !names.contains_key(state) && !later.is_some_and(|(name, _)| name.starts_with(&longer)) {
-                let warning = flaw("names no state, so the chart never raises it");
+                let warning = diagnostic("names no state, so the chart never raises it");
                 warn(&mut self.program.warnings, warning, state, names.keys().map(|name| &**name));
             }
         } else if descriptor.is_empty() || descriptor.contains(char::is_whitespace) {
-            return Err(flaw("is not one event; for several, give a list"));
+            return Err(diagnostic("is not one event; for several, give a list"));
         } else if stem.contains('*') {
             self.program
                 .warnings
-                .push(flaw("is matched letter for letter: `*` is a wildcard only alone or after a last dot"));
+                .push(diagnostic("is matched letter for letter: `*` is a wildcard only alone or after a last dot"));
         }
         Ok(())
     }

@@ -2,8 +2,10 @@
 
 use std::cmp::Ordering;
 
+use smol_str::SmolStr;
+
 use super::{Binary, Expr, Scalar, System, Unary};
-use crate::{limits, name::Name};
+use crate::limits;
 
 /// Where an expression's names get their values.
 pub(crate) trait Scope {
@@ -33,7 +35,7 @@ impl Expr {
             Self::Unary(Unary::Not, operand) => Scalar::Bool(!operand.holds(scope)?),
             Self::Unary(Unary::Minus, operand) => Scalar::from_number(-operand.value(scope)?.to_number()),
             Self::Unary(Unary::Plus, operand) => Scalar::from_number(operand.value(scope)?.to_number()),
-            Self::Unary(Unary::TypeOf, operand) => Scalar::Text(Name::Literal(operand.value(scope)?.type_name())),
+            Self::Unary(Unary::TypeOf, operand) => Scalar::Text(SmolStr::new_static(operand.value(scope)?.type_name())),
             Self::Choice(parts) => parts[if parts[0].holds(scope)? { 1 } else { 2 }].value(scope)?,
             Self::Chain(first, rest) => {
                 let mut left = first.value(scope)?;
@@ -68,7 +70,7 @@ fn apply(operator: Binary, left: &Scalar, right: Scalar) -> Result<Scalar, Box<s
             if joined.len() > limits::TEXT {
                 return Err(format!("a text grew past the limit of {} bytes", limits::TEXT).into());
             }
-            Scalar::Text(Name::new(&joined))
+            Scalar::Text(SmolStr::new(&joined))
         }
         Binary::Add => numeric(|a, b| a + b),
         Binary::Subtract => numeric(|a, b| a - b),

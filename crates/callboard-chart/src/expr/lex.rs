@@ -3,7 +3,7 @@
 use std::str::Chars;
 
 use super::scalar::read_number;
-use crate::flaw::quoted;
+use crate::diagnostic::quoted;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token<'a> {
@@ -11,12 +11,13 @@ pub(super) enum Token<'a> {
     Text(String),
     /// A name, with any dots in it.
     Word(&'a str),
-    Sign(&'a str),
+    Symbol(&'a str),
     End,
 }
 
-/// Longest first. `++`, `--` and `**` are here to be refused whole, not read as two signs.
-const SIGNS: [&str; 24] = [
+/// The operators and brackets, longest first. `++`, `--` and `**` are here to be refused whole, not read as two
+/// symbols.
+const SYMBOLS: [&str; 24] = [
     "===", "!==", "==", "!=", "<=", ">=", "&&", "||", "++", "--", "**", "<", ">", "+", "-", "*", "/", "%", "!", "(",
     ")", "?", ":", ";",
 ];
@@ -47,10 +48,10 @@ pub(super) fn next<'a>(rest: &mut &'a str) -> Result<Token<'a>, String> {
             let mut chars = text[1..].chars();
             let value = read_text(&mut chars, first)?;
             (Token::Text(value), text.len() - chars.as_str().len())
-        } else if let Some(sign) = SIGNS.iter().find(|sign| text.starts_with(**sign)) {
-            (Token::Sign(sign), sign.len())
+        } else if let Some(symbol) = SYMBOLS.iter().find(|symbol| text.starts_with(**symbol)) {
+            (Token::Symbol(symbol), symbol.len())
         } else {
-            (Token::Sign(&text[..first.len_utf8()]), first.len_utf8())
+            (Token::Symbol(&text[..first.len_utf8()]), first.len_utf8())
         };
     *rest = &text[length..];
     Ok(token)

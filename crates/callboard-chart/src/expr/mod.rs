@@ -12,12 +12,12 @@ pub(crate) use lex::is_identifier;
 pub(crate) use parse::{Names, is_reserved, literal, parse};
 pub(crate) use scalar::Scalar;
 
-use crate::name::Name;
+use smol_str::SmolStr;
 
 #[derive(Debug)]
 pub(crate) enum Expr {
     Literal(Scalar),
-    Variable(Name),
+    Variable(SmolStr),
     System(System),
     In(u32),
     Guard(u32),

@@ -1,23 +1,24 @@
 //! Parses an expression and resolves its names.
 
+use smol_str::SmolStr;
+
 use super::{
     Binary, Expr, Scalar, System, Unary,
     lex::{self, Token},
 };
 use crate::{
-    flaw::{Flaw, quoted},
+    diagnostic::{Diagnostic, quoted},
     limits,
-    name::Name,
 };
 
-/// What an expression may refer to. The caller adds the place and the field to any flaw.
+/// What an expression may refer to. The caller adds the place and the field to any diagnostic.
 pub(crate) trait Names {
-    fn variable(&mut self, name: &str) -> Result<Name, Flaw>;
-    fn state(&mut self, name: &str) -> Result<u32, Flaw>;
-    fn guard(&mut self, name: &str) -> Result<u32, Flaw>;
+    fn variable(&mut self, name: &str) -> Result<SmolStr, Diagnostic>;
+    fn state(&mut self, name: &str) -> Result<u32, Diagnostic>;
+    fn guard(&mut self, name: &str) -> Result<u32, Diagnostic>;
 }
 
-pub(crate) fn parse(text: &str, names: &mut dyn Names) -> Result<Expr, Flaw> {
+pub(crate) fn parse(text: &str, names: &mut dyn Names) -> Result<Expr, Diagnostic> {
     let mut parser = Parser { text, rest: text, token: Token::End, names, depth: 0 };
     parser.advance()?;
     let expr = parser.choice()?;
@@ -29,7 +30,7 @@ pub(crate) fn parse(text: &str, names: &mut dyn Names) -> Result<Expr, Flaw> {
 pub(crate) fn literal(mut text: &str) -> Option<Scalar> {
     let value = match lex::next(&mut text).ok()? {
         Token::Number(number) => Scalar::Number(number),
-        Token::Text(text) => Scalar::Text(Name::new(&text)),
+        Token::Text(text) => Scalar::Text(SmolStr::new(&text)),
         _ => return None,
     };
     text.trim().is_empty().then_some(value)
@@ -54,7 +55,7 @@ fn built_in(name: &str) -> Option<Expr> {
     })
 }
 
-/// Loosest first.
+/// The binary operators by precedence, lowest first.
 const LEVELS: [&[(&str, Binary)]; 6] = [
     &[("||", Binary::Or)],
     &[("&&", Binary::And)],
@@ -73,40 +74,43 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn flaw(&self, message: &str) -> Flaw {
-        Flaw::new(None, "", format!("{message}, in {}", quoted(self.text)))
+    fn diagnostic(&self, message: &str) -> Diagnostic {
+        Diagnostic::new(None, "", format!("{message}, in {}", quoted(self.text)))
     }
 
-    fn unexpected(&self, wanted: &str) -> Flaw {
+    fn unexpected(&self, wanted: &str) -> Diagnostic {
         let (found, instead) = match self.token {
             Token::End => ("the end".to_owned(), None),
             Token::Number(_) => ("a number".to_owned(), None),
             Token::Text(_) => ("a text".to_owned(), None),
-            Token::Word(text) | Token::Sign(text) => (quoted(text), usual_spelling(text)),
+            Token::Word(text) | Token::Symbol(text) => (quoted(text), usual_spelling(text)),
         };
-        Flaw { suggestion: instead.map(str::to_owned), ..self.flaw(&format!("expected {wanted} but found {found}")) }
+        Diagnostic {
+            suggestion: instead.map(str::to_owned),
+            ..self.diagnostic(&format!("expected {wanted} but found {found}"))
+        }
     }
 
-    fn advance(&mut self) -> Result<Token<'a>, Flaw> {
-        let next = lex::next(&mut self.rest).map_err(|message| self.flaw(&message))?;
+    fn advance(&mut self) -> Result<Token<'a>, Diagnostic> {
+        let next = lex::next(&mut self.rest).map_err(|message| self.diagnostic(&message))?;
         Ok(std::mem::replace(&mut self.token, next))
     }
 
-    fn eat(&mut self, sign: &str) -> Result<bool, Flaw> {
-        let found = self.token == Token::Sign(sign);
+    fn eat(&mut self, symbol: &str) -> Result<bool, Diagnostic> {
+        let found = self.token == Token::Symbol(symbol);
         if found {
             self.advance()?;
         }
         Ok(found)
     }
 
-    fn expect(&mut self, sign: &str) -> Result<(), Flaw> {
-        if self.eat(sign)? { Ok(()) } else { Err(self.unexpected(&quoted(sign))) }
+    fn expect(&mut self, symbol: &str) -> Result<(), Diagnostic> {
+        if self.eat(symbol)? { Ok(()) } else { Err(self.unexpected(&quoted(symbol))) }
     }
 
-    fn nested(&mut self, inner: fn(&mut Self) -> Result<Expr, Flaw>) -> Result<Expr, Flaw> {
+    fn nested(&mut self, inner: fn(&mut Self) -> Result<Expr, Diagnostic>) -> Result<Expr, Diagnostic> {
         if self.depth == limits::NESTING {
-            return Err(Flaw::too_deep(None, "the parts of this expression"));
+            return Err(Diagnostic::too_deep(None, "the parts of this expression"));
         }
         self.depth += 1;
         let expr = inner(self);
@@ -114,7 +118,7 @@ impl<'a> Parser<'a> {
         expr
     }
 
-    fn choice(&mut self) -> Result<Expr, Flaw> {
+    fn choice(&mut self) -> Result<Expr, Diagnostic> {
         let condition = self.chain(0)?;
         if !self.eat("?")? {
             return Ok(condition);
@@ -124,22 +128,22 @@ impl<'a> Parser<'a> {
         Ok(Expr::Choice(Box::new([condition, then, self.nested(Self::choice)?])))
     }
 
-    fn chain(&mut self, level: usize) -> Result<Expr, Flaw> {
+    fn chain(&mut self, level: usize) -> Result<Expr, Diagnostic> {
         let Some(operators) = LEVELS.get(level) else { return self.unary() };
         let first = self.chain(level + 1)?;
         let mut rest = Vec::new();
-        while let Some(&(_, operator)) = operators.iter().find(|(sign, _)| self.token == Token::Sign(sign)) {
+        while let Some(&(_, operator)) = operators.iter().find(|(symbol, _)| self.token == Token::Symbol(symbol)) {
             self.advance()?;
             rest.push((operator, self.chain(level + 1)?));
         }
         Ok(if rest.is_empty() { first } else { Expr::Chain(Box::new(first), rest) })
     }
 
-    fn unary(&mut self) -> Result<Expr, Flaw> {
+    fn unary(&mut self) -> Result<Expr, Diagnostic> {
         let operator = match self.token {
-            Token::Sign("!") => Unary::Not,
-            Token::Sign("-") => Unary::Minus,
-            Token::Sign("+") => Unary::Plus,
+            Token::Symbol("!") => Unary::Not,
+            Token::Symbol("-") => Unary::Minus,
+            Token::Symbol("+") => Unary::Plus,
             Token::Word("typeof") => Unary::TypeOf,
             _ => return self.primary(),
         };
@@ -147,7 +151,7 @@ impl<'a> Parser<'a> {
         Ok(Expr::Unary(operator, Box::new(self.nested(Self::unary)?)))
     }
 
-    fn primary(&mut self) -> Result<Expr, Flaw> {
+    fn primary(&mut self) -> Result<Expr, Diagnostic> {
         if self.eat("(")? {
             let inner = self.nested(Self::choice)?;
             self.expect(")")?;
@@ -155,7 +159,7 @@ impl<'a> Parser<'a> {
         }
         let value = match &self.token {
             Token::Number(number) => Scalar::Number(*number),
-            Token::Text(text) => Scalar::Text(Name::new(text)),
+            Token::Text(text) => Scalar::Text(SmolStr::new(text)),
             &Token::Word(word) => {
                 self.advance()?;
                 return if self.eat("(")? { self.call(word) } else { self.name(word) };
@@ -166,10 +170,10 @@ impl<'a> Parser<'a> {
         Ok(Expr::Literal(value))
     }
 
-    fn name(&mut self, word: &str) -> Result<Expr, Flaw> {
+    fn name(&mut self, word: &str) -> Result<Expr, Diagnostic> {
         match built_in(word) {
             Some(expr) => Ok(expr),
-            None if word.contains('.') || word == "_event" => Err(self.flaw(&format!(
+            None if word.contains('.') || word == "_event" => Err(self.diagnostic(&format!(
                 "{} is not supported: values are numbers, booleans and text, and of the event only `_event.name` is known",
                 quoted(word)
             ))),
@@ -177,7 +181,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn call(&mut self, function: &str) -> Result<Expr, Flaw> {
+    fn call(&mut self, function: &str) -> Result<Expr, Diagnostic> {
         if function == "In" {
             let state = match &self.token {
                 Token::Text(state) => self.names.state(state)?,
@@ -190,12 +194,15 @@ impl<'a> Parser<'a> {
             return Ok(Expr::In(state));
         }
         if function.contains('.') || !self.eat(")")? {
-            let flaw = self.flaw(&format!(
+            let diagnostic = self.diagnostic(&format!(
                 "the function {} is not supported: there is no script engine, only `In('state')` and the game's guards, \
                  which take no arguments",
                 quoted(function)
             ));
-            return Err(Flaw { suggestion: function.eq_ignore_ascii_case("in").then(|| "In".to_owned()), ..flaw });
+            return Err(Diagnostic {
+                suggestion: function.eq_ignore_ascii_case("in").then(|| "In".to_owned()),
+                ..diagnostic
+            });
         }
         self.names.guard(function).map(Expr::Guard)
     }

@@ -3,8 +3,7 @@
 use std::{cmp::Ordering, fmt};
 
 use callboard_core::Var;
-
-use crate::name::Name;
+use smol_str::SmolStr;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Scalar {
@@ -12,13 +11,14 @@ pub(crate) enum Scalar {
     Undefined,
     Bool(bool),
     Number(f64),
-    Text(Name),
+    Text(SmolStr),
     /// A handle or a link, which can only be compared and copied.
     Reference(Box<Var>),
 }
 
 impl Scalar {
-    /// The payload of a computed NaN differs between processors, and would reach the checksum.
+    /// Makes every NaN the same one. The payload of a computed NaN differs between processors, and would reach the
+    /// checksum.
     pub fn from_number(number: f64) -> Self {
         Self::Number(if number.is_nan() { f64::NAN } else { number })
     }
@@ -27,7 +27,7 @@ impl Scalar {
         match var {
             Var::Bool(value) => Self::Bool(value),
             Var::Number(value) => Self::Number(value),
-            Var::Text(text) => Self::Text(Name::new(&text)),
+            Var::Text(text) => Self::Text(SmolStr::new(&text)),
             other => Self::Reference(Box::new(other)),
         }
     }

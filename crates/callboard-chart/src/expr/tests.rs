@@ -1,20 +1,21 @@
 use callboard_core::Rng;
+use smol_str::SmolStr;
 
 use super::{Names, Scalar, Scope, System, parse};
-use crate::{flaw::Flaw, name::Name};
+use crate::diagnostic::Diagnostic;
 
 /// `x` is 3, `体力` is 2, `name` is text and `unset` has no value; the state `on` is active; `broken()` fails.
 struct Fixture;
 
 impl Names for Fixture {
-    fn variable(&mut self, name: &str) -> Result<Name, Flaw> {
+    fn variable(&mut self, name: &str) -> Result<SmolStr, Diagnostic> {
         let known = ["x", "体力", "name", "unset"].contains(&name);
-        known.then(|| Name::new(name)).ok_or_else(|| Flaw::new(None, "", "no such variable"))
+        known.then(|| SmolStr::new(name)).ok_or_else(|| Diagnostic::new(None, "", "no such variable"))
     }
-    fn state(&mut self, name: &str) -> Result<u32, Flaw> {
+    fn state(&mut self, name: &str) -> Result<u32, Diagnostic> {
         Ok((name == "on").into())
     }
-    fn guard(&mut self, name: &str) -> Result<u32, Flaw> {
+    fn guard(&mut self, name: &str) -> Result<u32, Diagnostic> {
         Ok((name == "broken").into())
     }
 }
@@ -24,12 +25,12 @@ impl Scope for Fixture {
         match name {
             "x" => Scalar::Number(3.0),
             "体力" => Scalar::Number(2.0),
-            "name" => Scalar::Text(Name::new("bat")),
+            "name" => Scalar::Text(SmolStr::new("bat")),
             _ => Scalar::Undefined,
         }
     }
     fn system(&self, _: System) -> Scalar {
-        Scalar::Text(Name::new("hit"))
+        Scalar::Text(SmolStr::new("hit"))
     }
     fn is_in(&self, state: u32) -> bool {
         state == 1
@@ -40,7 +41,7 @@ impl Scope for Fixture {
 }
 
 fn evaluate(text: &str) -> Result<Scalar, String> {
-    Ok(parse(text, &mut Fixture).map_err(|flaw| flaw.message)?.value(&Fixture)?)
+    Ok(parse(text, &mut Fixture).map_err(|diagnostic| diagnostic.message)?.value(&Fixture)?)
 }
 
 #[test]
@@ -132,10 +133,10 @@ impl Dice {
             return (number.to_string(), number, 2);
         }
         let ((left, a, left_binds), (right, b, right_binds)) = (self.arithmetic(depth - 1), self.arithmetic(depth - 1));
-        let (sign, value, binds) =
+        let (symbol, value, binds) =
             [("+", a + b, 0), ("-", a - b, 0), ("*", a * b, 1), ("/", a / b, 1), ("%", a % b, 1)][self.below(5)];
         let wrap = |text: String, needed| if needed { format!("({text})") } else { text };
-        (format!("{}{sign}{}", wrap(left, left_binds < binds), wrap(right, right_binds <= binds)), value, binds)
+        (format!("{}{symbol}{}", wrap(left, left_binds < binds), wrap(right, right_binds <= binds)), value, binds)
     }
 }
 

@@ -1,34 +1,35 @@
 //! Executable content.
 
-use super::{Host, Raised, Reply, Run};
+use smol_str::SmolStr;
+
+use super::{ActionOutcome, Host, InternalEvent, Interpreter};
 use crate::{
+    diagnostic::Location,
     expr::{Expr, Scalar, Scope, System},
-    flaw::Spot,
-    name::Name,
     program::{Block, Op},
 };
 
-impl<'a, H: Host> Run<'a, H> {
+impl<'a, H: Host> Interpreter<'a, H> {
     /// Runs a block. An error ends it, and raises `error.execution`.
     #[inline(always)]
     pub fn execute(&mut self, block: &'a Block) {
         match block[..] {
             [] => {}
             // One call is the commonest block by far, so it is kept clear of the loop and the large match.
-            [(Op::Call(action), ref spot)] => {
-                let reply = self.host.call(action);
-                self.take_reply(reply, *spot);
+            [(Op::Call(action), ref location)] => {
+                let outcome = self.host.call(action);
+                self.raise_outcome(outcome, *location);
             }
             _ => _ = self.run_block(block),
         }
     }
 
-    /// Says whether the block ran to its end.
+    /// Runs a block of any length. Returns whether it ran to its end.
     #[inline(never)]
     fn run_block(&mut self, block: &'a Block) -> bool {
-        block.iter().all(|(op, spot)| {
+        block.iter().all(|(op, location)| {
             self.perform(op).unwrap_or_else(|message| {
-                self.fail(*spot, message);
+                self.fail(*location, message);
                 false
             })
         })
@@ -36,32 +37,36 @@ impl<'a, H: Host> Run<'a, H> {
 
     /// Raises what an action answered, or its error.
     #[inline(always)]
-    pub(super) fn take_reply(&mut self, reply: Reply, spot: Spot) {
-        match reply {
+    pub(super) fn raise_outcome(&mut self, outcome: ActionOutcome, location: Location) {
+        match outcome {
             Ok(None) => {}
             Ok(Some(name)) => self.raise_named(name),
-            Err(message) => self.fail(spot, message),
+            Err(message) => self.fail(location, message),
         }
     }
 
     fn raise_named(&mut self, name: &'a str) {
-        self.raised.push(Raised { name, class: self.program.classes.of(name) });
+        self.raised.push(InternalEvent { name, class: self.program.classes.of(name) });
     }
 
-    /// A condition that fails counts as false, and raises `error.execution`.
+    /// Evaluates a condition. One that fails counts as false, and raises `error.execution`.
     #[inline]
-    pub(super) fn test(&mut self, condition: &Expr, spot: Spot) -> bool {
+    pub(super) fn test(&mut self, condition: &Expr, location: Location) -> bool {
         condition.holds(self).unwrap_or_else(|message| {
-            self.fail(spot, message);
+            self.fail(location, message);
             false
         })
     }
 
-    /// Says whether the block goes on, which it does not after an error in a block inside it.
+    /// Runs one operation. Returns whether its block goes on, which it does not after an error in a nested block.
     fn perform(&mut self, op: &'a Op) -> Result<bool, Box<str>> {
         match op {
-            Op::Call(action) => self.host.call(*action)?.into_iter().for_each(|name| self.raise_named(name)),
-            Op::Guest(turn) => self.host.guest(*turn)?,
+            Op::Call(action) => {
+                if let Some(name) = self.host.call(*action)? {
+                    self.raise_named(name);
+                }
+            }
+            Op::ScopedOp(op) => self.host.run_scoped_op(*op)?,
             Op::Raise(event) => self.raised.push(event.into()),
             Op::Send(event) => self.host.send(event),
             Op::SendLater(delayed) => self.host.send_later(delayed)?,
@@ -75,7 +80,7 @@ impl<'a, H: Host> Run<'a, H> {
             }
             Op::If(branches) => {
                 for (condition, block) in branches {
-                    if condition.as_ref().is_none_or(|(condition, spot)| self.test(condition, *spot)) {
+                    if condition.as_ref().is_none_or(|(condition, location)| self.test(condition, *location)) {
                         return Ok(self.run_block(block));
                     }
                 }
@@ -85,21 +90,21 @@ impl<'a, H: Host> Run<'a, H> {
     }
 }
 
-impl<H: Host> Scope for Run<'_, H> {
+impl<H: Host> Scope for Interpreter<'_, H> {
     fn variable(&self, name: &str) -> Scalar {
         self.host.variable(name)
     }
 
     fn system(&self, which: System) -> Scalar {
         match which {
-            System::EventName => self.event.map_or(Scalar::Undefined, |name| Scalar::Text(Name::new(name))),
+            System::EventName => self.event.map_or(Scalar::Undefined, |name| Scalar::Text(SmolStr::new(name))),
             System::SessionId => self.host.session(),
             System::ChartName => Scalar::Text(self.program.title.clone()),
         }
     }
 
     fn is_in(&self, state: u32) -> bool {
-        self.position.active.contains(state)
+        self.configuration.active.contains(state)
     }
 
     #[inline]

@@ -2,17 +2,25 @@
 
 use smallvec::SmallVec;
 
-use super::{Host, Raised, Run, Selection};
+use super::{Host, InternalEvent, Interpreter, Selection};
 use crate::{
     model::Kind,
-    program::{Edge, Planner, ROOT, Route},
+    program::{Edge, ROOT, Route, RoutePlanner},
 };
 
-impl<'a, H: Host> Run<'a, H> {
+/// A selected transition with targets, while conflicts are being removed.
+struct Candidate {
+    /// Its place in the selection.
+    index: usize,
+    source: u32,
+    domain: u32,
+}
+
+impl<'a, H: Host> Interpreter<'a, H> {
     /// The transitions that an event of this class enables, or with `None` the eventless ones, less those in conflict.
     pub(super) fn select(&mut self, class: Option<u32>, selection: &mut Selection<'a>) {
         let mut from = 0;
-        while let Some(state) = self.position.active.first_in(from..u32::MAX) {
+        while let Some(state) = self.configuration.active.first_in(from..u32::MAX) {
             from = state + 1;
             if self.program.node(state).children.is_empty()
                 && let Some(edge) = self.first_enabled(state, class)
@@ -26,7 +34,8 @@ impl<'a, H: Host> Run<'a, H> {
         }
     }
 
-    /// Only a leaf inside the edge's source can have chosen it, and those are the latest.
+    /// Whether an edge is selected already. Only a leaf inside the edge's source can have selected it, so only the end
+    /// of the selection is searched.
     #[inline]
     fn is_chosen(&self, edge: &Edge, selection: &[&Edge]) -> bool {
         let mut latest = selection.iter().rev().take_while(|chosen| self.program.node(chosen.source).end > edge.source);
@@ -39,7 +48,7 @@ impl<'a, H: Host> Run<'a, H> {
             let node = self.program.node(state);
             for edge in if class.is_some() { &node.on_event } else { &node.eventless } {
                 if class.is_none_or(|class| edge.classes.iter().any(|range| range.contains(&class)))
-                    && edge.condition.as_ref().is_none_or(|condition| self.test(condition, edge.spot))
+                    && edge.condition.as_ref().is_none_or(|condition| self.test(condition, edge.location))
                 {
                     return Some(edge);
                 }
@@ -57,24 +66,27 @@ impl<'a, H: Host> Run<'a, H> {
         }
         Some(match edge.fixed_route(self.program) {
             Some(route) => route.domain,
-            None => Planner::new(self.program, &self.position.recall).domain(edge),
+            None => RoutePlanner::new(self.program, &self.configuration.history_values).domain(edge),
         })
     }
 
-    /// Of two transitions that would leave the same state, the deeper source wins, and otherwise the earlier.
+    /// Removes the transitions that conflict. Of two that would leave the same state, the deeper source wins, and
+    /// otherwise the earlier.
     #[inline(never)]
     fn remove_conflicts(&self, selection: &mut Selection<'a>) {
         let inside = |state: u32, outer: u32| self.program.descendants(outer).contains(&state);
         let mut kept: SmallVec<[Option<&Edge>; 8]> = selection.drain(..).map(Some).collect();
-        // The transitions with targets that stand so far. Their domains are apart and in document order.
-        let mut standing = SmallVec::<[(usize, &Edge, u32); 8]>::new();
+        // The transitions with targets that have been kept so far. Their domains are disjoint and in document order.
+        let mut winners = SmallVec::<[Candidate; 8]>::new();
         for index in 0..kept.len() {
             let Some((edge, domain)) = kept[index].and_then(|edge| Some((edge, self.domain(edge)?))) else { continue };
             // A domain always has an active descendant, so exit sets overlap exactly when domains do.
-            let apart = standing.partition_point(|&(.., other)| self.program.node(other).end <= domain);
-            if standing[apart..].iter().all(|(_, other, _)| inside(edge.source, other.source)) {
-                standing.drain(apart..).for_each(|(loser, ..)| kept[loser] = None);
-                standing.push((index, edge, domain));
+            let first_overlapping = winners.partition_point(|other| self.program.node(other.domain).end <= domain);
+            if winners[first_overlapping..].iter().all(|other| inside(edge.source, other.source)) {
+                for loser in winners.drain(first_overlapping..) {
+                    kept[loser.index] = None;
+                }
+                winners.push(Candidate { index, source: edge.source, domain });
             } else {
                 kept[index] = None;
             }
@@ -82,7 +94,7 @@ impl<'a, H: Host> Run<'a, H> {
         selection.extend(kept.into_iter().flatten());
     }
 
-    /// All exits, then the transitions' actions, then all entries.
+    /// Takes a set of transitions: all exits, then the transitions' actions, then all entries.
     #[inline(always)]
     pub(super) fn microstep(&mut self, selection: &[&'a Edge]) {
         if let [edge] = selection
@@ -118,7 +130,9 @@ impl<'a, H: Host> Run<'a, H> {
         for &(domain, edge) in &moves {
             match edge.fixed_route(self.program) {
                 Some(route) => self.enter(route),
-                None => self.enter(&Planner::new(self.program, &self.position.recall).route(domain, &edge.targets)),
+                None => self.enter(
+                    &RoutePlanner::new(self.program, &self.configuration.history_values).route(domain, &edge.targets),
+                ),
             }
         }
     }
@@ -133,7 +147,8 @@ impl<'a, H: Host> Run<'a, H> {
 
     #[inline(never)]
     fn record_histories(&mut self, domain: u32) {
-        let (program, active, recall) = (self.program, &self.position.active, &mut self.position.recall);
+        let (program, active, history_values) =
+            (self.program, &self.configuration.active, &mut self.configuration.history_values);
         for state in active.within(program.descendants(domain)) {
             for &history in &program.node(state).histories {
                 let deep = program.node(history).kind == Kind::DeepHistory;
@@ -141,9 +156,10 @@ impl<'a, H: Host> Run<'a, H> {
                     node if deep => node.children.is_empty(),
                     node => node.parent == state,
                 };
-                recall.retain(|(owner, _)| *owner != history);
-                recall.extend(active.within(program.descendants(state)).filter(counts).map(|inner| (history, inner)));
-                recall.sort_unstable();
+                history_values.retain(|(owner, _)| *owner != history);
+                history_values
+                    .extend(active.within(program.descendants(state)).filter(counts).map(|inner| (history, inner)));
+                history_values.sort_unstable();
             }
         }
     }
@@ -151,9 +167,9 @@ impl<'a, H: Host> Run<'a, H> {
     #[inline(always)]
     pub(super) fn leave(&mut self, domain: u32) {
         let mut range = self.program.descendants(domain);
-        while let Some(state) = self.position.active.last_in(range.clone()) {
+        while let Some(state) = self.configuration.active.last_in(range.clone()) {
             self.exit_actions(state);
-            self.position.active.remove(state);
+            self.configuration.active.remove(state);
             range.end = state;
         }
     }
@@ -171,7 +187,7 @@ impl<'a, H: Host> Run<'a, H> {
         let program = self.program;
         for entry in &route.entries {
             let node = program.node(entry.state);
-            self.position.active.insert(entry.state);
+            self.configuration.active.insert(entry.state);
             self.host.entered(entry.state);
             for block in &node.enter {
                 self.execute(block);
@@ -183,13 +199,13 @@ impl<'a, H: Host> Run<'a, H> {
                 self.execute(&program.node(history).initial_actions);
             }
             if node.kind == Kind::Final {
-                self.arrive(entry.state);
+                self.enter_final(entry.state);
             }
         }
     }
 
     #[inline(never)]
-    fn arrive(&mut self, last: u32) {
+    fn enter_final(&mut self, last: u32) {
         match self.program.node(last).parent {
             // The chart is over. The state is left, but stays in the active set to say how it ended.
             ROOT => {
@@ -202,10 +218,10 @@ impl<'a, H: Host> Run<'a, H> {
 
     fn raise_done(&mut self, state: u32) {
         let node = self.program.node(state);
-        self.raised.extend(node.done.iter().map(Raised::from));
+        self.raised.extend(node.done.iter().map(InternalEvent::from));
         let above = self.program.node(node.parent);
         if above.kind == Kind::Parallel && self.is_done(node.parent) {
-            self.raised.extend(above.done.iter().map(Raised::from));
+            self.raised.extend(above.done.iter().map(InternalEvent::from));
         }
     }
 
@@ -215,7 +231,7 @@ impl<'a, H: Host> Run<'a, H> {
         match node.kind {
             Kind::Parallel => children.all(|region| self.is_done(region)),
             _ => children
-                .any(|child| self.program.node(child).kind == Kind::Final && self.position.active.contains(child)),
+                .any(|child| self.program.node(child).kind == Kind::Final && self.configuration.active.contains(child)),
         }
     }
 }

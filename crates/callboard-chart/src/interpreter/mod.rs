@@ -4,30 +4,31 @@ mod actions;
 mod microstep;
 
 use smallvec::SmallVec;
+use smol_str::SmolStr;
 use thin_vec::ThinVec;
 
 use crate::{
-    bits::Bits,
-    events::Occurrence,
+    diagnostic::{Location, quoted},
+    events::ClassifiedEvent,
     expr::Scalar,
-    flaw::{Spot, quoted},
-    name::Name,
-    program::{Delayed, Edge, Guest, Planner, Program, ROOT},
+    program::{Delayed, Edge, Program, ROOT, RoutePlanner, ScopedOp},
+    state_set::StateSet,
 };
 
 /// How many of its last steps, and how many states, the fault of an endless loop shows.
-const BLAMED_STEPS: u32 = 100;
-const BLAMED_STATES: usize = 12;
+const REPORTED_STEPS: u32 = 100;
+const REPORTED_STATES: usize = 12;
 
-/// What a chart needs from the world around it. Guards, actions and guests are positions in the program's imports.
+/// What a chart needs from the world around it. Guards, actions, machine states and sequences are given as positions in
+/// the program's imports.
 pub(crate) trait Host {
     fn variable(&self, name: &str) -> Scalar;
     fn set_variable(&mut self, name: &str, value: Scalar) -> Result<(), Box<str>>;
     fn session(&self) -> Scalar;
     fn guard(&self, guard: u32) -> Result<bool, Box<str>>;
-    fn call(&mut self, action: u32) -> Reply;
-    fn guest(&mut self, turn: Guest) -> Result<(), Box<str>>;
-    fn send(&mut self, event: &Name);
+    fn call(&mut self, action: u32) -> ActionOutcome;
+    fn run_scoped_op(&mut self, op: ScopedOp) -> Result<(), Box<str>>;
+    fn send(&mut self, event: &SmolStr);
     fn send_later(&mut self, delayed: &Delayed) -> Result<(), Box<str>>;
     fn cancel(&mut self, id: &str);
     fn cancel_all(&mut self);
@@ -36,22 +37,22 @@ pub(crate) trait Host {
     fn exited(&mut self, state: u32);
 }
 
-/// What an action of the game came to: perhaps an event to raise.
-pub(crate) type Reply = Result<Option<&'static str>, Box<str>>;
+/// What an action of the game returned: an event to raise if any, or its error as text.
+pub(crate) type ActionOutcome = Result<Option<&'static str>, Box<str>>;
 
 /// Where one actor is in a chart.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Position {
-    pub active: Bits,
+pub(crate) struct Configuration {
+    pub active: StateSet,
     /// Sorted pairs of a history and a state that it remembers.
-    pub recall: ThinVec<(u32, u32)>,
+    pub history_values: ThinVec<(u32, u32)>,
     /// The last active state between runs, or the root if there is none.
     last: u32,
 }
 
-impl Position {
-    pub fn new(active: Bits, recall: ThinVec<(u32, u32)>) -> Self {
-        Self { last: active.last().unwrap_or(ROOT), active, recall }
+impl Configuration {
+    pub fn new(active: StateSet, history_values: ThinVec<(u32, u32)>) -> Self {
+        Self { last: active.last().unwrap_or(ROOT), active, history_values }
     }
 
     #[inline]
@@ -60,10 +61,10 @@ impl Position {
     }
 }
 
-/// An error that the chart did not handle. The position is legal all the same.
+/// An error that the chart did not handle. The configuration is legal all the same.
 #[derive(Debug)]
 pub(crate) struct Failure {
-    pub spot: Spot,
+    pub location: Location,
     pub message: Box<str>,
     /// Whether the chart was stopped in an endless loop.
     pub runaway: bool,
@@ -71,59 +72,60 @@ pub(crate) struct Failure {
 
 /// An internal event.
 #[derive(Clone, Copy)]
-struct Raised<'a> {
+struct InternalEvent<'a> {
     name: &'a str,
     class: u32,
 }
 
-impl<'a> From<&'a Occurrence> for Raised<'a> {
+impl<'a> From<&'a ClassifiedEvent> for InternalEvent<'a> {
     #[inline]
-    fn from(event: &'a Occurrence) -> Self {
+    fn from(event: &'a ClassifiedEvent) -> Self {
         Self { name: &event.name, class: event.class }
     }
 }
 
 type Selection<'a> = SmallVec<[&'a Edge; 4]>;
 
-/// One run to completion.
-pub(crate) struct Run<'a, H> {
+/// Runs one actor's chart for one macrostep.
+pub(crate) struct Interpreter<'a, H> {
     program: &'a Program,
-    position: &'a mut Position,
+    configuration: &'a mut Configuration,
     host: H,
-    /// The name of the event in hand.
+    /// The name of the event that is being handled.
     event: Option<&'a str>,
-    raised: SmallVec<[Raised<'a>; 4]>,
+    raised: SmallVec<[InternalEvent<'a>; 4]>,
     /// How many of `raised` have been taken.
     taken: usize,
     /// The errors among `raised` that no transition has caught, each with its place in that queue.
     failures: ThinVec<(usize, Box<Failure>)>,
     /// Whether game code may still panic in the middle of a step.
-    under_way: bool,
+    in_progress: bool,
 }
 
-/// A panic leaves no legal position, so it leaves none: the chart starts again if it is ever let go on.
-impl<H> Drop for Run<'_, H> {
+/// A panic in the middle of a step would leave an illegal configuration, so the active states are cleared. The chart
+/// starts again if it is ever run again.
+impl<H> Drop for Interpreter<'_, H> {
     #[inline]
     fn drop(&mut self) {
-        if self.under_way {
-            self.position.active.clear();
+        if self.in_progress {
+            self.configuration.active.clear();
         }
-        self.position.last = self.position.active.last().unwrap_or(ROOT);
+        self.configuration.last = self.configuration.active.last().unwrap_or(ROOT);
     }
 }
 
-impl<'a, H: Host> Run<'a, H> {
+impl<'a, H: Host> Interpreter<'a, H> {
     #[inline]
-    pub fn new(program: &'a Program, position: &'a mut Position, host: H) -> Self {
+    pub fn new(program: &'a Program, configuration: &'a mut Configuration, host: H) -> Self {
         Self {
             program,
-            position,
+            configuration,
             host,
             event: None,
             raised: SmallVec::new(),
             taken: 0,
             failures: ThinVec::new(),
-            under_way: true,
+            in_progress: true,
         }
     }
 
@@ -132,23 +134,24 @@ impl<'a, H: Host> Run<'a, H> {
     }
 
     #[inline]
-    pub fn active(&self) -> &Bits {
-        &self.position.active
+    pub fn active(&self) -> &StateSet {
+        &self.configuration.active
     }
 
     /// Ends the run, with the first error that the chart did not catch.
     #[inline]
     pub fn finish(&mut self) -> Result<(), Box<Failure>> {
-        self.under_way = false;
+        self.in_progress = false;
         if self.failures.is_empty() { Ok(()) } else { Err(self.failures.swap_remove(0).1) }
     }
 
     /// Gives the variables their defaults and enters the initial states.
     pub fn start(&mut self) {
         let program = self.program;
-        self.position.active = Bits::new(program.states.len());
+        self.configuration.active = StateSet::new(program.states.len());
         self.declare();
-        let route = Planner::new(program, &self.position.recall).route(ROOT, &program.node(ROOT).initial);
+        let route =
+            RoutePlanner::new(program, &self.configuration.history_values).route(ROOT, &program.node(ROOT).initial);
         self.execute(&program.node(ROOT).initial_actions);
         self.enter(&route);
         self.complete();
@@ -156,16 +159,18 @@ impl<'a, H: Host> Run<'a, H> {
 
     /// Gives the variables that have no value their defaults.
     pub fn declare(&mut self) {
-        self.program.setup.iter().for_each(|block| self.execute(block));
+        for block in &self.program.setup {
+            self.execute(block);
+        }
     }
 
     /// Handles an event of this class, and all that follows from it. It must be the first thing that the run does.
-    pub fn hear(&mut self, name: &'a str, class: u32) {
+    pub fn handle_event(&mut self, name: &'a str, class: u32) {
         if self.is_finished() {
             return;
         }
         self.event = Some(name);
-        let last = self.position.last;
+        let last = self.configuration.last;
         if self.program.node(last).is_in_region {
             let mut selection = Selection::new();
             self.select(Some(class), &mut selection);
@@ -178,14 +183,14 @@ impl<'a, H: Host> Run<'a, H> {
 
     /// Like [`tick`](Self::tick), when its one action has been called already.
     #[inline]
-    pub fn finish_tick(&mut self, reply: Reply, spot: Spot) {
-        match reply {
+    pub fn finish_tick(&mut self, outcome: ActionOutcome, location: Location) {
+        match outcome {
             // Nothing can come before the event, so it need not be queued.
-            Ok(Some(name)) if !self.position.active.meets(&self.program.eventless) => {
-                self.hear(name, self.program.classes.of(name));
+            Ok(Some(name)) if !self.configuration.active.intersects(&self.program.eventless) => {
+                self.handle_event(name, self.program.classes.of(name));
             }
             _ => {
-                self.take_reply(reply, spot);
+                self.raise_outcome(outcome, location);
                 self.complete();
             }
         }
@@ -195,7 +200,7 @@ impl<'a, H: Host> Run<'a, H> {
     #[inline]
     pub fn tick(&mut self) {
         let mut from = 0;
-        while let Some(state) = self.position.active.first_in(from..u32::MAX) {
+        while let Some(state) = self.configuration.active.first_in(from..u32::MAX) {
             self.execute(&self.program.node(state).update);
             from = state + 1;
         }
@@ -206,7 +211,7 @@ impl<'a, H: Host> Run<'a, H> {
     pub fn stop(&mut self) {
         if self.is_finished() {
             // Its exit actions ran when the chart finished.
-            self.position.active.clear();
+            self.configuration.active.clear();
         }
         self.leave(ROOT);
     }
@@ -214,7 +219,7 @@ impl<'a, H: Host> Run<'a, H> {
     /// Takes eventless transitions and internal events until there are none: the rest of a macrostep.
     #[inline]
     pub fn complete(&mut self) {
-        if self.raised.is_empty() && !self.position.active.meets(&self.program.eventless) {
+        if self.raised.is_empty() && !self.configuration.active.intersects(&self.program.eventless) {
             return;
         }
         self.run_to_completion();
@@ -226,7 +231,7 @@ impl<'a, H: Host> Run<'a, H> {
         let mut after_error = false;
         for step in 0.. {
             selection.clear();
-            if self.position.active.meets(&self.program.eventless) {
+            if self.configuration.active.intersects(&self.program.eventless) {
                 let known = self.raised.len();
                 self.select(None, &mut selection);
                 // A condition that fails is tried again after its own error event, which must not go on for ever.
@@ -242,8 +247,8 @@ impl<'a, H: Host> Run<'a, H> {
                 return self.runaway(looping);
             }
             after_error = selection.is_empty() && self.take_raised(&mut selection);
-            if self.program.step_limit - step <= BLAMED_STEPS {
-                looping.extend(selection.iter().take(BLAMED_STATES).map(|edge| (edge.source, edge.spot)));
+            if self.program.step_limit - step <= REPORTED_STEPS {
+                looping.extend(selection.iter().take(REPORTED_STATES).map(|edge| (edge.source, edge.location)));
             }
             self.microstep(&selection);
         }
@@ -267,21 +272,21 @@ impl<'a, H: Host> Run<'a, H> {
 
     #[inline]
     fn is_finished(&self) -> bool {
-        self.position.active.meets(&self.program.ends)
+        self.configuration.active.intersects(&self.program.ends)
     }
 
     #[cold]
-    fn fail(&mut self, spot: Spot, message: Box<str>) {
-        self.failures.push((self.raised.len(), Box::new(Failure { spot, message, runaway: false })));
+    fn fail(&mut self, location: Location, message: Box<str>) {
+        self.failures.push((self.raised.len(), Box::new(Failure { location, message, runaway: false })));
         self.raised.push((&self.program.error).into());
     }
 
     #[cold]
-    fn runaway(&mut self, mut looping: Vec<(u32, Spot)>) {
+    fn runaway(&mut self, mut looping: Vec<(u32, Location)>) {
         looping.sort_unstable();
         looping.dedup_by_key(|(state, _)| *state);
-        let name = |(state, _): &(u32, Spot)| quoted(&self.program.node(*state).name);
-        let names: Vec<_> = looping.iter().take(BLAMED_STATES).map(name).collect();
+        let name = |(state, _): &(u32, Location)| quoted(&self.program.node(*state).name);
+        let names: Vec<_> = looping.iter().take(REPORTED_STATES).map(name).collect();
         let mut message = format!("stopped at the limit of {} steps at once", self.program.step_limit);
         if !names.is_empty() {
             message += &format!(", in a loop through {}", names.join(", "));
@@ -289,7 +294,7 @@ impl<'a, H: Host> Run<'a, H> {
         if let Some((_, earlier)) = self.failures.first() {
             message += &format!("; before that, {}", earlier.message);
         }
-        let spot = looping.first().and_then(|(_, spot)| *spot);
-        self.failures.insert(0, (0, Box::new(Failure { spot, message: message.into(), runaway: true })));
+        let location = looping.first().and_then(|(_, location)| *location);
+        self.failures.insert(0, (0, Box::new(Failure { location, message: message.into(), runaway: true })));
     }
 }

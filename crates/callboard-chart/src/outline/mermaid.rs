@@ -17,7 +17,8 @@ pub(super) fn draw(outline: &Outline) -> String {
 struct Drawing<'a> {
     states: &'a [StateOutline],
     out: String,
-    /// These come last and at the top level: Mermaid moves a state into whichever block last mentions it.
+    /// The transitions' arrows. They come last and at the top level: Mermaid moves a state into whichever block last
+    /// mentions it.
     arrows: String,
 }
 

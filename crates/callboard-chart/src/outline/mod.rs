@@ -9,7 +9,7 @@ use callboard_core::{ContentError, Source, Time};
 
 use crate::{
     compile::compile,
-    flaw::quoted,
+    diagnostic::quoted,
     model::Chart,
     program::{Block, Op, Program, ROOT},
     ron, scxml,
@@ -19,7 +19,7 @@ impl Chart {
     /// Reads a chart from SCXML if the text starts with `<`, and otherwise from RON.
     pub fn from_source(source: &Source) -> Result<Self, ContentError> {
         let chart = if source.text().trim_start().starts_with('<') {
-            scxml::read(source.text()).map_err(|flaw| flaw.locate(Some(source), ""))?
+            scxml::read(source.text()).map_err(|diagnostic| diagnostic.locate(Some(source), ""))?
         } else {
             ron::chart(source)?
         };
@@ -32,15 +32,16 @@ impl Chart {
     }
 
     pub(crate) fn compile(&self, name: &str) -> Result<Program, ContentError> {
-        compile(name, self).map_err(|flaw| flaw.locate(self.source.as_ref(), &describe(name)))
+        compile(name, self).map_err(|diagnostic| diagnostic.locate(self.source.as_ref(), &describe(name)))
     }
 
     fn locate_warnings(&self, name: &str, program: &Program) -> Vec<ContentError> {
-        /// Finding a line takes a pass over the file, and nobody reads further than this.
-        const MOST: usize = 100;
-        let warnings = program.warnings.iter().take(MOST);
-        let mut located: Vec<_> = warnings.map(|flaw| flaw.locate(self.source.as_ref(), &describe(name))).collect();
-        if let Some(more @ 1..) = program.warnings.len().checked_sub(MOST) {
+        /// Only this many warnings are located, since finding a line takes a pass over the file.
+        const MAX_WARNINGS: usize = 100;
+        let warnings = program.warnings.iter().take(MAX_WARNINGS);
+        let mut located: Vec<_> =
+            warnings.map(|diagnostic| diagnostic.locate(self.source.as_ref(), &describe(name))).collect();
+        if let Some(more @ 1..) = program.warnings.len().checked_sub(MAX_WARNINGS) {
             located.push(ContentError::new(format!("and {more} more warnings")));
         }
         located
@@ -71,7 +72,9 @@ impl Outline {
         for node in &program.states {
             let edges = node.on_event.iter().chain(&node.eventless).map(|edge| &edge.actions);
             let blocks = node.enter.iter().chain(&node.exit).chain([&node.update, &node.initial_actions]).chain(edges);
-            blocks.for_each(|block| collect_delays(block, &mut delays));
+            for block in blocks {
+                collect_delays(block, &mut delays);
+            }
         }
         Self {
             states,
@@ -131,7 +134,11 @@ fn collect_delays(block: &Block, delays: &mut Vec<Time>) {
     for (op, _) in block {
         match op {
             Op::SendLater(delayed) => delays.push(delayed.delay),
-            Op::If(branches) => branches.iter().for_each(|(_, block)| collect_delays(block, delays)),
+            Op::If(branches) => {
+                for (_, block) in branches {
+                    collect_delays(block, delays);
+                }
+            }
             _ => {}
         }
     }

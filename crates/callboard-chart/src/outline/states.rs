@@ -44,7 +44,7 @@ pub struct TransitionOutline {
     targets: Vec<usize>,
 }
 
-/// An outline leaves the root out.
+/// A state's index in an outline, which leaves the root out.
 pub(super) fn place(state: u32) -> usize {
     state as usize - 1
 }

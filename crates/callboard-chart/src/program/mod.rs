@@ -1,22 +1,22 @@
 //! A compiled chart: what all actors on it share.
 
 mod route;
-mod routine;
+mod simple_tick;
 
-pub(crate) use route::{Planner, Route};
+pub(crate) use route::{Route, RoutePlanner};
 
 use std::{collections::BTreeMap, ops::Range, sync::OnceLock};
 
 use callboard_core::Time;
 use smallvec::SmallVec;
+use smol_str::SmolStr;
 
 use crate::{
-    bits::Bits,
-    events::{Classes, Occurrence},
+    diagnostic::{Diagnostic, Location},
+    events::{ClassifiedEvent, EventClasses},
     expr::Expr,
-    flaw::{Flaw, Spot},
-    model::{Kind, Written},
-    name::Name,
+    model::{Kind, SourceText},
+    state_set::StateSet,
 };
 
 /// The state that stands for the chart itself. It is never in the active set.
@@ -24,52 +24,52 @@ pub(crate) const ROOT: u32 = 0;
 
 #[derive(Debug)]
 pub(crate) struct Program {
-    pub title: Name,
-    /// In document order, so that a state's descendants are the run of states after it.
+    pub title: SmolStr,
+    /// The states in document order, so that a state's descendants are the run of states after it.
     pub states: Vec<Node>,
     pub by_name: BTreeMap<Box<str>, u32>,
-    pub classes: Classes,
+    pub classes: EventClasses,
     /// The events of `after` transitions, by name. No descriptor matches them, and no signal can pose as one.
     pub timeouts: BTreeMap<Box<str>, u32>,
-    pub error: Occurrence,
+    pub error: ClassifiedEvent,
     /// Gives variables their defaults when the chart starts.
     pub setup: Vec<Block>,
-    pub variables: Vec<Name>,
-    pub needs: Vec<Written>,
+    pub variables: Vec<SmolStr>,
+    pub needs: Vec<SourceText>,
     /// The states that have work on every tick.
-    pub ticking: Bits,
+    pub ticking: StateSet,
     /// The states with an eventless transition that a write to a variable can enable.
-    pub watching: Bits,
-    pub eventless: Bits,
+    pub watching: StateSet,
+    pub eventless: StateSet,
     /// The final states at the top level.
-    pub ends: Bits,
+    pub ends: StateSet,
     /// How many steps one run to completion may take.
     pub step_limit: u32,
     pub has_histories: bool,
     pub imports: Imports,
-    pub warnings: Vec<Flaw>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// The names that the game must supply, each with its first use. Operations refer to them by position.
 #[derive(Debug, Default)]
 pub(crate) struct Imports {
-    pub guards: Vec<Written>,
-    pub actions: Vec<Written>,
-    pub states: Vec<Written>,
-    pub sequences: Vec<Written>,
+    pub guards: Vec<SourceText>,
+    pub actions: Vec<SourceText>,
+    pub states: Vec<SourceText>,
+    pub sequences: Vec<SourceText>,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Node {
-    pub name: Name,
-    pub spot: Spot,
+    pub name: SmolStr,
+    pub location: Location,
     pub kind: Kind,
     pub parent: u32,
     /// Whether it is inside a parallel state, so that it may not be the only active leaf.
     pub is_in_region: bool,
     /// One past the last descendant.
     pub end: u32,
-    /// Without the histories.
+    /// Its child states, without the histories.
     pub children: Vec<u32>,
     pub histories: Vec<u32>,
     /// Where a compound state goes by default, or a history that remembers nothing.
@@ -80,51 +80,52 @@ pub(crate) struct Node {
     pub update: Block,
     pub on_event: Vec<Edge>,
     pub eventless: Vec<Edge>,
-    pub done: Option<Occurrence>,
+    pub done: Option<ClassifiedEvent>,
 }
 
 /// A compiled transition.
 #[derive(Debug)]
 pub(crate) struct Edge {
-    pub spot: Spot,
+    pub location: Location,
     pub source: u32,
     pub classes: SmallVec<[Range<u32>; 2]>,
     pub condition: Option<Expr>,
     pub targets: Vec<u32>,
     pub internal: bool,
     pub actions: Block,
-    /// Worked out on first use, as doing all at load is quadratic in a wide chart. `None` if it depends on a history.
+    /// The states that it leaves and enters. This is worked out on first use, as doing all at load is quadratic in a
+    /// wide chart. `None` if it depends on a history.
     pub route: OnceLock<Option<Route>>,
 }
 
-pub(crate) type Block = Vec<(Op, Spot)>;
+pub(crate) type Block = Vec<(Op, Location)>;
 
 #[derive(Debug)]
 pub(crate) enum Op {
     Call(u32),
-    Raise(Occurrence),
-    Send(Name),
+    Raise(ClassifiedEvent),
+    Send(SmolStr),
     SendLater(Box<Delayed>),
-    Cancel(Name),
-    Set(Name, Box<Expr>),
+    Cancel(SmolStr),
+    Set(SmolStr, Box<Expr>),
     /// Sets a variable unless it has a value.
-    Default(Name, Box<Expr>),
-    If(Vec<(Option<(Expr, Spot)>, Block)>),
+    Default(SmolStr, Box<Expr>),
+    If(Vec<(Option<(Expr, Location)>, Block)>),
     Log(Box<str>, Option<Box<Expr>>),
-    Guest(Guest),
+    ScopedOp(ScopedOp),
 }
 
 #[derive(Debug)]
 pub(crate) struct Delayed {
     pub delay: Time,
-    pub event: Name,
-    pub id: Option<Name>,
+    pub event: SmolStr,
+    pub id: Option<SmolStr>,
     pub timeout: bool,
 }
 
-/// A turn of something that lives as long as a state does.
+/// Starts or ends something that lasts as long as a state is active: a machine's state, or a sequence.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Guest {
+pub(crate) enum ScopedOp {
     EnterState(u32),
     ExitState(u32),
     Play { sequence: u32, owner: u32 },
@@ -142,7 +143,7 @@ impl Program {
         state + 1..self.node(state).end
     }
 
-    /// From the parent up to the root.
+    /// A state's ancestors, from its parent up to the root.
     pub fn ancestors(&self, state: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(Some(state), |&state| (state != ROOT).then(|| self.node(state).parent)).skip(1)
     }
@@ -159,7 +160,7 @@ impl Program {
     }
 
     /// Whether these states can be the active ones: one child of each compound state, all of each parallel state.
-    pub fn is_legal(&self, active: &Bits) -> bool {
+    pub fn is_legal(&self, active: &StateSet) -> bool {
         let complete = |state: u32| {
             let node = self.node(state);
             let count = node.children.iter().filter(|child| active.contains(**child)).count();

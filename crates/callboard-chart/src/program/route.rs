@@ -3,16 +3,16 @@
 use smallvec::SmallVec;
 
 use super::{Edge, Program, ROOT};
-use crate::{bits::Bits, model::Kind};
+use crate::{model::Kind, state_set::StateSet};
 
 /// What histories remember, as sorted pairs of a history and a state.
-pub(crate) type Recall = [(u32, u32)];
+pub(crate) type HistoryValues = [(u32, u32)];
 
 #[derive(Debug)]
 pub(crate) struct Route {
     /// Every active state inside this one is left.
     pub domain: u32,
-    /// In document order.
+    /// The states to enter, in document order.
     pub entries: SmallVec<[Entry; 8]>,
 }
 
@@ -31,7 +31,7 @@ impl Edge {
     pub fn fixed_route(&self, program: &Program) -> Option<&Route> {
         self.route
             .get_or_init(|| {
-                let mut planner = Planner::new(program, &[]);
+                let mut planner = RoutePlanner::new(program, &[]);
                 let route = planner.transition(self);
                 (!planner.met_history).then_some(route)
             })
@@ -39,24 +39,24 @@ impl Edge {
     }
 }
 
-pub(crate) struct Planner<'a> {
+pub(crate) struct RoutePlanner<'a> {
     program: &'a Program,
-    recall: &'a Recall,
-    entered: Bits,
-    by_default: Bits,
-    forgetful: SmallVec<[u32; 4]>,
+    history_values: &'a HistoryValues,
+    entered: StateSet,
+    by_default: StateSet,
+    empty_histories: SmallVec<[u32; 4]>,
     met_history: bool,
 }
 
-impl<'a> Planner<'a> {
-    pub fn new(program: &'a Program, recall: &'a Recall) -> Self {
-        let none = Bits::new(program.states.len());
+impl<'a> RoutePlanner<'a> {
+    pub fn new(program: &'a Program, history_values: &'a HistoryValues) -> Self {
+        let none = StateSet::new(program.states.len());
         Self {
             program,
-            recall,
+            history_values,
             entered: none.clone(),
             by_default: none,
-            forgetful: SmallVec::new(),
+            empty_histories: SmallVec::new(),
             met_history: false,
         }
     }
@@ -73,7 +73,7 @@ impl<'a> Planner<'a> {
         let entries = self.entered.within(self.program.descendants(domain)).map(|state| Entry {
             state,
             by_default: self.by_default.contains(state),
-            history: self.forgetful.iter().copied().find(|history| self.program.node(*history).parent == state),
+            history: self.empty_histories.iter().copied().find(|history| self.program.node(*history).parent == state),
         });
         Route { domain, entries: entries.collect() }
     }
@@ -88,8 +88,12 @@ impl<'a> Planner<'a> {
     }
 
     fn remembered(&self, history: u32) -> SmallVec<[u32; 8]> {
-        let start = self.recall.partition_point(|(owner, _)| *owner < history);
-        self.recall[start..].iter().take_while(|(owner, _)| *owner == history).map(|(_, state)| *state).collect()
+        let start = self.history_values.partition_point(|(owner, _)| *owner < history);
+        self.history_values[start..]
+            .iter()
+            .take_while(|(owner, _)| *owner == history)
+            .map(|(_, state)| *state)
+            .collect()
     }
 
     fn each_effective(&self, targets: &[u32], visit: &mut dyn FnMut(u32)) {
@@ -125,7 +129,7 @@ impl<'a> Planner<'a> {
             self.met_history = true;
             let remembered = self.remembered(state);
             if remembered.is_empty() {
-                self.forgetful.push(state);
+                self.empty_histories.push(state);
             }
             self.add_all(if remembered.is_empty() { &node.initial } else { &remembered }, node.parent);
             return;

@@ -9,8 +9,8 @@ pub(crate) use sequence::sequence;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    flaw::{Flaw, Spot, quoted},
-    model::Written,
+    diagnostic::{Diagnostic, Location, quoted},
+    model::SourceText,
 };
 
 /// The newest version of both formats.
@@ -21,28 +21,28 @@ fn read_file<T>(
     source: &Source,
     kind: &'static str,
     known: &[&'static str],
-    read: impl FnOnce(Fields) -> Result<T, Flaw>,
+    read: impl FnOnce(Fields) -> Result<T, Diagnostic>,
 ) -> Result<T, ContentError> {
     let (value, place) = Value::from_ron_with_spans(source)?;
     let whole = || {
         let root = Cursor { value: &value, place: &place, field: "" }.unnamed(kind)?;
-        // Before the other fields, which a later version may have changed.
+        // The version is read before the other fields, which a later version may have changed.
         let version = Fields(root).get("format");
         match version.map(Cursor::to::<u32>).transpose()? {
             Some(VERSION) => read(root.fields(known)?),
             Some(other) => {
                 let message = format!("this file has format {other}, and this build reads format {VERSION}");
-                Err(version.unwrap_or(root).flaw(message))
+                Err(version.unwrap_or(root).diagnostic(message))
             }
             None => {
                 root.fields(known)?;
-                Err(root.flaw(format!(
+                Err(root.diagnostic(format!(
                     "the file does not give the version of its format; write `{kind}(format: {VERSION}, ..)`"
                 )))
             }
         }
     };
-    whole().map_err(|flaw| flaw.locate(Some(source), ""))
+    whole().map_err(|diagnostic| diagnostic.locate(Some(source), ""))
 }
 
 /// A value in a file.
@@ -59,39 +59,39 @@ struct Cursor<'a> {
 struct Fields<'a>(Cursor<'a>);
 
 impl<'a> Cursor<'a> {
-    fn spot(self) -> Spot {
+    fn location(self) -> Location {
         Some(self.place.offset())
     }
 
-    fn flaw(self, message: impl Into<String>) -> Flaw {
-        Flaw::new(self.spot(), self.field, message)
+    fn diagnostic(self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(self.location(), self.field, message)
     }
 
-    fn expected(self, what: &str) -> Flaw {
-        self.flaw(format!("expected {what}, found {}", quoted(&self.value.to_string())))
+    fn expected(self, what: &str) -> Diagnostic {
+        self.diagnostic(format!("expected {what}, found {}", quoted(&self.value.to_string())))
     }
 
     fn child(self, index: usize, value: &'a Value) -> Self {
         Self { value, place: &self.place.inside()[index], ..self }
     }
 
-    fn to<T: DeserializeOwned>(self) -> Result<T, Flaw> {
-        self.value.to().map_err(|error| self.flaw(error.to_string()))
+    fn to<T: DeserializeOwned>(self) -> Result<T, Diagnostic> {
+        self.value.to().map_err(|error| self.diagnostic(error.to_string()))
     }
 
-    fn written(self) -> Result<Written, Flaw> {
+    fn source_text(self) -> Result<SourceText, Diagnostic> {
         match self.value {
-            Value::Text(text) => Ok(Written { text: text.clone(), spot: self.spot() }),
+            Value::Text(text) => Ok(SourceText { text: text.clone(), location: self.location() }),
             _ => Err(self.expected("text in quotes")),
         }
     }
 
-    fn text(self) -> Result<String, Flaw> {
-        self.written().map(|written| written.text)
+    fn text(self) -> Result<String, Diagnostic> {
+        self.source_text().map(|written| written.text)
     }
 
     /// Reads each item of a list. A single item may stand without the brackets.
-    fn each<T>(self, mut read: impl FnMut(Self) -> Result<T, Flaw>) -> Result<Vec<T>, Flaw> {
+    fn each<T>(self, mut read: impl FnMut(Self) -> Result<T, Diagnostic>) -> Result<Vec<T>, Diagnostic> {
         match self.value {
             Value::List(items) => items.iter().enumerate().map(|(index, item)| read(self.child(index, item))).collect(),
             _ => Ok(vec![read(self)?]),
@@ -99,7 +99,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Which of the `known` variants this is, and what it holds.
-    fn variant(self, what: &str, known: &[&'static str]) -> Result<(&'static str, Self), Flaw> {
+    fn variant(self, what: &str, known: &[&'static str]) -> Result<(&'static str, Self), Diagnostic> {
         let list = || known.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
         let Value::Variant(name, value) = self.value else { return Err(self.expected(&format!("one of {}", list()))) };
         match known.iter().find(|known| *known == name) {
@@ -108,34 +108,37 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn unknown(self, what: &str, name: &str, known: &[&'static str]) -> Flaw {
-        let mut flaw = self.flaw(format!("unknown {what} {}", quoted(name))).nearest(name, known.iter().copied());
-        if flaw.suggestion.is_none() {
-            flaw.message += &format!("; expected one of `{}`", known.join("`, `"));
+    fn unknown(self, what: &str, name: &str, known: &[&'static str]) -> Diagnostic {
+        let mut diagnostic =
+            self.diagnostic(format!("unknown {what} {}", quoted(name))).nearest(name, known.iter().copied());
+        if diagnostic.suggestion.is_none() {
+            diagnostic.message += &format!("; expected one of `{}`", known.join("`, `"));
         }
-        flaw
+        diagnostic
     }
 
     /// Looks through the name that a struct may have in front.
-    fn unnamed(self, name: &'static str) -> Result<Self, Flaw> {
+    fn unnamed(self, name: &'static str) -> Result<Self, Diagnostic> {
         match self.value {
             Value::Variant(written, value) if written == name => Ok(Self { value, ..self }),
-            Value::Variant(written, _) => Err(self.flaw(format!("expected a `{name}`, found {}", quoted(written)))),
+            Value::Variant(written, _) => {
+                Err(self.diagnostic(format!("expected a `{name}`, found {}", quoted(written))))
+            }
             _ => Ok(self),
         }
     }
 
     /// The arguments of `Name(a, b)`; `form` shows how to write them.
-    fn arguments<const N: usize>(self, form: &str) -> Result<[Self; N], Flaw> {
+    fn arguments<const N: usize>(self, form: &str) -> Result<[Self; N], Diagnostic> {
         match self.value {
             Value::Tuple(items) if items.len() == N => {
                 Ok(std::array::from_fn(|index| self.child(index, &items[index])))
             }
-            _ => Err(self.flaw(format!("write this as `{form}`"))),
+            _ => Err(self.diagnostic(format!("write this as `{form}`"))),
         }
     }
 
-    fn fields(self, known: &[&'static str]) -> Result<Fields<'a>, Flaw> {
+    fn fields(self, known: &[&'static str]) -> Result<Fields<'a>, Diagnostic> {
         match self.value {
             Value::Unit => Ok(Fields(self)),
             Value::Struct(fields) => match fields.iter().position(|(name, _)| !known.contains(&&**name)) {
@@ -158,16 +161,20 @@ impl<'a> Fields<'a> {
         }
     }
 
-    fn required(self, field: &'static str) -> Result<Cursor<'a>, Flaw> {
-        self.get(field).ok_or_else(|| self.0.flaw(format!("missing field `{field}`")))
+    fn required(self, field: &'static str) -> Result<Cursor<'a>, Diagnostic> {
+        self.get(field).ok_or_else(|| self.0.diagnostic(format!("missing field `{field}`")))
     }
 
-    fn optional<T>(self, field: &'static str, read: fn(Cursor<'a>) -> Result<T, Flaw>) -> Result<Option<T>, Flaw> {
+    fn optional<T>(
+        self,
+        field: &'static str,
+        read: fn(Cursor<'a>) -> Result<T, Diagnostic>,
+    ) -> Result<Option<T>, Diagnostic> {
         self.get(field).map(read).transpose()
     }
 
     /// The items of a list that may be left out.
-    fn list<T>(self, field: &'static str, read: fn(Cursor<'a>) -> Result<T, Flaw>) -> Result<Vec<T>, Flaw> {
+    fn list<T>(self, field: &'static str, read: fn(Cursor<'a>) -> Result<T, Diagnostic>) -> Result<Vec<T>, Diagnostic> {
         self.get(field).map_or_else(|| Ok(Vec::new()), |list| list.each(read))
     }
 }

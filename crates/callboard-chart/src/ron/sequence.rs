@@ -6,26 +6,30 @@ use callboard_core::{ContentError, Source};
 
 use super::{Cursor, read_file};
 use crate::{
-    flaw::Flaw,
-    sequence::{Known, Sequence, Step, Tween, numbers_of},
+    diagnostic::Diagnostic,
+    sequence::{KnownNames, Sequence, Step, Tween, numbers_of},
 };
 
 /// The app's types must be in scope, as events and effects are written by their registered names.
-pub(crate) fn sequence(source: &Source, known: &Known) -> Result<Sequence, ContentError> {
+pub(crate) fn sequence(source: &Source, known: &KnownNames) -> Result<Sequence, ContentError> {
     read_file(source, "Sequence", &["format", "steps"], |fields| {
         Ok(Sequence(Arc::new(steps(fields.required("steps")?, 0, known)?)))
     })
 }
 
-fn steps(list: Cursor, depth: usize, known: &Known) -> Result<Vec<Step>, Flaw> {
+fn steps(list: Cursor, depth: usize, known: &KnownNames) -> Result<Vec<Step>, Diagnostic> {
     list.each(|cursor| {
         let step = step(cursor, depth, known)?;
-        step.check(depth, known).map_err(|flaw| Flaw { spot: cursor.spot(), field: cursor.field, ..flaw })?;
+        step.check(depth, known).map_err(|diagnostic| Diagnostic {
+            location: cursor.location(),
+            field: cursor.field,
+            ..diagnostic
+        })?;
         Ok(step)
     })
 }
 
-fn step(cursor: Cursor, depth: usize, known: &Known) -> Result<Step, Flaw> {
+fn step(cursor: Cursor, depth: usize, known: &KnownNames) -> Result<Step, Diagnostic> {
     let kinds = ["Send", "Effect", "Call", "Wait", "WaitFor", "Tween", "Repeat", "Forever", "Together", "Race"];
     let (variant, inside) = cursor.variant("step", &kinds)?;
     let only = |form| inside.arguments(form).map(|[only]| only);
@@ -47,12 +51,12 @@ fn step(cursor: Cursor, depth: usize, known: &Known) -> Result<Step, Flaw> {
     })
 }
 
-fn tween(cursor: Cursor) -> Result<Tween, Flaw> {
+fn tween(cursor: Cursor) -> Result<Tween, Diagnostic> {
     let fields = cursor.fields(&["target", "to", "by", "over", "ease"])?;
     let (end, relative) = match (fields.get("to"), fields.get("by")) {
         (Some(to), None) => (to, false),
         (None, Some(by)) => (by, true),
-        _ => return Err(cursor.flaw("a tween has either `to` or `by`")),
+        _ => return Err(cursor.diagnostic("a tween has either `to` or `by`")),
     };
     Ok(Tween {
         target: fields.required("target")?.text()?,

@@ -6,9 +6,9 @@ use callboard_core::tools::nearest;
 use roxmltree::{Document, Error, Node, ParsingOptions, TextPos};
 
 use crate::{
-    flaw::{Flaw, Spot, quoted},
+    diagnostic::{Diagnostic, Location, quoted},
     limits,
-    model::Written,
+    model::SourceText,
 };
 
 /// The namespace of what a chart can ask of the game beyond SCXML.
@@ -38,18 +38,20 @@ const SUPPORTED: [&str; 19] = [
 const NEEDS_SCRIPTS: [&str; 4] = ["script", "invoke", "foreach", "finalize"];
 const CARRIES_DATA: [&str; 3] = ["donedata", "param", "content"];
 
-pub(super) fn parse(text: &str) -> Result<Document<'_>, Flaw> {
+pub(super) fn parse(text: &str) -> Result<Document<'_>, Diagnostic> {
     // A bare DOCTYPE is harmless. Declared entities can expand without bound or name other files.
     let entity = text.find("<!ENTITY");
     let options = ParsingOptions { allow_dtd: entity.is_none(), ..ParsingOptions::default() };
     Document::parse_with_options(text, options).map_err(|error| match (error, entity) {
-        (Error::DtdDetected, Some(offset)) => {
-            Flaw::new(Some(offset), "", "XML entity declarations (`<!ENTITY` in a DTD) are refused; write the text out")
-        }
+        (Error::DtdDetected, Some(offset)) => Diagnostic::new(
+            Some(offset),
+            "",
+            "XML entity declarations (`<!ENTITY` in a DTD) are refused; write the text out",
+        ),
         (error, _) => {
             let at_end = matches!(error, Error::UnclosedRootNode | Error::UnexpectedEndOfStream);
             let offset = if at_end { text.trim_end().len() } else { offset_of(text, error.pos()) };
-            Flaw::new(Some(offset), "", format!("this is not well-formed XML: {error}"))
+            Diagnostic::new(Some(offset), "", format!("this is not well-formed XML: {error}"))
         }
     })
 }
@@ -76,40 +78,42 @@ impl fmt::Display for Tag<'_> {
 pub(super) struct Element<'a> {
     pub node: Node<'a, 'a>,
     pub tag: Tag<'a>,
-    pub spot: Spot,
+    pub location: Location,
     /// How many states are around it, or inside a block of actions how many `<if>`s.
     depth: usize,
 }
 
 impl Element<'_> {
-    pub fn misplaced(self, parent: Element) -> Flaw {
-        Flaw::new(self.spot, "", format!("{} cannot be inside {}", self.tag, parent.tag))
+    pub fn misplaced(self, parent: Element) -> Diagnostic {
+        Diagnostic::new(self.location, "", format!("{} cannot be inside {}", self.tag, parent.tag))
     }
 }
 
 pub(super) struct Reader<'a> {
-    /// That of the root: old editors save a draft's namespace, and people often write none.
+    /// The namespace of SCXML elements, which is taken from the root: old editors save a draft's namespace, and people
+    /// often write none.
     namespace: Option<&'a str>,
     pub unnamed: u32,
-    pub warnings: Vec<Flaw>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(document: &'a Document<'a>) -> Result<(Self, Element<'a>), Flaw> {
+    pub fn new(document: &'a Document<'a>) -> Result<(Self, Element<'a>), Diagnostic> {
         let node = document.root_element();
         let reader = Self { namespace: node.tag_name().namespace(), unnamed: 0, warnings: Vec::new() };
-        let root = Element { node, tag: Tag::Scxml(node.tag_name().name()), spot: Some(node.range().start), depth: 0 };
+        let root =
+            Element { node, tag: Tag::Scxml(node.tag_name().name()), location: Some(node.range().start), depth: 0 };
         if root.tag != Tag::Scxml("scxml") {
-            return Err(Flaw::new(root.spot, "", format!("the root element is {}, not `<scxml>`", root.tag)));
+            return Err(Diagnostic::new(root.location, "", format!("the root element is {}, not `<scxml>`", root.tag)));
         }
         Ok((reader, root))
     }
 
     /// The child elements that mean something here. Those of an editor are passed over, with all that is in them.
-    pub fn children(&mut self, parent: Element<'a>) -> Result<Vec<Element<'a>>, Flaw> {
+    pub fn children(&mut self, parent: Element<'a>) -> Result<Vec<Element<'a>>, Diagnostic> {
         let mut children = Vec::new();
         for node in parent.node.children().filter(Node::is_element) {
-            let (name, spot) = (node.tag_name().name(), Some(node.range().start));
+            let (name, location) = (node.tag_name().name(), Some(node.range().start));
             let (tag, known): (_, &[&str]) = match node.tag_name().namespace() {
                 Some(GAME) => (Tag::Game(name), &["call", "update"]),
                 namespace if namespace == self.namespace => (Tag::Scxml(name), &SUPPORTED),
@@ -117,19 +121,20 @@ impl<'a> Reader<'a> {
                 None if SUPPORTED.contains(&name) || NEEDS_SCRIPTS.contains(&name) => (Tag::Scxml(name), &SUPPORTED),
                 _ => continue,
             };
-            let flaw = |problem: &str| Flaw::new(spot, "", format!("{tag} {problem}"));
+            let diagnostic = |problem: &str| Diagnostic::new(location, "", format!("{tag} {problem}"));
             if NEEDS_SCRIPTS.contains(&name) {
-                return Err(flaw(
+                return Err(diagnostic(
                     "is not supported: there is no script engine; have the game register a guard or an action",
                 ));
             } else if CARRIES_DATA.contains(&name) {
-                return Err(flaw("is not supported: a chart's events carry no data; use a variable"));
+                return Err(diagnostic("is not supported: a chart's events carry no data; use a variable"));
             } else if !known.contains(&name) {
-                let unknown = flaw("is not an element that a chart can have").nearest(name, known.iter().copied());
+                let unknown =
+                    diagnostic("is not an element that a chart can have").nearest(name, known.iter().copied());
                 if unknown.suggestion.is_some() || matches!(tag, Tag::Game(_)) {
                     return Err(unknown);
                 }
-                self.warnings.push(flaw("is not SCXML, and is passed over"));
+                self.warnings.push(diagnostic("is not SCXML, and is passed over"));
                 continue;
             }
             let depth = match name {
@@ -137,65 +142,66 @@ impl<'a> Reader<'a> {
                 _ => 0,
             };
             if depth > limits::NESTING {
-                return Err(Flaw::too_deep(spot, "elements"));
+                return Err(Diagnostic::too_deep(location, "elements"));
             }
-            children.push(Element { node, tag, spot, depth });
+            children.push(Element { node, tag, location, depth });
         }
         Ok(children)
     }
 
-    /// Warns of an attribute that looks like a slip for a known one. Any other is taken to be an editor's.
+    /// Warns of an attribute that looks like a misspelling of a known one. Any other is taken to be an editor's.
     pub fn attributes(&mut self, element: Element, known: &[&str]) {
         for attribute in element.node.attributes().filter(|a| a.namespace().is_none() && !known.contains(&a.name())) {
             if let Some(meant) = nearest(attribute.name(), known.iter().copied()).filter(|meant| meant.len() > 2) {
                 let message =
                     format!("{} has no attribute {}, so it is passed over", element.tag, quoted(attribute.name()));
-                let warning = Flaw::new(Some(attribute.range().start), "", message);
-                self.warnings.push(Flaw { suggestion: Some(meant.to_owned()), ..warning });
+                let warning = Diagnostic::new(Some(attribute.range().start), "", message);
+                self.warnings.push(Diagnostic { suggestion: Some(meant.to_owned()), ..warning });
             }
         }
     }
 
-    /// Editors save an empty attribute for a field that was left blank.
-    fn attribute(&self, element: Element, namespace: Option<&str>, name: &str) -> Option<Written> {
+    /// An attribute's text. An empty one counts as missing, since editors save an empty attribute for a field that was
+    /// left blank.
+    fn attribute(&self, element: Element, namespace: Option<&str>, name: &str) -> Option<SourceText> {
         let attribute = element.node.attributes().find(|a| a.namespace() == namespace && a.name() == name)?;
         let text = attribute.value().trim();
-        (!text.is_empty()).then(|| Written { text: text.to_owned(), spot: Some(attribute.range().start) })
+        (!text.is_empty()).then(|| SourceText { text: text.to_owned(), location: Some(attribute.range().start) })
     }
 
-    pub fn optional(&self, element: Element, name: &str) -> Option<Written> {
+    pub fn optional(&self, element: Element, name: &str) -> Option<SourceText> {
         self.attribute(element, None, name)
     }
 
-    pub fn extension(&self, element: Element, name: &str) -> Option<Written> {
+    pub fn extension(&self, element: Element, name: &str) -> Option<SourceText> {
         self.attribute(element, Some(GAME), name)
     }
 
-    pub fn required(&self, element: Element, name: &'static str) -> Result<Written, Flaw> {
+    pub fn required(&self, element: Element, name: &'static str) -> Result<SourceText, Diagnostic> {
         self.optional(element, name)
-            .ok_or_else(|| Flaw::new(element.spot, name, format!("{} needs `{name}`", element.tag)))
+            .ok_or_else(|| Diagnostic::new(element.location, name, format!("{} needs `{name}`", element.tag)))
     }
 
-    pub fn list(&self, element: Element, name: &str) -> Vec<Written> {
-        let Written { text, spot } = self.optional(element, name).unwrap_or_default();
-        text.split_whitespace().map(|word| Written { text: word.to_owned(), spot }).collect()
+    pub fn list(&self, element: Element, name: &str) -> Vec<SourceText> {
+        let SourceText { text, location } = self.optional(element, name).unwrap_or_default();
+        text.split_whitespace().map(|word| SourceText { text: word.to_owned(), location }).collect()
     }
 
     /// Whether the attribute has the second of its two values; the first is the default.
-    pub fn choice(&self, element: Element, name: &'static str, values: [&str; 2]) -> Result<bool, Flaw> {
+    pub fn choice(&self, element: Element, name: &'static str, values: [&str; 2]) -> Result<bool, Diagnostic> {
         match self.optional(element, name) {
-            Some(Written { text, spot }) if !values.contains(&&*text) => {
+            Some(SourceText { text, location }) if !values.contains(&&*text) => {
                 let message = format!("{} is neither `{}` nor `{}`", quoted(&text), values[0], values[1]);
-                Err(Flaw::new(spot, name, message).nearest(&text, values))
+                Err(Diagnostic::new(location, name, message).nearest(&text, values))
             }
             value => Ok(value.is_some_and(|value| value.text == values[1])),
         }
     }
 
-    pub fn refuse(&self, element: Element, unsupported: &[&'static str]) -> Result<(), Flaw> {
+    pub fn refuse(&self, element: Element, unsupported: &[&'static str]) -> Result<(), Diagnostic> {
         match unsupported.iter().find_map(|name| Some((name, self.optional(element, name)?))) {
             Some((name, value)) => {
-                Err(Flaw::new(value.spot, name, format!("`{name}` on {} is not supported", element.tag)))
+                Err(Diagnostic::new(value.location, name, format!("`{name}` on {} is not supported", element.tag)))
             }
             None => Ok(()),
         }

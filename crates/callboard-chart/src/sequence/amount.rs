@@ -13,7 +13,7 @@ pub(crate) type Amounts = SmallVec<[Amount; 4]>;
 #[serde(untagged)]
 pub(crate) enum Amount {
     Float(f64),
-    /// Only for an integer that an `f64` may not hold.
+    /// This is used only for an integer that an `f64` may not hold.
     Integer(i128),
 }
 

@@ -7,7 +7,7 @@ mod tween;
 
 pub(crate) use amount::{Amount, Amounts};
 pub(crate) use numbers::{Numbers, numbers_of};
-pub(crate) use track::{Cue, Spares, Stage, Track};
+pub(crate) use track::{BufferPool, SequenceHost, Track, Trigger};
 pub(crate) use tween::Tween;
 
 use std::{borrow::Cow, sync::Arc};
@@ -17,8 +17,8 @@ use callboard_core::{Data, Message, Time};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{
+    diagnostic::{Diagnostic, quoted},
     ease::Ease,
-    flaw::{Flaw, quoted},
     limits,
 };
 
@@ -63,7 +63,9 @@ fn follow_renames(steps: &mut [Step]) {
             }
             Step::Repeat(_, body) => follow_renames(body),
             Step::Together(branches) | Step::Race(branches) => {
-                branches.iter_mut().for_each(|steps| follow_renames(steps))
+                for steps in branches {
+                    follow_renames(steps);
+                }
             }
             Step::Send(_) | Step::Effect(_) | Step::Wait(_) => {}
         }
@@ -78,7 +80,7 @@ pub(crate) enum Step {
     Wait(Time),
     WaitFor(String),
     Tween(Tween),
-    /// With no count, for ever.
+    /// Repeats its steps. With no count, it repeats for ever.
     Repeat(Option<u32>, Vec<Step>),
     Together(Vec<Vec<Step>>),
     Race(Vec<Vec<Step>>),
@@ -172,8 +174,8 @@ impl Sequence {
 }
 
 /// What a sequence may name.
-pub(crate) struct Known<'a> {
-    pub action: &'a dyn Fn(&str) -> Result<(), Flaw>,
+pub(crate) struct KnownNames<'a> {
+    pub action: &'a dyn Fn(&str) -> Result<(), Diagnostic>,
     /// The app's controllers. Without them, a tween's target is checked when the tween begins.
     pub controllers: Option<&'a [&'a str]>,
 }
@@ -186,24 +188,26 @@ pub(crate) fn controller_of<'a>(target: &str, controllers: impl Iterator<Item = 
 
 impl Step {
     /// Checks this step, and those inside it.
-    pub fn check(&self, depth: usize, known: &Known) -> Result<(), Flaw> {
-        let flaw = |message: String| Err(Flaw::new(None, "", message));
+    pub fn check(&self, depth: usize, known: &KnownNames) -> Result<(), Diagnostic> {
+        let diagnostic = |message: String| Err(Diagnostic::new(None, "", message));
         let branches = match self {
             Self::Call(name) => return (known.action)(name),
             Self::WaitFor(event) if event.is_empty() || event.contains(char::is_whitespace) => {
-                return flaw(format!("{} is not an event's name, which is one word", quoted(event)));
+                return diagnostic(format!("{} is not an event's name, which is one word", quoted(event)));
             }
             Self::Tween(tween) => return tween.check(known),
-            Self::Race(branches) if branches.is_empty() => return flaw("a race needs at least one branch".into()),
+            Self::Race(branches) if branches.is_empty() => {
+                return diagnostic("a race needs at least one branch".into());
+            }
             Self::Repeat(None, body) if !body.iter().any(Self::waits) => {
-                return flaw("this endless loop never waits; give it a wait or a tween".into());
+                return diagnostic("this endless loop never waits; give it a wait or a tween".into());
             }
             Self::Repeat(_, body) => std::slice::from_ref(body),
             Self::Together(branches) | Self::Race(branches) => branches,
             _ => return Ok(()),
         };
         if depth == limits::SEQUENCE_NESTING {
-            return flaw(format!("steps are nested past the limit of {} levels", limits::SEQUENCE_NESTING));
+            return diagnostic(format!("steps are nested past the limit of {} levels", limits::SEQUENCE_NESTING));
         }
         branches.iter().flatten().try_for_each(|step| step.check(depth + 1, known))
     }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use callboard_core::Value;
 
 use super::{Amount, Amounts};
-use crate::flaw::{Flaw, quoted};
+use crate::diagnostic::{Diagnostic, quoted};
 
 /// All the numbers that a value consists of, in order; `None` if it holds anything else.
 pub(crate) fn numbers_of(mut value: Value) -> Option<Vec<Amount>> {
@@ -20,12 +20,12 @@ pub(crate) struct Numbers<'a> {
 
 impl<'a> Numbers<'a> {
     /// Follows a path such as `position.x`.
-    pub fn at(value: &'a mut Value, path: &str) -> Result<Self, Flaw> {
+    pub fn at(value: &'a mut Value, path: &str) -> Result<Self, Diagnostic> {
         path.split('.').try_fold(Self { value, channel: None }, Self::field)
     }
 
-    fn field(self, name: &str) -> Result<Self, Flaw> {
-        let unknown = || Flaw::new(None, "", format!("there is no field {}", quoted(name)));
+    fn field(self, name: &str) -> Result<Self, Diagnostic> {
+        let unknown = || Diagnostic::new(None, "", format!("there is no field {}", quoted(name)));
         let among = |names: [&str; 4]| names.iter().position(|known| *known == name);
         let value = match self.value {
             Value::Struct(fields) => match fields.iter().position(|(field, _)| field == name) {

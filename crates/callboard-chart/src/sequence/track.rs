@@ -8,9 +8,9 @@ use super::{Amount, Amounts, Step, Tween};
 use crate::{events, limits};
 
 /// What the steps of a sequence act on.
-pub(crate) trait Stage {
+pub(crate) trait SequenceHost {
     /// Whether the sequence is still wanted. An action may have stopped it, or destroyed its actor.
-    fn goes_on(&self) -> bool;
+    fn is_wanted(&self) -> bool;
     fn tick(&self) -> u64;
     fn send(&mut self, event: &Message);
     fn effect(&mut self, effect: &Message);
@@ -19,9 +19,9 @@ pub(crate) trait Stage {
     fn write(&mut self, target: &str, numbers: &[Amount]) -> Result<(), String>;
 }
 
-/// Why a sequence is looked at.
+/// What makes a sequence advance.
 #[derive(Clone, Copy)]
-pub(crate) enum Cue<'a> {
+pub(crate) enum Trigger<'a> {
     Start,
     Elapsed(Time),
     Event(&'a str),
@@ -64,18 +64,18 @@ fn read_amounts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Amounts, D
 
 /// The buffers of loops and branches that have ended, for those to come. They are not state, and a clone has none.
 #[derive(Default)]
-pub(crate) struct Spares {
+pub(crate) struct BufferPool {
     loops: SmallVec<[Box<Track>; 2]>,
     branches: SmallVec<[Vec<Option<Track>>; 2]>,
 }
 
-impl Clone for Spares {
+impl Clone for BufferPool {
     fn clone(&self) -> Self {
         Self::default()
     }
 }
 
-impl Spares {
+impl BufferPool {
     /// Takes the buffers of a track, and leaves it at its beginning.
     pub fn recycle(&mut self, track: &mut Track) {
         match std::mem::take(track).progress {
@@ -84,7 +84,9 @@ impl Spares {
                 self.loops.push(track);
             }
             Progress::Branching(mut tracks) => {
-                tracks.drain(..).flatten().for_each(|mut track| self.recycle(&mut track));
+                for mut track in tracks.drain(..).flatten() {
+                    self.recycle(&mut track);
+                }
                 self.branches.push(tracks);
             }
             _ => {}
@@ -92,26 +94,27 @@ impl Spares {
     }
 }
 
-/// `Some` once it is over, with the part of this tick's time that it did not need.
+/// The result of advancing a step. It is `Some` once the step is over, with the part of this tick's time that it did
+/// not need.
 type Advance = Result<Option<Time>, String>;
 
-struct Walk<'a, S> {
-    stage: &'a mut S,
-    spares: &'a mut Spares,
-    cue: Cue<'a>,
+struct Stepper<'a, S> {
+    host: &'a mut S,
+    pool: &'a mut BufferPool,
+    trigger: Trigger<'a>,
     rounds: u32,
 }
 
 impl Track {
-    /// Goes as far as the cue allows, and says whether that is the end.
+    /// Goes as far as the trigger allows, and says whether that is the end.
     pub fn advance(
         &mut self,
         steps: &[Step],
-        cue: Cue,
-        stage: &mut impl Stage,
-        spares: &mut Spares,
+        trigger: Trigger,
+        host: &mut impl SequenceHost,
+        pool: &mut BufferPool,
     ) -> Result<bool, String> {
-        Ok(Walk { stage, spares, cue, rounds: 0 }.track(self, steps, Time::ZERO)?.is_some())
+        Ok(Stepper { host, pool, trigger, rounds: 0 }.track(self, steps, Time::ZERO)?.is_some())
     }
 
     /// Whether time can move it on. If not, it is waiting for events alone.
@@ -125,16 +128,16 @@ impl Track {
     }
 }
 
-impl<S: Stage> Walk<'_, S> {
+impl<S: SequenceHost> Stepper<'_, S> {
     /// `spare` is the time that a step begun now starts with, so that a run of waits does not drift.
     fn track(&mut self, track: &mut Track, steps: &[Step], mut spare: Time) -> Advance {
         while let Some(step) = steps.get(track.step) {
-            if !self.stage.goes_on() {
+            if !self.host.is_wanted() {
                 return Ok(None);
             }
             let Some(left) = self.step(step, &mut track.progress, spare)? else { return Ok(None) };
             let next = track.step + 1;
-            self.spares.recycle(track);
+            self.pool.recycle(track);
             (track.step, spare) = (next, left);
         }
         Ok(Some(spare))
@@ -143,18 +146,18 @@ impl<S: Stage> Walk<'_, S> {
     fn step(&mut self, step: &Step, progress: &mut Progress, spare: Time) -> Advance {
         match step {
             Step::Send(event) => {
-                self.stage.send(event);
+                self.host.send(event);
                 Ok(Some(spare))
             }
             Step::Effect(effect) => {
-                self.stage.effect(effect);
+                self.host.effect(effect);
                 Ok(Some(spare))
             }
-            Step::Call(action) => self.stage.call(action).map(|()| Some(spare)),
+            Step::Call(action) => self.host.call(action).map(|()| Some(spare)),
             Step::Wait(time) => self.timed(*time, None, progress, spare),
             Step::Tween(tween) => self.timed(tween.over, Some(tween), progress, spare),
-            Step::WaitFor(wanted) => Ok(match (std::mem::replace(progress, Progress::Listening), self.cue) {
-                (Progress::Listening, Cue::Event(name)) if events::matches(wanted, name) => Some(Time::ZERO),
+            Step::WaitFor(wanted) => Ok(match (std::mem::replace(progress, Progress::Listening), self.trigger) {
+                (Progress::Listening, Trigger::Event(name)) if events::matches(wanted, name) => Some(Time::ZERO),
                 _ => None,
             }),
             Step::Repeat(times, steps) => self.repeat(*times, steps, progress, spare),
@@ -164,12 +167,12 @@ impl<S: Stage> Walk<'_, S> {
     }
 
     fn timed(&mut self, length: Time, tween: Option<&Tween>, progress: &mut Progress, spare: Time) -> Advance {
-        let now = self.stage.tick();
-        match (&mut *progress, self.cue) {
-            (Progress::Timed { begun, elapsed, .. }, Cue::Elapsed(time)) if *begun != now => *elapsed += time,
+        let now = self.host.tick();
+        match (&mut *progress, self.trigger) {
+            (Progress::Timed { begun, elapsed, .. }, Trigger::Elapsed(time)) if *begun != now => *elapsed += time,
             (Progress::Timed { .. }, _) => return Ok(None),
             _ => {
-                let from = tween.map(|tween| self.stage.read(&tween.target)).transpose()?.unwrap_or_default();
+                let from = tween.map(|tween| self.host.read(&tween.target)).transpose()?.unwrap_or_default();
                 *progress = Progress::Timed { begun: now, elapsed: spare, from };
             }
         }
@@ -177,7 +180,7 @@ impl<S: Stage> Walk<'_, S> {
         let over = *elapsed >= length;
         if let Some(tween) = tween {
             let share = if over { 1.0 } else { elapsed.as_secs_f64() / length.as_secs_f64() };
-            tween.apply(from, share, self.stage)?;
+            tween.apply(from, share, self.host)?;
         }
         Ok(over.then(|| *elapsed - length))
     }
@@ -185,7 +188,7 @@ impl<S: Stage> Walk<'_, S> {
     fn repeat(&mut self, times: Option<u32>, steps: &[Step], progress: &mut Progress, mut spare: Time) -> Advance {
         let (mut rounds, mut track) = match std::mem::take(progress) {
             Progress::Repeating { rounds, track } => (rounds, track),
-            _ => (0, self.spares.loops.pop().unwrap_or_default()),
+            _ => (0, self.pool.loops.pop().unwrap_or_default()),
         };
         while times.is_none_or(|times| rounds < times) {
             let Some(left) = self.track(&mut track, steps, spare)? else {
@@ -207,7 +210,7 @@ impl<S: Stage> Walk<'_, S> {
 
     fn branch(&mut self, branches: &[Vec<Step>], race: bool, progress: &mut Progress, spare: Time) -> Advance {
         if !matches!(progress, Progress::Branching(tracks) if tracks.len() == branches.len()) {
-            let mut tracks = self.spares.branches.pop().unwrap_or_default();
+            let mut tracks = self.pool.branches.pop().unwrap_or_default();
             tracks.resize(branches.len(), Some(Track::default()));
             *progress = Progress::Branching(tracks);
         }

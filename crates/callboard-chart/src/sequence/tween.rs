@@ -3,16 +3,16 @@
 use callboard_core::{Time, Value};
 use serde::{Deserialize, Serialize};
 
-use super::{Amount, Amounts, Known, Stage, controller_of, numbers_of};
+use super::{Amount, Amounts, KnownNames, SequenceHost, controller_of, numbers_of};
 use crate::{
+    diagnostic::{Diagnostic, quoted},
     ease::Ease,
-    flaw::{Flaw, quoted},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Tween {
     pub target: String,
-    /// Empty if what was given is not numbers.
+    /// The end value, or the change if `relative`. It is empty if what was given is not numbers.
     pub to: Vec<Amount>,
     pub relative: bool,
     pub over: Time,
@@ -25,14 +25,15 @@ impl Tween {
         Self { target: target.to_owned(), to, relative: false, over, ease }
     }
 
-    pub(super) fn check(&self, known: &Known) -> Result<(), Flaw> {
-        let flaw = |problem: &str| Flaw::new(None, "", format!("the tween of {} {problem}", quoted(&self.target)));
+    pub(super) fn check(&self, known: &KnownNames) -> Result<(), Diagnostic> {
+        let diagnostic =
+            |problem: &str| Diagnostic::new(None, "", format!("the tween of {} {problem}", quoted(&self.target)));
         if self.to.is_empty() || !self.to.iter().all(|number| number.to_f64().is_finite()) {
-            return Err(flaw("needs a finite number, a vector or a colour"));
+            return Err(diagnostic("needs a finite number, a vector or a colour"));
         }
         match (self.target.split_once('.'), known.controllers.map(|names| names.iter().copied())) {
             (Some((first, _)), Some(names)) if controller_of(&self.target, names.clone()).is_none() => {
-                Err(flaw("names no registered controller").nearest(first, names))
+                Err(diagnostic("names no registered controller").nearest(first, names))
             }
             _ => Ok(()),
         }
@@ -41,7 +42,7 @@ impl Tween {
     /// Gives the target its value for when this share of the time has passed.
     ///
     /// An easing may overshoot what the target's type can hold. Each number then stops at the edge of its range.
-    pub(super) fn apply(&self, from: &[Amount], share: f64, stage: &mut impl Stage) -> Result<(), String> {
+    pub(super) fn apply(&self, from: &[Amount], share: f64, host: &mut impl SequenceHost) -> Result<(), String> {
         if from.len() != self.to.len() {
             let (target, held, given) = (quoted(&self.target), from.len(), self.to.len());
             return Err(format!("the tween of {target} gives {given} numbers for a value that has {held}"));
@@ -49,20 +50,20 @@ impl Tween {
         let ends = from.iter().zip(&self.to).map(|(&from, &to)| (from, if self.relative { from.plus(to) } else { to }));
         if share >= 1.0 {
             // Interpolating could miss the end by a rounding error.
-            return stage.write(&self.target, &ends.map(|(_, to)| to).collect::<Amounts>());
+            return host.write(&self.target, &ends.map(|(_, to)| to).collect::<Amounts>());
         }
         let eased = self.ease.at(share);
         let between =
             |(from, to): (Amount, Amount)| Amount::Float(from.to_f64() + (to.to_f64() - from.to_f64()) * eased);
         let wanted: Amounts = ends.clone().map(between).collect();
-        if stage.write(&self.target, &wanted).is_ok() {
+        if host.write(&self.target, &wanted).is_ok() {
             return Ok(());
         }
         // If the numbers are refused without their overshoot too, the tween itself is wrong.
         let mut held: Amounts = wanted.iter().zip(ends).map(|(number, (from, to))| number.within(from, to)).collect();
-        stage.write(&self.target, &held)?;
+        host.write(&self.target, &held)?;
         for (index, wanted) in wanted.iter().enumerate() {
-            self.approach(&mut held, index, wanted.to_f64(), stage);
+            self.approach(&mut held, index, wanted.to_f64(), host);
         }
         Ok(())
     }
@@ -71,17 +72,17 @@ impl Tween {
     ///
     /// Only the type's `Deserialize` knows its range, which may be narrower than its integer's, as a `NonZeroU8`'s is.
     /// So the edge is found by bisection. A write that is refused changes nothing.
-    fn approach(&self, held: &mut Amounts, index: usize, wanted: f64, stage: &mut impl Stage) {
+    fn approach(&self, held: &mut Amounts, index: usize, wanted: f64, host: &mut impl SequenceHost) {
         /// Finer than any integer's step, and than anything that can be seen.
         const PRECISION: f64 = 1.0 / 256.0;
-        const MOST_WRITES: usize = 64;
+        const MAX_WRITES: usize = 64;
         let (mut accepted, mut limit, mut next) = (held[index], wanted, wanted);
-        for _ in 0..MOST_WRITES {
+        for _ in 0..MAX_WRITES {
             if (limit - accepted.to_f64()).abs() < PRECISION {
                 break;
             }
             held[index] = Amount::Float(next);
-            match stage.write(&self.target, held) {
+            match host.write(&self.target, held) {
                 Ok(()) => accepted = held[index],
                 Err(_) => limit = next,
             }

@@ -2,19 +2,19 @@
 
 use callboard_core::{Cx, Error, Inspect, Result, Timer, Var};
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 use thin_vec::ThinVec;
 
 use super::TimeOut;
 use crate::{
+    diagnostic::quoted,
     events::Signal,
     expr::Scalar,
-    flaw::quoted,
-    interpreter::{Host, Reply},
-    library::{Answer, Charts, Linked},
-    model::Written,
-    name::Name,
+    interpreter::{ActionOutcome, Host},
+    library::{ActionResult, Charts, LinkedChart},
+    model::SourceText,
     playing::{Play, Playback},
-    program::{Delayed, Guest},
+    program::{Delayed, ScopedOp},
 };
 
 /// Something that a chart has started and may have to end.
@@ -22,24 +22,24 @@ use crate::{
 pub(super) enum Held {
     /// A delayed signal.
     Signal {
-        id: Option<Name>,
+        id: Option<SmolStr>,
         timer: Timer,
     },
-    /// It stays after it has rung, until its state is left.
+    /// The timer of an `after` transition. The entry stays after the timer has fired, until its state is left.
     TimeOut {
-        id: Name,
+        id: SmolStr,
         timer: Timer,
         /// The name that the timer's event bears, if its state has been renamed since it was set.
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        set_as: Option<Name>,
+        set_as: Option<SmolStr>,
     },
     Sequence {
-        owner: Name,
-        name: Name,
+        owner: SmolStr,
+        name: SmolStr,
         handle: Playback,
     },
     State {
-        name: Name,
+        name: SmolStr,
     },
 }
 
@@ -50,7 +50,9 @@ impl Held {
             Self::Sequence { handle, .. } => _ = handle.stop(cx),
             Self::State { name } => {
                 let exit = Charts::of(cx)?.registry().states.get(&**name).map(|state| state.exit);
-                exit.map_or(Ok(()), |exit| exit(cx))?;
+                if let Some(exit) = exit {
+                    exit(cx)?;
+                }
             }
         }
         Ok(())
@@ -58,20 +60,20 @@ impl Held {
 }
 
 pub(super) struct ActorHost<'a, 'b> {
-    pub chart: &'a Linked,
+    pub chart: &'a LinkedChart,
     pub held: &'a mut ThinVec<Held>,
     pub cx: &'a mut Cx<'b>,
 }
 
 #[cold]
-fn failed(what: &str, name: &Written, error: &Error) -> Box<str> {
+fn failed(what: &str, name: &SourceText, error: &Error) -> Box<str> {
     format!("the {what} {} failed: {error}", quoted(&name.text)).into()
 }
 
-impl Linked {
+impl LinkedChart {
     /// An action's answer as the interpreter takes it.
     #[inline]
-    pub(super) fn reply(&self, action: u32, answer: Answer) -> Reply {
+    pub(super) fn outcome(&self, action: u32, answer: ActionResult) -> ActionOutcome {
         answer.map_err(|error| failed("action", &self.program.imports.actions[action as usize], &error))
     }
 }
@@ -81,7 +83,7 @@ impl ActorHost<'_, '_> {
         self.held.extract_if(.., |held| which(held)).try_for_each(|held| held.release(self.cx))
     }
 
-    fn cancel_where(&mut self, is_meant: impl Fn(Option<&Name>) -> bool) {
+    fn cancel_where(&mut self, is_meant: impl Fn(Option<&SmolStr>) -> bool) {
         self.held.retain(|held| {
             let (id, timer) = match held {
                 Held::Signal { id, timer } => (id.as_ref(), *timer),
@@ -96,8 +98,9 @@ impl ActorHost<'_, '_> {
         });
     }
 
-    /// A name that is not registered has a stand-in, or the app would not have been built.
-    fn enter_state(&mut self, name: &Name) -> Result {
+    /// Enters a machine's state. A name that is not registered is skipped: it has a stand-in, or the app would not have
+    /// been built.
+    fn enter_state(&mut self, name: &SmolStr) -> Result {
         let enter = Charts::of(self.cx)?.registry().states.get(&**name).map(|state| state.enter.clone());
         if let Some(enter) = enter.filter(|_| self.cx.is_alive(self.cx.me())) {
             enter(self.cx)?;
@@ -106,7 +109,7 @@ impl ActorHost<'_, '_> {
         Ok(())
     }
 
-    fn play(&mut self, name: &Name, owner: &Name) -> Result {
+    fn play(&mut self, name: &SmolStr, owner: &SmolStr) -> Result {
         if Charts::of(self.cx)?.registry().sequences.contains_key(&**name) {
             let handle = self.cx.play_named(name)?;
             self.held.push(Held::Sequence { owner: owner.clone(), name: name.clone(), handle });
@@ -130,7 +133,7 @@ impl Host for ActorHost<'_, '_> {
     }
 
     fn session(&self) -> Scalar {
-        Scalar::Text(Name::new(&self.cx.me().to_string()))
+        Scalar::Text(SmolStr::new(self.cx.me().to_string()))
     }
 
     #[inline]
@@ -140,28 +143,28 @@ impl Host for ActorHost<'_, '_> {
     }
 
     #[inline]
-    fn call(&mut self, action: u32) -> Reply {
-        self.chart.reply(action, self.chart.actions[action as usize].call(self.cx))
+    fn call(&mut self, action: u32) -> ActionOutcome {
+        self.chart.outcome(action, self.chart.actions[action as usize].call(self.cx))
     }
 
-    fn guest(&mut self, turn: Guest) -> Result<(), Box<str>> {
+    fn run_scoped_op(&mut self, op: ScopedOp) -> Result<(), Box<str>> {
         let program = &self.chart.program;
-        match turn {
-            Guest::EnterState(state) => {
+        match op {
+            ScopedOp::EnterState(state) => {
                 let name = &program.imports.states[state as usize];
                 self.enter_state(&self.chart.state_names[state as usize]).map_err(|error| failed("state", name, &error))
             }
-            Guest::ExitState(state) => {
+            ScopedOp::ExitState(state) => {
                 let name = &program.imports.states[state as usize];
                 let released = self.release(|held| matches!(held, Held::State { name: held } if **held == name.text));
                 released.map_err(|error| failed("state", name, &error))
             }
-            Guest::Play { sequence, owner } => {
+            ScopedOp::Play { sequence, owner } => {
                 let name = &program.imports.sequences[sequence as usize];
                 self.play(&self.chart.sequence_names[sequence as usize], &program.node(owner).name)
                     .map_err(|error| failed("sequence", name, &error))
             }
-            Guest::Stop { owner: state } => {
+            ScopedOp::Stop { owner: state } => {
                 let owned =
                     |held: &Held| matches!(held, Held::Sequence { owner, .. } if *owner == program.node(state).name);
                 self.release(owned).map_err(|error| error.to_string().into())
@@ -169,7 +172,7 @@ impl Host for ActorHost<'_, '_> {
         }
     }
 
-    fn send(&mut self, event: &Name) {
+    fn send(&mut self, event: &SmolStr) {
         let me = self.cx.me();
         self.cx.send(me, Signal(event.clone()));
     }

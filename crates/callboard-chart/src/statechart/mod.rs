@@ -12,14 +12,14 @@ use callboard_core::{
 use host::{ActorHost, Held};
 use saved::Saved;
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 use thin_vec::ThinVec;
 
 use crate::{
-    events::{Signal, UNNAMED},
-    flaw::{Flaw, quoted},
-    interpreter::{Failure, Position, Run},
-    library::{Answer, Charts, Code, GuardFn, Linked, look_up},
-    name::Name,
+    diagnostic::{Diagnostic, quoted},
+    events::{Signal, UNNAMED, shared},
+    interpreter::{Configuration, Failure, Interpreter},
+    library::{ActionResult, Charts, GameFn, GuardFn, LinkedChart, look_up},
     outline::describe,
     plugin::is_game_event,
     program::ROOT,
@@ -29,10 +29,10 @@ use crate::{
 ///
 /// It holds only the active states, the histories and the timers. To run several charts, put each on a part.
 #[derive(Clone)]
-pub struct Statechart(Form);
+pub struct Statechart(Repr);
 
 #[derive(Clone)]
-enum Form {
+enum Repr {
     /// States by name: before the chart starts, and after loading.
     Saved(Box<Saved>),
     Live(Live),
@@ -40,25 +40,25 @@ enum Form {
 
 #[derive(Clone)]
 struct Live {
-    chart: Arc<Linked>,
-    position: Position,
+    chart: Arc<LinkedChart>,
+    configuration: Configuration,
     held: ThinVec<Held>,
-    /// The whole tick, if that is one call. Where it goes differs from actor to actor, so the processor guesses wrong,
-    /// and having it at hand lets it find out sooner.
-    only_call: Option<Code>,
+    /// The function to call, if the whole tick is one call. Its address differs from actor to actor, so the processor
+    /// mispredicts the branch; keeping it here and not in the chart resolves that branch sooner.
+    only_call: Option<GameFn>,
 }
 
 impl Statechart {
     /// Runs the chart that was registered under this name.
     pub fn new(chart: impl Into<Cow<'static, str>>) -> Self {
-        Self(Form::Saved(Box::new(Saved::new(chart.into().into()))))
+        Self(Repr::Saved(Box::new(Saved::new(shared(chart.into())))))
     }
 
     /// The name of its chart.
     pub fn chart(&self) -> &str {
         match &self.0 {
-            Form::Saved(saved) => &saved.chart,
-            Form::Live(live) => &live.chart.name,
+            Repr::Saved(saved) => &saved.chart,
+            Repr::Live(live) => &live.chart.name,
         }
     }
 
@@ -80,11 +80,12 @@ impl Statechart {
     /// Each active state's name, and whether it is a leaf.
     fn states(&self) -> impl Iterator<Item = (&str, bool)> {
         let (saved, live) = match &self.0 {
-            Form::Saved(saved) => (Some(saved), None),
-            Form::Live(live) => (None, Some(live)),
+            Repr::Saved(saved) => (Some(saved), None),
+            Repr::Live(live) => (None, Some(live)),
         };
-        let nodes =
-            live.into_iter().flat_map(|live| live.position.active.iter().map(|state| live.chart.program.node(state)));
+        let nodes = live
+            .into_iter()
+            .flat_map(|live| live.configuration.active.iter().map(|state| live.chart.program.node(state)));
         let saved = saved.into_iter().flat_map(|saved| &saved.active).map(|(name, leaf)| (&**name, *leaf));
         saved.chain(nodes.map(|node| (&*node.name, node.children.is_empty())))
     }
@@ -93,12 +94,13 @@ impl Statechart {
     #[inline]
     fn live(&mut self, cx: &mut Cx) -> Result<&mut Live> {
         let current = look_up(&Charts::of(cx)?.compiled()?.charts, "chart", self.chart())?;
-        if !matches!(&self.0, Form::Live(live) if Arc::ptr_eq(&live.chart, current) && live.position.last() != ROOT) {
-            self.0 = Form::Live(self.to_saved().into_owned().bind(current.clone(), cx));
+        if !matches!(&self.0, Repr::Live(live) if Arc::ptr_eq(&live.chart, current) && live.configuration.last() != ROOT)
+        {
+            self.0 = Repr::Live(self.to_saved().into_owned().bind(current.clone(), cx));
         }
         match &mut self.0 {
-            Form::Live(live) => Ok(live),
-            Form::Saved(_) => unreachable!("it was bound above"),
+            Repr::Live(live) => Ok(live),
+            Repr::Saved(_) => unreachable!("it was bound above"),
         }
     }
 
@@ -112,24 +114,24 @@ impl Statechart {
     #[inline(never)]
     fn tick_in_full(&mut self, cx: &mut Cx) -> Result {
         match &mut self.0 {
-            Form::Live(live) if live.position.last() != ROOT => live.run(cx, |run| run.tick()),
+            Repr::Live(live) if live.configuration.last() != ROOT => live.run(cx, |run| run.tick()),
             _ => self.live(cx).map(drop),
         }
     }
 
     fn signal(&mut self, signal: &Signal, cx: &mut Cx) -> Result {
         let live = self.live(cx)?;
-        live.hear(signal.name(), live.chart.program.classes.of(signal.name()), cx)
+        live.handle_event(signal.name(), live.chart.program.classes.of(signal.name()), cx)
     }
 
-    /// A typed event is heard only if one of the chart's descriptors names it, or `*` would catch every contact and
-    /// variable.
     /// Whether a transition of any chart names an event.
     fn is_named(cx: &WorldCx, event: &str) -> bool {
         let compiled = cx.service::<Charts>().ok().and_then(|charts| charts.compiled().ok());
         compiled.is_some_and(|all| all.charts.values().any(|chart| chart.program.classes.of(event) != UNNAMED))
     }
 
+    /// Handles a typed event, but only if one of the chart's descriptors names it. Otherwise `*` would catch every
+    /// contact and every change of a variable.
     fn event(&mut self, name: &'static str, cx: &mut Cx) -> Result {
         if !is_game_event(name) {
             return Ok(());
@@ -137,7 +139,7 @@ impl Statechart {
         let live = self.live(cx)?;
         match live.chart.program.classes.of(name) {
             UNNAMED => Ok(()),
-            class => live.hear(name, class, cx),
+            class => live.handle_event(name, class, cx),
         }
     }
 
@@ -153,12 +155,12 @@ impl Statechart {
             _ => None,
         });
         let name = renamed.as_ref().unwrap_or(&due.name);
-        live.chart.program.timeouts.get(&**name).copied().map_or(Ok(()), |class| live.hear(name, class, cx))
+        live.chart.program.timeouts.get(&**name).copied().map_or(Ok(()), |class| live.handle_event(name, class, cx))
     }
 
     fn variable_changed(&mut self, _: &VarChanged, cx: &mut Cx) -> Result {
         let live = self.live(cx)?;
-        if live.position.active.meets(&live.chart.program.watching) {
+        if live.configuration.active.intersects(&live.chart.program.watching) {
             live.run(cx, |run| run.complete())
         } else {
             Ok(())
@@ -176,30 +178,31 @@ impl Controller for Statechart {
         let chart = look_up(&Charts::of(cx)?.compiled()?.charts, "chart", self.chart())?.clone();
         if let Some(need) = chart.program.needs.iter().find(|need| cx.vars(cx.me()).all(|(name, _)| name != need.text))
         {
-            let flaw = Flaw::new(need.spot, "needs", format!("the actor has no variable {}", quoted(&need.text)));
-            return Err(flaw.nearest(&need.text, cx.vars(cx.me()).map(|(name, _)| name)).within(&chart));
+            let diagnostic =
+                Diagnostic::new(need.location, "needs", format!("the actor has no variable {}", quoted(&need.text)));
+            return Err(diagnostic.nearest(&need.text, cx.vars(cx.me()).map(|(name, _)| name)).within(&chart));
         }
-        let mut live = Live::new(chart, Position::default(), ThinVec::new());
+        let mut live = Live::new(chart, Configuration::default(), ThinVec::new());
         live.start(cx);
-        self.0 = Form::Live(live);
+        self.0 = Repr::Live(live);
         Ok(())
     }
 
     #[inline(always)]
     fn simulate(&mut self, cx: &mut Cx) -> Result {
-        // The reloader has seen to it that a live chart is the current one.
-        let Form::Live(live) = &mut self.0 else { return self.bind_and_simulate(cx) };
+        // The reloader has made sure that a live chart is the current one.
+        let Repr::Live(live) = &mut self.0 else { return self.bind_and_simulate(cx) };
         if let Some(code) = live.only_call {
             return match code.call(cx) {
                 Ok(None) => Ok(()),
                 answer => live.finish_tick(answer, cx),
             };
         }
-        let Some(shortcut) = live.chart.shortcut(live.position.last()) else { return self.tick_in_full(cx) };
-        let answer = shortcut.code.call(cx);
-        // A guard only reads, so the interpreter can ask again one that held or failed.
+        let Some(fast_tick) = live.chart.fast_tick(live.configuration.last()) else { return self.tick_in_full(cx) };
+        let answer = fast_tick.code.call(cx);
+        // A guard only reads, so the interpreter can safely ask again a guard that held or failed.
         let is_false = |guard: &GuardFn| matches!(guard(cx), Ok(false));
-        if matches!(answer, Ok(None)) && !shortcut.has_expressions && shortcut.guards.iter().all(is_false) {
+        if matches!(answer, Ok(None)) && !fast_tick.has_expressions && fast_tick.guards.iter().all(is_false) {
             return Ok(());
         }
         live.finish_tick(answer, cx)
@@ -214,43 +217,51 @@ impl Controller for Statechart {
 }
 
 impl Live {
-    fn new(chart: Arc<Linked>, position: Position, held: ThinVec<Held>) -> Self {
-        Self { only_call: chart.only_call(position.last()), chart, position, held }
+    fn new(chart: Arc<LinkedChart>, configuration: Configuration, held: ThinVec<Held>) -> Self {
+        Self { only_call: chart.only_call(configuration.last()), chart, configuration, held }
     }
 
-    /// An error in an entry action is a fault, but no reason for the actor not to start.
+    /// Starts the chart. An error in an entry action is a fault, but no reason for the actor not to start.
     fn start(&mut self, cx: &mut Cx) {
         let outcome = self.run(cx, |run| run.start());
-        outcome.and(set_ticking(cx, self.ticks())).unwrap_or_else(|error| cx.report(error));
+        if let Err(error) = outcome.and(set_ticking(cx, self.ticks())) {
+            cx.report(error);
+        }
     }
 
-    fn hear(&mut self, name: &str, class: u32, cx: &mut Cx) -> Result {
-        self.run(cx, |run| run.hear(name, class))
+    fn handle_event(&mut self, name: &str, class: u32, cx: &mut Cx) -> Result {
+        self.run(cx, |run| run.handle_event(name, class))
     }
 
     #[inline(never)]
-    fn finish_tick(&mut self, answer: Answer, cx: &mut Cx) -> Result {
-        let (action, spot) = self.chart.shortcut(self.position.last()).and_then(|tick| tick.action).unwrap_or_default();
-        let reply = self.chart.reply(action, answer);
-        self.run(cx, |run| run.finish_tick(reply, spot))
+    fn finish_tick(&mut self, answer: ActionResult, cx: &mut Cx) -> Result {
+        let (action, location) =
+            self.chart.fast_tick(self.configuration.last()).and_then(|tick| tick.action).unwrap_or_default();
+        let outcome = self.chart.outcome(action, answer);
+        self.run(cx, |run| run.finish_tick(outcome, location))
     }
 
     #[inline]
     fn ticks(&self) -> bool {
-        self.position.active.meets(&self.chart.program.ticking)
+        self.configuration.active.intersects(&self.chart.program.ticking)
     }
 
     #[inline(always)]
-    fn run<'a, 'b>(&'a mut self, cx: &'a mut Cx<'b>, work: impl FnOnce(&mut Run<'a, ActorHost<'a, 'b>>)) -> Result {
+    fn run<'a, 'b>(
+        &'a mut self,
+        cx: &'a mut Cx<'b>,
+        work: impl FnOnce(&mut Interpreter<'a, ActorHost<'a, 'b>>),
+    ) -> Result {
         let ticked = self.ticks();
         let chart = &*self.chart;
-        // It stays so if the work panics.
+        // The cached call is cleared first, so that it is not stale if the work panics.
         self.only_call = None;
-        let mut run = Run::new(&chart.program, &mut self.position, ActorHost { chart, held: &mut self.held, cx });
+        let mut run =
+            Interpreter::new(&chart.program, &mut self.configuration, ActorHost { chart, held: &mut self.held, cx });
         work(&mut run);
         let outcome = run.finish();
         self.only_call = chart.only_call(run.active().last().unwrap_or(ROOT));
-        if run.active().meets(&chart.program.ticking) != ticked {
+        if run.active().intersects(&chart.program.ticking) != ticked {
             set_ticking(run.host().cx, !ticked)?;
         }
         outcome.map_err(|failure| fault(chart, *failure, run.host().cx))
@@ -266,18 +277,18 @@ fn set_ticking(cx: &mut Cx, ticking: bool) -> Result {
 }
 
 #[cold]
-fn fault(chart: &Linked, failure: Failure, cx: &mut Cx) -> Error {
+fn fault(chart: &LinkedChart, failure: Failure, cx: &mut Cx) -> Error {
     let mut message = failure.message.into_string();
-    // Each signal or variable that the loop wrote would start it again.
+    // A chart in an endless loop is disabled, since each signal or variable that the loop wrote would restart it.
     let me = cx.me();
     if failure.runaway && cx.set_enabled::<Statechart>(me, false).is_ok() {
         message += "; the actor's chart is now disabled";
     }
-    Flaw::new(failure.spot, "", message).within(chart)
+    Diagnostic::new(failure.location, "", message).within(chart)
 }
 
-impl Flaw {
-    fn within(&self, chart: &Linked) -> Error {
+impl Diagnostic {
+    fn within(&self, chart: &LinkedChart) -> Error {
         self.locate(chart.source.as_ref(), &describe(&chart.name)).into()
     }
 }
@@ -291,9 +302,9 @@ impl fmt::Debug for Statechart {
 /// The event of an `after` transition.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct TimeOut {
-    /// An actor's parts hear its events too, and may be on the same chart.
+    /// The node that set the timer. An actor's parts receive its events too, and may be on the same chart.
     node: Actor,
-    name: Name,
+    name: SmolStr,
 }
 
 /// Moves every actor to its chart's new version when the content has changed, by a reload or since a save.

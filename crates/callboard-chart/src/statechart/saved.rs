@@ -1,36 +1,36 @@
-//! A chart's position by the names of its states, which outlasts changes to the chart.
+//! A chart's configuration by the names of its states, which outlasts changes to the chart.
 
 use std::{borrow::Cow, sync::Arc};
 
 use callboard_core::tools::{NameKind, saved_name};
 use callboard_core::{Checksum, Cx};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smol_str::SmolStr;
 use thin_vec::ThinVec;
 
-use super::{Form, Live, Statechart, host::Held, set_ticking};
+use super::{Live, Repr, Statechart, host::Held, set_ticking};
 use crate::{
-    bits::Bits,
     events::{time_out_name, time_out_of},
-    interpreter::Position,
-    library::Linked,
+    interpreter::Configuration,
+    library::LinkedChart,
     model::Kind,
-    name::Name,
-    program::{Block, Guest, Op, Program},
+    program::{Block, Op, Program, ScopedOp},
+    state_set::StateSet,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename = "Statechart")]
 pub(super) struct Saved {
-    pub chart: Name,
-    /// Of the chart that the rest belongs to.
+    pub chart: SmolStr,
+    /// The digest of the chart that the other fields refer to.
     #[serde(default)]
     digest: Option<Checksum>,
-    /// Each with whether it is a leaf.
+    /// The active states, each with whether it is a leaf.
     #[serde(default)]
-    pub active: Vec<(Name, bool)>,
+    pub active: Vec<(SmolStr, bool)>,
     /// Pairs of a history and a state that it remembers.
     #[serde(default)]
-    history: Vec<(Name, Name)>,
+    history: Vec<(SmolStr, SmolStr)>,
     #[serde(default)]
     held: Vec<Held>,
 }
@@ -45,27 +45,27 @@ impl<'de> Deserialize<'de> for Statechart {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut saved = Box::<Saved>::deserialize(deserializer)?;
         saved.follow_renames();
-        Ok(Self(Form::Saved(saved)))
+        Ok(Self(Repr::Saved(saved)))
     }
 }
 
 impl Statechart {
     pub(super) fn to_saved(&self) -> Cow<'_, Saved> {
-        let Live { chart, position, held, .. } = match &self.0 {
-            Form::Saved(saved) => return Cow::Borrowed(saved),
-            Form::Live(live) => live,
+        let Live { chart, configuration, held, .. } = match &self.0 {
+            Repr::Saved(saved) => return Cow::Borrowed(saved),
+            Repr::Live(live) => live,
         };
         let node = |state: u32| chart.program.node(state);
         Cow::Owned(Saved {
             chart: chart.name.clone(),
             digest: Some(chart.digest),
-            active: position
+            active: configuration
                 .active
                 .iter()
                 .map(|state| (node(state).name.clone(), node(state).children.is_empty()))
                 .collect(),
-            history: position
-                .recall
+            history: configuration
+                .history_values
                 .iter()
                 .map(|&(owner, state)| (node(owner).name.clone(), node(state).name.clone()))
                 .collect(),
@@ -75,7 +75,7 @@ impl Statechart {
 }
 
 impl Saved {
-    pub fn new(chart: Name) -> Self {
+    pub fn new(chart: SmolStr) -> Self {
         Self { chart, digest: None, active: Vec::new(), history: Vec::new(), held: Vec::new() }
     }
 
@@ -83,14 +83,16 @@ impl Saved {
     /// with when the chart is bound.
     fn follow_renames(&mut self) {
         let chart = self.chart.clone();
-        let follow = |kind, name: &mut Name| {
+        let follow = |kind, name: &mut SmolStr| {
             let scope = if kind == NameKind::State { &chart } else { "" };
             if let Some(Cow::Owned(renamed)) = saved_name(kind, scope, name) {
-                *name = Name::new(&renamed);
+                *name = SmolStr::new(&renamed);
             }
         };
         follow(NameKind::Chart, &mut self.chart);
-        self.active.iter_mut().for_each(|(state, _)| follow(NameKind::State, state));
+        for (state, _) in &mut self.active {
+            follow(NameKind::State, state);
+        }
         for (history, state) in &mut self.history {
             follow(NameKind::State, history);
             follow(NameKind::State, state);
@@ -115,39 +117,43 @@ impl Saved {
 
     /// Goes on in the states of the same names if the chart allows that, and otherwise starts it again.
     #[cold]
-    pub fn bind(self, chart: Arc<Linked>, cx: &mut Cx) -> Live {
+    pub fn bind(self, chart: Arc<LinkedChart>, cx: &mut Cx) -> Live {
         let Some(active) = self.active_in(&chart.program) else {
             tracing::warn!("{} starts the chart {:?} again, as its states no longer fit it", cx.me(), self.chart);
             for held in &self.held {
-                held.release(cx).unwrap_or_else(|error| cx.report(error));
+                if let Err(error) = held.release(cx) {
+                    cx.report(error);
+                }
             }
-            let mut live = Live::new(chart, Position::default(), ThinVec::new());
+            let mut live = Live::new(chart, Configuration::default(), ThinVec::new());
             live.start(cx);
             return live;
         };
-        let position = Position::new(active, self.recall_in(&chart.program));
-        let mut live = Live::new(chart, position, self.held.into());
-        if self.digest != Some(live.chart.digest) {
-            live.catch_up(cx).unwrap_or_else(|error| cx.report(error));
+        let configuration = Configuration::new(active, self.history_values_in(&chart.program));
+        let mut live = Live::new(chart, configuration, self.held.into());
+        if self.digest != Some(live.chart.digest)
+            && let Err(error) = live.catch_up(cx)
+        {
+            cx.report(error);
         }
         live
     }
 
-    fn active_in(&self, program: &Program) -> Option<Bits> {
-        let mut active = Bits::new(program.states.len());
+    fn active_in(&self, program: &Program) -> Option<StateSet> {
+        let mut active = StateSet::new(program.states.len());
         for (name, _) in &self.active {
             active.insert(*program.by_name.get(&**name)?);
         }
         program.is_legal(&active).then_some(active)
     }
 
-    /// A history whose memory no longer fits the chart forgets it.
-    fn recall_in(&self, program: &Program) -> ThinVec<(u32, u32)> {
-        let state = |name: &Name| program.by_name.get(&**name).copied();
-        let mut recall: Vec<_> =
+    /// What the histories remember, by state number. A memory that no longer fits the chart is dropped.
+    fn history_values_in(&self, program: &Program) -> ThinVec<(u32, u32)> {
+        let state = |name: &SmolStr| program.by_name.get(&**name).copied();
+        let mut history_values: Vec<_> =
             self.history.iter().filter_map(|(owner, inner)| state(owner).zip(state(inner))).collect();
-        recall.sort_unstable();
-        recall.dedup();
+        history_values.sort_unstable();
+        history_values.dedup();
         let fits = |memory: &&[(u32, u32)]| {
             let history = program.node(memory[0].0);
             let belongs = |state: u32| match history.kind {
@@ -158,7 +164,7 @@ impl Saved {
             memory.iter().all(|(_, state)| belongs(*state) && !program.node(*state).kind.is_history())
                 && memory.windows(2).all(|pair| program.are_orthogonal(pair[0].1, pair[1].1))
         };
-        recall.chunk_by(|a, b| a.0 == b.0).filter(fits).flatten().copied().collect()
+        history_values.chunk_by(|a, b| a.0 == b.0).filter(fits).flatten().copied().collect()
     }
 }
 
@@ -168,7 +174,8 @@ impl Live {
     fn catch_up(&mut self, cx: &mut Cx) -> callboard_core::Result {
         let chart = self.chart.clone();
         let program = &chart.program;
-        let blocks: Vec<&Block> = self.position.active.iter().flat_map(|state| &program.node(state).enter).collect();
+        let blocks: Vec<&Block> =
+            self.configuration.active.iter().flat_map(|state| &program.node(state).enter).collect();
         let is_wanted =
             |held: &Held| matches!(held, Held::Signal { .. }) || blocks.iter().any(|b| starts(program, b, held));
         for stale in self.held.extract_if(.., |held| !is_wanted(held)) {
@@ -176,13 +183,15 @@ impl Live {
         }
         let lasts = |block: &&Block| match &block[..] {
             [(Op::SendLater(delayed), _)] => delayed.timeout,
-            ops => matches!(ops, [(Op::Guest(_) | Op::Default(..), _)]),
+            ops => matches!(ops, [(Op::ScopedOp(_) | Op::Default(..), _)]),
         };
         let is_missing = |block: &&Block| !self.held.iter().any(|held| starts(program, block, held));
         let missing: Vec<&Block> = blocks.into_iter().filter(lasts).filter(is_missing).collect();
         let outcome = self.run(cx, |run| {
             run.declare();
-            missing.into_iter().for_each(|block| run.execute(block));
+            for block in missing {
+                run.execute(block);
+            }
             run.complete();
         });
         outcome.and(set_ticking(cx, self.ticks()))
@@ -194,10 +203,10 @@ fn starts(program: &Program, block: &Block, held: &Held) -> bool {
     let imports = &program.imports;
     match (&block[..], held) {
         ([(Op::SendLater(delayed), _)], Held::TimeOut { id, .. }) => delayed.timeout && delayed.event == *id,
-        ([(Op::Guest(Guest::EnterState(state)), _)], Held::State { name }) => {
+        ([(Op::ScopedOp(ScopedOp::EnterState(state)), _)], Held::State { name }) => {
             imports.states[*state as usize].text == **name
         }
-        ([(Op::Guest(Guest::Play { sequence, owner: state }), _)], Held::Sequence { owner, name, .. }) => {
+        ([(Op::ScopedOp(ScopedOp::Play { sequence, owner: state }), _)], Held::Sequence { owner, name, .. }) => {
             program.node(*state).name == *owner && imports.sequences[*sequence as usize].text == **name
         }
         _ => false,

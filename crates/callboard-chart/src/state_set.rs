@@ -4,14 +4,17 @@ use std::ops::Range;
 
 use thin_vec::{ThinVec, thin_vec};
 
-/// One bit for each state of a chart, in document order. Up to 64 states need no allocation.
+/// One bit for each state of a chart, in document order.
+///
+/// Up to 64 states need no allocation. `fixedbitset` always allocates, which here would cost an allocation for each
+/// actor in each snapshot, and two for each transition to a history.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Bits {
+pub(crate) struct StateSet {
     first: u64,
     rest: ThinVec<u64>,
 }
 
-impl Bits {
+impl StateSet {
     pub fn new(states: usize) -> Self {
         Self { first: 0, rest: thin_vec![0; states.saturating_sub(1) / 64] }
     }
@@ -47,12 +50,12 @@ impl Bits {
     }
 
     #[inline]
-    pub fn meets(&self, other: &Self) -> bool {
-        self.first & other.first != 0 || !self.rest.is_empty() && self.rest_meets(other)
+    pub fn intersects(&self, other: &Self) -> bool {
+        self.first & other.first != 0 || !self.rest.is_empty() && self.rest_intersects(other)
     }
 
     #[inline(never)]
-    fn rest_meets(&self, other: &Self) -> bool {
+    fn rest_intersects(&self, other: &Self) -> bool {
         self.rest.iter().zip(&other.rest).any(|(a, b)| a & b != 0)
     }
 

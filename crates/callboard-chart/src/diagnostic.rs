@@ -6,24 +6,24 @@ use callboard_core::{ContentError, Source, tools::nearest};
 
 use crate::limits;
 
-/// A byte offset into a file. What was built in code has none.
-pub(crate) type Spot = Option<usize>;
+/// A byte offset into a file. A chart that was built in code has none.
+pub(crate) type Location = Option<usize>;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Flaw {
-    pub spot: Spot,
+pub(crate) struct Diagnostic {
+    pub location: Location,
     pub field: &'static str,
     pub message: String,
     pub suggestion: Option<String>,
 }
 
-impl Flaw {
-    pub fn new(spot: Spot, field: &'static str, message: impl Into<String>) -> Self {
-        Self { spot, field, message: message.into(), suggestion: None }
+impl Diagnostic {
+    pub fn new(location: Location, field: &'static str, message: impl Into<String>) -> Self {
+        Self { location, field, message: message.into(), suggestion: None }
     }
 
-    pub fn too_deep(spot: Spot, what: &str) -> Self {
-        Self::new(spot, "", format!("{what} are nested past the limit of {} levels", limits::NESTING))
+    pub fn too_deep(location: Location, what: &str) -> Self {
+        Self::new(location, "", format!("{what} are nested past the limit of {} levels", limits::NESTING))
     }
 
     /// Suggests the one of `known` that is nearest to `name`, if any is near.
@@ -32,9 +32,9 @@ impl Flaw {
         self
     }
 
-    /// The error in its file, or with no file, in the content that `what` describes.
+    /// Makes the error that points into `source`. With no file, it names the content that `what` describes.
     pub fn locate(&self, source: Option<&Source>, what: &str) -> ContentError {
-        match (source, self.spot) {
+        match (source, self.location) {
             (Some(source), Some(offset)) => source.error_at(offset, self),
             (Some(source), None) => ContentError::new(self).in_file(source.path()),
             (None, _) => ContentError::new(format!("in {what}, {self}")),
@@ -43,16 +43,16 @@ impl Flaw {
     }
 }
 
-impl fmt::Display for Flaw {
+impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.message)?;
         self.suggestion.iter().try_for_each(|near| write!(f, "; did you mean {}?", quoted(near)))
     }
 }
 
-impl std::error::Error for Flaw {}
+impl std::error::Error for Diagnostic {}
 
-/// A user's text between backticks, and short enough to read.
+/// Puts a user's text between backticks, and cuts it short enough to read.
 pub(crate) fn quoted(text: &str) -> String {
     const SHOWN: usize = 80;
     let shown: String = text.chars().take(SHOWN).collect();
