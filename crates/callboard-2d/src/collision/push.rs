@@ -208,13 +208,15 @@ impl Slide {
             let is_apart = |it: &Constraint| here.penetration(&it.obstacle.rewound(left).form).depth < -self.skin;
             pressing.take_where(is_apart).for_each(drop);
             // Only what moves with the obstacle can bury one of its faces.
-            let normal =
-                self.true_normal(&obstacle.rewound(left), velocity - obstacle.motion, impact.normal, |probe| {
-                    obstacles.first_impact(&here, probe, |other| {
-                        self.meet(&here, probe, &other.rewound(left))
-                            .filter(|_| other.motion.distance(obstacle.motion) <= self.skin)
-                    })
-                });
+            let cast = |from: &Form, probe| {
+                obstacles.first_impact(from, probe, |other| {
+                    let moves_along = other.motion.distance(obstacle.motion) <= self.skin;
+                    self.meet(from, probe, &other.rewound(left)).filter(|_| moves_along)
+                })
+            };
+            let (normal, step) =
+                self.true_surface(&obstacle.rewound(left), velocity - obstacle.motion, impact.normal, cast);
+            self.moved += step;
             pressing.add(Constraint { obstacle, normal, speed: obstacle.motion.dot(normal) });
         }
         false

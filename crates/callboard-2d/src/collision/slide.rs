@@ -74,12 +74,14 @@ impl Slide {
         let mut last_normal = None;
         let mut on_slope = earlier_floor.is_some_and(|(_, normal)| is_sloped(normal));
         for _ in 0..MAX_STEPS {
-            let Some((impact, obstacle)) = self.cast(obstacles, motion) else {
+            let Some((impact, obstacle)) = self.cast(obstacles, &self.here(), motion) else {
                 self.moved += motion;
                 break;
             };
             self.moved += motion * impact.fraction;
-            let normal = self.true_normal(&obstacle, motion, impact.normal, |probe| self.cast(obstacles, probe));
+            let (normal, step) =
+                self.true_surface(&obstacle, motion, impact.normal, |from, probe| self.cast(obstacles, from, probe));
+            self.moved += step;
             motion *= 1.0 - impact.fraction;
             let on_floor = self.floor.is_some();
             self.touch(obstacle.owner.node, normal);
@@ -128,7 +130,7 @@ impl Slide {
     /// Settles on the floor that it touches, or on one up to `drop` below: a sloped one, or else any if `onto_level`.
     pub fn find_floor(&mut self, obstacles: &impl Obstacles, drop: f32, onto_level: bool) {
         let reach = self.skin + drop;
-        let hit = self.cast(obstacles, Vec2::Y * reach).filter(|(impact, _)| {
+        let hit = self.cast(obstacles, &self.here(), Vec2::Y * reach).filter(|(impact, _)| {
             let follows = onto_level || is_sloped(impact.normal);
             self.is_floor(impact.normal) && (follows || impact.fraction * reach <= self.skin)
         });
@@ -161,12 +163,11 @@ impl Slide {
         }
     }
 
-    fn cast(&self, obstacles: &impl Obstacles, motion: Vec2) -> Option<(Impact, Obstacle)> {
+    fn cast(&self, obstacles: &impl Obstacles, from: &Form, motion: Vec2) -> Option<(Impact, Obstacle)> {
         if motion.length() == 0.0 {
             return None;
         }
-        let here = self.here();
-        obstacles.first_impact(&here, motion, |obstacle| self.meet(&here, motion, obstacle))
+        obstacles.first_impact(from, motion, |obstacle| self.meet(from, motion, obstacle))
     }
 
     /// What is left of a motion along a surface. On a floor that is the horizontal part, so that nothing creeps
@@ -178,38 +179,39 @@ impl Slide {
         }
     }
 
-    /// The normal of the surface that the body has run into.
+    /// The normal of the surface that the body has run into, and the small step that puts the body on that surface.
     ///
     /// Where corner meets corner, as at the toe of a slope or between two of its tiles, a sweep may report either of
     /// two faces, and one of those may be buried in a neighbour. The true one is that along which the body can go on.
-    /// `cast` finds what a short motion from here would meet.
-    pub fn true_normal(
+    /// `cast` finds what a form would meet on a short way.
+    pub fn true_surface(
         &self,
         met: &Obstacle,
         motion: Vec2,
         reported: Vec2,
-        cast: impl Fn(Vec2) -> Option<(Impact, Obstacle)>,
-    ) -> Vec2 {
+        cast: impl Fn(&Form, Vec2) -> Option<(Impact, Obstacle)>,
+    ) -> (Vec2, Vec2) {
+        let (here, as_reported) = (self.here(), (reported, Vec2::ZERO));
         // A body that takes a level floor for a slope meets the slope next. One that allows no slope would stop there.
         if self.is_floor(reported) && (self.floor_cosine < LEVEL || motion.x == 0.0) {
-            return reported;
+            return as_reported;
         }
-        let is_open = |normal: Vec2| {
+        let is_open = |&(normal, step): &(Vec2, Vec2)| {
             let probe = self.along(motion, normal).try_normalize().map(|way| way * self.skin * 4.0);
             let goes_on =
                 |(next, _): (Impact, _)| next.rank > 1.0 || self.is_floor(normal) && self.is_floor(next.normal);
-            probe.is_some_and(|probe| cast(probe).is_none_or(goes_on))
+            probe.is_some_and(|probe| cast(&here.translated(step), probe).is_none_or(goes_on))
         };
         let others = || {
-            let normals = self.here().normals_at(&met.form, self.skin);
-            normals
+            here.normals_at(&met.form, self.skin)
                 .filter(|&other| other.dot(reported) < PARALLEL && motion.dot(other) < 0.0 && blocks(met.kind, other))
+                .map(|other| (other, other * math::max(here.depth_along(&met.form, other), 0.0)))
         };
-        if others().next().is_none() || is_open(reported) {
-            return reported;
+        if others().next().is_none() || is_open(&as_reported) {
+            return as_reported;
         }
-        let floor = others().find(|&other| self.is_floor(other) && is_open(other));
-        floor.or_else(|| others().find(|&other| is_open(other))).unwrap_or(reported)
+        let floor = others().find(|other| self.is_floor(other.0) && is_open(other));
+        floor.or_else(|| others().find(is_open)).unwrap_or(as_reported)
     }
 
     fn touch(&mut self, node: Actor, normal: Vec2) {

@@ -197,7 +197,8 @@ fn a_body_is_never_off_a_floor_that_it_rides() -> Result {
 
 #[test]
 fn a_body_with_room_to_give_way_is_pushed_and_never_crushed() -> Result {
-    for seed in seeds(30) {
+    // In these last seeds, the tip of a sharp triangle comes just under the toe of a slope.
+    for seed in seeds(30).chain([1229, 1414, 3323]) {
         let dice = &mut Rng::new(seed, 3);
         let mut world = world_with(hills(dice, 60, ColliderKind::Solid), seed);
         let (fastest, way) = (*dice.pick(&[0.1, 2.0, 9.0]).unwrap(), *dice.pick(&[-1.0, 1.0]).unwrap());
