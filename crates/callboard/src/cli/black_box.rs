@@ -13,16 +13,16 @@ use crate::files;
 /// A fault's replay has at least this many ticks before it: half a minute at the default step.
 const TICKS: usize = 1800;
 /// A game that goes on failing gets no more files than this from one run.
-const MOST_WRITTEN: usize = 3;
+const MAX_WRITTEN: usize = 3;
 /// How many files of one kind the host keeps in a game's data folder.
-const MOST_KEPT: usize = 10;
+const MAX_KEPT: usize = 10;
 /// Checksums are spread out so that they cover about this many actors in a tick.
 const ACTORS_PER_TICK: usize = 10;
 
 pub(crate) struct BlackBox {
     /// Where the whole recording goes, if one was asked for.
     record: Option<PathBuf>,
-    /// Without one, a fault's replay goes among the temporary files.
+    /// The folder for the replays of faults. Without one, a fault's replay goes among the temporary files.
     folder: Option<PathBuf>,
     faults: u64,
     /// The ticks at which a file was written.
@@ -49,7 +49,7 @@ impl BlackBox {
         recording.set_checksum_interval(actors.div_ceil(ACTORS_PER_TICK).next_power_of_two().min(512) as u32);
         let failed = std::mem::replace(&mut self.faults, faults) < faults;
         let covered = self.written.last().is_some_and(|last| last.abs_diff(tick) < TICKS as u64);
-        if !failed || covered || self.written.len() == MOST_WRITTEN {
+        if !failed || covered || self.written.len() == MAX_WRITTEN {
             return None;
         }
         self.written.push(tick);
@@ -70,7 +70,9 @@ impl BlackBox {
         let prefix = format!("fault-{tick}-");
         let claimed = name.prefix(&prefix).suffix(".replay").tempfile_in(&folder)?.into_temp_path();
         files::write(&claimed, &bytes)?;
-        self.folder.iter().for_each(|folder| prune(folder, "fault-"));
+        if let Some(folder) = &self.folder {
+            prune(folder, "fault-");
+        }
         Ok(claimed.keep()?)
     }
 
@@ -89,5 +91,7 @@ pub(crate) fn prune(folder: &Path, prefix: &str) {
     let dated = ours.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())));
     let mut dated: Vec<(SystemTime, PathBuf)> = dated.collect();
     dated.sort();
-    dated.iter().rev().skip(MOST_KEPT).for_each(|(_, path)| _ = fs::remove_file(path));
+    for (_, path) in dated.iter().rev().skip(MAX_KEPT) {
+        _ = fs::remove_file(path);
+    }
 }

@@ -48,10 +48,13 @@ impl Edit {
         };
         let editor = match &self.resume {
             None => Editor::new(app, self.file.as_deref(), host)?.seed(self.seed),
-            Some(path) => Editor::resume(app, Source::read(path)?.text(), host).map_err(|error| kept(&error, path))?,
+            Some(path) => Editor::resume(app, Source::read(path)?.text(), host)
+                .map_err(|error| with_resume_advice(&error, path))?,
         };
         let exit = editor.run()?;
-        self.resume.iter().for_each(|path| _ = fs::remove_file(path));
+        if let Some(path) = &self.resume {
+            _ = fs::remove_file(path);
+        }
         match exit {
             Exit::Restart(state) => self.restart(&program, &state),
             _ => Ok(ExitCode::SUCCESS),
@@ -65,11 +68,11 @@ impl Edit {
         let mut command = Command::new(program);
         command.args(["edit", "--resume"]).arg(&path).args(self.trace.then_some("--trace"));
         command.args(self.build.iter().map(|build| format!("--build={build}")));
-        replace_process(command).map_err(|error| kept(&error.into(), &path))
+        replace_process(command).map_err(|error| with_resume_advice(&error.into(), &path))
     }
 }
 
-fn kept(error: &Error, state: &Path) -> Error {
+fn with_resume_advice(error: &Error, state: &Path) -> Error {
     Error::msg(format!("{error}\nNothing is lost. To try again, run `edit --resume {}`.", state.display()))
 }
 
@@ -95,7 +98,7 @@ fn cargo_arguments(program: &Path) -> Vec<String> {
 struct Host {
     recovery: Option<PathBuf>,
     reload: Option<LiveReload>,
-    /// `None` once the editor has been told of it.
+    /// This is `None` once the editor has been told of an interrupt.
     interrupt: Option<Interrupt>,
     trace: bool,
     build: Option<String>,

@@ -34,7 +34,7 @@ impl InputFile {
             let line = line.split('#').next().unwrap_or_default().trim();
             if !line.is_empty() {
                 let locate =
-                    |(word, cause): Mistake| source.error_at(word.as_ptr().addr() - text.as_ptr().addr(), cause);
+                    |(word, cause): SyntaxError| source.error_at(word.as_ptr().addr() - text.as_ptr().addr(), cause);
                 lines.push(parse_line(line, app).map_err(locate)?);
             }
         }
@@ -77,9 +77,9 @@ impl InputFile {
 }
 
 /// The part of the file that is wrong, and why.
-type Mistake<'a> = (&'a str, String);
+type SyntaxError<'a> = (&'a str, String);
 
-fn parse_line<'a>(line: &'a str, app: &App) -> Result<Line, Mistake<'a>> {
+fn parse_line<'a>(line: &'a str, app: &App) -> Result<Line, SyntaxError<'a>> {
     let mut words = line.split_whitespace();
     let mut word = |what| words.next().ok_or_else(|| (&line[line.len()..], format!("{what} is missing; {EXAMPLE}")));
 

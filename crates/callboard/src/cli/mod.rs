@@ -63,9 +63,11 @@ pub fn main(app: impl IntoApp) -> ExitCode {
         let parser = Arguments::command().about(printable(app.name())).long_about(None).after_help(help(&app));
         let parser = parser.display_name(printable(app.name())).version(&*version(&app).leak());
         let arguments = Arguments::from_arg_matches(&parser.get_matches()).unwrap_or_else(|wrong| wrong.exit());
-        // They were logged as the app was built, when nothing listened yet.
+        // The import's warnings were logged as the app was built, before logging was set up.
         #[cfg(feature = "import")]
-        callboard_import::Import::warnings_of(&app).for_each(|warning| tracing::warn!("{warning}"));
+        for warning in callboard_import::Import::warnings_of(&app) {
+            tracing::warn!("{warning}");
+        }
         execute(arguments, &app)
     })
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;
 /// How long another process may hold the lock. Only one that is suspended holds it for more than a moment.
-const LONGEST_WAIT: Duration = Duration::from_secs(10);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -28,14 +28,14 @@ impl ProfileFile {
         Self(path)
     }
 
-    /// In the user's data folder.
+    /// A game's profile in the user's data folder.
     pub(crate) fn of_game(name: &str) -> Result<Self, ContentError> {
         let folders = directories::BaseDirs::new();
         let folders = folders.ok_or_else(|| ContentError::new("there is no home folder; give `--profile FILE`"))?;
         Ok(Self(folders.data_dir().join("callboard").join(file_name(name)).join("profile.ron")))
     }
 
-    /// Where the game's other files go too.
+    /// The profile's folder, where the game's other files go too.
     pub(crate) fn folder(&self) -> PathBuf {
         let path = std::path::absolute(&self.0).unwrap_or_else(|_| self.0.clone());
         path.parent().unwrap_or(&path).into()
@@ -58,9 +58,11 @@ impl ProfileFile {
     /// Changes some values. The others are read afresh and under a lock, since another process may store them too.
     pub(crate) fn store<'a>(&self, changes: impl IntoIterator<Item = &'a SaveToProfile>) -> Result<(), ContentError> {
         self.0.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| self.error(error))?;
-        let _lock = self.lock(LONGEST_WAIT).map_err(|error| self.error(format!("cannot lock it: {error}")))?;
+        let _lock = self.lock(LOCK_TIMEOUT).map_err(|error| self.error(format!("cannot lock it: {error}")))?;
         let mut values = self.read()?;
-        changes.into_iter().for_each(|change| values.set(&change.name, change.value.clone()));
+        for change in changes {
+            values.set(&change.name, change.value.clone());
+        }
         let stored = Value::of(&Stored { format: FORMAT, values }).map_err(|error| self.error(error))?;
         crate::files::replace(&self.0, format!("{stored:#}\n").as_bytes()).map_err(|error| self.error(error))
     }
@@ -158,7 +160,7 @@ mod tests {
     fn a_lock_that_is_never_released_is_an_error_and_no_hang() {
         let folder = tempfile::tempdir().unwrap();
         let file = ProfileFile::at(folder.path().join("profile.ron"));
-        let held = file.lock(LONGEST_WAIT).unwrap();
+        let held = file.lock(LOCK_TIMEOUT).unwrap();
         assert!(file.lock(Duration::ZERO).unwrap_err().to_string().contains("another process"));
         drop(held);
         file.store(&[SaveToProfile::new("best", 1)]).unwrap();

@@ -27,10 +27,10 @@ const MAGIC: [u8; 8] = *b"\x89CALLB\r\n";
 /// How a world and a recording begin when a host has stored their bytes as they are.
 const UNPACKED: [[u8; 8]; 2] = [*b"cb.world", *b"cb.ticks"];
 const FORMAT: u32 = 1;
-/// What cannot be compressed grows a little.
-const LONGEST_FILE: usize = Limits::FILE_BYTES + Limits::FILE_BYTES / 128;
+/// The limit on a file's size allows for data that grows a little when compressed.
+const MAX_FILE_BYTES: usize = Limits::FILE_BYTES + Limits::FILE_BYTES / 128;
 /// One byte of LZ4 unpacks to no more than this many.
-const BEST_RATIO: usize = 255;
+const MAX_RATIO: usize = 255;
 
 /// Why a file could not be written or read. It prints with the file's path.
 #[derive(Debug)]
@@ -101,12 +101,12 @@ fn too_large() -> String {
     format!("the limit of {} bytes was reached", Limits::FILE_BYTES)
 }
 
-/// It stops early in a file of another kind, which may be huge or endless.
+/// Reads a file. It stops early in a file of another kind, which may be huge or endless.
 fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
     (&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
     if bytes == MAGIC || UNPACKED.iter().any(|start| bytes == start) {
-        file.take(LONGEST_FILE as u64).read_to_end(&mut bytes)?;
+        file.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes)?;
     }
     Ok(bytes)
 }
@@ -134,7 +134,7 @@ fn unpack(file: Vec<u8>) -> Result<Vec<u8>, SaveError> {
     if length > Limits::FILE_BYTES {
         return Err(SaveError::Damaged(too_large()));
     }
-    let mut bytes = vec![0; length.min(packed.len().saturating_mul(BEST_RATIO))];
+    let mut bytes = vec![0; length.min(packed.len().saturating_mul(MAX_RATIO))];
     match lz4_flex::block::decompress_into(packed, &mut bytes) {
         Ok(unpacked) if unpacked == length => Ok(bytes),
         _ => Err(SaveError::Damaged("it does not unpack to the length that it gives".into())),

@@ -3,19 +3,19 @@
 use callboard_2d::{Anchor, Color, Draw, DrawList, Space, Viewport, vec2};
 use callboard_core::World;
 
-/// In window points, so that it reads the same under any camera.
+/// Sizes are in window points, so that it reads the same under any camera.
 const LINE_HEIGHT: f32 = 18.0;
 const MARGIN: f32 = 10.0;
 /// A little more than a monospace letter takes.
 const LETTER_WIDTH: f32 = LINE_HEIGHT * 0.54;
-/// The whole message is in the log.
-const MOST_LINES: usize = 10;
+/// A longer message is cut short, since all of it is in the log.
+const MAX_LINES: usize = 10;
 
 pub(super) fn draw(message: &str, world: &mut World) {
     let viewport = *world.local::<Viewport>();
     let (width, scale) = (viewport.area().size().x, viewport.scale(Space::Screen(Anchor::TopLeft)));
     let columns = (((width - 2.0 * MARGIN) / LETTER_WIDTH) as usize).max(1);
-    let lines: Vec<_> = message.lines().flat_map(|line| wrap(line, columns)).take(MOST_LINES).collect();
+    let lines: Vec<_> = message.lines().flat_map(|line| wrap(line, columns)).take(MAX_LINES).collect();
 
     let on_top = |item: Draw| item.screen(Anchor::TopLeft).align(Anchor::TopLeft).layer(i32::MAX);
     let size = vec2(width, lines.len() as f32 * LINE_HEIGHT + 2.0 * MARGIN);

@@ -49,7 +49,9 @@ impl LiveReload {
         if running.is_some() {
             std::thread::Builder::new().name("live reload".into()).spawn(move || {
                 while stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                    _ = watcher.poll().map(|result| sender.send(result));
+                    if let Some(result) = watcher.poll() {
+                        _ = sender.send(result);
+                    }
                 }
             })?;
         }

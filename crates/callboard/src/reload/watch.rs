@@ -20,10 +20,10 @@ fn stamp(path: &Path) -> Stamp {
 }
 
 pub(super) struct Watcher {
-    /// The last that could be built.
+    /// The last app that could be built.
     app: App,
     /// The file of each source that has one, by the source's path.
-    homes: BTreeMap<PathBuf, PathBuf>,
+    source_files: BTreeMap<PathBuf, PathBuf>,
     stamps: BTreeMap<PathBuf, Stamp>,
     /// The files that have changed since `app` was built.
     changed: BTreeSet<PathBuf>,
@@ -33,11 +33,11 @@ pub(super) struct Watcher {
 
 impl Watcher {
     pub fn new(app: &App) -> Self {
-        let home = |source: &Source| Some((source.path().to_owned(), app.file_of(source)?));
-        let homes: BTreeMap<_, _> = sources(app).into_iter().filter_map(home).collect();
-        let files = homes.values().cloned().chain(imported_files(app));
+        let file = |source: &Source| Some((source.path().to_owned(), app.file_of(source)?));
+        let source_files: BTreeMap<_, _> = sources(app).into_iter().filter_map(file).collect();
+        let files = source_files.values().cloned().chain(imported_files(app));
         let stamps = files.map(|file| (file.clone(), stamp(&file))).collect();
-        Self { app: app.clone(), homes, stamps, changed: BTreeSet::new(), settling: false }
+        Self { app: app.clone(), source_files, stamps, changed: BTreeSet::new(), settling: false }
     }
 
     pub fn has_files(&self) -> bool {
@@ -58,14 +58,15 @@ impl Watcher {
     }
 
     fn build(&mut self) -> Result<App, BuildError> {
-        let read = |source: &Source| match self.homes.get(source.path()).filter(|home| self.changed.contains(*home)) {
-            Some(home) => Source::read(home).map(|fresh| Source::new(source.path(), fresh.text().to_owned())),
-            None => Ok(source.clone()),
-        };
+        let read =
+            |source: &Source| match self.source_files.get(source.path()).filter(|file| self.changed.contains(*file)) {
+                Some(file) => Source::read(file).map(|fresh| Source::new(source.path(), fresh.text().to_owned())),
+                None => Ok(source.clone()),
+            };
         let (began, mut files) = (SystemTime::now(), Vec::new());
         let built = rebuild(&self.app, read, &mut files);
         for file in files {
-            // One that is new to us may have been written since it was read.
+            // A file that was not watched before may have been written since it was read.
             let now = stamp(&file);
             self.stamps.entry(file).or_insert(now.filter(|(written, _)| *written < began));
         }

@@ -15,7 +15,7 @@ use callboard::{
 
 const NAME: &str = "chart";
 /// A wait that takes more ticks than this is refused, as it would run for minutes.
-const MOST_TICKS: u64 = 100_000_000;
+const MAX_TICKS: u64 = 100_000_000;
 
 #[derive(clap::Args)]
 pub(crate) struct RunChart {
@@ -47,11 +47,11 @@ pub(crate) struct RunChart {
 #[derive(Clone)]
 struct Step {
     text: String,
-    deed: Deed,
+    kind: StepKind,
 }
 
 #[derive(Clone)]
-enum Deed {
+enum StepKind {
     Send,
     Wait(Time),
     Set(String, Var),
@@ -59,13 +59,13 @@ enum Deed {
 
 impl Step {
     fn parse(text: &str) -> Result<Self, String> {
-        let deed = match text.strip_prefix('+') {
-            Some(wait) => Deed::Wait(parse_duration(wait).map_err(|error| error.to_string())?),
-            None if text.contains('=') => assignment(text).map(|(name, value)| Deed::Set(name, value))?,
+        let kind = match text.strip_prefix('+') {
+            Some(wait) => StepKind::Wait(parse_duration(wait).map_err(|error| error.to_string())?),
+            None if text.contains('=') => assignment(text).map(|(name, value)| StepKind::Set(name, value))?,
             None if text.trim().is_empty() => return Err("an event needs a name".into()),
-            None => Deed::Send,
+            None => StepKind::Send,
         };
-        Ok(Self { text: text.to_owned(), deed })
+        Ok(Self { text: text.to_owned(), kind })
     }
 }
 
@@ -80,7 +80,9 @@ impl RunChart {
         let chart = Chart::from_source(&Source::read(&self.file)?)?;
         let outline = chart.outline()?;
         if self.mermaid {
-            outline.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
+            for warning in outline.warnings() {
+                tracing::warn!("{warning}");
+            }
             io::stdout().write_all(outline.mermaid().as_bytes())?;
             return Ok(ExitCode::SUCCESS);
         }
@@ -92,10 +94,10 @@ impl RunChart {
         })?;
         self.report(&mut world, actor, "start")?;
         for step in &self.steps {
-            match &step.deed {
-                Deed::Send => world.edit(|cx| cx.send(actor, Signal::new(step.text.clone()))),
-                Deed::Set(name, value) => world.edit(|cx| cx.set_var(actor, name, value.clone()))?,
-                Deed::Wait(time) => (0..ticks(*time, app.timestep())).try_for_each(|_| {
+            match &step.kind {
+                StepKind::Send => world.edit(|cx| cx.send(actor, Signal::new(step.text.clone()))),
+                StepKind::Set(name, value) => world.edit(|cx| cx.set_var(actor, name, value.clone()))?,
+                StepKind::Wait(time) => (0..ticks(*time, app.timestep())).try_for_each(|_| {
                     world.step(&Inputs::new());
                     self.check(&mut world)
                 })?,
@@ -108,17 +110,19 @@ impl RunChart {
     fn app(&self, chart: &Chart, outline: &Outline) -> Result<App> {
         let mut app = App::builder();
         let step = self.step(outline);
-        if let Some(long) = self.waits().find(|wait| ticks(*wait, step) > MOST_TICKS) {
-            let message = format!("a wait of {long:?} in steps of {step:?} is past the limit of {MOST_TICKS} ticks");
+        if let Some(long) = self.waits().find(|wait| ticks(*wait, step) > MAX_TICKS) {
+            let message = format!("a wait of {long:?} in steps of {step:?} is past the limit of {MAX_TICKS} ticks");
             return Err(Error::msg(message));
         }
         for name in outline.guards().filter(|name| self.guards.iter().any(|wanted| wanted == name)) {
             app.chart_guard(name, |_| Ok(true));
         }
-        known("guard", self.guards.iter(), || outline.guards())?;
-        let writes =
-            self.steps.iter().filter_map(|step| if let Deed::Set(name, _) = &step.deed { Some(name) } else { None });
-        known("variable", self.vars.iter().map(|(name, _)| name).chain(writes), || outline.variables())?;
+        check_known("guard", self.guards.iter(), || outline.guards())?;
+        let writes = self
+            .steps
+            .iter()
+            .filter_map(|step| if let StepKind::Set(name, _) = &step.kind { Some(name) } else { None });
+        check_known("variable", self.vars.iter().map(|(name, _)| name).chain(writes), || outline.variables())?;
         let chart = if self.stand_ins { chart.clone().with_stand_ins() } else { chart.clone() };
         // The outline has checked all else, so what is missing now is the game's.
         let advice = "this tool has no game code; if a game registers that name, run its chart with --stand-ins";
@@ -129,7 +133,7 @@ impl RunChart {
     }
 
     fn waits(&self) -> impl Iterator<Item = Time> {
-        self.steps.iter().filter_map(|step| if let Deed::Wait(time) = step.deed { Some(time) } else { None })
+        self.steps.iter().filter_map(|step| if let StepKind::Wait(time) = step.kind { Some(time) } else { None })
     }
 
     /// A chart that works on every tick gets a game's step. Any other gets the longest that meets each of its delays
@@ -172,7 +176,7 @@ fn ticks(time: Time, step: Time) -> u64 {
 }
 
 /// Refuses a name from the command line that the chart does not use.
-fn known<'a, I: Iterator<Item = &'a str>>(
+fn check_known<'a, I: Iterator<Item = &'a str>>(
     what: &str,
     mut names: impl Iterator<Item = &'a String>,
     used: impl Fn() -> I,

@@ -37,7 +37,7 @@ impl Summary {
     }
 }
 
-/// Its prefabs and controllers are a game's, so only its form can be checked here.
+/// Counts what a RON level holds. Its prefabs and controllers are a game's, so only its syntax can be checked here.
 fn read_ron(path: &Path) -> Result<Counts> {
     fn links(placement: &Prefab) -> usize {
         placement.link_count() + placement.nested().map(links).sum::<usize>()
@@ -53,7 +53,9 @@ fn read_ron(path: &Path) -> Result<Counts> {
 fn import(path: &Path, size_limit: u32) -> Result<(Counts, Vec<String>)> {
     let game = App::builder().plugin(ImportPlugin::new().size_limit(u64::from(size_limit) << 20)).build()?;
     let imported = Import::file(path).add_to(&game)?;
-    imported.warnings().iter().for_each(|warning| _ = writeln!(io::stderr(), "warning: {warning}"));
+    for warning in imported.warnings() {
+        _ = writeln!(io::stderr(), "warning: {warning}");
+    }
     let mut world = World::new(imported.app(), 0);
     for (index, level) in imported.levels().iter().enumerate() {
         if index > 0 {

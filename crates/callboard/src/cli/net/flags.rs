@@ -20,7 +20,7 @@ const RECORDED_TICKS: usize = 216_000;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Serving")]
-pub(super) struct Serving {
+pub(super) struct ServerFlags {
     /// Where to listen; anywhere but on loopback takes --key or --open
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7777", value_parser = address)]
     listen: SocketAddr,
@@ -56,8 +56,8 @@ pub(super) struct Serving {
     pub record: Option<PathBuf>,
 }
 
-impl Serving {
-    /// Nothing is bound yet.
+impl ServerFlags {
+    /// The server's settings. This binds no socket.
     pub(super) fn settings(&self) -> Result<ServerSettings> {
         let mut settings = ServerSettings::default();
         settings.access = match &self.key {
@@ -87,7 +87,7 @@ impl Serving {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Entering {
+pub(super) struct PassFlags {
     /// The room to enter
     #[arg(long, value_name = "NAME", default_value = "main")]
     pub room: String,
@@ -99,7 +99,7 @@ pub(super) struct Entering {
     spectate: bool,
 }
 
-impl Entering {
+impl PassFlags {
     pub(super) fn pass(&self) -> Result<Pass> {
         let pass = Pass::new(&self.room).name(self.name.clone().unwrap_or_default()).spectator(self.spectate);
         Ok(pass.check().map(|()| pass)?)
@@ -116,7 +116,7 @@ enum Predict {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Playing")]
-pub(super) struct Playing {
+pub(super) struct ClientFlags {
     /// Open no window
     #[arg(long)]
     pub headless: bool,
@@ -136,12 +136,12 @@ pub(super) struct Playing {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    link: Simulating,
+    link: LinkFlags,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Simulating a bad connection")]
-struct Simulating {
+struct LinkFlags {
     /// Add this much to each round trip
     #[arg(long, value_name = "MS", default_value_t = 0)]
     lag: u64,
@@ -159,7 +159,7 @@ struct Simulating {
     reorder: f32,
 }
 
-impl Playing {
+impl ClientFlags {
     pub(super) fn settings(&self) -> ClientSettings {
         let mut settings = ClientSettings::default();
         settings.input_delay = self.input_delay;
@@ -171,7 +171,7 @@ impl Playing {
     }
 
     pub(super) fn socket(&self, server: SocketAddr) -> Result<SimulatedLink<Udp>> {
-        let (Simulating { lag, jitter, loss, duplicate, reorder }, mut link) = (&self.link, Conditions::default());
+        let (LinkFlags { lag, jitter, loss, duplicate, reorder }, mut link) = (&self.link, Conditions::default());
         (link.round_trip, link.jitter) = (Duration::from_millis(*lag), Duration::from_millis(*jitter));
         (link.loss, link.duplication, link.reordering) = (*loss, *duplicate, *reorder);
         Ok(SimulatedLink::new(Udp::towards(server)?, link, RandomState::new().hash_one(()))?)
@@ -210,11 +210,11 @@ mod tests {
         #[derive(Parser)]
         struct Call {
             #[command(flatten)]
-            serving: Serving,
+            server_flags: ServerFlags,
         }
         let call = Call::try_parse_from([&["serve"], flags].concat()).map_err(|error| error.to_string())?;
-        assert!(flags.contains(&"--listen") || call.serving.listen.ip().is_loopback());
-        call.serving.settings().map(|settings| settings.access).map_err(|error| error.to_string())
+        assert!(flags.contains(&"--listen") || call.server_flags.listen.ip().is_loopback());
+        call.server_flags.settings().map(|settings| settings.access).map_err(|error| error.to_string())
     }
 
     #[test]

@@ -12,7 +12,7 @@ use callboard_core::{App, Error, Result};
 use callboard_net::{Access, Client, Server, Socket, Token};
 
 use super::{
-    flags::{Entering, Playing, Serving},
+    flags::{ClientFlags, PassFlags, ServerFlags},
     serve::Service,
 };
 use crate::cli::interrupt::Interrupt;
@@ -26,11 +26,11 @@ pub(crate) struct Host {
     #[arg(long, value_name = "FILE")]
     level: Option<PathBuf>,
     #[command(flatten)]
-    entering: Entering,
+    pass_flags: PassFlags,
     #[command(flatten)]
-    serving: Serving,
+    server_flags: ServerFlags,
     #[command(flatten)]
-    playing: Playing,
+    client_flags: ClientFlags,
 }
 
 /// Stops the server however the player's part ends, in a panic too.
@@ -44,29 +44,29 @@ impl Drop for Stop<'_> {
 
 impl Host {
     pub(super) fn execute(&self, app: &App) -> Result<ExitCode> {
-        let (mut settings, pass) = (self.serving.settings()?, self.entering.pass()?);
-        self.playing.check_window()?;
+        let (mut settings, pass) = (self.server_flags.settings()?, self.pass_flags.pass()?);
+        self.client_flags.check_window()?;
         let app = super::app_for(app, self.level.clone())?;
-        let listener = self.serving.listen(&settings.access)?;
-        let address = from_inside(listener.address());
+        let listener = self.server_flags.listen(&settings.access)?;
+        let address = local_address(listener.address());
         settings.rooms = 1;
         settings.public_addresses.push(address);
 
-        let (socket, playing) = (self.playing.socket(address)?, self.playing.settings());
+        let (socket, client_flags) = (self.client_flags.socket(address)?, self.client_flags.settings());
         let client = match &settings.access {
             Access::Tokens(key) => {
-                Client::with_token(&app, socket, Token::issue(key, address, pass, TOKEN_LIFETIME)?, playing)?
+                Client::with_token(&app, socket, Token::issue(key, address, pass, TOKEN_LIFETIME)?, client_flags)?
             }
-            _ => Client::new(&app, socket, address, pass, playing)?,
+            _ => Client::new(&app, socket, address, pass, client_flags)?,
         };
         let (interrupt, stop) = (Interrupt::watch(), AtomicBool::new(false));
-        let mut service = Service::new(Server::new(&app, listener, settings)?, &self.serving)?;
+        let mut service = Service::new(Server::new(&app, listener, settings)?, &self.server_flags)?;
 
         let played = std::thread::scope(|scope| {
             let server = scope.spawn(|| service.run(|| stop.load(Ordering::Relaxed), |_| {}));
             let played = {
                 let _stop = Stop(&stop);
-                self.playing.play(client, &app, address, &interrupt)
+                self.client_flags.play(client, &app, address, &interrupt)
             };
             server.join().map_or_else(|_| Err(Error::msg("the server has failed, as reported above")), |()| played)
         })?;
@@ -75,7 +75,7 @@ impl Host {
 }
 
 /// Where this machine reaches a socket that may listen on all its addresses.
-fn from_inside(mut address: SocketAddr) -> SocketAddr {
+fn local_address(mut address: SocketAddr) -> SocketAddr {
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
     }

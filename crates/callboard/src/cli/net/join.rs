@@ -13,7 +13,7 @@ use callboard_net::{Client, Status, Token};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{
-    flags::{self, Entering, Playing},
+    flags::{self, ClientFlags, PassFlags},
     secrets,
 };
 use crate::cli::interrupt::{self, Interrupt};
@@ -27,7 +27,7 @@ pub(crate) struct Join {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["room", "name", "spectate", "secret"])]
     token: Option<PathBuf>,
     #[command(flatten)]
-    entering: Entering,
+    pass_flags: PassFlags,
     /// Keep the secret by which the server knows this player in this file [default: with --name, in the data folder]
     #[arg(long, value_name = "FILE")]
     secret: Option<PathBuf>,
@@ -35,39 +35,39 @@ pub(crate) struct Join {
     #[arg(long, value_name = "FILE")]
     level: Option<PathBuf>,
     #[command(flatten)]
-    playing: Playing,
+    client_flags: ClientFlags,
 }
 
 impl Join {
     pub(super) fn execute(&self, app: &App) -> Result<ExitCode> {
-        self.playing.check_window()?;
+        self.client_flags.check_window()?;
         let app = super::app_for(app, self.level.clone())?;
         let token = self.token.as_ref().map(|path| secrets::read(path, Token::from_text)).transpose()?;
         let server =
             self.server.or(token.as_ref().map(Token::server)).ok_or_else(|| Error::msg("no server is given"))?;
-        let (socket, settings) = (|| self.playing.socket(server), self.playing.settings());
+        let (socket, settings) = (|| self.client_flags.socket(server), self.client_flags.settings());
         let client = match token {
             Some(token) if token.server() != server => {
                 return Err(Error::msg(format!("the token is for {}, not for {server}", token.server())));
             }
             Some(token) => Client::with_token(&app, socket()?, token, settings)?,
             None => {
-                let usual = self.entering.name.as_ref().filter(|_| self.secret.is_none());
-                let mut pass = self.entering.pass()?;
+                let usual = self.pass_flags.name.as_ref().filter(|_| self.secret.is_none());
+                let mut pass = self.pass_flags.pass()?;
                 if let Some(path) =
-                    usual.map(|name| secrets::usual_place(server, name)).transpose()?.or(self.secret.clone())
+                    usual.map(|name| secrets::default_path(server, name)).transpose()?.or(self.secret.clone())
                 {
-                    pass = pass.secret(secrets::kept_in(&path)?);
+                    pass = pass.secret(secrets::read_or_create(&path)?);
                 }
                 Client::new(&app, socket()?, server, pass, settings)?
             }
         };
-        self.playing.play(client, &app, server, &Interrupt::watch())
+        self.client_flags.play(client, &app, server, &Interrupt::watch())
     }
 }
 
-impl Playing {
-    /// Before a seat is taken that nobody could play in.
+impl ClientFlags {
+    /// Fails if a window is wanted and cannot be opened. Call it before taking a seat.
     pub(super) fn check_window(&self) -> Result {
         match self.headless {
             true => Ok(()),

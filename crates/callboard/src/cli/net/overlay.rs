@@ -18,15 +18,15 @@ pub(super) fn stats(world: &mut World, stats: &Stats) {
         format!("down {:.1} KB/s, up {:.1} KB/s", kilobytes(stats.receive_rate), kilobytes(stats.send_rate)),
         format!("late inputs {}, desyncs {}", stats.late_inputs, stats.desyncs),
     ];
-    plaque(world, lines.join("\n"), Anchor::BottomLeft, TEXT);
+    draw_label(world, lines.join("\n"), Anchor::BottomLeft, TEXT);
 }
 
 pub(super) fn banner(world: &mut World, text: String) {
-    plaque(world, text, Anchor::Top, TEXT * 1.25);
+    draw_label(world, text, Anchor::Top, TEXT * 1.25);
 }
 
 /// Text on a dark ground, so that it can be read over any game.
-fn plaque(world: &mut World, text: String, anchor: Anchor, height: f32) {
+fn draw_label(world: &mut World, text: String, anchor: Anchor, height: f32) {
     let point = world.local::<Viewport>().scale(Space::Screen(anchor)).recip();
     let columns = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
     let size = vec2(columns as f32, text.lines().count() as f32) * GLYPH * height + 2.0 * MARGIN;

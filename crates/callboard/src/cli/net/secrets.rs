@@ -11,11 +11,11 @@ use callboard_core::{ContentError, Result, Source};
 use callboard_net::{NetError, Secret};
 
 /// Several times the length of a token, which is the longest.
-const MOST_BYTES: u64 = 16 << 10;
+const MAX_BYTES: u64 = 16 << 10;
 
 pub(super) fn read<T>(path: &Path, parse: fn(&str) -> Result<T, NetError>) -> Result<T, ContentError> {
     let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
+    let read = File::open(path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes));
     read.map_err(|error| ContentError::new(error).in_file(path))?;
     parse(Source::from_bytes(path, bytes)?.text()).map_err(|error| ContentError::new(error).in_file(path))
 }
@@ -35,15 +35,16 @@ pub(super) fn create(path: &Path, text: &str) -> Result<(), ContentError> {
 }
 
 /// The secret in this file, which is made if there is none.
-pub(super) fn kept_in(path: &Path) -> Result<Secret, ContentError> {
+pub(super) fn read_or_create(path: &Path) -> Result<Secret, ContentError> {
     if !path.exists() {
         create(path, &Secret::generate().to_text())?;
     }
     read(path, Secret::from_text)
 }
 
-/// In the user's data folder. Each server gets a secret of its own, so that none can pose as its players on another.
-pub(super) fn usual_place(server: SocketAddr, name: &str) -> Result<PathBuf, ContentError> {
+/// The file for a player's secret in the user's data folder. Each server gets a secret of its own, so that none can
+/// pose as its players on another.
+pub(super) fn default_path(server: SocketAddr, name: &str) -> Result<PathBuf, ContentError> {
     let folders = directories::BaseDirs::new();
     let folders = folders.ok_or_else(|| ContentError::new("there is no home folder; give `--secret FILE`"))?;
     let digest = xxhash_rust::xxh3::xxh3_128(format!("{server} {name}").as_bytes());

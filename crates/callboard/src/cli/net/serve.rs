@@ -11,15 +11,15 @@ use std::{
 use callboard_core::{App, ContentError, Error, Result, tools::printable};
 use callboard_net::{Event, Outcome, Reason, Server, ServerSettings};
 
-use super::flags::{self, Serving};
+use super::flags::{self, ServerFlags};
 use crate::cli::interrupt::{self, Interrupt};
 
 /// How often an idle server looks whether it has been interrupted.
-const NAP: Duration = Duration::from_millis(200);
+const IDLE_POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// How long a server that is stopping waits for its clients to hear of it.
 const LINGER: Duration = Duration::from_secs(3);
 /// How long a server for one match waits for its first client, unless it is told.
-const PATIENCE: Duration = Duration::from_secs(60);
+const DEFAULT_IDLE_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub(crate) struct Serve {
@@ -30,7 +30,7 @@ pub(crate) struct Serve {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    serving: Serving,
+    server_flags: ServerFlags,
     /// Rooms at once
     #[arg(long, value_name = "N", default_value_t = ServerSettings::default().rooms)]
     rooms: usize,
@@ -41,13 +41,13 @@ pub(crate) struct Serve {
 
 impl Serve {
     pub(super) fn execute(&self, app: &App) -> Result<ExitCode> {
-        let mut settings = self.serving.settings()?;
+        let mut settings = self.server_flags.settings()?;
         settings.rooms = self.rooms;
         let app = super::app_for(app, self.level.clone())?;
         let interrupt = Interrupt::watch();
-        let server = Server::new(&app, self.serving.listen(&settings.access)?, settings)?;
-        let mut service = Service::new(server, &self.serving)?;
-        service.patience = self.idle.or(self.serving.ticks.map(|_| PATIENCE));
+        let server = Server::new(&app, self.server_flags.listen(&settings.access)?, settings)?;
+        let mut service = Service::new(server, &self.server_flags)?;
+        service.idle_timeout = self.idle.or(self.server_flags.ticks.map(|_| DEFAULT_IDLE_TIMEOUT));
 
         service.run(|| interrupt.is_raised(), |outcome| print(outcome, self.json));
         match service {
@@ -58,7 +58,7 @@ impl Serve {
     }
 }
 
-/// A server goes on for its players even if nobody reads its output.
+/// Prints how a room ended. Errors are ignored, since a server goes on for its players even if nobody reads its output.
 fn print(outcome: &Outcome, json: bool) {
     let Outcome { room, tick, actors, faults, players, .. } = outcome;
     let checksum = outcome.checksum.map(|checksum| checksum.to_string());
@@ -81,22 +81,22 @@ pub(super) struct Service {
     server: Server,
     replays: Option<PathBuf>,
     single_match: bool,
-    patience: Option<Duration>,
+    idle_timeout: Option<Duration>,
     closed: u64,
     /// Whether a room had a fault, or a replay was lost.
     pub failed: bool,
 }
 
 impl Service {
-    pub(super) fn new(server: Server, serving: &Serving) -> Result<Self> {
+    pub(super) fn new(server: Server, server_flags: &ServerFlags) -> Result<Self> {
         // Better to learn now that the folder takes no files than after the match.
-        if let Some(folder) = &serving.record {
+        if let Some(folder) = &server_flags.record {
             let tried = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
             tried.map_err(|error| ContentError::new(error).in_file(folder))?;
         }
         tracing::info!("listening on {}", server.address());
-        let (replays, single_match) = (serving.record.clone(), serving.ticks.is_some());
-        Ok(Self { server, replays, single_match, patience: None, closed: 0, failed: false })
+        let (replays, single_match) = (server_flags.record.clone(), server_flags.ticks.is_some());
+        Ok(Self { server, replays, single_match, idle_timeout: None, closed: 0, failed: false })
     }
 
     /// Serves until it is done or told to stop, and then closes every room.
@@ -110,14 +110,14 @@ impl Service {
             }
             let empty = self.server.rooms().len() == 0;
             busy = if empty { busy } else { now };
-            let waited_enough = self.patience.is_some_and(|patience| now - busy >= patience);
+            let waited_enough = self.idle_timeout.is_some_and(|idle_timeout| now - busy >= idle_timeout);
             match stopped {
                 Some(since) if self.server.connections() == 0 || now - since > LINGER => return,
                 None if stop() || empty && (waited_enough || self.single_match && self.closed > 0) => {
                     self.server.shut_down();
                     stopped = Some(Instant::now());
                 }
-                _ => self.server.wait(NAP),
+                _ => self.server.wait(IDLE_POLL_INTERVAL),
             }
         }
     }
@@ -150,7 +150,7 @@ impl Service {
     }
 }
 
-/// The name has the time, the process and the room's number, so that it is nobody else's.
+/// Writes a room's replay. Its name has the time, the process and the room's number, so that it is nobody else's.
 fn write_replay(folder: &Path, outcome: &Outcome, number: u64) -> Result {
     let Some(recording) = &outcome.recording else { return Ok(()) };
     let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();

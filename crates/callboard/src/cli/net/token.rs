@@ -12,7 +12,7 @@ use callboard_core::Result;
 use callboard_net::{Key, Token};
 
 use super::{
-    flags::{self, Entering},
+    flags::{self, PassFlags},
     secrets,
 };
 
@@ -28,7 +28,7 @@ pub(crate) struct Issue {
     #[arg(long, value_name = "ADDRESS", required_unless_present = "new_key", value_parser = flags::address)]
     server: Option<SocketAddr>,
     #[command(flatten)]
-    entering: Entering,
+    pass_flags: PassFlags,
     /// How soon the token must be used
     #[arg(long, value_name = "SECONDS", default_value = "3600", value_parser = flags::seconds)]
     lifetime: Duration,
@@ -44,7 +44,7 @@ impl Issue {
         }
         if let Some((key, server)) = self.key.as_ref().zip(self.server) {
             let key = secrets::read(key, Key::from_text)?;
-            let token = Token::issue(&key, server, self.entering.pass()?, self.lifetime)?.to_text();
+            let token = Token::issue(&key, server, self.pass_flags.pass()?, self.lifetime)?.to_text();
             match &self.out {
                 Some(path) => secrets::create(path, &token)?,
                 None => io::stdout().write_all(token.as_bytes())?,

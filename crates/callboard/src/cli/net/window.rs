@@ -11,11 +11,11 @@ use crate::cli::interrupt::Interrupt;
 
 const STATS_KEY: &str = "F3";
 /// How long the window stays, to say why the match has ended.
-const LAST_LOOK: Duration = Duration::from_secs(3);
+const CLOSE_DELAY: Duration = Duration::from_secs(3);
 /// After this long without a datagram, the player is told why the game stands still.
-const WORRYING_SILENCE: Duration = Duration::from_secs(1);
+const SILENCE_WARNING_TIME: Duration = Duration::from_secs(1);
 
-/// The client must have a world.
+/// Shows a client in a window until the match ends or the window is closed. The client must have a world.
 pub(super) fn show(client: &mut Client, stats: bool, interrupt: &Interrupt) -> Result {
     let (silence, ended) = Default::default();
     callboard_studio::play(&mut NetGame { client, stats, interrupt, silence, ended }).map_err(advise)
@@ -67,10 +67,10 @@ impl Session for NetGame<'_> {
         if let Status::Ended(reason) = self.client.status() {
             self.ended += elapsed;
             overlay::banner(self.world(), format!("Disconnected: {reason}"));
-        } else if self.silence > WORRYING_SILENCE {
+        } else if self.silence > SILENCE_WARNING_TIME {
             overlay::banner(self.world(), "Waiting for the server".into());
         }
-        if self.ended > LAST_LOOK || self.interrupt.is_raised() {
+        if self.ended > CLOSE_DELAY || self.interrupt.is_raised() {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())

@@ -22,7 +22,7 @@ pub(super) struct Viewer {
     paused: bool,
     speed: f64,
     /// The part of a tick that has passed since the last.
-    owed: f64,
+    tick_fraction: f64,
     clock: f64,
     dragging: bool,
     /// The first tick that came out differently.
@@ -31,7 +31,16 @@ pub(super) struct Viewer {
 
 impl Viewer {
     pub fn new(replay: Replay, interrupt: Interrupt) -> Self {
-        Self { replay, interrupt, paused: false, speed: 1.0, owed: 0.0, clock: 0.0, dragging: false, diverged: None }
+        Self {
+            replay,
+            interrupt,
+            paused: false,
+            speed: 1.0,
+            tick_fraction: 0.0,
+            clock: 0.0,
+            dragging: false,
+            diverged: None,
+        }
     }
 
     fn step_seconds(&self) -> f64 {
@@ -65,8 +74,8 @@ impl Viewer {
 
     fn advance(&mut self, elapsed: Duration) -> Vec<Effect> {
         let most = f64::from(LocalRunner::MAX_STEPS) * self.speed.ceil();
-        let due = self.owed + (self.speed * elapsed.as_secs_f64() / self.step_seconds()).clamp(0.0, most);
-        self.owed = due.fract();
+        let due = self.tick_fraction + (self.speed * elapsed.as_secs_f64() / self.step_seconds()).clamp(0.0, most);
+        self.tick_fraction = due.fract();
         for _ in 0..due as u32 {
             let outcome = self.replay.step().map(drop);
             self.note(outcome);
@@ -129,7 +138,7 @@ impl Session for Viewer {
         let playing = !self.paused && !self.dragging && self.replay.position() < self.replay.recording().len();
         let effects = if playing { self.advance(elapsed) } else { Vec::new() };
         // Animations keep to the replay's pace.
-        let (dt, alpha) = if playing { (elapsed.as_secs_f64() * self.speed, self.owed) } else { (0.0, 1.0) };
+        let (dt, alpha) = if playing { (elapsed.as_secs_f64() * self.speed, self.tick_fraction) } else { (0.0, 1.0) };
         self.clock += dt;
         let world = self.replay.world_mut();
         let frame = Frame::new(self.clock, dt as f32).alpha(alpha as f32).player(world.players().next());

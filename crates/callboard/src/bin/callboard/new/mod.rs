@@ -60,11 +60,11 @@ impl New {
         let mut files = FIXED.map(|(path, text)| (path, text.to_owned())).to_vec();
         files.push(("Cargo.toml", manifest::manifest(&name, &origin, &folder)?));
         files.push(("src/lib.rs", LIBRARY.replacen(".name(\"coins\")", &format!(".name({title:?})"), 1)));
-        // A repository that was made beforehand often has one.
+        // A repository that was made beforehand often has a `.gitignore`.
         if !is_taken(&folder.join(".gitignore")) {
             files.push((".gitignore", IGNORED.into()));
         }
-        // So has a README, and the game does not need ours.
+        // It may have a README too, and the game does not need ours.
         files.retain(|(path, _)| *path != "README.md" || !is_taken(&folder.join(path)));
         write_all(&folder, &files)?;
 
@@ -101,7 +101,7 @@ fn title(folder: &Path) -> Result<&str> {
     name.ok_or_else(|| refuse("it has no name to give the game"))
 }
 
-/// A link that leads nowhere counts too.
+/// Whether anything exists at a path. A symbolic link that leads nowhere counts too.
 fn is_taken(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
@@ -117,7 +117,9 @@ fn write_all(folder: &Path, files: &[(&str, String)]) -> Result {
     for (path, text) in files {
         let path = folder.join(path);
         if let Err(error) = write(&path, text, &mut made) {
-            made.iter().rev().for_each(|path| _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path)));
+            for path in made.iter().rev() {
+                _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
+            }
             return Err(failed(&path, "cannot write it, so nothing was written", &error));
         }
     }

@@ -13,7 +13,7 @@ use super::{failed, shown};
 const CRATES_IO: [&str; 2] = ["https://github.com/rust-lang/crates.io-index", "sparse+https://index.crates.io/"];
 
 pub(super) enum Origin {
-    /// With the address of its index, unless it is crates.io.
+    /// A registry, with the address of its index unless it is crates.io.
     Registry(Option<String>),
     Git {
         url: String,
