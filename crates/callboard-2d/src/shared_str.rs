@@ -1,33 +1,24 @@
-use std::{cmp::Ordering, fmt, ops::Deref, sync::Arc};
+use std::{borrow::Borrow, fmt, ops::Deref};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 
 /// Text that is cloned without allocating: an image's name, or a label. It is stored as a plain string.
-#[derive(Clone)]
-pub struct SharedStr(Repr);
-
-#[derive(Clone)]
-enum Repr {
-    Static(&'static str),
-    Counted(Arc<str>),
-}
+// The wrapper keeps `SmolStr` out of the API, and converts a literal without copying: `SmolStr::from` would allocate
+// for a long one, in every frame that draws it.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct SharedStr(SmolStr);
 
 impl SharedStr {
     /// Wraps a literal, also in a constant.
-    #[doc(hidden)]
     pub const fn from_static(text: &'static str) -> Self {
-        Self(Repr::Static(text))
+        Self(SmolStr::new_static(text))
     }
 
     /// Copies borrowed text.
     pub fn new(text: &str) -> Self {
-        Self(Repr::Counted(text.into()))
-    }
-}
-
-impl Default for SharedStr {
-    fn default() -> Self {
-        Self::from_static("")
+        Self(SmolStr::new(text))
     }
 }
 
@@ -35,15 +26,18 @@ impl Deref for SharedStr {
     type Target = str;
 
     fn deref(&self) -> &str {
-        match &self.0 {
-            Repr::Static(text) => text,
-            Repr::Counted(text) => text,
-        }
+        &self.0
     }
 }
 
-impl std::borrow::Borrow<str> for SharedStr {
+impl Borrow<str> for SharedStr {
     fn borrow(&self) -> &str {
+        self
+    }
+}
+
+impl AsRef<str> for SharedStr {
+    fn as_ref(&self) -> &str {
         self
     }
 }
@@ -56,7 +50,7 @@ impl From<&'static str> for SharedStr {
 
 impl From<String> for SharedStr {
     fn from(text: String) -> Self {
-        Self(Repr::Counted(text.into()))
+        Self(text.into())
     }
 }
 
@@ -66,58 +60,14 @@ impl From<&SharedStr> for SharedStr {
     }
 }
 
-impl PartialEq for SharedStr {
-    fn eq(&self, other: &Self) -> bool {
-        **self == **other
-    }
-}
-
-impl Eq for SharedStr {}
-
-impl std::hash::Hash for SharedStr {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        (**self).hash(state);
-    }
-}
-
-impl AsRef<str> for SharedStr {
-    fn as_ref(&self) -> &str {
-        self
-    }
-}
-
-impl PartialOrd for SharedStr {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Ord for SharedStr {
-    fn cmp(&self, other: &Self) -> Ordering {
-        (**self).cmp(&**other)
-    }
-}
-
 impl fmt::Debug for SharedStr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(&**self, f)
+        fmt::Debug::fmt(&self.0, f)
     }
 }
 
 impl fmt::Display for SharedStr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self)
-    }
-}
-
-impl Serialize for SharedStr {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self)
-    }
-}
-
-impl<'de> Deserialize<'de> for SharedStr {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer).map(Self::from)
     }
 }

@@ -66,7 +66,7 @@ pub trait Spatial: Inspect {
     #[inline]
     fn world_pose(&self, node: Actor) -> Result<Pose, LookupError> {
         match self.of::<Transform>(node) {
-            Err(error) if !lineage(self, node).any(|above| self.has::<Transform>(above)) => Err(error),
+            Err(error) if !self_and_ancestors(self, node).any(|above| self.has::<Transform>(above)) => Err(error),
             Err(error) if error.why() != Missing::NoController => Err(error),
             _ => Ok(pose_of(self, node)),
         }
@@ -81,7 +81,7 @@ pub trait Spatial: Inspect {
     /// The world box around a node's collider, enabled or not.
     fn collider_bounds(&self, node: Actor) -> Result<Rect, LookupError> {
         let collider = self.of::<Collider>(node)?;
-        Ok(collider.shape.form(collider.offset, &pose_of(self, node)).bounds())
+        Ok(collider.shape.primitive(collider.offset, &pose_of(self, node)).bounds())
     }
 
     /// The world boxes around those shapes of a node's tile map that reach into `area` of the world.
@@ -89,7 +89,7 @@ pub trait Spatial: Inspect {
     /// This is for overlays, autopilots and others that can only read. Gameplay has [`Collide`](crate::Collide).
     fn tile_bounds(&self, node: Actor, area: Rect) -> callboard_core::Result<Vec<(ColliderKind, Rect)>> {
         let (tiles, mut found) = (self.of::<TileMap>(node)?.content(self)?, Vec::new());
-        tiles.forms_near(&pose_of(self, node), area, |kind, form| found.push((kind, form.bounds())));
+        tiles.primitives_near(&pose_of(self, node), area, |kind, primitive| found.push((kind, primitive.bounds())));
         found.retain(|(_, bounds)| bounds.intersects(&area));
         Ok(found)
     }
@@ -110,22 +110,22 @@ impl<T: Inspect + ?Sized> Spatial for T {}
 
 /// The node and its ancestors, nearest first.
 #[inline]
-pub(crate) fn lineage(cx: &(impl Inspect + ?Sized), node: Actor) -> impl Iterator<Item = Actor> {
+pub(crate) fn self_and_ancestors(cx: &(impl Inspect + ?Sized), node: Actor) -> impl Iterator<Item = Actor> {
     std::iter::successors(Some(node), |&node| cx.parent(node))
 }
 
 /// The world pose of a node, which is the origin if nothing places it.
 #[inline]
 pub(crate) fn pose_of(cx: &(impl Inspect + ?Sized), node: Actor) -> Pose {
-    let locals = lineage(cx, node).filter_map(|node| cx.of::<Transform>(node).ok().map(Transform::pose));
+    let locals = self_and_ancestors(cx, node).filter_map(|node| cx.of::<Transform>(node).ok().map(Transform::pose));
     locals.reduce(|below, above| above.of_child(&below)).unwrap_or_default()
 }
 
 /// A number that changes when the node or an ancestor is teleported or reparented.
-pub(crate) fn journey_of(cx: &WorldCx, node: Actor) -> u32 {
-    lineage(cx, node).fold(0, |journey: u32, node| {
+pub(crate) fn continuity_hash(cx: &WorldCx, node: Actor) -> u32 {
+    self_and_ancestors(cx, node).fold(0, |continuity: u32, node| {
         let teleports = cx.of::<Transform>(node).map_or(0, |transform| transform.teleports);
-        (journey ^ (node.index() << 8) ^ u32::from(teleports)).wrapping_mul(0x9e37_79b1)
+        (continuity ^ (node.index() << 8) ^ u32::from(teleports)).wrapping_mul(0x9e37_79b1)
     })
 }
 
@@ -140,14 +140,14 @@ pub trait Place: crate::Sealed {
 
 impl Place for WorldCx<'_> {
     fn set_world_position(&mut self, node: Actor, position: Vec2) -> Result<(), LookupError> {
-        let local = localised(self, self.parent(node), position.into());
+        let local = to_parent_space(self, self.parent(node), position.into());
         self.of_mut::<Transform>(node)?.position = local.position;
         Ok(())
     }
 
     fn attach_in_place(&mut self, node: Actor, parent: impl Into<Option<Actor>>) -> Result<(), Refusal> {
         let (parent, &transform) = (parent.into(), self.of::<Transform>(node)?);
-        let Pose { position, rotation, scale } = localised(self, parent, pose_of(self, node));
+        let Pose { position, rotation, scale } = to_parent_space(self, parent, pose_of(self, node));
         self.set_parent(node, parent)?;
         *self.of_mut::<Transform>(node)? = Transform { position, rotation, scale, ..transform };
         Ok(())
@@ -163,9 +163,10 @@ pub(crate) fn make_absolute(cx: &mut WorldCx, actor: Actor) -> callboard_core::R
     Ok(())
 }
 
-/// Undoes each ancestor in turn from the root, which stays exact where a stretched parent shears its children.
-fn localised(cx: &WorldCx, parent: Option<Actor>, world: Pose) -> Pose {
+/// Converts a world pose to a child of `parent`. It undoes each ancestor in turn from the root, which stays exact where
+/// a stretched parent shears its children.
+fn to_parent_space(cx: &WorldCx, parent: Option<Actor>, world: Pose) -> Pose {
     let Some(parent) = parent else { return world };
-    let outer = localised(cx, cx.parent(parent), world);
+    let outer = to_parent_space(cx, cx.parent(parent), world);
     cx.of::<Transform>(parent).map_or(outer, |transform| transform.pose().child_at(&outer))
 }

@@ -52,7 +52,7 @@ fn area(bytes: &[u8], at: usize) -> Result<u64> {
     Ok(u64::from(word(bytes, at)?) * u64::from(word(bytes, at + 2)?))
 }
 
-pub(super) fn is_one(file: &[u8]) -> bool {
+pub(super) fn has_signature(file: &[u8]) -> bool {
     word(file, 4) == Ok(0xa5e0)
 }
 
@@ -104,9 +104,9 @@ fn checked_copy(file: &[u8]) -> Result<Vec<u8>> {
 struct Sizes {
     bytes_per_pixel: u64,
     layers: usize,
-    /// In pixels.
+    /// The pixels in the largest tile.
     largest_tile: u64,
-    /// All that will be unpacked or drawn.
+    /// The pixels that will be unpacked or drawn.
     pixels: u64,
 }
 

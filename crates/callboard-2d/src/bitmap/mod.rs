@@ -21,7 +21,7 @@ pub struct Bitmap {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ImageError {
-    /// It is not in a format that is drawn. The text says what it is.
+    /// It is not in a primitiveat that is drawn. The text says what it is.
     #[error("it is {0}; save it as PNG, JPEG, GIF, BMP, WebP or Aseprite")]
     Unsupported(String),
     /// It is the note that Git LFS leaves in the place of a file that it has not fetched.
@@ -34,7 +34,7 @@ pub enum ImageError {
     #[error("it is not a readable {format} file: {cause}")]
     #[non_exhaustive]
     Broken {
-        /// The name of its format, such as `PNG`.
+        /// The name of its primitiveat, such as `PNG`.
         format: &'static str,
         /// What the decoder met.
         cause: String,
@@ -120,7 +120,7 @@ impl Format {
             Ok(format @ ImageFormat::Png) => Ok(Self::Common(format, "PNG")),
             Ok(format @ ImageFormat::Gif) => Ok(Self::Common(format, "GIF")),
             // An Aseprite file begins with its length, which may look like one of the shorter signatures.
-            _ if aseprite::is_one(file) => Ok(Self::Aseprite),
+            _ if aseprite::has_signature(file) => Ok(Self::Aseprite),
             Ok(format @ ImageFormat::Jpeg) => Ok(Self::Common(format, "JPEG")),
             Ok(format @ ImageFormat::Bmp) => Ok(Self::Common(format, "BMP")),
             Ok(format @ ImageFormat::WebP) => Ok(Self::Common(format, "WebP")),

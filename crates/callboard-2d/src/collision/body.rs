@@ -12,9 +12,9 @@ use super::{
 };
 use crate::{
     Collider, Place, Transform,
-    geometry::Form,
+    geometry::Primitive,
     math,
-    transform::{lineage, pose_of},
+    transform::{pose_of, self_and_ancestors},
 };
 
 /// Moves its node by a velocity, sliding along the tiles, solids and one-way platforms that its [`Collider`] meets.
@@ -140,8 +140,8 @@ impl Body {
     }
 
     /// Begins a move, with what the last one has left to it.
-    pub(super) fn slide(&self, form: Form, velocity: Vec2) -> Slide {
-        let mut slide = Slide::new(form, velocity, self.max_slope);
+    pub(super) fn slide(&self, primitive: Primitive, velocity: Vec2) -> Slide {
+        let mut slide = Slide::new(primitive, velocity, self.max_slope);
         (slide.drop_through, slide.floor, slide.crushers) = (self.drop_through, self.ground, self.crushers);
         slide
     }
@@ -174,14 +174,14 @@ impl Controller for Body {
             return Ok(());
         }
         let (&collider, pose) = (cx.get::<Collider>()?, pose_of(cx, me));
-        let mut slide = self.slide(collider.shape.form(collider.offset, &pose), velocity);
+        let mut slide = self.slide(collider.shape.primitive(collider.offset, &pose), velocity);
         let enabled = cx.is_enabled::<Collider>(me);
         Scene::with(cx, |scene, cx| {
             let meets = |class| enabled && collider.class().meets(class);
-            scene.grid.expect_search(meets);
+            scene.grid.prepare_search(meets);
             let rise = (math::max(-velocity.y, 0.0) + slide.steepest_drop(velocity.x.abs())) * dt;
             let lifts = |item: &Item| can_be_lifted(item, me, rise, scene, cx);
-            slide.run(&scene.among(meets, |item| is_in_the_way(item, me, actor, cx) && !lifts(item)), dt);
+            slide.run(&scene.obstacles(meets, |item| is_in_the_way(item, me, actor, cx) && !lifts(item)), dt);
         })?;
         (self.velocity, self.wall, self.ceiling) = (slide.velocity, slide.wall, slide.ceiling);
         self.keep(&slide, me, cx);
@@ -196,5 +196,5 @@ impl Controller for Body {
 /// Whether an item can stop the body on this node of this actor. What is below the body moves with it, and so could
 /// never be got out of the way of.
 pub(super) fn is_in_the_way(item: &Item, body: Actor, actor: Actor, cx: &WorldCx) -> bool {
-    item.blocks() && item.actor != actor && lineage(cx, item.node).all(|above| above != body)
+    item.blocks() && item.actor != actor && self_and_ancestors(cx, item.node).all(|above| above != body)
 }

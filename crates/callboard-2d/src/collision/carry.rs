@@ -19,7 +19,7 @@ use super::{
     stacks::stands_on,
     surroundings::Surroundings,
 };
-use crate::{Body, Collider, ColliderKind, Place, Rect, geometry::Form, math, transform::pose_of};
+use crate::{Body, Collider, ColliderKind, Place, Rect, geometry::Primitive, math, transform::pose_of};
 
 /// The system that runs a pass just before bodies move.
 #[derive(Clone, Serialize, Deserialize)]
@@ -54,22 +54,22 @@ pub(super) fn run(cx: &mut WorldCx, walker: Option<Actor>) -> Result {
         if !std::mem::replace(&mut begun, true) {
             pass.begin(walker);
         }
-        let goes_on = pass.step(scene, cx);
+        let continues = pass.step(scene, cx);
         scene.carry = pass;
-        goes_on
+        continues
     })?? {}
     Ok(())
 }
 
 /// The progress of a pass. Between passes it is only buffers.
 #[derive(Default)]
-pub(super) struct Pass {
+pub(super) struct CarryPass {
     /// Counts passes.
     number: u64,
     walker: Option<Actor>,
     /// By actor index, the number of the last pass that queued the body. Each is moved once in a pass.
     queued_in: Vec<u64>,
-    queue: BinaryHeap<Turn>,
+    queue: BinaryHeap<QueuedBody>,
     /// The furthest that any point of any solid has moved along each axis.
     reach: Vec2,
     moved: Vec<Actor>,
@@ -80,14 +80,14 @@ pub(super) struct Pass {
 
 /// A body's place in the queue. The greatest goes first, so that each follows what it rides and what is ahead of it.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Turn {
+struct QueuedBody {
     blocks: bool,
     bottom: i64,
     lead: i64,
     node: Actor,
 }
 
-impl Pass {
+impl CarryPass {
     fn begin(&mut self, walker: Option<Actor>) {
         (self.number, self.walker, self.reach) = (self.number + 1, walker, Vec2::ZERO);
         self.queue.clear();
@@ -99,10 +99,10 @@ impl Pass {
         let (placements, mut moved) = (cx.resource::<Placements>()?, std::mem::take(&mut self.moved));
         scene.take_moves(placements.nodes(), &mut moved);
         for node in moved.drain(..) {
-            self.notice(node, scene, placements, cx);
+            self.queue_affected(node, scene, placements, cx);
         }
         self.moved = moved;
-        if let Some(Turn { node, .. }) = self.queue.pop() {
+        if let Some(QueuedBody { node, .. }) = self.queue.pop() {
             self.move_body(node, scene, cx)?;
             return Ok(true);
         }
@@ -114,7 +114,7 @@ impl Pass {
     }
 
     /// Queues the bodies that a node's change concerns. The cache may list a node that has not changed, to no effect.
-    fn notice(&mut self, node: Actor, scene: &mut Scene, placements: &Placements, cx: &WorldCx) {
+    fn queue_affected(&mut self, node: Actor, scene: &mut Scene, placements: &Placements, cx: &WorldCx) {
         let now = placement_of(node, scene, cx);
         if placements.at_index(node.index()).copied() == now.map(|now| (node, now)) {
             return;
@@ -123,7 +123,7 @@ impl Pass {
         let Some((before, now)) = placements.get(node).zip(now).filter(|_| scene.has_bodies()) else { return };
         let motion = before.motion_to(&now);
         if motion.is_some() && scene.items_of(node).any(|item| item.blocks()) {
-            scene.grid.expect_search(|_| true);
+            scene.grid.prepare_search(|_| true);
         }
         for item in scene.items_of(node) {
             if item.is_body
@@ -147,7 +147,7 @@ impl Pass {
             self.reach = Vec2::new(math::max(self.reach.x, way.x), math::max(self.reach.y, way.y));
         }
         let way = bounds.union(&Rect::around(earlier));
-        let area = way.grown(Vec2::splat(Form::Box(way).tolerance() * 2.0));
+        let area = way.grown(Vec2::splat(Primitive::Box(way).tolerance() * 2.0));
         scene.search(
             area,
             |class| class.meets(solid.class),
@@ -175,7 +175,7 @@ impl Pass {
             let bounds = body.bounds();
             let [bottom, lead] =
                 [bounds.max.y, bounds.center().dot(heading.normalize_or_zero())].map(|it| it.round() as i64);
-            self.queue.push(Turn { blocks: body.blocks(), bottom, lead, node: body.node });
+            self.queue.push(QueuedBody { blocks: body.blocks(), bottom, lead, node: body.node });
         }
     }
 
@@ -186,11 +186,12 @@ impl Pass {
         let displacement = placements.get(node).and_then(|before| before.displacement_to(&Placement::of(cx, node), cx));
         let Some(Displacement { inherited, written }) = displacement else { return Ok(()) };
 
-        scene.grid.expect_search(|class| collider.class().meets(class));
+        scene.grid.prepare_search(|class| collider.class().meets(class));
         // What it has inherited is undone and made again, so that no parent drags it through a wall.
         let pose = pose_of(cx, node);
-        let mut slide = body.slide(collider.shape.form(collider.offset, &pose).translated(-inherited), body.velocity);
-        let (bounds, skin) = (slide.form.bounds(), slide.skin);
+        let mut slide =
+            body.slide(collider.shape.primitive(collider.offset, &pose).translated(-inherited), body.velocity);
+        let (bounds, skin) = (slide.primitive.bounds(), slide.skin);
         // A solid body lifts those on top of it, which have their turn later, unless they have nowhere to go.
         let lifts = |item: &Item| {
             let is_on_top = || {

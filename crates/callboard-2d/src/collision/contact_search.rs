@@ -9,26 +9,26 @@ use callboard_core::{Actor, Inspect, Limits, Result, WorldCx};
 use glam::Vec2;
 
 use super::{
-    contacts::{Contacts, Side},
+    contacts::{ContactSide, Contacts},
     item::{Geometry, Placed},
     scene::Scene,
 };
-use crate::{ColliderKind, geometry::Form, math};
+use crate::{ColliderKind, geometry::Primitive, math};
 
 /// Two nodes that each have a collider and a tile map can be found to touch in this many ways.
-const MOST_WAYS: usize = 3;
+const MAX_TESTS_PER_PAIR: usize = 3;
 
 /// What one search keeps for the next. It is a part of the cache, and changes no answer.
 #[derive(Default)]
 pub(super) struct ContactSearch {
     /// Each side that touches now, and how far into the tick it began to.
-    found: Vec<(Side, f32)>,
+    found: Vec<(ContactSide, f32)>,
     /// Set if the last search was past the limit.
-    excess: Option<Excess>,
+    overflow: Option<OverflowProof>,
 }
 
-/// Proof that too many pairs touch, which spares counting a heap at rest again in each tick.
-struct Excess {
+/// Proof that too many pairs touch, so that a pile of colliders at rest need not be counted again in each tick.
+struct OverflowProof {
     /// At least this many pairs touch among the nodes.
     pairs: usize,
     /// Each node, with at least the number of those pairs that it is in.
@@ -37,23 +37,23 @@ struct Excess {
 
 impl ContactSearch {
     /// Both sides of each contact that there is to be, sorted by key. Passing the limit is a fault.
-    pub fn run(&mut self, scene: &mut Scene, cx: &mut WorldCx) -> Result<&Vec<(Side, f32)>> {
+    pub fn run(&mut self, scene: &mut Scene, cx: &mut WorldCx) -> Result<&Vec<(ContactSide, f32)>> {
         let limit = cx.limits().contacts;
-        if self.excess.take_if(|excess| excess.recount(scene) <= limit).is_some() {
+        if self.overflow.take_if(|overflow| overflow.recount(scene) <= limit).is_some() {
             // Pairs at rest have been passed over meanwhile, so all must be tested again.
             scene.rebuild(cx);
         }
-        if self.excess.is_none() {
+        if self.overflow.is_none() {
             let pairs = self.find_all(scene, cx.resource()?, limit);
             if pairs > limit {
-                self.excess = Some(Excess::of(pairs, &std::mem::take(&mut self.found)));
+                self.overflow = Some(OverflowProof::of(pairs, &std::mem::take(&mut self.found)));
             }
         }
-        if let Some(excess) = &self.excess
-            && let Err(refusal) = Limits::check(excess.pairs, limit, "contacts")
+        if let Some(overflow) = &self.overflow
+            && let Err(refusal) = Limits::check(overflow.pairs, limit, "contacts")
         {
             cx.report(refusal);
-            self.find_lasting(scene, cx.resource()?);
+            self.find_continuing(scene, cx.resource()?);
         }
         Ok(&self.found)
     }
@@ -67,13 +67,13 @@ impl ContactSearch {
         // The margin lets the proof outlast the moves of a few of its nodes.
         let enough = limit.saturating_add(limit / 32);
         let (mut distinct, mut with_tiles) = (self.found.len() / 2, 0);
-        let at_least = |distinct: usize, with_tiles: usize| distinct.max((distinct + with_tiles) / MOST_WAYS);
-        let flow = scene.touched_pairs(|a, b| {
+        let at_least = |distinct: usize, with_tiles: usize| distinct.max((distinct + with_tiles) / MAX_TESTS_PER_PAIR);
+        let flow = scene.dirty_pairs(|a, b| {
             if !self.test(a, b, contacts) {
                 return ControlFlow::Continue(());
             }
             match (&a.geometry, &b.geometry) {
-                (Geometry::Form(..), Geometry::Form(..)) => distinct += 1,
+                (Geometry::Primitive(..), Geometry::Primitive(..)) => distinct += 1,
                 _ => with_tiles += 1,
             }
             if at_least(distinct, with_tiles) > enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -86,7 +86,7 @@ impl ContactSearch {
     }
 
     /// Finds which of the contacts that there are still touch.
-    fn find_lasting(&mut self, scene: &Scene, contacts: &Contacts) {
+    fn find_continuing(&mut self, scene: &Scene, contacts: &Contacts) {
         self.keep_resting(scene, contacts);
         for side in contacts.open_sides().filter(|side| side.part < side.other_part && !is_at_rest(scene, side)) {
             for ours in scene.items_of(side.part) {
@@ -112,8 +112,8 @@ impl ContactSearch {
         let touched_before = || contacts.has((a.node, b.node));
         // A part that is picked up by the actor that it touches keeps that contact, as reparenting ends none.
         let may_meet = a.playing && b.playing && (a.actor != b.actor || touched_before());
-        let Some(when) = may_meet.then(|| meeting(a, b, touched_before)).flatten() else { return false };
-        self.found.extend([(Side::of(&a, &b), when), (Side::of(&b, &a), when)]);
+        let Some(when) = may_meet.then(|| time_of_contact(a, b, touched_before)).flatten() else { return false };
+        self.found.extend([(ContactSide::of(&a, &b), when), (ContactSide::of(&b, &a), when)]);
         true
     }
 
@@ -123,12 +123,12 @@ impl ContactSearch {
     }
 }
 
-fn is_at_rest(scene: &Scene, side: &Side) -> bool {
+fn is_at_rest(scene: &Scene, side: &ContactSide) -> bool {
     scene.is_at_rest(side.part) && scene.is_at_rest(side.other_part)
 }
 
-impl Excess {
-    fn of(pairs: usize, found: &[(Side, f32)]) -> Self {
+impl OverflowProof {
+    fn of(pairs: usize, found: &[(ContactSide, f32)]) -> Self {
         let mut by_index: Vec<Option<(Actor, usize)>> = Vec::new();
         for (side, _) in found {
             let index = side.part.index() as usize;
@@ -150,25 +150,32 @@ impl Excess {
 }
 
 /// How far into the tick two items touch, from 0 to 1, if they do. Two tile maps never do.
-fn meeting(a: Placed, b: Placed, touched_before: impl Fn() -> bool) -> Option<f32> {
-    let (ours, theirs) = if matches!(a.geometry, Geometry::Form(..)) { (a, b) } else { (b, a) };
-    let Geometry::Form(our_kind, form) = ours.geometry else { return None };
-    let form = form.translated(ours.1);
-    let (tolerance, motion) = (form.tolerance(), ours.motion - theirs.motion);
-    let start = form.translated(-motion);
+fn time_of_contact(a: Placed, b: Placed, touched_before: impl Fn() -> bool) -> Option<f32> {
+    let (ours, theirs) = if matches!(a.geometry, Geometry::Primitive(..)) { (a, b) } else { (b, a) };
+    let Geometry::Primitive(our_kind, primitive) = ours.geometry else { return None };
+    let primitive = primitive.translated(ours.1);
+    let (tolerance, motion) = (primitive.tolerance(), ours.motion - theirs.motion);
+    let start = primitive.translated(-motion);
     let mut first = None;
-    theirs.forms_near(form.bounds().union(&start.bounds()).grown(Vec2::splat(tolerance)), |their_kind, other| {
-        // A body stops at the very surface of a solid, which must count. Triggers that merely adjoin must not.
-        let triggers = our_kind == ColliderKind::Trigger && their_kind == ColliderKind::Trigger;
-        let touches = |form: &Form| form.penetration(&other).depth > if triggers { tolerance } else { -tolerance };
-        let on_the_way = match motion {
-            Vec2::ZERO => None,
-            _ if touches(&start) && !touched_before() => Some(0.0),
-            _ => start.sweep(motion, &other, start.slack()).map(|impact| impact.fraction).filter(|&when| when < 1.0),
-        };
-        if let Some(when) = on_the_way.or_else(|| touches(&form).then_some(1.0)) {
-            first = Some(math::min(first.unwrap_or(1.0), when));
-        }
-    });
+    theirs.primitives_near(
+        primitive.bounds().union(&start.bounds()).grown(Vec2::splat(tolerance)),
+        |their_kind, other| {
+            // A body stops at the very surface of a solid, which must count. Triggers that merely adjoin must not.
+            let triggers = our_kind == ColliderKind::Trigger && their_kind == ColliderKind::Trigger;
+            let touches = |primitive: &Primitive| {
+                primitive.penetration(&other).depth > if triggers { tolerance } else { -tolerance }
+            };
+            let on_the_way = match motion {
+                Vec2::ZERO => None,
+                _ if touches(&start) && !touched_before() => Some(0.0),
+                _ => {
+                    start.sweep(motion, &other, start.slack()).map(|impact| impact.fraction).filter(|&when| when < 1.0)
+                }
+            };
+            if let Some(when) = on_the_way.or_else(|| touches(&primitive).then_some(1.0)) {
+                first = Some(math::min(first.unwrap_or(1.0), when));
+            }
+        },
+    );
     first
 }

@@ -16,12 +16,12 @@ macro_rules! contact_types {
             pub other: Actor,
             /// The node with the other's collider or tile map: that actor, or one of its parts.
             pub other_part: Actor,
-            /// The node with this side's.
+            /// The node with this side's collider or tile map.
             pub part: Actor,
         }
 
-        impl From<&Side> for $name {
-            fn from(side: &Side) -> Self {
+        impl From<&ContactSide> for $name {
+            fn from(side: &ContactSide) -> Self {
                 Self { other: side.other, other_part: side.other_part, part: side.part }
             }
         }
@@ -41,17 +41,18 @@ contact_types! {
 
 /// One side's record of a contact.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Side {
+pub(super) struct ContactSide {
     pub part: Actor,
     pub other_part: Actor,
     actor: Actor,
     other: Actor,
     pub stay: bool,
-    /// It has had its exit. It stays listed until the next pass, so that ending many is not quadratic.
+    /// Whether this side has been sent its exit. It then stays listed until the next pass, so that ending many is not
+    /// quadratic.
     over: bool,
 }
 
-impl Side {
+impl ContactSide {
     pub fn of(ours: &Item, theirs: &Item) -> Self {
         let (part, other_part) = (ours.node, theirs.node);
         Self { part, other_part, actor: ours.actor, other: theirs.actor, stay: ours.stay, over: false }
@@ -65,7 +66,8 @@ impl Side {
         self.send(cx, |cx, to| cx.send_paired(to, ContactExit::from(self)));
     }
 
-    /// What follows an enter goes to the actor that heard it, and after a part that has since moved to another.
+    /// Sends a stay or an exit to the actor that received the enter. If the part has moved to another actor since, the
+    /// part gets the event too.
     fn send(&self, cx: &mut WorldCx, send: impl Fn(&mut WorldCx, Actor)) {
         let moved = cx.actor_of(self.part).is_some_and(|actor| actor != self.actor);
         for to in [Some(self.actor), moved.then_some(self.part)].into_iter().flatten() {
@@ -79,7 +81,7 @@ impl Side {
 /// The resource that holds both sides of every contact, sorted by key.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Contacts {
-    sides: Vec<Side>,
+    sides: Vec<ContactSide>,
 }
 
 impl Clone for Contacts {
@@ -103,24 +105,24 @@ impl Contacts {
     }
 
     /// The sides that have not had their exit.
-    pub(super) fn open_sides(&self) -> impl Iterator<Item = &Side> {
+    pub(super) fn open_sides(&self) -> impl Iterator<Item = &ContactSide> {
         self.sides.iter().filter(|side| !side.over)
     }
 
     /// Marks a side as over, and gives it unless it was so already.
-    fn close(&mut self, key: (Actor, Actor)) -> Option<Side> {
-        let at = self.sides.binary_search_by_key(&key, Side::key).ok()?;
+    fn close(&mut self, key: (Actor, Actor)) -> Option<ContactSide> {
+        let at = self.sides.binary_search_by_key(&key, ContactSide::key).ok()?;
         (!std::mem::replace(&mut self.sides[at].over, true)).then_some(self.sides[at])
     }
 
     pub(super) fn has(&self, key: (Actor, Actor)) -> bool {
-        self.sides.binary_search_by_key(&key, Side::key).is_ok_and(|at| !self.sides[at].over)
+        self.sides.binary_search_by_key(&key, ContactSide::key).is_ok_and(|at| !self.sides[at].over)
     }
 }
 
 /// Ends the contacts of a node whose collider or tile map ends, without waiting for the next pass.
 pub(crate) fn end_all(cx: &mut WorldCx, node: Actor) -> Result {
-    // A node that had both may still touch with the other, which only the pass can tell.
+    // A node that had both a collider and a tile map may still touch with the other, which only the pass can tell.
     if cx.is_alive(node) && (cx.is_enabled::<Collider>(node) || cx.is_enabled::<TileMap>(node)) {
         return Ok(());
     }
@@ -128,18 +130,20 @@ pub(crate) fn end_all(cx: &mut WorldCx, node: Actor) -> Result {
         let contacts = cx.resource_mut::<Contacts>()?;
         let other = contacts.sides[at].other_part;
         let closed = [(node, other), (other, node)].map(|key| contacts.close(key));
-        closed.into_iter().flatten().for_each(|side| side.send_exit(cx));
+        for side in closed.into_iter().flatten() {
+            side.send_exit(cx);
+        }
     }
     Ok(())
 }
 
-/// Buffers that one announcement keeps for the next.
+/// Sends contact events. It holds only buffers, which it keeps from one tick to the next.
 #[derive(Default)]
-pub(super) struct Announcer {
-    /// Places in the list of what was found.
+pub(super) struct ContactEventSender {
+    /// The sides that are new, as indices into the list of what was found.
     entered: Vec<usize>,
-    earlier: Vec<Side>,
-    stayed: Vec<Side>,
+    earlier: Vec<ContactSide>,
+    stayed: Vec<ContactSide>,
 }
 
 /// The system that finds contacts, last in `simulate`.
@@ -156,20 +160,20 @@ impl FindContacts {
     fn run(&mut self, cx: &mut WorldCx) -> Result {
         Scene::with(cx, |scene, cx| {
             let mut search = std::mem::take(&mut scene.contact_search);
-            let announced = search.run(scene, cx).and_then(|found| scene.announcer.announce(found, cx));
+            let announced = search.run(scene, cx).and_then(|found| scene.event_sender.send_events(found, cx));
             scene.contact_search = search;
             sweeps::restart(scene, cx, true);
-            scene.grid.forget_touches();
+            scene.grid.clear_dirty();
             announced
         })?
     }
 }
 
-impl Announcer {
+impl ContactEventSender {
     /// Stores what was found, and sends all exits, then all enters, then all stays.
     ///
     /// Enters and exits are sent as paired events, which the core never drops. The limit of contacts bounds them.
-    fn announce(&mut self, found: &Vec<(Side, f32)>, cx: &mut WorldCx) -> Result {
+    fn send_events(&mut self, found: &Vec<(ContactSide, f32)>, cx: &mut WorldCx) -> Result {
         let sides = &mut cx.resource_mut::<Contacts>()?.sides;
         self.earlier.clear();
         self.earlier.extend(sides.drain(..).filter(|side| !side.over));
@@ -179,18 +183,22 @@ impl Announcer {
         for (at, &(side, _)) in found.iter().enumerate() {
             while earlier.next_if(|old| old.key() < side.key()).is_some() {}
             if let Some(old) = earlier.next_if(|old| old.key() == side.key()) {
-                let side = Side { stay: side.stay, ..*old };
-                // Here this marks it as having no exit to send.
+                let side = ContactSide { stay: side.stay, ..*old };
+                // In the old list, `over` marks a side that continues, and so has no exit to send.
                 old.over = true;
                 sides.push(side);
-                self.stayed.extend(side.stay.then_some(side));
+                if side.stay {
+                    self.stayed.push(side);
+                }
             } else {
                 sides.push(side);
                 self.entered.push(at);
             }
         }
-        self.earlier.iter().filter(|side| !side.over).for_each(|side| side.send_exit(cx));
-        let pair = |side: &Side| (side.part.min(side.other_part), side.part.max(side.other_part), side.part);
+        for side in self.earlier.iter().filter(|side| !side.over) {
+            side.send_exit(cx);
+        }
+        let pair = |side: &ContactSide| (side.part.min(side.other_part), side.part.max(side.other_part), side.part);
         self.entered.sort_unstable_by_key(|&at| (found[at].1.to_bits(), pair(&found[at].0)));
         for (side, _) in self.entered.drain(..).map(|at| &found[at]) {
             cx.send_paired(side.actor, ContactEnter::from(side));

@@ -1,6 +1,6 @@
-//! The broad phase: a [`Band`] for each class and size of box.
+//! The broad phase: a [`GridLevel`] for each class and size of box.
 //!
-//! Bands whose classes cannot meet are never compared. The order in which ids are reported depends on history, so
+//! Levels whose classes cannot meet are never compared. The order in which ids are reported depends on history, so
 //! callers must sort them or take a minimum.
 
 use std::ops::ControlFlow;
@@ -9,114 +9,120 @@ use glam::Vec2;
 
 use super::{
     Class,
-    band::{Band, Entry, Member},
+    grid_level::{GridLevel, Proxy, ProxyLocation},
 };
 use crate::{Rect, math};
 
-const VACANT: Entry = Entry { band: u32::MAX, place: 0 };
-/// Points and specks share the finest band.
-const SMALLEST_REACH: f32 = 0.25;
-/// Boxes and searches are squeezed to within this of the origin. That parts no two that intersect, and keeps every size
-/// and reach finite, without which a band's table and its list would give different answers.
-const EDGE: f32 = 1e37;
+const VACANT: ProxyLocation = ProxyLocation { level: u32::MAX, place: 0 };
+/// Points and very small boxes share the finest level.
+const MIN_CELL_SIZE: f32 = 0.25;
+/// Boxes and search areas are clamped to within this of the origin. Two that intersect still do, and every size stays
+/// finite, without which a level's table and its list would give different answers.
+const MAX_COORDINATE: f32 = 1e37;
 
 /// Boxes by id, which may be infinite but hold no NaN. Ids should be small, as they index a table.
 #[derive(Default)]
 pub(crate) struct Grid {
-    entries: Vec<Entry>,
-    bands: Vec<Band>,
-    /// The bands' numbers, sorted by class and reach.
+    locations: Vec<ProxyLocation>,
+    levels: Vec<GridLevel>,
+    /// The levels' numbers, sorted by class and cell size.
     directory: Vec<((Class, u32), u32)>,
 }
 
 impl Grid {
-    /// Adds or moves a box, and marks it as touched.
+    /// Adds or moves a box, and marks it as dirty.
     #[inline]
     pub fn set(&mut self, id: u32, class: Class, bounds: Rect) {
-        let bounds = squeezed(bounds);
-        let band = self.entries.get(id as usize).and_then(|entry| self.bands.get(entry.band as usize));
-        if !(band.is_some_and(|band| band.class == class) && self.shift(id, bounds)) {
-            self.add(id, class, reach_of(bounds), bounds);
+        let bounds = clamped(bounds);
+        let level = self.locations.get(id as usize).and_then(|location| self.levels.get(location.level as usize));
+        if !(level.is_some_and(|level| level.class == class) && self.move_box(id, bounds)) {
+            self.add(id, class, cell_size_for(bounds), bounds);
         }
     }
 
-    /// Moves and touches a box that is there, unless its new size belongs in another band. It says whether it did.
-    /// The box must lie within [`EDGE`].
+    /// Moves an existing box and marks it as dirty, unless its new size belongs in another level. Returns whether it
+    /// did. The box must lie within [`MAX_COORDINATE`].
     #[inline(always)]
-    pub fn shift(&mut self, id: u32, bounds: Rect) -> bool {
-        let entry = &mut self.entries[id as usize];
-        let band = &mut self.bands[entry.band as usize];
-        let fits = band.reach == reach_of(bounds);
+    pub fn move_box(&mut self, id: u32, bounds: Rect) -> bool {
+        let location = &mut self.locations[id as usize];
+        let level = &mut self.levels[location.level as usize];
+        let fits = level.cell_size == cell_size_for(bounds);
         if fits {
-            entry.place = band.shift(entry.place, bounds);
+            location.place = level.move_box(location.place, bounds);
         }
         fits
     }
 
     /// Removes every box, and keeps the buffers.
     pub fn clear(&mut self) {
-        self.entries.clear();
-        self.bands.iter_mut().for_each(Band::clear);
+        self.locations.clear();
+        for level in &mut self.levels {
+            level.clear();
+        }
     }
 
-    fn add(&mut self, id: u32, class: Class, reach: f32, bounds: Rect) {
+    fn add(&mut self, id: u32, class: Class, cell_size: f32, bounds: Rect) {
         self.remove(id);
-        if self.entries.len() <= id as usize {
-            self.entries.resize((id as usize + 1).next_multiple_of(64), VACANT);
+        if self.locations.len() <= id as usize {
+            self.locations.resize((id as usize + 1).next_multiple_of(64), VACANT);
         }
-        let key = (class, reach.to_bits());
+        let key = (class, cell_size.to_bits());
         let listed = self.directory.binary_search_by_key(&key, |&(key, _)| key).unwrap_or_else(|at| {
-            self.directory.insert(at, (key, self.bands.len() as u32));
-            self.bands.push(Band::new(class, reach));
+            self.directory.insert(at, (key, self.levels.len() as u32));
+            self.levels.push(GridLevel::new(class, cell_size));
             at
         });
-        let band = self.directory[listed].1;
-        self.entries[id as usize] = Entry { band, place: self.bands[band as usize].add(id, bounds) };
+        let level = self.directory[listed].1;
+        self.locations[id as usize] = ProxyLocation { level, place: self.levels[level as usize].add(id, bounds) };
     }
 
     /// Removes a box, if it is there.
     pub fn remove(&mut self, id: u32) {
-        let Some(entry) = self.entries.get_mut(id as usize) else { return };
-        let Entry { band, place } = std::mem::replace(entry, VACANT);
-        if let Some(band) = self.bands.get_mut(band as usize) {
-            band.remove(place, &mut self.entries);
+        let Some(location) = self.locations.get_mut(id as usize) else { return };
+        let ProxyLocation { level, place } = std::mem::replace(location, VACANT);
+        if let Some(level) = self.levels.get_mut(level as usize) {
+            level.remove(place, &mut self.locations);
         }
     }
 
-    /// Whether a box is there and has not been set since [`Self::forget_touches`].
+    /// Whether a box is there and has not been set since [`Self::clear_dirty`].
     pub fn is_at_rest(&self, id: u32) -> bool {
-        let Some(entry) = self.entries.get(id as usize) else { return false };
-        self.bands.get(entry.band as usize).is_some_and(|band| !band.member(entry.place).touched)
+        let Some(location) = self.locations.get(id as usize) else { return false };
+        self.levels.get(location.level as usize).is_some_and(|level| !level.proxy(location.place).dirty)
     }
 
-    pub fn forget_touches(&mut self) {
-        self.bands.iter_mut().for_each(|band| band.forget_touches(&mut self.entries));
+    pub fn clear_dirty(&mut self) {
+        for level in &mut self.levels {
+            level.clear_dirty(&mut self.locations);
+        }
     }
 
     /// Says that a search is to come. Without this, searches are right but may stay slow.
-    pub fn expect_search(&mut self, wanted: impl Fn(Class) -> bool) {
-        self.bands.iter_mut().filter(|band| wanted(band.class)).for_each(|band| band.expect(1, &mut self.entries));
+    pub fn prepare_search(&mut self, wanted: impl Fn(Class) -> bool) {
+        for level in self.levels.iter_mut().filter(|level| wanted(level.class)) {
+            level.prepare_searches(1, &mut self.locations);
+        }
     }
 
     /// Visits each box of a wanted class that intersects `area`, once.
     pub fn search(&self, area: Rect, wanted: impl Fn(Class) -> bool, mut visit: impl FnMut(u32)) {
-        let area = squeezed(area);
-        for band in self.bands.iter().filter(|band| band.len() > 0 && wanted(band.class)) {
-            band.search(area, |member| visit(member.id));
+        let area = clamped(area);
+        for level in self.levels.iter().filter(|level| level.len() > 0 && wanted(level.class)) {
+            level.search(area, |proxy| visit(proxy.id));
         }
     }
 
-    /// Visits, once, each pair of intersecting boxes whose classes meet and of which at least one is touched,
-    /// until `visit` breaks off.
-    pub fn touched_pairs(&mut self, mut visit: impl FnMut(u32, u32) -> ControlFlow<()>) -> ControlFlow<()> {
-        for number in 0..self.bands.len() {
-            let (earlier, [ours, ..]) = self.bands.split_at_mut(number) else { continue };
-            if ours.touched() > 0 && ours.class.meets(ours.class) {
-                ours.touched_pairs(&mut self.entries, &mut visit)?;
+    /// Visits, once, each pair of intersecting boxes whose classes meet and of which at least one is dirty, until
+    /// `visit` breaks off.
+    pub fn dirty_pairs(&mut self, mut visit: impl FnMut(u32, u32) -> ControlFlow<()>) -> ControlFlow<()> {
+        for number in 0..self.levels.len() {
+            let (earlier, [ours, ..]) = self.levels.split_at_mut(number) else { continue };
+            if ours.dirty() > 0 && ours.class.meets(ours.class) {
+                ours.dirty_pairs(&mut self.locations, &mut visit)?;
             }
             for theirs in earlier.iter_mut().take(if ours.len() > 0 { number } else { 0 }) {
-                if theirs.len() > 0 && ours.touched() + theirs.touched() > 0 && ours.class.meets(theirs.class) {
-                    pairs_between(ours, theirs, &mut self.entries, &mut visit)?;
+                if theirs.len() > 0 && ours.dirty() + theirs.dirty() > 0 && ours.class.meets(theirs.class) {
+                    pairs_between(ours, theirs, &mut self.locations, &mut visit)?;
                 }
             }
         }
@@ -124,43 +130,44 @@ impl Grid {
     }
 }
 
-/// Either all of one band search the other, or the touched of each do.
+/// Visits the dirty pairs between two levels, in the cheaper of two ways: every box of one level searches the other, or
+/// the dirty boxes of each level search the other.
 fn pairs_between(
-    a: &mut Band,
-    b: &mut Band,
-    entries: &mut [Entry],
+    a: &mut GridLevel,
+    b: &mut GridLevel,
+    locations: &mut [ProxyLocation],
     visit: &mut impl FnMut(u32, u32) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    let (all_of_a, all_of_b) = (b.cost(a.len(), a.reach), a.cost(b.len(), b.reach));
-    let of_touched = b.cost(a.touched(), a.reach) + a.cost(b.touched(), b.reach);
-    let mut probe = |from: &Band, to: &mut Band, all: bool, keep: fn(&Member, &Member) -> bool| {
-        to.expect(if all { from.len() } else { from.touched() }, entries);
-        for ours in from.members(all) {
+    let (all_of_a, all_of_b) = (b.cost(a.len(), a.cell_size), a.cost(b.len(), b.cell_size));
+    let of_dirty = b.cost(a.dirty(), a.cell_size) + a.cost(b.dirty(), b.cell_size);
+    let mut probe = |from: &GridLevel, to: &mut GridLevel, all: bool, keep: fn(&Proxy, &Proxy) -> bool| {
+        to.prepare_searches(if all { from.len() } else { from.dirty() }, locations);
+        for ours in from.proxies(all) {
             to.pairs_with(ours, |theirs| keep(ours, theirs), visit)?;
         }
         ControlFlow::Continue(())
     };
-    if of_touched < math::min(all_of_a, all_of_b) {
+    if of_dirty < math::min(all_of_a, all_of_b) {
         probe(a, b, false, |_, _| true)?;
-        probe(b, a, false, |_, theirs| !theirs.touched)
+        probe(b, a, false, |_, theirs| !theirs.dirty)
     } else {
         let (from, to) = if all_of_a < all_of_b { (a, b) } else { (b, a) };
-        probe(from, to, true, |ours, theirs| ours.touched || theirs.touched)
+        probe(from, to, true, |ours, theirs| ours.dirty || theirs.dirty)
     }
 }
 
 #[inline]
-fn squeezed(bounds: Rect) -> Rect {
+fn clamped(bounds: Rect) -> Rect {
     // This `clamp` keeps a NaN, so that an area with one still intersects nothing.
-    let squeeze = |point: Vec2| point.map(|along| along.clamp(-EDGE, EDGE));
-    Rect { min: squeeze(bounds.min), max: squeeze(bounds.max) }
+    let clamp = |point: Vec2| point.map(|along| along.clamp(-MAX_COORDINATE, MAX_COORDINATE));
+    Rect { min: clamp(bounds.min), max: clamp(bounds.max) }
 }
 
 /// The least power of two that is more than the box's longer side.
 #[inline]
-fn reach_of(bounds: Rect) -> f32 {
+fn cell_size_for(bounds: Rect) -> f32 {
     let size = bounds.size();
-    let longest = math::max(math::max(size.x, size.y), SMALLEST_REACH / 2.0);
+    let longest = math::max(math::max(size.x, size.y), MIN_CELL_SIZE / 2.0);
     f32::from_bits((longest.to_bits() & 0x7f80_0000) + 0x0080_0000)
 }
 
@@ -180,8 +187,8 @@ mod tests {
             for _ in 0..[1000, 200, 5][round % 3] {
                 let id = dice.below(500);
                 let class = Class { layer: layers[dice.below(3) as usize], mask: masks[dice.below(4) as usize] };
-                let reach = [0.0, 15.0, 15.0, 15.0, 15.0, 15.0, 90.0, 3000.0][dice.below(8) as usize];
-                let size = dice.point(reach);
+                let extent = [0.0, 15.0, 15.0, 15.0, 15.0, 15.0, 90.0, 3000.0][dice.below(8) as usize];
+                let size = dice.point(extent);
                 let far = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1e6, -1e30][dice.below(8) as usize];
                 // Whole numbers put many edges on the borders of cells, and on each other.
                 let bounds = Rect::centered(dice.point(150.0).round() + far, size.abs().round());
@@ -195,9 +202,9 @@ mod tests {
                     None => grid.remove(id),
                 }
             }
-            let boxes: Vec<_> = (0..).zip(&model).filter_map(|(id, entry)| Some((id, (*entry)?))).collect();
+            let boxes: Vec<_> = (0..).zip(&model).filter_map(|(id, location)| Some((id, (*location)?))).collect();
             let (mut found, mut expected) = (Vec::new(), Vec::new());
-            _ = grid.touched_pairs(|a, b| {
+            _ = grid.dirty_pairs(|a, b| {
                 found.push((a.min(b), a.max(b)));
                 ControlFlow::Continue(())
             });
@@ -216,10 +223,12 @@ mod tests {
                 let (area, mut found) = (Rect::centered(dice.point(150.0), dice.point(30.0).abs()), Vec::new());
                 grid.search(area, |_| true, |id| found.push(id));
                 found.sort_unstable();
-                assert!(boxes.iter().filter(|(_, entry)| entry.1.intersects(&area)).map(|(id, _)| id).eq(&found));
+                assert!(boxes.iter().filter(|(_, location)| location.1.intersects(&area)).map(|(id, _)| id).eq(&found));
             }
-            grid.forget_touches();
-            model.iter_mut().flatten().for_each(|entry| entry.2 = false);
+            grid.clear_dirty();
+            for entry in model.iter_mut().flatten() {
+                entry.2 = false;
+            }
         }
         assert!(pairs_seen > 10_000);
     }
@@ -229,10 +238,12 @@ mod tests {
     fn a_heap_of_boxes_that_mask_each_other_out_costs_no_pairs() {
         let (bullet, target) = (Layer::new(1), Layer::new(2));
         let (mut grid, bounds) = (Grid::default(), Rect::new(0.0, 0.0, 4.0, 4.0));
-        (1..=100_000).for_each(|id| grid.set(id, Class { layer: bullet, mask: target.into() }, bounds));
+        for id in 1..=100_000 {
+            grid.set(id, Class { layer: bullet, mask: target.into() }, bounds);
+        }
         grid.set(0, Class { layer: target, mask: Mask::ALL }, bounds);
         let mut pairs = 0;
-        _ = grid.touched_pairs(|_, _| {
+        _ = grid.dirty_pairs(|_, _| {
             pairs += 1;
             ControlFlow::Continue(())
         });

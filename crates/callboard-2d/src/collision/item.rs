@@ -9,14 +9,14 @@ use super::{
     Class,
     obstacles::{Obstacle, Owner},
 };
-use crate::{Collider, ColliderKind, Pose, Rect, TileMap, Tiles, TilesError, geometry::Form, transform::pose_of};
+use crate::{Collider, ColliderKind, Pose, Rect, TileMap, Tiles, TilesError, geometry::Primitive, transform::pose_of};
 
-/// All about it but its position, which changes far more often and is kept apart.
+/// Everything about one collider or tile map but its position, which changes far more often and is kept apart.
 pub(super) struct Item {
     pub node: Actor,
     pub actor: Actor,
     pub class: Class,
-    /// Queries find what is still starting; contacts wait for it.
+    /// Whether the node has begun play. Queries find a node that is still starting, but it makes no contacts yet.
     pub playing: bool,
     pub stay: bool,
     /// Whether this is the collider of an enabled [`Body`](crate::Body). Only the scene sets it.
@@ -27,8 +27,8 @@ pub(super) struct Item {
 }
 
 pub(super) enum Geometry {
-    /// Measured from the node's position.
-    Form(ColliderKind, Form),
+    /// A collider, measured from the node's position.
+    Primitive(ColliderKind, Primitive),
     Tiles(Arc<Tiles>, Pose),
 }
 
@@ -36,7 +36,7 @@ impl Item {
     /// A collider's kind. Each shape of a tile map has its own.
     #[inline]
     pub fn kind(&self) -> Option<ColliderKind> {
-        if let Geometry::Form(kind, _) = self.geometry { Some(kind) } else { None }
+        if let Geometry::Primitive(kind, _) = self.geometry { Some(kind) } else { None }
     }
 
     /// Whether any of it may stop a body.
@@ -68,50 +68,56 @@ impl Placed<'_> {
     /// The box around it in the world.
     pub fn bounds(self) -> Rect {
         match &self.geometry {
-            Geometry::Form(_, form) => form.bounds().translated(self.1),
+            Geometry::Primitive(_, primitive) => primitive.bounds().translated(self.1),
             Geometry::Tiles(tiles, pose) => {
-                Form::Box(tiles.collision_bounds().unwrap_or_default()).posed(pose).bounds()
+                Primitive::Box(tiles.collision_bounds().unwrap_or_default()).posed(pose).bounds()
             }
         }
     }
 
-    /// Visits at least its forms that intersect `area`.
+    /// Visits at least its primitives that intersect `area`.
     #[inline]
-    pub fn forms_near(self, area: Rect, mut visit: impl FnMut(ColliderKind, Form)) {
+    pub fn primitives_near(self, area: Rect, mut visit: impl FnMut(ColliderKind, Primitive)) {
         match &self.geometry {
-            Geometry::Form(kind, form) => visit(*kind, form.translated(self.1)),
-            Geometry::Tiles(tiles, pose) => tiles.forms_near(pose, area, visit),
+            Geometry::Primitive(kind, primitive) => visit(*kind, primitive.translated(self.1)),
+            Geometry::Tiles(tiles, pose) => tiles.primitives_near(pose, area, visit),
         }
     }
 
-    /// Visits exactly its forms whose bounds intersect `area`, so that no answer depends on how the item was found.
+    /// Visits exactly its primitives whose bounds intersect `area`, so that no answer depends on how the item was
+    /// found.
     #[inline]
     pub fn obstacles_near(self, area: Rect, visit: &mut impl FnMut(Obstacle)) {
         let owner = Owner { node: self.node, actor: self.actor, is_tile: self.kind().is_none() };
-        self.forms_near(area, |kind, form| {
-            if form.bounds().intersects(&area) {
-                visit(Obstacle { owner, form, kind, motion: Vec2::ZERO });
+        self.primitives_near(area, |kind, primitive| {
+            if primitive.bounds().intersects(&area) {
+                visit(Obstacle { owner, primitive, kind, motion: Vec2::ZERO });
             }
         });
     }
 }
 
 /// An item as it was read from the world.
-pub(super) struct Found {
+pub(super) struct LocatedItem {
     pub item: Item,
     pub pose: Pose,
     /// The box around it in the world; `None` if any of it is not finite.
     pub bounds: Option<Rect>,
 }
 
-impl Found {
+impl LocatedItem {
     /// A node's collider at rest, if it is enabled and alive.
     #[inline]
     pub fn collider(cx: &(impl Inspect + ?Sized), node: Actor, collider: &Collider) -> Option<Self> {
         let pose = cx.is_enabled::<Collider>(node).then(|| pose_of(cx, node))?;
-        let form = turned(collider, &pose);
-        let bounds = form.translated(pose.position).is_finite().then(|| form.bounds().translated(pose.position));
-        Some(Self { item: item(cx, node, collider.class(), Geometry::Form(collider.kind, form))?, pose, bounds })
+        let primitive = local_primitive(collider, &pose);
+        let bounds =
+            primitive.translated(pose.position).is_finite().then(|| primitive.bounds().translated(pose.position));
+        Some(Self {
+            item: item(cx, node, collider.class(), Geometry::Primitive(collider.kind, primitive))?,
+            pose,
+            bounds,
+        })
     }
 
     /// A node's tile map, if it is enabled and alive and has any shapes.
@@ -119,7 +125,7 @@ impl Found {
         let map = (cx.is_enabled::<TileMap>(node) && cx.is_alive(node)).then(|| cx.of::<TileMap>(node));
         let Some(Ok(map)) = map else { return Ok(None) };
         let (tiles, pose) = (map.shared(cx)?.clone(), pose_of(cx, node));
-        let hull = tiles.collision_bounds().map(|bounds| Form::Box(bounds).posed(&pose));
+        let hull = tiles.collision_bounds().map(|bounds| Primitive::Box(bounds).posed(&pose));
         let item = item(cx, node, Class { layer: map.layer, mask: map.mask }, Geometry::Tiles(tiles, pose));
         Ok(item.zip(hull).map(|(item, hull)| Self { item, pose, bounds: hull.is_finite().then(|| hull.bounds()) }))
     }
@@ -142,8 +148,8 @@ fn item(cx: &(impl Inspect + ?Sized), node: Actor, class: Class, geometry: Geome
     })
 }
 
-/// A collider's form at a pose's rotation and scale, but not its position.
+/// A collider's primitive at a pose's rotation and scale, but not its position.
 #[inline]
-pub(super) fn turned(collider: &Collider, pose: &Pose) -> Form {
-    collider.shape.form(collider.offset, &Pose { position: Vec2::ZERO, ..*pose })
+pub(super) fn local_primitive(collider: &Collider, pose: &Pose) -> Primitive {
+    collider.shape.primitive(collider.offset, &Pose { position: Vec2::ZERO, ..*pose })
 }

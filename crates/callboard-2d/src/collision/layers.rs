@@ -37,7 +37,7 @@ impl<'de> Deserialize<'de> for Layer {
 
 /// A set of layers, by default all. Files write `All`, `Only([0, 2])` or `Except([1])`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(from = "Written", into = "Written")]
+#[serde(from = "MaskRepr", into = "MaskRepr")]
 pub struct Mask(u32);
 
 impl Mask {
@@ -82,36 +82,36 @@ impl From<Layer> for Mask {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Mask")]
-enum Written {
+enum MaskRepr {
     All,
-    Only(Numbers),
-    Except(Numbers),
+    Only(LayerList),
+    Except(LayerList),
 }
 
-impl From<Mask> for Written {
+impl From<Mask> for MaskRepr {
     fn from(mask: Mask) -> Self {
         match mask.0.count_ones() {
             32 => Self::All,
-            17.. => Self::Except(Numbers(Mask(!mask.0))),
-            _ => Self::Only(Numbers(mask)),
+            17.. => Self::Except(LayerList(Mask(!mask.0))),
+            _ => Self::Only(LayerList(mask)),
         }
     }
 }
 
-impl From<Written> for Mask {
-    fn from(written: Written) -> Self {
-        match written {
-            Written::All => Self::ALL,
-            Written::Only(Numbers(mask)) => mask,
-            Written::Except(Numbers(mask)) => Self(!mask.0),
+impl From<MaskRepr> for Mask {
+    fn from(repr: MaskRepr) -> Self {
+        match repr {
+            MaskRepr::All => Self::ALL,
+            MaskRepr::Only(LayerList(mask)) => mask,
+            MaskRepr::Except(LayerList(mask)) => Self(!mask.0),
         }
     }
 }
 
 /// A mask as a list, written without building one.
-struct Numbers(Mask);
+struct LayerList(Mask);
 
-impl Serialize for Numbers {
+impl Serialize for LayerList {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut bits = self.0.0;
         let mut list = serializer.serialize_seq(Some(bits.count_ones() as usize))?;
@@ -123,7 +123,7 @@ impl Serialize for Numbers {
     }
 }
 
-impl<'de> Deserialize<'de> for Numbers {
+impl<'de> Deserialize<'de> for LayerList {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Vec::deserialize(deserializer).map(|layers| Self(Mask::only(&layers)))
     }

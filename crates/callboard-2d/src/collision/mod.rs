@@ -1,12 +1,12 @@
 //! Colliders, contacts, queries and bodies.
 
-mod band;
 mod body;
 mod carry;
 mod collider;
 mod contact_search;
 mod contacts;
 mod grid;
+mod grid_level;
 mod item;
 mod layers;
 mod obstacles;

@@ -1,18 +1,18 @@
-//! Casting a form through obstacles, wherever those come from.
+//! Casting a primitive through obstacles, wherever those come from.
 
 use callboard_core::Actor;
 use glam::Vec2;
 
 use crate::{
     ColliderKind, Rect,
-    geometry::{Form, Impact},
+    geometry::{Impact, Primitive},
     math,
 };
 
 /// A long cast looks this far at first and twice as far each time, so that a near hit ends it early.
 const FIRST_STRETCH: f32 = 64.0;
 
-/// Whose a form is. The order of owners breaks ties.
+/// The node that a primitive belongs to. The order of owners breaks ties.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Owner {
     pub node: Actor,
@@ -21,39 +21,39 @@ pub(super) struct Owner {
     pub is_tile: bool,
 }
 
-/// One form that is in the way.
+/// One primitive that is in the way.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Obstacle {
     pub owner: Owner,
-    pub form: Form,
+    pub primitive: Primitive,
     pub kind: ColliderKind,
     /// How far it has just moved to be where it is. This is zero except while solids carry and push bodies.
     pub motion: Vec2,
 }
 
 impl Obstacle {
-    /// It as it was with this fraction of its motion still to make.
+    /// The obstacle as it was with this fraction of its motion still to make.
     pub fn rewound(&self, left: f32) -> Self {
-        Self { form: self.form.translated(self.motion * -left), ..*self }
+        Self { primitive: self.primitive.translated(self.motion * -left), ..*self }
     }
 }
 
 pub(super) trait Obstacles {
-    /// Visits at least everything that intersects `area`: owners in any order, one owner's forms in a fixed one.
+    /// Visits at least everything that intersects `area`: owners in any order, one owner's primitives in a fixed one.
     fn near(&self, area: Rect, visit: &mut impl FnMut(Obstacle));
 
-    /// The earliest of the impacts that `meet` finds with the obstacles along a form's way.
+    /// The earliest of the impacts that `meet` finds with the obstacles along a primitive's way.
     fn first_impact(
         &self,
-        form: &Form,
+        primitive: &Primitive,
         motion: Vec2,
         meet: impl Fn(&Obstacle) -> Option<Impact>,
     ) -> Option<(Impact, Obstacle)> {
         let length = motion.length();
-        if !(length.is_finite() && form.is_finite()) {
+        if !(length.is_finite() && primitive.is_finite()) {
             return None;
         }
-        let bounds = form.bounds().grown(Vec2::splat(form.tolerance()));
+        let bounds = primitive.bounds().grown(Vec2::splat(primitive.tolerance()));
         let mut first: Option<(Impact, Obstacle)> = None;
         let (mut from, mut stretch) = (0.0, FIRST_STRETCH / length);
         while from < 1.0 && first.is_none_or(|(impact, _)| impact.rank > from) {

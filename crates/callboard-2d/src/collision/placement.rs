@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Pose, Transform, math,
     node_table::NodeTable,
-    transform::{journey_of, lineage, pose_of},
+    transform::{continuity_hash, pose_of, self_and_ancestors},
 };
 
 /// The resource, with a row for each playing node that can stop a body or is one.
@@ -17,22 +17,23 @@ pub(crate) type Placements = NodeTable<Placement>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Placement {
-    /// These three are in the world.
+    /// The node's position in the world. The rotation and scale are in the world too.
     position: Vec2,
     rotation: f32,
     scale: Vec2,
     /// Its position relative to its parent.
     local: Vec2,
     parent: Option<Actor>,
-    /// See [`journey_of`].
-    journey: u32,
+    /// See [`continuity_hash`].
+    #[serde(rename = "journey")]
+    continuity: u32,
 }
 
 /// How a body has been moved by others than itself.
 pub(super) struct Displacement {
-    /// With its ancestors.
+    /// How far its ancestors have moved it.
     pub inherited: Vec2,
-    /// By the game's writes to its own transform.
+    /// How far the game's writes to its own transform have moved it.
     pub written: Vec2,
 }
 
@@ -47,7 +48,7 @@ impl Placement {
     pub(super) fn of(cx: &WorldCx, node: Actor) -> Self {
         let Pose { position, rotation, scale } = pose_of(cx, node);
         let local = cx.of::<Transform>(node).map_or(Vec2::ZERO, |transform| transform.position);
-        Self { position, rotation, scale, local, parent: cx.parent(node), journey: journey_of(cx, node) }
+        Self { position, rotation, scale, local, parent: cx.parent(node), continuity: continuity_hash(cx, node) }
     }
 
     fn pose(&self) -> Pose {
@@ -64,18 +65,18 @@ impl Placement {
             from = Pose { position: from.position, ..to };
         }
         let moved = from != to && (to.position - from.position).length().is_finite();
-        (moved && self.journey == now.journey).then_some(Motion { from, to })
+        (moved && self.continuity == now.continuity).then_some(Motion { from, to })
     }
 
     /// How a body has come from here to `now`; none if it was teleported.
     pub(super) fn displacement_to(&self, now: &Self, cx: &WorldCx) -> Option<Displacement> {
         let inherited = match now.parent {
             parent if parent != self.parent => Vec2::ZERO,
-            _ if self.journey != now.journey => return None,
+            _ if self.continuity != now.continuity => return None,
             None => Vec2::ZERO,
             Some(parent) => {
                 // This rounds as `pose_of` does, so it is exactly zero under ancestors that are still.
-                let ancestors = lineage(cx, parent).filter_map(|above| cx.of::<Transform>(above).ok());
+                let ancestors = self_and_ancestors(cx, parent).filter_map(|above| cx.of::<Transform>(above).ok());
                 ancestors.fold(self.local, |point, above| above.pose().to_world(point)) - self.position
             }
         };

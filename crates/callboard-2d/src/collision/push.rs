@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     ColliderKind,
-    geometry::{Form, Penetration},
+    geometry::{Penetration, Primitive},
     math,
 };
 
@@ -37,7 +37,7 @@ pub(super) struct Crusher {
     keeps_normal: bool,
 }
 
-/// There are two, as a body may be caught between solids that both move.
+/// The solids that crush a body. There is room for two, as a body may be caught between solids that both move.
 pub(super) type Crushers = [Option<Crusher>; 2];
 
 /// A surface that presses on a body, which must therefore move along `normal` by at least `speed`.
@@ -80,7 +80,7 @@ impl Slide {
         self.push_out(at_rest);
         // A fast one may have gone right through the body, and so no longer overlap it.
         for Constraint { obstacle, normal, .. } in solids {
-            if self.here().depth_along(&obstacle.form, *normal) > self.skin {
+            if self.here().depth_along(&obstacle.primitive, *normal) > self.skin {
                 note(&mut self.crushers, obstacle, *normal, true);
             }
         }
@@ -103,7 +103,7 @@ impl Slide {
                 continue;
             }
             let (before, normal) = (self.moved, overlap.normal);
-            let way_out = Constraint { obstacle, normal, speed: self.here().depth_along(&obstacle.form, normal) };
+            let way_out = Constraint { obstacle, normal, speed: self.here().depth_along(&obstacle.primitive, normal) };
             if step < MAX_STEPS && self.sweep(obstacles, Vec2::ZERO, Some(way_out), &mut Constraints::default()) {
                 continue;
             }
@@ -121,9 +121,9 @@ impl Slide {
         self.crushers = self.find_crushers(obstacles);
     }
 
-    /// How deep a form is in an obstacle that should push it out, and which way that pushes.
-    pub fn overlap(&self, form: &Form, obstacle: &Obstacle) -> Option<Penetration> {
-        let found = form.penetration(&obstacle.form);
+    /// How deep a primitive is in an obstacle that should push it out, and which way that pushes.
+    pub fn overlap(&self, primitive: &Primitive, obstacle: &Obstacle) -> Option<Penetration> {
+        let found = primitive.penetration(&obstacle.primitive);
         if obstacle.kind == ColliderKind::Solid {
             let kept = self.kept_normal(obstacle).filter(|_| found.depth > self.skin);
             return Some(Penetration { normal: kept.unwrap_or(found.normal), ..found });
@@ -142,10 +142,10 @@ impl Slide {
         obstacles: &impl Obstacles,
         counts: impl Fn(&Obstacle) -> bool,
     ) -> Option<(Penetration, Obstacle)> {
-        let (form, mut deepest) = (self.here(), None::<(Penetration, Obstacle)>);
-        obstacles.near(form.bounds(), &mut |obstacle| {
+        let (primitive, mut deepest) = (self.here(), None::<(Penetration, Obstacle)>);
+        obstacles.near(primitive.bounds(), &mut |obstacle| {
             if counts(&obstacle)
-                && let Some(found) = self.overlap(&form, &obstacle).filter(|found| found.depth > self.slack / 4.0)
+                && let Some(found) = self.overlap(&primitive, &obstacle).filter(|found| found.depth > self.slack / 4.0)
                 && deepest.is_none_or(|(most, held)| (found.depth, obstacle.owner) > (most.depth, held.owner))
             {
                 deepest = Some((found, obstacle));
@@ -205,10 +205,10 @@ impl Slide {
             self.moved += velocity * (left * impact.fraction);
             left *= 1.0 - impact.fraction;
             let here = self.here();
-            let is_apart = |it: &Constraint| here.penetration(&it.obstacle.rewound(left).form).depth < -self.skin;
+            let is_apart = |it: &Constraint| here.penetration(&it.obstacle.rewound(left).primitive).depth < -self.skin;
             pressing.take_where(is_apart).for_each(drop);
             // Only what moves with the obstacle can bury one of its faces.
-            let cast = |from: &Form, probe| {
+            let cast = |from: &Primitive, probe| {
                 obstacles.first_impact(from, probe, |other| {
                     let moves_along = other.motion.distance(obstacle.motion) <= self.skin;
                     self.meet(from, probe, &other.rewound(left)).filter(|_| moves_along)
@@ -224,9 +224,9 @@ impl Slide {
 
     /// Whether a body that is inside an obstacle may pass through it on its way out of another, as between two tiles of
     /// a floor that it was set down in.
-    fn is_one_mass(&self, here: &Form, obstacle: &Obstacle, left: &Obstacle) -> bool {
-        here.penetration(&obstacle.form).depth > self.skin
-            && obstacle.form.penetration(&left.form).depth > -self.skin
+    fn is_one_mass(&self, here: &Primitive, obstacle: &Obstacle, left: &Obstacle) -> bool {
+        here.penetration(&obstacle.primitive).depth > self.skin
+            && obstacle.primitive.penetration(&left.primitive).depth > -self.skin
             && (obstacle.owner == left.owner || self.crushers[0].is_none())
     }
 

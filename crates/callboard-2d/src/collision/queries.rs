@@ -7,7 +7,7 @@ use super::{
     obstacles::{Obstacles, Owner, blocks},
     scene::Scene,
 };
-use crate::{ColliderKind, Layer, Mask, Pose, Shape, geometry::Form};
+use crate::{ColliderKind, Layer, Mask, Pose, Shape, geometry::Primitive};
 
 /// What a query may find. A [`Layer`] or a [`Mask`] converts to one. The masks of what is found play no part.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,16 +41,16 @@ impl Filter {
     }
 
     fn select(self, scene: &mut Scene) -> impl Obstacles {
-        scene.grid.expect_search(|class| self.has_class(class));
-        scene.among(move |class| self.has_class(class), move |item: &Item| self.has_item(item))
+        scene.grid.prepare_search(|class| self.has_class(class));
+        scene.obstacles(move |class| self.has_class(class), move |item: &Item| self.has_item(item))
     }
 
-    /// Fills an empty list with the nodes that a form overlaps, in order.
-    pub(super) fn overlaps(self, among: &impl Obstacles, form: &Form, found: &mut Vec<Actor>) {
-        among.near(form.bounds(), &mut |obstacle| {
+    /// Fills an empty list with the nodes that a primitive overlaps, in order.
+    pub(super) fn overlaps(self, obstacles: &impl Obstacles, primitive: &Primitive, found: &mut Vec<Actor>) {
+        obstacles.near(primitive.bounds(), &mut |obstacle| {
             if (!self.solid || obstacle.kind == ColliderKind::Solid)
                 && found.last() != Some(&obstacle.owner.node)
-                && form.penetration(&obstacle.form).depth >= form.slack()
+                && primitive.penetration(&obstacle.primitive).depth >= primitive.slack()
             {
                 found.push(obstacle.owner.node);
             }
@@ -59,17 +59,18 @@ impl Filter {
         found.dedup();
     }
 
-    pub(super) fn cast(self, among: &impl Obstacles, form: &Form, motion: Vec2) -> Option<Hit> {
+    pub(super) fn cast(self, obstacles: &impl Obstacles, primitive: &Primitive, motion: Vec2) -> Option<Hit> {
         if motion.length() == 0.0 {
             return None;
         }
-        let slack = form.slack();
-        let (impact, obstacle) = among.first_impact(form, motion, |obstacle| {
-            form.sweep(motion, &obstacle.form, slack)
+        let slack = primitive.slack();
+        let (impact, obstacle) = obstacles.first_impact(primitive, motion, |obstacle| {
+            primitive
+                .sweep(motion, &obstacle.primitive, slack)
                 .filter(|impact| !self.solid || blocks(obstacle.kind, impact.normal))
         })?;
         let Owner { node, actor, .. } = obstacle.owner;
-        let point = form.translated(motion * impact.fraction).touch_point(&obstacle.form, impact.normal);
+        let point = primitive.translated(motion * impact.fraction).touch_point(&obstacle.primitive, impact.normal);
         Some(Hit { actor, node, point, normal: impact.normal, fraction: impact.fraction })
     }
 }
@@ -129,8 +130,10 @@ pub trait Collide: crate::Sealed {
 impl Collide for WorldCx<'_> {
     fn overlaps(&mut self, shape: Shape, at: impl Into<Pose>, filter: impl Into<Filter>) -> Actors {
         let filter = filter.into();
-        let form = placed(shape, at.into(), Vec2::ZERO);
-        Actors::filled(|found| _ = ask(self, form, |scene, form| filter.overlaps(&filter.select(scene), form, found)))
+        let primitive = query_primitive(shape, at.into(), Vec2::ZERO);
+        Actors::filled(|found| {
+            _ = run_query(self, primitive, |scene, primitive| filter.overlaps(&filter.select(scene), primitive, found))
+        })
     }
 
     fn cast_shape(
@@ -141,18 +144,26 @@ impl Collide for WorldCx<'_> {
         filter: impl Into<Filter>,
     ) -> Option<Hit> {
         let filter = filter.into();
-        ask(self, placed(shape, from.into(), motion), |scene, form| filter.cast(&filter.select(scene), form, motion))?
+        run_query(self, query_primitive(shape, from.into(), motion), |scene, primitive| {
+            filter.cast(&filter.select(scene), primitive, motion)
+        })?
     }
 }
 
-/// The form that a query asks about, unless it or its motion is not finite.
-pub(super) fn placed(shape: Shape, pose: Pose, motion: Vec2) -> Result<Form, Refusal> {
-    let form = Some(shape.form(Vec2::ZERO, &pose)).filter(|form| form.is_finite() && motion.length().is_finite());
-    form.ok_or_else(|| Refusal::Invalid("a collision query needs a finite shape, position and length".into()))
+/// The primitive that a query asks about, unless it or its motion is not finite.
+pub(super) fn query_primitive(shape: Shape, pose: Pose, motion: Vec2) -> Result<Primitive, Refusal> {
+    let primitive = Some(shape.primitive(Vec2::ZERO, &pose))
+        .filter(|primitive| primitive.is_finite() && motion.length().is_finite());
+    primitive.ok_or_else(|| Refusal::Invalid("a collision query needs a finite shape, position and length".into()))
 }
 
-fn ask<R>(cx: &mut WorldCx, form: Result<Form, Refusal>, question: impl FnOnce(&mut Scene, &Form) -> R) -> Option<R> {
+fn run_query<R>(
+    cx: &mut WorldCx,
+    primitive: Result<Primitive, Refusal>,
+    query: impl FnOnce(&mut Scene, &Primitive) -> R,
+) -> Option<R> {
     let no_plugin = |_| Refusal::Invalid("a collision query needs `.plugin(Plugin2d)`".into());
-    let answer = form.and_then(|form| Scene::with(cx, |scene, _| question(scene, &form)).map_err(no_plugin));
+    let answer =
+        primitive.and_then(|primitive| Scene::with(cx, |scene, _| query(scene, &primitive)).map_err(no_plugin));
     answer.map_err(|cause| cx.report(cause)).ok()
 }

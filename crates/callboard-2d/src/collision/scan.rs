@@ -6,9 +6,9 @@ use callboard_core::{Actors, Inspect, Refusal};
 use glam::Vec2;
 
 use super::{
-    item::{Found, Placed},
+    item::{LocatedItem, Placed},
     obstacles::{Obstacle, Obstacles},
-    queries::placed,
+    queries::query_primitive,
 };
 use crate::{Collider, Filter, Hit, Pose, Rect, Shape, TileMap};
 
@@ -17,20 +17,20 @@ use crate::{Collider, Filter, Hit, Pose, Rect, Shape, TileMap};
 /// It gives the answers of [`Collide`](crate::Collide) to guards, render hooks and hosts, which can only read. Taking
 /// it and each query visit every collider, so a hook that may write should ask its context instead. A query with a
 /// number that is not finite is refused.
-pub struct Scan(Vec<Found>);
+pub struct Scan(Vec<LocatedItem>);
 
 impl Scan {
     pub(crate) fn of(cx: &(impl Inspect + ?Sized)) -> Self {
-        let colliders = cx.actors::<Collider>().filter_map(|node| Found::collider(cx, node, cx.of(node).ok()?));
+        let colliders = cx.actors::<Collider>().filter_map(|node| LocatedItem::collider(cx, node, cx.of(node).ok()?));
         // What cannot collide is left out in silence, since the simulation reports it.
-        let maps = cx.actors::<TileMap>().filter_map(|node| Found::tiles(cx, node).ok()?);
+        let maps = cx.actors::<TileMap>().filter_map(|node| LocatedItem::tiles(cx, node).ok()?);
         Self(colliders.chain(maps).filter(|found| found.bounds.is_some()).collect())
     }
 
     /// The nodes that a shape overlaps, in order.
     pub fn overlaps(&self, shape: Shape, at: impl Into<Pose>, filter: impl Into<Filter>) -> Result<Actors, Refusal> {
-        let (form, filter) = (placed(shape, at.into(), Vec2::ZERO)?, filter.into());
-        Ok(Actors::filled(|found| filter.overlaps(&Filtered(self, filter), &form, found)))
+        let (primitive, filter) = (query_primitive(shape, at.into(), Vec2::ZERO)?, filter.into());
+        Ok(Actors::filled(|found| filter.overlaps(&Filtered(self, filter), &primitive, found)))
     }
 
     /// The first thing that a shape would meet on its way.
@@ -41,8 +41,8 @@ impl Scan {
         motion: Vec2,
         filter: impl Into<Filter>,
     ) -> Result<Option<Hit>, Refusal> {
-        let (form, filter) = (placed(shape, from.into(), motion)?, filter.into());
-        Ok(filter.cast(&Filtered(self, filter), &form, motion))
+        let (primitive, filter) = (query_primitive(shape, from.into(), motion)?, filter.into());
+        Ok(filter.cast(&Filtered(self, filter), &primitive, motion))
     }
 
     /// The first thing on the line from `from` to `from + motion`.
@@ -66,6 +66,8 @@ impl Obstacles for Filtered<'_> {
             .iter()
             .map(|found| Placed(&found.item, found.pose.position))
             .filter(|item| filter.has_class(item.class) && filter.has_item(item));
-        wanted.for_each(|item| item.obstacles_near(area, visit));
+        for item in wanted {
+            item.obstacles_near(area, visit);
+        }
     }
 }

@@ -7,43 +7,44 @@ use glam::Vec2;
 
 use super::{
     Class,
-    carry::Pass,
+    carry::CarryPass,
     contact_search::ContactSearch,
-    contacts::Announcer,
+    contacts::ContactEventSender,
     grid::Grid,
-    item::{Found, Geometry, Item, Placed, turned},
+    item::{Geometry, Item, LocatedItem, Placed, local_primitive},
     obstacles::{Obstacle, Obstacles},
     sweeps::SweepStart,
 };
-use crate::{Body, Collider, Pose, Rect, TileMap, Transform, geometry::Form, transform::lineage};
+use crate::{Body, Collider, Pose, Rect, TileMap, Transform, geometry::Primitive, transform::self_and_ancestors};
 
-/// A box this large is left to the slow way, which tells whether it is still finite.
-const FAR: Rect = Rect { min: Vec2::splat(-1e30), max: Vec2::splat(1e30) };
+/// A box that reaches outside this area takes the full refresh, which checks that it is still finite.
+const FAST_PATH_AREA: Rect = Rect { min: Vec2::splat(-1e30), max: Vec2::splat(1e30) };
 
-/// Ids follow from history, so no answer may depend on one: results are ordered by handle.
+/// Every item that collides, and the grid that finds them. The items' ids depend on history, so no answer may depend on
+/// one: results are ordered by handle.
 #[derive(Default)]
 pub(crate) struct Scene {
     pub(super) grid: Grid,
-    /// By id.
+    /// The items, by id.
     items: Vec<Option<Item>>,
     positions: Vec<Vec2>,
     free: Vec<u32>,
-    /// By actor index.
+    /// The items of each node, by actor index.
     slots: Vec<Slot>,
-    movers: Vec<Mover>,
-    /// Counts catch-ups, so that each visits a node once however many of its ancestors moved.
+    move_handling: Vec<MoveHandling>,
+    /// Counts updates, so that each visits a node once however many of its ancestors moved.
     round: u64,
     stack: Vec<Actor>,
     /// At least the nodes whose sweep does not start where they are.
-    pub(super) behind: Vec<Actor>,
+    pub(super) stale_sweeps: Vec<Actor>,
     /// At least the nodes whose placements are out of date, unless all may be.
     moved: Vec<Actor>,
     all_moved: bool,
     /// How many items are bodies.
     bodies: usize,
-    pub(super) carry: Pass,
+    pub(super) carry: CarryPass,
     pub(super) contact_search: ContactSearch,
-    pub(super) announcer: Announcer,
+    pub(super) event_sender: ContactEventSender,
 }
 
 /// A cache that holds nothing. It tells the scene of writes to transforms apart from other changes, as most of those
@@ -53,61 +54,63 @@ pub(crate) struct Moves;
 
 #[derive(Clone, Copy, Default)]
 struct Slot {
-    /// Of its collider and of its tile map.
+    /// The ids of the node's collider and of its tile map.
     ids: [Option<u32>; 2],
     round: u64,
 }
 
-/// What follows when a node's transform is written to.
+/// What the scene must do when a node's transform is written to.
 #[derive(Clone, Copy, Default)]
-enum Mover {
-    /// It and all below it must be looked at again.
+enum MoveHandling {
+    /// The node and all below it must be looked at again.
     #[default]
-    Entangled,
-    /// Nothing on it or below it collides.
-    Bare,
+    RefreshTree,
+    /// Nothing on the node or below it collides.
+    Ignore,
     /// Only this item moves: the node has no parent, children or tile map, and its collider is not swept.
-    Lone(Lone),
+    SingleCollider(SingleCollider),
 }
 
 /// Enough to move an item without reading it, which in a crowd would miss the processor's cache.
 #[derive(Clone, Copy)]
-struct Lone {
+struct SingleCollider {
     id: u32,
-    /// The bits of the rotation and scale that its form has been given.
-    turn: [u32; 3],
-    /// Of that form.
+    /// The bits of the rotation and scale that its primitive has been given.
+    orientation: [u32; 3],
+    /// The bounds of that primitive, relative to the node's position.
     bounds: Rect,
     has_placement: bool,
 }
 
 #[inline]
-fn turn_of(pose: &Pose) -> [u32; 3] {
+fn orientation_bits(pose: &Pose) -> [u32; 3] {
     [pose.rotation.to_bits(), pose.scale.x.to_bits(), pose.scale.y.to_bits()]
 }
 
 /// The box that the grid holds for some bounds, which takes in whatever might count as touching them.
 #[inline]
-fn reach_of(bounds: Rect) -> Rect {
-    bounds.grown(Vec2::splat(Form::Box(bounds).tolerance()))
+fn padded(bounds: Rect) -> Rect {
+    bounds.grown(Vec2::splat(Primitive::Box(bounds).tolerance()))
 }
 
 impl Scene {
     /// Lends out the scene as the world is at this moment.
     pub(super) fn with<R>(cx: &mut WorldCx, work: impl FnOnce(&mut Self, &mut WorldCx) -> R) -> Result<R, Refusal> {
         cx.cache(|scene: &mut Self, changes, cx| {
-            cx.cache(|_: &mut Moves, moves, cx| scene.catch_up(cx, changes, moves))?;
+            cx.cache(|_: &mut Moves, moves, cx| scene.update(cx, changes, moves))?;
             Ok(work(scene, cx))
         })?
     }
 
-    fn catch_up(&mut self, cx: &mut WorldCx, changes: CacheChanges, moves: CacheChanges) {
+    fn update(&mut self, cx: &mut WorldCx, changes: CacheChanges, moves: CacheChanges) {
         self.round += 1;
         if let (CacheChanges::Nodes(changed), CacheChanges::Nodes(moved)) = (changes, moves) {
-            // These come first, since they decide which nodes are lone.
-            changed.iter().for_each(|&node| self.refresh_tree(cx, node));
+            // Changed nodes come before moved ones, since they decide how a move is handled.
+            for &node in changed {
+                self.refresh_tree(cx, node);
+            }
             for &node in moved {
-                if self.follow(cx, node).is_none() {
+                if self.try_fast_move(cx, node).is_none() {
                     self.refresh_tree(cx, node);
                 }
             }
@@ -129,8 +132,8 @@ impl Scene {
         self.positions.clear();
         self.free.clear();
         self.slots.clear();
-        self.movers.clear();
-        self.behind.clear();
+        self.move_handling.clear();
+        self.stale_sweeps.clear();
         self.moved.clear();
         (self.all_moved, self.bodies) = (true, 0);
         for node in cx.actors::<Collider>().chain(cx.actors::<TileMap>()) {
@@ -140,29 +143,30 @@ impl Scene {
             }
         }
         while let Some(parent) = self.stack.pop() {
-            self.entangle(cx, parent);
+            self.mark_ancestors(cx, parent);
         }
     }
 
     /// Does what [`Self::refresh_tree`] would for a node of which only the transform has changed, if that is simple.
     #[inline(always)]
-    fn follow(&mut self, cx: &WorldCx, node: Actor) -> Option<()> {
-        let lone = match self.movers.get_mut(index(node))? {
-            Mover::Entangled => return None,
-            Mover::Bare => return Some(()),
-            Mover::Lone(lone) => lone,
+    fn try_fast_move(&mut self, cx: &WorldCx, node: Actor) -> Option<()> {
+        let single = match self.move_handling.get_mut(index(node))? {
+            MoveHandling::RefreshTree => return None,
+            MoveHandling::Ignore => return Some(()),
+            MoveHandling::SingleCollider(single) => single,
         };
         let pose = cx.of::<Transform>(node).ok()?.pose();
-        if lone.turn != turn_of(&pose) {
-            lone.turn_to(self.items[lone.id as usize].as_mut()?, cx)?;
+        if single.orientation != orientation_bits(&pose) {
+            single.reorient(self.items[single.id as usize].as_mut()?, cx)?;
         }
-        self.positions[lone.id as usize] = pose.position;
-        if lone.has_placement {
+        self.positions[single.id as usize] = pose.position;
+        if single.has_placement {
             self.moved.push(node);
         }
-        let bounds = lone.bounds.translated(pose.position);
-        (FAR.contains(bounds.min) & FAR.contains(bounds.max) && self.grid.shift(lone.id, reach_of(bounds)))
-            .then_some(())
+        let bounds = single.bounds.translated(pose.position);
+        (FAST_PATH_AREA.contains(bounds.min) & FAST_PATH_AREA.contains(bounds.max)
+            && self.grid.move_box(single.id, padded(bounds)))
+        .then_some(())
     }
 
     #[inline]
@@ -172,12 +176,9 @@ impl Scene {
 
     /// Visits each pair of items that may touch, and of which one has been written to since contacts were last found,
     /// until `visit` breaks off.
-    pub(super) fn touched_pairs(
-        &mut self,
-        mut visit: impl FnMut(Placed, Placed) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
+    pub(super) fn dirty_pairs(&mut self, mut visit: impl FnMut(Placed, Placed) -> ControlFlow<()>) -> ControlFlow<()> {
         let Self { grid, items, positions, .. } = self;
-        grid.touched_pairs(|a, b| visit(placed(items, positions, a), placed(items, positions, b)))
+        grid.dirty_pairs(|a, b| visit(placed(items, positions, a), placed(items, positions, b)))
     }
 
     /// A node's collider and its tile map, as far as they collide.
@@ -219,13 +220,13 @@ impl Scene {
         self.grid.search(area, wanted, |id| visit(self.item(id)));
     }
 
-    /// The obstacles of some classes and items. Call [`Grid::expect_search`] first, or searches may stay slow.
-    pub(super) fn among<C, I>(&self, classes: C, items: I) -> Among<'_, C, I>
+    /// The obstacles of some classes and items. Call [`Grid::prepare_search`] first, or searches may stay slow.
+    pub(super) fn obstacles<C, I>(&self, classes: C, items: I) -> SceneObstacles<'_, C, I>
     where
         C: Fn(Class) -> bool,
         I: Fn(&Item) -> bool,
     {
-        Among { scene: self, classes, items }
+        SceneObstacles { scene: self, classes, items }
     }
 
     #[inline(never)]
@@ -240,12 +241,16 @@ impl Scene {
             next = self.stack.pop();
         }
         // A node is not listed as changed when it gets a child.
-        cx.parent(root).into_iter().for_each(|parent| self.entangle(cx, parent));
+        if let Some(parent) = cx.parent(root) {
+            self.mark_ancestors(cx, parent);
+        }
     }
 
-    fn entangle(&mut self, cx: &WorldCx, parent: Actor) {
-        for above in lineage(cx, parent) {
-            self.movers.get_mut(index(above)).into_iter().for_each(|mover| *mover = Mover::Entangled);
+    fn mark_ancestors(&mut self, cx: &WorldCx, parent: Actor) {
+        for above in self_and_ancestors(cx, parent) {
+            if let Some(mover) = self.move_handling.get_mut(index(above)) {
+                *mover = MoveHandling::RefreshTree;
+            }
         }
     }
 
@@ -255,7 +260,7 @@ impl Scene {
         if self.slots.len() <= index(node) {
             let length = (index(node) + 1).next_multiple_of(256);
             self.slots.resize(length, Slot::default());
-            self.movers.resize(length, Mover::Entangled);
+            self.move_handling.resize(length, MoveHandling::RefreshTree);
         }
         std::mem::replace(&mut self.slots[index(node)].round, self.round) != self.round
     }
@@ -264,29 +269,29 @@ impl Scene {
     fn refresh(&mut self, cx: &mut WorldCx, node: Actor, has_children: bool) {
         let collider = cx.of::<Collider>(node).ok();
         let swept = collider.map(|collider| collider.swept);
-        let found = collider.and_then(|collider| moving_collider(cx, node, collider, &mut self.behind));
+        let found = collider.and_then(|collider| moving_collider(cx, node, collider, &mut self.stale_sweeps));
         let shape = found.as_ref().and_then(|found| match &found.item.geometry {
-            Geometry::Form(_, form) => Some((turn_of(&found.pose), form.bounds())),
+            Geometry::Primitive(_, primitive) => Some((orientation_bits(&found.pose), primitive.bounds())),
             Geometry::Tiles(..) => None,
         });
         let has_placement = found.as_ref().is_some_and(|found| found.item.has_placement());
         self.store(cx, node, 0, found);
         let has_tiles = cx.has::<TileMap>(node);
-        let tiles = has_tiles.then(|| Found::tiles(cx, node).map_err(|error| cx.report(error)).ok()?);
+        let tiles = has_tiles.then(|| LocatedItem::tiles(cx, node).map_err(|error| cx.report(error)).ok()?);
         self.store(cx, node, 1, tiles.flatten());
 
-        self.movers[index(node)] = match (swept, self.slots[index(node)].ids[0], shape) {
-            _ if has_children || has_tiles => Mover::Entangled,
-            (None, ..) => Mover::Bare,
-            (Some(false), Some(id), Some((turn, bounds))) if cx.parent(node).is_none() => {
-                Mover::Lone(Lone { id, turn, bounds, has_placement })
+        self.move_handling[index(node)] = match (swept, self.slots[index(node)].ids[0], shape) {
+            _ if has_children || has_tiles => MoveHandling::RefreshTree,
+            (None, ..) => MoveHandling::Ignore,
+            (Some(false), Some(id), Some((orientation, bounds))) if cx.parent(node).is_none() => {
+                MoveHandling::SingleCollider(SingleCollider { id, orientation, bounds, has_placement })
             }
-            _ => Mover::Entangled,
+            _ => MoveHandling::RefreshTree,
         };
     }
 
     #[inline(always)]
-    fn store(&mut self, cx: &mut WorldCx, node: Actor, which: usize, mut found: Option<Found>) {
+    fn store(&mut self, cx: &mut WorldCx, node: Actor, which: usize, mut found: Option<LocatedItem>) {
         if found.take_if(|found| found.bounds.is_none() || !found.item.motion.is_finite()).is_some() {
             cx.report(Error::msg(format_args!("{node} cannot collide: its position or shape is not a finite number")));
         }
@@ -298,7 +303,7 @@ impl Scene {
         }
         self.bodies += usize::from(new.is_some_and(|item| item.is_body));
         self.bodies -= usize::from(old.is_some_and(|item| item.is_body));
-        if let Some(Found { item, pose, bounds: Some(bounds) }) = found {
+        if let Some(LocatedItem { item, pose, bounds: Some(bounds) }) = found {
             let id = *held.get_or_insert_with(|| {
                 self.free.pop().unwrap_or_else(|| {
                     self.items.push(None);
@@ -306,7 +311,7 @@ impl Scene {
                     self.items.len() as u32 - 1
                 })
             });
-            let bounds = reach_of(bounds);
+            let bounds = padded(bounds);
             self.grid.set(id, item.class, bounds.union(&bounds.translated(-item.motion)));
             (self.items[id as usize], self.positions[id as usize]) = (Some(item), pose.position);
         } else if let Some(id) = held.take() {
@@ -317,15 +322,17 @@ impl Scene {
     }
 }
 
-impl Lone {
-    /// Gives an item the rotation and scale that its node has now, unless its form is then not finite.
+impl SingleCollider {
+    /// Gives an item the rotation and scale that its node has now, unless its primitive is then not finite.
     #[inline(never)]
-    fn turn_to(&mut self, item: &mut Item, cx: &WorldCx) -> Option<()> {
-        let (Geometry::Form(_, form), pose) = (&mut item.geometry, cx.of::<Transform>(item.node).ok()?.pose()) else {
+    fn reorient(&mut self, item: &mut Item, cx: &WorldCx) -> Option<()> {
+        let (Geometry::Primitive(_, primitive), pose) =
+            (&mut item.geometry, cx.of::<Transform>(item.node).ok()?.pose())
+        else {
             return None;
         };
-        *form = Some(turned(cx.of(item.node).ok()?, &pose)).filter(Form::is_finite)?;
-        (self.turn, self.bounds) = (turn_of(&pose), form.bounds());
+        *primitive = Some(local_primitive(cx.of(item.node).ok()?, &pose)).filter(Primitive::is_finite)?;
+        (self.orientation, self.bounds) = (orientation_bits(&pose), primitive.bounds());
         Some(())
     }
 }
@@ -341,25 +348,30 @@ fn placed<'a>(items: &'a [Option<Item>], positions: &[Vec2], id: u32) -> Placed<
 }
 
 #[inline]
-fn moving_collider(cx: &WorldCx, node: Actor, collider: &Collider, behind: &mut Vec<Actor>) -> Option<Found> {
+fn moving_collider(
+    cx: &WorldCx,
+    node: Actor,
+    collider: &Collider,
+    stale_sweeps: &mut Vec<Actor>,
+) -> Option<LocatedItem> {
     let start = SweepStart::now(cx, node, collider);
     if collider.swept_from != start {
-        behind.push(node);
+        stale_sweeps.push(node);
     }
-    let mut found = Found::collider(cx, node, collider)?;
+    let mut found = LocatedItem::collider(cx, node, collider)?;
     (found.item.stay, found.item.motion) = (collider.stay, SweepStart::motion(collider.swept_from, start));
     found.item.is_body = cx.is_enabled::<Body>(node);
     Some(found)
 }
 
 /// The part of a scene that a query or a body cares about.
-pub(super) struct Among<'a, C, I> {
+pub(super) struct SceneObstacles<'a, C, I> {
     scene: &'a Scene,
     classes: C,
     items: I,
 }
 
-impl<C: Fn(Class) -> bool, I: Fn(&Item) -> bool> Obstacles for Among<'_, C, I> {
+impl<C: Fn(Class) -> bool, I: Fn(&Item) -> bool> Obstacles for SceneObstacles<'_, C, I> {
     fn near(&self, area: Rect, visit: &mut impl FnMut(Obstacle)) {
         self.scene.search(area, &self.classes, |item| {
             if (self.items)(&item) {

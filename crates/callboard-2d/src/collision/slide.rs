@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     ColliderKind,
-    geometry::{Form, Impact},
+    geometry::{Impact, Primitive},
     math,
 };
 
@@ -28,8 +28,8 @@ pub(super) type Surface = (Actor, Vec2);
 /// One move of a body: what goes in, and afterwards what came of it.
 pub(super) struct Slide {
     /// Where the body starts.
-    pub form: Form,
-    /// That form's [`Form::slack`].
+    pub primitive: Primitive,
+    /// That primitive's [`Primitive::slack`].
     pub slack: f32,
     /// A gap or an overlap no wider than this is a touch.
     pub skin: f32,
@@ -40,20 +40,20 @@ pub(super) struct Slide {
     floor_cosine: f32,
     pub drop_through: bool,
     pub moved: Vec2,
-    /// Going in, the floor of the move before.
+    /// The floor that the move ends on. It starts as the floor of the previous move.
     pub floor: Option<Surface>,
     pub wall: Option<Surface>,
     pub ceiling: Option<Surface>,
-    /// Going in, those of the move before.
+    /// The solids that crush the body. They start as those of the previous move.
     pub crushers: Crushers,
 }
 
 impl Slide {
-    pub fn new(form: Form, velocity: Vec2, max_slope: f32) -> Self {
+    pub fn new(primitive: Primitive, velocity: Vec2, max_slope: f32) -> Self {
         Self {
-            form,
-            slack: form.slack(),
-            skin: form.tolerance() * 2.0,
+            primitive,
+            slack: primitive.slack(),
+            skin: primitive.tolerance() * 2.0,
             velocity,
             rising: velocity.y < 0.0,
             floor_cosine: math::cos(max_slope.abs() + SLOPE_MARGIN).clamp(0.1, LEVEL),
@@ -114,8 +114,8 @@ impl Slide {
         }
     }
 
-    pub fn here(&self) -> Form {
-        self.form.translated(self.moved)
+    pub fn here(&self) -> Primitive {
+        self.primitive.translated(self.moved)
     }
 
     pub fn is_floor(&self, normal: Vec2) -> bool {
@@ -140,30 +140,31 @@ impl Slide {
         }
     }
 
-    /// Where the body, starting as `form`, is stopped by an obstacle. One that it is inside stops it from going deeper.
-    pub fn meet(&self, form: &Form, motion: Vec2, obstacle: &Obstacle) -> Option<Impact> {
+    /// Where the body, starting as `primitive`, is stopped by an obstacle. One that it is inside stops it from going deeper.
+    pub fn meet(&self, primitive: &Primitive, motion: Vec2, obstacle: &Obstacle) -> Option<Impact> {
         if self.drop_through && obstacle.kind == ColliderKind::OneWay {
             return None;
         }
         let leads_into = |normal: Vec2| motion.dot(normal) < -self.slack / 8.0;
-        match form.sweep(motion, &obstacle.form, self.slack) {
+        match primitive.sweep(motion, &obstacle.primitive, self.slack) {
             Some(impact) if blocks(obstacle.kind, impact.normal) => Some(impact),
             // At the very corner of a one-way shape, a sweep may have met the side in place of the top.
             Some(impact) => {
-                let mut normals = form.translated(motion * impact.fraction).normals_at(&obstacle.form, self.skin);
+                let mut normals =
+                    primitive.translated(motion * impact.fraction).normals_at(&obstacle.primitive, self.skin);
                 let normal = normals.find(|&normal| blocks(obstacle.kind, normal) && leads_into(normal))?;
                 Some(Impact { normal, ..impact })
             }
             // A sweep passes over what is deeper than the slack. The threshold here is lower, lest rounding leave a
             // gap.
             None => {
-                let overlap = self.overlap(form, obstacle).filter(|overlap| overlap.depth > self.slack * 0.9)?;
+                let overlap = self.overlap(primitive, obstacle).filter(|overlap| overlap.depth > self.slack * 0.9)?;
                 leads_into(overlap.normal).then_some(Impact { fraction: 0.0, rank: 0.0, normal: overlap.normal })
             }
         }
     }
 
-    fn cast(&self, obstacles: &impl Obstacles, from: &Form, motion: Vec2) -> Option<(Impact, Obstacle)> {
+    fn cast(&self, obstacles: &impl Obstacles, from: &Primitive, motion: Vec2) -> Option<(Impact, Obstacle)> {
         if motion.length() == 0.0 {
             return None;
         }
@@ -183,13 +184,13 @@ impl Slide {
     ///
     /// Where corner meets corner, as at the toe of a slope or between two of its tiles, a sweep may report either of
     /// two faces, and one of those may be buried in a neighbour. The true one is that along which the body can go on.
-    /// `cast` finds what a form would meet on a short way.
+    /// `cast` finds what a primitive would meet on a short way.
     pub fn true_surface(
         &self,
         met: &Obstacle,
         motion: Vec2,
         reported: Vec2,
-        cast: impl Fn(&Form, Vec2) -> Option<(Impact, Obstacle)>,
+        cast: impl Fn(&Primitive, Vec2) -> Option<(Impact, Obstacle)>,
     ) -> (Vec2, Vec2) {
         let (here, as_reported) = (self.here(), (reported, Vec2::ZERO));
         // A body that takes a level floor for a slope meets the slope next. One that allows no slope would stop there.
@@ -203,9 +204,9 @@ impl Slide {
             probe.is_some_and(|probe| cast(&here.translated(step), probe).is_none_or(goes_on))
         };
         let others = || {
-            here.normals_at(&met.form, self.skin)
+            here.normals_at(&met.primitive, self.skin)
                 .filter(|&other| other.dot(reported) < PARALLEL && motion.dot(other) < 0.0 && blocks(met.kind, other))
-                .map(|other| (other, other * math::max(here.depth_along(&met.form, other), 0.0)))
+                .map(|other| (other, other * math::max(here.depth_along(&met.primitive, other), 0.0)))
         };
         if others().next().is_none() || is_open(&as_reported) {
             return as_reported;

@@ -6,14 +6,14 @@ use crate::{ColliderKind::*, Pose, Rect, Shape, collision::obstacles::Owner, geo
 const DT: f32 = 1.0 / 60.0;
 const SHAPES: [Shape; 2] = [Shape::Box(vec2(12.0, 12.0)), Shape::Circle(6.0)];
 
-struct Course(Vec<(Form, ColliderKind)>);
+struct Course(Vec<(Primitive, ColliderKind)>);
 
 impl Obstacles for Course {
     fn near(&self, area: Rect, visit: &mut impl FnMut(Obstacle)) {
-        let near = self.0.iter().enumerate().filter(|(_, (form, _))| form.bounds().intersects(&area));
-        for (number, &(form, kind)) in near {
+        let near = self.0.iter().enumerate().filter(|(_, (primitive, _))| primitive.bounds().intersects(&area));
+        for (number, &(primitive, kind)) in near {
             let node = Actor::from_bits(1 << 32 | number as u64).unwrap();
-            visit(Obstacle { owner: Owner { node, actor: node, is_tile: true }, form, kind, motion: Vec2::ZERO });
+            visit(Obstacle { owner: Owner { node, actor: node, is_tile: true }, primitive, kind, motion: Vec2::ZERO });
         }
     }
 }
@@ -21,21 +21,21 @@ impl Obstacles for Course {
 impl Course {
     /// Tiles 16 wide: solid `#`, one-way `-`, and the slopes `/` and `\`.
     fn new(origin: Vec2, rows: &[&str]) -> Self {
-        let mut forms = Vec::new();
+        let mut primitives = Vec::new();
         for (y, row) in rows.iter().enumerate() {
             for (x, symbol) in row.chars().enumerate() {
                 let cell = Rect::new(x as f32 * 16.0, y as f32 * 16.0, 16.0, 16.0).translated(origin);
                 let [a, b, c, d] = cell.corners();
-                forms.extend(match symbol {
-                    '#' => Some((Form::Box(cell), Solid)),
-                    '-' => Some((Form::Box(cell), OneWay)),
-                    '/' => Some((Form::Quad([b, c, d, d]), Solid)),
-                    '\\' => Some((Form::Quad([a, c, d, d]), Solid)),
+                primitives.extend(match symbol {
+                    '#' => Some((Primitive::Box(cell), Solid)),
+                    '-' => Some((Primitive::Box(cell), OneWay)),
+                    '/' => Some((Primitive::Quad([b, c, d, d]), Solid)),
+                    '\\' => Some((Primitive::Quad([a, c, d, d]), Solid)),
                     _ => None,
                 });
             }
         }
-        Self(forms)
+        Self(primitives)
     }
 }
 
@@ -47,12 +47,12 @@ struct Walker {
 
 impl Walker {
     fn new(shape: Shape, position: Vec2) -> Self {
-        let last = Slide::new(shape.form(position, &Pose::IDENTITY), Vec2::ZERO, 0.8);
+        let last = Slide::new(shape.primitive(position, &Pose::IDENTITY), Vec2::ZERO, 0.8);
         Self { shape, position, last }
     }
 
     fn step(&mut self, course: &Course, velocity: Vec2) {
-        let fresh = Slide::new(self.shape.form(self.position, &Pose::IDENTITY), velocity, 0.8);
+        let fresh = Slide::new(self.shape.primitive(self.position, &Pose::IDENTITY), velocity, 0.8);
         self.last = Slide { floor: self.last.floor, drop_through: self.last.drop_through, ..fresh };
         self.last.run(course, DT);
         self.position += self.last.moved;
@@ -74,8 +74,8 @@ fn a_body_never_snags_on_the_seams_of_a_floor() {
         for _ in 0..60 {
             body.walk(&course, speed, gravity);
             assert!(body.last.floor.is_some() && body.last.wall.is_none(), "round {round}");
-            assert!((body.last.moved.x - speed * DT).abs() <= body.last.form.tolerance(), "round {round}");
-            assert!((body.position.y - origin.y + 6.0).abs() <= body.last.form.tolerance(), "round {round}");
+            assert!((body.last.moved.x - speed * DT).abs() <= body.last.primitive.tolerance(), "round {round}");
+            assert!((body.position.y - origin.y + 6.0).abs() <= body.last.primitive.tolerance(), "round {round}");
         }
     }
 }
@@ -110,8 +110,10 @@ fn no_speed_takes_a_body_into_a_solid_or_out_of_a_room() {
         let walls = [(-100.0, -100.0, 200.0, 0.5), (-100.0, 100.0, 200.0, 0.5)];
         let walls = walls.into_iter().flat_map(|(x, y, w, h)| [Rect::new(x, y, w, h), Rect::new(y, x, h, w)]);
         let mut body = Walker::new(SHAPES[round % 2], Vec2::ZERO);
-        let clutter = (0..25).map(|_| dice.form(95.0)).filter(|form| form.penetration(&body.last.form).depth < 0.0);
-        let course = Course(walls.map(Form::Box).chain(clutter).map(|form| (form, Solid)).collect());
+        let clutter = (0..25)
+            .map(|_| dice.primitive(95.0))
+            .filter(|primitive| primitive.penetration(&body.last.primitive).depth < 0.0);
+        let course = Course(walls.map(Primitive::Box).chain(clutter).map(|primitive| (primitive, Solid)).collect());
         let mut travelled = 0.0;
         for _ in 0..20 {
             let velocity = dice.point([100.0, 1e3, 1e5][round % 3]);
@@ -119,8 +121,8 @@ fn no_speed_takes_a_body_into_a_solid_or_out_of_a_room() {
                 body.step(&course, velocity);
                 travelled += body.last.moved.length();
                 assert!(body.position.abs().cmplt(Vec2::splat(94.6)).all(), "round {round}");
-                for (form, _) in &course.0 {
-                    assert!(body.last.here().penetration(form).depth < 0.02, "round {round}: {form:?}");
+                for (primitive, _) in &course.0 {
+                    assert!(body.last.here().penetration(primitive).depth < 0.02, "round {round}: {primitive:?}");
                 }
             }
         }
@@ -174,7 +176,7 @@ fn a_body_set_down_too_deep_is_lifted_straight_out() {
 #[test]
 fn a_slope_that_is_too_steep_cannot_be_climbed() {
     let mut course = Course::new(Vec2::ZERO, &["########"]);
-    course.0.push((Form::Quad([vec2(40.0, 0.0), vec2(90.0, -90.0), vec2(90.0, 0.0), vec2(90.0, 0.0)]), Solid));
+    course.0.push((Primitive::Quad([vec2(40.0, 0.0), vec2(90.0, -90.0), vec2(90.0, 0.0), vec2(90.0, 0.0)]), Solid));
     for shape in SHAPES {
         for start in [vec2(10.0, -6.0), vec2(50.0, -60.0)] {
             let mut body = Walker::new(shape, start);

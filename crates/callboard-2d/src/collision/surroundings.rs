@@ -11,9 +11,9 @@ use super::{
     scene::Scene,
     slide::Slide,
 };
-use crate::{Rect, geometry::Form};
+use crate::{Rect, geometry::Primitive};
 
-/// The obstacles around one body, each with its motion as that body feels it.
+/// The obstacles around one body, each with its motion relative to where that body is.
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a> {
     pub scene: &'a Scene,
@@ -42,19 +42,20 @@ impl Surroundings<'_> {
         slide.be_pushed(self, &at_rest, carry);
         if let Some(floor) = floor.filter(|_| !slide.rising) {
             // The floor may have tilted away under the body, or slid beneath it.
-            let tilt = self.motion_of(floor).map_or(0.0, |motion| motion.turn()) * slide.form.bounds().size().length();
+            let tilt =
+                self.motion_of(floor).map_or(0.0, |motion| motion.turn()) * slide.primitive.bounds().size().length();
             slide.find_floor(&at_rest, tilt + slide.steepest_drop((slide.moved - carry).length()), true);
         }
     }
 
     /// Whether the body touched a node before that moved. It does not if the game has put it elsewhere since.
     fn touched(&self, slide: &Slide, node: Actor) -> bool {
-        let size = slide.form.bounds().size().length();
+        let size = slide.primitive.bounds().size().length();
         let gap = slide.skin * 2.0 + self.motion_of(node).map_or(0.0, |motion| motion.turn()) * size;
-        let (form, mut touches) = (slide.form.translated(self.shift_of(node)), false);
+        let (primitive, mut touches) = (slide.primitive.translated(self.shift_of(node)), false);
         for item in self.scene.items_of(node).filter(|item| self.class.meets(item.class) && (self.counts)(item)) {
-            item.obstacles_near(form.bounds().grown(Vec2::splat(gap)), &mut |obstacle| {
-                touches |= form.penetration(&obstacle.form).depth >= -gap;
+            item.obstacles_near(primitive.bounds().grown(Vec2::splat(gap)), &mut |obstacle| {
+                touches |= primitive.penetration(&obstacle.primitive).depth >= -gap;
             });
         }
         touches
@@ -68,7 +69,7 @@ impl Surroundings<'_> {
     /// whole level, then for that body the node has not moved.
     fn shift_of(&self, node: Actor) -> Vec2 {
         let shift = self.motion_of(node).map_or(Vec2::ZERO, |motion| motion.of(self.anchor));
-        let rounding = Form::Box(Rect::centered(self.anchor, self.written.abs() * 2.0)).tolerance();
+        let rounding = Primitive::Box(Rect::centered(self.anchor, self.written.abs() * 2.0)).tolerance();
         let went_along = self.written.length() > rounding && shift.distance(self.written) <= rounding;
         if went_along || !shift.length().is_finite() { Vec2::ZERO } else { shift }
     }

@@ -7,14 +7,15 @@ use serde::{Deserialize, Serialize};
 use super::{Scene, carry};
 use crate::{
     Collider,
-    transform::{journey_of, pose_of},
+    transform::{continuity_hash, pose_of},
 };
 
-/// Where a node was when contacts were last found, and on which journey.
+/// Where a node was when contacts were last found, and its [`continuity_hash`] then.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct SweepStart {
     position: Vec2,
-    journey: u32,
+    #[serde(rename = "journey")]
+    continuity: u32,
 }
 
 impl SweepStart {
@@ -22,20 +23,21 @@ impl SweepStart {
     #[inline]
     pub fn now(cx: &WorldCx, node: Actor, collider: &Collider) -> Option<Self> {
         let sweeps = collider.swept && cx.is_enabled::<Collider>(node) && cx.stage(node) == Stage::Playing;
-        sweeps.then(|| Self { position: pose_of(cx, node).position, journey: journey_of(cx, node) })
+        sweeps.then(|| Self { position: pose_of(cx, node).position, continuity: continuity_hash(cx, node) })
     }
 
     /// The way from one start to the next, unless a teleport lies between.
     #[inline]
     pub fn motion(from: Option<Self>, to: Option<Self>) -> Vec2 {
-        let both = from.zip(to).filter(|(from, to)| from.journey == to.journey);
+        let both = from.zip(to).filter(|(from, to)| from.continuity == to.continuity);
         both.map_or(Vec2::ZERO, |(from, to)| to.position - from.position)
     }
 }
 
-/// Brings starts up to date: all, or only those that have none. The write has the next pass look at them again.
+/// Moves each sweep's start to where its node is now. Without `all`, only colliders that have no start get one. Writing
+/// the start makes the next pass look at that collider again.
 pub(super) fn restart(scene: &mut Scene, cx: &mut WorldCx, all: bool) {
-    scene.behind.retain(|&node| {
+    scene.stale_sweeps.retain(|&node| {
         let Some(collider) = cx.of::<Collider>(node).ok().filter(|_| cx.is_alive(node)) else { return false };
         let (held, now) = (collider.swept_from, SweepStart::now(cx, node, collider));
         let waits = !all && held.is_some();

@@ -111,8 +111,8 @@ impl Serialize for Color {
 
 impl<'de> Deserialize<'de> for Color {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Written;
-        impl de::Visitor<'_> for Written {
+        struct ColorVisitor;
+        impl de::Visitor<'_> for ColorVisitor {
             type Value = Color;
             fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
                 f.write_str("a colour, as \"#rrggbb\" or \"#rrggbbaa\"")
@@ -122,6 +122,6 @@ impl<'de> Deserialize<'de> for Color {
                 Color::parse(text).ok_or_else(wrong)
             }
         }
-        deserializer.deserialize_str(Written)
+        deserializer.deserialize_str(ColorVisitor)
     }
 }

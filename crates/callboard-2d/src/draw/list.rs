@@ -7,7 +7,7 @@ use crate::{Color, Draw, Pose, Space, Tiles, Viewport};
 #[derive(Clone, Debug)]
 pub struct DrawList {
     items: Vec<Draw>,
-    /// In the order of their items.
+    /// The tile maps, in the order of their items.
     maps: Vec<ListedMap>,
     /// The colour behind everything. The active camera sets it.
     pub background: Color,

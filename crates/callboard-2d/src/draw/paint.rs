@@ -11,9 +11,10 @@ use crate::{Color, Draw, DrawList, Rect, Space, Textures, Viewport, math};
 const UNIT: Rect = Rect::new(0.0, 0.0, 1.0, 1.0);
 const PLACEHOLDER_SIZE: Vec2 = Vec2::splat(32.0);
 const PLACEHOLDER_COLORS: [Color; 2] = [Color::hex(0xff00ff), Color::BLACK];
-/// In pixels. It keeps rounding from sampling the neighbouring tile of a sheet, which shows as seams.
+/// A region is shrunk by this many pixels. That keeps rounding from sampling the neighbouring tile of a sheet, which
+/// shows as seams.
 const REGION_INSET: f32 = 1.0 / 64.0;
-/// Along each axis, so that a tiny repeated image cannot stall a frame.
+/// An image repeats at most this often along each axis, so that a tiny repeated image cannot stall a frame.
 const MAX_REPEATS: i32 = 256;
 
 /// The few things that a host must be able to paint. Everything arrives in window points, back to front.
@@ -81,7 +82,7 @@ impl DrawList {
     }
 }
 
-/// An item with its way to the window.
+/// An item with its transform to window points.
 struct Placed<'a> {
     item: &'a Draw,
     to_window: Affine2,
@@ -187,7 +188,9 @@ impl<'a> Placed<'a> {
             }
             _ => points.extend(bounds.corners()),
         }
-        points.iter_mut().for_each(|point| *point = self.to_window.transform_point2(*point));
+        for point in points.iter_mut() {
+            *point = self.to_window.transform_point2(*point);
+        }
         let width = item.outline.map(|width| width * self.zoom);
         let extent = points.iter().map(|&point| Rect { min: point, max: point }).reduce(|a, b| a.union(&b));
         if extent.is_some_and(|extent| extent.grown(Vec2::splat(width.unwrap_or(0.0))).intersects(&self.area)) {

@@ -1,11 +1,11 @@
 use glam::Vec2;
 
-use super::form::{Form, Outline, axes, edges, span};
+use super::primitive::{Outline, Primitive, axes, edges, span};
 
-/// The shortest way to part two forms.
+/// The shortest way to part two primitives.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Penetration {
-    /// Negative if they are apart, though then it may understate the gap.
+    /// The depth of the overlap. It is negative if they are apart, though then it may understate the gap.
     pub depth: f32,
     /// The unit direction in which the first must move.
     pub normal: Vec2,
@@ -20,7 +20,7 @@ impl Penetration {
     }
 }
 
-impl Form {
+impl Primitive {
     #[inline]
     pub fn penetration(&self, other: &Self) -> Penetration {
         match (self, other) {
@@ -36,14 +36,14 @@ impl Form {
         }
     }
 
-    /// How far this form must move along a unit direction to be wholly past `other`.
+    /// How far this primitive must move along a unit direction to be wholly past `other`.
     pub fn depth_along(&self, other: &Self, direction: Vec2) -> f32 {
         let origin = self.bounds().min;
         depth_along(self.outline(origin).rounded(), other.outline(origin).rounded(), direction)
     }
 
-    /// The normals of the faces by which this form touches `other` to within `gap`, each pointing away from `other`.
-    /// There are several where two corners meet, and one may be given twice.
+    /// The normals of the faces by which this primitive touches `other` to within `gap`, each pointing away from
+    /// `other`. There are several where two corners meet, and one may be given twice.
     pub fn normals_at(&self, other: &Self, gap: f32) -> impl Iterator<Item = Vec2> + use<> {
         let origin = self.bounds().min;
         let (ours, theirs) = (self.outline(origin).rounded(), other.outline(origin).rounded());
@@ -53,7 +53,7 @@ impl Form {
     }
 }
 
-/// Each is a polygon, and the radius by which it is grown.
+/// [`Primitive::depth_along`] for two outlines, each given as a polygon and the radius by which it is grown.
 fn depth_along(ours: ([Vec2; 4], f32), theirs: ([Vec2; 4], f32), direction: Vec2) -> f32 {
     span(theirs.0, direction).1 - span(ours.0, direction).0 + ours.1 + theirs.1
 }

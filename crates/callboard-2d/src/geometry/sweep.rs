@@ -1,35 +1,42 @@
 use glam::Vec2;
 
 use super::{
-    form::{Form, Outline, axes, edges, span},
     overlap::of_circle,
+    primitive::{Outline, Primitive, axes, edges, span},
 };
 use crate::math;
 
-/// Where a moving form meets a still one.
+/// Where a moving primitive meets a still one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Impact {
     /// How much of the motion it takes to touch, from 0 to 1.
     pub fraction: f32,
     /// How much it takes to sink in by the slack. Ranking by this puts a floor before the edge of its next tile.
     pub rank: f32,
-    /// The still form's unit normal.
+    /// The still primitive's unit normal.
     pub normal: Vec2,
 }
 
-/// A time, which is negative if the forms overlap already, and a normal.
+/// A time, which is negative if the primitives overlap already, and a normal.
 type Entry = (f32, Vec2);
 
-impl Form {
+/// An axis, and the range of travel along it over which two primitives overlap.
+struct Slab {
+    axis: Vec2,
+    low: f32,
+    high: f32,
+}
+
+impl Primitive {
     /// Meets `other` only if the motion leads deeper than `slack`, so sliding along a surface or over a seam is free.
-    /// What this form is already deeper in than that is not met.
+    /// What this primitive is already deeper in than that is not met.
     pub fn sweep(&self, motion: Vec2, other: &Self, slack: f32) -> Option<Impact> {
         let (rank, normal) = self.entry(motion, other, slack).filter(|&(time, _)| time >= 0.0)?;
         let touch = if slack > 0.0 { self.entry(motion, other, 0.0).map_or(0.0, |(time, _)| time) } else { rank };
         (touch <= 1.0).then_some(Impact { fraction: math::max(0.0, touch), rank, normal })
     }
 
-    /// The middle of where this form touches `other`, whose normal there is given.
+    /// The middle of where this primitive touches `other`, whose normal there is given.
     pub fn touch_point(&self, other: &Self, normal: Vec2) -> Vec2 {
         let origin = self.bounds().min;
         let point = match (self.outline(origin), other.outline(origin)) {
@@ -52,18 +59,22 @@ impl Form {
         origin + point
     }
 
-    /// When the form, shrunk by `slack`, enters `other` if it goes on for ever.
+    /// When the primitive, shrunk by `slack`, enters `other` if it goes on for ever.
     fn entry(&self, motion: Vec2, other: &Self, slack: f32) -> Option<Entry> {
         if let (Self::Box(a), Self::Box(b)) = (self, other) {
             let (low, high) = (b.min - a.max, b.max - a.min);
-            return through_slabs([(Vec2::Y, low.y, high.y), (Vec2::X, low.x, high.x)], motion, slack);
+            return through_slabs(
+                [Slab { axis: Vec2::Y, low: low.y, high: high.y }, Slab { axis: Vec2::X, low: low.x, high: high.x }],
+                motion,
+                slack,
+            );
         }
         let origin = self.bounds().min;
         match (self.outline(origin), other.outline(origin)) {
             (Outline::Corners(a), Outline::Corners(b)) => {
                 let slab = |axis| {
                     let (a, b) = (span(a, axis), span(b, axis));
-                    (axis, b.0 - a.1, b.1 - a.0)
+                    Slab { axis, low: b.0 - a.1, high: b.1 - a.0 }
                 };
                 through_slabs(axes(a, b).map(slab), motion, slack)
             }
@@ -80,10 +91,10 @@ impl Form {
     }
 }
 
-/// Each slab is an axis and the range of travel along it over which the forms overlap.
-fn through_slabs(slabs: impl IntoIterator<Item = (Vec2, f32, f32)>, motion: Vec2, slack: f32) -> Option<Entry> {
+/// When a motion is first inside every slab at once.
+fn through_slabs(slabs: impl IntoIterator<Item = Slab>, motion: Vec2, slack: f32) -> Option<Entry> {
     let (mut entry, mut exit) = ((f32::NEG_INFINITY, Vec2::ZERO), f32::INFINITY);
-    for (axis, low, high) in slabs {
+    for Slab { axis, low, high } in slabs {
         let (low, high, speed) = (low + slack, high - slack, motion.dot(axis));
         if speed == 0.0 {
             if low > 0.0 || high < 0.0 {

@@ -3,8 +3,8 @@
 use glam::{Vec2, vec2};
 
 use super::{
-    Form,
-    form::{Outline, edges},
+    Primitive,
+    primitive::{Outline, edges},
 };
 use crate::{Pose, Rect, Shape, math};
 
@@ -25,7 +25,7 @@ impl Dice {
         vec2(self.between(-reach, reach), self.between(-reach, reach))
     }
 
-    pub fn form(&mut self, reach: f32) -> Form {
+    pub fn primitive(&mut self, reach: f32) -> Primitive {
         let shape = match self.below(7) {
             0 => Shape::POINT,
             1 | 2 => Shape::Circle(self.between(0.5, 12.0)),
@@ -33,13 +33,13 @@ impl Dice {
             _ => Shape::Box(self.point(24.0)),
         };
         let rotation = if self.below(2) == 0 { 0.0 } else { self.between(-4.0, 4.0) };
-        shape.form(Vec2::ZERO, &Pose { position: self.point(reach), rotation, scale: Vec2::ONE })
+        shape.primitive(Vec2::ZERO, &Pose { position: self.point(reach), rotation, scale: Vec2::ONE })
     }
 }
 
-/// The gap between two forms, or 0, from the distances between their edges.
-fn gap(a: &Form, b: &Form) -> f32 {
-    let [(a, a_radius), (b, b_radius)] = [a, b].map(|form| match form.outline(Vec2::ZERO) {
+/// The gap between two primitives, or 0, from the distances between their edges.
+fn gap(a: &Primitive, b: &Primitive) -> f32 {
+    let [(a, a_radius), (b, b_radius)] = [a, b].map(|primitive| match primitive.outline(Vec2::ZERO) {
         Outline::Round(center, radius) => ([center; 4], radius),
         Outline::Corners(corners) => (corners, 0.0),
     });
@@ -68,7 +68,7 @@ fn gap(a: &Form, b: &Form) -> f32 {
 fn penetration_agrees_with_distances_and_parts_the_forms() {
     let (mut dice, mut overlapping) = (Dice(1), 0);
     for _ in 0..10_000 {
-        let (a, b) = (dice.form(12.0), dice.form(12.0));
+        let (a, b) = (dice.primitive(12.0), dice.primitive(12.0));
         let found = a.penetration(&b);
         assert!((found.depth - b.penetration(&a).depth).abs() < 1e-3, "{a:?} {b:?}");
         if found.depth < -1e-3 {
@@ -86,7 +86,7 @@ fn penetration_agrees_with_distances_and_parts_the_forms() {
 fn a_sweep_stops_where_small_steps_first_touch() {
     let (mut dice, mut hits) = (Dice(2), 0);
     for _ in 0..4_000 {
-        let (a, b, motion) = (dice.form(25.0), dice.form(10.0), dice.point(60.0));
+        let (a, b, motion) = (dice.primitive(25.0), dice.primitive(10.0), dice.point(60.0));
         if gap(&a, &b) < 0.01 {
             continue;
         }
@@ -101,7 +101,7 @@ fn a_sweep_stops_where_small_steps_first_touch() {
             let stopped = a.translated(motion * impact.fraction);
             assert!(gap(&stopped, &b) < 0.01, "stopped short: {a:?} {motion} {b:?}");
             assert!(impact.normal.is_normalized() && impact.normal.dot(motion) <= 0.0);
-            let point = Shape::POINT.form(stopped.touch_point(&b, impact.normal), &Pose::IDENTITY);
+            let point = Shape::POINT.primitive(stopped.touch_point(&b, impact.normal), &Pose::IDENTITY);
             assert!(gap(&point, &stopped) < 0.1 && gap(&point, &b) < 0.1, "{a:?} {motion} {b:?} {point:?}");
         }
     }
@@ -110,11 +110,11 @@ fn a_sweep_stops_where_small_steps_first_touch() {
 
 #[test]
 fn a_sweep_passes_over_what_it_starts_in_and_meets_what_it_leans_on() {
-    let wall = Form::Box(Rect::new(10.0, -50.0, 10.0, 100.0));
+    let wall = Primitive::Box(Rect::new(10.0, -50.0, 10.0, 100.0));
     for shape in [Shape::Box(Vec2::splat(8.0)), Shape::Circle(4.0)] {
         let sweep = |x, motion| {
-            let form = shape.form(vec2(x, 0.0), &Pose::IDENTITY);
-            form.sweep(motion, &wall, form.slack()).map(|impact| (impact.fraction, impact.normal))
+            let primitive = shape.primitive(vec2(x, 0.0), &Pose::IDENTITY);
+            primitive.sweep(motion, &wall, primitive.slack()).map(|impact| (impact.fraction, impact.normal))
         };
         assert_eq!(sweep(8.0, Vec2::X), None);
         assert_eq!(sweep(6.0, Vec2::X), Some((0.0, Vec2::NEG_X)));

@@ -94,7 +94,7 @@ impl Default for Camera {
 
 /// The best camera so far in this frame.
 #[derive(Default)]
-pub(super) struct Chosen(Option<(i32, Actor)>);
+pub(super) struct ActiveCamera(Option<(i32, Actor)>);
 
 impl Controller for Camera {
     fn describe(this: &mut Describe<Self>) {
@@ -104,7 +104,7 @@ impl Controller for Camera {
     fn render(&self, cx: &mut RenderCx) -> Result {
         let me = cx.me();
         let rank = Some((self.priority, me));
-        if (self.player.is_some() && self.player != cx.local_player()) || rank < cx.local::<Chosen>().0 {
+        if (self.player.is_some() && self.player != cx.local_player()) || rank < cx.local::<ActiveCamera>().0 {
             return Ok(());
         }
         let pose = cx.drawn_pose(me)?;
@@ -114,7 +114,7 @@ impl Controller for Camera {
                 CameraView { center, size: self.size, zoom: self.zoom, rotation, fit: self.fit };
         }
         cx.local::<DrawList>().background = self.background;
-        cx.local::<Chosen>().0 = rank;
+        cx.local::<ActiveCamera>().0 = rank;
         Ok(())
     }
 }

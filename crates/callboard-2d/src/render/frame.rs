@@ -2,12 +2,12 @@ use callboard_core::{Actor, DescribeSystem, FrameCx, Inspect, LookupError, Missi
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::camera::Chosen;
+use super::camera::ActiveCamera;
 use crate::{Draw, DrawList, Playlist, Pointer, Pose, Transform, Viewport, math};
 
 /// After more ticks than this out of sight, nothing is known of how a node was last moving.
 const LONGEST_GAP: u64 = 16;
-/// In this many seconds, half of what a rollback has moved a node by is shown.
+/// In this many seconds, half of the distance by which a rollback has moved a node is shown.
 const CORRECTION_HALF_LIFE: f32 = 0.05;
 /// What is left of a correction is dropped once it is this small.
 const UNSEEN: f32 = 1e-4;
@@ -57,7 +57,9 @@ impl Render2d for FrameCx<'_> {
             // A pose is asked for many times in a frame, but is corrected once.
             if let Some(trail) = trail.as_mut().filter(|trail| trail.clock != clock) {
                 trail.fade(fade);
-                uncorrected.into_iter().for_each(|uncorrected| trail.correct(uncorrected, &transform));
+                if let Some(uncorrected) = uncorrected {
+                    trail.correct(uncorrected, &transform);
+                }
             }
             let trail = trail.insert(Trail::after(*trail, (tick, clock), &transform, next));
             below = trail.error.added_to(trail.previous.lerp(&trail.current, alpha), 1.0).of_child(&below);
@@ -72,8 +74,8 @@ struct Trail {
     tick: u64,
     previous: Pose,
     current: Pose,
-    /// Its parent and its count of teleports. Poses on different journeys are not blended.
-    journey: (Option<Actor>, u8),
+    /// Its parent and its count of teleports. Two poses are not blended if these differ.
+    continuity: (Option<Actor>, u8),
     /// The render clock of the frame that last drew it.
     clock: f64,
     /// How far from its true pose it is still drawn, after rollbacks.
@@ -121,8 +123,8 @@ impl Trail {
     }
 
     fn after(earlier: Option<Self>, (tick, clock): (u64, f64), transform: &Transform, parent: Option<Actor>) -> Self {
-        let (current, journey) = (transform.pose(), (parent, transform.teleports));
-        let earlier = earlier.filter(|earlier| earlier.journey == journey);
+        let (current, continuity) = (transform.pose(), (parent, transform.teleports));
+        let earlier = earlier.filter(|earlier| earlier.continuity == continuity);
         let previous = match earlier.and_then(|earlier| Some((earlier, tick.checked_sub(earlier.tick)?))) {
             Some((earlier, 0)) if earlier.current == current => earlier.previous,
             // An edit or a rollback has changed this tick. The motion into it is taken to be the same.
@@ -134,7 +136,14 @@ impl Trail {
             _ => current,
         };
         let recent = earlier.filter(|earlier| tick.abs_diff(earlier.tick) <= LONGEST_GAP);
-        Self { tick, previous, current, journey, clock, error: recent.map(|earlier| earlier.error).unwrap_or_default() }
+        Self {
+            tick,
+            previous,
+            current,
+            continuity,
+            clock,
+            error: recent.map(|earlier| earlier.error).unwrap_or_default(),
+        }
     }
 }
 
@@ -152,7 +161,7 @@ impl BeginFrame {
     fn render(&self, cx: &mut FrameCx) -> Result {
         cx.local::<DrawList>().clear();
         cx.local::<Playlist>().take().for_each(drop);
-        *cx.local() = Chosen::default();
+        *cx.local() = ActiveCamera::default();
         Ok(())
     }
 }

@@ -209,9 +209,9 @@ impl Sprite {
         let (identity, start) = (Some(animation.identity()), start_of(cx, cx.me(), animation)?);
         let playing = cx.view::<Playing>();
         // A later start shows that another came in between. An earlier one comes of a rollback, and restarts nothing.
-        let goes_on = playing.animation == identity && start <= playing.start;
+        let continues = playing.animation == identity && start <= playing.start;
         (playing.animation, playing.start) = (identity, start);
-        playing.frames = if goes_on { playing.frames + f64::from(seconds * animation.fps) } else { 0.0 };
+        playing.frames = if continues { playing.frames + f64::from(seconds * animation.fps) } else { 0.0 };
         Ok(animation.region(frame_zero, playing.frames))
     }
 }

@@ -5,21 +5,36 @@ use crate::Rect;
 /// Finds tiles by area. It is a sorted list, so empty space takes no memory and next to no time.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Index {
-    /// The row and column of each tile's top left corner, and its number.
-    cells: Vec<(i32, i32, u32)>,
+    /// The tiles, sorted by row and then by column.
+    cells: Vec<Cell>,
     cell_size: Vec2,
     /// How far from its corner any tile extends.
     reach: Rect,
     pub bounds: Option<Rect>,
 }
 
+/// The row and column of a tile's top left corner, and the tile's number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Cell {
+    row: i32,
+    column: i32,
+    number: u32,
+}
+
+/// One tile to be indexed.
+pub(super) struct TileExtent {
+    pub number: u32,
+    pub corner: Vec2,
+    /// The box that it covers, measured from its corner.
+    pub extent: Rect,
+}
+
 impl Index {
-    /// Takes each tile's number, its corner, and its extent from there.
-    pub fn new(cell_size: Vec2, tiles: impl Iterator<Item = (u32, Vec2, Rect)>) -> Self {
+    pub fn new(cell_size: Vec2, tiles: impl Iterator<Item = TileExtent>) -> Self {
         let mut index = Self { cell_size, ..Self::default() };
-        for (number, corner, extent) in tiles {
+        for TileExtent { number, corner, extent } in tiles {
             let (row, column) = index.cell(corner);
-            index.cells.push((row, column, number));
+            index.cells.push(Cell { row, column, number });
             index.reach = index.reach.union(&extent);
             let covered = extent.translated(corner);
             index.bounds = Some(index.bounds.map_or(covered, |bounds| bounds.union(&covered)));
@@ -34,9 +49,9 @@ impl Index {
         let ((top, left), (bottom, right)) =
             (self.cell(area.min - self.reach.max), self.cell(area.max - self.reach.min));
         let skip_to =
-            |cells: &[(i32, i32, u32)], row: i64| cells.partition_point(|&(y, x, _)| (i64::from(y), x) < (row, left));
+            |cells: &[Cell], row: i64| cells.partition_point(|cell| (i64::from(cell.row), cell.column) < (row, left));
         let mut at = skip_to(&self.cells, top.into());
-        while let Some(&(row, column, number)) = self.cells.get(at).filter(|&&(row, ..)| row <= bottom) {
+        while let Some(&Cell { row, column, number }) = self.cells.get(at).filter(|cell| cell.row <= bottom) {
             if (left..=right).contains(&column) {
                 visit(number as usize);
                 at += 1;

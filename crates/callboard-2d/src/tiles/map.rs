@@ -1,10 +1,10 @@
 use glam::Vec2;
 use serde::Serialize;
 
-use super::index::Index;
+use super::index::{Index, TileExtent};
 use crate::{
     ColliderKind, Color, Draw, DrawList, PlacedTile, Pose, Rect, Space, Tile, TileId, TileLayer, Viewport,
-    geometry::Form,
+    geometry::Primitive,
 };
 
 /// The content of a tile map: kinds of tile, from any number of images, and layers of them.
@@ -77,20 +77,21 @@ impl Tiles {
             let Some(kind) = self.kinds.get(placed.tile.0 as usize) else {
                 return Err(TilesError::UnknownTile(layer.name));
             };
-            if !(corner + layer.offset + kind.size).is_finite() || kind.shapes.iter().any(|(_, form)| !form.is_finite())
+            if !(corner + layer.offset + kind.size).is_finite()
+                || kind.shapes.iter().any(|(_, primitive)| !primitive.is_finite())
             {
                 return Err(TilesError::NotFinite(layer.name));
             }
         }
         let index = |extent: &dyn Fn(&Tile, PlacedTile) -> Option<Rect>| {
             let tiles = (0..).zip(&layer.tiles).filter_map(|(number, &(corner, placed))| {
-                Some((number, corner + layer.offset, extent(self.kind(placed), placed)?))
+                Some(TileExtent { number, corner: corner + layer.offset, extent: extent(self.kind(placed), placed)? })
             });
             Index::new(layer.cell_size, tiles)
         };
         let areas = index(&|kind, placed| Some(kind.area(placed.flip)));
         let shapes = index(&|kind, placed| {
-            let bounds = kind.forms(placed.flip).map(|(_, form)| form.bounds());
+            let bounds = kind.primitives(placed.flip).map(|(_, primitive)| primitive.bounds());
             bounds.reduce(|a, b| a.union(&b)).filter(|_| layer.collides)
         });
         self.layers.push(Indexed { layer, areas, shapes });
@@ -146,15 +147,15 @@ impl Tiles {
     }
 
     /// Visits, in a fixed order, at least the shapes that intersect `area` of the world when the map is at `pose`.
-    pub(crate) fn forms_near(&self, pose: &Pose, area: Rect, mut visit: impl FnMut(ColliderKind, Form)) {
+    pub(crate) fn primitives_near(&self, pose: &Pose, area: Rect, mut visit: impl FnMut(ColliderKind, Primitive)) {
         let area = local_area(pose, area);
         for Indexed { layer, shapes, .. } in &self.layers {
             shapes.search(area, |number| {
                 let (corner, placed) = layer.tiles[number];
-                for (kind, form) in self.kind(placed).forms(placed.flip) {
-                    let form = form.translated(corner + layer.offset);
-                    if form.bounds().intersects(&area) {
-                        visit(kind, form.posed(pose));
+                for (kind, primitive) in self.kind(placed).primitives(placed.flip) {
+                    let primitive = primitive.translated(corner + layer.offset);
+                    if primitive.bounds().intersects(&area) {
+                        visit(kind, primitive.posed(pose));
                     }
                 }
             });
@@ -177,9 +178,9 @@ mod tests {
     use super::*;
     use crate::{Flip, geometry::tests::Dice};
 
-    fn forms(tiles: &Tiles, area: Rect) -> Vec<Rect> {
+    fn primitives(tiles: &Tiles, area: Rect) -> Vec<Rect> {
         let mut found = Vec::new();
-        tiles.forms_near(&Pose::IDENTITY, area, |_, form| found.push(form.bounds()));
+        tiles.primitives_near(&Pose::IDENTITY, area, |_, primitive| found.push(primitive.bounds()));
         found
     }
 
@@ -199,11 +200,11 @@ mod tests {
         tiles.add_layer(layer).unwrap();
         for _ in 0..300 {
             let area = Rect::centered(dice.point(450.0), dice.point(90.0).abs());
-            let (found, expected) = (forms(&tiles, area), all.iter().filter(|shape| shape.intersects(&area)));
+            let (found, expected) = (primitives(&tiles, area), all.iter().filter(|shape| shape.intersects(&area)));
             assert_eq!(found.len(), expected.clone().count());
             assert!(expected.into_iter().all(|shape| found.contains(shape)));
         }
-        assert_eq!(forms(&tiles, Rect::centered(Vec2::ZERO, Vec2::splat(1e30))).len(), 2_000);
+        assert_eq!(primitives(&tiles, Rect::centered(Vec2::ZERO, Vec2::splat(1e30))).len(), 2_000);
     }
 
     #[test]
@@ -214,7 +215,7 @@ mod tests {
             let mut layer = TileLayer::new("ground", vec2(16.0, 16.0));
             layer.put(ivec2(0, 0), PlacedTile::from(kind).flip(flip));
             tiles.add_layer(layer).unwrap();
-            forms(&tiles, Rect::new(0.0, 0.0, 32.0, 32.0))
+            primitives(&tiles, Rect::new(0.0, 0.0, 32.0, 32.0))
         };
         assert_eq!(flipped(Flip::X), [Rect::new(12.0, 0.0, 4.0, 2.0)]);
         assert_eq!(flipped(Flip::Y), [Rect::new(0.0, 30.0, 4.0, 2.0)]);

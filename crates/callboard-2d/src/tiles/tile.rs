@@ -1,7 +1,7 @@
 use glam::Vec2;
 use serde::Serialize;
 
-use crate::{ColliderKind, Flip, Pose, Rect, Shape, SharedStr, geometry::Form};
+use crate::{ColliderKind, Flip, Pose, Rect, Shape, SharedStr, geometry::Primitive};
 
 /// A kind of tile, within the [`Tiles`](crate::Tiles) that defined it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -18,7 +18,7 @@ pub struct Tile {
     frames: Vec<(Picture, f64)>,
     pub(super) size: Vec2,
     pub(super) value: u32,
-    pub(super) shapes: Vec<(ColliderKind, Form)>,
+    pub(super) shapes: Vec<(ColliderKind, Primitive)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -56,19 +56,19 @@ impl Tile {
 
     /// Adds a solid box.
     pub fn solid(mut self, area: Rect) -> Self {
-        self.shapes.push((ColliderKind::Solid, Form::Box(Rect::around(area.corners()))));
+        self.shapes.push((ColliderKind::Solid, Primitive::Box(Rect::around(area.corners()))));
         self
     }
 
     /// Adds a one-way platform.
     pub fn one_way(mut self, area: Rect) -> Self {
-        self.shapes.push((ColliderKind::OneWay, Form::Box(Rect::around(area.corners()))));
+        self.shapes.push((ColliderKind::OneWay, Primitive::Box(Rect::around(area.corners()))));
         self
     }
 
     /// Adds any shape, with its origin at `center` and turned around it.
     pub fn shape(mut self, kind: ColliderKind, shape: Shape, center: Vec2, rotation: f32) -> Self {
-        self.shapes.push((kind, shape.form(Vec2::ZERO, &Pose { rotation, ..center.into() })));
+        self.shapes.push((kind, shape.primitive(Vec2::ZERO, &Pose { rotation, ..center.into() })));
         self
     }
 
@@ -87,11 +87,11 @@ impl Tile {
         Rect { min: Vec2::ZERO, max: flip.transpose(self.size) }
     }
 
-    pub(super) fn forms(&self, flip: Flip) -> impl Iterator<Item = (ColliderKind, Form)> {
+    pub(super) fn primitives(&self, flip: Flip) -> impl Iterator<Item = (ColliderKind, Primitive)> {
         let size = flip.transpose(self.size);
-        self.shapes.iter().map(move |&(kind, form)| match flip {
-            Flip::NONE => (kind, form),
-            _ => (kind, form.mapped(|point| flip.mirror(flip.transpose(point), size))),
+        self.shapes.iter().map(move |&(kind, primitive)| match flip {
+            Flip::NONE => (kind, primitive),
+            _ => (kind, primitive.mapped(|point| flip.mirror(flip.transpose(point), size))),
         })
     }
 }

@@ -21,11 +21,11 @@ impl Shape {
 
     /// The shape moved by `offset` and then put at `pose`.
     #[inline]
-    pub(crate) fn form(self, offset: Vec2, pose: &Pose) -> Form {
+    pub(crate) fn primitive(self, offset: Vec2, pose: &Pose) -> Primitive {
         let local = match self {
-            Self::Box(size) => Form::Box(Rect::centered(offset, size.abs())),
-            Self::Circle(radius) => Form::Circle(offset, radius.abs()),
-            Self::Triangle(a, b, c) => Form::Quad([a, b, c, c].map(|corner| corner + offset)),
+            Self::Box(size) => Primitive::Box(Rect::centered(offset, size.abs())),
+            Self::Circle(radius) => Primitive::Circle(offset, radius.abs()),
+            Self::Triangle(a, b, c) => Primitive::Quad([a, b, c, c].map(|corner| corner + offset)),
         };
         local.posed(pose)
     }
@@ -37,23 +37,23 @@ impl Default for Shape {
     }
 }
 
-/// A shape in its place.
+/// A shape with its position, rotation and scale applied.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) enum Form {
+pub(crate) enum Primitive {
     Box(Rect),
     Circle(Vec2, f32),
-    /// Convex, wound either way. A triangle repeats a corner.
+    /// A convex polygon, wound either way. A triangle repeats a corner.
     Quad([Vec2; 4]),
 }
 
-/// A form as the general tests see it.
+/// A primitive reduced to the two cases that the general tests handle.
 pub(super) enum Outline {
     Round(Vec2, f32),
     Corners([Vec2; 4]),
 }
 
 impl Outline {
-    /// It as a polygon that is grown by a radius.
+    /// The outline as a polygon that is grown by a radius.
     pub(super) fn rounded(self) -> ([Vec2; 4], f32) {
         match self {
             Self::Round(center, radius) => ([center; 4], radius),
@@ -62,7 +62,7 @@ impl Outline {
     }
 }
 
-impl Form {
+impl Primitive {
     #[inline]
     pub fn bounds(&self) -> Rect {
         match *self {
@@ -97,7 +97,7 @@ impl Form {
         }
     }
 
-    /// The form with its points moved by a map that keeps the axes apart. A circle keeps its radius.
+    /// The primitive with its points moved by a map that keeps the axes apart. A circle keeps its radius.
     pub fn mapped(&self, map: impl Fn(Vec2) -> Vec2) -> Self {
         match *self {
             Self::Box(rect) => Self::Box(Rect::around(rect.corners().map(map))),
@@ -123,13 +123,14 @@ impl Form {
         1.0 / 256.0 + math::max(far.x, far.y) * 2.0 * f32::EPSILON
     }
 
-    /// The tolerance for a moving form, kept small enough that a tiny one cannot slip between two tiles.
+    /// The tolerance for a moving primitive, kept small enough that a tiny one cannot slip between two tiles.
     pub fn slack(&self) -> f32 {
         let size = self.bounds().size();
         math::min(self.tolerance(), math::min(size.x, size.y) / 4.0)
     }
 
-    /// Tests work relative to a nearby `origin`, which keeps their precision far from the world's.
+    /// The outline relative to `origin`. Tests work relative to a nearby `origin`, which keeps their precision far from
+    /// the world's.
     pub(super) fn outline(&self, origin: Vec2) -> Outline {
         match self.translated(-origin) {
             Self::Box(rect) => Outline::Corners(rect.corners()),
