@@ -8,6 +8,7 @@ use crate::controller::{Bundle, Controller};
 use crate::cx::{Actors, Cx, Frame, FrameCx, ParallelCx, Peek, RenderCx, Uncorrected, WorldCx};
 use crate::machine::{Machine, MachineKind, State};
 use crate::records::{Cull, Dial, Input, Step, Timer};
+use crate::store::Gates;
 use crate::system::System;
 use std::any::type_name;
 
@@ -74,6 +75,17 @@ pub trait Inspect: Looks {
     /// Whether a node has this controller, and it is not disabled.
     fn is_enabled<T: Controller>(&self, node: Actor) -> bool {
         self.has::<T>(node) && !self.peek().nodes().odd(node, self.peek().catalog.types.find::<T>()).disabled
+    }
+
+    /// Why a controller's `simulate` would not run now, or did not in the last tick. It is empty if nothing stops it.
+    fn why_idle<T: Controller>(&self, node: Actor) -> Vec<&'static str> {
+        let (look, kind) = (self.peek(), self.peek().catalog.types.find::<T>());
+        if !look.store.has(node, kind) {
+            return vec!["the node has no such controller"];
+        }
+        look.gates(node, kind, Gates::FOR_PHASES | Gates::PROXY | Gates::PAUSED.when(self.is_paused()))
+            .words()
+            .collect()
     }
 
     /// The registered names of a node's controllers, in order.

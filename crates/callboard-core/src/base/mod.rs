@@ -51,6 +51,7 @@ pub use source::{ContentError, Source};
 pub(crate) use stamped::{Stamped, Stamps, copy_range, unique};
 pub use suggest::{nearest, printable};
 pub(crate) use suggest::{short_name, unknown};
+pub(crate) use time::Delta;
 pub(crate) use time::Scale;
 pub use time::{Time, Wait, secs};
 pub(crate) use type_map::{Places, TypeMap};

@@ -207,3 +207,18 @@ impl Default for Scale {
         Self::ONE
     }
 }
+
+/// The time that passes in a hook's turn, with its seconds worked out once.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Delta {
+    pub time: Time,
+    #[serde(skip)]
+    pub seconds: f32,
+}
+
+impl From<Time> for Delta {
+    #[inline]
+    fn from(time: Time) -> Self {
+        Self { time, seconds: time.as_secs_f32() }
+    }
+}

@@ -204,7 +204,7 @@ impl<'a> Flat<'a> {
             life_span: tree.life_span,
             pool: tree.prefab.map(Into::into).zip(tree.pool),
             pool_root: self.lineage(Some(at)).find(|&at| self.rows[at as usize].tree.pool.is_some()),
-            stamp: Hasher::of(&(tree.prefab, level, at)),
+            stamp: Hasher::of(&(tree.prefab, level, at)).to_bits(),
             labels: labelled.then(|| Arc::new(labels)),
             handles,
             targets,

@@ -1,13 +1,10 @@
 //! A controller type's hooks as function pointers.
 
 use super::{Controller, Script};
-use crate::base::{AnyData, EndReason, Result};
-use crate::cx::{Cx, Delta, RenderCx, WorldCx};
-use crate::records::{Catalog, Hook, Input, Path, Records};
+use crate::base::{AnyData, Delta, EndReason, Result};
+use crate::cx::{Cx, RenderCx, WorldCx};
+use crate::records::{Catalog, Hook, Input, Path, Phase, Records};
 use crate::store::{Lent, Store, Walk};
-
-/// The hooks of the fixed-step phases, in order.
-pub(crate) const PHASES: [Hook; 3] = [Hook::BeforeSimulate, Hook::Simulate, Hook::AfterSimulate];
 
 type Pass = fn(&mut Store, &mut Walk, &mut Records, &Catalog, Delta) -> Result;
 
@@ -19,7 +16,7 @@ pub(crate) struct Hooks {
     pub call_detached: fn(&mut dyn AnyData, Hook, &mut Cx) -> Result<bool>,
     pub input: fn(&mut dyn AnyData, &mut Input, &mut Cx) -> Result,
     pub render: fn(&dyn AnyData, Hook, &mut RenderCx) -> Result,
-    /// One for each of [`PHASES`].
+    /// One for each [`Phase`].
     pub passes: [Pass; 3],
 }
 
@@ -50,17 +47,24 @@ fn pass<T: Controller, const PHASE: usize>(
     catalog: &Catalog,
     delta: Delta,
 ) -> Result {
+    let (kind, tracing) = (walk.kind, records.is_tracing());
     store.pass(
         walk,
+        &mut (),
         records,
         #[inline(always)]
-        move |value: &mut T, access, records| {
+        move |value: &mut T, (), access, records| {
             let cx = &mut Cx(WorldCx::new(access, records, catalog, delta));
-            match PHASE {
-                0 => value.before_simulate(cx),
-                1 => value.simulate(cx),
-                _ => value.after_simulate(cx),
+            let result = match Phase::ALL[PHASE] {
+                Phase::BeforeSimulate => value.before_simulate(cx),
+                Phase::Simulate => value.simulate(cx),
+                Phase::AfterSimulate => value.after_simulate(cx),
+            };
+            if tracing {
+                let node = cx.me();
+                cx.records.trace_hook(catalog, node, kind, Phase::ALL[PHASE].hook());
             }
+            result
         },
     )
 }

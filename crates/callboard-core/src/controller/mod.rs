@@ -7,7 +7,7 @@ mod verbs;
 
 pub use describe::Describe;
 pub(crate) use describe::{Declared, Handler, StateNames, TypeRef, handler};
-pub(crate) use hooks::{Hooks, PHASES};
+pub(crate) use hooks::Hooks;
 pub use spawn::{Bundle, Spawn, Spawnable};
 pub use verbs::Several;
 

@@ -2,7 +2,7 @@
 
 use super::Controller;
 use crate::base::{Actor, Boxed, Kind, Refusal, Role, Types};
-use crate::cx::{Request, WorldCx};
+use crate::cx::{Overrides, Request, WorldCx};
 use crate::store::Sink;
 use std::any::TypeId;
 
@@ -38,6 +38,7 @@ impl<T: Controller> Values for T {
     fn fill(self, sink: &mut Sink) {
         sink.put(self);
     }
+
     #[inline]
     fn boxed(self, out: &mut impl FnMut(Boxed)) {
         out(Boxed::new(self));
@@ -64,6 +65,7 @@ macro_rules! tuples {
                 let ($($type,)*) = self;
                 $($type.fill(sink);)*
             }
+
             #[inline]
             fn boxed(self, out: &mut impl FnMut(Boxed)) {
                 let ($($type,)*) = self;
@@ -166,34 +168,13 @@ impl<B: Bundle> Spawns for B {
 impl<B: Bundle> Spawns for Spawn<'_, B> {
     #[inline]
     fn spawn(self, cx: &mut WorldCx) -> Result<Actor, Refusal> {
-        let Some(prefab) = self.request.prefab else {
-            let table = cx.admit(&self.request, TypeId::of::<B>(), B::kinds)?;
-            let actor = cx.store.spawn(table, |sink| self.controllers.fill(sink));
-            cx.enter_bundle(actor, table, &self.request);
-            return Ok(actor);
+        let mut controllers = Some(self.controllers);
+        let fill = &mut |sink: &mut Sink| {
+            if let Some(controllers) = controllers.take() {
+                controllers.fill(sink);
+            }
         };
-        let (name, template) = cx.catalog.content.prefab(prefab)?;
-        if let Some(table) = cx.admit_lone(&self.request, template, TypeId::of::<B>(), B::kinds)? {
-            let seat = cx.seat_lone(&template.nodes[0]);
-            let actor = cx.store.spawn(table, |sink| {
-                self.controllers.fill(sink);
-                sink.clone_rest(template.nodes[0].presets.iter().map(|preset| &*preset.ready));
-            });
-            cx.enter_lone(actor, &template.nodes[0], seat, &self.request);
-            return Ok(actor);
-        }
-        let mut kinds = std::mem::take(&mut cx.records.local.spawn_kinds);
-        kinds.clear();
-        let spawned = B::kinds(&cx.catalog.types, &mut kinds).and_then(|()| {
-            let mut overrides = std::mem::take(&mut cx.records.local.overrides);
-            self.controllers.boxed(&mut |value| overrides.push((kinds[overrides.len()], value)));
-            let spawned = cx.spawn_prefab(&self.request, (name, template), &kinds, &overrides);
-            overrides.clear();
-            cx.records.local.overrides = overrides;
-            spawned
-        });
-        cx.records.local.spawn_kinds = kinds;
-        spawned
+        cx.spawn_tree(&self.request, Overrides { bundle: TypeId::of::<B>(), kinds: B::kinds, fill })
     }
 }
 

@@ -85,7 +85,7 @@ impl WorldCx<'_> {
         self.check_call_depth()?;
         let (records, catalog) = (&mut *self.records, self.catalog);
         Ok(self.store.call(node, |value, store| {
-            let delta = crate::cx::Peek { store: store.reader(), records, catalog }.delta_of(node).into();
+            let delta = crate::cx::Peek { store: store.reader(), records, catalog }.delta_of(node);
             call(value, &mut Cx(WorldCx::new(store, records, catalog, delta)))
         })?)
     }

@@ -1,9 +1,8 @@
 //! Parents and children, and what passes down from one to the other.
 
 use super::WorldCx;
-use crate::base::{Actor, Boxed, Limits, Refusal, Stage};
+use crate::base::{Actor, Boxed, Limits, Refusal};
 use crate::records::{Body, Cull, Culled, Extra, Inherited, Letter, Resumed};
-use crate::store::Gates;
 
 impl Inherited {
     #[inline]
@@ -83,21 +82,5 @@ impl WorldCx<'_> {
             self.queue(Letter { to: Some(node), body: Body::Paired(event) });
         }
         self.refresh_gates(node);
-    }
-
-    /// Sets a node's gates from its records.
-    pub(crate) fn refresh_gates(&mut self, node: Actor) {
-        let nodes = &self.records.state.nodes;
-        if nodes[node].stage != Stage::Playing {
-            return self.store.set_gates(node, Gates::OFF);
-        }
-        let Extra { effective, paced, .. } = *nodes.extra(node);
-        let predicted = self.records.local.predicted_player;
-        let gates = self.store.reader().gates(node).only(Gates::FRESH)
-            | Gates::CULLED.when(!effective.simulates())
-            | Gates::PROXY.when(predicted.is_some_and(|player| effective.authority != Some(player)))
-            | Gates::OWN_TIME.when(effective.has_own_time())
-            | Gates::PACED.when(paced);
-        self.store.set_gates(node, gates);
     }
 }

@@ -1,7 +1,7 @@
 //! Adding, removing and switching a node's controllers, by kind. The typed verbs are thin layers over these.
 
 use super::WorldCx;
-use crate::base::{Actor, Boxed, Kind, LookupError, Missing, NoLinks, Overwrite, Refusal, Role, Stage, Time, Value};
+use crate::base::{Actor, Boxed, Kind, LookupError, Missing, NoLinks, Overwrite, Refusal, Role, Time, Value};
 use crate::records::{Odd, Pace, Step};
 
 impl WorldCx<'_> {
@@ -94,10 +94,6 @@ impl WorldCx<'_> {
         self.records.touch(node);
     }
 
-    pub(crate) fn refresh_shut(&mut self, node: Actor, kind: Kind) {
-        self.store.set_shut(node, kind, self.look().sits_out(node, kind));
-    }
-
     /// An interval of 0 forgets the pace. One of 1 keeps it for a last turn, which pays out the time that it holds.
     pub(crate) fn set_pace(&mut self, node: Actor, kind: Kind, interval: u32) {
         let state = &mut self.records.state;
@@ -162,12 +158,6 @@ impl WorldCx<'_> {
 }
 
 impl super::Peek<'_> {
-    /// Whether passes must leave one controller out. A node that is not playing is left out as a whole.
-    pub fn sits_out(self, node: Actor, kind: Kind) -> bool {
-        let odd = self.nodes().odd(node, kind);
-        odd.disabled || odd.asleep || odd.leaving || odd.step.is_some() && self.nodes()[node].stage == Stage::Playing
-    }
-
     pub fn value_of(self, node: Actor, kind: Kind) -> Result<Value, Refusal> {
         let type_name = self.catalog.types[kind].rust_name;
         let value = self.store.erased(node, kind).map_err(|why| LookupError { actor: node, type_name, why })?;

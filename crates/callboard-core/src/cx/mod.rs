@@ -7,10 +7,11 @@ mod frame;
 mod hierarchy;
 mod labels;
 mod levels;
-mod lone;
+
 mod membership;
 mod parallel;
 mod peek;
+mod run_mask;
 mod spawning;
 mod switches;
 mod timers;
@@ -23,10 +24,10 @@ pub use parallel::ParallelCx;
 pub(crate) use parallel::{Outbox, Sequel};
 pub use peek::Actors;
 pub(crate) use peek::Peek;
-pub(crate) use spawning::{Placing, Request};
+pub(crate) use spawning::{Overrides, Placing, Request};
 
-use crate::base::{Actor, Data, Error, Kind, Limits, Refusal, Rng, Role, Time};
-use crate::records::{Catalog, Fault, Input, Owner, Records, Trace};
+use crate::base::{Actor, Data, Delta, Error, Kind, Limits, Refusal, Rng, Role, Time};
+use crate::records::{Catalog, Fault, Hook, Input, Owner, Records, Site, Trace};
 use crate::store::Access;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
@@ -62,21 +63,10 @@ impl DerefMut for Cx<'_> {
     }
 }
 
-/// A length of time, with its seconds worked out once.
-#[derive(Clone, Copy)]
-pub(crate) struct Delta(Time, f32);
-
-impl From<Time> for Delta {
-    #[inline]
-    fn from(time: Time) -> Self {
-        Self(time, time.as_secs_f32())
-    }
-}
-
 impl<'a> WorldCx<'a> {
     #[inline(always)]
     pub(crate) fn new(store: Access<'a>, records: &'a mut Records, catalog: &'a Catalog, delta: Delta) -> Self {
-        Self { store, records, catalog, delta: delta.0, dt: delta.1 }
+        Self { store, records, catalog, delta: delta.time, dt: delta.seconds }
     }
 
     /// A copy for a verb's slow half to take, so that a hook's own context need not leave its registers.
@@ -124,7 +114,7 @@ impl<'a> WorldCx<'a> {
     pub fn as_actor<R>(&mut self, node: Actor, work: impl FnOnce(&mut Cx) -> R) -> Result<R, Refusal> {
         self.check_call_depth()?;
         self.look().with_data(node)?;
-        let delta = self.look().delta_of(node).into();
+        let delta = self.look().delta_of(node);
         Ok(self.store.on_behalf(node, |store| work(&mut Cx(WorldCx::new(store, self.records, self.catalog, delta)))))
     }
 
@@ -156,6 +146,13 @@ impl<'a> WorldCx<'a> {
             let entry = Trace { hook: what, detail: detail(), ..self.records.place(self.catalog, self.current()) };
             self.records.local.reports.trace.get_or_insert_default().push(entry);
         }
+    }
+
+    /// Adds the code that is running to the trace. It is for loops, which test once whether the host wants one.
+    #[inline(always)]
+    pub(crate) fn trace_site(&mut self) {
+        let node = self.current();
+        self.records.push_trace(self.catalog, node, None);
     }
 
     pub(crate) fn check_call_depth(&self) -> Result<(), Refusal> {
@@ -235,10 +232,33 @@ impl Records {
         }
     }
 
+    /// Traces a controller's hook after its call, since only then is it known whether the hook is written. A machine's
+    /// states trace themselves.
+    #[inline]
+    pub fn trace_hook(&mut self, catalog: &Catalog, node: Actor, kind: Kind, hook: Hook) {
+        if self.is_tracing() {
+            self.push_hook(catalog, node, kind, hook);
+        }
+    }
+
     #[cold]
+    #[inline(never)]
+    fn push_hook(&mut self, catalog: &Catalog, node: Actor, kind: Kind, hook: Hook) {
+        if catalog[kind].has(hook) && !catalog[kind].machine {
+            let reason = || format!("{:?}", self.state.nodes[node].reason.unwrap_or(crate::base::EndReason::Destroyed));
+            let detail = (hook == Hook::EndPlay).then(reason);
+            self.local.reports.site = Site { kind, hook: hook.name(), event: Kind::NONE };
+            self.push_trace(catalog, Some(node), detail);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
     fn push_trace(&mut self, catalog: &Catalog, node: Option<Actor>, detail: Option<String>) {
         let place = self.place(catalog, node);
         let entry = Trace { detail: detail.unwrap_or(place.detail), ..place };
-        self.local.reports.trace.iter_mut().for_each(|trace| trace.push(entry.clone()));
+        if let Some(trace) = &mut self.local.reports.trace {
+            trace.push(entry);
+        }
     }
 }

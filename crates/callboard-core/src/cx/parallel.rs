@@ -1,7 +1,7 @@
 //! The context of a function that may run on any thread, and what it leaves to be done on the world's.
 
-use super::{Cx, Delta, Peek, first_rng};
-use crate::base::{Actor, AnyData, Data, Panic, Result, Rng, Time, catch};
+use super::{Cx, Peek, first_rng};
+use crate::base::{Actor, AnyData, Data, Delta, Panic, Result, Rng, Time, catch};
 use smallbox::{SmallBox, smallbox, space::S4};
 use std::marker::PhantomData;
 
@@ -63,13 +63,13 @@ impl<'a, S> ParallelCx<'a, S> {
     /// The seconds that pass for the member in this turn, after time scales.
     #[inline]
     pub fn dt(&self) -> f32 {
-        self.delta.1
+        self.delta.seconds
     }
 
     /// [`dt`](Self::dt), exactly.
     #[inline]
     pub fn delta(&self) -> Time {
-        self.delta.0
+        self.delta.time
     }
 
     /// The member's own stream of random numbers, the same that its hooks draw from.

@@ -1,6 +1,6 @@
 //! Reading a world, which is the same from a hook, a render hook and the host.
 
-use crate::base::{Actor, EndReason, Kind, Link, Player, Refusal, Scale, Stage, Time, Var};
+use crate::base::{Actor, Delta, EndReason, Kind, Link, Player, Refusal, Scale, Stage, Time, Var};
 use crate::records::{Catalog, Extra, Input, Nodes, Records, Step};
 use crate::store::Reader;
 use std::{cell::RefCell, fmt};
@@ -73,13 +73,6 @@ impl<'a> Peek<'a> {
         self.store.has(node, kind) && !self.nodes().odd(node, kind).leaving
     }
 
-    /// Whether a controller that the node has may get events and input.
-    #[inline]
-    pub fn is_active(self, node: Actor, kind: Kind) -> bool {
-        let odd = self.nodes().odd(node, kind);
-        self.stage(node) == Stage::Playing && !odd.disabled && !odd.leaving && odd.step.is_none()
-    }
-
     /// The last start hook that a controller of the node has had, at this very moment.
     pub fn step(self, node: Actor, kind: Kind) -> Step {
         let reached = self.records.pending.reached.iter().rfind(|entry| (entry.0, entry.1) == (node, kind));
@@ -87,26 +80,14 @@ impl<'a> Peek<'a> {
     }
 
     /// The time that passes for a node in this tick.
-    #[inline]
-    pub fn delta_of(self, node: Actor) -> Time {
-        Time(self.nodes().extra(node).effective.scale.of(self.records.state.clock.delta.0))
-    }
-
-    /// [`delta_of`](Self::delta_of), for a loop that has worked out the world's.
     #[inline(always)]
-    pub fn delta_or(self, node: Actor, plain: super::Delta) -> super::Delta {
-        let nodes = self.nodes();
-        if nodes[node].extra == 0 || nodes.extra(node).effective.scale == Scale::ONE {
-            plain
-        } else {
-            self.own_delta(node)
+    pub fn delta_of(self, node: Actor) -> Delta {
+        #[inline(never)]
+        fn scaled(delta: Delta, scale: Scale) -> Delta {
+            Time(scale.of(delta.time.0)).into()
         }
-    }
-
-    #[cold]
-    #[inline(never)]
-    pub fn own_delta(self, node: Actor) -> super::Delta {
-        self.delta_of(node).into()
+        let (delta, scale) = (self.records.state.clock.delta, self.nodes().extra(node).effective.scale);
+        if scale == Scale::ONE { delta } else { scaled(delta, scale) }
     }
 
     pub fn input(self, player: Option<Player>) -> Input<'a> {
@@ -116,12 +97,6 @@ impl<'a> Peek<'a> {
         let asker = if controller == Kind::NONE { self.records.local.reports.site.kind } else { controller };
         input.pausable = self.is_pausable(self.store.handle(slot), asker);
         input
-    }
-
-    /// Whether the game's pause stops a controller, a state or a system, where it runs on this node.
-    pub fn is_pausable(self, node: Actor, kind: Kind) -> bool {
-        let marked = self.catalog[kind].while_paused || self.catalog[self.catalog[kind].state_of].while_paused;
-        !marked && !self.extra(node).is_some_and(|extra| extra.effective.while_paused)
     }
 
     /// Whether any controller or trigger of the node or of its parts handles this event.

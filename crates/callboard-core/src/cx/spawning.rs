@@ -1,13 +1,13 @@
-//! Making nodes, from a list of controllers or from a prefab's or level's template.
+//! Making nodes. A bundle, a prefab and a level all go the same way: their template is checked and then placed.
 
 use super::WorldCx;
 use crate::base::{
-    Actor, Boxed, EndReason, Kind, LevelId, Limits, Link, Links, Player, Refusal, SmallMap, Types, Var, unknown,
+    Actor, EndReason, Kind, LevelId, Limits, Link, Links, Player, Refusal, Types, ValueError, Var, unknown,
 };
-use crate::records::{AtCap, Blueprint, Idle, Mode, Path, PoolSeat, PrefabNode, Template};
+use crate::records::{AtCap, Blueprint, Capped, Idle, Mode, Path, PoolSeat, PrefabNode, Template};
+use crate::store::Sink;
 use std::any::TypeId;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Arc;
 
 /// How to spawn, apart from the controllers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,7 +19,15 @@ pub(crate) struct Request<'a> {
     pub deferred: bool,
 }
 
-pub(crate) type ListKinds = fn(&Types, &mut Vec<Kind>) -> Result<(), Refusal>;
+/// A bundle of controllers that replace or join those of a template's root.
+pub(crate) struct Overrides<'a> {
+    pub bundle: TypeId,
+    pub kinds: fn(&Types, &mut Vec<Kind>) -> Result<(), Refusal>,
+    pub fill: Fill<'a>,
+}
+
+/// Moves a bundle's values into a new row.
+type Fill<'a> = &'a mut dyn FnMut(&mut Sink);
 
 /// Where a template's nodes go.
 pub(crate) struct Placing<'a> {
@@ -27,15 +35,18 @@ pub(crate) struct Placing<'a> {
     pub parent: Option<Actor>,
     pub part: bool,
     pub level: u16,
-    /// The level that a `Link` without one means.
-    pub links_into: Option<(LevelId, &'a str)>,
+    /// The level that a `Link` without one means, if that is still being loaded.
+    pub loading: Option<(LevelId, &'a str)>,
     pub path: Path,
-    /// Values that replace or join those of the first root.
-    pub overrides: &'a [(Kind, Boxed)],
-    /// Each node's handle. Those that are `None` at first are spawned; the rest are persistent and alive already.
+    /// Each node's handle. Placing fills in all but those of the skipped nodes.
     pub handles: &'a mut [Option<Actor>],
-    /// Whether a node is left out, as a persistent placement that lives is, with all below it.
-    pub skipped: &'a dyn Fn(u32) -> bool,
+    /// For each node, whether it is left out, as a persistent placement that lives is. It is empty if none is.
+    pub skipped: &'a [bool],
+}
+
+#[inline(always)]
+fn is_placed(skipped: &[bool], at: usize) -> bool {
+    skipped.get(at) != Some(&true)
 }
 
 impl WorldCx<'_> {
@@ -62,52 +73,19 @@ impl WorldCx<'_> {
         self.catalog.check_node(kinds, Some(&|kind| self.look().has(actor, kind)))
     }
 
-    /// Checks a spawn of the bundle whose controllers `list` gives, and returns its table.
-    #[inline(always)]
-    pub(crate) fn admit(&mut self, request: &Request, bundle: TypeId, list: ListKinds) -> Result<u32, Refusal> {
-        let room = self.records.pending.closed.is_none() && self.records.state.nodes.count < self.catalog.limits.actors;
-        match self.store.table_of(bundle) {
-            Some(table) if room && request.parent.is_none() => Ok(table),
-            _ => self.check_bundle(request, bundle, list),
-        }
-    }
-
-    #[inline(never)]
-    fn check_bundle(&mut self, request: &Request, bundle: TypeId, list: ListKinds) -> Result<u32, Refusal> {
-        self.check_room(1, 0, request.parent)?;
-        // What a part requires depends on its actor, so it is checked each time.
-        if let Some(table) = self.store.table_of(bundle).filter(|_| !request.part) {
-            return Ok(table);
-        }
-        let mut kinds = std::mem::take(&mut self.records.local.spawn_kinds);
-        kinds.clear();
-        let checked = list(&self.catalog.types, &mut kinds);
-        let checked = checked.and_then(|()| self.check_kinds(&kinds, request.part, request.parent));
-        let table = checked.map(|()| self.store.table_for(&kinds, (!request.part).then_some(bundle)));
-        self.records.local.spawn_kinds = kinds;
-        table
-    }
-
-    /// Records a bundle that the store has just staged.
-    pub(crate) fn enter_bundle(&mut self, actor: Actor, table: u32, request: &Request) {
-        let stamp = self.store.reader().stamp(table);
-        let level = self.level_for(request.parent);
-        self.enter(actor, stamp, request.parent, request.part, level, self.spawn_path());
-        if request.name.is_some() || request.deferred {
-            self.finish_request(actor, request);
-        }
-    }
-
-    pub(crate) fn spawn_prefab(
-        &mut self,
-        request: &Request,
-        (name, template): (&Arc<str>, &Template),
-        changed: &[Kind],
-        overrides: &[(Kind, Boxed)],
-    ) -> Result<Actor, Refusal> {
+    /// Spawns the prefab of a request, or else a bare actor, with a bundle laid over its root.
+    pub(crate) fn spawn_tree(&mut self, request: &Request, overrides: Overrides) -> Result<Actor, Refusal> {
+        let content = &self.catalog.content;
+        let prefab = request.prefab.map(|name| content.prefab(name)).transpose()?;
+        let template = prefab.map_or(&content.bare, |(_, template)| template);
         self.check_room(template.nodes.len(), template.depth, request.parent)?;
-        self.check_prefab(template, request, changed)?;
-        self.check_pools(template, &|_| false, &SmallMap::new())?;
+        self.check_pools(template, &[], |_| 0)?;
+        // What a part requires depends on its actor, so a part is checked each time.
+        let table = match self.store.table_of((template.id, overrides.bundle)).filter(|_| !request.part) {
+            Some(table) => table,
+            None => self.check_recipe(template, request, &overrides)?,
+        };
+
         let (mut one, mut many) = ([None], Vec::new());
         let handles = if template.nodes.len() == 1 {
             &mut one[..]
@@ -115,185 +93,194 @@ impl WorldCx<'_> {
             many.resize(template.nodes.len(), None);
             &mut many
         };
-        let (level, root) = (self.level_for(request.parent), self.store.upcoming(0));
-        let home = self.records.state.levels.numbered(level).map(|level| (level.id, level.name.clone()));
-        let placing = Placing {
-            parent: request.parent,
-            part: request.part,
-            level,
-            links_into: home.as_ref().map(|(id, name)| (*id, &**name)),
-            path: self.spawn_path(),
-            overrides,
-            handles: &mut *handles,
-            skipped: &|_| false,
-        };
-        self.place(template, placing);
-        if let Some(spawns) = &mut self.records.local.spawns {
-            for (&node, number) in handles.iter().flatten().zip(0..) {
+        let (level, path) = (self.level_for(request.parent), self.spawn_path());
+        let mut placing =
+            Placing { parent: request.parent, part: request.part, level, loading: None, path, handles, skipped: &[] };
+        self.place(template, &mut placing, Some((table, overrides.fill)));
+
+        if let Some(((prefab, _), spawns)) = prefab.zip(self.records.local.spawns.as_mut()) {
+            for (&node, number) in placing.handles.iter().flatten().zip(0..) {
                 let birth = self.records.state.nodes[node].birth;
-                spawns.insert(node.index(), PrefabNode { node, birth, prefab: name.clone(), number });
+                spawns.insert(node.index(), PrefabNode { node, birth, prefab: prefab.clone(), number });
             }
         }
-        self.finish_request(root, request);
+        let root = placing.handles[0].expect("a spawn skips no node");
+        if request.name.is_some() || request.deferred {
+            self.finish_request(root, request);
+        }
         Ok(root)
     }
 
-    /// A prefab is checked when the app is built, so this checks only what a spawn can change.
-    /// It leaves the root's kinds in the records' buffer.
-    pub(super) fn check_prefab(
-        &mut self,
-        template: &Template,
-        request: &Request,
-        changed: &[Kind],
-    ) -> Result<(), Refusal> {
-        let mut kinds = std::mem::take(&mut self.records.local.kinds);
-        merge_kinds(&mut kinds, &template.nodes[0], changed.iter().copied());
-        let checked = match changed.iter().enumerate().find(|&(at, kind)| changed[..at].contains(kind)) {
-            Some((_, kind)) => Err(Refusal::DuplicateController(self.catalog.name(*kind))),
-            None => self.check_kinds(&kinds, request.part, request.parent),
-        };
+    /// Checks what a bundle and a request can change about a template, and returns the table of its root. The rest was
+    /// checked when the app was built.
+    #[inline(never)]
+    fn check_recipe(&mut self, template: &Template, request: &Request, overrides: &Overrides) -> Result<u32, Refusal> {
+        let (root, mut kinds) = (&template.nodes[0], std::mem::take(&mut self.records.local.kinds));
+        kinds.clone_from(&root.kinds);
+        (overrides.kinds)(&self.catalog.types, &mut kinds)?;
+        let own = &kinds[root.kinds.len()..];
+        if let Some((_, &twice)) = own.iter().enumerate().find(|&(at, kind)| own[..at].contains(kind)) {
+            return Err(Refusal::DuplicateController(self.catalog.name(twice)));
+        }
+        kinds.extract_if(root.kinds.len().., |kind| root.kinds.contains(kind)).for_each(drop);
+        self.check_kinds(&kinds, request.part, request.parent)?;
+        if request.part {
+            self.check_as_part(template, request.parent)?;
+        }
+        let table = self.store.table_for(&kinds, (!request.part).then_some((template.id, overrides.bundle)));
         self.records.local.kinds = kinds;
-        checked?;
+        Ok(table)
+    }
+
+    fn check_as_part(&self, template: &Template, parent: Option<Actor>) -> Result<(), Refusal> {
         let root = &template.nodes[0];
-        if request.part && (!root.handles.is_empty() || root.labels.as_ref().is_some_and(|it| !it.vars.is_empty())) {
+        if !root.handles.is_empty() || root.labels.as_ref().is_some_and(|labels| !labels.vars.is_empty()) {
             return Err(Refusal::Invalid("a part has no variables of its own, but this prefab gives some".into()));
         }
-        // As a part, the root hands its own parts to the actor above it.
+        // The root hands its own parts to the actor above it.
         let mut at = 1;
-        while let Some(node) = template.nodes.get(at).filter(|_| request.part) {
+        while let Some(node) = template.nodes.get(at) {
             at = if node.part { at + 1 } else { node.end as usize };
             if node.part {
-                self.check_kinds(&node.kinds, true, request.parent)?;
+                self.check_kinds(&node.kinds, true, parent)?;
             }
         }
         Ok(())
     }
 
-    /// Checks that no pool would refuse. `freed` counts, by prefab, the actors that will have ended by then.
+    /// Checks that no pool would refuse. `freed` says how many actors of a prefab will have ended by then.
+    #[inline]
     pub(crate) fn check_pools(
         &self,
         template: &Template,
-        skipped: &dyn Fn(u32) -> bool,
-        freed: &SmallMap<&str, u32>,
+        skipped: &[bool],
+        freed: impl Fn(&str) -> u32,
     ) -> Result<(), Refusal> {
-        let mut wanted: SmallMap<&str, u32> = SmallMap::new();
-        for (node, at) in template.nodes.iter().zip(0..) {
-            let Some((prefab, pool)) = node.pool.as_ref().filter(|(_, pool)| pool.at_cap == AtCap::Refuse) else {
-                continue;
-            };
-            let Some(cap) = pool.cap.filter(|_| !skipped(at)) else { continue };
-            let earlier = if template.nodes.len() == 1 {
-                0
-            } else {
-                let count = wanted.get_or_insert_with(prefab, || 0);
-                std::mem::replace(count, *count + 1)
-            };
+        for Capped { prefab, cap, roots, .. } in template.capped.iter().filter(|it| it.settings.at_cap == AtCap::Refuse)
+        {
+            let wanted = roots.iter().filter(|&&at| is_placed(skipped, at as usize)).count();
             let alive = self.records.state.pools.named(prefab).map_or(0, |pool| pool.alive);
-            if alive.saturating_sub(freed.get(&**prefab).copied().unwrap_or(0)) + earlier >= cap {
-                return Err(Refusal::PoolFull { prefab: prefab.to_string(), cap });
+            if wanted > cap.saturating_sub(alive.saturating_sub(freed(prefab))) as usize {
+                return Err(Refusal::PoolFull { prefab: prefab.to_string(), cap: *cap });
             }
         }
         Ok(())
     }
 
-    /// Spawns a template's nodes, which the caller has checked. All exist before any hook runs.
-    pub(crate) fn place(&mut self, template: &Template, placing: Placing) {
-        let wanted = || template.nodes.iter().zip(0..).filter(|&(_, at)| !(placing.skipped)(at));
-        for (ahead, (_, at)) in wanted().enumerate() {
-            placing.handles[at as usize] = Some(self.store.upcoming(ahead));
+    /// Makes the nodes of a template that the caller has checked. `root` is the table of the first, and its bundle.
+    #[inline(always)]
+    pub(crate) fn place(&mut self, template: &Template, placing: &mut Placing, mut root: Option<(u32, Fill)>) {
+        let placed = (0..template.nodes.len()).filter(|&at| is_placed(placing.skipped, at));
+        for (ahead, at) in placed.clone().enumerate() {
+            placing.handles[at] = Some(self.store.upcoming(ahead));
         }
+        let made = catch_unwind(AssertUnwindSafe(|| {
+            let mut idle = Vec::new();
+            for at in placed.clone() {
+                self.place_node(template, at as u32, placing, root.take(), &mut idle);
+            }
+        }));
         // If a game's `Clone` panics, the half of a tree that was made must not start.
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.place_nodes(template, &placing))) {
-            for node in wanted().filter_map(|(_, at)| placing.handles[at as usize]) {
+        if let Err(panic) = made {
+            for node in placed.filter_map(|at| placing.handles[at]) {
                 self.end(node, EndReason::FailedToStart);
             }
             resume_unwind(panic);
         }
-        for (node, _) in wanted() {
-            node.pool.iter().for_each(|(prefab, pool)| self.end_oldest(prefab, *pool));
-        }
-    }
-
-    #[inline]
-    fn place_nodes(&mut self, template: &Template, placing: &Placing) {
-        let handles = &*placing.handles;
-        let handle = |at: u32| handles[at as usize].unwrap_or(Actor::NOBODY);
-        let mut kinds = std::mem::take(&mut self.records.local.kinds);
-        let mut idle: Vec<(u32, Idle)> = Vec::new();
-        for (node, at) in template.nodes.iter().zip(0..).filter(|&(_, at)| !(placing.skipped)(at)) {
-            let overrides = if at == 0 { placing.overrides } else { &[] };
-            merge_kinds(&mut kinds, node, overrides.iter().map(|(kind, _)| *kind));
-            let seat = self.take_seat(template, at, handle, &mut idle);
-            let mut spare = idle.last_mut().filter(|(root, _)| Some(*root) == node.pool_root).map(|(_, kept)| kept);
-            let links = Placed { node, handle: &handle, level: placing.links_into };
-            let (types, mut awake, mut failure) = (&self.catalog.types, Vec::new(), None);
-            let table = self.store.table_for(&kinds, None);
-            let actor = self.store.spawn(table, |sink| {
-                for (column, &kind) in kinds.iter().enumerate() {
-                    let kept = spare.as_mut().zip(seat).and_then(|(kept, seat)| {
-                        let found =
-                            kept.iter().position(|kept| kept.nth == seat.nth && kept.value.id() == types[kind].id);
-                        found.map(|found| kept.swap_remove(found))
-                    });
-                    if let Some((_, value)) = overrides.iter().find(|(changed, _)| *changed == kind) {
-                        sink.push_clone(&**value);
-                    } else if let Some(kept) = kept {
-                        awake.extend(kept.awake.then_some(kind));
-                        sink.push_boxed(kept.value);
-                    } else {
-                        let preset = &node.presets[column];
-                        match preset
-                            .linked
-                            .as_ref()
-                            .map(|linked| types.scope(|| linked.value.decode(types[kind].decoder, &links)))
-                        {
-                            Some(Ok(value)) => sink.push_boxed(value),
-                            other => {
-                                failure = other.and_then(Result::err).or(failure.take());
-                                sink.push_clone(&*preset.ready);
-                            }
-                        }
-                    }
-                }
-            });
-            let (parent, part) =
-                node.parent.map_or((placing.parent, placing.part), |parent| (Some(handle(parent)), node.part));
-            self.enter(actor, node.stamp.to_bits(), parent, part, placing.level, placing.path);
-            self.dress(actor, node, seat);
-            let nodes = &mut self.records.state.nodes;
-            awake.iter().for_each(|&kind| _ = nodes.change_odd(actor, kind, |odd| odd.skips_awake = true));
-            for (name, target) in &node.handles {
-                nodes.vars_mut(actor).insert(name.clone(), Var::Actor(handle(*target)));
+        for pool in template.capped.iter().filter(|pool| pool.settings.at_cap == AtCap::EndOldest) {
+            if pool.roots.iter().any(|&at| is_placed(placing.skipped, at as usize)) {
+                self.end_oldest(pool);
             }
-            failure.into_iter().for_each(|error| self.report(error));
         }
-        self.records.local.kinds = kinds;
     }
 
-    /// For a pooled root, this takes an idle tree's kept values, which are pushed on `idle`.
-    fn take_seat(
+    /// `idle` has the kept values of each pooled tree that this node may be in, under the number of that tree's root.
+    #[inline(always)]
+    fn place_node(
         &mut self,
         template: &Template,
         at: u32,
-        handle: impl Fn(u32) -> Actor,
+        placing: &Placing,
+        root: Option<(u32, Fill)>,
         idle: &mut Vec<(u32, Idle)>,
-    ) -> Option<PoolSeat> {
-        let root = template.nodes[at as usize].pool_root?;
-        let (prefab, settings) = template.nodes[root as usize].pool.as_ref()?;
-        while idle.last().is_some_and(|(open, _)| template.nodes[*open as usize].end <= at) {
-            idle.pop();
+    ) {
+        let node = &template.nodes[at as usize];
+        let handle = |at: u32| placing.handles[at as usize].unwrap_or(Actor::NOBODY);
+        let seat = node.pool_root.and_then(|root| self.take_seat(template, [root, at], handle(root), idle));
+        let (table, overrides) = root.unzip();
+        let table = table.unwrap_or_else(|| self.store.table_for(&node.kinds, None));
+
+        let (types, levels) = (&self.catalog.types, &self.records.state.levels);
+        let (mut awake, mut failure) = (Vec::new(), None::<ValueError>);
+        let actor = self.store.spawn(table, |sink| {
+            if let Some(fill) = overrides {
+                fill(sink);
+            }
+            for (column, (&kind, preset)) in node.kinds.iter().zip(&node.presets).enumerate() {
+                if sink.is_filled(column) {
+                    continue;
+                }
+                let tree = idle.last_mut().filter(|(root, _)| Some(*root) == node.pool_root).zip(seat);
+                let kept = tree.and_then(|((_, all), seat)| {
+                    let found = all.iter().position(|kept| kept.nth == seat.nth && kept.value.id() == types[kind].id);
+                    found.map(|found| all.swap_remove(found))
+                });
+                if let Some(kept) = kept {
+                    awake.extend(kept.awake.then_some(kind));
+                    sink.put_boxed(column, kept.value);
+                    continue;
+                }
+                if let Some(linked) = &preset.linked {
+                    let loaded = || levels.numbered(placing.level).map(|level| (level.id, &*level.name));
+                    let links = Placed { node, handle: &handle, level: placing.loading.or_else(loaded) };
+                    match types.scope(|| linked.value.decode(types[kind].decoder, &links)) {
+                        Ok(value) => {
+                            sink.put_boxed(column, value);
+                            continue;
+                        }
+                        Err(error) => failure = Some(error),
+                    }
+                }
+                sink.put_clone(column, &*preset.ready);
+            }
+        });
+
+        let (parent, part) = node.parent.map_or((placing.parent, placing.part), |at| (Some(handle(at)), node.part));
+        self.enter(actor, node.stamp ^ self.store.reader().stamp(table), parent, part, placing.level, placing.path);
+        self.dress(actor, node, seat);
+        let nodes = &mut self.records.state.nodes;
+        for kind in awake {
+            nodes.change_odd(actor, kind, |odd| odd.skips_awake = true);
         }
-        let number = self.records.state.pools.open(prefab, *settings);
-        if root == at {
-            let pool = &mut self.records.state.pools[number];
-            idle.extend(pool.idle.pop().filter(|kept| !kept.is_empty()).map(|kept| (root, kept)));
+        for (name, target) in &node.handles {
+            nodes.vars_mut(actor).insert(name.clone(), Var::Actor(handle(*target)));
         }
-        Some(PoolSeat { pool: number, root: handle(root), nth: at - root })
+        if let Some(error) = failure {
+            self.report(error);
+        }
     }
 
+    /// A node's place in its pooled tree. For the root, this also pushes an idle tree's kept values on `idle`.
     #[inline]
-    pub(super) fn end_oldest(&mut self, prefab: &Arc<str>, settings: crate::records::Pool) {
-        let Some(cap) = settings.cap.filter(|_| settings.at_cap == AtCap::EndOldest) else { return };
+    fn take_seat(
+        &mut self,
+        template: &Template,
+        [root, at]: [u32; 2],
+        handle: Actor,
+        idle: &mut Vec<(u32, Idle)>,
+    ) -> Option<PoolSeat> {
+        let (prefab, settings) = template.nodes[root as usize].pool.as_ref()?;
+        while idle.pop_if(|(open, _)| template.nodes[*open as usize].end <= at).is_some() {}
+        let pool = self.records.state.pools.open(prefab, *settings);
+        if root == at {
+            let kept = self.records.state.pools[pool].idle.pop();
+            idle.extend(kept.filter(|kept| !kept.is_empty()).map(|kept| (root, kept)));
+        }
+        Some(PoolSeat { pool, root: handle, nth: at - root })
+    }
+
+    /// Ends the oldest actors of a pool until it is within its cap.
+    fn end_oldest(&mut self, &Capped { ref prefab, settings, cap, .. }: &Capped) {
         let number = self.records.state.pools.open(prefab, settings);
         while self.records.state.pools[number].alive > cap
             && let Some(oldest) = self.records.state.pools[number].ages.pop_front()
@@ -309,26 +296,28 @@ impl WorldCx<'_> {
 
     /// Gives a new node what its blueprint has besides controllers and links.
     #[inline(always)]
-    pub(super) fn dress(&mut self, actor: Actor, node: &Blueprint, seat: Option<PoolSeat>) {
+    fn dress(&mut self, actor: Actor, node: &Blueprint, seat: Option<PoolSeat>) {
+        let state = &mut self.records.state;
         if let Some(seat) = seat.filter(|seat| seat.nth == 0) {
-            let pool = &mut self.records.state.pools[seat.pool];
+            let pool = &mut state.pools[seat.pool];
             pool.alive += 1;
             pool.ages.extend((pool.settings.at_cap == AtCap::EndOldest).then_some(actor));
         }
-        node.life_span.into_iter().for_each(|span| self.records.state.timers.hold_span(actor, span));
-        let nodes = &mut self.records.state.nodes;
+        if let Some(span) = node.life_span {
+            state.timers.hold_span(actor, span);
+        }
         if node.persistent || seat.is_some() {
-            let extra = nodes.extra_mut(actor);
+            let extra = state.nodes.extra_mut(actor);
             (extra.persistent, extra.seat) = (node.persistent, seat);
         }
         if node.labels.is_some() {
-            nodes.set_labels(actor, node.labels.clone());
+            state.nodes.set_labels(actor, node.labels.clone());
         }
     }
 
     /// The level of a new node: its parent's, or else its spawner's, or else the main one.
     #[inline(always)]
-    pub(super) fn level_for(&self, parent: Option<Actor>) -> u16 {
+    fn level_for(&self, parent: Option<Actor>) -> u16 {
         let state = &self.records.state;
         let kin = parent.or(self.current()).filter(|&kin| self.look().extra(kin).is_some());
         kin.map_or_else(|| state.levels.main(), |kin| state.nodes[kin].level)
@@ -336,7 +325,7 @@ impl WorldCx<'_> {
 
     /// What is spawned in an edited world counts as placed there.
     #[inline(always)]
-    pub(super) fn spawn_path(&self) -> Path {
+    fn spawn_path(&self) -> Path {
         if self.records.state.mode == Mode::Edited { self.placed_path() } else { Path::Spawned }
     }
 
@@ -349,15 +338,7 @@ impl WorldCx<'_> {
 
     /// Records a node that the store has just staged.
     #[inline(always)]
-    pub(super) fn enter(
-        &mut self,
-        actor: Actor,
-        stamp: u64,
-        parent: Option<Actor>,
-        part: bool,
-        level: u16,
-        path: Path,
-    ) {
+    fn enter(&mut self, actor: Actor, stamp: u64, parent: Option<Actor>, part: bool, level: u16, path: Path) {
         let spawner = self.current();
         let authority = spawner.and_then(|spawner| self.look().extra(spawner)?.effective.authority).filter(|_| !part);
         let state = &mut self.records.state;
@@ -383,7 +364,7 @@ impl WorldCx<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn finish_request(&mut self, actor: Actor, request: &Request) {
+    fn finish_request(&mut self, actor: Actor, request: &Request) {
         if let Some(name) = request.name {
             self.records.state.nodes.relabel(actor, |labels| labels.name = Some(name.into()));
         }
@@ -429,12 +410,6 @@ impl WorldCx<'_> {
         let starting = nodes.walk(root, |_| true).filter(|&node| nodes[node].stage == crate::base::Stage::Starting);
         self.records.pending.starts.extend(starting);
     }
-}
-
-/// The blueprint's kinds, and then those that only the overrides have.
-fn merge_kinds(kinds: &mut Vec<Kind>, node: &Blueprint, changed: impl Iterator<Item = Kind>) {
-    kinds.clone_from(&node.kinds);
-    kinds.extend(changed.filter(|kind| !node.kinds.contains(kind)));
 }
 
 /// Turns the links in one node's values into the handles of this spawn.

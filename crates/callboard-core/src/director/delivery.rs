@@ -148,7 +148,7 @@ impl Director<'_> {
         actors.sort_unstable();
         actors.dedup();
         for &actor in &actors {
-            if self.look().stage(actor) == Stage::Playing && !self.store.reader().gates(actor).meets(skip) {
+            if self.look().may_run(actor, Kind::NONE, Gates::OFF | skip) {
                 self.tell_node(actor, event, None);
             }
         }
@@ -214,11 +214,11 @@ impl Director<'_> {
     }
 
     fn handle(&mut self, (node, kind): Cell, event: Event, handler: &Handler) {
-        if self.look().is_active(node, kind) {
+        if self.look().may_run(node, kind, Gates::FOR_EVENTS) {
             self.records.local.reports.site = Site { kind, hook: "on", event: event.kind };
             self.records.local.reports.time_type(kind);
             self.records.trace(self.catalog, Some(node), || None);
-            self.lend((node, kind), |value, cx| handler(value, event.value, cx));
+            self.lend((node, kind), |value, cx| handler(value.into_dyn(), event.value, cx));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The end of a life: teardown, pending kill and collection.
 
-use super::plans::{Order, Plan};
+use super::plans::{Order, Plans};
 use super::{Cell, Director};
 use crate::base::{Actor, Boxed, EndReason, Error, Kind, Stage};
 use crate::records::{AnyEnded, Ended, Grave, Hook, Idle, KEPT_CAPACITY, Kept, Mode, Owner, PoolSeat, Step};
@@ -17,14 +17,9 @@ impl Director<'_> {
         self.store.flush();
         let (mut plans, next) = (self.take_plans(), self.records.list());
         let endings = std::mem::replace(&mut self.records.pending.endings, next);
-        let mut rest = &endings[..];
-        while let Some(&root) = rest.first() {
-            let plan = plans.of(root, self);
-            let crowd = plan.map_or(0, |plan| self.end_crowd(rest, plan));
-            if crowd == 0 {
-                self.tear_down(root, plan);
-            }
-            rest = &rest[crowd.max(1)..];
+        for (at, &root) in endings.iter().enumerate() {
+            self.tear_down(root, &mut plans);
+            self.prefetch_ending(&endings[at..], &plans);
         }
         self.scratch.plans = plans;
         self.store.close_holes();
@@ -38,70 +33,72 @@ impl Director<'_> {
         self.records.recycle(next);
     }
 
-    /// Ends an actor and its parts, or a part alone. The actors below it have gone before.
-    fn tear_down(&mut self, root: Actor, plan: Option<&Plan>) {
-        let reason = self.records.state.nodes[root].reason.unwrap_or(EndReason::Destroyed);
-        self.call_scope(root, plan, Step::Begun, Hook::EndPlay);
-        if let Some(plan) = plan {
-            return self.finish_plain_teardown(root, reason, plan);
-        }
-        let mut scope = self.records.list();
-        scope.extend(self.records.state.nodes.scope(root));
-        self.finish_teardown(root, &scope, reason, None);
-        self.records.recycle(scope);
-    }
-
-    #[inline(never)]
-    pub(super) fn finish_plain_teardown(&mut self, node: Actor, reason: EndReason, plan: &Plan) {
-        self.finish_teardown(node, &[node], reason, Some(plan));
-    }
-
-    /// All that follows `end_play`.
+    /// Starts to fetch the controllers that a later teardown will call, on the guess that it is like the last one. The
+    /// actors that end together lie far apart in memory.
     #[inline(always)]
-    fn finish_teardown(&mut self, root: Actor, scope: &[Actor], reason: EndReason, plan: Option<&Plan>) {
-        if plan.is_none_or(|plan| plan.grouped) {
+    fn prefetch_ending(&self, rest: &[Actor], plans: &Plans) {
+        const AHEAD: usize = 6;
+        if let Some(&later) = rest.get(AHEAD) {
+            for &(_, kind) in plans.calls.iter().filter(|(_, kind)| self.catalog[*kind].has(Hook::EndPlay)) {
+                self.store.prefetch(later, kind);
+            }
+        }
+    }
+
+    /// Ends an actor and its parts, or a part alone, in the order that the manual lists. The actors below it have gone.
+    #[inline(always)]
+    fn tear_down(&mut self, root: Actor, plans: &mut Plans) {
+        let reason = self.records.state.nodes[root].reason.unwrap_or(EndReason::Destroyed);
+        self.records.state.nodes.list_scope(root, &mut plans.scope);
+        let (mut hooks, mut grouped, mut keeps) = (0, false, false);
+        for nth in 0..plans.scope.len() {
+            let (node, nodes) = (plans.scope[nth], &self.records.state.nodes);
+            let plan = plans.of(node, self);
+            hooks |= plan.hooks & !if nodes.extra(node).seat.is_some() { 0 } else { Hook::PoolDespawned.bit() };
+            (grouped, keeps) = (grouped || plan.grouped, keeps || plan.keeps);
+        }
+
+        self.call_scope(plans, hooks, Hook::EndPlay);
+        if grouped {
             self.leave_groups(root);
         }
-        for &actor in scope.iter().rev() {
+        for &actor in plans.scope.iter().rev() {
             self.tell_subscribers(actor, || Boxed::new(Ended { actor, reason: Some(reason) }));
         }
         let nodes = &self.records.state.nodes;
         if nodes[root].step >= Step::Announced && !nodes.extra(root).part {
             self.tell_world(AnyEnded { actor: root, reason });
         }
-        if plan.is_none() || self.records.state.nodes.extra(root).seat.is_some() {
-            self.call_scope(root, plan, Step::PoolSpawned, Hook::PoolDespawned);
-        }
-        self.call_scope(root, plan, Step::Init, Hook::Clear);
-        for &node in scope.iter().rev() {
-            self.bury(node, reason, plan.is_none_or(|plan| plan.keeps));
+        self.call_scope(plans, hooks, Hook::PoolDespawned);
+        self.call_scope(plans, hooks, Hook::Clear);
+        for &node in plans.scope.iter().rev() {
+            self.bury(node, reason, keeps);
         }
     }
 
-    /// [`call_all`](Self::call_all) for a node and its parts.
+    /// Calls a teardown hook on the controllers of an actor and its parts, if it is among the `hooks` that they have.
     #[inline(always)]
-    fn call_scope(&mut self, root: Actor, plan: Option<&Plan>, paired: Step, hook: Hook) {
-        match plan {
-            Some(plan) if plan.written & hook.bit() == 0 => {}
-            Some(plan) => self.call_all(plan.visits(hook).iter().map(|&kind| (root, kind)), paired, hook),
-            None => {
-                let mut cells = self.cells(root, |_, _| true);
-                Order::of(hook).arrange(&mut cells, self.catalog, |&(_, kind)| kind);
-                self.call_all(cells.iter().copied(), paired, hook);
-                self.recycle(cells);
-            }
+    fn call_scope(&mut self, plans: &mut Plans, hooks: u32, hook: Hook) {
+        if hooks & hook.bit() != 0 {
+            plans.list_calls(if hook == Hook::EndPlay { Order::Ending } else { Order::Clearing }, self);
+            self.call_paired(&plans.calls, hook);
         }
     }
 
-    /// Calls a teardown hook of each controller that got as far as the step that it pairs with.
-    #[inline]
-    fn call_all(&mut self, cells: impl IntoIterator<Item = Cell>, paired: Step, hook: Hook) {
-        for (node, kind) in cells {
+    /// Calls a teardown hook on each controller that has had the start hook which pairs with it.
+    #[inline(always)]
+    fn call_paired(&mut self, cells: &[Cell], hook: Hook) {
+        for &(node, kind) in cells {
             let nodes = &self.records.state.nodes;
-            if nodes.step(node, kind) >= paired && (hook != Hook::PoolDespawned || nodes.extra(node).seat.is_some()) {
-                if hook == Hook::Clear {
-                    self.records.pending.reached.push((node, kind, Step::Cleared));
-                }
+            let is_due = match hook {
+                Hook::EndPlay => nodes.step(node, kind) >= Step::Begun,
+                Hook::PoolDespawned => nodes.step(node, kind) >= Step::PoolSpawned && nodes.extra(node).seat.is_some(),
+                _ => nodes.step(node, kind) >= Step::Init,
+            };
+            if is_due && hook == Hook::Clear {
+                self.records.pending.reached.push((node, kind, Step::Cleared));
+            }
+            if is_due && self.catalog[kind].has(hook) {
                 self.call((node, kind), hook);
             }
         }
@@ -111,7 +108,7 @@ impl Director<'_> {
     /// Takes a cleared node's controllers away, and sends it to its pool or to its grave. `keeps` says whether it may
     /// have a script or a kept controller.
     #[inline(always)]
-    pub(super) fn bury(&mut self, node: Actor, reason: EndReason, keeps: bool) {
+    fn bury(&mut self, node: Actor, reason: EndReason, keeps: bool) {
         let state = &self.records.state;
         let seat = state.nodes.extra(node).seat.filter(|seat| {
             let pool = &state.pools[seat.pool];
@@ -219,10 +216,10 @@ impl Director<'_> {
         if !self.look().is_alive(node) {
             return self.replace((node, kind));
         }
-        self.call_all([(node, kind)], Step::Begun, Hook::EndPlay);
+        self.call_paired(&[(node, kind)], Hook::EndPlay);
         self.leave_groups_without(node, kind);
-        self.call_all([(node, kind)], Step::PoolSpawned, Hook::PoolDespawned);
-        self.call_all([(node, kind)], Step::Init, Hook::Clear);
+        self.call_paired(&[(node, kind)], Hook::PoolDespawned);
+        self.call_paired(&[(node, kind)], Hook::Clear);
         self.forget_owner(Owner { node: Some(node), kind });
         let cx = &mut self.cx();
         cx.set_pace(node, kind, 0);
@@ -272,7 +269,7 @@ impl Director<'_> {
         self.set_site(kind, hook.name());
         let call = self.cast.member(kind).hooks.call_detached;
         let answer = self.on_node((node, Kind::NONE), |cx| call(&mut **script, hook, cx));
-        self.trace((node, kind), hook);
+        self.records.trace_hook(self.catalog, node, kind, hook);
         answer.unwrap_or(true)
     }
 

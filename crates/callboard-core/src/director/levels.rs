@@ -116,8 +116,7 @@ impl Director<'_> {
         let coming = skipped.iter().filter(|&&skipped| !skipped).count();
         let cx = self.cx();
         cx.check_room(coming.saturating_sub(ending), plan.template.depth, anchor)?;
-        let freed = freed.iter().map(|(prefab, count)| (&**prefab, *count)).collect();
-        cx.check_pools(&plan.template, &|at| skipped[at as usize], &freed)
+        cx.check_pools(&plan.template, &skipped, |prefab| freed.get(prefab).copied().unwrap_or(0))
     }
 
     /// The topmost living actors of these levels that are not persistent, in order.
@@ -227,17 +226,17 @@ impl Director<'_> {
         // Teardown hooks have run since the check, and may have ended the anchor or filled the world.
         let coming = skipped.iter().filter(|&&skipped| !skipped).count();
         self.cx().check_room(coming, plan.template.depth, anchor)?;
-        let placing = Placing {
+        let mut placing = Placing {
             parent: anchor,
             part: false,
             level: number,
-            links_into: Some((id, &name)),
+            loading: Some((id, &name)),
             path: Path::Loaded(plan.version),
-            overrides: &[],
+
             handles: &mut handles,
-            skipped: &|at| skipped[at as usize],
+            skipped: &skipped,
         };
-        self.cx().place(&plan.template, placing);
+        self.cx().place(&plan.template, &mut placing, None);
 
         let levels = &mut self.records.state.levels;
         for (root, node) in plan.template.nodes.iter().enumerate().filter(|(_, node)| node.persistent) {

@@ -2,19 +2,16 @@
 
 use super::delivery::Event;
 use super::{Cell, Director};
-use crate::base::{Actor, Boxed, Kind, Time, catch};
+use crate::base::{Actor, Boxed, Delta, Kind, catch};
 use crate::cx::Cx;
 use crate::machine::{Changing, Exit, StateHook, StateTable, address_requests, run_state};
-use crate::records::{Hook, RunningState, Site};
+use crate::records::{Hook, Phase, RunningState};
 use crate::store::{Gates, Reader, Walk};
 
 impl<'a> Director<'a> {
     /// A machine's turn in the `simulate` phase. In each table, the nodes that are in one state update together.
-    pub(super) fn update_states(&mut self, machine: Kind, phase: usize, paused: bool) {
+    pub(super) fn update_states(&mut self, machine: Kind, unless: Gates) {
         let Some(access) = self.cast.member(machine).machine else { return };
-        if self.store.reader().table_with(machine, 0).is_none() {
-            return;
-        }
         let (catalog, states) = (self.catalog, StateTable::all(self.catalog, machine));
         // The last class is for a state that is not registered, and for a machine that is overwritten before its turn.
         let class_of = move |store: Reader, node| {
@@ -23,87 +20,69 @@ impl<'a> Director<'a> {
         };
         self.store.classify(machine, states.len() + 1, &class_of);
 
-        let skip = Gates::OFF | Gates::FRESH | Gates::CULLED | Gates::PROXY;
-        let (frozen, tracing) = (paused && !catalog[machine].while_paused, self.records.is_tracing());
-        let shows = tracing || catalog.types[machine].watchers.observed();
-        let matters = |state: &StateTable| catalog[state.kind].has(Hook::Simulate) || shows || state.has_conditions();
-        let mut nth = 0;
+        let shows = self.records.is_tracing() || catalog.types[machine].watchers.observed();
+        let matters = |state: &&StateTable| catalog[state.kind].has(Hook::Simulate) || shows || state.has_conditions();
+        let (mut nth, blank) = (0, self.walk_for(machine, unless));
         while let Some(table) = self.store.reader().table_with(machine, nth) {
             nth += 1;
             let end = self.store.reader().rows(table);
-            for (class, state) in states.iter().map(Some).chain([None]).enumerate() {
-                let mut walk = Walk { table, row: 0, end, skip, stop: Gates::OPEN };
-                while state.is_none_or(matters) {
-                    walk.row = self.store.reader().next_in_class(&walk, machine, class);
-                    if walk.row == end {
-                        break;
-                    }
-                    walk.stop = self.own_time_gates(machine);
-                    let singly = frozen || tracing || self.store.reader().gates_at(table, walk.row).meets(walk.stop);
-                    walk.row = match state {
-                        Some(state) if singly => self.update_row(state, walk, frozen),
-                        Some(state) => self.update_rows(state, walk, self.records.state.clock.delta),
-                        None => {
-                            let found = class_of(self.store.reader(), self.store.reader().owner(table, walk.row));
-                            self.store.change_class(&walk, machine, class, found);
-                            match states.get(found) {
-                                Some(state) if matters(state) => self.update_row(state, walk, frozen),
-                                Some(_) => walk.row + 1,
-                                None => self.run_row(machine, phase, walk, frozen),
-                            }
+            for class in (0..=states.len()).filter(|&class| states.get(class).as_ref().is_none_or(matters)) {
+                self.each_stretch(Walk { table, end, class: Some(class), ..blank }, |this, walk, delta| {
+                    if let Some(state) = states.get(class) {
+                        this.update_rows(state, walk, delta);
+                    } else {
+                        let node = this.store.reader().owner(table, walk.row);
+                        let found = class_of(this.store.reader(), node);
+                        this.store.access(None).change_class(node, machine, class, found);
+                        let one = &mut Walk { end: walk.row + 1, class: None, ..*walk };
+                        match states.get(found) {
+                            Some(state) => this.update_rows(state, one, delta),
+                            None => this.run_hooks(Phase::Simulate, one, delta),
                         }
-                    };
-                    if self.store.reader().has_unclassified_writes() {
-                        self.store.reclassify(machine, Some((&walk, class)), &class_of);
+                        walk.row += 1;
                     }
-                }
+                    if this.store.reader().has_unclassified_writes() {
+                        this.store.reclassify(machine, Some((walk, class)), &class_of);
+                    }
+                });
             }
         }
     }
 
-    /// Updates one row with its own time, and returns the next.
-    fn update_row(&mut self, state: &StateTable, walk: Walk, frozen: bool) -> usize {
-        let (node, next) = (self.store.reader().owner(walk.table, walk.row), walk.row + 1);
-        if let Some(delta) = self.turn_of(node, self.catalog[state.kind].state_of, frozen) {
-            self.records.local.reports.site = Site { kind: state.kind, hook: "update", event: Kind::NONE };
-            self.records.trace(self.catalog, Some(node), || None);
-            self.update_rows(state, Walk { end: next, stop: Gates::OPEN, ..walk }, delta);
-        }
-        next
-    }
-
-    /// Updates rows until one needs attention, and returns the next.
-    fn update_rows(&mut self, state: &StateTable, mut walk: Walk, delta: Time) -> usize {
-        let machine = self.catalog[state.kind].state_of;
-        self.set_site(machine, "update");
+    /// Updates some rows of one state.
+    fn update_rows(&mut self, state: &StateTable, walk: &mut Walk, delta: Delta) {
+        self.set_site(walk.kind, "update");
         self.records.local.reports.site.kind = state.kind;
         self.records.pending.running_state = RunningState { kind: state.kind, exiting: false };
         self.records.pending.updating = true;
         let first_letter = self.records.pending.letters.len();
-        self.run_walk(machine, &mut walk, true, |this, walk| {
-            (state.update)(this.store, walk, this.records, this.catalog, state, delta.into())
+        self.run_walk(walk, true, |this, walk| {
+            (state.update)(this.store, walk, this.records, this.catalog, state, delta)
         });
         (self.records.pending.running_state, self.records.pending.updating) = (RunningState::default(), false);
         address_requests(self.store.reader(), self.records, first_letter);
-        walk.row
+    }
+
+    fn may_change(&self, (node, machine): Cell) -> bool {
+        self.look().may_run(node, machine, Gates::FOR_EVENTS)
     }
 
     /// The current state of a machine that may change.
     fn current(&self, (node, machine): Cell) -> Option<&'a StateTable> {
         let id = (self.cast.member(machine).machine?.id)(self.store.reader(), node)?;
         StateTable::of(self.catalog, self.catalog.types.index.find(id).kind)
-            .filter(|_| self.look().is_active(node, machine))
+            .filter(|_| self.may_change((node, machine)))
     }
 
     fn with_state(&mut self, cell: Cell, code: impl FnOnce(&mut Boxed, &mut Cx) -> crate::base::Result) {
         let Some(access) = self.cast.member(cell.1).machine else { return };
-        self.lend(cell, |machine, cx| (access.get_mut)(machine).map_or(Ok(()), |state| code(state, cx)));
+        self.lend(cell, |machine, cx| (access.get_mut)(machine.into_dyn()).map_or(Ok(()), |state| code(state, cx)));
     }
 
     pub(super) fn tell_state(&mut self, cell: Cell, event: Event) {
         let Some(table) = self.current(cell) else { return };
         for (_, handler) in table.handlers.iter().filter(|(kind, _)| *kind == event.kind) {
-            if self.look().is_active(cell.0, cell.1) {
+            if self.may_change(cell) {
                 self.with_state(cell, |state, cx| {
                     run_state(state, StateHook::Event(event.kind, event.value, handler), cx)
                 });
@@ -117,7 +96,7 @@ impl<'a> Director<'a> {
         for exit in table.exits.iter().filter(|exit| offered(exit)) {
             self.set_site(exit.into, "guard");
             let state = self.on_node(cell, |cx| Ok((exit.guard)(event.map(|event| event.value), cx))).flatten();
-            if state.is_some_and(|state| self.change(cell, state, &mut 0)) || !self.look().is_active(cell.0, cell.1) {
+            if state.is_some_and(|state| self.change(cell, state, &mut 0)) || !self.may_change(cell) {
                 return;
             }
         }

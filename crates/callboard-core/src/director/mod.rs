@@ -1,7 +1,7 @@
 //! Calls the hooks, in the order that the lifecycle and the tick promise. Nothing below this module calls one.
 
 mod cascade;
-mod crowd;
+
 mod delivery;
 mod ending;
 mod group_pass;
@@ -26,12 +26,12 @@ pub(crate) use tick::Wrap;
 pub use tick::{Command, Inputs};
 pub(crate) use triggers::Tap;
 
-use crate::base::{Actor, AnyData, Boxed, Error, Kind, Panic, Refusal, Result, SmallMap, catch};
+use crate::base::{Actor, Boxed, Error, Kind, Panic, Refusal, Result, SmallMap, catch};
 use crate::controller::{Handler, Hooks, StateNames};
-use crate::cx::{Cx, Delta, Host, Peek, WorldCx};
+use crate::cx::{Cx, Host, Peek, WorldCx};
 use crate::machine::StateAccess;
 use crate::records::{Catalog, DROPPING, Hook, Records, Site};
-use crate::store::Store;
+use crate::store::{Lent, Store};
 use crate::system::RenderJob;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -99,7 +99,7 @@ pub(crate) struct Scratch {
     changed: reactions::Changed,
     due: [Vec<crate::records::Due>; 2],
     listed: crate::base::SlotSet,
-    batch: Vec<(Actor, crate::records::Step)>,
+    batch: starting::Batch,
 }
 
 pub(crate) struct Director<'a> {
@@ -116,7 +116,7 @@ impl Director<'_> {
     /// A context on behalf of no actor.
     #[inline]
     pub fn cx(&mut self) -> WorldCx<'_> {
-        let delta = self.records.state.clock.delta.into();
+        let delta = self.records.state.clock.delta;
         WorldCx::new(self.store.access(None), self.records, self.catalog, delta)
     }
 
@@ -195,26 +195,38 @@ impl Director<'_> {
     }
 
     /// Lends a controller to `code`, with a context of its node. `None` means that it failed.
-    #[inline]
-    fn lend<R>(&mut self, (node, kind): Cell, code: impl FnOnce(&mut dyn AnyData, &mut Cx) -> Result<R>) -> Option<R> {
+    #[inline(always)]
+    fn lend<R>(&mut self, (node, kind): Cell, code: impl FnOnce(Lent, &mut Cx) -> Result<R>) -> Option<R> {
         self.note_write((node, kind));
-        let answer = self.guarded((Some(node), kind), |this| {
-            let (delta, records) = (this.look().delta_of(node).into(), &mut *this.records);
-            let run = this.store.run(node, kind, |value, store| {
-                code(value.into_dyn(), &mut Cx(WorldCx::new(store, records, this.catalog, delta)))
-            });
-            run.map_or(Ok(None), |answer| answer.map(Some))
-        });
+        let delta = self.look().delta_of(node);
+        let answer = self.guarded(
+            (Some(node), kind),
+            #[inline(always)]
+            |this| {
+                let (records, catalog) = (&mut *this.records, this.catalog);
+                let run = this.store.run(
+                    node,
+                    kind,
+                    #[inline(always)]
+                    |value, store| code(value, &mut Cx(WorldCx::new(store, records, catalog, delta))),
+                );
+                run.map_or(Ok(None), |answer| answer.map(Some))
+            },
+        );
         self.note_write((node, kind));
         answer.flatten()
     }
 
-    /// Logs that a controller may change itself. It comes after the call too, as a cache may have read the log.
-    #[inline]
+    /// Logs that a controller may change itself. It comes after a call too, as a cache may have read the log meanwhile.
+    #[inline(always)]
     fn note_write(&mut self, (node, kind): Cell) {
+        #[inline(never)]
+        fn log(this: &mut Director, (node, kind): Cell) {
+            // The log may clone the value, which may panic.
+            this.guarded((Some(node), kind), |this| Ok(this.store.access(None).erased_mut(node, kind).is_ok()));
+        }
         if self.catalog.types[kind].watchers.any() {
-            // The log may clone the value.
-            self.guarded((Some(node), kind), |this| Ok(this.store.access(None).erased_mut(node, kind).is_ok()));
+            log(self, (node, kind));
         }
     }
 
@@ -223,7 +235,7 @@ impl Director<'_> {
     fn on_node<R>(&mut self, (node, kind): Cell, code: impl FnOnce(&mut Cx) -> Result<R>) -> Option<R> {
         self.store.flush();
         self.guarded((Some(node), kind), |this| {
-            let delta = this.look().delta_of(node).into();
+            let delta = this.look().delta_of(node);
             code(&mut Cx(WorldCx::new(this.store.access(Some(node)), this.records, this.catalog, delta)))
         })
     }
@@ -231,73 +243,38 @@ impl Director<'_> {
     /// Calls a lifecycle hook, and says whether it went well.
     #[inline(never)]
     fn call(&mut self, cell: Cell, hook: Hook) -> bool {
-        if !self.catalog[cell.1].has(hook) {
-            return true;
-        }
-        self.set_site(cell.1, hook.name());
-        if self.records.is_tracing() || self.catalog.types[cell.1].watchers.any() {
-            return self.call_observed(cell, hook);
-        }
-        self.call_unobserved(cell, hook, self.look().delta_of(cell.0).into())
-    }
-
-    #[inline(never)]
-    fn call_observed(&mut self, cell: Cell, hook: Hook) -> bool {
-        self.try_hook(cell, hook, |this| {
-            this.note_write(cell);
-            let went_well = this.call_unobserved(cell, hook, this.look().delta_of(cell.0).into());
-            this.note_write(cell);
-            went_well
-        })
-    }
-
-    #[inline(always)]
-    fn call_unobserved(&mut self, (node, kind): Cell, hook: Hook, delta: Delta) -> bool {
-        let call = self.cast.member(kind).hooks.call;
-        let outcome = catch(
+        let call = self.cast.member(cell.1).hooks.call;
+        self.try_hook(
+            cell,
+            hook,
             #[inline(always)]
-            || {
-                let run = self.store.run(
-                    node,
-                    kind,
-                    #[inline(always)]
-                    |value, store| call(value, hook, &mut Cx(WorldCx::new(store, self.records, self.catalog, delta))),
-                );
-                // A controller that is gone has no hook to fail.
-                run.unwrap_or(Ok(()))
-            },
-        );
-        self.report(Some(node), kind, outcome).is_some()
+            |value, cx| call(value, hook, cx),
+        )
     }
 
-    /// Has `call` run a hook that may turn out not to be written, and traces it if it is.
-    #[inline]
-    fn try_hook<R>(&mut self, cell: Cell, hook: Hook, call: impl FnOnce(&mut Self) -> R) -> R {
-        let answer = self.unlog_unwritten(cell.1, hook, call);
-        self.trace(cell, hook);
-        answer
+    /// Has `call` run a hook that may turn out not to be written, and says whether it went well.
+    #[inline(always)]
+    fn try_hook(&mut self, (node, kind): Cell, hook: Hook, call: impl FnOnce(Lent, &mut Cx) -> Result) -> bool {
+        self.set_site(kind, hook.name());
+        let answer = self.unlog_unwritten(
+            kind,
+            hook,
+            #[inline(always)]
+            |this| this.lend((node, kind), call),
+        );
+        self.records.trace_hook(self.catalog, node, kind, hook);
+        answer.is_some()
     }
 
     /// Leaves no sign of calls to a hook that turns out not to be written: whether that is known yet differs between
     /// copies of a world, and so must not change the order of the log of writes.
-    #[inline]
+    #[inline(always)]
     fn unlog_unwritten<R>(&mut self, kind: Kind, hook: Hook, call: impl FnOnce(&mut Self) -> R) -> R {
         let (logged, answer) = (self.store.logged(kind), call(self));
         if !self.catalog[kind].has(hook) {
             self.store.unlog(kind, logged);
         }
         answer
-    }
-
-    /// Comes after the call, since only then is it known whether the hook was written. A machine's states trace
-    /// themselves.
-    #[inline]
-    fn trace(&mut self, (node, kind): Cell, hook: Hook) {
-        if self.records.is_tracing() && self.catalog[kind].has(hook) && !self.catalog[kind].machine {
-            let reason = self.look().end_reason(node).unwrap_or(crate::base::EndReason::Destroyed);
-            self.set_site(kind, hook.name());
-            self.records.trace(self.catalog, Some(node), || (hook == Hook::EndPlay).then(|| format!("{reason:?}")));
-        }
     }
 
     /// The controllers of a node and its parts, in order. Give the list back with [`recycle`](Self::recycle).

@@ -6,8 +6,8 @@
 use super::Director;
 use super::systems::Wired;
 use super::triggers::Occasion;
-use crate::base::{AnyData, Kind};
-use crate::cx::{Delta, Outbox, Sequel};
+use crate::base::{AnyData, Delta, Kind};
+use crate::cx::{Outbox, Sequel};
 use crate::records::{KEPT_CAPACITY, Site};
 use crate::store::{Runs, Share};
 use crate::system::{Common, ParallelPass};
@@ -32,7 +32,7 @@ impl Director<'_> {
     ) {
         let mut buffers = std::mem::take(&mut self.scratch.parallel);
         let Buffers { runs, deltas, outboxes } = &mut buffers;
-        self.walk_group(wired, when, false, &mut |this, walk, delta| {
+        self.walk_group(wired, when, &mut |this, walk, delta| {
             if let Some(run) = this.store.take_run(walk) {
                 runs.push(run);
                 deltas.push(delta);

@@ -1,14 +1,11 @@
-//! What the lifecycle needs to know about a table, worked out once.
-//!
-//! Most nodes are plain: they have no part, and no controller that differs from its siblings. For those, the order of
-//! hooks and the steps that can be skipped follow from the table alone.
+//! What starts and teardowns need to know about each table, worked out once.
 
-use super::Director;
+use super::{Cell, Director};
 use crate::base::{Actor, Kind};
-use crate::records::{Catalog, Hook, Traits};
+use crate::records::{Catalog, Traits};
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The orders in which a node's controllers get their hooks.
+/// The orders in which an actor's controllers get their hooks.
 #[derive(Clone, Copy)]
 pub(super) enum Order {
     /// The script, then the rest.
@@ -25,139 +22,123 @@ impl Order {
     const ALL: [Self; 4] = [Self::Starting, Self::Beginning, Self::Ending, Self::Clearing];
 
     #[inline]
-    pub fn of(hook: Hook) -> Self {
-        match hook {
-            Hook::BeginPlay => Self::Beginning,
-            Hook::EndPlay => Self::Ending,
-            Hook::PoolDespawned | Hook::Clear => Self::Clearing,
-            _ => Self::Starting,
-        }
+    fn is_reversed(self) -> bool {
+        matches!(self, Self::Ending | Self::Clearing)
     }
 
-    /// Arranges a list that is in the order of registration.
-    pub fn arrange<T>(self, list: &mut [T], catalog: &Catalog, kind: impl Fn(&T) -> Kind) {
-        if matches!(self, Self::Ending | Self::Clearing) {
-            list.reverse();
+    /// Controllers go by ascending rank. Within a rank they go as they are listed, or in the reverse of that.
+    fn rank(self, &Traits { machine, script, .. }: &Traits) -> (bool, bool) {
+        match self {
+            Self::Starting | Self::Clearing => (false, !script),
+            Self::Beginning => (machine, script),
+            Self::Ending => (!machine, !script),
         }
-        list.sort_by_key(|item| {
-            let &Traits { machine, script, .. } = &catalog[kind(item)];
-            match self {
-                Self::Starting | Self::Clearing => (false, !script),
-                Self::Beginning => (machine, script),
-                Self::Ending => (!machine, !script),
-            }
-        });
     }
 }
 
+/// One table's plan.
 pub(super) struct Plan {
-    pub table: u32,
+    /// Its controllers in each [`Order`].
     orders: [Vec<Kind>; 4],
-    /// By hook, in order, the controllers that may have written it.
-    writers: [Vec<Kind>; Hook::ALL.len()],
-    /// The hooks that have any.
-    pub written: u32,
-    /// The hooks that have one whose type is watched.
-    pub watched: u32,
-    /// The [`Catalog::learned`] that those go by. To lag behind only costs time.
+    /// A bit for each hook that any of them may have written.
+    pub hooks: u32,
+    /// The [`Catalog::learned`] at which `hooks` was worked out. An older one only costs time.
     learned: u32,
-    /// Whether its nodes can be in any system's group.
+    /// Whether it has all that any system's group requires. A member stays one for a while after it gains a controller
+    /// that its group excludes.
     pub grouped: bool,
-    /// Whether any of the controllers ticks on an interval.
-    pub paced: bool,
     /// Whether any of the controllers may outlast its node's teardown.
     pub keeps: bool,
 }
 
 impl Plan {
     fn new(table: u32, director: &Director) -> Self {
-        let (catalog, cast, layout) = (director.catalog, director.cast, director.store.reader().layout(table));
+        let (catalog, systems) = (director.catalog, &director.cast.systems);
+        let layout = director.store.reader().layout(table);
         let orders = Order::ALL.map(|order| {
             let mut kinds = layout.to_vec();
-            order.arrange(&mut kinds, catalog, |&kind| kind);
+            if order.is_reversed() {
+                kinds.reverse();
+            }
+            kinds.sort_by_key(|&kind| order.rank(&catalog[kind]));
             kinds
         });
-        let writers = Hook::ALL.map(|hook| {
-            orders[Order::of(hook) as usize].iter().copied().filter(|&kind| catalog[kind].has(hook)).collect()
-        });
         Self {
-            table,
             orders,
-            writers,
-            written: u32::MAX,
-            watched: u32::MAX,
-            learned: 0,
-            grouped: cast.systems.grouped.iter().any(|&system| cast.systems.all[system].admits(layout)),
-            paced: layout.iter().any(|&kind| catalog[kind].interval > 1),
+            learned: catalog.learned.load(Relaxed),
+            hooks: layout.iter().fold(0, |hooks, &kind| hooks | catalog[kind].written()),
+            grouped: systems
+                .grouped
+                .iter()
+                .any(|&system| systems.all[system].required.iter().all(|kind| layout.contains(kind))),
             keeps: layout.iter().any(|&kind| catalog[kind].script || catalog[kind].kept),
         }
     }
 
-    /// All the controllers, in the order in which they get this hook.
+    /// Its controllers in this order.
     #[inline]
-    pub fn all(&self, hook: Hook) -> &[Kind] {
-        &self.orders[Order::of(hook) as usize]
+    pub fn controllers(&self, order: Order) -> &[Kind] {
+        &self.orders[order as usize]
     }
 
-    /// The controllers that need a visit for this hook. For `init` and `clear`, a hook can ask whether a sibling has
-    /// had its turn, so then all do.
-    #[inline]
-    pub fn visits(&self, hook: Hook) -> &[Kind] {
-        match hook {
-            Hook::Init | Hook::Clear if self.written & hook.bit() != 0 => self.all(hook),
-            _ => &self.writers[hook as usize],
-        }
-    }
-
-    /// Catches up on the hooks that have turned out to be unwritten.
-    fn learn(&mut self, catalog: &Catalog) {
-        (self.learned, self.written, self.watched) = (catalog.learned.load(Relaxed), 0, 0);
-        for (hook, writers) in Hook::ALL.into_iter().zip(&mut self.writers) {
-            writers.retain(|&kind| catalog[kind].has(hook));
-            self.written |= if writers.is_empty() { 0 } else { hook.bit() };
-            self.watched |= if writers.iter().any(|&kind| catalog.types[kind].watchers.any()) { hook.bit() } else { 0 };
-        }
+    fn is_current(&self, catalog: &Catalog) -> bool {
+        self.learned == catalog.learned.load(Relaxed)
     }
 }
 
+/// The plans, and the buffers that a batch of starts or teardowns reuses from one actor to the next.
 #[derive(Default)]
 pub(super) struct Plans {
-    by_table: Vec<Option<Box<Plan>>>,
-    /// That of the store, which a restore may change.
+    by_table: Vec<Option<Plan>>,
+    /// The store's numbering of tables, which a restore may change.
     numbering: u64,
+    /// The actor and the parts that are taking a step together, parents first.
+    pub scope: Vec<Actor>,
+    /// Their controllers, in the order of that step.
+    pub calls: Vec<Cell>,
 }
 
 impl Plans {
-    /// The plan of a node that has data, if it is plain.
+    /// The plan of a node that has data. The store must be flushed, since an added controller changes the table.
     #[inline(always)]
-    pub fn of(&mut self, node: Actor, director: &Director) -> Option<&Plan> {
-        let table = director.store.reader().table(node).filter(|_| director.is_plain(node))? as usize;
-        let learned = director.catalog.learned.load(Relaxed);
-        if !matches!(self.by_table.get(table), Some(Some(plan)) if plan.learned == learned) {
-            self.refresh(table, director);
-        }
-        self.by_table[table].as_deref()
+    pub fn of(&mut self, node: Actor, director: &Director) -> &Plan {
+        plan_of(&mut self.by_table, node, director)
     }
 
-    #[cold]
-    fn refresh(&mut self, table: usize, director: &Director) {
-        self.by_table.resize_with(self.by_table.len().max(table + 1), || None);
-        let new = || Box::new(Plan::new(table as u32, director));
-        self.by_table[table].get_or_insert_with(new).learn(director.catalog);
+    /// Fills [`calls`](Self::calls) from [`scope`](Self::scope).
+    #[inline(always)]
+    pub fn list_calls(&mut self, order: Order, director: &Director) {
+        let Self { by_table, scope, calls, .. } = self;
+        calls.clear();
+        for nth in 0..scope.len() {
+            let node = scope[if order.is_reversed() { scope.len() - 1 - nth } else { nth }];
+            calls.extend(plan_of(by_table, node, director).controllers(order).iter().map(|&kind| (node, kind)));
+        }
+        if scope.len() > 1 {
+            calls.sort_by_key(|&(_, kind)| order.rank(&director.catalog[kind]));
+        }
     }
 }
 
+#[inline(always)]
+fn plan_of<'p>(plans: &'p mut Vec<Option<Plan>>, node: Actor, director: &Director) -> &'p Plan {
+    #[cold]
+    fn renew(plans: &mut Vec<Option<Plan>>, table: usize, director: &Director) {
+        plans.resize_with(plans.len().max(table + 1), || None);
+        plans[table] = Some(Plan::new(table as u32, director));
+    }
+    let table = director.store.reader().table(node).unwrap_or(0) as usize;
+    if !matches!(plans.get(table), Some(Some(plan)) if plan.is_current(director.catalog)) {
+        renew(plans, table, director);
+    }
+    plans[table].as_ref().expect("the plan was just made")
+}
+
 impl Director<'_> {
-    /// Put them back in the scratch when the batch is done.
+    /// Takes the plans out of the scratch, to which the caller returns them when its batch is done.
     #[inline]
     pub(super) fn take_plans(&mut self) -> Plans {
         let (plans, numbering) = (std::mem::take(&mut self.scratch.plans), self.store.reader().numbering());
-        if plans.numbering == numbering { plans } else { Plans { by_table: Vec::new(), numbering } }
-    }
-
-    #[inline(always)]
-    pub(super) fn is_plain(&self, node: Actor) -> bool {
-        let nodes = &self.records.state.nodes;
-        nodes[node].extra == 0 || nodes.extra(node).parts == 0 && nodes.extra(node).odd.is_empty()
+        if plans.numbering == numbering { plans } else { Plans { by_table: Vec::new(), numbering, ..plans } }
     }
 }

@@ -1,10 +1,10 @@
 //! One frame. Nothing here can write to the world's state.
 
 use super::{Cast, Turn};
-use crate::base::{Actor, AnyData, Kind, Result, Stage, catch};
+use crate::base::{Actor, AnyData, Kind, Result, catch};
 use crate::cx::{Frame, FrameCx, Host, Peek, RenderCx};
 use crate::records::{Catalog, Cull, Hook, Mode, Records, Site};
-use crate::store::Store;
+use crate::store::{Gates, Store};
 use crate::system::RenderJob;
 
 pub(super) struct Painter<'a> {
@@ -110,14 +110,12 @@ impl Painter<'_> {
     fn is_shown(&self, node: Actor, kind: Kind) -> bool {
         let (look, nodes) = (self.look(), &self.records.state.nodes);
         // The edited world is drawn though it never begins play.
-        let started = nodes[node].stage == Stage::Playing || self.records.state.mode == Mode::Edited;
+        let unless = Gates::FOR_RENDERING.without(Gates::OFF.when(self.records.state.mode == Mode::Edited));
         let culled_here = |node| self.host.find(look, node).is_some_and(|views| views.culled);
         let inherits = |node: &Actor| nodes.extra(*node).opted_out & Cull::Rendering.bit() == 0;
         let culled_above =
             || nodes.lineage(node).take_while(inherits).filter_map(|node| nodes.extra(node).parent).any(culled_here);
-        started
-            && !nodes.odd(node, kind).disabled
-            && nodes.extra(node).effective.culled & Cull::Everything.bit() == 0
+        look.may_run(node, kind, unless)
             && !self.host.find(look, node).is_some_and(|views| views.culled || views.broken.contains(&kind))
             && !(self.host.culls && culled_above())
     }

@@ -1,7 +1,7 @@
 //! Switching systems on and off, and calling their functions.
 
 use super::Director;
-use crate::base::{Actor, AnyData, Kind, Result, Time};
+use crate::base::{Actor, AnyData, Kind, Result};
 use crate::cx::{Cx, WorldCx};
 use crate::records::{Mode, Site};
 use crate::store::TakeChanges;
@@ -85,7 +85,7 @@ impl Director<'_> {
         self.records.local.reports.time_type(site.kind);
         self.records.trace(self.catalog, node, || None);
         self.guarded((node, site.kind), |this| {
-            let delta: Time = node.map_or(this.records.state.clock.delta, |node| this.look().delta_of(node)) * ticks;
+            let delta = node.map_or(this.records.state.clock.delta, |node| this.look().delta_of(node)).time * ticks;
             job(&mut Cx(WorldCx::new(this.store.access(node), this.records, this.catalog, delta.into())))
         });
     }

@@ -1,9 +1,9 @@
 //! One fixed step, from top to bottom.
 
 use super::Director;
-use crate::base::{Boxed, Data, EndReason, Error, Kind, Message, Player, Refusal, Role, Time};
+use crate::base::{Boxed, Data, EndReason, Error, Kind, Message, Player, Refusal, Role};
 use crate::cx::Peek;
-use crate::records::{Body, Controls, Hook, Input, Letter, Mode, PlayerJoined, PlayerLeft, Seat};
+use crate::records::{Body, Controls, Hook, Input, Letter, Mode, Phase, PlayerJoined, PlayerLeft, Seat};
 use crate::store::Gates;
 use serde::{Deserialize, Serialize};
 
@@ -101,13 +101,13 @@ impl Director<'_> {
         self.settle();
 
         self.pace();
-        self.run_phase(0);
+        self.run_phase(Phase::BeforeSimulate);
         self.settle();
 
-        self.run_phase(1);
+        self.run_phase(Phase::Simulate);
         self.settle();
 
-        self.run_phase(2);
+        self.run_phase(Phase::AfterSimulate);
         self.collect();
         self.settle();
 
@@ -184,14 +184,9 @@ impl Director<'_> {
             cells.sort_by_key(|&(_, kind)| std::cmp::Reverse(cast.member(kind).priority));
             for &(node, kind) in &cells {
                 input.pausable = self.look().is_pausable(node, kind);
-                if !(paused && input.pausable)
-                    && self.look().is_active(node, kind)
-                    && !self.store.reader().gates(node).meets(Gates::PROXY)
-                {
-                    self.set_site(kind, Hook::Input.name());
-                    self.try_hook((node, kind), Hook::Input, |this| {
-                        this.lend((node, kind), |value, cx| (cast.member(kind).hooks.input)(value, &mut input, cx))
-                    });
+                if self.look().may_run(node, kind, Gates::FOR_EVENTS | Gates::PROXY | Gates::PAUSED.when(paused)) {
+                    let hook = cast.member(kind).hooks.input;
+                    self.try_hook((node, kind), Hook::Input, |value, cx| hook(value.into_dyn(), &mut input, cx));
                 }
             }
             self.recycle(cells);
@@ -226,28 +221,26 @@ impl Director<'_> {
 
     /// Decides which of the controllers that tick on an interval have their turn in this tick.
     fn pace(&mut self) {
-        let state = &mut self.records.state;
-        let mut paid_out = Vec::new();
-        for (&(kind, node), pace) in &mut state.paces {
+        let paused = self.records.state.clock.paused;
+        let unless = Gates::FOR_PHASES.without(Gates::BETWEEN_TURNS) | Gates::PAUSED.when(paused);
+        let (mut paces, mut paid_out) = (std::mem::take(&mut self.records.state.paces), Vec::new());
+        for (&(kind, node), pace) in &mut paces {
             if pace.interval == 1 && pace.turn.is_some() {
                 paid_out.push((kind, node));
                 continue;
             }
-            let (time, odd) = (state.nodes.extra(node).effective, state.nodes.odd(node, kind));
-            let runs = !state.clock.paused || time.while_paused || self.catalog[kind].while_paused;
             pace.turn = None;
-            if runs
-                && !odd.disabled
-                && !odd.asleep
-                && !self.store.reader().gates(node).meets(Gates::OFF | Gates::FRESH | Gates::CULLED)
-            {
-                pace.elapsed += Time(time.scale.of(state.clock.delta.0));
+            if self.look().may_run(node, kind, unless) {
+                pace.elapsed += self.look().delta_of(node).time;
                 pace.steps += 1;
                 if pace.steps >= pace.interval {
                     (pace.turn, pace.steps) = (Some(std::mem::take(&mut pace.elapsed)), 0);
                 }
             }
         }
-        paid_out.into_iter().for_each(|(kind, node)| self.cx().set_pace(node, kind, 0));
+        self.records.state.paces = paces;
+        for (kind, node) in paid_out {
+            self.cx().set_pace(node, kind, 0);
+        }
     }
 }

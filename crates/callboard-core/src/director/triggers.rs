@@ -4,8 +4,8 @@ use super::Director;
 use super::delivery::Event;
 use super::systems::Wired;
 use crate::base::{Actor, AnyData, Kind, Stage, Time, Var, Wait};
-use crate::controller::PHASES;
-use crate::records::{Alarm, Delay, Held, HeldValue, Hook, Owner, Site};
+
+use crate::records::{Alarm, Delay, Held, HeldValue, Owner, Site};
 use crate::store::Gates;
 use crate::system::{Cause, Op, Reaction, Target};
 use std::any::Any;
@@ -64,15 +64,13 @@ impl<'a> Firing<'a> {
 /// Which members a reaction runs on, and with what time.
 #[derive(Clone, Copy)]
 pub(super) struct Occasion {
-    pub skip: Gates,
-    /// Only the members that run while the game is paused.
-    pub frozen: bool,
+    pub unless: Gates,
     pub ticks: u32,
 }
 
 impl Occasion {
     /// Events and changes are not held up by a pause, and reach what began play in this tick.
-    pub const SETTLING: Self = Self { skip: Gates::OFF.with(Gates::CULLED), frozen: false, ticks: 1 };
+    pub const SETTLING: Self = Self { unless: Gates::FOR_REACTIONS, ticks: 1 };
 }
 
 impl<'a> Director<'a> {
@@ -82,24 +80,23 @@ impl<'a> Director<'a> {
         (system, &system.code.reactions[usize::from(tap.reaction)])
     }
 
-    /// A system's turn in one of [`PHASES`].
-    pub(super) fn tick_system(&mut self, tap: Tap, phase: usize, paused: bool) {
+    /// A system's turn in a phase.
+    pub(super) fn tick_system(&mut self, tap: Tap, unless: Gates) {
         let (system, reaction) = self.tapped(tap);
         let Cause::Tick { every, .. } = reaction.sources[usize::from(tap.source)].cause else { return };
-        let frozen = paused && !system.code.while_paused;
-        let skip = Gates::OFF | Gates::FRESH | Gates::CULLED | Gates::PROXY.when(PHASES[phase] == Hook::Simulate);
-        let occasion = Occasion { skip, frozen, ticks: every };
         if !self.records.state.clock.tick.is_multiple_of(every.into()) {
             return;
         }
+        let occasion = Occasion { unless, ticks: every };
+        let is_paused = unless.meets(Gates::PAUSED) && !system.code.while_paused;
         if reaction.target.is_per_member() {
             for node in self.look().members(system.kind) {
-                let runs = !frozen || self.records.state.nodes.extra(node).effective.while_paused;
-                if runs && !self.store.reader().gates(node).meets(skip) {
+                if self.look().may_run(node, system.kind, unless) {
                     self.fire(Firing::new(tap, Some(node), Signal::Nothing), occasion);
                 }
             }
-        } else if !frozen || !reaction.target.takes_value() {
+        } else if !is_paused || !reaction.target.takes_value() {
+            // A pass over the group fires in a pause too, for the members that run then.
             self.fire(Firing::new(tap, None, Signal::Nothing), occasion);
         }
     }
@@ -113,7 +110,7 @@ impl<'a> Director<'a> {
                 continue;
             }
             for node in self.look().members(system.kind) {
-                if !self.store.reader().gates(node).meets(skip) {
+                if self.look().may_run(node, system.kind, skip) {
                     self.hear(tap, Some(node), event);
                 }
             }
@@ -256,7 +253,7 @@ impl<'a> Director<'a> {
         match &reaction.target {
             Target::World(job) => {
                 let site = match reaction.sources[usize::from(tap.source)].cause {
-                    Cause::Tick { phase, .. } => site(PHASES[phase as usize].name(), Kind::NONE),
+                    Cause::Tick { phase, .. } => site(phase.hook().name(), Kind::NONE),
                     Cause::Event(event) => site("on", self.catalog.types.index.find(event.id).kind),
                     Cause::Changed(..) | Cause::Var(_) => site("react", Kind::NONE),
                 };

@@ -2,9 +2,9 @@
 
 use super::{Machine, MachineKind, State, StateChange, StateTable};
 use crate::base::{Actor, Boxed, Kind, LookupError, Missing, Refusal, Result, Role, Stage};
-use crate::cx::{Cx, Delta, Peek, WorldCx};
+use crate::cx::{Cx, Peek, WorldCx};
 use crate::records::{Body, Catalog, Hook, Letter, Owner, Records, RunningState, Site, Step};
-use crate::store::{Downcast, Lending, Reader, Store, prefetch};
+use crate::store::{Downcast, Gates, Reader, Store, prefetch};
 
 impl Peek<'_> {
     /// The kind of a machine's state, and whether its `exit` is running.
@@ -116,7 +116,7 @@ pub(crate) struct Changing {
 }
 
 /// Exit, swap, enter, unless either state refuses. It goes on with the next request for as long as that too is to leave
-/// an `S` in the same table, as the requests of one state's updates are.
+/// an `S`, as the requests of one state's updates are.
 pub(super) fn leave<S: State>(
     store: &mut Store,
     job: &mut Changing,
@@ -125,102 +125,95 @@ pub(super) fn leave<S: State>(
     old: &StateTable,
 ) -> Result {
     let (from, machine, class) = (old.kind, catalog[old.kind].state_of, catalog[old.kind].state_number);
-    let (tables, plain) = (StateTable::all(catalog, machine), Delta::from(records.state.clock.delta));
-    let Some(table) = store.reader().table(job.node) else { return Ok(()) };
-    store.visit(
-        table,
-        job,
-        records,
-        #[inline(always)]
-        move |visit, job, records| {
-            let (mut machines, mut states) = (visit.lending::<Machine<S::Machine>>(), Downcast::<S>::new());
-            let (mut next, stirred) = (machines.pick(job.node), &mut false);
-            while let Some(row) = next {
-                let (node, into) = (job.node, &catalog[job.into]);
-                let new = &tables[into.state_number];
-                let delta = |machines: &Lending<_>, records: &Records| {
-                    Peek { store: machines.reader(), records, catalog }.delta_or(node, plain)
-                };
-                let site = |kind, hook| Site { kind, hook, event: Kind::NONE };
+    let (tables, mut states) = (StateTable::all(catalog, machine), Downcast::<S>::new());
+    let site = |kind, hook| Site { kind, hook, event: Kind::NONE };
+    loop {
+        let (node, into) = (job.node, &catalog[job.into]);
+        let (new, mut access) = (&tables[into.state_number], store.access(Some(node)));
+        let delta = Peek { store: access.reader(), records, catalog }.delta_of(node);
 
-                let dt = delta(&machines, records);
-                records.local.reports.site = site(from, "can_exit");
-                let cx = Cx(WorldCx::new(machines.access(row, stirred), records, catalog, dt));
-                let current = cx.store.get::<Machine<S::Machine>>().map(|item| states.get(&*item.state));
-                job.agreed = matches!(current, Ok(Some(current)) if current.can_exit(&cx))
-                    && (!into.has(Hook::CanEnter) || {
-                        records.local.reports.site = site(new.kind, "can_enter");
-                        let cx = Cx(WorldCx::new(machines.access(row, stirred), records, catalog, dt));
-                        job.state.as_deref().is_some_and(|state| (new.can_enter)(state, &cx))
-                    });
+        records.local.reports.site = site(from, "can_exit");
+        let cx = Cx(WorldCx::new(access.reborrow(), records, catalog, delta));
+        let current = cx.store.get::<Machine<S::Machine>>().map(|item| states.get(&*item.state));
+        job.agreed = matches!(current, Ok(Some(current)) if current.can_exit(&cx));
+        if job.agreed && into.has(Hook::CanEnter) {
+            job.agreed = false;
+            records.local.reports.site = site(new.kind, "can_enter");
+            let cx = Cx(WorldCx::new(access.reborrow(), records, catalog, delta));
+            job.agreed = job.state.as_deref().is_some_and(|state| (new.can_enter)(state, &cx));
+        }
 
-                if job.agreed {
-                    if records.is_tracing() {
-                        trace_exit(records, catalog, node, from, new.kind);
-                    }
-                    records.local.reports.site = site(from, "exit");
-                    records.pending.running_state = RunningState { kind: from, exiting: true };
-                    let (item, access) = machines.lend(row, stirred);
-                    let mut cx = Cx(WorldCx::new(access, records, catalog, dt));
-                    if let Some(current) = states.known_mut(|| &mut *item.state) {
-                        current.exit(&mut cx)?;
-                    }
-
-                    if cx.finish_exit(node, machine)
-                        && let Some(state) = job.state.take()
-                    {
-                        records.pending.running_state = RunningState { kind: new.kind, exiting: false };
-                        machines.change_class(row, class, into.state_number);
-                        let dt = delta(&machines, records);
-                        let (item, access) = machines.lend(row, stirred);
-                        item.state = state;
-                        new.enter(&mut *item.state, &mut Cx(WorldCx::new(access, records, catalog, dt)))?;
-                    }
-                }
-
-                next = take_request(job, records, catalog, from, &mut machines, &mut states);
+        if job.agreed
+            && let Ok((item, access)) = access.lend(node, machine)
+            && let Some(item) = item.into_typed::<Machine<S::Machine>>()
+        {
+            if records.is_tracing() {
+                trace_exit(records, catalog, node, from, new.kind);
             }
-            Ok(())
-        },
-    )
+            records.local.reports.site = site(from, "exit");
+            records.pending.running_state = RunningState { kind: from, exiting: true };
+            let mut cx = Cx(WorldCx::new(access, records, catalog, delta));
+            if let Some(current) = states.known_mut(|| &mut *item.state) {
+                current.exit(&mut cx)?;
+            }
+            if cx.finish_exit(node, machine)
+                && let Some(state) = job.state.take()
+            {
+                cx.records.pending.running_state = RunningState { kind: new.kind, exiting: false };
+                cx.store.change_class(node, machine, class, into.state_number);
+                item.state = state;
+                // The exit may have changed the node's time scale.
+                let (delta, WorldCx { store, records, .. }) = (cx.look().delta_of(node), cx.0);
+                new.enter(&mut *item.state, &mut Cx(WorldCx::new(store, records, catalog, delta)))?;
+            }
+        }
+        if !take_request(store, job, records, catalog, from, &mut states) {
+            return Ok(());
+        }
+    }
 }
 
-/// How many letters ahead a machine is fetched from memory. Those that change are few and far apart.
-const AHEAD: usize = 8;
-
-/// Takes the first letter if it is a request that the loop can carry out, and returns its row.
+/// Takes the first queued event, if that is another request to leave the state `from`. Says whether it was.
 #[inline(always)]
 fn take_request<S: State>(
+    store: &mut Store,
     job: &mut Changing,
     records: &mut Records,
     catalog: &Catalog,
     from: Kind,
-    machines: &mut Lending<Machine<S::Machine>>,
     states: &mut Downcast<S>,
-) -> Option<usize> {
-    if job.more == 0 || job.state.is_some() || records.pending.overflowed.is_some() || machines.has_staged() {
-        return None;
-    }
-    let &Letter { to: Some(node), body: Body::Change { into, again, .. } } = records.pending.letters.front()? else {
-        return None;
+) -> bool {
+    /// How many requests ahead a machine is fetched from memory. Those that change are few and far apart.
+    const AHEAD: usize = 8;
+    let (letters, machine) = (&records.pending.letters, catalog[from].state_of);
+    let Some(&Letter { to: Some(node), body: Body::Change { into, again, .. } }) = letters.front() else {
+        return false;
     };
-    let (row, nodes) = (machines.pick(node)?, &records.state.nodes);
-    if let Some(&Letter { to: Some(later), .. }) = records.pending.letters.get(2 * AHEAD) {
-        machines.prefetch_slot(later);
+    if job.more == 0 || job.state.is_some() || records.pending.overflowed.is_some() {
+        return false;
     }
-    if let Some(&Letter { to: Some(coming), .. }) = records.pending.letters.get(AHEAD) {
-        machines.prefetch(coming);
-        prefetch(nodes.all().as_ptr().wrapping_add(coming.slot as usize));
+    store.flush();
+    if let Some(&Letter { to: Some(later), .. }) = letters.get(2 * AHEAD) {
+        store.prefetch_slot(later);
     }
-    let fits = catalog[into].state_of == machines.kind() && (again || into != from);
-    let active = nodes[node].stage == Stage::Playing && (nodes[node].extra == 0 || nodes.extra(node).odd.is_empty());
-    if !(fits && active && states.is(&*machines.get(row).state)) {
-        return None;
+    if let Some(&Letter { to: Some(coming), .. }) = letters.get(AHEAD) {
+        store.prefetch(coming, machine);
+        prefetch(records.state.nodes.all().as_ptr().wrapping_add(coming.slot as usize));
     }
-    let Body::Change { state, .. } = records.pending.letters.pop_front()?.body else { return None };
+    let look = Peek { store: store.reader(), records, catalog };
+    let fits = catalog[into].state_of == machine && (again || into != from);
+    if !(fits
+        && look.may_run(node, machine, Gates::FOR_EVENTS)
+        && look.store.of::<Machine<S::Machine>>(node).is_ok_and(|item| states.is(&*item.state)))
+    {
+        return false;
+    }
+    let Some(Letter { body: Body::Change { state, .. }, .. }) = records.pending.letters.pop_front() else {
+        return false;
+    };
     (job.node, job.into, job.agreed, job.more) = (node, into, false, job.more - 1);
     job.state.get_or_insert(state);
-    Some(row)
+    true
 }
 
 #[cold]

@@ -2,9 +2,9 @@
 
 use super::describe::Guard;
 use super::{Cause, Changing, Machine, MachineKind, State, changes, updates};
-use crate::base::{Actor, AnyData, Boxed, Kind, Result, Role};
+use crate::base::{Actor, AnyData, Boxed, Delta, Kind, Result, Role};
 use crate::controller::Handler;
-use crate::cx::{Cx, Delta};
+use crate::cx::Cx;
 use crate::records::{Alarm, Catalog, Input, Records, RunningState, Site};
 use crate::store::{Reader, Store, Walk};
 use std::any::TypeId;

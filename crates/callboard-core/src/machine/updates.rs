@@ -1,13 +1,10 @@
-//! The loop over the machines of one table that are in one state, compiled once for each state.
+//! Updating the machines of one table that are in one state. The loop is compiled once for each state.
 
 use super::{Machine, State, StateTable};
-use crate::base::Result;
-use crate::cx::{Cx, Delta, WorldCx};
+use crate::base::{Delta, Result};
+use crate::cx::{Cx, WorldCx};
 use crate::records::{Body, Catalog, Letter, Records};
-use crate::store::{Cursor, Downcast, Store, Walk};
-
-/// The most words of rows that are picked ahead.
-const REACH: usize = 32;
+use crate::store::{Downcast, Store, Walk};
 
 /// Updates each row that the walk comes to. It returns early as [`Store::pass`] does, and also once a hook has written
 /// to a machine, which may then be in another state.
@@ -21,50 +18,25 @@ pub(super) fn update<S: State>(
     table: &StateTable,
     delta: Delta,
 ) -> Result {
-    let (machine, class) = (catalog[table.kind].state_of, catalog[table.kind].state_number);
-    let (checks, watched) = (table.has_conditions(), catalog.types[machine].watchers.observed());
-    store.visit(
-        walk.table,
+    let (machine, has_conditions, tracing) = (walk.kind, table.has_conditions(), records.is_tracing());
+    store.pass(
         walk,
+        &mut Downcast::<S>::new(),
         records,
         #[inline(always)]
-        move |visit, walk, records| {
-            let (mut machines, mut states) = (visit.lending::<Machine<S::Machine>>(), Downcast::<S>::new());
-            // Once it has seen one, the loop need not ask whether it has.
-            assert!(states.is(&*machines.get(walk.row).state), "a walk begins at a machine in its state");
-            let (mut ahead, mut words, stirred) = (*walk, [0; REACH], &mut false);
-            let mut cursor = Cursor(walk.row, &mut walk.row);
-            // It starts short, or hooks that each close a gate would pay for rows that they never reach.
-            let mut reach = 1;
-            loop {
-                let until = machines.pick_class(&ahead, class, &mut words[..reach]);
-                if until <= ahead.row {
-                    return Ok(());
-                }
-                for (mut rows, word) in words.iter().copied().zip(ahead.row / 64..until.div_ceil(64)) {
-                    while rows != 0 {
-                        let row = word * 64 + rows.trailing_zeros() as usize;
-                        (rows, cursor.0) = (rows & (rows - 1), row + 1);
-                        let (item, access) = machines.lend(row, stirred);
-                        let state = states.known_mut(|| &mut *item.state).expect("a machine is in its state's class");
-                        let result = state.update(&mut Cx(WorldCx::new(access, records, catalog, delta)));
-                        if checks | watched {
-                            if checks {
-                                let to = Some(machines.reader().owner(ahead.table, row));
-                                records.queue(catalog, Letter { to, body: Body::Check(machine) });
-                            }
-                            if watched {
-                                machines.tell_watchers(row);
-                            }
-                        }
-                        result?;
-                        if *stirred || machines.reader().has_unclassified_writes() {
-                            return Ok(());
-                        }
-                    }
-                }
-                (ahead.row, cursor.0, reach) = (until, until, (reach * 2).min(REACH));
+        move |item: &mut Machine<S::Machine>, states, access, records| {
+            let state = states.known_mut(|| &mut *item.state).expect("a machine is in its state's class");
+            let cx = &mut Cx(WorldCx::new(access, records, catalog, delta));
+            if tracing {
+                cx.trace_site();
             }
+            let result = state.update(cx);
+            if has_conditions {
+                let to = Some(cx.me());
+                cx.records.queue(catalog, Letter { to, body: Body::Check(machine) });
+            }
+            cx.store.stop_if_unclassified();
+            result
         },
     )
 }

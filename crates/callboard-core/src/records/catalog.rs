@@ -81,8 +81,6 @@ macro_rules! hooks {
         pub(crate) enum Hook { $($hook),* }
 
         impl Hook {
-            pub const ALL: [Self; [$($name),*].len()] = [$(Self::$hook),*];
-
             #[inline]
             pub fn name(self) -> &'static str {
                 match self { $(Self::$hook => $name),* }
@@ -116,6 +114,31 @@ impl Hook {
     #[inline]
     pub const fn bit(self) -> u32 {
         1 << self as u32
+    }
+}
+
+/// One of the phases of a fixed step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Phase {
+    /// With the `before_simulate` hooks.
+    BeforeSimulate,
+    /// With the `simulate` hooks.
+    Simulate,
+    /// With the `after_simulate` hooks.
+    AfterSimulate,
+}
+
+impl Phase {
+    pub(crate) const ALL: [Self; 3] = [Self::BeforeSimulate, Self::Simulate, Self::AfterSimulate];
+
+    #[inline]
+    pub(crate) const fn hook(self) -> Hook {
+        match self {
+            Self::BeforeSimulate => Hook::BeforeSimulate,
+            Self::Simulate => Hook::Simulate,
+            Self::AfterSimulate => Hook::AfterSimulate,
+        }
     }
 }
 

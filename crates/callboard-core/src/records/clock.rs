@@ -1,6 +1,6 @@
 //! The world's time.
 
-use crate::base::{Scale, Time};
+use crate::base::{Delta, Scale, Time};
 use serde::Serialize;
 
 /// Which of the four kinds of time a timer counts.
@@ -33,13 +33,13 @@ pub(crate) struct Clock {
     pub scale: Scale,
     pub paused: bool,
     /// This tick's step at the world's scale.
-    pub delta: Time,
+    pub delta: Delta,
     readings: [u64; 4],
 }
 
 impl Clock {
     pub fn new(step: Time) -> Self {
-        Self { tick: 0, step, scale: Scale::ONE, paused: false, delta: step, readings: [0; 4] }
+        Self { tick: 0, step, scale: Scale::ONE, paused: false, delta: step.into(), readings: [0; 4] }
     }
 
     /// A clock that shows these times, in the order of [`Dial::ALL`].
@@ -55,9 +55,9 @@ impl Clock {
     /// `slowed` is the scale of the hit-stops and slow motion that the world is in.
     pub fn advance(&mut self, slowed: Scale) {
         self.tick = self.tick.saturating_add(1);
-        self.delta = Time(self.scale.times(slowed).of(self.step.0));
+        self.delta = Time(self.scale.times(slowed).of(self.step.0)).into();
         for dial in Dial::ALL.into_iter().filter(|dial| dial.while_paused || !self.paused) {
-            let passed = if dial.unscaled { self.step } else { self.delta };
+            let passed = if dial.unscaled { self.step } else { self.delta.time };
             self.readings[dial.index()] = self.now(dial).saturating_add(passed.0);
         }
     }

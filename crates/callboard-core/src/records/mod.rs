@@ -19,6 +19,7 @@ mod timers;
 
 pub(crate) use actions::{Actions, Seat, Typo};
 pub use actions::{Axis, Button, Controls, Input, KeyBinding};
+pub use catalog::Phase;
 pub(crate) use catalog::{Catalog, Hook, Requirement, Services, Traits, WatchedLabels};
 pub(crate) use clock::{Clock, Dial, Pace};
 pub use letters::{AnyEnded, AnySpawned, Culled, Ended, PlayerJoined, PlayerLeft, Resumed, Spawned, VarChanged};
@@ -35,7 +36,7 @@ pub(crate) use stopwatch::Stopwatch;
 pub use stopwatch::Timing;
 pub(crate) use subscriptions::Subscriptions;
 pub(crate) use systems::{Delay, Held, HeldValue, SystemState, SystemWork};
-pub(crate) use template::{Blueprint, Content, LevelPlan, Linked, Preset, Template};
+pub(crate) use template::{Blueprint, Capped, Content, LevelPlan, Linked, Preset, Template};
 pub use timers::Timer;
 pub(crate) use timers::{Alarm, Countdown, Due, Entry as TimerEntry, Owner, Rate, Span, Timers};
 
@@ -180,8 +181,6 @@ pub(crate) struct Local {
     pub spawns: Option<BTreeMap<u32, PrefabNode>>,
     /// Buffers to reuse.
     pub kinds: Vec<Kind>,
-    pub spawn_kinds: Vec<Kind>,
-    pub overrides: Vec<(Kind, Boxed)>,
     pub lists: Vec<Vec<Actor>>,
     pub trees: BTreeMap<Kind, Value>,
 }

@@ -371,6 +371,17 @@ impl Nodes {
         self.odd(actor, kind).step.unwrap_or(self[actor].step)
     }
 
+    /// Records that a node has taken a step. A controller that was removed before its turn stays where it was.
+    #[inline(always)]
+    pub fn set_step(&mut self, node: Actor, step: Step) {
+        let before = std::mem::replace(&mut self[node].step, step);
+        if !self.extra(node).odd.is_empty() {
+            for odd in self.extra_mut(node).odd.iter_mut().filter(|odd| odd.leaving) {
+                odd.step.get_or_insert(before);
+            }
+        }
+    }
+
     /// Makes a node that has no parent the last child of `parent`.
     pub fn link(&mut self, child: Actor, parent: Actor) {
         let part = self.extra(child).part;
@@ -449,6 +460,16 @@ impl Nodes {
         // An actor with a great many nested actors and no part need not look at them.
         let count = if self.extra(root).parts != 0 { usize::MAX } else { 1 };
         self.walk(root, |node| self.extra(node).part).take(count)
+    }
+
+    /// Overwrites a list with a node's [`scope`](Self::scope).
+    #[inline(always)]
+    pub fn list_scope(&self, root: Actor, list: &mut Vec<Actor>) {
+        list.clear();
+        list.push(root);
+        if self.extra(root).parts != 0 {
+            list.extend(self.scope(root).skip(1));
+        }
     }
 
     /// The next node below `root` with children before their parents, starting from `None`.

@@ -29,6 +29,10 @@ impl Serialize for Subscriptions {
 }
 
 impl Subscriptions {
+    pub fn is_empty(&self) -> bool {
+        self.0.by_source.is_empty()
+    }
+
     pub fn has(&self, listener: Listener, source: Actor, event: Kind) -> bool {
         self.0.by_listener.contains_key(&(listener, source, event))
     }

@@ -1,7 +1,7 @@
 //! Prefabs and levels once they have been checked: flat lists of nodes with ready values.
 
 use super::{Labels, Pool};
-use crate::base::{Boxed, Checksum, Kind, Refusal, SmallMap, Time, Value, unique, unknown};
+use crate::base::{Boxed, Kind, Refusal, SmallMap, Time, Value, unique, unknown};
 use serde::{Serialize, Serializer};
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -10,6 +10,8 @@ pub(crate) struct Content {
     pub prefabs: SmallMap<Arc<str>, Template>,
     pub levels: SmallMap<Arc<str>, Arc<LevelPlan>>,
     pub first_level: Option<Arc<str>>,
+    /// What a spawn without a prefab lays its controllers over.
+    pub bare: Template,
 }
 
 impl Content {
@@ -25,21 +27,46 @@ impl Content {
     }
 }
 
-/// One tree, or for a level several, with parents before their children.
-#[derive(Default, Serialize)]
+/// What every spawn is made from: one tree, or for a level several, with parents before their children.
+#[derive(Serialize)]
 pub(crate) struct Template {
     pub nodes: Vec<Blueprint>,
     /// The most ancestors that any node has.
     pub depth: usize,
-    /// Set if it is one actor that links to nothing, to a number that no other template has.
+    /// No other template in this process has it.
     #[serde(skip)]
-    pub lone: Option<u64>,
+    pub id: u64,
+    /// The pools with a cap that its nodes come from.
+    #[serde(skip)]
+    pub capped: Vec<Capped>,
+}
+
+/// A pool with a cap, and the nodes of a template that count towards that.
+pub(crate) struct Capped {
+    pub prefab: Arc<str>,
+    pub settings: Pool,
+    pub cap: u32,
+    pub roots: Vec<u32>,
 }
 
 impl Template {
     pub fn new(nodes: Vec<Blueprint>, depth: usize) -> Self {
-        let unlinked = |node: &Blueprint| node.handles.is_empty() && node.presets.iter().all(|it| it.linked.is_none());
-        Self { lone: matches!(&nodes[..], [node] if unlinked(node)).then(unique), nodes, depth }
+        let mut capped: Vec<Capped> = Vec::new();
+        for (node, at) in nodes.iter().zip(0..) {
+            let Some((prefab, settings @ Pool { cap: Some(cap), .. })) = &node.pool else { continue };
+            match capped.iter_mut().find(|pool| (&pool.prefab, &pool.settings) == (prefab, settings)) {
+                Some(pool) => pool.roots.push(at),
+                None => capped.push(Capped { prefab: prefab.clone(), settings: *settings, cap: *cap, roots: vec![at] }),
+            }
+        }
+        Self { nodes, depth, id: unique(), capped }
+    }
+}
+
+/// One actor with nothing on it.
+impl Default for Template {
+    fn default() -> Self {
+        Self::new(vec![Blueprint { end: 1, ..Blueprint::default() }], 0)
     }
 }
 
@@ -51,7 +78,7 @@ pub(crate) struct LevelPlan {
     pub placements: BTreeMap<Arc<str>, u32>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(crate) struct Blueprint {
     pub parent: Option<u32>,
     /// One past the number of its last descendant.
@@ -64,7 +91,7 @@ pub(crate) struct Blueprint {
     /// The root of the nearest pooled tree that it is in.
     pub pool_root: Option<u32>,
     /// Of the prefab's name, for [`Node::birth`](super::Node::birth).
-    pub stamp: Checksum,
+    pub stamp: u64,
     pub labels: Option<Arc<Labels>>,
     /// Variables that hold the handle of another node.
     pub handles: Vec<(Arc<str>, u32)>,

@@ -48,7 +48,7 @@ impl<'a> Capture<'a> {
         let retired = handles().filter(|&(stage, handle)| stage == Stage::Gone && !store.is_free(handle.slot));
         let [time, unscaled_time, time_with_pauses, unscaled_time_with_pauses] =
             Dial::ALL.map(|dial| Time(state.clock.now(dial)));
-        let (tick, paused, delta) = (state.clock.tick, state.clock.paused, state.clock.delta);
+        let (tick, paused, delta) = (state.clock.tick, state.clock.paused, state.clock.delta.time);
         schema::World {
             resources: state.resources.values().map(|value| Payload::Live(&**value)).collect(),
             systems: self.systems(),

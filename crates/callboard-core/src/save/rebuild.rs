@@ -155,7 +155,7 @@ impl<'a> Rebuild<'a> {
         let times = [saved.time, saved.unscaled_time, saved.time_with_pauses, saved.unscaled_time_with_pauses];
         let clock = &mut self.state.clock;
         *clock = Clock::at(clock.step, times);
-        (clock.tick, clock.paused, clock.delta) = (saved.tick, saved.paused, saved.delta);
+        (clock.tick, clock.paused, clock.delta) = (saved.tick, saved.paused, saved.delta.into());
         clock.scale = scale(Some(saved.time_scale))?;
         for &schema::Slowdown { actor, factor, left } in &self.save.world.slowdowns {
             self.state.slowdowns.push(Slowdown { actor, scale: scale(Some(factor))?, left });

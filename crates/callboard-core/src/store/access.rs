@@ -71,14 +71,15 @@ impl Store {
     pub fn run<R>(&mut self, node: Actor, kind: Kind, hook: impl FnOnce(Lent, Access) -> R) -> Result<R, Missing> {
         // A staged value would move if the hook spawned.
         self.flush();
-        let Some(&Slot { table, row, .. }) = self.frozen.slot(node) else { return Err(Missing::Gone) };
-        let access = self.access_at(node.slot, table as usize, row as usize);
-        let (base, element) = (access.frozen.base(table as usize, kind), &access.frozen.elements[kind.index()]);
-        if base.is_null() {
-            return Err(Missing::NoController);
-        }
-        let cell = base.wrapping_add(element.size * row as usize);
-        Ok(hook(Lent { cell, element }, Access { running: kind, lent: cell, ..access }))
+        let mut access = self.access(Some(node));
+        let (value, access) = access.lend(node, kind)?;
+        Ok(hook(value, access))
+    }
+
+    /// Starts to fetch what [`prefetch`](Self::prefetch) will read.
+    #[inline(always)]
+    pub fn prefetch_slot(&self, node: Actor) {
+        prefetch(self.frozen.slots.as_ptr().wrapping_add(node.slot as usize));
     }
 
     /// Starts to fetch a controller from memory, for a use that is to come.
@@ -301,6 +302,19 @@ impl<'a> Access<'a> {
     pub fn erased_mut(&mut self, node: Actor, kind: Kind) -> Result<&mut dyn AnyData, Missing> {
         // SAFETY: as in `get_mut`.
         cell_mut(self.frozen, self.loose, (self.slot, self.running), node, kind).map(|cell| unsafe { &mut *cell })
+    }
+
+    /// Lends a controller of this access's own node, with access to the rest. Writes through the loan are not logged.
+    #[inline(always)]
+    pub fn lend(&mut self, node: Actor, kind: Kind) -> Result<(Lent<'_>, Access<'_>), Missing> {
+        assert!(node.slot == self.slot && self.running == Kind::NONE && self.fast, "nothing else is running");
+        let &Slot { table, row, .. } = self.frozen.slot(node).ok_or(Missing::Gone)?;
+        let (base, element) = (self.frozen.base(table as usize, kind), &self.frozen.elements[kind.index()]);
+        if base.is_null() {
+            return Err(Missing::NoController);
+        }
+        let cell = base.wrapping_add(element.size * row as usize);
+        Ok((Lent { cell, element }, Access { running: kind, lent: cell, ..self.reborrow() }))
     }
 
     /// Lends a controller to `call`, with access on its behalf to all that are not running further up.

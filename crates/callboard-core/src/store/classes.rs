@@ -3,8 +3,8 @@
 //! The sets are a cache: no snapshot or save has them, and a row that is new or has moved is merely unknown until the
 //! next [`Store::classify`]. No unsafe block relies on them.
 
-use super::gates::Planes;
-use super::{Reader, Store, Walk};
+use super::gates::below;
+use super::{Access, Reader, Store, Walk};
 use crate::base::{Actor, Kind};
 use std::ops::Range;
 
@@ -30,6 +30,13 @@ impl Classes {
     #[inline]
     fn get_mut(&mut self, kind: Kind) -> Option<&mut Sets> {
         self.0.iter_mut().find(|sets| sets.kind == kind)
+    }
+
+    /// A function that gives the rows of a word which are in one class.
+    #[inline(always)]
+    pub fn rows_of(&self, kind: Kind, class: usize) -> impl Fn(usize) -> u64 {
+        let (bits, stride) = self.get(kind).map_or((&[][..], 0), |sets| (&sets.bits, sets.classes));
+        move |word| bits.get(word * stride + class).copied().unwrap_or(0)
     }
 
     /// Must follow whatever empties a row or gives it to another node.
@@ -99,12 +106,6 @@ impl Sets {
     }
 }
 
-/// A word's lowest `count` bits, or all of them.
-#[inline]
-fn below(count: usize) -> u64 {
-    if count < 64 { (1 << count) - 1 } else { u64::MAX }
-}
-
 impl Store {
     /// Brings the sets of a kind up to date. `class_of` is asked about each row that is unknown or was written to.
     pub fn classify(&mut self, kind: Kind, classes: usize, class_of: &dyn Fn(Reader, Actor) -> usize) {
@@ -152,57 +153,20 @@ impl Store {
         written.clear();
         self.loose.writes.give_back_for_classes(kind, written);
     }
-
-    /// Moves the row that a walk is at to another class.
-    pub fn change_class(&mut self, walk: &Walk, kind: Kind, from: usize, to: usize) {
-        self.loose.gates[walk.table as usize].classes.change(walk.row, kind, from, to);
-    }
 }
 
-impl Reader<'_> {
-    /// The first row from `walk.row` on that is of a class and not to be passed over, or `walk.end`.
-    pub fn next_in_class(self, walk: &Walk, kind: Kind, class: usize) -> usize {
-        let planes = self.loose.gates.get(walk.table as usize);
-        let Some((planes, sets)) = planes.zip(planes.and_then(|it| it.classes.get(kind))) else { return walk.end };
-        let mut wanted = !below(walk.row % 64);
-        for word in walk.row / 64..walk.end.div_ceil(64) {
-            let mut rows = sets.bits[word * sets.classes + class] & std::mem::replace(&mut wanted, u64::MAX);
-            if rows != 0 {
-                rows &= !planes.closed_for(word, walk.skip, kind);
-            }
-            if rows != 0 {
-                return walk.end.min(word * 64 + rows.trailing_zeros() as usize);
-            }
+impl Access<'_> {
+    /// Moves a node's controller to another class, ahead of a write that is not logged.
+    #[inline(always)]
+    pub fn change_class(&mut self, node: Actor, kind: Kind, from: usize, to: usize) {
+        if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
+            self.loose.gates[slot.table as usize].classes.change(slot.row as usize, kind, from, to);
         }
-        walk.end
     }
-}
 
-impl Planes {
-    /// Sets the bits of the rows of a class that a walk comes to next, in words from that of `walk.row` on. Returns the
-    /// row before which they end: one to stop at, `walk.end`, or the first for which there was no room.
-    ///
-    /// They are marked as written.
-    pub fn rows_in_class(&mut self, walk: &Walk, kind: Kind, class: usize, words: &mut [u64]) -> usize {
-        let Some(sets) = self.classes.get(kind) else { return walk.row };
-        let (first, shut) = (walk.row / 64, self.shut_rows(kind));
-        let (mut wanted, mut until) = (!below(walk.row % 64), walk.end.min((first + words.len()) * 64));
-        for (rows, word) in words.iter_mut().zip(first..until.div_ceil(64)) {
-            let unshut = !shut.get(word).copied().unwrap_or(0);
-            *rows = sets.bits[word * sets.classes + class] & std::mem::replace(&mut wanted, u64::MAX) & unshut;
-            *rows &= !self.closed(word, walk.skip);
-            let stops = *rows & self.closed(word, walk.stop);
-            if stops != 0 {
-                until = until.min(word * 64 + stops.trailing_zeros() as usize);
-                break;
-            }
-        }
-        for (rows, word) in words.iter_mut().zip(first..until.div_ceil(64)) {
-            *rows &= below(until - word * 64);
-            if *rows != 0 {
-                self.written.mark(word * 64);
-            }
-        }
-        until
+    /// Ends the running pass after this row, if a write may have put a value in another class than the sets say.
+    #[inline(always)]
+    pub fn stop_if_unclassified(&mut self) {
+        *self.stirred |= self.reader().has_unclassified_writes();
     }
 }

@@ -4,24 +4,78 @@ use super::classes::Classes;
 use crate::base::{Kind, Stamps, copy_range, reusing_clone};
 use std::ops::{BitOr, Range};
 
-/// A set of reasons not to treat a row in the plain way.
+/// A set of reasons why a controller may not run on a node. `Peek::gates` works them out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Gates(u8);
+pub(crate) struct Gates(u16);
 
+/// The store keeps the lowest gates for each row.
 const PLANES: usize = 6;
 
 impl Gates {
     pub const OPEN: Self = Self(0);
-    /// Starting or ending.
+
+    /// The node is starting or ending.
     pub const OFF: Self = Self(1);
-    /// Began play since the top of this tick.
-    pub const FRESH: Self = Self(2);
-    pub const CULLED: Self = Self(4);
-    pub const PROXY: Self = Self(8);
-    /// Has a time scale of its own, or runs while the game is paused.
-    pub const OWN_TIME: Self = Self(16);
-    /// Some of its controllers tick on an interval.
-    pub const PACED: Self = Self(32);
+    /// The node has begun play since the top of this tick.
+    pub const FRESH: Self = Self(1 << 1);
+    /// The node's simulation is culled.
+    pub const CULLED: Self = Self(1 << 2);
+    /// This client shows the node, but does not predict it.
+    pub const PROXY: Self = Self(1 << 3);
+    /// The node has a time scale of its own, or runs in a pause. This stops no hook, but its row needs its own `dt`.
+    pub const OWN_TIME: Self = Self(1 << 4);
+    /// Some of the node's controllers tick on an interval. This too only asks for a look at the row.
+    pub const PACED: Self = Self(1 << 5);
+
+    /// `set_enabled` or a panic has disabled the controller.
+    pub const DISABLED: Self = Self(1 << 6);
+    /// `set_ticking` has taken the controller out of the phases.
+    pub const NOT_TICKING: Self = Self(1 << 7);
+    /// The controller was removed, and waits for its teardown.
+    pub const REMOVED: Self = Self(1 << 8);
+    /// The controller was added to a playing node, and has not begun play.
+    pub const ADDED: Self = Self(1 << 9);
+    /// The controller ticks on an interval, and this tick is not its turn.
+    pub const BETWEEN_TURNS: Self = Self(1 << 10);
+    /// A pause stops the controller. A caller asks for this gate only if the game was paused when its phase began.
+    pub const PAUSED: Self = Self(1 << 11);
+    /// Gameplay has culled the node's rendering too.
+    pub const HIDDEN: Self = Self(1 << 12);
+
+    /// The store keeps one bit for all of these, in the controller's own column.
+    pub const OF_CONTROLLER: Self = Self::DISABLED.with(Self::NOT_TICKING).with(Self::REMOVED).with(Self::ADDED);
+
+    /// What holds up event handlers and changes of state. `input` is also held up by `PROXY` and `PAUSED`.
+    pub const FOR_EVENTS: Self = Self::OFF.with(Self::DISABLED).with(Self::REMOVED).with(Self::ADDED);
+    /// What holds up the hooks of all three phases. `PAUSED` does too, and for `simulate` `PROXY`.
+    pub const FOR_PHASES: Self =
+        Self::OFF.with(Self::FRESH).with(Self::CULLED).with(Self::OF_CONTROLLER).with(Self::BETWEEN_TURNS);
+    /// What holds up a system's pass over its group, when an event or a change sets that off.
+    pub const FOR_REACTIONS: Self = Self::OFF.with(Self::CULLED);
+    /// What holds up render hooks, besides what the host has culled.
+    pub const FOR_RENDERING: Self = Self::OFF.with(Self::DISABLED).with(Self::HIDDEN);
+
+    /// The reasons in words.
+    pub fn words(self) -> impl Iterator<Item = &'static str> {
+        let all = [
+            (Self::OFF, "its actor is not playing"),
+            (Self::FRESH, "its actor began play in this tick"),
+            (Self::CULLED, "its actor is culled"),
+            (Self::PROXY, "its actor is a proxy"),
+            (Self::DISABLED, "it is disabled"),
+            (Self::NOT_TICKING, "it is set not to tick"),
+            (Self::REMOVED, "it was removed"),
+            (Self::ADDED, "it has not begun play"),
+            (Self::BETWEEN_TURNS, "it is between the turns of its interval"),
+            (Self::PAUSED, "the game is paused"),
+        ];
+        all.into_iter().filter(move |&(gate, _)| self.meets(gate)).map(|(_, words)| words)
+    }
+
+    #[must_use]
+    pub const fn without(self, these: Self) -> Self {
+        Self(self.0 & !these.0)
+    }
 
     #[must_use]
     pub const fn with(self, more: Self) -> Self {
@@ -69,11 +123,35 @@ pub(super) struct Planes {
     pub classes: Classes,
 }
 
-/// What a pass does next: it calls the rows in `start..end`, or else those that `picks` has in the word of `start`.
-pub(super) struct Stretch {
-    pub start: usize,
+/// How far a pass over a table has come, and which rows it wants.
+#[derive(Clone, Copy)]
+pub(crate) struct Walk {
+    pub table: u32,
+    /// The next row to look at. After an error or a panic, the row before it is the one that failed.
+    pub row: usize,
     pub end: usize,
+    /// The controller type or system that runs. Rows in which that one controller is switched off are passed over.
+    pub kind: Kind,
+    /// If given, rows in which that controller is of another class are passed over too.
+    pub class: Option<usize>,
+    /// So are rows with any of these gates.
+    pub skip: Gates,
+    /// The pass returns before a row with any of these.
+    pub stop: Gates,
+}
+
+/// The next rows of a walk.
+pub(super) struct Stretch {
+    /// The first that lie side by side. There are none if the walk has come to its end, or to a row to stop at.
+    pub rows: Range<usize>,
+    /// If those are few: they and the walk's later rows in the same word, a bit each. Otherwise 0.
     pub picks: u64,
+}
+
+/// A word's lowest `count` bits, or all of them.
+#[inline(always)]
+pub(super) fn below(count: usize) -> u64 {
+    if count < 64 { (1 << count) - 1 } else { u64::MAX }
 }
 
 struct Shut {
@@ -104,12 +182,6 @@ impl Planes {
         self.each[word].iter().enumerate().fold(0, |closed, (plane, bits)| closed | bits & chosen(plane))
     }
 
-    /// The rows of a word that have any of `gates` or are shut for `kind`.
-    #[inline]
-    pub fn closed_for(&self, word: usize, gates: Gates, kind: Kind) -> u64 {
-        self.closed(word, gates) | self.shut_rows(kind).get(word).copied().unwrap_or(0)
-    }
-
     #[inline(always)]
     pub fn is_open(&self, row: usize) -> bool {
         self.any[row / 64] >> (row % 64) & 1 == 0
@@ -120,7 +192,7 @@ impl Planes {
         if self.is_open(row) {
             return Gates::OPEN;
         }
-        let bit = |(plane, bits): (usize, &u64)| ((bits >> (row % 64) & 1) as u8) << plane;
+        let bit = |(plane, bits): (usize, &u64)| ((bits >> (row % 64) & 1) as u16) << plane;
         Gates(self.each[row / 64].iter().enumerate().map(bit).sum())
     }
 
@@ -145,8 +217,7 @@ impl Planes {
         self.any.resize(words, 0);
         self.each.resize(words, [0; PLANES]);
         for word in rows.start / 64..rows.end.div_ceil(64) {
-            let below = |row: usize| !u64::MAX.unbounded_shl(row.saturating_sub(word * 64).min(64) as u32);
-            let bits = below(rows.end) & !below(rows.start);
+            let bits = below(rows.end - word * 64) & !below(rows.start.saturating_sub(word * 64));
             self.any[word] |= bits;
             self.each[word][Gates::OFF.plane()] |= bits;
         }
@@ -206,7 +277,7 @@ impl Planes {
         self.shut.iter().filter(move |column| column.get(row)).map(|column| column.kind)
     }
 
-    /// For a row that has some. If the two are the same, it ends with none.
+    /// Moves the gates of the row `from`, which must have some, to the row `to`. If they are one row, it is left with none.
     #[inline]
     fn move_gates(&mut self, from: usize, to: usize) {
         let (given, taken) = (1 << (to % 64), 1 << (from % 64));
@@ -237,59 +308,62 @@ impl Planes {
         }
     }
 
-    /// The first row in `from..end` that has none of `gates` and is not shut for `kind`, or `end`.
-    #[inline]
-    pub fn next_open(&self, from: usize, end: usize, gates: Gates, kind: Kind) -> usize {
-        self.next(from, end, gates, kind, u64::MAX)
+    /// A function that gives the rows of a word which a walk passes over.
+    #[inline(always)]
+    fn skipped(&self, walk: &Walk) -> impl Fn(usize) -> u64 {
+        let (skip, shut) = (walk.skip, self.shut_rows(walk.kind));
+        let class = walk.class.map(|class| self.classes.rows_of(walk.kind, class));
+        move |word| {
+            let other_classes = class.as_ref().map_or(0, |rows_of_class| !rows_of_class(word));
+            self.closed(word, skip) | shut.get(word).copied().unwrap_or(0) | other_classes
+        }
     }
 
-    /// The first row in `from..end` that has any of `gates` or is shut for `kind`, or `end`.
-    #[inline]
-    pub fn next_closed(&self, from: usize, end: usize, gates: Gates, kind: Kind) -> usize {
-        self.next(from, end, gates, kind, 0)
+    /// The next word in which a walk has rows, and those rows.
+    #[inline(always)]
+    fn next_word(walk: &Walk, skipped: impl Fn(usize) -> u64) -> Option<(usize, u64)> {
+        let mut wanted = !below(walk.row % 64);
+        (walk.row / 64..walk.end.div_ceil(64)).find_map(|word| {
+            let rows = std::mem::replace(&mut wanted, u64::MAX) & below(walk.end - word * 64) & !skipped(word);
+            (rows != 0).then_some((word, rows))
+        })
     }
 
-    /// The next rows of `rows` for a pass to call, which are marked as written. It looks no further than `reach`.
+    /// The next row that a walk does not pass over, or its end.
+    #[inline]
+    pub fn next_open(&self, walk: &Walk) -> usize {
+        Self::next_word(walk, self.skipped(walk))
+            .map_or(walk.end, |(word, rows)| word * 64 + rows.trailing_zeros() as usize)
+    }
+
+    /// The next rows of a walk. It looks at most `reach` words past the first; with 0, all rows come as picks.
     #[inline(never)]
-    pub fn stretch(&mut self, rows: Range<usize>, reach: usize, [skip, stop]: [Gates; 2], kind: Kind) -> Stretch {
-        /// Shorter runs are picked row by row, since the end of each would be a mispredicted branch.
-        const SHORT: usize = 16;
-        let start = self.next_open(rows.start, rows.end, skip, kind);
-        let end = self.next_closed(start, rows.end.min(start + reach), skip | stop, kind);
-        if start >= end {
-            return Stretch { start, end, picks: 0 };
+    pub fn stretch(&self, walk: &Walk, reach: usize) -> Stretch {
+        /// Fewer neighbours than this are picked row by row, since the end of each run would be a mispredicted branch.
+        const SHORT: u32 = 16;
+        let skipped = self.skipped(walk);
+        let Some((word, open)) = Self::next_word(walk, &skipped) else {
+            return Stretch { rows: walk.end..walk.end, picks: 0 };
+        };
+        let picks = open & below((open & self.closed(word, walk.stop)).trailing_zeros() as usize);
+        let (start, length) =
+            (word * 64 + open.trailing_zeros() as usize, (picks >> open.trailing_zeros()).trailing_ones());
+        let mut end = start + length as usize;
+        if end == word * 64 + 64 {
+            let last = walk.end.div_ceil(64).min((word + 1).saturating_add(reach));
+            let mut word = word + 1;
+            if walk.class.is_none() && self.shut_rows(walk.kind).is_empty() {
+                word += self.any[word..last].iter().take_while(|&&any| any == 0).count();
+            }
+            let closed =
+                (word..last).map(|word| (word, skipped(word) | self.closed(word, walk.stop))).find(|it| it.1 != 0);
+            end = walk.end.min(closed.map_or(last * 64, |(word, rows)| word * 64 + rows.trailing_zeros() as usize));
         }
-        self.written.mark_all(start..end);
-        let (word, word_end) = (start / 64, rows.end.min((start | 63) + 1));
-        if end - start >= SHORT || end >= word_end {
-            return Stretch { start, end, picks: 0 };
-        }
-        let within = u64::MAX << (start % 64) & u64::MAX >> (63 - (word_end - 1) % 64);
-        let open = within & !(self.closed(word, skip) | self.shut_rows(kind).get(word).copied().unwrap_or(0));
-        let before_stop = !u64::MAX.unbounded_shl((open & self.closed(word, stop)).trailing_zeros());
-        Stretch { start, end, picks: open & before_stop }
+        Stretch { rows: start..end, picks: if reach == 0 || end - start < SHORT as usize { picks } else { 0 } }
     }
 
     #[inline]
-    pub fn shut_rows(&self, kind: Kind) -> &[u64] {
+    fn shut_rows(&self, kind: Kind) -> &[u64] {
         self.shut.iter().find(|column| column.kind == kind).map_or(&[], |column| &column.rows)
-    }
-
-    #[inline]
-    fn next(&self, mut from: usize, end: usize, gates: Gates, kind: Kind, flip: u64) -> usize {
-        let shut = self.shut_rows(kind);
-        while from < end {
-            if flip == 0 && shut.is_empty() && self.any[from / 64] == 0 {
-                let open = self.any[from / 64..end.div_ceil(64)].iter().take_while(|&&any| any == 0).count();
-                from = (from / 64 + open) * 64;
-                continue;
-            }
-            let closed = self.closed(from / 64, gates) | shut.get(from / 64).copied().unwrap_or(0);
-            match (closed ^ flip) >> (from % 64) {
-                0 => from = (from | 63) + 1,
-                bits => return end.min(from + bits.trailing_zeros() as usize),
-            }
-        }
-        end
     }
 }

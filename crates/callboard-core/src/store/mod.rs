@@ -19,6 +19,7 @@ mod access;
 mod bytes;
 mod classes;
 mod column;
+mod downcast;
 mod gates;
 mod holes;
 mod pass;
@@ -27,20 +28,20 @@ mod rows;
 mod shares;
 mod slices;
 mod staging;
-mod visit;
+
 mod writes;
 
 pub(crate) use access::{Access, Lent, Wanted, prefetch};
 
 use column::copy_rows;
 pub(crate) use column::{Column, column_of};
-pub(crate) use gates::Gates;
-pub(crate) use pass::{Cursor, Walk};
+pub(crate) use downcast::Downcast;
+pub(crate) use gates::{Gates, Walk};
+pub(crate) use pass::Cursor;
 pub(crate) use reader::Reader;
 pub(crate) use shares::{Runs, Share, SharedRun};
 pub(crate) use slices::{Run, Sliced};
 pub(crate) use staging::Sink;
-pub(crate) use visit::{Downcast, Lending};
 pub(crate) use writes::{TakeChanges, Written};
 
 use crate::base::{Actor, Hasher, Kind, Places, Role, Stamped, TypeMap, Types, catch, unique};

@@ -1,22 +1,9 @@
 //! The loop over one column of one table, compiled once for each hook.
 
 use super::gates::Stretch;
-use super::{Access, Frozen, Gates, Loose, Siblings, Store};
+use super::{Access, Frozen, Loose, Siblings, Store, Walk};
 use crate::base::{Kind, QuickIndex};
 use std::any::TypeId;
-
-/// How far a pass over a table has come.
-#[derive(Clone, Copy)]
-pub(crate) struct Walk {
-    pub table: u32,
-    /// The next row to look at. After an error or a panic, the row before it is the one that failed.
-    pub row: usize,
-    pub end: usize,
-    /// Rows with any of these gates are passed over.
-    pub skip: Gates,
-    /// The pass returns before a row with any of these.
-    pub stop: Gates,
-}
 
 /// Keeps a loop's place in a register, and writes it out on the way out, by a panic too.
 pub(crate) struct Cursor<'a>(pub usize, pub &'a mut usize);
@@ -34,11 +21,12 @@ impl Store {
     ///
     /// If any of the game's code watches `T`, each row is logged as written to just before its call.
     #[inline(always)]
-    pub fn pass<T: 'static, X: ?Sized, E>(
+    pub fn pass<T: 'static, L, X: ?Sized, E>(
         &mut self,
         walk: &mut Walk,
+        lent: &mut L,
         extra: &mut X,
-        hook: impl Fn(&mut T, Access, &mut X) -> Result<(), E>,
+        hook: impl Fn(&mut T, &mut L, Access, &mut X) -> Result<(), E>,
     ) -> Result<(), E> {
         let running = self.frozen.types.index.find(TypeId::of::<T>()).column;
         let items = self.frozen.base(walk.table as usize, running).cast::<T>();
@@ -46,13 +34,13 @@ impl Store {
         self.walk(
             walk,
             running,
-            &mut (),
+            lent,
             extra,
             #[inline(always)]
-            move |(), access, extra| {
+            move |lent, access, extra| {
                 // SAFETY: the column holds `T` (4) and has this row (1), and the access never hands this value out.
                 let item = unsafe { &mut *items.add(access.row) };
-                hook(item, Access { lent: items.wrapping_add(access.row).cast(), ..access }, extra)
+                hook(item, lent, Access { lent: items.wrapping_add(access.row).cast(), ..access }, extra)
             },
         )
     }
@@ -100,20 +88,24 @@ fn rows<L, X: ?Sized, E>(
     extra: &mut X,
     hook: impl Fn(&mut L, Access, &mut X) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (table, skip, stop) = (walk.table as usize, walk.skip, walk.stop);
+    let (table, mut rest) = (walk.table as usize, Walk { end: owners.len(), ..*walk });
     let mut cursor = Cursor(walk.row, &mut walk.row);
-    // How far to look for the end of a run. It starts short, or hooks that each close a gate would be quadratic.
-    // Rows that must be logged are all picked, so that the inner loop is the same for every type.
+    // How many words to look ahead. It starts short, or hooks that each change a gate would take quadratic time.
+    // Rows that must be logged all come as picks, so that the inner loop is the same for every type.
     let logged = frozen.types[running].watchers.observed();
-    let (mut reach, most) = if logged { (1, 1) } else { (64, 1 << 20) };
+    let (mut reach, most) = if logged { (0, 0) } else { (1, 1 << 14) };
     // The rows that are left in a word that has many short runs. Each is a run of its own.
     let mut picks = 0_u64;
     loop {
         let mut end = 0;
         if picks == 0 {
-            Stretch { start: cursor.0, end, picks } =
-                loose.gates[table].stretch(cursor.0..owners.len(), reach, [skip, stop], running);
-            reach = (reach * 2).min(most);
+            rest.row = cursor.0;
+            let planes = &mut loose.gates[table];
+            let Stretch { rows, picks: found } = planes.stretch(&rest, reach);
+            (cursor.0, end, picks, reach) = (rows.start, rows.end, found, (reach * 2).min(most));
+            if !rows.is_empty() {
+                planes.written.mark_all(rows);
+            }
         }
         if picks != 0 {
             cursor.0 = (cursor.0 & !63) + picks.trailing_zeros() as usize;

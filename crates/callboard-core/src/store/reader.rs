@@ -1,6 +1,6 @@
 //! Read-only look-ups, from a hook or from outside.
 
-use super::{Column, Frozen, Gates, Loose, Store};
+use super::{Column, Frozen, Gates, Loose, Store, Walk};
 use crate::base::{Actor, AnyData, Kind, LookupError, Missing};
 use std::any::{TypeId, type_name};
 
@@ -70,12 +70,6 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn table(self, actor: Actor) -> Option<u32> {
         self.row(actor).map(|(table, ..)| table as u32)
-    }
-
-    /// Whether the node has a row in this table, not counting one that is staged.
-    #[inline(always)]
-    pub fn is_in(self, actor: Actor, table: u32) -> bool {
-        matches!(self.frozen.slot(actor), Some(slot) if slot.table == table)
     }
 
     #[inline]
@@ -182,10 +176,10 @@ impl<'a> Reader<'a> {
         row.is_some_and(|(table, row, _)| self.loose.gates[table].shut_for(row).any(|shut| shut == kind))
     }
 
-    /// The first row in `from..end` that has none of `gates` and is not shut for `kind`, or `end`.
+    /// The next row that a walk does not pass over, or its end.
     #[inline]
-    pub fn next_open(self, table: u32, from: usize, end: usize, gates: Gates, kind: Kind) -> usize {
-        self.loose.gates.get(table as usize).map_or(end, |planes| planes.next_open(from, end, gates, kind))
+    pub fn next_open(self, walk: &Walk) -> usize {
+        self.loose.gates.get(walk.table as usize).map_or(walk.end, |planes| planes.next_open(walk))
     }
 
     #[inline(always)]

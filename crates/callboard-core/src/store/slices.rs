@@ -21,11 +21,10 @@ impl Run {
 }
 
 impl Store {
-    /// The rows from `walk.row` up to the next that is to be passed over or stopped at. The walk moves past them.
+    /// The next rows of a walk that lie side by side. The walk moves past them.
     #[inline]
     pub fn take_run(&self, walk: &mut Walk) -> Option<Run> {
-        let planes = &self.loose.gates[walk.table as usize];
-        let rows = walk.row..planes.next_closed(walk.row, walk.end, walk.skip | walk.stop, Kind::NONE);
+        let rows = self.loose.gates[walk.table as usize].stretch(walk, usize::MAX).rows;
         walk.row = rows.end;
         (!rows.is_empty()).then_some(Run { table: walk.table, rows })
     }

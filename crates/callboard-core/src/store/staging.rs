@@ -1,8 +1,8 @@
 //! Where spawned nodes and added controllers wait while tables are frozen.
 
 use super::column::Element;
-use super::{Access, Column, Columns, Frozen, Slot, Store, Table};
-use crate::base::{Actor, AnyData, Boxed, Data, Kind, TypeMap};
+use super::{Access, Columns, Frozen, Slot, Store, Table};
+use crate::base::{Actor, AnyData, Boxed, Data, Kind};
 use std::{any::TypeId, collections::BTreeMap, num::NonZeroU32};
 
 /// Staging buffers that grew past this many nodes are freed at the flush, so one large load costs no lasting memory.
@@ -16,10 +16,8 @@ pub(super) struct Born {
     pub row: u32,
 }
 
-/// The key of a prefab, and a bundle.
-type Variant = (u64, TypeId);
-
-const VARIANT_PLACES: usize = 256;
+/// The id of a template, and the type of the bundle that is laid over its root.
+pub(crate) type Recipe = (u64, TypeId);
 
 #[derive(Default)]
 pub(super) struct Staging {
@@ -31,10 +29,8 @@ pub(super) struct Staging {
     pub added: BTreeMap<u32, Columns>,
     /// The last answer of `table_for`, as spawns come in runs.
     pub last_table: u32,
-    /// The tables of the bundles that have been spawned. One that finds no place here is looked up each time.
-    bundles: Option<TypeMap<u32, 512>>,
-    /// The same for prefabs with a bundle laid over them. A prefab's key decides its one place.
-    variants: Vec<Option<(Variant, u32)>>,
+    /// The table of the root of each recipe that has been spawned.
+    roots: BTreeMap<Recipe, u32>,
     /// By table, the row at which its nursery was last appended.
     firsts: Vec<u32>,
 }
@@ -66,15 +62,6 @@ pub(crate) struct Sink<'a> {
 }
 
 impl Sink<'_> {
-    /// Fills the next column.
-    #[inline]
-    fn fill(&mut self, push: impl FnOnce(&mut dyn Column)) {
-        let column = &mut *self.nursery.columns[self.filled].1;
-        assert!(column.len() == self.nursery.owners.len());
-        push(column);
-        self.filled += 1;
-    }
-
     #[inline(never)]
     fn column_of(&self, id: TypeId) -> usize {
         let mut kinds = self.nursery.columns.iter().map(|(kind, _)| kind.index());
@@ -95,25 +82,22 @@ impl Sink<'_> {
         self.filled += 1;
     }
 
-    /// Fills the first columns, but for those that have their value.
+    /// Whether the column at this place in the table's layout has its value.
     #[inline]
-    pub fn clone_rest<'v>(&mut self, values: impl Iterator<Item = &'v dyn AnyData>) {
-        let Table { owners, columns, .. } = self.nursery;
-        let count = if self.filled == columns.len() { 0 } else { usize::MAX };
-        for ((_, column), value) in columns.iter_mut().zip(values).take(count) {
-            if column.len() == owners.len() {
-                column.push_clone(value);
-                self.filled += 1;
-            }
-        }
+    pub fn is_filled(&self, column: usize) -> bool {
+        self.nursery.columns[column].1.len() > self.nursery.owners.len()
     }
 
-    pub fn push_clone(&mut self, value: &dyn AnyData) {
-        self.fill(|column| column.push_clone(value));
+    pub fn put_clone(&mut self, column: usize, value: &dyn AnyData) {
+        assert!(!self.is_filled(column));
+        self.nursery.columns[column].1.push_clone(value);
+        self.filled += 1;
     }
 
-    pub fn push_boxed(&mut self, value: Boxed) {
-        self.fill(|column| column.push_boxed(value));
+    pub fn put_boxed(&mut self, column: usize, value: Boxed) {
+        assert!(!self.is_filled(column));
+        self.nursery.columns[column].1.push_boxed(value);
+        self.filled += 1;
     }
 }
 
@@ -147,34 +131,17 @@ impl Access<'_> {
         }
     }
 
-    /// The table for these distinct controller types. It is remembered as that of `bundle`, if one is named.
-    pub fn table_for(&mut self, kinds: &[Kind], bundle: Option<TypeId>) -> u32 {
+    /// The table for these distinct controller types. It is remembered for the recipe, if one is given.
+    pub fn table_for(&mut self, kinds: &[Kind], recipe: Option<Recipe>) -> u32 {
         let table = self.loose.table_for(kinds);
-        if let Some(bundle) = bundle.filter(|&bundle| self.table_of(bundle).is_none()) {
-            self.loose.staging.bundles.get_or_insert_with(TypeMap::new).insert(bundle, table);
-        }
+        self.loose.staging.roots.extend(recipe.map(|recipe| (recipe, table)));
         table
     }
 
-    /// The table that was remembered for a bundle, unless it has been forgotten.
+    /// The table that was remembered for a recipe, unless a restore has made the store forget it.
     #[inline(always)]
-    pub fn table_of(&self, bundle: TypeId) -> Option<u32> {
-        Some(self.loose.staging.bundles.as_ref()?.places().get(bundle, |table| *table)).filter(|&table| table != 0)
-    }
-
-    /// The table for these distinct controller types, which is remembered as that of `variant`.
-    pub fn table_for_variant(&mut self, kinds: &[Kind], variant: Variant) -> u32 {
-        let (table, variants) = (self.loose.table_for(kinds), &mut self.loose.staging.variants);
-        variants.resize(VARIANT_PLACES, None);
-        variants[variant.0 as usize % VARIANT_PLACES] = Some((variant, table));
-        table
-    }
-
-    /// The table that was remembered for a variant, unless it has been forgotten.
-    #[inline]
-    pub fn table_of_variant(&self, variant: Variant) -> Option<u32> {
-        let (known, table) = (*self.loose.staging.variants.get(variant.0 as usize % VARIANT_PLACES)?)?;
-        (known == variant).then_some(table)
+    pub fn table_of(&self, recipe: Recipe) -> Option<u32> {
+        self.loose.staging.roots.get(&recipe).copied()
     }
 
     /// Stages a node. `fill` gives a value for each of the table's kinds.

@@ -107,17 +107,6 @@ impl Writes {
         }
     }
 
-    /// [`note`](Self::note), for a write that leaves the value in its class, of a type that no system compares.
-    pub fn tell_watchers(&mut self, node: Actor, kind: Kind) {
-        let log = &mut self.logs[kind.index()];
-        if log.watchers.caches {
-            log.for_caches.insert(node);
-        }
-        if log.watchers.systems {
-            self.note_for_systems(node, kind, |_| unreachable!("no system compares this type"));
-        }
-    }
-
     /// Says whether systems are still to be told. The shorter a write is, the more of a loop's misses of the cache overlap.
     #[inline(always)]
     fn note_for_caches_and_classes(&mut self, node: Actor, kind: Kind) -> bool {

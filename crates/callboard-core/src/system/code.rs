@@ -3,9 +3,9 @@
 use super::computed::Computation;
 use super::trigger::{Cause, Source};
 use super::{Group, ParallelPass};
-use crate::base::{Actor, AnyData, Result};
+use crate::base::{Actor, AnyData, Delta, Result};
 use crate::controller::TypeRef;
-use crate::cx::{Cx, Delta, FrameCx, Local, RenderCx, WorldCx};
+use crate::cx::{Cx, FrameCx, Local, RenderCx, WorldCx};
 use crate::records::{Catalog, Records};
 use crate::store::{Store, TakeChanges, Walk};
 use std::{any::Any, sync::Arc};

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::base::{Data, Error, Result};
 use crate::controller::TypeRef;
-use crate::cx::{Cx, Delta, FrameCx, Local, ParallelCx, Peek, RenderCx, WorldCx};
+use crate::cx::{Cx, FrameCx, Local, ParallelCx, Peek, RenderCx, WorldCx};
 use crate::records::SystemState;
 use crate::store::Cursor;
 use std::{marker::PhantomData, sync::Arc};
@@ -116,13 +116,19 @@ impl<S: System> DescribeSystem<S> {
         run: impl Fn(&mut S, &mut Cx) -> Result + Send + Sync + 'static,
     ) -> &mut Self {
         let pass: Pass = Arc::new(move |system, store, walk, records, catalog, delta| {
-            let (system, run) = (system.get_mut().ok_or_else(another_type)?, &run);
+            let (system, run, tracing) = (system.get_mut().ok_or_else(another_type)?, &run, records.is_tracing());
             store.pass_nodes(
                 walk,
                 system,
                 records,
                 #[inline(always)]
-                move |system, access, records| run(system, &mut Cx(WorldCx::new(access, records, catalog, delta))),
+                move |system, access, records| {
+                    let cx = &mut Cx(WorldCx::new(access, records, catalog, delta));
+                    if tracing {
+                        cx.trace_site();
+                    }
+                    run(system, cx)
+                },
             )
         });
         self.react(trigger, Target::Group(GroupPass::Members(pass)))
@@ -148,6 +154,7 @@ impl<S: System> DescribeSystem<S> {
     pub fn react_to_rows<V>(&mut self, trigger: Trigger<V>, run: fn(&mut S, &mut Rows) -> Result) -> &mut Self {
         let pass: Pass = Arc::new(move |system, store, walk, records, catalog, delta| {
             let Some(rows) = store.take_run(walk) else { return Ok(()) };
+            records.trace(catalog, None, || None);
             let cx = WorldCx::new(store.access(None), records, catalog, delta);
             run(system.get_mut().ok_or_else(another_type)?, &mut Rows { cx, run: rows })
         });
@@ -291,7 +298,7 @@ fn member_reaction<S: Data, V: 'static>(
     let once = run.clone();
     let batch: Batch = Arc::new(move |system, (nodes, values), cursor, store, records, catalog| {
         let (Some(system), Some(values)) = (system.get_mut(), values.downcast_ref::<Vec<V>>()) else { return Ok(()) };
-        let (kind, plain) = (catalog.types.find::<S>(), Delta::from(records.state.clock.delta));
+        let (kind, plain) = (catalog.types.find::<S>(), records.state.clock.delta);
         let mut cursor = Cursor(*cursor, cursor);
         for (nodes, values) in nodes[cursor.0..].chunks(64).zip(values[cursor.0..].chunks(64)) {
             // No reaction makes a node join or leave, so the members are found once for many.
@@ -310,7 +317,7 @@ fn member_reaction<S: Data, V: 'static>(
                     (access, plain)
                 } else {
                     let look = Peek { store: store.reader(), records, catalog };
-                    let Some(delta) = look.is_alive(node).then(|| look.own_delta(node)) else { continue };
+                    let Some(delta) = look.is_alive(node).then(|| look.delta_of(node)) else { continue };
                     (store.access(Some(node)), delta)
                 };
                 records.trace(catalog, Some(node), || None);

@@ -19,18 +19,7 @@ pub(crate) use trigger::{Cause, Op};
 
 use crate::base::{Data, Refusal, Role};
 use crate::cx::WorldCx;
-
-/// One of the phases of a fixed step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Phase {
-    /// With the `before_simulate` hooks.
-    BeforeSimulate,
-    /// With the `simulate` hooks.
-    Simulate,
-    /// With the `after_simulate` hooks.
-    AfterSimulate,
-}
+pub use crate::records::Phase;
 
 /// A rule that belongs to the world rather than to one actor. Its own data is state.
 ///

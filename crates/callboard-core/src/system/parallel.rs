@@ -3,9 +3,9 @@
 use super::describe::another_type;
 use super::rows::Lender;
 use super::{Columns, System};
-use crate::base::{AnyData, Result};
+use crate::base::{AnyData, Delta, Result};
 use crate::controller::TypeRef;
-use crate::cx::{Delta, Outbox, ParallelCx, Peek};
+use crate::cx::{Outbox, ParallelCx, Peek};
 use crate::records::{Catalog, Records};
 use crate::store::Share;
 use std::sync::Arc;

@@ -150,7 +150,9 @@ impl World {
         let simulates = nodes.extra(node).effective.simulates();
         holds(!playing || gates.meets(Gates::CULLED) != simulates, "gates follow culling", node)?;
         let look = self.peek();
-        let in_step = look.kinds(node).all(|kind| look.store.is_shut(node, kind) == look.sits_out(node, kind));
+        let in_step = look
+            .kinds(node)
+            .all(|kind| look.store.is_shut(node, kind) != look.may_run(node, kind, Gates::OF_CONTROLLER));
         holds(!playing || in_step, "passes leave out exactly the controllers that sit out", node)?;
         holds(nodes.is_listed(node), "names and tags are listed", node)
     }

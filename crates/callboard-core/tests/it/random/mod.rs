@@ -35,6 +35,7 @@ impl Watched {
     fn calls(&mut self) -> Vec<Call> {
         assert_eq!(*self.1.lock().unwrap(), [""; 0]);
         self.0.validate().unwrap();
+        self.0.take_trace();
         self.0.take_effects().filter_map(|effect| effect.get().copied()).collect()
     }
 
@@ -70,7 +71,8 @@ fn play(app: &App, Episode(seed): &Episode, ledger: &mut Ledger) {
         Watched::new(app, |world| world.seed(*seed).start())
     };
     ledger.enter(&world.calls());
-    let mut copy = Watched::new(app, WorldBuilder::edited);
+    // Only the copy is traced, so each tick also shows that tracing changes nothing.
+    let mut copy = Watched::new(app, |world| world.tracing(true).edited());
     copy.calls();
     for tick in 0..EPISODE {
         match (tick % 10, tick / 10 % 3) {
