@@ -2,11 +2,12 @@
 
 use crate::app::{AppBuilder, CacheWatch};
 use crate::controller::Describe;
-use crate::cx::{Cx, FrameCx, ParallelCx, RenderCx, WorldCx};
+use crate::cx::{Cx, WorldCx};
+use crate::input::Input;
 use crate::inspect::Inspect;
 use crate::machine::{DescribeState, DescribeTransition};
-use crate::records::Input;
-use crate::system::{DescribeSystem, Members, Rows};
+use crate::system::{DescribeSystem, Members, ParallelCx, Rows};
+use crate::view::{FrameCx, RenderCx};
 use crate::world::WorldBuilder;
 use std::fmt;
 

@@ -3,12 +3,15 @@
 //! `Deref` alone reaches them, but through it the borrow checker refuses `cx.destroy(cx.me())`. Every verb that takes
 //! `&mut self` and an argument belongs here. They are documented where they are defined.
 
+use crate::actor::Cull;
 use crate::base::{Actor, Data, Error, LevelId, LookupError, Player, Refusal, Time, Value, Var, Wait};
-use crate::controller::{Controller, Several, Spawnable};
-use crate::cx::{Cx, RenderCx};
+use crate::controller::{Controller, Several};
+use crate::cx::Cx;
 use crate::machine::{State, StateChange};
-use crate::records::{Cull, Timer};
+use crate::spawn::Spawnable;
 use crate::system::System;
+use crate::timer::Timer;
+use crate::view::RenderCx;
 
 macro_rules! forward {
     ($type:ident.$inner:tt: $(fn $name:ident $([$($generics:tt)*] [$($names:tt)*])? ($($arg:ident: $kind:ty),*) $(-> $answer:ty)?;)*) => {

@@ -9,37 +9,51 @@
 
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
 
-// Lowest first: each imports only from those before it, which tests/it/layers.rs checks.
+// docs/architecture.md says what each of these holds.
 mod base;
-
 mod store;
 
-mod records;
+mod catalog;
+mod hook;
+mod hook_table;
+mod services;
+mod state;
 
 mod cx;
-
-mod controller;
-mod machine;
-
-mod content;
-mod system;
-
+mod dispatcher;
 mod forward;
 mod inspect;
+mod scratch;
+mod world_ref;
 
-mod director;
+mod actor;
+mod cache;
+mod content;
+mod controller;
+mod event;
+mod input;
+mod level;
+mod lifecycle;
+mod machine;
+mod report;
+mod spawn;
+mod system;
+mod timer;
+mod view;
+
+mod phase;
+mod tick;
 
 mod app;
-mod save;
-mod world;
-
 mod debug;
 mod replay;
 mod runner;
-
+mod save;
 pub mod testing;
 pub mod tools;
+mod world;
 
+pub use actor::{Actors, Cull};
 pub use app::{
     App, AppBuilder, Autopilot, BuildError, CacheWatch, Container, Fingerprint, Plugin, Profile, Quit, SaveChanges,
     SaveToProfile,
@@ -49,17 +63,20 @@ pub use base::{
     Missing, Player, Refusal, Result, Rng, SaveError, Source, Stage, Time, Value, ValueError, Var, VarError, Wait,
     secs,
 };
+pub use cache::CacheChanges;
 pub use content::{Level, Prefab};
-pub use controller::{Bundle, Controller, Describe, Script, Several, Spawn, Spawnable};
-pub use cx::{Actors, CacheChanges, Cx, Frame, FrameCx, ParallelCx, RenderCx, WorldCx};
-pub use director::{Command, Inputs};
+pub use controller::{Controller, Describe, Script, Several};
+pub use cx::{Cx, WorldCx};
+pub use event::{AnyEnded, AnySpawned, Culled, Ended, PlayerJoined, PlayerLeft, Resumed, Spawned, VarChanged};
+pub use hook::Phase;
+pub use input::{Axis, Button, Command, Controls, Input, Inputs, KeyBinding};
 pub use inspect::Inspect;
 pub use machine::{DescribeState, DescribeTransition, Machine, MachineKind, State, StateChange};
-pub use records::{
-    AnyEnded, AnySpawned, AtCap, Axis, Button, Controls, Cull, Culled, Effect, Ended, Fault, Input, KeyBinding,
-    PlayerJoined, PlayerLeft, Pool, Resumed, Spawned, Timer, Trace, VarChanged,
-};
 pub use replay::{Cue, Cues, Divergence, History, Recording, Replay, Verifier};
+pub use report::{Effect, Fault, Trace};
 pub use runner::LocalRunner;
-pub use system::{Columns, DescribeSystem, Group, Members, Phase, Reads, Rows, System, Trigger};
+pub use spawn::{AtCap, Bundle, Pool, Spawn, Spawnable};
+pub use system::{Columns, DescribeSystem, Group, Members, ParallelCx, Reads, Rows, System, Trigger};
+pub use timer::Timer;
+pub use view::{Frame, FrameCx, RenderCx};
 pub use world::{Difference, Pad, SavedWorld, Snapshot, World, WorldBuilder};

@@ -1,11 +1,11 @@
 //! The runner for one player on one machine.
 
 use crate::base::{Player, Refusal, Time};
-use crate::cx::Frame;
-use crate::director::Inputs;
+use crate::input::Inputs;
 use crate::inspect::Inspect;
-use crate::records::Effect;
 use crate::replay::Recording;
+use crate::report::Effect;
+use crate::view::Frame;
 use crate::world::{Pad, World};
 use std::time::Duration;
 

@@ -2,7 +2,7 @@
 
 use crate::app::App;
 use crate::base::Data;
-use crate::records::{Effect, Fault};
+use crate::report::{Effect, Fault, Trace};
 use crate::runner::LocalRunner;
 use crate::world::{Pad, World, WorldBuilder};
 use std::ops::{Deref, DerefMut};
@@ -151,7 +151,7 @@ impl TestWorld {
     #[track_caller]
     fn lines(&mut self, wanted: impl Fn(&str) -> bool) -> Vec<String> {
         self.check();
-        let line = |entry: crate::records::Trace| {
+        let line = |entry: Trace| {
             entry.actor_name.as_ref().map_or_else(|| entry.call(), |name| format!("{name} {}", entry.call()))
         };
         self.take_trace().into_iter().filter(|entry| wanted(entry.hook)).map(line).collect()

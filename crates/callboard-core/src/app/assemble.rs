@@ -1,52 +1,25 @@
 //! Checks what a builder has collected, and arranges it for running.
 
 use super::builder::{AppBuilder, Detail, Registration};
+use super::error::BuildError;
+use super::state_check::check_state_type;
 use super::{App, Parts};
 use crate::base::{
-    ContentError, Kind, Limits, Refusal, Role, SmallMap, Time, TypeInfo, Types, Watchers, short_name, unknown,
+    ContentError, Limits, Refusal, Role, SmallMap, Time, TypeIndex, TypeInfo, Types, Watchers, short_name, unknown,
 };
+use crate::catalog::{Catalog, Requirement, Traits};
 use crate::content::{Level, compile, read_prefabs};
 use crate::controller::{Handler, TypeRef};
-use crate::director::{Audience, Cast, Member, Turn};
+use crate::hook::Hook;
+use crate::hook_table::{Audience, ControllerCode, HookTable, Turn};
+use crate::input::Controls;
 use crate::machine::{Cause, Exit, StateTable};
-use crate::records::{Catalog, Content, Controls, Hook, Requirement, Services, SystemState, Traits};
+use crate::services::Services;
+use crate::spawn::Content;
 use crate::store::column_of;
+use crate::system::SystemState;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
-
-/// Why an app could not be built.
-#[derive(Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum BuildError {
-    /// A prefab or level is wrong.
-    #[error(transparent)]
-    Content(#[from] ContentError),
-    /// A type, a name or a binding is there twice.
-    #[error("{0}")]
-    Duplicate(String),
-    /// Something that a declaration or a binding needs is not there.
-    #[error("{0}")]
-    Missing(String),
-    /// Bindings need each other in a circle.
-    #[error("{0}")]
-    Cycle(String),
-    /// A name or a setting cannot be used, or a limit was passed.
-    #[error("{0}")]
-    Invalid(String),
-}
-
-/// The message, since this is what `main` and `unwrap` print.
-impl std::fmt::Debug for BuildError {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        std::fmt::Display::fmt(self, f)
-    }
-}
-
-impl From<Refusal> for BuildError {
-    fn from(refusal: Refusal) -> Self {
-        Self::Invalid(refusal.to_string())
-    }
-}
 
 /// The name of the event that delivers a command. Serde wants names to last, so each is leaked, but only once.
 pub(super) fn command_event_name(command: &'static str) -> &'static str {
@@ -61,14 +34,17 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
     check_names(app)?;
     let mut container = app.container()?;
     let types = number_types(app);
-    types.scope(|| app.types.iter().try_for_each(|entry| super::state_check::check(&entry.info)))?;
+    types.scope(|| app.types.iter().try_for_each(|entry| check_state_type(&entry.info)))?;
     let mut assembly = Assembly {
         traits: (0..types.len()).map(|_| Traits::default()).collect(),
-        cast: Cast { audiences: (0..types.len()).map(|_| Audience::default()).collect(), ..Cast::default() },
+        hook_table: HookTable {
+            audiences: (0..types.len()).map(|_| Audience::default()).collect(),
+            ..HookTable::default()
+        },
         states: SmallMap::new(),
         types: &types,
     };
-    assembly.cast.controllers.resize_with(types.all(Role::Controller).count() + 1, || None);
+    assembly.hook_table.controllers.resize_with(types.all(Role::Controller).count() + 1, || None);
     // Both sorts are stable, so equal orders stay in the order of registration.
     let mut by_order: Vec<_> = app.types.iter().map(|entry| (types.index.find(entry.info.id).kind, entry)).collect();
     by_order.sort_by_key(|(_, entry)| match &entry.detail {
@@ -83,8 +59,8 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
         Ok((cache.id, watched.collect::<Result<_, BuildError>>()?))
     });
     let caches = caches.collect::<Result<_, BuildError>>()?;
-    let (traits, mut cast) = assembly.finish();
-    cast.before_detach.clone_from(&app.before_detach);
+    let (traits, mut hook_table) = assembly.finish();
+    hook_table.before_detach.clone_from(&app.before_detach);
 
     let mut catalog = Catalog {
         learned: Default::default(),
@@ -118,7 +94,7 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
     catalog.content = read_content(app, &catalog)?;
     app.save_changes.check(&types)?;
     let (recipe, fingerprint) = (app.clone(), Default::default());
-    let built = App(Arc::new(Parts { catalog, cast, blanks: blanks.into(), recipe, fingerprint }));
+    let built = App(Arc::new(Parts { catalog, hook_table, blanks: blanks.into(), recipe, fingerprint }));
     app.plugins.iter().try_for_each(|(_, plugin)| plugin.check(&built))?;
     Ok(built)
 }
@@ -216,19 +192,19 @@ fn read_content(app: &AppBuilder, catalog: &Catalog) -> Result<Content, BuildErr
 pub(super) struct Assembly<'a> {
     pub types: &'a Types,
     pub traits: Vec<Traits>,
-    pub cast: Cast,
-    states: SmallMap<Kind, StateTable>,
+    pub hook_table: HookTable,
+    states: SmallMap<TypeIndex, StateTable>,
 }
 
 impl Assembly<'_> {
-    pub fn need(&self, user: &str, needed: TypeRef, role: Role) -> Result<Kind, BuildError> {
+    pub fn need(&self, user: &str, needed: TypeRef, role: Role) -> Result<TypeIndex, BuildError> {
         let failed =
             |refusal| BuildError::Missing(format!("`{}` needs a type that is missing: {refusal}", short_name(user)));
         needed.resolve(self.types, role).map_err(failed)
     }
 
     /// Notes that `user`, or its machine, handles an event.
-    pub fn hear(&mut self, user: Kind, event: TypeRef) -> Result<Kind, BuildError> {
+    pub fn hear(&mut self, user: TypeIndex, event: TypeRef) -> Result<TypeIndex, BuildError> {
         let event = self.need(self.types[user].name, event, Role::Event)?;
         let listener = if self.types[user].role == Role::State { self.traits[user.index()].state_of } else { user };
         self.traits[listener.index()].hears.push(event);
@@ -236,11 +212,15 @@ impl Assembly<'_> {
         Ok(event)
     }
 
-    fn handlers(&mut self, user: Kind, handlers: &[(TypeRef, Handler)]) -> Result<Vec<(Kind, Handler)>, BuildError> {
+    fn handlers(
+        &mut self,
+        user: TypeIndex,
+        handlers: &[(TypeRef, Handler)],
+    ) -> Result<Vec<(TypeIndex, Handler)>, BuildError> {
         handlers.iter().map(|(event, handler)| Ok((self.hear(user, *event)?, handler.clone()))).collect()
     }
 
-    fn add(&mut self, kind: Kind, Registration { info, detail }: &Registration) -> Result<(), BuildError> {
+    fn add(&mut self, kind: TypeIndex, Registration { info, detail }: &Registration) -> Result<(), BuildError> {
         match detail {
             Detail::Controller { hooks, declared, script, machine, .. } => {
                 let requires = declared.requires.iter().map(|&(required, on_actor)| {
@@ -254,9 +234,9 @@ impl Assembly<'_> {
                     (declared.while_paused, declared.interval, requires);
                 traits.hears_any = declared.any_handler.is_some();
                 *traits.unwritten.get_mut() = if *script { 0 } else { Hook::SCRIPT_ONLY };
-                traits.behaviour = declared.any_use.map(|has_use| Box::new(has_use) as _);
+                traits.has_use = declared.any_use.map(|has_use| Box::new(has_use) as _);
                 let any_handler = declared.any_handler.clone();
-                self.cast.controllers[kind.index()] = Some(Member {
+                self.hook_table.controllers[kind.index()] = Some(ControllerCode {
                     hooks: *hooks,
                     handlers,
                     any_handler,
@@ -264,8 +244,8 @@ impl Assembly<'_> {
                     machine: *machine,
                     state_names: declared.state_names.clone(),
                 });
-                self.cast.phases.iter_mut().for_each(|turns| turns.push(Turn::Controller(kind)));
-                self.cast.renders.iter_mut().for_each(|turns| turns.push(Turn::Controller(kind)));
+                self.hook_table.phases.iter_mut().for_each(|turns| turns.push(Turn::Controller(kind)));
+                self.hook_table.renders.iter_mut().for_each(|turns| turns.push(Turn::Controller(kind)));
             }
             Detail::State { table, declared, machine } => {
                 let unregistered = Refusal::Unregistered { type_name: machine.name, role: "machine" };
@@ -277,7 +257,7 @@ impl Assembly<'_> {
                 self.states.insert(kind, table);
             }
             Detail::Event { optional } => self.traits[kind.index()].optional = *optional,
-            Detail::Command(wrap) => _ = self.cast.commands.insert(kind, *wrap),
+            Detail::Command(wrap) => _ = self.hook_table.commands.insert(kind, *wrap),
             Detail::Effect { confirmed_only } => self.traits[kind.index()].confirmed_only = *confirmed_only,
             Detail::Resource { per_level, .. } => self.traits[kind.index()].per_level = *per_level,
             Detail::System { declared, .. } => self.add_system(kind, declared)?,
@@ -286,7 +266,11 @@ impl Assembly<'_> {
     }
 
     /// Lists each transition that a state declares under the states that it leads out of.
-    fn add_transitions(&mut self, into: Kind, Registration { info, detail }: &Registration) -> Result<(), BuildError> {
+    fn add_transitions(
+        &mut self,
+        into: TypeIndex,
+        Registration { info, detail }: &Registration,
+    ) -> Result<(), BuildError> {
         let Detail::State { declared, .. } = detail else { return Ok(()) };
         for (route, nth) in declared.routes.iter().zip(0..) {
             let cause = match route.cause {
@@ -309,8 +293,8 @@ impl Assembly<'_> {
         Ok(())
     }
 
-    fn finish(mut self) -> (Vec<Traits>, Cast) {
-        let mut machines: SmallMap<Kind, Vec<StateTable>> = SmallMap::new();
+    fn finish(mut self) -> (Vec<Traits>, HookTable) {
+        let mut machines: SmallMap<TypeIndex, Vec<StateTable>> = SmallMap::new();
         for (kind, table) in self.states {
             let tables = machines.get_or_insert_with(self.traits[kind.index()].state_of, Vec::new);
             self.traits[kind.index()].state_number = tables.len();
@@ -321,13 +305,13 @@ impl Assembly<'_> {
         }
         for controller in self.types.all(Role::Controller) {
             let traits = &self.traits[controller.index()];
-            let plain = |event: &Kind| traits.hears_any && !self.traits[event.index()].optional;
-            let events: BTreeSet<Kind> =
+            let plain = |event: &TypeIndex| traits.hears_any && !self.traits[event.index()].optional;
+            let events: BTreeSet<TypeIndex> =
                 self.types.all(Role::Event).filter(plain).chain(traits.hears.iter().copied()).collect();
             for event in events {
-                self.cast.audiences[event.index()].controllers.push(controller);
+                self.hook_table.audiences[event.index()].controllers.push(controller);
             }
         }
-        (self.traits, self.cast)
+        (self.traits, self.hook_table)
     }
 }

@@ -1,21 +1,25 @@
 //! Registering a game's types and content.
 
 use super::container::{Binding, Factory};
-use super::{App, Autopilot, BuildError, Plugin, Profile, Quit, SaveToProfile};
-use crate::base::{Actor, Boxed, Data, Kind, Limits, Overwrite, Result, Role, SmallMap, Source, Time, TypeInfo, secs};
+use super::error::BuildError;
+use super::profile::{Profile, Quit, SaveToProfile};
+use super::{App, Autopilot, Plugin};
+use crate::base::{
+    Actor, Boxed, Data, Limits, Overwrite, Result, Role, SmallMap, Source, Time, TypeIndex, TypeInfo, secs,
+};
 use crate::content::{Level, Prefab};
 use crate::controller::{Controller, Declared, Describe, Hooks, TypeRef};
 use crate::cx::WorldCx;
-use crate::director::{BeforeDetach, Command, Wrap};
+use crate::event::{AnyEnded, AnySpawned, Culled, Ended, PlayerJoined, PlayerLeft, Resumed, Spawned, VarChanged};
+use crate::hook_table::BeforeDetach;
+use crate::input::{Actions, Axis, Button, Command, KeyBinding, Wrap};
 use crate::machine::{DeclaredState, DescribeState, Machine, MachineKind, State, StateAccess, StateTable};
-use crate::records::{
-    Actions, AnyEnded, AnySpawned, Axis, Button, Culled, Ended, KeyBinding, PlayerJoined, PlayerLeft, Resumed, Spawned,
-    VarChanged,
-};
 use crate::store::{Column, column_of};
 use crate::system::{DeclaredSystem, DescribeSystem, Group, Members, Reads, System};
 use std::any::TypeId;
-use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 /// One registered type.
 #[derive(Clone)]
@@ -34,7 +38,7 @@ pub(super) enum Detail {
         blank: fn() -> Box<dyn Column>,
     },
     State {
-        table: fn(Kind) -> StateTable,
+        table: fn(TypeIndex) -> StateTable,
         declared: DeclaredState,
         machine: TypeRef,
     },

@@ -1,13 +1,14 @@
 //! The container: services that are bound by type or trait, and systems that are built from them.
 
-use super::builder::{Detail, Registration};
-use super::{AppBuilder, BuildError};
+use super::builder::{AppBuilder, Detail, Registration};
+use super::error::BuildError;
 use crate::base::{Boxed, Error, Result, Role, TypeInfo, short_name};
 use crate::controller::TypeRef;
-use crate::records::Services;
+use crate::services::Services;
 use crate::system::{DescribeSystem, System};
 use std::any::{Any, TypeId};
-use std::{fmt, sync::Arc};
+use std::fmt;
+use std::sync::Arc;
 
 /// Holds an `Arc<T>`, so `T` may be a trait object.
 type Erased = Arc<dyn Any + Send + Sync>;

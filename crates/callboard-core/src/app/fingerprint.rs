@@ -1,10 +1,12 @@
 //! Telling whether two apps would play alike, and encoding values that name an app's types.
 
-use super::{App, AppBuilder};
+use super::App;
+use super::builder::AppBuilder;
 use crate::base::wire::{Document, Reader, Writer};
-use crate::base::{Checksum, Kind, NameKind, SaveError, printable};
-use crate::records::KeyBinding;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use crate::base::{Checksum, NameKind, SaveError, TypeIndex, printable};
+use crate::input::KeyBinding;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// A digest of each thing that an app declares: its build id, types, buttons, step, limits, prefabs, levels and other
@@ -50,7 +52,7 @@ impl App {
     pub fn fingerprint(&self) -> &Fingerprint {
         self.0.fingerprint.get_or_init(|| {
             let (catalog, mut parts) = (&self.0.catalog, self.0.recipe.content.clone());
-            let types: Vec<_> = (0..catalog.types.len() as u16).map(|kind| catalog.name(Kind(kind))).collect();
+            let types: Vec<_> = (0..catalog.types.len() as u16).map(|kind| catalog.name(TypeIndex(kind))).collect();
             let actions = [self.buttons(), self.axes()].map(|all| all.iter().map(KeyBinding::name).collect::<Vec<_>>());
             let limits = catalog.limits;
             let limits =

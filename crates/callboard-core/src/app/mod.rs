@@ -3,27 +3,31 @@
 mod assemble;
 mod builder;
 mod container;
+mod error;
 mod fingerprint;
 mod profile;
 mod state_check;
 mod versions;
 mod wiring;
 
-pub use assemble::BuildError;
 pub use builder::{AppBuilder, CacheWatch};
 pub use container::Container;
+pub use error::BuildError;
 pub use fingerprint::Fingerprint;
 pub use profile::{Profile, Quit, SaveToProfile};
 pub(crate) use versions::ContentChange;
 pub use versions::SaveChanges;
 
 use crate::base::{Limits, Player, Result, Source, Time, Value};
+use crate::catalog::Catalog;
 use crate::cx::WorldCx;
-use crate::director::Cast;
-use crate::records::{Catalog, KeyBinding};
+use crate::hook_table::HookTable;
+use crate::input::KeyBinding;
+use crate::spawn::Preset;
 use crate::store::Column;
 use crate::world::{Pad, World};
-use std::{fmt, sync::Arc};
+use std::fmt;
+use std::sync::Arc;
 
 /// A part of a game that registers its own types, content and services.
 ///
@@ -79,7 +83,7 @@ pub struct App(pub(crate) Arc<Parts>);
 
 pub(crate) struct Parts {
     pub catalog: Catalog,
-    pub cast: Cast,
+    pub hook_table: HookTable,
     pub blanks: Arc<[Box<dyn Column>]>,
     /// What it was built from.
     pub recipe: AppBuilder,
@@ -172,7 +176,7 @@ impl App {
     pub fn prefab_controllers(&self, prefab: &str) -> Option<Vec<(&'static str, Value)>> {
         let catalog = &self.0.catalog;
         let root = catalog.content.prefabs.get(prefab)?.nodes.first()?;
-        let value = |preset: &crate::records::Preset| match &preset.linked {
+        let value = |preset: &Preset| match &preset.linked {
             Some(linked) => linked.value.clone(),
             None => self.with_types(|| Value::of(&*preset.ready)).unwrap_or_default(),
         };

@@ -1,6 +1,6 @@
 //! Refusing the types that can be cloned and serialised, and still cannot be a world's state.
 
-use super::BuildError;
+use super::error::BuildError;
 use crate::base::probe::{Asked, Finding, Prober};
 use crate::base::{Limits, TypeInfo, short_name};
 use std::collections::BTreeSet;
@@ -23,7 +23,7 @@ const UNFIT: [(&str, &str); 8] = [
 ];
 
 /// Looks through every field and variant of a registered type, as its `Deserialize` describes them.
-pub(super) fn check(info: &TypeInfo) -> Result<(), BuildError> {
+pub(super) fn check_state_type(info: &TypeInfo) -> Result<(), BuildError> {
     Search { prober: info.prober, way: Vec::new(), seen: BTreeSet::new() }.visit(info.name)
 }
 

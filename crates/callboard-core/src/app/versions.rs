@@ -1,6 +1,8 @@
 //! Declaring how a game has changed, so that its earlier saves still load.
 
-use super::{App, AppBuilder, BuildError};
+use super::App;
+use super::builder::AppBuilder;
+use super::error::BuildError;
 use crate::base::wire::{Amend, Amendment, Upgrade};
 use crate::base::{NameKind, Result, Types, Value};
 use crate::cx::WorldCx;

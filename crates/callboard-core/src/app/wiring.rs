@@ -1,14 +1,15 @@
 //! Arranges what systems declared for running.
 
-use super::BuildError;
 use super::assemble::Assembly;
 use super::builder::{AppBuilder, Detail};
-use crate::base::{Kind, Role, Watchers};
+use super::error::BuildError;
+use crate::base::{Role, TypeIndex, Watchers};
+use crate::catalog::WatchedLabels;
 use crate::controller::TypeRef;
-use crate::director::{Tap, Turn, Watched, Wired};
-use crate::records::WatchedLabels;
-use crate::system::{Cause, DeclaredSystem, ParallelPass};
-use std::{any::TypeId, sync::Arc};
+use crate::hook_table::Turn;
+use crate::system::{BuiltSystem, Cause, DeclaredSystem, ParallelPass, TriggerId, Watched};
+use std::any::TypeId;
+use std::sync::Arc;
 
 impl AppBuilder {
     fn declared_systems(&self) -> impl Iterator<Item = &DeclaredSystem> {
@@ -45,8 +46,8 @@ impl AppBuilder {
 
 impl Assembly<'_> {
     /// Systems are added by their order.
-    pub(super) fn add_system(&mut self, kind: Kind, declared: &Arc<DeclaredSystem>) -> Result<(), BuildError> {
-        let (name, number) = (self.types[kind].name, self.cast.systems.all.len());
+    pub(super) fn add_system(&mut self, kind: TypeIndex, declared: &Arc<DeclaredSystem>) -> Result<(), BuildError> {
+        let (name, number) = (self.types[kind].name, self.hook_table.systems.all.len());
         let never = |cause: &Cause| matches!(cause, Cause::Tick { every: 0, .. });
         let mistake = declared
             .mistake
@@ -58,7 +59,7 @@ impl Assembly<'_> {
         }
         self.traits[kind.index()].while_paused = declared.while_paused;
         for (after, job) in &declared.renders {
-            self.cast.renders[usize::from(*after)].push(Turn::System(kind, job.clone()));
+            self.hook_table.renders[usize::from(*after)].push(Turn::System(kind, job.clone()));
         }
         self.add_taps(kind, number, declared)?;
         for read in declared.asked() {
@@ -82,17 +83,17 @@ impl Assembly<'_> {
                 return Err(BuildError::Invalid(format!("the group of `{name}` both needs and leaves out `{both}`")));
             }
             declared.parallel_passes().try_for_each(|pass| self.check_columns(name, pass, &required))?;
-            self.cast.systems.grouped.push(number);
+            self.hook_table.systems.grouped.push(number);
         }
-        let systems = &mut self.cast.systems;
-        systems.all.push(Wired { kind, required, excluded, code: declared.clone() });
+        let systems = &mut self.hook_table.systems;
+        systems.all.push(BuiltSystem { kind, required, excluded, code: declared.clone() });
         systems.resolvers.extend(declared.resolver.is_some().then_some(number));
         systems.grouped.sort_by_key(|&number| systems.all[number].code.setups.is_empty());
         Ok(())
     }
 
     /// Every member must have the columns of a parallel pass, and they must differ.
-    fn check_columns(&self, system: &str, pass: &ParallelPass, required: &[Kind]) -> Result<(), BuildError> {
+    fn check_columns(&self, system: &str, pass: &ParallelPass, required: &[TypeIndex]) -> Result<(), BuildError> {
         for (at, &(column, _)) in pass.columns.iter().enumerate() {
             let kind = self.need(system, column, Role::Controller)?;
             let mistake = if !required.contains(&kind) {
@@ -109,27 +110,29 @@ impl Assembly<'_> {
     }
 
     /// Lists each source of the system's triggers where it will be looked for.
-    fn add_taps(&mut self, kind: Kind, system: usize, declared: &DeclaredSystem) -> Result<(), BuildError> {
+    fn add_taps(&mut self, kind: TypeIndex, system: usize, declared: &DeclaredSystem) -> Result<(), BuildError> {
         for (code, reaction) in declared.reactions.iter().zip(0..) {
             for (cause, source) in code.sources.iter().map(|source| &source.cause).zip(0..) {
-                let tap = Tap { system, reaction, source };
+                let trigger_id = TriggerId { system, reaction, source };
                 match cause {
-                    Cause::Tick { phase, .. } => self.cast.phases[*phase as usize].push(Turn::System(kind, tap)),
+                    Cause::Tick { phase, .. } => {
+                        self.hook_table.phases[*phase as usize].push(Turn::System(kind, trigger_id))
+                    }
                     Cause::Event(event) => {
                         let event = self.hear(kind, *event)?.index();
-                        self.cast.audiences[event].systems.push(tap);
+                        self.hook_table.audiences[event].systems.push(trigger_id);
                         self.traits[event].heard_by_members.extend(code.target.is_per_member().then_some(kind));
                     }
-                    Cause::Changed(..) | Cause::Var(_) => self.cast.systems.on_change.push((system, reaction)),
+                    Cause::Changed(..) | Cause::Var(_) => self.hook_table.systems.on_change.push((system, reaction)),
                 }
             }
         }
-        self.cast.systems.on_change.dedup();
+        self.hook_table.systems.on_change.dedup();
         Ok(())
     }
 
     fn watched(&mut self, user: &str, read: TypeRef) -> Result<&mut Watched, BuildError> {
-        let (kind, list) = (self.need(user, read, Role::Controller)?, &mut self.cast.systems.watched);
+        let (kind, list) = (self.need(user, read, Role::Controller)?, &mut self.hook_table.systems.watched);
         let at = list.iter().position(|watched| watched.kind == kind).unwrap_or_else(|| {
             list.push(Watched { kind, changes: None, copied: false, asked: false, computed: Vec::new() });
             list.len() - 1

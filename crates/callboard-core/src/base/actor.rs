@@ -1,7 +1,8 @@
 //! Handles, and the words for where an actor is in its life.
 
 use serde::{Deserialize, Serialize};
-use std::{fmt, num::NonZeroU32};
+use std::fmt;
+use std::num::NonZeroU32;
 
 /// A handle to an actor or a part.
 ///

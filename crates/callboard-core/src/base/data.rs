@@ -1,9 +1,10 @@
 //! What may be part of a world, and a box for such a value whose type is known only at run time.
 
-use super::{Types, short_name};
-use serde::de::{self, DeserializeOwned, EnumAccess, VariantAccess};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
-use smallbox::{SmallBox, smallbox, space::S4};
+use super::suggest::short_name;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use smallbox::space::S4;
+use smallbox::{SmallBox, smallbox};
 use std::any::{Any, TypeId, type_name};
 use std::{fmt, ops};
 
@@ -106,41 +107,6 @@ impl Clone for Boxed {
 impl fmt::Debug for Boxed {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&short_name((**self).rust_name()))
-    }
-}
-
-impl Serialize for Boxed {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serialize_typed(&**self, serializer)
-    }
-}
-
-/// Writes a value as a variant that bears its type's registered name.
-pub(crate) fn serialize_typed<S: Serializer>(value: &dyn AnyData, serializer: S) -> Result<S::Ok, S::Error> {
-    let found = Types::current(|types| {
-        let kind = types.of_value(value).map_err(|refusal| refusal.to_string())?;
-        Ok((kind, types[kind].name))
-    });
-    let (kind, name) = found.map_err(ser::Error::custom)?;
-    serializer.serialize_newtype_variant(Boxed::MARK, kind.index() as u32, name, value)
-}
-
-impl<'de> Deserialize<'de> for Boxed {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Named;
-        impl<'de> de::Visitor<'de> for Named {
-            type Value = Boxed;
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a registered type's name and its value")
-            }
-            fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<Boxed, A::Error> {
-                let (name, value): (String, _) = access.variant()?;
-
-                let decoder = Types::current(|types| Ok(types[types.named(&name, None)?].decoder));
-                value.newtype_variant_seed(decoder.map_err(de::Error::custom)?)
-            }
-        }
-        deserializer.deserialize_enum(Self::MARK, &[], Named)
     }
 }
 

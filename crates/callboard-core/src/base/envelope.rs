@@ -1,7 +1,8 @@
 //! What surrounds a stored world or replay, and why one is refused.
 
+use super::limits::Limits;
+use super::suggest::printable;
 use super::wire::{Document, Writer};
-use super::{Limits, printable};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Why a world or a replay could not be turned into bytes, or read from them. No world was changed.

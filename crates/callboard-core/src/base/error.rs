@@ -1,6 +1,6 @@
 //! What a hook returns when it fails, and why a look-up found nothing.
 
-use super::{Actor, refusal::how_to_register, short_name};
+use super::actor::Actor;
 use std::{error, fmt};
 
 /// What hooks return.
@@ -68,56 +68,6 @@ impl fmt::Debug for Error {
         fmt::Display::fmt(self, f)
     }
 }
-
-/// Why a look-up found nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Missing {
-    /// The actor has been torn down, or never existed.
-    Gone,
-    /// The actor has no such controller.
-    NoController,
-    /// That controller's own hook is running, a parallel pass writes to its type, or one call asked for it twice.
-    Running,
-    /// The type is not registered as a controller.
-    Unregistered,
-}
-
-/// A failed look-up of a controller. It costs nothing to make, so it is fine to probe with look-ups.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LookupError {
-    pub(crate) actor: Actor,
-    pub(crate) type_name: &'static str,
-    pub(crate) why: Missing,
-}
-
-impl LookupError {
-    /// The actor that was asked.
-    pub fn actor(&self) -> Actor {
-        self.actor
-    }
-
-    /// Why it failed.
-    pub fn why(&self) -> Missing {
-        self.why
-    }
-}
-
-impl fmt::Display for LookupError {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (actor, name) = (self.actor, short_name(self.type_name));
-        match self.why {
-            Missing::Gone => write!(f, "actor {actor} is gone, and its `{name}` with it"),
-            Missing::NoController => write!(f, "actor {actor} has no `{name}`"),
-            Missing::Running => write!(f, "the `{name}` of actor {actor} is in use; inside its own hook, use `self`"),
-            Missing::Unregistered => {
-                write!(f, "`{name}` is not registered; {}", how_to_register(self.type_name, "controller"))
-            }
-        }
-    }
-}
-
-impl error::Error for LookupError {}
 
 /// A rule of a world's structure that does not hold.
 #[derive(Debug, thiserror::Error)]

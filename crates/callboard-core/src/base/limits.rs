@@ -1,6 +1,6 @@
 //! The bounds that turn a runaway game into a quick refusal.
 
-use super::Refusal;
+use super::refusal::Refusal;
 
 /// How large a world may grow. Change them with [`AppBuilder::limits`](crate::AppBuilder::limits).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,9 @@
 //! Names for a loaded level and for a placement in one.
 
-use super::{NameKind, saved_name};
+use super::saved_names::{NameKind, saved_name};
 use serde::{Deserialize, Serialize};
-use std::{borrow::Cow, fmt};
+use std::borrow::Cow;
+use std::fmt;
 
 /// One loaded copy of a level. It stays the same when the level restarts, and is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -1,9 +1,13 @@
 //! A deserialiser that leads a type to one place within it, and notes what the type asks for there.
 
-use super::{Actor, Link, Schema};
+use super::actor::Actor;
+use super::link::Link;
+use super::schema::Schema;
 use serde::de::value::Error;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
-use std::{any::type_name, cell::Cell, marker::PhantomData};
+use std::any::type_name;
+use std::cell::Cell;
+use std::marker::PhantomData;
 
 /// How many values may be made up to reach one place. It stops a type whose first variant holds itself.
 const MOST_FILLERS: u32 = 128;

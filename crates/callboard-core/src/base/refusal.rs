@@ -1,6 +1,9 @@
 //! One named error for each rule that a verb can be asked to break.
 
-use super::{Actor, LevelId, LookupError, Player, short_name};
+use super::actor::{Actor, Player};
+use super::link::LevelId;
+use super::suggest::short_name;
+use std::{error, fmt};
 
 /// Why a verb did nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -113,3 +116,53 @@ pub(super) fn how_to_register(type_name: &str, role: &str) -> String {
 fn article(word: &str) -> &'static str {
     if word.starts_with('e') { "an" } else { "a" }
 }
+
+/// Why a look-up found nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Missing {
+    /// The actor has been torn down, or never existed.
+    Gone,
+    /// The actor has no such controller.
+    NoController,
+    /// That controller's own hook is running, a parallel pass writes to its type, or one call asked for it twice.
+    Running,
+    /// The type is not registered as a controller.
+    Unregistered,
+}
+
+/// A failed look-up of a controller. It costs nothing to make, so it is fine to probe with look-ups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LookupError {
+    pub(crate) actor: Actor,
+    pub(crate) type_name: &'static str,
+    pub(crate) why: Missing,
+}
+
+impl LookupError {
+    /// The actor that was asked.
+    pub fn actor(&self) -> Actor {
+        self.actor
+    }
+
+    /// Why it failed.
+    pub fn why(&self) -> Missing {
+        self.why
+    }
+}
+
+impl fmt::Display for LookupError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (actor, name) = (self.actor, short_name(self.type_name));
+        match self.why {
+            Missing::Gone => write!(f, "actor {actor} is gone, and its `{name}` with it"),
+            Missing::NoController => write!(f, "actor {actor} has no `{name}`"),
+            Missing::Running => write!(f, "the `{name}` of actor {actor} is in use; inside its own hook, use `self`"),
+            Missing::Unregistered => {
+                write!(f, "`{name}` is not registered; {}", how_to_register(self.type_name, "controller"))
+            }
+        }
+    }
+}
+
+impl error::Error for LookupError {}

@@ -1,6 +1,7 @@
 //! Seeded random numbers that are the same on every platform.
 
-use rand_pcg::{Pcg32, rand_core::Rng as _};
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::Rng as _;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use xxhash_rust::xxh3::xxh3_64_with_seed;

@@ -1,6 +1,6 @@
 //! The shape of a type, as its `Deserialize` shows it.
 
-use super::{Name, Value};
+use super::value::{Name, Value};
 
 /// What [`Value`]s a type takes, so that a tool can offer an enum's other variants or a list's first item.
 ///

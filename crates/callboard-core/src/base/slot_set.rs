@@ -1,6 +1,6 @@
 //! A set of handles that is cheap to add to, and lists only its members.
 
-use super::Actor;
+use super::actor::Actor;
 
 /// Handles in the order in which they were first added. A slot is held once, under its latest handle.
 #[derive(Clone, Default)]

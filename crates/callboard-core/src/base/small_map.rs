@@ -1,11 +1,14 @@
-//! A map for the keys that an app registers: types, prefabs and levels.
+//! A map for few keys, such as types, prefabs, levels and players.
 
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use std::{borrow::Borrow, fmt, marker::PhantomData, ops::Index};
+use std::borrow::Borrow;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Index;
 
-/// A sorted list, with the methods of a `BTreeMap`. It compiles to far less code for each pair of types,
-/// is quicker to search, and keeps its buffers in `clone_from`.
+/// A sorted list, with the methods of a `BTreeMap`. It keeps its buffers in `clone_from`, where a `BTreeMap`
+/// allocates, and a steady game's snapshots must not.
 ///
 /// An insertion takes linear time, so it must not hold something for each actor.
 pub(crate) struct SmallMap<K, V>(Vec<(K, V)>);
@@ -29,6 +32,10 @@ impl<K, V> SmallMap<K, V> {
 
     pub fn values(&self) -> impl ExactSizeIterator<Item = &V> + Clone {
         self.0.iter().map(|(_, value)| value)
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.0.iter_mut().map(|(_, value)| value)
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (&K, &mut V)> {

@@ -1,10 +1,14 @@
 //! A text file's name and contents, and errors that point into it.
 
-use super::{Limits, printable};
+use super::limits::Limits;
+use super::suggest::printable;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use std::borrow::Cow;
+use std::fmt;
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::{borrow::Cow, fmt, fs::File, sync::Arc};
+use std::sync::Arc;
 
 /// A text file that content is read from. Cloning it is cheap.
 #[derive(Clone, Debug)]

@@ -6,7 +6,8 @@
 
 use serde::{Serialize, Serializer};
 use std::ops::{Deref, Index, IndexMut, Range};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A number that no other call in this process returns.
 pub(crate) fn unique() -> u64 {
@@ -32,7 +33,9 @@ impl<const CHUNK: usize> Stamps<CHUNK> {
     #[inline(always)]
     pub fn mark(&mut self, item: usize) {
         let now = *self.now.get_mut();
-        self.chunks.get_mut(item / CHUNK).into_iter().for_each(|stamp| *stamp = now);
+        if let Some(stamp) = self.chunks.get_mut(item / CHUNK) {
+            *stamp = now;
+        }
     }
 
     /// The items may be new, at the end of the list.
@@ -73,13 +76,17 @@ impl<const CHUNK: usize> Stamps<CHUNK> {
                 bits &= u64::MAX.unbounded_shl(first + count);
                 let [start, end] = [first, first + count].map(|bit| ((block * 64 + bit as usize) * CHUNK).min(len));
                 if start != open.end {
-                    Some(open).filter(|open| !open.is_empty()).into_iter().for_each(&mut differing);
+                    if !open.is_empty() {
+                        differing(open);
+                    }
                     open = start..start;
                 }
                 open.end = end;
             }
         }
-        Some(open).filter(|open| !open.is_empty()).into_iter().for_each(differing);
+        if !open.is_empty() {
+            differing(open);
+        }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Game time, counted in integers.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use std::{fmt, ops, time::Duration};
+use std::time::Duration;
+use std::{fmt, ops};
 
 /// Every common tick rate, and a millisecond, is a whole number of these.
 const UNITS_PER_SECOND: u64 = 705_600_000;

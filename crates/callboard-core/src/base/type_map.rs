@@ -94,10 +94,10 @@ mod tests {
             ($($n:literal)*) => { [$(TypeId::of::<[u8; $n]>()),*] };
         }
         let (ids, mut map) = (ids!(1 2 3 4 5 6 7 8 9 10 11 12), TypeMap::<u32, 8>::new());
-        let homeless: Vec<_> = ids.iter().zip(1..).filter_map(|(&id, value)| map.insert(id, value)).collect();
-        assert!((4..12).contains(&homeless.len()));
+        let overflow: Vec<_> = ids.iter().zip(1..).filter_map(|(&id, value)| map.insert(id, value)).collect();
+        assert!((4..12).contains(&overflow.len()));
         for (&id, value) in ids.iter().zip(1..) {
-            let expected = if homeless.contains(&(id, value)) { 0 } else { value };
+            let expected = if overflow.contains(&(id, value)) { 0 } else { value };
             assert_eq!(map.places().get(id, |found| *found), expected);
             assert_eq!(map.get_mut(id).map_or(0, |found| *found), expected);
         }

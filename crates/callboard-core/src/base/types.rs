@@ -1,18 +1,25 @@
 //! The registered types: their numbers, their names, and the way from a Rust type to either.
 
+use super::data::{AnyData, Boxed, Data};
 use super::probe::Prober;
-use super::{AnyData, Boxed, Data, Places, Refusal, SmallMap, TypeMap, Value, ValueError, nearest, printable, unknown};
+use super::refusal::Refusal;
+use super::small_map::SmallMap;
+use super::suggest::{nearest, printable, unknown};
+use super::type_map::{Places, TypeMap};
+use super::value::{Value, ValueError};
 use serde::{Deserializer, Serialize, Serializer, de, ser};
 use std::any::{TypeId, type_name};
-use std::{cell::RefCell, ops::Index, sync::Arc};
+use std::cell::RefCell;
+use std::ops::Index;
+use std::sync::Arc;
 
 /// A registered type's number within one app. Controllers have the lowest, so theirs also number their columns.
 ///
 /// Saves hold the name instead, since a later build may number its types differently.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Kind(pub u16);
+pub(crate) struct TypeIndex(pub u16);
 
-impl Kind {
+impl TypeIndex {
     /// No type; the column that no table has.
     pub const NONE: Self = Self(0);
     #[inline]
@@ -21,7 +28,7 @@ impl Kind {
     }
 }
 
-impl Serialize for Kind {
+impl Serialize for TypeIndex {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if !serializer.is_human_readable() {
             return serializer.serialize_u16(self.0);
@@ -145,8 +152,8 @@ impl TypeInfo {
 
 pub(crate) struct Types {
     infos: Vec<TypeInfo>,
-    by_name: SmallMap<&'static str, Kind>,
-    pub index: TypeIndex,
+    by_name: SmallMap<&'static str, TypeIndex>,
+    pub index: TypeLookup,
 }
 
 thread_local! {
@@ -161,8 +168,8 @@ impl Types {
     pub fn new(mut infos: Vec<TypeInfo>) -> Self {
         struct Nothing;
         infos.insert(0, TypeInfo { id: TypeId::of::<Nothing>(), ..TypeInfo::new::<()>("", Role::Nothing) });
-        let by_name = infos.iter().zip(0..).skip(1).map(|(info, kind)| (info.name, Kind(kind))).collect();
-        Self { index: TypeIndex::new(&infos), infos, by_name }
+        let by_name = infos.iter().zip(0..).skip(1).map(|(info, kind)| (info.name, TypeIndex(kind))).collect();
+        Self { index: TypeLookup::new(&infos), infos, by_name }
     }
 
     pub fn len(&self) -> usize {
@@ -174,42 +181,42 @@ impl Types {
         self.infos.iter().map(key).eq(other.infos.iter().map(key))
     }
 
-    pub fn all(&self, role: Role) -> impl Iterator<Item = Kind> {
-        self.infos.iter().zip(0..).filter(move |(info, _)| info.role == role).map(|(_, kind)| Kind(kind))
+    pub fn all(&self, role: Role) -> impl Iterator<Item = TypeIndex> {
+        self.infos.iter().zip(0..).filter(move |(info, _)| info.role == role).map(|(_, kind)| TypeIndex(kind))
     }
 
     #[inline]
-    pub fn find<T: 'static>(&self) -> Kind {
+    pub fn find<T: 'static>(&self) -> TypeIndex {
         self.index.find(TypeId::of::<T>()).kind
     }
 
     /// The number of `T`, if it was registered in that role.
     #[inline]
-    pub fn of<T: 'static>(&self, role: Role) -> Result<Kind, Refusal> {
+    pub fn of<T: 'static>(&self, role: Role) -> Result<TypeIndex, Refusal> {
         self.in_role(self.find::<T>(), role, type_name::<T>())
     }
 
-    pub fn of_value(&self, value: &dyn AnyData) -> Result<Kind, Refusal> {
+    pub fn of_value(&self, value: &dyn AnyData) -> Result<TypeIndex, Refusal> {
         match self.index.find(value.id()).kind {
-            Kind::NONE => Err(Refusal::Unregistered { type_name: value.rust_name(), role: "event" }),
+            TypeIndex::NONE => Err(Refusal::Unregistered { type_name: value.rust_name(), role: "event" }),
             kind => Ok(kind),
         }
     }
 
     #[inline]
-    pub fn of_value_in(&self, value: &dyn AnyData, role: Role) -> Result<Kind, Refusal> {
+    pub fn of_value_in(&self, value: &dyn AnyData, role: Role) -> Result<TypeIndex, Refusal> {
         let kind = self.index.find(value.id()).kind;
         if self[kind].role == role { Ok(kind) } else { self.in_role(kind, role, value.rust_name()) }
     }
 
     #[inline]
-    fn in_role(&self, kind: Kind, role: Role, type_name: &'static str) -> Result<Kind, Refusal> {
+    fn in_role(&self, kind: TypeIndex, role: Role, type_name: &'static str) -> Result<TypeIndex, Refusal> {
         if self[kind].role == role { Ok(kind) } else { Err(Refusal::Unregistered { type_name, role: role.word() }) }
     }
 
     /// The type of this name, or a message that suggests the nearest.
-    pub fn named(&self, name: &str, role: Option<Role>) -> Result<Kind, String> {
-        let fits = |kind: &Kind| role.is_none_or(|role| self[*kind].role == role);
+    pub fn named(&self, name: &str, role: Option<Role>) -> Result<TypeIndex, String> {
+        let fits = |kind: &TypeIndex| role.is_none_or(|role| self[*kind].role == role);
         self.by_name.get(name).copied().filter(fits).ok_or_else(|| {
             let names = self.by_name.iter().filter(|(_, kind)| fits(kind)).map(|(name, _)| *name);
             unknown(role.unwrap_or(Role::Nothing).word(), name, names)
@@ -217,8 +224,8 @@ impl Types {
     }
 
     /// Like [`named`](Self::named), for a name in a save. The message gives the declarations that would mend it.
-    pub fn saved(&self, name: &str, role: Option<Role>) -> Result<Kind, String> {
-        let fits = |kind: Kind| role.is_none_or(|role| self[kind].role == role);
+    pub fn saved(&self, name: &str, role: Option<Role>) -> Result<TypeIndex, String> {
+        let fits = |kind: TypeIndex| role.is_none_or(|role| self[kind].role == role);
         match self.by_name.get(name) {
             Some(&kind) if fits(kind) => Ok(kind),
             Some(&kind) => {
@@ -253,10 +260,10 @@ impl Types {
     }
 }
 
-impl Index<Kind> for Types {
+impl Index<TypeIndex> for Types {
     type Output = TypeInfo;
     #[inline]
-    fn index(&self, kind: Kind) -> &TypeInfo {
+    fn index(&self, kind: TypeIndex) -> &TypeInfo {
         &self.infos[kind.index()]
     }
 }
@@ -264,35 +271,35 @@ impl Index<Kind> for Types {
 /// Twice as many as there may be types.
 const PLACES: usize = 8192;
 
-/// What a look-up by type finds. All are [`Kind::NONE`] for an unregistered type.
+/// What a look-up by type finds. All are [`TypeIndex::NONE`] for an unregistered type.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Found {
-    pub kind: Kind,
+    pub kind: TypeIndex,
     /// The kind, if it is a controller.
-    pub column: Kind,
+    pub column: TypeIndex,
     /// The column, if writes to it are logged.
-    pub watched: Kind,
+    pub watched: TypeIndex,
 }
 
 /// Finds nearly every type, for the fast half of a look-up.
 pub(crate) type QuickIndex<'a> = Places<'a, Found, PLACES>;
 
-/// The way from a Rust type to its [`Kind`].
-pub(crate) struct TypeIndex {
+/// The way from a Rust type to its [`TypeIndex`].
+pub(crate) struct TypeLookup {
     map: TypeMap<Found, PLACES>,
     /// Those for which the map had no room. There is hardly ever one.
-    homeless: Vec<(TypeId, Found)>,
+    overflow: Vec<(TypeId, Found)>,
 }
 
-impl TypeIndex {
+impl TypeLookup {
     fn new(infos: &[TypeInfo]) -> Self {
         let mut map = TypeMap::new();
-        let homeless = infos.iter().zip(0..).skip(1).filter_map(|(info, kind)| {
-            let column = if info.role == Role::Controller { Kind(kind) } else { Kind::NONE };
-            let watched = if info.watchers.any() { column } else { Kind::NONE };
-            map.insert(info.id, Found { kind: Kind(kind), column, watched })
+        let overflow = infos.iter().zip(0..).skip(1).filter_map(|(info, kind)| {
+            let column = if info.role == Role::Controller { TypeIndex(kind) } else { TypeIndex::NONE };
+            let watched = if info.watchers.any() { column } else { TypeIndex::NONE };
+            map.insert(info.id, Found { kind: TypeIndex(kind), column, watched })
         });
-        Self { homeless: homeless.collect(), map }
+        Self { overflow: overflow.collect(), map }
     }
 
     #[inline(always)]
@@ -303,11 +310,11 @@ impl TypeIndex {
     #[inline(always)]
     pub fn find(&self, id: TypeId) -> Found {
         let found = self.quick().get(id, |found| *found);
-        if found.kind == Kind::NONE { self.find_homeless(id) } else { found }
+        if found.kind == TypeIndex::NONE { self.find_overflow(id) } else { found }
     }
 
     #[cold]
-    fn find_homeless(&self, id: TypeId) -> Found {
-        self.homeless.iter().find(|(other, _)| *other == id).map(|(_, found)| *found).unwrap_or_default()
+    fn find_overflow(&self, id: TypeId) -> Found {
+        self.overflow.iter().find(|(other, _)| *other == id).map(|(_, found)| *found).unwrap_or_default()
     }
 }

@@ -1,6 +1,8 @@
 //! Variables: the named values that levels, charts and code share.
 
-use super::{Actor, Link, printable};
+use super::actor::Actor;
+use super::link::Link;
+use super::suggest::printable;
 use serde::{Deserialize, Serialize};
 
 /// The value of a variable.

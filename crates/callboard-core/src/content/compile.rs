@@ -2,12 +2,14 @@
 
 use super::resolve::{Resolver, Tree, controller_error, in_code};
 use super::{CONTENT_NODES, Level, Origin, Prefab, Setting};
-use crate::base::{ContentError, Field, Hasher, Kind, Limits, Refusal, SmallMap, ValueError, Var, printable, unknown};
-use crate::records::{Blueprint, Catalog, Content, Labels, LevelPlan, Template};
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
+use crate::actor::Labels;
+use crate::base::{
+    ContentError, Field, Hasher, Limits, Refusal, SmallMap, TypeIndex, ValueError, Var, printable, unknown,
 };
+use crate::catalog::Catalog;
+use crate::spawn::{Blueprint, Content, LevelPlan, Recipe};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 pub(crate) fn compile<'a>(
     catalog: &'a Catalog,
@@ -46,17 +48,16 @@ pub(crate) fn compile<'a>(
         }
         let mut content = Content::default();
         for (name, roots) in &trees {
-            let template = Flat::new(roots)
-                .template(catalog, None, &flat_levels)
-                .map_err(|error| in_code(error, "prefab", name))?;
-            content.prefabs.insert(name.as_str().into(), template);
+            let recipe =
+                Flat::new(roots).recipe(catalog, None, &flat_levels).map_err(|error| in_code(error, "prefab", name))?;
+            content.prefabs.insert(name.as_str().into(), recipe);
         }
         for (&name, (version, flat)) in flat_levels.iter() {
-            let template =
-                flat.template(catalog, Some(name), &flat_levels).map_err(|error| in_code(error, "level", name))?;
+            let recipe =
+                flat.recipe(catalog, Some(name), &flat_levels).map_err(|error| in_code(error, "level", name))?;
             let placements =
                 flat.keys.keys().filter_map(|&key| Some((key.into(), flat.find(key, None).ok()?))).collect();
-            content.levels.insert(name.into(), Arc::new(LevelPlan { template, version: *version, placements }));
+            content.levels.insert(name.into(), Arc::new(LevelPlan { recipe, version: *version, placements }));
         }
         Ok(content)
     })
@@ -102,7 +103,9 @@ impl<'a> Flat<'a> {
                 parent: Some(at),
                 part: *part,
             }));
-            row.tree.id.or(row.tree.name).into_iter().for_each(|key| flat.keys.entry(key).or_default().push(at));
+            if let Some(key) = row.tree.id.or(row.tree.name) {
+                flat.keys.entry(key).or_default().push(at);
+            }
             flat.rows.push(row);
         }
         flat
@@ -133,10 +136,10 @@ impl<'a> Flat<'a> {
         }
     }
 
-    fn template(&self, catalog: &Catalog, level: Option<&str>, levels: &FlatLevels) -> Result<Template, ContentError> {
+    fn recipe(&self, catalog: &Catalog, level: Option<&str>, levels: &FlatLevels) -> Result<Recipe, ContentError> {
         let nodes = (0..self.rows.len() as u32).map(|at| self.blueprint(at, catalog, level, levels));
         let depth = self.rows.iter().map(|row| row.tree.depth).max().unwrap_or(0);
-        Ok(Template::new(nodes.collect::<Result<_, _>>()?, depth))
+        Ok(Recipe::new(nodes.collect::<Result<_, _>>()?, depth))
     }
 
     fn blueprint(
@@ -148,7 +151,7 @@ impl<'a> Flat<'a> {
     ) -> Result<Blueprint, ContentError> {
         let Row { tree, parent, part } = self.rows[at as usize];
         let origin = tree.origin.unwrap_or(&Origin::Code);
-        let kinds: Vec<Kind> = tree.controllers.iter().map(|held| held.kind).collect();
+        let kinds: Vec<TypeIndex> = tree.controllers.iter().map(|held| held.kind).collect();
         let actor =
             self.lineage(Some(at)).map(|at| &self.rows[at as usize]).find(|row| !row.part).map_or(tree, |row| row.tree);
         let actor_has = |kind| actor.controllers.iter().any(|held| held.kind == kind);

@@ -8,9 +8,9 @@ pub(crate) use compile::compile;
 pub(crate) use file::read_prefabs;
 
 use crate::base::{Boxed, ContentError, Field, Source, Time, Value, ValueError, Var};
-use crate::controller::Bundle;
-use crate::records::Pool;
-use std::{path::PathBuf, sync::Arc};
+use crate::spawn::{Bundle, Pool};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 /// What [`Limits::content`](crate::Limits::content) counts, for its refusal.
 const CONTENT_NODES: &str = "actors in all prefabs and levels";

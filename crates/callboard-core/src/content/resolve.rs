@@ -2,10 +2,14 @@
 
 use super::{Entry, Origin, Prefab, Setting};
 use crate::base::{
-    Actor, ContentError, Field, Kind, Limits, Link, Links, Role, SmallMap, Time, Value, ValueError, printable, unknown,
+    Actor, ContentError, Field, Limits, Link, Links, Role, SmallMap, Time, TypeIndex, Value, ValueError, printable,
+    unknown,
 };
-use crate::records::{Catalog, Linked, Pool, Preset};
-use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
+use crate::catalog::Catalog;
+use crate::spawn::{Linked, Pool, Preset};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// A description with all that it inherits.
 #[derive(Clone, Default)]
@@ -31,7 +35,7 @@ pub(super) struct Tree<'a> {
 
 #[derive(Clone)]
 pub(super) struct Held<'a> {
-    pub kind: Kind,
+    pub kind: TypeIndex,
     pub preset: Arc<Preset>,
     /// The description that gave it its value last, and its number in that.
     pub origin: (&'a Origin, usize),

@@ -1,10 +1,14 @@
 //! A controller type's hooks as function pointers.
 
-use super::{Controller, Script};
+use super::{Controller, ScriptHook};
 use crate::base::{AnyData, Delta, EndReason, Result};
-use crate::cx::{Cx, RenderCx, WorldCx};
-use crate::records::{Catalog, Hook, Input, Path, Phase, Records};
+use crate::catalog::Catalog;
+use crate::cx::{Cx, WorldCx};
+use crate::hook::{Hook, Phase};
+use crate::input::Input;
+use crate::state::Records;
 use crate::store::{Lent, Store, Walk};
+use crate::view::RenderCx;
 
 type Pass = fn(&mut Store, &mut Walk, &mut Records, &Catalog, Delta) -> Result;
 
@@ -79,34 +83,9 @@ fn call<T: Controller>(value: Lent, hook: Hook, cx: &mut Cx) -> Result {
         Hook::SceneStart => value.scene_start(cx),
         Hook::BeginPlay => value.begin_play(cx),
         // A node that lives on is losing just this controller.
-        Hook::EndPlay => value.end_play(cx.look().nodes()[cx.me()].reason.unwrap_or(EndReason::Destroyed), cx),
+        Hook::EndPlay => value.end_play(cx.read().nodes()[cx.me()].reason.unwrap_or(EndReason::Destroyed), cx),
         Hook::PoolDespawned => value.pool_despawned(cx),
         Hook::Clear => value.clear(cx),
         _ => T::script_hooks().map_or(Ok(()), |call| call(value, ScriptHook(hook), cx).map(drop)),
     }
-}
-
-/// Names a hook that only scripts have. It is public so that the trait can mention it, but cannot be reached.
-#[derive(Debug)]
-pub struct ScriptHook(Hook);
-
-pub type ScriptCall<S> = fn(&mut S, ScriptHook, &mut Cx) -> Result<bool>;
-
-pub(super) fn call_script<S: Script>(script: &mut S, hook: ScriptHook, cx: &mut Cx) -> Result<bool> {
-    match hook.0 {
-        Hook::Created => script.created(cx),
-        Hook::PostLoad => {
-            let version = if let Path::Loaded(version) = cx.look().nodes().extra(cx.me()).path { version } else { 0 };
-            script.post_load(version, cx)
-        }
-        Hook::Construct => script.construct(cx),
-        Hook::PostDuplicate => script.post_duplicate(cx),
-        Hook::PostInit => script.post_init(cx),
-        Hook::PostClear => script.post_clear(cx),
-        Hook::BeginDestroy => script.begin_destroy(cx),
-        Hook::ReadyToFinishDestroy => return script.ready_to_finish_destroy(cx),
-        Hook::FinishDestroy => script.finish_destroy(cx),
-        _ => Ok(()),
-    }
-    .map(|()| true)
 }

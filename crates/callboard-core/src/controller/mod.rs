@@ -1,20 +1,22 @@
 //! Controllers and scripts: the traits, what they declare, and the verbs that name their types.
 
 mod describe;
+mod describe_verbs;
 mod hooks;
-mod spawn;
+mod membership;
 mod verbs;
 
 pub use describe::Describe;
 pub(crate) use describe::{Declared, Handler, StateNames, TypeRef, handler};
 pub(crate) use hooks::Hooks;
-pub use spawn::{Bundle, Spawn, Spawnable};
 pub use verbs::Several;
 
-use crate::base::{Data, EndReason, Result};
-use crate::cx::{Cx, RenderCx};
-use crate::records::{Hook, Input};
-use hooks::ScriptCall;
+use crate::base::{AnyData, Data, EndReason, Result};
+use crate::cx::Cx;
+use crate::hook::Hook;
+use crate::input::Input;
+use crate::lifecycle::SpawnOrigin;
+use crate::view::RenderCx;
 
 /// Declares hooks whose default body notes that the type did not write them, so that they are never called again.
 macro_rules! optional_hooks {
@@ -68,13 +70,13 @@ macro_rules! shared_hooks {
 
         /// Each frame. It reads the world, and writes only views and the host's output.
         fn render(&self, cx: &mut RenderCx) -> Result {
-            cx.look.catalog.note_unwritten::<Self>(Hook::Render);
+            cx.world.catalog.note_unwritten::<Self>(Hook::Render);
             Ok(())
         }
 
         /// Each frame, after every actor has rendered.
         fn after_render(&self, cx: &mut RenderCx) -> Result {
-            cx.look.catalog.note_unwritten::<Self>(Hook::AfterRender);
+            cx.world.catalog.note_unwritten::<Self>(Hook::AfterRender);
             Ok(())
         }
     };
@@ -186,6 +188,32 @@ impl<S: Script> Controller for S {
     }
 
     fn script_hooks() -> Option<ScriptCall<Self>> {
-        Some(hooks::call_script::<S>)
+        Some(call_script::<S>)
     }
+}
+
+/// Names a hook that only scripts have. It is public so that the trait can mention it, but cannot be reached.
+#[derive(Debug)]
+pub struct ScriptHook(Hook);
+
+pub type ScriptCall<S> = fn(&mut S, ScriptHook, &mut Cx) -> Result<bool>;
+
+pub(super) fn call_script<S: Script>(script: &mut S, hook: ScriptHook, cx: &mut Cx) -> Result<bool> {
+    match hook.0 {
+        Hook::Created => script.created(cx),
+        Hook::PostLoad => {
+            let version =
+                if let SpawnOrigin::Loaded(version) = cx.read().nodes().details(cx.me()).origin { version } else { 0 };
+            script.post_load(version, cx)
+        }
+        Hook::Construct => script.construct(cx),
+        Hook::PostDuplicate => script.post_duplicate(cx),
+        Hook::PostInit => script.post_init(cx),
+        Hook::PostClear => script.post_clear(cx),
+        Hook::BeginDestroy => script.begin_destroy(cx),
+        Hook::ReadyToFinishDestroy => return script.ready_to_finish_destroy(cx),
+        Hook::FinishDestroy => script.finish_destroy(cx),
+        _ => Ok(()),
+    }
+    .map(|()| true)
 }

@@ -1,9 +1,13 @@
 //! The verbs that name a controller's type.
 
-use super::{Bundle, Controller};
-use crate::base::{Actor, Boxed, Kind, LookupError, Refusal, Role};
-use crate::cx::{Cx, FrameCx, ParallelCx, Peek, RenderCx, Uncorrected, WorldCx};
+use super::Controller;
+use crate::base::{Actor, Boxed, LookupError, Refusal, Role, TypeIndex};
+use crate::cx::{Cx, WorldCx};
+use crate::spawn::Bundle;
 use crate::store::Wanted;
+use crate::system::ParallelCx;
+use crate::view::{FrameCx, RenderCx, Uncorrected};
+use crate::world_ref::WorldRef;
 
 impl Cx<'_> {
     /// Another controller of this node.
@@ -23,7 +27,7 @@ impl<S> ParallelCx<'_, S> {
     /// One of the member's controllers, of a type that the pass does not write to.
     #[inline]
     pub fn get<T: Controller>(&self) -> Result<&T, LookupError> {
-        self.look.store.of(self.me())
+        self.world.store.of(self.me())
     }
 }
 
@@ -85,7 +89,7 @@ impl WorldCx<'_> {
         self.check_call_depth()?;
         let (records, catalog) = (&mut *self.records, self.catalog);
         Ok(self.store.call(node, |value, store| {
-            let delta = crate::cx::Peek { store: store.reader(), records, catalog }.delta_of(node);
+            let delta = WorldRef { store: store.reader(), records, catalog }.delta_of(node);
             call(value, &mut Cx(WorldCx::new(store, records, catalog, delta)))
         })?)
     }
@@ -111,13 +115,13 @@ impl WorldCx<'_> {
 
     /// A disabled controller gets only its lifecycle hooks.
     pub fn set_enabled<T: Controller>(&mut self, node: Actor, enabled: bool) -> Result<(), Refusal> {
-        self.held_kind::<T>(node).map(|kind| self.set_odd(node, kind, |odd| odd.disabled = !enabled))
+        self.held_kind::<T>(node).map(|kind| self.set_flags(node, kind, |flags| flags.disabled = !enabled))
     }
 
     /// A controller that is not ticking gets no `before_simulate`, `simulate` or `after_simulate`, and costs nothing
     /// in those phases. Its events, timers, input and rendering go on.
     pub fn set_ticking<T: Controller>(&mut self, node: Actor, ticking: bool) -> Result<(), Refusal> {
-        self.held_kind::<T>(node).map(|kind| self.set_odd(node, kind, |odd| odd.asleep = !ticking))
+        self.held_kind::<T>(node).map(|kind| self.set_flags(node, kind, |flags| flags.not_ticking = !ticking))
     }
 
     /// Has one controller tick every `steps`-th step, whatever its type declares with [`every`](crate::Describe::every).
@@ -125,14 +129,14 @@ impl WorldCx<'_> {
         if steps == 0 {
             return Err(Refusal::Invalid("an interval is at least one step".into()));
         }
-        self.held_kind::<T>(node).map(|kind| self.set_pace(node, kind, steps))
+        self.held_kind::<T>(node).map(|kind| self.set_interval_of(node, kind, steps))
     }
 
-    fn kind_of<T: Controller>(&self) -> Result<Kind, Refusal> {
+    fn kind_of<T: Controller>(&self) -> Result<TypeIndex, Refusal> {
         self.catalog.types.of::<T>(Role::Controller)
     }
 
-    fn held_kind<T: Controller>(&self, node: Actor) -> Result<Kind, Refusal> {
+    fn held_kind<T: Controller>(&self, node: Actor) -> Result<TypeIndex, Refusal> {
         let kind = self.kind_of::<T>()?;
         self.check_has(node, kind).map(|()| kind)
     }
@@ -142,15 +146,15 @@ impl<'a> FrameCx<'a> {
     /// A controller of any node. The reference outlasts the borrow of this context, so views can be written meanwhile.
     #[inline]
     pub fn of<T: Controller>(&self, node: Actor) -> Result<&'a T, LookupError> {
-        self.look.store.of(node)
+        self.world.store.of(node)
     }
 
     /// In the first frame after a rollback, the value that a predicted node's controller would have had without it.
     /// A view can fade the difference out instead of jumping.
     pub fn uncorrected<T: Controller>(&self, node: Actor) -> Option<&'a T> {
         let Uncorrected(before) = self.frame.uncorrected?;
-        let birth = |look: Peek| look.extra(node).map(|_| look.nodes()[node].birth);
-        let comparable = birth(before) == birth(self.look) && !self.is_proxy(node);
+        let spawn_digest = |world: WorldRef| world.details(node).map(|_| world.nodes()[node].spawn_digest);
+        let comparable = spawn_digest(before) == spawn_digest(self.world) && !self.is_proxy(node);
         before.store.of(node).ok().filter(|_| comparable)
     }
 }

@@ -1,25 +1,33 @@
 //! Asking for changes of state, and the loop that carries them out, compiled once for each state that is left.
 
-use super::{Machine, MachineKind, State, StateChange, StateTable};
-use crate::base::{Actor, Boxed, Kind, LookupError, Missing, Refusal, Result, Role, Stage};
-use crate::cx::{Cx, Peek, WorldCx};
-use crate::records::{Body, Catalog, Hook, Letter, Owner, Records, RunningState, Site, Step};
+use super::running::{Changing, StateTable};
+use super::{Machine, MachineKind, State, StateChange};
+use crate::actor::Owner;
+use crate::base::{Actor, Boxed, LookupError, Missing, Refusal, Result, Role, Stage, TypeIndex};
+use crate::catalog::Catalog;
+use crate::cx::{Cx, WorldCx};
+use crate::event::{EventBody, QueuedEvent};
+use crate::hook::Hook;
+use crate::lifecycle::Step;
+use crate::report::Site;
+use crate::state::{Records, RunningState};
 use crate::store::{Downcast, Gates, Reader, Store, prefetch};
+use crate::world_ref::WorldRef;
 
-impl Peek<'_> {
+impl WorldRef<'_> {
     /// The kind of a machine's state, and whether its `exit` is running.
     #[inline]
     pub fn state_kind<M: MachineKind>(self, node: Actor) -> Option<RunningState> {
-        let machine = Some(self.catalog.types.find::<Machine<M>>()).filter(|&kind| kind != Kind::NONE)?;
+        let machine = Some(self.catalog.types.find::<Machine<M>>()).filter(|&kind| kind != TypeIndex::NONE)?;
         self.running_state(node, machine).or_else(|| self.resting_state::<M>(node))
     }
 
     /// The state of a machine whose hook is running, which a look-up cannot reach.
     #[inline]
-    fn running_state(self, node: Actor, machine: Kind) -> Option<RunningState> {
+    fn running_state(self, node: Actor, machine: TypeIndex) -> Option<RunningState> {
         let running = self.records.pending.running_state;
         let is_it = self.store.outermost() == (node.slot, machine) && self.store.handle(node.slot) == node;
-        (is_it && running.kind != Kind::NONE).then_some(running)
+        (is_it && running.kind != TypeIndex::NONE).then_some(running)
     }
 
     #[inline(never)]
@@ -30,11 +38,11 @@ impl Peek<'_> {
 
     /// Refuses a living node whose machine is missing or disabled.
     #[cold]
-    fn check_machine(self, node: Actor, machine: Kind) -> Result<(), Refusal> {
+    fn check_machine(self, node: Actor, machine: TypeIndex) -> Result<(), Refusal> {
         if !self.has(node, machine) {
             let type_name = self.catalog.types[machine].rust_name;
             Err(LookupError { actor: node, type_name, why: Missing::NoController }.into())
-        } else if self.nodes().odd(node, machine).disabled {
+        } else if self.nodes().flags(node, machine).disabled {
             Err(Refusal::Disabled(node, self.catalog.name(machine)))
         } else {
             Ok(())
@@ -52,20 +60,20 @@ pub(super) fn request<S: State>(
     state: S,
     again: bool,
 ) -> Result<StateChange, Refusal> {
-    let (into, look) = (catalog.types.of::<S>(Role::State)?, Peek { store, records, catalog });
+    let (into, world) = (catalog.types.of::<S>(Role::State)?, WorldRef { store, records, catalog });
     let machine = catalog[into].state_of;
-    if !look.is_alive(node) {
+    if !world.is_alive(node) {
         return Ok(StateChange::Ended);
     }
-    let current = look.running_state(node, machine).or_else(|| look.resting_state::<S::Machine>(node));
-    if current.is_none() || !look.nodes().extra(node).odd.is_empty() {
-        look.check_machine(node, machine)?;
+    let current = world.running_state(node, machine).or_else(|| world.resting_state::<S::Machine>(node));
+    if current.is_none() || !world.nodes().details(node).flags.is_empty() {
+        world.check_machine(node, machine)?;
     }
     if !again && current == Some(RunningState { kind: into, exiting: false }) {
         return Ok(StateChange::AlreadyThere);
     }
-    let body = Body::Change { state: Boxed::new(state), into, slot: node.slot, again };
-    records.queue(catalog, Letter { to: Some(node), body });
+    let body = EventBody::Change { state: Boxed::new(state), into, slot: node.slot, again };
+    records.queue(catalog, QueuedEvent { to: Some(node), body });
     Ok(StateChange::Queued)
 }
 
@@ -88,31 +96,18 @@ pub(super) fn request_own<S: State>(
     if into == pending.running_state.kind {
         return Ok(StateChange::AlreadyThere);
     }
-    let body = Body::Change { state: Boxed::new(state), into, slot, again: false };
-    records.queue(catalog, Letter { to: None, body });
+    let body = EventBody::Change { state: Boxed::new(state), into, slot, again: false };
+    records.queue(catalog, QueuedEvent { to: None, body });
     Ok(StateChange::Queued)
 }
 
-/// Must follow updates, for the letters from the `first` that they queued.
+/// Must follow updates, for the events from the `first` that they queued.
 pub(crate) fn address_requests(store: Reader, records: &mut Records, first: usize) {
-    for letter in records.pending.letters.range_mut(first..) {
-        if let Letter { to: to @ None, body: Body::Change { slot, .. } } = letter {
+    for queued in records.pending.events.range_mut(first..) {
+        if let QueuedEvent { to: to @ None, body: EventBody::Change { slot, .. } } = queued {
             *to = Some(store.handle(*slot));
         }
     }
-}
-
-/// How far some changes of state have come. After an error or a panic, it describes the one that failed.
-pub(crate) struct Changing {
-    /// Its machine is active, and not staged.
-    pub node: Actor,
-    pub into: Kind,
-    /// The new state, until it is swapped in.
-    pub state: Option<Boxed>,
-    /// Whether neither state has refused.
-    pub agreed: bool,
-    /// How many more requests may be taken from the front of the queue.
-    pub more: usize,
 }
 
 /// Exit, swap, enter, unless either state refuses. It goes on with the next request for as long as that too is to leave
@@ -126,11 +121,11 @@ pub(super) fn leave<S: State>(
 ) -> Result {
     let (from, machine, class) = (old.kind, catalog[old.kind].state_of, catalog[old.kind].state_number);
     let (tables, mut states) = (StateTable::all(catalog, machine), Downcast::<S>::new());
-    let site = |kind, hook| Site { kind, hook, event: Kind::NONE };
+    let site = |kind, hook| Site { kind, hook, event: TypeIndex::NONE };
     loop {
         let (node, into) = (job.node, &catalog[job.into]);
         let (new, mut access) = (&tables[into.state_number], store.access(Some(node)));
-        let delta = Peek { store: access.reader(), records, catalog }.delta_of(node);
+        let delta = WorldRef { store: access.reader(), records, catalog }.delta_of(node);
 
         records.local.reports.site = site(from, "can_exit");
         let cx = Cx(WorldCx::new(access.reborrow(), records, catalog, delta));
@@ -163,7 +158,7 @@ pub(super) fn leave<S: State>(
                 cx.store.change_class(node, machine, class, into.state_number);
                 item.state = state;
                 // The exit may have changed the node's time scale.
-                let (delta, WorldCx { store, records, .. }) = (cx.look().delta_of(node), cx.0);
+                let (delta, WorldCx { store, records, .. }) = (cx.read().delta_of(node), cx.0);
                 new.enter(&mut *item.state, &mut Cx(WorldCx::new(store, records, catalog, delta)))?;
             }
         }
@@ -180,35 +175,35 @@ fn take_request<S: State>(
     job: &mut Changing,
     records: &mut Records,
     catalog: &Catalog,
-    from: Kind,
+    from: TypeIndex,
     states: &mut Downcast<S>,
 ) -> bool {
     /// How many requests ahead a machine is fetched from memory. Those that change are few and far apart.
     const AHEAD: usize = 8;
-    let (letters, machine) = (&records.pending.letters, catalog[from].state_of);
-    let Some(&Letter { to: Some(node), body: Body::Change { into, again, .. } }) = letters.front() else {
+    let (events, machine) = (&records.pending.events, catalog[from].state_of);
+    let Some(&QueuedEvent { to: Some(node), body: EventBody::Change { into, again, .. } }) = events.front() else {
         return false;
     };
     if job.more == 0 || job.state.is_some() || records.pending.overflowed.is_some() {
         return false;
     }
     store.flush();
-    if let Some(&Letter { to: Some(later), .. }) = letters.get(2 * AHEAD) {
+    if let Some(&QueuedEvent { to: Some(later), .. }) = events.get(2 * AHEAD) {
         store.prefetch_slot(later);
     }
-    if let Some(&Letter { to: Some(coming), .. }) = letters.get(AHEAD) {
+    if let Some(&QueuedEvent { to: Some(coming), .. }) = events.get(AHEAD) {
         store.prefetch(coming, machine);
         prefetch(records.state.nodes.all().as_ptr().wrapping_add(coming.slot as usize));
     }
-    let look = Peek { store: store.reader(), records, catalog };
+    let world = WorldRef { store: store.reader(), records, catalog };
     let fits = catalog[into].state_of == machine && (again || into != from);
     if !(fits
-        && look.may_run(node, machine, Gates::FOR_EVENTS)
-        && look.store.of::<Machine<S::Machine>>(node).is_ok_and(|item| states.is(&*item.state)))
+        && world.may_run(node, machine, Gates::FOR_EVENTS)
+        && world.store.of::<Machine<S::Machine>>(node).is_ok_and(|item| states.is(&*item.state)))
     {
         return false;
     }
-    let Some(Letter { body: Body::Change { state, .. }, .. }) = records.pending.letters.pop_front() else {
+    let Some(QueuedEvent { body: EventBody::Change { state, .. }, .. }) = records.pending.events.pop_front() else {
         return false;
     };
     (job.node, job.into, job.agreed, job.more) = (node, into, false, job.more - 1);
@@ -217,29 +212,29 @@ fn take_request<S: State>(
 }
 
 #[cold]
-fn trace_exit(records: &mut Records, catalog: &Catalog, node: Actor, from: Kind, into: Kind) {
-    records.local.reports.site = Site { kind: catalog[from].state_of, hook: "transition", event: Kind::NONE };
+fn trace_exit(records: &mut Records, catalog: &Catalog, node: Actor, from: TypeIndex, into: TypeIndex) {
+    records.local.reports.site = Site { kind: catalog[from].state_of, hook: "transition", event: TypeIndex::NONE };
     records.trace(catalog, Some(node), || Some(format!("{} -> {}", catalog.name(from), catalog.name(into))));
-    records.local.reports.site = Site { kind: from, hook: "exit", event: Kind::NONE };
+    records.local.reports.site = Site { kind: from, hook: "exit", event: TypeIndex::NONE };
     records.trace(catalog, Some(node), || None);
 }
 
 impl WorldCx<'_> {
     /// Ends the timers and subscriptions of the state that a machine has left, and says whether it may enter the next.
     #[inline(always)]
-    pub(crate) fn finish_exit(&mut self, node: Actor, machine: Kind) -> bool {
-        let (nodes, words) = (&self.records.state.nodes, &self.records.pending.last_words);
-        let owns = nodes[node].extra != 0 && (nodes.extra(node).first_timer != 0 || nodes.extra(node).subscribed);
+    pub(crate) fn finish_exit(&mut self, node: Actor, machine: TypeIndex) -> bool {
+        let (nodes, words) = (&self.records.state.nodes, &self.records.pending.ended_notices);
+        let owns = nodes[node].details != 0 && (nodes.details(node).first_timer != 0 || nodes.details(node).subscribed);
         !owns && words.is_empty() && nodes[node].stage == Stage::Playing || self.reborrow().forget_state(node, machine)
     }
 
     #[inline(never)]
-    fn forget_state(&mut self, node: Actor, machine: Kind) -> bool {
+    fn forget_state(&mut self, node: Actor, machine: TypeIndex) -> bool {
         self.forget_owner(Owner { node: Some(node), kind: machine });
-        let alive = self.look().is_alive(node);
+        let alive = self.read().is_alive(node);
         if !alive {
             // The exit ended the actor. No state is entered, so its teardown has none to leave.
-            self.records.state.nodes.change_odd(node, machine, |odd| odd.step = Some(Step::Announced));
+            self.records.state.nodes.change_flags(node, machine, |flags| flags.step = Some(Step::Announced));
         }
         alive
     }

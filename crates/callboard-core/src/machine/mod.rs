@@ -2,21 +2,25 @@
 
 mod changes;
 mod describe;
+mod describe_verbs;
+mod dispatch;
 mod running;
 mod updates;
+mod verbs;
 
-pub(crate) use changes::{Changing, address_requests};
 pub(crate) use describe::{Cause, DeclaredState};
 pub use describe::{DescribeState, DescribeTransition};
-pub(crate) use running::{Exit, StateAccess, StateHook, StateTable, run_state};
+pub(crate) use running::{Exit, StateAccess, StateTable};
 
-use crate::base::{Actor, Boxed, Data, EndReason, Refusal, Result, Role, Types, short_name};
-use crate::controller::{Controller, Describe};
-use crate::cx::{Cx, WorldCx};
-use crate::records::{Hook, Input};
+use crate::base::{Boxed, Data, Result, Types, short_name};
+use crate::controller::Describe;
+use crate::cx::Cx;
+use crate::hook::Hook;
+use crate::input::Input;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use std::any::{TypeId, type_name};
-use std::{fmt, marker::PhantomData};
+use std::fmt;
+use std::marker::PhantomData;
 
 /// Names one machine. It is an empty type, and knows none of its states.
 pub trait MachineKind: Sized + 'static {
@@ -143,25 +147,6 @@ impl<'de, M: MachineKind> Deserialize<'de> for Machine<M> {
     }
 }
 
-impl<M: MachineKind> Controller for Machine<M> {
-    fn describe(this: &mut Describe<Self>) {
-        M::describe(this);
-    }
-    fn begin_play(&mut self, cx: &mut Cx) -> Result {
-        run_state(&mut self.state, StateHook::Enter, cx)
-    }
-    fn input(&mut self, input: &mut Input, cx: &mut Cx) -> Result {
-        run_state(&mut self.state, StateHook::Input(input), cx)
-    }
-    fn simulate(&mut self, cx: &mut Cx) -> Result {
-        // Each registered state has a loop of its own, so this is left with a machine that was overwritten with another.
-        Ok(cx.catalog.types.of_value_in(&*self.state, Role::State).map(drop)?)
-    }
-    fn end_play(&mut self, _: EndReason, cx: &mut Cx) -> Result {
-        run_state(&mut self.state, StateHook::Exit, cx)
-    }
-}
-
 /// The answer to a request for a change of state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -172,26 +157,4 @@ pub enum StateChange {
     AlreadyThere,
     /// The actor has ended, so nothing will happen.
     Ended,
-}
-
-impl WorldCx<'_> {
-    /// Asks a node's machine for a change of state: exit, swap, enter.
-    #[inline(always)]
-    pub fn change_state<S: State>(&mut self, node: Actor, state: S) -> Result<StateChange, Refusal> {
-        changes::request(self.store.reader(), self.records, self.catalog, node, state, false)
-    }
-
-    /// Like [`change_state`](Self::change_state), but it exits and enters even if the machine is in that type of state.
-    #[inline(always)]
-    pub fn reenter_state<S: State>(&mut self, node: Actor, state: S) -> Result<StateChange, Refusal> {
-        changes::request(self.store.reader(), self.records, self.catalog, node, state, true)
-    }
-}
-
-impl Cx<'_> {
-    /// [`change_state`](WorldCx::change_state) on this node.
-    #[inline(always)]
-    pub fn go<S: State>(&mut self, state: S) -> Result<StateChange, Refusal> {
-        changes::request_own(self.0.store.reader(), self.store.is_undisturbed(), self.0.records, self.0.catalog, state)
-    }
 }

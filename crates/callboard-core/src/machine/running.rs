@@ -1,27 +1,32 @@
 //! A machine's states as tables of code, to call without knowing their types.
 
-use super::describe::Guard;
-use super::{Cause, Changing, Machine, MachineKind, State, changes, updates};
-use crate::base::{Actor, AnyData, Boxed, Delta, Kind, Result, Role};
+use super::{Machine, MachineKind};
+use crate::base::{Actor, AnyData, Boxed, Delta, Result, Role, TypeIndex};
+use crate::catalog::Catalog;
 use crate::controller::Handler;
 use crate::cx::Cx;
-use crate::records::{Alarm, Catalog, Input, Records, RunningState, Site};
+use crate::input::Input;
+use crate::report::Site;
+use crate::state::{Records, RunningState};
 use crate::store::{Reader, Store, Walk};
+use crate::timer::TimerAction;
 use std::any::TypeId;
+
+use super::describe::{Cause, Guard};
 
 pub(crate) enum StateHook<'a, 'b> {
     Enter,
     Input(&'a mut Input<'b>),
-    Event(Kind, &'a dyn AnyData, &'a Handler),
+    Event(TypeIndex, &'a dyn AnyData, &'a Handler),
     Exit,
 }
 
 /// A declared transition, as seen from a state that it leads out of.
 pub(crate) struct Exit {
-    pub into: Kind,
+    pub into: TypeIndex,
     /// Its number among the transitions that `into` declares.
     pub nth: u32,
-    pub cause: Cause<Kind>,
+    pub cause: Cause<TypeIndex>,
     pub guard: Guard,
 }
 
@@ -47,43 +52,29 @@ type Leave = fn(&mut Store, &mut Changing, &mut Records, &Catalog, &StateTable) 
 
 /// All that is known about one state.
 pub(crate) struct StateTable {
-    pub kind: Kind,
+    pub kind: TypeIndex,
     /// The loop that updates the machines which are in this state.
     pub update: Update,
     /// The loop that takes machines from this state into others.
     pub leave: Leave,
     pub(super) can_enter: fn(&dyn AnyData, &Cx) -> bool,
-    enter: fn(&mut dyn AnyData, &mut Cx) -> Result,
-    input: fn(&mut dyn AnyData, &mut Input, &mut Cx) -> Result,
-    exit: fn(&mut dyn AnyData, &mut Cx) -> Result,
-    pub handlers: Vec<(Kind, Handler)>,
+    pub(super) enter: fn(&mut dyn AnyData, &mut Cx) -> Result,
+    pub(super) input: fn(&mut dyn AnyData, &mut Input, &mut Cx) -> Result,
+    pub(super) exit: fn(&mut dyn AnyData, &mut Cx) -> Result,
+    pub handlers: Vec<(TypeIndex, Handler)>,
     /// In the order in which they are tried.
     pub exits: Vec<Exit>,
 }
 
 impl StateTable {
-    pub fn new<S: State>(kind: Kind) -> Self {
-        Self {
-            kind,
-            update: updates::update::<S>,
-            leave: changes::leave::<S>,
-            can_enter: |state, cx| state.get::<S>().is_some_and(|state| state.can_enter(cx)),
-            enter: |state, cx| state.get_mut::<S>().map_or(Ok(()), |state| state.enter(cx)),
-            input: |state, input, cx| state.get_mut::<S>().map_or(Ok(()), |state| state.input(input, cx)),
-            exit: |state, cx| state.get_mut::<S>().map_or(Ok(()), |state| state.exit(cx)),
-            handlers: Vec::new(),
-            exits: Vec::new(),
-        }
-    }
-
     /// Those of a machine, by [`state_number`](crate::records::Traits::state_number).
     #[inline]
-    pub fn all(catalog: &Catalog, machine: Kind) -> &[Self] {
+    pub fn all(catalog: &Catalog, machine: TypeIndex) -> &[Self] {
         catalog[machine].states.as_ref().and_then(|all| all.downcast_ref::<Vec<Self>>()).map_or(&[], Vec::as_slice)
     }
 
     #[inline]
-    pub fn of(catalog: &Catalog, state: Kind) -> Option<&Self> {
+    pub fn of(catalog: &Catalog, state: TypeIndex) -> Option<&Self> {
         Self::all(catalog, catalog[state].state_of).get(catalog[state].state_number)
     }
 
@@ -94,7 +85,7 @@ impl StateTable {
     /// Starts this state's time-outs and runs its `enter`. The caller has noted it as the running state.
     #[inline(always)]
     pub(super) fn enter(&self, state: &mut dyn AnyData, cx: &mut Cx) -> Result {
-        cx.records.local.reports.site = Site { kind: self.kind, hook: "enter", event: Kind::NONE };
+        cx.records.local.reports.site = Site { kind: self.kind, hook: "enter", event: TypeIndex::NONE };
         if !self.exits.is_empty() || cx.records.is_tracing() {
             self.prepare(cx);
         }
@@ -105,8 +96,8 @@ impl StateTable {
     fn prepare(&self, cx: &mut Cx) {
         for exit in &self.exits {
             if let Cause::TimeOut(time) = exit.cause {
-                let (owner, alarm) = (cx.owner(), Alarm::TimeOut { into: exit.into, nth: exit.nth });
-                cx.start_timer(owner, alarm, time.into(), false);
+                let (owner, action) = (cx.owner(), TimerAction::TimeOut { into: exit.into, nth: exit.nth });
+                cx.start_timer(owner, action, time.into(), false);
             }
         }
         trace(cx);
@@ -135,7 +126,7 @@ pub(crate) fn run_state(state: &mut Boxed, hook: StateHook, cx: &mut Cx) -> Resu
     let result = match hook {
         StateHook::Enter => table.enter(state, cx),
         StateHook::Input(input) => {
-            begin("input", Kind::NONE, cx);
+            begin("input", TypeIndex::NONE, cx);
             (table.input)(state, input, cx)
         }
         StateHook::Event(event, value, handle) => {
@@ -143,10 +134,23 @@ pub(crate) fn run_state(state: &mut Boxed, hook: StateHook, cx: &mut Cx) -> Resu
             handle(state, value, cx)
         }
         StateHook::Exit => {
-            begin("exit", Kind::NONE, cx);
+            begin("exit", TypeIndex::NONE, cx);
             (table.exit)(state, cx)
         }
     };
     cx.records.pending.running_state = outer;
     result
+}
+
+/// How far some changes of state have come. After an error or a panic, it describes the one that failed.
+pub(crate) struct Changing {
+    /// Its machine is active, and not staged.
+    pub node: Actor,
+    pub into: TypeIndex,
+    /// The new state, until it is swapped in.
+    pub state: Option<Boxed>,
+    /// Whether neither state has refused.
+    pub agreed: bool,
+    /// How many more requests may be taken from the front of the queue.
+    pub more: usize,
 }

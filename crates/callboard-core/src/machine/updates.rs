@@ -1,9 +1,12 @@
 //! Updating the machines of one table that are in one state. The loop is compiled once for each state.
 
-use super::{Machine, State, StateTable};
+use super::running::StateTable;
+use super::{Machine, State};
 use crate::base::{Delta, Result};
+use crate::catalog::Catalog;
 use crate::cx::{Cx, WorldCx};
-use crate::records::{Body, Catalog, Letter, Records};
+use crate::event::{EventBody, QueuedEvent};
+use crate::state::Records;
 use crate::store::{Downcast, Store, Walk};
 
 /// Updates each row that the walk comes to. It returns early as [`Store::pass`] does, and also once a hook has written
@@ -33,7 +36,7 @@ pub(super) fn update<S: State>(
             let result = state.update(cx);
             if has_conditions {
                 let to = Some(cx.me());
-                cx.records.queue(catalog, Letter { to, body: Body::Check(machine) });
+                cx.records.queue(catalog, QueuedEvent { to, body: EventBody::Check(machine) });
             }
             cx.store.stop_if_unclassified();
             result

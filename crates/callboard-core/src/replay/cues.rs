@@ -2,7 +2,7 @@
 
 use crate::base::Checksum;
 use crate::inspect::Inspect;
-use crate::records::Effect;
+use crate::report::Effect;
 use crate::world::World;
 use std::collections::BTreeMap;
 

@@ -1,7 +1,7 @@
 //! The one structure that holds a world's past. `History`, `Recording`, `Replay` and the editor are built on it.
 
 use crate::base::Checksum;
-use crate::director::Inputs;
+use crate::input::Inputs;
 use crate::world::{Snapshot, World};
 use std::collections::VecDeque;
 use std::sync::Arc;

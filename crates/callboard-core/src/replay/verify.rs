@@ -2,9 +2,9 @@
 
 use super::divergence::Divergence;
 use crate::base::{Field, Value};
-use crate::director::Inputs;
+use crate::input::Inputs;
 use crate::inspect::Inspect;
-use crate::records::Effect;
+use crate::report::Effect;
 use crate::world::{Difference, Differences, Moment, Snapshot, World};
 
 const NOT_REPEATABLE: &str = "running it twice from one snapshot gave two results; look for a static, a \

@@ -1,12 +1,18 @@
 //! From a world at rest to the schema.
 
 use super::schema::{self, Details, Payload};
+use crate::actor::{Cull, NodeDetails};
 use crate::app::App;
 use crate::base::{Actor, Checksum, Scale, Stage, Time};
-use crate::records::{
-    Alarm, Body, Catalog, Controls, Cull, Dial, Extra, HeldValue, Kept, Mode, Path, State, Step, Timer, TimerEntry,
-};
+use crate::catalog::Catalog;
+use crate::event::EventBody;
+use crate::input::Controls;
+use crate::lifecycle::{SpawnOrigin, Step};
+use crate::spawn::Kept;
+use crate::state::{Mode, State};
 use crate::store::{Reader, Store};
+use crate::system::HeldValue;
+use crate::timer::{ClockKind, Timer, TimerAction, TimerEntry};
 use std::borrow::Cow;
 
 pub(crate) fn capture<'a>(
@@ -47,7 +53,7 @@ impl<'a> Capture<'a> {
         let handles = || state.nodes.all().iter().zip(0..).map(|(node, slot)| (node.stage, self.store.handle(slot)));
         let retired = handles().filter(|&(stage, handle)| stage == Stage::Gone && !store.is_free(handle.slot));
         let [time, unscaled_time, time_with_pauses, unscaled_time_with_pauses] =
-            Dial::ALL.map(|dial| Time(state.clock.now(dial)));
+            ClockKind::ALL.map(|clock_kind| Time(state.clock.now(clock_kind)));
         let (tick, paused, delta) = (state.clock.tick, state.clock.paused, state.clock.delta.time);
         schema::World {
             resources: state.resources.values().map(|value| Payload::Live(&**value)).collect(),
@@ -95,19 +101,19 @@ impl<'a> Capture<'a> {
 
     fn systems(self) -> Vec<schema::System<'a>> {
         let systems = self.state.systems.values().filter_map(|system| {
-            let (value, members) = (Payload::Live(&**system.value.as_ref()?), system.members.iter().collect());
-            Some(schema::System { value, on: system.on, started: system.wired, members })
+            let (value, members) = (Payload::Live(&**system.value.as_ref()?), system.member_slots().collect());
+            Some(schema::System { value, on: system.on, started: system.started, members })
         });
         systems.collect()
     }
 
     fn players(self) -> Vec<schema::PlayerInput> {
-        let players = self.state.players.iter().map(|(&player, seat)| schema::PlayerInput {
+        let players = self.state.players.iter().map(|(&player, player_state)| schema::PlayerInput {
             player,
-            possesses: seat.possessed.clone(),
-            held: seat.now.into(),
-            held_before: seat.before.into(),
-            held_when_run: seat.held_when_run,
+            possesses: player_state.possessed.clone(),
+            held: player_state.now.into(),
+            held_before: player_state.before.into(),
+            held_when_run: player_state.held_when_run,
         });
         players.collect()
     }
@@ -135,21 +141,21 @@ impl<'a> Capture<'a> {
     }
 
     fn pending_kill(self) -> Vec<schema::PendingKill<'a>> {
-        let graves = self.state.graves.iter().map(|grave| schema::PendingKill {
-            handle: grave.actor,
-            reason: self.state.nodes[grave.actor].reason,
-            ended_in_tick: grave.tick,
-            script: grave.script.as_ref().map(|script| Payload::Live(&***script)),
-            had_begin_destroy: grave.begun,
+        let pending_kill = self.state.pending_kill.iter().map(|ended| schema::PendingKill {
+            handle: ended.actor,
+            reason: self.state.nodes[ended.actor].reason,
+            ended_in_tick: ended.tick,
+            script: ended.script.as_ref().map(|script| Payload::Live(&***script)),
+            had_begin_destroy: ended.begun,
         });
-        graves.collect()
+        pending_kill.collect()
     }
 
     fn tables(self) -> Vec<schema::Table<'a>> {
         let level_ids = self.state.levels.ids_by_number();
         let row = |node: Actor| {
             let record = self.state.nodes[node];
-            let [a, b, c] = record.birth;
+            let [a, b, c] = record.spawn_digest;
             schema::Row(node, level_ids[usize::from(record.level)], u32::from_le_bytes([a, b, c, 0]))
         };
         let tables = (1..self.store.layout_count() as u32).map(|table| schema::Table {
@@ -161,15 +167,15 @@ impl<'a> Capture<'a> {
 
     fn details(self, node: Actor) -> Option<Details<'a>> {
         let Self { catalog, state, .. } = self;
-        let (record, extra) = (state.nodes[node], state.nodes.extra(node));
+        let (record, node_details) = (state.nodes[node], state.nodes.details(node));
         let life_span = state.timers.span(node).map(|span| {
             let (left, overdue) = span.countdown.apart_from(&state.clock);
             schema::LifeSpan { order: span.serial, left, overdue }
         });
-        if record.extra == 0 && record.stage == Stage::Playing && life_span.is_none() {
+        if record.details == 0 && record.stage == Stage::Playing && life_span.is_none() {
             return None;
         }
-        let labels = extra.labels.as_deref();
+        let labels = node_details.labels.as_deref();
         let subscribers = state.subscriptions.to(node).map(|(event, listener)| schema::Subscriber {
             event: catalog.name(event),
             actor: listener.node,
@@ -182,19 +188,19 @@ impl<'a> Capture<'a> {
             vars: (labels.into_iter().flat_map(|labels| &labels.vars))
                 .map(|(name, var)| (&**name, Cow::Borrowed(var)))
                 .collect(),
-            part: extra.part,
+            part: node_details.part,
             children: state.nodes.children(node).collect(),
-            persistent: extra.persistent,
-            pooled: extra.seat.map(|seat| schema::Pooled {
-                prefab: &state.pools[seat.pool].prefab,
-                root: seat.root,
-                node: seat.nth,
+            persistent: node_details.persistent,
+            pooled: node_details.pooled.map(|player_state| schema::Pooled {
+                prefab: &state.pools[player_state.pool].prefab,
+                root: player_state.root,
+                node: player_state.nth,
             }),
             life_span,
             starting: (record.stage == Stage::Starting).then(|| Box::new(self.starting(node))),
-            switches: Some(switches(extra)).filter(|it| *it != schema::Switches::default()).map(Box::new),
+            switches: Some(switches(node_details)).filter(|it| *it != schema::Switches::default()).map(Box::new),
             controllers: self.controllers(node),
-            random: extra.rng.clone(),
+            random: node_details.rng.clone(),
             timers: self.timers(Some(node)),
             subscribers: subscribers.collect(),
         };
@@ -202,43 +208,43 @@ impl<'a> Capture<'a> {
     }
 
     fn starting(self, node: Actor) -> schema::Starting<'a> {
-        let (extra, name) = (self.state.nodes.extra(node), |kind| self.catalog.name(kind));
-        let waiting = self.state.waiting.get(&node).into_iter().flatten().map(|letter| match &letter.body {
-            Body::Event(event) => schema::Waiting::Event(Payload::Live(&**event)),
-            Body::Paired(event) => schema::Waiting::Paired(Payload::Live(&**event)),
-            Body::Heard { by, from, event } => {
+        let (node_details, name) = (self.state.nodes.details(node), |kind| self.catalog.name(kind));
+        let waiting = self.state.waiting.get(&node).into_iter().flatten().map(|queued| match &queued.body {
+            EventBody::Event(event) => schema::Waiting::Event(Payload::Live(&**event)),
+            EventBody::Paired(event) => schema::Waiting::Paired(Payload::Live(&**event)),
+            EventBody::Heard { by, from, event } => {
                 schema::Waiting::Heard { listener: name(*by), from: *from, event: Payload::Live(&**event) }
             }
-            Body::Timer(timer) => schema::Waiting::Timer { index: timer.index, order: timer.serial },
-            Body::Change { state, again, .. } => {
+            EventBody::Timer(timer) => schema::Waiting::Timer { index: timer.index, order: timer.serial },
+            EventBody::Change { state, again, .. } => {
                 schema::Waiting::Change { state: Payload::Live(&**state), reenter: *again }
             }
-            Body::Check(machine) => schema::Waiting::Conditions { machine: name(*machine) },
+            EventBody::Check(machine) => schema::Waiting::Conditions { machine: name(*machine) },
         });
         schema::Starting {
             reached: start_step(self.state.nodes[node].step),
-            origin: match extra.path {
-                Path::Spawned => schema::Origin::Spawned,
-                Path::Loaded(version) => schema::Origin::Loaded(version),
-                Path::Duplicated => schema::Origin::Copied,
+            origin: match node_details.origin {
+                SpawnOrigin::Spawned => schema::Origin::Spawned,
+                SpawnOrigin::Loaded(version) => schema::Origin::Loaded(version),
+                SpawnOrigin::Duplicated => schema::Origin::Copied,
             },
-            deferred: extra.deferred,
-            deferred_by: extra.caller,
+            deferred: node_details.deferred,
+            deferred_by: node_details.caller,
             waiting: waiting.collect(),
         }
     }
 
     fn controllers(self, node: Actor) -> Vec<schema::Controller<'a>> {
-        let extra = self.state.nodes.extra(node);
-        if extra.odd.is_empty() && !extra.paced {
+        let node_details = self.state.nodes.details(node);
+        if node_details.flags.is_empty() && !node_details.has_intervals {
             return Vec::new();
         }
         let controllers = self.store.kinds(node).filter_map(|kind| {
-            let (flags, pace) = (self.state.nodes.odd(node, kind), self.state.paces.get(&(kind, node)));
-            (pace.is_some() || extra.odd.contains(&flags)).then(|| schema::Controller {
+            let (flags, pace) = (self.state.nodes.flags(node, kind), self.state.intervals.get(&(kind, node)));
+            (pace.is_some() || node_details.flags.contains(&flags)).then(|| schema::Controller {
                 name: self.catalog.name(kind),
                 disabled: flags.disabled,
-                not_ticking: flags.asleep,
+                not_ticking: flags.not_ticking,
                 kept: flags.skips_awake,
                 reached: flags.step.map(start_step),
                 interval: pace.map(|pace| schema::Interval {
@@ -257,10 +263,12 @@ impl<'a> Capture<'a> {
     }
 
     fn timer(self, handle: Timer, entry: &'a TimerEntry) -> schema::Timer<'a> {
-        let does = match &entry.alarm {
-            Alarm::Send(event) => schema::Alarm::Send(Payload::Live(&**event)),
-            &Alarm::TimeOut { into, nth } => schema::Alarm::TimeOut { to: self.catalog.name(into), transition: nth },
-            Alarm::Delay(delay, held) => schema::Alarm::Delay {
+        let does = match &entry.action {
+            TimerAction::Send(event) => schema::Alarm::Send(Payload::Live(&**event)),
+            &TimerAction::TimeOut { into, nth } => {
+                schema::Alarm::TimeOut { to: self.catalog.name(into), transition: nth }
+            }
+            TimerAction::Delay(delay, held) => schema::Alarm::Delay {
                 reaction: delay.reaction,
                 operator: delay.stage,
                 debounced: held.as_ref().map(|held| {
@@ -282,13 +290,13 @@ impl<'a> Capture<'a> {
             left,
             overdue: overdue.unwrap_or_default(),
             period: entry.period,
-            unscaled: entry.rate.dial.unscaled,
+            unscaled: entry.rate.clock_kind.unscaled,
             paused: entry.paused,
         }
     }
 }
 
-fn switches(extra: &Extra) -> schema::Switches {
+fn switches(node_details: &NodeDetails) -> schema::Switches {
     let culling = |bits: u8| schema::Culling {
         everything: bits & Cull::Everything.bit() != 0,
         simulation: bits & Cull::Simulation.bit() != 0,
@@ -296,18 +304,18 @@ fn switches(extra: &Extra) -> schema::Switches {
     };
     let factor = |scale: Scale| (scale != Scale::ONE).then(|| scale.exact());
     schema::Switches {
-        culled: culling(extra.own.culled),
-        ignores_culling: culling(extra.opted_out),
-        runs_while_paused: extra.own.while_paused,
-        time_scale: factor(extra.own.scale),
-        slowed: factor(extra.slowed),
-        spawner_authority: extra.spawner_authority,
+        culled: culling(node_details.own.culled),
+        ignores_culling: culling(node_details.opted_out),
+        runs_while_paused: node_details.own.while_paused,
+        time_scale: factor(node_details.own.scale),
+        slowed: factor(node_details.slowed),
+        spawner_authority: node_details.spawner_authority,
     }
 }
 
 /// Each of the runtime's start steps, with its name in the schema.
 pub(super) const START_STEPS: [(Step, schema::StartStep); 12] = [
-    (Step::Unborn, schema::StartStep::Nothing),
+    (Step::NotStarted, schema::StartStep::Nothing),
     (Step::PoolSpawned, schema::StartStep::PoolSpawned),
     (Step::Awake, schema::StartStep::Awake),
     (Step::Created, schema::StartStep::Created),

@@ -21,3 +21,4 @@ pub(crate) use capture::capture;
 pub(crate) use document::{Opened, read_steps, write};
 pub(crate) use names::NameCheck;
 pub(crate) use rebuild::{decode, rebuild};
+pub(crate) use schema::{Details, Header, Payload, Row};

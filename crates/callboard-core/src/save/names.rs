@@ -3,7 +3,7 @@
 use super::schema::{Header, Held};
 use crate::app::{App, ContentChange};
 use crate::base::{NameKind, SaveError, SavedNames, nearest, printable, with_saved_names};
-use crate::records::{Controls, KeyBinding};
+use crate::input::{Controls, KeyBinding};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;

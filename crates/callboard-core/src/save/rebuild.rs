@@ -4,19 +4,25 @@ use super::capture::START_STEPS;
 use super::document::Opened;
 use super::names::NameCheck;
 use super::schema::{self, Details, Payload};
+use crate::actor::{ControllerFlags, Cull, Labels, Node, Nodes, Owner};
 use crate::app::App;
 use crate::base::wire::{Document, Flaw, Position, Reader, Upgrade, tag};
 use crate::base::{
-    Actor, Added, Boxed, Broken, Kind, NameKind, Role, SaveError, Scale, Stage, Time, Var, holds, printable,
+    Actor, Added, Boxed, Broken, NameKind, Role, SaveError, Scale, Stage, Time, TypeIndex, Var, holds, printable,
 };
-use crate::records::{
-    Alarm, Body, Catalog, Clock, Countdown, Cull, Delay, Grave, Held, HeldValue, Kept, Labels, Letter, Loaded, Mode,
-    Node, Nodes, Odd, Owner, Pace, Path, PoolSeat, Rate, Seat, Slowdown, Span, State, Step, SystemState, Timer,
-    TimerEntry, Timers,
-};
+use crate::catalog::Catalog;
+use crate::event::{EventBody, QueuedEvent};
+use crate::input::PlayerState;
+use crate::level::Loaded;
+use crate::lifecycle::{SpawnOrigin, Step};
+use crate::spawn::{Kept, PoolMembership};
+use crate::state::{EndedActor, Mode, State};
 use crate::store::Store;
+use crate::system::{Delay, Held, HeldValue, SystemState};
+use crate::timer::{Clock, Countdown, Interval, Rate, Slowdown, Span, Timer, TimerAction, TimerEntry, Timers};
 use std::collections::BTreeMap;
-use std::{rc::Rc, sync::Arc};
+use std::rc::Rc;
+use std::sync::Arc;
 
 /// Why a save could not be rebuilt.
 enum Failure {
@@ -97,16 +103,16 @@ impl<'a> Values<'a> {
     }
 
     /// `None` if the type was removed.
-    fn kind(self, saved: &str, role: Option<Role>) -> Result<Option<Kind>, Flaw> {
+    fn kind(self, saved: &str, role: Option<Role>) -> Result<Option<TypeIndex>, Flaw> {
         self.upgrade.name(saved).map(|name| self.catalog.types.saved(name, role).map_err(Flaw::new)).transpose()
     }
 
     /// Like [`kind`](Self::kind), where an empty name stands for no type.
-    fn owner(self, saved: &str) -> Result<Option<Kind>, Flaw> {
-        if saved.is_empty() { Ok(Some(Kind::NONE)) } else { self.kind(saved, None) }
+    fn owner(self, saved: &str) -> Result<Option<TypeIndex>, Flaw> {
+        if saved.is_empty() { Ok(Some(TypeIndex::NONE)) } else { self.kind(saved, None) }
     }
 
-    fn kind_of(self, value: &Boxed) -> Kind {
+    fn kind_of(self, value: &Boxed) -> TypeIndex {
         self.catalog.types.index.find(value.id()).kind
     }
 }
@@ -175,10 +181,11 @@ impl<'a> Rebuild<'a> {
         for system in &saved.systems {
             let Some(value) = values.get(system.value, Some(Role::System))? else { continue };
             let kind = values.kind_of(&value);
-            let mut state = SystemState { wired: system.started, ..SystemState::new(value, system.on) };
+            let mut state = SystemState::new(value, system.on);
+            state.started = system.started;
             for &slot in &system.members {
                 holds((slot as usize) < slots, "a group's members live", None)?;
-                state.members.insert(slot);
+                state.set_member(slot, true);
             }
             self.state.systems.insert(kind, state);
         }
@@ -255,7 +262,7 @@ impl<'a> Rebuild<'a> {
         let numbers: BTreeMap<u64, u16> = self.state.levels.loaded.iter().map(|it| (it.id.0, it.number)).collect();
         holds(numbers.len() == self.state.levels.loaded.len(), "each level has an id of its own", None)?;
         for (table, positions) in self.save.world.tables.iter().zip(&self.save.columns) {
-            let mut columns: Vec<(Kind, &str, Position)> = Vec::new();
+            let mut columns: Vec<(TypeIndex, &str, Position)> = Vec::new();
             for (&name, &position) in table.controllers.iter().zip(positions) {
                 let Some(kind) = values.kind(name, Some(Role::Controller))? else { continue };
                 if columns.iter().any(|&(other, ..)| other == kind) {
@@ -263,7 +270,7 @@ impl<'a> Rebuild<'a> {
                 }
                 columns.push((kind, name, position));
             }
-            let kinds: Vec<Kind> = columns.iter().map(|column| column.0).collect();
+            let kinds: Vec<TypeIndex> = columns.iter().map(|column| column.0).collect();
             self.store.load_rows(&kinds, table.rows.iter().map(|row| row.0.slot), |nth, column| {
                 let (_, name, position) = columns[nth];
                 let mut reader = values.reader(position);
@@ -300,7 +307,7 @@ impl<'a> Rebuild<'a> {
             let script = saved.script.map(|script| self.values.get(script, Some(Role::Controller))).transpose()?;
             let (actor, script) = (saved.handle, script.flatten().map(Box::new));
             self.state.nodes[actor] = Node { stage: Stage::PendingKill, reason: saved.reason, ..Node::default() };
-            self.state.graves.push_back(Grave {
+            self.state.pending_kill.push_back(EndedActor {
                 actor,
                 tick: saved.ended_in_tick,
                 script,
@@ -315,17 +322,17 @@ impl<'a> Rebuild<'a> {
         for saved in &self.save.world.players {
             for &actor in &saved.possesses {
                 holds(self.is_alive(actor), "what a player possesses lives", actor)?;
-                let possessor = self.state.nodes.extra_mut(actor).own.authority.replace(saved.player);
+                let possessor = self.state.nodes.details_mut(actor).own.authority.replace(saved.player);
                 holds(possessor.is_none(), "an actor is possessed once", actor)?;
             }
-            let seat = Seat {
+            let player_state = PlayerState {
                 now: inputs.controls(saved.held),
                 before: inputs.controls(saved.held_before),
                 possessed: saved.possesses.clone(),
                 held_when_run: saved.held_when_run.map(|held| inputs.buttons(held)),
                 released_since: 0,
             };
-            holds(self.state.players.insert(saved.player, seat).is_none(), "a player is listed once", None)?;
+            holds(self.state.players.insert(saved.player, player_state).is_none(), "a player is listed once", None)?;
         }
         Ok(())
     }
@@ -346,13 +353,15 @@ impl<'a> Rebuild<'a> {
             let pool = self.pools.get(pooled.prefab);
             holds(pool.is_some(), "a pooled node has a pool", node)?;
             if let Some(&Some(pool)) = pool {
-                self.state.nodes.extra_mut(node).seat = Some(PoolSeat { pool, root: pooled.root, nth: pooled.node });
+                self.state.nodes.details_mut(node).pooled =
+                    Some(PoolMembership { pool, root: pooled.root, nth: pooled.node });
                 self.state.pools[pool].alive += u32::from(pooled.node == 0);
             }
         }
         if saved.part || saved.persistent || saved.random.is_some() {
-            let extra = self.state.nodes.extra_mut(node);
-            (extra.part, extra.persistent, extra.rng) = (saved.part, saved.persistent, saved.random.clone());
+            let node_details = self.state.nodes.details_mut(node);
+            (node_details.part, node_details.persistent, node_details.rng) =
+                (saved.part, saved.persistent, saved.random.clone());
             self.state.nodes.living_actors -= usize::from(saved.part);
         }
         if let Some(switches) = &saved.switches {
@@ -362,10 +371,10 @@ impl<'a> Rebuild<'a> {
                     [(everything, Cull::Everything), (simulation, Cull::Simulation), (rendering, Cull::Rendering)];
                 all.into_iter().filter(|&(on, _)| on).map(|(_, cull)| cull.bit()).sum()
             };
-            let extra = self.state.nodes.extra_mut(node);
-            (extra.own.culled, extra.opted_out) = (bits(switches.culled), bits(switches.ignores_culling));
-            (extra.own.scale, extra.slowed) = (scale(switches.time_scale)?, scale(switches.slowed)?);
-            (extra.own.while_paused, extra.spawner_authority) =
+            let node_details = self.state.nodes.details_mut(node);
+            (node_details.own.culled, node_details.opted_out) = (bits(switches.culled), bits(switches.ignores_culling));
+            (node_details.own.scale, node_details.slowed) = (scale(switches.time_scale)?, scale(switches.slowed)?);
+            (node_details.own.while_paused, node_details.spawner_authority) =
                 (switches.runs_while_paused, switches.spawner_authority);
         }
         if let Some(starting) = &saved.starting {
@@ -377,12 +386,12 @@ impl<'a> Rebuild<'a> {
     fn starting(&mut self, node: Actor, saved: &schema::Starting) -> Rebuilt {
         let record = &mut self.state.nodes[node];
         (record.stage, record.step) = (Stage::Starting, step(saved.reached));
-        let extra = self.state.nodes.extra_mut(node);
-        (extra.deferred, extra.caller) = (saved.deferred, saved.deferred_by);
-        extra.path = match saved.origin {
-            schema::Origin::Spawned => Path::Spawned,
-            schema::Origin::Loaded(version) => Path::Loaded(version),
-            schema::Origin::Copied => Path::Duplicated,
+        let node_details = self.state.nodes.details_mut(node);
+        (node_details.deferred, node_details.caller) = (saved.deferred, saved.deferred_by);
+        node_details.origin = match saved.origin {
+            schema::Origin::Spawned => SpawnOrigin::Spawned,
+            schema::Origin::Loaded(version) => SpawnOrigin::Loaded(version),
+            schema::Origin::Copied => SpawnOrigin::Duplicated,
         };
         if let Some(caller) = saved.deferred_by {
             holds(saved.deferred, "only a deferred spawn waits for a caller", node)?;
@@ -390,37 +399,46 @@ impl<'a> Rebuild<'a> {
         }
         for waiting in &saved.waiting {
             if let Some(body) = self.waiting(waiting)? {
-                self.state.waiting.entry(node).or_default().push(Letter { to: Some(node), body });
+                self.state.waiting.entry(node).or_default().push(QueuedEvent { to: Some(node), body });
             }
         }
         Ok(())
     }
 
     /// `None` if a type that it needs was removed.
-    fn waiting(&self, saved: &schema::Waiting) -> Result<Option<Body>, Flaw> {
+    fn waiting(&self, saved: &schema::Waiting) -> Result<Option<EventBody>, Flaw> {
         let (values, event) = (self.values, |payload| self.values.get(payload, Some(Role::Event)));
         Ok(match *saved {
-            schema::Waiting::Event(payload) => event(payload)?.map(Body::Event),
-            schema::Waiting::Paired(payload) => event(payload)?.map(Body::Paired),
+            schema::Waiting::Event(payload) => event(payload)?.map(EventBody::Event),
+            schema::Waiting::Paired(payload) => event(payload)?.map(EventBody::Paired),
             schema::Waiting::Heard { listener, from, event: payload } => {
-                values.owner(listener)?.zip(event(payload)?).map(|(by, event)| Body::Heard { by, from, event })
+                values.owner(listener)?.zip(event(payload)?).map(|(by, event)| EventBody::Heard { by, from, event })
             }
-            schema::Waiting::Timer { index, order } => Some(Body::Timer(Timer { serial: order, index })),
+            schema::Waiting::Timer { index, order } => Some(EventBody::Timer(Timer { serial: order, index })),
             schema::Waiting::Change { state, reenter } => (values.get(state, Some(Role::State))?)
-                .map(|state| Body::Change { into: values.kind_of(&state), state, slot: 0, again: reenter }),
-            schema::Waiting::Conditions { machine } => values.kind(machine, Some(Role::Controller))?.map(Body::Check),
+                .map(|state| EventBody::Change { into: values.kind_of(&state), state, slot: 0, again: reenter }),
+            schema::Waiting::Conditions { machine } => {
+                values.kind(machine, Some(Role::Controller))?.map(EventBody::Check)
+            }
         })
     }
 
     fn controller(&mut self, node: Actor, saved: &schema::Controller) -> Rebuilt {
         let Some(kind) = self.values.kind(saved.name, Some(Role::Controller))? else { return Ok(()) };
-        self.state.nodes.change_odd(node, kind, |flags| {
-            let (disabled, asleep, skips_awake) = (saved.disabled, saved.not_ticking, saved.kept);
-            *flags = Odd { kind, step: saved.reached.map(step), disabled, asleep, leaving: false, skips_awake };
+        self.state.nodes.change_flags(node, kind, |flags| {
+            let (disabled, not_ticking, skips_awake) = (saved.disabled, saved.not_ticking, saved.kept);
+            *flags = ControllerFlags {
+                kind,
+                step: saved.reached.map(step),
+                disabled,
+                not_ticking,
+                removed: false,
+                skips_awake,
+            };
         });
         if let Some(schema::Interval { every, steps, elapsed, turn }) = saved.interval {
-            self.state.paces.insert((kind, node), Pace { interval: every, steps, elapsed, turn });
-            self.state.nodes.extra_mut(node).paced = true;
+            self.state.intervals.insert((kind, node), Interval { interval: every, steps, elapsed, turn });
+            self.state.nodes.details_mut(node).has_intervals = true;
         }
         Ok(())
     }
@@ -443,8 +461,8 @@ impl<'a> Rebuild<'a> {
         // Nodes in a cycle are below no root, so they are never reached.
         let mut unreached: usize = saved.actors.iter().map(|details| details.children.len()).sum();
         while let Some(node) = stack.pop() {
-            holds(nodes.parent(node).is_some() || !nodes.extra(node).part, "a part has a parent", node)?;
-            if nodes[node].extra != 0 {
+            holds(nodes.parent(node).is_some() || !nodes.details(node).part, "a part has a parent", node)?;
+            if nodes[node].details != 0 {
                 nodes.inherit(node);
             }
             let before = stack.len();
@@ -472,9 +490,9 @@ impl<'a> Rebuild<'a> {
             let (node, Some(span)) = (details.handle, &details.life_span) else { continue };
             let begun = self.state.nodes[node].stage == Stage::Playing;
             holds(span.order <= saved.timers_set && begun == (span.order != 0), "a life span runs in play", node)?;
-            let time = self.state.nodes.extra(node).effective;
-            let dial = Rate::new(time, false, false).running_on().filter(|_| begun);
-            let countdown = Countdown::from_apart(dial, (span.left, span.overdue), &self.state.clock);
+            let time = self.state.nodes.details(node).effective;
+            let clock_kind = Rate::new(time, false, false).running_on().filter(|_| begun);
+            let countdown = Countdown::from_apart(clock_kind, (span.left, span.overdue), &self.state.clock);
             self.state.timers.put_span(node, Span { serial: span.order, countdown });
         }
         Ok(())
@@ -483,17 +501,17 @@ impl<'a> Rebuild<'a> {
     /// `None` if a type that it needs was removed.
     fn timer(&self, node: Option<Actor>, saved: &schema::Timer) -> Result<Option<TimerEntry>, Flaw> {
         let values = self.values;
-        let alarm = match &saved.does {
-            &schema::Alarm::Send(event) => values.get(event, Some(Role::Event))?.map(Alarm::Send),
+        let action = match &saved.does {
+            &schema::Alarm::Send(event) => values.get(event, Some(Role::Event))?.map(TimerAction::Send),
             &schema::Alarm::TimeOut { to, transition } => {
-                values.kind(to, Some(Role::State))?.map(|into| Alarm::TimeOut { into, nth: transition })
+                values.kind(to, Some(Role::State))?.map(|into| TimerAction::TimeOut { into, nth: transition })
             }
             schema::Alarm::Delay { reaction, operator, debounced } => {
                 let delay = Delay { reaction: *reaction, stage: *operator };
                 match debounced {
-                    None => Some(Alarm::Delay(delay, None)),
+                    None => Some(TimerAction::Delay(delay, None)),
                     Some((source, value)) => (self.debounced(value)?)
-                        .map(|value| Alarm::Delay(delay, Some(Box::new(Held { source: *source, value })))),
+                        .map(|value| TimerAction::Delay(delay, Some(Box::new(Held { source: *source, value })))),
                 }
             }
         };
@@ -501,9 +519,9 @@ impl<'a> Rebuild<'a> {
             schema::Alarm::TimeOut { .. } => values.kind(saved.owner, Some(Role::Controller))?,
             _ => values.owner(saved.owner)?,
         };
-        let Some((kind, alarm)) = owner.zip(alarm) else { return Ok(None) };
+        let Some((kind, action)) = owner.zip(action) else { return Ok(None) };
         let (owner, nodes) = (Owner { node, kind }, &self.state.nodes);
-        let mut entry = TimerEntry::new(owner, alarm, saved.period, owner.rate(saved.unscaled, values.catalog, nodes));
+        let mut entry = TimerEntry::new(owner, action, saved.period, owner.rate(saved.unscaled, values.catalog, nodes));
         entry.paused = saved.paused;
         let countdown = |left| Countdown::from_apart(entry.running_on(), (left, saved.overdue), &self.state.clock);
         entry.countdown = saved.left.map(countdown);
@@ -524,7 +542,7 @@ impl<'a> Rebuild<'a> {
             let Some((event, kind)) = event.zip(self.values.owner(saved.listener)?) else { continue };
             for node in saved.actor.into_iter().chain([details.handle]) {
                 holds(self.is_alive(node), "no subscription outlives either side", node)?;
-                self.state.nodes.extra_mut(node).subscribed = true;
+                self.state.nodes.details_mut(node).subscribed = true;
             }
             self.state.subscriptions.add(Owner { node: saved.actor, kind }, details.handle, event);
         }

@@ -1,9 +1,11 @@
 //! What a running hook may do with the store.
 
 use super::column::Element;
-use super::reader::{NO_SLOT, Place, failed};
-use super::{Frozen, Gates, Loose, Reader, Siblings, Slot, Store};
-use crate::base::{Actor, AnyData, Data, Kind, LookupError, Missing, QuickIndex};
+use super::gates::Gates;
+use super::reader::{Place, Reader, failed};
+use super::table::{Frozen, NO_SLOT, Siblings, Slot};
+use super::{Mutable, Store};
+use crate::base::{Actor, AnyData, Data, LookupError, Missing, QuickIndex, TypeIndex};
 use std::any::TypeId;
 use std::hint::select_unpredictable;
 use std::mem::ManuallyDrop;
@@ -15,18 +17,18 @@ use std::mem::ManuallyDrop;
 pub(crate) struct Access<'a> {
     pub(super) index: QuickIndex<'a>,
     pub(super) frozen: &'a Frozen,
-    pub(super) loose: &'a mut Loose,
+    pub(super) mutable: &'a mut Mutable,
     /// Set when a gate changes, so that the running pass looks again before its next row. It is kept apart from
     /// `loose`, so that LLVM drops the pass's test of it for a hook that only looks controllers up.
-    pub(super) stirred: &'a mut bool,
+    pub(super) gates_changed: &'a mut bool,
     /// The columns of the table that has `row`: that of `slot`, or else table 0.
     pub(super) siblings: Siblings<'a>,
     pub(super) row: usize,
     pub(super) slot: u32,
-    pub(super) running: Kind,
+    pub(super) running: TypeIndex,
     /// The address of the running controller, or null.
     pub(super) lent: *const u8,
-    /// False sends every look-up down the slow path, which alone checks `Loose::callers`.
+    /// False sends every look-up down the slow path, which alone checks `Mutable::callers`.
     pub(super) fast: bool,
 }
 
@@ -44,23 +46,23 @@ impl Store {
     pub fn access_open(&mut self, node: Actor) -> Option<Access<'_>> {
         let slot = self.frozen.slot(node).filter(|slot| slot.table != 0)?;
         let (table, row) = (slot.table as usize, slot.row as usize);
-        if self.loose.gates[table].is_open(row) { Some(self.access_at(node.slot, table, row)) } else { None }
+        if self.mutable.gates[table].is_open(row) { Some(self.access_at(node.slot, table, row)) } else { None }
     }
 
     /// `table` and `row` are those of `slot`, or else `table` is 0.
     #[inline(always)]
     fn access_at(&mut self, slot: u32, table: usize, row: usize) -> Access<'_> {
-        self.loose.mark(table, row);
+        self.mutable.mark(table, row);
         let (frozen, siblings) = self.frozen.lend(table);
         Access {
             index: frozen.types.index.quick(),
             frozen,
-            loose: &mut self.loose,
-            stirred: &mut self.stirred,
+            mutable: &mut self.mutable,
+            gates_changed: &mut self.gates_changed,
             siblings,
             row,
             slot,
-            running: Kind::NONE,
+            running: TypeIndex::NONE,
             lent: std::ptr::null(),
             fast: true,
         }
@@ -68,7 +70,7 @@ impl Store {
 
     /// Lends one controller to `hook`, with access to the rest. Writes through the loan are not logged.
     #[inline(always)]
-    pub fn run<R>(&mut self, node: Actor, kind: Kind, hook: impl FnOnce(Lent, Access) -> R) -> Result<R, Missing> {
+    pub fn run<R>(&mut self, node: Actor, kind: TypeIndex, hook: impl FnOnce(Lent, Access) -> R) -> Result<R, Missing> {
         // A staged value would move if the hook spawned.
         self.flush();
         let mut access = self.access(Some(node));
@@ -84,7 +86,7 @@ impl Store {
 
     /// Starts to fetch a controller from memory, for a use that is to come.
     #[inline(always)]
-    pub fn prefetch(&self, node: Actor, kind: Kind) {
+    pub fn prefetch(&self, node: Actor, kind: TypeIndex) {
         if let Some(slot) = self.frozen.slots.get(node.slot as usize) {
             let offset = self.frozen.elements[kind.index()].size * slot.row as usize;
             prefetch(self.frozen.base(slot.table as usize, kind).wrapping_add(offset));
@@ -128,30 +130,30 @@ impl<'a> Lent<'a> {
 #[inline]
 fn cell_mut(
     frozen: &Frozen,
-    loose: &mut Loose,
-    running: (u32, Kind),
+    mutable: &mut Mutable,
+    running: (u32, TypeIndex),
     node: Actor,
-    kind: Kind,
+    kind: TypeIndex,
 ) -> Result<*mut dyn AnyData, Missing> {
     let staged = |column: &mut Box<dyn super::Column>, row| {
         let start = column.start_mut();
         column.cell(start, row)
     };
-    let cell = match (Reader { frozen, loose, running }).place(node, kind)? {
+    let cell = match (Reader { frozen, mutable, running }).place(node, kind)? {
         Place::Table { table, column, row } => {
-            loose.mark(table, row);
+            mutable.mark(table, row);
             frozen.tables[table].columns[column].1.cell(frozen.base(table, kind), row)
         }
-        Place::Nursery { table, column, row } => {
-            staged(&mut loose.staging.nurseries[table].as_mut().ok_or(Missing::Gone)?.columns[column].1, row)
+        Place::Staged { table, column, row } => {
+            staged(&mut mutable.staging.staged_tables[table].as_mut().ok_or(Missing::Gone)?.columns[column].1, row)
         }
         Place::Added { column } => {
-            staged(&mut loose.staging.added.get_mut(&node.slot).ok_or(Missing::Gone)?[column].1, 0)
+            staged(&mut mutable.staging.added.get_mut(&node.slot).ok_or(Missing::Gone)?[column].1, 0)
         }
     };
     if frozen.types[kind].watchers.any() {
-        // SAFETY: the value is not running, and `&mut Loose` rules out any other borrow of it that is in use.
-        loose.writes.note(node, kind, |before| before.push_clone(unsafe { &*cell }));
+        // SAFETY: the value is not running, and `&mut Mutable` rules out any other borrow of it that is in use.
+        mutable.writes.note(node, kind, |before| before.push_clone(unsafe { &*cell }));
     }
     Ok(cell)
 }
@@ -159,36 +161,47 @@ fn cell_mut(
 /// The slow path of typed look-ups for writing, which is also the usual one for a watched sibling.
 #[cold]
 #[inline(never)]
-fn find_mut<T: Data>(frozen: &Frozen, loose: &mut Loose, running: (u32, Kind), node: Actor) -> Result<*mut T, Missing> {
+fn find_mut<T: Data>(
+    frozen: &Frozen,
+    mutable: &mut Mutable,
+    running: (u32, TypeIndex),
+    node: Actor,
+) -> Result<*mut T, Missing> {
     let kind = frozen.types.index.find(TypeId::of::<T>()).column;
     match frozen.cell::<T>(node, kind) {
-        Some(cell) if running != (node.slot, kind) && loose.callers.is_empty() => {
-            loose.mark_node(frozen, node);
+        Some(cell) if running != (node.slot, kind) && mutable.callers.is_empty() => {
+            mutable.mark_node(frozen, node);
             // SAFETY: as in `cell_mut`, and the kind was found by `T`.
-            unsafe { loose.writes.note_typed(node, kind, &*cell) };
+            unsafe { mutable.writes.note_typed(node, kind, &*cell) };
             Ok(cell)
         }
-        _ => cell_mut(frozen, loose, running, node, kind).map(<*mut _>::cast),
+        _ => cell_mut(frozen, mutable, running, node, kind).map(<*mut _>::cast),
     }
 }
 
 /// The slow path of typed look-ups for reading, in one copy for all types.
 #[cold]
 #[inline(never)]
-fn find(frozen: &Frozen, loose: &Loose, running: (u32, Kind), node: Actor, id: TypeId) -> Result<*const u8, Missing> {
+fn find(
+    frozen: &Frozen,
+    mutable: &Mutable,
+    running: (u32, TypeIndex),
+    node: Actor,
+    id: TypeId,
+) -> Result<*const u8, Missing> {
     let kind = frozen.types.index.find(id).column;
-    Reader { frozen, loose, running }.erased(node, kind).map(|value| std::ptr::from_ref(value).cast())
+    Reader { frozen, mutable, running }.erased(node, kind).map(|value| std::ptr::from_ref(value).cast())
 }
 
 impl<'a> Access<'a> {
     #[inline(always)]
     pub fn reader(&self) -> Reader<'_> {
-        Reader { frozen: self.frozen, loose: self.loose, running: (self.slot, self.running) }
+        Reader { frozen: self.frozen, mutable: self.mutable, running: (self.slot, self.running) }
     }
 
     #[inline(always)]
     pub fn reborrow(&mut self) -> Access<'_> {
-        Access { loose: self.loose, stirred: self.stirred, ..*self }
+        Access { mutable: self.mutable, gates_changed: self.gates_changed, ..*self }
     }
 
     /// The node on whose behalf this access is, or a handle to nothing.
@@ -203,19 +216,19 @@ impl<'a> Access<'a> {
     }
 
     #[inline(always)]
-    pub fn running(&self) -> Kind {
+    pub fn running(&self) -> TypeIndex {
         self.running
     }
 
     /// Whether this is the access that the runtime gave a hook, and no gate has changed since.
     #[inline(always)]
     pub fn is_undisturbed(&self) -> bool {
-        self.fast && !*self.stirred
+        self.fast && !*self.gates_changed
     }
 
     /// How many calls from one controller into another are under way.
     pub fn depth(&self) -> usize {
-        self.loose.callers.len()
+        self.mutable.callers.len()
     }
 
     /// The address of a sibling of the running controller, if the fast path may have it.
@@ -238,7 +251,7 @@ impl<'a> Access<'a> {
     #[inline(always)]
     fn anywhere<T: 'static>(&self, node: Actor) -> Option<*mut T> {
         let column = self.index.get(TypeId::of::<T>(), |found| found.column);
-        let cell = self.frozen.cell::<T>(node, select_unpredictable(self.fast, column, Kind::NONE))?;
+        let cell = self.frozen.cell::<T>(node, select_unpredictable(self.fast, column, TypeIndex::NONE))?;
         // Values without a size may share the running one's address, and then merely take the slow path.
         (cell.cast_const().cast() != self.lent).then_some(cell)
     }
@@ -249,7 +262,7 @@ impl<'a> Access<'a> {
             Some(cell) => cell.cast_const(),
             None => {
                 let (node, running) = (node(), (self.slot, self.running));
-                find(self.frozen, self.loose, running, node, TypeId::of::<T>()).map_err(failed::<T>(node))?.cast()
+                find(self.frozen, self.mutable, running, node, TypeId::of::<T>()).map_err(failed::<T>(node))?.cast()
             }
         };
         // SAFETY: it is a `T` (4) that is not running, and a write to it needs `&mut self`.
@@ -258,7 +271,7 @@ impl<'a> Access<'a> {
 
     #[inline(always)]
     fn slow_mut<T: Data>(&mut self, node: Actor) -> Result<*mut T, LookupError> {
-        find_mut(self.frozen, self.loose, (self.slot, self.running), node).map_err(failed::<T>(node))
+        find_mut(self.frozen, self.mutable, (self.slot, self.running), node).map_err(failed::<T>(node))
     }
 
     #[inline(always)]
@@ -284,11 +297,11 @@ impl<'a> Access<'a> {
     #[inline(always)]
     fn address_mut<T: Data>(&mut self, node: Actor) -> Result<*mut T, LookupError> {
         let Some(cell) = self.anywhere::<T>(node) else { return self.slow_mut(node) };
-        self.loose.mark_node(self.frozen, node);
+        self.mutable.mark_node(self.frozen, node);
         let watched = self.index.get(TypeId::of::<T>(), |found| found.watched);
-        if watched != Kind::NONE {
+        if watched != TypeIndex::NONE {
             // SAFETY: as in `cell_mut`, and the kind was found by `T`.
-            unsafe { self.loose.writes.note_typed(node, watched, &*cell) };
+            unsafe { self.mutable.writes.note_typed(node, watched, &*cell) };
         }
         Ok(cell)
     }
@@ -299,15 +312,15 @@ impl<'a> Access<'a> {
         self.address_mut(node).map(|cell| unsafe { &mut *cell })
     }
 
-    pub fn erased_mut(&mut self, node: Actor, kind: Kind) -> Result<&mut dyn AnyData, Missing> {
+    pub fn erased_mut(&mut self, node: Actor, kind: TypeIndex) -> Result<&mut dyn AnyData, Missing> {
         // SAFETY: as in `get_mut`.
-        cell_mut(self.frozen, self.loose, (self.slot, self.running), node, kind).map(|cell| unsafe { &mut *cell })
+        cell_mut(self.frozen, self.mutable, (self.slot, self.running), node, kind).map(|cell| unsafe { &mut *cell })
     }
 
     /// Lends a controller of this access's own node, with access to the rest. Writes through the loan are not logged.
     #[inline(always)]
-    pub fn lend(&mut self, node: Actor, kind: Kind) -> Result<(Lent<'_>, Access<'_>), Missing> {
-        assert!(node.slot == self.slot && self.running == Kind::NONE && self.fast, "nothing else is running");
+    pub fn lend(&mut self, node: Actor, kind: TypeIndex) -> Result<(Lent<'_>, Access<'_>), Missing> {
+        assert!(node.slot == self.slot && self.running == TypeIndex::NONE && self.fast, "nothing else is running");
         let &Slot { table, row, .. } = self.frozen.slot(node).ok_or(Missing::Gone)?;
         let (base, element) = (self.frozen.base(table as usize, kind), &self.frozen.elements[kind.index()]);
         if base.is_null() {
@@ -327,7 +340,7 @@ impl<'a> Access<'a> {
         }
         impl<T: Data> Drop for Loan<'_, '_, T> {
             fn drop(&mut self) {
-                self.access.loose.callers.pop();
+                self.access.mutable.callers.pop();
                 // Nothing leaves the store while an access exists, so the place is still there.
                 let Ok(cell) = self.access.slow_mut::<T>(self.node) else { std::process::abort() };
                 // SAFETY: the cell holds the stale bits of the value that was read from it, which nothing could
@@ -336,7 +349,7 @@ impl<'a> Access<'a> {
             }
         }
         let (cell, kind) = (self.slow_mut::<T>(node)?, self.frozen.types.index.find(TypeId::of::<T>()).column);
-        self.loose.callers.push((self.slot, self.running));
+        self.mutable.callers.push((self.slot, self.running));
         // SAFETY: the cell holds a `T` that is not borrowed, and the loan puts it back even if the call panics.
         let mut loan = Loan { access: self, node, value: ManuallyDrop::new(unsafe { cell.read() }) };
         let inner = Access { slot: node.slot, running: kind, fast: false, ..loan.access.reborrow() };
@@ -348,20 +361,20 @@ impl<'a> Access<'a> {
         struct Caller<'a, 'b>(&'a mut Access<'b>);
         impl Drop for Caller<'_, '_> {
             fn drop(&mut self) {
-                self.0.loose.callers.pop();
+                self.0.mutable.callers.pop();
             }
         }
-        self.loose.callers.push((self.slot, self.running));
+        self.mutable.callers.push((self.slot, self.running));
         let caller = Caller(self);
-        call(Access { slot: node.slot, running: Kind::NONE, fast: false, ..caller.0.reborrow() })
+        call(Access { slot: node.slot, running: TypeIndex::NONE, fast: false, ..caller.0.reborrow() })
     }
 
     /// Replaces the gates of a node that is in a table.
     #[inline]
     pub fn set_gates(&mut self, node: Actor, gates: Gates) {
         if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
-            self.loose.gates[slot.table as usize].set(slot.row as usize, gates);
-            *self.stirred = true;
+            self.mutable.gates[slot.table as usize].set(slot.row as usize, gates);
+            *self.gates_changed = true;
         }
     }
 
@@ -369,16 +382,16 @@ impl<'a> Access<'a> {
     #[inline(always)]
     pub fn turn_gates(&mut self, node: Actor, open: Gates, close: Gates) {
         if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
-            self.loose.gates[slot.table as usize].turn(slot.row as usize, open, close);
-            *self.stirred = true;
+            self.mutable.gates[slot.table as usize].turn(slot.row as usize, open, close);
+            *self.gates_changed = true;
         }
     }
 
     /// Keeps one controller of a node that is in a table out of passes, or lets it back in.
-    pub fn set_shut(&mut self, node: Actor, kind: Kind, shut: bool) {
+    pub fn set_blocked(&mut self, node: Actor, kind: TypeIndex, blocked: bool) {
         if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
-            self.loose.gates[slot.table as usize].set_shut(slot.row as usize, kind, shut);
-            *self.stirred = true;
+            self.mutable.gates[slot.table as usize].set_blocked(slot.row as usize, kind, blocked);
+            *self.gates_changed = true;
         }
     }
 }

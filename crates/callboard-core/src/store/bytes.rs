@@ -1,7 +1,9 @@
 //! The store in a save. Rows and slots are rebuilt through these calls, so no bytes can break the invariants.
 
-use super::{Column, Slot, Store};
-use crate::base::Kind;
+use super::Store;
+use super::column::Column;
+use super::table::Slot;
+use crate::base::TypeIndex;
 use crate::base::wire::{Flaw, Writer};
 use std::num::NonZeroU32;
 
@@ -33,7 +35,7 @@ impl Store {
     /// If a slot is not held, or `fill` gives another number of values.
     pub fn load_rows(
         &mut self,
-        kinds: &[Kind],
+        kinds: &[TypeIndex],
         slots: impl ExactSizeIterator<Item = u32>,
         mut fill: impl FnMut(usize, &mut dyn Column) -> Result<(), Flaw>,
     ) -> Result<(), Flaw> {
@@ -45,7 +47,7 @@ impl Store {
         }
 
         // Without a removed controller, two saved tables can be one.
-        let table = self.loose.table_for(kinds) as usize;
+        let table = self.mutable.table_for(kinds) as usize;
         self.make_tables();
         let first = self.frozen.tables[table].owners.len();
         for ((_, column), (_, values)) in self.frozen.tables[table].columns.iter_mut().zip(&mut filled) {
@@ -53,7 +55,7 @@ impl Store {
         }
         self.frozen.tables[table].owners.extend(&slots);
         self.frozen.refresh_bases(table);
-        self.loose.gates[table].add_rows(first..first + slots.len());
+        self.mutable.gates[table].add_rows(first..first + slots.len());
         slots.iter().zip(first..).for_each(|(&slot, row)| self.claim(slot, table as u32, row));
         Ok(())
     }

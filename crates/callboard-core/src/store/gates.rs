@@ -1,10 +1,10 @@
 //! Which rows a pass leaves out, as bit sets, so that a run of open rows costs nothing per row.
 
-use super::classes::Classes;
-use crate::base::{Kind, Stamps, copy_range, reusing_clone};
+use super::classes::{Classes, below};
+use crate::base::{Stamps, TypeIndex, copy_range, reusing_clone};
 use std::ops::{BitOr, Range};
 
-/// A set of reasons why a controller may not run on a node. `Peek::gates` works them out.
+/// A set of reasons why a controller may not run on a node. `WorldRef::gates` works them out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Gates(u16);
 
@@ -25,7 +25,7 @@ impl Gates {
     /// The node has a time scale of its own, or runs in a pause. This stops no hook, but its row needs its own `dt`.
     pub const OWN_TIME: Self = Self(1 << 4);
     /// Some of the node's controllers tick on an interval. This too only asks for a look at the row.
-    pub const PACED: Self = Self(1 << 5);
+    pub const HAS_INTERVALS: Self = Self(1 << 5);
 
     /// `set_enabled` or a panic has disabled the controller.
     pub const DISABLED: Self = Self(1 << 6);
@@ -110,14 +110,14 @@ impl BitOr for Gates {
 
 /// One table's gates, 64 rows to a word.
 #[derive(Default)]
-pub(super) struct Planes {
+pub(super) struct TableGates {
     /// The rows that have any gate. In most words that is none, and the rest need not be read.
     any: Vec<u64>,
     each: Vec<[u64; PLANES]>,
     /// The first word that may have a fresh row.
     first_fresh: Option<usize>,
-    /// For the columns that have any, the rows that are shut for that controller alone. Missing words are zero.
-    shut: Vec<Shut>,
+    /// For the columns that have any, the rows that are blocked for that controller alone. Missing words are zero.
+    blocked: Vec<ColumnGate>,
     /// Marked for each row whose gates, owner or controllers may have been written to.
     pub written: Stamps<64>,
     pub classes: Classes,
@@ -131,7 +131,7 @@ pub(crate) struct Walk {
     pub row: usize,
     pub end: usize,
     /// The controller type or system that runs. Rows in which that one controller is switched off are passed over.
-    pub kind: Kind,
+    pub kind: TypeIndex,
     /// If given, rows in which that controller is of another class are passed over too.
     pub class: Option<usize>,
     /// So are rows with any of these gates.
@@ -148,31 +148,25 @@ pub(super) struct Stretch {
     pub picks: u64,
 }
 
-/// A word's lowest `count` bits, or all of them.
-#[inline(always)]
-pub(super) fn below(count: usize) -> u64 {
-    if count < 64 { (1 << count) - 1 } else { u64::MAX }
-}
-
-struct Shut {
-    kind: Kind,
+struct ColumnGate {
+    kind: TypeIndex,
     rows: Vec<u64>,
 }
 
-reusing_clone!(Shut { kind, rows });
+reusing_clone!(ColumnGate { kind, rows });
 
-impl Shut {
+impl ColumnGate {
     fn get(&self, row: usize) -> bool {
         self.rows.get(row / 64).is_some_and(|bits| bits >> (row % 64) & 1 != 0)
     }
 
-    fn set(&mut self, row: usize, shut: bool) {
+    fn set(&mut self, row: usize, blocked: bool) {
         self.rows.resize(self.rows.len().max(row / 64 + 1), 0);
-        self.rows[row / 64] = self.rows[row / 64] & !(1 << (row % 64)) | u64::from(shut) << (row % 64);
+        self.rows[row / 64] = self.rows[row / 64] & !(1 << (row % 64)) | u64::from(blocked) << (row % 64);
     }
 }
 
-impl Planes {
+impl TableGates {
     #[inline(always)]
     pub fn closed(&self, word: usize, gates: Gates) -> u64 {
         if self.any[word] == 0 {
@@ -207,7 +201,7 @@ impl Planes {
         });
         self.classes.forget_copied(differing, len);
         self.any.clone_from(&from.any);
-        self.shut.clone_from(&from.shut);
+        self.blocked.clone_from(&from.blocked);
         self.first_fresh = from.first_fresh;
     }
 
@@ -265,16 +259,16 @@ impl Planes {
         }
     }
 
-    pub fn set_shut(&mut self, row: usize, kind: Kind, shut: bool) {
-        if shut && self.shut.iter().all(|column| column.kind != kind) {
-            self.shut.push(Shut { kind, rows: Vec::new() });
+    pub fn set_blocked(&mut self, row: usize, kind: TypeIndex, blocked: bool) {
+        if blocked && self.blocked.iter().all(|column| column.kind != kind) {
+            self.blocked.push(ColumnGate { kind, rows: Vec::new() });
         }
-        self.shut.iter_mut().filter(|column| column.kind == kind).for_each(|column| column.set(row, shut));
+        self.blocked.iter_mut().filter(|column| column.kind == kind).for_each(|column| column.set(row, blocked));
     }
 
     /// The kinds for which a row is shut.
-    pub fn shut_for(&self, row: usize) -> impl Iterator<Item = Kind> {
-        self.shut.iter().filter(move |column| column.get(row)).map(|column| column.kind)
+    pub fn blocked_for(&self, row: usize) -> impl Iterator<Item = TypeIndex> {
+        self.blocked.iter().filter(move |column| column.get(row)).map(|column| column.kind)
     }
 
     /// Moves the gates of the row `from`, which must have some, to the row `to`. If they are one row, it is left with none.
@@ -302,7 +296,7 @@ impl Planes {
         }
         self.written.mark(last);
         self.classes.forget_rows([row, last]);
-        for column in &mut self.shut {
+        for column in &mut self.blocked {
             column.set(row, column.get(last));
             column.set(last, false);
         }
@@ -311,11 +305,11 @@ impl Planes {
     /// A function that gives the rows of a word which a walk passes over.
     #[inline(always)]
     fn skipped(&self, walk: &Walk) -> impl Fn(usize) -> u64 {
-        let (skip, shut) = (walk.skip, self.shut_rows(walk.kind));
+        let (skip, blocked) = (walk.skip, self.blocked_rows(walk.kind));
         let class = walk.class.map(|class| self.classes.rows_of(walk.kind, class));
         move |word| {
             let other_classes = class.as_ref().map_or(0, |rows_of_class| !rows_of_class(word));
-            self.closed(word, skip) | shut.get(word).copied().unwrap_or(0) | other_classes
+            self.closed(word, skip) | blocked.get(word).copied().unwrap_or(0) | other_classes
         }
     }
 
@@ -352,7 +346,7 @@ impl Planes {
         if end == word * 64 + 64 {
             let last = walk.end.div_ceil(64).min((word + 1).saturating_add(reach));
             let mut word = word + 1;
-            if walk.class.is_none() && self.shut_rows(walk.kind).is_empty() {
+            if walk.class.is_none() && self.blocked_rows(walk.kind).is_empty() {
                 word += self.any[word..last].iter().take_while(|&&any| any == 0).count();
             }
             let closed =
@@ -363,7 +357,7 @@ impl Planes {
     }
 
     #[inline]
-    fn shut_rows(&self, kind: Kind) -> &[u64] {
-        self.shut.iter().find(|column| column.kind == kind).map_or(&[], |column| &column.rows)
+    fn blocked_rows(&self, kind: TypeIndex) -> &[u64] {
+        self.blocked.iter().find(|column| column.kind == kind).map_or(&[], |column| &column.rows)
     }
 }

@@ -1,8 +1,10 @@
 //! The loop over one column of one table, compiled once for each hook.
 
-use super::gates::Stretch;
-use super::{Access, Frozen, Loose, Siblings, Store, Walk};
-use crate::base::{Kind, QuickIndex};
+use super::access::Access;
+use super::gates::{Stretch, Walk};
+use super::table::{Frozen, Siblings};
+use super::{Mutable, Store};
+use crate::base::{QuickIndex, TypeIndex};
 use std::any::TypeId;
 
 /// Keeps a loop's place in a register, and writes it out on the way out, by a panic too.
@@ -54,21 +56,21 @@ impl Store {
         extra: &mut X,
         hook: impl Fn(&mut L, Access, &mut X) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.walk(walk, Kind::NONE, lent, extra, hook)
+        self.walk(walk, TypeIndex::NONE, lent, extra, hook)
     }
 
     #[inline(always)]
     fn walk<L, X: ?Sized, E>(
         &mut self,
         walk: &mut Walk,
-        running: Kind,
+        running: TypeIndex,
         lent: &mut L,
         extra: &mut X,
         hook: impl Fn(&mut L, Access, &mut X) -> Result<(), E>,
     ) -> Result<(), E> {
         let (frozen, siblings) = self.frozen.lend(walk.table as usize);
         let (index, owners) = (frozen.types.index.quick(), &frozen.tables[walk.table as usize].owners[..walk.end]);
-        rows(index, siblings, owners, frozen, &mut self.loose, walk, running, lent, extra, hook)
+        rows(index, siblings, owners, frozen, &mut self.mutable, walk, running, lent, extra, hook)
     }
 }
 
@@ -81,9 +83,9 @@ fn rows<L, X: ?Sized, E>(
     siblings: Siblings,
     owners: &[u32],
     frozen: &Frozen,
-    loose: &mut Loose,
+    mutable: &mut Mutable,
     walk: &mut Walk,
-    running: Kind,
+    running: TypeIndex,
     lent: &mut L,
     extra: &mut X,
     hook: impl Fn(&mut L, Access, &mut X) -> Result<(), E>,
@@ -100,7 +102,7 @@ fn rows<L, X: ?Sized, E>(
         let mut end = 0;
         if picks == 0 {
             rest.row = cursor.0;
-            let planes = &mut loose.gates[table];
+            let planes = &mut mutable.gates[table];
             let Stretch { rows, picks: found } = planes.stretch(&rest, reach);
             (cursor.0, end, picks, reach) = (rows.start, rows.end, found, (reach * 2).min(most));
             if !rows.is_empty() {
@@ -118,7 +120,7 @@ fn rows<L, X: ?Sized, E>(
         if logged {
             // The log may clone the value, and a panic in that is this row's.
             cursor.0 += 1;
-            loose.log_row(frozen, table, cursor.0 - 1, running);
+            mutable.log_row(frozen, table, cursor.0 - 1, running);
             cursor.0 -= 1;
         }
         // The test is at the bottom, so that LLVM sees that the hook runs at least once and may lift its loads.
@@ -127,12 +129,12 @@ fn rows<L, X: ?Sized, E>(
             cursor.0 = row.wrapping_add(1);
             // SAFETY: `row` is below `owners.len()`.
             let slot = unsafe { *owners.get_unchecked(row) };
-            let stirred = &mut false;
+            let gates_changed = &mut false;
             let access = Access {
                 index,
                 frozen,
-                loose,
-                stirred,
+                mutable,
+                gates_changed,
                 siblings,
                 row,
                 slot,
@@ -141,7 +143,7 @@ fn rows<L, X: ?Sized, E>(
                 fast: true,
             };
             hook(lent, access, extra)?;
-            if *stirred {
+            if *gates_changed {
                 return Ok(());
             }
             if cursor.0 == end {

@@ -1,44 +1,48 @@
 //! Read-only look-ups, from a hook or from outside.
 
-use super::{Column, Frozen, Gates, Loose, Store, Walk};
-use crate::base::{Actor, AnyData, Kind, LookupError, Missing};
+use super::column::Column;
+use super::gates::{Gates, Walk};
+use super::table::{Frozen, NO_SLOT};
+use super::{Mutable, Store};
+use crate::base::{Actor, AnyData, LookupError, Missing, TypeIndex};
 use std::any::{TypeId, type_name};
-
-/// The slot of a context that belongs to no node, and the owner of a hole.
-pub(super) const NO_SLOT: u32 = u32::MAX;
 
 /// A shared borrow of every controller but those that are running.
 #[derive(Clone, Copy)]
 pub(crate) struct Reader<'a> {
     pub(super) frozen: &'a Frozen,
-    pub(super) loose: &'a Loose,
-    pub(super) running: (u32, Kind),
+    pub(super) mutable: &'a Mutable,
+    pub(super) running: (u32, TypeIndex),
 }
 
 /// Where one controller is: the number of its column, and its row in that.
 #[derive(Clone, Copy)]
 pub(super) enum Place {
     Table { table: usize, column: usize, row: usize },
-    Nursery { table: usize, column: usize, row: usize },
+    Staged { table: usize, column: usize, row: usize },
     Added { column: usize },
 }
 
 impl Store {
     #[inline]
     pub fn reader(&self) -> Reader<'_> {
-        Reader { frozen: &self.frozen, loose: &self.loose, running: (NO_SLOT, Kind::NONE) }
+        Reader { frozen: &self.frozen, mutable: &self.mutable, running: (NO_SLOT, TypeIndex::NONE) }
     }
 }
 
 impl<'a> Reader<'a> {
-    /// The node's table and row, and whether that row is still in the table's nursery.
+    /// The node's table and row, and whether that row is still in the table's staged rows.
     #[inline]
     fn row(self, actor: Actor) -> Option<(usize, usize, bool)> {
         if let Some(slot) = self.frozen.slot(actor).filter(|slot| slot.table != 0) {
             return Some((slot.table as usize, slot.row as usize, false));
         }
-        let born = self.loose.staging.born_in(self.frozen, actor.slot).filter(|born| born.actor == actor)?;
-        Some((born.table as usize, born.row as usize, true))
+        let staged_nodes = self
+            .mutable
+            .staging
+            .staged_in(self.frozen, actor.slot)
+            .filter(|staged_nodes| staged_nodes.actor == actor)?;
+        Some((staged_nodes.table as usize, staged_nodes.row as usize, true))
     }
 
     /// The handle that a slot has now, or will next be issued with.
@@ -50,14 +54,14 @@ impl<'a> Reader<'a> {
 
     /// The slot and kind of the controller whose context this is.
     #[inline(always)]
-    pub fn running(self) -> (u32, Kind) {
+    pub fn running(self) -> (u32, TypeIndex) {
         self.running
     }
 
     /// The slot and kind of the controller that the runtime called, whatever that has called into since.
     #[inline]
-    pub fn outermost(self) -> (u32, Kind) {
-        self.loose.callers.first().copied().unwrap_or(self.running)
+    pub fn outermost(self) -> (u32, TypeIndex) {
+        self.mutable.callers.first().copied().unwrap_or(self.running)
     }
 
     /// Whether the node was spawned and has not been stripped.
@@ -73,50 +77,50 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    pub fn layout(self, table: u32) -> &'a [Kind] {
-        &self.loose.layouts.kinds[table as usize]
+    pub fn layout(self, table: u32) -> &'a [TypeIndex] {
+        &self.mutable.layouts.kinds[table as usize]
     }
 
     #[inline]
     pub fn layout_count(self) -> usize {
-        self.loose.layouts.kinds.len()
+        self.mutable.layouts.kinds.len()
     }
 
     /// A digest of a table's layout.
     #[inline]
     pub fn stamp(self, table: u32) -> u64 {
-        self.loose.layouts.stamps[table as usize]
+        self.mutable.layouts.stamps[table as usize]
     }
 
     /// While this stays the same, so does the layout that each table's number stands for.
     #[inline]
     pub fn numbering(self) -> u64 {
-        self.loose.numbering
+        self.mutable.numbering
     }
 
     /// The node's controllers in order; none if it has no data.
     #[inline]
-    pub fn kinds(self, actor: Actor) -> impl DoubleEndedIterator<Item = Kind> + Clone + use<'a> {
+    pub fn kinds(self, actor: Actor) -> impl DoubleEndedIterator<Item = TypeIndex> + Clone + use<'a> {
         let table = self.table(actor);
-        let added = table.and_then(|_| self.loose.staging.added.get(&actor.slot)).map_or(&[][..], Vec::as_slice);
+        let added = table.and_then(|_| self.mutable.staging.added.get(&actor.slot)).map_or(&[][..], Vec::as_slice);
         self.layout(table.unwrap_or(0)).iter().copied().chain(added.iter().map(|(kind, _)| *kind))
     }
 
     #[inline]
-    pub fn has(self, actor: Actor, kind: Kind) -> bool {
+    pub fn has(self, actor: Actor, kind: TypeIndex) -> bool {
         self.kinds(actor).any(|held| held == kind)
     }
 
     /// The tables that have this kind, or all of them for no kind. Some may have no rows yet.
-    pub fn tables_with(self, kind: Kind) -> impl Iterator<Item = u32> + use<'a> {
-        let all = if kind == Kind::NONE { 1..self.loose.layouts.kinds.len() as u32 } else { 0..0 };
-        all.chain(self.loose.layouts.holding[kind.index()].iter().copied())
+    pub fn tables_with(self, kind: TypeIndex) -> impl Iterator<Item = u32> + use<'a> {
+        let all = if kind == TypeIndex::NONE { 1..self.mutable.layouts.kinds.len() as u32 } else { 0..0 };
+        all.chain(self.mutable.layouts.holding[kind.index()].iter().copied())
     }
 
     /// The `nth` of [`tables_with`](Self::tables_with), for a loop that cannot hold a borrow.
     #[inline]
-    pub fn table_with(self, kind: Kind, nth: usize) -> Option<u32> {
-        self.loose.layouts.holding[kind.index()].get(nth).copied()
+    pub fn table_with(self, kind: TypeIndex, nth: usize) -> Option<u32> {
+        self.mutable.layouts.holding[kind.index()].get(nth).copied()
     }
 
     /// How many rows the table has, not counting those that are staged.
@@ -141,12 +145,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Visits each node that has all of `kinds`, staged or not.
-    pub fn each_with(self, kinds: &[Kind], mut visit: impl FnMut(Actor)) {
-        let staging = &self.loose.staging;
+    pub fn each_with(self, kinds: &[TypeIndex], mut visit: impl FnMut(Actor)) {
+        let staging = &self.mutable.staging;
         let fits = |table: u32| kinds.iter().all(|kind| self.layout(table).contains(kind));
         for table in self.tables_with(kinds.first().copied().unwrap_or_default()).filter(|&table| fits(table)) {
-            let nursery = staging.nurseries.get(table as usize).and_then(Option::as_ref);
-            let staged = nursery.into_iter().flat_map(|nursery| &nursery.owners).map(|&slot| self.handle(slot));
+            let staged_rows = staging.staged_tables.get(table as usize).and_then(Option::as_ref);
+            let staged =
+                staged_rows.into_iter().flat_map(|staged_rows| &staged_rows.owners).map(|&slot| self.handle(slot));
             self.nodes_in(table).chain(staged).for_each(&mut visit);
         }
         for actor in staging.added.keys().map(|&slot| self.handle(slot)) {
@@ -167,44 +172,44 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub fn gates_at(self, table: u32, row: usize) -> Gates {
-        self.loose.gates[table as usize].get(row)
+        self.mutable.gates[table as usize].get(row)
     }
 
     /// Whether passes leave out this one controller of a node.
-    pub fn is_shut(self, actor: Actor, kind: Kind) -> bool {
+    pub fn is_blocked(self, actor: Actor, kind: TypeIndex) -> bool {
         let row = self.row(actor).filter(|&(.., staged)| !staged);
-        row.is_some_and(|(table, row, _)| self.loose.gates[table].shut_for(row).any(|shut| shut == kind))
+        row.is_some_and(|(table, row, _)| self.mutable.gates[table].blocked_for(row).any(|blocked| blocked == kind))
     }
 
     /// The next row that a walk does not pass over, or its end.
     #[inline]
     pub fn next_open(self, walk: &Walk) -> usize {
-        self.loose.gates.get(walk.table as usize).map_or(walk.end, |planes| planes.next_open(walk))
+        self.mutable.gates.get(walk.table as usize).map_or(walk.end, |planes| planes.next_open(walk))
     }
 
     #[inline(always)]
-    fn is_shared_out(self, kind: Kind) -> bool {
-        self.loose.shared_out.contains(&kind)
+    fn is_shared_out(self, kind: TypeIndex) -> bool {
+        self.mutable.shared_out.contains(&kind)
     }
 
     /// Finds a controller that is not running.
     #[inline]
-    pub(super) fn place(self, actor: Actor, kind: Kind) -> Result<Place, Missing> {
-        if kind == Kind::NONE {
+    pub(super) fn place(self, actor: Actor, kind: TypeIndex) -> Result<Place, Missing> {
+        if kind == TypeIndex::NONE {
             return Err(Missing::Unregistered);
         }
         let (table, row, staged) = self.row(actor).ok_or(Missing::Gone)?;
         if self.running == (actor.slot, kind)
-            || self.loose.callers.contains(&(actor.slot, kind))
+            || self.mutable.callers.contains(&(actor.slot, kind))
             || self.is_shared_out(kind)
         {
             return Err(Missing::Running);
         }
         match self.layout(table as u32).iter().position(|&held| held == kind) {
-            Some(column) if staged => Ok(Place::Nursery { table, column, row }),
+            Some(column) if staged => Ok(Place::Staged { table, column, row }),
             Some(column) => Ok(Place::Table { table, column, row }),
             None => {
-                let added = self.loose.staging.added.get(&actor.slot).ok_or(Missing::NoController)?;
+                let added = self.mutable.staging.added.get(&actor.slot).ok_or(Missing::NoController)?;
                 let column = added.iter().position(|(held, _)| *held == kind).ok_or(Missing::NoController)?;
                 Ok(Place::Added { column })
             }
@@ -213,17 +218,17 @@ impl<'a> Reader<'a> {
 
     /// Any controller, by its kind.
     #[inline]
-    pub fn erased(self, actor: Actor, kind: Kind) -> Result<&'a dyn AnyData, Missing> {
-        let staging = &self.loose.staging;
+    pub fn erased(self, actor: Actor, kind: TypeIndex) -> Result<&'a dyn AnyData, Missing> {
+        let staging = &self.mutable.staging;
         let (column, row): (&dyn Column, usize) = match self.place(actor, kind)? {
             Place::Table { table, column, row } => (&*self.frozen.tables[table].columns[column].1, row),
-            Place::Nursery { table, column, row } => {
-                (&*staging.nurseries[table].as_ref().ok_or(Missing::Gone)?.columns[column].1, row)
+            Place::Staged { table, column, row } => {
+                (&*staging.staged_tables[table].as_ref().ok_or(Missing::Gone)?.columns[column].1, row)
             }
             Place::Added { column } => (&*staging.added[&actor.slot][column].1, 0),
         };
         // SAFETY: `cell` checked the row, and `place` that the value is not running. Any other write needs
-        // `&mut Loose`, which this reader's borrow rules out.
+        // `&mut Mutable`, which this reader's borrow rules out.
         Ok(unsafe { &*column.cell(column.start().cast_mut(), row) })
     }
 
@@ -231,7 +236,8 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn of<T: 'static>(self, actor: Actor) -> Result<&'a T, LookupError> {
         let column = self.frozen.types.index.find(TypeId::of::<T>()).column;
-        let free = self.running != (actor.slot, column) && self.loose.callers.is_empty() && !self.is_shared_out(column);
+        let free =
+            self.running != (actor.slot, column) && self.mutable.callers.is_empty() && !self.is_shared_out(column);
         match self.frozen.cell::<T>(actor, column) {
             // SAFETY: as in `erased`.
             Some(cell) if free => Ok(unsafe { &*cell }),
@@ -241,7 +247,7 @@ impl<'a> Reader<'a> {
 
     #[cold]
     #[inline(never)]
-    fn slowly<T: 'static>(self, actor: Actor, kind: Kind) -> Result<&'a T, Missing> {
+    fn slowly<T: 'static>(self, actor: Actor, kind: TypeIndex) -> Result<&'a T, Missing> {
         self.erased(actor, kind)?.get().ok_or(Missing::Unregistered)
     }
 }

@@ -1,11 +1,14 @@
 //! Changes to rows and slots, which happen only between hooks.
 
-use super::{Columns, Gates, Slot, Store};
-use crate::base::{Actor, Boxed, Kind};
+use super::Store;
+use super::gates::Gates;
+use super::holes::{DropPanic, Holes};
+use super::table::{Columns, KEPT_CAPACITY, NO_SLOT, Slot, Table};
+use crate::base::{Actor, Boxed, TypeIndex};
 
 impl Store {
     /// Drops one controller of a node.
-    pub fn remove(&mut self, actor: Actor, kind: Kind) {
+    pub fn remove(&mut self, actor: Actor, kind: TypeIndex) {
         self.flush();
         if self.reader().has(actor, kind) {
             self.relayout(actor.slot, kind, Vec::new());
@@ -14,7 +17,7 @@ impl Store {
 
     /// Like [`vacate`](Self::vacate), but at once: the controllers that `keep` picks are added to `kept`, and the
     /// rest are dropped.
-    pub fn strip(&mut self, actor: Actor, keep: impl Fn(Kind) -> bool, kept: &mut Vec<(Kind, Boxed)>) {
+    pub fn strip(&mut self, actor: Actor, keep: impl Fn(TypeIndex) -> bool, kept: &mut Vec<(TypeIndex, Boxed)>) {
         self.flush();
         self.close_holes();
         let Some(&Slot { table, row, .. }) = self.frozen.slot(actor).filter(|slot| slot.table != 0) else { return };
@@ -22,7 +25,7 @@ impl Store {
             if keep(*kind) {
                 kept.push((*kind, column.take(row as usize)));
             } else if let Some(message) = column.discard(row as usize) {
-                self.loose.holes.panics.push((actor, *kind, message));
+                self.mutable.holes.panics.push((actor, *kind, message));
             }
         }
         self.close_gap(table as usize, row as usize);
@@ -45,29 +48,29 @@ impl Store {
     #[inline(always)]
     pub fn turn_gates(&mut self, node: Actor, open: Gates, close: Gates) {
         if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
-            self.loose.gates[slot.table as usize].turn(slot.row as usize, open, close);
+            self.mutable.gates[slot.table as usize].turn(slot.row as usize, open, close);
         }
     }
 
     /// Lets the nodes that began play since the last call into passes.
     pub fn open_fresh(&mut self) {
-        self.loose.gates.iter_mut().for_each(|planes| planes.open_fresh());
+        self.mutable.gates.iter_mut().for_each(|planes| planes.open_fresh());
     }
 
     /// Moves a node to the table that has its controllers without `dropped` and with `added`.
-    pub(super) fn relayout(&mut self, slot: u32, dropped: Kind, mut added: Columns) {
+    pub(super) fn relayout(&mut self, slot: u32, dropped: TypeIndex, mut added: Columns) {
         self.close_holes();
         let Slot { table: from, row, generation } = self.frozen.slots[slot as usize];
         let (from, row) = (from as usize, row as usize);
-        let staying = self.loose.layouts.kinds[from].iter().copied().filter(|&kind| kind != dropped);
-        let kinds: Vec<Kind> = staying.chain(added.iter().map(|(kind, _)| *kind)).collect();
-        let to = self.loose.table_for(&kinds) as usize;
+        let staying = self.mutable.layouts.kinds[from].iter().copied().filter(|&kind| kind != dropped);
+        let kinds: Vec<TypeIndex> = staying.chain(added.iter().map(|(kind, _)| *kind)).collect();
+        let to = self.mutable.table_for(&kinds) as usize;
         self.make_tables();
         let [source, target] = self.frozen.tables.get_disjoint_mut([from, to]).expect("the layouts differ");
         let mut targets = target.columns.iter_mut();
         for (kind, column) in &mut source.columns {
             if *kind == dropped {
-                self.loose
+                self.mutable
                     .holes
                     .panics
                     .extend(column.discard(row).map(|text| (Actor { slot, generation }, dropped, text)));
@@ -78,10 +81,10 @@ impl Store {
         added.iter_mut().zip(targets).for_each(|(value, into)| value.1.move_row(0, &mut *into.1));
         let new_row = target.owners.len();
         target.owners.push(slot);
-        let [old, new] = self.loose.gates.get_disjoint_mut([from, to]).expect("the layouts differ");
+        let [old, new] = self.mutable.gates.get_disjoint_mut([from, to]).expect("the layouts differ");
         new.add_rows(new_row..new_row + 1);
         new.set(new_row, old.get(row));
-        old.shut_for(row).filter(|&kind| kind != dropped).for_each(|kind| new.set_shut(new_row, kind, true));
+        old.blocked_for(row).filter(|&kind| kind != dropped).for_each(|kind| new.set_blocked(new_row, kind, true));
         self.frozen.refresh_bases(to);
         self.close_gap(from, row);
         self.frozen.slots[slot as usize] = Slot { generation, table: to as u32, row: new_row as u32 };
@@ -95,6 +98,71 @@ impl Store {
         if let Some(&moved) = owners.get(row) {
             self.frozen.slots[moved as usize].row = row as u32;
         }
-        self.loose.gates[table].swap_remove(row, owners.len());
+        self.mutable.gates[table].swap_remove(row, owners.len());
+    }
+
+    /// Takes away the row of a node that has the gate `OFF`, and holds its slot until [`free`](Self::free). Its
+    /// controllers are dropped by [`close_holes`](Self::close_holes), or before any other row moves.
+    #[inline(always)]
+    pub fn vacate(&mut self, actor: Actor) {
+        self.flush();
+        let Some(&Slot { table, row, .. }) = self.frozen.slot(actor).filter(|slot| slot.table != 0) else { return };
+        self.frozen.slots[actor.slot as usize] = Slot::held(actor.generation);
+        self.frozen.tables[table as usize].owners[row as usize] = NO_SLOT;
+        let Holes { tables, rows, .. } = &mut self.mutable.holes;
+        if rows.len() <= table as usize {
+            rows.resize_with(table as usize + 1, Vec::new);
+        }
+        let rows = &mut rows[table as usize];
+        if rows.is_empty() {
+            tables.push(table);
+        }
+        rows.push((row, actor));
+    }
+
+    /// Drops the controllers of the rows that were vacated.
+    #[inline]
+    pub fn close_holes(&mut self) {
+        while let Some(table) = self.mutable.holes.tables.pop() {
+            self.close_holes_in(table as usize);
+        }
+    }
+
+    /// The drops that have panicked since the last call.
+    #[inline]
+    pub fn take_drop_panics(&mut self) -> Vec<DropPanic> {
+        std::mem::take(&mut self.mutable.holes.panics)
+    }
+
+    fn close_holes_in(&mut self, table: usize) {
+        let (Table { owners, columns, .. }, planes) = (&mut self.frozen.tables[table], &mut self.mutable.gates[table]);
+        let Holes { rows, order, panics, .. } = &mut self.mutable.holes;
+        let holes = &mut rows[table];
+        for &(row, _) in &*holes {
+            // A hole is never moved, so each goes from the row in which it was made.
+            while owners.pop_if(|owner| *owner == NO_SLOT).is_some() {
+                planes.swap_remove(owners.len(), owners.len());
+                order.push(owners.len() as u32);
+            }
+            if (row as usize) < owners.len() {
+                owners.swap_remove(row as usize);
+                self.frozen.slots[owners[row as usize] as usize].row = row;
+                planes.swap_remove(row as usize, owners.len());
+                order.push(row);
+            }
+        }
+        let mut sorted = false;
+        for (kind, column) in columns {
+            column.discard_rows(order, &mut |row, message| {
+                if !std::mem::replace(&mut sorted, true) {
+                    holes.sort_unstable();
+                }
+                panics.push((holes[holes.partition_point(|hole| hole.0 < row)].1, *kind, message));
+            });
+        }
+        holes.clear();
+        holes.shrink_to(KEPT_CAPACITY);
+        order.clear();
+        order.shrink_to(KEPT_CAPACITY);
     }
 }

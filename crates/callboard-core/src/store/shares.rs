@@ -1,7 +1,9 @@
 //! Runs of rows shared out among threads. Each writes to some columns of its own rows, and all read the other columns.
 
-use super::{Reader, Run, Store};
-use crate::base::{Actor, Kind};
+use super::Store;
+use super::reader::Reader;
+use super::slices::Run;
+use crate::base::{Actor, TypeIndex};
 use std::any::TypeId;
 use std::ops::Range;
 
@@ -35,11 +37,11 @@ impl Runs {
 impl Store {
     /// Gives `work` the sole right to write to the `written` columns of some runs. They count as written to, and
     /// meanwhile no look-up reaches those kinds, in any row.
-    pub fn share(&mut self, runs: &Runs, written: impl Iterator<Item = Kind> + Clone, work: impl FnOnce(Share)) {
+    pub fn share(&mut self, runs: &Runs, written: impl Iterator<Item = TypeIndex> + Clone, work: impl FnOnce(Share)) {
         struct Loan<'a>(&'a mut Store);
         impl Drop for Loan<'_> {
             fn drop(&mut self) {
-                self.0.loose.shared_out.clear();
+                self.0.mutable.shared_out.clear();
             }
         }
         let mut access = self.access(None);
@@ -47,7 +49,7 @@ impl Store {
             runs.list.iter().for_each(|(_, run)| access.note_run(run, kind));
         }
         let loan = Loan(self);
-        loan.0.loose.shared_out.extend(written);
+        loan.0.mutable.shared_out.extend(written);
         work(Share { reader: loan.0.reader(), runs: &runs.list, places: 0..runs.rows });
     }
 }
@@ -113,7 +115,7 @@ impl<'a> SharedRun<'a> {
     fn start<T: 'static>(&self) -> Option<(*mut T, Option<usize>)> {
         let kind = self.reader.frozen.types.index.find(TypeId::of::<T>()).column;
         let base = self.reader.frozen.base(self.table, kind).cast::<T>();
-        let place = self.reader.loose.shared_out.iter().position(|&other| other == kind);
+        let place = self.reader.mutable.shared_out.iter().position(|&other| other == kind);
         (!base.is_null()).then(|| (base.wrapping_add(self.first), place))
     }
 

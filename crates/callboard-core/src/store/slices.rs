@@ -1,8 +1,10 @@
 //! Neighbouring rows of one table, borrowed as slices.
 
+use super::Store;
+use super::access::Access;
+use super::gates::Walk;
 use super::reader::failed;
-use super::{Access, Store, Walk};
-use crate::base::{Actor, Kind, LookupError, Missing};
+use crate::base::{Actor, LookupError, Missing, TypeIndex};
 use std::any::TypeId;
 use std::ops::Range;
 
@@ -24,7 +26,7 @@ impl Store {
     /// The next rows of a walk that lie side by side. The walk moves past them.
     #[inline]
     pub fn take_run(&self, walk: &mut Walk) -> Option<Run> {
-        let rows = self.loose.gates[walk.table as usize].stretch(walk, usize::MAX).rows;
+        let rows = self.mutable.gates[walk.table as usize].stretch(walk, usize::MAX).rows;
         walk.row = rows.end;
         (!rows.is_empty()).then_some(Run { table: walk.table, rows })
     }
@@ -41,10 +43,10 @@ impl<'a> Access<'a> {
 
     /// Notes that a run's controllers of one kind, none of which is running, are about to be written to.
     #[inline]
-    pub(super) fn note_run(&mut self, run: &Run, kind: Kind) {
-        self.loose.gates[run.table as usize].written.mark_all(run.rows.clone());
+    pub(super) fn note_run(&mut self, run: &Run, kind: TypeIndex) {
+        self.mutable.gates[run.table as usize].written.mark_all(run.rows.clone());
         if self.frozen.types[kind].watchers.any() {
-            run.rows.clone().for_each(|row| self.loose.log_row(self.frozen, run.table as usize, row, kind));
+            run.rows.clone().for_each(|row| self.mutable.log_row(self.frozen, run.table as usize, row, kind));
         }
     }
 
@@ -53,9 +55,10 @@ impl<'a> Access<'a> {
     fn slice_start<T: 'static>(&mut self, run: &Run, writes: bool, taken: &[TypeId]) -> Result<*mut T, LookupError> {
         let (found, mut owners) = (self.frozen.types.index.find(TypeId::of::<T>()), self.owners(run));
         let base = self.frozen.base(run.table as usize, found.column);
-        let busy = self.running != Kind::NONE || !self.loose.callers.is_empty() || taken.contains(&TypeId::of::<T>());
+        let busy =
+            self.running != TypeIndex::NONE || !self.mutable.callers.is_empty() || taken.contains(&TypeId::of::<T>());
         let why = match found.column {
-            Kind::NONE => Missing::Unregistered,
+            TypeIndex::NONE => Missing::Unregistered,
             _ if base.is_null() => Missing::NoController,
             _ if busy => Missing::Running,
             kind => {

@@ -1,14 +1,20 @@
 //! What a system declared, with its type erased.
 
 use super::computed::Computation;
-use super::trigger::{Cause, Source};
-use super::{Group, ParallelPass};
-use crate::base::{Actor, AnyData, Delta, Result};
+use crate::base::{Actor, AnyData, Delta, Error, Result};
+use crate::catalog::Catalog;
 use crate::controller::TypeRef;
-use crate::cx::{Cx, FrameCx, Local, RenderCx, WorldCx};
-use crate::records::{Catalog, Records};
-use crate::store::{Store, TakeChanges, Walk};
-use std::{any::Any, sync::Arc};
+use crate::cx::{Cx, WorldCx};
+use crate::state::Records;
+use crate::store::{Share, Store, TakeChanges, Walk};
+use crate::view::{FrameCx, Local, RenderCx};
+use std::any::Any;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::group::Group;
+use super::parallel_cx::Outbox;
+use super::trigger::{Cause, Source};
 
 /// Each takes the system first. A job takes its trigger's value, or `()`.
 pub(crate) type Job = Arc<dyn Fn(&mut dyn AnyData, &dyn Any, &mut WorldCx) -> Result + Send + Sync>;
@@ -139,4 +145,35 @@ impl DeclaredSystem {
             || self.causes().any(|cause| matches!(cause, Cause::Changed(..) | Cause::Var(_)))
             || self.renders.iter().any(|(_, job)| matches!(job, RenderJob::Members(_)))
     }
+}
+
+/// The declarations of one system, made in [`System::describe`]. One system may make any number of them.
+///
+/// A function that runs on a member gets a [`Cx`] of that member. The timers that it sets and the subscriptions that it
+/// makes end when the member leaves the group.
+pub struct DescribeSystem<S>(pub(crate) DeclaredSystem, pub(super) PhantomData<fn(S)>);
+
+/// Only a save from a build whose systems were declared differently can bring this about.
+#[cold]
+pub(super) fn another_type() -> Error {
+    Error::msg("the saved value is of another type than the system now takes")
+}
+
+/// What all threads of a pass read.
+#[derive(Clone, Copy)]
+pub(crate) struct Common<'a> {
+    pub system: &'a dyn AnyData,
+    pub records: &'a Records,
+    pub catalog: &'a Catalog,
+    /// One for each run.
+    pub deltas: &'a [Delta],
+}
+
+pub(super) type Loop = Arc<dyn Fn(Common, Share, &mut Outbox) + Send + Sync>;
+
+#[derive(Clone)]
+pub(crate) struct ParallelPass {
+    /// Each with whether it is written to.
+    pub columns: Vec<(TypeRef, bool)>,
+    pub run: Loop,
 }

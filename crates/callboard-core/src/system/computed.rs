@@ -1,19 +1,21 @@
 //! Values that follow from a group.
 
-use super::{DeclaredSystem, Group};
-use crate::base::{Actor, AnyData, Data, Kind};
-use crate::controller::{Bundle, Controller, TypeRef};
-use crate::cx::{Actors, Peek};
+use crate::actor::Actors;
+use crate::base::{Actor, AnyData, TypeIndex};
+use crate::controller::{Controller, TypeRef};
+use crate::spawn::Bundle;
 use crate::store::{Store, TakeChanges};
-use std::{marker::PhantomData, sync::Arc};
+use crate::world_ref::WorldRef;
+use std::marker::PhantomData;
+use std::sync::Arc;
 
 /// The members of a group with their controllers, for [`AppBuilder::computed`](crate::AppBuilder::computed).
 ///
 /// It is all that the computation can read, so the result cannot depend on something that is not watched.
 pub struct Members<'a, R = ()> {
     /// `None` for the value that a world starts with.
-    world: Option<(Peek<'a>, Actors)>,
-    reads: PhantomData<fn() -> R>,
+    pub(super) world: Option<(WorldRef<'a>, Actors)>,
+    pub(super) reads: PhantomData<fn() -> R>,
 }
 
 impl<'a, R: Reads> Iterator for Members<'a, R> {
@@ -76,29 +78,11 @@ macro_rules! reads {
 
 reads!(; A B; A B C; A B C D;);
 
-type Compute = Arc<dyn Fn(&mut dyn AnyData, Peek, Kind) + Send + Sync>;
+pub(super) type Compute = Arc<dyn Fn(&mut dyn AnyData, WorldRef, TypeIndex) + Send + Sync>;
 
 /// A computed value is kept as a system whose data is that value.
 #[derive(Clone)]
 pub(crate) struct Computation {
     pub inputs: Vec<(TypeRef, TakeChanges)>,
     pub run: Compute,
-}
-
-impl DeclaredSystem {
-    /// The system, and its value over no members.
-    pub fn computing<V: Data, R: Reads>(
-        mut group: Group,
-        compute: impl Fn(Members<R>) -> V + Send + Sync + 'static,
-    ) -> (Self, V) {
-        let (first, mut inputs) = (compute(Members { world: None, reads: PhantomData }), Vec::new());
-        R::list(&mut inputs);
-        group.required.extend(Group::of::<R>().required);
-        let run: Compute = Arc::new(move |value, look, kind| {
-            if let Some(value) = value.get_mut() {
-                *value = compute(Members { world: Some((look, look.members(kind))), reads: PhantomData });
-            }
-        });
-        (Self { group: Some(group), computation: Some(Computation { inputs, run }), ..Self::default() }, first)
-    }
 }

@@ -1,22 +1,24 @@
 //! What a system declares about itself.
 
-use super::code::Resolver;
-use super::{
-    Batch, Columns, DeclaredSystem, Group, GroupPass, Job, MemberJob, ParallelPass, Pass, Phase, Reaction, RenderJob,
-    Rows, System, Target, Trigger,
+use super::System;
+use super::code::{
+    Batch, DeclaredSystem, DescribeSystem, GroupPass, Job, MemberJob, ParallelPass, Pass, Reaction, RenderJob,
+    Resolver, Target, another_type,
 };
-use crate::base::{Data, Error, Result};
+use super::computed::{Computation, Compute, Members, Reads};
+use super::group::Group;
+use super::parallel_cx::ParallelCx;
+use super::rows::{Columns, Rows};
+use super::trigger::Trigger;
+use crate::base::{AnyData, Data, Result};
 use crate::controller::TypeRef;
-use crate::cx::{Cx, FrameCx, Local, ParallelCx, Peek, RenderCx, WorldCx};
-use crate::records::SystemState;
+use crate::cx::{Cx, WorldCx};
+use crate::hook::Phase;
 use crate::store::Cursor;
-use std::{marker::PhantomData, sync::Arc};
-
-/// The declarations of one system, made in [`System::describe`]. One system may make any number of them.
-///
-/// A function that runs on a member gets a [`Cx`] of that member. The timers that it sets and the subscriptions that it
-/// makes end when the member leaves the group.
-pub struct DescribeSystem<S>(pub(crate) DeclaredSystem, PhantomData<fn(S)>);
+use crate::view::{FrameCx, Local, RenderCx};
+use crate::world_ref::WorldRef;
+use std::marker::PhantomData;
+use std::sync::Arc;
 
 impl<S: System> DescribeSystem<S> {
     pub(crate) fn declared() -> DeclaredSystem {
@@ -270,13 +272,9 @@ impl<S: System> DescribeSystem<S> {
     }
 }
 
-/// Only a save from a build whose systems were declared differently can bring this about.
-#[cold]
-pub(super) fn another_type() -> Error {
-    Error::msg("the saved value is of another type than the system now takes")
-}
-
-fn job<S: Data, V: 'static>(run: impl Fn(&mut S, &V, &mut WorldCx) -> Result + Send + Sync + 'static) -> Job {
+pub(super) fn job<S: Data, V: 'static>(
+    run: impl Fn(&mut S, &V, &mut WorldCx) -> Result + Send + Sync + 'static,
+) -> Job {
     Arc::new(move |system, value, cx| {
         let (system, value) = system.get_mut().zip(value.downcast_ref()).ok_or_else(another_type)?;
         run(system, value, cx)
@@ -302,9 +300,9 @@ fn member_reaction<S: Data, V: 'static>(
         let mut cursor = Cursor(*cursor, cursor);
         for (nodes, values) in nodes[cursor.0..].chunks(64).zip(values[cursor.0..].chunks(64)) {
             // No reaction makes a node join or leave, so the members are found once for many.
-            let Some(SystemState { members, .. }) = records.state.systems.get(&kind) else { break };
+            let Some(state) = records.state.systems.get(&kind) else { break };
             let mut joined =
-                nodes.iter().rfold(0, |bits: u64, node| bits << 1 | u64::from(members.contains(node.slot)));
+                nodes.iter().rfold(0, |bits: u64, node| bits << 1 | u64::from(state.has_member(node.slot)));
             for (&node, value) in nodes.iter().zip(values) {
                 cursor.0 += 1;
                 let is_member = joined & 1 != 0;
@@ -316,8 +314,8 @@ fn member_reaction<S: Data, V: 'static>(
                 let (access, delta) = if let Some(access) = store.access_open(node) {
                     (access, plain)
                 } else {
-                    let look = Peek { store: store.reader(), records, catalog };
-                    let Some(delta) = look.is_alive(node).then(|| look.delta_of(node)) else { continue };
+                    let world = WorldRef { store: store.reader(), records, catalog };
+                    let Some(delta) = world.is_alive(node).then(|| world.delta_of(node)) else { continue };
                     (store.access(Some(node)), delta)
                 };
                 records.trace(catalog, Some(node), || None);
@@ -327,4 +325,22 @@ fn member_reaction<S: Data, V: 'static>(
         Ok(())
     });
     (member_job(move |system, value, cx| once(system, value, cx)), batch)
+}
+
+impl DeclaredSystem {
+    /// The system, and its value over no members.
+    pub fn computing<V: Data, R: Reads>(
+        mut group: Group,
+        compute: impl Fn(Members<R>) -> V + Send + Sync + 'static,
+    ) -> (Self, V) {
+        let (first, mut inputs) = (compute(Members { world: None, reads: PhantomData }), Vec::new());
+        R::list(&mut inputs);
+        group.required.extend(Group::of::<R>().required);
+        let run: Compute = Arc::new(move |value, world, kind| {
+            if let Some(value) = value.get_mut() {
+                *value = compute(Members { world: Some((world, world.members(kind))), reads: PhantomData });
+            }
+        });
+        (Self { group: Some(group), computation: Some(Computation { inputs, run }), ..Self::default() }, first)
+    }
 }

@@ -1,13 +1,15 @@
 //! Which actors a system is about.
 
-use crate::base::{Actor, Kind, Refusal, Types, Var};
-use crate::controller::{Bundle, Controller, TypeRef};
-use crate::cx::Peek;
-use std::{fmt, sync::Arc};
+use crate::base::{Actor, Refusal, TypeIndex, Types, Var};
+use crate::controller::{Controller, TypeRef};
+use crate::spawn::Bundle;
+use crate::world_ref::WorldRef;
+use std::fmt;
+use std::sync::Arc;
 
 /// Adds the kinds of a [`Bundle`] to a list.
-pub(crate) type Kinds = fn(&Types, &mut Vec<Kind>) -> Result<(), Refusal>;
-type Predicate = Arc<dyn Fn(Peek, Actor) -> bool + Send + Sync>;
+pub(crate) type Kinds = fn(&Types, &mut Vec<TypeIndex>) -> Result<(), Refusal>;
+type Predicate = Arc<dyn Fn(WorldRef, Actor) -> bool + Send + Sync>;
 
 /// The started actors and parts that have some controllers, lack others, and meet any number of predicates.
 ///
@@ -48,7 +50,7 @@ impl Group {
 
     /// Keeps those that have a `T` for which `holds` is true.
     pub fn when<T: Controller>(self, holds: impl Fn(&T) -> bool + Send + Sync + 'static) -> Self {
-        self.reading::<T>().and(move |look, node| look.store.of(node).is_ok_and(&holds))
+        self.reading::<T>().and(move |world, node| world.store.of(node).is_ok_and(&holds))
     }
 
     /// Keeps those that have an `A` and a `B` for which `holds` is true.
@@ -56,22 +58,22 @@ impl Group {
         self,
         holds: impl Fn(&A, &B) -> bool + Send + Sync + 'static,
     ) -> Self {
-        let both = move |look: Peek, node| Some(holds(look.store.of(node).ok()?, look.store.of(node).ok()?));
-        self.reading::<A>().reading::<B>().and(move |look, node| both(look, node) == Some(true))
+        let both = move |world: WorldRef, node| Some(holds(world.store.of(node).ok()?, world.store.of(node).ok()?));
+        self.reading::<A>().reading::<B>().and(move |world, node| both(world, node) == Some(true))
     }
 
     /// Keeps those that have a variable of this name for which `holds` is true.
     pub fn when_var(mut self, name: &str, holds: impl Fn(&Var) -> bool + Send + Sync + 'static) -> Self {
         let name = Arc::<str>::from(name);
         self.vars.push(name.clone());
-        self.and(move |look, node| look.var(node, &name).is_some_and(&holds))
+        self.and(move |world, node| world.var(node, &name).is_some_and(&holds))
     }
 
     /// Keeps those that have this tag.
     pub fn tagged(mut self, tag: &str) -> Self {
         let tag = Arc::<str>::from(tag);
         self.tags.push(tag.clone());
-        self.and(move |look, node| look.nodes().labels(node).is_some_and(|labels| labels.tags.contains(&tag)))
+        self.and(move |world, node| world.nodes().labels(node).is_some_and(|labels| labels.tags.contains(&tag)))
     }
 
     fn reading<T: Controller>(mut self) -> Self {
@@ -80,7 +82,7 @@ impl Group {
         self
     }
 
-    fn and(mut self, holds: impl Fn(Peek, Actor) -> bool + Send + Sync + 'static) -> Self {
+    fn and(mut self, holds: impl Fn(WorldRef, Actor) -> bool + Send + Sync + 'static) -> Self {
         self.predicates.push(Arc::new(holds));
         self
     }

@@ -3,23 +3,34 @@
 mod code;
 mod computed;
 mod describe;
+mod firing;
 mod group;
+mod group_pass;
+mod membership;
 mod parallel;
+mod parallel_cx;
+mod parallel_pass;
+mod reactions;
 mod rows;
+mod state;
+mod switching;
+mod table;
 mod trigger;
 
-pub(crate) use code::{Batch, Changes, DeclaredSystem, GroupPass, Job, MemberJob, Pass, Reaction, RenderJob, Target};
+pub use code::DescribeSystem;
+pub(crate) use code::{DeclaredSystem, ParallelPass, RenderJob};
 pub use computed::{Members, Reads};
-pub use describe::DescribeSystem;
 pub use group::Group;
-pub(crate) use parallel::{Common, ParallelPass};
+pub(crate) use parallel_cx::Outbox;
+pub use parallel_cx::ParallelCx;
 pub use rows::{Columns, Rows};
+pub(crate) use state::{Delay, Held, HeldValue, SystemState, SystemWork};
+pub(crate) use table::{BuiltSystem, SystemTable, TriggerId, Watched};
+pub(crate) use trigger::Cause;
 pub use trigger::Trigger;
-pub(crate) use trigger::{Cause, Op};
 
 use crate::base::{Data, Refusal, Role};
 use crate::cx::WorldCx;
-pub use crate::records::Phase;
 
 /// A rule that belongs to the world rather than to one actor. Its own data is state.
 ///
@@ -60,7 +71,7 @@ impl WorldCx<'_> {
     pub fn set_system_on<S: System>(&mut self, on: bool) -> Result<(), Refusal> {
         let (kind, work) = (self.catalog.types.of::<S>(Role::System)?, &mut self.records.pending.systems);
         work.switches.push((kind, on));
-        work.rewire = true;
+        work.switched = true;
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use crate::base::{Actor, LookupError};
 use crate::controller::Controller;
 use crate::cx::WorldCx;
 use crate::store::{Run, SharedRun, Sliced};
+use sealed::{Column, Sealed};
 use std::any::{TypeId, type_name};
 use std::ops::{Deref, DerefMut};
 
@@ -92,8 +93,6 @@ mod sealed {
         fn narrow(slice: &mut [Self::Of]) -> Self::Slices<'_>;
     }
 }
-
-use sealed::{Column, Sealed};
 
 macro_rules! column {
     ($writes:literal $lend:ident $($mut:ident)?) => {

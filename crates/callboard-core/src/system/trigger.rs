@@ -1,10 +1,13 @@
 //! When a system reacts.
 
-use super::Phase;
 use crate::base::{Data, Var, Wait};
 use crate::controller::{Controller, TypeRef};
+use crate::hook::Phase;
 use crate::store::{Store, TakeChanges};
-use std::{any::Any, fmt, marker::PhantomData, sync::Arc};
+use std::any::Any;
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
 
 /// When a system reacts, and with what value.
 ///

@@ -5,18 +5,20 @@ mod schema;
 pub use crate::base::{Field, Schema, Spans, nearest, printable};
 #[doc(hidden)]
 pub use crate::base::{NameKind, saved_name, saved_type_path};
-pub use crate::records::Timing;
 #[doc(hidden)]
 pub use crate::replay::{Retention, Timeline};
+pub use crate::report::Timing;
 
 use crate::app::App;
 use crate::base::{Actor, LevelId, NoLinks, Refusal, Role, Time, Value};
 use crate::content::Level;
 use crate::cx::WorldCx;
-use crate::inspect::{Inspect, Looks};
+use crate::inspect::{Inspect, ReadsWorld};
 use crate::machine::{Cause, StateTable};
-use crate::records::{Alarm, Stopwatch};
+use crate::report::Stopwatch;
+use crate::timer::TimerAction;
 use crate::world::World;
+use crate::world_ref::WorldRef;
 use std::time::Duration;
 
 /// An actor or part of a prefab, with all that the prefab inherits.
@@ -93,7 +95,7 @@ impl App {
 
     /// A prefab's nodes, each followed by all that is below it. An unknown prefab has none.
     pub fn prefab_nodes(&self, prefab: &str) -> impl Iterator<Item = PrefabNode<'_>> {
-        let nodes = self.0.catalog.content.prefabs.get(prefab).into_iter().flat_map(|template| &template.nodes);
+        let nodes = self.0.catalog.content.prefabs.get(prefab).into_iter().flat_map(|recipe| &recipe.nodes);
         nodes.map(|node| PrefabNode {
             name: node.labels.as_ref().and_then(|labels| labels.name.as_deref()),
             parent: node.parent.map(|parent| parent as usize),
@@ -103,7 +105,7 @@ impl App {
     /// Whether a prefab gives its root a variable of this name.
     #[doc(hidden)]
     pub fn prefab_has_var(&self, prefab: &str, name: &str) -> bool {
-        let root = self.0.catalog.content.prefabs.get(prefab).and_then(|template| template.nodes.first());
+        let root = self.0.catalog.content.prefabs.get(prefab).and_then(|recipe| recipe.nodes.first());
         root.and_then(|root| root.labels.as_ref()).is_some_and(|labels| labels.vars.contains_key(name))
     }
 }
@@ -113,48 +115,51 @@ impl World {
     ///
     /// Placements are in order, each followed by what it inherits, then by its own parts, then by its own children.
     pub fn placed(&self, level: LevelId) -> &[Option<Actor>] {
-        self.peek().records.state.levels.get(level).map_or(&[], |level| &level.nodes)
+        self.world_ref().records.state.levels.get(level).map_or(&[], |level| &level.nodes)
     }
 
     /// The prefab that an actor was spawned as the root of. Only a [reloadable](crate::WorldBuilder::reloadable)
     /// world knows, and it may forget in a restore.
     pub fn spawned_from(&self, actor: Actor) -> Option<&str> {
-        let look = self.peek();
-        let spawn = look.records.local.spawns.as_ref()?.get(&actor.slot)?;
-        let is_same = spawn.node == actor && self.is_alive(actor) && look.nodes()[actor].birth == spawn.birth;
+        let world_ref = self.world_ref();
+        let spawn = world_ref.records.local.spawns.as_ref()?.get(&actor.slot)?;
+        let is_same =
+            spawn.node == actor && self.is_alive(actor) && world_ref.nodes()[actor].spawn_digest == spawn.spawn_digest;
         (is_same && spawn.number == 0).then_some(&spawn.prefab)
     }
 
     /// A resource's value, by its registered name.
     pub fn resource_value(&self, resource: &str) -> Result<Value, Refusal> {
-        self.peek().resource_value(resource)
+        self.world_ref().resource_value(resource)
     }
 
     /// The timers of a node, and its life span.
     pub fn timers(&self, node: Actor) -> Vec<RunningTimer> {
-        let look = self.peek();
-        let (catalog, state) = (look.catalog, &look.records.state);
-        let entries = look.extra(node).into_iter().flat_map(|_| state.timers.of(Some(node), &state.nodes));
+        let world_ref = self.world_ref();
+        let (catalog, state) = (world_ref.catalog, &world_ref.records.state);
+        let entries = world_ref.details(node).into_iter().flat_map(|_| state.timers.of(Some(node), &state.nodes));
         let timers = entries.map(|(_, entry)| {
-            let purpose = match &entry.alarm {
-                Alarm::Send(event) => catalog.types.of_value(&**event).map_or("", |kind| catalog.name(kind)).into(),
+            let purpose = match &entry.action {
+                TimerAction::Send(event) => {
+                    catalog.types.of_value(&**event).map_or("", |kind| catalog.name(kind)).into()
+                }
 
-                Alarm::TimeOut { into, .. } => format!("time-out to {}", catalog.name(*into)),
-                Alarm::Delay(..) => "throttle or debounce".into(),
+                TimerAction::TimeOut { into, .. } => format!("time-out to {}", catalog.name(*into)),
+                TimerAction::Delay(..) => "throttle or debounce".into(),
             };
             let owner = catalog.name(entry.owner.kind);
             RunningTimer { owner, purpose, left: entry.left(&state.clock), period: entry.period }
         });
-        let span = look.life_span(node);
+        let span = world_ref.life_span(node);
         let span = span.map(|left| RunningTimer { owner: "", purpose: "life span".into(), left, period: None });
         timers.chain(span).collect()
     }
 
     /// Whether a node has the controller of this registered name, and it is disabled, as it is after a panic.
     pub fn is_controller_disabled(&self, node: Actor, controller: &str) -> bool {
-        let look = self.peek();
-        let kind = look.catalog.types.named(controller, Some(Role::Controller));
-        kind.is_ok_and(|kind| look.has(node, kind) && look.nodes().odd(node, kind).disabled)
+        let world_ref = self.world_ref();
+        let kind = world_ref.catalog.types.named(controller, Some(Role::Controller));
+        kind.is_ok_and(|kind| world_ref.has(node, kind) && world_ref.nodes().flags(node, kind).disabled)
     }
 
     /// Starts timing steps and frames by this clock, or with `None` stops. The clock must never go back.
@@ -175,7 +180,7 @@ impl World {
     }
 }
 
-impl crate::cx::Peek<'_> {
+impl WorldRef<'_> {
     fn resource_value(self, resource: &str) -> Result<Value, Refusal> {
         let types = &self.catalog.types;
         let kind = types.named(resource, Some(Role::Resource)).map_err(Refusal::UnknownName)?;
@@ -188,7 +193,7 @@ impl crate::cx::Peek<'_> {
 impl WorldCx<'_> {
     /// Overrides fields of a resource that is named by its registered name, as [`patch`](Self::patch) does.
     pub fn patch_resource(&mut self, resource: &str, patch: &Value) -> Result<(), Refusal> {
-        let (mut value, types) = (self.look().resource_value(resource)?, &self.catalog.types);
+        let (mut value, types) = (self.read().resource_value(resource)?, &self.catalog.types);
         let kind = types.named(resource, Some(Role::Resource)).map_err(Refusal::UnknownName)?;
         value.merge(patch);
         let decoded = types.scope(|| value.decode(types[kind].decoder, &NoLinks));

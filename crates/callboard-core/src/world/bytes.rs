@@ -1,14 +1,13 @@
 //! A world to and from bytes.
 
-use super::snapshot::checksum;
-use super::{Snapshot, World};
+use super::World;
+use super::snapshot::{Snapshot, checksum};
 use crate::app::App;
 use crate::base::{Actor, Error, Refusal, Result, SaveError, printable};
 use crate::cx::WorldCx;
-use crate::inspect::{Inspect, Looks};
-use crate::records::{Pending, State};
-use crate::save::schema::Header;
-use crate::save::{self, NameCheck, Opened};
+use crate::inspect::{Inspect, ReadsWorld};
+use crate::save::{self, Header, NameCheck, Opened};
+use crate::state::{Pending, State};
 use crate::store::Store;
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -88,9 +87,11 @@ impl World {
         world.records.pending.closed = Pending::closed_in(world.records.state.mode);
         let living: Vec<Actor> = world.actors::<()>().collect();
         world.check_records(&living).map_err(SaveError::damaged)?;
-        let mut director = world.director();
-        let mut cx = director.cx();
-        living.into_iter().for_each(|node| reopen_gates(&mut cx, node));
+        let mut dispatcher = world.dispatcher();
+        let mut cx = dispatcher.cx();
+        for node in living {
+            reopen_gates(&mut cx, node);
+        }
         Ok(world)
     }
 
@@ -103,7 +104,7 @@ impl World {
             self.levels().filter(|(_, name)| names.is_removed_level(name)).map(|(id, _)| id).collect();
         let catch_up = |cx: &mut WorldCx| {
             // A declared change may have changed who belongs in which group.
-            let nodes = cx.look().with_kinds(&[]);
+            let nodes = cx.read().with_kinds(&[]);
             cx.records.pending.systems.regroup.extend(nodes);
             let main = cx.levels().next().map(|(id, _)| id);
             match app.first_level().filter(|_| removed.first().is_some_and(|&first| Some(first) == main)) {
@@ -130,18 +131,18 @@ impl World {
 
     /// Refuses a world in which a controller lacks one that it has come to require.
     fn check_requirements(&self, names: &NameCheck) -> Result<(), SaveError> {
-        let (look, store) = (self.peek(), self.store.reader());
+        let (world_ref, store) = (self.world_ref(), self.store.reader());
         let (mut seen, mut lines) = (BTreeSet::new(), Vec::new());
         for table in 1..store.layout_count() as u32 {
             let mut checked_an_actor = false;
             for node in store.nodes_in(table) {
                 // Actors of one table all have the same answer. That of a part depends on its actor too.
-                let part = look.nodes().extra(node).part;
+                let part = world_ref.nodes().details(node).part;
                 if !part && std::mem::replace(&mut checked_an_actor, true) {
                     continue;
                 }
-                let actor_has = |kind| store.has(look.nodes().actor_of(node), kind);
-                match look.catalog.check_node(store.layout(table), part.then_some(&actor_has)) {
+                let actor_has = |kind| store.has(world_ref.nodes().actor_of(node), kind);
+                match world_ref.catalog.check_node(store.layout(table), part.then_some(&actor_has)) {
                     Ok(()) => {}
                     Err(Refusal::Requires { controller, required }) if seen.insert((controller, required)) => {
                         let name = self.name(node).map(|name| printable(name) + " ").unwrap_or_default();
@@ -163,7 +164,7 @@ impl World {
         let first = Arc::new(OnceLock::new());
         let sink = first.clone();
         self.on_fault(move |fault| _ = sink.set(fault.clone()));
-        self.director().run_plugin("migration", edit);
+        self.dispatcher().run_plugin("migration", edit);
         self.records.local.reports = Default::default();
         first.get().map_or(Ok(()), |fault| Err(Error::msg(fault)))
     }
@@ -182,7 +183,7 @@ fn admit(app: &App, header: &Header) -> Result<(), SaveError> {
 
 fn reopen_gates(cx: &mut WorldCx, node: Actor) {
     cx.refresh_gates(node);
-    for at in 0..cx.records.state.nodes.extra(node).odd.len() {
-        cx.refresh_shut(node, cx.records.state.nodes.extra(node).odd[at].kind);
+    for at in 0..cx.records.state.nodes.details(node).flags.len() {
+        cx.refresh_blocked(node, cx.records.state.nodes.details(node).flags[at].kind);
     }
 }

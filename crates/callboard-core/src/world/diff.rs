@@ -1,7 +1,6 @@
 //! Naming the fields in which two worlds differ.
 
-use super::{SavedWorld, World};
-use crate::base::{Actor, Field, SaveError, Value, ValueError, printable};
+use crate::base::{Actor, Field, Value, ValueError, printable};
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -56,14 +55,6 @@ impl fmt::Display for Difference {
     }
 }
 
-impl World {
-    /// Where two worlds differ: controllers and resources first, then the runtime's own records. It is empty if they
-    /// are the same, and stops at [`Difference::MAX_LISTED`]. Compare checksums first, as this is many times slower.
-    pub fn diff(&self, other: &Self) -> Result<Vec<Difference>, SaveError> {
-        SavedWorld::read(&self.to_bytes()?)?.diff(&SavedWorld::read(&other.to_bytes()?)?)
-    }
-}
-
 /// Gathers differences on a walk down two trees.
 #[derive(Default)]
 pub(crate) struct Differences {
@@ -91,9 +82,9 @@ impl Differences {
             .for_each(|found| (found.actor, found.actor_name) = (Some(actor), name.map(Into::into)));
     }
 
-    pub fn within<R>(&mut self, field: Field, look: impl FnOnce(&mut Self) -> R) -> R {
+    pub fn within<R>(&mut self, field: Field, world_ref: impl FnOnce(&mut Self) -> R) -> R {
         self.path.push(field);
-        let answer = look(self);
+        let answer = world_ref(self);
         self.path.pop();
         answer
     }

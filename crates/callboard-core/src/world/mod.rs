@@ -19,11 +19,16 @@ pub use start::WorldBuilder;
 
 use crate::app::App;
 use crate::base::{Actor, EndReason, Error, Message, Player, Refusal, Result};
-use crate::cx::{Frame, FrameCx, Host, Peek, WorldCx};
-use crate::director::{Director, Inputs, Scratch, render};
-use crate::inspect::{Inspect, Looks};
-use crate::records::{Effect, Fault, Mode, Records, Trace};
+use crate::cx::WorldCx;
+use crate::dispatcher::Dispatcher;
+use crate::input::Inputs;
+use crate::inspect::{Inspect, ReadsWorld};
+use crate::report::{Effect, Fault, Reports, Trace};
+use crate::scratch::Scratch;
+use crate::state::{Mode, Records};
 use crate::store::{Gates, Store};
+use crate::view::{Frame, FrameCx, Host, render};
+use crate::world_ref::WorldRef;
 use std::fmt;
 
 /// All of a game's state. It is a value: a clone goes on exactly as the original would.
@@ -46,27 +51,17 @@ pub struct World {
 const _: fn(&World) -> &(dyn Send + Sync) = |world| world;
 
 impl World {
-    /// A world that has begun play: its first level has started, and its plugins have been told.
-    pub fn new(app: &App, seed: u64) -> Self {
-        Self::builder(app).seed(seed).start()
-    }
-
-    /// For a world that is traced or watched for faults from its first hook, or that is edited.
-    pub fn builder(app: &App) -> WorldBuilder {
-        WorldBuilder::new(app)
-    }
-
     /// The app that it runs.
     pub fn app(&self) -> &App {
         &self.app
     }
 
     #[inline]
-    fn director(&mut self) -> Director<'_> {
-        let (catalog, cast) = (&self.app.0.catalog, &self.app.0.cast);
-        Director {
+    fn dispatcher(&mut self) -> Dispatcher<'_> {
+        let (catalog, hook_table) = (&self.app.0.catalog, &self.app.0.hook_table);
+        Dispatcher {
             catalog,
-            cast,
+            hook_table,
             store: &mut self.store,
             records: &mut self.records,
             scratch: &mut self.scratch,
@@ -74,18 +69,18 @@ impl World {
         }
     }
 
-    pub(crate) fn reports(&mut self) -> &mut crate::records::Reports {
+    pub(crate) fn reports(&mut self) -> &mut Reports {
         &mut self.records.local.reports
     }
 
     /// Raises a fault in code that runs for the host.
     pub(crate) fn report(&mut self, hook: &'static str, error: Error) {
-        self.director().run_plugin(hook, |_| Err(error));
+        self.dispatcher().run_plugin(hook, |_| Err(error));
     }
 
     /// Runs one fixed step. A hook's error or panic becomes a [`Fault`], and play goes on.
     pub fn step(&mut self, inputs: &Inputs) {
-        self.director().step(inputs);
+        self.dispatcher().step(inputs);
     }
 
     /// The same as [`step`](Self::step), but it reports no fault. It is for a client's predicted copy, whose guess may
@@ -99,12 +94,12 @@ impl World {
 
     /// Changes the world from outside. It settles on return, and carries out any change of level.
     pub fn edit<R>(&mut self, change: impl FnOnce(&mut WorldCx) -> R) -> R {
-        self.director().edit("edit", change)
+        self.dispatcher().edit("edit", change)
     }
 
     /// Runs the render hooks. It cannot change the checksum.
     pub fn render(&mut self, frame: Frame) {
-        render(&self.app.0.catalog, &self.app.0.cast, &self.store, &mut self.records, &mut self.host, &frame);
+        render(&self.app.0.catalog, &self.app.0.hook_table, &self.store, &mut self.records, &mut self.host, &frame);
     }
 
     /// Has `handler` end every frame from now on, in place of any earlier one. It gets what a system's render function
@@ -124,11 +119,11 @@ impl World {
                 .plugins
                 .iter()
                 .rev()
-                .for_each(|(_, plugin)| self.director().run_plugin("stopping", |cx| plugin.stopping(cx)));
+                .for_each(|(_, plugin)| self.dispatcher().run_plugin("stopping", |cx| plugin.stopping(cx)));
         }
         if mode != Mode::ShutDown {
             self.records.local.edits += 1;
-            self.director().shut_down(reason);
+            self.dispatcher().shut_down(reason);
         }
     }
 
@@ -154,18 +149,18 @@ impl World {
 
     /// A node's view of this type, if a view resolver or a render hook has made one for this very spawn.
     pub fn find_view<V: 'static>(&self, node: Actor) -> Option<&V> {
-        self.host.find(self.peek(), node)?.values.iter().find_map(|(_, view)| view.downcast_ref())
+        self.host.find(self.world_ref(), node)?.values.iter().find_map(|(_, view)| view.downcast_ref())
     }
 
     /// Stops or resumes the rendering of an actor and what is below it. Gameplay cannot tell.
     pub fn set_render_culled(&mut self, actor: Actor, culled: bool) -> Result<(), Refusal> {
-        let look = Peek { store: self.store.reader(), records: &self.records, catalog: &self.app.0.catalog };
-        self.host.set_culled(look, actor, culled)
+        let world_ref = WorldRef { store: self.store.reader(), records: &self.records, catalog: &self.app.0.catalog };
+        self.host.set_culled(world_ref, actor, culled)
     }
 
     /// Whether this host has stopped the rendering of this very node, as against that of an ancestor.
     pub fn is_render_culled(&self, node: Actor) -> bool {
-        self.host.find(self.peek(), node).is_some_and(|views| views.culled)
+        self.host.find(self.world_ref(), node).is_some_and(|views| views.culled)
     }
 
     /// Makes this a client's predicted copy, in which every actor that the player has no authority over is a proxy.
@@ -184,8 +179,8 @@ impl World {
     }
 
     fn refresh_gates(&mut self) {
-        let mut director = self.director();
-        let mut cx = director.cx();
+        let mut dispatcher = self.dispatcher();
+        let mut cx = dispatcher.cx();
         cx.actors::<()>().for_each(|node| cx.refresh_gates(node));
     }
 
@@ -220,10 +215,10 @@ impl World {
     }
 }
 
-impl Looks for World {
+impl ReadsWorld for World {
     #[inline]
-    fn peek(&self) -> Peek<'_> {
-        Peek { store: self.store.reader(), records: &self.records, catalog: &self.app.0.catalog }
+    fn world_ref(&self) -> WorldRef<'_> {
+        WorldRef { store: self.store.reader(), records: &self.records, catalog: &self.app.0.catalog }
     }
 }
 

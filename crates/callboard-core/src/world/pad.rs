@@ -2,8 +2,7 @@
 
 use crate::app::App;
 use crate::base::{Data, Message, Player, Refusal};
-use crate::director::Inputs;
-use crate::records::Controls;
+use crate::input::{Controls, Inputs};
 use std::collections::VecDeque;
 
 /// Gathers one player's keys, buttons, axes and commands between ticks.

@@ -3,11 +3,13 @@
 use super::World;
 use crate::app::App;
 use crate::base::{Actor, Refusal, Value};
+use crate::catalog::Catalog;
 use crate::cx::WorldCx;
 use crate::inspect::Inspect;
-use crate::records::{Blueprint, Catalog, LevelPlan, Preset};
+use crate::spawn::{Blueprint, LevelPlan, Preset};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
+use std::sync::Arc;
 
 impl World {
     /// Goes on under an app with the same types and other content. Actors that exist are not changed; restart a
@@ -68,15 +70,18 @@ impl World {
         let mut persistent = BTreeSet::new();
         for level in &self.records.state.levels.loaded {
             let nodes = &self.records.state.nodes;
-            let travels = |node| self.is_alive(node) && nodes.lineage(node).any(|above| nodes.extra(above).persistent);
+            let travels =
+                |node| self.is_alive(node) && nodes.lineage(node).any(|above| nodes.details(above).persistent);
             let placed = level.nodes.iter().zip(0..).filter_map(|(&node, was)| Some((node?, level.name.clone(), was)));
             persistent.extend(placed.filter(|(node, ..)| travels(*node)));
         }
         let levels = &mut self.records.state.levels;
         for level in &mut levels.loaded {
-            let mut nodes = vec![None; new.get(&level.name).map_or(0, |plan| plan.template.nodes.len())];
+            let mut nodes = vec![None; new.get(&level.name).map_or(0, |plan| plan.recipe.nodes.len())];
             for (&node, was) in level.nodes.iter().zip(0..) {
-                new_number(&level.name, was).into_iter().for_each(|is| nodes[is as usize] = node);
+                if let Some(is) = new_number(&level.name, was) {
+                    nodes[is as usize] = node;
+                }
             }
             level.nodes = nodes.into();
         }
@@ -99,7 +104,8 @@ impl World {
         for (slot, spawn) in spawns {
             let templates =
                 old.0.catalog.content.prefabs.get(&spawn.prefab).zip(new.0.catalog.content.prefabs.get(&spawn.prefab));
-            let is_same_spawn = self.is_alive(spawn.node) && self.records.state.nodes[spawn.node].birth == spawn.birth;
+            let is_same_spawn =
+                self.is_alive(spawn.node) && self.records.state.nodes[spawn.node].spawn_digest == spawn.spawn_digest;
             let Some((was, is)) = templates.filter(|_| is_same_spawn) else { continue };
             // Once the tree has another shape, only its root is known to be the same node.
             if spawn.number > 0 && !shape(&was.nodes, 0).eq(shape(&is.nodes, 0)) {
@@ -128,7 +134,7 @@ enum Origin {
 impl Origin {
     fn of<'a>(&self, catalog: &'a Catalog) -> Option<&'a Blueprint> {
         match self {
-            Self::Level(name, at) => catalog.content.levels.get(name)?.template.nodes.get(*at as usize),
+            Self::Level(name, at) => catalog.content.levels.get(name)?.recipe.nodes.get(*at as usize),
             Self::Prefab(name, at) => catalog.content.prefabs.get(name)?.nodes.get(*at as usize),
         }
     }
@@ -140,7 +146,7 @@ impl Origin {
 fn renumber(old: &LevelPlan, new: &LevelPlan) -> BTreeMap<u32, u32> {
     fn roots(plan: &LevelPlan) -> impl Iterator<Item = (impl Ord, Range<u32>)> {
         let keys: BTreeMap<_, _> = plan.placements.iter().map(|(key, at)| (*at, &**key)).collect();
-        let nodes = &plan.template.nodes;
+        let nodes = &plan.recipe.nodes;
         nodes.iter().zip(0..).filter(|(node, _)| node.parent.is_none()).map(move |(node, at)| {
             let identity = keys.get(&at).copied().ok_or(&node.kinds);
             ((identity, node.persistent, shape(nodes, at).collect::<Vec<_>>()), at..node.end)

@@ -1,11 +1,12 @@
 //! Reading a save without the game that wrote it.
 
-use super::diff::{Difference, Differences};
 use crate::base::wire::{Flaw, MOST_PLACES, Position, tag};
 use crate::base::{Actor, Checksum, Limits, Name, SaveError, Value, printable};
-use crate::save::Opened;
-use crate::save::schema::{Details, Row};
+use crate::save::{Details, Opened, Row};
 use serde::Serialize;
+
+use super::World;
+use super::diff::{Difference, Differences};
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
@@ -204,5 +205,13 @@ fn by_type_name(mut item: Value) -> (Name, Value) {
 impl fmt::Debug for SavedWorld<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("SavedWorld").field("game", &self.game()).finish_non_exhaustive()
+    }
+}
+
+impl World {
+    /// Where two worlds differ: controllers and resources first, then the runtime's own records. It is empty if they
+    /// are the same, and stops at [`Difference::MAX_LISTED`]. Compare checksums first, as this is many times slower.
+    pub fn diff(&self, other: &Self) -> Result<Vec<Difference>, SaveError> {
+        SavedWorld::read(&self.to_bytes()?)?.diff(&SavedWorld::read(&other.to_bytes()?)?)
     }
 }

@@ -3,7 +3,7 @@
 use super::World;
 use crate::app::App;
 use crate::base::{Checksum, Hasher, Player};
-use crate::records::{CacheSlot, Mode, Pending, Records, State};
+use crate::state::{CacheSlot, Mode, Pending, Records, State};
 use crate::store::Store;
 use std::fmt;
 
@@ -121,7 +121,7 @@ impl World {
             self.host.reset();
         }
         self.records.local.caches.iter_mut().for_each(CacheSlot::invalidate);
-        (self.host.resolved, self.records.pending.systems.rewire) = (false, true);
+        (self.host.resolved, self.records.pending.systems.switched) = (false, true);
         self.records.local.edits += 1;
         self.records.local.reports.repeats.go_back(from.1.clock.tick);
         self.records.pending.closed = Pending::closed_in(from.1.mode);

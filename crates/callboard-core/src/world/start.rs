@@ -2,12 +2,14 @@
 
 use super::World;
 use crate::app::App;
-use crate::base::Refusal;
-use crate::cx::Host;
-use crate::director::Scratch;
-use crate::inspect::Inspect;
-use crate::records::{Fault, Mode, Path, Records, State};
+use crate::base::{Refusal, Result};
+use crate::inspect::{Inspect, ReadsWorld};
+use crate::lifecycle::SpawnOrigin;
+use crate::report::Fault;
+use crate::scratch::Scratch;
+use crate::state::{Mode, Records, State};
 use crate::store::Store;
+use crate::view::Host;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Makes a [`World`], with its host's observers in place before the first hook.
@@ -26,7 +28,7 @@ impl World {
 
     fn open_first_level(&mut self) {
         let app = self.app.clone();
-        self.director()
+        self.dispatcher()
             .run_plugin("start", |cx| Ok(app.first_level().map_or(Ok(()), |level| cx.open_level(level).map(drop))?));
     }
 
@@ -36,7 +38,7 @@ impl World {
             .recipe
             .plugins
             .iter()
-            .for_each(|(_, plugin)| self.director().run_plugin("started", |cx| plugin.started(cx)));
+            .for_each(|(_, plugin)| self.dispatcher().run_plugin("started", |cx| plugin.started(cx)));
     }
 }
 
@@ -74,7 +76,7 @@ impl WorldBuilder {
     pub fn start(self) -> World {
         let mut world = self.0;
         world.records.state.mode = Mode::Playing;
-        world.director().prewarm();
+        world.dispatcher().prewarm();
         world.open_first_level();
         world.tell_plugins();
         world
@@ -83,7 +85,7 @@ impl WorldBuilder {
     /// An edited world: it has the first level, its actors stop after `construct`, and it never ticks.
     pub fn edited(self) -> World {
         let mut world = self.0;
-        world.director().prewarm();
+        world.dispatcher().prewarm();
         world.open_first_level();
         world
     }
@@ -98,13 +100,25 @@ impl WorldBuilder {
         let mut world = self.0;
         world.clone_from(edited);
         world.records.state.mode = Mode::Playing;
-        world.director().edit("start", |cx| {
+        world.dispatcher().edit("start", |cx| {
             let mut nodes: Vec<_> = cx.actors::<()>().collect();
             nodes.sort_unstable();
-            nodes.iter().for_each(|&node| cx.records.state.nodes.extra_mut(node).path = Path::Duplicated);
+            nodes.iter().for_each(|&node| cx.records.state.nodes.details_mut(node).origin = SpawnOrigin::Duplicated);
             cx.records.pending.starts.extend(nodes);
         });
         world.tell_plugins();
         Ok(world)
+    }
+}
+
+impl World {
+    /// A world that has begun play: its first level has started, and its plugins have been told.
+    pub fn new(app: &App, seed: u64) -> Self {
+        Self::builder(app).seed(seed).start()
+    }
+
+    /// For a world that is traced or watched for faults from its first hook, or that is edited.
+    pub fn builder(app: &App) -> WorldBuilder {
+        WorldBuilder::new(app)
     }
 }

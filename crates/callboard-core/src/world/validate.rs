@@ -2,9 +2,10 @@
 //! has not been checked yet.
 
 use super::World;
-use crate::base::{Actor, Boxed, Broken, Error, Kind, Result, Role, Stage, holds};
-use crate::inspect::{Inspect, Looks};
-use crate::records::{Owner, Step};
+use crate::actor::Owner;
+use crate::base::{Actor, Boxed, Broken, Error, Result, Role, Stage, TypeIndex, holds};
+use crate::inspect::{Inspect, ReadsWorld};
+use crate::lifecycle::Step;
 use crate::store::Gates;
 use std::collections::BTreeSet;
 
@@ -18,8 +19,9 @@ impl World {
     pub fn validate(&self) -> Result {
         self.store.validate().map_err(Error::msg)?;
         let pending = &self.records.pending;
-        let idle = pending.starts.is_empty() && pending.letters.is_empty() && pending.endings.is_empty();
-        let idle = idle && pending.removals.is_empty() && pending.replacements.is_empty() && pending.salvage.is_empty();
+        let idle = pending.starts.is_empty() && pending.events.is_empty() && pending.endings.is_empty();
+        let idle =
+            idle && pending.removals.is_empty() && pending.replacements.is_empty() && pending.kept_values.is_empty();
         let idle = idle && pending.reached.is_empty() && pending.running_state == Default::default();
         holds(idle && self.records.state.levels.requests.is_empty(), "nothing is pending at rest", None)?;
         let living = self.check_links()?;
@@ -31,27 +33,27 @@ impl World {
     fn check_links(&self) -> Checked<Vec<Actor>> {
         let (store, state) = (self.store.reader(), &self.records.state);
         holds(state.nodes.all().len() == self.store.slot_count(), "each slot has a node", None)?;
-        state.nodes.check_extras()?;
-        let (mut living, mut buried) = (Vec::new(), Vec::new());
+        state.nodes.check_details()?;
+        let (mut living, mut pending) = (Vec::new(), Vec::new());
         for (record, slot) in state.nodes.all().iter().zip(0..) {
             let (node, stage) = (store.handle(slot), record.stage);
             holds(stage != Stage::Ending, "nothing is ending at rest", node)?;
             holds(stage.is_alive() == store.has_data(node), "exactly the living have data", node)?;
-            holds(stage.is_alive() || record.extra == 0, "no extra is leaked", node)?;
+            holds(stage.is_alive() || record.details == 0, "no details are leaked", node)?;
             holds(stage == Stage::Gone || !self.store.is_free(slot), "only what is gone has a free slot", node)?;
             living.extend(stage.is_alive().then_some(node));
-            buried.extend((stage == Stage::PendingKill).then_some(node));
+            pending.extend((stage == Stage::PendingKill).then_some(node));
         }
-        let mut graves: Vec<Actor> = state.graves.iter().map(|grave| grave.actor).collect();
-        graves.sort_unstable();
-        holds(graves == buried, "each pending kill has a grave", None)?;
+        let mut pending_kill: Vec<Actor> = state.pending_kill.iter().map(|ended| ended.actor).collect();
+        pending_kill.sort_unstable();
+        holds(pending_kill == pending, "each pending kill is listed", None)?;
         state.nodes.check_family(&living, |node| self.is_alive(node))?;
         state.timers.check(&living, &state.nodes).map(|()| living)
     }
 
     /// Checks that what the records mention is there.
     pub(super) fn check_records(&self, living: &[Actor]) -> Checked {
-        let (look, state) = (self.peek(), &self.records.state);
+        let (world_ref, state) = (self.world_ref(), &self.records.state);
         holds(living.len() == state.nodes.count, "the count of nodes is right", None)?;
         let actors = living.iter().filter(|&&node| !self.is_part(node)).count();
         holds(actors == self.actor_count(), "the count of actors is right", None)?;
@@ -65,7 +67,7 @@ impl World {
 
         let owned = |Owner { node, kind }| match node {
             Some(node) => {
-                self.is_alive(node) && (kind.0 == 0 || look.has(node, kind) || state.systems.contains_key(&kind))
+                self.is_alive(node) && (kind.0 == 0 || world_ref.has(node, kind) || state.systems.contains_key(&kind))
             }
             None => true,
         };
@@ -74,44 +76,52 @@ impl World {
         }
         for (listener, source) in state.subscriptions.all() {
             holds(owned(listener) && self.is_alive(source), "no subscription outlives either side", source)?;
-            let known = listener.node.into_iter().chain([source]).all(|node| state.nodes.extra(node).subscribed);
+            let known = listener.node.into_iter().chain([source]).all(|node| state.nodes.details(node).subscribed);
             holds(known, "both sides know that they have subscriptions", source)?;
         }
-        for (&node, letters) in &state.waiting {
-            let addressed = letters.iter().all(|letter| letter.to == Some(node));
-            holds(addressed && self.stage(node) == Stage::Starting, "letters wait only for a start", node)?;
+        for (&node, events) in &state.waiting {
+            let addressed = events.iter().all(|queued| queued.to == Some(node));
+            holds(addressed && self.stage(node) == Stage::Starting, "events wait only for a start", node)?;
         }
-        for (&(kind, node), pace) in &state.paces {
-            let runs = look.has(node, kind) && state.nodes.extra(node).paced && pace.steps < u32::MAX;
+        for (&(kind, node), pace) in &state.intervals {
+            let runs = world_ref.has(node, kind) && state.nodes.details(node).has_intervals && pace.steps < u32::MAX;
             holds(runs, "no interval outlives its controller", node)?;
         }
         for (&caller, deferred) in &state.deferred {
-            let waits = |&node| self.is_alive(node) && state.nodes.extra(node).caller == Some(caller);
+            let waits = |&node| self.is_alive(node) && state.nodes.details(node).caller == Some(caller);
             holds(self.is_alive(caller) && deferred.iter().all(waits), "a deferred spawn and its caller live", caller)?;
         }
-        for (&player, seat) in &state.players {
-            let held = |&actor: &Actor| look.extra(actor).is_some_and(|extra| extra.own.authority == Some(player));
-            holds(seat.possessed.iter().all(held), "a player's actors know their player", None)?;
+        for (&player, player_state) in state.players.iter() {
+            let held =
+                |&actor: &Actor| world_ref.details(actor).is_some_and(|details| details.own.authority == Some(player));
+            holds(player_state.possessed.iter().all(held), "a player's actors know their player", None)?;
         }
-        for members in state.systems.values().map(|system| &system.members) {
-            holds(members.iter().all(|slot| self.is_alive(look.store.handle(slot))), "a group's members live", None)?;
-            holds(members.iter().count() == members.len(), "a group's count is right", None)?;
+        for system in state.systems.values() {
+            holds(
+                system.member_slots().all(|slot| self.is_alive(world_ref.store.handle(slot))),
+                "a group's members live",
+                None,
+            )?;
         }
         self.check_pools(living)?;
         self.check_types()
     }
 
     fn check_node(&self, node: Actor) -> Checked {
-        let (look, nodes) = (self.peek(), &self.records.state.nodes);
-        let (extra, playing) = (nodes.extra(node), nodes[node].stage == Stage::Playing);
+        let (world_ref, nodes) = (self.world_ref(), &self.records.state.nodes);
+        let (details, playing) = (nodes.details(node), nodes[node].stage == Stage::Playing);
         holds(playing == (nodes[node].step == Step::Begun), "playing means begun", node)?;
         holds(nodes[node].step <= Step::Begun, "what lives has not been cleared", node)?;
-        holds((extra.depth as usize) < look.catalog.limits.hierarchy, "the hierarchy is within its limit", node)?;
-        for (at, odd) in extra.odd.iter().enumerate() {
-            let once = extra.odd[..at].iter().all(|other| other.kind != odd.kind);
-            holds(once && look.has(node, odd.kind), "only controllers that are there differ", node)?;
-            holds(!playing || odd.step.is_none(), "a playing node's controllers have begun", node)?;
-            holds(odd.step <= Some(Step::Begun), "what lives has not been cleared", node)?;
+        holds(
+            (details.depth as usize) < world_ref.catalog.limits.hierarchy,
+            "the hierarchy is within its limit",
+            node,
+        )?;
+        for (at, flags) in details.flags.iter().enumerate() {
+            let once = details.flags[..at].iter().all(|other| other.kind != flags.kind);
+            holds(once && world_ref.has(node, flags.kind), "only controllers that are there differ", node)?;
+            holds(!playing || flags.step.is_none(), "a playing node's controllers have begun", node)?;
+            holds(flags.step <= Some(Step::Begun), "what lives has not been cleared", node)?;
         }
         Ok(())
     }
@@ -120,9 +130,9 @@ impl World {
         let state = &self.records.state;
         let mut alive = vec![0; state.pools.all().len()];
         for &node in living {
-            let Some(seat) = state.nodes.extra(node).seat else { continue };
-            holds((seat.pool as usize) < alive.len(), "a pooled node has a pool", node)?;
-            alive[seat.pool as usize] += u32::from(seat.nth == 0);
+            let Some(player_state) = state.nodes.details(node).pooled else { continue };
+            holds((player_state.pool as usize) < alive.len(), "a pooled node has a pool", node)?;
+            alive[player_state.pool as usize] += u32::from(player_state.nth == 0);
         }
         holds(state.pools.all().iter().map(|pool| pool.alive).eq(alive), "a pool's count is right", None)
     }
@@ -131,15 +141,15 @@ impl World {
     fn check_types(&self) -> Checked {
         let (catalog, state) = (&self.app.0.catalog, &self.records.state);
         let kind_of = |value: &Boxed| catalog.types.index.find(value.id()).kind;
-        let is = |value: &Boxed, kind: Kind, role| kind_of(value) == kind && catalog.types[kind].role == role;
+        let is = |value: &Boxed, kind: TypeIndex, role| kind_of(value) == kind && catalog.types[kind].role == role;
         let resources = state.resources.iter().all(|(&kind, value)| is(value, kind, Role::Resource));
         holds(resources, "what was saved as a resource is one", None)?;
         let systems = state.systems.iter();
         let mut systems =
             systems.map(|(&kind, system)| system.value.as_ref().map(|value| is(value, kind, Role::System)));
         holds(systems.all(|fits| fits == Some(true)), "what was saved as a system is one", None)?;
-        let mut scripts = state.graves.iter().filter_map(|grave| grave.script.as_deref());
-        holds(scripts.all(|script| catalog[kind_of(script)].script), "a grave holds only a script", None)
+        let mut scripts = state.pending_kill.iter().filter_map(|ended| ended.script.as_deref());
+        holds(scripts.all(|script| catalog[kind_of(script)].script), "a pending kill keeps only a script", None)
     }
 
     /// Checks what is not saved, but follows from the records.
@@ -147,13 +157,13 @@ impl World {
         let (nodes, gates) = (&self.records.state.nodes, self.store.reader().gates(node));
         let playing = nodes[node].stage == Stage::Playing;
         holds(playing != gates.meets(Gates::OFF), "exactly the playing may tick", node)?;
-        let simulates = nodes.extra(node).effective.simulates();
+        let simulates = nodes.details(node).effective.simulates();
         holds(!playing || gates.meets(Gates::CULLED) != simulates, "gates follow culling", node)?;
-        let look = self.peek();
-        let in_step = look
+        let world_ref = self.world_ref();
+        let in_step = world_ref
             .kinds(node)
-            .all(|kind| look.store.is_shut(node, kind) != look.may_run(node, kind, Gates::OF_CONTROLLER));
-        holds(!playing || in_step, "passes leave out exactly the controllers that sit out", node)?;
+            .all(|kind| world_ref.store.is_blocked(node, kind) != world_ref.may_run(node, kind, Gates::OF_CONTROLLER));
+        holds(!playing || in_step, "passes leave out exactly the controllers that may not run", node)?;
         holds(nodes.is_listed(node), "names and tags are listed", node)
     }
 }

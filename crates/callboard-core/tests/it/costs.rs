@@ -88,7 +88,7 @@ fn a_failed_look_up_allocates_nothing() {
 #[test]
 fn a_history_of_a_steady_game_allocates_nothing_to_save_and_restore() {
     let (mut world, mut history) = (crowd(100, false).0, History::new(8));
-    world.step(&Inputs::new());
+    world.step(Inputs::new().join(Player::FIRST));
     history.save(&world);
     let first = world.tick();
     let mut allocations = 0;

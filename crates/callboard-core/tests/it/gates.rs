@@ -1,6 +1,7 @@
 //! Culling and authority.
 
 use crate::support::*;
+use callboard_core::testing::TestWorld;
 
 const PHASES: &str = "input before_simulate simulate after_simulate render after_render";
 
@@ -131,4 +132,20 @@ fn authority_follows_possession_then_the_parent_then_the_spawner() {
     assert_eq!(authority(&world), (Some(players[2]), true));
     world.change(|cx| cx.set_parent(arrow, None).map(|()| cx.unpossess(arrow)));
     assert_eq!(authority(&world), (Some(players[0]), false));
+}
+
+#[test]
+fn a_controller_that_does_not_run_says_why() {
+    let mut world = TestWorld::new(&App::builder().controller::<Health>("Health").build().unwrap());
+    let [actor, bare] = world.edit(|cx| [cx.spawn(Health { points: 1 }).unwrap(), cx.spawn(()).unwrap()]);
+    assert_eq!(world.why_idle::<Health>(actor), ["its actor began play in this tick"]);
+    assert_eq!(world.why_idle::<Health>(bare), ["the node has no such controller"]);
+    assert_eq!(world.run(1).why_idle::<Health>(actor), [""; 0]);
+
+    world.edit(|cx| {
+        cx.set_culled(actor, Cull::Simulation, true).unwrap();
+        cx.set_ticking::<Health>(actor, false).unwrap();
+        cx.set_paused(true);
+    });
+    assert_eq!(world.why_idle::<Health>(actor), ["its actor is culled", "it is set not to tick", "the game is paused"]);
 }

@@ -15,8 +15,9 @@ mod gates;
 mod hierarchy;
 mod host;
 mod host_adapters;
+mod imports;
 mod input_edges;
-mod layers;
+
 mod levels;
 mod life_spans;
 mod limits;

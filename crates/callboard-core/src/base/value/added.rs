@@ -4,8 +4,11 @@
 //! save is read again for each such field, which from then on is given the default of its type.
 
 use super::Problem;
-use serde::de::{self, Deserializer, Error as _, Visitor, value::MapDeserializer, value::SeqDeserializer};
-use std::{cell::RefCell, collections::BTreeSet, iter};
+use serde::de::value::{MapDeserializer, SeqDeserializer};
+use serde::de::{self, Deserializer, Error as _, Visitor};
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::iter;
 
 /// A struct as serde describes it: its name, which is empty for a variant, and its fields.
 pub(super) type Shape = (&'static str, &'static [&'static str]);

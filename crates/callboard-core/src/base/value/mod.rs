@@ -1,6 +1,7 @@
 //! [`Value`]: any data as a tree, for overrides, links, files and tools.
 
 mod added;
+mod convert;
 mod de;
 mod parse;
 mod print;
@@ -9,9 +10,11 @@ mod ser;
 pub(crate) use added::Added;
 pub use parse::Spans;
 
-use super::{Actor, ContentError, Link, Source, printable};
-use serde::{Serialize, de::DeserializeOwned};
-use std::{borrow::Cow, fmt, marker::PhantomData};
+use super::actor::Actor;
+use super::link::Link;
+use super::suggest::printable;
+use std::borrow::Cow;
+use std::fmt;
 
 /// The name of a field or a variant.
 pub(crate) type Name = Cow<'static, str>;
@@ -60,33 +63,6 @@ pub enum Value {
 }
 
 impl Value {
-    /// The tree of a value.
-    pub fn of(value: &(impl Serialize + ?Sized)) -> Result<Self, ValueError> {
-        let mut tree = Self::Unit;
-        tree.refill(value).map(|()| tree)
-    }
-
-    /// Becomes the tree of a value, and keeps what buffers it can.
-    pub(crate) fn refill(&mut self, value: &(impl Serialize + ?Sized)) -> Result<(), ValueError> {
-        value.serialize(ser::Builder(self)).map_err(|problem| ValueError::new(problem.0))
-    }
-
-    /// Reads the tree as a `T`. A field that `T` does not have is an error.
-    pub fn to<T: DeserializeOwned>(&self) -> Result<T, ValueError> {
-        self.decode(PhantomData, &NoLinks)
-    }
-
-    /// Parses a RON file.
-    pub fn from_ron(source: &Source) -> Result<Self, ContentError> {
-        parse::parse(source).map(|(value, _)| value)
-    }
-
-    /// Parses a RON file and says where each part of it is, for a format that finds its errors later.
-    #[doc(hidden)]
-    pub fn from_ron_with_spans(source: &Source) -> Result<(Self, Spans), ContentError> {
-        parse::parse(source)
-    }
-
     /// What a file writes as `Link("placement")`. In a prefab or level it fills an [`Actor`] or a [`Link`].
     pub fn link(placement: impl Into<String>) -> Self {
         Self::Variant("Link".into(), Box::new(Self::Tuple(vec![Self::Text(placement.into())])))
@@ -129,50 +105,6 @@ impl Value {
             }
             (Self::Tuple(held), Self::Struct(_)) if held.len() == 1 => held[0].merge(patch),
             _ => self.clone_from(patch),
-        }
-    }
-
-    pub(crate) fn decode<'a, S: serde::de::DeserializeSeed<'a>>(
-        &self,
-        seed: S,
-        links: &dyn Links,
-    ) -> Result<S::Value, ValueError> {
-        de::decode(self, seed, links, None)
-    }
-
-    /// Like [`decode`](Self::decode), for a value from a save, which may lack fields.
-    pub(crate) fn decode_saved<'a, S: serde::de::DeserializeSeed<'a>>(
-        &self,
-        seed: S,
-        added: Option<&Added>,
-    ) -> Result<S::Value, ValueError> {
-        de::decode(self, seed, &NoLinks, added)
-    }
-
-    pub(crate) fn link_count(&self) -> usize {
-        match self {
-            _ if self.as_link().is_some() => 1,
-            Self::Option(Some(inner)) | Self::Variant(_, inner) => inner.link_count(),
-            Self::List(items) | Self::Tuple(items) => items.iter().map(Self::link_count).sum(),
-            Self::Struct(fields) => fields.iter().map(|field| field.1.link_count()).sum(),
-            Self::Map(entries) => entries.iter().map(|entry| entry.0.link_count() + entry.1.link_count()).sum(),
-            _ => 0,
-        }
-    }
-
-    /// An error at the first link to this level and placement.
-    pub(crate) fn link_error(&self, link: (Option<&str>, &str), message: &str) -> Option<ValueError> {
-        let within = |field: Field, inner: &Self| Some(inner.link_error(link, message)?.within(field));
-        match self {
-            _ if self.as_link() == Some(link) => Some(ValueError::new(message)),
-            Self::Option(Some(inner)) | Self::Variant(_, inner) => inner.link_error(link, message),
-            Self::Tuple(items) if items.len() == 1 => items[0].link_error(link, message),
-            Self::List(items) | Self::Tuple(items) => {
-                items.iter().enumerate().find_map(|(at, item)| within(Field::Index(at), item))
-            }
-            Self::Struct(fields) => fields.iter().find_map(|(name, value)| within(Field::Named(name.clone()), value)),
-            Self::Map(entries) => entries.iter().enumerate().find_map(|(at, entry)| within(Field::Index(at), &entry.1)),
-            _ => None,
         }
     }
 
@@ -259,11 +191,6 @@ impl ValueError {
     /// The way to the field at fault, outermost first.
     pub fn path(&self) -> &[Field] {
         &self.path
-    }
-
-    /// The error with its line in the RON file that the whole value was parsed from.
-    pub fn locate(&self, source: &Source) -> ContentError {
-        source.error_at(parse::locate(source, &self.path), &self.message).in_field(self.path_text())
     }
 
     pub(crate) fn path_text(&self) -> String {

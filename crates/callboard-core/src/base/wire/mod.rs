@@ -8,12 +8,13 @@ mod read;
 mod upgrade;
 mod write;
 
-pub(crate) use cursor::{Cursor, Document, Position};
+pub(crate) use cursor::{Document, Position};
 pub(crate) use read::Reader;
 pub(crate) use upgrade::{Amend, Amendment, Upgrade};
 pub(crate) use write::Writer;
 
-use super::{Field, Limits, ValueError};
+use super::limits::Limits;
+use super::value::{Field, ValueError};
 use std::fmt;
 
 /// The byte that begins each value.

@@ -3,11 +3,12 @@
 //! No name here may change. A field that follows from the rest is read as a [`Position`], and is not looked at.
 #![expect(dead_code, reason = "the reader refuses a field that its struct lacks")]
 
+use super::super::schema::Payload;
 use crate::base::wire::Position;
 use crate::base::{Actor, EndReason, LevelId, Player, Rng, Time, Var};
-use crate::save::schema::Payload;
 use serde::Deserialize;
-use std::{collections::BTreeMap, num::NonZeroU32};
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]

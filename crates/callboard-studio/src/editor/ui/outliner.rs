@@ -69,7 +69,7 @@ impl Outliner {
         let reveal = state.primary().filter(|_| self.revealed != state.primary());
         self.revealed = state.primary();
         for above in std::iter::successors(reveal, |&node| state.world().parent(node)).skip(1) {
-            if self.refreshed.is_some() && self.unfolded.insert(above) {
+            if self.unfolded.insert(above) {
                 self.refreshed = None;
             }
         }

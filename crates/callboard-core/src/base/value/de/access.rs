@@ -1,7 +1,8 @@
 //! Hands the parts of a list, a map, a struct or a variant to serde.
 
 use super::super::added::Blank;
-use super::{Field, Name, Problem, Reader, Value};
+use super::super::{Field, Name, Problem, Value};
+use super::Reader;
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
 /// Hands out the items of a list, a struct or a map.

@@ -5,11 +5,14 @@
 mod access;
 
 use self::access::{Chosen, Filled, Walk};
+use super::super::actor::Actor;
+use super::super::link::Link;
+use super::super::suggest::{short_name, unknown};
 use super::added::{Added, Shape};
-use super::{Actor, Field, Link, Links, Name, Problem, Value, ValueError};
-use crate::base::{short_name, unknown};
+use super::{Field, Links, Name, Problem, Value, ValueError};
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
-use std::{cell::RefCell, fmt::Display};
+use std::cell::RefCell;
+use std::fmt::Display;
 
 impl de::Error for Problem {
     fn custom<T: Display>(message: T) -> Self {

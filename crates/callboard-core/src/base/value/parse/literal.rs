@@ -1,6 +1,7 @@
 //! RON's numbers, strings, characters and bytes.
 
-use super::{Parsed, Parser, Value};
+use super::super::Value;
+use super::cursor::{Parsed, Parser};
 
 /// Whether `text` begins with `"`, `r"` or `r#"`.
 pub(super) fn starts_string(text: &str) -> bool {

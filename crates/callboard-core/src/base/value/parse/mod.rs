@@ -3,10 +3,15 @@
 //! The `ron` crate's own tree drops the names of variants and the places of values, and overrides and error
 //! messages need both. The tests check this reader against that crate.
 
+mod cursor;
 mod literal;
 
-use super::{Actor, Field, Name, Value};
-use crate::base::{ContentError, Limits, Source};
+use super::super::actor::Actor;
+use super::super::limits::Limits;
+use super::super::source::{ContentError, Source};
+use super::{Field, Name, Value};
+use cursor::{Parsed, Parser};
+use literal::starts_string;
 
 /// Where a value starts in the text, and the same for each field, item or map value in it.
 ///
@@ -53,7 +58,7 @@ pub(super) fn parse(source: &Source) -> Result<(Value, Spans), ContentError> {
 }
 
 /// The offset of the deepest value on `path` that the file has.
-pub(super) fn locate(source: &Source, path: &[Field]) -> usize {
+pub(super) fn locate_in(source: &Source, path: &[Field]) -> usize {
     let Ok((value, place)) = parse(source) else { return 0 };
     let (mut value, mut place, mut path) = (&value, &place, path);
     while let [step, rest @ ..] = path {
@@ -85,14 +90,6 @@ pub(super) fn locate(source: &Source, path: &[Field]) -> usize {
         (value, place, path) = (inner, &place.inside[at], rest);
     }
     place.start
-}
-
-type Parsed<T> = Result<T, (usize, String)>;
-
-struct Parser<'a> {
-    text: &'a str,
-    at: usize,
-    depth: usize,
 }
 
 /// Names may be in any script. Of Unicode's General Punctuation block, they take only the joiners and the ties.
@@ -238,13 +235,13 @@ impl<'a> Parser<'a> {
             })?),
             Some('\'') => Value::Text(self.character()?.into()),
             Some('b') if self.rest().starts_with("b'") => Value::Int(self.byte()?.into()),
-            Some('b') if literal::starts_string(&self.rest()[1..]) => {
+            Some('b') if starts_string(&self.rest()[1..]) => {
                 self.at += 1;
                 let bytes = self.string_bytes()?;
                 place.inside = vec![Spans::leaf(place.start, self.at); bytes.len()];
                 Value::List(bytes.into_iter().map(|byte| Value::Int(byte.into())).collect())
             }
-            Some('"' | 'r') if literal::starts_string(self.rest()) => Value::Text(self.string()?),
+            Some('"' | 'r') if starts_string(self.rest()) => Value::Text(self.string()?),
             Some('0'..='9' | '+' | '-' | '.') => self.number()?,
             _ => self.named(&mut place)?,
         };

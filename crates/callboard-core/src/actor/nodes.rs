@@ -1,0 +1,346 @@
+//! The records of all actors and parts, with their hierarchy and the indices of their labels.
+
+use super::node::{ControllerFlags, Inherited, Labels, Node, NodeDetails};
+use crate::base::{Actor, Hasher, Stage, Stamped, TypeIndex, Var, reusing_clone};
+use crate::level::Levels;
+use crate::lifecycle::Step;
+use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::{iter, ops};
+
+/// Nodes by name or by tag. Each level is shared with snapshots until it changes.
+pub(super) type Directory = Arc<BTreeMap<Arc<str>, Arc<BTreeSet<Actor>>>>;
+
+/// Indexed by a handle's slot. The store knows the generations, so callers check a handle there first.
+pub(crate) struct Nodes {
+    pub(super) nodes: Stamped<Node>,
+    pub(super) details: Stamped<NodeDetails, 2>,
+    pub(super) free_details: Stamped<u32, 256>,
+    /// Those that are starting, playing or ending.
+    pub count: usize,
+    /// The actors, not parts, that are starting or playing.
+    pub living_actors: usize,
+    /// Each node's parent again, by slot. Climbing through the large details would miss the cache at every step.
+    parents: Stamped<Option<Actor>, 64>,
+    /// These two follow from the labels.
+    pub(super) names: Directory,
+
+    pub(super) tags: Directory,
+}
+
+reusing_clone!(Nodes { nodes, details, free_details, count, living_actors, parents, names, tags });
+
+impl Default for Nodes {
+    fn default() -> Self {
+        let (names, tags) = Default::default();
+        Self {
+            nodes: Stamped::default(),
+            details: vec![NodeDetails::default()].into(),
+            free_details: Stamped::default(),
+            count: 0,
+            living_actors: 0,
+            parents: Stamped::default(),
+            names,
+            tags,
+        }
+    }
+}
+
+impl Nodes {
+    /// So many slots, none of which has a node.
+    pub fn vacant(slots: usize) -> Self {
+        Self { nodes: vec![Node::default(); slots].into(), ..Self::default() }
+    }
+
+    /// Adds what the simulation can tell of each node: not where its details are kept, nor its level's number.
+    pub fn hash(&self, hasher: &mut Hasher, levels: &Levels) {
+        let (blank, mut level) = (Hasher::of(&self.details[0]), (0, None));
+        hasher.add_all(self.nodes.iter().map(|node| {
+            if node.level != level.0 {
+                level = (node.level, levels.numbered(node.level).map(|level| level.id));
+            }
+            let details = if node.details == 0 { blank } else { Hasher::of(&self.details[node.details as usize]) };
+            let reason = node.reason.filter(|_| node.stage != Stage::Gone).map_or(0, |reason| reason as u8 + 1);
+            (u32::from_le_bytes([node.stage as u8, node.step as u8, reason, 0]), level.1.map_or(0, |id| id.0), details)
+        }));
+    }
+
+    /// Works out a node's depth and switches from its own and its parent's, and returns the switches from before.
+    pub fn inherit(&mut self, node: Actor) -> Inherited {
+        let above = self.details(node).parent.map(|parent| self.details(parent));
+        let (depth, above) = above.map_or((0, Inherited::default()), |above| (above.depth + 1, above.effective));
+        let details = self.details_mut(node);
+        let now = Inherited {
+            culled: details.own.culled | above.culled & !details.opted_out,
+            while_paused: details.own.while_paused || above.while_paused,
+            authority: details.own.authority.or(above.authority).or(details.spawner_authority),
+            scale: details.own.scale.times(details.slowed).times(above.scale),
+        };
+        details.depth = depth;
+        std::mem::replace(&mut details.effective, now)
+    }
+
+    #[inline]
+    pub fn all(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, actor: Actor, spawn_digest: [u8; 3], level: u16) {
+        let node =
+            Node { details: 0, spawn_digest, reason: None, level, step: Step::NotStarted, stage: Stage::Starting };
+        self.nodes.put(actor.slot as usize, node);
+        self.count += 1;
+    }
+
+    /// Forgets all but the stage and the reason of a node that has no children left.
+    #[inline(always)]
+    pub fn remove(&mut self, actor: Actor, stage: Stage) {
+        let Node { details, reason, .. } = self[actor];
+        if details != 0 {
+            self.free_details_of(actor, details);
+        }
+        self[actor] = Node { stage, reason, ..Node::default() };
+        self.count -= 1;
+    }
+
+    fn free_details_of(&mut self, actor: Actor, details: u32) {
+        if self.labels(actor).is_some() {
+            self.set_labels(actor, None);
+        }
+        self.unlink(actor);
+        let freed = &mut self.details[details as usize];
+        freed.flags.clear();
+        *freed = NodeDetails { flags: std::mem::take(&mut freed.flags), ..NodeDetails::default() };
+        self.free_details.push(details);
+    }
+
+    #[inline]
+    pub fn details(&self, actor: Actor) -> &NodeDetails {
+        &self.details[self[actor].details as usize]
+    }
+
+    #[inline]
+    pub fn details_mut(&mut self, actor: Actor) -> &mut NodeDetails {
+        if self[actor].details == 0 {
+            self[actor].details = self.free_details.pop().unwrap_or_else(|| {
+                self.details.push(NodeDetails::default());
+                self.details.len() as u32 - 1
+            });
+        }
+        &mut self.details[self.nodes[actor.slot as usize].details as usize]
+    }
+
+    #[inline]
+    pub fn flags(&self, actor: Actor, kind: TypeIndex) -> ControllerFlags {
+        self.details(actor)
+            .flags
+            .iter()
+            .find(|flags| flags.kind == kind)
+            .copied()
+            .unwrap_or(ControllerFlags { kind, ..ControllerFlags::default() })
+    }
+
+    pub fn change_flags(
+        &mut self,
+        actor: Actor,
+        kind: TypeIndex,
+        change: impl FnOnce(&mut ControllerFlags),
+    ) -> ControllerFlags {
+        let (before, mut flags) = (self.flags(actor, kind), self.flags(actor, kind));
+        change(&mut flags);
+        if flags != before {
+            let list = &mut self.details_mut(actor).flags;
+            list.retain(|other| other.kind != kind);
+            if flags != (ControllerFlags { kind, ..ControllerFlags::default() }) {
+                list.insert(list.partition_point(|other| other.kind < kind), flags);
+            }
+        }
+        flags
+    }
+
+    /// The last start hook that a controller is recorded to have had.
+    #[inline]
+    pub fn step(&self, actor: Actor, kind: TypeIndex) -> Step {
+        self.flags(actor, kind).step.unwrap_or(self[actor].step)
+    }
+
+    /// Records that a node has taken a step. A controller that was removed before its turn stays where it was.
+    #[inline(always)]
+    pub fn set_step(&mut self, node: Actor, step: Step) {
+        let before = std::mem::replace(&mut self[node].step, step);
+        if !self.details(node).flags.is_empty() {
+            for flags in self.details_mut(node).flags.iter_mut().filter(|flags| flags.removed) {
+                flags.step.get_or_insert(before);
+            }
+        }
+    }
+
+    /// Makes a node that has no parent the last child of `parent`.
+    pub fn link(&mut self, child: Actor, parent: Actor) {
+        let part = self.details(child).part;
+        let above = self.details_mut(parent);
+        above.parts += u32::from(part);
+        above.first_child.get_or_insert(child);
+        let previous = above.last_child.replace(child);
+        if let Some(previous) = previous {
+            self.details_mut(previous).next = Some(child);
+        }
+        let details = self.details_mut(child);
+        (details.parent, details.previous) = (Some(parent), previous);
+        self.note_parent(child.slot, parent);
+    }
+
+    fn note_parent(&mut self, slot: u32, parent: Actor) {
+        self.parents.grow_to(slot as usize + 1, || None);
+        self.parents[slot as usize] = Some(parent);
+    }
+
+    #[inline]
+    pub fn parent(&self, node: Actor) -> Option<Actor> {
+        *self.parents.get(node.slot as usize)?
+    }
+
+    pub fn unlink(&mut self, child: Actor) {
+        let Some(parent) = self.details(child).parent else { return };
+        self.parents[child.slot as usize] = None;
+        let details = self.details_mut(child);
+        let (previous, next) = (details.previous.take(), details.next.take());
+        details.parent = None;
+        if details.part {
+            self.details_mut(parent).parts -= 1;
+        }
+        match previous {
+            Some(previous) => self.details_mut(previous).next = next,
+            None => self.details_mut(parent).first_child = next,
+        }
+        match next {
+            Some(next) => self.details_mut(next).previous = previous,
+            None => self.details_mut(parent).last_child = previous,
+        }
+    }
+
+    pub fn children(&self, parent: Actor) -> impl Iterator<Item = Actor> {
+        iter::successors(self.details(parent).first_child, |&child| self.details(child).next)
+    }
+
+    /// The node and then each one above it.
+    #[inline]
+    pub fn lineage(&self, node: Actor) -> impl Iterator<Item = Actor> {
+        iter::successors(Some(node), |&node| self.parent(node))
+    }
+
+    /// The nearest actor at or above a node.
+    #[inline]
+    pub fn actor_of(&self, node: Actor) -> Actor {
+        self.lineage(node).find(|&above| !self.details(above).part).unwrap_or(node)
+    }
+
+    /// The node and those below it, parents first. A node that `wanted` refuses is left out with all below it.
+    #[inline]
+    pub fn walk<'a>(&'a self, root: Actor, wanted: impl Fn(Actor) -> bool + 'a) -> impl Iterator<Item = Actor> + 'a {
+        iter::successors(Some(root), move |&node| {
+            let first = |from| iter::successors(from, |&node| self.details(node).next).find(|&node| wanted(node));
+            let onwards = || {
+                self.lineage(node).take_while(|&above| above != root).find_map(|above| first(self.details(above).next))
+            };
+            first(self.details(node).first_child).or_else(onwards)
+        })
+    }
+
+    /// A node and the parts below it, parents first. It stops at nested actors.
+    #[inline]
+    pub fn scope(&self, root: Actor) -> impl Iterator<Item = Actor> {
+        // An actor with a great many nested actors and no part need not look at them.
+        let count = if self.details(root).parts != 0 { usize::MAX } else { 1 };
+        self.walk(root, |node| self.details(node).part).take(count)
+    }
+
+    /// Overwrites a list with a node's [`scope`](Self::scope).
+    #[inline(always)]
+    pub fn list_scope(&self, root: Actor, list: &mut Vec<Actor>) {
+        list.clear();
+        list.push(root);
+        if self.details(root).parts != 0 {
+            list.extend(self.scope(root).skip(1));
+        }
+    }
+
+    /// The next node below `root` with children before their parents, starting from `None`.
+    pub fn after_children(&self, root: Actor, node: Option<Actor>, wanted: impl Fn(Actor) -> bool) -> Option<Actor> {
+        let first = |from| iter::successors(from, |&node| self.details(node).next).find(|&node| wanted(node));
+        let deepest = |from| iter::successors(Some(from), |&node| first(self.details(node).first_child)).last();
+        match node {
+            None => deepest(root),
+            Some(node) if node == root => None,
+            Some(node) => first(self.details(node).next).map_or(self.details(node).parent, deepest),
+        }
+    }
+
+    pub fn labels(&self, node: Actor) -> Option<&Labels> {
+        self.details(node).labels.as_deref()
+    }
+
+    pub fn vars_mut(&mut self, node: Actor) -> &mut BTreeMap<Arc<str>, Var> {
+        &mut Arc::make_mut(self.details_mut(node).labels.get_or_insert_default()).vars
+    }
+
+    /// Changes a node's name or tags.
+    pub fn relabel(&mut self, node: Actor, change: impl FnOnce(&mut Labels)) {
+        let mut labels = self.set_labels(node, None).unwrap_or_default();
+        change(Arc::make_mut(&mut labels));
+        self.set_labels(node, Some(labels));
+    }
+
+    pub fn set_labels(&mut self, node: Actor, labels: Option<Arc<Labels>>) -> Option<Arc<Labels>> {
+        let old = self.details_mut(node).labels.take();
+        for (labels, listed) in [(&old, false), (&labels, true)] {
+            let Some(labels) = labels else { continue };
+            if let Some(name) = &labels.name {
+                list(&mut self.names, name, node, listed);
+            }
+            labels.tags.iter().for_each(|tag| list(&mut self.tags, tag, node, listed));
+        }
+        self.details_mut(node).labels = labels;
+        old
+    }
+
+    pub fn named(&self, name: &str) -> impl Iterator<Item = Actor> + use<'_> {
+        self.names.get(name).into_iter().flat_map(|nodes| nodes.iter().copied())
+    }
+
+    /// Names to suggest, but not so many that a failed search is slow.
+    pub fn some_names(&self) -> impl Iterator<Item = &str> {
+        self.names.keys().take(256).map(|name| &**name)
+    }
+
+    pub fn tagged(&self, tag: &str) -> impl Iterator<Item = Actor> + use<'_> {
+        self.tags.get(tag).into_iter().flat_map(|nodes| nodes.iter().copied())
+    }
+}
+
+fn list(directory: &mut Directory, label: &Arc<str>, node: Actor, listed: bool) {
+    let directory = Arc::make_mut(directory);
+    let nodes = Arc::make_mut(directory.entry(label.clone()).or_default());
+    if listed {
+        nodes.insert(node);
+    } else if nodes.remove(&node) && nodes.is_empty() {
+        directory.remove(label);
+    }
+}
+
+impl ops::Index<Actor> for Nodes {
+    type Output = Node;
+    #[inline]
+    fn index(&self, actor: Actor) -> &Node {
+        &self.nodes[actor.slot as usize]
+    }
+}
+
+impl ops::IndexMut<Actor> for Nodes {
+    #[inline]
+    fn index_mut(&mut self, actor: Actor) -> &mut Node {
+        &mut self.nodes[actor.slot as usize]
+    }
+}

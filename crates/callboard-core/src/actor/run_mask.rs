@@ -1,0 +1,78 @@
+//! May this controller run? Every caller of a hook asks here, with the [`Gates`] that hold up that kind of hook.
+//!
+//! The store keeps a copy of the gates of each row and column, so that a loop can skip 64 rows at a time. The two
+//! `refresh` functions below write that copy, and `World::validate` checks it.
+
+use super::node::Cull;
+use crate::base::{Actor, Delta, Stage, TypeIndex};
+use crate::cx::WorldCx;
+use crate::store::Gates;
+use crate::world_ref::WorldRef;
+
+impl WorldRef<'_> {
+    /// Those of `among` that hold up a controller, or a system, on a node. The rest are not worked out.
+    #[inline(always)]
+    pub fn gates(self, node: Actor, kind: TypeIndex, among: Gates) -> Gates {
+        let Some(details) = self.details(node) else { return Gates::OFF.only(among) };
+        let (playing, flags) = (self.nodes()[node].stage == Stage::Playing, self.nodes().flags(node, kind));
+        let mut found = Gates::OFF.when(!playing)
+            | Gates::CULLED.when(!details.effective.simulates())
+            | Gates::HIDDEN.when(details.effective.culled & Cull::Everything.bit() != 0)
+            | Gates::DISABLED.when(flags.disabled)
+            | Gates::NOT_TICKING.when(flags.not_ticking)
+            | Gates::REMOVED.when(flags.removed)
+            | Gates::ADDED.when(playing && flags.step.is_some());
+        // These two are no part of the state, so only the store has them.
+        if among.meets(Gates::FRESH | Gates::PROXY) {
+            found = found | self.store.gates(node).only(Gates::FRESH | Gates::PROXY);
+        }
+        if among.meets(Gates::PAUSED) {
+            found = found | Gates::PAUSED.when(self.is_pausable(node, kind));
+        }
+        if among.meets(Gates::BETWEEN_TURNS) && details.has_intervals {
+            let waits = self.records.state.intervals.get(&(kind, node)).is_some_and(|pace| pace.turn.is_none());
+            found = found | Gates::BETWEEN_TURNS.when(waits);
+        }
+        found.only(among)
+    }
+
+    /// Whether none of these gates holds up a controller, or a system, on a node.
+    #[inline(always)]
+    pub fn may_run(self, node: Actor, kind: TypeIndex, unless: Gates) -> bool {
+        self.gates(node, kind, unless) == Gates::OPEN
+    }
+
+    /// Whether the game's pause stops a controller, a state or a system. The node may be a handle to nothing.
+    pub fn is_pausable(self, node: Actor, kind: TypeIndex) -> bool {
+        let marked = self.catalog[kind].while_paused || self.catalog[self.catalog[kind].state_of].while_paused;
+        !marked && !self.details(node).is_some_and(|details| details.effective.while_paused)
+    }
+
+    /// The time that a phase hook is given: on an interval, all that has passed since its last turn.
+    pub fn turn_of(self, node: Actor, kind: TypeIndex) -> Delta {
+        let pace =
+            self.nodes().details(node).has_intervals.then(|| self.records.state.intervals.get(&(kind, node))).flatten();
+        pace.and_then(|pace| pace.turn).map_or_else(|| self.delta_of(node), Delta::from)
+    }
+}
+
+impl WorldCx<'_> {
+    /// Has the gates of a node's row follow its records.
+    pub(crate) fn refresh_gates(&mut self, node: Actor) {
+        let (world, details) = (self.read(), self.records.state.nodes.details(node));
+        if !world.may_run(node, TypeIndex::NONE, Gates::OFF) {
+            return self.store.set_gates(node, Gates::OFF);
+        }
+        let is_proxy = self.records.local.predicted_player.is_some_and(|it| details.effective.authority != Some(it));
+        let gates = world.gates(node, TypeIndex::NONE, Gates::FRESH | Gates::CULLED)
+            | Gates::PROXY.when(is_proxy)
+            | Gates::OWN_TIME.when(details.effective.has_own_time())
+            | Gates::HAS_INTERVALS.when(details.has_intervals);
+        self.store.set_gates(node, gates);
+    }
+
+    /// Has the bit of one controller in its column follow its flags.
+    pub(crate) fn refresh_blocked(&mut self, node: Actor, kind: TypeIndex) {
+        self.store.set_blocked(node, kind, !self.read().may_run(node, kind, Gates::OF_CONTROLLER));
+    }
+}

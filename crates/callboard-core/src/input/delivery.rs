@@ -1,0 +1,83 @@
+//! Giving a tick's inputs to the world.
+
+use super::actions::{Input, PlayerState};
+use super::inputs::Inputs;
+use crate::base::{Refusal, Role, TypeIndex};
+use crate::dispatcher::Dispatcher;
+use crate::event::{PlayerJoined, PlayerLeft};
+use crate::hook::Hook;
+use crate::store::Gates;
+use crate::world_ref::WorldRef;
+
+impl Dispatcher<'_> {
+    pub(crate) fn update_players(&mut self, inputs: &Inputs) {
+        for &player in &inputs.leaves {
+            if self.records.state.players.contains_key(&player) {
+                self.tell_world(PlayerLeft { player });
+                while let Some(&actor) = self.records.state.players[&player].possessed.last() {
+                    self.cx().unpossess(actor);
+                }
+                self.records.state.players.remove(&player);
+            }
+        }
+        for &player in &inputs.joins {
+            if !self.records.state.players.contains_key(&player) {
+                self.records.state.players.insert(player, PlayerState::default());
+                self.tell_world(PlayerJoined { player });
+            }
+        }
+        self.records.state.players.values_mut().for_each(|player_state| player_state.before = player_state.now);
+        for &(player, controls) in &inputs.controls {
+            match self.records.state.players.get_mut(&player) {
+                Some(player_state) => player_state.now = controls,
+                None => self.refuse(Refusal::NoSuchPlayer(player).into()),
+            }
+        }
+    }
+
+    pub(crate) fn deliver_commands(&mut self, inputs: &Inputs) {
+        for (player, command) in &inputs.commands {
+            self.set_site(TypeIndex::NONE, "command");
+            let event = self.guarded((None, TypeIndex::NONE), |this| {
+                let kind = this.catalog.types.of_value_in(&*command.0, Role::Command)?;
+                this.records.state.players.get(player).ok_or(Refusal::NoSuchPlayer(*player))?;
+                let event = this.hook_table.commands.get(&kind).and_then(|wrap| wrap(*player, command));
+                event.iter().try_for_each(|event| this.cx().check_event(event).map(drop))?;
+                Ok(event)
+            });
+            self.dropping(None, |this| {
+                event.flatten().iter().for_each(|event| this.broadcast_now(event, Gates::PROXY))
+            });
+        }
+    }
+
+    /// Gives each player's input to the controllers of the actors that they possess, by descending priority.
+    pub(crate) fn deliver_input(&mut self) {
+        let (catalog, hook_table) = (self.catalog, self.hook_table);
+        let paused = self.records.state.clock.paused;
+        self.records.state.players.values_mut().for_each(|player_state| player_state.begin_phase(0, paused));
+        // No hook can make a player join or leave.
+        for nth in 0..self.records.state.players.len() {
+            let Some(player_state) = self.records.state.players.values().nth(nth) else { break };
+            let (unknown_input, world) = (
+                self.records.local.unknown_input.clone(),
+                WorldRef { store: self.store.reader(), records: self.records, catalog },
+            );
+            let mut input = Input::new(&catalog.actions, &unknown_input, Some(player_state));
+            let mut controllers = self.scratch.controllers.pop().unwrap_or_default();
+            for node in player_state.possessed.iter().flat_map(|&actor| world.nodes().scope(actor)) {
+                controllers
+                    .extend(world.kinds(node).filter(|&kind| catalog[kind].has(Hook::Input)).map(|kind| (node, kind)));
+            }
+            controllers.sort_by_key(|&(_, kind)| std::cmp::Reverse(hook_table.controller(kind).priority));
+            for &(node, kind) in &controllers {
+                input.pausable = self.read().is_pausable(node, kind);
+                if self.read().may_run(node, kind, Gates::FOR_EVENTS | Gates::PROXY | Gates::PAUSED.when(paused)) {
+                    let hook = hook_table.controller(kind).hooks.input;
+                    self.try_hook((node, kind), Hook::Input, |value, cx| hook(value.into_dyn(), &mut input, cx));
+                }
+            }
+            self.recycle(controllers);
+        }
+    }
+}

@@ -1,0 +1,313 @@
+//! The start of a life, as the manual's table of start steps has it.
+
+use super::plans::{Order, Plans};
+use super::step::{SpawnOrigin, Step};
+use crate::actor::{ControllerId, NodeDetails};
+use crate::base::{Actor, Boxed, EndReason, Limits, Stage, TypeIndex};
+use crate::dispatcher::Dispatcher;
+use crate::event::{AnySpawned, Spawned};
+use crate::hook::Hook;
+use crate::scratch::StartBatch;
+use crate::state::{KEPT_CAPACITY, Mode};
+use crate::store::Gates;
+use crate::timer::{Countdown, Span};
+
+/// Each line finishes for all the actors that start together before the next begins.
+const SEQUENCE: [&[Step]; 8] = [
+    &[Step::PoolSpawned],
+    &[Step::Awake],
+    &[Step::Created, Step::Constructed, Step::Duplicated],
+    &[Step::Init, Step::PostInit],
+    &[Step::SceneAwake],
+    &[Step::SceneStart],
+    &[Step::Announced],
+    &[Step::Begun],
+];
+
+/// The hooks of a step. A node gets the one that [`applies`] to it, if any does.
+#[inline]
+const fn hooks_of(step: Step) -> &'static [Hook] {
+    match step {
+        Step::PoolSpawned => &[Hook::PoolSpawned],
+        Step::Awake => &[Hook::Awake],
+        Step::Created => &[Hook::Created, Hook::PostLoad],
+        Step::Constructed => &[Hook::Construct],
+        Step::Duplicated => &[Hook::PostDuplicate],
+        Step::Init => &[Hook::Init],
+        Step::PostInit => &[Hook::PostInit],
+        Step::SceneAwake => &[Hook::SceneAwake],
+        Step::SceneStart => &[Hook::SceneStart],
+        Step::Begun => &[Hook::BeginPlay],
+        Step::NotStarted | Step::Announced | Step::Cleared => &[],
+    }
+}
+
+/// A bit for each start hook that a node gets, which depends on where it came from.
+#[inline]
+fn applies(details: &NodeDetails) -> u32 {
+    let unless = |holds: bool, hook: Hook| if holds { 0 } else { hook.bit() };
+    !(unless(details.pooled.is_some(), Hook::PoolSpawned)
+        | unless(details.origin == SpawnOrigin::Spawned, Hook::Created)
+        | unless(details.origin != SpawnOrigin::Spawned, Hook::PostLoad)
+        | unless(details.origin == SpawnOrigin::Duplicated, Hook::PostDuplicate))
+}
+
+impl Dispatcher<'_> {
+    /// Takes everything that waits to start through the whole sequence. What those hooks spawn starts in the next round.
+    pub fn start_batch(&mut self) {
+        if self.records.pending.starts.is_empty() {
+            return;
+        }
+        self.store.flush();
+        let mut plans = self.take_plans();
+        let mut batch = self.take_batch(&mut plans);
+        let mut passed = None;
+        for steps in SEQUENCE {
+            if !steps.iter().any(|&step| self.has_work(&batch, step)) {
+                passed = steps.last().copied();
+                continue;
+            }
+            if let Some(step) = passed.take() {
+                self.pass_steps(&batch, step);
+            }
+            if steps == [Step::Begun] {
+                // So that `begin_play` reads computed values that count all who start with it.
+                self.recompute();
+            }
+            for &(root, limit) in &batch.nodes {
+                for &step in steps.iter().take_while(|&&step| step <= limit) {
+                    self.advance(root, step, &mut plans);
+                }
+            }
+        }
+        batch.nodes.clear();
+        batch.nodes.shrink_to(KEPT_CAPACITY);
+        (self.scratch.plans, self.scratch.batch) = (plans, batch);
+    }
+
+    fn take_batch(&mut self, plans: &mut Plans) -> StartBatch {
+        let mut batch = StartBatch { nodes: std::mem::take(&mut self.scratch.batch.nodes), ..StartBatch::default() };
+        let mut listed = std::mem::take(&mut self.scratch.listed);
+        let (world, nodes) = (self.read(), &self.records.state.nodes);
+        let furthest = if self.records.state.mode == Mode::Edited { Step::Constructed } else { Step::Begun };
+        for &node in self.records.pending.starts.iter().filter(|&&node| world.is_alive(node)) {
+            let (plan, details) = (plans.of(node, self.plan_inputs()), nodes.details(node));
+            batch.hooks |= plan.hooks & applies(details);
+            batch.grouped |= plan.grouped;
+            batch.uneven |= details.flags.iter().any(|flags| flags.step.is_some() || flags.removed);
+            if details.starts_alone() {
+                batch.nodes.push((node, furthest));
+                continue;
+            }
+            // An ancestor goes first, even if it was spawned later and given this child afterwards.
+            let first = batch.nodes.len();
+            let unstarted = nodes.lineage(node).skip(1).take_while(|&above| nodes[above].stage == Stage::Starting);
+            for node in [node].into_iter().chain(unstarted).take_while(|&node| listed.insert(node)) {
+                let deferred = nodes.lineage(node).any(|above| nodes.details(above).deferred);
+                let held = deferred && nodes[node].stage == Stage::Starting;
+                batch.nodes.push((node, if held { Step::Created } else { furthest }));
+            }
+            batch.nodes[first..].reverse();
+        }
+        listed.clear();
+        self.scratch.listed = listed;
+        self.records.pending.starts.clear();
+        self.records.pending.starts.shrink_to(KEPT_CAPACITY);
+        batch
+    }
+
+    /// Whether a step may have any code to run for a batch. Most batches have none at most steps.
+    fn has_work(&self, batch: &StartBatch, step: Step) -> bool {
+        // A hook that has spawned, added or removed anything may have changed what the batch was found to need.
+        let changed = !self.records.pending.starts.is_empty() || !self.records.pending.removals.is_empty();
+        let needed = match step {
+            Step::Announced => {
+                let heard = self.catalog[self.catalog.types.find::<AnySpawned>()].heard;
+                batch.grouped || heard || !self.records.state.subscriptions.is_empty()
+            }
+            Step::Begun => true,
+            _ => hooks_of(step).iter().any(|hook| batch.hooks & hook.bit() != 0),
+        };
+        needed || changed || batch.uneven
+    }
+
+    /// Records that a batch has passed the steps up to this one, which had no work.
+    fn pass_steps(&mut self, batch: &StartBatch, step: Step) {
+        let nodes = &mut self.records.state.nodes;
+        for &(node, limit) in &batch.nodes {
+            let node = &mut nodes[node];
+            if node.stage == Stage::Starting {
+                node.step = node.step.max(step.min(limit));
+            }
+        }
+    }
+
+    /// Takes an actor and its parts, or a part alone, one step further.
+    #[inline(always)]
+    fn advance(&mut self, root: Actor, step: Step, plans: &mut Plans) {
+        let before = self.records.state.nodes[root];
+        if !before.stage.is_alive() {
+            return;
+        }
+        // What is added before `post_init` is initialised in this pass, and may add more in turn.
+        let mut passes = if step == Step::Init { Limits::NESTING } else { 1 };
+        while passes > 0 && self.run_step(root, step, plans) {
+            passes -= 1;
+        }
+        if step == Step::Announced {
+            self.join_groups(root);
+            if before.step == step.previous() {
+                self.announce(root);
+            }
+        }
+    }
+
+    /// Calls a step's hook on each controller that is due for it, and says whether any was.
+    #[inline(always)]
+    fn run_step(&mut self, root: Actor, step: Step, plans: &mut Plans) -> bool {
+        // Only the `init` pass takes up what was added since the sequence began. The rest waits for the next round.
+        let is_due = |reached: Step| reached < step && (step == Step::Init || reached == step.previous());
+        self.store.flush();
+        let nodes = &self.records.state.nodes;
+        nodes.list_scope(root, &mut plans.scope);
+        if plans.scope.len() > 1 {
+            let is_held = |part: Actor| {
+                let mut between = nodes.lineage(part).take_while(|&above| above != root);
+                step > Step::Created
+                    && nodes[part].stage == Stage::Starting
+                    && between.any(|it| nodes.details(it).deferred)
+            };
+            plans.scope.retain(|&node| nodes[node].stage.is_alive() && !is_held(node));
+        }
+        plans.list_calls(if step == Step::Begun { Order::Beginning } else { Order::Starting }, self.plan_inputs());
+
+        for &(node, kind) in &plans.calls {
+            let reached = self.records.state.nodes.step(node, kind);
+            if is_due(reached) {
+                for &step in &Step::ALL[reached as usize + 1..=step as usize] {
+                    self.take_step((node, kind), step);
+                }
+            }
+        }
+
+        let any = !self.records.pending.reached.is_empty();
+        for &node in &plans.scope {
+            let record = self.records.state.nodes[node];
+            if record.stage.is_alive() && is_due(record.step) {
+                self.records.state.nodes.set_step(node, step);
+            }
+        }
+        self.record_controller_steps();
+        if step == Step::Begun {
+            self.store.flush();
+            for &node in &plans.scope {
+                self.begin(node);
+            }
+        }
+        any
+    }
+
+    /// Takes one controller through one step, unless it has been removed or its node has ended.
+    #[inline(always)]
+    fn take_step(&mut self, (node, kind): ControllerId, step: Step) {
+        let nodes = &self.records.state.nodes;
+        let (details, flags) = (nodes.details(node), nodes.flags(node, kind));
+        if !nodes[node].stage.is_alive() || flags.removed {
+            return;
+        }
+        let traits = &self.catalog[kind];
+        let hooks = traits.written() & applies(details) & !if flags.skips_awake { Hook::Awake.bit() } else { 0 };
+        // A hook counts as having run even if it fails.
+        self.records.pending.reached.push((node, kind, step));
+        if step == Step::Begun && traits.interval > 1 && !self.records.state.intervals.contains_key(&(kind, node)) {
+            self.cx().set_interval_of(node, kind, traits.interval);
+        }
+        if let Some(&hook) = hooks_of(step).iter().find(|hook| hooks & hook.bit() != 0)
+            && !self.call((node, kind), hook)
+        {
+            let actor = self.records.state.nodes.actor_of(node);
+            self.cx().end(actor, EndReason::FailedToStart);
+        }
+    }
+
+    /// Gives each controller that has just taken a step a step of its own, exactly if that is not its node's.
+    #[inline(always)]
+    fn record_controller_steps(&mut self) {
+        for nth in 0..self.records.pending.reached.len() {
+            let ((node, kind, reached), nodes) = (self.records.pending.reached[nth], &self.records.state.nodes);
+            let own = (reached != nodes[node].step).then_some(reached);
+            if nodes.flags(node, kind).step != own {
+                self.store.flush();
+                self.cx().set_flags(node, kind, |flags| flags.step = own);
+            }
+        }
+        self.records.pending.reached.clear();
+    }
+
+    /// Tells those who listen for the actor's spawn.
+    fn announce(&mut self, root: Actor) {
+        let details = self.records.state.nodes.details(root);
+        if details.origin == SpawnOrigin::Spawned && !details.part && self.read().is_alive(root) {
+            self.tell_subscribers(root, || Boxed::new(Spawned { actor: root }));
+            self.tell_world(AnySpawned { actor: root });
+        }
+    }
+
+    /// Lets a node into the game, if it has just had `begin_play`.
+    #[inline(always)]
+    fn begin(&mut self, node: Actor) {
+        let record = &mut self.records.state.nodes[node];
+        if record.stage != Stage::Starting || record.step != Step::Begun {
+            return;
+        }
+        record.stage = Stage::Playing;
+        self.store.turn_gates(node, Gates::OFF, Gates::FRESH);
+        self.records.touch(node);
+        let state = &mut self.records.state;
+        if state.nodes.details(node).origin != SpawnOrigin::Spawned {
+            state.nodes.details_mut(node).origin = SpawnOrigin::Spawned;
+        }
+        let details = state.nodes.details(node);
+        if let Some(Span { countdown: Countdown::Held(length), .. }) = state.timers.span(node) {
+            state.timers.start_span(node, length, details.effective, &state.clock);
+        }
+        if details.has_gates() || self.records.local.predicted_player.is_some() || !state.waiting.is_empty() {
+            self.catch_up(node);
+        }
+    }
+
+    /// Carries out what was asked of a node before it began play.
+    #[inline(never)]
+    fn catch_up(&mut self, node: Actor) {
+        let cx = &mut self.cx();
+        cx.refresh_gates(node);
+        for at in 0..cx.records.state.nodes.details(node).flags.len() {
+            cx.refresh_blocked(node, cx.records.state.nodes.details(node).flags[at].kind);
+        }
+        // These are older than anything in the queue.
+        for queued in cx.records.state.waiting.remove(&node).into_iter().flatten().rev() {
+            cx.records.pending.events.push_front(queued);
+        }
+    }
+
+    /// Ends what waits to start, before it has had a hook.
+    pub(crate) fn drop_starts(&mut self, reason: EndReason) {
+        for node in std::mem::take(&mut self.records.pending.starts) {
+            match self.read().stage(node) {
+                Stage::Starting => _ = self.cx().end(node, reason),
+                Stage::Playing => {
+                    let late = |kind: &TypeIndex| self.records.state.nodes.step(node, *kind) < Step::Begun;
+                    for kind in self.read().kinds(node).filter(late).collect::<Vec<_>>() {
+                        self.cx().set_flags(node, kind, |flags| flags.removed = true);
+                        self.records.pending.removals.push((node, kind));
+                    }
+                    // A controller that has started may require one of those, if that replaced an earlier one.
+                    for lacking in self.cx().lacking(node) {
+                        self.cx().end(lacking, reason);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Buffers that the dispatcher reuses, so that a steady tick allocates nothing. None of this is state.
+
+use crate::actor::ControllerId;
+use crate::base::{Actor, Boxed, Delta, SlotSet, SmallMap, TypeIndex};
+use crate::hook_table::Turn;
+use crate::lifecycle::{Plans, Step};
+use crate::store::{Runs, Written};
+use crate::system::{Outbox, TriggerId};
+use crate::timer::Due;
+use std::sync::{Arc, Mutex};
+
+/// The turns of each phase, less those of types that no node has had or that have no such hook.
+#[derive(Default)]
+pub(crate) struct Turns {
+    pub by_phase: [Vec<Turn<TriggerId>>; 3],
+    /// What they were worked out from.
+    pub basis: Basis,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Basis {
+    pub numbering: u64,
+    pub tables: usize,
+    pub learned: u32,
+}
+
+/// The nodes that start together.
+#[derive(Default)]
+pub(crate) struct StartBatch {
+    /// Parents first, each with the last step that it may take now.
+    pub nodes: Vec<(Actor, Step)>,
+    /// A bit for each hook that any of them may have to be called for.
+    pub hooks: u32,
+    /// Whether any of them can join a system's group.
+    pub grouped: bool,
+    /// Whether any has a controller that is at another step than its node.
+    pub uneven: bool,
+}
+
+/// What has another value than in the last round.
+#[derive(Default)]
+pub(crate) struct Changed {
+    /// Beside the wiring's list of watched types.
+    pub controllers: Vec<Written>,
+    /// Actors and their parts.
+    pub vars: SmallMap<Arc<str>, Vec<Actor>>,
+}
+
+/// Buffers to reuse. They are empty between passes.
+#[derive(Default)]
+pub(crate) struct Buffers {
+    pub runs: Runs,
+    pub deltas: Vec<Delta>,
+    /// One for each piece of the group. The mutex is never locked: it keeps a world `Sync`, which a closure need not be.
+    pub outboxes: Mutex<Vec<Outbox>>,
+}
+
+/// Buffers to reuse.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub controllers: Vec<Vec<ControllerId>>,
+    pub kept: Vec<(TypeIndex, Boxed)>,
+    pub tables: Vec<u32>,
+    pub parallel: Buffers,
+    pub plans: Plans,
+    pub turns: Turns,
+    pub changed: Changed,
+    pub due: [Vec<Due>; 2],
+    pub listed: SlotSet,
+    pub batch: StartBatch,
+}

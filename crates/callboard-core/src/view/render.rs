@@ -1,0 +1,147 @@
+//! One frame. Nothing here can write to the world's state.
+
+use super::contexts::{FrameCx, Host, RenderCx};
+use super::frame::Frame;
+use crate::actor::Cull;
+use crate::base::{Actor, AnyData, Result, TypeIndex, catch};
+use crate::catalog::Catalog;
+use crate::hook::Hook;
+use crate::hook_table::{HookTable, Turn};
+use crate::report::Site;
+use crate::state::{Mode, Records};
+use crate::store::{Gates, Store};
+use crate::system::RenderJob;
+use crate::world_ref::WorldRef;
+
+pub(crate) struct Renderer<'a> {
+    pub catalog: &'a Catalog,
+    pub hook_table: &'a HookTable,
+    pub store: &'a Store,
+    pub records: &'a mut Records,
+    pub host: &'a mut Host,
+    pub frame: &'a Frame<'a>,
+}
+
+pub(crate) fn render(
+    catalog: &Catalog,
+    hook_table: &HookTable,
+    store: &Store,
+    records: &mut Records,
+    host: &mut Host,
+    frame: &Frame,
+) {
+    let mut renderer = Renderer { catalog, hook_table, store, records, host, frame };
+    frame.note_in(renderer.host);
+    renderer.resolve_views();
+    for (turns, hook) in hook_table.renders.iter().zip([Hook::Render, Hook::AfterRender]) {
+        renderer.records.local.reports.time_phase(Some(hook.name()));
+        for turn in turns {
+            match turn {
+                Turn::Controller(kind) => renderer.render_type(*kind, hook),
+                Turn::System(kind, job) => renderer.render_system(*kind, hook, job),
+            }
+        }
+    }
+    renderer.records.local.reports.time_phase(None);
+    if let Some(mut handler) = renderer.host.render_handler.take() {
+        renderer.run(None, TypeIndex::NONE, "on_render", |mut cx| {
+            let result = handler(&mut cx);
+            cx.host.render_handler = Some(handler);
+            result
+        });
+    }
+    if let Some(unknown_input) = renderer.records.local.unknown_input.take() {
+        renderer.run(None, TypeIndex::NONE, "render", |_| Err(unknown_input.into()));
+    }
+}
+
+impl Renderer<'_> {
+    pub fn read(&self) -> WorldRef<'_> {
+        WorldRef { store: self.store.reader(), records: self.records, catalog: self.catalog }
+    }
+
+    fn render_system(&mut self, kind: TypeIndex, hook: Hook, job: &RenderJob) {
+        if !self.records.state.systems.get(&kind).is_some_and(|system| system.on) || self.host.broken.contains(&kind) {
+            return;
+        }
+        match job {
+            RenderJob::World(paint) => {
+                self.run_system(None, kind, hook.name(), |system, mut cx| paint(system, &mut cx))
+            }
+            RenderJob::Members(paint) => {
+                for me in self.read().members(kind) {
+                    if self.is_shown(me, kind) {
+                        self.run_system(Some(me), kind, hook.name(), |system, cx| {
+                            paint(system, &mut RenderCx { cx, me })
+                        });
+                    }
+                }
+            }
+        }
+    }
+
+    /// Runs one of a system's functions with its data.
+    pub fn run_system(
+        &mut self,
+        node: Option<Actor>,
+        kind: TypeIndex,
+        hook: &'static str,
+        code: impl FnOnce(&dyn AnyData, FrameCx) -> Result,
+    ) {
+        self.run(node, kind, hook, |cx| {
+            let system = cx.world.records.state.systems.get(&kind).and_then(|system| system.value.as_ref());
+            system.map_or(Ok(()), |system| code(&**system, cx))
+        });
+        self.records.trace(self.catalog, node, || None);
+    }
+
+    fn render_type(&mut self, kind: TypeIndex, hook: Hook) {
+        let (store, render) = (self.store.reader(), self.hook_table.controller(kind).hooks.render);
+        for table in store.tables_with(kind) {
+            for row in 0..store.rows(table) {
+                if !self.catalog[kind].has(hook) {
+                    return;
+                }
+                let me = store.owner(table, row);
+                if let Some(value) = store.erased(me, kind).ok().filter(|_| self.is_shown(me, kind)) {
+                    self.run(Some(me), kind, hook.name(), |cx| render(value, hook, &mut RenderCx { cx, me }));
+                    if self.catalog[kind].has(hook) {
+                        self.records.trace(self.catalog, Some(me), || None);
+                    }
+                }
+            }
+        }
+    }
+
+    fn is_shown(&self, node: Actor, kind: TypeIndex) -> bool {
+        let (world, nodes) = (self.read(), &self.records.state.nodes);
+        // The edited world is drawn though it never begins play.
+        let unless = Gates::FOR_RENDERING.without(Gates::OFF.when(self.records.state.mode == Mode::Edited));
+        let culled_here = |node| self.host.find(world, node).is_some_and(|views| views.culled);
+        let inherits = |node: &Actor| nodes.details(*node).opted_out & Cull::Rendering.bit() == 0;
+        let culled_above =
+            || nodes.lineage(node).take_while(inherits).filter_map(|node| nodes.details(node).parent).any(culled_here);
+        world.may_run(node, kind, unless)
+            && !self.host.find(world, node).is_some_and(|views| views.culled || views.broken.contains(&kind))
+            && !(self.host.culls && culled_above())
+    }
+
+    /// A panic stops this one controller's or system's rendering, on this host alone.
+    fn run(&mut self, node: Option<Actor>, kind: TypeIndex, hook: &'static str, code: impl FnOnce(FrameCx) -> Result) {
+        self.records.local.reports.site = Site { kind, hook, event: TypeIndex::NONE };
+        self.records.local.reports.time_type(kind);
+        let world = WorldRef { store: self.store.reader(), records: self.records, catalog: self.catalog };
+        let cx = FrameCx { world, host: self.host, frame: self.frame };
+        match catch(|| code(cx)) {
+            Ok(result) => self.host.errors.extend(result.err()),
+            Err(panic) => {
+                match node.and_then(|node| self.host.views_mut(world, node)) {
+                    Some(views) => views.broken.push(kind),
+                    None => self.host.broken.push(kind),
+                }
+                self.records.raise(self.catalog, node, panic.into(), true);
+            }
+        }
+        self.host.errors.drain(..).for_each(|error| self.records.raise(self.catalog, node, error, false));
+    }
+}
