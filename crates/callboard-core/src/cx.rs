@@ -126,13 +126,6 @@ impl<'a> WorldCx<'a> {
         }
     }
 
-    /// Adds the code that is running to the trace. It is for loops, which test once whether the host wants one.
-    #[inline(always)]
-    pub(crate) fn trace_site(&mut self) {
-        let node = self.current();
-        self.records.push_trace(self.catalog, node, None);
-    }
-
     pub(crate) fn check_call_depth(&self) -> Result<(), Refusal> {
         Limits::check(self.store.depth() + 1, self.catalog.limits.calls, "nested calls")
     }

@@ -8,7 +8,7 @@ use crate::catalog::Catalog;
 use crate::cx::{Cx, WorldCx};
 use crate::hook::Hook;
 use crate::hook_table::HookTable;
-use crate::lifecycle::{PlanInputs, Plans};
+use crate::lifecycle::PlanInputs;
 use crate::report::Site;
 use crate::scratch::Scratch;
 use crate::state::{DROPPING, Records};
@@ -172,14 +172,14 @@ impl Dispatcher<'_> {
     }
 
     /// Calls a lifecycle hook, and says whether it went well.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn call(&mut self, controller: ControllerId, hook: Hook) -> bool {
         let call = self.hook_table.controller(controller.1).hooks.call;
         self.try_hook(
             controller,
             hook,
             #[inline(always)]
-            |value, cx| call(value, hook, cx),
+            move |value, cx| call(value, hook, cx),
         )
     }
 
@@ -206,8 +206,11 @@ impl Dispatcher<'_> {
     /// copies of a world, and so must not change the order of the log of writes.
     #[inline(always)]
     pub(crate) fn unlog_unwritten<R>(&mut self, kind: TypeIndex, hook: Hook, call: impl FnOnce(&mut Self) -> R) -> R {
-        let (logged, answer) = (self.store.logged(kind), call(self));
-        if !self.catalog[kind].has(hook) {
+        let logged = self.catalog.types[kind].watchers.systems.then(|| self.store.logged(kind));
+        let answer = call(self);
+        if let Some(logged) = logged
+            && !self.catalog[kind].has(hook)
+        {
             self.store.unlog(kind, logged);
         }
         answer
@@ -232,12 +235,5 @@ impl Dispatcher<'_> {
     #[inline(always)]
     pub fn plan_inputs(&self) -> PlanInputs<'_> {
         PlanInputs { store: self.store.reader(), catalog: self.catalog, hook_table: self.hook_table }
-    }
-
-    /// Takes the plans out of the scratch, to which the caller returns them when its batch is done.
-    #[inline]
-    pub fn take_plans(&mut self) -> Plans {
-        let (plans, numbering) = (std::mem::take(&mut self.scratch.plans), self.store.reader().numbering());
-        if plans.numbering == numbering { plans } else { Plans { by_table: Vec::new(), numbering, ..plans } }
     }
 }

@@ -66,11 +66,11 @@ impl Dispatcher<'_> {
         let (kind, hook) = (walk.kind, phase.hook());
         self.set_site(kind, hook.name());
         let pass = self.hook_table.controller(kind).hooks.passes[phase as usize];
-        let panicked = self.unlog_unwritten(kind, hook, |this| {
+        let failed = self.unlog_unwritten(kind, hook, |this| {
             this.run_walk(walk, true, |this, walk| pass(this.store, walk, this.records, this.catalog, delta))
         });
-        // The loop traces each call as it returns, which this one did not.
-        if let Some(node) = panicked {
+        // The loop traces each call that goes well.
+        if let Some(node) = failed {
             self.records.trace_hook(self.catalog, node, kind, hook);
         }
     }
@@ -114,7 +114,7 @@ impl Dispatcher<'_> {
     }
 
     /// Runs a loop over rows, and turns its error or panic into a fault. If it goes `by_row`, that fault names the last
-    /// row's node, which is also returned after a panic.
+    /// row's node, which is also returned.
     #[inline]
     pub fn run_walk(
         &mut self,
@@ -127,8 +127,8 @@ impl Dispatcher<'_> {
             return None;
         }
         walk.row = walk.row.max(first + 1);
-        let (node, panicked) = (by_row.then(|| self.store.reader().owner(walk.table, walk.row - 1)), outcome.is_err());
+        let node = by_row.then(|| self.store.reader().owner(walk.table, walk.row - 1));
         self.report(node, walk.kind, outcome);
-        node.filter(|_| panicked)
+        node
     }
 }

@@ -7,7 +7,7 @@ use crate::event::Chain;
 use crate::hook::Phase;
 use crate::input::Inputs;
 use crate::state::{KEPT_CAPACITY, Mode};
-use serde::{Deserialize, Serialize};
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 impl Dispatcher<'_> {

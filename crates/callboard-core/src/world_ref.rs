@@ -89,8 +89,11 @@ impl<'a> WorldRef<'a> {
         fn scaled(delta: Delta, scale: Scale) -> Delta {
             Time(scale.of(delta.time.0)).into()
         }
-        let (delta, scale) = (self.records.state.clock.delta, self.nodes().details(node).effective.scale);
-        if scale == Scale::ONE { delta } else { scaled(delta, scale) }
+        let delta = self.records.state.clock.delta;
+        match self.nodes().own_details(node) {
+            Some(details) if details.effective.scale != Scale::ONE => scaled(delta, details.effective.scale),
+            _ => delta,
+        }
     }
 
     pub fn input(self, player: Option<Player>) -> Input<'a> {

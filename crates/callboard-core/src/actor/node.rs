@@ -1,6 +1,7 @@
 //! What is known about one actor or part.
 
 use crate::base::{Actor, EndReason, Player, Rng, Scale, Stage, TypeIndex, Var, reusing_clone};
+use crate::hook::Hook;
 use crate::lifecycle::{SpawnOrigin, Step};
 use crate::spawn::PoolMembership;
 use serde::Serialize;
@@ -132,6 +133,16 @@ fn none_as_empty<S: serde::Serializer>(labels: &Option<Arc<Labels>>, serializer:
 }
 
 impl NodeDetails {
+    /// A bit for each hook that the node gets, which for some depends on where it came from.
+    #[inline]
+    pub fn hooks(&self) -> u32 {
+        let unless = |holds: bool, hooks: u32| if holds { 0 } else { hooks };
+        !(unless(self.pooled.is_some(), Hook::PoolSpawned.bit() | Hook::PoolDespawned.bit())
+            | unless(self.origin == SpawnOrigin::Spawned, Hook::Created.bit())
+            | unless(self.origin != SpawnOrigin::Spawned, Hook::PostLoad.bit())
+            | unless(self.origin == SpawnOrigin::Duplicated, Hook::PostDuplicate.bit()))
+    }
+
     /// Whether its start waits for no other node's, and holds up none.
     #[inline]
     pub fn starts_alone(&self) -> bool {

@@ -4,7 +4,7 @@ use super::node::{ControllerFlags, Inherited, Labels, Node, NodeDetails};
 use crate::base::{Actor, Hasher, Stage, Stamped, TypeIndex, Var, reusing_clone};
 use crate::level::Levels;
 use crate::lifecycle::Step;
-use serde::Serialize;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::{iter, ops};
@@ -132,14 +132,17 @@ impl Nodes {
         &mut self.details[self.nodes[actor.slot as usize].details as usize]
     }
 
+    /// `None` for the many nodes that have no details, which is quicker to learn than anything from the blank.
+    #[inline(always)]
+    pub fn own_details(&self, actor: Actor) -> Option<&NodeDetails> {
+        let at = self[actor].details as usize;
+        (at != 0).then(|| &self.details[at])
+    }
+
     #[inline]
     pub fn flags(&self, actor: Actor, kind: TypeIndex) -> ControllerFlags {
-        self.details(actor)
-            .flags
-            .iter()
-            .find(|flags| flags.kind == kind)
-            .copied()
-            .unwrap_or(ControllerFlags { kind, ..ControllerFlags::default() })
+        let found = self.own_details(actor).and_then(|details| details.flags.iter().find(|flags| flags.kind == kind));
+        found.copied().unwrap_or(ControllerFlags { kind, ..ControllerFlags::default() })
     }
 
     pub fn change_flags(
@@ -170,7 +173,7 @@ impl Nodes {
     #[inline(always)]
     pub fn set_step(&mut self, node: Actor, step: Step) {
         let before = std::mem::replace(&mut self[node].step, step);
-        if !self.details(node).flags.is_empty() {
+        if self.own_details(node).is_some_and(|details| !details.flags.is_empty()) {
             for flags in self.details_mut(node).flags.iter_mut().filter(|flags| flags.removed) {
                 flags.step.get_or_insert(before);
             }
@@ -253,18 +256,8 @@ impl Nodes {
     #[inline]
     pub fn scope(&self, root: Actor) -> impl Iterator<Item = Actor> {
         // An actor with a great many nested actors and no part need not look at them.
-        let count = if self.details(root).parts != 0 { usize::MAX } else { 1 };
-        self.walk(root, |node| self.details(node).part).take(count)
-    }
-
-    /// Overwrites a list with a node's [`scope`](Self::scope).
-    #[inline(always)]
-    pub fn list_scope(&self, root: Actor, list: &mut Vec<Actor>) {
-        list.clear();
-        list.push(root);
-        if self.details(root).parts != 0 {
-            list.extend(self.scope(root).skip(1));
-        }
+        let parts = (self.details(root).parts != 0).then(|| self.walk(root, |node| self.details(node).part).skip(1));
+        iter::once(root).chain(parts.into_iter().flatten())
     }
 
     /// The next node below `root` with children before their parents, starting from `None`.

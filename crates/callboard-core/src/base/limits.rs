@@ -19,10 +19,16 @@ pub struct Limits {
     /// Pairs of colliders that touch at one time, in an app with collision: 1 million.
     pub contacts: usize,
     /// Actors and parts in all prefabs and levels together: 500,000. Each takes about a kilobyte while the app is built.
+    /// One RON file may have eight times as many values.
     pub content: usize,
 }
 
 impl Limits {
+    /// The most values in one RON file. Each takes about a hundred bytes while the file is read.
+    pub(crate) fn values(&self) -> usize {
+        self.content.saturating_mul(8)
+    }
+
     /// Controller types in one app.
     pub const CONTROLLER_TYPES: usize = 1024;
     /// Levels of nesting in a file.

@@ -61,7 +61,7 @@ fn open<'a>(
     what: &str,
     known: &[&str],
 ) -> Result<Vec<(Name, Item<'a>)>, ContentError> {
-    let file = Item { value: Value::from_ron(source)?, source, path: Vec::new() }.unnamed();
+    let file = Item { value: Value::from_ron_within(source, limits)?, source, path: Vec::new() }.unnamed();
     // The format is read first, since a newer one may have fields that this build does not know.
     let Some(format) = file.value.field("format").cloned() else {
         return Err(file.error(format!("a {what} file begins with `(format: {FORMAT}, ..`")));

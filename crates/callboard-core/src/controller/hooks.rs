@@ -7,7 +7,7 @@ use crate::cx::{Cx, WorldCx};
 use crate::hook::{Hook, Phase};
 use crate::input::Input;
 use crate::state::Records;
-use crate::store::{Lent, Store, Walk};
+use crate::store::{Lent, Observer, Store, Walk};
 use crate::view::RenderCx;
 
 type Pass = fn(&mut Store, &mut Walk, &mut Records, &Catalog, Delta) -> Result;
@@ -51,24 +51,21 @@ fn pass<T: Controller, const PHASE: usize>(
     catalog: &Catalog,
     delta: Delta,
 ) -> Result {
-    let (kind, tracing) = (walk.kind, records.is_tracing());
-    store.pass(
+    let kind = walk.kind;
+    let trace = |records: &mut Records, node| records.trace_hook(catalog, node, kind, Phase::ALL[PHASE].hook());
+    store.pass::<false, _, _, _, _>(
         walk,
+        if records.is_tracing() { Observer::After(&trace) } else { Observer::None },
         &mut (),
         records,
         #[inline(always)]
         move |value: &mut T, (), access, records| {
             let cx = &mut Cx(WorldCx::new(access, records, catalog, delta));
-            let result = match Phase::ALL[PHASE] {
+            match Phase::ALL[PHASE] {
                 Phase::BeforeSimulate => value.before_simulate(cx),
                 Phase::Simulate => value.simulate(cx),
                 Phase::AfterSimulate => value.after_simulate(cx),
-            };
-            if tracing {
-                let node = cx.me();
-                cx.records.trace_hook(catalog, node, kind, Phase::ALL[PHASE].hook());
             }
-            result
         },
     )
 }

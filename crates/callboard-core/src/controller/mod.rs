@@ -11,7 +11,7 @@ pub(crate) use describe::{Declared, Handler, StateNames, TypeRef, handler};
 pub(crate) use hooks::Hooks;
 pub use verbs::Several;
 
-use crate::base::{AnyData, Data, EndReason, Result};
+use crate::base::{Data, EndReason, Result};
 use crate::cx::Cx;
 use crate::hook::Hook;
 use crate::input::Input;

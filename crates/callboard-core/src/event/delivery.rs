@@ -171,12 +171,15 @@ impl Dispatcher<'_> {
     }
 
     /// Tells a node's subscribers of its spawn or its end at once, while its data can be read.
-    #[inline]
+    #[inline(always)]
     pub fn tell_subscribers(&mut self, source: Actor, event: impl FnOnce() -> Boxed) {
-        if !self.records.state.nodes.details(source).subscribed {
-            return;
+        if self.records.state.nodes.own_details(source).is_some_and(|details| details.subscribed) {
+            self.tell_each_subscriber(source, event());
         }
-        let event = event();
+    }
+
+    #[inline(never)]
+    fn tell_each_subscriber(&mut self, source: Actor, event: Boxed) {
         let kind = self.event(&event).kind;
         for listener in self.records.state.subscriptions.listeners(source, kind).collect::<Vec<_>>() {
             let subscriptions = &mut self.records.state.subscriptions;

@@ -118,7 +118,7 @@ impl Dispatcher<'_> {
         let coming = skipped.iter().filter(|&&skipped| !skipped).count();
         let cx = self.cx();
         cx.check_room(coming.saturating_sub(count), plan.recipe.depth, anchor)?;
-        cx.check_pools(&plan.recipe, &skipped, |prefab| freed.get(prefab).copied().unwrap_or(0))
+        cx.check_pools(plan.recipe.borrowed(), &skipped, |prefab| freed.get(prefab).copied().unwrap_or(0))
     }
 
     /// The topmost living actors of these levels that are not persistent, in order.
@@ -238,7 +238,7 @@ impl Dispatcher<'_> {
             handles: &mut handles,
             skipped: &skipped,
         };
-        self.cx().place(&plan.recipe, &mut placing, None);
+        self.cx().place(plan.recipe.borrowed(), &mut placing, None);
 
         let levels = &mut self.records.state.levels;
         for (root, node) in plan.recipe.nodes.iter().enumerate().filter(|(_, node)| node.persistent) {

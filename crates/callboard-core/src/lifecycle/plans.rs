@@ -1,10 +1,13 @@
 //! What starts and teardowns need to know about each table, worked out once.
 
-use crate::actor::ControllerId;
+use super::step::Step;
+use crate::actor::{ControllerId, Nodes};
 use crate::base::{Actor, TypeIndex};
 use crate::catalog::{Catalog, Traits};
+use crate::hook::Hook;
 use crate::hook_table::HookTable;
 use crate::store::Reader;
+use crate::world_ref::WorldRef;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// The orders in which an actor's controllers get their hooks.
@@ -85,47 +88,119 @@ impl Plan {
         }
     }
 
-    /// Its controllers in this order.
-    #[inline]
-    pub fn controllers(&self, order: Order) -> &[TypeIndex] {
-        &self.orders[order as usize]
-    }
-
     fn is_current(&self, catalog: &Catalog) -> bool {
         self.learned == catalog.learned.load(Relaxed)
     }
 }
 
-/// The plans, and the buffers that a batch of starts or teardowns reuses from one actor to the next.
+/// One controller's turn in a step of a start or a teardown.
+#[derive(Clone, Copy)]
+pub(super) struct Call {
+    /// Its node's place in [`Plans::scope`].
+    pub node: usize,
+    pub kind: TypeIndex,
+    /// The step that it has reached once its turn begins.
+    pub step: Step,
+    /// `None` if it has no code to run.
+    pub hook: Option<Hook>,
+    /// Whether its tick interval starts here.
+    pub starts_interval: bool,
+}
+
+/// All that the calls of an actor follow from, if it has no part and no controller with flags of its own.
+#[derive(Clone, Copy, PartialEq)]
+struct Shape {
+    table: u32,
+    /// See `NodeDetails::hooks`; 0 without details.
+    hooks: u32,
+    from: Step,
+    to: Step,
+}
+
+/// The plans, and the calls of the actor whose turn it is. Actors come in runs of one shape, which share their calls.
 #[derive(Default)]
 pub(crate) struct Plans {
-    pub by_table: Vec<Option<Plan>>,
+    by_table: Vec<Option<Plan>>,
     /// The store's numbering of tables, which a restore may change.
-    pub numbering: u64,
-    /// The actor and the parts that are taking a step together, parents first.
-    pub scope: Vec<Actor>,
-    /// Their controllers, in the order of that step.
-    pub calls: Vec<ControllerId>,
+    numbering: u64,
+    /// What `calls` were listed for.
+    shape: Option<Shape>,
+    /// The actor and the parts that take a step together, parents first.
+    pub(super) scope: Vec<Actor>,
+    /// A start step has one list, and a teardown has one for each of its hooks.
+    pub(super) calls: [Vec<Call>; 3],
+    /// For a teardown: [`Plan::grouped`] and [`Plan::keeps`], of any node in the scope.
+    pub(super) grouped: bool,
+    pub(super) keeps: bool,
+    /// A buffer for [`list`](Self::list).
+    controllers: Vec<(usize, TypeIndex)>,
 }
 
 impl Plans {
+    /// Takes the plans for a batch, at whose end the caller puts them back.
+    #[inline]
+    pub(super) fn take(&mut self, numbering: u64) -> Self {
+        let plans = std::mem::take(self);
+        if plans.numbering == numbering { Self { shape: None, ..plans } } else { Self { numbering, ..Self::default() } }
+    }
+
     /// The plan of a node that has data. The store must be flushed, since an added controller changes the table.
     #[inline(always)]
-    pub fn of(&mut self, node: Actor, from: PlanInputs) -> &Plan {
+    pub(super) fn of(&mut self, node: Actor, from: PlanInputs) -> &Plan {
         plan_of(&mut self.by_table, node, from)
     }
 
-    /// Fills [`calls`](Self::calls) from [`scope`](Self::scope).
+    /// Makes an actor and its parts the scope of a step. If it says true, the calls that are listed fit them too.
     #[inline(always)]
-    pub fn list_calls(&mut self, order: Order, from: PlanInputs) {
-        let Self { by_table, scope, calls, .. } = self;
-        calls.clear();
+    pub(super) fn turn_to(&mut self, root: Actor, to: Step, world: WorldRef) -> bool {
+        let nodes = world.nodes();
+        let (has_shape, hooks) = match nodes.own_details(root) {
+            Some(details) => (details.parts == 0 && details.flags.is_empty(), details.hooks()),
+            None => (true, 0),
+        };
+        let shape = Shape { table: world.store.table(root).unwrap_or(0), hooks, from: nodes[root].step, to };
+        if has_shape && self.shape == Some(shape) {
+            self.scope[0] = root;
+            return true;
+        }
+        self.shape = has_shape.then_some(shape);
+        self.list_scope(root, nodes);
+        false
+    }
+
+    #[inline(never)]
+    fn list_scope(&mut self, root: Actor, nodes: &Nodes) {
+        self.scope.clear();
+        self.scope.extend(nodes.scope(root));
+    }
+
+    /// Whether the scope is one actor whose controllers were all at its own step.
+    #[inline(always)]
+    pub(super) fn is_even(&self) -> bool {
+        self.shape.is_some()
+    }
+
+    /// Overwrites one list of calls. `add` is given each controller of the scope in order, with its node's place.
+    pub(super) fn list(
+        &mut self,
+        list: usize,
+        order: Order,
+        from: PlanInputs,
+        mut add: impl FnMut(&mut Vec<Call>, usize, ControllerId),
+    ) {
+        let Self { by_table, scope, calls, controllers, .. } = self;
+        controllers.clear();
         for nth in 0..scope.len() {
-            let node = scope[if order.is_reversed() { scope.len() - 1 - nth } else { nth }];
-            calls.extend(plan_of(by_table, node, from).controllers(order).iter().map(|&kind| (node, kind)));
+            let nth = if order.is_reversed() { scope.len() - 1 - nth } else { nth };
+            controllers
+                .extend(plan_of(by_table, scope[nth], from).orders[order as usize].iter().map(|&kind| (nth, kind)));
         }
         if scope.len() > 1 {
-            calls.sort_by_key(|&(_, kind)| order.rank(&from.catalog[kind]));
+            controllers.sort_by_key(|&(_, kind)| order.rank(&from.catalog[kind]));
+        }
+        calls[list].clear();
+        for &(nth, kind) in &*controllers {
+            add(&mut calls[list], nth, (scope[nth], kind));
         }
     }
 }

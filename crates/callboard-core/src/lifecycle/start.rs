@@ -1,8 +1,9 @@
 //! The start of a life, as the manual's table of start steps has it.
 
-use super::plans::{Order, Plans};
+use super::plans::{Call, Order, Plans};
 use super::step::{SpawnOrigin, Step};
-use crate::actor::{ControllerId, NodeDetails};
+
+use crate::actor::NodeDetails;
 use crate::base::{Actor, Boxed, EndReason, Limits, Stage, TypeIndex};
 use crate::dispatcher::Dispatcher;
 use crate::event::{AnySpawned, Spawned};
@@ -12,8 +13,8 @@ use crate::state::{KEPT_CAPACITY, Mode};
 use crate::store::Gates;
 use crate::timer::{Countdown, Span};
 
-/// Each line finishes for all the actors that start together before the next begins.
-const SEQUENCE: [&[Step]; 8] = [
+/// Each line finishes for all the actors that start together before the next begins. `begin_play` follows.
+const SEQUENCE: [&[Step]; 7] = [
     &[Step::PoolSpawned],
     &[Step::Awake],
     &[Step::Created, Step::Constructed, Step::Duplicated],
@@ -21,10 +22,9 @@ const SEQUENCE: [&[Step]; 8] = [
     &[Step::SceneAwake],
     &[Step::SceneStart],
     &[Step::Announced],
-    &[Step::Begun],
 ];
 
-/// The hooks of a step. A node gets the one that [`applies`] to it, if any does.
+/// The hooks of a step. A node gets the one that is among its `NodeDetails::hooks`, if any.
 #[inline]
 const fn hooks_of(step: Step) -> &'static [Hook] {
     match step {
@@ -42,24 +42,22 @@ const fn hooks_of(step: Step) -> &'static [Hook] {
     }
 }
 
-/// A bit for each start hook that a node gets, which depends on where it came from.
+/// Whether what has reached one step takes another now. Only the `init` pass takes up what was added since the sequence
+/// began; the rest waits for the next round.
 #[inline]
-fn applies(details: &NodeDetails) -> u32 {
-    let unless = |holds: bool, hook: Hook| if holds { 0 } else { hook.bit() };
-    !(unless(details.pooled.is_some(), Hook::PoolSpawned)
-        | unless(details.origin == SpawnOrigin::Spawned, Hook::Created)
-        | unless(details.origin != SpawnOrigin::Spawned, Hook::PostLoad)
-        | unless(details.origin == SpawnOrigin::Duplicated, Hook::PostDuplicate))
+fn is_due(reached: Step, step: Step) -> bool {
+    reached < step && (step == Step::Init || reached as u8 + 1 == step as u8)
 }
 
 impl Dispatcher<'_> {
     /// Takes everything that waits to start through the whole sequence. What those hooks spawn starts in the next round.
+    #[inline(never)]
     pub fn start_batch(&mut self) {
         if self.records.pending.starts.is_empty() {
             return;
         }
         self.store.flush();
-        let mut plans = self.take_plans();
+        let mut plans = self.scratch.plans.take(self.store.reader().numbering());
         let mut batch = self.take_batch(&mut plans);
         let mut passed = None;
         for steps in SEQUENCE {
@@ -70,14 +68,21 @@ impl Dispatcher<'_> {
             if let Some(step) = passed.take() {
                 self.pass_steps(&batch, step);
             }
-            if steps == [Step::Begun] {
-                // So that `begin_play` reads computed values that count all who start with it.
-                self.recompute();
-            }
+
             for &(root, limit) in &batch.nodes {
                 for &step in steps.iter().take_while(|&&step| step <= limit) {
                     self.advance(root, step, &mut plans);
                 }
+            }
+        }
+        if let Some(step) = passed {
+            self.pass_steps(&batch, step);
+        }
+        // So that `begin_play` reads computed values that count all who start with it.
+        self.recompute();
+        for &(root, limit) in &batch.nodes {
+            if limit == Step::Begun && self.records.state.nodes[root].stage.is_alive() {
+                self.run_step(root, Step::Begun, &mut plans);
             }
         }
         batch.nodes.clear();
@@ -90,12 +95,18 @@ impl Dispatcher<'_> {
         let mut listed = std::mem::take(&mut self.scratch.listed);
         let (world, nodes) = (self.read(), &self.records.state.nodes);
         let furthest = if self.records.state.mode == Mode::Edited { Step::Constructed } else { Step::Begun };
+        let mut last = None;
         for &node in self.records.pending.starts.iter().filter(|&&node| world.is_alive(node)) {
-            let (plan, details) = (plans.of(node, self.plan_inputs()), nodes.details(node));
-            batch.hooks |= plan.hooks & applies(details);
-            batch.grouped |= plan.grouped;
-            batch.uneven |= details.flags.iter().any(|flags| flags.step.is_some() || flags.removed);
-            if details.starts_alone() {
+            let details = nodes.own_details(node);
+            // A node like the last adds nothing to what the batch needs.
+            let likeness = Some((world.store.table(node), nodes[node].details));
+            if std::mem::replace(&mut last, likeness) != likeness {
+                let (plan, details) = (plans.of(node, self.plan_inputs()), nodes.details(node));
+                batch.hooks |= plan.hooks & details.hooks();
+                batch.grouped |= plan.grouped;
+                batch.uneven |= details.flags.iter().any(|flags| flags.step.is_some() || flags.removed);
+            }
+            if details.is_none_or(NodeDetails::starts_alone) {
                 batch.nodes.push((node, furthest));
                 continue;
             }
@@ -125,7 +136,7 @@ impl Dispatcher<'_> {
                 let heard = self.catalog[self.catalog.types.find::<AnySpawned>()].heard;
                 batch.grouped || heard || !self.records.state.subscriptions.is_empty()
             }
-            Step::Begun => true,
+
             _ => hooks_of(step).iter().any(|hook| batch.hooks & hook.bit() != 0),
         };
         needed || changed || batch.uneven
@@ -143,7 +154,7 @@ impl Dispatcher<'_> {
     }
 
     /// Takes an actor and its parts, or a part alone, one step further.
-    #[inline(always)]
+    #[inline(never)]
     fn advance(&mut self, root: Actor, step: Step, plans: &mut Plans) {
         let before = self.records.state.nodes[root];
         if !before.stage.is_alive() {
@@ -151,7 +162,11 @@ impl Dispatcher<'_> {
         }
         // What is added before `post_init` is initialised in this pass, and may add more in turn.
         let mut passes = if step == Step::Init { Limits::NESTING } else { 1 };
-        while passes > 0 && self.run_step(root, step, plans) {
+        while passes > 0
+            && self.run_step(root, step, plans)
+            && !self.records.pending.starts.is_empty()
+            && self.read().is_alive(root)
+        {
             passes -= 1;
         }
         if step == Step::Announced {
@@ -165,73 +180,95 @@ impl Dispatcher<'_> {
     /// Calls a step's hook on each controller that is due for it, and says whether any was.
     #[inline(always)]
     fn run_step(&mut self, root: Actor, step: Step, plans: &mut Plans) -> bool {
-        // Only the `init` pass takes up what was added since the sequence began. The rest waits for the next round.
-        let is_due = |reached: Step| reached < step && (step == Step::Init || reached == step.previous());
         self.store.flush();
-        let nodes = &self.records.state.nodes;
-        nodes.list_scope(root, &mut plans.scope);
-        if plans.scope.len() > 1 {
-            let is_held = |part: Actor| {
-                let mut between = nodes.lineage(part).take_while(|&above| above != root);
-                step > Step::Created
-                    && nodes[part].stage == Stage::Starting
-                    && between.any(|it| nodes.details(it).deferred)
-            };
-            plans.scope.retain(|&node| nodes[node].stage.is_alive() && !is_held(node));
+        if !plans.turn_to(root, step, self.read()) {
+            self.list_start_calls(root, step, plans);
         }
-        plans.list_calls(if step == Step::Begun { Order::Beginning } else { Order::Starting }, self.plan_inputs());
-
-        for &(node, kind) in &plans.calls {
-            let reached = self.records.state.nodes.step(node, kind);
-            if is_due(reached) {
-                for &step in &Step::ALL[reached as usize + 1..=step as usize] {
-                    self.take_step((node, kind), step);
+        let (calls, scope) = (&plans.calls[0][..], &plans.scope[..]);
+        // A controller's own progress is noted only if it may come to differ from its node's, or if a hook can ask for it.
+        let mut noting = step == Step::Init || !plans.is_even();
+        for (nth, call) in calls.iter().enumerate() {
+            let (node, nodes) = (scope[call.node], &self.records.state.nodes);
+            if noting {
+                if !nodes[node].stage.is_alive() || nodes.flags(node, call.kind).removed {
+                    continue;
                 }
+                // A hook counts as having run even if it fails.
+                self.records.pending.reached.push((node, call.kind, call.step));
+            }
+            if call.starts_interval {
+                self.start_interval(node, call.kind);
+            }
+            let Some(hook) = call.hook.filter(|&hook| self.catalog[call.kind].has(hook)) else { continue };
+            if !self.call((node, call.kind), hook) {
+                self.fail_to_start(node);
+            }
+            let pending = &mut self.records.pending;
+            if !(noting || pending.endings.is_empty() && pending.removals.is_empty()) {
+                noting = true;
+                pending.reached.extend(calls[..=nth].iter().map(|call| (scope[call.node], call.kind, call.step)));
             }
         }
 
-        let any = !self.records.pending.reached.is_empty();
+        let nodes = &mut self.records.state.nodes;
         for &node in &plans.scope {
-            let record = self.records.state.nodes[node];
-            if record.stage.is_alive() && is_due(record.step) {
-                self.records.state.nodes.set_step(node, step);
+            if nodes[node].stage.is_alive() && is_due(nodes[node].step, step) {
+                nodes.set_step(node, step);
             }
         }
-        self.record_controller_steps();
+        if noting {
+            self.record_controller_steps();
+        }
         if step == Step::Begun {
             self.store.flush();
             for &node in &plans.scope {
                 self.begin(node);
             }
         }
-        any
+        !calls.is_empty()
     }
 
-    /// Takes one controller through one step, unless it has been removed or its node has ended.
-    #[inline(always)]
-    fn take_step(&mut self, (node, kind): ControllerId, step: Step) {
+    /// Lists the calls of a step. A controller that was added late gets one for each step that it has missed.
+    #[inline(never)]
+    fn list_start_calls(&self, root: Actor, step: Step, plans: &mut Plans) {
         let nodes = &self.records.state.nodes;
-        let (details, flags) = (nodes.details(node), nodes.flags(node, kind));
-        if !nodes[node].stage.is_alive() || flags.removed {
-            return;
+        let is_held = |part: Actor| {
+            let mut between = nodes.lineage(part).take_while(|&above| above != root);
+            step > Step::Created && nodes[part].stage == Stage::Starting && between.any(|it| nodes.details(it).deferred)
+        };
+        plans.scope.retain(|&node| nodes[node].stage.is_alive() && !is_held(node));
+        let order = if step == Step::Begun { Order::Beginning } else { Order::Starting };
+        plans.list(0, order, self.plan_inputs(), |calls, nth, (node, kind)| {
+            let reached = nodes.step(node, kind);
+            let had_awake = if nodes.flags(node, kind).skips_awake { Hook::Awake.bit() } else { 0 };
+            let hooks = self.catalog[kind].written() & nodes.details(node).hooks() & !had_awake;
+            if is_due(reached, step) && !nodes.flags(node, kind).removed {
+                for &step in &Step::ALL[reached as usize + 1..=step as usize] {
+                    let hook = hooks_of(step).iter().copied().find(|hook| hooks & hook.bit() != 0);
+                    let starts_interval = step == Step::Begun && self.catalog[kind].interval > 1;
+                    calls.push(Call { node: nth, kind, step, hook, starts_interval });
+                }
+            }
+        });
+    }
+
+    /// Gives a controller the interval that its type declares, unless it has been given another.
+    #[inline(never)]
+    fn start_interval(&mut self, node: Actor, kind: TypeIndex) {
+        if !self.records.state.intervals.contains_key(&(kind, node)) {
+            let interval = self.catalog[kind].interval;
+            self.cx().set_interval_of(node, kind, interval);
         }
-        let traits = &self.catalog[kind];
-        let hooks = traits.written() & applies(details) & !if flags.skips_awake { Hook::Awake.bit() } else { 0 };
-        // A hook counts as having run even if it fails.
-        self.records.pending.reached.push((node, kind, step));
-        if step == Step::Begun && traits.interval > 1 && !self.records.state.intervals.contains_key(&(kind, node)) {
-            self.cx().set_interval_of(node, kind, traits.interval);
-        }
-        if let Some(&hook) = hooks_of(step).iter().find(|hook| hooks & hook.bit() != 0)
-            && !self.call((node, kind), hook)
-        {
-            let actor = self.records.state.nodes.actor_of(node);
-            self.cx().end(actor, EndReason::FailedToStart);
-        }
+    }
+
+    #[cold]
+    fn fail_to_start(&mut self, node: Actor) {
+        let actor = self.records.state.nodes.actor_of(node);
+        self.cx().end(actor, EndReason::FailedToStart);
     }
 
     /// Gives each controller that has just taken a step a step of its own, exactly if that is not its node's.
-    #[inline(always)]
+    #[inline(never)]
     fn record_controller_steps(&mut self) {
         for nth in 0..self.records.pending.reached.len() {
             let ((node, kind, reached), nodes) = (self.records.pending.reached[nth], &self.records.state.nodes);
@@ -264,14 +301,14 @@ impl Dispatcher<'_> {
         self.store.turn_gates(node, Gates::OFF, Gates::FRESH);
         self.records.touch(node);
         let state = &mut self.records.state;
-        if state.nodes.details(node).origin != SpawnOrigin::Spawned {
-            state.nodes.details_mut(node).origin = SpawnOrigin::Spawned;
-        }
-        let details = state.nodes.details(node);
         if let Some(Span { countdown: Countdown::Held(length), .. }) = state.timers.span(node) {
-            state.timers.start_span(node, length, details.effective, &state.clock);
+            state.timers.start_span(node, length, state.nodes.details(node).effective, &state.clock);
         }
-        if details.has_gates() || self.records.local.predicted_player.is_some() || !state.waiting.is_empty() {
+        let is_special = |details: &NodeDetails| details.has_gates() || details.origin != SpawnOrigin::Spawned;
+        if state.nodes.own_details(node).is_some_and(is_special)
+            || self.records.local.predicted_player.is_some()
+            || !state.waiting.is_empty()
+        {
             self.catch_up(node);
         }
     }
@@ -280,6 +317,9 @@ impl Dispatcher<'_> {
     #[inline(never)]
     fn catch_up(&mut self, node: Actor) {
         let cx = &mut self.cx();
+        if cx.records.state.nodes.details(node).origin != SpawnOrigin::Spawned {
+            cx.records.state.nodes.details_mut(node).origin = SpawnOrigin::Spawned;
+        }
         cx.refresh_gates(node);
         for at in 0..cx.records.state.nodes.details(node).flags.len() {
             cx.refresh_blocked(node, cx.records.state.nodes.details(node).flags[at].kind);

@@ -1,6 +1,6 @@
 //! The teardown of what has ended, as the manual lists its steps.
 
-use super::plans::{Order, Plans};
+use super::plans::{Call, Order, Plans};
 use super::step::Step;
 use crate::actor::{ControllerId, Owner};
 use crate::base::{Actor, Boxed, EndReason, Error, Stage, TypeIndex};
@@ -9,6 +9,13 @@ use crate::event::{AnyEnded, Ended};
 use crate::hook::Hook;
 use crate::spawn::{Idle, Kept, PoolMembership};
 use crate::state::{EndedActor, KEPT_CAPACITY, Mode};
+
+/// The hooks of a teardown: each with the start step that it pairs with, and the order in which controllers get it.
+const HOOKS: [(Hook, Step, Order); 3] = [
+    (Hook::EndPlay, Step::Begun, Order::Ending),
+    (Hook::PoolDespawned, Step::PoolSpawned, Order::Clearing),
+    (Hook::Clear, Step::Init, Order::Clearing),
+];
 
 impl Dispatcher<'_> {
     /// Tears down what has been removed and destroyed. What those hooks destroy goes next.
@@ -20,10 +27,11 @@ impl Dispatcher<'_> {
             return;
         }
         self.store.flush();
-        let (mut plans, next) = (self.take_plans(), self.records.list());
+        let (mut plans, next) = (self.scratch.plans.take(self.store.reader().numbering()), self.records.list());
         let endings = std::mem::replace(&mut self.records.pending.endings, next);
+        let announces = self.catalog[self.catalog.types.find::<AnyEnded>()].heard;
         for (at, &root) in endings.iter().enumerate() {
-            self.tear_down(root, &mut plans);
+            self.tear_down(root, &mut plans, announces);
             self.prefetch_ending(&endings[at..], &plans);
         }
         self.scratch.plans = plans;
@@ -44,69 +52,76 @@ impl Dispatcher<'_> {
     fn prefetch_ending(&self, rest: &[Actor], plans: &Plans) {
         const AHEAD: usize = 6;
         if let Some(&later) = rest.get(AHEAD) {
-            for &(_, kind) in plans.calls.iter().filter(|(_, kind)| self.catalog[*kind].has(Hook::EndPlay)) {
-                self.store.prefetch(later, kind);
+            for call in &plans.calls[0] {
+                self.store.prefetch(later, call.kind);
             }
         }
     }
 
     /// Ends an actor and its parts, or a part alone, in the order that the manual lists. The actors below it have gone.
     #[inline(always)]
-    fn tear_down(&mut self, root: Actor, plans: &mut Plans) {
+    fn tear_down(&mut self, root: Actor, plans: &mut Plans, announces: bool) {
         let reason = self.records.state.nodes[root].reason.unwrap_or(EndReason::Destroyed);
-        self.records.state.nodes.list_scope(root, &mut plans.scope);
-        let (mut hooks, mut grouped, mut keeps) = (0, false, false);
-        for nth in 0..plans.scope.len() {
-            let (node, nodes) = (plans.scope[nth], &self.records.state.nodes);
-            let plan = plans.of(node, self.plan_inputs());
-            hooks |= plan.hooks & !if nodes.details(node).pooled.is_some() { 0 } else { Hook::PoolDespawned.bit() };
-            (grouped, keeps) = (grouped || plan.grouped, keeps || plan.keeps);
+        if !plans.turn_to(root, Step::Cleared, self.read()) {
+            self.list_teardown_calls(plans);
         }
+        let [end_play, pool_despawned, clear] = &plans.calls;
 
-        self.call_scope(plans, hooks, Hook::EndPlay);
-        if grouped {
+        self.make_calls(end_play, &plans.scope);
+        if plans.grouped {
             self.leave_groups(root);
         }
         for &actor in plans.scope.iter().rev() {
             self.tell_subscribers(actor, || Boxed::new(Ended { actor, reason: Some(reason) }));
         }
         let nodes = &self.records.state.nodes;
-        if nodes[root].step >= Step::Announced && !nodes.details(root).part {
+        if announces && nodes[root].step >= Step::Announced && !nodes.details(root).part {
             self.tell_world(AnyEnded { actor: root, reason });
         }
-        self.call_scope(plans, hooks, Hook::PoolDespawned);
-        self.call_scope(plans, hooks, Hook::Clear);
+        self.make_calls(pool_despawned, &plans.scope);
+        self.make_calls(clear, &plans.scope);
         for &node in plans.scope.iter().rev() {
-            self.release_node(node, reason, keeps);
+            self.release_node(node, reason, plans.keeps);
         }
     }
 
-    /// Calls a teardown hook on the controllers of an actor and its parts, if it is among the `hooks` that they have.
-    #[inline(always)]
-    fn call_scope(&mut self, plans: &mut Plans, hooks: u32, hook: Hook) {
-        if hooks & hook.bit() != 0 {
-            plans.list_calls(if hook == Hook::EndPlay { Order::Ending } else { Order::Clearing }, self.plan_inputs());
-            self.call_paired(&plans.calls, hook);
+    #[inline(never)]
+    fn list_teardown_calls(&self, plans: &mut Plans) {
+        let (mut hooks, mut grouped, mut keeps) = (0, false, false);
+        for nth in 0..plans.scope.len() {
+            let plan = plans.of(plans.scope[nth], self.plan_inputs());
+            (hooks, grouped, keeps) = (hooks | plan.hooks, grouped || plan.grouped, keeps || plan.keeps);
         }
-    }
-
-    /// Calls a teardown hook on each controller that has had the start hook which pairs with it.
-    #[inline(always)]
-    fn call_paired(&mut self, controllers: &[ControllerId], hook: Hook) {
-        for &(node, kind) in controllers {
-            let nodes = &self.records.state.nodes;
-            let is_due = match hook {
-                Hook::EndPlay => nodes.step(node, kind) >= Step::Begun,
-                Hook::PoolDespawned => {
-                    nodes.step(node, kind) >= Step::PoolSpawned && nodes.details(node).pooled.is_some()
-                }
-                _ => nodes.step(node, kind) >= Step::Init,
-            };
-            if is_due && hook == Hook::Clear {
-                self.records.pending.reached.push((node, kind, Step::Cleared));
+        (plans.grouped, plans.keeps) = (grouped, keeps);
+        for (list, (hook, paired, order)) in HOOKS.into_iter().enumerate() {
+            if hooks & hook.bit() == 0 {
+                plans.calls[list].clear();
+                continue;
             }
-            if is_due && self.catalog[kind].has(hook) {
-                self.call((node, kind), hook);
+            plans.list(list, order, self.plan_inputs(), |calls, nth, controller| {
+                calls.extend(self.teardown_call(nth, controller, hook, paired));
+            });
+        }
+    }
+
+    /// A controller's call of a teardown hook, if it has reached the `paired` start step.
+    fn teardown_call(&self, nth: usize, (node, kind): ControllerId, hook: Hook, paired: Step) -> Option<Call> {
+        let nodes = &self.records.state.nodes;
+        let written = (self.catalog[kind].written() & nodes.details(node).hooks() & hook.bit() != 0).then_some(hook);
+        // A hook can ask whether a sibling has been cleared, so for `clear` each controller has a turn.
+        let step = if hook == Hook::Clear { Step::Cleared } else { paired };
+        let is_due = nodes.step(node, kind) >= paired && (written.is_some() || step == Step::Cleared);
+        is_due.then_some(Call { node: nth, kind, step, hook: written, starts_interval: false })
+    }
+
+    #[inline(always)]
+    fn make_calls(&mut self, calls: &[Call], scope: &[Actor]) {
+        for &Call { node, kind, step, hook, .. } in calls {
+            if step == Step::Cleared {
+                self.records.pending.reached.push((scope[node], kind, step));
+            }
+            if let Some(hook) = hook.filter(|&hook| self.catalog[kind].has(hook)) {
+                self.call((scope[node], kind), hook);
             }
         }
         self.records.pending.reached.clear();
@@ -117,7 +132,7 @@ impl Dispatcher<'_> {
     #[inline(always)]
     fn release_node(&mut self, node: Actor, reason: EndReason, keeps: bool) {
         let state = &self.records.state;
-        let pooled = state.nodes.details(node).pooled.filter(|pooled| {
+        let pooled = state.nodes.own_details(node).and_then(|details| details.pooled).filter(|pooled| {
             let pool = &state.pools[pooled.pool];
             let room = pool.idle.len() < pool.settings.idle_limit as usize && state.mode != Mode::ShutDown;
             room && self.read().stage(pooled.root) == Stage::Ending
@@ -190,7 +205,7 @@ impl Dispatcher<'_> {
     fn forget(&mut self, node: Actor, reason: EndReason) {
         let state = &mut self.records.state;
         state.timers.remove_span(node);
-        if state.nodes[node].details != 0 && state.nodes.details(node).is_listed() || !state.waiting.is_empty() {
+        if state.nodes.own_details(node).is_some_and(|details| details.is_listed()) || !state.waiting.is_empty() {
             self.forget_listings(node, reason);
         }
     }
@@ -227,10 +242,12 @@ impl Dispatcher<'_> {
         if !self.read().is_alive(node) {
             return self.replace((node, kind));
         }
-        self.call_paired(&[(node, kind)], Hook::EndPlay);
+        let [end_play, pool_despawned, clear] =
+            HOOKS.map(|(hook, paired, _)| self.teardown_call(0, (node, kind), hook, paired));
+        self.make_calls(end_play.as_slice(), &[node]);
         self.leave_groups_without(node, kind);
-        self.call_paired(&[(node, kind)], Hook::PoolDespawned);
-        self.call_paired(&[(node, kind)], Hook::Clear);
+        self.make_calls(pool_despawned.as_slice(), &[node]);
+        self.make_calls(clear.as_slice(), &[node]);
         self.forget_owner(Owner { node: Some(node), kind });
         let cx = &mut self.cx();
         cx.set_interval_of(node, kind, 0);

@@ -122,10 +122,24 @@ pub(super) fn leave<S: State>(
     let (from, machine, class) = (old.kind, catalog[old.kind].state_of, catalog[old.kind].state_number);
     let (tables, mut states) = (StateTable::all(catalog, machine), Downcast::<S>::new());
     let site = |kind, hook| Site { kind, hook, event: TypeIndex::NONE };
+    let mut node = job.node;
     loop {
-        let (node, into) = (job.node, &catalog[job.into]);
-        let (new, mut access) = (&tables[into.state_number], store.access(Some(node)));
-        let delta = WorldRef { store: access.reader(), records, catalog }.delta_of(node);
+        let mut access = store.access(Some(node));
+        let world = WorldRef { store: access.reader(), records, catalog };
+        let delta = world.delta_of(node);
+        if job.state.is_none() {
+            let is_in_state = access.get::<Machine<S::Machine>>().is_ok_and(|item| states.is(&*item.state));
+            let fits = is_in_state && world.may_run(node, machine, Gates::FOR_EVENTS);
+            let Some(QueuedEvent { body: EventBody::Change { state, into, .. }, .. }) =
+                records.pending.events.pop_front_if(|_| fits)
+            else {
+                return Ok(());
+            };
+            (job.node, job.into, job.agreed, job.more) = (node, into, false, job.more - 1);
+            job.state.get_or_insert(state);
+        }
+        let into = &catalog[job.into];
+        let new = &tables[into.state_number];
 
         records.local.reports.site = site(from, "can_exit");
         let cx = Cx(WorldCx::new(access.reborrow(), records, catalog, delta));
@@ -139,7 +153,7 @@ pub(super) fn leave<S: State>(
         }
 
         if job.agreed
-            && let Ok((item, access)) = access.lend(node, machine)
+            && let Ok((item, access)) = access.lend(machine)
             && let Some(item) = item.into_typed::<Machine<S::Machine>>()
         {
             if records.is_tracing() {
@@ -155,38 +169,30 @@ pub(super) fn leave<S: State>(
                 && let Some(state) = job.state.take()
             {
                 cx.records.pending.running_state = RunningState { kind: new.kind, exiting: false };
-                cx.store.change_class(node, machine, class, into.state_number);
+                cx.store.change_class(class, into.state_number);
                 item.state = state;
                 // The exit may have changed the node's time scale.
                 let (delta, WorldCx { store, records, .. }) = (cx.read().delta_of(node), cx.0);
                 new.enter(&mut *item.state, &mut Cx(WorldCx::new(store, records, catalog, delta)))?;
             }
         }
-        if !take_request(store, job, records, catalog, from, &mut states) {
+        if job.more == 0 || job.state.is_some() {
             return Ok(());
         }
+        let Some(next) = next_request(store, records, catalog, from) else { return Ok(()) };
+        node = next;
     }
 }
 
-/// Takes the first queued event, if that is another request to leave the state `from`. Says whether it was.
+/// The node that the first queued event is for, if that is a request to leave the state `from`.
 #[inline(always)]
-fn take_request<S: State>(
-    store: &mut Store,
-    job: &mut Changing,
-    records: &mut Records,
-    catalog: &Catalog,
-    from: TypeIndex,
-    states: &mut Downcast<S>,
-) -> bool {
+fn next_request(store: &mut Store, records: &Records, catalog: &Catalog, from: TypeIndex) -> Option<Actor> {
     /// How many requests ahead a machine is fetched from memory. Those that change are few and far apart.
     const AHEAD: usize = 8;
     let (events, machine) = (&records.pending.events, catalog[from].state_of);
-    let Some(&QueuedEvent { to: Some(node), body: EventBody::Change { into, again, .. } }) = events.front() else {
-        return false;
+    let &QueuedEvent { to: Some(node), body: EventBody::Change { into, again, .. } } = events.front()? else {
+        return None;
     };
-    if job.more == 0 || job.state.is_some() || records.pending.overflowed.is_some() {
-        return false;
-    }
     store.flush();
     if let Some(&QueuedEvent { to: Some(later), .. }) = events.get(2 * AHEAD) {
         store.prefetch_slot(later);
@@ -195,20 +201,8 @@ fn take_request<S: State>(
         store.prefetch(coming, machine);
         prefetch(records.state.nodes.all().as_ptr().wrapping_add(coming.slot as usize));
     }
-    let world = WorldRef { store: store.reader(), records, catalog };
-    let fits = catalog[into].state_of == machine && (again || into != from);
-    if !(fits
-        && world.may_run(node, machine, Gates::FOR_EVENTS)
-        && world.store.of::<Machine<S::Machine>>(node).is_ok_and(|item| states.is(&*item.state)))
-    {
-        return false;
-    }
-    let Some(QueuedEvent { body: EventBody::Change { state, .. }, .. }) = records.pending.events.pop_front() else {
-        return false;
-    };
-    (job.node, job.into, job.agreed, job.more) = (node, into, false, job.more - 1);
-    job.state.get_or_insert(state);
-    true
+    let fits = catalog[into].state_of == machine && (again || into != from) && records.pending.overflowed.is_none();
+    (fits && store.reader().has_data(node)).then_some(node)
 }
 
 #[cold]

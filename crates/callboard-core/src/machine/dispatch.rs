@@ -36,7 +36,7 @@ impl<'a> Dispatcher<'a> {
                     } else {
                         let node = this.store.reader().owner(table, walk.row);
                         let found = class_of(this.store.reader(), node);
-                        this.store.access(None).change_class(node, machine, class, found);
+                        this.store.change_class(walk, class, found);
                         let one = &mut Walk { end: walk.row + 1, class: None, ..*walk };
                         match states.get(found) {
                             Some(state) => this.update_rows(state, one, delta),

@@ -7,7 +7,7 @@ use crate::catalog::Catalog;
 use crate::cx::{Cx, WorldCx};
 use crate::event::{EventBody, QueuedEvent};
 use crate::state::Records;
-use crate::store::{Downcast, Store, Walk};
+use crate::store::{Downcast, Observer, Store, Walk};
 
 /// Updates each row that the walk comes to. It returns early as [`Store::pass`] does, and also once a hook has written
 /// to a machine, which may then be in another state.
@@ -21,18 +21,18 @@ pub(super) fn update<S: State>(
     table: &StateTable,
     delta: Delta,
 ) -> Result {
-    let (machine, has_conditions, tracing) = (walk.kind, table.has_conditions(), records.is_tracing());
-    store.pass(
+    let (machine, has_conditions) = (walk.kind, table.has_conditions());
+    let trace = |records: &mut Records, node| records.trace(catalog, Some(node), || None);
+    store.pass::<true, _, _, _, _>(
         walk,
+        if records.is_tracing() { Observer::Before(&trace) } else { Observer::None },
         &mut Downcast::<S>::new(),
         records,
         #[inline(always)]
         move |item: &mut Machine<S::Machine>, states, access, records| {
             let state = states.known_mut(|| &mut *item.state).expect("a machine is in its state's class");
             let cx = &mut Cx(WorldCx::new(access, records, catalog, delta));
-            if tracing {
-                cx.trace_site();
-            }
+
             let result = state.update(cx);
             if has_conditions {
                 let to = Some(cx.me());

@@ -4,7 +4,7 @@ use super::changes::{leave, request, request_own};
 use super::running::{StateHook, StateTable, run_state};
 use super::updates::update;
 use super::{Machine, MachineKind, State, StateChange};
-use crate::base::{Actor, AnyData, EndReason, Refusal, Result, Role, TypeIndex};
+use crate::base::{Actor, EndReason, Refusal, Result, Role, TypeIndex};
 use crate::controller::{Controller, Describe};
 use crate::cx::{Cx, WorldCx};
 use crate::input::Input;

@@ -1,20 +1,47 @@
 //! Making nodes. A bundle, a prefab and a level all go the same way: their recipe is checked and then placed.
 
 use super::pools::{AtCap, Idle, PoolMembership};
-use super::recipe::{Blueprint, Capped, Recipe};
+use super::recipe::{Blueprint, Capped, RecipeRef};
 use super::request::{Fill, Overrides, Placing, Request, is_placed};
-use crate::base::{Actor, EndReason, LevelId, Link, Links, Player, Refusal, ValueError, Var, unknown};
+use crate::base::{
+    Actor, EndReason, LevelId, Link, Links, Player, Refusal, TypeIndex, Types, ValueError, Var, unknown,
+};
 use crate::cx::WorldCx;
+use crate::level::Levels;
 use crate::lifecycle::SpawnOrigin;
 use crate::state::{Mode, PrefabNode};
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use crate::store::Sink;
+use std::sync::Arc;
 
 impl WorldCx<'_> {
     /// Spawns the prefab of a request, or else a bare actor, with a bundle laid over its root.
+    #[inline(always)]
     pub(crate) fn spawn_tree(&mut self, request: &Request, overrides: Overrides) -> Result<Actor, Refusal> {
-        let content = &self.catalog.content;
-        let prefab = request.prefab.map(|name| content.prefab(name)).transpose()?;
-        let recipe = prefab.map_or(&content.bare, |(_, recipe)| recipe);
+        match request.prefab {
+            Some(name) => self.spawn_prefab(name, request, overrides),
+            None => self.spawn_bare(request, overrides),
+        }
+    }
+
+    #[inline(never)]
+    fn spawn_bare(&mut self, request: &Request, overrides: Overrides) -> Result<Actor, Refusal> {
+        self.spawn_recipe(None, RecipeRef::BARE, request, overrides)
+    }
+
+    #[inline(never)]
+    fn spawn_prefab(&mut self, name: &str, request: &Request, overrides: Overrides) -> Result<Actor, Refusal> {
+        let (name, recipe) = self.catalog.content.prefab(name)?;
+        self.spawn_recipe(Some(name), recipe.borrowed(), request, overrides)
+    }
+
+    #[inline(always)]
+    fn spawn_recipe(
+        &mut self,
+        prefab: Option<&Arc<str>>,
+        recipe: RecipeRef,
+        request: &Request,
+        overrides: Overrides,
+    ) -> Result<Actor, Refusal> {
         self.check_room(recipe.nodes.len(), recipe.depth, request.parent)?;
         self.check_pools(recipe, &[], |_| 0)?;
         // What a part requires depends on its actor, so a part is checked each time.
@@ -35,7 +62,7 @@ impl WorldCx<'_> {
             Placing { parent: request.parent, part: request.part, level, loading: None, origin, handles, skipped: &[] };
         self.place(recipe, &mut placing, Some((table, overrides.fill)));
 
-        if let Some(((prefab, _), spawns)) = prefab.zip(self.records.local.spawns.as_mut()) {
+        if let Some((prefab, spawns)) = prefab.zip(self.records.local.spawns.as_mut()) {
             for (&node, number) in placing.handles.iter().flatten().zip(0..) {
                 let spawn_digest = self.records.state.nodes[node].spawn_digest;
                 spawns.insert(node.index(), PrefabNode { node, spawn_digest, prefab: prefab.clone(), number });
@@ -50,24 +77,31 @@ impl WorldCx<'_> {
 
     /// Makes the nodes of a recipe that the caller has checked. `root` is the table of the first, and its bundle.
     #[inline(always)]
-    pub(crate) fn place(&mut self, recipe: &Recipe, placing: &mut Placing, mut root: Option<(u32, Fill)>) {
-        let placed = (0..recipe.nodes.len()).filter(|&at| is_placed(placing.skipped, at));
-        for (ahead, at) in placed.clone().enumerate() {
-            placing.handles[at] = Some(self.store.upcoming(ahead));
-        }
-        let made = catch_unwind(AssertUnwindSafe(|| {
-            let mut idle = Vec::new();
-            for at in placed.clone() {
-                self.place_node(recipe, at as u32, placing, root.take(), &mut idle);
+    pub(crate) fn place(&mut self, recipe: RecipeRef, placing: &mut Placing, mut root: Option<(u32, Fill)>) {
+        /// If a game's `Clone` panics, the half of a tree that was made must not start.
+        struct Unfinished<'a, 'w>(&'a mut WorldCx<'w>, &'a [Option<Actor>], &'a [bool]);
+        impl Drop for Unfinished<'_, '_> {
+            #[cold]
+            fn drop(&mut self) {
+                let Self(cx, handles, skipped) = self;
+                for node in (0..handles.len()).filter(|&at| is_placed(skipped, at)).filter_map(|at| handles[at]) {
+                    cx.end(node, EndReason::FailedToStart);
+                }
             }
-        }));
-        // If a game's `Clone` panics, the half of a tree that was made must not start.
-        if let Err(panic) = made {
-            for node in placed.filter_map(|at| placing.handles[at]) {
-                self.end(node, EndReason::FailedToStart);
-            }
-            resume_unwind(panic);
         }
+        let mut ahead = 0;
+        for (at, handle) in placing.handles.iter_mut().enumerate() {
+            if is_placed(placing.skipped, at) {
+                (*handle, ahead) = (Some(self.store.upcoming(ahead)), ahead + 1);
+            }
+        }
+        let (unfinished, mut idle) = (Unfinished(self, placing.handles, placing.skipped), Vec::new());
+        for at in 0..recipe.nodes.len() {
+            if is_placed(placing.skipped, at) {
+                unfinished.0.place_node(recipe, at as u32, placing, root.take(), &mut idle);
+            }
+        }
+        std::mem::forget(unfinished);
         for pool in recipe.capped.iter().filter(|pool| pool.settings.at_cap == AtCap::EndOldest) {
             if pool.roots.iter().any(|&at| is_placed(placing.skipped, at as usize)) {
                 self.end_oldest(pool);
@@ -79,7 +113,7 @@ impl WorldCx<'_> {
     #[inline(always)]
     fn place_node(
         &mut self,
-        recipe: &Recipe,
+        recipe: RecipeRef,
         at: u32,
         placing: &Placing,
         root: Option<(u32, Fill)>,
@@ -91,40 +125,26 @@ impl WorldCx<'_> {
         let (table, overrides) = root.unzip();
         let table = table.unwrap_or_else(|| self.store.table_for(&node.kinds, None));
 
+        let mut filling = Filling { node, placing, kept: None, awake: Vec::new(), failure: None };
+        if let Some((pooled, (root, all))) = pooled.zip(idle.last_mut())
+            && Some(*root) == node.pool_root
+        {
+            filling.kept = Some((pooled.nth, all));
+        }
         let (types, levels) = (&self.catalog.types, &self.records.state.levels);
-        let (mut awake, mut failure) = (Vec::new(), None::<ValueError>);
-        let actor = self.store.spawn(table, |sink| {
-            if let Some(fill) = overrides {
-                fill(sink);
-            }
-            for (column, (&kind, preset)) in node.kinds.iter().zip(&node.presets).enumerate() {
-                if sink.is_filled(column) {
-                    continue;
+        let actor = self.store.spawn(
+            table,
+            #[inline(always)]
+            |sink| {
+                if let Some(fill) = overrides {
+                    fill(sink);
                 }
-                let tree = idle.last_mut().filter(|(root, _)| Some(*root) == node.pool_root).zip(pooled);
-                let kept = tree.and_then(|((_, all), pooled)| {
-                    let found = all.iter().position(|kept| kept.nth == pooled.nth && kept.value.id() == types[kind].id);
-                    found.map(|found| all.swap_remove(found))
-                });
-                if let Some(kept) = kept {
-                    awake.extend(kept.awake.then_some(kind));
-                    sink.put_boxed(column, kept.value);
-                    continue;
+                if !node.kinds.is_empty() && !sink.is_full() {
+                    filling.fill(sink, types, levels);
                 }
-                if let Some(linked) = &preset.linked {
-                    let loaded = || levels.numbered(placing.level).map(|level| (level.id, &*level.name));
-                    let links = Placed { node, handle: &handle, level: placing.loading.or_else(loaded) };
-                    match types.scope(|| linked.value.decode(types[kind].decoder, &links)) {
-                        Ok(value) => {
-                            sink.put_boxed(column, value);
-                            continue;
-                        }
-                        Err(error) => failure = Some(error),
-                    }
-                }
-                sink.put_clone(column, &*preset.ready);
-            }
-        });
+            },
+        );
+        let Filling { awake, failure, .. } = filling;
 
         let (parent, part) = node.parent.map_or((placing.parent, placing.part), |at| (Some(handle(at)), node.part));
         self.record_node(
@@ -152,7 +172,7 @@ impl WorldCx<'_> {
     #[inline]
     fn take_from_pool(
         &mut self,
-        recipe: &Recipe,
+        recipe: RecipeRef,
         [root, at]: [u32; 2],
         handle: Actor,
         idle: &mut Vec<(u32, Idle)>,
@@ -270,17 +290,62 @@ impl WorldCx<'_> {
     }
 }
 
+/// The values of one new node that no bundle has given.
+struct Filling<'a, 'p> {
+    node: &'a Blueprint,
+    placing: &'a Placing<'p>,
+    /// The node's number in its pooled tree, and the kept values of that whole tree.
+    kept: Option<(u32, &'a mut Idle)>,
+    /// The kept controllers that have had their `awake`.
+    awake: Vec<TypeIndex>,
+    failure: Option<ValueError>,
+}
+
+impl Filling<'_, '_> {
+    /// Gives each empty column its kept value, or else the blueprint's.
+    fn fill(&mut self, sink: &mut Sink, types: &Arc<Types>, levels: &Levels) {
+        let (node, placing) = (self.node, self.placing);
+        for (column, (&kind, preset)) in node.kinds.iter().zip(&node.presets).enumerate() {
+            if sink.is_filled(column) {
+                continue;
+            }
+            if let Some((nth, all)) = &mut self.kept
+                && let Some(found) = all.iter().position(|kept| kept.nth == *nth && kept.value.id() == types[kind].id)
+            {
+                let kept = all.swap_remove(found);
+                self.awake.extend(kept.awake.then_some(kind));
+                sink.put_boxed(column, kept.value);
+                continue;
+            }
+            let linked = preset.linked.as_ref().map(|linked| {
+                let loaded = || levels.numbered(placing.level).map(|level| (level.id, &*level.name));
+                let links = Placed { node, handles: placing.handles, level: placing.loading.or_else(loaded) };
+                types.scope(|| linked.value.decode(types[kind].decoder, &links))
+            });
+            match linked {
+                Some(Ok(value)) => sink.put_boxed(column, value),
+                failed => {
+                    self.failure = failed.and_then(Result::err).or(self.failure.take());
+                    sink.put_clone(column, &*preset.ready);
+                }
+            }
+        }
+    }
+}
+
 /// Turns the links in one node's values into the handles of this spawn.
 struct Placed<'a> {
     node: &'a Blueprint,
-    handle: &'a dyn Fn(u32) -> Actor,
+    handles: &'a [Option<Actor>],
     level: Option<(LevelId, &'a str)>,
 }
 
 impl Links for Placed<'_> {
     fn actor(&self, placement: &str) -> Result<Actor, String> {
         let target = self.node.targets.iter().find(|(name, _)| name == placement);
-        target.map(|(_, at)| (self.handle)(*at)).ok_or_else(|| unknown("placement", placement, []))
+        target
+            .map(|(_, at)| self.handles[*at as usize].unwrap_or(Actor::NOBODY))
+            .ok_or_else(|| unknown("placement", placement, []))
     }
 
     fn link(&self, level: Option<&str>, placement: &str) -> Result<Link, String> {

@@ -12,8 +12,6 @@ pub(crate) struct Content {
     pub prefabs: SmallMap<Arc<str>, Recipe>,
     pub levels: SmallMap<Arc<str>, Arc<LevelPlan>>,
     pub first_level: Option<Arc<str>>,
-    /// What a spawn without a prefab lays its controllers over.
-    pub bare: Recipe,
 }
 
 impl Content {
@@ -63,13 +61,45 @@ impl Recipe {
         }
         Self { nodes, depth, id: unique(), capped }
     }
+
+    #[inline]
+    pub fn borrowed(&self) -> RecipeRef<'_> {
+        RecipeRef { nodes: &self.nodes, depth: self.depth, id: self.id, capped: &self.capped }
+    }
 }
 
-/// One actor with nothing on it.
-impl Default for Recipe {
-    fn default() -> Self {
-        Self::new(vec![Blueprint { end: 1, ..Blueprint::default() }], 0)
-    }
+/// A borrowed [`Recipe`].
+#[derive(Clone, Copy)]
+pub(crate) struct RecipeRef<'a> {
+    pub nodes: &'a [Blueprint],
+    pub depth: usize,
+    pub id: u64,
+    pub capped: &'a [Capped],
+}
+
+impl RecipeRef<'_> {
+    /// One actor with nothing on it, for a spawn without a prefab. As a constant, it lets the compiler leave out of such
+    /// a spawn all that only a prefab needs.
+    pub const BARE: RecipeRef<'static> = RecipeRef {
+        nodes: &[Blueprint {
+            parent: None,
+            end: 1,
+            part: false,
+            persistent: false,
+            life_span: None,
+            pool: None,
+            pool_root: None,
+            stamp: 0,
+            labels: None,
+            handles: Vec::new(),
+            targets: Vec::new(),
+            kinds: Vec::new(),
+            presets: Vec::new(),
+        }],
+        depth: 0,
+        id: 0,
+        capped: &[],
+    };
 }
 
 #[derive(Serialize)]
@@ -80,7 +110,7 @@ pub(crate) struct LevelPlan {
     pub placements: BTreeMap<Arc<str>, u32>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 pub(crate) struct Blueprint {
     pub parent: Option<u32>,
     /// One past the number of its last descendant.

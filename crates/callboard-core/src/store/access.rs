@@ -21,8 +21,9 @@ pub(crate) struct Access<'a> {
     /// Set when a gate changes, so that the running pass looks again before its next row. It is kept apart from
     /// `loose`, so that LLVM drops the pass's test of it for a hook that only looks controllers up.
     pub(super) gates_changed: &'a mut bool,
-    /// The columns of the table that has `row`: that of `slot`, or else table 0.
+    /// The columns of `table`, which has `row`. It is the table of `slot`, or else table 0.
     pub(super) siblings: Siblings<'a>,
+    pub(super) table: usize,
     pub(super) row: usize,
     pub(super) slot: u32,
     pub(super) running: TypeIndex,
@@ -60,6 +61,7 @@ impl Store {
             mutable: &mut self.mutable,
             gates_changed: &mut self.gates_changed,
             siblings,
+            table,
             row,
             slot,
             running: TypeIndex::NONE,
@@ -73,8 +75,9 @@ impl Store {
     pub fn run<R>(&mut self, node: Actor, kind: TypeIndex, hook: impl FnOnce(Lent, Access) -> R) -> Result<R, Missing> {
         // A staged value would move if the hook spawned.
         self.flush();
-        let mut access = self.access(Some(node));
-        let (value, access) = access.lend(node, kind)?;
+        let Some(&Slot { table, row, .. }) = self.frozen.slot(node) else { return Err(Missing::Gone) };
+        let mut access = self.access_at(node.slot, table as usize, row as usize);
+        let (value, access) = access.lend(kind)?;
         Ok(hook(value, access))
     }
 
@@ -319,14 +322,14 @@ impl<'a> Access<'a> {
 
     /// Lends a controller of this access's own node, with access to the rest. Writes through the loan are not logged.
     #[inline(always)]
-    pub fn lend(&mut self, node: Actor, kind: TypeIndex) -> Result<(Lent<'_>, Access<'_>), Missing> {
-        assert!(node.slot == self.slot && self.running == TypeIndex::NONE && self.fast, "nothing else is running");
-        let &Slot { table, row, .. } = self.frozen.slot(node).ok_or(Missing::Gone)?;
-        let (base, element) = (self.frozen.base(table as usize, kind), &self.frozen.elements[kind.index()]);
+    pub fn lend(&mut self, kind: TypeIndex) -> Result<(Lent<'_>, Access<'_>), Missing> {
+        assert!(self.running == TypeIndex::NONE && self.fast, "nothing else is running");
+
+        let (base, element) = (self.frozen.base(self.table, kind), &self.frozen.elements[kind.index()]);
         if base.is_null() {
             return Err(Missing::NoController);
         }
-        let cell = base.wrapping_add(element.size * row as usize);
+        let cell = base.wrapping_add(element.size * self.row);
         Ok((Lent { cell, element }, Access { running: kind, lent: cell, ..self.reborrow() }))
     }
 

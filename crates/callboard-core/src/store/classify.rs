@@ -8,6 +8,11 @@ use super::reader::Reader;
 use crate::base::{Actor, TypeIndex};
 
 impl Store {
+    /// Moves the row that a walk is at to another class.
+    pub fn change_class(&mut self, walk: &Walk, from: usize, to: usize) {
+        self.mutable.gates[walk.table as usize].classes.change(walk.row, walk.kind, from, to);
+    }
+
     /// Brings the sets of a kind up to date. `class_of` is asked about each row that is unknown or was written to.
     pub fn classify(&mut self, kind: TypeIndex, classes: usize, class_of: &dyn Fn(Reader, Actor) -> usize) {
         self.reclassify(kind, None, class_of);
@@ -57,12 +62,10 @@ impl Store {
 }
 
 impl Access<'_> {
-    /// Moves a node's controller to another class, ahead of a write that is not logged.
+    /// Moves the running controller to another class, ahead of a write that is not logged.
     #[inline(always)]
-    pub fn change_class(&mut self, node: Actor, kind: TypeIndex, from: usize, to: usize) {
-        if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
-            self.mutable.gates[slot.table as usize].classes.change(slot.row as usize, kind, from, to);
-        }
+    pub fn change_class(&mut self, from: usize, to: usize) {
+        self.mutable.gates[self.table].classes.change(self.row, self.running, from, to);
     }
 
     /// Ends the running pass after this row, if a write may have put a value in another class than the sets say.

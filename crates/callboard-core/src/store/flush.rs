@@ -30,12 +30,16 @@ impl Access<'_> {
 
     /// The table that was remembered for a recipe, unless a restore has made the store forget it.
     #[inline(always)]
-    pub fn table_of(&self, recipe: RecipeKey) -> Option<u32> {
-        self.mutable.staging.roots.get(&recipe).copied()
+    pub fn table_of(&mut self, recipe: RecipeKey) -> Option<u32> {
+        let Staging { roots, last_root, .. } = &mut self.mutable.staging;
+        if last_root.is_none_or(|(last, _)| last != recipe) {
+            *last_root = Some((recipe, *roots.get(&recipe)?));
+        }
+        last_root.map(|(_, table)| table)
     }
 
     /// Stages a node. `fill` gives a value for each of the table's kinds.
-    #[inline]
+    #[inline(always)]
     pub fn spawn(&mut self, table: u32, fill: impl FnOnce(&mut Sink)) -> Actor {
         assert!(table != 0);
         let (actor, kinds) = (self.upcoming(0), &*self.mutable.layouts.kinds[table as usize]);

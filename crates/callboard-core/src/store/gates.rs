@@ -307,6 +307,7 @@ impl TableGates {
     fn skipped(&self, walk: &Walk) -> impl Fn(usize) -> u64 {
         let (skip, blocked) = (walk.skip, self.blocked_rows(walk.kind));
         let class = walk.class.map(|class| self.classes.rows_of(walk.kind, class));
+        #[inline(always)]
         move |word| {
             let other_classes = class.as_ref().map_or(0, |rows_of_class| !rows_of_class(word));
             self.closed(word, skip) | blocked.get(word).copied().unwrap_or(0) | other_classes
@@ -330,7 +331,7 @@ impl TableGates {
             .map_or(walk.end, |(word, rows)| word * 64 + rows.trailing_zeros() as usize)
     }
 
-    /// The next rows of a walk. It looks at most `reach` words past the first; with 0, all rows come as picks.
+    /// The next rows of a walk. It looks at most `reach` words past the first.
     #[inline(never)]
     pub fn stretch(&self, walk: &Walk, reach: usize) -> Stretch {
         /// Fewer neighbours than this are picked row by row, since the end of each run would be a mispredicted branch.
@@ -353,7 +354,29 @@ impl TableGates {
                 (word..last).map(|word| (word, skipped(word) | self.closed(word, walk.stop))).find(|it| it.1 != 0);
             end = walk.end.min(closed.map_or(last * 64, |(word, rows)| word * 64 + rows.trailing_zeros() as usize));
         }
-        Stretch { rows: start..end, picks: if reach == 0 || end - start < SHORT as usize { picks } else { 0 } }
+        Stretch { rows: start..end, picks: if end - start < SHORT as usize { picks } else { 0 } }
+    }
+
+    /// The next rows of a walk as a bit each, in `words` from that of `walk.row` on. It marks them as written, and returns
+    /// the range that it has covered, which ends early at a row to stop at.
+    #[inline(never)]
+    pub fn pick(&mut self, walk: &Walk, words: &mut [u64]) -> Range<usize> {
+        let (first, skipped) = (walk.row / 64, self.skipped(walk));
+        let (mut wanted, mut end) = (!below(walk.row % 64), walk.end.min((first + words.len()) * 64));
+        for (rows, word) in words.iter_mut().zip(first..end.div_ceil(64)) {
+            *rows = std::mem::replace(&mut wanted, u64::MAX) & below(end - word * 64) & !skipped(word);
+            let stops = *rows & self.closed(word, walk.stop);
+            if stops != 0 {
+                (*rows, end) =
+                    (*rows & below(stops.trailing_zeros() as usize), word * 64 + stops.trailing_zeros() as usize);
+                break;
+            }
+        }
+        drop(skipped);
+        for (_, word) in words.iter().zip(first..end.div_ceil(64)).filter(|(rows, _)| **rows != 0) {
+            self.written.mark(word * 64);
+        }
+        walk.row..end
     }
 
     #[inline]

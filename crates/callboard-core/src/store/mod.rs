@@ -38,6 +38,7 @@ mod rows;
 mod shares;
 mod slices;
 mod staging;
+mod stretches;
 mod table;
 mod writes;
 
@@ -51,6 +52,7 @@ pub(crate) use reader::Reader;
 pub(crate) use shares::{Runs, Share, SharedRun};
 pub(crate) use slices::{Run, Sliced};
 pub(crate) use staging::Sink;
+pub(crate) use stretches::Observer;
 pub(crate) use writes::Written;
 
 use crate::base::{Actor, Hasher, Role, TypeIndex, Types, catch, unique};

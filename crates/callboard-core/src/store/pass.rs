@@ -1,7 +1,8 @@
 //! The loop over one column of one table, compiled once for each hook.
 
 use super::access::Access;
-use super::gates::{Stretch, Walk};
+use super::gates::Walk;
+use super::stretches::{Next, Observer, Stretches};
 use super::table::{Frozen, Siblings};
 use super::{Mutable, Store};
 use crate::base::{QuickIndex, TypeIndex};
@@ -21,11 +22,13 @@ impl Store {
     /// Calls `hook` on the `T` of each row in turn. It returns early at a row to stop at, after a hook that
     /// changed a gate, and on an error; the caller goes on from `walk.row`.
     ///
-    /// If any of the game's code watches `T`, each row is logged as written to just before its call.
+    /// If any of the game's code watches `T`, each row is logged as written to just before its call. `SCATTERED` says
+    /// that the rows seldom lie side by side, and changes nothing but speed.
     #[inline(always)]
-    pub fn pass<T: 'static, L, X: ?Sized, E>(
+    pub fn pass<const SCATTERED: bool, T: 'static, L, X: ?Sized, E>(
         &mut self,
         walk: &mut Walk,
+        observer: Observer<X>,
         lent: &mut L,
         extra: &mut X,
         hook: impl Fn(&mut T, &mut L, Access, &mut X) -> Result<(), E>,
@@ -33,9 +36,9 @@ impl Store {
         let running = self.frozen.types.index.find(TypeId::of::<T>()).column;
         let items = self.frozen.base(walk.table as usize, running).cast::<T>();
         assert!(!items.is_null(), "a pass is over a table that has its type");
-        self.walk(
+        self.walk::<SCATTERED, _, _, _>(
             walk,
-            running,
+            (running, observer),
             lent,
             extra,
             #[inline(always)]
@@ -52,25 +55,27 @@ impl Store {
     pub fn pass_nodes<L, X: ?Sized, E>(
         &mut self,
         walk: &mut Walk,
+        observer: Observer<X>,
         lent: &mut L,
         extra: &mut X,
         hook: impl Fn(&mut L, Access, &mut X) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.walk(walk, TypeIndex::NONE, lent, extra, hook)
+        self.walk::<false, _, _, _>(walk, (TypeIndex::NONE, observer), lent, extra, hook)
     }
 
     #[inline(always)]
-    fn walk<L, X: ?Sized, E>(
+    fn walk<const SCATTERED: bool, L, X: ?Sized, E>(
         &mut self,
         walk: &mut Walk,
-        running: TypeIndex,
+        (running, observer): (TypeIndex, Observer<X>),
         lent: &mut L,
         extra: &mut X,
         hook: impl Fn(&mut L, Access, &mut X) -> Result<(), E>,
     ) -> Result<(), E> {
         let (frozen, siblings) = self.frozen.lend(walk.table as usize);
         let (index, owners) = (frozen.types.index.quick(), &frozen.tables[walk.table as usize].owners[..walk.end]);
-        rows(index, siblings, owners, frozen, &mut self.mutable, walk, running, lent, extra, hook)
+        let mutable = &mut self.mutable;
+        rows::<SCATTERED, _, _, _>(index, siblings, owners, frozen, mutable, walk, running, observer, lent, extra, hook)
     }
 }
 
@@ -78,7 +83,7 @@ impl Store {
 /// by type are lifted out of the loop.
 #[inline(never)]
 #[expect(clippy::too_many_arguments, reason = "only arguments can be marked as unaliased")]
-fn rows<L, X: ?Sized, E>(
+fn rows<const SCATTERED: bool, L, X: ?Sized, E>(
     index: QuickIndex,
     siblings: Siblings,
     owners: &[u32],
@@ -86,69 +91,52 @@ fn rows<L, X: ?Sized, E>(
     mutable: &mut Mutable,
     walk: &mut Walk,
     running: TypeIndex,
+    observer: Observer<X>,
     lent: &mut L,
     extra: &mut X,
     hook: impl Fn(&mut L, Access, &mut X) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (table, mut rest) = (walk.table as usize, Walk { end: owners.len(), ..*walk });
-    let mut cursor = Cursor(walk.row, &mut walk.row);
-    // How many words to look ahead. It starts short, or hooks that each change a gate would take quadratic time.
-    // Rows that must be logged all come as picks, so that the inner loop is the same for every type.
-    let logged = frozen.types[running].watchers.observed();
-    let (mut reach, most) = if logged { (0, 0) } else { (1, 1 << 14) };
-    // The rows that are left in a word that has many short runs. Each is a run of its own.
-    let mut picks = 0_u64;
-    loop {
-        let mut end = 0;
-        if picks == 0 {
-            rest.row = cursor.0;
-            let planes = &mut mutable.gates[table];
-            let Stretch { rows, picks: found } = planes.stretch(&rest, reach);
-            (cursor.0, end, picks, reach) = (rows.start, rows.end, found, (reach * 2).min(most));
-            if !rows.is_empty() {
-                planes.written.mark_all(rows);
-            }
-        }
-        if picks != 0 {
-            cursor.0 = (cursor.0 & !63) + picks.trailing_zeros() as usize;
-            (end, picks) = (cursor.0 + 1, picks & (picks - 1));
-        }
-        let end = end.min(owners.len());
-        if cursor.0 >= end {
-            return Ok(());
-        }
-        if logged {
-            // The log may clone the value, and a panic in that is this row's.
-            cursor.0 += 1;
-            mutable.log_row(frozen, table, cursor.0 - 1, running);
-            cursor.0 -= 1;
-        }
-        // The test is at the bottom, so that LLVM sees that the hook runs at least once and may lift its loads.
+    let table = walk.table as usize;
+    let mut stretches = Stretches::new(Walk { end: owners.len(), ..*walk }, SCATTERED, running, observer);
+    while let Some(Next { first, mut end, mut picks }) = stretches.next(frozen, mutable, &mut walk.row, extra) {
+        assert!(first < end && end <= owners.len());
+        let (word, mut cursor) = (first & !63, Cursor(first, &mut walk.row));
         loop {
-            let row = cursor.0;
-            cursor.0 = row.wrapping_add(1);
-            // SAFETY: `row` is below `owners.len()`.
-            let slot = unsafe { *owners.get_unchecked(row) };
-            let gates_changed = &mut false;
-            let access = Access {
-                index,
-                frozen,
-                mutable,
-                gates_changed,
-                siblings,
-                row,
-                slot,
-                running,
-                lent: std::ptr::null(),
-                fast: true,
-            };
-            hook(lent, access, extra)?;
-            if *gates_changed {
-                return Ok(());
+            // The test is at the bottom, so that LLVM sees that the hook runs at least once and may lift its loads.
+            loop {
+                let row = cursor.0;
+                cursor.0 = row.wrapping_add(1);
+                // SAFETY: a run's rows are below `end`, and no row is picked from the walk's end on, which is `owners.len()`.
+                let slot = unsafe { *owners.get_unchecked(row) };
+                let (gates_changed, null) = (&mut false, std::ptr::null());
+                let access = Access {
+                    index,
+                    frozen,
+                    mutable,
+                    gates_changed,
+                    siblings,
+                    table,
+                    row,
+                    slot,
+                    running,
+                    lent: null,
+                    fast: true,
+                };
+                hook(lent, access, extra)?;
+                if *gates_changed {
+                    stretches.tell_of_last(extra);
+                    return Ok(());
+                }
+                if SCATTERED || cursor.0 == end {
+                    break;
+                }
             }
-            if cursor.0 == end {
+            if picks == 0 {
                 break;
             }
+            cursor.0 = word + picks.trailing_zeros() as usize;
+            (end, picks) = (cursor.0 + 1, picks & (picks - 1));
         }
     }
+    Ok(())
 }

@@ -29,6 +29,8 @@ pub(super) struct Staging {
     pub last_table: u32,
     /// The table of the root of each recipe that has been spawned.
     pub(super) roots: BTreeMap<RecipeKey, u32>,
+    /// The last of those that was asked for, as spawns come in runs.
+    pub(super) last_root: Option<(RecipeKey, u32)>,
     /// By table, the row at which its staged rows was last appended.
     pub(super) firsts: Vec<u32>,
 }
@@ -78,6 +80,11 @@ impl Sink<'_> {
         assert!(column.len() == self.staged_rows.owners.len());
         column.push(value);
         self.filled += 1;
+    }
+
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.filled == self.staged_rows.columns.len()
     }
 
     /// Whether the column at this place in the table's layout has its value.

@@ -10,11 +10,12 @@ use super::group::Group;
 use super::parallel_cx::ParallelCx;
 use super::rows::{Columns, Rows};
 use super::trigger::Trigger;
-use crate::base::{AnyData, Data, Result};
+use crate::base::{Data, Result};
 use crate::controller::TypeRef;
 use crate::cx::{Cx, WorldCx};
 use crate::hook::Phase;
-use crate::store::Cursor;
+use crate::state::Records;
+use crate::store::{Cursor, Observer};
 use crate::view::{FrameCx, Local, RenderCx};
 use crate::world_ref::WorldRef;
 use std::marker::PhantomData;
@@ -118,19 +119,15 @@ impl<S: System> DescribeSystem<S> {
         run: impl Fn(&mut S, &mut Cx) -> Result + Send + Sync + 'static,
     ) -> &mut Self {
         let pass: Pass = Arc::new(move |system, store, walk, records, catalog, delta| {
-            let (system, run, tracing) = (system.get_mut().ok_or_else(another_type)?, &run, records.is_tracing());
+            let (system, run) = (system.get_mut().ok_or_else(another_type)?, &run);
+            let trace = |records: &mut Records, node| records.trace(catalog, Some(node), || None);
             store.pass_nodes(
                 walk,
+                if records.is_tracing() { Observer::Before(&trace) } else { Observer::None },
                 system,
                 records,
                 #[inline(always)]
-                move |system, access, records| {
-                    let cx = &mut Cx(WorldCx::new(access, records, catalog, delta));
-                    if tracing {
-                        cx.trace_site();
-                    }
-                    run(system, cx)
-                },
+                move |system, access, records| run(system, &mut Cx(WorldCx::new(access, records, catalog, delta))),
             )
         });
         self.react(trigger, Target::Group(GroupPass::Members(pass)))

@@ -3,8 +3,6 @@
 use crate::base::Player;
 use crate::report::Effect;
 use crate::world_ref::WorldRef;
-use std::any::Any;
-use std::ops::Deref;
 
 /// What the host knows about one frame, for [`World::render`](crate::World::render).
 #[derive(Clone, Copy, Debug)]

@@ -3,7 +3,7 @@
 use super::World;
 use crate::app::App;
 use crate::base::{Refusal, Result};
-use crate::inspect::{Inspect, ReadsWorld};
+use crate::inspect::Inspect;
 use crate::lifecycle::SpawnOrigin;
 use crate::report::Fault;
 use crate::scratch::Scratch;

@@ -277,3 +277,10 @@ fn content_past_its_limit_is_refused_before_it_is_unfolded() {
     let error = Level::from_ron(&level(500_001)).unwrap_err().to_string();
     assert!(error.contains("the limit of 500000 actors"), "{error}");
 }
+
+#[test]
+fn a_file_of_too_many_values_is_refused_before_they_are_all_read() {
+    let level = Source::new("tags.ron", format!("(format: 1, actors: [(tags: [{}!", "\"\", ".repeat(900)));
+    let error = cast().limits(|limits| limits.content = 100).level_file("tags", level).build().unwrap_err().to_string();
+    assert!(error.contains("the limit of 800 values in one file"), "{error}");
+}

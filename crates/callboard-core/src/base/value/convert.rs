@@ -6,6 +6,7 @@ use super::de::decode;
 use super::parse::{Spans, locate_in, parse};
 use super::ser::Builder;
 use super::{Field, Links, NoLinks, Value, ValueError};
+use crate::base::Limits;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::marker::PhantomData;
@@ -29,13 +30,17 @@ impl Value {
 
     /// Parses a RON file.
     pub fn from_ron(source: &Source) -> Result<Self, ContentError> {
-        parse(source).map(|(value, _)| value)
+        Self::from_ron_within(source, &Limits::default())
+    }
+
+    pub(crate) fn from_ron_within(source: &Source, limits: &Limits) -> Result<Self, ContentError> {
+        parse(source, limits.values()).map(|(value, _)| value)
     }
 
     /// Parses a RON file and says where each part of it is, for a format that finds its errors later.
     #[doc(hidden)]
     pub fn from_ron_with_spans(source: &Source) -> Result<(Self, Spans), ContentError> {
-        parse(source)
+        parse(source, Limits::default().values())
     }
 
     pub(crate) fn decode<'a, S: serde::de::DeserializeSeed<'a>>(

@@ -6,4 +6,7 @@ pub(super) struct Parser<'a> {
     pub(super) text: &'a str,
     pub(super) at: usize,
     pub(super) depth: usize,
+    /// How many values have been read, and how many may be.
+    pub(super) values: usize,
+    pub(super) most_values: usize,
 }

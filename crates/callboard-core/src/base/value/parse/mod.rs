@@ -52,14 +52,14 @@ impl Spans {
     }
 }
 
-pub(super) fn parse(source: &Source) -> Result<(Value, Spans), ContentError> {
-    let mut parser = Parser { text: source.text(), at: 0, depth: 0 };
+pub(super) fn parse(source: &Source, most_values: usize) -> Result<(Value, Spans), ContentError> {
+    let mut parser = Parser { text: source.text(), at: 0, depth: 0, values: 0, most_values };
     parser.document().map_err(|(at, message)| source.error_at(at, message))
 }
 
 /// The offset of the deepest value on `path` that the file has.
 pub(super) fn locate_in(source: &Source, path: &[Field]) -> usize {
-    let Ok((value, place)) = parse(source) else { return 0 };
+    let Ok((value, place)) = parse(source, usize::MAX) else { return 0 };
     let (mut value, mut place, mut path) = (&value, &place, path);
     while let [step, rest @ ..] = path {
         let found = match (value, step) {
@@ -192,6 +192,9 @@ impl<'a> Parser<'a> {
 
     fn value(&mut self) -> Parsed<(Value, Spans)> {
         self.skip()?;
+        self.values += 1;
+        Limits::check(self.values, self.most_values, "values in one file")
+            .map_err(|limit| (self.at, limit.to_string()))?;
         let first = if self.rest().starts_with("..") { None } else { Some(self.operand()?) };
         match first {
             Some(whole) if !self.rest().starts_with("..") => Ok(whole),
