@@ -259,15 +259,36 @@ impl<'a> DocumentWriter<'a> {
     }
 
     /// Adds a copy, and renames it if its name is taken: a second node of one name would make the links to the first
-    /// ambiguous.
+    /// ambiguous. No id may repeat either, also below it. Links within the copy follow both.
     fn add_copy(&mut self, mut node: Node, parent: Option<Key>, names: &mut BTreeSet<String>) {
-        for field in ["name", "id"] {
-            if let Some(name) = node.text(field).filter(|name| !names.insert((*name).into())) {
-                node.set_text(field, &unused_name(name, names));
+        let mut renames = Vec::new();
+        let mut make_unique = |node: &mut Node, field| {
+            if let Some(old) = node.text(field).filter(|name| !names.insert((*name).into())).map(String::from) {
+                let new = unused_name(&old, names);
+                node.set_text(field, &new);
+                renames.push((old, new));
             }
+        };
+        make_unique(&mut node, "name");
+        each_node(&mut node, &mut |node| make_unique(node, "id"));
+        // An id comes first, as it does when a link is followed.
+        for (old, new) in renames.iter().rev() {
+            each_node(&mut node, &mut |node| {
+                if node.links_to("", old) {
+                    node.relink("", old, new);
+                }
+            });
         }
         self.made.push(NodeAddress::of(node.key));
         self.files[0].add(node, parent);
+    }
+}
+
+/// Visits a node and all below it.
+fn each_node(node: &mut Node, visit: &mut dyn FnMut(&mut Node)) {
+    visit(node);
+    for child in &mut node.children {
+        each_node(child, visit);
     }
 }
 

@@ -62,6 +62,18 @@ fn a_prefab_is_dragged_in_duplicated_copied_and_deleted() {
 }
 
 #[test]
+fn a_duplicate_gets_ids_of_its_own_at_every_depth_and_its_links_follow() {
+    let mut rig = Rig::with_actors(
+        r#"(prefab: "walker", name: "a", controllers: [Walker(friend: Link("pet"))], children: [(id: "pet")])"#,
+    );
+    rig.select("a").chord(CTRL, Key::D);
+    let level = rig.saved();
+    for text in [r#"id: "pet")"#, r#"Link("pet")"#, r#"id: "pet 2")"#, r#"Link("pet 2")"#] {
+        assert_eq!(level.matches(text).count(), 1, "{text} in {level}");
+    }
+}
+
+#[test]
 fn reparenting_leaves_an_actor_where_it_is_and_refuses_a_circle() {
     let mut rig = Rig::new();
     rig.drag(rig.row("ann"), rig.row("box"));
