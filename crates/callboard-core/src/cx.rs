@@ -91,7 +91,7 @@ impl<'a> WorldCx<'a> {
     /// Runs `work` as if it were a hook of `node`: timers that it sets and events that it emits are that node's.
     pub fn as_actor<R>(&mut self, node: Actor, work: impl FnOnce(&mut Cx) -> R) -> Result<R, Refusal> {
         self.check_call_depth()?;
-        self.read().with_data(node)?;
+        self.read().require_data(node)?;
         let delta = self.read().delta_of(node);
         Ok(self.store.on_behalf(node, |store| work(&mut Cx(WorldCx::new(store, self.records, self.catalog, delta)))))
     }

@@ -84,7 +84,7 @@ pub trait Inspect: ReadsWorld {
             && !self.world_ref().nodes().flags(node, self.world_ref().catalog.types.find::<T>()).disabled
     }
 
-    /// Why a controller's `simulate` would not run now, or did not in the last tick. It is empty if nothing stops it.
+    /// Why a controller's `simulate` would not run now. It is empty if nothing stops it.
     fn why_idle<T: Controller>(&self, node: Actor) -> Vec<&'static str> {
         let (world, kind) = (self.world_ref(), self.world_ref().catalog.types.find::<T>());
         if !world.store.has(node, kind) {

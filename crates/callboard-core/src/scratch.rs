@@ -33,14 +33,14 @@ pub(crate) struct StartBatch {
     pub hooks: u32,
     /// Whether any of them can join a system's group.
     pub grouped: bool,
-    /// Whether any has a controller that is at another step than its node.
-    pub uneven: bool,
+    /// Whether any has a controller that was added late or has been removed.
+    pub has_stragglers: bool,
 }
 
 /// What has another value than in the last round.
 #[derive(Default)]
 pub(crate) struct Changed {
-    /// Beside the wiring's list of watched types.
+    /// Beside `SystemTable`'s list of watched types.
     pub controllers: Vec<Written>,
     /// Actors and their parts.
     pub vars: SmallMap<Arc<str>, Vec<Actor>>,

@@ -189,15 +189,16 @@ impl Records {
         Self { state, pending: Pending::default(), local: Local { caches, ..Local::default() } }
     }
 
-    /// Notes that a node appeared, ended, moved in the hierarchy, or gained, lost or switched a controller.
+    /// Tells the caches that a node appeared, ended, moved in the hierarchy, changed its labels, or gained, lost or
+    /// switched a controller.
     #[inline(always)]
-    pub fn touch(&mut self, node: Actor) {
+    pub fn notify_caches(&mut self, node: Actor) {
         if !self.local.caches.is_empty() {
-            self.tell_caches(node);
+            self.list_in_caches(node);
         }
     }
 
-    fn tell_caches(&mut self, node: Actor) {
+    fn list_in_caches(&mut self, node: Actor) {
         self.local.caches.iter_mut().filter(|cache| cache.built).for_each(|cache| _ = cache.changed.insert(node));
     }
 

@@ -51,7 +51,7 @@ impl<'a> WorldRef<'a> {
     }
 
     /// Refuses a node whose teardown has ended.
-    pub fn with_data(self, node: Actor) -> Result<(), Refusal> {
+    pub fn require_data(self, node: Actor) -> Result<(), Refusal> {
         self.details(node).map(drop).ok_or(Refusal::NotAlive(node))
     }
 

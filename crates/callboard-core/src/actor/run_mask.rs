@@ -13,15 +13,15 @@ impl WorldRef<'_> {
     /// Those of `among` that hold up a controller, or a system, on a node. The rest are not worked out.
     #[inline(always)]
     pub fn gates(self, node: Actor, kind: TypeIndex, among: Gates) -> Gates {
-        let Some(details) = self.details(node) else { return Gates::OFF.only(among) };
+        let Some(details) = self.details(node) else { return Gates::NOT_PLAYING.only(among) };
         let (playing, flags) = (self.nodes()[node].stage == Stage::Playing, self.nodes().flags(node, kind));
-        let mut found = Gates::OFF.when(!playing)
+        let mut found = Gates::NOT_PLAYING.when(!playing)
             | Gates::CULLED.when(!details.effective.simulates())
             | Gates::HIDDEN.when(details.effective.culled & Cull::Everything.bit() != 0)
             | Gates::DISABLED.when(flags.disabled)
             | Gates::NOT_TICKING.when(flags.not_ticking)
             | Gates::REMOVED.when(flags.removed)
-            | Gates::ADDED.when(playing && flags.step.is_some());
+            | Gates::NOT_BEGUN.when(playing && flags.step.is_some());
         // These two are no part of the state, so only the store has them.
         if among.meets(Gates::FRESH | Gates::PROXY) {
             found = found | self.store.gates(node).only(Gates::FRESH | Gates::PROXY);
@@ -60,8 +60,8 @@ impl WorldCx<'_> {
     /// Has the gates of a node's row follow its records.
     pub(crate) fn refresh_gates(&mut self, node: Actor) {
         let (world, details) = (self.read(), self.records.state.nodes.details(node));
-        if !world.may_run(node, TypeIndex::NONE, Gates::OFF) {
-            return self.store.set_gates(node, Gates::OFF);
+        if !world.may_run(node, TypeIndex::NONE, Gates::NOT_PLAYING) {
+            return self.store.set_gates(node, Gates::NOT_PLAYING);
         }
         let is_proxy = self.records.local.predicted_player.is_some_and(|it| details.effective.authority != Some(it));
         let gates = world.gates(node, TypeIndex::NONE, Gates::FRESH | Gates::CULLED)

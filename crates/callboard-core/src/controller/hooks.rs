@@ -83,6 +83,20 @@ fn call<T: Controller>(value: Lent, hook: Hook, cx: &mut Cx) -> Result {
         Hook::EndPlay => value.end_play(cx.read().nodes()[cx.me()].reason.unwrap_or(EndReason::Destroyed), cx),
         Hook::PoolDespawned => value.pool_despawned(cx),
         Hook::Clear => value.clear(cx),
-        _ => T::script_hooks().map_or(Ok(()), |call| call(value, ScriptHook(hook), cx).map(drop)),
+        Hook::Created | Hook::PostLoad | Hook::Construct | Hook::PostDuplicate | Hook::PostInit => {
+            T::script_hooks().map_or(Ok(()), |call| call(value, ScriptHook(hook), cx).map(drop))
+        }
+        // These have other entries in `Hooks`, or belong to states.
+        Hook::Input
+        | Hook::BeforeSimulate
+        | Hook::Simulate
+        | Hook::AfterSimulate
+        | Hook::Render
+        | Hook::AfterRender
+        | Hook::PostClear
+        | Hook::BeginDestroy
+        | Hook::ReadyToFinishDestroy
+        | Hook::FinishDestroy
+        | Hook::CanEnter => Ok(()),
     }
 }

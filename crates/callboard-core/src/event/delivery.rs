@@ -53,7 +53,7 @@ impl Dispatcher<'_> {
         Event { kind: self.catalog.types.index.find(value.id()).kind, value: &**value, to_any: true }
     }
 
-    /// A change of state may take up to `more` others from the queue along, and counts them off.
+    /// A change of state may also carry out up to `more` further changes from the queue, which it subtracts.
     pub fn deliver(&mut self, queued: QueuedEvent, more: &mut usize) {
         match queued.to.map(|to| (to, self.read().stage(to))) {
             None | Some((_, Stage::Playing)) => {}
@@ -154,7 +154,7 @@ impl Dispatcher<'_> {
         actors.sort_unstable();
         actors.dedup();
         for &actor in &actors {
-            if self.read().may_run(actor, TypeIndex::NONE, Gates::OFF | skip) {
+            if self.read().may_run(actor, TypeIndex::NONE, Gates::NOT_PLAYING | skip) {
                 self.tell_node(actor, event, None);
             }
         }
@@ -183,8 +183,8 @@ impl Dispatcher<'_> {
         let kind = self.event(&event).kind;
         for listener in self.records.state.subscriptions.listeners(source, kind).collect::<Vec<_>>() {
             let subscriptions = &mut self.records.state.subscriptions;
-            // Neither happens twice. One who hears an end stays subscribed meanwhile, so that subscribing again in the
-            // handler does not make it hear twice.
+            // A node spawns and ends once, so the subscription is removed. That comes after the delivery, or a listener
+            // that subscribed again in its handler would hear twice.
             if subscriptions.has(listener, source, kind) {
                 let body = EventBody::Heard { by: listener.kind, from: None, event: event.clone() };
                 self.deliver(QueuedEvent { to: listener.node, body }, &mut 0);

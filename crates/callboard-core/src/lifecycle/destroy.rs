@@ -66,7 +66,7 @@ impl WorldCx<'_> {
         if called {
             self.forget_caller(node);
         }
-        self.store.turn_gates(node, Gates::OPEN, Gates::OFF);
-        self.records.touch(node);
+        self.store.turn_gates(node, Gates::OPEN, Gates::NOT_PLAYING);
+        self.records.notify_caches(node);
     }
 }

@@ -24,6 +24,20 @@ const SEQUENCE: [&[Step]; 7] = [
     &[Step::Announced],
 ];
 
+// A start would stall at a step that is missing from the sequence, or out of order in it.
+const _: () = {
+    let (mut line, mut next) = (0, 1);
+    while line < SEQUENCE.len() {
+        let mut nth = 0;
+        while nth < SEQUENCE[line].len() {
+            assert!(SEQUENCE[line][nth] as usize == next, "the sequence has each step, in their order");
+            (nth, next) = (nth + 1, next + 1);
+        }
+        line += 1;
+    }
+    assert!(next == Step::Begun as usize, "the sequence has each step before `Begun`");
+};
+
 /// The hooks of a step. A node gets the one that is among its `NodeDetails::hooks`, if any.
 #[inline]
 const fn hooks_of(step: Step) -> &'static [Hook] {
@@ -104,7 +118,7 @@ impl Dispatcher<'_> {
                 let (plan, details) = (plans.of(node, self.plan_inputs()), nodes.details(node));
                 batch.hooks |= plan.hooks & details.hooks();
                 batch.grouped |= plan.grouped;
-                batch.uneven |= details.flags.iter().any(|flags| flags.step.is_some() || flags.removed);
+                batch.has_stragglers |= details.flags.iter().any(|flags| flags.step.is_some() || flags.removed);
             }
             if details.is_none_or(NodeDetails::starts_alone) {
                 batch.nodes.push((node, furthest));
@@ -139,7 +153,7 @@ impl Dispatcher<'_> {
 
             _ => hooks_of(step).iter().any(|hook| batch.hooks & hook.bit() != 0),
         };
-        needed || changed || batch.uneven
+        needed || changed || batch.has_stragglers
     }
 
     /// Records that a batch has passed the steps up to this one, which had no work.
@@ -171,7 +185,7 @@ impl Dispatcher<'_> {
         }
         if step == Step::Announced {
             self.join_groups(root);
-            if before.step == step.previous() {
+            if is_due(before.step, step) {
                 self.announce(root);
             }
         }
@@ -186,10 +200,10 @@ impl Dispatcher<'_> {
         }
         let (calls, scope) = (&plans.calls[0][..], &plans.scope[..]);
         // A controller's own progress is noted only if it may come to differ from its node's, or if a hook can ask for it.
-        let mut noting = step == Step::Init || !plans.is_even();
+        let mut tracks_each = step == Step::Init || !plans.is_even();
         for (nth, call) in calls.iter().enumerate() {
             let (node, nodes) = (scope[call.node], &self.records.state.nodes);
-            if noting {
+            if tracks_each {
                 if !nodes[node].stage.is_alive() || nodes.flags(node, call.kind).removed {
                     continue;
                 }
@@ -204,8 +218,8 @@ impl Dispatcher<'_> {
                 self.fail_to_start(node);
             }
             let pending = &mut self.records.pending;
-            if !(noting || pending.endings.is_empty() && pending.removals.is_empty()) {
-                noting = true;
+            if !(tracks_each || pending.endings.is_empty() && pending.removals.is_empty()) {
+                tracks_each = true;
                 pending.reached.extend(calls[..=nth].iter().map(|call| (scope[call.node], call.kind, call.step)));
             }
         }
@@ -216,7 +230,7 @@ impl Dispatcher<'_> {
                 nodes.set_step(node, step);
             }
         }
-        if noting {
+        if tracks_each {
             self.record_controller_steps();
         }
         if step == Step::Begun {
@@ -298,8 +312,8 @@ impl Dispatcher<'_> {
             return;
         }
         record.stage = Stage::Playing;
-        self.store.turn_gates(node, Gates::OFF, Gates::FRESH);
-        self.records.touch(node);
+        self.store.turn_gates(node, Gates::NOT_PLAYING, Gates::FRESH);
+        self.records.notify_caches(node);
         let state = &mut self.records.state;
         if let Some(Span { countdown: Countdown::Held(length), .. }) = state.timers.span(node) {
             state.timers.start_span(node, length, state.nodes.details(node).effective, &state.clock);

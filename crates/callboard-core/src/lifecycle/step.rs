@@ -2,46 +2,24 @@
 
 use serde::Serialize;
 
-/// The last start hook that a controller has had, in their order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub(crate) enum Step {
-    #[default]
-    NotStarted,
-    PoolSpawned,
-    Awake,
-    Created,
-    Constructed,
-    Duplicated,
-    Init,
-    PostInit,
-    SceneAwake,
-    SceneStart,
-    Announced,
-    Begun,
-    Cleared,
+macro_rules! steps {
+    ($($step:ident)*) => {
+        /// How far a controller has come in its life. A start goes through these in order, up to `Begun`.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+        pub(crate) enum Step {
+            #[default]
+            $($step),*
+        }
+
+        impl Step {
+            pub const ALL: &[Self] = &[$(Self::$step),*];
+        }
+    };
 }
 
-impl Step {
-    /// The step before this one.
-    #[inline]
-    pub fn previous(self) -> Self {
-        Self::ALL[(self as usize).saturating_sub(1)]
-    }
-
-    pub const ALL: [Self; 12] = [
-        Self::NotStarted,
-        Self::PoolSpawned,
-        Self::Awake,
-        Self::Created,
-        Self::Constructed,
-        Self::Duplicated,
-        Self::Init,
-        Self::PostInit,
-        Self::SceneAwake,
-        Self::SceneStart,
-        Self::Announced,
-        Self::Begun,
-    ];
+steps! {
+    NotStarted PoolSpawned Awake Created Constructed Duplicated Init PostInit SceneAwake SceneStart Announced Begun
+    Cleared
 }
 
 /// How an actor came to be, which decides its script's second hook.

@@ -160,7 +160,7 @@ impl Dispatcher<'_> {
                 }
             }
         }
-        self.records.touch(node);
+        self.records.notify_caches(node);
     }
 
     /// Takes a node's row away, and sets its kept controllers aside if it goes back to a pool. It returns the script,
@@ -252,7 +252,7 @@ impl Dispatcher<'_> {
         let cx = &mut self.cx();
         cx.set_interval_of(node, kind, 0);
         cx.records.state.nodes.details_mut(node).flags.retain(|flags| flags.kind != kind);
-        cx.records.touch(node);
+        cx.records.notify_caches(node);
         self.store.remove(node, kind);
         self.report_drops();
         self.replace((node, kind));

@@ -331,5 +331,6 @@ pub(super) const START_STEPS: [(Step, schema::StartStep); 12] = [
 
 /// A step that the schema has no name for is saved as the last before it that has one.
 fn start_step(step: Step) -> schema::StartStep {
-    START_STEPS.iter().rfind(|(named, _)| *named <= step).map_or(schema::StartStep::Nothing, |(_, saved)| *saved)
+    let named = START_STEPS.into_iter().filter(|&(named, _)| named <= step).max_by_key(|&(named, _)| named);
+    named.map_or(schema::StartStep::Nothing, |(_, saved)| saved)
 }

@@ -557,7 +557,7 @@ fn scale(factor: Option<f64>) -> Result<Scale, Broken> {
 }
 
 fn step(saved: schema::StartStep) -> Step {
-    START_STEPS[saved as usize].0
+    START_STEPS.into_iter().find(|&(_, name)| name == saved).map_or(Step::NotStarted, |(step, _)| step)
 }
 
 /// The schema was read before the names were known, so the links in its variables follow renames here.

@@ -333,7 +333,7 @@ pub(crate) struct Pooled<'a> {
 }
 
 /// The last start hook that has run. `Announced` is the step before `begin_play`, at which systems see the actor.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum StartStep {
     Nothing,
     PoolSpawned,

@@ -268,7 +268,7 @@ impl WorldCx<'_> {
             self.link_node(actor, parent, part, authority, origin);
         }
         self.records.pending.starts.push(actor);
-        self.records.touch(actor);
+        self.records.notify_caches(actor);
     }
 
     #[inline(never)]

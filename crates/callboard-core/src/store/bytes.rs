@@ -28,7 +28,7 @@ impl Store {
         }
     }
 
-    /// Adds rows for held slots, with the gate `OFF`. `fill` gets each column with its place in `kinds`, and adds a
+    /// Adds rows for held slots, with the gate `NOT_PLAYING`. `fill` gets each column with its place in `kinds`, and adds a
     /// value for each row. If it fails, nothing is added.
     ///
     /// # Panics

@@ -67,7 +67,7 @@ impl Access<'_> {
 }
 
 impl Store {
-    /// Moves what is staged into the tables. New nodes have the gate `OFF`.
+    /// Moves what is staged into the tables. New nodes have the gate `NOT_PLAYING`.
     #[inline]
     pub fn flush(&mut self) {
         // A spawn that panicked may have left a new layout, and nothing staged.

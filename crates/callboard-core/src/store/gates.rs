@@ -9,13 +9,13 @@ use std::ops::{BitOr, Range};
 pub(crate) struct Gates(u16);
 
 /// The store keeps the lowest gates for each row.
-const PLANES: usize = 6;
+const GATES_PER_ROW: usize = 6;
 
 impl Gates {
     pub const OPEN: Self = Self(0);
 
     /// The node is starting or ending.
-    pub const OFF: Self = Self(1);
+    pub const NOT_PLAYING: Self = Self(1);
     /// The node has begun play since the top of this tick.
     pub const FRESH: Self = Self(1 << 1);
     /// The node's simulation is culled.
@@ -34,7 +34,7 @@ impl Gates {
     /// The controller was removed, and waits for its teardown.
     pub const REMOVED: Self = Self(1 << 8);
     /// The controller was added to a playing node, and has not begun play.
-    pub const ADDED: Self = Self(1 << 9);
+    pub const NOT_BEGUN: Self = Self(1 << 9);
     /// The controller ticks on an interval, and this tick is not its turn.
     pub const BETWEEN_TURNS: Self = Self(1 << 10);
     /// A pause stops the controller. A caller asks for this gate only if the game was paused when its phase began.
@@ -43,29 +43,29 @@ impl Gates {
     pub const HIDDEN: Self = Self(1 << 12);
 
     /// The store keeps one bit for all of these, in the controller's own column.
-    pub const OF_CONTROLLER: Self = Self::DISABLED.with(Self::NOT_TICKING).with(Self::REMOVED).with(Self::ADDED);
+    pub const OF_CONTROLLER: Self = Self::DISABLED.with(Self::NOT_TICKING).with(Self::REMOVED).with(Self::NOT_BEGUN);
 
     /// What holds up event handlers and changes of state. `input` is also held up by `PROXY` and `PAUSED`.
-    pub const FOR_EVENTS: Self = Self::OFF.with(Self::DISABLED).with(Self::REMOVED).with(Self::ADDED);
+    pub const FOR_EVENTS: Self = Self::NOT_PLAYING.with(Self::DISABLED).with(Self::REMOVED).with(Self::NOT_BEGUN);
     /// What holds up the hooks of all three phases. `PAUSED` does too, and for `simulate` `PROXY`.
     pub const FOR_PHASES: Self =
-        Self::OFF.with(Self::FRESH).with(Self::CULLED).with(Self::OF_CONTROLLER).with(Self::BETWEEN_TURNS);
+        Self::NOT_PLAYING.with(Self::FRESH).with(Self::CULLED).with(Self::OF_CONTROLLER).with(Self::BETWEEN_TURNS);
     /// What holds up a system's pass over its group, when an event or a change sets that off.
-    pub const FOR_REACTIONS: Self = Self::OFF.with(Self::CULLED);
+    pub const FOR_REACTIONS: Self = Self::NOT_PLAYING.with(Self::CULLED);
     /// What holds up render hooks, besides what the host has culled.
-    pub const FOR_RENDERING: Self = Self::OFF.with(Self::DISABLED).with(Self::HIDDEN);
+    pub const FOR_RENDERING: Self = Self::NOT_PLAYING.with(Self::DISABLED).with(Self::HIDDEN);
 
     /// The reasons in words.
     pub fn words(self) -> impl Iterator<Item = &'static str> {
         let all = [
-            (Self::OFF, "its actor is not playing"),
+            (Self::NOT_PLAYING, "its actor is not playing"),
             (Self::FRESH, "its actor began play in this tick"),
             (Self::CULLED, "its actor is culled"),
             (Self::PROXY, "its actor is a proxy"),
             (Self::DISABLED, "it is disabled"),
             (Self::NOT_TICKING, "it is set not to tick"),
             (Self::REMOVED, "it was removed"),
-            (Self::ADDED, "it has not begun play"),
+            (Self::NOT_BEGUN, "it has not begun play"),
             (Self::BETWEEN_TURNS, "it is between the turns of its interval"),
             (Self::PAUSED, "the game is paused"),
         ];
@@ -113,7 +113,7 @@ impl BitOr for Gates {
 pub(super) struct TableGates {
     /// The rows that have any gate. In most words that is none, and the rest need not be read.
     any: Vec<u64>,
-    each: Vec<[u64; PLANES]>,
+    each: Vec<[u64; GATES_PER_ROW]>,
     /// The first word that may have a fresh row.
     first_fresh: Option<usize>,
     /// For the columns that have any, the rows that are blocked for that controller alone. Missing words are zero.
@@ -205,15 +205,15 @@ impl TableGates {
         self.first_fresh = from.first_fresh;
     }
 
-    /// Adds rows after the last, with the gate [`Gates::OFF`].
+    /// Adds rows after the last, with the gate [`Gates::NOT_PLAYING`].
     pub fn add_rows(&mut self, rows: Range<usize>) {
         let words = rows.end.div_ceil(64).max(self.any.len());
         self.any.resize(words, 0);
-        self.each.resize(words, [0; PLANES]);
+        self.each.resize(words, [0; GATES_PER_ROW]);
         for word in rows.start / 64..rows.end.div_ceil(64) {
             let bits = below(rows.end - word * 64) & !below(rows.start.saturating_sub(word * 64));
             self.any[word] |= bits;
-            self.each[word][Gates::OFF.plane()] |= bits;
+            self.each[word][Gates::NOT_PLAYING.plane()] |= bits;
         }
         self.written.mark_all(rows);
     }

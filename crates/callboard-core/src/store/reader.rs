@@ -161,12 +161,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A staged node is [`Gates::OFF`].
+    /// A staged node is [`Gates::NOT_PLAYING`].
     #[inline]
     pub fn gates(self, actor: Actor) -> Gates {
         match self.row(actor) {
             Some((table, row, false)) => self.gates_at(table as u32, row),
-            _ => Gates::OFF,
+            _ => Gates::NOT_PLAYING,
         }
     }
 

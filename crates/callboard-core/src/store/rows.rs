@@ -101,7 +101,7 @@ impl Store {
         self.mutable.gates[table].swap_remove(row, owners.len());
     }
 
-    /// Takes away the row of a node that has the gate `OFF`, and holds its slot until [`free`](Self::free). Its
+    /// Takes away the row of a node that has the gate `NOT_PLAYING`, and holds its slot until [`free`](Self::free). Its
     /// controllers are dropped by [`close_holes`](Self::close_holes), or before any other row moves.
     #[inline(always)]
     pub fn vacate(&mut self, actor: Actor) {

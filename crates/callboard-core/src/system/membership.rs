@@ -147,7 +147,7 @@ impl<'a> Dispatcher<'a> {
             self.records.pending.systems.stale.insert(system.kind);
         }
         // What the node hears may have changed.
-        self.records.touch(node);
+        self.records.notify_caches(node);
     }
 
     fn run_on_member(&mut self, kind: TypeIndex, node: Actor, hook: &'static str, job: &MemberJob) {

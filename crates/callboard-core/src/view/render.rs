@@ -116,7 +116,7 @@ impl Renderer<'_> {
     fn is_shown(&self, node: Actor, kind: TypeIndex) -> bool {
         let (world, nodes) = (self.read(), &self.records.state.nodes);
         // The edited world is drawn though it never begins play.
-        let unless = Gates::FOR_RENDERING.without(Gates::OFF.when(self.records.state.mode == Mode::Edited));
+        let unless = Gates::FOR_RENDERING.without(Gates::NOT_PLAYING.when(self.records.state.mode == Mode::Edited));
         let culled_here = |node| self.host.find(world, node).is_some_and(|views| views.culled);
         let inherits = |node: &Actor| nodes.details(*node).opted_out & Cull::Rendering.bit() == 0;
         let culled_above =

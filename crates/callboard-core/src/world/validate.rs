@@ -156,7 +156,7 @@ impl World {
     fn check_derived(&self, node: Actor) -> Checked {
         let (nodes, gates) = (&self.records.state.nodes, self.store.reader().gates(node));
         let playing = nodes[node].stage == Stage::Playing;
-        holds(playing != gates.meets(Gates::OFF), "exactly the playing may tick", node)?;
+        holds(playing != gates.meets(Gates::NOT_PLAYING), "exactly the playing may tick", node)?;
         let simulates = nodes.details(node).effective.simulates();
         holds(!playing || gates.meets(Gates::CULLED) != simulates, "gates follow culling", node)?;
         let world_ref = self.world_ref();
