@@ -56,5 +56,5 @@ pub(crate) struct Declared {
     pub kept: bool,
 }
 
-/// The declarations of one controller type, made in [`Controller::describe`].
+/// The declarations of one controller type, made in [`Controller::describe`](crate::Controller::describe).
 pub struct Describe<T>(pub(crate) Declared, pub(super) PhantomData<fn(T)>);

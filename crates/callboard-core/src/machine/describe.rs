@@ -31,7 +31,7 @@ pub(crate) struct DeclaredState {
     pub routes: Vec<Route>,
 }
 
-/// The declarations of one state, made in [`State::describe`].
+/// The declarations of one state, made in [`State::describe`](crate::State::describe).
 ///
 /// A state declares the transitions *into* itself, so a new state can join a machine without touching the others.
 /// Of several that hold, the first wins: by the registration of their states, then by declaration.

@@ -147,7 +147,7 @@ impl DeclaredSystem {
     }
 }
 
-/// The declarations of one system, made in [`System::describe`]. One system may make any number of them.
+/// The declarations of one system, made in [`System::describe`](crate::System::describe). One system may make any number of them.
 ///
 /// A function that runs on a member gets a [`Cx`] of that member. The timers that it sets and the subscriptions that it
 /// makes end when the member leaves the group.
