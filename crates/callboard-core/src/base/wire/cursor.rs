@@ -247,29 +247,36 @@ impl<'a> Cursor<'a, '_> {
         self.expect(tag::TYPED).and_then(|()| self.name())
     }
 
+    /// Every load steps over all of a save's columns before it reads them, and most of their values are numbers.
+    #[inline(always)]
     fn skip_at(&mut self, depth: usize) -> Result<(), Flaw> {
+        self.rest = match self.rest {
+            [tag::SMALL..=u8::MAX, rest @ ..]
+            | [tag::F32, _, _, _, _, rest @ ..]
+            | [tag::NATURAL, 0..0x80, rest @ ..]
+            | [tag::NATURAL, _, 0..0x80, rest @ ..]
+            | [tag::NATURAL, _, _, 0..0x80, rest @ ..] => rest,
+            _ => return self.skip_any(depth),
+        };
+        Ok(())
+    }
+
+    fn skip_any(&mut self, depth: usize) -> Result<(), Flaw> {
         if depth > MOST_DEPTH {
             return Err(Flaw::too_deep());
         }
-        if self.small().is_some() {
-            return Ok(());
-        }
-        if self.accept(tag::F32) {
-            return self.f32().map(drop);
-        }
-        match self.token()? {
-            Token::Some | Token::Newtype | Token::Variant(_) | Token::Typed(_) => self.skip_at(depth + 1)?,
-            Token::List | Token::Tuple | Token::Map => {
-                while !self.accept(tag::END) {
-                    self.skip_at(depth + 1)?;
-                }
+        if self.accept(tag::STRUCT) {
+            while self.next_name()?.is_some() {
+                self.skip_at(depth + 1)?;
             }
-            Token::Struct => {
-                while self.next_name()?.is_some() {
-                    self.skip_at(depth + 1)?;
-                }
+        } else if self.accept(tag::LIST) || self.accept(tag::TUPLE) || self.accept(tag::MAP) {
+            while !self.accept(tag::END) {
+                self.skip_at(depth + 1)?;
             }
-            _ => {}
+        } else if self.accept(tag::NEWTYPE)
+            || matches!(self.token()?, Token::Some | Token::Variant(_) | Token::Typed(_))
+        {
+            self.skip_at(depth + 1)?;
         }
         Ok(())
     }
