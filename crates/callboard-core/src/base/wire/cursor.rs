@@ -146,7 +146,7 @@ impl<'a> Cursor<'a, '_> {
         Err(Flaw::new("a number is too long"))
     }
 
-    #[inline]
+    #[inline(always)]
     fn count(&mut self) -> Result<usize, Flaw> {
         match self.rest.split_first() {
             Some((&short @ ..0x80, rest)) => {
@@ -163,7 +163,7 @@ impl<'a> Cursor<'a, '_> {
     }
 
     /// The name of a struct's next field, or `None` at its end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_name(&mut self) -> Result<Option<&'a str>, Flaw> {
         let Some(at) = self.count()?.checked_sub(1) else { return Ok(None) };
         self.names.get(at).copied().map(Some).ok_or_else(|| Flaw::new("a name is not in the table of names"))
@@ -176,9 +176,10 @@ impl<'a> Cursor<'a, '_> {
     /// Steps over the next byte if it is this tag.
     #[inline]
     pub fn accept(&mut self, tag: u8) -> bool {
-        let found = self.rest.first() == Some(&tag);
-        self.rest = &self.rest[usize::from(found)..];
-        found
+        // As a branch, this lets the processor read on before it knows the answer.
+        let Some(rest) = self.rest.strip_prefix(&[tag]) else { return false };
+        self.rest = rest;
+        true
     }
 
     pub fn expect(&mut self, tag: u8) -> Result<(), Flaw> {
@@ -189,11 +190,19 @@ impl<'a> Cursor<'a, '_> {
         if self.rest.is_empty() { Ok(()) } else { Err(Flaw::new("there is more after its last value")) }
     }
 
-    /// The next number, if it has a byte to itself, as most have.
-    #[inline]
-    pub(super) fn small(&mut self) -> Option<u8> {
-        let number = self.rest.first()?.checked_sub(tag::SMALL)?;
-        self.rest = &self.rest[1..];
+    /// The next value, if it is a number from 0 to 2²¹, as most are.
+    #[inline(always)]
+    pub(super) fn small(&mut self) -> Option<u32> {
+        let bits = |byte: u8, nth: u32| u32::from(byte & 0x7f) << (7 * nth);
+        let (number, rest) = match *self.rest {
+            [small @ tag::SMALL..=u8::MAX, ref rest @ ..] => (u32::from(small - tag::SMALL), rest),
+            [tag::NATURAL, a @ 0x80..=0xff, b @ 0..0x80, ref rest @ ..] => (bits(a, 0) | bits(b, 1), rest),
+            [tag::NATURAL, a @ 0x80..=0xff, b @ 0x80..=0xff, c @ 0..0x80, ref rest @ ..] => {
+                (bits(a, 0) | bits(b, 1) | bits(c, 2), rest)
+            }
+            _ => return None,
+        };
+        self.rest = rest;
         Some(number)
     }
 
@@ -250,15 +259,13 @@ impl<'a> Cursor<'a, '_> {
     /// Every load steps over all of a save's columns before it reads them, and most of their values are numbers.
     #[inline(always)]
     fn skip_at(&mut self, depth: usize) -> Result<(), Flaw> {
-        self.rest = match self.rest {
-            [tag::SMALL..=u8::MAX, rest @ ..]
-            | [tag::F32, _, _, _, _, rest @ ..]
-            | [tag::NATURAL, 0..0x80, rest @ ..]
-            | [tag::NATURAL, _, 0..0x80, rest @ ..]
-            | [tag::NATURAL, _, _, 0..0x80, rest @ ..] => rest,
-            _ => return self.skip_any(depth),
-        };
-        Ok(())
+        if self.small().is_some() {
+            Ok(())
+        } else if self.accept(tag::F32) {
+            self.f32().map(drop)
+        } else {
+            self.skip_any(depth)
+        }
     }
 
     fn skip_any(&mut self, depth: usize) -> Result<(), Flaw> {

@@ -204,11 +204,10 @@ impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
         visitor: V,
     ) -> Result<V::Value, Flaw> {
         // A type may have had no fields when it was saved.
-        let ended = match self.cursor.token()? {
-            Token::Struct => false,
-            Token::Unit => true,
-            _ => return Err(Flaw::new(format_args!("expected {}", &visitor as &dyn de::Expected))),
-        };
+        let ended = !self.cursor.accept(tag::STRUCT);
+        if ended && !self.cursor.accept(tag::UNIT) {
+            return Err(Flaw::new(format_args!("expected {}", &visitor as &dyn de::Expected)));
+        }
         self.walk(true, |walk| {
             walk.ended = ended;
             visitor.visit_map(walk)
