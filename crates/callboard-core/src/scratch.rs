@@ -34,7 +34,7 @@ pub(crate) struct StartBatch {
     /// Whether any of them can join a system's group.
     pub grouped: bool,
     /// Whether any has a controller that was added late or has been removed.
-    pub has_stragglers: bool,
+    pub has_added_or_removed: bool,
 }
 
 /// What has another value than in the last round.

@@ -145,7 +145,9 @@ impl Copies {
         (0..2).for_each(|_| restored.step(&Inputs::new()));
         restored.restore(&snapshot);
         let mut copies = Self { clone, restored, loaded, forgetful };
-        copies.all().into_iter().for_each(|copy| copy.on_fault(|_| {}));
+        for copy in copies.all() {
+            copy.on_fault(|_| {});
+        }
         copies
     }
 

@@ -1,4 +1,4 @@
-//! Flattens resolved trees into templates, and checks their requirements and links.
+//! Flattens resolved trees into recipes, and checks their requirements and links.
 
 use super::resolve::{Resolver, Tree, controller_error, in_code};
 use super::{CONTENT_NODES, Level, Origin, Prefab, Setting};

@@ -47,8 +47,8 @@ impl Dispatcher<'_> {
     pub fn describe_round(&self) -> String {
         let pending = &self.records.pending;
         let mut items = Vec::new();
-        let lives = [("start", &pending.starts), ("end", &pending.endings)];
-        for (verb, &node) in lives.iter().flat_map(|(verb, nodes)| nodes.iter().take(SAMPLE).map(move |it| (verb, it)))
+        let queues = [("start", &pending.starts), ("end", &pending.endings)];
+        for (verb, &node) in queues.iter().flat_map(|(verb, nodes)| nodes.iter().take(SAMPLE).map(move |it| (verb, it)))
         {
             let controllers: Vec<_> = self.read().kinds(node).map(|kind| self.catalog.name(kind)).collect();
             items.push(format!("{verb} ({}) of {}", controllers.join(", "), self.describe_node(node)));
@@ -60,7 +60,7 @@ impl Dispatcher<'_> {
     }
 
     fn describe_event(&self, queued: &QueuedEvent) -> String {
-        let kind = |value: &Boxed| self.catalog.types.index.find(value.id()).kind;
+        let kind = |value: &Boxed| self.event(value).kind;
         let name = |value| self.catalog.name(kind(value));
         let what = match &queued.body {
             EventBody::Event(event) if queued.to.is_none() => {
@@ -94,9 +94,10 @@ impl Dispatcher<'_> {
     fn describe_reactions(&self, items: &mut Vec<String>) {
         let (systems, work) = (&self.hook_table.systems, &self.records.pending.systems);
         for watched in &systems.watched {
-            let is_it = |id| self.catalog.types.index.find(id).kind == watched.kind;
+            let is_watched = |id| self.catalog.types.index.find(id).kind == watched.kind;
             let watchers = systems.all.iter().filter(|system| {
-                system.code.compared().any(|(read, _)| is_it(read.id)) || system.code.asked().any(|read| is_it(read.id))
+                system.code.compared().any(|(read, _)| is_watched(read.id))
+                    || system.code.asked().any(|read| is_watched(read.id))
             });
             let watchers = watchers.map(|system| self.catalog.name(system.kind)).collect::<Vec<_>>().join(", ");
             for &node in self.store.written_nodes(watched.kind).iter().take(SAMPLE) {
@@ -122,11 +123,11 @@ impl Dispatcher<'_> {
     }
 
     fn states_of(&self, node: Actor, kind: TypeIndex) -> Option<String> {
-        let (member, store) = (self.hook_table.controller(kind), self.store.reader());
-        if let Some(machine) = member.machine {
+        let (code, store) = (self.hook_table.controller(kind), self.store.reader());
+        if let Some(machine) = code.machine {
             return Some(self.catalog.name(self.catalog.types.index.find((machine.id)(store, node)?).kind).into());
         }
-        let (names, value) = (member.state_names.as_ref()?, store.erased(node, kind).ok()?);
+        let (names, value) = (code.state_names.as_ref()?, store.erased(node, kind).ok()?);
         catch(|| names(value)).ok()?.map(|names| printable(&names))
     }
 
@@ -146,7 +147,7 @@ impl Dispatcher<'_> {
                 self.dropping(queued.to, |this| match queued.body {
                     _ if queued.is_paired() => this.deliver(queued, &mut 0),
                     EventBody::Timer(timer) => drop(this.finish_timer(timer)),
-                    EventBody::Paired(_) => this.deliver(queued, &mut 0),
+
                     other => drop(other),
                 });
             }

@@ -150,9 +150,9 @@ impl Plans {
         plan_of(&mut self.by_table, node, from)
     }
 
-    /// Makes an actor and its parts the scope of a step. If it says true, the calls that are listed fit them too.
+    /// Makes an actor and its parts the scope of a step. It returns true if the calls that are listed fit them too.
     #[inline(always)]
-    pub(super) fn turn_to(&mut self, root: Actor, to: Step, world: WorldRef) -> bool {
+    pub(super) fn select_actor(&mut self, root: Actor, to: Step, world: WorldRef) -> bool {
         let nodes = world.nodes();
         let (has_shape, hooks) = match nodes.own_details(root) {
             Some(details) => (details.parts == 0 && details.flags.is_empty(), details.hooks()),
@@ -174,9 +174,9 @@ impl Plans {
         self.scope.extend(nodes.scope(root));
     }
 
-    /// Whether the scope is one actor whose controllers were all at its own step.
+    /// Whether the scope has a [`Shape`]: it is one actor, and none of its controllers has flags of its own.
     #[inline(always)]
-    pub(super) fn is_even(&self) -> bool {
+    pub(super) fn has_shape(&self) -> bool {
         self.shape.is_some()
     }
 

@@ -113,12 +113,12 @@ impl Dispatcher<'_> {
         for &node in self.records.pending.starts.iter().filter(|&&node| world.is_alive(node)) {
             let details = nodes.own_details(node);
             // A node like the last adds nothing to what the batch needs.
-            let likeness = Some((world.store.table(node), nodes[node].details));
-            if std::mem::replace(&mut last, likeness) != likeness {
+            let table_and_details = Some((world.store.table(node), nodes[node].details));
+            if std::mem::replace(&mut last, table_and_details) != table_and_details {
                 let (plan, details) = (plans.of(node, self.plan_inputs()), nodes.details(node));
                 batch.hooks |= plan.hooks & details.hooks();
                 batch.grouped |= plan.grouped;
-                batch.has_stragglers |= details.flags.iter().any(|flags| flags.step.is_some() || flags.removed);
+                batch.has_added_or_removed |= details.flags.iter().any(|flags| flags.step.is_some() || flags.removed);
             }
             if details.is_none_or(NodeDetails::starts_alone) {
                 batch.nodes.push((node, furthest));
@@ -153,7 +153,7 @@ impl Dispatcher<'_> {
 
             _ => hooks_of(step).iter().any(|hook| batch.hooks & hook.bit() != 0),
         };
-        needed || changed || batch.has_stragglers
+        needed || changed || batch.has_added_or_removed
     }
 
     /// Records that a batch has passed the steps up to this one, which had no work.
@@ -195,12 +195,12 @@ impl Dispatcher<'_> {
     #[inline(always)]
     fn run_step(&mut self, root: Actor, step: Step, plans: &mut Plans) -> bool {
         self.store.flush();
-        if !plans.turn_to(root, step, self.read()) {
+        if !plans.select_actor(root, step, self.read()) {
             self.list_start_calls(root, step, plans);
         }
         let (calls, scope) = (&plans.calls[0][..], &plans.scope[..]);
         // A controller's own progress is noted only if it may come to differ from its node's, or if a hook can ask for it.
-        let mut tracks_each = step == Step::Init || !plans.is_even();
+        let mut tracks_each = step == Step::Init || !plans.has_shape();
         for (nth, call) in calls.iter().enumerate() {
             let (node, nodes) = (scope[call.node], &self.records.state.nodes);
             if tracks_each {
@@ -281,7 +281,7 @@ impl Dispatcher<'_> {
         self.cx().end(actor, EndReason::FailedToStart);
     }
 
-    /// Gives each controller that has just taken a step a step of its own, exactly if that is not its node's.
+    /// Stores in a controller's flags the step that it has just reached, unless its node is at that step too.
     #[inline(never)]
     fn record_controller_steps(&mut self) {
         for nth in 0..self.records.pending.reached.len() {
@@ -318,8 +318,8 @@ impl Dispatcher<'_> {
         if let Some(Span { countdown: Countdown::Held(length), .. }) = state.timers.span(node) {
             state.timers.start_span(node, length, state.nodes.details(node).effective, &state.clock);
         }
-        let is_special = |details: &NodeDetails| details.has_gates() || details.origin != SpawnOrigin::Spawned;
-        if state.nodes.own_details(node).is_some_and(is_special)
+        let needs_catching_up = |details: &NodeDetails| details.has_gates() || details.origin != SpawnOrigin::Spawned;
+        if state.nodes.own_details(node).is_some_and(needs_catching_up)
             || self.records.local.predicted_player.is_some()
             || !state.waiting.is_empty()
         {

@@ -62,7 +62,7 @@ impl Dispatcher<'_> {
     #[inline(always)]
     fn tear_down(&mut self, root: Actor, plans: &mut Plans, announces: bool) {
         let reason = self.records.state.nodes[root].reason.unwrap_or(EndReason::Destroyed);
-        if !plans.turn_to(root, Step::Cleared, self.read()) {
+        if !plans.select_actor(root, Step::Cleared, self.read()) {
             self.list_teardown_calls(plans);
         }
         let [end_play, pool_despawned, clear] = &plans.calls;

@@ -227,8 +227,8 @@ impl WorldCx<'_> {
     #[inline(always)]
     fn level_for(&self, parent: Option<Actor>) -> u16 {
         let state = &self.records.state;
-        let kin = parent.or(self.current()).filter(|&kin| self.read().details(kin).is_some());
-        kin.map_or_else(|| state.levels.main(), |kin| state.nodes[kin].level)
+        let source = parent.or(self.current()).filter(|&source| self.read().details(source).is_some());
+        source.map_or_else(|| state.levels.main(), |source| state.nodes[source].level)
     }
 
     /// What is spawned in an edited world counts as placed there.
@@ -259,9 +259,8 @@ impl WorldCx<'_> {
         let authority = spawner.and_then(|spawner| self.read().details(spawner)?.effective.authority).filter(|_| !part);
         let state = &mut self.records.state;
         let mix = |hash: u64, word: u64| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
-        let spawn_digest =
-            [state.clock.tick, stamp, spawner.map_or(0, Actor::to_bits), parent.map_or(0, Actor::to_bits)];
-        let [a, b, c, ..] = spawn_digest.into_iter().fold(0, mix).to_le_bytes();
+        let inputs = [state.clock.tick, stamp, spawner.map_or(0, Actor::to_bits), parent.map_or(0, Actor::to_bits)];
+        let [a, b, c, ..] = inputs.into_iter().fold(0, mix).to_le_bytes();
         state.nodes.insert(actor, [a, b, c], level);
         state.nodes.living_actors += usize::from(!part);
         if parent.is_some() || authority.is_some() || origin != SpawnOrigin::Spawned {

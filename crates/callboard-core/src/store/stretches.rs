@@ -107,7 +107,7 @@ impl<'a, X: ?Sized> Stretches<'a, X> {
         Some(next)
     }
 
-    /// Finds more rows, and marks them as written. It says false if the walk can go no further.
+    /// Finds more rows, and marks them as written. It returns false if the walk can go no further.
     #[inline]
     fn find(&mut self, mutable: &mut Mutable) -> bool {
         let (gates, reach) = (&mut mutable.gates[self.rest.table as usize], self.reach);
@@ -129,7 +129,7 @@ impl<'a, X: ?Sized> Stretches<'a, X> {
         !covered.is_empty()
     }
 
-    /// Must follow the last call of a pass that stops before [`next`](Self::next) says so.
+    /// Tells the observer of the row that ran last. A pass that stops early calls this in place of [`next`](Self::next).
     #[inline]
     pub fn tell_of_last(&mut self, extra: &mut X) {
         if let (Observer::After(observe), Some(node)) = (&self.observer, self.last.take()) {

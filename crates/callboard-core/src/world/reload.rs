@@ -102,11 +102,11 @@ impl World {
         let (mut kept, mut all) = (BTreeMap::new(), Vec::new());
         let mut differs = BTreeMap::new();
         for (slot, spawn) in spawns {
-            let templates =
+            let recipes =
                 old.0.catalog.content.prefabs.get(&spawn.prefab).zip(new.0.catalog.content.prefabs.get(&spawn.prefab));
             let is_same_spawn =
                 self.is_alive(spawn.node) && self.records.state.nodes[spawn.node].spawn_digest == spawn.spawn_digest;
-            let Some((was, is)) = templates.filter(|_| is_same_spawn) else { continue };
+            let Some((was, is)) = recipes.filter(|_| is_same_spawn) else { continue };
             // Once the tree has another shape, only its root is known to be the same node.
             if spawn.number > 0 && !shape(&was.nodes, 0).eq(shape(&is.nodes, 0)) {
                 continue;

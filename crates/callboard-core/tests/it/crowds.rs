@@ -1,4 +1,4 @@
-//! Actors that begin and end by the hundred, where a world that is not traced takes its short cuts.
+//! Actors that begin and end by the hundred, so that actors of one shape share their list of calls.
 
 use crate::support::*;
 
@@ -9,7 +9,7 @@ data! {
     struct Brittle(u8);
 }
 
-/// Notes the call, and now and then does something that a short cut must notice.
+/// Notes the call, and now and then does something that makes a shared list of calls out of date.
 fn meddle(cx: &mut Cx, call: u8) -> Result {
     let (me, others) = (cx.me(), cx.actors::<Mote<0>>().collect::<Vec<_>>());
     let playing = others.iter().filter(|&&other| cx.stage(other) == Stage::Playing).count();
@@ -56,7 +56,7 @@ fn app() -> App {
 }
 
 #[test]
-fn a_crowd_gets_the_calls_that_it_would_get_one_by_one() {
+fn a_crowd_gets_the_same_calls_whether_or_not_it_is_traced() {
     let app = app();
     let [mut plain, mut traced] = [false, true].map(|tracing| {
         let mut world = World::new(&app, 0);

@@ -99,13 +99,19 @@ fn each_breach_ends_the_connection_with_the_reason() {
         ("out of its place", |s| s.send_snapshot(9, &s.packed_world())),
         ("out of its place", |s| (0..2000).for_each(|_| s.send(ServerMessage::TickInput(ME, TickInput::Release)))),
         ("never gave", |s| {
-            tick_with(ME, InputChange::Controls(1, vec![])).into_iter().for_each(|message| s.send(message))
+            for message in tick_with(ME, InputChange::Controls(1, vec![])) {
+                s.send(message);
+            }
         }),
         ("has not joined", |s| {
-            tick_with(Player::new(9), InputChange::Controls(1, vec![])).into_iter().for_each(|message| s.send(message))
+            for message in tick_with(Player::new(9), InputChange::Controls(1, vec![])) {
+                s.send(message);
+            }
         }),
         ("a command: ", |s| {
-            tick_with(ME, InputChange::Command(vec![1])).into_iter().for_each(|message| s.send(message))
+            for message in tick_with(ME, InputChange::Command(vec![1])) {
+                s.send(message);
+            }
         }),
         ("cannot keep up", |s| (0..600).for_each(|_| s.send(ServerMessage::Ticks(255)))),
         ("was lost", |_| {}),
