@@ -11,13 +11,14 @@
 mod bitmap;
 mod collision;
 mod draw;
+mod follower;
 mod forward;
 mod geometry;
 pub mod math;
-mod node_table;
 mod plugin;
 mod render;
 mod shared_str;
+mod sorted_map;
 mod sound;
 mod tiles;
 mod transform;

@@ -3,8 +3,8 @@ use callboard_core::{AppBuilder, Plugin};
 use crate::{
     Body, BodyCrushed, Camera, Collider, ContactEnter, ContactExit, ContactStay, Figure, Sprite, Text, TileMap,
     Transform,
-    collision::{BeginSweeps, CarryBodies, CarryBodiesLate, Contacts, FindContacts, Moves, Placements, Scene},
-    render::{AnimationStarts, BeginFrame, CullTiles, NoteAnimations, SpriteWrites},
+    collision::{BeginSweeps, CarryBodies, CarryBodiesLate, Contacts, FindContacts, Placements, Scene},
+    render::{AnimationStarts, BeginFrame, CullTiles, NoteAnimations, Sight, SpriteWrites},
 };
 
 /// Registers this crate's controllers and events, each under the name of its type.
@@ -41,10 +41,10 @@ impl Plugin for Plugin2d {
                 watch.controller::<Sprite>();
             })
             .cache::<Scene>(|watch| {
-                watch.controller::<Collider>().controller::<TileMap>();
+                watch.controller::<Transform>().controller::<Collider>().controller::<TileMap>();
             })
-            .cache::<Moves>(|watch| {
-                watch.controller::<Transform>();
+            .cache::<Sight>(|watch| {
+                watch.for_rendering().controller::<Transform>().controller::<Sprite>().controller::<Figure>();
             });
     }
 }

@@ -122,7 +122,7 @@ pub(crate) fn pose_of(cx: &(impl Inspect + ?Sized), node: Actor) -> Pose {
 }
 
 /// A number that changes when the node or an ancestor is teleported or reparented.
-pub(crate) fn continuity_hash(cx: &WorldCx, node: Actor) -> u32 {
+pub(crate) fn continuity_hash(cx: &impl Inspect, node: Actor) -> u32 {
     self_and_ancestors(cx, node).fold(0, |continuity: u32, node| {
         let teleports = cx.of::<Transform>(node).map_or(0, |transform| transform.teleports);
         (continuity ^ (node.index() << 8) ^ u32::from(teleports)).wrapping_mul(0x9e37_79b1)

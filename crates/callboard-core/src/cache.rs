@@ -1,21 +1,100 @@
 //! Caches: data that follows from the state, such as a spatial grid.
 
 use crate::base::{Actor, Refusal};
+use crate::catalog::Catalog;
+use crate::controller::Controller;
 use crate::cx::WorldCx;
+use crate::inspect::Inspect;
+use crate::state::{CacheSlot, Staleness};
+use crate::store::{Reader, WrittenRows};
+use crate::view::FrameCx;
 use std::any::{TypeId, type_name};
+use std::fmt;
 
-/// What a cache must catch up on. Building it afresh is right for every variant.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum CacheChanges<'a> {
-    /// The cache is new, or the world was restored. Nothing that it holds is valid, but its buffers can be reused.
-    Everything,
-    /// Since the cache was last used, these nodes had a watched controller written to, or were spawned, began play,
-    /// ended, moved in the hierarchy, or had a controller added, removed, enabled or disabled.
+/// What a cache must catch up on since it was last used. It may list more than what really changed, in any order.
+///
+/// After a restore it lists all that differs, and all that changed in the restored tick or later.
+#[derive(Clone, Copy)]
+pub struct CacheChanges<'a> {
+    staleness: Staleness,
+    rows: &'a [WrittenRows],
+}
+
+impl CacheChanges<'_> {
+    /// Whether the cache must be built afresh, as when it is new. Its buffers can be reused.
+    #[inline]
+    pub fn is_everything(self) -> bool {
+        self.staleness == Staleness::Everything
+    }
+
+    /// Whether the world has been restored.
+    #[inline]
+    pub fn is_after_restore(self) -> bool {
+        self.staleness == Staleness::Restored
+    }
+
+    /// Whether the cache is up to date as it is.
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.staleness == Staleness::Written && self.rows.is_empty()
+    }
+
+    /// The nodes that were spawned, began play, ended or moved in the hierarchy, or had a controller added, removed,
+    /// enabled or disabled, or were written to before their first settle point.
     ///
-    /// Each [`Actor::index`] appears once, with its latest handle. The list may hold more than what really changed,
-    /// and its order means nothing.
-    Nodes(&'a [Actor]),
+    /// Each [`Actor::index`] appears once, with the handle that it has now. That may be a handle to nothing.
+    #[inline]
+    pub fn nodes(self, world: &impl Inspect) -> impl Iterator<Item = Actor> {
+        let store = world.world_ref().store;
+        self.rows.iter().flat_map(move |&rows| store.changed_nodes(rows))
+    }
+
+    /// The controllers of a watched type that were borrowed for writing. One whose hook is running is listed later.
+    #[inline]
+    pub fn written<T: Controller>(self, world: &impl Inspect) -> impl Iterator<Item = Written<'_, T>> {
+        let store = world.world_ref().store;
+        let values = self.rows.iter().flat_map(move |&rows| store.written(rows));
+        values.map(move |(index, value)| Written { store, index, value })
+    }
+}
+
+/// A controller that was written to.
+pub struct Written<'a, T> {
+    store: Reader<'a>,
+    index: u32,
+    value: &'a T,
+}
+
+impl<'a, T> Written<'a, T> {
+    /// The node that it is on.
+    #[inline]
+    pub fn node(&self) -> Actor {
+        self.store.handle(self.index)
+    }
+
+    /// That node's [`Actor::index`], which is quicker to learn.
+    #[inline]
+    pub fn index(&self) -> u32 {
+        self.index
+    }
+
+    /// Its value now.
+    #[inline]
+    pub fn value(&self) -> &'a T {
+        self.value
+    }
+}
+
+impl fmt::Debug for CacheChanges<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("CacheChanges").finish_non_exhaustive()
+    }
+}
+
+impl<T> fmt::Debug for Written<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Written").field(&self.node()).finish()
+    }
 }
 
 impl WorldCx<'_> {
@@ -27,36 +106,50 @@ impl WorldCx<'_> {
         &mut self,
         work: impl FnOnce(&mut C, CacheChanges, &mut WorldCx) -> R,
     ) -> Result<R, Refusal> {
-        let at = self.catalog.caches.iter().position(|(id, _)| *id == TypeId::of::<C>());
-        let at = at.ok_or(Refusal::Unregistered { type_name: type_name::<C>(), role: "cache" })?;
-        self.collect_writes();
-        let slot = &mut self.records.local.caches[at];
-        let held = slot.value.take().and_then(|cache| cache.downcast::<C>().ok());
-        let mut changed = std::mem::replace(&mut slot.changed, std::mem::take(&mut slot.spare));
-        let is_current = std::mem::replace(&mut slot.built, true) && held.is_some();
-        let changes = if is_current { CacheChanges::Nodes(changed.members()) } else { CacheChanges::Everything };
-        let mut cache = held.unwrap_or_default();
-        let answer = work(&mut cache, changes, self);
-        changed.clear();
-        let slot = &mut self.records.local.caches[at];
-        slot.spare = changed;
-        // If `work` used this cache again, that inner one has taken the changes since, and is the one to keep.
-        slot.value.get_or_insert(cache);
-        Ok(answer)
+        let at = number_of::<C>(self.catalog, false)?;
+        self.store.take_written(at, &mut self.records.local.caches[at].rows);
+        Ok(lend(self, |cx| &mut cx.records.local.caches[at], work))
     }
+}
 
-    /// Passes the store's log of writes on to those who watch each type.
-    pub(crate) fn collect_writes(&mut self) {
-        for &kind in &self.catalog.watched {
-            self.store.take_written(kind, |nodes| {
-                let caches = self.records.local.caches.iter_mut().zip(&self.catalog.caches);
-                let mut watching = caches.filter(|(cache, (_, watched))| cache.built && watched.contains(&kind));
-                let Some((first, _)) = watching.next() else { return };
-                for (cache, _) in watching {
-                    nodes.members().iter().for_each(|&node| _ = cache.changed.insert(node));
-                }
-                first.changed.absorb(nodes);
-            });
+impl FrameCx<'_> {
+    /// [`WorldCx::cache`], for a cache that [is for render hooks](crate::CacheWatch::for_rendering).
+    pub fn cache<C: Default + Send + Sync + 'static, R>(
+        &mut self,
+        work: impl FnOnce(&mut C, CacheChanges, &mut FrameCx) -> R,
+    ) -> Result<R, Refusal> {
+        let at = number_of::<C>(self.world.catalog, true)?;
+        if self.host.caches.is_empty() {
+            return Err(Refusal::Invalid(
+                "a cache can be used in a frame, but not by a view resolver in a tick".into(),
+            ));
         }
+        Ok(lend(self, |cx| &mut cx.host.caches[at], work))
     }
+}
+
+#[inline]
+fn number_of<C: 'static>(catalog: &Catalog, for_rendering: bool) -> Result<usize, Refusal> {
+    let at = catalog.caches.iter().position(|&cache| cache == (TypeId::of::<C>(), for_rendering));
+    at.ok_or(Refusal::Unregistered { type_name: type_name::<C>(), role: "cache" })
+}
+
+#[inline]
+fn lend<X, C: Default + Send + Sync + 'static, R>(
+    cx: &mut X,
+    slot: impl Fn(&mut X) -> &mut CacheSlot,
+    work: impl FnOnce(&mut C, CacheChanges, &mut X) -> R,
+) -> R {
+    let CacheSlot { value, mut staleness, mut rows } = std::mem::take(slot(cx));
+    let mut cache = value.and_then(|cache| cache.downcast::<C>().ok()).unwrap_or_else(|| {
+        staleness = Staleness::Everything;
+        Box::default()
+    });
+    let answer = work(&mut cache, CacheChanges { staleness, rows: &rows }, cx);
+    rows.clear();
+    // If `work` used this cache again, that inner one has taken the changes since, and is the one to keep.
+    if slot(cx).value.is_none() {
+        *slot(cx) = CacheSlot { value: Some(cache), staleness: Staleness::Written, rows };
+    }
+    answer
 }

@@ -23,10 +23,8 @@ pub(crate) struct Catalog {
     pub services: Services,
     pub resources: Vec<(TypeIndex, Boxed)>,
     pub systems: SmallMap<TypeIndex, SystemState>,
-    /// Each cache's type, and the controllers that it watches.
-    pub caches: Vec<(TypeId, Vec<TypeIndex>)>,
-    /// The controllers that caches watch.
-    pub watched: Vec<TypeIndex>,
+    /// Each cache's type, and whether it is for render hooks.
+    pub caches: Vec<(TypeId, bool)>,
     pub watched_labels: WatchedLabels,
     /// Counts the hooks that have turned out to be unwritten.
     pub learned: AtomicU32,

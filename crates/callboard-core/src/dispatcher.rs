@@ -124,7 +124,6 @@ impl Dispatcher<'_> {
         (node, kind): ControllerId,
         code: impl FnOnce(Lent, &mut Cx) -> Result<R>,
     ) -> Option<R> {
-        self.note_write((node, kind));
         let delta = self.read().delta_of(node);
         let answer = self.guarded(
             (Some(node), kind),
@@ -140,21 +139,8 @@ impl Dispatcher<'_> {
                 run.map_or(Ok(None), |answer| answer.map(Some))
             },
         );
-        self.note_write((node, kind));
-        answer.flatten()
-    }
 
-    /// Logs that a controller may change itself. It comes after a call too, as a cache may have read the log meanwhile.
-    #[inline(always)]
-    pub(crate) fn note_write(&mut self, (node, kind): ControllerId) {
-        #[inline(never)]
-        fn log(this: &mut Dispatcher, (node, kind): ControllerId) {
-            // The log may clone the value, which may panic.
-            this.guarded((Some(node), kind), |this| Ok(this.store.access(None).erased_mut(node, kind).is_ok()));
-        }
-        if self.catalog.types[kind].watchers.any() {
-            log(self, (node, kind));
-        }
+        answer.flatten()
     }
 
     /// Gives `code` a context of a node with none of its controllers running, on behalf of `kind`.
@@ -206,7 +192,7 @@ impl Dispatcher<'_> {
     /// copies of a world, and so must not change the order of the log of writes.
     #[inline(always)]
     pub(crate) fn unlog_unwritten<R>(&mut self, kind: TypeIndex, hook: Hook, call: impl FnOnce(&mut Self) -> R) -> R {
-        let logged = self.catalog.types[kind].watchers.systems.then(|| self.store.logged(kind));
+        let logged = self.catalog.types[kind].watchers.systems.then(|| self.store.logged(kind).len());
         let answer = call(self);
         if let Some(logged) = logged
             && !self.catalog[kind].has(hook)

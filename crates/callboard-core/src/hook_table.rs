@@ -6,6 +6,7 @@ use crate::cx::WorldCx;
 use crate::input::Wrap;
 use crate::machine::StateAccess;
 use crate::system::{RenderJob, SystemTable, TriggerId};
+use crate::view::LateRendering;
 
 /// All of an app's code, arranged for calling.
 #[derive(Default)]
@@ -32,6 +33,7 @@ pub(crate) struct ControllerCode {
     pub handlers: Vec<(TypeIndex, Handler)>,
     pub any_handler: Option<Handler>,
     pub priority: i32,
+    pub late_rendering: Option<LateRendering>,
     pub machine: Option<StateAccess>,
     pub state_names: Option<StateNames>,
 }

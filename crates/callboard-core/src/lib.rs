@@ -63,7 +63,7 @@ pub use base::{
     Missing, Player, Refusal, Result, Rng, SaveError, Source, Stage, Time, Value, ValueError, Var, VarError, Wait,
     secs,
 };
-pub use cache::CacheChanges;
+pub use cache::{CacheChanges, Written};
 pub use content::{Level, Prefab};
 pub use controller::{Controller, Describe, Script, Several};
 pub use cx::{Cx, WorldCx};
@@ -78,5 +78,5 @@ pub use runner::LocalRunner;
 pub use spawn::{AtCap, Bundle, Pool, Spawn, Spawnable};
 pub use system::{Columns, DescribeSystem, Group, Members, ParallelCx, Reads, Rows, System, Trigger};
 pub use timer::Timer;
-pub use view::{Frame, FrameCx, RenderCx};
+pub use view::{Frame, FrameCx, LateRendering, RenderCx};
 pub use world::{Difference, Pad, SavedWorld, Snapshot, World, WorldBuilder};

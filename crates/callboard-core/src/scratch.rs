@@ -1,12 +1,13 @@
 //! Buffers that the dispatcher reuses, so that a steady tick allocates nothing. None of this is state.
 
 use crate::actor::ControllerId;
-use crate::base::{Actor, Boxed, Delta, SlotSet, SmallMap, TypeIndex};
+use crate::base::{Actor, Boxed, Delta, SmallMap, TypeIndex};
 use crate::hook_table::Turn;
 use crate::lifecycle::{Plans, Step};
-use crate::store::{Runs, Written};
+use crate::store::{Logged, Runs};
 use crate::system::{Outbox, TriggerId};
 use crate::timer::Due;
+use fixedbitset::FixedBitSet;
 use std::sync::{Arc, Mutex};
 
 /// The turns of each phase, less those of types that no node has had or that have no such hook.
@@ -41,7 +42,7 @@ pub(crate) struct StartBatch {
 #[derive(Default)]
 pub(crate) struct Changed {
     /// Beside `SystemTable`'s list of watched types.
-    pub controllers: Vec<Written>,
+    pub controllers: Vec<Logged>,
     /// Actors and their parts.
     pub vars: SmallMap<Arc<str>, Vec<Actor>>,
 }
@@ -66,6 +67,7 @@ pub(crate) struct Scratch {
     pub turns: Turns,
     pub changed: Changed,
     pub due: [Vec<Due>; 2],
-    pub listed: SlotSet,
+    /// The slots of the nodes in a hierarchy that a batch has so far.
+    pub listed: FixedBitSet,
     pub batch: StartBatch,
 }

@@ -1,9 +1,7 @@
 //! All that a world knows besides its controllers' values: what is saved, what is pending, and what is the host's.
 
 use crate::actor::Nodes;
-use crate::base::{
-    Actor, Boxed, Hasher, Limits, Player, Refusal, Rng, SlotSet, SmallMap, TypeIndex, Value, reusing_clone,
-};
+use crate::base::{Actor, Boxed, Hasher, Limits, Player, Refusal, Rng, SmallMap, Tracked, TypeIndex, Value, versioned};
 use crate::catalog::Catalog;
 use crate::event::{EndedNotices, EventBody, QueuedEvent, Subscriptions};
 use crate::input::{PlayerState, UnknownInput};
@@ -11,6 +9,7 @@ use crate::level::Levels;
 use crate::lifecycle::Step;
 use crate::report::Reports;
 use crate::spawn::{Idle, Pools};
+use crate::store::WrittenRows;
 use crate::system::{SystemState, SystemWork};
 use crate::timer::{Clock, Interval, Slowdown, Timers};
 use serde::Serialize;
@@ -49,30 +48,16 @@ pub(crate) struct State {
     pub pools: Pools,
     pub levels: Levels,
     pub players: SmallMap<Player, PlayerState>,
-    pub resources: SmallMap<TypeIndex, Boxed>,
-    pub systems: SmallMap<TypeIndex, SystemState>,
+    pub resources: SmallMap<TypeIndex, Tracked<Boxed>>,
+    pub systems: SmallMap<TypeIndex, Tracked<SystemState>>,
 
     pub slowdowns: Vec<Slowdown>,
 }
 
-reusing_clone!(State {
-    seed,
-    mode,
-    clock,
-    rng,
-    nodes,
-    timers,
-    subscriptions,
-    waiting,
-    deferred,
-    intervals,
-    pending_kill,
-    pools,
-    levels,
-    players,
-    resources,
-    systems,
-    slowdowns
+versioned!(State {
+    cloned: seed, mode, clock, rng, subscriptions, waiting, deferred, intervals, pending_kill, pools, levels, players,
+        slowdowns;
+    versioned: nodes, timers, resources, systems;
 });
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -170,36 +155,25 @@ pub(crate) struct PrefabNode {
 pub(crate) struct CacheSlot {
     /// `None` until it is first used, and while it is in use.
     pub value: Option<Box<dyn Any + Send + Sync>>,
-    pub built: bool,
-    pub changed: SlotSet,
-    pub spare: SlotSet,
+    pub staleness: Staleness,
+    /// What it has been given and has yet to read.
+    pub rows: Vec<WrittenRows>,
 }
 
-impl CacheSlot {
-    /// Has its next use catch up on everything.
-    pub fn invalidate(&mut self) {
-        self.built = false;
-        self.changed.clear();
-    }
+/// What has happened since a cache was last used.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Staleness {
+    Written,
+    Restored,
+    /// Nothing that it holds is valid.
+    #[default]
+    Everything,
 }
 
 impl Records {
     pub fn new(state: State, catalog: &Catalog) -> Self {
         let caches = catalog.caches.iter().map(|_| CacheSlot::default()).collect();
         Self { state, pending: Pending::default(), local: Local { caches, ..Local::default() } }
-    }
-
-    /// Tells the caches that a node appeared, ended, moved in the hierarchy, changed its labels, or gained, lost or
-    /// switched a controller.
-    #[inline(always)]
-    pub fn notify_caches(&mut self, node: Actor) {
-        if !self.local.caches.is_empty() {
-            self.list_in_caches(node);
-        }
-    }
-
-    fn list_in_caches(&mut self, node: Actor) {
-        self.local.caches.iter_mut().filter(|cache| cache.built).for_each(|cache| _ = cache.changed.insert(node));
     }
 
     #[inline(always)]
@@ -254,8 +228,8 @@ impl State {
             pools: Pools::default(),
             levels: Levels::default(),
             players: SmallMap::new(),
-            resources: catalog.resources.iter().map(|(kind, value)| (*kind, value.clone())).collect(),
-            systems: catalog.systems.clone(),
+            resources: catalog.resources.iter().map(|(kind, value)| (*kind, value.clone().into())).collect(),
+            systems: catalog.systems.iter().map(|(kind, system)| (*kind, system.clone().into())).collect(),
             slowdowns: Vec::new(),
         }
     }

@@ -17,7 +17,9 @@ impl Dispatcher<'_> {
         }
         self.records.local.reports.time_phase(Some("input"));
         let slowed = self.cx().advance_slowdowns();
+        let last_tick = self.records.state.clock.tick;
         self.records.state.clock.advance(slowed);
+        self.store.set_tick([last_tick, self.records.state.clock.tick], false);
         self.store.open_fresh();
 
         self.update_players(inputs);

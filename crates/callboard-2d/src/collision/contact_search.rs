@@ -9,7 +9,7 @@ use callboard_core::{Actor, Inspect, Limits, Result, WorldCx};
 use glam::Vec2;
 
 use super::{
-    contacts::{ContactSide, Contacts},
+    contacts::{Contacts, Key},
     item::{Geometry, Placed},
     scene::Scene,
 };
@@ -21,10 +21,38 @@ const MAX_TESTS_PER_PAIR: usize = 3;
 /// What one search keeps for the next. It is a part of the cache, and changes no answer.
 #[derive(Default)]
 pub(super) struct ContactSearch {
-    /// Each side that touches now, and how far into the tick it began to.
-    found: Vec<(ContactSide, f32)>,
+    found: Found,
     /// Set if the last search was past the limit.
     overflow: Option<OverflowProof>,
+}
+
+/// What a search has found of the pairs that are not at rest. Both lists are in order, and have each pair's lower node first.
+#[derive(Default)]
+pub(super) struct Found {
+    /// Those that have a contact.
+    pub earlier: Vec<Key>,
+    /// Those that are to have one.
+    pub pairs: Vec<Pair>,
+    pub overflowed: bool,
+}
+
+/// Two nodes that touch.
+#[derive(Clone, Copy)]
+pub(super) struct Pair {
+    pub nodes: Key,
+    actors: [Actor; 2],
+    /// Whether each asks for stay events.
+    stay: [bool; 2],
+    /// How far into the tick they began to.
+    pub when: f32,
+}
+
+impl Pair {
+    /// The key and the actors of each side, and whether it asks for stay events.
+    pub fn sides(self) -> [(Key, [Actor; 2], bool); 2] {
+        let Self { nodes: (a, b), actors: [ours, theirs], stay, .. } = self;
+        [((a, b), [ours, theirs], stay[0]), ((b, a), [theirs, ours], stay[1])]
+    }
 }
 
 /// Proof that too many pairs touch, so that a pile of colliders at rest need not be counted again in each tick.
@@ -36,26 +64,51 @@ struct OverflowProof {
 }
 
 impl ContactSearch {
-    /// Both sides of each contact that there is to be, sorted by key. Passing the limit is a fault.
-    pub fn run(&mut self, scene: &mut Scene, cx: &mut WorldCx) -> Result<&Vec<(ContactSide, f32)>> {
+    pub fn has_overflowed(&self) -> bool {
+        self.overflow.is_some()
+    }
+
+    /// Passing the limit is a fault.
+    pub fn run(&mut self, scene: &mut Scene, cx: &mut WorldCx) -> Result<&Found> {
         let limit = cx.limits().contacts;
         if self.overflow.take_if(|overflow| overflow.recount(scene) <= limit).is_some() {
             // Pairs at rest have been passed over meanwhile, so all must be tested again.
             scene.rebuild(cx);
         }
+        let contacts = cx.resource()?;
+        self.list_earlier(scene, contacts);
         if self.overflow.is_none() {
-            let pairs = self.find_all(scene, cx.resource()?, limit);
+            let pairs = self.find_all(scene, contacts, limit);
             if pairs > limit {
-                self.overflow = Some(OverflowProof::of(pairs, &std::mem::take(&mut self.found)));
+                let found = std::mem::take(&mut self.found.pairs).into_iter().map(|pair| pair.nodes);
+                let resting = contacts.pairs().filter(|&pair| is_at_rest(scene, pair));
+                self.overflow = Some(OverflowProof::of(pairs, found.chain(resting)));
             }
         }
+        self.found.overflowed = self.overflow.is_some();
         if let Some(overflow) = &self.overflow
             && let Err(refusal) = Limits::check(overflow.pairs, limit, "contacts")
         {
+            self.find_continuing(scene, contacts);
             cx.report(refusal);
-            self.find_continuing(scene, cx.resource()?);
         }
         Ok(&self.found)
+    }
+
+    /// Starts afresh, with the contacts of which a side was written to.
+    fn list_earlier(&mut self, scene: &Scene, contacts: &Contacts) {
+        /// Looking a node's contacts up costs about as much as asking of this many whether they are at rest.
+        const LOOK_UP: usize = 4;
+        let Found { earlier, pairs, .. } = &mut self.found;
+        earlier.clear();
+        pairs.clear();
+        let Some(nodes) = scene.restless(contacts.pair_count() / LOOK_UP) else {
+            return earlier.extend(contacts.pairs().filter(|&pair| !is_at_rest(scene, pair)));
+        };
+        earlier.extend(nodes.flat_map(|node| contacts.keys_at_index(node.index())).map(|(a, b)| (a.min(b), a.max(b))));
+        earlier.retain(|&pair| !is_at_rest(scene, pair));
+        earlier.sort_unstable();
+        earlier.dedup();
     }
 
     /// Finds the pairs that touch, and gives their number. Well past the limit it breaks off, and gives a lower bound.
@@ -63,10 +116,10 @@ impl ContactSearch {
     /// Only pairs with a side that was written to are tested. Testing the others would give what it gave before, which
     /// is why a new cache, in which everything counts as written, gives the same answer.
     fn find_all(&mut self, scene: &mut Scene, contacts: &Contacts, limit: usize) -> usize {
-        self.keep_resting(scene, contacts);
+        let resting = contacts.pair_count().saturating_sub(self.found.earlier.len());
         // The margin lets the proof outlast the moves of a few of its nodes.
         let enough = limit.saturating_add(limit / 32);
-        let (mut distinct, mut with_tiles) = (self.found.len() / 2, 0);
+        let (mut distinct, mut with_tiles) = (resting, 0);
         let at_least = |distinct: usize, with_tiles: usize| distinct.max((distinct + with_tiles) / MAX_TESTS_PER_PAIR);
         let flow = scene.dirty_pairs(|a, b| {
             if !self.test(a, b, contacts) {
@@ -82,15 +135,16 @@ impl ContactSearch {
             return at_least(distinct, with_tiles);
         }
         self.sort();
-        self.found.len() / 2
+        resting + self.found.pairs.len()
     }
 
     /// Finds which of the contacts that there are still touch.
     fn find_continuing(&mut self, scene: &Scene, contacts: &Contacts) {
-        self.keep_resting(scene, contacts);
-        for side in contacts.open_sides().filter(|side| side.part < side.other_part && !is_at_rest(scene, side)) {
-            for ours in scene.items_of(side.part) {
-                for theirs in scene.items_of(side.other_part).filter(|theirs| theirs.class.meets(ours.class)) {
+        self.found.pairs.clear();
+        for nth in 0..self.found.earlier.len() {
+            let (a, b) = self.found.earlier[nth];
+            for ours in scene.items_of(a) {
+                for theirs in scene.items_of(b).filter(|theirs| theirs.class.meets(ours.class)) {
                     self.test(ours, theirs, contacts);
                 }
             }
@@ -98,13 +152,7 @@ impl ContactSearch {
         self.sort();
     }
 
-    /// Starts afresh, with the contacts of which neither side was written to.
-    fn keep_resting(&mut self, scene: &Scene, contacts: &Contacts) {
-        self.found.clear();
-        self.found.extend(contacts.open_sides().filter(|side| is_at_rest(scene, side)).map(|&side| (side, 0.0)));
-    }
-
-    /// Adds both sides of a pair if it touches, and says whether it does.
+    /// Adds a pair if it touches, and says whether it does.
     #[inline]
     fn test(&mut self, a: Placed, b: Placed, contacts: &Contacts) -> bool {
         // Rounding depends on which comes first, so history must not choose.
@@ -113,29 +161,43 @@ impl ContactSearch {
         // A part that is picked up by the actor that it touches keeps that contact, as reparenting ends none.
         let may_meet = a.playing && b.playing && (a.actor != b.actor || touched_before());
         let Some(when) = may_meet.then(|| time_of_contact(a, b, touched_before)).flatten() else { return false };
-        self.found.extend([(ContactSide::of(&a, &b), when), (ContactSide::of(&b, &a), when)]);
+        self.found.pairs.push(Pair {
+            nodes: (a.node, b.node),
+            actors: [a.actor, b.actor],
+            stay: [a.stay, b.stay],
+            when,
+        });
         true
     }
 
     fn sort(&mut self) {
-        self.found.sort_unstable_by_key(|(side, when)| (side.key(), !side.stay, when.to_bits()));
-        self.found.dedup_by_key(|(side, _)| side.key());
+        // No two living nodes have one index, so this is the order of their handles.
+        let pairs = &mut self.found.pairs;
+        pairs.sort_unstable_by_key(|Pair { nodes: (a, b), .. }| u64::from(a.index()) << 32 | u64::from(b.index()));
+        pairs.dedup_by(|again, kept| {
+            let is_same = again.nodes == kept.nodes;
+            if is_same {
+                (kept.stay, kept.when) =
+                    ([0, 1].map(|side| kept.stay[side] || again.stay[side]), math::min(kept.when, again.when));
+            }
+            is_same
+        });
     }
 }
 
-fn is_at_rest(scene: &Scene, side: &ContactSide) -> bool {
-    scene.is_at_rest(side.part) && scene.is_at_rest(side.other_part)
+fn is_at_rest(scene: &Scene, (a, b): Key) -> bool {
+    scene.is_at_rest(a) && scene.is_at_rest(b)
 }
 
 impl OverflowProof {
-    fn of(pairs: usize, found: &[(ContactSide, f32)]) -> Self {
+    fn of(pairs: usize, found: impl Iterator<Item = Key>) -> Self {
         let mut by_index: Vec<Option<(Actor, usize)>> = Vec::new();
-        for (side, _) in found {
-            let index = side.part.index() as usize;
+        for node in found.flat_map(<[Actor; 2]>::from) {
+            let index = node.index() as usize;
             if by_index.len() <= index {
                 by_index.resize(index + 1, None);
             }
-            by_index[index].get_or_insert((side.part, 0)).1 += 1;
+            by_index[index].get_or_insert((node, 0)).1 += 1;
         }
         Self { pairs, nodes: by_index.into_iter().flatten().collect() }
     }

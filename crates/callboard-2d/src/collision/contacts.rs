@@ -1,10 +1,17 @@
 //! Who touches whom: the state, its events, and the pass that brings it up to date.
 
 use callboard_core::{Actor, DescribeSystem, Inspect, Phase, Result, System, WorldCx};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::{item::Item, scene::Scene, sweeps};
-use crate::{Collider, TileMap};
+use super::{
+    contact_search::{Found, Pair},
+    scene::Scene,
+    sweeps,
+};
+use crate::{
+    Collider, TileMap,
+    sorted_map::{Listed, SortedMap},
+};
 
 macro_rules! contact_types {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
@@ -39,27 +46,25 @@ contact_types! {
     ContactExit;
 }
 
-/// One side's record of a contact.
+/// A node that touches another, and that other.
+pub(super) type Key = (Actor, Actor);
+
+/// One side of a contact, as it is saved.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct ContactSide {
-    pub part: Actor,
-    pub other_part: Actor,
+struct ContactSide {
+    part: Actor,
+    other_part: Actor,
     actor: Actor,
     other: Actor,
-    pub stay: bool,
-    /// Whether this side has been sent its exit. It then stays listed until the next pass, so that ending many is not
-    /// quadratic.
+    stay: bool,
+    /// Format 1 also lists sides that have had their exit.
+    #[serde(default, skip_serializing)]
     over: bool,
 }
 
 impl ContactSide {
-    pub fn of(ours: &Item, theirs: &Item) -> Self {
-        let (part, other_part) = (ours.node, theirs.node);
-        Self { part, other_part, actor: ours.actor, other: theirs.actor, stay: ours.stay, over: false }
-    }
-
-    pub fn key(&self) -> (Actor, Actor) {
-        (self.part, self.other_part)
+    fn new((part, other_part): Key, [actor, other]: [Actor; 2]) -> Self {
+        Self { part, other_part, actor, other, stay: false, over: false }
     }
 
     fn send_exit(&self, cx: &mut WorldCx) {
@@ -78,45 +83,95 @@ impl ContactSide {
     }
 }
 
-/// The resource that holds both sides of every contact, sorted by key.
-#[derive(Debug, Default, Serialize, Deserialize)]
+/// The resource that holds both sides of every contact.
+#[derive(Debug, Default, Deserialize)]
+#[serde(from = "Saved<Vec<ContactSide>>")]
 pub(crate) struct Contacts {
-    sides: Vec<ContactSide>,
+    /// With the actors that the two nodes had when the contact began.
+    sides: SortedMap<Key, [Actor; 2]>,
+    /// The sides that ask for stay events.
+    stays: SortedMap<Key, ()>,
+    /// Whether more pairs touched in the last tick than the limit allows.
+    overflowed: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Contacts")]
+struct Saved<L> {
+    sides: L,
+    #[serde(default)]
+    overflowed: bool,
+}
+
+impl From<Saved<Vec<ContactSide>>> for Contacts {
+    fn from(Saved { sides, overflowed }: Saved<Vec<ContactSide>>) -> Self {
+        let open = || sides.iter().filter(|side| !side.over);
+        Self {
+            sides: open().map(|side| ((side.part, side.other_part), [side.actor, side.other])).collect(),
+            stays: open().filter(|side| side.stay).map(|side| ((side.part, side.other_part), ())).collect(),
+            overflowed,
+        }
+    }
+}
+
+impl Serialize for Contacts {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let side =
+            |&(key, actors)| ContactSide { stay: self.stays.get(key).is_some(), ..ContactSide::new(key, actors) };
+        let sides = Listed(self.sides.len(), || self.sides.iter().map(side));
+        Saved { sides, overflowed: self.overflowed }.serialize(serializer)
+    }
 }
 
 impl Clone for Contacts {
     fn clone(&self) -> Self {
-        Self { sides: self.sides.clone() }
+        Self { sides: self.sides.clone(), stays: self.stays.clone(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.sides.clone_from(&source.sides);
+        self.stays.clone_from(&source.stays);
+        self.overflowed = source.overflowed;
     }
 }
 
 impl Contacts {
-    fn range_of(&self, node: Actor) -> std::ops::Range<usize> {
-        let start = self.sides.partition_point(|side| side.part < node);
-        start..start + self.sides[start..].partition_point(|side| side.part == node)
+    /// The sides of whichever nodes have or had an index.
+    fn at_index(&self, index: u32) -> impl Iterator<Item = &(Key, [Actor; 2])> {
+        self.sides
+            .iter_from(move |(part, _)| part.index() < index)
+            .take_while(move |((part, _), _)| part.index() == index)
     }
 
     pub(crate) fn of(&self, node: Actor) -> impl Iterator<Item = Contact> + use<'_> {
-        self.sides[self.range_of(node)].iter().filter(|side| !side.over).map(Contact::from)
+        let sides = self.at_index(node.index()).filter(move |((part, _), _)| *part == node);
+        sides.map(|&(key, actors)| Contact::from(&ContactSide::new(key, actors)))
     }
 
-    /// The sides that have not had their exit.
-    pub(super) fn open_sides(&self) -> impl Iterator<Item = &ContactSide> {
-        self.sides.iter().filter(|side| !side.over)
+    pub(super) fn keys_at_index(&self, index: u32) -> impl Iterator<Item = Key> {
+        self.at_index(index).map(|&(key, _)| key)
     }
 
-    /// Marks a side as over, and gives it unless it was so already.
-    fn close(&mut self, key: (Actor, Actor)) -> Option<ContactSide> {
-        let at = self.sides.binary_search_by_key(&key, ContactSide::key).ok()?;
-        (!std::mem::replace(&mut self.sides[at].over, true)).then_some(self.sides[at])
+    /// Each pair once, with its lower node first, in order.
+    pub(super) fn pairs(&self) -> impl Iterator<Item = Key> {
+        self.sides.iter().map(|&(key, _)| key).filter(|(ours, theirs)| ours < theirs)
     }
 
-    pub(super) fn has(&self, key: (Actor, Actor)) -> bool {
-        self.sides.binary_search_by_key(&key, ContactSide::key).is_ok_and(|at| !self.sides[at].over)
+    pub(super) fn pair_count(&self) -> usize {
+        self.sides.len() / 2
+    }
+
+    pub(super) fn has(&self, key: Key) -> bool {
+        self.sides.get(key).is_some()
+    }
+
+    pub(super) fn has_overflowed(&self) -> bool {
+        self.overflowed
+    }
+
+    fn remove(&mut self, key: Key) -> Option<ContactSide> {
+        self.stays.remove(key);
+        self.sides.remove(key).map(|actors| ContactSide::new(key, actors))
     }
 }
 
@@ -126,23 +181,22 @@ pub(crate) fn end_all(cx: &mut WorldCx, node: Actor) -> Result {
     if cx.is_alive(node) && (cx.is_enabled::<Collider>(node) || cx.is_enabled::<TileMap>(node)) {
         return Ok(());
     }
-    for at in cx.resource::<Contacts>()?.range_of(node) {
+    loop {
+        let Some(Contact { other_part, .. }) = cx.resource::<Contacts>()?.of(node).next() else { return Ok(()) };
         let contacts = cx.resource_mut::<Contacts>()?;
-        let other = contacts.sides[at].other_part;
-        let closed = [(node, other), (other, node)].map(|key| contacts.close(key));
-        for side in closed.into_iter().flatten() {
+        for side in [(node, other_part), (other_part, node)].map(|key| contacts.remove(key)).into_iter().flatten() {
             side.send_exit(cx);
         }
     }
-    Ok(())
 }
 
 /// Sends contact events. It holds only buffers, which it keeps from one tick to the next.
 #[derive(Default)]
 pub(super) struct ContactEventSender {
-    /// The sides that are new, as indices into the list of what was found.
-    entered: Vec<usize>,
-    earlier: Vec<ContactSide>,
+    left: Vec<Key>,
+    entered: Vec<Pair>,
+    /// The sides that go on, and have begun or ceased to ask for stay events.
+    switched: Vec<(Key, bool)>,
     stayed: Vec<ContactSide>,
 }
 
@@ -163,7 +217,7 @@ impl FindContacts {
             let announced = search.run(scene, cx).and_then(|found| scene.event_sender.send_events(found, cx));
             scene.contact_search = search;
             sweeps::restart(scene, cx, true);
-            scene.grid.clear_dirty();
+            scene.put_at_rest();
             announced
         })?
     }
@@ -173,35 +227,35 @@ impl ContactEventSender {
     /// Stores what was found, and sends all exits, then all enters, then all stays.
     ///
     /// Enters and exits are sent as paired events, which the core never drops. The limit of contacts bounds them.
-    fn send_events(&mut self, found: &Vec<(ContactSide, f32)>, cx: &mut WorldCx) -> Result {
-        let sides = &mut cx.resource_mut::<Contacts>()?.sides;
-        self.earlier.clear();
-        self.earlier.extend(sides.drain(..).filter(|side| !side.over));
-        // A restored list has no room to spare, and would otherwise grow again step by step.
-        sides.reserve(found.capacity());
-        let mut earlier = self.earlier.iter_mut().peekable();
-        for (at, &(side, _)) in found.iter().enumerate() {
-            while earlier.next_if(|old| old.key() < side.key()).is_some() {}
-            if let Some(old) = earlier.next_if(|old| old.key() == side.key()) {
-                let side = ContactSide { stay: side.stay, ..*old };
-                // In the old list, `over` marks a side that continues, and so has no exit to send.
-                old.over = true;
-                sides.push(side);
-                if side.stay {
-                    self.stayed.push(side);
-                }
-            } else {
-                sides.push(side);
-                self.entered.push(at);
+    fn send_events(&mut self, found: &Found, cx: &mut WorldCx) -> Result {
+        self.compare(found, cx.resource()?);
+        if cx.resource::<Contacts>()?.overflowed != found.overflowed {
+            cx.resource_mut::<Contacts>()?.overflowed = found.overflowed;
+        }
+        self.left.sort_unstable();
+        for key in self.left.drain(..) {
+            if let Some(side) = cx.resource_mut::<Contacts>()?.remove(key) {
+                side.send_exit(cx);
             }
         }
-        for side in self.earlier.iter().filter(|side| !side.over) {
-            side.send_exit(cx);
+        for (key, stay) in self.switched.drain(..) {
+            let stays = &mut cx.resource_mut::<Contacts>()?.stays;
+            if stay {
+                stays.insert(key, ());
+            } else {
+                stays.remove(key);
+            }
         }
-        let pair = |side: &ContactSide| (side.part.min(side.other_part), side.part.max(side.other_part), side.part);
-        self.entered.sort_unstable_by_key(|&at| (found[at].1.to_bits(), pair(&found[at].0)));
-        for (side, _) in self.entered.drain(..).map(|at| &found[at]) {
-            cx.send_paired(side.actor, ContactEnter::from(side));
+        let Contacts { sides, stays, .. } = cx.resource()?;
+        self.stayed.extend(stays.iter().filter_map(|&(key, ())| Some(ContactSide::new(key, *sides.get(key)?))));
+        self.entered.sort_unstable_by_key(|pair| (pair.when.to_bits(), pair.nodes));
+        for (key, actors, stay) in self.entered.drain(..).flat_map(|pair| pair.sides()) {
+            let contacts = cx.resource_mut::<Contacts>()?;
+            contacts.sides.insert(key, actors);
+            if stay {
+                contacts.stays.insert(key, ());
+            }
+            cx.send_paired(actors[0], ContactEnter::from(&ContactSide::new(key, actors)));
         }
         for side in self.stayed.drain(..) {
             if !cx.is_paused() || cx.runs_while_paused(side.part) {
@@ -209,5 +263,25 @@ impl ContactEventSender {
             }
         }
         Ok(())
+    }
+
+    /// Lists how what was found differs from the contacts that there are.
+    fn compare(&mut self, found: &Found, contacts: &Contacts) {
+        let mut earlier = found.earlier.iter().copied().peekable();
+        for pair in &found.pairs {
+            while let Some((a, b)) = earlier.next_if(|&old| old < pair.nodes) {
+                self.left.extend([(a, b), (b, a)]);
+            }
+            if earlier.next_if_eq(&pair.nodes).is_none() {
+                self.entered.push(*pair);
+                continue;
+            }
+            for (key, _, stay) in pair.sides() {
+                if stay != contacts.stays.get(key).is_some() {
+                    self.switched.push((key, stay));
+                }
+            }
+        }
+        self.left.extend(earlier.flat_map(|(a, b)| [(a, b), (b, a)]));
     }
 }

@@ -40,13 +40,14 @@ impl Grid {
         }
     }
 
-    /// Moves an existing box and marks it as dirty, unless its new size belongs in another level. Returns whether it
-    /// did. The box must lie within [`MAX_COORDINATE`].
+    /// Moves a box and marks it as dirty, and says whether it did. It does not if the box is not there, its new size
+    /// belongs in another level, or it is not within [`MAX_COORDINATE`].
     #[inline(always)]
     pub fn move_box(&mut self, id: u32, bounds: Rect) -> bool {
-        let location = &mut self.locations[id as usize];
-        let level = &mut self.levels[location.level as usize];
-        let fits = level.cell_size == cell_size_for(bounds);
+        let Some(location) = self.locations.get_mut(id as usize) else { return false };
+        let Some(level) = self.levels.get_mut(location.level as usize) else { return false };
+        let is_within = bounds.min.cmpge(Vec2::splat(-MAX_COORDINATE)) & bounds.max.cmple(Vec2::splat(MAX_COORDINATE));
+        let fits = is_within.all() & (level.cell_size == cell_size_for(bounds));
         if fits {
             location.place = level.move_box(location.place, bounds);
         }
@@ -89,6 +90,18 @@ impl Grid {
     pub fn is_at_rest(&self, id: u32) -> bool {
         let Some(location) = self.locations.get(id as usize) else { return false };
         self.levels.get(location.level as usize).is_some_and(|level| !level.proxy(location.place).dirty)
+    }
+
+    pub fn dirty_count(&self) -> usize {
+        self.levels.iter().map(GridLevel::dirty).sum()
+    }
+
+    pub fn dirty_ids(&self) -> impl Iterator<Item = u32> {
+        self.levels
+            .iter()
+            .filter(|level| level.dirty() > 0)
+            .flat_map(|level| level.proxies(false))
+            .map(|proxy| proxy.id)
     }
 
     pub fn clear_dirty(&mut self) {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Pose, Transform, math,
-    node_table::NodeTable,
+    sorted_map::NodeTable,
     transform::{continuity_hash, pose_of, self_and_ancestors},
 };
 

@@ -9,37 +9,40 @@ use super::{
     Class,
     carry::CarryPass,
     contact_search::ContactSearch,
-    contacts::ContactEventSender,
+    contacts::{ContactEventSender, Contacts},
     grid::Grid,
-    item::{Geometry, Item, LocatedItem, Placed, local_primitive},
+    item::{Geometry, Item, LocatedItem, Placed},
     obstacles::{Obstacle, Obstacles},
+    placement::Placements,
     sweeps::SweepStart,
 };
-use crate::{Body, Collider, Pose, Rect, TileMap, Transform, geometry::Primitive, transform::self_and_ancestors};
-
-/// A box that reaches outside this area takes the full refresh, which checks that it is still finite.
-const FAST_PATH_AREA: Rect = Rect { min: Vec2::splat(-1e30), max: Vec2::splat(1e30) };
+use crate::{
+    Body, Collider, Pose, Rect, TileMap, Transform,
+    follower::{Followed, Follower},
+    geometry::Primitive,
+};
 
 /// Every item that collides, and the grid that finds them. The items' ids depend on history, so no answer may depend on
 /// one: results are ordered by handle.
 #[derive(Default)]
 pub(crate) struct Scene {
     pub(super) grid: Grid,
+    followed: Followed,
     /// The items, by id.
     items: Vec<Option<Item>>,
     positions: Vec<Vec2>,
     free: Vec<u32>,
-    /// The items of each node, by actor index.
+    /// By actor index.
     slots: Vec<Slot>,
-    move_handling: Vec<MoveHandling>,
-    /// Counts updates, so that each visits a node once however many of its ancestors moved.
-    round: u64,
-    stack: Vec<Actor>,
+    /// The nodes that this update has read afresh, and what it could not make to collide.
+    refreshed: Vec<Actor>,
+    errors: Vec<Error>,
     /// At least the nodes whose sweep does not start where they are.
     pub(super) stale_sweeps: Vec<Actor>,
-    /// At least the nodes whose placements are out of date, unless all may be.
-    moved: Vec<Actor>,
-    all_moved: bool,
+    /// The nodes whose placements may be out of date.
+    moved: NodeList,
+    /// The nodes that may have contacts which the grid no longer knows of, as it has no item of theirs.
+    lost: NodeList,
     /// How many items are bodies.
     bodies: usize,
     pub(super) carry: CarryPass,
@@ -47,39 +50,42 @@ pub(crate) struct Scene {
     pub(super) event_sender: ContactEventSender,
 }
 
-/// A cache that holds nothing. It tells the scene of writes to transforms apart from other changes, as most of those
-/// need little work.
-#[derive(Default)]
-pub(crate) struct Moves;
-
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    /// The ids of the node's collider and of its tile map.
-    ids: [Option<u32>; 2],
-    round: u64,
-}
-
-/// What the scene must do when a node's transform is written to.
-#[derive(Clone, Copy, Default)]
-enum MoveHandling {
-    /// The node and all below it must be looked at again.
-    #[default]
-    RefreshTree,
-    /// Nothing on the node or below it collides.
-    Ignore,
-    /// Only this item moves: the node has no parent, children or tile map, and its collider is not swept.
-    SingleCollider(SingleCollider),
-}
-
-/// Enough to move an item without reading it, which in a crowd would miss the processor's cache.
+/// What one node has in the scene.
 #[derive(Clone, Copy)]
-struct SingleCollider {
-    id: u32,
-    /// The bits of the rotation and scale that its primitive has been given.
+struct Slot {
+    /// The ids of its collider and of its tile map, or [`NONE`].
+    ids: [u32; 2],
+    /// The rest is enough to move the collider without reading its item, which in a crowd would miss the processor's cache.
+    /// These are the bits of the rotation and scale that its primitive has been given.
     orientation: [u32; 3],
-    /// The bounds of that primitive, relative to the node's position.
+    /// The bounds of that primitive, relative to the node's position. They are NaN if a move needs more than that.
     bounds: Rect,
-    has_placement: bool,
+    /// The node, if it has a placement.
+    placed: Option<Actor>,
+}
+
+const NONE: u32 = u32::MAX;
+
+impl Slot {
+    const EMPTY: Self =
+        Self { ids: [NONE; 2], orientation: [0; 3], bounds: Rect { min: Vec2::NAN, max: Vec2::NAN }, placed: None };
+}
+
+/// Some nodes, or else all.
+#[derive(Default)]
+struct NodeList {
+    nodes: Vec<Actor>,
+    all: bool,
+}
+
+impl NodeList {
+    /// In a world that is edited and never ticks, nothing would empty the list.
+    fn limit(&mut self, most: usize) {
+        if self.nodes.len() > most {
+            self.nodes.clear();
+            self.all = true;
+        }
+    }
 }
 
 #[inline]
@@ -97,81 +103,71 @@ impl Scene {
     /// Lends out the scene as the world is at this moment.
     pub(super) fn with<R>(cx: &mut WorldCx, work: impl FnOnce(&mut Self, &mut WorldCx) -> R) -> Result<R, Refusal> {
         cx.cache(|scene: &mut Self, changes, cx| {
-            cx.cache(|_: &mut Moves, moves, cx| scene.update(cx, changes, moves))?;
-            Ok(work(scene, cx))
-        })?
+            if !changes.is_empty() {
+                scene.update(cx, changes);
+            }
+            work(scene, cx)
+        })
     }
 
-    fn update(&mut self, cx: &mut WorldCx, changes: CacheChanges, moves: CacheChanges) {
-        self.round += 1;
-        if let (CacheChanges::Nodes(changed), CacheChanges::Nodes(moved)) = (changes, moves) {
-            // Changed nodes come before moved ones, since they decide how a move is handled.
-            for &node in changed {
-                self.refresh_tree(cx, node);
-            }
-            for &node in moved {
-                if self.try_fast_move(cx, node).is_none() {
-                    self.refresh_tree(cx, node);
-                }
-            }
-            // In a world that is edited and never ticks, nothing would empty the list.
-            if self.moved.len() > 2 * self.items.len() {
-                self.moved.clear();
-                self.all_moved = true;
-            }
-        } else {
-            self.rebuild(cx);
+    fn update(&mut self, cx: &mut WorldCx, changes: CacheChanges) {
+        // Past the limit of contacts, pairs at rest have been passed over.
+        let overflowed = || self.contact_search.has_overflowed() || cx.resource().is_ok_and(Contacts::has_overflowed);
+        if changes.is_everything() || changes.is_after_restore() && overflowed() {
+            return self.rebuild(cx);
         }
+        let mut followed = std::mem::take(&mut self.followed);
+        let colliders = changes.written::<Collider>(cx).map(|written| written.node());
+        let changed = colliders.chain(changes.written::<TileMap>(cx).map(|written| written.node()));
+        followed.update(cx, changed, Some(changes), self);
+        self.followed = followed;
+        if changes.is_after_restore() {
+            // The restored state may have contacts or a placement for a node that has had no such item here.
+            let has_no_item = |node: &&Actor| self.slots[index(**node)].ids == [NONE; 2];
+            self.lost.nodes.extend(self.refreshed.iter().filter(has_no_item));
+            match cx.resource::<Placements>() {
+                Ok(placements) if placements.len() < self.refreshed.len() => {
+                    self.moved.nodes.extend(placements.nodes())
+                }
+                _ => self.moved.nodes.append(&mut self.refreshed),
+            }
+        }
+        self.moved.limit(2 * self.items.len());
+        self.lost.limit(2 * self.slots.len());
+        self.finish_update(cx);
     }
 
     /// Looks at each node that collides, and at no other. Afterwards every item counts as written to.
     pub(super) fn rebuild(&mut self, cx: &mut WorldCx) {
-        self.round += 1;
         self.grid.clear();
         self.items.clear();
         self.positions.clear();
         self.free.clear();
         self.slots.clear();
-        self.move_handling.clear();
         self.stale_sweeps.clear();
-        self.moved.clear();
-        (self.all_moved, self.bodies) = (true, 0);
-        for node in cx.actors::<Collider>().chain(cx.actors::<TileMap>()) {
-            if self.is_first_visit(node) {
-                self.refresh(cx, node, false);
-                self.stack.extend(cx.parent(node));
-            }
-        }
-        while let Some(parent) = self.stack.pop() {
-            self.mark_ancestors(cx, parent);
-        }
+        self.moved.nodes.clear();
+        (self.moved.all, self.lost.all, self.bodies) = (true, true, 0);
+        let mut followed = std::mem::take(&mut self.followed);
+        followed.rebuild(cx, cx.actors::<Collider>().chain(cx.actors::<TileMap>()), self);
+        self.followed = followed;
+        self.finish_update(cx);
     }
 
-    /// Does what [`Self::refresh_tree`] would for a node of which only the transform has changed, if that is simple.
-    #[inline(always)]
-    fn try_fast_move(&mut self, cx: &WorldCx, node: Actor) -> Option<()> {
-        let single = match self.move_handling.get_mut(index(node))? {
-            MoveHandling::RefreshTree => return None,
-            MoveHandling::Ignore => return Some(()),
-            MoveHandling::SingleCollider(single) => single,
-        };
-        let pose = cx.of::<Transform>(node).ok()?.pose();
-        if single.orientation != orientation_bits(&pose) {
-            single.reorient(self.items[single.id as usize].as_mut()?, cx)?;
+    fn finish_update(&mut self, cx: &mut WorldCx) {
+        self.refreshed.clear();
+        for error in self.errors.drain(..) {
+            cx.report(error);
         }
-        self.positions[single.id as usize] = pose.position;
-        if single.has_placement {
-            self.moved.push(node);
-        }
-        let bounds = single.bounds.translated(pose.position);
-        (FAST_PATH_AREA.contains(bounds.min) & FAST_PATH_AREA.contains(bounds.max)
-            && self.grid.move_box(single.id, padded(bounds)))
-        .then_some(())
     }
 
     #[inline]
     fn item(&self, id: u32) -> Placed<'_> {
         placed(&self.items, &self.positions, id)
+    }
+
+    #[inline]
+    fn ids(&self, node: Actor) -> [u32; 2] {
+        self.slots.get(index(node)).map_or([NONE; 2], |slot| slot.ids)
     }
 
     /// Visits each pair of items that may touch, and of which one has been written to since contacts were last found,
@@ -181,16 +177,33 @@ impl Scene {
         grid.dirty_pairs(|a, b| visit(placed(items, positions, a), placed(items, positions, b)))
     }
 
+    /// At least the nodes that are not [at rest](Self::is_at_rest), unless there are more than `most`. Only their indices
+    /// count.
+    pub(super) fn restless(&self, most: usize) -> Option<impl Iterator<Item = Actor>> {
+        let nodes = self.grid.dirty_ids().map(|id| self.item(id).node).chain(self.lost.nodes.iter().copied());
+        (!self.lost.all && self.grid.dirty_count() + self.lost.nodes.len() <= most).then_some(nodes)
+    }
+
+    /// Says that contacts have been found.
+    pub(super) fn put_at_rest(&mut self) {
+        self.grid.clear_dirty();
+        self.lost.nodes.clear();
+        self.lost.all = false;
+    }
+
     /// A node's collider and its tile map, as far as they collide.
     pub(super) fn items_of(&self, node: Actor) -> impl Iterator<Item = Placed<'_>> {
-        let ids = self.slots.get(index(node)).map_or([None; 2], |slot| slot.ids);
-        ids.into_iter().flatten().map(|id| self.item(id)).filter(move |item| item.node == node)
+        self.ids(node)
+            .into_iter()
+            .filter(|&id| id != NONE)
+            .map(|id| self.item(id))
+            .filter(move |item| item.node == node)
     }
 
     /// Whether the node collides, and nothing about it has been written since contacts were last found.
     pub(super) fn is_at_rest(&self, node: Actor) -> bool {
-        let id = self.slots.get(index(node)).and_then(|slot| slot.ids[0].or(slot.ids[1]));
-        id.is_some_and(|id| self.grid.is_at_rest(id) && self.item(id).node == node)
+        let id = self.ids(node).into_iter().fold(NONE, u32::min);
+        id != NONE && self.grid.is_at_rest(id) && self.item(id).node == node
     }
 
     pub(super) fn has_bodies(&self) -> bool {
@@ -199,14 +212,14 @@ impl Scene {
 
     /// Whether any placement may be out of date.
     pub(super) fn has_moves(&self) -> bool {
-        self.all_moved || !self.moved.is_empty()
+        self.moved.all || !self.moved.nodes.is_empty()
     }
 
     /// Fills an empty list with at least the nodes whose placements are out of date, in order. `placed` are all the
     /// nodes that have one.
     pub(super) fn take_moves(&mut self, placed: impl Iterator<Item = Actor>, moved: &mut Vec<Actor>) {
-        moved.append(&mut self.moved);
-        if std::mem::take(&mut self.all_moved) {
+        moved.append(&mut self.moved.nodes);
+        if std::mem::take(&mut self.moved.all) {
             moved.extend(self.items.iter().flatten().filter(|item| item.has_placement()).map(|item| item.node));
             moved.extend(placed);
         }
@@ -229,111 +242,82 @@ impl Scene {
         SceneObstacles { scene: self, classes, items }
     }
 
-    #[inline(never)]
-    fn refresh_tree(&mut self, cx: &mut WorldCx, root: Actor) {
-        let mut next = Some(root);
-        while let Some(node) = next {
-            if self.is_first_visit(node) {
-                let waiting = self.stack.len();
-                self.stack.extend(cx.children(node));
-                self.refresh(cx, node, self.stack.len() > waiting);
-            }
-            next = self.stack.pop();
-        }
-        // A node is not listed as changed when it gets a child.
-        if let Some(parent) = cx.parent(root) {
-            self.mark_ancestors(cx, parent);
-        }
-    }
-
-    fn mark_ancestors(&mut self, cx: &WorldCx, parent: Actor) {
-        for above in self_and_ancestors(cx, parent) {
-            if let Some(mover) = self.move_handling.get_mut(index(above)) {
-                *mover = MoveHandling::RefreshTree;
-            }
-        }
-    }
-
-    /// Notes a visit to a node in this round, and makes room for it.
-    #[inline]
-    fn is_first_visit(&mut self, node: Actor) -> bool {
-        if self.slots.len() <= index(node) {
-            let length = (index(node) + 1).next_multiple_of(256);
-            self.slots.resize(length, Slot::default());
-            self.move_handling.resize(length, MoveHandling::RefreshTree);
-        }
-        std::mem::replace(&mut self.slots[index(node)].round, self.round) != self.round
-    }
-
-    #[inline]
-    fn refresh(&mut self, cx: &mut WorldCx, node: Actor, has_children: bool) {
-        let collider = cx.of::<Collider>(node).ok();
-        let swept = collider.map(|collider| collider.swept);
-        let found = collider.and_then(|collider| moving_collider(cx, node, collider, &mut self.stale_sweeps));
-        let shape = found.as_ref().and_then(|found| match &found.item.geometry {
-            Geometry::Primitive(_, primitive) => Some((orientation_bits(&found.pose), primitive.bounds())),
-            Geometry::Tiles(..) => None,
-        });
-        let has_placement = found.as_ref().is_some_and(|found| found.item.has_placement());
-        self.store(cx, node, 0, found);
-        let has_tiles = cx.has::<TileMap>(node);
-        let tiles = has_tiles.then(|| LocatedItem::tiles(cx, node).map_err(|error| cx.report(error)).ok()?);
-        self.store(cx, node, 1, tiles.flatten());
-
-        self.move_handling[index(node)] = match (swept, self.slots[index(node)].ids[0], shape) {
-            _ if has_children || has_tiles => MoveHandling::RefreshTree,
-            (None, ..) => MoveHandling::Ignore,
-            (Some(false), Some(id), Some((orientation, bounds))) if cx.parent(node).is_none() => {
-                MoveHandling::SingleCollider(SingleCollider { id, orientation, bounds, has_placement })
-            }
-            _ => MoveHandling::RefreshTree,
-        };
-    }
-
+    /// Replaces the item with the id `held`, and returns the new one's id.
     #[inline(always)]
-    fn store(&mut self, cx: &mut WorldCx, node: Actor, which: usize, mut found: Option<LocatedItem>) {
+    fn store(&mut self, node: Actor, held: u32, mut found: Option<LocatedItem>) -> u32 {
         if found.take_if(|found| found.bounds.is_none() || !found.item.motion.is_finite()).is_some() {
-            cx.report(Error::msg(format_args!("{node} cannot collide: its position or shape is not a finite number")));
+            self.errors
+                .push(Error::msg(format_args!("{node} cannot collide: its position or shape is not a finite number")));
         }
-        let held = &mut self.slots[index(node)].ids[which];
-        let (old, new) =
-            (held.and_then(|id| self.items[id as usize].as_ref()), found.as_ref().map(|found| &found.item));
+        let (old, new) = (self.items.get(held as usize).and_then(Option::as_ref), found.as_ref().map(|it| &it.item));
         if old.is_some_and(Item::has_placement) || new.is_some_and(Item::has_placement) {
-            self.moved.push(node);
+            self.moved.nodes.push(node);
         }
         self.bodies += usize::from(new.is_some_and(|item| item.is_body));
         self.bodies -= usize::from(old.is_some_and(|item| item.is_body));
-        if let Some(LocatedItem { item, pose, bounds: Some(bounds) }) = found {
-            let id = *held.get_or_insert_with(|| {
-                self.free.pop().unwrap_or_else(|| {
-                    self.items.push(None);
-                    self.positions.push(Vec2::ZERO);
-                    self.items.len() as u32 - 1
-                })
-            });
-            let bounds = padded(bounds);
-            self.grid.set(id, item.class, bounds.union(&bounds.translated(-item.motion)));
-            (self.items[id as usize], self.positions[id as usize]) = (Some(item), pose.position);
-        } else if let Some(id) = held.take() {
-            self.grid.remove(id);
-            self.items[id as usize] = None;
-            self.free.push(id);
-        }
+        let Some(LocatedItem { item, pose, bounds: Some(bounds) }) = found else {
+            if held != NONE {
+                self.grid.remove(held);
+                self.items[held as usize] = None;
+                self.free.push(held);
+            }
+            return NONE;
+        };
+        let id = Some(held).filter(|&id| id != NONE).or_else(|| self.free.pop()).unwrap_or_else(|| {
+            self.items.push(None);
+            self.positions.push(Vec2::ZERO);
+            self.items.len() as u32 - 1
+        });
+        let bounds = padded(bounds);
+        self.grid.set(id, item.class, bounds.union(&bounds.translated(-item.motion)));
+        (self.items[id as usize], self.positions[id as usize]) = (Some(item), pose.position);
+        id
     }
 }
 
-impl SingleCollider {
-    /// Gives an item the rotation and scale that its node has now, unless its primitive is then not finite.
-    #[inline(never)]
-    fn reorient(&mut self, item: &mut Item, cx: &WorldCx) -> Option<()> {
-        let (Geometry::Primitive(_, primitive), pose) =
-            (&mut item.geometry, cx.of::<Transform>(item.node).ok()?.pose())
-        else {
-            return None;
-        };
-        *primitive = Some(local_primitive(cx.of(item.node).ok()?, &pose)).filter(Primitive::is_finite)?;
-        (self.orientation, self.bounds) = (orientation_bits(&pose), primitive.bounds());
-        Some(())
+impl Follower for Scene {
+    #[inline]
+    fn refresh(&mut self, cx: &impl Inspect, node: Actor) -> bool {
+        let (collider, has_tiles) = (cx.of::<Collider>(node).ok(), cx.has::<TileMap>(node));
+        let held = self.ids(node);
+        let mut slot = Slot::EMPTY;
+        let found = collider.and_then(|collider| moving_collider(cx, node, collider, &mut self.stale_sweeps));
+        if let Some(LocatedItem { item: item @ Item { geometry: Geometry::Primitive(_, primitive), .. }, pose, .. }) =
+            &found
+            && !has_tiles
+            && collider.is_some_and(|collider| !collider.swept)
+        {
+            (slot.orientation, slot.bounds) = (orientation_bits(pose), primitive.bounds());
+            slot.placed = item.has_placement().then_some(node);
+        }
+        slot.ids[0] = self.store(node, held[0], found);
+        if has_tiles || held[1] != NONE {
+            let tiles = LocatedItem::tiles(cx, node).map_err(|error| self.errors.push(error.into()));
+            slot.ids[1] = self.store(node, held[1], tiles.ok().flatten());
+        }
+        if slot.ids == [NONE; 2] {
+            self.lost.nodes.extend((held != slot.ids).then_some(node));
+            slot = Slot::EMPTY;
+        }
+
+        if self.slots.len() <= index(node) {
+            self.slots.resize((index(node) + 1).next_multiple_of(256), Slot::EMPTY);
+        }
+        self.slots[index(node)] = slot;
+        self.refreshed.push(node);
+        collider.is_some() || has_tiles
+    }
+
+    #[inline(always)]
+    fn moved(&mut self, index: u32, transform: &Transform) -> bool {
+        let slot = &self.slots[index as usize];
+        let bounds = padded(slot.bounds.translated(transform.position));
+        if slot.orientation != orientation_bits(&transform.pose()) || !self.grid.move_box(slot.ids[0], bounds) {
+            return false;
+        }
+        self.positions[slot.ids[0] as usize] = transform.position;
+        self.moved.nodes.extend(slot.placed);
+        true
     }
 }
 
@@ -349,7 +333,7 @@ fn placed<'a>(items: &'a [Option<Item>], positions: &[Vec2], id: u32) -> Placed<
 
 #[inline]
 fn moving_collider(
-    cx: &WorldCx,
+    cx: &impl Inspect,
     node: Actor,
     collider: &Collider,
     stale_sweeps: &mut Vec<Actor>,

@@ -21,7 +21,7 @@ pub(super) struct SweepStart {
 impl SweepStart {
     /// The start of a sweep from where the node is now; none unless its collider is swept, enabled and playing.
     #[inline]
-    pub fn now(cx: &WorldCx, node: Actor, collider: &Collider) -> Option<Self> {
+    pub fn now(cx: &impl Inspect, node: Actor, collider: &Collider) -> Option<Self> {
         let sweeps = collider.swept && cx.is_enabled::<Collider>(node) && cx.stage(node) == Stage::Playing;
         sweeps.then(|| Self { position: pose_of(cx, node).position, continuity: continuity_hash(cx, node) })
     }

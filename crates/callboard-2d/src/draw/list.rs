@@ -1,7 +1,11 @@
-use std::{fmt, ops::Range, sync::Arc};
+use std::{
+    fmt,
+    ops::Range,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use super::item::Kind;
-use crate::{Color, Draw, Pose, Space, Tiles, Viewport};
+use crate::{Color, Draw, Pose, Rect, Space, Tiles, Viewport};
 
 /// Everything to draw in one frame. It is emptied before the render hooks run.
 #[derive(Clone, Debug)]
@@ -9,6 +13,12 @@ pub struct DrawList {
     items: Vec<Draw>,
     /// The tile maps, in the order of their items.
     maps: Vec<ListedMap>,
+    /// The places that are kept for what is drawn once the view is known, in order: how many items and maps come before.
+    places: Vec<(usize, usize)>,
+    /// Where the items for the first of those begin.
+    late: usize,
+    /// The part of the world that it has been painted for, in this frame and in the last.
+    painted: Arc<Mutex<[Option<Rect>; 2]>>,
     /// The colour behind everything. The active camera sets it.
     pub background: Color,
 }
@@ -32,7 +42,8 @@ impl fmt::Debug for ListedMap {
 
 impl Default for DrawList {
     fn default() -> Self {
-        Self { items: Vec::new(), maps: Vec::new(), background: Color::BLACK }
+        let (items, maps, places, painted) = Default::default();
+        Self { items, maps, places, late: 0, painted, background: Color::BLACK }
     }
 }
 
@@ -46,6 +57,7 @@ impl DrawList {
     pub fn clear(&mut self) {
         self.items.clear();
         self.maps.clear();
+        self.places.clear();
     }
 
     /// Removes the items that are placed on the screen, such as a HUD, and leaves those in the world.
@@ -60,7 +72,8 @@ impl DrawList {
         self.items.retain(|item| item.space == Space::World);
     }
 
-    /// The items in the order that they were added. A tile map's are filled in once the render hooks have run.
+    /// The items in the order that they were added. Those of tile maps, sprites and figures are filled in once
+    /// the render hooks have run, as far as they may be in sight.
     pub fn items(&self) -> &[Draw] {
         &self.items
     }
@@ -68,6 +81,44 @@ impl DrawList {
     /// The text of every text item, for tests and screen readers.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.items.iter().filter_map(|item| if let Kind::Text(text, _) = &item.kind { Some(&**text) } else { None })
+    }
+
+    /// Empties it for a new frame.
+    pub(crate) fn begin_frame(&mut self) {
+        self.clear();
+        let mut painted = self.painted.lock().unwrap_or_else(PoisonError::into_inner);
+        *painted = [None, painted[0]];
+    }
+
+    pub(super) fn note_painted(&self, area: Rect) {
+        let painted = &mut self.painted.lock().unwrap_or_else(PoisonError::into_inner)[0];
+        *painted = Some(painted.map_or(area, |painted| painted.union(&area)));
+    }
+
+    /// Keeps a place for the items that will be pushed between [`Self::begin_place`] and [`Self::fill_place`].
+    pub(crate) fn keep_place(&mut self) {
+        self.places.push((self.items.len(), self.maps.len()));
+    }
+
+    /// It returns the part of the world that the last frame was painted for.
+    pub(crate) fn begin_place(&mut self) -> Option<Rect> {
+        self.late = self.items.len();
+        self.painted.lock().unwrap_or_else(PoisonError::into_inner)[1]
+    }
+
+    /// Moves the latest items to the first place that is kept. If a hook has emptied the list since, they go too.
+    pub(crate) fn fill_place(&mut self) {
+        if self.places.is_empty() {
+            return self.items.truncate(self.late);
+        }
+        let ((place, maps), count) = (self.places.remove(0), self.items.len() - self.late);
+        self.items[place..].rotate_right(count);
+        for (later, _) in &mut self.places {
+            *later += count;
+        }
+        for ListedMap { items, .. } in &mut self.maps[maps..] {
+            *items = items.start + count..items.end + count;
+        }
     }
 
     /// Keeps a place for a tile map, which [`Self::cull_for`] fills.
@@ -88,12 +139,15 @@ impl DrawList {
         let fresh = Vec::with_capacity(self.items.capacity());
         let (mut earlier, mut taken) = (std::mem::replace(&mut self.items, fresh).into_iter(), 0);
         let mut maps = std::mem::take(&mut self.maps);
-        for map in &mut maps {
+        for (map, number) in maps.iter_mut().zip(1..) {
             self.items.extend(earlier.by_ref().take(map.items.start - taken));
             earlier.by_ref().take(map.items.len()).for_each(drop);
             taken = map.items.end;
             let start = self.items.len();
             map.tiles.draw(&map.pose, viewport, map.clock, self);
+            for (place, _) in self.places.iter_mut().filter(|(_, maps)| *maps >= number) {
+                *place = *place + (self.items.len() - start) - map.items.len();
+            }
             (map.items, map.culled_for) = (start..self.items.len(), Some(*viewport));
         }
         self.items.extend(earlier);

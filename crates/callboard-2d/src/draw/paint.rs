@@ -60,6 +60,7 @@ impl DrawList {
     /// Paints the items that are in sight, by layer. The host fills the background and clips to [`Viewport::area`].
     pub fn paint<P: Painter>(&self, viewport: &Viewport, textures: &mut Textures<P::Texture>, painter: &mut P) {
         // A host may paint with another viewport than the frame ended with, as an editor does.
+        self.note_painted(viewport.visible(Space::World));
         let mut list = Cow::Borrowed(self);
         if !list.is_culled_for(viewport) {
             list.to_mut().cull_for(viewport);

@@ -1,9 +1,9 @@
 //! The tick in which each sprite's animation was set. It is state, since a host does not draw every tick.
 
-use callboard_core::{Actor, CacheChanges, DescribeSystem, Inspect, Result, Stage, System, WorldCx};
+use callboard_core::{Actor, DescribeSystem, Inspect, Result, Stage, System, WorldCx};
 use serde::{Deserialize, Serialize};
 
-use crate::{Animation, Sprite, node_table::NodeTable};
+use crate::{Animation, Sprite, sorted_map::NodeTable};
 
 /// The resource, with a row for each sprite that had an animation at the end of the last tick.
 pub(crate) type AnimationStarts = NodeTable<Start>;
@@ -41,9 +41,11 @@ impl NoteAnimations {
         cx.cache(|SpriteWrites(changes), written, cx| {
             let starts = cx.resource::<AnimationStarts>()?;
             let change = |node| change_of(cx, starts, node);
-            match written {
-                CacheChanges::Nodes(nodes) => changes.extend(nodes.iter().copied().filter_map(change)),
-                _ => changes.extend(starts.nodes().chain(cx.actors::<Sprite>()).filter_map(change)),
+            if written.is_everything() {
+                changes.extend(starts.nodes().chain(cx.actors::<Sprite>()).filter_map(change));
+            } else {
+                let sprites = written.written::<Sprite>(cx).map(|sprite| sprite.node());
+                changes.extend(written.nodes(cx).chain(sprites).filter_map(change));
             }
             if !changes.is_empty() {
                 cx.resource_mut::<AnimationStarts>()?.apply(changes);

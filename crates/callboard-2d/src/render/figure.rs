@@ -1,4 +1,4 @@
-use callboard_core::{Controller, RenderCx, Result};
+use callboard_core::{Controller, Describe, RenderCx, Result};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -52,9 +52,23 @@ impl Figure {
     pub fn layer(self, layer: i32) -> Self {
         Self { layer, ..self }
     }
+
+    /// How far from its node it may draw, before it is scaled; `None` if that depends on the view.
+    pub(super) fn reach(&self) -> Option<f32> {
+        let extent = match self.shape {
+            Shape::Box(size) => size.length() / 2.0,
+            Shape::Circle(radius) => radius.abs(),
+            Shape::Triangle(a, b, c) => a.abs().max(b.abs()).max(c.abs()).length(),
+        };
+        self.screen.is_none().then(|| self.offset.length() + extent + self.outline.unwrap_or(0.0).abs())
+    }
 }
 
 impl Controller for Figure {
+    fn describe(this: &mut Describe<Self>) {
+        super::sight::render_in_sight(this);
+    }
+
     fn render(&self, cx: &mut RenderCx) -> Result {
         let item = match self.shape {
             Shape::Box(size) => Draw::rect(size),

@@ -147,6 +147,17 @@ impl Trail {
     }
 }
 
+/// The frames that this host has drawn, by which a view can tell that it has missed some.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Frames {
+    /// Counts them.
+    pub number: u64,
+    tick: u64,
+    /// The tick of the frame before this one, and that of the first if this is not it.
+    pub last_tick: u64,
+    pub first_tick: Option<u64>,
+}
+
 /// The system that starts each frame afresh.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct BeginFrame;
@@ -159,9 +170,12 @@ impl System for BeginFrame {
 
 impl BeginFrame {
     fn render(&self, cx: &mut FrameCx) -> Result {
-        cx.local::<DrawList>().clear();
+        cx.local::<DrawList>().begin_frame();
         cx.local::<Playlist>().take().for_each(drop);
         *cx.local() = ActiveCamera::default();
+        let Frames { number, tick: last_tick, first_tick, .. } = *cx.local();
+        let first_tick = first_tick.or((number > 0).then_some(last_tick));
+        *cx.local() = Frames { number: number + 1, tick: cx.tick(), last_tick, first_tick };
         Ok(())
     }
 }

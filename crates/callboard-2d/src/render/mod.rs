@@ -4,6 +4,7 @@ mod animation_starts;
 mod camera;
 mod figure;
 mod frame;
+mod sight;
 mod sprite;
 mod text;
 
@@ -12,6 +13,7 @@ pub use camera::Camera;
 pub use figure::Figure;
 pub use frame::Render2d;
 pub(crate) use frame::{BeginFrame, CullTiles};
+pub(crate) use sight::Sight;
 pub use sprite::{Animation, Sprite};
 pub use text::Text;
 

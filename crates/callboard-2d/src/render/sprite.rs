@@ -1,8 +1,8 @@
-use callboard_core::{Controller, Error, Inspect, RenderCx, Result};
+use callboard_core::{Controller, Describe, Error, Inspect, RenderCx, Result};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::animation_starts::start_of;
+use super::{animation_starts::start_of, frame::Frames};
 use crate::{Anchor, Color, Draw, Flip, Rect, SharedStr};
 
 /// An image, drawn at its node with no render hook of the game's. Its fields mean what they do on a [`Draw`].
@@ -199,29 +199,59 @@ struct Playing {
     /// The tick in which it was set.
     start: u64,
     frames: f64,
+    /// The number and the tick of the frame in which it was last drawn.
+    drawn: (u64, u64),
 }
 
 impl Sprite {
+    /// How far from its node it may draw, before it is scaled; `None` if that depends on the view or is not known.
+    pub(super) fn reach(&self, image_size: impl FnOnce() -> Option<Vec2>) -> Option<f32> {
+        if self.screen.is_some() || self.parallax != Vec2::ONE || self.repeat_x || self.repeat_y {
+            return None;
+        }
+        // A diagonal flip may swap its sides.
+        let longer = self.size.or(self.region.map(|region| region.size())).or_else(image_size)?.abs().max_element();
+        Some(self.offset.length() + longer * self.pivot.abs().max((1.0 - self.pivot).abs()).length())
+    }
+
     fn play(&self, animation: Animation, cx: &mut RenderCx) -> Result<Rect> {
         let frame_zero = self.region.ok_or_else(|| Error::msg("an animated sprite needs a `region`: its frame 0"))?;
         let scale = cx.world_time_scale() * cx.time_scale(cx.me()).unwrap_or(1.0);
         let seconds = if cx.is_paused() && !cx.runs_while_paused(cx.me()) { 0.0 } else { cx.dt() * scale };
         let (identity, start) = (Some(animation.identity()), start_of(cx, cx.me(), animation)?);
+        let (Frames { number, last_tick, first_tick, .. }, tick, step) =
+            (*cx.local(), cx.tick(), cx.ticks(1).as_secs_f32());
         let playing = cx.view::<Playing>();
         // A later start shows that another came in between. An earlier one comes of a rollback, and restarts nothing.
         let continues = playing.animation == identity && start <= playing.start;
-        (playing.animation, playing.start) = (identity, start);
-        playing.frames = if continues { playing.frames + f64::from(seconds * animation.fps) } else { 0.0 };
+        // While it was out of sight, it has played on from when it was last drawn, or else from its start.
+        let (played, seconds) = match (continues, first_tick) {
+            (true, _) if playing.drawn.0 + 1 == number => (playing.frames, seconds),
+            (true, _) => (playing.frames, tick.saturating_sub(playing.drawn.1) as f32 * step * scale),
+            (false, Some(first)) if start <= last_tick => {
+                (0.0, tick.saturating_sub(start.max(first)) as f32 * step * scale)
+            }
+            (false, _) => (0.0, 0.0),
+        };
+        let frames = played + f64::from(seconds * animation.fps);
+        *playing = Playing { animation: identity, start, frames, drawn: (number, tick) };
         Ok(animation.region(frame_zero, playing.frames))
     }
 }
 
 impl Controller for Sprite {
+    fn describe(this: &mut Describe<Self>) {
+        super::sight::render_in_sight(this);
+    }
+
     fn render(&self, cx: &mut RenderCx) -> Result {
         let region = match self.animation {
             Some(animation) => Some(self.play(animation, cx)?),
             None => {
-                cx.view::<Playing>().animation = None;
+                let me = cx.me();
+                if let Some(playing) = cx.find_view::<Playing>(me) {
+                    playing.animation = None;
+                }
                 self.region
             }
         };

@@ -183,3 +183,58 @@ fn a_collider_that_comes_late_to_a_grandchild_follows_its_restored_ancestor() {
     put(world.run(1), top, 100.0, 0.0);
     assert!(world.run(1).contacts(plate).map(|contact| contact.other).eq([bottom]));
 }
+
+/// Most of this world is never written to, so a restore mends the caches and does not rebuild them.
+#[test]
+fn a_large_world_goes_on_alike_from_any_snapshot_whatever_its_caches_have_seen() {
+    let mut world = World::new(&app().build().unwrap(), 5);
+    let sprite = Sprite::new("sheet").region(CELL);
+    let nodes: Vec<Actor> = world.edit(|cx| {
+        let place = |nth: usize| at((nth / 2) as f32 * 40.0 + (nth % 2) as f32 * 6.0, 0.0);
+        (0..700).map(|nth| cx.spawn((place(nth), square(8.0).solid(), sprite.clone())).unwrap()).collect()
+    });
+    let (mut dice, mut snapshots) = (Rng::new(9, 0), Vec::new());
+    for round in 0..250 {
+        let [node, other] = [(); 2].map(|()| nodes[dice.below(700) as usize]);
+        // The change comes after contacts were found, so the snapshot has not caught up with it.
+        world.edit(|cx| match dice.below(9) {
+            0 => _ = cx.destroy(node),
+            1 => _ = cx.set_enabled::<Collider>(node, dice.chance(0.3)),
+            2 => _ = cx.of_mut(node).map(|collider| *collider = square(100.0).stay()),
+            3 => _ = cx.set_parent(node, other),
+            4 => _ = cx.add(node, Body::default().gravity(900.0)),
+            5 => _ = cx.of_mut(node).map(|it: &mut Sprite| it.animation = Some(Animation::new(round, 2, 8.0))),
+            6 => _ = cx.remove::<Collider>(node),
+            _ => _ = cx.of_mut(node).map(|it: &mut Transform| it.position.x += 37.0),
+        });
+        snapshots.push(world.snapshot());
+        if dice.chance(0.5) {
+            (0..dice.below(3)).for_each(|_| world.step(&Inputs::new()));
+            let back = 1 + dice.below(snapshots.len().min(6) as u32) as usize;
+            world.restore(&snapshots[snapshots.len() - back]);
+        }
+        let mut fresh = world.clone();
+        world.step(&Inputs::new());
+        fresh.step(&Inputs::new());
+        assert!(world.checksum() == fresh.checksum(), "round {round}: {:?}", world.diff(&fresh));
+    }
+    assert_eq!(world.fault_count(), 0);
+}
+
+#[test]
+fn a_history_of_a_body_among_many_solids_holds_the_solids_once() {
+    let mut world = World::new(&app().build().unwrap(), 0);
+    world.edit(|cx| (0..4_000).for_each(|nth| _ = cx.spawn((at(nth as f32 * 16.0, 16.0), square(16.0).solid()))));
+    let hero = spawn(&mut world, (at(0.0, 0.0), square(12.0), Body::default().gravity(900.0)));
+    world.step(&Inputs::new());
+    let (mut history, whole) = (History::new(120), world.to_bytes().unwrap().len() as i64);
+    let held = allocation_counter::measure(|| {
+        for _ in 0..120 {
+            write(&mut world, hero, |body: &mut Body| body.velocity.x = 300.0);
+            world.step(&Inputs::new());
+            history.save(&world);
+        }
+    });
+    assert!(world.contacts(hero).count() > 0 && world.world_position(hero).unwrap().x > 500.0);
+    assert!(held.bytes_current < 8 * whole, "{} bytes for a world of {whole}", held.bytes_current);
+}

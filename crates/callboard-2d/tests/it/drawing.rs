@@ -352,3 +352,92 @@ fn neither_a_first_tick_nor_a_rollback_restarts_an_animation() {
     write(&mut world, hero, |sprite: &mut Sprite| sprite.animation.as_mut().unwrap().fps = 8.0);
     assert_eq!(frame(world.run(3), 0.25)[0].pixels[0].x, 32.0);
 }
+
+#[test]
+fn what_is_left_out_as_out_of_sight_would_not_have_been_painted() {
+    let (mut world, mut dice) = (World::new(&app().build().unwrap(), 0), Rng::new(4, 0));
+    let mut point = move |reach: f32| vec2(dice.float(-reach..reach), dice.float(-reach..reach));
+    let camera = spawn(&mut world, (at(0.0, 0.0), Camera::new(vec2(200.0, 100.0))));
+    spawn(&mut world, TileMap::new("room"));
+    let mut nodes = vec![camera];
+    for nth in 0..300 {
+        let place = Transform::at(point(700.0)).rotation(point(3.0).x).scale(point(2.0));
+        let sprite = Sprite::new("sheet").size(point(90.0)).pivot(point(2.0)).offset(point(50.0));
+        let node = match nth % 5 {
+            0 => spawn(&mut world, (place, Figure::new(Shape::Box(point(200.0)), RED).offset(point(90.0)))),
+            1 => spawn(&mut world, Spawn::new((place, sprite)).parent(nodes[nth / 2])),
+            2 => spawn(&mut world, (place, sprite, Drift(point(30.0)), Text::new("name", 8.0))),
+            3 if nth % 4 == 0 => spawn(&mut world, (place, sprite.parallax(point(1.0)))),
+            _ => spawn(&mut world, (place, sprite)),
+        };
+        nodes.push(node);
+    }
+    let (mut painted, mut left_out, start) = (0, 0, world.snapshot());
+    for round in 0..60 {
+        let to = point(500.0);
+        put(&mut world, nodes[round * 7 % 5], to.x, to.y);
+        write(&mut world, nodes[round / 5 * 5 + 5], |sprite: &mut Sprite| sprite.size = Some(point(900.0)));
+        world.step(&Inputs::new());
+        if round % 17 == 16 {
+            world.restore(&start);
+        }
+        world.render(Frame::new(0.0, 0.0));
+        let (mut all, viewport) = (world.clone(), *world.local());
+        let wide = all.local::<Viewport>();
+        (wide.pinned, wide.window) = (true, Vec2::splat(1e6));
+        all.render(Frame::new(0.0, 0.0));
+        let marks = paint(&mut world);
+        let expected = paint_list(all.local(), &viewport);
+        assert_eq!(marks.len(), expected.len(), "round {round}");
+        for (mark, expected) in marks.iter().zip(expected) {
+            // Only one of the worlds interpolates, which rounds.
+            assert!(
+                mark.what == expected.what && mark.bounds.min.distance(expected.bounds.min) < 0.1,
+                "{mark:?} {expected:?}"
+            );
+        }
+        painted += marks.len();
+        left_out += all.local::<DrawList>().items().len() - world.local::<DrawList>().items().len();
+    }
+    assert!(painted > 4_000 && left_out > 4_000, "{painted} and {left_out}");
+}
+
+#[test]
+fn a_sprite_without_a_size_is_as_large_as_its_image_says() {
+    let header = [&b"GIF89a"[..], &[232, 3, 10, 0], &[0; 8]].concat();
+    let mut app = app();
+    app.service_mut::<Images>().embed("wide", header);
+    let mut world = start(&app);
+    for (image, x) in [("wide", 1_100.0), ("wide", 3_000.0), ("unknown", 3_000.0)] {
+        spawn(&mut world, (at(x, 0.0), Sprite::new(image)));
+    }
+    world.render(Frame::new(0.0, 0.0));
+    let expected = [Draw::image("wide").at(vec2(1_100.0, 0.0)), Draw::image("unknown").at(vec2(3_000.0, 0.0))];
+    assert_eq!(world.local::<DrawList>().items(), expected);
+}
+
+#[test]
+fn an_animation_plays_on_out_of_sight() {
+    let mut world = start(&app());
+    let sprite = Sprite::new("sheet").region(CELL).animation(Animation::new(0, 4, 6.0).once());
+    let [_, far] = [0.0, 5_000.0].map(|x| spawn(&mut world, (at(x, 0.0), sprite.clone())));
+    for _ in 0..25 {
+        frame(world.run(1), 1.0 / 60.0);
+    }
+    put(&mut world, far, 0.0, 0.0);
+    let marks = frame(world.run(1), 1.0 / 60.0);
+    assert_eq!([marks[0].pixels[0], marks[1].pixels[0]], [vec2(32.0, 0.0); 2]);
+}
+
+#[test]
+fn a_host_that_paints_another_view_gets_its_sprites_from_the_next_frame_on() {
+    let mut world = start(&app());
+    spawn(&mut world, (at(5_000.0, 0.0), Sprite::new("sheet").region(CELL)));
+    let mut elsewhere = Viewport::default();
+    elsewhere.view.center.x = 5_000.0;
+    let painted = [(); 3].map(|()| {
+        world.render(Frame::new(0.0, 0.0));
+        paint_list(world.local(), &elsewhere).len()
+    });
+    assert_eq!(painted, [0, 1, 1]);
+}

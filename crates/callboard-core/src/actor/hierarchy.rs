@@ -28,7 +28,7 @@ impl WorldCx<'_> {
                 cx.records.state.nodes[node].level = new;
             }
             cx.inherit(node);
-            cx.records.notify_caches(node);
+            cx.store.notify_caches(node);
             // A part's variables are now another actor's.
             if cx.records.state.nodes.details(node).part && !cx.catalog.watched_labels.vars.is_empty() {
                 cx.records.pending.systems.regroup.push(node);

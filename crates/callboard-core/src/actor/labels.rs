@@ -11,7 +11,6 @@ impl WorldCx<'_> {
     pub fn set_name(&mut self, node: Actor, name: &str) -> Result<(), Refusal> {
         self.read().require_data(node)?;
         self.records.state.nodes.relabel(node, |labels| labels.name = Some(name.into()));
-        self.records.notify_caches(node);
         Ok(())
     }
 
@@ -23,7 +22,6 @@ impl WorldCx<'_> {
             labels.tags.extend(tagged.then(|| tag.into()));
         });
         self.records.pending.systems.regroup.extend(self.catalog.watched_labels.tags.contains(tag).then_some(node));
-        self.records.notify_caches(node);
         Ok(())
     }
 
@@ -49,7 +47,6 @@ impl WorldCx<'_> {
             Some(value) => nodes.vars_mut(actor).insert(name.clone(), value),
             None => nodes.vars_mut(actor).remove(&name),
         };
-        self.records.notify_caches(actor);
         // What is set before systems see the actor is no change to them.
         if self.catalog.watched_labels.vars.contains(&name) && self.records.state.nodes[actor].step >= Step::Announced {
             self.records.pending.systems.vars.entry((name.clone(), actor)).or_insert_with(|| old.clone());

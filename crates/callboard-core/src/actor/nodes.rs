@@ -1,7 +1,7 @@
 //! The records of all actors and parts, with their hierarchy and the indices of their labels.
 
 use super::node::{ControllerFlags, Inherited, Labels, Node, NodeDetails};
-use crate::base::{Actor, Hasher, Stage, Stamped, TypeIndex, Var, reusing_clone};
+use crate::base::{Actor, Hasher, Stage, Stamped, TypeIndex, Var, versioned};
 use crate::level::Levels;
 use crate::lifecycle::Step;
 
@@ -15,21 +15,24 @@ pub(super) type Directory = Arc<BTreeMap<Arc<str>, Arc<BTreeSet<Actor>>>>;
 /// Indexed by a handle's slot. The store knows the generations, so callers check a handle there first.
 pub(crate) struct Nodes {
     pub(super) nodes: Stamped<Node>,
-    pub(super) details: Stamped<NodeDetails, 2>,
-    pub(super) free_details: Stamped<u32, 256>,
+    pub(super) details: Stamped<NodeDetails>,
+    pub(super) free_details: Stamped<u32>,
     /// Those that are starting, playing or ending.
     pub count: usize,
     /// The actors, not parts, that are starting or playing.
     pub living_actors: usize,
     /// Each node's parent again, by slot. Climbing through the large details would miss the cache at every step.
-    parents: Stamped<Option<Actor>, 64>,
+    parents: Stamped<Option<Actor>>,
     /// These two follow from the labels.
     pub(super) names: Directory,
 
     pub(super) tags: Directory,
 }
 
-reusing_clone!(Nodes { nodes, details, free_details, count, living_actors, parents, names, tags });
+versioned!(Nodes {
+    cloned: count, living_actors, names, tags;
+    versioned: nodes, details, free_details, parents;
+});
 
 impl Default for Nodes {
     fn default() -> Self {

@@ -54,17 +54,18 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
     });
     by_order.iter().try_for_each(|&(kind, entry)| assembly.add(kind, entry))?;
     by_order.iter().try_for_each(|&(kind, entry)| assembly.add_transitions(kind, entry))?;
-    let caches = app.caches.iter().map(|(cache, watch)| {
-        let watched = watch.0.iter().map(|&watched| assembly.need(cache.name, watched, Role::Controller));
-        Ok((cache.id, watched.collect::<Result<_, BuildError>>()?))
-    });
-    let caches = caches.collect::<Result<_, BuildError>>()?;
+    for (cache, watch) in &app.caches {
+        for &watched in &watch.controllers {
+            assembly.need(cache.name, watched, Role::Controller)?;
+        }
+    }
+    let caches = app.caches.iter().map(|(cache, watch)| (cache.id, watch.for_rendering)).collect();
     let (traits, mut hook_table) = assembly.finish();
     hook_table.before_detach.clone_from(&app.before_detach);
 
     let mut catalog = Catalog {
         learned: Default::default(),
-        watched: types.all(Role::Controller).filter(|&kind| types[kind].watchers.caches).collect(),
+
         watched_labels: app.watched_labels(),
         types: types.clone(),
         traits,
@@ -159,7 +160,7 @@ fn number_types(app: &AppBuilder) -> Arc<Types> {
     };
     let mut infos: Vec<_> = app.types.iter().map(info).collect();
     infos.sort_by_key(|info| info.role != Role::Controller);
-    Arc::new(Types::new(infos))
+    Arc::new(Types::new(infos, app.caches.len()))
 }
 
 fn read_content(app: &AppBuilder, catalog: &Catalog) -> Result<Content, BuildError> {
@@ -241,6 +242,7 @@ impl Assembly<'_> {
                     handlers,
                     any_handler,
                     priority: declared.priority,
+                    late_rendering: declared.late_rendering,
                     machine: *machine,
                     state_names: declared.state_names.clone(),
                 });

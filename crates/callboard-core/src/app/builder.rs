@@ -63,12 +63,21 @@ type AfterBuild = Arc<dyn Fn(&App) -> Result<App, BuildError> + Send + Sync>;
 
 /// The controller types that a cache depends on.
 #[derive(Clone, Default)]
-pub struct CacheWatch(pub(super) Vec<TypeRef>);
+pub struct CacheWatch {
+    pub(super) controllers: Vec<TypeRef>,
+    pub(super) for_rendering: bool,
+}
 
 impl CacheWatch {
-    /// Tells the cache of every write to a `T`. That adds a few nanoseconds to each such write.
+    /// Tells the cache of every write to a `T`.
     pub fn controller<T: Controller>(&mut self) -> &mut Self {
-        self.0.push(TypeRef::of::<T>());
+        self.controllers.push(TypeRef::of::<T>());
+        self
+    }
+
+    /// Makes it a cache for render hooks, which reach it by [`FrameCx::cache`](crate::FrameCx::cache), and not for gameplay.
+    pub fn for_rendering(&mut self) -> &mut Self {
+        self.for_rendering = true;
         self
     }
 }
@@ -361,7 +370,10 @@ impl AppBuilder {
     pub fn cache<C: Default + Send + Sync + 'static>(&mut self, watch: impl FnOnce(&mut CacheWatch)) -> &mut Self {
         let mut watched = CacheWatch::default();
         watch(&mut watched);
-        self.caches.push((TypeRef::of::<C>(), watched));
+        match Limits::check(self.caches.len() + 1, 63, "caches") {
+            Ok(()) => self.caches.push((TypeRef::of::<C>(), watched)),
+            Err(limit) => self.mistakes.push(limit.into()),
+        }
         self
     }
 

@@ -21,11 +21,13 @@ impl AppBuilder {
 
     /// Who looks at the writes to each controller type that anyone does.
     pub(super) fn watchers(&self) -> impl Fn(TypeId) -> Watchers + use<> {
-        let cached: Vec<TypeRef> = self.caches.iter().flat_map(|(_, watch)| watch.0.iter().copied()).collect();
+        let cached: Vec<_> = self.caches.iter().map(|(_, watch)| watch.controllers.clone()).collect();
         let asked: Vec<TypeRef> = self.declared_systems().flat_map(DeclaredSystem::asked).collect();
         let compared: Vec<_> = self.declared_systems().flat_map(DeclaredSystem::compared).map(|(it, _)| it).collect();
         move |id| {
-            let [caches, asked, comparing] = [&cached, &asked, &compared].map(|list| list.iter().any(|it| it.id == id));
+            let has = |list: &Vec<TypeRef>| list.iter().any(|it| it.id == id);
+            let (asked, comparing) = (has(&asked), has(&compared));
+            let caches = cached.iter().rfold(0, |bits, watched| bits << 1 | u64::from(has(watched)));
             Watchers { caches, systems: asked || comparing, comparing, classes: false }
         }
     }

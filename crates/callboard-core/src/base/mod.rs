@@ -14,10 +14,11 @@ mod rng;
 mod saved_names;
 mod schema;
 
-mod slot_set;
 mod small_map;
 mod source;
 mod stamped;
+mod stamps;
+mod stored;
 mod suggest;
 mod time;
 mod type_map;
@@ -45,10 +46,11 @@ pub use saved_names::{NameKind, saved_name, saved_type_path};
 pub(crate) use saved_names::{SavedNames, with_saved_names};
 pub use schema::Schema;
 
-pub(crate) use slot_set::SlotSet;
 pub(crate) use small_map::SmallMap;
 pub use source::{ContentError, Source};
-pub(crate) use stamped::{Stamped, Stamps, copy_range, unique};
+pub(crate) use stamped::{Stamped, Tracked};
+pub(crate) use stamps::{Stamps, chunk_shift, unique};
+pub(crate) use stored::{Original, Stored, Versioned, versioned};
 pub use suggest::{nearest, printable};
 pub(crate) use suggest::{short_name, unknown};
 pub(crate) use time::{Delta, Scale};

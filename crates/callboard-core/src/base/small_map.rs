@@ -1,5 +1,6 @@
 //! A map for few keys, such as types, prefabs, levels and players.
 
+use super::stored::{Original, Stored, Versioned};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::borrow::Borrow;
@@ -178,6 +179,21 @@ impl<'de, K: Deserialize<'de> + Ord, V: Deserialize<'de>> Deserialize<'de> for S
             }
         }
         deserializer.deserialize_map(Entries(PhantomData))
+    }
+}
+
+/// Both sides must have the same keys.
+impl<K, V: Versioned> Versioned for SmallMap<K, V> {
+    fn save(&self, into: &mut Stored, last: &Stored) {
+        for (nth, part) in into.parts_mut(self.0.len()).iter_mut().enumerate() {
+            self.0[nth].1.save(part, last.part(nth));
+        }
+    }
+
+    fn restore(&mut self, from: Original<&Self>) {
+        for (nth, (_, value)) in self.0.iter_mut().enumerate() {
+            value.restore(from.part(nth, |map| &map.0[nth].1));
+        }
     }
 }
 

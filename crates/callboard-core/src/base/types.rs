@@ -111,26 +111,13 @@ pub(crate) struct TypeInfo {
 /// Who looks at the writes to a controller type.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Watchers {
-    pub caches: bool,
+    /// A bit for each cache that watches it. The type that stands for nothing has one for every cache.
+    pub caches: u64,
     pub systems: bool,
     /// A system compares each value with the one from before the write.
     pub comparing: bool,
     /// The store sorts its rows by their values, as it does a machine's by its state.
     pub classes: bool,
-}
-
-impl Watchers {
-    /// Whether writes are logged.
-    #[inline]
-    pub fn any(self) -> bool {
-        self.observed() || self.classes
-    }
-
-    /// Whether any of the game's code learns of writes.
-    #[inline]
-    pub fn observed(self) -> bool {
-        self.caches || self.systems
-    }
 }
 
 impl TypeInfo {
@@ -164,10 +151,11 @@ thread_local! {
 impl Types {
     pub const MOST: usize = PLACES / 2 - 1;
 
-    /// Numbers `infos` from 1. Controllers come first, and no type or name appears twice.
-    pub fn new(mut infos: Vec<TypeInfo>) -> Self {
+    /// Numbers `infos` from 1. Controllers come first, and no type or name appears twice. An app has up to 63 caches.
+    pub fn new(mut infos: Vec<TypeInfo>, caches: usize) -> Self {
         struct Nothing;
-        infos.insert(0, TypeInfo { id: TypeId::of::<Nothing>(), ..TypeInfo::new::<()>("", Role::Nothing) });
+        let watchers = Watchers { caches: (1 << caches) - 1, ..Watchers::default() };
+        infos.insert(0, TypeInfo { id: TypeId::of::<Nothing>(), watchers, ..TypeInfo::new::<()>("", Role::Nothing) });
         let by_name = infos.iter().zip(0..).skip(1).map(|(info, kind)| (info.name, TypeIndex(kind))).collect();
         Self { index: TypeLookup::new(&infos), infos, by_name }
     }
@@ -277,7 +265,7 @@ pub(crate) struct Found {
     pub kind: TypeIndex,
     /// The kind, if it is a controller.
     pub column: TypeIndex,
-    /// The column, if writes to it are logged.
+    /// The column, if writes to it are logged for systems.
     pub watched: TypeIndex,
 }
 
@@ -296,7 +284,7 @@ impl TypeLookup {
         let mut map = TypeMap::new();
         let overflow = infos.iter().zip(0..).skip(1).filter_map(|(info, kind)| {
             let column = if info.role == Role::Controller { TypeIndex(kind) } else { TypeIndex::NONE };
-            let watched = if info.watchers.any() { column } else { TypeIndex::NONE };
+            let watched = if info.watchers.systems { column } else { TypeIndex::NONE };
             map.insert(info.id, Found { kind: TypeIndex(kind), column, watched })
         });
         Self { overflow: overflow.collect(), map }

@@ -4,6 +4,7 @@ use super::Controller;
 use super::describe::{Declared, Describe, TypeRef, handler};
 use crate::base::{Data, Result};
 use crate::cx::{Cx, WorldCx};
+use crate::view::LateRendering;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -22,6 +23,13 @@ impl<T: Controller> Describe<T> {
     /// Like [`requires`](Self::requires), but on a part it is the part's actor that must have the `R`.
     pub fn requires_on_actor<R: Controller>(&mut self) -> &mut Self {
         self.0.requires.push((TypeRef::of::<R>(), true));
+        self
+    }
+
+    /// See [`LateRendering`].
+    #[doc(hidden)]
+    pub fn render_late(&mut self, late: LateRendering) -> &mut Self {
+        self.0.late_rendering = Some(late);
         self
     }
 

@@ -95,7 +95,7 @@ impl WorldCx<'_> {
     pub(crate) fn set_flags(&mut self, node: Actor, kind: TypeIndex, change: impl FnOnce(&mut ControllerFlags)) {
         self.records.state.nodes.change_flags(node, kind, change);
         self.refresh_blocked(node, kind);
-        self.records.notify_caches(node);
+        self.store.notify_caches(node);
     }
 
     /// An interval of 0 forgets the interval. One of 1 keeps it for a last turn, which pays out the time that it holds.

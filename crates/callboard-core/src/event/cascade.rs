@@ -100,7 +100,7 @@ impl Dispatcher<'_> {
                     || system.code.asked().any(|read| is_watched(read.id))
             });
             let watchers = watchers.map(|system| self.catalog.name(system.kind)).collect::<Vec<_>>().join(", ");
-            for &node in self.store.written_nodes(watched.kind).iter().take(SAMPLE) {
+            for &node in self.store.logged(watched.kind).iter().take(SAMPLE) {
                 let (controller, node) = (self.catalog.name(watched.kind), self.describe_node(node));
                 items.push(format!("change of {controller} (for {watchers}) on {node}"));
             }

@@ -203,7 +203,7 @@ impl Dispatcher<'_> {
     fn reset_resources(&mut self) {
         for (kind, first) in self.catalog.resources.iter().filter(|(kind, _)| self.catalog[*kind].per_level) {
             self.guarded((None, TypeIndex::NONE), |this| {
-                Ok(this.records.state.resources.insert(*kind, first.clone()).is_some())
+                Ok(this.records.state.resources.insert(*kind, first.clone().into()).is_some())
             });
         }
     }

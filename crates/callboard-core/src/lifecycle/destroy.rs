@@ -67,6 +67,6 @@ impl WorldCx<'_> {
             self.forget_caller(node);
         }
         self.store.turn_gates(node, Gates::OPEN, Gates::NOT_PLAYING);
-        self.records.notify_caches(node);
+        self.store.notify_caches(node);
     }
 }

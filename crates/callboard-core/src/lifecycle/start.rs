@@ -127,14 +127,18 @@ impl Dispatcher<'_> {
             // An ancestor goes first, even if it was spawned later and given this child afterwards.
             let first = batch.nodes.len();
             let unstarted = nodes.lineage(node).skip(1).take_while(|&above| nodes[above].stage == Stage::Starting);
-            for node in [node].into_iter().chain(unstarted).take_while(|&node| listed.insert(node)) {
+            listed.grow(nodes.all().len());
+            for node in [node].into_iter().chain(unstarted).take_while(|node| !listed.put(node.slot as usize)) {
                 let deferred = nodes.lineage(node).any(|above| nodes.details(above).deferred);
                 let held = deferred && nodes[node].stage == Stage::Starting;
                 batch.nodes.push((node, if held { Step::Created } else { furthest }));
             }
             batch.nodes[first..].reverse();
         }
-        listed.clear();
+        let known = listed.len();
+        for (node, _) in batch.nodes.iter().filter(|(node, _)| (node.slot as usize) < known) {
+            listed.remove(node.slot as usize);
+        }
         self.scratch.listed = listed;
         self.records.pending.starts.clear();
         self.records.pending.starts.shrink_to(KEPT_CAPACITY);
@@ -313,7 +317,7 @@ impl Dispatcher<'_> {
         }
         record.stage = Stage::Playing;
         self.store.turn_gates(node, Gates::NOT_PLAYING, Gates::FRESH);
-        self.records.notify_caches(node);
+        self.store.notify_caches(node);
         let state = &mut self.records.state;
         if let Some(Span { countdown: Countdown::Held(length), .. }) = state.timers.span(node) {
             state.timers.start_span(node, length, state.nodes.details(node).effective, &state.clock);

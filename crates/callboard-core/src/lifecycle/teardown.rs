@@ -34,7 +34,7 @@ impl Dispatcher<'_> {
             self.tear_down(root, &mut plans, announces);
             self.prefetch_ending(&endings[at..], &plans);
         }
-        self.scratch.plans = plans;
+        (self.scratch.plans, self.host.is_swept) = (plans, false);
         self.store.close_holes();
         self.report_drops();
         // The list that has grown to fit a batch goes back to hold the next.
@@ -160,7 +160,7 @@ impl Dispatcher<'_> {
                 }
             }
         }
-        self.records.notify_caches(node);
+        self.store.notify_caches(node);
     }
 
     /// Takes a node's row away, and sets its kept controllers aside if it goes back to a pool. It returns the script,
@@ -252,7 +252,7 @@ impl Dispatcher<'_> {
         let cx = &mut self.cx();
         cx.set_interval_of(node, kind, 0);
         cx.records.state.nodes.details_mut(node).flags.retain(|flags| flags.kind != kind);
-        cx.records.notify_caches(node);
+        cx.store.notify_caches(node);
         self.store.remove(node, kind);
         self.report_drops();
         self.replace((node, kind));

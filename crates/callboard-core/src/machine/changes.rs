@@ -11,7 +11,7 @@ use crate::hook::Hook;
 use crate::lifecycle::Step;
 use crate::report::Site;
 use crate::state::{Records, RunningState};
-use crate::store::{Downcast, Gates, Reader, Store, prefetch};
+use crate::store::{Class, Downcast, Gates, Reader, Store, prefetch};
 use crate::world_ref::WorldRef;
 
 impl WorldRef<'_> {
@@ -153,7 +153,7 @@ pub(super) fn leave<S: State>(
         }
 
         if job.agreed
-            && let Ok((item, access)) = access.lend(machine)
+            && let Ok((item, access)) = access.lend(machine, Class::Kept)
             && let Some(item) = item.into_typed::<Machine<S::Machine>>()
         {
             if records.is_tracing() {

@@ -21,9 +21,10 @@ impl<'a> Dispatcher<'a> {
             let state = (access.id)(store, node).map(|id| &catalog[catalog.types.index.find(id).kind]);
             state.filter(|state| state.state_of == machine).map_or(states.len(), |state| state.state_number)
         };
-        self.store.classify(machine, states.len() + 1, &class_of);
+        let classes = (machine, states.len() + 1);
+        self.store.classify(classes, None, &class_of);
 
-        let shows = self.records.is_tracing() || catalog.types[machine].watchers.observed();
+        let shows = self.records.is_tracing() || catalog.types[machine].watchers.systems;
         let matters = |state: &&StateTable| catalog[state.kind].has(Hook::Simulate) || shows || state.has_conditions();
         let (mut nth, blank) = (0, self.walk_for(machine, unless));
         while let Some(table) = self.store.reader().table_with(machine, nth) {
@@ -45,11 +46,12 @@ impl<'a> Dispatcher<'a> {
                         walk.row += 1;
                     }
                     if this.store.reader().has_unclassified_writes() {
-                        this.store.reclassify(machine, Some((walk, class)), &class_of);
+                        this.store.classify(classes, Some((walk, class)), &class_of);
                     }
                 });
             }
         }
+        self.store.finish_walks();
     }
 
     /// Updates some rows of one state.
@@ -118,20 +120,14 @@ impl<'a> Dispatcher<'a> {
     /// Carries out a change, and up to `more` that follow it in the queue. Says whether the states agreed to the last.
     fn change(&mut self, (node, machine): ControllerId, state: Boxed, more: &mut usize) -> bool {
         let Some(old) = self.current((node, machine)) else { return false };
-        // The loop logs no write, so the machines that anyone watches go one by one.
-        let watched = self.catalog.types[machine].watchers.observed();
-        let allowed = if watched { 0 } else { *more };
-        let mut job =
-            Changing { node, into: self.event(&state).kind, state: Some(state), agreed: false, more: allowed };
+        let mut job = Changing { node, into: self.event(&state).kind, state: Some(state), agreed: false, more: *more };
         self.store.flush();
         self.set_site(machine, "transition");
         let outcome = catch(|| (old.leave)(self.store, &mut job, self.records, self.catalog, old));
         self.records.pending.running_state = RunningState::default();
-        *more -= allowed - job.more;
+        *more = job.more;
         let failed = self.report(Some(job.node), machine, outcome).is_none();
-        if job.agreed && watched {
-            self.note_write((job.node, machine));
-        }
+
         // An exit that failed counts as having run.
         if let Some(state) = job.state.filter(|_| failed && job.agreed)
             && self.cx().finish_exit(job.node, machine)

@@ -24,7 +24,7 @@ impl Replay {
     pub fn new(mut recording: Recording) -> Self {
         recording.timeline.prepare_for_replay();
         let first = &recording.timeline.keyframes()[0];
-        Self { world: World::from(&*first.snapshot), at: first.position, recording }
+        Self { world: World::from(&first.snapshot), at: first.position, recording }
     }
 
     /// The recording that it plays.

@@ -4,7 +4,6 @@ use crate::base::Checksum;
 use crate::input::Inputs;
 use crate::world::{Snapshot, World};
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 /// How much of the past a [`Timeline`] keeps. Past either limit, it drops its oldest keyframe with the steps that
 /// lead from there to the next one.
@@ -44,13 +43,13 @@ pub struct Timeline {
     steps: VecDeque<Step>,
     retention: Retention,
     /// The snapshots of dropped keyframes, whose buffers the next keyframes reuse.
-    spare: Vec<Arc<Snapshot>>,
+    spare: Vec<Snapshot>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Keyframe {
     pub position: u64,
-    pub snapshot: Arc<Snapshot>,
+    pub snapshot: Snapshot,
     is_jump: bool,
     /// The size that was given to [`Timeline::add_keyframe_within`], or else 0.
     bytes: usize,
@@ -72,7 +71,7 @@ impl Timeline {
 
     /// A timeline that keeps everything, with this snapshot at position 0.
     pub(super) fn starting_from(snapshot: Snapshot) -> Self {
-        let first = Keyframe { position: 0, snapshot: Arc::new(snapshot), is_jump: false, bytes: 0 };
+        let first = Keyframe { position: 0, snapshot, is_jump: false, bytes: 0 };
         Self { keyframes: [first].into(), ..Self::new(Retention::ALL) }
     }
 
@@ -106,7 +105,7 @@ impl Timeline {
 
     /// The snapshot of the keyframe at exactly this position.
     pub fn keyframe_at(&self, position: u64) -> Option<&Snapshot> {
-        self.search(position).ok().map(|index| &*self.keyframes[index].snapshot)
+        self.search(position).ok().map(|index| &self.keyframes[index].snapshot)
     }
 
     /// The sum of the sizes that were given to [`add_keyframe_within`](Self::add_keyframe_within).
@@ -119,9 +118,7 @@ impl Timeline {
         let starts = self.keyframes.iter().filter(|keyframe| keyframe.is_jump || keyframe.position == self.first());
         let ends = starts.clone().skip(1).map(|keyframe| keyframe.position).chain([self.last()]);
         let index = |position: u64| (position - self.first()) as usize;
-        starts
-            .zip(ends)
-            .map(move |(start, end)| (&*start.snapshot, self.steps.range(index(start.position)..index(end))))
+        starts.zip(ends).map(move |(start, end)| (&start.snapshot, self.steps.range(index(start.position)..index(end))))
     }
 
     fn search(&self, position: u64) -> Result<usize, usize> {
@@ -187,20 +184,10 @@ impl Timeline {
         if let Ok(index) = self.search(position) {
             self.spare.extend(self.keyframes.remove(index).map(|replaced| replaced.snapshot));
         }
-        let snapshot = self.take_snapshot(world);
         let (Ok(index) | Err(index)) = self.search(position);
+        let last = self.keyframes.get(index.saturating_sub(1)).map(|last| &last.snapshot);
+        let snapshot = world.snapshot_after(last, self.spare.pop());
         self.keyframes.insert(index, Keyframe { position, snapshot, is_jump, bytes });
-    }
-
-    fn take_snapshot(&mut self, world: &World) -> Arc<Snapshot> {
-        // A clone of this timeline may still use a spare snapshot, which then cannot be overwritten.
-        if let Some(mut spare) = self.spare.pop()
-            && let Some(snapshot) = Arc::get_mut(&mut spare)
-        {
-            world.snapshot_into(snapshot);
-            return spare;
-        }
-        Arc::new(world.snapshot())
     }
 
     fn drop_oldest(&mut self) {

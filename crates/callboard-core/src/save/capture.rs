@@ -56,7 +56,7 @@ impl<'a> Capture<'a> {
             ClockKind::ALL.map(|clock_kind| Time(state.clock.now(clock_kind)));
         let (tick, paused, delta) = (state.clock.tick, state.clock.paused, state.clock.delta.time);
         schema::World {
-            resources: state.resources.values().map(|value| Payload::Live(&**value)).collect(),
+            resources: state.resources.values().map(|value| Payload::Live(&***value)).collect(),
             systems: self.systems(),
             mode: match state.mode {
                 Mode::Edited => schema::Mode::Edited,

@@ -174,7 +174,7 @@ impl<'a> Rebuild<'a> {
         let (saved, values) = (&self.save.world, self.values);
         for &resource in &saved.resources {
             if let Some(value) = values.get(resource, Some(Role::Resource))? {
-                self.state.resources.insert(values.kind_of(&value), value);
+                self.state.resources.insert(values.kind_of(&value), value.into());
             }
         }
         let slots = self.slot_count();
@@ -187,7 +187,7 @@ impl<'a> Rebuild<'a> {
                 holds((slot as usize) < slots, "a group's members live", None)?;
                 state.set_member(slot, true);
             }
-            self.state.systems.insert(kind, state);
+            self.state.systems.insert(kind, state.into());
         }
         Ok(())
     }

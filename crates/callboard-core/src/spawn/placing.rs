@@ -267,7 +267,7 @@ impl WorldCx<'_> {
             self.link_node(actor, parent, part, authority, origin);
         }
         self.records.pending.starts.push(actor);
-        self.records.notify_caches(actor);
+        self.store.notify_caches(actor);
     }
 
     #[inline(never)]

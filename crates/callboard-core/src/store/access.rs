@@ -2,8 +2,10 @@
 
 use super::column::Element;
 use super::gates::Gates;
+use super::loans::{self, CallNotes};
 use super::reader::{Place, Reader, failed};
 use super::table::{Frozen, NO_SLOT, Siblings, Slot};
+use super::written::Class;
 use super::{Mutable, Store};
 use crate::base::{Actor, AnyData, Data, LookupError, Missing, QuickIndex, TypeIndex};
 use std::any::TypeId;
@@ -18,9 +20,7 @@ pub(crate) struct Access<'a> {
     pub(super) index: QuickIndex<'a>,
     pub(super) frozen: &'a Frozen,
     pub(super) mutable: &'a mut Mutable,
-    /// Set when a gate changes, so that the running pass looks again before its next row. It is kept apart from
-    /// `loose`, so that LLVM drops the pass's test of it for a hook that only looks controllers up.
-    pub(super) gates_changed: &'a mut bool,
+    pub(super) call: &'a mut CallNotes,
     /// The columns of `table`, which has `row`. It is the table of `slot`, or else table 0.
     pub(super) siblings: Siblings<'a>,
     pub(super) table: usize,
@@ -31,6 +31,8 @@ pub(crate) struct Access<'a> {
     pub(super) lent: *const u8,
     /// False sends every look-up down the slow path, which alone checks `Mutable::callers`.
     pub(super) fast: bool,
+    /// Whether a pass enters [`CallNotes::loans`] in the record of writes.
+    pub(super) in_pass: bool,
 }
 
 impl Store {
@@ -53,13 +55,12 @@ impl Store {
     /// `table` and `row` are those of `slot`, or else `table` is 0.
     #[inline(always)]
     fn access_at(&mut self, slot: u32, table: usize, row: usize) -> Access<'_> {
-        self.mutable.mark(table, row);
         let (frozen, siblings) = self.frozen.lend(table);
         Access {
             index: frozen.types.index.quick(),
             frozen,
             mutable: &mut self.mutable,
-            gates_changed: &mut self.gates_changed,
+            call: &mut self.call,
             siblings,
             table,
             row,
@@ -67,17 +68,18 @@ impl Store {
             running: TypeIndex::NONE,
             lent: std::ptr::null(),
             fast: true,
+            in_pass: false,
         }
     }
 
-    /// Lends one controller to `hook`, with access to the rest. Writes through the loan are not logged.
+    /// Lends one controller to `hook`, with access to the rest.
     #[inline(always)]
     pub fn run<R>(&mut self, node: Actor, kind: TypeIndex, hook: impl FnOnce(Lent, Access) -> R) -> Result<R, Missing> {
         // A staged value would move if the hook spawned.
         self.flush();
         let Some(&Slot { table, row, .. }) = self.frozen.slot(node) else { return Err(Missing::Gone) };
         let mut access = self.access_at(node.slot, table as usize, row as usize);
-        let (value, access) = access.lend(kind)?;
+        let (value, access) = access.lend(kind, Class::Unknown)?;
         Ok(hook(value, access))
     }
 
@@ -129,7 +131,21 @@ impl<'a> Lent<'a> {
     }
 }
 
-/// The address of a controller that is not running, for writing. The write is logged if its type is watched.
+impl Mutable {
+    /// Marks a controller that is in a table.
+    #[inline(always)]
+    fn mark(&mut self, frozen: &Frozen, node: Actor, kind: TypeIndex) {
+        let Slot { table, row, .. } = frozen.slots[node.slot as usize];
+        self.writes.mark(table as usize, frozen.column(table as usize, kind), row as usize, Class::Unknown);
+    }
+
+    #[inline(never)]
+    fn mark_sibling(&mut self, table: usize, column: u16, row: usize) {
+        self.writes.mark(table, column.into(), row, Class::Unknown);
+    }
+}
+
+/// The address of a controller that is not running, for writing. The write is recorded.
 #[inline]
 fn cell_mut(
     frozen: &Frozen,
@@ -144,24 +160,26 @@ fn cell_mut(
     };
     let cell = match (Reader { frozen, mutable, running }).place(node, kind)? {
         Place::Table { table, column, row } => {
-            mutable.mark(table, row);
+            mutable.writes.mark(table, column, row, Class::Unknown);
             frozen.tables[table].columns[column].1.cell(frozen.base(table, kind), row)
         }
         Place::Staged { table, column, row } => {
+            mutable.writes.mark_node(node.slot);
             staged(&mut mutable.staging.staged_tables[table].as_mut().ok_or(Missing::Gone)?.columns[column].1, row)
         }
         Place::Added { column } => {
+            mutable.writes.mark_node(node.slot);
             staged(&mut mutable.staging.added.get_mut(&node.slot).ok_or(Missing::Gone)?[column].1, 0)
         }
     };
-    if frozen.types[kind].watchers.any() {
+    if frozen.types[kind].watchers.systems {
         // SAFETY: the value is not running, and `&mut Mutable` rules out any other borrow of it that is in use.
-        mutable.writes.note(node, kind, |before| before.push_clone(unsafe { &*cell }));
+        mutable.log(node, kind, |before| before.push_clone(unsafe { &*cell }));
     }
     Ok(cell)
 }
 
-/// The slow path of typed look-ups for writing, which is also the usual one for a watched sibling.
+/// The slow path of typed look-ups for writing, which is also the usual one for a sibling that systems watch.
 #[cold]
 #[inline(never)]
 fn find_mut<T: Data>(
@@ -173,9 +191,11 @@ fn find_mut<T: Data>(
     let kind = frozen.types.index.find(TypeId::of::<T>()).column;
     match frozen.cell::<T>(node, kind) {
         Some(cell) if running != (node.slot, kind) && mutable.callers.is_empty() => {
-            mutable.mark_node(frozen, node);
-            // SAFETY: as in `cell_mut`, and the kind was found by `T`.
-            unsafe { mutable.writes.note_typed(node, kind, &*cell) };
+            mutable.mark(frozen, node, kind);
+            if frozen.types[kind].watchers.systems {
+                // SAFETY: as in `cell_mut`, and the kind was found by `T`.
+                unsafe { mutable.log_typed(node, kind, &*cell) };
+            }
             Ok(cell)
         }
         _ => cell_mut(frozen, mutable, running, node, kind).map(<*mut _>::cast),
@@ -204,7 +224,7 @@ impl<'a> Access<'a> {
 
     #[inline(always)]
     pub fn reborrow(&mut self) -> Access<'_> {
-        Access { mutable: self.mutable, gates_changed: self.gates_changed, ..*self }
+        Access { mutable: self.mutable, call: self.call, ..*self }
     }
 
     /// The node on whose behalf this access is, or a handle to nothing.
@@ -226,7 +246,7 @@ impl<'a> Access<'a> {
     /// Whether this is the access that the runtime gave a hook, and no gate has changed since.
     #[inline(always)]
     pub fn is_undisturbed(&self) -> bool {
-        self.fast && !*self.gates_changed
+        self.fast && !self.call.stops_pass
     }
 
     /// How many calls from one controller into another are under way.
@@ -242,7 +262,7 @@ impl<'a> Access<'a> {
             TypeId::of::<T>(),
             #[inline(always)]
             move |sibling| {
-                let open = fast & (sibling.kind != running) & !(writing & sibling.watched);
+                let open = fast & (sibling.kind != running) & !(writing & sibling.logged);
                 select_unpredictable(open, sibling.base.0, std::ptr::null_mut())
             },
         );
@@ -290,7 +310,14 @@ impl<'a> Access<'a> {
     #[inline(always)]
     pub fn get_mut<T: Data>(&mut self) -> Result<&mut T, LookupError> {
         let cell = match self.sibling(true) {
-            Some(cell) => cell,
+            Some(cell) if self.in_pass => {
+                self.call.loans |= loans::ANY | self.siblings.get(TypeId::of::<T>(), |sibling| sibling.loan);
+                cell
+            }
+            Some(cell) => {
+                self.mutable.mark_sibling(self.table, self.siblings.get(TypeId::of::<T>(), |it| it.column), self.row);
+                cell
+            }
             None => self.slow_mut(self.node())?,
         };
         // SAFETY: it is a `T` (4) that is not running, and every other borrow of it is tied to `self`.
@@ -300,11 +327,11 @@ impl<'a> Access<'a> {
     #[inline(always)]
     fn address_mut<T: Data>(&mut self, node: Actor) -> Result<*mut T, LookupError> {
         let Some(cell) = self.anywhere::<T>(node) else { return self.slow_mut(node) };
-        self.mutable.mark_node(self.frozen, node);
+        self.mutable.mark(self.frozen, node, self.index.get(TypeId::of::<T>(), |found| found.column));
         let watched = self.index.get(TypeId::of::<T>(), |found| found.watched);
         if watched != TypeIndex::NONE {
             // SAFETY: as in `cell_mut`, and the kind was found by `T`.
-            unsafe { self.mutable.writes.note_typed(node, watched, &*cell) };
+            unsafe { self.mutable.log_typed(node, watched, &*cell) };
         }
         Ok(cell)
     }
@@ -320,14 +347,18 @@ impl<'a> Access<'a> {
         cell_mut(self.frozen, self.mutable, (self.slot, self.running), node, kind).map(|cell| unsafe { &mut *cell })
     }
 
-    /// Lends a controller of this access's own node, with access to the rest. Writes through the loan are not logged.
+    /// Lends a controller of this access's own node, with access to the rest.
     #[inline(always)]
-    pub fn lend(&mut self, kind: TypeIndex) -> Result<(Lent<'_>, Access<'_>), Missing> {
+    pub fn lend(&mut self, kind: TypeIndex, class: Class) -> Result<(Lent<'_>, Access<'_>), Missing> {
         assert!(self.running == TypeIndex::NONE && self.fast, "nothing else is running");
 
         let (base, element) = (self.frozen.base(self.table, kind), &self.frozen.elements[kind.index()]);
         if base.is_null() {
             return Err(Missing::NoController);
+        }
+        self.mutable.writes.mark(self.table, self.frozen.column(self.table, kind), self.row, class);
+        if self.frozen.types[kind].watchers.systems {
+            self.mutable.log_row(self.frozen, self.table, self.row, kind);
         }
         let cell = base.wrapping_add(element.size * self.row);
         Ok((Lent { cell, element }, Access { running: kind, lent: cell, ..self.reborrow() }))
@@ -377,7 +408,7 @@ impl<'a> Access<'a> {
     pub fn set_gates(&mut self, node: Actor, gates: Gates) {
         if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
             self.mutable.gates[slot.table as usize].set(slot.row as usize, gates);
-            *self.gates_changed = true;
+            self.call.stops_pass = true;
         }
     }
 
@@ -386,7 +417,7 @@ impl<'a> Access<'a> {
     pub fn turn_gates(&mut self, node: Actor, open: Gates, close: Gates) {
         if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
             self.mutable.gates[slot.table as usize].turn(slot.row as usize, open, close);
-            *self.gates_changed = true;
+            self.call.stops_pass = true;
         }
     }
 
@@ -394,7 +425,7 @@ impl<'a> Access<'a> {
     pub fn set_blocked(&mut self, node: Actor, kind: TypeIndex, blocked: bool) {
         if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
             self.mutable.gates[slot.table as usize].set_blocked(slot.row as usize, kind, blocked);
-            *self.gates_changed = true;
+            self.call.stops_pass = true;
         }
     }
 }

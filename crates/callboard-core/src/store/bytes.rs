@@ -40,7 +40,7 @@ impl Store {
         mut fill: impl FnMut(usize, &mut dyn Column) -> Result<(), Flaw>,
     ) -> Result<(), Flaw> {
         let slots: Vec<u32> = slots.collect();
-        let mut filled = self.frozen.blank_table(kinds).columns;
+        let mut filled = self.frozen.blank_columns(kinds);
         for (nth, (_, column)) in filled.iter_mut().enumerate() {
             fill(nth, &mut **column)?;
             assert_eq!(column.len(), slots.len(), "a column gets a value for each row");
@@ -53,14 +53,16 @@ impl Store {
         for ((_, column), (_, values)) in self.frozen.tables[table].columns.iter_mut().zip(&mut filled) {
             if first == 0 { std::mem::swap(column, values) } else { column.append(&mut **values) }
         }
-        self.frozen.tables[table].owners.extend(&slots);
+        self.frozen.tables[table].owners.append(&mut slots.clone());
         self.frozen.refresh_bases(table);
         self.mutable.gates[table].add_rows(first..first + slots.len());
+        self.mutable.writes.mark_table(table, first..first + slots.len());
         slots.iter().zip(first..).for_each(|(&slot, row)| self.claim(slot, table as u32, row));
         Ok(())
     }
 
     fn claim(&mut self, slot: u32, table: u32, row: usize) {
+        self.mutable.writes.mark_node(slot);
         let slot = &mut self.frozen.slots[slot as usize];
         assert!(slot.table == 0 && slot.row == Slot::HELD, "a slot is used once");
         (slot.table, slot.row) = (table, row as u32);

@@ -1,68 +1,44 @@
 //! A column's rows sorted into classes by their values, as bit sets. A machine's classes are its states.
 //!
-//! The sets are a cache: no snapshot or save has them, and a row that is new or has moved is merely unknown until the
-//! next [`Store::classify`]. No unsafe block relies on them.
+//! The sets are a cache that reads the record of writes. No unsafe block relies on them.
 
 use crate::base::TypeIndex;
-use std::ops::Range;
 
 /// The sets of each column of one table that has any.
 #[derive(Default)]
-pub(super) struct Classes(pub Vec<Sets>);
+pub(super) struct Classes(Vec<Sets>);
 
 pub(super) struct Sets {
-    pub(super) kind: TypeIndex,
-    pub(super) classes: usize,
-    /// The rows whose class is known.
-    pub(super) known: Vec<u64>,
-    /// For each word of `known`, one for each class.
-    pub(super) bits: Vec<u64>,
+    kind: TypeIndex,
+    /// One more than there are classes. The last set has the rows that a walk has misplaced.
+    stride: usize,
+    /// For each 64 rows, a word of each set.
+    bits: Vec<u64>,
 }
 
 impl Classes {
-    #[inline]
-    pub(super) fn get(&self, kind: TypeIndex) -> Option<&Sets> {
-        self.0.iter().find(|sets| sets.kind == kind)
-    }
-
-    #[inline]
-    pub(super) fn get_mut(&mut self, kind: TypeIndex) -> Option<&mut Sets> {
-        self.0.iter_mut().find(|sets| sets.kind == kind)
+    pub fn sets(&mut self, kind: TypeIndex, classes: usize) -> &mut Sets {
+        let at = self.0.iter().position(|sets| sets.kind == kind).unwrap_or_else(|| {
+            self.0.push(Sets { kind, stride: classes + 1, bits: Vec::new() });
+            self.0.len() - 1
+        });
+        &mut self.0[at]
     }
 
     /// A function that gives the rows of a word which are in one class.
     #[inline(always)]
     pub fn rows_of(&self, kind: TypeIndex, class: usize) -> impl Fn(usize) -> u64 {
-        let (bits, stride) = self.get(kind).map_or((&[][..], 0), |sets| (&sets.bits, sets.classes));
+        let sets = self.0.iter().find(|sets| sets.kind == kind);
+        let (bits, stride) = sets.map_or((&[][..], 0), |sets| (&sets.bits, sets.stride));
         move |word| bits.get(word * stride + class).copied().unwrap_or(0)
     }
 
-    /// Must follow whatever empties a row or gives it to another node.
-    #[inline]
-    pub fn forget_rows(&mut self, rows: [usize; 2]) {
-        for sets in &mut self.0 {
-            for row in rows {
-                if let Some(known) = sets.known.get_mut(row / 64) {
-                    *known &= !(1 << (row % 64));
-                }
-            }
-        }
-    }
-
-    /// Must follow a copy, which overwrites some rows and leaves the table with `len`.
-    pub fn forget_copied(&mut self, copied: &[Range<usize>], len: usize) {
-        for sets in &mut self.0 {
-            sets.known.truncate(len / 64);
-            for rows in copied {
-                sets.known.iter_mut().take(rows.end.div_ceil(64)).skip(rows.start / 64).for_each(|known| *known = 0);
-            }
-        }
-    }
-
-    /// Moves a row to another class, ahead of a write that is not logged.
+    /// Moves a row to another class, for a write that is marked as [`Class::Kept`](super::written::Class::Kept).
     #[inline]
     pub fn change(&mut self, row: usize, kind: TypeIndex, from: usize, to: usize) {
-        if let Some(bits) = self.get_mut(kind).and_then(|sets| sets.word_mut(row / 64)) {
+        if let Some(sets) = self.0.iter_mut().find(|sets| sets.kind == kind)
+            && let Some(bits) = sets.bits.get_mut(row / 64 * sets.stride..(row / 64 + 1) * sets.stride)
+        {
             bits[from] &= !(1 << (row % 64));
             bits[to] |= 1 << (row % 64);
         }
@@ -70,39 +46,31 @@ impl Classes {
 }
 
 impl Sets {
-    #[inline]
-    fn word_mut(&mut self, word: usize) -> Option<&mut [u64]> {
-        self.bits.get_mut(word * self.classes..(word + 1) * self.classes)
-    }
-
-    /// See [`Store::reclassify`]. `reached` is a class and a row.
-    pub(super) fn sort(&mut self, row: usize, class: usize, reached: Option<(usize, usize)>) {
-        let (bit, last) = (1 << (row % 64), self.classes - 1);
-        let Some(bits) = self.word_mut(row / 64) else { return };
-        let old = bits.iter().position(|bits| bits & bit != 0);
+    /// Puts a row in its class, and says whether it did.
+    ///
+    /// `reached` is the class and the row that a walk through the classes in turn has come to. That walk must come to each
+    /// row once. So a row that changes class is left in none if the walk has passed it, and is otherwise put in the last.
+    pub fn sort(&mut self, row: usize, class: usize, reached: Option<(usize, usize)>) -> bool {
+        let (bit, end) = (1 << (row % 64), (row / 64 + 1) * self.stride);
+        self.bits.resize(self.bits.len().max(end), 0);
+        let [classes @ .., misplaced] = &mut self.bits[end - self.stride..end] else { return true };
+        if reached.is_some() && *misplaced & bit != 0 {
+            return true;
+        }
+        let old = classes.iter().position(|bits| bits & bit != 0);
         // Between walks a row can be in two classes, if its value was overwritten and then changed state.
-        bits.iter_mut().for_each(|bits| *bits &= !bit);
-        let Some((old, reached)) = old.filter(|old| *old != class).zip(reached) else { return bits[class] |= bit };
+        for bits in classes.iter_mut().chain([&mut *misplaced]) {
+            *bits &= !bit;
+        }
+        let Some((old, reached)) = old.filter(|old| *old != class).zip(reached) else {
+            classes[class] |= bit;
+            return true;
+        };
         if (old, row) >= reached {
-            bits[last] |= bit;
+            classes[classes.len() - 1] |= bit;
         }
-        self.known[row / 64] &= !bit;
-    }
-
-    pub(super) fn fill(&mut self, rows: usize, class_of: impl Fn(usize) -> usize) {
-        self.known.resize(rows.div_ceil(64), 0);
-        self.bits.resize(self.known.len() * self.classes, 0);
-        for (word, known) in self.known.iter_mut().enumerate().filter(|(_, known)| **known != u64::MAX) {
-            let bits = &mut self.bits[word * self.classes..][..self.classes];
-            bits.iter_mut().for_each(|bits| *bits &= *known);
-            let mut unknown = below(rows - word * 64) & !*known;
-            *known |= unknown;
-            while unknown != 0 {
-                let bit = unknown.trailing_zeros() as usize;
-                bits[class_of(word * 64 + bit)] |= 1 << bit;
-                unknown &= unknown - 1;
-            }
-        }
+        *misplaced |= bit;
+        false
     }
 }
 
@@ -110,4 +78,14 @@ impl Sets {
 #[inline(always)]
 pub(super) fn below(count: usize) -> u64 {
     if count < 64 { (1 << count) - 1 } else { u64::MAX }
+}
+
+/// The numbers of a word's bits that are set, in ascending order.
+#[inline(always)]
+pub(super) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }

@@ -1,13 +1,13 @@
 //! One controller type's values in one table, behind a trait that does not name the type.
 
 use crate::base::wire::{Flaw, Reader, Writer};
-use crate::base::{AnyData, Boxed, Data, Hasher, catch, copy_range};
+use crate::base::{AnyData, Boxed, Data, Hasher, Original, Stamps, Stored, catch};
 use std::any::{Any, TypeId};
 use std::ops::Range;
 
 /// Implemented for `Vec<T>` alone. A method that takes another column or a value panics if its type differs.
 ///
-/// No method but `value`, `hash`, `write` and `copy_from` forms a slice of the values, so the rest may run beside a
+/// No method but `value`, `hash`, `write`, `save` and `restore` forms a slice of the values, so the rest may run beside a
 /// running element.
 pub(crate) trait Column: Any + Send + Sync {
     fn element(&self) -> Element;
@@ -30,13 +30,16 @@ pub(crate) trait Column: Any + Send + Sync {
     /// Drops the values of these rows in turn, and reports the row and the message of each `Drop` that panics. It never
     /// unwinds, which would leave this column shorter than the others of its table.
     fn discard_rows(&mut self, rows: &[u32], panicked: &mut dyn FnMut(u32, String));
-    /// Becomes a copy of `from`, from which it differs in these rows and in length alone.
-    fn copy_from(&mut self, from: &dyn Column, rows: &[Range<usize>]);
+    /// See [`Stamps::save`] and [`Stamps::restore`].
+    fn save(&self, stamps: &Stamps, into: &mut Stored, last: &Stored);
+    fn restore(&mut self, stamps: &mut Stamps, from: ColumnOriginal, copied: &mut dyn FnMut(Range<usize>));
     fn hash(&self, hasher: &mut Hasher);
     fn write(&self, writer: &mut Writer) -> Result<(), Flaw>;
     /// Adds a value that was saved under this name.
     fn push_read(&mut self, reader: &mut Reader, saved: &str) -> Result<(), Flaw>;
 }
+
+type ColumnOriginal<'a> = Original<'a, (&'a dyn Column, &'a Stamps)>;
 
 /// The type of a column's values.
 pub(crate) struct Element {
@@ -47,12 +50,6 @@ pub(crate) struct Element {
 
 pub(crate) fn column_of<T: Data>() -> Box<dyn Column> {
     Box::new(Vec::<T>::new())
-}
-
-pub(super) fn copy_rows<T: Clone>(to: &mut Vec<T>, from: &[T], rows: &[Range<usize>]) {
-    to.truncate(from.len());
-    rows.iter().for_each(|rows| copy_range(to, from, rows.clone()));
-    assert_eq!(to.len(), from.len(), "rows that one side lacks are among those that differ");
 }
 
 const SAME_TYPE: &str = "a column holds one type";
@@ -120,8 +117,13 @@ impl<T: Data> Column for Vec<T> {
             }
         }
     }
-    fn copy_from(&mut self, from: &dyn Column, rows: &[Range<usize>]) {
-        copy_rows(self, (from as &dyn Any).downcast_ref::<Self>().expect(SAME_TYPE), rows);
+    fn save(&self, stamps: &Stamps, into: &mut Stored, last: &Stored) {
+        stamps.save(self, into, last);
+    }
+    fn restore(&mut self, stamps: &mut Stamps, from: ColumnOriginal, copied: &mut dyn FnMut(Range<usize>)) {
+        let from =
+            from.map(|(from, stamps)| (&(from as &dyn Any).downcast_ref::<Self>().expect(SAME_TYPE)[..], stamps));
+        stamps.restore(self, from, copied);
     }
     fn hash(&self, hasher: &mut Hasher) {
         hasher.add(self);

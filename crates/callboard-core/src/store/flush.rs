@@ -2,7 +2,7 @@
 
 use super::Store;
 use super::access::Access;
-use super::staging::{RecipeKey, Sink, StagedNode, Staging};
+use super::staging::{RecipeKey, Sink, StagedNode, StagedRows, Staging};
 use super::table::{Frozen, KEPT_CAPACITY, Slot};
 use crate::base::{Actor, Boxed, TypeIndex};
 use std::num::NonZeroU32;
@@ -47,7 +47,8 @@ impl Access<'_> {
         if staged_tables.len() <= table as usize {
             staged_tables.resize_with(table as usize + 1, || None);
         }
-        let staged_rows = staged_tables[table as usize].get_or_insert_with(|| self.frozen.blank_table(kinds));
+        let staged_rows = staged_tables[table as usize]
+            .get_or_insert_with(|| StagedRows { owners: Vec::new(), columns: self.frozen.blank_columns(kinds) });
         let mut sink = Sink { staged_rows, elements: &self.frozen.elements, filled: 0 };
         fill(&mut sink);
         assert_eq!(sink.filled, kinds.len(), "a spawn gives a value for each of its kinds");
@@ -84,7 +85,7 @@ impl Store {
         firsts.resize(frozen.tables.len(), 0);
         for &StagedNode { actor, table, row } in &*staged_nodes {
             let number = table as usize;
-            // A staged rows's first row brings all its rows.
+            // A table's first staged row brings all the others.
             if let (0, Some(staged_rows)) = (row, &mut staged_tables[number]) {
                 let target = &mut frozen.tables[number];
                 let first = target.owners.len();
@@ -95,6 +96,7 @@ impl Store {
                     .zip(&mut staged_rows.columns)
                     .for_each(|(to, from)| to.1.append(&mut *from.1));
                 self.mutable.gates[number].add_rows(first..target.owners.len());
+                self.mutable.writes.mark_table(number, first..target.owners.len());
                 firsts[number] = first as u32;
                 if staged_rows.owners.capacity() > KEPT_CAPACITY {
                     staged_tables[number] = None;

@@ -1,7 +1,7 @@
 //! Which rows a pass leaves out, as bit sets, so that a run of open rows costs nothing per row.
 
 use super::classes::{Classes, below};
-use crate::base::{Stamps, TypeIndex, copy_range, reusing_clone};
+use crate::base::{Stamped, TypeIndex, reusing_clone, versioned};
 use std::ops::{BitOr, Range};
 
 /// A set of reasons why a controller may not run on a node. `WorldRef::gates` works them out.
@@ -113,15 +113,19 @@ impl BitOr for Gates {
 pub(super) struct TableGates {
     /// The rows that have any gate. In most words that is none, and the rest need not be read.
     any: Vec<u64>,
-    each: Vec<[u64; GATES_PER_ROW]>,
+    each: Stamped<[u64; GATES_PER_ROW]>,
     /// The first word that may have a fresh row.
     first_fresh: Option<usize>,
     /// For the columns that have any, the rows that are blocked for that controller alone. Missing words are zero.
     blocked: Vec<ColumnGate>,
-    /// Marked for each row whose gates, owner or controllers may have been written to.
-    pub written: Stamps<64>,
     pub classes: Classes,
 }
+
+versioned!(TableGates {
+    cloned: any, first_fresh, blocked;
+    versioned: each;
+    local: classes;
+});
 
 /// How far a pass over a table has come, and which rows it wants.
 #[derive(Clone, Copy)]
@@ -190,32 +194,16 @@ impl TableGates {
         Gates(self.each[row / 64].iter().enumerate().map(bit).sum())
     }
 
-    /// Takes the gates of a table with `len` rows, and lists the rows that the rest of the table has yet to copy.
-    pub fn copy_from(&mut self, from: &Self, len: usize, differing: &mut Vec<Range<usize>>) {
-        differing.clear();
-        let words = from.each.len();
-        self.each.truncate(words);
-        self.written.adopt(&from.written, words * 64, |rows| {
-            copy_range(&mut self.each, &from.each, rows.start / 64..rows.end / 64);
-            differing.extend(Some(rows.start..rows.end.min(len)).filter(|rows| !rows.is_empty()));
-        });
-        self.classes.forget_copied(differing, len);
-        self.any.clone_from(&from.any);
-        self.blocked.clone_from(&from.blocked);
-        self.first_fresh = from.first_fresh;
-    }
-
     /// Adds rows after the last, with the gate [`Gates::NOT_PLAYING`].
     pub fn add_rows(&mut self, rows: Range<usize>) {
         let words = rows.end.div_ceil(64).max(self.any.len());
         self.any.resize(words, 0);
-        self.each.resize(words, [0; GATES_PER_ROW]);
+        self.each.grow_to(words, Default::default);
         for word in rows.start / 64..rows.end.div_ceil(64) {
             let bits = below(rows.end - word * 64) & !below(rows.start.saturating_sub(word * 64));
             self.any[word] |= bits;
             self.each[word][Gates::NOT_PLAYING.plane()] |= bits;
         }
-        self.written.mark_all(rows);
     }
 
     /// Takes some gates from a row and gives it others, at least one. Only the planes that are named are touched.
@@ -233,7 +221,6 @@ impl TableGates {
         if close.meets(Gates::FRESH) {
             self.first_fresh = Some(self.first_fresh.map_or(word, |first| first.min(word)));
         }
-        self.written.mark(row);
     }
 
     #[inline(always)]
@@ -246,15 +233,14 @@ impl TableGates {
         if gates != Gates::OPEN {
             self.turn(row, Gates::OPEN, gates);
         }
-        self.written.mark(row);
     }
 
     pub fn open_fresh(&mut self) {
         let Some(first) = self.first_fresh.take() else { return };
         for word in first..self.any.len() {
-            if self.any[word] != 0 && std::mem::take(&mut self.each[word][Gates::FRESH.plane()]) != 0 {
+            if self.any[word] != 0 && self.each[word][Gates::FRESH.plane()] != 0 {
+                self.each[word][Gates::FRESH.plane()] = 0;
                 self.any[word] = self.each[word].iter().fold(0, BitOr::bitor);
-                self.written.mark(word * 64);
             }
         }
     }
@@ -283,7 +269,6 @@ impl TableGates {
         if moved[Gates::FRESH.plane()] != 0 {
             self.first_fresh = self.first_fresh.map(|first| first.min(to / 64));
         }
-        self.written.mark(to);
     }
 
     /// Gives `row` the gates of `last`, and clears those.
@@ -294,8 +279,7 @@ impl TableGates {
         } else {
             self.move_gates(last, row);
         }
-        self.written.mark(last);
-        self.classes.forget_rows([row, last]);
+
         for column in &mut self.blocked {
             column.set(row, column.get(last));
             column.set(last, false);
@@ -357,10 +341,10 @@ impl TableGates {
         Stretch { rows: start..end, picks: if end - start < SHORT as usize { picks } else { 0 } }
     }
 
-    /// The next rows of a walk as a bit each, in `words` from that of `walk.row` on. It marks them as written, and returns
+    /// The next rows of a walk as a bit each, in `words` from that of `walk.row` on. It returns
     /// the range that it has covered, which ends early at a row to stop at.
     #[inline(never)]
-    pub fn pick(&mut self, walk: &Walk, words: &mut [u64]) -> Range<usize> {
+    pub fn pick(&self, walk: &Walk, words: &mut [u64]) -> Range<usize> {
         let (first, skipped) = (walk.row / 64, self.skipped(walk));
         let (mut wanted, mut end) = (!below(walk.row % 64), walk.end.min((first + words.len()) * 64));
         for (rows, word) in words.iter_mut().zip(first..end.div_ceil(64)) {
@@ -371,10 +355,6 @@ impl TableGates {
                     (*rows & below(stops.trailing_zeros() as usize), word * 64 + stops.trailing_zeros() as usize);
                 break;
             }
-        }
-        drop(skipped);
-        for (_, word) in words.iter().zip(first..end.div_ceil(64)).filter(|(rows, _)| **rows != 0) {
-            self.written.mark(word * 64);
         }
         walk.row..end
     }

@@ -19,19 +19,23 @@
 //!    column of that kind, or null. A table's `siblings` hold the same addresses.
 //! 4. A column of kind `k` holds values of the type that `types` lists under `k`.
 //!
-//! A copy passes over the rows that neither side has written to, so whatever hands out a row for writing marks it.
+//! A copy passes over the rows that neither side has written to, so whatever hands out a row for writing marks it
+//! in the record of writes.
 #![allow(unsafe_code, reason = "a look-up by type is free only through raw column addresses")]
 
 mod access;
 mod bytes;
+mod change_log;
 mod changes;
 mod classes;
 mod classify;
 mod column;
+mod copying;
 mod downcast;
 mod flush;
 mod gates;
 mod holes;
+mod loans;
 mod pass;
 mod reader;
 mod rows;
@@ -40,9 +44,11 @@ mod slices;
 mod staging;
 mod stretches;
 mod table;
-mod writes;
+mod watching;
+mod written;
 
 pub(crate) use access::{Access, Lent, Wanted, prefetch};
+pub(crate) use change_log::Logged;
 pub(crate) use changes::TakeChanges;
 pub(crate) use column::{Column, column_of};
 pub(crate) use downcast::Downcast;
@@ -53,19 +59,22 @@ pub(crate) use shares::{Runs, Share, SharedRun};
 pub(crate) use slices::{Run, Sliced};
 pub(crate) use staging::Sink;
 pub(crate) use stretches::Observer;
-pub(crate) use writes::Written;
+pub(crate) use written::{Class, WrittenRows};
 
-use crate::base::{Actor, Hasher, Role, TypeIndex, Types, catch, unique};
-use column::copy_rows;
+use crate::base::{Hasher, Role, TypeIndex, Types, unique};
+
+use change_log::Log;
 use gates::TableGates;
 use holes::Holes;
+use loans::{CallNotes, Loans};
 use staging::Staging;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
-use table::{Base, Frozen, Layouts, Slot};
-use writes::Writes;
+use table::{Frozen, Layouts, Slot};
+use written::Writes;
 
+#[derive(Default)]
 struct Mutable {
     layouts: Arc<Layouts>,
     /// See [`Reader::numbering`].
@@ -78,15 +87,23 @@ struct Mutable {
     /// The kinds that other threads may be writing to. See [`Store::share`].
     shared_out: Vec<TypeIndex>,
     writes: Writes,
-    /// A buffer for [`Store::copy_from`].
-    differing: Vec<Range<usize>>,
+    loans: Loans,
+    /// By kind.
+    logs: Vec<Log>,
+    /// Whether systems have anything to look at in those.
+    unseen: bool,
+    /// The table, column and row of each value that [`Store::classify`] has left in the wrong class.
+    misplaced: Vec<[usize; 3]>,
+    /// Buffers for that function, and for a restore.
+    unsorted: Vec<WrittenRows>,
+    copied: Vec<Range<usize>>,
 }
 
 pub(crate) struct Store {
     frozen: Frozen,
     mutable: Mutable,
-    /// For [`Access::gates_changed`] outside a pass, where nobody reads it.
-    gates_changed: bool,
+    /// For an [`Access`] outside a pass, where nobody reads it.
+    call: CallNotes,
 }
 
 impl Store {
@@ -103,76 +120,13 @@ impl Store {
             tables: BTreeMap::new(),
             holding: vec![Vec::new(); blanks.len()],
         };
-        let writes = Writes::new(&types, &blanks);
-        let (slots, free) = Default::default();
-        let mut store = Self {
-            frozen: Frozen { types, blanks, elements, stride: 0, slots, free, tables: vec![], bases: vec![] },
-            mutable: Mutable {
-                layouts: Arc::new(layouts),
-                numbering: unique(),
-                gates: Vec::new(),
-                holes: Holes::default(),
-                staging: Staging::default(),
-                callers: Vec::new(),
-                shared_out: Vec::new(),
-                writes,
-                differing: Vec::new(),
-            },
-            gates_changed: false,
-        };
+        let (slots, free, tables, bases, numbers) = Default::default();
+        let frozen = Frozen { types, blanks, elements, stride: 0, slots, free, tables, bases, numbers };
+        let mutable =
+            Mutable { layouts: Arc::new(layouts), numbering: unique(), logs: Log::all(&frozen), ..Mutable::default() };
+        let mut store = Self { frozen, mutable, call: CallNotes::default() };
         store.make_tables();
         store
-    }
-
-    /// An empty store for the same types.
-    pub fn blank(&self) -> Self {
-        Self::new(self.frozen.types.clone(), self.frozen.blanks.clone())
-    }
-
-    /// Becomes a copy of `from`, by copying what differs. Staged values are not copied, so `from` should be flushed.
-    ///
-    /// If a controller's `Clone` or `Drop` panics, this store is left empty.
-    pub fn copy_from(&mut self, from: &Self) {
-        struct EmptyOnPanic<'a>(Option<&'a mut Store>);
-        impl Drop for EmptyOnPanic<'_> {
-            fn drop(&mut self) {
-                if let Some(store) = self.0.take() {
-                    let blank = store.blank();
-                    let broken = std::mem::replace(store, blank);
-                    // A second panic from a destructor would abort the process.
-                    _ = catch(|| drop(broken));
-                }
-            }
-        }
-        if !Arc::ptr_eq(&self.frozen.types, &from.frozen.types) {
-            *self = from.blank();
-        }
-        let mut guard = EmptyOnPanic(Some(self));
-        if let Some(Self { frozen, mutable, .. }) = &mut guard.0 {
-            if !Arc::ptr_eq(&mutable.layouts, &from.mutable.layouts) || !mutable.staging.is_empty() {
-                let shared = mutable.layouts.kinds.iter().zip(&from.mutable.layouts.kinds).take_while(|(a, b)| a == b);
-                frozen.tables.truncate(shared.count().min(from.frozen.tables.len()));
-                frozen.bases.fill(Base::default());
-                mutable.gates.truncate(frozen.tables.len());
-                mutable.numbering = unique();
-                mutable.staging = Staging::default();
-                mutable.layouts = from.mutable.layouts.clone();
-            }
-            frozen.make_tables(&mutable.layouts);
-            mutable.gates.resize_with(frozen.tables.len(), Default::default);
-            mutable.holes.clear();
-            for (table, source) in from.frozen.tables.iter().enumerate() {
-                let (target, rows) = (&mut frozen.tables[table], &mut mutable.differing);
-                mutable.gates[table].copy_from(&from.mutable.gates[table], source.owners.len(), rows);
-                copy_rows(&mut target.owners, &source.owners, rows);
-                target.columns.iter_mut().zip(&source.columns).for_each(|(to, from)| to.1.copy_from(&*from.1, rows));
-                frozen.refresh_bases(table);
-            }
-            frozen.slots.clone_from(&from.frozen.slots);
-            frozen.free.clone_from(&from.frozen.free);
-            mutable.writes.clear();
-        }
-        guard.0 = None;
     }
 
     /// Adds everything that is state. Gates are left out, as they follow from the records.
@@ -221,25 +175,11 @@ impl Store {
     fn make_tables(&mut self) {
         self.frozen.make_tables(&self.mutable.layouts);
         self.mutable.gates.resize_with(self.frozen.tables.len(), Default::default);
+        self.mutable.writes.make_tables(&self.frozen);
     }
 }
 
 impl Mutable {
-    /// Notes that a row may be written to.
-    #[inline(always)]
-    fn mark(&mut self, table: usize, row: usize) {
-        if let Some(planes) = self.gates.get_mut(table) {
-            planes.written.mark(row);
-        }
-    }
-
-    #[inline(always)]
-    fn mark_node(&mut self, frozen: &Frozen, node: Actor) {
-        if let Some(slot) = frozen.slot(node) {
-            self.mark(slot.table as usize, slot.row as usize);
-        }
-    }
-
     /// The table for this list of controller types, which comes to exist at the next flush if it is new.
     fn table_for(&mut self, kinds: &[TypeIndex]) -> u32 {
         let last = self.staging.last_table;

@@ -2,6 +2,7 @@
 
 use super::access::Access;
 use super::gates::Walk;
+use super::loans::CallNotes;
 use super::stretches::{Next, Observer, Stretches};
 use super::table::{Frozen, Siblings};
 use super::{Mutable, Store};
@@ -18,11 +19,26 @@ impl Drop for Cursor<'_> {
     }
 }
 
+/// Enters a pass's last loans, after a panic too.
+struct EnterLoans<'a>(&'a mut Mutable);
+
+impl Drop for EnterLoans<'_> {
+    #[inline(never)]
+    fn drop(&mut self) {
+        let Mutable { loans, writes, .. } = self.0;
+        if std::thread::panicking() {
+            // What the last call has borrowed is not known.
+            writes.mark_table(loans.table, loans.rows.clone());
+        }
+        loans.enter(usize::MAX, writes);
+    }
+}
+
 impl Store {
     /// Calls `hook` on the `T` of each row in turn. It returns early at a row to stop at, after a hook that
     /// changed a gate, and on an error; the caller goes on from `walk.row`.
     ///
-    /// If any of the game's code watches `T`, each row is logged as written to just before its call. `SCATTERED` says
+    /// If a system watches `T`, each row is logged as written to just before its call. `SCATTERED` says
     /// that the rows seldom lie side by side, and changes nothing but speed.
     #[inline(always)]
     pub fn pass<const SCATTERED: bool, T: 'static, L, X: ?Sized, E>(
@@ -74,8 +90,8 @@ impl Store {
     ) -> Result<(), E> {
         let (frozen, siblings) = self.frozen.lend(walk.table as usize);
         let (index, owners) = (frozen.types.index.quick(), &frozen.tables[walk.table as usize].owners[..walk.end]);
-        let mutable = &mut self.mutable;
-        rows::<SCATTERED, _, _, _>(index, siblings, owners, frozen, mutable, walk, running, observer, lent, extra, hook)
+        let pass = EnterLoans(&mut self.mutable);
+        rows::<SCATTERED, _, _, _>(index, siblings, owners, frozen, pass.0, walk, running, observer, lent, extra, hook)
     }
 }
 
@@ -99,7 +115,14 @@ fn rows<const SCATTERED: bool, L, X: ?Sized, E>(
     let table = walk.table as usize;
     let mut stretches = Stretches::new(Walk { end: owners.len(), ..*walk }, SCATTERED, running, observer);
     while let Some(Next { first, mut end, mut picks }) = stretches.next(frozen, mutable, &mut walk.row, extra) {
-        assert!(first < end && end <= owners.len());
+        let base = mutable.loans.base;
+        assert!(
+            base <= first
+                && first < end
+                && end <= owners.len()
+                && (end - 1) - base < mutable.loans.bytes.len()
+                && base.is_multiple_of(64)
+        );
         let (word, mut cursor) = (first & !63, Cursor(first, &mut walk.row));
         loop {
             // The test is at the bottom, so that LLVM sees that the hook runs at least once and may lift its loads.
@@ -108,12 +131,12 @@ fn rows<const SCATTERED: bool, L, X: ?Sized, E>(
                 cursor.0 = row.wrapping_add(1);
                 // SAFETY: a run's rows are below `end`, and no row is picked from the walk's end on, which is `owners.len()`.
                 let slot = unsafe { *owners.get_unchecked(row) };
-                let (gates_changed, null) = (&mut false, std::ptr::null());
+                let (call, null) = (&mut CallNotes::default(), std::ptr::null());
                 let access = Access {
                     index,
                     frozen,
                     mutable,
-                    gates_changed,
+                    call,
                     siblings,
                     table,
                     row,
@@ -121,9 +144,15 @@ fn rows<const SCATTERED: bool, L, X: ?Sized, E>(
                     running,
                     lent: null,
                     fast: true,
+                    in_pass: true,
                 };
-                hook(lent, access, extra)?;
-                if *gates_changed {
+                let result = hook(lent, access, extra);
+                if call.loans != 0 {
+                    // SAFETY: the bytes reach from `base` to the end of the word that has `end - 1`, and picked rows are in that word.
+                    unsafe { *mutable.loans.bytes.get_unchecked_mut(row - base) = call.loans };
+                }
+                result?;
+                if call.stops_pass {
                     stretches.tell_of_last(extra);
                     return Ok(());
                 }

@@ -45,6 +45,12 @@ impl<'a> Reader<'a> {
         Some((staged_nodes.table as usize, staged_nodes.row as usize, true))
     }
 
+    /// The node's table and row, which is the order in which passes come to it.
+    #[inline]
+    pub fn position(self, actor: Actor) -> Option<(usize, usize)> {
+        self.row(actor).map(|(table, row, _)| (table, row))
+    }
+
     /// The handle that a slot has now, or will next be issued with.
     #[inline]
     pub fn handle(self, slot: u32) -> Actor {
@@ -108,6 +114,16 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub fn has(self, actor: Actor, kind: TypeIndex) -> bool {
+        match self.frozen.slot(actor).filter(|slot| slot.table != 0 && self.mutable.staging.added.is_empty()) {
+            Some(slot) => {
+                kind.index() < self.frozen.blanks.len() && !self.frozen.base(slot.table as usize, kind).is_null()
+            }
+            None => self.has_staged(actor, kind),
+        }
+    }
+
+    #[inline(never)]
+    fn has_staged(self, actor: Actor, kind: TypeIndex) -> bool {
         self.kinds(actor).any(|held| held == kind)
     }
 
@@ -140,7 +156,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn nodes_in(self, table: u32) -> impl Iterator<Item = Actor> + use<'a> {
-        let slots = self.frozen.tables.get(table as usize).into_iter().flat_map(|table| &table.owners);
+        let slots = self.frozen.tables.get(table as usize).into_iter().flat_map(|table| table.owners.iter());
         slots.filter(|&&slot| slot != NO_SLOT).map(move |&slot| self.handle(slot))
     }
 
@@ -188,7 +204,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    fn is_shared_out(self, kind: TypeIndex) -> bool {
+    pub(super) fn is_shared_out(self, kind: TypeIndex) -> bool {
         self.mutable.shared_out.contains(&kind)
     }
 

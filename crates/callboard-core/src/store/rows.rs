@@ -4,6 +4,7 @@ use super::Store;
 use super::gates::Gates;
 use super::holes::{DropPanic, Holes};
 use super::table::{Columns, KEPT_CAPACITY, NO_SLOT, Slot, Table};
+use super::written::Class;
 use crate::base::{Actor, Boxed, TypeIndex};
 
 impl Store {
@@ -85,6 +86,7 @@ impl Store {
         new.add_rows(new_row..new_row + 1);
         new.set(new_row, old.get(row));
         old.blocked_for(row).filter(|&kind| kind != dropped).for_each(|kind| new.set_blocked(new_row, kind, true));
+        self.mutable.writes.mark_table(to, new_row..new_row + 1);
         self.frozen.refresh_bases(to);
         self.close_gap(from, row);
         self.frozen.slots[slot as usize] = Slot { generation, table: to as u32, row: new_row as u32 };
@@ -94,11 +96,13 @@ impl Store {
     #[inline]
     fn close_gap(&mut self, table: usize, row: usize) {
         let owners = &mut self.frozen.tables[table].owners;
-        owners.swap_remove(row);
-        if let Some(&moved) = owners.get(row) {
+        if let Some(moved) = owners.pop().filter(|_| row < owners.len()) {
+            owners[row] = moved;
             self.frozen.slots[moved as usize].row = row as u32;
+            self.mutable.writes.mark_table(table, row..row + 1);
         }
         self.mutable.gates[table].swap_remove(row, owners.len());
+        self.mutable.writes.mark_table(table, owners.len()..owners.len() + 1);
     }
 
     /// Takes away the row of a node that has the gate `NOT_PLAYING`, and holds its slot until [`free`](Self::free). Its
@@ -140,19 +144,26 @@ impl Store {
         let holes = &mut rows[table];
         for &(row, _) in &*holes {
             // A hole is never moved, so each goes from the row in which it was made.
-            while owners.pop_if(|owner| *owner == NO_SLOT).is_some() {
+            while owners.last() == Some(&NO_SLOT) {
+                owners.pop();
                 planes.swap_remove(owners.len(), owners.len());
                 order.push(owners.len() as u32);
             }
-            if (row as usize) < owners.len() {
-                owners.swap_remove(row as usize);
-                self.frozen.slots[owners[row as usize] as usize].row = row;
+            if (row as usize) < owners.len()
+                && let Some(moved) = owners.pop()
+            {
+                owners[row as usize] = moved;
+                self.frozen.slots[moved as usize].row = row;
                 planes.swap_remove(row as usize, owners.len());
                 order.push(row);
             }
         }
-        let mut sorted = false;
-        for (kind, column) in columns {
+        let (mut sorted, writes) = (false, &mut self.mutable.writes);
+        writes.mark_table(table, owners.len()..owners.len() + order.len());
+        for (number, (kind, column)) in columns.iter_mut().enumerate() {
+            for &row in &*order {
+                writes.mark(table, number, row as usize, Class::Unknown);
+            }
             column.discard_rows(order, &mut |row, message| {
                 if !std::mem::replace(&mut sorted, true) {
                     holes.sort_unstable();

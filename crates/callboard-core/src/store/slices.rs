@@ -4,6 +4,7 @@ use super::Store;
 use super::access::Access;
 use super::gates::Walk;
 use super::reader::failed;
+use super::written::Class;
 use crate::base::{Actor, LookupError, Missing, TypeIndex};
 use std::any::TypeId;
 use std::ops::Range;
@@ -44,8 +45,10 @@ impl<'a> Access<'a> {
     /// Notes that a run's controllers of one kind, none of which is running, are about to be written to.
     #[inline]
     pub(super) fn note_run(&mut self, run: &Run, kind: TypeIndex) {
-        self.mutable.gates[run.table as usize].written.mark_all(run.rows.clone());
-        if self.frozen.types[kind].watchers.any() {
+        let column = self.frozen.column(run.table as usize, kind);
+        assert!(!self.frozen.base(run.table as usize, kind).is_null(), "a run has the kinds that are written to");
+        self.mutable.writes.mark_rows(run.table as usize, column, run.rows.clone(), Class::Unknown);
+        if self.frozen.types[kind].watchers.systems {
             run.rows.clone().for_each(|row| self.mutable.log_row(self.frozen, run.table as usize, row, kind));
         }
     }

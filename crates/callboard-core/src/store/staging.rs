@@ -1,7 +1,7 @@
 //! Where spawned nodes and added controllers wait while tables are frozen.
 
 use super::column::Element;
-use super::table::{Columns, Frozen, Slot, Table};
+use super::table::{Columns, Frozen, Slot};
 use crate::base::{Actor, AnyData, Boxed, Data};
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -14,6 +14,12 @@ pub(super) struct StagedNode {
     pub row: u32,
 }
 
+/// The new rows of one table.
+pub(super) struct StagedRows {
+    pub owners: Vec<u32>,
+    pub columns: Columns,
+}
+
 /// The id of a recipe, and the type of the bundle that is laid over its root.
 pub(crate) type RecipeKey = (u64, TypeId);
 
@@ -21,8 +27,8 @@ pub(crate) type RecipeKey = (u64, TypeId);
 pub(super) struct Staging {
     /// In the order of spawning. They take the free slots, from the end of that list, and then new ones.
     pub staged_nodes: Vec<StagedNode>,
-    /// For each table that has been spawned into, a twin that holds its new rows.
-    pub staged_tables: Vec<Option<Table>>,
+    /// By table, for those that have been spawned into.
+    pub staged_tables: Vec<Option<StagedRows>>,
     /// By slot. Each column holds one value.
     pub added: BTreeMap<u32, Columns>,
     /// The last answer of `table_for`, as spawns come in runs.
@@ -55,7 +61,7 @@ impl Staging {
 
 /// Takes the values of one new node, one for each of its kinds.
 pub(crate) struct Sink<'a> {
-    pub(super) staged_rows: &'a mut Table,
+    pub(super) staged_rows: &'a mut StagedRows,
     pub(super) elements: &'a [Element],
     /// How many columns have their value. None can take a second.
     pub(super) filled: usize,
@@ -111,7 +117,7 @@ impl Drop for Sink<'_> {
     #[inline(always)]
     fn drop(&mut self) {
         #[cold]
-        fn take_back(Table { owners, columns, .. }: &mut Table) {
+        fn take_back(StagedRows { owners, columns }: &mut StagedRows) {
             for (_, column) in columns.iter_mut().filter(|(_, column)| column.len() > owners.len()) {
                 column.discard(owners.len());
             }

@@ -2,7 +2,9 @@
 
 use super::Mutable;
 use super::gates::{Stretch, Walk};
+use super::loans::WORDS;
 use super::table::Frozen;
+use super::written::Class;
 use crate::base::{Actor, TypeIndex};
 use std::ops::Range;
 
@@ -20,9 +22,6 @@ pub(super) struct Next {
     pub end: usize,
     pub picks: u64,
 }
-
-/// How many words of scattered rows are picked at once.
-const WORDS: usize = 32;
 
 pub(super) struct Stretches<'a, X: ?Sized> {
     /// What lies past the rows that have been found.
@@ -61,12 +60,12 @@ impl<'a, X: ?Sized> Stretches<'a, X> {
 
     /// `None` at the end of the walk or at a row to stop at, where it leaves `row`.
     ///
-    /// A test for an observer or for the log of writes would keep a hook's loop from being vectorised. So when there is
+    /// A test for an observer or for the log of changes would keep a hook's loop from being vectorised. So when there is
     /// either, the same rows are handed out one at a time.
     #[inline(never)]
     pub fn next(&mut self, frozen: &Frozen, mutable: &mut Mutable, row: &mut usize, extra: &mut X) -> Option<Next> {
         self.tell_of_last(extra);
-        let logged = frozen.types[self.running].watchers.observed();
+        let logged = frozen.types[self.running].watchers.systems;
         let singly = logged || !matches!(self.observer, Observer::None);
         let next = loop {
             if !self.run.is_empty() {
@@ -75,7 +74,7 @@ impl<'a, X: ?Sized> Stretches<'a, X> {
                 break Next { first, end, picks: 0 };
             }
             if self.picked.is_empty() {
-                if !self.find(mutable) {
+                if !self.find(frozen, mutable) {
                     *row = self.rest.row;
                     return None;
                 }
@@ -109,24 +108,28 @@ impl<'a, X: ?Sized> Stretches<'a, X> {
 
     /// Finds more rows, and marks them as written. It returns false if the walk can go no further.
     #[inline]
-    fn find(&mut self, mutable: &mut Mutable) -> bool {
-        let (gates, reach) = (&mut mutable.gates[self.rest.table as usize], self.reach);
-        self.reach = (reach * 2).min(1 << 14);
+    fn find(&mut self, frozen: &Frozen, mutable: &mut Mutable) -> bool {
+        let (Mutable { gates, loans, writes, .. }, table) = (mutable, self.rest.table as usize);
+        loans.enter(usize::MAX, writes);
+        let (gates, reach) = (&gates[table], self.reach);
+        self.reach = (reach * 2).min(WORDS - 1);
         let covered = if self.scattered {
-            let covered = gates.pick(&self.rest, &mut self.words[..reach.min(WORDS)]);
+            let covered = gates.pick(&self.rest, &mut self.words[..reach]);
             self.picked = 0..covered.end.div_ceil(64) - covered.start / 64;
             covered
         } else {
             let Stretch { rows, picks } = gates.stretch(&self.rest, reach);
-            if !rows.is_empty() {
-                gates.written.mark_all(rows.clone());
-            }
+
             (self.words[0], self.picked) = (picks, 0..usize::from(picks != 0));
             self.run = if picks == 0 { rows.clone() } else { 0..0 };
             rows.start..if picks == 0 { rows.end } else { (rows.start | 63) + 1 - picks.leading_zeros() as usize }
         };
         (self.base, self.rest.row) = (covered.start & !63, covered.end);
-        !covered.is_empty()
+        if self.running != TypeIndex::NONE {
+            writes.mark_rows(table, frozen.column(table, self.running), covered.clone(), Class::Kept);
+        }
+        (loans.table, loans.base, loans.rows) = (table, self.base, covered);
+        !loans.rows.is_empty()
     }
 
     /// Tells the observer of the row that ran last. A pass that stops early calls this in place of [`next`](Self::next).

@@ -46,7 +46,7 @@ impl Default for Base {
 #[derive(Default)]
 pub(super) struct Table {
     /// The slot of each row.
-    pub(super) owners: Vec<u32>,
+    pub(super) owners: Stamped<u32>,
     pub(super) columns: Columns,
     /// Made when a hook first runs here, so that a snapshot has none.
     pub(super) siblings: Option<TypeMap<Sibling, SIBLING_PLACES>>,
@@ -60,7 +60,12 @@ const SIBLING_PLACES: usize = 128;
 pub(super) struct Sibling {
     pub(super) base: Base,
     pub(super) kind: TypeIndex,
-    pub(super) watched: bool,
+    /// Whether writes to it are logged for systems.
+    pub(super) logged: bool,
+    /// Its place in the table.
+    pub(super) column: u16,
+    /// See [`loan_bit`](Frozen::loan_bit).
+    pub(super) loan: u8,
 }
 
 pub(super) type Siblings<'a> = Places<'a, Sibling, SIBLING_PLACES>;
@@ -68,7 +73,7 @@ pub(super) type Siblings<'a> = Places<'a, Sibling, SIBLING_PLACES>;
 pub(super) type Columns = Vec<(TypeIndex, Box<dyn Column>)>;
 
 /// The controller types of each table, in the order in which the tables were first needed.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Layouts {
     pub(super) kinds: Vec<Arc<[TypeIndex]>>,
     /// Beside `kinds`, a digest of each.
@@ -88,36 +93,39 @@ pub(super) struct Frozen {
     pub(super) stride: usize,
     pub(super) slots: Stamped<Slot>,
     /// Taken from the end.
-    pub(super) free: Stamped<u32, 256>,
+    pub(super) free: Stamped<u32>,
     pub(super) tables: Vec<Table>,
     pub(super) bases: Vec<Base>,
+    /// Beside `bases`, each column's place in its table.
+    pub(super) numbers: Vec<u16>,
 }
 
 impl Frozen {
     /// Makes a table for each layout that has none yet.
     pub(super) fn make_tables(&mut self, layouts: &Layouts) {
         for kinds in &layouts.kinds[self.tables.len()..] {
-            self.tables.push(self.blank_table(kinds));
+            self.tables.push(Table { columns: self.blank_columns(kinds), ..Table::default() });
             if self.tables.len() > self.stride {
                 self.stride = self.tables.len().next_power_of_two();
                 self.bases = vec![Base::default(); self.blanks.len() * self.stride];
+                self.numbers = vec![0; self.bases.len()];
                 (0..self.tables.len()).for_each(|table| self.refresh_bases(table));
             }
             self.refresh_bases(self.tables.len() - 1);
         }
     }
 
-    pub(super) fn blank_table(&self, kinds: &[TypeIndex]) -> Table {
-        let columns = kinds.iter().map(|&kind| (kind, self.blanks[kind.index()].blank())).collect();
-        Table { columns, ..Table::default() }
+    pub(super) fn blank_columns(&self, kinds: &[TypeIndex]) -> Columns {
+        kinds.iter().map(|&kind| (kind, self.blanks[kind.index()].blank())).collect()
     }
 
     /// Must follow anything that may have moved a column of this table.
     pub(super) fn refresh_bases(&mut self, table: usize) {
         let Table { columns, siblings, .. } = &mut self.tables[table];
-        for (kind, column) in columns {
+        for ((kind, column), number) in columns.iter_mut().zip(0..) {
             let base = Base(column.start_mut());
             self.bases[kind.index() * self.stride + table] = base;
+            self.numbers[kind.index() * self.stride + table] = number;
             if let Some(sibling) = siblings.as_mut().and_then(|siblings| siblings.get_mut(self.types[*kind].id)) {
                 sibling.base = base;
             }
@@ -127,6 +135,19 @@ impl Frozen {
     #[inline]
     pub(super) fn base(&self, table: usize, kind: TypeIndex) -> *mut u8 {
         self.bases[kind.index() * self.stride..][..self.stride][table].0
+    }
+
+    /// The place of a column that the table has.
+    #[inline(always)]
+    pub(super) fn column(&self, table: usize, kind: TypeIndex) -> usize {
+        self.numbers[kind.index() * self.stride + table].into()
+    }
+
+    /// What stands for a column among a pass's loans. A table's seventh and later share a bit, so those that caches watch
+    /// are counted first.
+    pub(super) fn loan_bit(&self, table: &Table, kind: TypeIndex) -> u8 {
+        let rank = |kind: TypeIndex| (self.types[kind].watchers.caches == 0, kind);
+        1 << table.columns.iter().filter(|(other, _)| rank(*other) < rank(kind)).count().min(6)
     }
 
     /// This half of the store, to share with a hook that runs in a table, and that table's columns by type.
@@ -141,9 +162,10 @@ impl Frozen {
     #[cold]
     fn list_siblings(&mut self, table: usize) {
         let mut siblings = TypeMap::new();
-        for &(kind, _) in &self.tables[table].columns {
+        for (&(kind, _), column) in self.tables[table].columns.iter().zip(0..) {
             let (info, base) = (&self.types[kind], Base(self.base(table, kind)));
-            siblings.insert(info.id, Sibling { base, kind, watched: info.watchers.any() });
+            let loan = self.loan_bit(&self.tables[table], kind);
+            siblings.insert(info.id, Sibling { base, kind, logged: info.watchers.systems, column, loan });
         }
         self.tables[table].siblings = Some(siblings);
     }

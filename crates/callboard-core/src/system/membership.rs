@@ -146,8 +146,6 @@ impl<'a> Dispatcher<'a> {
         if system.code.computation.is_some() {
             self.records.pending.systems.stale.insert(system.kind);
         }
-        // What the node hears may have changed.
-        self.records.notify_caches(node);
     }
 
     fn run_on_member(&mut self, kind: TypeIndex, node: Actor, hook: &'static str, job: &MemberJob) {

@@ -7,7 +7,7 @@ use super::trigger::Cause;
 use crate::base::{Actor, AnyData, TypeIndex, catch};
 use crate::dispatcher::Dispatcher;
 use crate::scratch::Changed;
-use crate::store::{Column, Written};
+use crate::store::{Column, Logged};
 
 impl Dispatcher<'_> {
     #[inline]
@@ -44,13 +44,13 @@ impl Dispatcher<'_> {
     fn find_changes(&mut self) -> Changed {
         let mut changed = std::mem::take(&mut self.scratch.changed);
         let Changed { controllers, vars } = &mut changed;
-        controllers.resize_with(self.hook_table.systems.watched.len(), Written::default);
+        controllers.resize_with(self.hook_table.systems.watched.len(), Logged::default);
         self.store.see_writes();
         self.store.flush();
         for (watched, found) in self.hook_table.systems.watched.iter().zip(controllers) {
             found.all.clear();
             found.changed.clear();
-            if !self.store.is_written(watched.kind) {
+            if self.store.logged(watched.kind).is_empty() {
                 continue;
             }
             self.set_site(watched.kind, "eq");

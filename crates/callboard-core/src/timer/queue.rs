@@ -10,7 +10,7 @@
 //! What is due within some seconds goes on a wheel, where adding and taking cost the same however many there are. The
 //! rest goes in a heap. Where an item is depends on this copy's history, so the caller sorts what it takes.
 
-use crate::base::{Stamped, reusing_clone};
+use crate::base::{Stamped, Tracked, versioned};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -54,16 +54,19 @@ impl Bucket {
 
 #[derive(Default)]
 pub(crate) struct Queue {
-    far: BinaryHeap<Reverse<Due>>,
+    far: Tracked<BinaryHeap<Reverse<Due>>>,
     buckets: Stamped<Bucket>,
-    blocks: Stamped<Block, 1>,
-    free_blocks: Stamped<u32, 256>,
+    blocks: Stamped<Block>,
+    free_blocks: Stamped<u32>,
     on_wheel: usize,
     /// The number of the wheel's earliest bucket.
     turn: u64,
 }
 
-reusing_clone!(Queue { far, buckets, blocks, free_blocks, on_wheel, turn });
+versioned!(Queue {
+    cloned: on_wheel, turn;
+    versioned: far, buckets, blocks, free_blocks;
+});
 
 impl Queue {
     pub fn len(&self) -> usize {
@@ -134,7 +137,7 @@ impl Queue {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::Rng;
+    use crate::base::{Original, Rng, Versioned};
 
     #[test]
     fn it_gives_what_a_plain_list_would_at_any_pace() {
@@ -147,7 +150,7 @@ mod tests {
             model.push(item);
             if rng.chance(0.02) {
                 now += rng.u64() >> (28 + rng.below(20));
-                copy.clone_from(&queue);
+                copy.restore(Original::Live(&queue));
                 std::mem::swap(&mut copy, &mut queue);
                 let mut due = Vec::new();
                 queue.take_due(now, &mut due);

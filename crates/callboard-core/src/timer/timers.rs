@@ -4,7 +4,7 @@ use super::clock::{Clock, ClockKind};
 use super::countdown::{Countdown, Rate, Span};
 use super::queue::{Due, Queue};
 use crate::actor::{Nodes, Owner};
-use crate::base::{Actor, Boxed, Stamped, Time, TypeIndex, reusing_clone};
+use crate::base::{Actor, Boxed, Stamped, Time, TypeIndex, versioned};
 use crate::catalog::Catalog;
 use crate::system::{Delay, Held};
 use serde::ser::SerializeSeq;
@@ -69,11 +69,11 @@ pub(crate) struct TimerEntry {
 #[derive(Serialize)]
 pub(crate) struct Timers {
     /// TimerEntry 0 is never used.
-    pub(super) entries: Stamped<TimerEntry, 2>,
-    pub(super) free: Stamped<u32, 256>,
+    pub(super) entries: Stamped<TimerEntry>,
+    pub(super) free: Stamped<u32>,
     /// By slot, as far as any has had one.
     #[serde(serialize_with = "with_slots")]
-    pub(super) life_spans: Stamped<Option<Span>, 8>,
+    pub(super) life_spans: Stamped<Option<Span>>,
     pub(super) last_serial: u64,
     /// The head of the list of timers that belong to no node.
     pub(super) first_unowned: u32,
@@ -82,10 +82,13 @@ pub(crate) struct Timers {
     pub(super) queues: [Queue; 4],
 }
 
-reusing_clone!(Timers { entries, free, life_spans, last_serial, first_unowned, queues });
+versioned!(Timers {
+    cloned: last_serial, first_unowned;
+    versioned: entries, free, life_spans, queues;
+});
 
 /// For the checksum, which must not depend on slots that once had a life span.
-fn with_slots<S: Serializer>(spans: &Stamped<Option<Span>, 8>, serializer: S) -> Result<S::Ok, S::Error> {
+fn with_slots<S: Serializer>(spans: &Stamped<Option<Span>>, serializer: S) -> Result<S::Ok, S::Error> {
     let mut list = serializer.serialize_seq(None)?;
     spans
         .iter()

@@ -186,7 +186,7 @@ impl WorldRef<'_> {
         let kind = types.named(resource, Some(Role::Resource)).map_err(Refusal::UnknownName)?;
         let missing = Refusal::Unregistered { type_name: types[kind].rust_name, role: "resource" };
         let held = self.records.state.resources.get(&kind).ok_or(missing)?;
-        types.scope(|| Value::of(&**held)).map_err(|error| Refusal::Invalid(error.to_string()))
+        types.scope(|| Value::of(&***held)).map_err(|error| Refusal::Invalid(error.to_string()))
     }
 }
 
@@ -198,7 +198,7 @@ impl WorldCx<'_> {
         value.merge(patch);
         let decoded = types.scope(|| value.decode(types[kind].decoder, &NoLinks));
         let decoded = decoded.map_err(|error| Refusal::Invalid(format!("`{resource}`: {error}")))?;
-        self.records.state.resources.insert(kind, decoded);
+        self.records.state.resources.insert(kind, decoded.into());
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use super::frame::Frame;
 use crate::base::{Actor, Boxed, Data, Error, Message, Player, Refusal, Result, Role, SmallMap, TypeIndex};
 use crate::report::Effect;
+use crate::state::CacheSlot;
 use crate::store::Gates;
 use crate::world_ref::WorldRef;
 use std::any::{Any, TypeId};
@@ -27,6 +28,10 @@ pub(crate) struct Views {
 pub(crate) struct Host {
     /// By slot.
     pub views: Vec<Option<Box<Views>>>,
+    /// The slots that have any.
+    viewed: Vec<u32>,
+    /// Whether none of those can be of a node that has ended or vanished.
+    pub is_swept: bool,
     locals: SmallMap<TypeId, Local>,
     pub commands: Vec<Message>,
     /// Whether rendering was ever culled, which saves looking up every node's ancestors.
@@ -42,6 +47,8 @@ pub(crate) struct Host {
     /// The clock and the player of the last frame.
     pub last_frame: Option<(f64, Option<Player>)>,
     pub render_handler: Option<RenderHandler>,
+    /// The world's caches, during a frame.
+    pub caches: Vec<CacheSlot>,
 }
 
 impl Host {
@@ -69,6 +76,7 @@ impl Host {
             let spawn_digest = world.nodes()[node].spawn_digest;
             let views = Views { actor: node, spawn_digest, values: Vec::new(), culled: false, broken: Vec::new() };
             let stale = self.views[node.slot as usize].replace(Box::new(views));
+            self.viewed.extend(stale.is_none().then_some(node.slot));
             self.orphans.extend(stale.into_iter().flat_map(Views::into_resolved));
         }
         self.views[node.slot as usize].as_deref_mut()
@@ -76,12 +84,20 @@ impl Host {
 
     /// Drops the views of what has ended, or has vanished in a restore.
     pub fn sweep(&mut self, world: WorldRef) {
-        let stale = self.views.iter_mut().filter_map(|views| views.take_if(|views| !views.is_current(world)));
-        self.orphans.extend(stale.flat_map(Views::into_resolved));
+        if std::mem::replace(&mut self.is_swept, true) {
+            return;
+        }
+        self.viewed.retain(|&slot| {
+            let views = &mut self.views[slot as usize];
+            self.orphans
+                .extend(views.take_if(|views| !views.is_current(world)).into_iter().flat_map(Views::into_resolved));
+            views.is_some()
+        });
     }
 
     /// Like a [`sweep`](Self::sweep) in which nothing is current.
     pub fn drop_views(&mut self) {
+        self.viewed.clear();
         self.orphans.extend(self.views.drain(..).flatten().flat_map(Views::into_resolved));
     }
 
@@ -123,6 +139,18 @@ pub struct FrameCx<'a> {
     pub(crate) world: WorldRef<'a>,
     pub(crate) host: &'a mut Host,
     pub(crate) frame: &'a Frame<'a>,
+}
+
+/// How a controller type has its `render` put off until the end of a frame, and then run on some nodes only.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct LateRendering {
+    /// It runs when the hook would have, if any node has the controller.
+    pub at_its_turn: fn(&mut FrameCx),
+    /// Lists the nodes, each once and in any order. Those without the controller are passed over.
+    pub choose: fn(&mut FrameCx, &mut Vec<Actor>) -> Result,
+    /// It runs when the hook has.
+    pub afterwards: fn(&mut FrameCx),
 }
 
 /// What a render hook gets: a [`FrameCx`], and the node that the hook runs on.

@@ -5,7 +5,7 @@ mod frame;
 mod render;
 mod resolvers;
 
-pub use contexts::{FrameCx, RenderCx};
+pub use contexts::{FrameCx, LateRendering, RenderCx};
 pub(crate) use contexts::{Host, Local};
 pub use frame::Frame;
 pub(crate) use frame::Uncorrected;

@@ -1,6 +1,6 @@
 //! One frame. Nothing here can write to the world's state.
 
-use super::contexts::{FrameCx, Host, RenderCx};
+use super::contexts::{FrameCx, Host, LateRendering, RenderCx};
 use super::frame::Frame;
 use crate::actor::Cull;
 use crate::base::{Actor, AnyData, Result, TypeIndex, catch};
@@ -8,7 +8,7 @@ use crate::catalog::Catalog;
 use crate::hook::Hook;
 use crate::hook_table::{HookTable, Turn};
 use crate::report::Site;
-use crate::state::{Mode, Records};
+use crate::state::{Mode, Records, Staleness};
 use crate::store::{Gates, Store};
 use crate::system::RenderJob;
 use crate::world_ref::WorldRef;
@@ -25,11 +25,19 @@ pub(crate) struct Renderer<'a> {
 pub(crate) fn render(
     catalog: &Catalog,
     hook_table: &HookTable,
-    store: &Store,
+    store: &mut Store,
     records: &mut Records,
     host: &mut Host,
     frame: &Frame,
 ) {
+    for (number, cache) in records.local.caches.iter_mut().enumerate().filter(|&(number, _)| catalog.caches[number].1) {
+        // No hook has used it in the last frame.
+        if cache.rows.drain(..).len() != 0 {
+            cache.staleness = Staleness::Everything;
+        }
+        store.take_written(number, &mut cache.rows);
+    }
+    std::mem::swap(&mut host.caches, &mut records.local.caches);
     let mut renderer = Renderer { catalog, hook_table, store, records, host, frame };
     frame.note_in(renderer.host);
     renderer.resolve_views();
@@ -50,9 +58,17 @@ pub(crate) fn render(
             result
         });
     }
+    renderer.records.local.reports.time_phase(Some(Hook::Render.name()));
+    for turn in &hook_table.renders[0] {
+        if let Turn::Controller(kind) = *turn {
+            renderer.render_late(kind);
+        }
+    }
+    renderer.records.local.reports.time_phase(None);
     if let Some(unknown_input) = renderer.records.local.unknown_input.take() {
         renderer.run(None, TypeIndex::NONE, "render", |_| Err(unknown_input.into()));
     }
+    std::mem::swap(&mut host.caches, &mut records.local.caches);
 }
 
 impl Renderer<'_> {
@@ -96,19 +112,52 @@ impl Renderer<'_> {
     }
 
     fn render_type(&mut self, kind: TypeIndex, hook: Hook) {
-        let (store, render) = (self.store.reader(), self.hook_table.controller(kind).hooks.render);
-        for table in store.tables_with(kind) {
-            for row in 0..store.rows(table) {
-                if !self.catalog[kind].has(hook) {
-                    return;
-                }
-                let me = store.owner(table, row);
-                if let Some(value) = store.erased(me, kind).ok().filter(|_| self.is_shown(me, kind)) {
-                    self.run(Some(me), kind, hook.name(), |cx| render(value, hook, &mut RenderCx { cx, me }));
-                    if self.catalog[kind].has(hook) {
-                        self.records.trace(self.catalog, Some(me), || None);
-                    }
-                }
+        let store = self.store.reader();
+        if let Some(late) = self.late_rendering(kind).filter(|_| hook == Hook::Render) {
+            return self.run(None, kind, hook.name(), |mut cx| {
+                (late.at_its_turn)(&mut cx);
+                Ok(())
+            });
+        }
+        for node in store.tables_with(kind).flat_map(|table| store.nodes_in(table)) {
+            // The first call may show that the hook is not written.
+            if !self.catalog[kind].has(hook) {
+                return;
+            }
+            self.render_node(node, kind, hook);
+        }
+    }
+
+    fn late_rendering(&self, kind: TypeIndex) -> Option<LateRendering> {
+        let store = self.store.reader();
+        self.hook_table
+            .controller(kind)
+            .late_rendering
+            .filter(|_| store.tables_with(kind).any(|table| store.rows(table) > 0))
+    }
+
+    fn render_late(&mut self, kind: TypeIndex) {
+        let Some(late) = self.late_rendering(kind) else { return };
+        let mut nodes = self.records.list();
+        self.run(None, kind, Hook::Render.name(), |mut cx| (late.choose)(&mut cx, &mut nodes));
+        nodes.sort_unstable_by_key(|&node| self.store.reader().position(node));
+        for &node in &nodes {
+            self.render_node(node, kind, Hook::Render);
+        }
+        self.records.recycle(nodes);
+        self.run(None, kind, Hook::Render.name(), |mut cx| {
+            (late.afterwards)(&mut cx);
+            Ok(())
+        });
+    }
+
+    #[inline]
+    fn render_node(&mut self, me: Actor, kind: TypeIndex, hook: Hook) {
+        if let Some(value) = self.store.reader().erased(me, kind).ok().filter(|_| self.is_shown(me, kind)) {
+            let render = self.hook_table.controller(kind).hooks.render;
+            self.run(Some(me), kind, hook.name(), |cx| render(value, hook, &mut RenderCx { cx, me }));
+            if self.catalog[kind].has(hook) {
+                self.records.trace(self.catalog, Some(me), || None);
             }
         }
     }

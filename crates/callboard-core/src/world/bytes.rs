@@ -21,7 +21,7 @@ fn write(app: &App, store: &Store, state: &State) -> Result<Vec<u8>, SaveError> 
 impl Snapshot {
     /// What [`World::to_bytes`] would have given when this was taken.
     pub fn to_bytes(&self) -> Result<Vec<u8>, SaveError> {
-        write(&self.app, &self.store, &self.state)
+        World::from(self).to_bytes()
     }
 }
 

@@ -99,7 +99,7 @@ impl World {
 
     /// Runs the render hooks. It cannot change the checksum.
     pub fn render(&mut self, frame: Frame) {
-        render(&self.app.0.catalog, &self.app.0.hook_table, &self.store, &mut self.records, &mut self.host, &frame);
+        render(&self.app.0.catalog, &self.app.0.hook_table, &mut self.store, &mut self.records, &mut self.host, &frame);
     }
 
     /// Has `handler` end every frame from now on, in place of any earlier one. It gets what a system's render function
@@ -187,10 +187,7 @@ impl World {
     /// Forgets all caches. Since their answers do not depend on their history, this changes nothing but speed.
     #[doc(hidden)]
     pub fn drop_caches(&mut self) {
-        for cache in &mut self.records.local.caches {
-            cache.invalidate();
-            cache.value = None;
-        }
+        self.records.local.caches.fill_with(Default::default);
     }
 
     /// Has every fault from now on shown to `handler` instead of being logged.

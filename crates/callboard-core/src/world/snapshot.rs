@@ -2,16 +2,25 @@
 
 use super::World;
 use crate::app::App;
-use crate::base::{Checksum, Hasher, Player};
-use crate::state::{CacheSlot, Mode, Pending, Records, State};
+use crate::base::{Checksum, Hasher, Original, Player, Stored, Versioned};
+use crate::state::{Mode, Pending, Records, Staleness, State};
 use crate::store::Store;
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-/// A world's state at one moment.
+/// A world's state at one moment. A clone shares its memory.
+#[derive(Clone)]
 pub struct Snapshot {
-    pub(super) app: App,
-    pub(super) store: Store,
-    pub(super) state: State,
+    app: App,
+    store: Stored,
+    state: Stored,
+    header: Header,
+}
+
+/// What a restore needs to know before it copies.
+#[derive(Clone, Copy)]
+struct Header {
+    tick: u64,
     /// Whose prediction the store's gates were set for.
     predicted_player: Option<Player>,
 }
@@ -38,20 +47,12 @@ impl Snapshot {
 
     /// The tick that had run last when it was taken.
     pub fn tick(&self) -> u64 {
-        self.state.clock.tick
+        self.header.tick
     }
 
     /// The checksum that the world had.
     pub fn checksum(&self) -> Checksum {
-        checksum(&self.app, &self.store, &self.state)
-    }
-}
-
-impl Clone for Snapshot {
-    fn clone(&self) -> Self {
-        let mut store = self.store.blank();
-        store.copy_from(&self.store);
-        Self { app: self.app.clone(), store, state: self.state.clone(), predicted_player: self.predicted_player }
+        World::from(self).checksum()
     }
 }
 
@@ -70,21 +71,18 @@ pub(super) fn checksum(app: &App, store: &Store, state: &State) -> Checksum {
     })
 }
 
-/// Copies a store and its records. If a game's `Clone` panics, both are left empty and shut down, never mismatched.
-fn copy(app: &App, to: (&mut Store, &mut State), from: (&Store, &State)) {
-    let copied = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-        to.0.copy_from(from.0);
-        to.1.clone_from(from.1);
-    }));
-    if let Err(panic) = copied {
-        (*to.0, *to.1) = (from.0.blank(), State::new(from.1.seed, Mode::ShutDown, &app.0.catalog));
-        std::panic::resume_unwind(panic);
-    }
-}
-
 impl World {
     pub(crate) fn moment(&self) -> Moment {
         Moment { serial: self.serial, edits: self.records.local.edits, tick: self.records.state.clock.tick }
+    }
+
+    fn header(&self) -> Header {
+        Header { tick: self.records.state.clock.tick, predicted_player: self.records.local.predicted_player }
+    }
+
+    /// A world that is empty and shut down.
+    fn blank(app: &App) -> Self {
+        Self::around(app, State::new(0, Mode::ShutDown, &app.0.catalog))
     }
 
     /// A digest of the whole state. Two worlds of one build with the same checksum will go on alike.
@@ -94,16 +92,29 @@ impl World {
 
     /// A copy of the state, to [`restore`](Self::restore) later.
     pub fn snapshot(&self) -> Snapshot {
-        let state = State::new(0, Mode::ShutDown, &self.app.0.catalog);
-        let mut snapshot = Snapshot { app: self.app.clone(), store: self.store.blank(), state, predicted_player: None };
-        self.snapshot_into(&mut snapshot);
-        snapshot
+        self.snapshot_after(None, None)
     }
 
     /// Overwrites a snapshot, reusing its buffers.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
-        (snapshot.app, snapshot.predicted_player) = (self.app.clone(), self.records.local.predicted_player);
-        copy(&self.app, (&mut snapshot.store, &mut snapshot.state), (&self.store, &self.records.state));
+        let (store, state) = (std::mem::take(&mut snapshot.store), std::mem::take(&mut snapshot.state));
+        let spare = Snapshot { app: self.app.clone(), store, state, header: self.header() };
+        // If a game's `Clone` panics, the snapshot is left of an empty world.
+        match catch_unwind(AssertUnwindSafe(|| self.snapshot_after(None, Some(spare)))) {
+            Ok(taken) => *snapshot = taken,
+            Err(panic) => {
+                *snapshot = Self::blank(&self.app).snapshot();
+                resume_unwind(panic);
+            }
+        }
+    }
+
+    /// A snapshot that shares with `last` what has not been written to since that one, and reuses the buffers of `spare`.
+    pub(crate) fn snapshot_after(&self, last: Option<&Snapshot>, spare: Option<Snapshot>) -> Snapshot {
+        let (mut store, mut state) = spare.map(|spare| (spare.store, spare.state)).unwrap_or_default();
+        self.store.save(&mut store, last.map_or(Stored::NOTHING, |last| &last.store));
+        self.records.state.save(&mut state, last.map_or(Stored::NOTHING, |last| &last.state));
+        Snapshot { app: self.app.clone(), store, state, header: self.header() }
     }
 
     /// Goes back, or forward, to a snapshot. No hook runs.
@@ -111,31 +122,47 @@ impl World {
     /// Handles that were issued since may be issued again. Views are kept for the very same spawns only, and a
     /// fault that comes again in the same tick is not reported again.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        self.become_copy(&snapshot.app, (&snapshot.store, &snapshot.state), snapshot.predicted_player);
+        let Snapshot { app, store, state, header } = snapshot;
+        self.become_copy(app, Original::Stored(store), Original::Stored(state), *header);
     }
 
-    fn become_copy(&mut self, app: &App, from: (&Store, &State), predicted_player: Option<Player>) {
+    fn become_copy(&mut self, app: &App, store: Original<&Store>, state: Original<&State>, header: Header) {
         if !self.app.has_same_types(app) {
-            self.app = app.clone();
-            self.records.local.caches = Records::new(from.1.clone(), &app.0.catalog).local.caches;
+            self.become_blank(app);
             self.host.reset();
         }
-        self.records.local.caches.iter_mut().for_each(CacheSlot::invalidate);
-        (self.host.resolved, self.records.pending.systems.switched) = (false, true);
+        for cache in &mut self.records.local.caches {
+            cache.staleness = cache.staleness.max(Staleness::Restored);
+        }
+        (self.host.resolved, self.host.is_swept, self.records.pending.systems.switched) = (false, false, true);
         self.records.local.edits += 1;
-        self.records.local.reports.repeats.go_back(from.1.clock.tick);
-        self.records.pending.closed = Pending::closed_in(from.1.mode);
-        copy(app, (&mut self.store, &mut self.records.state), from);
-        if self.records.local.predicted_player != predicted_player {
+        self.records.local.reports.repeats.go_back(header.tick);
+        self.store.set_tick([self.records.state.clock.tick, header.tick], true);
+        let copied = catch_unwind(AssertUnwindSafe(|| {
+            self.store.restore(store);
+            self.records.state.restore(state);
+        }));
+        // If a game's `Clone` panics, the store and the records are left empty and shut down, never mismatched.
+        if copied.is_err() {
+            self.become_blank(app);
+        }
+        self.records.pending.closed = Pending::closed_in(self.records.state.mode);
+        copied.unwrap_or_else(|panic| resume_unwind(panic));
+        if self.records.local.predicted_player != header.predicted_player {
             self.refresh_gates();
         }
+    }
+
+    fn become_blank(&mut self, app: &App) {
+        let Self { app, store, records: Records { state, local, .. }, .. } = Self::blank(app);
+        (self.app, self.store, self.records.state, self.records.local.caches) = (app, store, state, local.caches);
     }
 }
 
 impl From<&Snapshot> for World {
     /// A world that goes on from a snapshot.
     fn from(snapshot: &Snapshot) -> Self {
-        let mut world = Self::around(&snapshot.app, State::new(0, Mode::ShutDown, &snapshot.app.0.catalog));
+        let mut world = Self::blank(&snapshot.app);
         world.restore(snapshot);
         world
     }
@@ -143,7 +170,7 @@ impl From<&Snapshot> for World {
 
 impl Clone for World {
     fn clone(&self) -> Self {
-        let mut world = Self::around(&self.app, State::new(0, Mode::ShutDown, &self.app.0.catalog));
+        let mut world = Self::blank(&self.app);
         world.records.local.predicted_player = self.records.local.predicted_player;
         world.clone_from(self);
         world
@@ -151,7 +178,11 @@ impl Clone for World {
 
     /// Like a [`restore`](World::restore): it reuses buffers, and keeps what belongs to this world's host.
     fn clone_from(&mut self, from: &Self) {
-        self.become_copy(&from.app, (&from.store, &from.records.state), from.records.local.predicted_player);
-        self.app = from.app.clone();
+        self.become_copy(&from.app, Original::Live(&from.store), Original::Live(&from.records.state), from.header());
+        if !std::sync::Arc::ptr_eq(&self.app.0, &from.app.0) {
+            // A cache may hold content.
+            self.app = from.app.clone();
+            self.drop_caches();
+        }
     }
 }

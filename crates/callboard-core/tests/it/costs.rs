@@ -104,3 +104,89 @@ fn a_history_of_a_steady_game_allocates_nothing_to_save_and_restore() {
     }
     assert_eq!(allocations, 0);
 }
+
+#[test]
+fn a_history_holds_what_never_changes_once() {
+    let (mut world, actors) = crowd(10_000, false);
+    let hero = world.edit(|cx| cx.spawn(Health { points: 0 }).unwrap());
+    let mut history = History::new(600);
+    let one = allocation_counter::measure(|| history.save(&world)).bytes_current;
+    let all = allocation_counter::measure(|| {
+        for _ in 0..600 {
+            world.edit(|cx| cx.of_mut::<Health>(hero).unwrap().points += 1);
+            world.step(&Inputs::new());
+            assert_eq!(touches(|| history.save(&world)), 0);
+        }
+    });
+    assert!(all.bytes_current < 20 * one, "{one} bytes, and then {}", all.bytes_current);
+
+    world.edit(|cx| cx.of_mut::<Counted>(actors[9_000]).unwrap().0 = 7);
+    history.restore(history.ticks().next().unwrap(), &mut world).unwrap();
+    assert_eq!(world.of::<Counted>(actors[9_000]).unwrap().0, 0);
+}
+
+#[test]
+fn a_resource_is_copied_only_if_it_was_borrowed_for_writing() {
+    let mut world = World::new(&App::builder().resource("Counted", Counted(0)).build().unwrap(), 0);
+    let mut snapshot = world.snapshot();
+    world.step(&Inputs::new());
+    assert_eq!([touches(|| world.snapshot_into(&mut snapshot)), touches(|| world.restore(&snapshot))], [0, 0]);
+    world.edit(|cx| cx.resource_mut::<Counted>().unwrap().0 = 1);
+    assert_eq!(touches(|| world.restore(&snapshot)), 1);
+    assert_eq!(world.resource::<Counted>().unwrap().0, 0);
+}
+
+data! { struct Writer(bool); }
+
+impl Controller for Writer {
+    fn simulate(&mut self, cx: &mut Cx) -> Result {
+        if self.0 {
+            cx.get_mut::<Counted>()?.0 += 1;
+        }
+        Ok(())
+    }
+}
+
+/// A world with a cache that watches `Counted`, in which the actors that `writes` picks write to that in each tick.
+fn writers(count: usize, writes: impl Fn(usize) -> bool) -> (World, Vec<Actor>) {
+    let mut app = App::builder();
+    app.controller::<Counted>("Counted").controller::<Writer>("Writer").controller::<Health>("Health");
+    let mut world = World::new(&app.cache::<()>(|watch| _ = watch.controller::<Counted>()).build().unwrap(), 0);
+    let actors = world.edit(|cx| (0..count).map(|nth| cx.spawn((Counted(0), Writer(writes(nth)))).unwrap()).collect());
+    (0..2).for_each(|_| world.step(&Inputs::new()));
+    heard(&mut world);
+    (world, actors)
+}
+
+/// The nodes that the cache is told of.
+fn heard(world: &mut World) -> std::collections::BTreeSet<Actor> {
+    let list = |_: &mut (), changes: CacheChanges, cx: &mut WorldCx| {
+        changes.nodes(cx).chain(changes.written::<Counted>(cx).map(|written| written.node())).collect()
+    };
+    world.edit(|cx| cx.cache(list)).unwrap()
+}
+
+#[test]
+fn a_cache_hears_of_just_the_siblings_that_a_pass_has_written_to() {
+    let writes = |nth| nth % 97 == 3 || (2_500..4_700).contains(&nth);
+    let (mut world, actors) = writers(5_000, writes);
+    world.step(&Inputs::new());
+    assert!(heard(&mut world).into_iter().eq((0..5_000).filter(|&nth| writes(nth)).map(|nth| actors[nth])));
+    assert!(heard(&mut world).is_empty());
+}
+
+#[test]
+fn after_a_restore_a_cache_hears_of_what_differs_and_of_what_the_snapshot_had_just_written() {
+    let (mut world, actors) = writers(5_000, |_| false);
+    world.edit(|cx| cx.of_mut::<Counted>(actors[100]).unwrap().0 = 1);
+    let snapshot = world.snapshot();
+    world.step(&Inputs::new());
+    world.edit(|cx| {
+        cx.of_mut::<Counted>(actors[2_000]).unwrap().0 = 1;
+        cx.set_enabled::<Counted>(actors[3_000], false).unwrap();
+    });
+    heard(&mut world);
+    world.restore(&snapshot);
+    let heard = heard(&mut world);
+    assert!([100, 2_000, 3_000].iter().all(|&nth| heard.contains(&actors[nth])) && heard.len() <= 3 * 64);
+}

@@ -110,7 +110,7 @@ fn a_stale_cache_is_found() {
     impl Controller for Cheat {
         fn simulate(&mut self, cx: &mut Cx) -> Result {
             self.paid = cx.cache(|price: &mut Price, changes, cx| {
-                if matches!(changes, CacheChanges::Everything) {
+                if changes.is_everything() {
                     price.0 = 10 + cx.tick() / 4;
                 }
                 price.0

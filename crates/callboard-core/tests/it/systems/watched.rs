@@ -66,10 +66,8 @@ fn a_cache_learns_of_what_a_hook_writes_to_itself_after_using_it() {
     type Heats = std::collections::BTreeMap<Actor, i32>;
     fn total(cx: &mut WorldCx) -> Result<i32, Refusal> {
         cx.cache(|heats: &mut Heats, changes, cx| {
-            let nodes = match changes {
-                CacheChanges::Nodes(nodes) => nodes.to_vec(),
-                _ => cx.actors::<Fuse>().collect(),
-            };
+            let mut nodes: Vec<_> = changes.nodes(cx).chain(changes.written::<Fuse>(cx).map(|it| it.node())).collect();
+            nodes.extend(cx.actors::<Fuse>().filter(|_| changes.is_everything()));
             heats.extend(nodes.into_iter().filter_map(|node| Some((node, cx.of::<Fuse>(node).ok()?.heat))));
             heats.values().sum()
         })

@@ -63,7 +63,9 @@ impl Palette {
                 let mut world = World::builder(app).on_fault(|_| {}).edited();
                 let actor = Change::Place(brush.0.clone(), Vec2::ZERO).apply(&mut world).ok().flatten();
                 bounds = actor.and_then(|actor| Extents::default().of_subtree(&world, actor)).unwrap_or_default();
-                world.local::<Viewport>().pinned = true;
+                // The picture is painted at any size, so all of it must be in sight.
+                let viewport = world.local::<Viewport>();
+                (viewport.pinned, viewport.window) = (true, Vec2::splat(1e9));
                 world.render(Frame::new(0.0, 0.0));
                 list = std::mem::take(world.local());
             }
