@@ -26,21 +26,27 @@ impl Nodes {
             holds(details.parent == self.parent(node), "a parent is in the index", node)?;
             let depth = details.parent.map_or(Some(0), |parent| self.details(parent).depth.checked_add(1));
             holds(depth == Some(details.depth), "depths count ancestors", node)?;
-            let alone = details.previous.is_none() && details.next.is_none() && !details.part;
+            let alone = details.children.previous.is_none() && details.children.next.is_none() && !details.part;
             holds(details.parent.is_some() || alone, "a part or a sibling has a parent", node)?;
             with_parent += usize::from(details.parent.is_some());
 
-            let (mut previous, mut next) = (None, details.first_child);
+            let (mut previous, mut next) = (None, details.children.first);
             while let Some(child) = next {
                 holds(is_alive(child), "a listed child lives", node)?;
                 let below = self.details(child);
-                holds((below.parent, below.previous) == (Some(node), previous), "a child knows its place", child)?;
-
-                (previous, next, listed) = (next, below.next, listed + 1);
+                let placed = (below.parent, below.children.previous) == (Some(node), previous);
+                holds(placed, "a child knows its place", child)?;
+                (previous, next, listed) = (next, below.children.next, listed + 1);
             }
-            let parts = self.children(node).filter(|&child| self.details(child).part).count();
-            holds(parts == details.parts as usize, "a node knows how many parts it has", node)?;
-            holds(details.last_child == previous, "a parent knows its last child", node)?;
+            holds(details.children.last == previous, "a parent knows its last child", node)?;
+
+            let (mut previous, mut next) = (None, details.parts.first);
+            for part in self.children(node).filter(|&child| self.details(child).part) {
+                let links = self.details(part).parts;
+                holds((next, links.previous) == (Some(part), previous), "parts are listed in their order", part)?;
+                (previous, next) = (next, links.next);
+            }
+            holds((next, details.parts.last) == (None, previous), "only parts are listed as parts", node)?;
         }
         holds(listed == with_parent, "a parent lists its child", None)
     }

@@ -86,19 +86,26 @@ pub(crate) struct ControllerFlags {
     pub skips_awake: bool,
 }
 
+/// The two ends of a node's doubly linked list of children, and its own neighbours in its parent's list.
+#[derive(Clone, Copy, Default, Serialize)]
+pub(crate) struct ChildLinks {
+    pub first: Option<Actor>,
+    pub(super) last: Option<Actor>,
+    pub(super) previous: Option<Actor>,
+    pub(super) next: Option<Actor>,
+}
+
 /// What only some nodes need. The rest share one blank.
 #[derive(Default, Serialize)]
 pub(crate) struct NodeDetails {
     pub parent: Option<Actor>,
-    pub first_child: Option<Actor>,
-    pub(super) last_child: Option<Actor>,
-    pub(super) previous: Option<Actor>,
-    pub(super) next: Option<Actor>,
+    pub children: ChildLinks,
+    /// The same for parts alone, so that a walk of an actor's parts need not step over its nested actors.
+    #[serde(skip)]
+    pub parts: ChildLinks,
     /// How many ancestors it has.
     pub depth: u32,
     pub part: bool,
-    /// How many of its children are parts.
-    pub parts: u32,
     /// Until it has begun play.
     pub origin: SpawnOrigin,
     pub deferred: bool,
@@ -146,7 +153,7 @@ impl NodeDetails {
     /// Whether its start waits for no other node's, and holds up none.
     #[inline]
     pub fn starts_alone(&self) -> bool {
-        self.parent.is_none() && self.first_child.is_none() && !self.deferred && self.flags.is_empty()
+        self.parent.is_none() && self.children.first.is_none() && !self.deferred && self.flags.is_empty()
     }
 
     /// Whether timers, intervals, subscriptions or a player may mention its node.
@@ -164,13 +171,10 @@ impl NodeDetails {
 
 reusing_clone!(NodeDetails {
     parent,
-    first_child,
-    last_child,
-    previous,
-    next,
+    children,
+    parts,
     depth,
     part,
-    parts,
     origin,
     deferred,
     caller,

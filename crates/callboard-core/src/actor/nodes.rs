@@ -1,6 +1,6 @@
 //! The records of all actors and parts, with their hierarchy and the indices of their labels.
 
-use super::node::{ControllerFlags, Inherited, Labels, Node, NodeDetails};
+use super::node::{ChildLinks, ControllerFlags, Inherited, Labels, Node, NodeDetails};
 use crate::base::{Actor, Hasher, Stage, Stamped, TypeIndex, Var, versioned};
 use crate::level::Levels;
 use crate::lifecycle::Step;
@@ -185,22 +185,22 @@ impl Nodes {
 
     /// Makes a node that has no parent the last child of `parent`.
     pub fn link(&mut self, child: Actor, parent: Actor) {
-        let part = self.details(child).part;
-        let above = self.details_mut(parent);
-        above.parts += u32::from(part);
-        above.first_child.get_or_insert(child);
-        let previous = above.last_child.replace(child);
-        if let Some(previous) = previous {
-            self.details_mut(previous).next = Some(child);
+        self.append(child, parent, |details| &mut details.children);
+        if self.details(child).part {
+            self.append(child, parent, |details| &mut details.parts);
         }
-        let details = self.details_mut(child);
-        (details.parent, details.previous) = (Some(parent), previous);
-        self.note_parent(child.slot, parent);
+        self.details_mut(child).parent = Some(parent);
+        self.parents.grow_to(child.slot as usize + 1, || None);
+        self.parents[child.slot as usize] = Some(parent);
     }
 
-    fn note_parent(&mut self, slot: u32, parent: Actor) {
-        self.parents.grow_to(slot as usize + 1, || None);
-        self.parents[slot as usize] = Some(parent);
+    fn append(&mut self, child: Actor, parent: Actor, list: impl Fn(&mut NodeDetails) -> &mut ChildLinks) {
+        let above = list(self.details_mut(parent));
+        above.first.get_or_insert(child);
+        if let Some(previous) = above.last.replace(child) {
+            list(self.details_mut(previous)).next = Some(child);
+            list(self.details_mut(child)).previous = Some(previous);
+        }
     }
 
     #[inline]
@@ -211,24 +211,28 @@ impl Nodes {
     pub fn unlink(&mut self, child: Actor) {
         let Some(parent) = self.details(child).parent else { return };
         self.parents[child.slot as usize] = None;
-        let details = self.details_mut(child);
-        let (previous, next) = (details.previous.take(), details.next.take());
-        details.parent = None;
-        if details.part {
-            self.details_mut(parent).parts -= 1;
+        self.details_mut(child).parent = None;
+        self.cut_out(child, parent, |details| &mut details.children);
+        if self.details(child).part {
+            self.cut_out(child, parent, |details| &mut details.parts);
         }
+    }
+
+    fn cut_out(&mut self, child: Actor, parent: Actor, list: impl Fn(&mut NodeDetails) -> &mut ChildLinks) {
+        let links = list(self.details_mut(child));
+        let (previous, next) = (links.previous.take(), links.next.take());
         match previous {
-            Some(previous) => self.details_mut(previous).next = next,
-            None => self.details_mut(parent).first_child = next,
+            Some(previous) => list(self.details_mut(previous)).next = next,
+            None => list(self.details_mut(parent)).first = next,
         }
         match next {
-            Some(next) => self.details_mut(next).previous = previous,
-            None => self.details_mut(parent).last_child = previous,
+            Some(next) => list(self.details_mut(next)).previous = previous,
+            None => list(self.details_mut(parent)).last = previous,
         }
     }
 
     pub fn children(&self, parent: Actor) -> impl Iterator<Item = Actor> {
-        iter::successors(self.details(parent).first_child, |&child| self.details(child).next)
+        iter::successors(self.details(parent).children.first, |&child| self.details(child).children.next)
     }
 
     /// The node and then each one above it.
@@ -246,31 +250,40 @@ impl Nodes {
     /// The node and those below it, parents first. A node that `wanted` refuses is left out with all below it.
     #[inline]
     pub fn walk<'a>(&'a self, root: Actor, wanted: impl Fn(Actor) -> bool + 'a) -> impl Iterator<Item = Actor> + 'a {
-        iter::successors(Some(root), move |&node| {
-            let first = |from| iter::successors(from, |&node| self.details(node).next).find(|&node| wanted(node));
-            let onwards = || {
-                self.lineage(node).take_while(|&above| above != root).find_map(|above| first(self.details(above).next))
-            };
-            first(self.details(node).first_child).or_else(onwards)
-        })
+        self.walk_lists(root, |details| &details.children, wanted)
     }
 
     /// A node and the parts below it, parents first. It stops at nested actors.
     #[inline]
     pub fn scope(&self, root: Actor) -> impl Iterator<Item = Actor> {
-        // An actor with a great many nested actors and no part need not look at them.
-        let parts = (self.details(root).parts != 0).then(|| self.walk(root, |node| self.details(node).part).skip(1));
-        iter::once(root).chain(parts.into_iter().flatten())
+        self.walk_lists(root, |details| &details.parts, |_| true)
+    }
+
+    #[inline]
+    fn walk_lists(
+        &self,
+        root: Actor,
+        list: impl Fn(&NodeDetails) -> &ChildLinks,
+        wanted: impl Fn(Actor) -> bool,
+    ) -> impl Iterator<Item = Actor> {
+        iter::successors(Some(root), move |&node| {
+            let links = |node| list(self.details(node));
+            let first = |from| iter::successors(from, |&node| links(node).next).find(|&node| wanted(node));
+            let onwards =
+                || self.lineage(node).take_while(|&above| above != root).find_map(|above| first(links(above).next));
+            first(links(node).first).or_else(onwards)
+        })
     }
 
     /// The next node below `root` with children before their parents, starting from `None`.
     pub fn after_children(&self, root: Actor, node: Option<Actor>, wanted: impl Fn(Actor) -> bool) -> Option<Actor> {
-        let first = |from| iter::successors(from, |&node| self.details(node).next).find(|&node| wanted(node));
-        let deepest = |from| iter::successors(Some(from), |&node| first(self.details(node).first_child)).last();
+        let links = |node| &self.details(node).children;
+        let first = |from| iter::successors(from, |&node| links(node).next).find(|&node| wanted(node));
+        let deepest = |from| iter::successors(Some(from), |&node| first(links(node).first)).last();
         match node {
             None => deepest(root),
             Some(node) if node == root => None,
-            Some(node) => first(self.details(node).next).map_or(self.details(node).parent, deepest),
+            Some(node) => first(links(node).next).map_or(self.details(node).parent, deepest),
         }
     }
 

@@ -19,7 +19,7 @@ impl WorldCx<'_> {
             return false;
         }
         let (nodes, deferred) = (&self.records.state.nodes, &self.records.state.deferred);
-        if nodes.details(root).first_child.is_none() && deferred.is_empty() {
+        if nodes.details(root).children.first.is_none() && deferred.is_empty() {
             self.mark(root, root, reason);
         } else {
             self.end_tree(root, reason);

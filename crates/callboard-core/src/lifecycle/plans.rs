@@ -155,7 +155,7 @@ impl Plans {
     pub(super) fn select_actor(&mut self, root: Actor, to: Step, world: WorldRef) -> bool {
         let nodes = world.nodes();
         let (has_shape, hooks) = match nodes.own_details(root) {
-            Some(details) => (details.parts == 0 && details.flags.is_empty(), details.hooks()),
+            Some(details) => (details.parts.first.is_none() && details.flags.is_empty(), details.hooks()),
             None => (true, 0),
         };
         let shape = Shape { table: world.store.table(root).unwrap_or(0), hooks, from: nodes[root].step, to };

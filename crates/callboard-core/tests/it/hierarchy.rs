@@ -215,3 +215,26 @@ fn nothing_goes_under_an_ending_actor_or_escapes_from_it() {
         assert_eq!(cx.spawn(Spawn::new(()).parent(body)), Err(Refusal::NotAlive(body)));
     });
 }
+
+#[test]
+fn an_actors_parts_keep_their_order_however_they_are_mixed_with_nested_actors() {
+    fn parts_below(world: &World, node: Actor) -> Vec<Actor> {
+        let parts = world.children(node).filter(|&child| world.is_part(child));
+        [node].into_iter().chain(parts.flat_map(|part| parts_below(world, part))).collect()
+    }
+    let (mut world, mut rng) = (World::new(&cast().build().unwrap(), 0), Rng::new(0, 0));
+    let root = world.edit(|cx| cx.spawn(A)).unwrap();
+    for _ in 0..300 {
+        let living: Vec<Actor> = world.actors::<()>().collect();
+        let [node, other] = [(); 2].map(|()| *rng.pick(&living).unwrap());
+        world.edit(|cx| match rng.below(8) {
+            0..2 => _ = cx.spawn(Spawn::new(A).part_of(root)).unwrap(),
+            2 => _ = cx.spawn(Spawn::new(A).part_of(node)).unwrap(),
+            3..5 => _ = cx.spawn(Spawn::new(A).parent(root)).unwrap(),
+            5 if node != root => _ = cx.destroy(node),
+            _ => _ = cx.set_parent(node, other),
+        });
+        assert_eq!(world.parts_with::<A>(root).collect::<Vec<_>>(), parts_below(&world, root));
+        world.validate().unwrap();
+    }
+}
