@@ -24,6 +24,7 @@ impl Nodes {
             let details = self.details(node);
             holds(details.parent.is_none_or(&is_alive), "a parent outlives its children", node)?;
             holds(details.parent == self.parent(node), "a parent is in the index", node)?;
+            holds(self.levels.covers(self[node].level, node.slot), "a node is in its level's index", node)?;
             let depth = details.parent.map_or(Some(0), |parent| self.details(parent).depth.checked_add(1));
             holds(depth == Some(details.depth), "depths count ancestors", node)?;
             let alone = details.children.previous.is_none() && details.children.next.is_none() && !details.part;

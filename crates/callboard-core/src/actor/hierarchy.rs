@@ -25,7 +25,7 @@ impl WorldCx<'_> {
         self.each_below(child, |cx, node| {
             // A level that is anchored in the tree keeps its own actors.
             if cx.records.state.nodes[node].level == old {
-                cx.records.state.nodes[node].level = new;
+                cx.records.state.nodes.set_level(node, new);
             }
             cx.inherit(node);
             cx.store.notify_caches(node);

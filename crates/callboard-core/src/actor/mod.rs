@@ -3,6 +3,7 @@
 mod check;
 mod hierarchy;
 mod labels;
+mod level_index;
 mod list;
 mod node;
 mod nodes;

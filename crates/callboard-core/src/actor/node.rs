@@ -35,7 +35,7 @@ pub(crate) struct Node {
     pub spawn_digest: [u8; 3],
     /// Set once it is ending.
     pub reason: Option<EndReason>,
-    /// Its place among the loaded levels; 0 for none.
+    /// Its level's number; 0 for none. Change it with [`Nodes::set_level`](super::Nodes::set_level).
     pub level: u16,
     /// The step of each of its controllers that has none of its own in [`ControllerFlags`].
     pub step: Step,

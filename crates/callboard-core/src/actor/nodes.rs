@@ -1,5 +1,6 @@
 //! The records of all actors and parts, with their hierarchy and the indices of their labels.
 
+use super::level_index::LevelIndex;
 use super::node::{ChildLinks, ControllerFlags, Inherited, Labels, Node, NodeDetails};
 use crate::base::{Actor, Hasher, Stage, Stamped, TypeIndex, Var, versioned};
 use crate::level::Levels;
@@ -23,6 +24,7 @@ pub(crate) struct Nodes {
     pub living_actors: usize,
     /// Each node's parent again, by slot. Climbing through the large details would miss the cache at every step.
     parents: Stamped<Option<Actor>>,
+    pub levels: LevelIndex,
     /// These two follow from the labels.
     pub(super) names: Directory,
 
@@ -31,7 +33,7 @@ pub(crate) struct Nodes {
 
 versioned!(Nodes {
     cloned: count, living_actors, names, tags;
-    versioned: nodes, details, free_details, parents;
+    versioned: nodes, details, free_details, parents, levels;
 });
 
 impl Default for Nodes {
@@ -44,6 +46,7 @@ impl Default for Nodes {
             count: 0,
             living_actors: 0,
             parents: Stamped::default(),
+            levels: LevelIndex::default(),
             names,
             tags,
         }
@@ -94,7 +97,19 @@ impl Nodes {
         let node =
             Node { details: 0, spawn_digest, reason: None, level, step: Step::NotStarted, stage: Stage::Starting };
         self.nodes.put(actor.slot as usize, node);
+        self.levels.note(level, actor.slot);
         self.count += 1;
+    }
+
+    pub fn set_level(&mut self, node: Actor, level: u16) {
+        self[node].level = level;
+        self.levels.note(level, node.slot);
+    }
+
+    /// The slots of the living nodes of a loaded level, in ascending order.
+    pub fn slots_in_level(&self, level: u16) -> impl Iterator<Item = u32> {
+        let is_member = move |node: &Node| node.level == level && node.stage.is_alive();
+        self.levels.slots(level).filter(move |&slot| self.nodes.get(slot as usize).is_some_and(is_member))
     }
 
     /// Forgets all but the stage and the reason of a node that has no children left.

@@ -1,6 +1,7 @@
 //! The vocabulary that everything else is written in: handles, time, errors, types and values.
 
 mod actor;
+mod bit_set;
 mod checksum;
 mod data;
 mod envelope;
@@ -29,6 +30,7 @@ mod var;
 pub(crate) mod wire;
 
 pub use actor::{Actor, EndReason, Player, Stage};
+pub(crate) use bit_set::BitSet;
 pub use checksum::Checksum;
 pub(crate) use checksum::Hasher;
 pub(crate) use data::{AnyData, Boxed, reusing_clone};

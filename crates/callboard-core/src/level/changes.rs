@@ -80,6 +80,7 @@ impl Dispatcher<'_> {
                 let Some(level) = loaded(id) else { return Ok(()) };
                 self.check_level(&level.name, level.anchor, Leaving::One(level.number))?;
                 self.end_level_actors(Leaving::One(level.number), EndReason::LevelTransition);
+                self.move_travellers(Leaving::One(level.number), level.number);
                 if level.number == self.records.state.levels.main() {
                     self.reset_resources();
                 }
@@ -121,13 +122,22 @@ impl Dispatcher<'_> {
         cx.check_pools(plan.recipe.borrowed(), &skipped, |prefab| freed.get(prefab).copied().unwrap_or(0))
     }
 
+    /// The living nodes of these levels, in order.
+    fn members(&self, leaving: Leaving) -> Vec<Actor> {
+        let (store, nodes) = (self.store.reader(), &self.records.state.nodes);
+        match leaving {
+            Leaving::None => Vec::new(),
+            Leaving::One(level) => nodes.slots_in_level(level).map(|slot| store.handle(slot)).collect(),
+            Leaving::All => {
+                let living = nodes.all().iter().zip(0..).filter(|(node, _)| node.stage.is_alive());
+                living.map(|(_, slot)| store.handle(slot)).collect()
+            }
+        }
+    }
+
     /// The topmost living actors of these levels that are not persistent, in order.
     fn ending(&self, leaving: Leaving) -> Vec<Actor> {
-        let (store, nodes) = (self.store.reader(), &self.records.state.nodes);
-        let slots = nodes.all().iter().zip(0..).take_while(|_| !matches!(leaving, Leaving::None));
-        let members = slots
-            .filter(|(node, _)| node.stage.is_alive() && leaving.has(node.level))
-            .map(|(_, slot)| store.handle(slot));
+        let (members, nodes) = (self.members(leaving).into_iter(), &self.records.state.nodes);
         let topmost =
             |node: Actor| nodes.details(node).parent.is_none_or(|parent| nodes[parent].level != nodes[node].level);
         members.filter(|&node| topmost(node) && !nodes.details(node).persistent).collect()
@@ -189,14 +199,16 @@ impl Dispatcher<'_> {
         self.records.state.levels.travellers.extend(found);
     }
 
-    /// Moves the persistent actors that are left in these levels to another.
+    /// Moves the persistent actors that are left in these levels to one that stays or comes.
     fn move_travellers(&mut self, leaving: Leaving, level: u16) {
-        let (store, nodes) = (self.store.reader(), &mut self.records.state.nodes);
-        for slot in 0..nodes.all().len() {
-            // Only these are written to, so that the next snapshot need not copy the rest.
-            if leaving.has(nodes.all()[slot].level) && nodes.all()[slot].stage.is_alive() {
-                nodes[store.handle(slot as u32)].level = level;
-            }
+        let (travellers, nodes) = (self.members(leaving), &mut self.records.state.nodes);
+        match leaving {
+            Leaving::None => {}
+            Leaving::One(left) => nodes.levels.clear(left),
+            Leaving::All => nodes.levels = Default::default(),
+        }
+        for node in travellers {
+            nodes.set_level(node, level);
         }
     }
 

@@ -335,3 +335,32 @@ fn a_persistent_actor_travels_on_when_its_parent_goes_with_a_level() {
         assert_eq!(world.named("hero").as_slice(), [hero]);
     }
 }
+
+#[test]
+fn removing_a_level_ends_exactly_its_actors_wherever_their_slots_are() {
+    let room = (0..5).fold(Level::new(), |level, _| level.place(Prefab::new()));
+    let app = cast().level("room", room).first_level("room").build().unwrap();
+    let (mut world, mut rng) = (World::new(&app, 0), Rng::new(0, 0));
+    let mut past = world.snapshot();
+    for _ in 0..200 {
+        let (living, levels): (Vec<_>, Vec<_>) =
+            (world.actors::<()>().collect(), world.levels().map(|(id, _)| id).collect());
+        let [node, other] = [(); 2].map(|()| *rng.pick(&living).unwrap());
+        let level = *rng.pick(&levels).unwrap();
+        match rng.below(9) {
+            0 | 1 => _ = world.edit(|cx| cx.add_level("room")).unwrap(),
+            2 => world.edit(|cx| cx.as_actor(node, |cx| (0..40).for_each(|_| _ = cx.spawn(())))).unwrap(),
+            3 => _ = world.edit(|cx| cx.set_parent(node, other)),
+            4 => world.edit(|cx| cx.restart_level(level)).unwrap(),
+            5 => past = world.snapshot(),
+            6 if rng.below(4) == 0 => world.restore(&past),
+            7 | 8 if levels.len() > 1 => {
+                let others: Vec<_> = living.into_iter().filter(|&node| world.level_of(node) != Some(level)).collect();
+                world.edit(|cx| cx.remove_level(level)).unwrap();
+                assert!(world.actor_count() == others.len() && others.iter().all(|&node| world.is_alive(node)));
+            }
+            _ => world.step(&Inputs::new()),
+        }
+        world.validate().unwrap();
+    }
+}
