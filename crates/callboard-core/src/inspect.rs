@@ -203,15 +203,15 @@ pub trait Inspect: ReadsWorld {
 
     /// The living nodes that have this name.
     fn named(&self, name: &str) -> Actors {
-        self.world_ref().living(self.world_ref().nodes().named(name))
+        self.world_ref().living(self.world_ref().nodes().names.nodes(name))
     }
 
     /// The first living node that has this name. The error suggests the nearest name.
     fn find(&self, name: &str) -> Result<Actor, Refusal> {
         let nodes = self.world_ref().nodes();
         let missing =
-            || Refusal::UnknownName(unknown("actor", name, nodes.some_names().filter(|other| *other != name)));
-        nodes.named(name).find(|&node| self.is_alive(node)).ok_or_else(missing)
+            || Refusal::UnknownName(unknown("actor", name, nodes.names.some_labels().filter(|other| *other != name)));
+        nodes.names.nodes(name).find(|&node| self.is_alive(node)).ok_or_else(missing)
     }
 
     /// A node's tags.
@@ -227,7 +227,7 @@ pub trait Inspect: ReadsWorld {
 
     /// The living nodes that have this tag.
     fn tagged(&self, tag: &str) -> Actors {
-        self.world_ref().living(self.world_ref().nodes().tagged(tag))
+        self.world_ref().living(self.world_ref().nodes().tags.nodes(tag))
     }
 
     /// One of an actor's variables. A part's variables are its actor's.
@@ -242,7 +242,7 @@ pub trait Inspect: ReadsWorld {
     /// All of an actor's variables, by name.
     fn vars(&self, node: Actor) -> impl Iterator<Item = (&str, &Var)> {
         let labels = self.actor_of(node).and_then(|actor| self.world_ref().nodes().labels(actor));
-        labels.into_iter().flat_map(|labels| &labels.vars).map(|(name, var)| (&**name, var))
+        labels.into_iter().flat_map(|labels| labels.vars.iter()).map(|(name, var)| (&**name, var))
     }
 
     /// Whether a node's machine is in this state.

@@ -1,7 +1,7 @@
 //! Checking the lists and indices of the nodes.
 
 use super::node::NodeDetails;
-use super::nodes::{Directory, Nodes};
+use super::nodes::Nodes;
 use crate::base::{Actor, Broken, Checksum, holds};
 
 impl Nodes {
@@ -53,8 +53,8 @@ impl Nodes {
     }
 
     pub fn is_listed(&self, node: Actor) -> bool {
-        let has = |directory: &Directory, label| directory.get(label).is_some_and(|nodes| nodes.contains(&node));
         let Some(labels) = self.labels(node) else { return true };
-        labels.name.iter().all(|name| has(&self.names, name)) && labels.tags.iter().all(|tag| has(&self.tags, tag))
+        labels.name.iter().all(|name| self.names.contains(name, node))
+            && labels.tags.iter().all(|tag| self.tags.contains(tag, node))
     }
 }

@@ -1,6 +1,7 @@
 //! Actors and parts: their records, hierarchy, labels and switches, and whether their controllers may run.
 
 mod check;
+mod directory;
 mod hierarchy;
 mod labels;
 mod level_index;

@@ -1,11 +1,10 @@
 //! What is known about one actor or part.
 
-use crate::base::{Actor, EndReason, Player, Rng, Scale, Stage, TypeIndex, Var, reusing_clone};
+use crate::base::{Actor, EndReason, Player, Rng, Scale, SharedMap, Stage, TypeIndex, Var, reusing_clone};
 use crate::hook::Hook;
 use crate::lifecycle::{SpawnOrigin, Step};
 use crate::spawn::PoolMembership;
 use serde::Serialize;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// One of the three culling switches.
@@ -68,8 +67,11 @@ impl Inherited {
 pub(crate) struct Labels {
     pub name: Option<Arc<str>>,
     pub tags: Vec<Arc<str>>,
-    pub vars: BTreeMap<Arc<str>, Var>,
+    pub vars: Vars,
 }
+
+/// An actor's variables. The chunks are small because most actors have few.
+pub(crate) type Vars = SharedMap<Arc<str>, Var, 8>;
 
 /// How one controller differs from the others on its node. Most controllers have none of these.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]

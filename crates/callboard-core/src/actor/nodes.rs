@@ -1,17 +1,13 @@
 //! The records of all actors and parts, with their hierarchy and the indices of their labels.
 
+use super::directory::Directory;
 use super::level_index::LevelIndex;
-use super::node::{ChildLinks, ControllerFlags, Inherited, Labels, Node, NodeDetails};
-use crate::base::{Actor, Hasher, Stage, Stamped, TypeIndex, Var, versioned};
+use super::node::{ChildLinks, ControllerFlags, Inherited, Labels, Node, NodeDetails, Vars};
+use crate::base::{Actor, Hasher, Stage, Stamped, TypeIndex, versioned};
 use crate::level::Levels;
 use crate::lifecycle::Step;
-
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::{iter, ops};
-
-/// Nodes by name or by tag. Each level is shared with snapshots until it changes.
-pub(super) type Directory = Arc<BTreeMap<Arc<str>, Arc<BTreeSet<Actor>>>>;
 
 /// Indexed by a handle's slot. The store knows the generations, so callers check a handle there first.
 pub(crate) struct Nodes {
@@ -26,9 +22,8 @@ pub(crate) struct Nodes {
     parents: Stamped<Option<Actor>>,
     pub levels: LevelIndex,
     /// These two follow from the labels.
-    pub(super) names: Directory,
-
-    pub(super) tags: Directory,
+    pub names: Directory,
+    pub tags: Directory,
 }
 
 versioned!(Nodes {
@@ -306,51 +301,24 @@ impl Nodes {
         self.details(node).labels.as_deref()
     }
 
-    pub fn vars_mut(&mut self, node: Actor) -> &mut BTreeMap<Arc<str>, Var> {
+    pub fn vars_mut(&mut self, node: Actor) -> &mut Vars {
         &mut Arc::make_mut(self.details_mut(node).labels.get_or_insert_default()).vars
     }
 
     /// Changes a node's name or tags.
     pub fn relabel(&mut self, node: Actor, change: impl FnOnce(&mut Labels)) {
-        let mut labels = self.set_labels(node, None).unwrap_or_default();
-        change(Arc::make_mut(&mut labels));
-        self.set_labels(node, Some(labels));
+        let mut labels = self.labels(node).cloned().unwrap_or_default();
+        change(&mut labels);
+        self.set_labels(node, Some(Arc::new(labels)));
     }
 
-    pub fn set_labels(&mut self, node: Actor, labels: Option<Arc<Labels>>) -> Option<Arc<Labels>> {
-        let old = self.details_mut(node).labels.take();
-        for (labels, listed) in [(&old, false), (&labels, true)] {
-            let Some(labels) = labels else { continue };
-            if let Some(name) = &labels.name {
-                list(&mut self.names, name, node, listed);
-            }
-            labels.tags.iter().for_each(|tag| list(&mut self.tags, tag, node, listed));
-        }
-        self.details_mut(node).labels = labels;
-        old
-    }
-
-    pub fn named(&self, name: &str) -> impl Iterator<Item = Actor> + use<'_> {
-        self.names.get(name).into_iter().flat_map(|nodes| nodes.iter().copied())
-    }
-
-    /// Names to suggest, but not so many that a failed search is slow.
-    pub fn some_names(&self) -> impl Iterator<Item = &str> {
-        self.names.keys().take(256).map(|name| &**name)
-    }
-
-    pub fn tagged(&self, tag: &str) -> impl Iterator<Item = Actor> + use<'_> {
-        self.tags.get(tag).into_iter().flat_map(|nodes| nodes.iter().copied())
-    }
-}
-
-fn list(directory: &mut Directory, label: &Arc<str>, node: Actor, listed: bool) {
-    let directory = Arc::make_mut(directory);
-    let nodes = Arc::make_mut(directory.entry(label.clone()).or_default());
-    if listed {
-        nodes.insert(node);
-    } else if nodes.remove(&node) && nodes.is_empty() {
-        directory.remove(label);
+    pub fn set_labels(&mut self, node: Actor, labels: Option<Arc<Labels>>) {
+        let held = std::mem::replace(&mut self.details_mut(node).labels, labels);
+        let none = Labels::default();
+        let now = &self.details[self.nodes[node.slot as usize].details as usize].labels;
+        let [old, new] = [&held, now].map(|labels| labels.as_deref().unwrap_or(&none));
+        self.names.relist(node, old.name.as_slice(), new.name.as_slice());
+        self.tags.relist(node, &old.tags, &new.tags);
     }
 }
 

@@ -14,7 +14,7 @@ mod refusal;
 mod rng;
 mod saved_names;
 mod schema;
-
+mod shared_map;
 mod small_map;
 mod source;
 mod stamped;
@@ -47,7 +47,7 @@ pub use rng::Rng;
 pub use saved_names::{NameKind, saved_name, saved_type_path};
 pub(crate) use saved_names::{SavedNames, with_saved_names};
 pub use schema::Schema;
-
+pub(crate) use shared_map::SharedMap;
 pub(crate) use small_map::SmallMap;
 pub use source::{ContentError, Source};
 pub(crate) use stamped::{Stamped, Tracked};

@@ -147,6 +147,9 @@ impl WorldCx<'_> {
 
     fn emit_from(&mut self, source: Actor, event: Boxed) {
         let Ok(kind) = self.check_event(&event).map_err(|refusal| self.report(refusal)) else { return };
+        if !self.records.state.nodes.details(source).subscribed {
+            return;
+        }
         // A second handle on the same maps, so that the queue can be written to during the walk.
         let subscriptions = self.records.state.subscriptions.clone();
         for listener in subscriptions.listeners(source, kind) {

@@ -185,9 +185,9 @@ impl<'a> Capture<'a> {
             handle: node,
             name: labels.and_then(|labels| labels.name.as_deref()),
             tags: labels.into_iter().flat_map(|labels| &labels.tags).map(|tag| &**tag).collect(),
-            vars: (labels.into_iter().flat_map(|labels| &labels.vars))
-                .map(|(name, var)| (&**name, Cow::Borrowed(var)))
-                .collect(),
+            vars: labels.map_or_else(Default::default, |labels| {
+                labels.vars.iter().map(|(name, var)| (&**name, Cow::Borrowed(var))).collect()
+            }),
             part: node_details.part,
             children: state.nodes.children(node).collect(),
             persistent: node_details.persistent,

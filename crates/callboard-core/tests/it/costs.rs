@@ -190,3 +190,37 @@ fn after_a_restore_a_cache_hears_of_what_differs_and_of_what_the_snapshot_had_ju
     let heard = heard(&mut world);
     assert!([100, 2_000, 3_000].iter().all(|&nth| heard.contains(&actors[nth])) && heard.len() <= 3 * 64);
 }
+
+/// The bytes that `job` allocates in a world of `size` items, each of which `item` adds, just after a snapshot.
+fn bytes_after_a_snapshot(size: usize, item: fn(&mut WorldCx, Actor, usize), job: impl Fn(&mut World, Actor)) -> u64 {
+    let app = cast().prefab("crate", Prefab::new().tagged("prop")).build().unwrap();
+    let mut world = World::new(&app, 0);
+    let first = world.edit(|cx| cx.spawn(Health { points: 1 })).unwrap();
+    world.edit(|cx| (0..size).for_each(|nth| item(cx, first, nth)));
+    let mut snapshot = world.snapshot();
+    let mut round = || {
+        job(&mut world, first);
+        world.snapshot_into(&mut snapshot);
+    };
+    // The world's plain lists grow in some rounds.
+    (0..4).map(|_| allocation_counter::measure(&mut round).bytes_total).min().unwrap()
+}
+
+#[test]
+fn one_more_name_tag_subscription_or_variable_after_a_snapshot_copies_few_of_the_others() {
+    let items: [fn(&mut WorldCx, Actor, usize); 4] = [
+        |cx, _, nth| _ = cx.spawn(Spawn::new(()).named(&nth.to_string())).unwrap(),
+        |cx, _, _| _ = cx.spawn(Spawn::prefab("crate")).unwrap(),
+        |cx, first, _| {
+            let listener = cx.spawn(()).unwrap();
+            cx.as_actor(listener, |cx| cx.subscribe::<Ping>(first)).unwrap().unwrap();
+        },
+        |cx, first, nth| cx.set_var(first, &nth.to_string(), true).unwrap(),
+    ];
+    for (case, item) in items.into_iter().enumerate() {
+        let nth = Cell::new(10_000);
+        let one_more = |world: &mut World, first| world.edit(|cx| item(cx, first, nth.replace(nth.get() + 1)));
+        let bytes = bytes_after_a_snapshot(5_000, item, one_more);
+        assert!(bytes < 12_000, "case {case} allocated {bytes} bytes");
+    }
+}
