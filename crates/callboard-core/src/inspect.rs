@@ -3,7 +3,7 @@
 use crate::actor::{Actors, Cull};
 use crate::base::{
     Actor, Data, EndReason, FromVar, LevelId, Link, LookupError, Missing, Player, Refusal, Role, Stage, Time,
-    TypeIndex, Value, Var, VarError, unknown,
+    TypeIndex, UnknownName, Value, Var, VarError,
 };
 use crate::controller::Controller;
 use crate::cx::{Cx, WorldCx};
@@ -208,10 +208,9 @@ pub trait Inspect: ReadsWorld {
 
     /// The first living node that has this name. The error suggests the nearest name.
     fn find(&self, name: &str) -> Result<Actor, Refusal> {
-        let nodes = self.world_ref().nodes();
-        let missing =
-            || Refusal::UnknownName(unknown("actor", name, nodes.names.some_labels().filter(|other| *other != name)));
-        nodes.names.nodes(name).find(|&node| self.is_alive(node)).ok_or_else(missing)
+        let names = &self.world_ref().nodes().names;
+        let missing = || Refusal::UnknownName(UnknownName::new("actor", name, Some(names)));
+        names.nodes(name).find(|&node| self.is_alive(node)).ok_or_else(missing)
     }
 
     /// A node's tags.
@@ -233,9 +232,10 @@ pub trait Inspect: ReadsWorld {
     /// One of an actor's variables. A part's variables are its actor's.
     fn var<T: FromVar>(&self, node: Actor, name: &str) -> Result<T, VarError> {
         let actor = self.actor_of(node).ok_or(VarError::Gone(node))?;
-        match self.world_ref().nodes().labels(actor).and_then(|labels| labels.vars.get(name)) {
+        let labels = self.world_ref().nodes().details(actor).labels.as_ref();
+        match labels.and_then(|labels| labels.vars.get(name)) {
             Some(var) => var.read(name),
-            None => Err(VarError::Missing(unknown("variable", name, self.vars(node).map(|(name, _)| name)))),
+            None => Err(VarError::Missing(UnknownName::new("variable", name, labels))),
         }
     }
 

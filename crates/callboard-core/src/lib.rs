@@ -60,8 +60,8 @@ pub use app::{
 };
 pub use base::{
     Actor, Checksum, ContentError, Data, EndReason, Error, FromVar, LevelId, Limits, Link, LookupError, Message,
-    Missing, Player, Refusal, Result, Rng, SaveError, Source, Stage, Time, Value, ValueError, Var, VarError, Wait,
-    secs,
+    Missing, Player, Refusal, Result, Rng, SaveError, Source, Stage, Time, UnknownName, Value, ValueError, Var,
+    VarError, Wait, secs,
 };
 pub use cache::{CacheChanges, Written};
 pub use content::{Level, Prefab};

@@ -1,6 +1,6 @@
 //! Finding nodes by a name or by a tag.
 
-use crate::base::{Actor, SharedMap};
+use crate::base::{Actor, KnownNames, SharedMap, neighbours};
 use std::sync::Arc;
 
 /// The nodes that have each label. A label that no node has is not in it.
@@ -44,9 +44,10 @@ impl Directory {
             self.0.remove(label);
         }
     }
+}
 
-    /// Labels to suggest, but not so many that a failed search is slow.
-    pub fn some_labels(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().take(256).map(|label| &**label)
+impl KnownNames for Directory {
+    fn candidates<'a>(&'a self, _: &str, name: &'a str) -> Vec<&'a str> {
+        neighbours(&self.0, name)
     }
 }

@@ -1,6 +1,8 @@
 //! What is known about one actor or part.
 
-use crate::base::{Actor, EndReason, Player, Rng, Scale, SharedMap, Stage, TypeIndex, Var, reusing_clone};
+use crate::base::{
+    Actor, EndReason, KnownNames, Player, Rng, Scale, SharedMap, Stage, TypeIndex, Var, neighbours, reusing_clone,
+};
 use crate::hook::Hook;
 use crate::lifecycle::{SpawnOrigin, Step};
 use crate::spawn::PoolMembership;
@@ -68,6 +70,12 @@ pub(crate) struct Labels {
     pub name: Option<Arc<str>>,
     pub tags: Vec<Arc<str>>,
     pub vars: Vars,
+}
+
+impl KnownNames for Labels {
+    fn candidates<'a>(&'a self, _: &str, name: &'a str) -> Vec<&'a str> {
+        neighbours(&self.vars, name)
+    }
 }
 
 /// An actor's variables. The chunks are small because most actors have few.

@@ -21,8 +21,8 @@ pub(crate) struct Nodes {
     /// Each node's parent again, by slot. Climbing through the large details would miss the cache at every step.
     parents: Stamped<Option<Actor>>,
     pub levels: LevelIndex,
-    /// These two follow from the labels.
-    pub names: Directory,
+    /// These two follow from the labels. A failed search shares the names with its error.
+    pub names: Arc<Directory>,
     pub tags: Directory,
 }
 
@@ -317,7 +317,9 @@ impl Nodes {
         let none = Labels::default();
         let now = &self.details[self.nodes[node.slot as usize].details as usize].labels;
         let [old, new] = [&held, now].map(|labels| labels.as_deref().unwrap_or(&none));
-        self.names.relist(node, old.name.as_slice(), new.name.as_slice());
+        if old.name != new.name {
+            Arc::make_mut(&mut self.names).relist(node, old.name.as_slice(), new.name.as_slice());
+        }
         self.tags.relist(node, &old.tags, &new.tags);
     }
 }

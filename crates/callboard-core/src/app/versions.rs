@@ -7,6 +7,7 @@ use crate::base::wire::{Amend, Amendment, Upgrade};
 use crate::base::{NameKind, Result, Types, Value};
 use crate::cx::WorldCx;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 type Edit = fn(&mut WorldCx) -> Result;
 
@@ -242,7 +243,7 @@ impl SaveChanges {
     }
 
     /// A misspelt name would otherwise show only when a player's save is refused.
-    pub(super) fn check(&self, types: &Types) -> Result<(), BuildError> {
+    pub(super) fn check(&self, types: &Arc<Types>) -> Result<(), BuildError> {
         for (at, Amendment { version, of, .. }) in self.amendments.iter().enumerate() {
             if let Some(Err(unknown)) = Upgrade(&self.amendments[at..]).name(of).map(|name| types.named(name, None)) {
                 return Err(BuildError::Missing(format!("save version {version}: {unknown}")));

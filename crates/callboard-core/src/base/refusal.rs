@@ -3,6 +3,7 @@
 use super::actor::{Actor, Player};
 use super::link::LevelId;
 use super::suggest::short_name;
+use super::unknown_name::UnknownName;
 use std::{error, fmt};
 
 /// Why a verb did nothing.
@@ -18,9 +19,9 @@ pub enum Refusal {
         /// What it was used as.
         role: &'static str,
     },
-    /// No prefab, level, type, button or axis has that name. The message suggests the nearest.
-    #[error("{0}")]
-    UnknownName(String),
+    /// No actor, prefab, level, type, button or axis has that name. The message suggests the nearest.
+    #[error(transparent)]
+    UnknownName(UnknownName),
     /// The actor is ending or gone.
     #[error("actor {0} is no longer alive")]
     NotAlive(Actor),

@@ -23,7 +23,9 @@ impl<'de> Deserialize<'de> for Boxed {
             fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<Boxed, A::Error> {
                 let (name, value): (String, _) = access.variant()?;
 
-                let decoder = Types::current(|types| Ok(types[types.named(&name, None)?].decoder));
+                let decoder = Types::current(|types| {
+                    Ok(types[types.named(&name, None).map_err(|error| error.to_string())?].decoder)
+                });
                 value.newtype_variant_seed(decoder.map_err(de::Error::custom)?)
             }
         }

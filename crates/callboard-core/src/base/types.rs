@@ -4,8 +4,9 @@ use super::data::{AnyData, Boxed, Data};
 use super::probe::Prober;
 use super::refusal::Refusal;
 use super::small_map::SmallMap;
-use super::suggest::{nearest, printable, unknown};
+use super::suggest::{nearest, printable};
 use super::type_map::{Places, TypeMap};
+use super::unknown_name::{KnownNames, UnknownName};
 use super::value::{Value, ValueError};
 use serde::{Deserializer, Serialize, Serializer, de, ser};
 use std::any::{TypeId, type_name};
@@ -143,6 +144,13 @@ pub(crate) struct Types {
     pub index: TypeLookup,
 }
 
+impl KnownNames for Types {
+    fn candidates<'a>(&'a self, what: &str, _: &'a str) -> Vec<&'a str> {
+        let fits = |kind: TypeIndex| what == Role::Nothing.word() || what == self[kind].role.word();
+        self.by_name.iter().filter(|(_, kind)| fits(**kind)).map(|(name, _)| *name).collect()
+    }
+}
+
 thread_local! {
     /// Serde gives a type no context, so names reach it this way. Nothing but encoding and decoding reads it.
     static CURRENT: RefCell<Option<Arc<Types>>> = const { RefCell::new(None) };
@@ -202,13 +210,10 @@ impl Types {
         if self[kind].role == role { Ok(kind) } else { Err(Refusal::Unregistered { type_name, role: role.word() }) }
     }
 
-    /// The type of this name, or a message that suggests the nearest.
-    pub fn named(&self, name: &str, role: Option<Role>) -> Result<TypeIndex, String> {
-        let fits = |kind: &TypeIndex| role.is_none_or(|role| self[*kind].role == role);
-        self.by_name.get(name).copied().filter(fits).ok_or_else(|| {
-            let names = self.by_name.iter().filter(|(_, kind)| fits(kind)).map(|(name, _)| *name);
-            unknown(role.unwrap_or(Role::Nothing).word(), name, names)
-        })
+    /// The type of this name, if it has this role.
+    pub fn named(self: &Arc<Self>, name: &str, role: Option<Role>) -> Result<TypeIndex, UnknownName> {
+        let found = self.by_name.get(name).filter(|&&kind| role.is_none_or(|role| self[kind].role == role));
+        found.copied().ok_or_else(|| UnknownName::new(role.unwrap_or(Role::Nothing).word(), name, Some(self)))
     }
 
     /// Like [`named`](Self::named), for a name in a save. The message gives the declarations that would mend it.
@@ -241,7 +246,7 @@ impl Types {
         work()
     }
 
-    pub fn current<R>(read: impl FnOnce(&Self) -> Result<R, String>) -> Result<R, String> {
+    pub fn current<R>(read: impl FnOnce(&Arc<Self>) -> Result<R, String>) -> Result<R, String> {
         CURRENT.with_borrow(|types| {
             read(types.as_ref().ok_or("a value that names registered types must go through `App::with_types`")?)
         })

@@ -3,6 +3,7 @@
 use super::actor::Actor;
 use super::link::Link;
 use super::suggest::printable;
+use super::unknown_name::UnknownName;
 use serde::{Deserialize, Serialize};
 
 /// The value of a variable.
@@ -50,8 +51,8 @@ pub enum VarError {
     #[error("actor {0} is gone, and its variables with it")]
     Gone(Actor),
     /// There is no variable of that name. The message suggests the nearest.
-    #[error("{0}")]
-    Missing(String),
+    #[error(transparent)]
+    Missing(UnknownName),
     /// It holds another type, or a number that does not fit.
     #[error("variable `{}` holds {found}, not {wanted}", printable(.name))]
     #[non_exhaustive]

@@ -160,6 +160,7 @@ impl<'a> Resolver<'a> {
             }
             Entry::Patch(name, patch) => {
                 let kind = types.named(name, Some(Role::Controller)).map_err(|error| {
+                    let error = error.to_string();
                     // Only a suggestion ends in a question.
                     let advice =
                         if error.ends_with('?') { "" } else { "; a new type needs `.controller::<..>(..)` in the app" };

@@ -1,6 +1,6 @@
 //! Buttons and axes: their names, and what one player does with them in one tick.
 
-use crate::base::{Actor, Refusal, reusing_clone, unknown};
+use crate::base::{Actor, Refusal, UnknownName, reusing_clone};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, Mutex};
 
@@ -77,9 +77,10 @@ impl Actions {
     }
 }
 
-fn find(what: &str, actions: &[KeyBinding], name: &str) -> Result<usize, Refusal> {
+fn find(what: &'static str, actions: &[KeyBinding], name: &str) -> Result<usize, Refusal> {
     let found = actions.iter().position(|action| action.name == name);
-    found.ok_or_else(|| Refusal::UnknownName(unknown(what, name, actions.iter().map(KeyBinding::name))))
+    let known = || Arc::new(actions.iter().map(|action| action.name).collect::<Vec<_>>());
+    found.ok_or_else(|| Refusal::UnknownName(UnknownName::new(what, name, Some(&known()))))
 }
 
 /// What one player holds during one tick. Presses and releases are its differences from the tick before.

@@ -1,7 +1,7 @@
 //! Loading and unloading levels.
 
 use super::loaded::{LevelRequest, Loaded};
-use crate::base::{Actor, EndReason, Error, LevelId, Limits, Refusal, Result, SmallMap, TypeIndex, unknown};
+use crate::base::{Actor, EndReason, Error, LevelId, Limits, Refusal, Result, SmallMap, TypeIndex};
 use crate::dispatcher::Dispatcher;
 use crate::lifecycle::SpawnOrigin;
 use crate::spawn::{LevelPlan, Placing};
@@ -91,11 +91,7 @@ impl Dispatcher<'_> {
     }
 
     fn plan(&self, name: &str) -> Result<Arc<LevelPlan>, Refusal> {
-        let levels = &self.catalog.content.levels;
-        levels
-            .get(name)
-            .cloned()
-            .ok_or_else(|| Refusal::UnknownName(unknown("level", name, levels.keys().map(|name| &**name))))
+        Ok(self.catalog.content.level(name)?.1.clone())
     }
 
     /// Checks that a level will fit once others have left, before anything is ended.

@@ -1,7 +1,7 @@
 //! Asking for levels to come and go.
 
 use super::loaded::LevelRequest;
-use crate::base::{Actor, LevelId, Limits, Refusal, unknown};
+use crate::base::{Actor, LevelId, Limits, Refusal};
 use crate::cx::WorldCx;
 use std::sync::Arc;
 
@@ -48,9 +48,7 @@ impl WorldCx<'_> {
         name: &str,
         request: impl FnOnce(LevelId, Arc<str>) -> LevelRequest,
     ) -> Result<LevelId, Refusal> {
-        let levels = &self.catalog.content.levels;
-        let missing = || Refusal::UnknownName(unknown("level", name, levels.keys().map(|name| &**name)));
-        let (name, _) = levels.get_key_value(name).ok_or_else(missing)?;
+        let (name, _) = self.catalog.content.level(name)?;
         let id = LevelId(self.records.state.levels.last_id + 1);
         self.request(request(id, name.clone()))?;
         self.records.state.levels.last_id = id.0;

@@ -142,7 +142,7 @@ impl<'de, M: MachineKind> Deserialize<'de> for Machine<M> {
             info if info.machine == Some(TypeId::of::<Self>()) => Ok(()),
             info => Err(format!("`{}` is not a state of `{}`", info.name, short_name(type_name::<M>()))),
         };
-        Types::current(belongs).map_err(de::Error::custom)?;
+        Types::current(|types| belongs(types)).map_err(de::Error::custom)?;
         Ok(Self { state, kind: PhantomData })
     }
 }

@@ -2,16 +2,19 @@
 
 use super::pools::Pool;
 use crate::actor::Labels;
-use crate::base::{Boxed, Refusal, SmallMap, Time, TypeIndex, Value, unique, unknown};
+use crate::base::{Boxed, Refusal, SmallMap, Time, TypeIndex, UnknownName, Value, unique};
 use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Default)]
 pub(crate) struct Content {
     pub prefabs: SmallMap<Arc<str>, Recipe>,
     pub levels: SmallMap<Arc<str>, Arc<LevelPlan>>,
     pub first_level: Option<Arc<str>>,
+    /// The keys of the two maps again, once an error has needed them.
+    prefab_names: OnceLock<Arc<Vec<Arc<str>>>>,
+    level_names: OnceLock<Arc<Vec<Arc<str>>>>,
 }
 
 impl Content {
@@ -22,9 +25,23 @@ impl Content {
     }
 
     pub fn prefab(&self, name: &str) -> Result<(&Arc<str>, &Recipe), Refusal> {
-        let missing = || Refusal::UnknownName(unknown("prefab", name, self.prefabs.keys().map(|name| &**name)));
-        self.prefabs.get_key_value(name).ok_or_else(missing)
+        self.prefabs.get_key_value(name).ok_or_else(|| missing("prefab", name, &self.prefabs, &self.prefab_names))
     }
+
+    pub fn level(&self, name: &str) -> Result<(&Arc<str>, &Arc<LevelPlan>), Refusal> {
+        self.levels.get_key_value(name).ok_or_else(|| missing("level", name, &self.levels, &self.level_names))
+    }
+}
+
+#[cold]
+fn missing<T>(
+    what: &'static str,
+    name: &str,
+    map: &SmallMap<Arc<str>, T>,
+    keys: &OnceLock<Arc<Vec<Arc<str>>>>,
+) -> Refusal {
+    let keys = keys.get_or_init(|| Arc::new(map.keys().cloned().collect()));
+    Refusal::UnknownName(UnknownName::new(what, name, Some(keys)))
 }
 
 /// What every spawn is made from: one tree, or for a level several, with parents before their children.

@@ -224,3 +224,19 @@ fn one_more_name_tag_subscription_or_variable_after_a_snapshot_copies_few_of_the
         assert!(bytes < 12_000, "case {case} allocated {bytes} bytes");
     }
 }
+
+#[test]
+fn a_look_up_of_a_missing_name_allocates_nothing() {
+    let app = cast().prefab("chest", Prefab::new().named("chest").var("gold", 5)).level("cave", Level::new()).build();
+    World::new(&app.unwrap(), 0).edit(|cx| {
+        let chest = cx.spawn(Spawn::prefab("chest")).unwrap();
+        let mut probe = || {
+            assert!(cx.var::<u32>(chest, "golf").is_err() && cx.find("chess").is_err());
+            assert!(cx.spawn(Spawn::prefab("chess")).is_err() && cx.add_level("cove").is_err());
+            assert!(cx.value_of(chest, "Wealth").is_err());
+        };
+        // The app lists its prefabs and its levels once.
+        probe();
+        assert_eq!(allocation_counter::measure(probe).count_total, 0);
+    });
+}

@@ -125,8 +125,9 @@ fn a_missing_variable_and_a_wrong_type_are_two_different_errors() {
     let mut world = play();
     let actor = world.make(());
     world.change(|cx| cx.set_var(actor, "speed", 2.5));
-    let missing = VarError::Missing("unknown variable `sped`; did you mean `speed`?".into());
-    assert_eq!(world.var::<f64>(actor, "sped"), Err(missing));
+    let missing = world.var::<f64>(actor, "sped").unwrap_err();
+    assert!(matches!(&missing, VarError::Missing(unknown) if unknown.name() == "sped"));
+    assert_eq!(missing.to_string(), "unknown variable `sped`; did you mean `speed`?");
     let wrong = world.var::<bool>(actor, "speed").unwrap_err();
     assert!(matches!(wrong, VarError::WrongType { .. }));
     assert_eq!(wrong.to_string(), "variable `speed` holds the number 2.5, not a bool");
@@ -148,4 +149,14 @@ fn two_spawns_of_a_prefab_do_not_share_their_variables() {
     let [robbed, whole] = [(); 2].map(|()| world.make(Spawn::prefab("chest")));
     world.change(|cx| cx.set_var(robbed, "gold", 0));
     assert_eq!([robbed, whole].map(|chest| world.var(chest, "gold")), [Ok(0), Ok(5)]);
+}
+
+#[test]
+fn a_missing_name_among_many_suggests_one_that_was_there_at_the_look_up() {
+    let mut world = World::new(&cast().build().unwrap(), 0);
+    let names = || (0..2_000).map(|nth| format!("gate {nth}")).chain(["treasure".into()]);
+    world.edit(|cx| names().for_each(|name| _ = cx.spawn(Spawn::new(()).named(&name)).unwrap()));
+    let (missing, treasure) = (world.find("treasur").unwrap_err(), world.find("treasure").unwrap());
+    world.edit(|cx| cx.destroy(treasure));
+    assert_eq!(missing.to_string(), "unknown actor `treasur`; did you mean `treasure`?");
 }
