@@ -18,30 +18,18 @@ impl Directory {
         self.0.get(label).is_some_and(|nodes| nodes.contains_key(&node))
     }
 
-    /// Follows a change of a node's labels from `old` to `new`.
-    pub fn relist(&mut self, node: Actor, old: &[Arc<str>], new: &[Arc<str>]) {
-        let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-        for label in &old[same..] {
-            self.remove(label, node);
-        }
-        for label in &new[same..] {
-            self.insert(label, node);
-        }
-    }
-
-    fn insert(&mut self, label: &Arc<str>, node: Actor) {
-        if let Some(nodes) = self.0.get_mut(label) {
-            nodes.insert(node, ());
-        } else {
-            self.0.insert(label.clone(), [(node, ())].into_iter().collect());
-        }
-    }
-
-    fn remove(&mut self, label: &Arc<str>, node: Actor) {
-        let Some(nodes) = self.0.get_mut(label) else { return };
-        nodes.remove(&node);
-        if nodes.is_empty() {
-            self.0.remove(label);
+    /// Lists a node under a label, or takes it off.
+    pub fn set(&mut self, label: &Arc<str>, node: Actor, listed: bool) {
+        match (self.0.get_mut(label), listed) {
+            (Some(nodes), true) => _ = nodes.insert(node, ()),
+            (None, true) => _ = self.0.insert(label.clone(), [(node, ())].into_iter().collect()),
+            (Some(nodes), false) => {
+                nodes.remove(&node);
+                if nodes.is_empty() {
+                    self.0.remove(label);
+                }
+            }
+            (None, false) => {}
         }
     }
 }

@@ -63,6 +63,15 @@ impl WorldCx<'_> {
         self.records.recycle(tree);
     }
 
+    /// Passes a change of a node's own switches down. If they come to the same as before, it looks at no other node.
+    pub(crate) fn pass_down(&mut self, root: Actor) {
+        let before = self.records.state.nodes.details(root).effective;
+        self.inherit(root);
+        if self.records.state.nodes.details(root).effective != before {
+            self.each_below(root, Self::inherit);
+        }
+    }
+
     /// Works out a node's switches from its own and its parent's, and has its gates and timers follow.
     pub(crate) fn inherit(&mut self, node: Actor) {
         let state = &mut self.records.state;

@@ -10,17 +10,14 @@ impl WorldCx<'_> {
     /// Names an actor or part. Names need not differ.
     pub fn set_name(&mut self, node: Actor, name: &str) -> Result<(), Refusal> {
         self.read().require_data(node)?;
-        self.records.state.nodes.relabel(node, |labels| labels.name = Some(name.into()));
+        self.records.state.nodes.set_name(node, Some(name.into()));
         Ok(())
     }
 
     /// Gives an actor or part a tag, or takes it away.
     pub fn set_tag(&mut self, node: Actor, tag: &str, tagged: bool) -> Result<(), Refusal> {
         self.read().require_data(node)?;
-        self.records.state.nodes.relabel(node, |labels| {
-            labels.tags.retain(|held| **held != *tag);
-            labels.tags.extend(tagged.then(|| tag.into()));
-        });
+        self.records.state.nodes.set_tag(node, tag, tagged);
         self.records.pending.systems.regroup.extend(self.catalog.watched_labels.tags.contains(tag).then_some(node));
         Ok(())
     }

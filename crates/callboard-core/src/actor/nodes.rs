@@ -301,26 +301,45 @@ impl Nodes {
         self.details(node).labels.as_deref()
     }
 
-    pub fn vars_mut(&mut self, node: Actor) -> &mut Vars {
-        &mut Arc::make_mut(self.details_mut(node).labels.get_or_insert_default()).vars
+    fn labels_mut(&mut self, node: Actor) -> &mut Labels {
+        Arc::make_mut(self.details_mut(node).labels.get_or_insert_default())
     }
 
-    /// Changes a node's name or tags.
-    pub fn relabel(&mut self, node: Actor, change: impl FnOnce(&mut Labels)) {
-        let mut labels = self.labels(node).cloned().unwrap_or_default();
-        change(&mut labels);
-        self.set_labels(node, Some(Arc::new(labels)));
+    pub fn vars_mut(&mut self, node: Actor) -> &mut Vars {
+        &mut self.labels_mut(node).vars
+    }
+
+    pub fn set_name(&mut self, node: Actor, name: Option<Arc<str>>) {
+        if let Some(old) = std::mem::replace(&mut self.labels_mut(node).name, name.clone()) {
+            Arc::make_mut(&mut self.names).set(&old, node, false);
+        }
+        if let Some(name) = name {
+            Arc::make_mut(&mut self.names).set(&name, node, true);
+        }
+    }
+
+    /// A tag that is given again becomes the node's last.
+    pub fn set_tag(&mut self, node: Actor, tag: &str, tagged: bool) {
+        let tags = &mut self.labels_mut(node).tags;
+        let held = tags.extract_if(.., |held| **held == *tag).last();
+        if let Some(tag) = held.or_else(|| tagged.then(|| tag.into())) {
+            tags.extend(tagged.then(|| tag.clone()));
+            self.tags.set(&tag, node, tagged);
+        }
     }
 
     pub fn set_labels(&mut self, node: Actor, labels: Option<Arc<Labels>>) {
-        let held = std::mem::replace(&mut self.details_mut(node).labels, labels);
-        let none = Labels::default();
-        let now = &self.details[self.nodes[node.slot as usize].details as usize].labels;
-        let [old, new] = [&held, now].map(|labels| labels.as_deref().unwrap_or(&none));
-        if old.name != new.name {
-            Arc::make_mut(&mut self.names).relist(node, old.name.as_slice(), new.name.as_slice());
+        let old = self.details_mut(node).labels.take();
+        for (labels, listed) in [(&old, false), (&labels, true)] {
+            let Some(labels) = labels else { continue };
+            if let Some(name) = &labels.name {
+                Arc::make_mut(&mut self.names).set(name, node, listed);
+            }
+            for tag in &labels.tags {
+                self.tags.set(tag, node, listed);
+            }
         }
-        self.tags.relist(node, &old.tags, &new.tags);
+        self.details_mut(node).labels = labels;
     }
 }
 

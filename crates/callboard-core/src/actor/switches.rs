@@ -16,7 +16,7 @@ impl WorldCx<'_> {
     pub(crate) fn switch(&mut self, actor: Actor, change: impl FnOnce(&mut NodeDetails)) -> Result<(), Refusal> {
         self.read().living_actor(actor)?;
         change(self.records.state.nodes.details_mut(actor));
-        self.each_below(actor, Self::inherit);
+        self.pass_down(actor);
         Ok(())
     }
 

@@ -21,9 +21,13 @@ impl WorldCx<'_> {
     /// Ends the possession of an actor, and says whose it was.
     pub fn unpossess(&mut self, actor: Actor) -> Option<Player> {
         let player = self.read().details(actor)?.own.authority?;
-        self.records.state.players.get_mut(&player)?.possessed.retain(|&other| other != actor);
+        // A player who leaves lets go of the latest first, so the search begins there.
+        let possessed = &mut self.records.state.players.get_mut(&player)?.possessed;
+        if let Some(at) = possessed.iter().rposition(|&other| other == actor) {
+            possessed.remove(at);
+        }
         self.records.state.nodes.details_mut(actor).own.authority = None;
-        self.each_below(actor, Self::inherit);
+        self.pass_down(actor);
         Some(player)
     }
 }

@@ -219,9 +219,11 @@ impl Dispatcher<'_> {
         let state = &mut self.records.state;
         let details = state.nodes.details(node);
         if details.has_intervals {
-            let kinds: Vec<TypeIndex> = self.catalog.types.all(crate::base::Role::Controller).collect();
-            for kind in kinds {
+            // The node's controllers are gone by now, so this tries each type that has an interval on any node.
+            let mut after = (TypeIndex::NONE, Actor::NOBODY);
+            while let Some((&(kind, _), _)) = state.intervals.range(after..).next() {
                 state.intervals.remove(&(kind, node));
+                after = (kind, Actor::NOBODY);
             }
         }
         if let Some(player) = details.own.authority.and_then(|player| state.players.get_mut(&player)) {

@@ -8,7 +8,7 @@ impl WorldCx<'_> {
     #[inline(never)]
     pub(super) fn finish_request(&mut self, actor: Actor, request: &Request) {
         if let Some(name) = request.name {
-            self.records.state.nodes.relabel(actor, |labels| labels.name = Some(name.into()));
+            self.records.state.nodes.set_name(actor, Some(name.into()));
         }
         // Making room in its pool may have ended its parent.
         if request.deferred && self.read().is_alive(actor) {

@@ -41,7 +41,7 @@ impl WorldCx<'_> {
                 None => world = scale,
                 Some(actor) if self.records.state.nodes.details(actor).slowed != scale => {
                     self.records.state.nodes.details_mut(actor).slowed = scale;
-                    self.each_below(actor, Self::inherit);
+                    self.pass_down(actor);
                 }
                 Some(_) => {}
             }
