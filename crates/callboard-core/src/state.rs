@@ -1,7 +1,9 @@
 //! All that a world knows besides its controllers' values: what is saved, what is pending, and what is the host's.
 
-use crate::actor::Nodes;
-use crate::base::{Actor, Boxed, Hasher, Limits, Player, Refusal, Rng, SmallMap, Tracked, TypeIndex, Value, versioned};
+use crate::actor::{Nodes, Owner};
+use crate::base::{
+    Actor, Boxed, Hasher, Limits, Player, Refusal, Rng, Role, SmallMap, Tracked, TypeIndex, Value, versioned,
+};
 use crate::catalog::Catalog;
 use crate::event::{EndedNotices, EventBody, QueuedEvent, Subscriptions};
 use crate::input::{PlayerState, UnknownInput};
@@ -231,6 +233,17 @@ impl State {
             resources: catalog.resources.iter().map(|(kind, value)| (*kind, value.clone().into())).collect(),
             systems: catalog.systems.iter().map(|(kind, system)| (*kind, system.clone().into())).collect(),
             slowdowns: Vec::new(),
+        }
+    }
+
+    /// Must be told of the owner of each new timer and subscription, so that a system which stops can find its own.
+    #[inline]
+    pub fn note_owner(&mut self, Owner { node, kind }: Owner, catalog: &Catalog) {
+        if catalog.types[kind].role == Role::System
+            && let Some((node, system)) = node.zip(self.systems.get_mut(&kind))
+            && !system.has_member(node.slot)
+        {
+            system.guests.set(node.slot, true);
         }
     }
 

@@ -90,6 +90,7 @@ impl WorldCx<'_> {
         if listener.node.is_some_and(|node| !self.read().is_alive(node)) {
             return Ok(());
         }
+        self.records.state.note_owner(listener, self.catalog);
         match self.read().stage(source) {
             Stage::PendingKill | Stage::Gone if TypeId::of::<E>() == TypeId::of::<Ended>() => {
                 self.queue_ended_notice(listener, Ended { actor: source, reason: self.read().end_reason(source) });

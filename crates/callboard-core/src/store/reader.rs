@@ -82,6 +82,11 @@ impl<'a> Reader<'a> {
         self.row(actor).map(|(table, ..)| table as u32)
     }
 
+    /// `None` while the node is staged.
+    pub fn table_and_row(self, actor: Actor) -> Option<(u32, usize)> {
+        self.row(actor).filter(|&(.., staged)| !staged).map(|(table, row, _)| (table as u32, row))
+    }
+
     #[inline]
     pub fn layout(self, table: u32) -> &'a [TypeIndex] {
         &self.mutable.layouts.kinds[table as usize]

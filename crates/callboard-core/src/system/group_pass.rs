@@ -30,11 +30,17 @@ impl Dispatcher<'_> {
         let fits = |&table: &u32| built.admits(store.layout(table));
         tables.clear();
         tables.extend(store.tables_with(built.required.first().copied().unwrap_or_default()).filter(fits));
+        let mut located = std::mem::take(&mut self.scratch.member_rows);
+        let is_sparse = self.locate_if_sparse(built.kind, &tables, &mut located);
         let blank = self.walk_for(built.kind, when.unless);
         for &table in &tables {
             let mut rest = 0..self.store.reader().rows(table);
             while !rest.is_empty() {
-                let members = self.next_members(built.kind, table, rest.clone());
+                let members = if is_sparse {
+                    next_located(&located, table, rest.clone())
+                } else {
+                    self.next_members(built.kind, table, rest.clone())
+                };
                 self.each_stretch(
                     Walk { table, row: members.start, end: members.end, ..blank },
                     |this, walk, delta| {
@@ -48,7 +54,23 @@ impl Dispatcher<'_> {
                 rest.start = members.end;
             }
         }
-        self.scratch.tables = tables;
+        (self.scratch.tables, self.scratch.member_rows) = (tables, located);
+    }
+
+    /// Lists the table and row of each member in order, and returns true, if that is quicker than reading every row.
+    fn locate_if_sparse(&self, system: TypeIndex, tables: &[u32], located: &mut Vec<(u32, usize)>) -> bool {
+        /// Locating and sorting one member takes about as long as reading this many rows.
+        const ROWS_PER_MEMBER: usize = 32;
+        let (store, Some(system)) = (self.store.reader(), self.records.state.systems.get(&system)) else {
+            return false;
+        };
+        if system.member_count() >= tables.iter().map(|&table| store.rows(table)).sum::<usize>() / ROWS_PER_MEMBER {
+            return false;
+        }
+        located.clear();
+        located.extend(system.member_slots().filter_map(|slot| store.table_and_row(store.handle(slot))));
+        located.sort_unstable();
+        true
     }
 
     /// The first neighbouring members among some rows.
@@ -61,4 +83,11 @@ impl Dispatcher<'_> {
         let start = first(start, true);
         start..first(start, false)
     }
+}
+
+/// What [`Dispatcher::next_members`] gives, from a sorted list of the members' tables and rows.
+fn next_located(located: &[(u32, usize)], table: u32, Range { start, end }: Range<usize>) -> Range<usize> {
+    let rest = &located[located.partition_point(|&place| place < (table, start))..];
+    let Some(&(_, first)) = rest.first().filter(|&&place| place < (table, end)) else { return end..end };
+    first..first + rest.iter().zip(first..end).take_while(|&(&place, row)| place == (table, row)).count()
 }

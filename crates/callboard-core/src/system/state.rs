@@ -1,7 +1,7 @@
 //! What a world knows about its systems.
 
-use crate::base::{Actor, Boxed, TypeIndex, Var, reusing_clone};
-use fixedbitset::FixedBitSet;
+use crate::base::{Actor, BitSet, Boxed, TypeIndex, Var, reusing_clone};
+use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -15,35 +15,46 @@ pub(crate) struct SystemState {
     pub started: bool,
     /// The slots of the nodes that it has set up.
     #[serde(serialize_with = "as_slots")]
-    members: FixedBitSet,
+    members: BitSet,
+    /// The slots of the other nodes on which it may have a timer or a subscription, which end when it stops. This
+    /// is not state: it also has slots where they have ended.
+    #[serde(skip)]
+    pub guests: BitSet,
 }
 
-reusing_clone!(SystemState { value, on, started, members });
+reusing_clone!(SystemState { value, on, started, members, guests });
 
 impl SystemState {
     pub fn new(value: Boxed, on: bool) -> Self {
-        Self { value: Some(value), on, started: false, members: FixedBitSet::new() }
+        Self { value: Some(value), on, started: false, members: BitSet::default(), guests: BitSet::default() }
     }
 
     #[inline]
     pub fn has_member(&self, slot: u32) -> bool {
-        self.members.contains(slot as usize)
+        self.members.contains(slot)
     }
 
     pub fn set_member(&mut self, slot: u32, member: bool) {
-        self.members.grow(slot as usize + 1);
-        self.members.set(slot as usize, member);
+        self.members.set(slot, member);
+    }
+
+    pub fn member_count(&self) -> usize {
+        self.members.len()
     }
 
     /// In ascending order.
     pub fn member_slots(&self) -> impl Iterator<Item = u32> {
-        self.members.ones().map(|slot| slot as u32)
+        self.members.iter()
     }
 }
 
-/// For the checksum, which must depend neither on slots that were once in the set nor on the width of a word.
-fn as_slots<S: Serializer>(members: &FixedBitSet, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(members.ones().map(|slot| slot as u32))
+/// For the checksum, which must not depend on slots that were once in the set.
+fn as_slots<S: Serializer>(members: &BitSet, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut slots = serializer.serialize_seq(Some(members.len()))?;
+    for slot in members.iter() {
+        slots.serialize_element(&slot)?;
+    }
+    slots.end()
 }
 
 /// Which throttle or debounce of a system a timer belongs to.

@@ -2,12 +2,12 @@
 
 use super::code::Job;
 use super::table::BuiltSystem;
+use crate::actor::Owner;
 use crate::base::{Actor, AnyData, Result, TypeIndex};
 use crate::cx::{Cx, WorldCx};
 use crate::dispatcher::Dispatcher;
 use crate::report::Site;
 use crate::state::Mode;
-use std::collections::BTreeSet;
 
 impl Dispatcher<'_> {
     /// Whether a system is on, and has been started.
@@ -104,11 +104,17 @@ impl Dispatcher<'_> {
         for (_, stop) in system.code.manuals.iter().rev() {
             self.run_manual(system.kind, "stop", stop);
         }
-        let state = &self.records.state;
-        let owners = state.timers.all().map(|timer| timer.owner).chain(state.subscriptions.all().map(|(by, _)| by));
-        for owner in owners.filter(|owner| owner.kind == system.kind).collect::<BTreeSet<_>>() {
-            self.forget_owner(owner);
+        // The members' timers and subscriptions ended as they left.
+        self.forget_owner(Owner { node: None, kind: system.kind });
+        let mut guests = self.records.list();
+        if let Some(state) = self.records.state.systems.get_mut(&system.kind) {
+            guests.extend(state.guests.iter().map(|slot| self.store.reader().handle(slot)));
+            state.guests.clear();
         }
+        for &node in &guests {
+            self.forget_owner(Owner { node: Some(node), kind: system.kind });
+        }
+        self.records.recycle(guests);
         self.set_started(system.kind, false);
     }
 

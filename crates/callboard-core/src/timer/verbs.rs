@@ -39,6 +39,7 @@ impl WorldCx<'_> {
             return Timer::default();
         }
         let state = &mut self.records.state;
+        state.note_owner(owner, self.catalog);
         let rate = owner.rate(wait.unscaled, self.catalog, &state.nodes);
         let entry = TimerEntry::new(owner, action, repeats.then_some(wait.time), rate);
         state.timers.start(entry, wait.time, &state.clock, &mut state.nodes)

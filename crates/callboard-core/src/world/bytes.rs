@@ -87,6 +87,11 @@ impl World {
         world.records.pending.closed = Pending::closed_in(world.records.state.mode);
         let living: Vec<Actor> = world.actors::<()>().collect();
         world.check_records(&living).map_err(SaveError::damaged)?;
+        let state = &mut world.records.state;
+        let owners = state.timers.all().map(|timer| timer.owner).chain(state.subscriptions.all().map(|(by, _)| by));
+        for owner in owners.collect::<Vec<_>>() {
+            state.note_owner(owner, &app.0.catalog);
+        }
         let mut dispatcher = world.dispatcher();
         let mut cx = dispatcher.cx();
         for node in living {

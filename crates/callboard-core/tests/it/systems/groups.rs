@@ -315,3 +315,62 @@ fn a_declaration_that_cannot_work_is_refused_when_the_app_is_built() {
     assert_eq!(refusal(Nobody), "the group of `It` both needs and leaves out `A`");
     assert!(refusal(Unknown).contains("add `.controller::<Stray>(..)`"));
 }
+
+#[test]
+fn a_pass_visits_members_in_the_order_of_their_rows_however_few_they_are() {
+    data! { struct Census(Vec<Actor>); }
+    impl System for Census {
+        fn describe(this: &mut DescribeSystem<Self>) {
+            this.group(Group::of::<Health>().tagged("counted"));
+            this.react_to_group(Trigger::each_tick(Phase::Simulate), |census, cx| {
+                census.0.push(cx.me());
+                Ok(())
+            });
+        }
+    }
+    let app = cast().system("Census", Census(Vec::new())).build().unwrap();
+    for counted in [0, 1, 12, 400] {
+        let (mut world, mut rng) = (World::new(&app, 0), Rng::new(counted, 0));
+        world.edit(|cx| {
+            (0..600).for_each(|_| _ = (cx.spawn(Health { points: 1 }), cx.spawn((Health { points: 1 }, Ear))))
+        });
+        // Endings move rows, so that they are no longer in the order of their slots.
+        world.edit(|cx| cx.actors::<Health>().step_by(7).for_each(|actor| _ = cx.destroy(actor)));
+        let all: Vec<Actor> = world.actors::<Health>().collect();
+        for _ in 0..counted {
+            let neighbours = all.iter().skip(rng.below(all.len() as u32) as usize).take(2);
+            world.edit(|cx| neighbours.for_each(|&actor| cx.set_tag(actor, "counted", true).unwrap()));
+        }
+        world.step(&Inputs::new());
+        let expected: Vec<Actor> = all.into_iter().filter(|&actor| world.has_tag(actor, "counted")).collect();
+        assert_eq!(world.system::<Census>().unwrap().0, expected);
+    }
+}
+
+#[test]
+fn a_system_that_stops_ends_its_timers_and_subscriptions_on_actors_that_are_no_members() {
+    data! { struct Visitor(Option<Timer>); }
+    impl System for Visitor {
+        fn describe(this: &mut DescribeSystem<Self>) {
+            let start = |visitor: &mut Self, cx: &mut WorldCx| {
+                let [host, other] = [cx.find("host")?, cx.find("other")?];
+                visitor.0 = Some(cx.as_actor(host, |cx| cx.after(secs(9.0), Ping))??);
+                Ok(cx.as_actor(other, |cx| cx.subscribe::<Ping>(host))??)
+            };
+            this.starts_off().manual(start, |_, _| Ok(())).react_to_event(|_, _: &Ping, _| Ok(()));
+        }
+    }
+    let app = cast().system("Visitor", Visitor(None)).build().unwrap();
+    let mut world = World::new(&app, 0);
+    world.edit(|cx| ["host", "other"].map(|name| cx.spawn(Spawn::new(()).named(name)).unwrap()));
+    world.edit(|cx| cx.set_system_on::<Visitor>(true)).unwrap();
+    let timer = world.system::<Visitor>().unwrap().0.unwrap();
+    let subscribes = |world: &World| {
+        SavedWorld::read(&world.to_bytes().unwrap()).unwrap().to_text().unwrap().contains("subscribers")
+    };
+    for mut world in [World::from_bytes(&app, &world.to_bytes().unwrap()).unwrap(), world.clone(), world] {
+        assert!(world.time_left(timer).is_some() && subscribes(&world));
+        world.edit(|cx| cx.set_system_on::<Visitor>(false)).unwrap();
+        assert!(world.time_left(timer).is_none() && !subscribes(&world));
+    }
+}
