@@ -1,4 +1,7 @@
-//! Prints how the time to load, unload and destroy grows with the number of actors. Each should grow in step.
+//! Prints how long some jobs take at one size and at ten times that.
+//!
+//! A job that concerns every actor should grow in step with the world, and a small job should not grow. An argument
+//! picks the cases that have it in their name.
 //!
 //! `cargo run --release -p callboard-core --example scaling`
 
@@ -41,10 +44,50 @@ impl Script for Mayfly {
     }
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+struct Ping;
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Ear;
+
+impl Controller for Ear {
+    fn describe(this: &mut Describe<Self>) {
+        this.on(|_, _: &Ping, _| Ok(()));
+    }
+}
+
+/// Heals the few actors that have a tag.
+#[derive(Clone, Serialize, Deserialize)]
+struct Medic;
+
+impl System for Medic {
+    fn describe(this: &mut DescribeSystem<Self>) {
+        this.starts_off().group(Group::of::<Health>().tagged("wounded"));
+        this.react_to_group(Trigger::each_tick(Phase::Simulate), |_, cx| {
+            cx.get_mut::<Health>()?.0 += 1;
+            Ok(())
+        });
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Alarm;
+
+impl System for Alarm {
+    fn describe(this: &mut DescribeSystem<Self>) {
+        this.starts_off().manual(|_, cx| Ok(cx.after(secs(1.0), Ping).map(drop)?), |_, _| Ok(()));
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Terrain(Vec<u64>);
+
 fn game() -> AppBuilder {
     let mut app = App::builder();
     app.controller::<Health>("Health").controller::<Guard>("Guard").controller::<Mayfly>("Mayfly");
-    app.prefab("crate", Prefab::new().with(Health(5)).tagged("prop"));
+    app.controller::<Ear>("Ear").event::<Ping>("Ping").system("Medic", Medic).system("Alarm", Alarm);
+    app.resource("Terrain", Terrain(Vec::new())).prefab("crate", Prefab::new().with(Health(5)).tagged("prop"));
+    app.level("room", (0..10).fold(Level::new(), |level, _| level.place(Prefab::extending("crate"))));
     app
 }
 
@@ -90,30 +133,146 @@ fn mayflies(count: usize) -> Result<[Duration; 2]> {
     Ok(times)
 }
 
-/// Prints the fastest of five rounds, at a size and at ten times that.
+/// Does something to a world, given its first actor and a number that differs with each call.
+type Action = fn(&mut WorldCx, Actor, usize) -> Result;
+
+/// What is timed of a small job.
+#[derive(Clone, Copy)]
+enum Timed {
+    /// The edit that does it.
+    Edit,
+    /// That edit, when it is the first after a snapshot.
+    FirstEdit,
+    /// That edit and the next tick.
+    Tick,
+    /// That edit and the next snapshot.
+    Snapshot,
+}
+
+const CHILD: Action = |cx, first, _| Ok(cx.spawn(Spawn::new(Ear).parent(first)).map(drop)?);
+const NAMED: Action = |cx, _, nth| Ok(cx.spawn(Spawn::new(Health(1)).named(&format!("{nth}"))).map(drop)?);
+const TAGGED: Action = |cx, _, _| Ok(cx.spawn(Spawn::prefab("crate")).map(drop)?);
+const VARIABLE: Action = |cx, first, nth| Ok(cx.set_var(first, &format!("{nth}"), true)?);
+const TIMER: Action = |cx, first, _| Ok(cx.as_actor(first, |cx| cx.after(secs(1000.0), Ping))?.map(drop)?);
+
+const SUBSCRIBER: Action = |cx, first, _| {
+    let listener = cx.spawn(Ear)?;
+    Ok(cx.as_actor(listener, |cx| cx.subscribe::<Ping>(first))??)
+};
+
+const TERRAIN: Action = |cx, _, _| {
+    cx.resource_mut::<Terrain>()?.0.extend([0; 8]);
+    Ok(())
+};
+
+const SEND: Action = |cx, first, _| {
+    cx.send(first, Ping);
+    Ok(())
+};
+
+/// A world of `Health`s, in which the first few are the members of `Medic`.
+const PATIENT: Action = |cx, _, nth| {
+    let actor = cx.spawn(Health(1))?;
+    cx.set_system_on::<Medic>(true)?;
+    Ok(cx.set_tag(actor, "wounded", nth < 10)?)
+};
+
+const STREAM: Action = |cx, _, _| {
+    let room = cx.levels().find(|(_, name)| *name == "room").map(|(id, _)| id);
+    match room {
+        Some(room) => Ok(cx.remove_level(room)?),
+        None => Ok(cx.add_level("room").map(drop)?),
+    }
+};
+
+fn expect(holds: bool) -> Result {
+    if holds { Ok(()) } else { Err(Error::msg("a job gave the wrong answer")) }
+}
+
+/// Each case's name, what is done once for each item of the world, the job, and what is timed.
+const SMALL_JOBS: [(&str, Action, Action, Timed); 18] = [
+    ("an event to an actor with many children", CHILD, SEND, Timed::Edit),
+    ("a switch that such an actor has already", CHILD, |cx, first, _| Ok(cx.set_time_scale(first, 1.0)?), Timed::Edit),
+    ("streaming a small level in and out", TAGGED, STREAM, Timed::Tick),
+    ("a missing variable", VARIABLE, |cx, first, _| expect(cx.var::<bool>(first, "1234x").is_err()), Timed::Edit),
+    ("a missing name", NAMED, |cx, _, _| expect(cx.find("1234x").is_err()), Timed::Edit),
+    ("a tick of a small group", PATIENT, |_, _, _| Ok(()), Timed::Tick),
+    ("listing a small group", PATIENT, |cx, _, _| expect(cx.members::<Medic>().len() == 10), Timed::Edit),
+    ("switching a system among timers", TIMER, |cx, _, nth| Ok(cx.set_system_on::<Alarm>(nth % 2 == 0)?), Timed::Edit),
+    ("one more name", NAMED, NAMED, Timed::FirstEdit),
+    ("one more tagged actor", TAGGED, TAGGED, Timed::FirstEdit),
+    ("one more subscription", SUBSCRIBER, SUBSCRIBER, Timed::FirstEdit),
+    ("one more variable", VARIABLE, VARIABLE, Timed::FirstEdit),
+    ("a snapshot after one more name", NAMED, NAMED, Timed::Snapshot),
+    ("a snapshot after one more tagged actor", TAGGED, TAGGED, Timed::Snapshot),
+    ("a snapshot after one more subscription", SUBSCRIBER, SUBSCRIBER, Timed::Snapshot),
+    ("a snapshot after one more variable", VARIABLE, VARIABLE, Timed::Snapshot),
+    ("a snapshot after one more timer", TIMER, TIMER, Timed::Snapshot),
+    ("a snapshot with a large unwritten resource", TERRAIN, |_, _, _| Ok(()), Timed::Snapshot),
+];
+
+/// The fastest of many rounds of a small job, in a world of `count` items.
+fn small_job(count: usize, populate: Action, job: Action, what: Timed) -> Result<Duration> {
+    let mut world = World::new(&game().level("main", Level::new()).first_level("main").build()?, 0);
+    let first = world.edit(|cx| cx.spawn(Ear))?;
+    world.edit(|cx| (0..count).try_for_each(|nth| populate(cx, first, nth)))?;
+    world.edit(|cx| cx.spawn(Spawn::new(Ear).part_of(first)))?;
+    let (mut snapshot, mut times) = (world.snapshot(), Vec::new());
+    for nth in count..count + 40 {
+        if matches!(what, Timed::FirstEdit) {
+            world.snapshot_into(&mut snapshot);
+        }
+        let (done, time) = timed(|| {
+            let done = world.edit(|cx| job(cx, first, nth));
+            match what {
+                Timed::Edit | Timed::FirstEdit => {}
+                Timed::Tick => world.step(&Inputs::new()),
+                Timed::Snapshot => world.snapshot_into(&mut snapshot),
+            }
+            done
+        });
+        done?;
+        times.push(time);
+    }
+    assert_eq!(world.fault_count(), 0);
+    // Some jobs undo in one round what they did in the last, so rounds are taken in pairs.
+    Ok(times.chunks(2).map(|pair| pair.iter().sum::<Duration>() / 2).min().unwrap_or_default())
+}
+
+/// Prints the fastest of some rounds, at a size and at ten times that.
 fn compare<const N: usize>(
     what: &str,
     steps: [&str; N],
-    count: usize,
+    (count, rounds): (usize, usize),
     measure: impl Fn(usize) -> Result<[Duration; N]>,
 ) -> Result {
+    if std::env::args().nth(1).is_some_and(|wanted| !what.contains(&wanted)) {
+        return Ok(());
+    }
     let mut best = [[Duration::MAX; N]; 2];
-    for _ in 0..5 {
+    for _ in 0..rounds {
         for (best, count) in best.iter_mut().zip([count, 10 * count]) {
             best.iter_mut().zip(measure(count)?).for_each(|(best, time)| *best = time.min(*best));
         }
     }
     for (at, step) in steps.into_iter().enumerate() {
-        let [small, large] = best.map(|times| times[at].as_secs_f64() * 1e3);
-        let (ratio, more) = (large / small, 10 * count);
-        println!("{what:17}{step:8}{count:>7}: {small:6.1} ms {more:>8}: {large:6.1} ms {ratio:5.1}x");
+        let [small, large] = best.map(|times| times[at]);
+        let (name, ratio, more) = (format!("{what}{step}"), large.div_duration_f64(small), 10 * count);
+        println!("{name:55}{count:>7}: {small:>9.1?} {more:>8}: {large:>9.1?} {ratio:5.1}x");
     }
     Ok(())
 }
 
 fn main() -> Result {
     for (name, around, placement) in LEVELS {
-        compare(name, ["read", "load", "unload"], 10_000, |count| level(count, around, placement))?;
+        let steps = [": read", ": load", ": unload"];
+        compare(&format!("a large level, {name}"), steps, (10_000, 5), |count| level(count, around, placement))?;
     }
-    compare("all at once", ["destroy", "collect"], 100_000, mayflies)
+    compare("all at once", [": destroy", ": collect"], (100_000, 5), mayflies)?;
+    for (name, populate, job, what) in SMALL_JOBS {
+        compare(&format!("small job: {name}"), [""], (10_000, 1), |count| {
+            Ok([small_job(count, populate, job, what)?])
+        })?;
+    }
+    Ok(())
 }
