@@ -79,7 +79,7 @@ impl Envelope {
     pub const WORLD: Self = Self { magic: *b"cb.world", word: "save", format: 2 };
     pub const REPLAY: Self = Self { magic: *b"cb.ticks", word: "replay", format: 2 };
 
-    pub fn seal(self, writer: Writer) -> Result<Vec<u8>, SaveError> {
+    pub fn seal(self, writer: &mut Writer) -> Result<Vec<u8>, SaveError> {
         let mut bytes = [&self.magic[..], &self.format.to_le_bytes()].concat();
         writer.finish(&mut bytes);
         bytes.extend(xxh3_64(&bytes).to_le_bytes());

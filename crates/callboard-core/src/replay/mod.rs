@@ -1,10 +1,13 @@
 //! Running ticks again: rollback, recordings, and the check that doing so gives the same world.
 
 mod cues;
+mod delta;
+mod diff;
 mod divergence;
 mod history;
 mod playback;
 mod recording;
+mod stored_jumps;
 mod timeline;
 mod verify;
 

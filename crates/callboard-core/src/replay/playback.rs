@@ -2,6 +2,7 @@
 
 use super::divergence::Divergence;
 use super::recording::Recording;
+use super::stored_jumps::LastJump;
 use crate::inspect::Inspect;
 use crate::world::World;
 
@@ -17,6 +18,7 @@ pub struct Replay {
     world: World,
     /// The world's position in the recording's timeline, which need not begin at 0.
     at: u64,
+    last_jump: LastJump,
 }
 
 impl Replay {
@@ -24,7 +26,7 @@ impl Replay {
     pub fn new(mut recording: Recording) -> Self {
         recording.timeline.prepare_for_replay();
         let first = &recording.timeline.keyframes()[0];
-        Self { world: World::from(&first.snapshot), at: first.position, recording }
+        Self { world: World::from(&first.snapshot), at: first.position, last_jump: LastJump::default(), recording }
     }
 
     /// The recording that it plays.
@@ -48,7 +50,13 @@ impl Replay {
     }
 
     /// Plays one step, or returns false at the end. After a divergence it can go on, with the world as it came out.
+    ///
+    /// A snapshot in the recording that cannot be loaded is a divergence too, and its step is played without it.
     pub fn step(&mut self) -> Result<bool, Divergence> {
+        let jump = self.recording.stored_jumps.load(self.at, &mut self.last_jump);
+        if let Ok(Some(world)) = &jump {
+            self.world.clone_from(world);
+        }
         if !self.recording.timeline.run_step(&mut self.world, self.at) {
             return Ok(false);
         }
@@ -60,6 +68,11 @@ impl Replay {
             self.recording.timeline.add_keyframe(self.at, &self.world);
         }
 
+        if let Err(error) = jump {
+            let cause =
+                format!("the recording's snapshot before step {} cannot be loaded, as {error}", self.position());
+            return Err(Divergence { tick: self.world.tick(), cause, differences: Vec::new() });
+        }
         let Some(recorded) = recorded else { return Ok(true) };
         let found = self.world.checksum();
         if found == recorded {
@@ -78,7 +91,13 @@ impl Replay {
     pub fn seek(&mut self, position: usize) -> Result<(), Divergence> {
         let timeline = &self.recording.timeline;
         let goal = timeline.first() + position.min(self.recording.len()) as u64;
-        self.at = timeline.restore_towards(&mut self.world, self.at, goal).unwrap_or(self.at);
+        let keyframe = timeline.keyframe_before(goal).map(|(position, _)| position);
+        self.at = match self.recording.stored_jumps.before(goal).filter(|&jump| Some(jump) >= keyframe) {
+            Some(jump) if (jump..=goal).contains(&self.at) => self.at,
+            // The step that leaves it loads it.
+            Some(jump) => jump,
+            None => timeline.restore_towards(&mut self.world, self.at, goal).unwrap_or(self.at),
+        };
         let mut outcome = Ok(());
         while self.at < goal {
             outcome = outcome.and(self.step().map(drop));

@@ -1,9 +1,11 @@
 //! A snapshot and the inputs that followed it.
 
+use super::diff::Sampled;
+use super::stored_jumps::{LastJump, StoredJumps, not_playing};
 use super::timeline::{Retention, Step, Timeline};
 use crate::app::App;
 use crate::base::wire::{Reader, Writer, tag};
-use crate::base::{Envelope, Message, Role, SaveError};
+use crate::base::{Envelope, Limits, Message, Role, SaveError};
 use crate::input::Inputs;
 use crate::inspect::Inspect;
 use crate::save::schema::{self};
@@ -11,6 +13,7 @@ use crate::save::{self, NameCheck, Payload};
 use crate::world::{Moment, Snapshot, World};
 use serde::Serializer;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// A rolling recording keeps no more snapshots than this, however often its world is edited.
 const MAX_ROLLING_KEYFRAMES: usize = 16;
@@ -36,6 +39,8 @@ const MAX_ROLLING_KEYFRAMES: usize = 16;
 pub struct Recording {
     /// It always has a keyframe.
     pub(super) timeline: Timeline,
+    /// The jumps that it was loaded with, other than whole worlds. They are not in the timeline.
+    pub(super) stored_jumps: Arc<StoredJumps>,
     /// Where the world stood after the last step. If it is elsewhere before the next, it has been changed.
     last_moment: Option<Moment>,
     /// A rolling recording adds a keyframe after this many steps, so that it can drop the steps before that.
@@ -76,6 +81,7 @@ impl Recording {
 
     fn from_timeline(timeline: Timeline) -> Self {
         Self {
+            stored_jumps: Arc::new(StoredJumps::new(timeline.keyframes()[0].snapshot.app())),
             timeline,
             last_moment: None,
             keyframe_interval: None,
@@ -132,24 +138,52 @@ impl Recording {
     }
 
     /// The recording as bytes, which are versioned and checksummed, but not compressed.
+    ///
+    /// Each later snapshot is stored as its difference from the one before, unless the content was reloaded in between.
     pub fn to_bytes(&self) -> Result<Vec<u8>, SaveError> {
-        let mut writer = Writer::new();
-        for (start, steps) in self.timeline.segments() {
-            writer.serialize_bytes(&start.to_bytes()?).map_err(SaveError::unwritable)?;
-            start.app().with_types(|| writer.collect_seq(steps.map(stored_step))).map_err(SaveError::unwritable)?;
+        let timeline = &self.timeline;
+        let mut starts: Vec<u64> = timeline.starts().map(|start| start.position).collect();
+        starts.extend(self.stored_jumps.positions());
+        starts.sort_unstable();
+        starts.push(timeline.last());
+
+        // One writer for all worlds gives a name the same number in each, or a new name would change every struct.
+        let (mut writer, mut world_writer) = (Writer::new(), Writer::new());
+        let (mut last_jump, mut previous) = (LastJump::default(), None::<(World, Sampled)>);
+        for segment in starts.windows(2) {
+            let loaded = self.stored_jumps.load(segment[0], &mut last_jump)?.map(|world| world.snapshot());
+            let start = loaded.as_ref().or(timeline.keyframe_at(segment[0])).expect("each start is one of the two");
+            let app = start.app();
+            let (world, before) = previous.filter(|(world, _)| Arc::ptr_eq(&world.app().0, &app.0)).unzip();
+            let mut world = world.unwrap_or_else(|| World::from(start));
+            world.restore(start);
+            let bytes = Sampled::new(world.write(&mut world_writer)?);
+            let written = match before {
+                Some(before) => before.delta_to(&bytes).write(&mut writer),
+                None => writer.serialize_bytes(bytes.bytes()),
+            };
+            let steps = (segment[0]..segment[1]).filter_map(|position| timeline.step_after(position)).map(stored_step);
+            written.and_then(|()| app.with_types(|| writer.collect_seq(steps))).map_err(SaveError::unwritable)?;
+            Limits::check(writer.len(), Limits::FILE_BYTES, "bytes").map_err(SaveError::unwritable)?;
+            previous = Some((world, bytes));
         }
-        Envelope::REPLAY.seal(writer)
+        Envelope::REPLAY.seal(&mut writer)
     }
 
     /// The reverse of [`to_bytes`](Self::to_bytes). The bytes need not be trusted.
+    ///
+    /// A snapshot that was stored as a difference is decoded only when a replay gets to it, so that is where a
+    /// [`Replay`](crate::Replay) reports one which this build cannot load.
     pub fn from_bytes(app: &App, bytes: &[u8]) -> Result<Self, SaveError> {
         let (format, document) = Envelope::REPLAY.open(bytes)?;
         let mut reader = Reader::bounded(document.start());
         let mut timeline = Timeline::new(Retention::ALL);
+        let mut stored_jumps = StoredJumps::new(app);
         let mut changed = BTreeSet::new();
         let mut from_other_callboard = false;
         while timeline.keyframes().is_empty() || reader.cursor.expect_end().is_err() {
-            let (world, header) = World::read(app, reader.read().map_err(SaveError::damaged)?)?;
+            let bytes = reader.read().map_err(SaveError::damaged)?;
+            let (world, header) = World::read(app, bytes)?;
             if header.is_comparable() {
                 changed.extend(header.content.differences(app.fingerprint()));
             } else {
@@ -159,7 +193,17 @@ impl Recording {
             timeline.add_jump(start, &world);
             let names = NameCheck::new(app, &header);
             let numbers = names.inputs();
-            while { reader.cursor }.accept(tag::LIST) {
+            let (mut whole, mut last_jump) = (Some(bytes), start);
+            loop {
+                // A difference has the header of the whole world before it, for the steps that follow.
+                if format > 1 && reader.cursor.accept(tag::TUPLE) {
+                    if std::mem::replace(&mut last_jump, timeline.last()) == timeline.last() {
+                        return Err(no_tick());
+                    }
+                    stored_jumps.read(last_jump, whole.take(), &mut reader).map_err(SaveError::damaged)?;
+                } else if !{ reader.cursor }.accept(tag::LIST) {
+                    break;
+                }
                 for step in save::read_steps(format, &mut reader).map_err(SaveError::damaged)? {
                     let mut inputs = Inputs { joins: step.joins, leaves: step.leaves, ..Inputs::new() };
                     for (player, held) in step.holds {
@@ -176,15 +220,23 @@ impl Recording {
             }
             names.verdict()?;
             if !world.is_playing() && timeline.last() > start {
-                return Err(SaveError::damaged("it has ticks of a world that is not playing"));
+                return Err(not_playing());
+            }
+            if whole.is_none() && timeline.last() == last_jump {
+                return Err(no_tick());
             }
         }
         Ok(Self {
             changed_content: changed.into_iter().collect(),
             from_other_callboard,
+            stored_jumps: Arc::new(stored_jumps),
             ..Self::from_timeline(timeline)
         })
     }
+}
+
+fn no_tick() -> SaveError {
+    SaveError::damaged("a difference between snapshots lacks a tick before or after it")
 }
 
 fn stored_step(Step { inputs, checksum }: &Step) -> schema::Step<'_> {

@@ -113,12 +113,9 @@ impl Timeline {
         self.keyframes.iter().map(|keyframe| keyframe.bytes).sum()
     }
 
-    /// The first keyframe and each jump, with the steps from there to the next jump. The rest follows from these.
-    pub(super) fn segments(&self) -> impl Iterator<Item = (&Snapshot, impl Iterator<Item = &Step>)> {
-        let starts = self.keyframes.iter().filter(|keyframe| keyframe.is_jump || keyframe.position == self.first());
-        let ends = starts.clone().skip(1).map(|keyframe| keyframe.position).chain([self.last()]);
-        let index = |position: u64| (position - self.first()) as usize;
-        starts.zip(ends).map(move |(start, end)| (&start.snapshot, self.steps.range(index(start.position)..index(end))))
+    /// The first keyframe and each jump. The rest follows from these and the steps.
+    pub(super) fn starts(&self) -> impl Iterator<Item = &Keyframe> {
+        self.keyframes.iter().filter(|keyframe| keyframe.is_jump || keyframe.position == self.first())
     }
 
     fn search(&self, position: u64) -> Result<usize, usize> {
@@ -212,7 +209,7 @@ impl Timeline {
         self.spare.extend(self.keyframes.drain(..).map(|keyframe| keyframe.snapshot));
     }
 
-    /// Keeps only what the [`segments`](Self::segments) hold, and drops nothing from now on.
+    /// Keeps only the steps and the [`starts`](Self::starts), and drops nothing from now on.
     pub(super) fn prepare_for_replay(&mut self) {
         let first = self.first();
         self.keyframes.retain(|keyframe| keyframe.is_jump || keyframe.position == first);

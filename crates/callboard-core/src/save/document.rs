@@ -54,13 +54,12 @@ pub(crate) fn read_steps<'a>(format: u32, reader: &mut Reader<'a, '_>) -> Result
 }
 
 /// The bytes of a world that was captured from this store. The app's types must be in scope.
-pub(crate) fn write(header: &Header, world: &World, store: &Store) -> Result<Vec<u8>, SaveError> {
+pub(crate) fn write(header: &Header, world: &World, store: &Store, writer: &mut Writer) -> Result<Vec<u8>, SaveError> {
     // What could not be read again is refused now.
     let timers: usize = world.actors.iter().map(|details| details.timers.len()).sum();
     let room = size_of_val(&world.actors[..]) + timers * size_of::<Timer>();
     Limits::check(room, Reader::MOST_ROOM / 8 * 7, "bytes of records").map_err(SaveError::unwritable)?;
-    let mut writer = Writer::new();
-    let written = writer.add(header).and_then(|()| writer.add(world)).and_then(|()| store.write_columns(&mut writer));
+    let written = writer.add(header).and_then(|()| writer.add(world)).and_then(|()| store.write_columns(writer));
     written.map_err(SaveError::unwritable)?;
     Envelope::WORLD.seal(writer)
 }

@@ -1,22 +1,17 @@
 //! A world to and from bytes.
 
 use super::World;
-use super::snapshot::{Snapshot, checksum};
+use super::snapshot::Snapshot;
 use crate::app::App;
+use crate::base::wire::Writer;
 use crate::base::{Actor, Error, Refusal, Result, SaveError, printable};
 use crate::cx::WorldCx;
 use crate::inspect::{Inspect, ReadsWorld};
 use crate::save::{self, Header, NameCheck, Opened};
-use crate::state::{Pending, State};
-use crate::store::Store;
+use crate::state::Pending;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
-
-fn write(app: &App, store: &Store, state: &State) -> Result<Vec<u8>, SaveError> {
-    let (header, world) = save::capture(app, store, state, checksum(app, store, state));
-    app.with_types(|| save::write(&header, &world, store))
-}
 
 impl Snapshot {
     /// What [`World::to_bytes`] would have given when this was taken.
@@ -37,7 +32,13 @@ impl World {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn to_bytes(&self) -> Result<Vec<u8>, SaveError> {
-        write(&self.app, &self.store, &self.records.state)
+        self.write(&mut Writer::new())
+    }
+
+    /// The same, with the numbers that this writer has given to names so far.
+    pub(crate) fn write(&self, writer: &mut Writer) -> Result<Vec<u8>, SaveError> {
+        let (header, world) = save::capture(&self.app, &self.store, &self.records.state, self.checksum());
+        self.app.with_types(|| save::write(&header, &world, &self.store, writer))
     }
 
     /// The world that [`to_bytes`](Self::to_bytes) wrote, in this build of the game or an earlier one.

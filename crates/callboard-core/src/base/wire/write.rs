@@ -44,12 +44,17 @@ impl Writer {
         value.serialize(self)
     }
 
-    /// Appends the document: its names, and then its values.
-    pub fn finish(self, out: &mut Vec<u8>) {
+    /// How many bytes its values take.
+    pub fn len(&self) -> usize {
+        self.body.len()
+    }
+
+    /// Appends the document: its names, and then its values. The writer's next document begins with these names.
+    pub fn finish(&mut self, out: &mut Vec<u8>) {
         out.reserve(self.spelled.len() + self.body.len() + 16);
         put_varint(out, self.numbers.len() as u64);
         out.extend_from_slice(&self.spelled);
-        out.extend_from_slice(&self.body);
+        out.append(&mut self.body);
     }
 
     #[inline]

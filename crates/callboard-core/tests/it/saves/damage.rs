@@ -15,7 +15,12 @@ fn reseal(bytes: &mut [u8]) {
 fn recorded(app: &App, seed: u64, from: u64) -> Vec<u8> {
     let mut world = zoo::after(app, seed, from);
     let mut recording = Recording::new(&world);
-    (0..30).for_each(|tick| recording.step(&mut world, &zoo::inputs(tick)));
+    for tick in 0..30 {
+        if tick % 10 == 5 {
+            world.edit(|cx| cx.spawn(Spawn::prefab("lion"))).unwrap();
+        }
+        recording.step(&mut world, &zoo::inputs(tick));
+    }
     recording.to_bytes().unwrap()
 }
 
@@ -84,6 +89,47 @@ fn a_forged_list_of_records_that_would_fill_the_memory_is_refused() {
     reseal(&mut bytes);
     let error = Recording::from_bytes(&app, &bytes).unwrap_err().to_string();
     assert!(error.starts_with("it is damaged: ") && error.ends_with("it is too large to unfold"), "{error}");
+}
+
+#[test]
+fn a_forged_difference_is_refused_by_name() {
+    const ONE_STEP: [u8; 4] = [13, 17, 0, 16];
+    let (app, world) = (zoo::app(), World::new(&zoo::app(), 0));
+    let original = Recording::of(world.snapshot(), [Inputs::new()]).to_bytes().unwrap();
+    let with = |pieces: &[&[u8]]| {
+        let mut bytes = [&original[..original.len() - 8], &pieces.concat(), &[0; 8]].concat();
+        reseal(&mut bytes);
+        Recording::from_bytes(&app, &bytes)
+    };
+    // Each edit keeps and skips so many bytes, and inserts none.
+    let difference = |edits: &[[u64; 2]]| {
+        let number = |number: u64| app.encode(&number).unwrap()[1..].to_vec();
+        let edits = edits.iter().flat_map(|&[keep, skip]| [number(keep), number(skip), vec![8, 0]]);
+        [vec![14], edits.flatten().collect(), vec![16]].concat()
+    };
+    let len = world.to_bytes().unwrap().len() as u64;
+    let same = difference(&[[len, 0]]);
+    assert_eq!(Replay::new(with(&[&same, &ONE_STEP]).unwrap()).seek(2), Ok(()));
+
+    for edits in [&[][..], &[[len, 1]], &[[len - 1, 0]], &[[len, 0], [len, 0]], &[[u32::MAX.into(); 2]]] {
+        let error = with(&[&difference(edits), &ONE_STEP]).unwrap_err().to_string();
+        assert_eq!(error, "it is damaged: a difference does not fit the world before it");
+    }
+    for pieces in [&[&same[..], &[13, 16]][..], &[&same, &[13, 16], &same, &ONE_STEP]] {
+        let error = with(pieces).unwrap_err().to_string();
+        assert_eq!(error, "it is damaged: a difference between snapshots lacks a tick before or after it");
+    }
+    let cut = with(&[&difference(&[[len - 20, 20]]), &ONE_STEP]).unwrap();
+    let error = Replay::new(cut).seek(2).unwrap_err().to_string();
+    assert!(
+        error.ends_with("before step 2 cannot be loaded, as it is damaged: it was cut short or altered"),
+        "{error}"
+    );
+
+    // Loading and seeking pay for the differences, and not for a world at each of them.
+    let many = [&same[..], &ONE_STEP].concat().repeat(5_000);
+    let counted = allocation_counter::measure(|| Replay::new(with(&[&many]).unwrap()).seek(usize::MAX).unwrap());
+    assert!(counted.bytes_total < 5_000 * len, "{} bytes for worlds of {len}", counted.bytes_total);
 }
 
 /// Makes a few changes. Most keep the document whole, so that they reach the checks of the world's structure.

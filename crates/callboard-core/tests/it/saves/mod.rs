@@ -6,6 +6,7 @@ mod changes;
 mod chunks;
 mod damage;
 mod diff;
+mod edited_recordings;
 mod encoding;
 mod names;
 mod not_state;

@@ -52,15 +52,17 @@ fn a_replay_has_the_recorded_checksums_through_edits_restores_and_loads() {
 #[test]
 fn seeking_to_any_position_in_any_order_gives_the_world_of_that_position() {
     let (recording, checksums) = record(Recording::new, 400, meddler());
-    let (mut replay, mut rng) = (Replay::new(recording), Rng::new(0, 0));
-    let random: Vec<_> = (0..25).map(|_| rng.below(401) as usize).collect();
-    for position in [400, 0, 10, 11, 10, 30, 31, 240, 239, 120, 61, 60, 9].into_iter().chain(random) {
-        replay.seek(position).unwrap();
-        assert_eq!((replay.position(), replay.world().checksum()), (position, checksums[position]));
-        assert_eq!(replay.world_mut().take_effects().len(), 0);
+    let mut rng = Rng::new(0, 0);
+    for mut replay in [stored(&recording, &zoo::app()), Replay::new(recording)] {
+        let random: Vec<_> = (0..25).map(|_| rng.below(401) as usize).collect();
+        for position in [400, 0, 10, 11, 10, 30, 31, 240, 239, 120, 61, 60, 9].into_iter().chain(random) {
+            replay.seek(position).unwrap();
+            assert_eq!((replay.position(), replay.world().checksum()), (position, checksums[position]));
+            assert_eq!(replay.world_mut().take_effects().len(), 0);
+        }
+        replay.seek(usize::MAX).unwrap();
+        assert_eq!((replay.position(), replay.step()), (400, Ok(false)));
     }
-    replay.seek(usize::MAX).unwrap();
-    assert_eq!((replay.position(), replay.step()), (400, Ok(false)));
 }
 
 #[test]
@@ -147,4 +149,33 @@ fn what_a_replay_did_to_its_world_does_not_reach_its_recording() {
     let mut fresh = Replay::new(edited.recording().clone());
     fresh.seek(125).unwrap();
     assert_eq!(fresh.world().checksum(), checksums[125]);
+}
+
+#[test]
+fn a_loaded_recording_is_saved_as_it_was_and_can_be_recorded_on() {
+    let (recording, mut checksums) = record(Recording::new, 45, meddler());
+    let (app, bytes) = (zoo::app(), recording.to_bytes().unwrap());
+    let mut loaded = Recording::from_bytes(&app, &bytes).unwrap();
+    assert!(loaded.to_bytes().unwrap() == bytes);
+
+    let mut world = zoo::after(&app, 8, 20);
+    loaded.step(&mut world, &Inputs::new());
+    checksums.push(world.checksum());
+    assert_eq!(play(&mut stored(&loaded, &app)), checksums);
+    assert_eq!(play(&mut Replay::new(loaded)), checksums);
+}
+
+#[test]
+fn a_recording_plays_through_edits_on_either_side_of_a_change_of_app() {
+    let other = zoo::builder().level("annex", Level::new()).build().unwrap();
+    let (recording, checksums) = record(Recording::new, 12, |step, world| match step {
+        6 => *world = World::from_bytes(&other, &world.to_bytes().unwrap()).unwrap(),
+        _ => _ = world.edit(|cx| cx.spawn(Spawn::prefab("lion"))),
+    });
+    let mut replay = stored(&recording, &zoo::app());
+    assert_eq!(replay.recording().changed_content(), ["level `annex`"]);
+    for position in [12, 3, 8, 7, 6, 9, 1] {
+        replay.seek(position).unwrap();
+        assert_eq!(replay.world().checksum(), checksums[position]);
+    }
 }
