@@ -257,7 +257,8 @@ impl Dispatcher<'_> {
             plan.placements.iter().filter_map(|(key, &at)| Some((key.clone(), handles[at as usize]?))).collect();
         let level =
             Loaded { id, name, number, anchor, placed: Arc::new(placed), nodes: handles.into(), names: Arc::default() };
-        match levels.loaded.iter_mut().find(|level| level.id == id) {
+        let restarted = levels.loaded.iter_mut().find(|level| level.id == id);
+        match restarted {
             Some(restarted) => *restarted = level,
             None => levels.loaded.push(level),
         }

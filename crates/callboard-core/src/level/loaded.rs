@@ -3,6 +3,7 @@
 use crate::base::{Actor, LevelId, reusing_clone};
 use serde::Serialize;
 use std::collections::BTreeMap;
+use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Serialize)]
@@ -31,6 +32,51 @@ impl Loaded {
     }
 }
 
+/// A list of levels that finds one by its number at once, since that is asked for each node.
+#[derive(Default, Serialize)]
+pub(crate) struct LoadedLevels {
+    levels: Vec<Loaded>,
+    /// By number, where each is in `levels`.
+    #[serde(skip)]
+    places: Vec<Option<u16>>,
+}
+
+reusing_clone!(LoadedLevels { levels, places });
+
+impl LoadedLevels {
+    pub fn push(&mut self, level: Loaded) {
+        let number = usize::from(level.number);
+        self.places.resize(self.places.len().max(number + 1), None);
+        self.places[number] = Some(self.levels.len() as u16);
+        self.levels.push(level);
+    }
+
+    pub fn retain(&mut self, stays: impl Fn(&Loaded) -> bool) {
+        self.levels.retain(stays);
+        self.places.fill(None);
+        for (place, level) in self.levels.iter().enumerate() {
+            self.places[usize::from(level.number)] = Some(place as u16);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.retain(|_| false);
+    }
+
+    /// A level's number must stay as it is.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Loaded> {
+        self.levels.iter_mut()
+    }
+}
+
+impl Deref for LoadedLevels {
+    type Target = [Loaded];
+    #[inline]
+    fn deref(&self) -> &[Loaded] {
+        &self.levels
+    }
+}
+
 #[derive(Clone, Serialize)]
 pub(crate) enum LevelRequest {
     Open(LevelId, Arc<str>),
@@ -43,7 +89,7 @@ pub(crate) enum LevelRequest {
 pub(crate) struct Levels {
     pub last_id: u64,
     /// In the order of loading. The first is the main level.
-    pub loaded: Vec<Loaded>,
+    pub loaded: LoadedLevels,
     pub requests: Vec<LevelRequest>,
     /// The nodes of persistent placements, by the level's name and the node's number in it.
     pub travellers: BTreeMap<(Arc<str>, u32), Actor>,
@@ -57,7 +103,7 @@ impl Levels {
     }
 
     pub fn numbered(&self, number: u16) -> Option<&Loaded> {
-        self.loaded.iter().find(|level| level.number == number)
+        self.loaded.places.get(usize::from(number))?.map(|place| &self.loaded[usize::from(place)])
     }
 
     /// The id of the level of each number, or 0.
@@ -74,9 +120,7 @@ impl Levels {
     }
 
     pub fn unused_number(&self) -> Option<u16> {
-        let mut used: Vec<u16> = self.loaded.iter().map(|level| level.number).collect();
-        used.sort_unstable();
-        (1..=u16::MAX).find(|&number| used.get(usize::from(number) - 1) != Some(&number))
+        (1..=u16::MAX).find(|&number| self.numbered(number).is_none())
     }
 
     /// Whether the level is loaded, or was asked for.

@@ -68,7 +68,7 @@ impl World {
         };
 
         let mut persistent = BTreeSet::new();
-        for level in &self.records.state.levels.loaded {
+        for level in self.records.state.levels.loaded.iter() {
             let nodes = &self.records.state.nodes;
             let travels =
                 |node| self.is_alive(node) && nodes.lineage(node).any(|above| nodes.details(above).persistent);
@@ -76,7 +76,7 @@ impl World {
             persistent.extend(placed.filter(|(node, ..)| travels(*node)));
         }
         let levels = &mut self.records.state.levels;
-        for level in &mut levels.loaded {
+        for level in levels.loaded.iter_mut() {
             let mut nodes = vec![None; new.get(&level.name).map_or(0, |plan| plan.recipe.nodes.len())];
             for (&node, was) in level.nodes.iter().zip(0..) {
                 if let Some(is) = new_number(&level.name, was) {
