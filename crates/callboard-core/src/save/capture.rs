@@ -12,7 +12,7 @@ use crate::spawn::Kept;
 use crate::state::{Mode, State};
 use crate::store::{Reader, Store};
 use crate::system::HeldValue;
-use crate::timer::{ClockKind, Timer, TimerAction, TimerEntry};
+use crate::timer::{ClockKind, Countdown, Timer, TimerAction, TimerEntry};
 use std::borrow::Cow;
 
 pub(crate) fn capture<'a>(
@@ -32,6 +32,15 @@ pub(crate) fn capture<'a>(
         ids: app.0.recipe.lasting_ids.clone(),
     };
     (header, Capture { catalog: &app.0.catalog, store: store.reader(), state }.world(store))
+}
+
+impl From<Countdown> for schema::Due {
+    fn from(countdown: Countdown) -> Self {
+        match countdown {
+            Countdown::Running(on, due) => Self::at(Time(due), on.unscaled, on.while_paused),
+            Countdown::Held(left) => Self::Held(left),
+        }
+    }
 }
 
 impl From<Controls> for schema::Held {
@@ -168,10 +177,8 @@ impl<'a> Capture<'a> {
     fn details(self, node: Actor) -> Option<Details<'a>> {
         let Self { catalog, state, .. } = self;
         let (record, node_details) = (state.nodes[node], state.nodes.details(node));
-        let life_span = state.timers.span(node).map(|span| {
-            let (left, overdue) = span.countdown.apart_from(&state.clock);
-            schema::LifeSpan { order: span.serial, left, overdue }
-        });
+        let life_span =
+            state.timers.span(node).map(|span| schema::LifeSpan { order: span.serial, due: span.countdown.into() });
         if record.details == 0 && record.stage == Stage::Playing && life_span.is_none() {
             return None;
         }
@@ -281,14 +288,12 @@ impl<'a> Capture<'a> {
                 }),
             },
         };
-        let (left, overdue) = entry.countdown.map(|countdown| countdown.apart_from(&self.state.clock)).unzip();
         schema::Timer {
             index: handle.index,
             order: handle.serial,
             owner: self.catalog.name(entry.owner.kind),
             does,
-            left,
-            overdue: overdue.unwrap_or_default(),
+            due: entry.countdown.map(Into::into),
             period: entry.period,
             unscaled: entry.rate.clock_kind.unscaled,
             paused: entry.paused,

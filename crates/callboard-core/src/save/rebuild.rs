@@ -19,7 +19,9 @@ use crate::spawn::{Kept, PoolMembership};
 use crate::state::{EndedActor, Mode, State};
 use crate::store::Store;
 use crate::system::{Delay, Held, HeldValue, SystemState};
-use crate::timer::{Clock, Countdown, Interval, Rate, Slowdown, Span, Timer, TimerAction, TimerEntry, Timers};
+use crate::timer::{
+    Clock, ClockKind, Countdown, Interval, Rate, Slowdown, Span, Timer, TimerAction, TimerEntry, Timers,
+};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -492,7 +494,7 @@ impl<'a> Rebuild<'a> {
             holds(span.order <= saved.timers_set && begun == (span.order != 0), "a life span runs in play", node)?;
             let time = self.state.nodes.details(node).effective;
             let clock_kind = Rate::new(time, false, false).running_on().filter(|_| begun);
-            let countdown = Countdown::from_apart(clock_kind, (span.left, span.overdue), &self.state.clock);
+            let countdown = Countdown::from(span.due).moved_to(clock_kind, &self.state.clock);
             self.state.timers.put_span(node, Span { serial: span.order, countdown });
         }
         Ok(())
@@ -523,8 +525,7 @@ impl<'a> Rebuild<'a> {
         let (owner, nodes) = (Owner { node, kind }, &self.state.nodes);
         let mut entry = TimerEntry::new(owner, action, saved.period, owner.rate(saved.unscaled, values.catalog, nodes));
         entry.paused = saved.paused;
-        let countdown = |left| Countdown::from_apart(entry.running_on(), (left, saved.overdue), &self.state.clock);
-        entry.countdown = saved.left.map(countdown);
+        entry.countdown = saved.due.map(|due| Countdown::from(due).moved_to(entry.running_on(), &self.state.clock));
         Ok(Some(entry))
     }
 
@@ -565,5 +566,18 @@ fn renamed_var(var: &Var) -> Var {
     match var {
         Var::Link(link) => Var::Link(link.clone().renamed()),
         other => other.clone(),
+    }
+}
+
+impl From<schema::Due> for Countdown {
+    fn from(due: schema::Due) -> Self {
+        let running = |due: Time, unscaled, while_paused| Self::Running(ClockKind { unscaled, while_paused }, due.0);
+        match due {
+            schema::Due::Time(due) => running(due, false, false),
+            schema::Due::UnscaledTime(due) => running(due, true, false),
+            schema::Due::TimeWithPauses(due) => running(due, false, true),
+            schema::Due::UnscaledTimeWithPauses(due) => running(due, true, true),
+            schema::Due::Held(left) => Self::Held(left),
+        }
     }
 }

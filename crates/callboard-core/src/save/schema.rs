@@ -130,6 +130,29 @@ pub(crate) struct Clock {
     pub unscaled_time_with_pauses: Time,
 }
 
+/// When a timer or a life span is due: when one of the [`Clock`]'s four times gets to this. What is left would change
+/// in every tick, and a recording pays for what changes.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum Due {
+    Time(Time),
+    UnscaledTime(Time),
+    TimeWithPauses(Time),
+    UnscaledTimeWithPauses(Time),
+    /// It stands still, with this much of its own time left.
+    Held(Time),
+}
+
+impl Due {
+    pub fn at(time: Time, unscaled: bool, with_pauses: bool) -> Self {
+        match (unscaled, with_pauses) {
+            (false, false) => Self::Time(time),
+            (true, false) => Self::UnscaledTime(time),
+            (false, true) => Self::TimeWithPauses(time),
+            (true, true) => Self::UnscaledTimeWithPauses(time),
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Slowdown {
     pub actor: Option<Actor>,
@@ -294,11 +317,9 @@ sparse! {
         /// The controller or system that it ends with; empty if there is none.
         owner: &'a str,
         does: Alarm<'a>,
-        /// In the world's time if it runs, and in its own if it stands still. One that has rung has none.
-        left: Option<Time>,
+        /// One that has rung has none.
+        due: Option<Due>,
         ..
-        /// Only while more are due than one tick may take.
-        overdue: Time = "is_default",
         period: Option<Time> = "Option::is_none",
         unscaled: bool = "is_default",
         paused: bool = "is_default",
@@ -307,10 +328,8 @@ sparse! {
     struct LifeSpan {
         /// As a [`Timer`]'s; 0 until its actor has begun play.
         order: u64,
-        /// As a [`Timer`]'s.
-        left: Time,
+        due: Due,
         ..
-        overdue: Time = "is_default",
     }
 
     #[serde(bound(deserialize = "'de: 'a"))]

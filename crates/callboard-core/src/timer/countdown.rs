@@ -56,18 +56,14 @@ impl Countdown {
         }
     }
 
-    /// For a save: how long until it is due, and how long since. At most one of them is not zero.
-    pub fn apart_from(self, clock: &Clock) -> (Time, Time) {
-        match self {
+    /// As far from due as it is now, on a clock that may be another. A later build may give a saved timer one.
+    pub fn moved_to(self, on: Option<ClockKind>, clock: &Clock) -> Self {
+        let (left, overdue) = match self {
             Self::Running(clock_kind, due) => {
                 (Time(due) - Time(clock.now(clock_kind)), Time(clock.now(clock_kind)) - Time(due))
             }
             Self::Held(left) => (left, Time::ZERO),
-        }
-    }
-
-    /// The reverse of [`apart_from`](Self::apart_from).
-    pub fn from_apart(on: Option<ClockKind>, (left, overdue): (Time, Time), clock: &Clock) -> Self {
+        };
         on.map_or(Self::Held(left), |clock_kind| {
             Self::Running(clock_kind, (Time(clock.now(clock_kind)) + left - overdue).0)
         })

@@ -175,11 +175,10 @@ fn take_timers<'a>(
         let entry = state.timers.entries.get_mut(index as usize).filter(|entry| entry.serial != 0);
         let entry = entry.ok_or_else(|| Flaw::new("a timer is not there, or is listed twice"))?;
         let order = std::mem::take(&mut entry.serial);
-        let now = state.clock.readings[usize::from(entry.dial.unscaled) + 2 * usize::from(entry.dial.while_paused)];
-        let (left, overdue) = match entry.progress {
-            Progress::Running(due) => (Some(Time(due.saturating_sub(now))), Time(now.saturating_sub(due))),
-            Progress::Held(left) => (Some(Time(left)), Time::ZERO),
-            Progress::Rung => (None, Time::ZERO),
+        let due = match entry.progress {
+            Progress::Running(due) => Some(schema::Due::at(Time(due), entry.dial.unscaled, entry.dial.while_paused)),
+            Progress::Held(left) => Some(schema::Due::Held(Time(left))),
+            Progress::Rung => None,
         };
         let does = match std::mem::replace(&mut entry.alarm, Alarm::Expire) {
             Alarm::Expire => None,
@@ -196,11 +195,9 @@ fn take_timers<'a>(
         };
         let (owner, period, unscaled, paused) = (entry.owner.kind, entry.period, entry.dial.unscaled, entry.paused);
         match does {
-            Some(does) => {
-                timers.push(schema::Timer { index, order, owner, does, left, overdue, period, unscaled, paused })
-            }
+            Some(does) => timers.push(schema::Timer { index, order, owner, does, due, period, unscaled, paused }),
             None => {
-                *life_span = Some(schema::LifeSpan { order, left: left.unwrap_or_default(), overdue });
+                *life_span = Some(schema::LifeSpan { order, due: due.unwrap_or(schema::Due::Held(Time::ZERO)) });
                 state.timers.free.push(index);
             }
         }
@@ -296,14 +293,11 @@ impl<'a> Converter<'a, '_> {
             }));
         }
 
-        let (first_timer, now) = (extra.first_timer, state.clock.readings[0]);
+        let first_timer = extra.first_timer;
         details.life_span =
             state.timers.life_spans.get(handle.slot as usize).copied().flatten().map(|span| match span {
-                Span { time, serial: u64::MAX } => schema::LifeSpan { order: 0, left: Time(time), overdue: Time::ZERO },
-                Span { time, serial } => {
-                    let (left, overdue) = (Time(time.saturating_sub(now)), Time(now.saturating_sub(time)));
-                    schema::LifeSpan { order: serial, left, overdue }
-                }
+                Span { time, serial: u64::MAX } => schema::LifeSpan { order: 0, due: schema::Due::Held(Time(time)) },
+                Span { time, serial } => schema::LifeSpan { order: serial, due: schema::Due::Time(Time(time)) },
             });
         details.timers = take_timers(state, first_timer, &mut details.life_span)?;
         Ok(details)

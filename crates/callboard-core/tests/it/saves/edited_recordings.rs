@@ -32,6 +32,13 @@ fn record(edit: Edit) -> ([Vec<u8>; 2], Checksum) {
         let spawn = |x: u32| cx.spawn(Spawn::new((place(x), Health { points: 5 })).named(&format!("actor {x}")));
         (0..ACTORS).map(spawn).collect::<Result<_, _>>().unwrap()
     });
+    // To count down is no change.
+    world.edit(|cx| {
+        for &actor in actors.iter().step_by(5) {
+            cx.set_life_span_of(actor, secs(600.0));
+            cx.as_actor(actor, |cx| cx.after(secs(300.0), Ping)).unwrap().unwrap();
+        }
+    });
     let mut recording = Recording::new(&world);
     recording.set_checksum_interval(EDITS);
     let empty = recording.to_bytes().unwrap();
@@ -84,6 +91,28 @@ fn each_edit_adds_few_bytes_to_the_file_and_to_the_loaded_recording() {
 }
 
 #[test]
+fn a_minute_of_edits_is_within_the_manuals_bound_and_can_be_sought_in() {
+    let (app, mut rng) = (app(), Rng::new(0, 0));
+    let mut world = World::new(&app, 0);
+    let actors: Vec<Actor> = world.edit(|cx| (0..30).map(|x| cx.spawn(place(x)).unwrap()).collect());
+    let (mut recording, mut checksums) = (Recording::new(&world), Vec::new());
+    for _ in 0..3_600 {
+        world.edit(|cx| cx.of_mut::<Place>(*rng.pick(&actors).unwrap()).unwrap().x = rng.u32());
+        recording.step(&mut world, &Inputs::new());
+        checksums.push(world.checksum());
+    }
+    let (bytes, mut loaded) = (recording.to_bytes().unwrap(), None);
+    let held = allocation_counter::measure(|| loaded = Recording::from_bytes(&app, &bytes).ok()).bytes_current;
+    assert!(bytes.len() < 1_000_000 && held < 3_000_000, "{} bytes stored, and {held} held", bytes.len());
+
+    let mut replay = Replay::new(loaded.unwrap());
+    for step in (0..12).map(|_| rng.below(3_600) as usize) {
+        replay.seek(step + 1).unwrap();
+        assert_eq!(replay.world().checksum(), checksums[step]);
+    }
+}
+
+#[test]
 fn a_later_snapshot_that_this_build_cannot_load_is_named_when_a_replay_gets_to_it() {
     let mut world = World::new(&app(), 0);
     let mut recording = Recording::new(&world);
@@ -91,7 +120,6 @@ fn a_later_snapshot_that_this_build_cannot_load_is_named_when_a_replay_gets_to_i
         if step == 3 {
             world.edit(|cx| cx.spawn(Secret(1))).unwrap();
         }
-        recording.set_checksum_interval(100);
         recording.step(&mut world, &Inputs::new());
     }
     let mut replay =
