@@ -1,16 +1,23 @@
 //! Working out which nodes a cache of world positions must look at again.
 
-use callboard_core::{Actor, CacheChanges, Inspect};
+use callboard_core::{Actor, CacheChanges, Controller, Inspect, Written};
 
 use crate::{Transform, transform::self_and_ancestors};
 
-/// A cache that holds something in world space for some nodes.
+/// A cache that holds something in world space for the nodes that have either of two controllers.
 pub(crate) trait Follower {
-    /// Reads a node afresh, or forgets what it held at the node's index. It says whether it holds anything now.
+    type Either: Controller;
+    type Or: Controller;
+
+    /// Reads a node afresh, or forgets what it held at the node's index. It says whether the node has either.
     fn refresh(&mut self, cx: &impl Inspect, node: Actor) -> bool;
 
+    /// Reads anything from the memory that a move will touch. A run of nodes is fetched first, in a loop so short that the
+    /// processor waits for many of them at once.
+    fn fetch(&self, index: u32) -> bool;
+
     /// Moves what it holds for a node that has no parent, and says whether that was enough.
-    fn moved(&mut self, index: u32, transform: &Transform) -> bool;
+    fn moved(&mut self, transform: &Written<Transform>) -> bool;
 }
 
 /// Which nodes a [`Follower`] holds something for, or for one below them.
@@ -18,7 +25,9 @@ pub(crate) trait Follower {
 pub(crate) struct Followed {
     /// By actor index, the flags below.
     flags: Vec<u8>,
-    /// The indices that have been visited in this update.
+    /// The indices that are [`LISTED`]: at least those with something held below them, and nothing of their own.
+    ancestors: Vec<u32>,
+    /// The indices whose flags this update has set.
     visited: Vec<u32>,
     stack: Vec<Actor>,
 }
@@ -28,37 +37,62 @@ const HAS_PARENT: u8 = 1 << 1;
 /// It may stay set when nothing below the node is held any longer.
 const HELD_BELOW: u8 = 1 << 2;
 const VISITED: u8 = 1 << 3;
+const LISTED: u8 = 1 << 4;
 
 impl Followed {
-    /// Starts afresh with these nodes, for a follower that holds nothing.
-    pub fn rebuild(&mut self, cx: &impl Inspect, nodes: impl Iterator<Item = Actor>, follower: &mut impl Follower) {
+    /// Starts afresh, for a follower that holds nothing.
+    pub fn rebuild<F: Follower>(&mut self, cx: &impl Inspect, follower: &mut F) {
         self.flags.clear();
-        self.update(cx, nodes, None, follower);
+        self.ancestors.clear();
+        for node in cx.actors::<F::Either>().chain(cx.actors::<F::Or>()) {
+            self.refresh_tree(cx, node, follower);
+        }
+        self.finish();
     }
 
-    /// Follows the nodes whose own controllers have `changed`, and the nodes and transforms that `changes` lists.
-    pub fn update(
-        &mut self,
-        cx: &impl Inspect,
-        changed: impl Iterator<Item = Actor>,
-        changes: Option<CacheChanges>,
-        follower: &mut impl Follower,
-    ) {
-        changed.for_each(|node| self.refresh_tree(cx, node, follower));
-        if let Some(changes) = changes {
-            changes.nodes(cx).for_each(|node| self.refresh_tree(cx, node, follower));
-            changes.written::<Transform>(cx).for_each(
-                #[inline(always)]
-                |written| match self.flags.get(written.index() as usize) {
-                    None | Some(0) => {}
-                    Some(&HELD) if follower.moved(written.index(), written.value()) => {}
-                    Some(flags) if flags & VISITED != 0 => {}
-                    Some(_) => self.refresh_tree(cx, written.node(), follower),
-                },
-            );
+    pub fn update<F: Follower>(&mut self, cx: &impl Inspect, changes: CacheChanges, follower: &mut F) {
+        // These come first, since they lie in order in their tables.
+        for written in changes.written::<F::Either>(cx) {
+            self.refresh_tree(cx, written.node(), follower);
         }
+        for written in changes.written::<F::Or>(cx) {
+            self.refresh_tree(cx, written.node(), follower);
+        }
+        for node in changes.nodes(cx) {
+            self.refresh_tree(cx, node, follower);
+        }
+        // A node with neither controller matters only as an ancestor.
+        let asks_ancestors = self.ancestors.len() <= changes.len_hint();
+        for run in changes.runs::<Transform>(cx) {
+            if asks_ancestors && !run.has::<F::Either>() && !run.has::<F::Or>() {
+                continue;
+            }
+            std::hint::black_box(run.rows().fold(false, |any, written| any | follower.fetch(written.index())));
+            for written in run.rows() {
+                match self.flags.get(written.index() as usize).map_or(0, |flags| flags & !LISTED) {
+                    0 => {}
+                    HELD if follower.moved(&written) => {}
+                    flags if flags & VISITED != 0 => {}
+                    _ => self.refresh_tree(cx, written.node(), follower),
+                }
+            }
+        }
+        for nth in 0..if asks_ancestors { self.ancestors.len() } else { 0 } {
+            if let Some(written) = changes.written_at::<Transform>(cx, self.ancestors[nth]) {
+                self.refresh_tree(cx, written, follower);
+            }
+        }
+        self.finish();
+    }
+
+    fn finish(&mut self) {
         for index in self.visited.drain(..) {
-            self.flags[index as usize] &= !VISITED;
+            let flags = &mut self.flags[index as usize];
+            *flags &= !VISITED;
+            if *flags & (HELD | HELD_BELOW | LISTED) == HELD_BELOW {
+                *flags |= LISTED;
+                self.ancestors.push(index);
+            }
         }
     }
 
@@ -79,10 +113,13 @@ impl Followed {
                 if let Some(parent) = cx.parent(node).filter(|_| flags != VISITED) {
                     flags |= HAS_PARENT;
                     for above in self_and_ancestors(cx, parent) {
-                        *self.flags_of(above) |= HELD_BELOW;
+                        let flags = self.flags_of(above);
+                        if std::mem::replace(flags, *flags | HELD_BELOW) & HELD_BELOW == 0 {
+                            self.visited.push(above.index());
+                        }
                     }
                 }
-                *self.flags_of(node) = flags;
+                *self.flags_of(node) = flags | before & LISTED;
                 self.visited.push(node.index());
             }
             next = self.stack.pop();

@@ -117,8 +117,16 @@ pub(crate) fn self_and_ancestors(cx: &(impl Inspect + ?Sized), node: Actor) -> i
 /// The world pose of a node, which is the origin if nothing places it.
 #[inline]
 pub(crate) fn pose_of(cx: &(impl Inspect + ?Sized), node: Actor) -> Pose {
-    let locals = self_and_ancestors(cx, node).filter_map(|node| cx.of::<Transform>(node).ok().map(Transform::pose));
-    locals.reduce(|below, above| above.of_child(&below)).unwrap_or_default()
+    let local = |node| cx.of::<Transform>(node).ok().map(Transform::pose);
+    let (mut pose, mut next) = (local(node), cx.parent(node));
+    while let Some(above) = next {
+        pose = match (local(above), pose) {
+            (Some(above), Some(below)) => Some(above.of_child(&below)),
+            (above, below) => above.or(below),
+        };
+        next = cx.parent(above);
+    }
+    pose.unwrap_or_default()
 }
 
 /// A number that changes when the node or an ancestor is teleported or reparented.

@@ -1,6 +1,6 @@
 //! Caches: data that follows from the state, such as a spatial grid.
 
-use crate::base::{Actor, Refusal};
+use crate::base::{Actor, Refusal, TypeIndex};
 use crate::catalog::Catalog;
 use crate::controller::Controller;
 use crate::cx::WorldCx;
@@ -10,6 +10,7 @@ use crate::store::{Reader, WrittenRows};
 use crate::view::FrameCx;
 use std::any::{TypeId, type_name};
 use std::fmt;
+use std::marker::PhantomData;
 
 /// What a cache must catch up on since it was last used. It may list more than what really changed, in any order.
 ///
@@ -17,10 +18,11 @@ use std::fmt;
 #[derive(Clone, Copy)]
 pub struct CacheChanges<'a> {
     staleness: Staleness,
+    /// By kind, table and word.
     rows: &'a [WrittenRows],
 }
 
-impl CacheChanges<'_> {
+impl<'a> CacheChanges<'a> {
     /// Whether the cache must be built afresh, as when it is new. Its buffers can be reused.
     #[inline]
     pub fn is_everything(self) -> bool {
@@ -46,15 +48,74 @@ impl CacheChanges<'_> {
     #[inline]
     pub fn nodes(self, world: &impl Inspect) -> impl Iterator<Item = Actor> {
         let store = world.world_ref().store;
-        self.rows.iter().flat_map(move |&rows| store.changed_nodes(rows))
+        self.of_kind(TypeIndex::NONE).iter().flat_map(move |&rows| store.changed_nodes(rows))
     }
 
     /// The controllers of a watched type that were borrowed for writing. One whose hook is running is listed later.
     #[inline]
     pub fn written<T: Controller>(self, world: &impl Inspect) -> impl Iterator<Item = Written<'_, T>> {
+        self.runs(world).flat_map(|run| run.rows())
+    }
+
+    /// The same, in runs of nodes that have the same controllers.
+    #[inline]
+    pub fn runs<T: Controller>(self, world: &impl Inspect) -> impl Iterator<Item = WrittenRun<'_, T>> {
         let store = world.world_ref().store;
-        let values = self.rows.iter().flat_map(move |&rows| store.written(rows));
-        values.map(move |(index, value)| Written { store, index, value })
+        self.of_kind(world.world_ref().catalog.types.find::<T>()).iter().map(move |&rows| WrittenRun {
+            store,
+            rows,
+            of: PhantomData,
+        })
+    }
+
+    /// The node with this [`Actor::index`], if it is among the [`written`](Self::written).
+    #[inline]
+    pub fn written_at<T: Controller>(self, world: &impl Inspect, index: u32) -> Option<Actor> {
+        let (store, rows) = (world.world_ref().store, self.of_kind(world.world_ref().catalog.types.find::<T>()));
+        let node = store.handle(index);
+        let (table, row) = store.position(node)?;
+        let at = rows.binary_search_by_key(&(table as u32, row as u32 / 64), |rows| (rows.table, rows.word)).ok()?;
+        (rows[at].bits >> (row % 64) & 1 != 0).then_some(node)
+    }
+
+    /// About how much it lists, as a number of runs of up to 64.
+    #[inline]
+    pub fn len_hint(self) -> usize {
+        self.rows.len()
+    }
+
+    #[inline]
+    fn of_kind(self, kind: TypeIndex) -> &'a [WrittenRows] {
+        let later = &self.rows[self.rows.partition_point(|rows| rows.kind < kind)..];
+        &later[..later.partition_point(|rows| rows.kind == kind)]
+    }
+}
+
+/// Some controllers that were written to, whose nodes have the same controllers.
+pub struct WrittenRun<'a, T> {
+    store: Reader<'a>,
+    rows: WrittenRows,
+    of: PhantomData<&'a T>,
+}
+
+impl<'a, T: Controller> WrittenRun<'a, T> {
+    /// Whether their nodes have a `U`.
+    #[inline]
+    pub fn has<U: Controller>(&self) -> bool {
+        self.store.table_has::<U>(self.rows.table)
+    }
+
+    /// The controllers.
+    #[inline(always)]
+    pub fn rows(&self) -> impl Iterator<Item = Written<'a, T>> + use<'a, T> {
+        let store = self.store;
+        store.written(self.rows).map(move |(index, value)| Written { store, index, value })
+    }
+}
+
+impl<T> fmt::Debug for WrittenRun<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("WrittenRun").finish_non_exhaustive()
     }
 }
 
@@ -145,6 +206,7 @@ fn lend<X, C: Default + Send + Sync + 'static, R>(
         staleness = Staleness::Everything;
         Box::default()
     });
+    rows.sort_unstable_by_key(|rows| (rows.kind, rows.table, rows.word));
     let answer = work(&mut cache, CacheChanges { staleness, rows: &rows }, cx);
     rows.clear();
     // If `work` used this cache again, that inner one has taken the changes since, and is the one to keep.

@@ -63,7 +63,7 @@ pub use base::{
     Missing, Player, Refusal, Result, Rng, SaveError, Source, Stage, Time, UnknownName, Value, ValueError, Var,
     VarError, Wait, secs,
 };
-pub use cache::{CacheChanges, Written};
+pub use cache::{CacheChanges, Written, WrittenRun};
 pub use content::{Level, Prefab};
 pub use controller::{Controller, Describe, Script, Several};
 pub use cx::{Cx, WorldCx};

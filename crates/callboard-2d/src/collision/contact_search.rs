@@ -9,7 +9,7 @@ use callboard_core::{Actor, Inspect, Limits, Result, WorldCx};
 use glam::Vec2;
 
 use super::{
-    contacts::{Contacts, Key},
+    contacts::{Contacts, Key, rank},
     item::{Geometry, Placed},
     scene::Scene,
 };
@@ -103,7 +103,11 @@ impl ContactSearch {
         earlier.clear();
         pairs.clear();
         let Some(nodes) = scene.restless(contacts.pair_count() / LOOK_UP) else {
-            return earlier.extend(contacts.pairs().filter(|&pair| !is_at_rest(scene, pair)));
+            let all_moved = scene.grid.is_all_dirty();
+            return contacts
+                .pairs()
+                .filter(|&pair| all_moved || !is_at_rest(scene, pair))
+                .for_each(|pair| earlier.push(pair));
         };
         earlier.extend(nodes.flat_map(|node| contacts.keys_at_index(node.index())).map(|(a, b)| (a.min(b), a.max(b))));
         earlier.retain(|&pair| !is_at_rest(scene, pair));
@@ -171,9 +175,8 @@ impl ContactSearch {
     }
 
     fn sort(&mut self) {
-        // No two living nodes have one index, so this is the order of their handles.
         let pairs = &mut self.found.pairs;
-        pairs.sort_unstable_by_key(|Pair { nodes: (a, b), .. }| u64::from(a.index()) << 32 | u64::from(b.index()));
+        pairs.sort_unstable_by_key(|pair| rank(pair.nodes));
         pairs.dedup_by(|again, kept| {
             let is_same = again.nodes == kept.nodes;
             if is_same {

@@ -49,6 +49,12 @@ contact_types! {
 /// A node that touches another, and that other.
 pub(super) type Key = (Actor, Actor);
 
+/// A number that orders keys as their handles do, as no two living nodes have one index.
+#[inline]
+pub(super) fn rank((ours, theirs): Key) -> u64 {
+    u64::from(ours.index()) << 32 | u64::from(theirs.index())
+}
+
 /// One side of a contact, as it is saved.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct ContactSide {
@@ -195,6 +201,8 @@ pub(crate) fn end_all(cx: &mut WorldCx, node: Actor) -> Result {
 pub(super) struct ContactEventSender {
     left: Vec<Key>,
     entered: Vec<Pair>,
+    /// The sides of those.
+    sides: Vec<(Key, [Actor; 2], bool)>,
     /// The sides that go on, and have begun or ceased to ask for stay events.
     switched: Vec<(Key, bool)>,
     stayed: Vec<ContactSide>,
@@ -232,7 +240,7 @@ impl ContactEventSender {
         if cx.resource::<Contacts>()?.overflowed != found.overflowed {
             cx.resource_mut::<Contacts>()?.overflowed = found.overflowed;
         }
-        self.left.sort_unstable();
+        self.left.sort_unstable_by_key(|&key| rank(key));
         for key in self.left.drain(..) {
             if let Some(side) = cx.resource_mut::<Contacts>()?.remove(key) {
                 side.send_exit(cx);
@@ -248,13 +256,18 @@ impl ContactEventSender {
         }
         let Contacts { sides, stays, .. } = cx.resource()?;
         self.stayed.extend(stays.iter().filter_map(|&(key, ())| Some(ContactSide::new(key, *sides.get(key)?))));
-        self.entered.sort_unstable_by_key(|pair| (pair.when.to_bits(), pair.nodes));
-        for (key, actors, stay) in self.entered.drain(..).flat_map(|pair| pair.sides()) {
+        // In the order of their keys, the sides go into one leaf after another.
+        self.sides.extend(self.entered.iter().flat_map(|pair| pair.sides()));
+        self.sides.sort_unstable_by_key(|&(key, ..)| rank(key));
+        for (key, actors, stay) in self.sides.drain(..) {
             let contacts = cx.resource_mut::<Contacts>()?;
             contacts.sides.insert(key, actors);
             if stay {
                 contacts.stays.insert(key, ());
             }
+        }
+        self.entered.sort_unstable_by_key(|pair| (pair.when.to_bits(), rank(pair.nodes)));
+        for (key, actors, _) in self.entered.drain(..).flat_map(|pair| pair.sides()) {
             cx.send_paired(actors[0], ContactEnter::from(&ContactSide::new(key, actors)));
         }
         for side in self.stayed.drain(..) {

@@ -9,7 +9,9 @@ use glam::Vec2;
 
 use super::{
     Class,
-    grid_level::{GridLevel, Proxy, ProxyLocation},
+    cells::Proxy,
+    grid_level::{GridLevel, ProxyLocation},
+    pair_table::PairTable,
 };
 use crate::{Rect, math};
 
@@ -27,29 +29,30 @@ pub(crate) struct Grid {
     levels: Vec<GridLevel>,
     /// The levels' numbers, sorted by class and cell size.
     directory: Vec<((Class, u32), u32)>,
+    crowd: PairTable,
 }
 
 impl Grid {
     /// Adds or moves a box, and marks it as dirty.
     #[inline]
-    pub fn set(&mut self, id: u32, class: Class, bounds: Rect) {
+    pub fn set(&mut self, id: u32, class: Class, bounds: Rect, position: Vec2) {
         let bounds = clamped(bounds);
         let level = self.locations.get(id as usize).and_then(|location| self.levels.get(location.level as usize));
-        if !(level.is_some_and(|level| level.class == class) && self.move_box(id, bounds)) {
-            self.add(id, class, cell_size_for(bounds), bounds);
+        if !(level.is_some_and(|level| level.class == class) && self.move_box(id, bounds, position)) {
+            self.add(id, class, bounds, position);
         }
     }
 
     /// Moves a box and marks it as dirty, and says whether it did. It does not if the box is not there, its new size
     /// belongs in another level, or it is not within [`MAX_COORDINATE`].
     #[inline(always)]
-    pub fn move_box(&mut self, id: u32, bounds: Rect) -> bool {
+    pub fn move_box(&mut self, id: u32, bounds: Rect, position: Vec2) -> bool {
         let Some(location) = self.locations.get_mut(id as usize) else { return false };
         let Some(level) = self.levels.get_mut(location.level as usize) else { return false };
         let is_within = bounds.min.cmpge(Vec2::splat(-MAX_COORDINATE)) & bounds.max.cmple(Vec2::splat(MAX_COORDINATE));
         let fits = is_within.all() & (level.cell_size == cell_size_for(bounds));
         if fits {
-            location.place = level.move_box(location.place, bounds);
+            location.place = level.move_box(location.place, bounds, position);
         }
         fits
     }
@@ -62,7 +65,8 @@ impl Grid {
         }
     }
 
-    fn add(&mut self, id: u32, class: Class, cell_size: f32, bounds: Rect) {
+    fn add(&mut self, id: u32, class: Class, bounds: Rect, position: Vec2) {
+        let cell_size = cell_size_for(bounds);
         self.remove(id);
         if self.locations.len() <= id as usize {
             self.locations.resize((id as usize + 1).next_multiple_of(64), VACANT);
@@ -74,7 +78,8 @@ impl Grid {
             at
         });
         let level = self.directory[listed].1;
-        self.locations[id as usize] = ProxyLocation { level, place: self.levels[level as usize].add(id, bounds) };
+        self.locations[id as usize] =
+            ProxyLocation { level, place: self.levels[level as usize].add(id, bounds, position) };
     }
 
     /// Removes a box, if it is there.
@@ -86,22 +91,23 @@ impl Grid {
         }
     }
 
-    /// Whether a box is there and has not been set since [`Self::clear_dirty`].
-    pub fn is_at_rest(&self, id: u32) -> bool {
-        let Some(location) = self.locations.get(id as usize) else { return false };
-        self.levels.get(location.level as usize).is_some_and(|level| !level.proxy(location.place).dirty)
+    #[inline]
+    pub fn get(&self, id: u32) -> Option<&Proxy> {
+        let location = self.locations.get(id as usize)?;
+        Some(self.levels.get(location.level as usize)?.proxy(location.place))
+    }
+
+    /// Whether every box has been set since [`Self::clear_dirty`].
+    pub fn is_all_dirty(&self) -> bool {
+        self.levels.iter().all(|level| level.dirty() == level.len())
     }
 
     pub fn dirty_count(&self) -> usize {
         self.levels.iter().map(GridLevel::dirty).sum()
     }
 
-    pub fn dirty_ids(&self) -> impl Iterator<Item = u32> {
-        self.levels
-            .iter()
-            .filter(|level| level.dirty() > 0)
-            .flat_map(|level| level.proxies(false))
-            .map(|proxy| proxy.id)
+    pub fn dirty(&self) -> impl Iterator<Item = &Proxy> {
+        self.levels.iter().filter(|level| level.dirty() > 0).flat_map(|level| level.proxies(false))
     }
 
     pub fn clear_dirty(&mut self) {
@@ -118,20 +124,20 @@ impl Grid {
     }
 
     /// Visits each box of a wanted class that intersects `area`, once.
-    pub fn search(&self, area: Rect, wanted: impl Fn(Class) -> bool, mut visit: impl FnMut(u32)) {
+    pub fn search(&self, area: Rect, wanted: impl Fn(Class) -> bool, mut visit: impl FnMut(&Proxy)) {
         let area = clamped(area);
         for level in self.levels.iter().filter(|level| level.len() > 0 && wanted(level.class)) {
-            level.search(area, |proxy| visit(proxy.id));
+            level.search(area, &mut visit);
         }
     }
 
     /// Visits, once, each pair of intersecting boxes whose classes meet and of which at least one is dirty, until
     /// `visit` breaks off.
-    pub fn dirty_pairs(&mut self, mut visit: impl FnMut(u32, u32) -> ControlFlow<()>) -> ControlFlow<()> {
+    pub fn dirty_pairs(&mut self, mut visit: impl FnMut(&Proxy, &Proxy) -> ControlFlow<()>) -> ControlFlow<()> {
         for number in 0..self.levels.len() {
             let (earlier, [ours, ..]) = self.levels.split_at_mut(number) else { continue };
             if ours.dirty() > 0 && ours.class.meets(ours.class) {
-                ours.dirty_pairs(&mut self.locations, &mut visit)?;
+                ours.dirty_pairs(&mut self.crowd, &mut self.locations, &mut visit)?;
             }
             for theirs in earlier.iter_mut().take(if ours.len() > 0 { number } else { 0 }) {
                 if theirs.len() > 0 && ours.dirty() + theirs.dirty() > 0 && ours.class.meets(theirs.class) {
@@ -149,7 +155,7 @@ fn pairs_between(
     a: &mut GridLevel,
     b: &mut GridLevel,
     locations: &mut [ProxyLocation],
-    visit: &mut impl FnMut(u32, u32) -> ControlFlow<()>,
+    visit: &mut impl FnMut(&Proxy, &Proxy) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let (all_of_a, all_of_b) = (b.cost(a.len(), a.cell_size), a.cost(b.len(), b.cell_size));
     let of_dirty = b.cost(a.dirty(), a.cell_size) + a.cost(b.dirty(), b.cell_size);
@@ -211,19 +217,19 @@ mod tests {
                     _ => Some((class, bounds, true)),
                 };
                 match model[id as usize] {
-                    Some((class, bounds, _)) => grid.set(id, class, bounds),
+                    Some((class, bounds, _)) => grid.set(id, class, bounds, Vec2::ZERO),
                     None => grid.remove(id),
                 }
             }
             let boxes: Vec<_> = (0..).zip(&model).filter_map(|(id, location)| Some((id, (*location)?))).collect();
             let (mut found, mut expected) = (Vec::new(), Vec::new());
             _ = grid.dirty_pairs(|a, b| {
-                found.push((a.min(b), a.max(b)));
+                found.push((a.id.min(b.id), a.id.max(b.id)));
                 ControlFlow::Continue(())
             });
             found.sort_unstable();
             for (index, &(a, ours)) in boxes.iter().enumerate() {
-                assert_eq!(grid.is_at_rest(a), !ours.2);
+                assert_eq!(grid.get(a).unwrap().dirty, ours.2);
                 let meets = |theirs: (Class, Rect, bool)| {
                     (ours.2 || theirs.2) && ours.0.meets(theirs.0) && ours.1.intersects(&theirs.1)
                 };
@@ -234,7 +240,7 @@ mod tests {
 
             for _ in 0..20 {
                 let (area, mut found) = (Rect::centered(dice.point(150.0), dice.point(30.0).abs()), Vec::new());
-                grid.search(area, |_| true, |id| found.push(id));
+                grid.search(area, |_| true, |proxy| found.push(proxy.id));
                 found.sort_unstable();
                 assert!(boxes.iter().filter(|(_, location)| location.1.intersects(&area)).map(|(id, _)| id).eq(&found));
             }
@@ -252,9 +258,9 @@ mod tests {
         let (bullet, target) = (Layer::new(1), Layer::new(2));
         let (mut grid, bounds) = (Grid::default(), Rect::new(0.0, 0.0, 4.0, 4.0));
         for id in 1..=100_000 {
-            grid.set(id, Class { layer: bullet, mask: target.into() }, bounds);
+            grid.set(id, Class { layer: bullet, mask: target.into() }, bounds, Vec2::ZERO);
         }
-        grid.set(0, Class { layer: target, mask: Mask::ALL }, bounds);
+        grid.set(0, Class { layer: target, mask: Mask::ALL }, bounds, Vec2::ZERO);
         let mut pairs = 0;
         _ = grid.dirty_pairs(|_, _| {
             pairs += 1;

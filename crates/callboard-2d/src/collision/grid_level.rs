@@ -8,7 +8,11 @@ use std::ops::ControlFlow;
 
 use glam::{IVec2, Vec2};
 
-use super::Class;
+use super::{
+    Class,
+    cells::{CellHash, Proxy},
+    pair_table::PairTable,
+};
 use crate::{Rect, math};
 
 /// This bit of a place is set if the box is in the table, and clear if it is in the list.
@@ -27,17 +31,9 @@ pub(super) struct ProxyLocation {
     pub place: u32,
 }
 
-/// One box in the grid.
-#[derive(Clone, Copy)]
-pub(super) struct Proxy {
-    pub bounds: Rect,
-    pub id: u32,
-    /// Whether the box has been added or moved since [`GridLevel::clear_dirty`].
-    pub dirty: bool,
-}
-
 /// What a box leaves behind in the table. It intersects nothing.
-const TOMBSTONE: Proxy = Proxy { bounds: Rect { min: Vec2::NAN, max: Vec2::NAN }, id: u32::MAX, dirty: false };
+const TOMBSTONE: Proxy =
+    Proxy { bounds: Rect { min: Vec2::NAN, max: Vec2::NAN }, position: Vec2::NAN, id: u32::MAX, dirty: false };
 
 /// The boxes of one class whose longer side is less than `cell_size`, a power of two.
 pub(super) struct GridLevel {
@@ -55,39 +51,6 @@ pub(super) struct GridLevel {
     table_is_dirty: bool,
     /// What searching the list has cost since the last sort.
     list_search_cost: f32,
-}
-
-/// Hashes cells to buckets. It wraps the plane around a ring of buckets, so that a row of cells is a run of buckets.
-#[derive(Clone, Copy)]
-struct CellHash {
-    per_unit: f32,
-    /// The number of buckets, which is a power of two.
-    buckets: usize,
-    /// The buckets from one row to the next. It follows the golden ratio, so rows that are near each other begin far
-    /// apart.
-    stride: usize,
-}
-
-impl CellHash {
-    fn new(cell_size: f32, proxies: usize) -> Self {
-        // With fewer than 32 buckets, a cell's neighbours above and below could share a bucket.
-        let buckets = (2 * proxies).next_power_of_two().max(32);
-        Self { per_unit: 1.0 / cell_size, buckets, stride: (buckets as f32 * 0.381_966) as usize | 1 }
-    }
-
-    /// The cell that a point is in. It rounds down without `floor`, which is a library call on plain x86-64. It never
-    /// decreases as the point grows.
-    #[inline]
-    fn of(self, point: Vec2) -> IVec2 {
-        let scaled = point * self.per_unit;
-        let down = |x: f32| (x as i32).saturating_sub(i32::from(x < 0.0));
-        IVec2::new(down(scaled.x), down(scaled.y))
-    }
-
-    #[inline]
-    fn bucket(self, cell: IVec2) -> usize {
-        (cell.y as usize).wrapping_mul(self.stride).wrapping_add(cell.x as usize) & (self.buckets - 1)
-    }
 }
 
 impl GridLevel {
@@ -133,27 +96,27 @@ impl GridLevel {
 
     /// Adds a box as dirty, and returns its place.
     #[inline]
-    pub fn add(&mut self, id: u32, bounds: Rect) -> u32 {
+    pub fn add(&mut self, id: u32, bounds: Rect, position: Vec2) -> u32 {
         (self.len, self.dirty) = (self.len + 1, self.dirty + 1);
-        self.list.push(Proxy { bounds, id, dirty: true });
+        self.list.push(Proxy { bounds, position, id, dirty: true });
         self.list.len() as u32 - 1
     }
 
     /// Moves a box and marks it as dirty. Returns its new place.
     #[inline(always)]
-    pub fn move_box(&mut self, place: u32, bounds: Rect) -> u32 {
+    pub fn move_box(&mut self, place: u32, bounds: Rect, position: Vec2) -> u32 {
         if let Some(proxy) = self.list.get_mut(place as usize) {
             self.dirty += usize::from(!proxy.dirty);
-            (proxy.bounds, proxy.dirty) = (bounds, true);
+            (proxy.bounds, proxy.position, proxy.dirty) = (bounds, position, true);
             return place;
         }
-        self.unsort(place, bounds)
+        self.unsort(place, bounds, position)
     }
 
     #[inline(never)]
-    fn unsort(&mut self, place: u32, bounds: Rect) -> u32 {
+    fn unsort(&mut self, place: u32, bounds: Rect, position: Vec2) -> u32 {
         let id = self.take_from_table(place).id;
-        self.add(id, bounds)
+        self.add(id, bounds, position)
     }
 
     pub fn remove(&mut self, place: u32, locations: &mut [ProxyLocation]) {
@@ -182,8 +145,8 @@ impl GridLevel {
         if self.dirty == 0 {
             return;
         }
-        if 2 * self.dirty > self.list.len() {
-            // Most of the listed boxes are moving. Sorting is put off, since they would be back in the list by the next
+        if 3 * self.dirty >= self.list.len() {
+            // Many of the listed boxes are moving. Sorting is put off, since they would be back in the list by the next
             // tick.
             self.list_search_cost = 0.0;
         } else {
@@ -220,16 +183,7 @@ impl GridLevel {
         let Self { list, table, starts, .. } = self;
         list.extend(table.drain(..).filter(|proxy| proxy.id != TOMBSTONE.id));
         let cells = CellHash::new(self.cell_size, list.len());
-        starts.clear();
-        starts.resize(cells.buckets + 1, 0);
-        for proxy in list.iter() {
-            starts[cells.bucket(cells.of(proxy.bounds.min))] += 1;
-        }
-        let mut total = 0;
-        for count in starts.iter_mut() {
-            total += *count;
-            *count = total;
-        }
+        cells.count(starts, list.iter().map(|proxy| cells.bucket(cells.of(proxy.bounds.min))));
         table.resize(list.len(), TOMBSTONE);
         for proxy in list.drain(..) {
             let start = &mut starts[cells.bucket(cells.of(proxy.bounds.min))];
@@ -271,12 +225,12 @@ impl GridLevel {
         &self,
         ours: &Proxy,
         keep: impl Fn(&Proxy) -> bool,
-        visit: &mut impl FnMut(u32, u32) -> ControlFlow<()>,
+        visit: &mut impl FnMut(&Proxy, &Proxy) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let mut flow = ControlFlow::Continue(());
         self.search(ours.bounds, |theirs| {
             if flow.is_continue() && keep(theirs) {
-                flow = visit(ours.id, theirs.id);
+                flow = visit(ours, theirs);
             }
         });
         flow
@@ -296,8 +250,9 @@ impl GridLevel {
     /// off.
     pub fn dirty_pairs(
         &mut self,
+        crowd: &mut PairTable,
         locations: &mut [ProxyLocation],
-        visit: &mut impl FnMut(u32, u32) -> ControlFlow<()>,
+        visit: &mut impl FnMut(&Proxy, &Proxy) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         if self.dirty <= MAX_UNSORTED || 3 * self.dirty < self.len {
             self.prepare_searches(self.dirty, locations);
@@ -306,22 +261,12 @@ impl GridLevel {
             }
             return ControlFlow::Continue(());
         }
-        self.sort(locations);
-        let CellHash { buckets, stride, .. } = self.cells;
-        for (place, ours) in self.table.iter().enumerate() {
-            // Each box looks at what follows it in its cell, at the cell to the right, and at the three below.
-            let bucket = self.cells.bucket(self.cells.of(ours.bounds.min));
-            let [[same_row, wrapped], below] =
-                [self.run(bucket, 2), self.run((bucket + stride - 1) & (buckets - 1), 3)];
-            for run in [&same_row[place + 1 - self.starts[bucket] as usize..], wrapped, below[0], below[1]] {
-                for theirs in run {
-                    if theirs.bounds.intersects(&ours.bounds) && (ours.dirty || theirs.dirty) {
-                        visit(ours.id, theirs.id)?;
-                    }
-                }
-            }
+        // So many have left the table that the rest may as well follow.
+        for proxy in self.table.drain(..).filter(|proxy| proxy.id != TOMBSTONE.id) {
+            locations[proxy.id as usize].place = self.list.len() as u32;
+            self.list.push(proxy);
         }
-        ControlFlow::Continue(())
+        crowd.dirty_pairs(CellHash::new(self.cell_size, self.list.len()), &self.list, visit)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod body;
 mod carry;
+mod cells;
 mod collider;
 mod contact_search;
 mod contacts;
@@ -10,6 +11,7 @@ mod grid_level;
 mod item;
 mod layers;
 mod obstacles;
+mod pair_table;
 mod placement;
 mod push;
 mod queries;

@@ -1,13 +1,17 @@
 //! The cache of everything that collides, in world space.
 
-use std::ops::ControlFlow;
+use std::{
+    hint::black_box,
+    ops::{BitOr, ControlFlow},
+};
 
-use callboard_core::{Actor, CacheChanges, Error, Inspect, Refusal, WorldCx};
+use callboard_core::{Actor, CacheChanges, Error, Inspect, Refusal, WorldCx, Written};
 use glam::Vec2;
 
 use super::{
     Class,
     carry::CarryPass,
+    cells::Proxy,
     contact_search::ContactSearch,
     contacts::{ContactEventSender, Contacts},
     grid::Grid,
@@ -22,18 +26,18 @@ use crate::{
     geometry::Primitive,
 };
 
-/// Every item that collides, and the grid that finds them. The items' ids depend on history, so no answer may depend on
-/// one: results are ordered by handle.
+/// Every item that collides, and the grid that finds them. The order of both depends on history, so no answer may
+/// depend on it: results are ordered by handle.
 #[derive(Default)]
 pub(crate) struct Scene {
     pub(super) grid: Grid,
     followed: Followed,
-    /// The items, by id.
+    /// By [`id`], the item's place in `items`, or [`NONE`].
+    places: Vec<u32>,
     items: Vec<Option<Item>>,
-    positions: Vec<Vec2>,
     free: Vec<u32>,
     /// By actor index.
-    slots: Vec<Slot>,
+    movers: Vec<Mover>,
     /// The nodes that this update has read afresh, and what it could not make to collide.
     refreshed: Vec<Actor>,
     errors: Vec<Error>,
@@ -43,6 +47,8 @@ pub(crate) struct Scene {
     moved: NodeList,
     /// The nodes that may have contacts which the grid no longer knows of, as it has no item of theirs.
     lost: NodeList,
+    /// A buffer for [`Self::dirty_pairs`].
+    candidates: Vec<[Proxy; 2]>,
     /// How many items are bodies.
     bodies: usize,
     pub(super) carry: CarryPass,
@@ -50,25 +56,27 @@ pub(crate) struct Scene {
     pub(super) event_sender: ContactEventSender,
 }
 
-/// What one node has in the scene.
+/// Enough to move a node's collider without reading its item, which in a crowd would miss the processor's cache.
 #[derive(Clone, Copy)]
-struct Slot {
-    /// The ids of its collider and of its tile map, or [`NONE`].
-    ids: [u32; 2],
-    /// The rest is enough to move the collider without reading its item, which in a crowd would miss the processor's cache.
-    /// These are the bits of the rotation and scale that its primitive has been given.
+#[repr(align(32))]
+struct Mover {
+    /// The bits of the rotation and scale that its primitive has been given.
     orientation: [u32; 3],
-    /// The bounds of that primitive, relative to the node's position. They are NaN if a move needs more than that.
+    /// The bounds of that primitive, relative to the node's position.
     bounds: Rect,
-    /// The node, if it has a placement.
-    placed: Option<Actor>,
+    has_placement: bool,
 }
+
+/// For a node whose every move needs a refresh. The grid refuses its bounds.
+const NO_MOVER: Mover =
+    Mover { orientation: [0; 3], bounds: Rect { min: Vec2::NAN, max: Vec2::NAN }, has_placement: false };
 
 const NONE: u32 = u32::MAX;
 
-impl Slot {
-    const EMPTY: Self =
-        Self { ids: [NONE; 2], orientation: [0; 3], bounds: Rect { min: Vec2::NAN, max: Vec2::NAN }, placed: None };
+/// The id in the grid of the collider at an actor index. That of the tile map is the next.
+#[inline]
+fn id(index: u32) -> u32 {
+    2 * index
 }
 
 /// Some nodes, or else all.
@@ -117,13 +125,11 @@ impl Scene {
             return self.rebuild(cx);
         }
         let mut followed = std::mem::take(&mut self.followed);
-        let colliders = changes.written::<Collider>(cx).map(|written| written.node());
-        let changed = colliders.chain(changes.written::<TileMap>(cx).map(|written| written.node()));
-        followed.update(cx, changed, Some(changes), self);
+        followed.update(cx, changes, self);
         self.followed = followed;
         if changes.is_after_restore() {
             // The restored state may have contacts or a placement for a node that has had no such item here.
-            let has_no_item = |node: &&Actor| self.slots[index(**node)].ids == [NONE; 2];
+            let has_no_item = |node: &&Actor| self.places[id(node.index()) as usize..][..2] == [NONE; 2];
             self.lost.nodes.extend(self.refreshed.iter().filter(has_no_item));
             match cx.resource::<Placements>() {
                 Ok(placements) if placements.len() < self.refreshed.len() => {
@@ -133,7 +139,7 @@ impl Scene {
             }
         }
         self.moved.limit(2 * self.items.len());
-        self.lost.limit(2 * self.slots.len());
+        self.lost.limit(self.places.len());
         self.finish_update(cx);
     }
 
@@ -141,14 +147,15 @@ impl Scene {
     pub(super) fn rebuild(&mut self, cx: &mut WorldCx) {
         self.grid.clear();
         self.items.clear();
-        self.positions.clear();
+
         self.free.clear();
-        self.slots.clear();
+        self.places.clear();
+        self.movers.clear();
         self.stale_sweeps.clear();
         self.moved.nodes.clear();
         (self.moved.all, self.lost.all, self.bodies) = (true, true, 0);
         let mut followed = std::mem::take(&mut self.followed);
-        followed.rebuild(cx, cx.actors::<Collider>().chain(cx.actors::<TileMap>()), self);
+        followed.rebuild(cx, self);
         self.followed = followed;
         self.finish_update(cx);
     }
@@ -161,26 +168,37 @@ impl Scene {
     }
 
     #[inline]
-    fn item(&self, id: u32) -> Placed<'_> {
-        placed(&self.items, &self.positions, id)
+    fn item(&self, proxy: &Proxy) -> Placed<'_> {
+        placed(&self.items, &self.places, proxy)
     }
 
     #[inline]
-    fn ids(&self, node: Actor) -> [u32; 2] {
-        self.slots.get(index(node)).map_or([NONE; 2], |slot| slot.ids)
+    fn proxies_of(&self, node: Actor) -> impl Iterator<Item = &Proxy> {
+        [0, 1].into_iter().filter_map(move |which| self.grid.get(id(node.index()) + which))
     }
 
     /// Visits each pair of items that may touch, and of which one has been written to since contacts were last found,
     /// until `visit` breaks off.
     pub(super) fn dirty_pairs(&mut self, mut visit: impl FnMut(Placed, Placed) -> ControlFlow<()>) -> ControlFlow<()> {
-        let Self { grid, items, positions, .. } = self;
-        grid.dirty_pairs(|a, b| visit(placed(items, positions, a), placed(items, positions, b)))
+        /// The items of this many pairs are fetched from memory together.
+        const BATCH: usize = 64;
+        let Self { grid, items, places, candidates, .. } = self;
+        let mut flush = |candidates: &mut Vec<[Proxy; 2]>| {
+            let stays = candidates.as_flattened().iter().map(|proxy| placed(items, places, proxy).stay);
+            black_box(stays.fold(false, BitOr::bitor));
+            candidates.drain(..).try_for_each(|[a, b]| visit(placed(items, places, &a), placed(items, places, &b)))
+        };
+        grid.dirty_pairs(|&a, &b| {
+            candidates.push([a, b]);
+            if candidates.len() < BATCH { ControlFlow::Continue(()) } else { flush(candidates) }
+        })?;
+        flush(candidates)
     }
 
     /// At least the nodes that are not [at rest](Self::is_at_rest), unless there are more than `most`. Only their indices
     /// count.
     pub(super) fn restless(&self, most: usize) -> Option<impl Iterator<Item = Actor>> {
-        let nodes = self.grid.dirty_ids().map(|id| self.item(id).node).chain(self.lost.nodes.iter().copied());
+        let nodes = self.grid.dirty().map(|proxy| self.item(proxy).node).chain(self.lost.nodes.iter().copied());
         (!self.lost.all && self.grid.dirty_count() + self.lost.nodes.len() <= most).then_some(nodes)
     }
 
@@ -193,17 +211,14 @@ impl Scene {
 
     /// A node's collider and its tile map, as far as they collide.
     pub(super) fn items_of(&self, node: Actor) -> impl Iterator<Item = Placed<'_>> {
-        self.ids(node)
-            .into_iter()
-            .filter(|&id| id != NONE)
-            .map(|id| self.item(id))
-            .filter(move |item| item.node == node)
+        self.proxies_of(node).map(|proxy| self.item(proxy)).filter(move |item| item.node == node)
     }
 
-    /// Whether the node collides, and nothing about it has been written since contacts were last found.
+    /// Whether whichever node has this one's index collides, and nothing about it has been written since contacts were last
+    /// found.
+    #[inline]
     pub(super) fn is_at_rest(&self, node: Actor) -> bool {
-        let id = self.ids(node).into_iter().fold(NONE, u32::min);
-        id != NONE && self.grid.is_at_rest(id) && self.item(id).node == node
+        self.proxies_of(node).next().is_some_and(|proxy| !proxy.dirty)
     }
 
     pub(super) fn has_bodies(&self) -> bool {
@@ -230,7 +245,7 @@ impl Scene {
     /// Visits each item of a wanted class that may intersect `area`, in an order that depends on history.
     #[inline]
     pub(super) fn search(&self, area: Rect, wanted: impl Fn(Class) -> bool, mut visit: impl FnMut(Placed)) {
-        self.grid.search(area, wanted, |id| visit(self.item(id)));
+        self.grid.search(area, wanted, |proxy| visit(self.item(proxy)));
     }
 
     /// The obstacles of some classes and items. Call [`Grid::prepare_search`] first, or searches may stay slow.
@@ -242,9 +257,10 @@ impl Scene {
         SceneObstacles { scene: self, classes, items }
     }
 
-    /// Replaces the item with the id `held`, and returns the new one's id.
+    /// Replaces the item with this id.
     #[inline(always)]
-    fn store(&mut self, node: Actor, held: u32, mut found: Option<LocatedItem>) -> u32 {
+    fn store(&mut self, node: Actor, id: u32, mut found: Option<LocatedItem>) {
+        let held = self.places[id as usize];
         if found.take_if(|found| found.bounds.is_none() || !found.item.motion.is_finite()).is_some() {
             self.errors
                 .push(Error::msg(format_args!("{node} cannot collide: its position or shape is not a finite number")));
@@ -257,78 +273,81 @@ impl Scene {
         self.bodies -= usize::from(old.is_some_and(|item| item.is_body));
         let Some(LocatedItem { item, pose, bounds: Some(bounds) }) = found else {
             if held != NONE {
-                self.grid.remove(held);
-                self.items[held as usize] = None;
+                self.grid.remove(id);
+                (self.items[held as usize], self.places[id as usize]) = (None, NONE);
                 self.free.push(held);
+                self.lost.nodes.push(node);
             }
-            return NONE;
+            return;
         };
-        let id = Some(held).filter(|&id| id != NONE).or_else(|| self.free.pop()).unwrap_or_else(|| {
+        let place = Some(held).filter(|&place| place != NONE).or_else(|| self.free.pop()).unwrap_or_else(|| {
             self.items.push(None);
-            self.positions.push(Vec2::ZERO);
             self.items.len() as u32 - 1
         });
         let bounds = padded(bounds);
-        self.grid.set(id, item.class, bounds.union(&bounds.translated(-item.motion)));
-        (self.items[id as usize], self.positions[id as usize]) = (Some(item), pose.position);
-        id
+        self.grid.set(id, item.class, bounds.union(&bounds.translated(-item.motion)), pose.position);
+        (self.items[place as usize], self.places[id as usize]) = (Some(item), place);
     }
 }
 
 impl Follower for Scene {
+    type Either = Collider;
+    type Or = TileMap;
+
     #[inline]
     fn refresh(&mut self, cx: &impl Inspect, node: Actor) -> bool {
-        let (collider, has_tiles) = (cx.of::<Collider>(node).ok(), cx.has::<TileMap>(node));
-        let held = self.ids(node);
-        let mut slot = Slot::EMPTY;
+        let (index, id) = (node.index() as usize, id(node.index()));
+        if self.movers.len() <= index {
+            self.movers.resize((index + 1).next_multiple_of(256), NO_MOVER);
+            self.places.resize(2 * self.movers.len(), NONE);
+        }
+        let (collider, has_tiles) =
+            (cx.has::<Collider>(node).then(|| cx.of::<Collider>(node).ok()).flatten(), cx.has::<TileMap>(node));
         let found = collider.and_then(|collider| moving_collider(cx, node, collider, &mut self.stale_sweeps));
-        if let Some(LocatedItem { item: item @ Item { geometry: Geometry::Primitive(_, primitive), .. }, pose, .. }) =
-            &found
-            && !has_tiles
-            && collider.is_some_and(|collider| !collider.swept)
-        {
-            (slot.orientation, slot.bounds) = (orientation_bits(pose), primitive.bounds());
-            slot.placed = item.has_placement().then_some(node);
-        }
-        slot.ids[0] = self.store(node, held[0], found);
-        if has_tiles || held[1] != NONE {
+        self.movers[index] = match &found {
+            Some(LocatedItem {
+                item: item @ Item { geometry: Geometry::Primitive(_, primitive), .. }, pose, ..
+            }) if !has_tiles && collider.is_some_and(|collider| !collider.swept) => Mover {
+                orientation: orientation_bits(pose),
+                bounds: primitive.bounds(),
+                has_placement: item.has_placement(),
+            },
+            _ => NO_MOVER,
+        };
+        self.store(node, id, found);
+        if has_tiles || self.places[id as usize + 1] != NONE {
             let tiles = LocatedItem::tiles(cx, node).map_err(|error| self.errors.push(error.into()));
-            slot.ids[1] = self.store(node, held[1], tiles.ok().flatten());
+            self.store(node, id + 1, tiles.ok().flatten());
         }
-        if slot.ids == [NONE; 2] {
-            self.lost.nodes.extend((held != slot.ids).then_some(node));
-            slot = Slot::EMPTY;
-        }
-
-        if self.slots.len() <= index(node) {
-            self.slots.resize((index(node) + 1).next_multiple_of(256), Slot::EMPTY);
-        }
-        self.slots[index(node)] = slot;
         self.refreshed.push(node);
         collider.is_some() || has_tiles
     }
 
     #[inline(always)]
-    fn moved(&mut self, index: u32, transform: &Transform) -> bool {
-        let slot = &self.slots[index as usize];
-        let bounds = padded(slot.bounds.translated(transform.position));
-        if slot.orientation != orientation_bits(&transform.pose()) || !self.grid.move_box(slot.ids[0], bounds) {
-            return false;
+    fn fetch(&self, index: u32) -> bool {
+        self.movers.get(index as usize).is_some_and(|it| it.has_placement)
+            | self.grid.get(id(index)).is_some_and(|it| it.dirty)
+    }
+
+    #[inline(always)]
+    fn moved(&mut self, written: &Written<Transform>) -> bool {
+        let (mover, pose) = (&self.movers[written.index() as usize], written.value().pose());
+        let bounds = padded(mover.bounds.translated(pose.position));
+        let moved = mover.orientation == orientation_bits(&pose)
+            && self.grid.move_box(id(written.index()), bounds, pose.position);
+        if moved && mover.has_placement {
+            self.moved.nodes.push(written.node());
         }
-        self.positions[slot.ids[0] as usize] = transform.position;
-        self.moved.nodes.extend(slot.placed);
-        true
+        moved
     }
 }
 
 #[inline]
-fn index(node: Actor) -> usize {
-    node.index() as usize
-}
-
-#[inline]
-fn placed<'a>(items: &'a [Option<Item>], positions: &[Vec2], id: u32) -> Placed<'a> {
-    Placed(items[id as usize].as_ref().expect("the grid holds only the ids of items"), positions[id as usize])
+fn placed<'a>(items: &'a [Option<Item>], places: &[u32], proxy: &Proxy) -> Placed<'a> {
+    Placed(
+        items[places[proxy.id as usize] as usize].as_ref().expect("the grid holds only the ids of items"),
+        proxy.position,
+    )
 }
 
 #[inline]

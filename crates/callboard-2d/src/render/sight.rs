@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use callboard_core::{Actor, CacheChanges, Controller, Describe, FrameCx, Inspect, LateRendering, Result};
+use callboard_core::{Actor, CacheChanges, Controller, Describe, FrameCx, Inspect, LateRendering, Result, Written};
 use glam::Vec2;
 
 use crate::{
@@ -55,7 +55,11 @@ fn choose(cx: &mut FrameCx, chosen: &mut Vec<Actor>) -> Result {
         // A host may paint with another viewport than the frame ends with, and is then likely to do so again.
         let area = painted.map_or(view, |painted| painted.union(&view));
         grid.prepare_search(|_| true);
-        grid.search(area.grown(area.size() * MARGIN), |_| true, |id| chosen.extend(nodes[id as usize].map(|it| it.0)));
+        grid.search(
+            area.grown(area.size() * MARGIN),
+            |_| true,
+            |found| chosen.extend(nodes[found.id as usize].map(|it| it.0)),
+        );
         grid.clear_dirty();
     })?)
 }
@@ -65,11 +69,9 @@ impl Sight {
         if changes.is_everything() {
             self.boxes.grid.clear();
             self.boxes.image_sizes.clear();
-            self.followed.rebuild(cx, cx.actors::<Sprite>().chain(cx.actors::<Figure>()), &mut self.boxes);
+            self.followed.rebuild(cx, &mut self.boxes);
         } else {
-            let sprites = changes.written::<Sprite>(cx).map(|written| written.node());
-            let changed = sprites.chain(changes.written::<Figure>(cx).map(|written| written.node()));
-            self.followed.update(cx, changed, Some(changes), &mut self.boxes);
+            self.followed.update(cx, changes, &mut self.boxes);
         }
     }
 }
@@ -85,6 +87,9 @@ impl Boxes {
 }
 
 impl Follower for Boxes {
+    type Either = Sprite;
+    type Or = Figure;
+
     fn refresh(&mut self, cx: &impl Inspect, node: Actor) -> bool {
         let sprite = cx.of::<Sprite>(node).ok().map(|sprite| sprite.reach(|| self.image_size(&sprite.image, cx)));
         let reaches = sprite.into_iter().chain(cx.of::<Figure>(node).ok().map(Figure::reach));
@@ -97,14 +102,20 @@ impl Follower for Boxes {
         self.nodes.resize(self.nodes.len().max(node.index() as usize + 1), None);
         self.nodes[node.index() as usize] = Some((node, reach));
         let pose = pose_of(cx, node);
-        self.grid.set(node.index(), CLASS, bounds(pose.position, pose.scale, reach));
+        self.grid.set(node.index(), CLASS, bounds(pose.position, pose.scale, reach), pose.position);
         true
     }
 
     #[inline(always)]
-    fn moved(&mut self, index: u32, transform: &Transform) -> bool {
+    fn fetch(&self, index: u32) -> bool {
+        self.grid.get(index).is_some_and(|proxy| proxy.dirty)
+    }
+
+    #[inline(always)]
+    fn moved(&mut self, written: &Written<Transform>) -> bool {
+        let (index, &Transform { position, scale, .. }) = (written.index(), written.value());
         self.nodes[index as usize]
-            .is_some_and(|(_, reach)| self.grid.move_box(index, bounds(transform.position, transform.scale, reach)))
+            .is_some_and(|(_, reach)| self.grid.move_box(index, bounds(position, scale, reach), position))
     }
 }
 

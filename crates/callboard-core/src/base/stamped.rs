@@ -4,7 +4,7 @@ use super::stamps::{Stamps, chunk_shift};
 use super::stored::{Original, Stored, Versioned};
 use serde::{Serialize, Serializer};
 use std::ops::{Deref, DerefMut, Index, IndexMut};
-use std::slice::SliceIndex;
+use std::slice::{self, SliceIndex};
 
 /// A `Vec` with [`Stamps`].
 pub(crate) struct Stamped<T> {
@@ -120,11 +120,16 @@ impl<T: Serialize> Serialize for Stamped<T> {
 }
 
 /// One value that may be large. It is copied only if it has been borrowed for writing.
-pub(crate) struct Tracked<T>(Stamped<T>);
+pub(crate) struct Tracked<T> {
+    value: T,
+    stamps: Stamps,
+}
 
 impl<T> From<T> for Tracked<T> {
     fn from(value: T) -> Self {
-        Self(vec![value].into())
+        let mut stamps = Stamps::default();
+        stamps.mark(0);
+        Self { value, stamps }
     }
 }
 
@@ -138,24 +143,26 @@ impl<T> Deref for Tracked<T> {
     type Target = T;
     #[inline(always)]
     fn deref(&self) -> &T {
-        &self.0[0]
+        &self.value
     }
 }
 
 impl<T> DerefMut for Tracked<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
-        &mut self.0[0]
+        self.stamps.mark(0);
+        &mut self.value
     }
 }
 
 impl<T: Clone + Send + Sync + 'static> Versioned for Tracked<T> {
     fn save(&self, into: &mut Stored, last: &Stored) {
-        self.0.save(into, last);
+        self.stamps.save(slice::from_ref(&self.value), into, last);
     }
 
     fn restore(&mut self, from: Original<&Self>) {
-        self.0.restore(from.map(|value| &value.0));
+        let from = from.map(|it| (slice::from_ref(&it.value), &it.stamps));
+        self.stamps.restore_with(from, &mut |_, from, _| self.value.clone_from(&from[0]));
     }
 }
 

@@ -125,8 +125,8 @@ impl Stamps {
         let stamps = &sealed.pages[..items.len().div_ceil(size)];
         let into = into.reuse(Pages::default);
         // After a restore, a table's number may stand for other columns.
-        if into.of != Some(TypeId::of::<T>()) {
-            *into = Pages { of: Some(TypeId::of::<T>()), ..Pages::default() };
+        if into.item != Some(TypeId::of::<T>()) {
+            *into = Pages { item: Some(TypeId::of::<T>()), ..Pages::default() };
         }
         into.len = items.len();
         into.share(stamps, last.get());
@@ -145,22 +145,33 @@ impl Stamps {
         from: Original<(&[T], &Stamps)>,
         copied: &mut dyn FnMut(Range<usize>),
     ) {
+        items.truncate(match from {
+            Original::Live((from, _)) => from.len(),
+            Original::Stored(stored) => Pages::of(stored).len,
+        });
+        self.restore_with(from, &mut |start, from, chunks| copied(copy_chunks(items, start, from, chunks)));
+    }
+
+    /// Takes the stamps of another list. `copy` gets each page that differs: where it begins, its items, and a run of its chunks.
+    pub fn restore_with<T: 'static>(
+        &mut self,
+        from: Original<(&[T], &Stamps)>,
+        copy: &mut dyn FnMut(usize, &[T], Range<usize>),
+    ) {
         let size = page_size::<T>();
         match from {
             Original::Live((from, stamps)) => {
                 let sealed = stamps.seal();
-                items.truncate(from.len());
                 let pages = &sealed.pages[..from.len().div_ceil(size)];
                 self.adopt(pages, &|page| &sealed.chunks[page], &mut |page, chunks| {
-                    copied(copy_chunks(items, page * size, &from[page * size..], chunks));
+                    copy(page * size, &from[page * size..], chunks)
                 });
             }
             Original::Stored(stored) => {
-                let from: &Pages = stored.get().expect("a snapshot is restored as it was saved");
-                items.truncate(from.len);
+                let from = Pages::of(stored);
                 self.adopt(&from.stamps, &|page| &from.page(page).chunks, &mut |page, chunks| {
                     let from: &Vec<T> = from.page(page).items.downcast_ref().expect("a list has pages of one type");
-                    copied(copy_chunks(items, page * size, from, chunks));
+                    copy(page * size, from, chunks);
                 });
             }
         }
@@ -207,7 +218,7 @@ type Items = dyn Any + Send + Sync;
 #[derive(Default)]
 struct Pages {
     /// The type of its items.
-    of: Option<TypeId>,
+    item: Option<TypeId>,
     len: usize,
     /// Beside `pages`.
     stamps: Vec<u64>,
@@ -218,6 +229,10 @@ struct Pages {
 }
 
 impl Pages {
+    fn of(stored: &Stored) -> &Self {
+        stored.get().expect("a snapshot is restored as it was saved")
+    }
+
     fn page(&self, nth: usize) -> &Page<Items> {
         self.pages[nth].as_ref().expect("a list that was saved has all its pages")
     }

@@ -57,14 +57,19 @@ impl Access<'_> {
 }
 
 impl<'a> Reader<'a> {
-    /// The nodes among what a cache was given that changed in another way than by a write to a controller.
+    /// The nodes in some slots of table 0.
     #[inline]
     pub fn changed_nodes(self, rows: WrittenRows) -> impl Iterator<Item = Actor> + use<'a> {
-        ones(if rows.table == 0 { rows.bits } else { 0 }).map(move |bit| self.handle(rows.word * 64 + bit as u32))
+        ones(rows.bits).map(move |bit| self.handle(rows.word * 64 + bit as u32))
+    }
+
+    #[inline(always)]
+    pub fn table_has<T: 'static>(self, table: u32) -> bool {
+        !self.frozen.base(table as usize, self.frozen.types.index.find(TypeId::of::<T>()).column).is_null()
     }
 
     /// The slots and values of some rows, if they are of a column of `T`. It leaves out those that are running.
-    #[inline]
+    #[inline(always)]
     pub fn written<T: 'static>(self, rows: WrittenRows) -> impl Iterator<Item = (u32, &'a T)> + use<'a, T> {
         let (table, first) = (&self.frozen.tables[rows.table as usize], rows.word as usize * 64);
         let kind = self.frozen.types.index.find(TypeId::of::<T>()).column;

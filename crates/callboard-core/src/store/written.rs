@@ -26,6 +26,7 @@ pub(crate) enum Class {
 
 /// The writes to one column.
 pub(super) struct ColumnWrites {
+    kind: TypeIndex,
     pub stamps: Stamps,
     /// See [`chunk_shift`].
     shift: u32,
@@ -54,11 +55,12 @@ impl ColumnWrites {
 /// Up to 64 rows of a column that were written to. Some may no longer be there.
 #[derive(Clone, Copy)]
 pub(crate) struct WrittenRows {
-    pub(super) table: u32,
-    pub(super) column: u32,
+    pub kind: TypeIndex,
+    pub(super) column: u16,
+    pub table: u32,
     /// The row of the lowest bit, divided by 64.
-    pub(super) word: u32,
-    pub(super) bits: u64,
+    pub word: u32,
+    pub bits: u64,
 }
 
 #[derive(Default)]
@@ -88,6 +90,7 @@ impl Writes {
                 let caches = (0..self.caches).filter(|cache| watchers.caches >> cache & 1 != 0);
                 let readers = caches.chain(watchers.classes.then_some(self.classes_of(kind)));
                 ColumnWrites {
+                    kind,
                     stamps: Stamps::default(),
                     shift: chunk_shift(frozen.elements[kind.index()].size),
                     loan: frozen.loan_bit(table, kind),
@@ -163,7 +166,7 @@ impl Writes {
 
     #[inline(always)]
     pub fn tell_readers(&mut self, table: usize, column: usize, word: usize, bits: u64, class: Class) {
-        let ColumnWrites { readers, caches, ticks, .. } = &mut self.tables[table][column];
+        let ColumnWrites { kind, readers, caches, ticks, .. } = &mut self.tables[table][column];
         if ticks.len() <= word {
             ticks.resize(word + 1, 0);
             for (_, words) in &mut *readers {
@@ -175,8 +178,8 @@ impl Writes {
         self.unclassified |= count > *caches;
         for (reader, words) in &mut readers[..count] {
             if words[word] == 0 && bits != 0 {
-                let (table, column, word) = (table as u32, column as u32, word as u32);
-                self.unread[*reader].push(WrittenRows { table, column, word, bits: 0 });
+                let (table, column, word) = (table as u32, column as u16, word as u32);
+                self.unread[*reader].push(WrittenRows { kind: *kind, table, column, word, bits: 0 });
             }
             words[word] |= bits;
         }
