@@ -7,13 +7,14 @@ PLAIN = ["floor", "boxed"]
 LIBRARIES = ["callboard", "hecs", "bevy", "bones", "flecs", "statig", "ggrs", "parry"]
 UNITS = {"tick": "ns/actor", "aged": "ns/actor", "churn": "ns/pair", "fsm": "ns/agent", "plan": "ns/actor",
          "react": "us/tick", "lookup": "ns", "snapshot": "us", "memory": "B/actor", "mixed": "ns/actor", "empty": "us/tick",
-         "colliders": "us/tick", "swarm": "us", "movers": "ns/actor"}
+         "colliders": "us/tick", "swarm": "us", "movers": "ns/actor", "still": "us"}
 # A peer's further programs, each with its workloads. One is built only if one of those is asked for.
 EXTRAS = {"callboard": {"callboard_mixed": ["mixed", "mixed_10k"], "callboard_empty": ["empty"],
                         "callboard_colliders": ["colliders"], "callboard_swarm": ["swarm_tick", "swarm_rollback"],
-                        "callboard_movers": ["movers", "movers_sprites", "movers_colliders"]}}
+                        "callboard_movers": ["movers", "movers_sprites", "movers_colliders"],
+                        "callboard_still": ["still_tick", "still_frame", "still_restore", "still_history"]}}
 # The programs that need a feature other than their peer's.
-FEATURES = {"callboard_colliders": "swarm", "callboard_swarm": "swarm", "callboard_movers": "swarm"}
+FEATURES = {f"callboard_{name}": "swarm" for name in ["colliders", "swarm", "movers", "still"]}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--rounds", type=int, default=7)

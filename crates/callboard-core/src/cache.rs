@@ -192,7 +192,7 @@ impl FrameCx<'_> {
 #[inline]
 fn number_of<C: 'static>(catalog: &Catalog, for_rendering: bool) -> Result<usize, Refusal> {
     let at = catalog.caches.iter().position(|&cache| cache == (TypeId::of::<C>(), for_rendering));
-    at.ok_or(Refusal::Unregistered { type_name: type_name::<C>(), role: "cache" })
+    at.ok_or_else(|| Refusal::Unregistered { type_name: type_name::<C>(), role: "cache" })
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! The verbs that only read.
 
-use crate::actor::{Actors, Cull};
+use crate::actor::{Actors, ControllerFlags, Cull};
 use crate::base::{
     Actor, Data, EndReason, FromVar, LevelId, Link, LookupError, Missing, Player, Refusal, Role, Stage, Time,
     TypeIndex, UnknownName, Value, Var, VarError,
@@ -74,14 +74,17 @@ pub trait Inspect: ReadsWorld {
     }
 
     /// Whether a node has this controller, running or not. One that was removed no longer counts.
+    #[inline]
     fn has<T: Controller>(&self, node: Actor) -> bool {
         self.world_ref().has(node, self.world_ref().catalog.types.find::<T>())
     }
 
     /// Whether a node has this controller, and it is not disabled.
+    #[inline]
     fn is_enabled<T: Controller>(&self, node: Actor) -> bool {
-        self.has::<T>(node)
-            && !self.world_ref().nodes().flags(node, self.world_ref().catalog.types.find::<T>()).disabled
+        let (world, kind) = (self.world_ref(), self.world_ref().catalog.types.find::<T>());
+        world.store.has(node, kind)
+            && matches!(world.nodes().flags(node, kind), ControllerFlags { removed: false, disabled: false, .. })
     }
 
     /// Why a controller's `simulate` would not run now. It is empty if nothing stops it.
@@ -287,7 +290,7 @@ pub trait Inspect: ReadsWorld {
             .is_some_and(|details| details.effective.culled & (cull.bit() | Cull::Everything.bit()) != 0)
     }
 
-    /// The players who have joined, by player_state.
+    /// The players who have joined, by seat.
     fn players(&self) -> impl Iterator<Item = Player> {
         self.world_ref().records.state.players.keys().copied()
     }
@@ -342,8 +345,8 @@ pub trait Inspect: ReadsWorld {
     /// A resource.
     fn resource<R: Data>(&self) -> Result<&R, Refusal> {
         let resource = self.world_ref().records.state.resources.get(&self.world_ref().catalog.types.find::<R>());
-        let missing = Refusal::Unregistered { type_name: type_name::<R>(), role: "resource" };
-        resource.and_then(|resource| resource.get()).ok_or(missing)
+        let missing = || Refusal::Unregistered { type_name: type_name::<R>(), role: "resource" };
+        resource.and_then(|resource| resource.get()).ok_or_else(missing)
     }
 
     /// A system's data. Inside that system's own functions, use `self`.

@@ -111,7 +111,7 @@ impl ContactSearch {
         };
         earlier.extend(nodes.flat_map(|node| contacts.keys_at_index(node.index())).map(|(a, b)| (a.min(b), a.max(b))));
         earlier.retain(|&pair| !is_at_rest(scene, pair));
-        earlier.sort_unstable();
+        earlier.sort_unstable_by_key(|&pair| rank(pair));
         earlier.dedup();
     }
 

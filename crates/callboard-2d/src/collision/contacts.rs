@@ -93,10 +93,10 @@ impl ContactSide {
 #[derive(Debug, Default, Deserialize)]
 #[serde(from = "Saved<Vec<ContactSide>>")]
 pub(crate) struct Contacts {
-    /// With the actors that the two nodes had when the contact began.
-    sides: SortedMap<Key, [Actor; 2]>,
+    /// By [`rank`], with the actors that the two nodes had when the contact began.
+    sides: SortedMap<u64, (Key, [Actor; 2])>,
     /// The sides that ask for stay events.
-    stays: SortedMap<Key, ()>,
+    stays: SortedMap<u64, ()>,
     /// Whether more pairs touched in the last tick than the limit allows.
     overflowed: bool,
 }
@@ -111,10 +111,10 @@ struct Saved<L> {
 
 impl From<Saved<Vec<ContactSide>>> for Contacts {
     fn from(Saved { sides, overflowed }: Saved<Vec<ContactSide>>) -> Self {
-        let open = || sides.iter().filter(|side| !side.over);
+        let open = || sides.iter().filter(|side| !side.over).map(|side| ((side.part, side.other_part), side));
         Self {
-            sides: open().map(|side| ((side.part, side.other_part), [side.actor, side.other])).collect(),
-            stays: open().filter(|side| side.stay).map(|side| ((side.part, side.other_part), ())).collect(),
+            sides: open().map(|(key, side)| (rank(key), (key, [side.actor, side.other]))).collect(),
+            stays: open().filter(|(_, side)| side.stay).map(|(key, _)| (rank(key), ())).collect(),
             overflowed,
         }
     }
@@ -122,8 +122,10 @@ impl From<Saved<Vec<ContactSide>>> for Contacts {
 
 impl Serialize for Contacts {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let side =
-            |&(key, actors)| ContactSide { stay: self.stays.get(key).is_some(), ..ContactSide::new(key, actors) };
+        let side = |&(rank, (key, actors))| ContactSide {
+            stay: self.stays.get(rank).is_some(),
+            ..ContactSide::new(key, actors)
+        };
         let sides = Listed(self.sides.len(), || self.sides.iter().map(side));
         Saved { sides, overflowed: self.overflowed }.serialize(serializer)
     }
@@ -144,9 +146,8 @@ impl Clone for Contacts {
 impl Contacts {
     /// The sides of whichever nodes have or had an index.
     fn at_index(&self, index: u32) -> impl Iterator<Item = &(Key, [Actor; 2])> {
-        self.sides
-            .iter_from(move |(part, _)| part.index() < index)
-            .take_while(move |((part, _), _)| part.index() == index)
+        let later = self.sides.iter_from(move |&rank| rank < u64::from(index) << 32);
+        later.take_while(move |(rank, _)| rank >> 32 == index.into()).map(|(_, side)| side)
     }
 
     pub(crate) fn of(&self, node: Actor) -> impl Iterator<Item = Contact> + use<'_> {
@@ -160,7 +161,7 @@ impl Contacts {
 
     /// Each pair once, with its lower node first, in order.
     pub(super) fn pairs(&self) -> impl Iterator<Item = Key> {
-        self.sides.iter().map(|&(key, _)| key).filter(|(ours, theirs)| ours < theirs)
+        self.sides.iter().map(|&(_, (key, _))| key).filter(|(ours, theirs)| ours.index() < theirs.index())
     }
 
     pub(super) fn pair_count(&self) -> usize {
@@ -168,7 +169,7 @@ impl Contacts {
     }
 
     pub(super) fn has(&self, key: Key) -> bool {
-        self.sides.get(key).is_some()
+        self.sides.get(rank(key)).is_some_and(|(held, _)| *held == key)
     }
 
     pub(super) fn has_overflowed(&self) -> bool {
@@ -176,8 +177,8 @@ impl Contacts {
     }
 
     fn remove(&mut self, key: Key) -> Option<ContactSide> {
-        self.stays.remove(key);
-        self.sides.remove(key).map(|actors| ContactSide::new(key, actors))
+        self.stays.remove(rank(key));
+        self.sides.remove(rank(key)).map(|(key, actors)| ContactSide::new(key, actors))
     }
 }
 
@@ -249,21 +250,23 @@ impl ContactEventSender {
         for (key, stay) in self.switched.drain(..) {
             let stays = &mut cx.resource_mut::<Contacts>()?.stays;
             if stay {
-                stays.insert(key, ());
+                stays.insert(rank(key), ());
             } else {
-                stays.remove(key);
+                stays.remove(rank(key));
             }
         }
         let Contacts { sides, stays, .. } = cx.resource()?;
-        self.stayed.extend(stays.iter().filter_map(|&(key, ())| Some(ContactSide::new(key, *sides.get(key)?))));
+        self.stayed.extend(
+            stays.iter().filter_map(|&(rank, ())| sides.get(rank)).map(|&(key, actors)| ContactSide::new(key, actors)),
+        );
         // In the order of their keys, the sides go into one leaf after another.
         self.sides.extend(self.entered.iter().flat_map(|pair| pair.sides()));
         self.sides.sort_unstable_by_key(|&(key, ..)| rank(key));
         for (key, actors, stay) in self.sides.drain(..) {
             let contacts = cx.resource_mut::<Contacts>()?;
-            contacts.sides.insert(key, actors);
+            contacts.sides.insert(rank(key), (key, actors));
             if stay {
-                contacts.stays.insert(key, ());
+                contacts.stays.insert(rank(key), ());
             }
         }
         self.entered.sort_unstable_by_key(|pair| (pair.when.to_bits(), rank(pair.nodes)));
@@ -282,7 +285,7 @@ impl ContactEventSender {
     fn compare(&mut self, found: &Found, contacts: &Contacts) {
         let mut earlier = found.earlier.iter().copied().peekable();
         for pair in &found.pairs {
-            while let Some((a, b)) = earlier.next_if(|&old| old < pair.nodes) {
+            while let Some((a, b)) = earlier.next_if(|&old| old != pair.nodes && rank(old) <= rank(pair.nodes)) {
                 self.left.extend([(a, b), (b, a)]);
             }
             if earlier.next_if_eq(&pair.nodes).is_none() {
@@ -290,7 +293,7 @@ impl ContactEventSender {
                 continue;
             }
             for (key, _, stay) in pair.sides() {
-                if stay != contacts.stays.get(key).is_some() {
+                if stay != contacts.stays.get(rank(key)).is_some() {
                     self.switched.push((key, stay));
                 }
             }

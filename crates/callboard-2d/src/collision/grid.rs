@@ -52,9 +52,17 @@ impl Grid {
         let is_within = bounds.min.cmpge(Vec2::splat(-MAX_COORDINATE)) & bounds.max.cmple(Vec2::splat(MAX_COORDINATE));
         let fits = is_within.all() & (level.cell_size == cell_size_for(bounds));
         if fits {
-            location.place = level.move_box(location.place, bounds, position);
+            level.move_box(&mut location.place, bounds, position);
         }
         fits
+    }
+
+    /// Like [`Self::move_box`], for a box that is there, and that the caller knows to be within the bounds and no larger
+    /// than it was set.
+    #[inline(always)]
+    pub fn shift_box(&mut self, id: u32, bounds: Rect, position: Vec2) {
+        let location = &mut self.locations[id as usize];
+        self.levels[location.level as usize].move_box(&mut location.place, bounds, position);
     }
 
     /// Removes every box, and keeps the buffers.

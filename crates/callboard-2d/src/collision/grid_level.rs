@@ -102,15 +102,16 @@ impl GridLevel {
         self.list.len() as u32 - 1
     }
 
-    /// Moves a box and marks it as dirty. Returns its new place.
+    /// Moves a box and marks it as dirty. Its place may change.
     #[inline(always)]
-    pub fn move_box(&mut self, place: u32, bounds: Rect, position: Vec2) -> u32 {
-        if let Some(proxy) = self.list.get_mut(place as usize) {
-            self.dirty += usize::from(!proxy.dirty);
-            (proxy.bounds, proxy.position, proxy.dirty) = (bounds, position, true);
-            return place;
+    pub fn move_box(&mut self, place: &mut u32, bounds: Rect, position: Vec2) {
+        match self.list.get_mut(*place as usize) {
+            Some(proxy) => {
+                self.dirty += usize::from(!proxy.dirty);
+                (proxy.bounds, proxy.position, proxy.dirty) = (bounds, position, true);
+            }
+            None => *place = self.unsort(*place, bounds, position),
         }
-        self.unsort(place, bounds, position)
     }
 
     #[inline(never)]

@@ -24,6 +24,7 @@ use crate::{
     Body, Collider, Pose, Rect, TileMap, Transform,
     follower::{Followed, Follower},
     geometry::Primitive,
+    math,
 };
 
 /// Every item that collides, and the grid that finds them. The order of both depends on history, so no answer may
@@ -62,14 +63,32 @@ pub(crate) struct Scene {
 struct Mover {
     /// The bits of the rotation and scale that its primitive has been given.
     orientation: [u32; 3],
-    /// The bounds of that primitive, relative to the node's position.
+    /// The bounds of that primitive with a margin, relative to the node's position.
     bounds: Rect,
+    /// The upper half of the bits of the [`Margin::range`].
+    range: u16,
     has_placement: bool,
 }
 
-/// For a node whose every move needs a refresh. The grid refuses its bounds.
+impl Mover {
+    #[inline]
+    fn of(LocatedItem { item, pose, bounds }: &LocatedItem) -> Option<Self> {
+        /// Beyond this, a move may make a box that the grid must cut down.
+        const FAR: f32 = 1e20;
+        let Geometry::Primitive(_, primitive) = item.geometry else { return None };
+        let Margin { width, range } = Margin::of((*bounds)?, pose.position);
+        (width.x < FAR).then(|| Self {
+            orientation: orientation_bits(pose),
+            bounds: primitive.bounds().grown(width),
+            range: (range.to_bits() >> 16) as u16,
+            has_placement: item.has_placement(),
+        })
+    }
+}
+
+/// For a node whose every move needs a refresh.
 const NO_MOVER: Mover =
-    Mover { orientation: [0; 3], bounds: Rect { min: Vec2::NAN, max: Vec2::NAN }, has_placement: false };
+    Mover { orientation: [0; 3], bounds: Rect::new(0.0, 0.0, 0.0, 0.0), range: 0, has_placement: false };
 
 const NONE: u32 = u32::MAX;
 
@@ -101,10 +120,20 @@ fn orientation_bits(pose: &Pose) -> [u32; 3] {
     [pose.rotation.to_bits(), pose.scale.x.to_bits(), pose.scale.y.to_bits()]
 }
 
-/// The box that the grid holds for some bounds, which takes in whatever might count as touching them.
-#[inline]
-fn padded(bounds: Rect) -> Rect {
-    bounds.grown(Vec2::splat(Primitive::Box(bounds).tolerance()))
+/// What the grid adds to an item's bounds, to take in whatever might count as touching it.
+#[derive(Clone, Copy)]
+struct Margin {
+    width: Vec2,
+    /// It is wide enough while the item's position is this near the origin along both axes, however a move rounds.
+    range: f32,
+}
+
+impl Margin {
+    #[inline]
+    fn of(bounds: Rect, position: Vec2) -> Self {
+        let range = 2.0 * math::max(position.x.abs(), position.y.abs()) + 4096.0;
+        Self { width: Vec2::splat(2.0 * Primitive::Box(bounds.grown(Vec2::splat(2.0 * range))).tolerance()), range }
+    }
 }
 
 impl Scene {
@@ -284,7 +313,8 @@ impl Scene {
             self.items.push(None);
             self.items.len() as u32 - 1
         });
-        let bounds = padded(bounds);
+        // The second margin keeps the box in its level of the grid as it moves.
+        let bounds = bounds.grown(2.0 * Margin::of(bounds, pose.position).width);
         self.grid.set(id, item.class, bounds.union(&bounds.translated(-item.motion)), pose.position);
         (self.items[place as usize], self.places[id as usize]) = (Some(item), place);
     }
@@ -304,16 +334,8 @@ impl Follower for Scene {
         let (collider, has_tiles) =
             (cx.has::<Collider>(node).then(|| cx.of::<Collider>(node).ok()).flatten(), cx.has::<TileMap>(node));
         let found = collider.and_then(|collider| moving_collider(cx, node, collider, &mut self.stale_sweeps));
-        self.movers[index] = match &found {
-            Some(LocatedItem {
-                item: item @ Item { geometry: Geometry::Primitive(_, primitive), .. }, pose, ..
-            }) if !has_tiles && collider.is_some_and(|collider| !collider.swept) => Mover {
-                orientation: orientation_bits(pose),
-                bounds: primitive.bounds(),
-                has_placement: item.has_placement(),
-            },
-            _ => NO_MOVER,
-        };
+        let is_simple = !has_tiles && collider.is_some_and(|collider| !collider.swept);
+        self.movers[index] = found.as_ref().filter(|_| is_simple).and_then(Mover::of).unwrap_or(NO_MOVER);
         self.store(node, id, found);
         if has_tiles || self.places[id as usize + 1] != NONE {
             let tiles = LocatedItem::tiles(cx, node).map_err(|error| self.errors.push(error.into()));
@@ -332,13 +354,15 @@ impl Follower for Scene {
     #[inline(always)]
     fn moved(&mut self, written: &Written<Transform>) -> bool {
         let (mover, pose) = (&self.movers[written.index() as usize], written.value().pose());
-        let bounds = padded(mover.bounds.translated(pose.position));
-        let moved = mover.orientation == orientation_bits(&pose)
-            && self.grid.move_box(id(written.index()), bounds, pose.position);
-        if moved && mover.has_placement {
+        let farthest = pose.position.x.abs().to_bits().max(pose.position.y.abs().to_bits());
+        if farthest >> 16 >= mover.range.into() || mover.orientation != orientation_bits(&pose) {
+            return false;
+        }
+        self.grid.shift_box(id(written.index()), mover.bounds.translated(pose.position), pose.position);
+        if mover.has_placement {
             self.moved.nodes.push(written.node());
         }
-        moved
+        true
     }
 }
 

@@ -21,7 +21,7 @@ impl Penetration {
 }
 
 impl Primitive {
-    #[inline]
+    #[inline(always)]
     pub fn penetration(&self, other: &Self) -> Penetration {
         match (self, other) {
             (Self::Box(a), Self::Box(b)) => Penetration::UNBOUNDED
@@ -58,6 +58,7 @@ fn depth_along(ours: ([Vec2; 4], f32), theirs: ([Vec2; 4], f32), direction: Vec2
     span(theirs.0, direction).1 - span(ours.0, direction).0 + ours.1 + theirs.1
 }
 
+#[inline(always)]
 fn of_outlines(a: Outline, b: Outline) -> Penetration {
     match (a, b) {
         (Outline::Corners(a), Outline::Corners(b)) => of_polygons(a, b),

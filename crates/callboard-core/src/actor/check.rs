@@ -11,8 +11,13 @@ impl Nodes {
         let is_blank = |at: u32| self.details.get(at as usize).is_some_and(|details| Checksum::of(details) == blank);
         holds(is_blank(0) && self.free_details.iter().all(|&at| is_blank(at)), "unused details are blank", None)?;
         let mut unclaimed = vec![true; self.details.len()];
-        let used = self.nodes.iter().map(|node| node.details).filter(|&at| at != 0);
-        let mut claims = used.chain(self.free_details.iter().copied()).chain([0]);
+        let used = self
+            .nodes
+            .iter()
+            .map(|node| node.details)
+            .filter(|&at| self.details.get(at as usize).is_none_or(|details| !details.shared));
+        let shared = (0..).zip(self.details.iter()).filter(|(_, details)| details.shared).map(|(at, _)| at);
+        let mut claims = used.chain(self.free_details.iter().copied()).chain(shared);
         let once = claims.all(|at| unclaimed.get_mut(at as usize).is_some_and(std::mem::take));
         holds(once && !unclaimed.contains(&true), "each entry of details is used once, or is free", None)
     }

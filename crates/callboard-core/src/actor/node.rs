@@ -105,7 +105,7 @@ pub(crate) struct ChildLinks {
     pub(super) next: Option<Actor>,
 }
 
-/// What only some nodes need. The rest share one blank.
+/// What only some nodes need. The rest share one blank, or one for each pool.
 #[derive(Default, Serialize)]
 pub(crate) struct NodeDetails {
     pub parent: Option<Actor>,
@@ -113,6 +113,9 @@ pub(crate) struct NodeDetails {
     /// The same for parts alone, so that a walk of an actor's parts need not step over its nested actors.
     #[serde(skip)]
     pub parts: ChildLinks,
+    /// Whether this is one of the entries that nodes share, which are never written to.
+    #[serde(skip)]
+    pub(super) shared: bool,
     /// How many ancestors it has.
     pub depth: u32,
     pub part: bool,
@@ -183,6 +186,7 @@ reusing_clone!(NodeDetails {
     parent,
     children,
     parts,
+    shared,
     depth,
     part,
     origin,

@@ -6,6 +6,7 @@ use super::node::{ChildLinks, ControllerFlags, Inherited, Labels, Node, NodeDeta
 use crate::base::{Actor, Hasher, Stage, Stamped, TypeIndex, versioned};
 use crate::level::Levels;
 use crate::lifecycle::Step;
+use crate::spawn::PoolMembership;
 use std::sync::Arc;
 use std::{iter, ops};
 
@@ -14,6 +15,8 @@ pub(crate) struct Nodes {
     pub(super) nodes: Stamped<Node>,
     pub(super) details: Stamped<NodeDetails>,
     pub(super) free_details: Stamped<u32>,
+    /// By pool, the entry that its roots share, or 0 until one has needed it.
+    pool_details: Vec<u32>,
     /// Those that are starting, playing or ending.
     pub count: usize,
     /// The actors, not parts, that are starting or playing.
@@ -27,7 +30,7 @@ pub(crate) struct Nodes {
 }
 
 versioned!(Nodes {
-    cloned: count, living_actors, names, tags;
+    cloned: pool_details, count, living_actors, names, tags;
     versioned: nodes, details, free_details, parents, levels;
 });
 
@@ -36,7 +39,8 @@ impl Default for Nodes {
         let (names, tags) = Default::default();
         Self {
             nodes: Stamped::default(),
-            details: vec![NodeDetails::default()].into(),
+            details: vec![NodeDetails { shared: true, ..NodeDetails::default() }].into(),
+            pool_details: Vec::new(),
             free_details: Stamped::default(),
             count: 0,
             living_actors: 0,
@@ -111,7 +115,7 @@ impl Nodes {
     #[inline(always)]
     pub fn remove(&mut self, actor: Actor, stage: Stage) {
         let Node { details, reason, .. } = self[actor];
-        if details != 0 {
+        if details != 0 && !self.details[details as usize].shared {
             self.free_details_of(actor, details);
         }
         self[actor] = Node { stage, reason, ..Node::default() };
@@ -136,13 +140,45 @@ impl Nodes {
 
     #[inline]
     pub fn details_mut(&mut self, actor: Actor) -> &mut NodeDetails {
-        if self[actor].details == 0 {
-            self[actor].details = self.free_details.pop().unwrap_or_else(|| {
-                self.details.push(NodeDetails::default());
-                self.details.len() as u32 - 1
-            });
+        if self.details(actor).shared {
+            self.unshare(actor);
         }
         &mut self.details[self.nodes[actor.slot as usize].details as usize]
+    }
+
+    #[inline(never)]
+    fn unshare(&mut self, actor: Actor) {
+        let (pooled, own) = (self.details(actor).pooled, self.blank_details());
+        (self.details[own as usize].pooled, self[actor].details) = (pooled, own);
+    }
+
+    fn blank_details(&mut self) -> u32 {
+        self.free_details.pop().unwrap_or_else(|| {
+            self.details.push(NodeDetails::default());
+            self.details.len() as u32 - 1
+        })
+    }
+
+    /// Gives a new node its place in a pooled tree.
+    #[inline(always)]
+    pub fn set_pooled(&mut self, actor: Actor, pooled: PoolMembership) {
+        if pooled.root.is_some() || self[actor].details != 0 {
+            self.details_mut(actor).pooled = Some(pooled);
+            return;
+        }
+        self[actor].details = match self.pool_details.get(pooled.pool as usize) {
+            Some(&shared @ 1..) => shared,
+            _ => self.share_details(pooled),
+        };
+    }
+
+    #[cold]
+    fn share_details(&mut self, pooled: PoolMembership) -> u32 {
+        let (at, pool) = (self.blank_details(), pooled.pool as usize);
+        self.details[at as usize] = NodeDetails { shared: true, pooled: Some(pooled), ..NodeDetails::default() };
+        self.pool_details.resize(self.pool_details.len().max(pool + 1), 0);
+        self.pool_details[pool] = at;
+        at
     }
 
     /// `None` for the many nodes that have no details, which is quicker to learn than anything from the blank.

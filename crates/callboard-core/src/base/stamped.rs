@@ -178,7 +178,7 @@ mod tests {
     use crate::base::Rng;
 
     /// So large that a chunk has two.
-    type Item = [usize; 32];
+    type Item = [u64; 16];
 
     #[test]
     fn copies_among_lists_and_snapshots_in_any_order_are_whole() {
@@ -190,13 +190,13 @@ mod tests {
             lists[0].0.save(stored, Stored::NOTHING);
         }
         for step in 0..20_000 {
-            let (ours, item) = (below(3), [step; 32]);
+            let (ours, item) = (below(3), [step as u64; 16]);
             let (list, model) = &mut lists[ours];
             match below(10) {
                 0 => (list.push(item), model.push(item)).0,
                 1 => assert_eq!(list.pop(), model.pop()),
                 2 if below(4) == 0 => {
-                    let len = below(200);
+                    let len = below(500);
                     list.truncate(len);
                     list.grow_to(len, || item);
                     model.resize(len, item);
@@ -229,9 +229,9 @@ mod tests {
 
     #[test]
     fn only_the_chunks_that_either_side_wrote_are_copied() {
-        let (mut ours, mut theirs) = (Stamped::from(vec![[0; 32]; 101]), Stamped::<Item>::default());
+        let (mut ours, mut theirs) = (Stamped::from(vec![[0; 16]; 101]), Stamped::<Item>::default());
         theirs.restore(Original::Live(&ours));
-        (ours[5], theirs[9], theirs[10], theirs[100]) = ([1; 32], [1; 32], [1; 32], [1; 32]);
+        (ours[5], theirs[9], theirs[10], theirs[100]) = ([1; 16], [1; 16], [1; 16], [1; 16]);
         let mut ranges = Vec::new();
         ours.stamps
             .restore(&mut ours.items, Original::Live((&theirs, &theirs.stamps)), &mut |range| ranges.push(range));

@@ -1,6 +1,6 @@
 //! Knowing which parts of two lists are the same, so that a snapshot or a restore copies only the rest.
 //!
-//! A list is cut into chunks of some hundred bytes, and sixteen chunks make a page. A write sets its chunk's bit. Before
+//! A list is cut into chunks of up to 256 bytes, and 64 chunks make a page. A write sets its chunk's bit. Before
 //! a list is copied to or from, each chunk with a bit gets a stamp that was never issued before, and so does its page.
 //! So two chunks with the same place and stamp hold the same items, whichever way they came by them.
 //!
@@ -15,8 +15,8 @@
 use super::stored::{Original, Stored};
 use std::any::{Any, TypeId};
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU16, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// A number that no other call in this process returns. It is never 0, which is the stamp of what has had no item.
@@ -25,16 +25,16 @@ pub(crate) fn unique() -> u64 {
     LAST.fetch_add(1, Relaxed) + 1
 }
 
-const CHUNKS_PER_PAGE: usize = 16;
+const CHUNKS_PER_PAGE: usize = 64;
 
 /// The stamps of one page's chunks.
 type Chunks = [u64; CHUNKS_PER_PAGE];
 
-/// A chunk has two to this power of items of this size: as many as fit in 512 bytes, but from 1 to 64.
+/// A chunk has two to this power of items of this size: as many as fit in 256 bytes, but from 1 to 64.
 pub(crate) const fn chunk_shift(size: usize) -> u32 {
     match size {
-        0..=8 => 6,
-        9..=512 => (512 / size).ilog2(),
+        0..=4 => 6,
+        5..=256 => (256 / size).ilog2(),
         _ => 0,
     }
 }
@@ -43,7 +43,7 @@ pub(crate) const fn chunk_shift(size: usize) -> u32 {
 #[derive(Default)]
 pub(crate) struct Stamps {
     /// By page. Being copied from clears them, through a shared borrow.
-    bits: Vec<AtomicU16>,
+    bits: Vec<AtomicU64>,
     /// Boxed for its atomic. With one inline, LLVM must assume that a borrowed store changes under a hook's loop.
     sealed: Box<Mutex<Sealed>>,
 }
@@ -75,13 +75,13 @@ impl Stamps {
         }
         let (first, last) = (items.start >> shift, (items.end - 1) >> shift);
         if self.bits.len() <= last / CHUNKS_PER_PAGE {
-            self.bits.resize_with(last / CHUNKS_PER_PAGE + 1, AtomicU16::default);
+            self.bits.resize_with(last / CHUNKS_PER_PAGE + 1, AtomicU64::default);
         }
-        let mut wanted = u16::MAX << (first % CHUNKS_PER_PAGE);
+        let mut wanted = u64::MAX << (first % CHUNKS_PER_PAGE);
         for bits in &mut self.bits[first / CHUNKS_PER_PAGE..last / CHUNKS_PER_PAGE] {
-            *bits.get_mut() |= std::mem::replace(&mut wanted, u16::MAX);
+            *bits.get_mut() |= std::mem::replace(&mut wanted, u64::MAX);
         }
-        *self.bits[last / CHUNKS_PER_PAGE].get_mut() |= wanted & u16::MAX >> (15 - last % CHUNKS_PER_PAGE);
+        *self.bits[last / CHUNKS_PER_PAGE].get_mut() |= wanted & u64::MAX >> (63 - last % CHUNKS_PER_PAGE);
     }
 
     /// Turns the bits into stamps.
@@ -89,14 +89,14 @@ impl Stamps {
         let mut guard = self.sealed.lock().unwrap_or_else(PoisonError::into_inner);
         let (Sealed { pages, chunks }, mut stamp) = (&mut *guard, None);
         pages.resize(self.bits.len(), 0);
-        chunks.resize(self.bits.len(), Chunks::default());
+        chunks.resize(self.bits.len(), [0; CHUNKS_PER_PAGE]);
         for (page, bits) in self.bits.iter().enumerate() {
             let written = bits.load(Relaxed);
             if written != 0 {
                 bits.store(0, Relaxed);
                 pages[page] = *stamp.get_or_insert_with(unique);
-                for (nth, chunk) in chunks[page].iter_mut().enumerate() {
-                    *chunk = if written >> nth & 1 != 0 { pages[page] } else { *chunk };
+                for run in runs(written) {
+                    chunks[page][run].fill(pages[page]);
                 }
             }
         }
@@ -110,7 +110,7 @@ impl Stamps {
         chunks_of: &dyn Fn(usize) -> &'a Chunks,
         copy: &mut dyn FnMut(usize, Range<usize>),
     ) {
-        self.bits.resize_with(theirs.len(), AtomicU16::default);
+        self.bits.resize_with(theirs.len(), AtomicU64::default);
         let Sealed { pages, chunks } = &mut *self.seal();
         for (page, (ours, &theirs)) in pages.iter_mut().zip(theirs).enumerate() {
             if std::mem::replace(ours, theirs) != theirs {
@@ -130,12 +130,17 @@ impl Stamps {
         }
         into.len = items.len();
         into.share(stamps, last.get());
-        into.fill(stamps, &sealed.chunks, &|| Arc::new(Page::<Vec<T>>::default()), &|page, to, chunks| {
-            let from = &items[page * size..items.len().min((page + 1) * size)];
-            let to: &mut Vec<T> = to.downcast_mut().expect("a list has pages of one type");
-            to.truncate(from.len());
-            copy_chunks(to, 0, from, chunks);
-        });
+        into.fill(
+            stamps,
+            &sealed.chunks,
+            &|| Arc::new(Page { chunks: [0; _], items: Vec::<T>::new() }),
+            &|page, to, chunks| {
+                let from = &items[page * size..items.len().min((page + 1) * size)];
+                let to: &mut Vec<T> = to.downcast_mut().expect("a list has pages of one type");
+                to.truncate(from.len());
+                copy_chunks(to, 0, from, chunks);
+            },
+        );
     }
 
     /// Makes the list that has these stamps a copy of another, and tells `copied` of the items that it overwrites or adds.
@@ -185,15 +190,22 @@ const fn page_size<T>() -> usize {
 /// Takes the stamps of another page's chunks, and tells `copy` of each run of those that differ, in ascending order.
 fn adopt_chunks(ours: &mut Chunks, theirs: &Chunks, copy: &mut dyn FnMut(Range<usize>)) {
     // A bit for each chunk, since a branch for each would be mispredicted wherever writes are scattered.
-    let mut bits =
-        ours.iter().zip(theirs).rev().fold(0, |bits: u32, (ours, theirs)| bits << 1 | u32::from(ours != theirs));
+    let differs = |ours: &[u64; 8], theirs: &[u64; 8]| {
+        (0..8).fold(0, |bits, nth| bits | u8::from(ours[nth] != theirs[nth]) << nth)
+    };
+    let bits = std::array::from_fn(|nth| differs(&ours.as_chunks().0[nth], &theirs.as_chunks().0[nth]));
     *ours = *theirs;
-    while bits != 0 {
-        let first = bits.trailing_zeros();
+    runs(u64::from_le_bytes(bits)).for_each(copy);
+}
+
+/// The runs of set bits in a word, in ascending order.
+fn runs(mut bits: u64) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let first = (bits != 0).then_some(bits.trailing_zeros())?;
         let end = first + (bits >> first).trailing_ones();
-        bits &= u32::MAX << end;
-        copy(first as usize..end as usize);
-    }
+        bits &= u64::MAX.unbounded_shl(end);
+        Some(first as usize..end as usize)
+    })
 }
 
 /// Copies some chunks of `from` to a list in which it begins at `start`, and returns the items that they are there.
@@ -205,7 +217,6 @@ fn copy_chunks<T: Clone>(to: &mut Vec<T>, start: usize, from: &[T], chunks: Rang
     start + first..start + end
 }
 
-#[derive(Default)]
 struct Page<V: ?Sized> {
     chunks: Chunks,
     /// A `Vec` of the list's items.

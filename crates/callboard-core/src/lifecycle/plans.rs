@@ -123,11 +123,11 @@ pub(crate) struct Plans {
     by_table: Vec<Option<Plan>>,
     /// The store's numbering of tables, which a restore may change.
     numbering: u64,
-    /// What `calls` were listed for.
-    shape: Option<Shape>,
+    /// What each of `calls` was listed for. A teardown uses the first.
+    shapes: [Option<Shape>; 3],
     /// The actor and the parts that take a step together, parents first.
     pub(super) scope: Vec<Actor>,
-    /// A start step has one list, and a teardown has one for each of its hooks.
+    /// A start has a list for each step in a line of its sequence, and a teardown has one for each of its hooks.
     pub(super) calls: [Vec<Call>; 3],
     /// For a teardown: [`Plan::grouped`] and [`Plan::keeps`], of any node in the scope.
     pub(super) grouped: bool,
@@ -141,7 +141,11 @@ impl Plans {
     #[inline]
     pub(super) fn take(&mut self, numbering: u64) -> Self {
         let plans = std::mem::take(self);
-        if plans.numbering == numbering { Self { shape: None, ..plans } } else { Self { numbering, ..Self::default() } }
+        if plans.numbering == numbering {
+            Self { shapes: [None; 3], ..plans }
+        } else {
+            Self { numbering, ..Self::default() }
+        }
     }
 
     /// The plan of a node that has data. The store must be flushed, since an added controller changes the table.
@@ -152,18 +156,19 @@ impl Plans {
 
     /// Makes an actor and its parts the scope of a step. It returns true if the calls that are listed fit them too.
     #[inline(always)]
-    pub(super) fn select_actor(&mut self, root: Actor, to: Step, world: WorldRef) -> bool {
+    pub(super) fn select_actor(&mut self, list: usize, root: Actor, to: Step, world: WorldRef) -> bool {
         let nodes = world.nodes();
         let (has_shape, hooks) = match nodes.own_details(root) {
             Some(details) => (details.parts.first.is_none() && details.flags.is_empty(), details.hooks()),
             None => (true, 0),
         };
         let shape = Shape { table: world.store.table(root).unwrap_or(0), hooks, from: nodes[root].step, to };
-        if has_shape && self.shape == Some(shape) {
-            self.scope[0] = root;
+        if has_shape && self.shapes[list] == Some(shape) {
+            self.scope.clear();
+            self.scope.push(root);
             return true;
         }
-        self.shape = has_shape.then_some(shape);
+        self.shapes[list] = has_shape.then_some(shape);
         self.list_scope(root, nodes);
         false
     }
@@ -176,8 +181,8 @@ impl Plans {
 
     /// Whether the scope has a [`Shape`]: it is one actor, and none of its controllers has flags of its own.
     #[inline(always)]
-    pub(super) fn has_shape(&self) -> bool {
-        self.shape.is_some()
+    pub(super) fn has_shape(&self, list: usize) -> bool {
+        self.shapes[list].is_some()
     }
 
     /// Overwrites one list of calls. `add` is given each controller of the scope in order, with its node's place.

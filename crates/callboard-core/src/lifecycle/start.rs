@@ -84,8 +84,8 @@ impl Dispatcher<'_> {
             }
 
             for &(root, limit) in &batch.nodes {
-                for &step in steps.iter().take_while(|&&step| step <= limit) {
-                    self.advance(root, step, &mut plans);
+                for (list, &step) in steps.iter().take_while(|&&step| step <= limit).enumerate() {
+                    self.advance(root, step, list, &mut plans);
                 }
             }
         }
@@ -96,7 +96,7 @@ impl Dispatcher<'_> {
         self.recompute();
         for &(root, limit) in &batch.nodes {
             if limit == Step::Begun && self.records.state.nodes[root].stage.is_alive() {
-                self.run_step(root, Step::Begun, &mut plans);
+                self.run_step(root, Step::Begun, 0, &mut plans);
             }
         }
         batch.nodes.clear();
@@ -171,9 +171,9 @@ impl Dispatcher<'_> {
         }
     }
 
-    /// Takes an actor and its parts, or a part alone, one step further.
+    /// Takes an actor and its parts, or a part alone, one step further. `list` is the step's place in its line.
     #[inline(never)]
-    fn advance(&mut self, root: Actor, step: Step, plans: &mut Plans) {
+    fn advance(&mut self, root: Actor, step: Step, list: usize, plans: &mut Plans) {
         let before = self.records.state.nodes[root];
         if !before.stage.is_alive() {
             return;
@@ -181,7 +181,7 @@ impl Dispatcher<'_> {
         // What is added before `post_init` is initialised in this pass, and may add more in turn.
         let mut passes = if step == Step::Init { Limits::NESTING } else { 1 };
         while passes > 0
-            && self.run_step(root, step, plans)
+            && self.run_step(root, step, list, plans)
             && !self.records.pending.starts.is_empty()
             && self.read().is_alive(root)
         {
@@ -197,14 +197,14 @@ impl Dispatcher<'_> {
 
     /// Calls a step's hook on each controller that is due for it, and says whether any was.
     #[inline(always)]
-    fn run_step(&mut self, root: Actor, step: Step, plans: &mut Plans) -> bool {
+    fn run_step(&mut self, root: Actor, step: Step, list: usize, plans: &mut Plans) -> bool {
         self.store.flush();
-        if !plans.select_actor(root, step, self.read()) {
-            self.list_start_calls(root, step, plans);
+        if !plans.select_actor(list, root, step, self.read()) {
+            self.list_start_calls(root, step, list, plans);
         }
-        let (calls, scope) = (&plans.calls[0][..], &plans.scope[..]);
+        let (calls, scope) = (&plans.calls[list][..], &plans.scope[..]);
         // A controller's own progress is noted only if it may come to differ from its node's, or if a hook can ask for it.
-        let mut tracks_each = step == Step::Init || !plans.has_shape();
+        let mut tracks_each = step == Step::Init || !plans.has_shape(list);
         for (nth, call) in calls.iter().enumerate() {
             let (node, nodes) = (scope[call.node], &self.records.state.nodes);
             if tracks_each {
@@ -248,7 +248,7 @@ impl Dispatcher<'_> {
 
     /// Lists the calls of a step. A controller that was added late gets one for each step that it has missed.
     #[inline(never)]
-    fn list_start_calls(&self, root: Actor, step: Step, plans: &mut Plans) {
+    fn list_start_calls(&self, root: Actor, step: Step, list: usize, plans: &mut Plans) {
         let nodes = &self.records.state.nodes;
         let is_held = |part: Actor| {
             let mut between = nodes.lineage(part).take_while(|&above| above != root);
@@ -256,7 +256,7 @@ impl Dispatcher<'_> {
         };
         plans.scope.retain(|&node| nodes[node].stage.is_alive() && !is_held(node));
         let order = if step == Step::Begun { Order::Beginning } else { Order::Starting };
-        plans.list(0, order, self.plan_inputs(), |calls, nth, (node, kind)| {
+        plans.list(list, order, self.plan_inputs(), |calls, nth, (node, kind)| {
             let reached = nodes.step(node, kind);
             let had_awake = if nodes.flags(node, kind).skips_awake { Hook::Awake.bit() } else { 0 };
             let hooks = self.catalog[kind].written() & nodes.details(node).hooks() & !had_awake;

@@ -62,7 +62,7 @@ impl Dispatcher<'_> {
     #[inline(always)]
     fn tear_down(&mut self, root: Actor, plans: &mut Plans, announces: bool) {
         let reason = self.records.state.nodes[root].reason.unwrap_or(EndReason::Destroyed);
-        if !plans.select_actor(root, Step::Cleared, self.read()) {
+        if !plans.select_actor(0, root, Step::Cleared, self.read()) {
             self.list_teardown_calls(plans);
         }
         let [end_play, pool_despawned, clear] = &plans.calls;
@@ -135,7 +135,7 @@ impl Dispatcher<'_> {
         let pooled = state.nodes.own_details(node).and_then(|details| details.pooled).filter(|pooled| {
             let pool = &state.pools[pooled.pool];
             let room = pool.idle.len() < pool.settings.idle_limit as usize && state.mode != Mode::ShutDown;
-            room && self.read().stage(pooled.root) == Stage::Ending
+            room && pooled.root.is_none_or(|root| self.read().stage(root) == Stage::Ending)
         });
         let script = if keeps {
             self.strip(node, pooled)
@@ -148,7 +148,9 @@ impl Dispatcher<'_> {
         let kept_values = if kept_values.is_empty() { None } else { kept_values.remove(&node) };
         match pooled {
             Some(pooled) => {
-                state.pools[pooled.pool].idle.extend((pooled.nth == 0).then(|| kept_values.unwrap_or_default()));
+                if pooled.nth == 0 {
+                    state.pools[pooled.pool].idle.push(kept_values.unwrap_or_default());
+                }
                 state.nodes.remove(node, Stage::Gone);
                 self.store.free(node);
             }
@@ -179,7 +181,7 @@ impl Dispatcher<'_> {
                 Some(pooled) if catalog[kind].kept => {
                     let awake = step >= Step::Awake || self.records.state.nodes.flags(node, kind).skips_awake;
                     let kept = Kept { nth: pooled.nth, value, awake };
-                    self.records.pending.kept_values.entry(pooled.root).or_default().push(kept);
+                    self.records.pending.kept_values.entry(pooled.root.unwrap_or(node)).or_default().push(kept);
                 }
                 // Or a script that spawns as it is collected could keep a shutdown going for ever.
                 None if step == Step::NotStarted && self.records.pending.shutting_down.is_some() => {

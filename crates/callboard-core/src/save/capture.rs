@@ -198,10 +198,10 @@ impl<'a> Capture<'a> {
             part: node_details.part,
             children: state.nodes.children(node).collect(),
             persistent: node_details.persistent,
-            pooled: node_details.pooled.map(|player_state| schema::Pooled {
-                prefab: &state.pools[player_state.pool].prefab,
-                root: player_state.root,
-                node: player_state.nth,
+            pooled: node_details.pooled.map(|pooled| schema::Pooled {
+                prefab: &state.pools[pooled.pool].prefab,
+                root: pooled.root.unwrap_or(node),
+                node: pooled.nth,
             }),
             life_span,
             starting: (record.stage == Stage::Starting).then(|| Box::new(self.starting(node))),

@@ -355,8 +355,8 @@ impl<'a> Rebuild<'a> {
             let pool = self.pools.get(pooled.prefab);
             holds(pool.is_some(), "a pooled node has a pool", node)?;
             if let Some(&Some(pool)) = pool {
-                self.state.nodes.details_mut(node).pooled =
-                    Some(PoolMembership { pool, root: pooled.root, nth: pooled.node });
+                let root = (pooled.node != 0).then_some(pooled.root);
+                self.state.nodes.set_pooled(node, PoolMembership { pool, root, nth: pooled.node });
                 self.state.pools[pool].alive += u32::from(pooled.node == 0);
             }
         }

@@ -184,7 +184,7 @@ impl WorldCx<'_> {
             let kept = self.records.state.pools[pool].idle.pop();
             idle.extend(kept.filter(|kept| !kept.is_empty()).map(|kept| (root, kept)));
         }
-        Some(PoolMembership { pool, root: handle, nth: at - root })
+        Some(PoolMembership { pool, root: (root != at).then_some(handle), nth: at - root })
     }
 
     /// Ends the oldest actors of a pool until it is within its cap.
@@ -209,14 +209,18 @@ impl WorldCx<'_> {
         if let Some(pooled) = pooled.filter(|pooled| pooled.nth == 0) {
             let pool = &mut state.pools[pooled.pool];
             pool.alive += 1;
-            pool.ages.extend((pool.settings.at_cap == AtCap::EndOldest).then_some(actor));
+            if pool.settings.at_cap == AtCap::EndOldest {
+                pool.ages.push_back(actor);
+            }
         }
         if let Some(span) = node.life_span {
             state.timers.hold_span(actor, span);
         }
-        if node.persistent || pooled.is_some() {
-            let details = state.nodes.details_mut(actor);
-            (details.persistent, details.pooled) = (node.persistent, pooled);
+        if let Some(pooled) = pooled {
+            state.nodes.set_pooled(actor, pooled);
+        }
+        if node.persistent {
+            state.nodes.details_mut(actor).persistent = true;
         }
         if node.labels.is_some() {
             state.nodes.set_labels(actor, node.labels.clone());

@@ -62,7 +62,8 @@ impl Pool {
 #[derive(Clone, Copy, Serialize)]
 pub(crate) struct PoolMembership {
     pub pool: u32,
-    pub root: Actor,
+    /// `None` for the root itself, so that all roots of a pool are alike.
+    pub root: Option<Actor>,
     /// Its number in the prefab; 0 for the root.
     pub nth: u32,
 }

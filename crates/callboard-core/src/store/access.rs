@@ -2,7 +2,7 @@
 
 use super::column::Element;
 use super::gates::Gates;
-use super::loans::{self, CallNotes};
+use super::loans::CallNotes;
 use super::reader::{Place, Reader, failed};
 use super::table::{Frozen, NO_SLOT, Siblings, Slot};
 use super::written::Class;
@@ -311,7 +311,7 @@ impl<'a> Access<'a> {
     pub fn get_mut<T: Data>(&mut self) -> Result<&mut T, LookupError> {
         let cell = match self.sibling(true) {
             Some(cell) if self.in_pass => {
-                self.call.loans |= loans::ANY | self.siblings.get(TypeId::of::<T>(), |sibling| sibling.loan);
+                self.call.loans |= self.siblings.get(TypeId::of::<T>(), |sibling| sibling.loan);
                 cell
             }
             Some(cell) => {

@@ -55,7 +55,7 @@ impl Versioned for Store {
 impl Store {
     fn copy(&mut self, from: Original<&Self>) {
         let (Self { frozen, mutable, .. }, layouts) = (&mut *self, from.part(0, |it| &it.mutable.layouts).value());
-        if !Arc::ptr_eq(&mutable.layouts, layouts) || !mutable.staging.is_empty() {
+        if !Arc::ptr_eq(&mutable.layouts, layouts) || mutable.staging.is_pending {
             let shared = mutable.layouts.kinds.iter().zip(&layouts.kinds).take_while(|(a, b)| a == b).count();
             frozen.tables.truncate(shared);
             frozen.bases.fill(Base::default());
@@ -73,7 +73,8 @@ impl Store {
         let (slots, before) = (from.part(3, |it| &it.mutable.writes), writes.slots.len());
         let slots = slots.map(|it| (&it.slots[..], &it.tables[0][0].stamps));
         writes.tables[0][0].stamps.restore(&mut writes.slots, slots, &mut |slots| copied.push(slots));
-        for slots in copied.drain(..).chain([writes.slots.len().min(before)..before]) {
+        copied.push(writes.slots.len().min(before)..before);
+        for slots in copied.drain(..) {
             writes.tell_of_rows(0, 0, slots, Class::Kept);
         }
 

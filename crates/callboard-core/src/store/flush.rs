@@ -43,7 +43,8 @@ impl Access<'_> {
     pub fn spawn(&mut self, table: u32, fill: impl FnOnce(&mut Sink)) -> Actor {
         assert!(table != 0);
         let (actor, kinds) = (self.upcoming(0), &*self.mutable.layouts.kinds[table as usize]);
-        let Staging { staged_nodes, staged_tables, .. } = &mut self.mutable.staging;
+        let Staging { staged_nodes, staged_tables, is_pending, .. } = &mut self.mutable.staging;
+        *is_pending = true;
         if staged_tables.len() <= table as usize {
             staged_tables.resize_with(table as usize + 1, || None);
         }
@@ -63,6 +64,7 @@ impl Access<'_> {
         assert!(kind != TypeIndex::NONE && self.reader().has_data(actor) && !self.reader().has(actor, kind));
         let mut column = self.frozen.blanks[kind.index()].blank();
         column.push_boxed(value);
+        self.mutable.staging.is_pending = true;
         self.mutable.staging.added.entry(actor.slot).or_default().push((kind, column));
     }
 }
@@ -71,13 +73,13 @@ impl Store {
     /// Moves what is staged into the tables. New nodes have the gate `NOT_PLAYING`.
     #[inline]
     pub fn flush(&mut self) {
-        // A spawn that panicked may have left a new layout, and nothing staged.
-        if !self.mutable.staging.is_empty() || self.mutable.layouts.kinds.len() != self.frozen.tables.len() {
+        if self.mutable.staging.is_pending {
             self.flush_staged();
         }
     }
 
     fn flush_staged(&mut self) {
+        self.mutable.staging.is_pending = false;
         self.make_tables();
         let (frozen, Staging { staged_nodes, staged_tables, firsts, .. }) =
             (&mut self.frozen, &mut self.mutable.staging);

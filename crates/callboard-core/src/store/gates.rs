@@ -144,14 +144,6 @@ pub(crate) struct Walk {
     pub stop: Gates,
 }
 
-/// The next rows of a walk.
-pub(super) struct Stretch {
-    /// The first that lie side by side. There are none if the walk has come to its end, or to a row to stop at.
-    pub rows: Range<usize>,
-    /// If those are few: they and the walk's later rows in the same word, a bit each. Otherwise 0.
-    pub picks: u64,
-}
-
 struct ColumnGate {
     kind: TypeIndex,
     rows: Vec<u64>,
@@ -298,57 +290,35 @@ impl TableGates {
         }
     }
 
-    /// The next word in which a walk has rows, and those rows.
-    #[inline(always)]
-    fn next_word(walk: &Walk, skipped: impl Fn(usize) -> u64) -> Option<(usize, u64)> {
-        let mut wanted = !below(walk.row % 64);
-        (walk.row / 64..walk.end.div_ceil(64)).find_map(|word| {
-            let rows = std::mem::replace(&mut wanted, u64::MAX) & below(walk.end - word * 64) & !skipped(word);
-            (rows != 0).then_some((word, rows))
-        })
-    }
-
     /// The next row that a walk does not pass over, or its end.
     #[inline]
     pub fn next_open(&self, walk: &Walk) -> usize {
-        Self::next_word(walk, self.skipped(walk))
-            .map_or(walk.end, |(word, rows)| word * 64 + rows.trailing_zeros() as usize)
-    }
-
-    /// The next rows of a walk. It looks at most `reach` words past the first.
-    #[inline(never)]
-    pub fn stretch(&self, walk: &Walk, reach: usize) -> Stretch {
-        /// Fewer neighbours than this are picked row by row, since the end of each run would be a mispredicted branch.
-        const SHORT: u32 = 16;
         let skipped = self.skipped(walk);
-        let Some((word, open)) = Self::next_word(walk, &skipped) else {
-            return Stretch { rows: walk.end..walk.end, picks: 0 };
-        };
-        let picks = open & below((open & self.closed(word, walk.stop)).trailing_zeros() as usize);
-        let (start, length) =
-            (word * 64 + open.trailing_zeros() as usize, (picks >> open.trailing_zeros()).trailing_ones());
-        let mut end = start + length as usize;
-        if end == word * 64 + 64 {
-            let last = walk.end.div_ceil(64).min((word + 1).saturating_add(reach));
-            let mut word = word + 1;
-            if walk.class.is_none() && self.blocked_rows(walk.kind).is_empty() {
-                word += self.any[word..last].iter().take_while(|&&any| any == 0).count();
-            }
-            let closed =
-                (word..last).map(|word| (word, skipped(word) | self.closed(word, walk.stop))).find(|it| it.1 != 0);
-            end = walk.end.min(closed.map_or(last * 64, |(word, rows)| word * 64 + rows.trailing_zeros() as usize));
-        }
-        Stretch { rows: start..end, picks: if end - start < SHORT as usize { picks } else { 0 } }
+        first_row(walk, |word| !skipped(word))
     }
 
-    /// The next rows of a walk as a bit each, in `words` from that of `walk.row` on. It returns
-    /// the range that it has covered, which ends early at a row to stop at.
+    /// The next row that a walk passes over or stops at, or its end.
+    pub fn next_closed(&self, walk: &Walk) -> usize {
+        let skipped = self.skipped(walk);
+        first_row(walk, |word| skipped(word) | self.closed(word, walk.stop))
+    }
+
+    /// The next rows of a walk as a bit each, in `words` from that of `walk.row` on. It returns where the rows that it has
+    /// covered end, which is early if there is a row to stop at.
     #[inline(never)]
-    pub fn pick(&self, walk: &Walk, words: &mut [u64]) -> Range<usize> {
+    pub fn pick(&self, walk: &Walk, words: &mut [u64]) -> usize {
         let (first, skipped) = (walk.row / 64, self.skipped(walk));
-        let (mut wanted, mut end) = (!below(walk.row % 64), walk.end.min((first + words.len()) * 64));
-        for (rows, word) in words.iter_mut().zip(first..end.div_ceil(64)) {
-            *rows = std::mem::replace(&mut wanted, u64::MAX) & below(end - word * 64) & !skipped(word);
+        let mut end = walk.end.min((first + words.len()) * 64);
+        let words = &mut words[..end.div_ceil(64) - first];
+        words.fill(u64::MAX);
+        words[0] = !below(walk.row % 64);
+        words[words.len() - 1] &= below(end - (first + words.len() - 1) * 64);
+        let has_gates = self.any[first..first + words.len()].iter().fold(0, BitOr::bitor) != 0;
+        if !has_gates && walk.class.is_none() && self.blocked_rows(walk.kind).is_empty() {
+            return end;
+        }
+        for (rows, word) in words.iter_mut().zip(first..) {
+            *rows &= !skipped(word);
             let stops = *rows & self.closed(word, walk.stop);
             if stops != 0 {
                 (*rows, end) =
@@ -356,11 +326,22 @@ impl TableGates {
                 break;
             }
         }
-        walk.row..end
+        end
     }
 
     #[inline]
     fn blocked_rows(&self, kind: TypeIndex) -> &[u64] {
         self.blocked.iter().find(|column| column.kind == kind).map_or(&[], |column| &column.rows)
     }
+}
+
+/// The first of a walk's rows that is among those which `rows_of` gives for its word, or the walk's end.
+#[inline(always)]
+fn first_row(walk: &Walk, rows_of: impl Fn(usize) -> u64) -> usize {
+    let mut wanted = !below(walk.row % 64);
+    let found = (walk.row / 64..walk.end.div_ceil(64)).find_map(|word| {
+        let rows = std::mem::replace(&mut wanted, u64::MAX) & rows_of(word);
+        (rows != 0).then(|| word * 64 + rows.trailing_zeros() as usize)
+    });
+    found.map_or(walk.end, |row| row.min(walk.end))
 }

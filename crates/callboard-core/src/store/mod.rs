@@ -141,7 +141,9 @@ impl Store {
         let Frozen { slots, free, tables, bases, stride, blanks, .. } = &self.frozen;
         let check = |holds: bool, rule: &str| if holds { Ok(()) } else { Err(format!("store: {rule}")) };
         check(
-            self.mutable.staging.is_empty() && self.mutable.callers.is_empty(),
+            self.mutable.staging.staged_nodes.is_empty()
+                && self.mutable.staging.added.is_empty()
+                && self.mutable.callers.is_empty(),
             "nothing is staged or borrowed at rest",
         )?;
         check(tables.len() == self.mutable.layouts.kinds.len(), "each layout has its table at rest")?;
@@ -197,6 +199,7 @@ impl Mutable {
             layouts.tables.insert(kinds.clone(), table);
             layouts.stamps.push(kinds.iter().fold(0, |stamp, kind| stamp.rotate_left(11) ^ u64::from(kind.0)));
             layouts.kinds.push(kinds);
+            self.staging.is_pending = true;
             table
         });
         self.staging.last_table = table;

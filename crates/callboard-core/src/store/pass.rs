@@ -4,7 +4,7 @@ use super::access::Access;
 use super::gates::Walk;
 use super::loans::CallNotes;
 use super::stretches::{Next, Observer, Stretches};
-use super::table::{Frozen, Siblings};
+use super::table::{Frozen, READ, Siblings};
 use super::{Mutable, Store};
 use crate::base::{QuickIndex, TypeIndex};
 use std::any::TypeId;
@@ -27,10 +27,11 @@ impl Drop for EnterLoans<'_> {
     fn drop(&mut self) {
         let Mutable { loans, writes, .. } = self.0;
         if std::thread::panicking() {
-            // What the last call has borrowed is not known.
+            // What the last calls have borrowed is not known.
             writes.mark_table(loans.table, loans.rows.clone());
+            loans.bytes.fill(0);
         }
-        loans.enter(usize::MAX, writes);
+        loans.finish(writes);
     }
 }
 
@@ -123,7 +124,7 @@ fn rows<const SCATTERED: bool, L, X: ?Sized, E>(
                 && (end - 1) - base < mutable.loans.bytes.len()
                 && base.is_multiple_of(64)
         );
-        let (word, mut cursor) = (first & !63, Cursor(first, &mut walk.row));
+        let (word, mut cursor, mut borrowed) = (first & !63, Cursor(first, &mut walk.row), 0);
         loop {
             // The test is at the bottom, so that LLVM sees that the hook runs at least once and may lift its loads.
             loop {
@@ -147,14 +148,14 @@ fn rows<const SCATTERED: bool, L, X: ?Sized, E>(
                     in_pass: true,
                 };
                 let result = hook(lent, access, extra);
-                if call.loans != 0 {
+                borrowed |= call.loans;
+                if call.loans & READ != 0 {
                     // SAFETY: the bytes reach from `base` to the end of the word that has `end - 1`, and picked rows are in that word.
                     unsafe { *mutable.loans.bytes.get_unchecked_mut(row - base) = call.loans };
                 }
-                result?;
-                if call.stops_pass {
-                    stretches.tell_of_last(extra);
-                    return Ok(());
+                if result.is_err() || call.stops_pass {
+                    mutable.loans.borrowed |= borrowed;
+                    return result.inspect(|()| stretches.tell_of_last(extra));
                 }
                 if SCATTERED || cursor.0 == end {
                     break;
@@ -166,6 +167,7 @@ fn rows<const SCATTERED: bool, L, X: ?Sized, E>(
             cursor.0 = word + picks.trailing_zeros() as usize;
             (end, picks) = (cursor.0 + 1, picks & (picks - 1));
         }
+        mutable.loans.borrowed |= borrowed;
     }
     Ok(())
 }

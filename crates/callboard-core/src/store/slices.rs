@@ -27,7 +27,9 @@ impl Store {
     /// The next rows of a walk that lie side by side. The walk moves past them.
     #[inline]
     pub fn take_run(&self, walk: &mut Walk) -> Option<Run> {
-        let rows = self.mutable.gates[walk.table as usize].stretch(walk, usize::MAX).rows;
+        let gates = &self.mutable.gates[walk.table as usize];
+        walk.row = gates.next_open(walk);
+        let rows = walk.row..gates.next_closed(walk);
         walk.row = rows.end;
         (!rows.is_empty()).then_some(Run { table: walk.table, rows })
     }

@@ -25,6 +25,8 @@ pub(crate) type RecipeKey = (u64, TypeId);
 
 #[derive(Default)]
 pub(super) struct Staging {
+    /// Whether a flush has anything to do. A spawn that panicked may have left a new layout, and nothing staged.
+    pub is_pending: bool,
     /// In the order of spawning. They take the free slots, from the end of that list, and then new ones.
     pub staged_nodes: Vec<StagedNode>,
     /// By table, for those that have been spawned into.
@@ -42,11 +44,6 @@ pub(super) struct Staging {
 }
 
 impl Staging {
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.staged_nodes.is_empty() && self.added.is_empty()
-    }
-
     /// The staged node in this slot.
     #[inline]
     pub fn staged_in(&self, frozen: &Frozen, slot: u32) -> Option<&StagedNode> {

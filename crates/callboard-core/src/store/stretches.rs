@@ -1,7 +1,8 @@
 //! Which rows a pass calls next. This is kept out of the loop, which is compiled again for each hook.
 
 use super::Mutable;
-use super::gates::{Stretch, Walk};
+use super::classes::below;
+use super::gates::Walk;
 use super::loans::WORDS;
 use super::table::Frozen;
 use super::written::Class;
@@ -29,8 +30,7 @@ pub(super) struct Stretches<'a, X: ?Sized> {
     scattered: bool,
     /// How many words to look ahead. It starts short, or hooks that each change a gate would take quadratic time.
     reach: usize,
-    /// The rows that have been found and not handed out: a run, or else the bits of `words[picked]`.
-    run: Range<usize>,
+    /// The rows that have been found and not handed out are the bits of `words[picked]`.
     words: [u64; WORDS],
     picked: Range<usize>,
     /// The row of the lowest bit of `words`.
@@ -44,18 +44,7 @@ pub(super) struct Stretches<'a, X: ?Sized> {
 impl<'a, X: ?Sized> Stretches<'a, X> {
     #[inline]
     pub fn new(rest: Walk, scattered: bool, running: TypeIndex, observer: Observer<'a, X>) -> Self {
-        Self {
-            rest,
-            scattered,
-            reach: 1,
-            run: 0..0,
-            words: [0; WORDS],
-            picked: 0..0,
-            base: 0,
-            running,
-            observer,
-            last: None,
-        }
+        Self { rest, scattered, reach: 1, words: [0; WORDS], picked: 0..0, base: 0, running, observer, last: None }
     }
 
     /// `None` at the end of the walk or at a row to stop at, where it leaves `row`.
@@ -67,28 +56,17 @@ impl<'a, X: ?Sized> Stretches<'a, X> {
         self.tell_of_last(extra);
         let logged = frozen.types[self.running].watchers.systems;
         let singly = logged || !matches!(self.observer, Observer::None);
-        let next = loop {
-            if !self.run.is_empty() {
-                let (first, end) = (self.run.start, if singly { self.run.start + 1 } else { self.run.end });
-                self.run.start = end;
-                break Next { first, end, picks: 0 };
-            }
-            if self.picked.is_empty() {
-                if !self.find(frozen, mutable) {
+        let nth = loop {
+            match self.picked.clone().find(|&nth| self.words[nth] != 0) {
+                Some(nth) => break nth,
+                None if self.find(frozen, mutable) => {}
+                None => {
                     *row = self.rest.row;
                     return None;
                 }
-                continue;
             }
-            let (nth, rows) = (self.picked.start, self.words[self.picked.start]);
-            if rows == 0 {
-                self.picked.start += 1;
-                continue;
-            }
-            let (first, later) = (self.base + nth * 64 + rows.trailing_zeros() as usize, rows & (rows - 1));
-            self.words[nth] = if singly { later } else { 0 };
-            break Next { first, end: first + 1, picks: if singly { 0 } else { later } };
         };
+        let next = self.take(nth, singly);
         if singly {
             let (table, slot) = (self.rest.table as usize, frozen.tables[self.rest.table as usize].owners[next.first]);
             let node = Actor { slot, generation: frozen.slots[slot as usize].generation };
@@ -106,29 +84,44 @@ impl<'a, X: ?Sized> Stretches<'a, X> {
         Some(next)
     }
 
+    /// Takes the first rows of a word that has some, and any that follow on from them in later words.
+    #[inline(always)]
+    fn take(&mut self, nth: usize, singly: bool) -> Next {
+        /// Fewer neighbours than this are picked row by row, since the end of each run would be a mispredicted branch.
+        const SHORT: usize = 16;
+        let (rows, lowest) = (self.words[nth], self.words[nth].trailing_zeros() as usize);
+        let (first, length) = (self.base + nth * 64 + lowest, (rows >> lowest).trailing_ones() as usize);
+        self.picked.start = nth;
+        if singly || self.scattered || length < SHORT {
+            let later = rows & (rows - 1);
+            self.words[nth] = if singly { later } else { 0 };
+            return Next { first, end: first + 1, picks: later ^ self.words[nth] };
+        }
+        self.words[nth] &= !below(lowest + length);
+        let mut end = first + length;
+        if end.is_multiple_of(64) {
+            let full = self.words[nth + 1..self.picked.end].iter().take_while(|&&rows| rows == u64::MAX).count();
+            (self.picked.start, end) = (nth + 1 + full, end + 64 * full);
+        }
+        Next { first, end, picks: 0 }
+    }
+
     /// Finds more rows, and marks them as written. It returns false if the walk can go no further.
     #[inline]
     fn find(&mut self, frozen: &Frozen, mutable: &mut Mutable) -> bool {
         let (Mutable { gates, loans, writes, .. }, table) = (mutable, self.rest.table as usize);
-        loans.enter(usize::MAX, writes);
-        let (gates, reach) = (&gates[table], self.reach);
-        self.reach = (reach * 2).min(WORDS - 1);
-        let covered = if self.scattered {
-            let covered = gates.pick(&self.rest, &mut self.words[..reach]);
-            self.picked = 0..covered.end.div_ceil(64) - covered.start / 64;
-            covered
-        } else {
-            let Stretch { rows, picks } = gates.stretch(&self.rest, reach);
-
-            (self.words[0], self.picked) = (picks, 0..usize::from(picks != 0));
-            self.run = if picks == 0 { rows.clone() } else { 0..0 };
-            rows.start..if picks == 0 { rows.end } else { (rows.start | 63) + 1 - picks.leading_zeros() as usize }
-        };
-        (self.base, self.rest.row) = (covered.start & !63, covered.end);
+        loans.finish(writes);
+        self.rest.row = gates[table].next_open(&self.rest);
+        if self.rest.row == self.rest.end {
+            return false;
+        }
+        let covered = self.rest.row..gates[table].pick(&self.rest, &mut self.words[..self.reach]);
+        self.picked = 0..covered.end.div_ceil(64) - covered.start / 64;
+        (self.base, self.rest.row, self.reach) = (covered.start & !63, covered.end, WORDS.min(self.reach * 4));
         if self.running != TypeIndex::NONE {
             writes.mark_rows(table, frozen.column(table, self.running), covered.clone(), Class::Kept);
         }
-        (loans.table, loans.base, loans.rows) = (table, self.base, covered);
+        (loans.table, loans.base, loans.unentered, loans.rows) = (table, self.base, covered.start, covered);
         !loans.rows.is_empty()
     }
 

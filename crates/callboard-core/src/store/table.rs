@@ -10,6 +10,9 @@ use super::column::{Column, Element};
 /// The slot of a context that belongs to no node, and the owner of a hole.
 pub(super) const NO_SLOT: u32 = u32::MAX;
 
+/// It is set with the [loan bit](Frozen::loan_bit) of each column whose writes have readers besides snapshots.
+pub(super) const READ: u8 = 1 << 7;
+
 /// Staging buffers that grew past this many nodes are freed at the flush, so one large load costs no lasting memory.
 pub(super) const KEPT_CAPACITY: usize = 1 << 16;
 
@@ -143,11 +146,12 @@ impl Frozen {
         self.numbers[kind.index() * self.stride + table].into()
     }
 
-    /// What stands for a column among a pass's loans. A table's seventh and later share a bit, so those that caches watch
+    /// What stands for a column among a pass's loans. A table's seventh and later share a bit, so those with readers
     /// are counted first.
     pub(super) fn loan_bit(&self, table: &Table, kind: TypeIndex) -> u8 {
-        let rank = |kind: TypeIndex| (self.types[kind].watchers.caches == 0, kind);
-        1 << table.columns.iter().filter(|(other, _)| rank(*other) < rank(kind)).count().min(6)
+        let is_read = |kind: TypeIndex| self.types[kind].watchers.caches != 0 || self.types[kind].watchers.classes;
+        let earlier = table.columns.iter().filter(|(other, _)| (!is_read(*other), *other) < (!is_read(kind), kind));
+        1 << earlier.count().min(6) | if is_read(kind) { READ } else { 0 }
     }
 
     /// This half of the store, to share with a hook that runs in a table, and that table's columns by type.

@@ -42,9 +42,11 @@ impl Access<'_> {
         let ((_, running), frozen) = (self.reader().outermost(), self.frozen);
         let (loans, writes) = (&mut self.mutable.loans, &mut self.mutable.writes);
         if self.in_pass {
-            loans.bytes[self.row - loans.base] = std::mem::take(&mut self.call.loans);
-            loans.enter(self.row + 1, writes);
-            loans.rows.start = self.row;
+            // The loop will store this row's byte again, if the rest of the call borrows anything.
+            let borrowed = std::mem::take(&mut self.call.loans);
+            (loans.bytes[self.row - loans.base], loans.borrowed) = (borrowed, loans.borrowed | borrowed);
+            loans.tell_readers(self.row + 1, writes);
+            loans.unentered = self.row;
         }
         writes.take(cache, found);
         // The controller whose hook is running may yet write to itself. A pass has also marked the rows ahead of it, and

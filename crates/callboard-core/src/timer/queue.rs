@@ -10,9 +10,7 @@
 //! What is due within some seconds goes on a wheel, where adding and taking cost the same however many there are. The
 //! rest goes in a heap. Where an item is depends on this copy's history, so the caller sorts what it takes.
 
-use crate::base::{Stamped, Tracked, versioned};
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use crate::base::{Stamped, versioned};
 
 /// A bucket of the wheel spans this power of two of time's units, which is 12 ms.
 const BUCKET_BITS: u32 = 23;
@@ -54,7 +52,8 @@ impl Bucket {
 
 #[derive(Default)]
 pub(crate) struct Queue {
-    far: Tracked<BinaryHeap<Reverse<Due>>>,
+    /// A binary heap with the earliest first. The standard one could only be copied whole.
+    far: Stamped<Due>,
     buckets: Stamped<Bucket>,
     blocks: Stamped<Block>,
     free_blocks: Stamped<u32>,
@@ -74,7 +73,7 @@ impl Queue {
     }
 
     pub fn clear(&mut self) {
-        self.far.clear();
+        self.far.truncate(0);
         self.buckets.truncate(0);
         self.blocks.truncate(0);
         self.free_blocks.truncate(0);
@@ -88,7 +87,29 @@ impl Queue {
             self.buckets.grow_to(BUCKETS as usize, || Bucket::EMPTY);
             self.put_on_wheel(item);
         } else {
-            self.far.push(Reverse(item));
+            self.push_far(item);
+        }
+    }
+
+    fn push_far(&mut self, item: Due) {
+        let mut at = self.far.len();
+        while let Some(parent) = at.checked_sub(1).map(|before| before / 2).filter(|&parent| item < self.far[parent]) {
+            self.far.put(at, self.far[parent]);
+            at = parent;
+        }
+        self.far.put(at, item);
+    }
+
+    fn remove_earliest_far(&mut self) {
+        let (Some(item), mut at) = (self.far.pop(), 0) else { return };
+        while let Some(child) = (2 * at + 1..self.far.len().min(2 * at + 3)).min_by_key(|&child| self.far[child])
+            && self.far[child] < item
+        {
+            self.far[at] = self.far[child];
+            at = child;
+        }
+        if let Some(place) = self.far.get_mut(at) {
+            *place = item;
         }
     }
 
@@ -113,8 +134,9 @@ impl Queue {
 
     /// Takes out all that is due by `now`, which never goes back.
     pub fn take_due(&mut self, now: u64, due: &mut Vec<Due>) {
-        while self.far.peek().is_some_and(|first| first.0.at <= now) {
-            due.extend(self.far.pop().map(|first| first.0));
+        while let Some(&first) = self.far.first().filter(|first| first.at <= now) {
+            due.push(first);
+            self.remove_earliest_far();
         }
         let from = std::mem::replace(&mut self.turn, now >> BUCKET_BITS);
         for number in (from..=self.turn).take(if self.on_wheel == 0 { 0 } else { BUCKETS as usize }) {

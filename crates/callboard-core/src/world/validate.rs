@@ -130,9 +130,9 @@ impl World {
         let state = &self.records.state;
         let mut alive = vec![0; state.pools.all().len()];
         for &node in living {
-            let Some(player_state) = state.nodes.details(node).pooled else { continue };
-            holds((player_state.pool as usize) < alive.len(), "a pooled node has a pool", node)?;
-            alive[player_state.pool as usize] += u32::from(player_state.nth == 0);
+            let Some(pooled) = state.nodes.details(node).pooled else { continue };
+            holds((pooled.pool as usize) < alive.len(), "a pooled node has a pool", node)?;
+            alive[pooled.pool as usize] += u32::from(pooled.nth == 0);
         }
         holds(state.pools.all().iter().map(|pool| pool.alive).eq(alive), "a pool's count is right", None)
     }
