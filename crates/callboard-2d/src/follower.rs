@@ -12,10 +12,6 @@ pub(crate) trait Follower {
     /// Reads a node afresh, or forgets what it held at the node's index. It says whether the node has either.
     fn refresh(&mut self, cx: &impl Inspect, node: Actor) -> bool;
 
-    /// Reads anything from the memory that a move will touch. A run of nodes is fetched first, in a loop so short that the
-    /// processor waits for many of them at once.
-    fn fetch(&self, index: u32) -> bool;
-
     /// Moves what it holds for a node that has no parent, and says whether that was enough.
     fn moved(&mut self, transform: &Written<Transform>) -> bool;
 }
@@ -67,7 +63,6 @@ impl Followed {
             if asks_ancestors && !run.has::<F::Either>() && !run.has::<F::Or>() {
                 continue;
             }
-            std::hint::black_box(run.rows().fold(false, |any, written| any | follower.fetch(written.index())));
             for written in run.rows() {
                 match self.flags.get(written.index() as usize).map_or(0, |flags| flags & !LISTED) {
                     0 => {}

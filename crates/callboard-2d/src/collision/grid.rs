@@ -47,12 +47,12 @@ impl Grid {
     /// belongs in another level, or it is not within [`MAX_COORDINATE`].
     #[inline(always)]
     pub fn move_box(&mut self, id: u32, bounds: Rect, position: Vec2) -> bool {
-        let Some(location) = self.locations.get_mut(id as usize) else { return false };
+        let Some(&location) = self.locations.get(id as usize) else { return false };
         let Some(level) = self.levels.get_mut(location.level as usize) else { return false };
         let is_within = bounds.min.cmpge(Vec2::splat(-MAX_COORDINATE)) & bounds.max.cmple(Vec2::splat(MAX_COORDINATE));
         let fits = is_within.all() & (level.cell_size == cell_size_for(bounds));
         if fits {
-            level.move_box(&mut location.place, bounds, position);
+            level.move_box(location.place, bounds, position, &mut self.locations);
         }
         fits
     }
@@ -61,8 +61,8 @@ impl Grid {
     /// than it was set.
     #[inline(always)]
     pub fn shift_box(&mut self, id: u32, bounds: Rect, position: Vec2) {
-        let location = &mut self.locations[id as usize];
-        self.levels[location.level as usize].move_box(&mut location.place, bounds, position);
+        let location = self.locations[id as usize];
+        self.levels[location.level as usize].move_box(location.place, bounds, position, &mut self.locations);
     }
 
     /// Removes every box, and keeps the buffers.

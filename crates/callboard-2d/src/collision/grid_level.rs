@@ -42,6 +42,8 @@ pub(super) struct GridLevel {
     len: usize,
     dirty: usize,
     list: Vec<Proxy>,
+    /// How many listed boxes have moved since [`Self::clear_dirty`].
+    moved: u32,
     /// The sorted boxes, in the order of their buckets. A box is in the cell of its top left corner alone, and a cell
     /// is `cell_size` wide.
     table: Vec<Proxy>,
@@ -62,6 +64,7 @@ impl GridLevel {
             len: 0,
             dirty: 0,
             list,
+            moved: 0,
             table,
             starts,
             cells,
@@ -102,22 +105,36 @@ impl GridLevel {
         self.list.len() as u32 - 1
     }
 
-    /// Moves a box and marks it as dirty. Its place may change.
+    /// Moves a box and marks it as dirty.
+    ///
+    /// It also goes next among the listed boxes that have moved. A crowd moves in much the same order in each tick, which is
+    /// then the order of its memory.
     #[inline(always)]
-    pub fn move_box(&mut self, place: &mut u32, bounds: Rect, position: Vec2) {
-        match self.list.get_mut(*place as usize) {
-            Some(proxy) => {
-                self.dirty += usize::from(!proxy.dirty);
-                (proxy.bounds, proxy.position, proxy.dirty) = (bounds, position, true);
+    pub fn move_box(&mut self, place: u32, bounds: Rect, position: Vec2, locations: &mut [ProxyLocation]) {
+        let Some(proxy) = self.list.get_mut(place as usize) else {
+            return self.unsort(place, bounds, position, locations);
+        };
+        (proxy.bounds, proxy.position) = (bounds, position);
+        if !std::mem::replace(&mut proxy.dirty, true) {
+            if self.moved < place {
+                self.swap(self.moved, place, locations);
             }
-            None => *place = self.unsort(*place, bounds, position),
+            (self.dirty, self.moved) = (self.dirty + 1, self.moved + 1);
         }
     }
 
     #[inline(never)]
-    fn unsort(&mut self, place: u32, bounds: Rect, position: Vec2) -> u32 {
+    fn swap(&mut self, a: u32, b: u32, locations: &mut [ProxyLocation]) {
+        self.list.swap(a as usize, b as usize);
+        for place in [a, b] {
+            locations[self.list[place as usize].id as usize].place = place;
+        }
+    }
+
+    #[inline(never)]
+    fn unsort(&mut self, place: u32, bounds: Rect, position: Vec2, locations: &mut [ProxyLocation]) {
         let id = self.take_from_table(place).id;
-        self.add(id, bounds, position)
+        locations[id as usize].place = self.add(id, bounds, position);
     }
 
     pub fn remove(&mut self, place: u32, locations: &mut [ProxyLocation]) {
@@ -143,6 +160,7 @@ impl GridLevel {
     }
 
     pub fn clear_dirty(&mut self, locations: &mut [ProxyLocation]) {
+        self.moved = 0;
         if self.dirty == 0 {
             return;
         }

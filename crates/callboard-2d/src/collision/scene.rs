@@ -346,12 +346,6 @@ impl Follower for Scene {
     }
 
     #[inline(always)]
-    fn fetch(&self, index: u32) -> bool {
-        self.movers.get(index as usize).is_some_and(|it| it.has_placement)
-            | self.grid.get(id(index)).is_some_and(|it| it.dirty)
-    }
-
-    #[inline(always)]
     fn moved(&mut self, written: &Written<Transform>) -> bool {
         let (mover, pose) = (&self.movers[written.index() as usize], written.value().pose());
         let farthest = pose.position.x.abs().to_bits().max(pose.position.y.abs().to_bits());

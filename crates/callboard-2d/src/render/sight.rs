@@ -107,11 +107,6 @@ impl Follower for Boxes {
     }
 
     #[inline(always)]
-    fn fetch(&self, index: u32) -> bool {
-        self.grid.get(index).is_some_and(|proxy| proxy.dirty)
-    }
-
-    #[inline(always)]
     fn moved(&mut self, written: &Written<Transform>) -> bool {
         let (index, &Transform { position, scale, .. }) = (written.index(), written.value());
         self.nodes[index as usize]

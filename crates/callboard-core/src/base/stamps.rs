@@ -103,18 +103,13 @@ impl Stamps {
         guard
     }
 
-    /// Takes the stamps of another list's pages, and tells `copy` of each page with its chunks that differ.
-    fn adopt<'a>(
-        &mut self,
-        theirs: &[u64],
-        chunks_of: &dyn Fn(usize) -> &'a Chunks,
-        copy: &mut dyn FnMut(usize, Range<usize>),
-    ) {
+    /// Takes the stamps of another list's pages, and tells `copy` of each page with a bit for each of its chunks that differs.
+    fn adopt<'a>(&mut self, theirs: &[u64], chunks_of: &dyn Fn(usize) -> &'a Chunks, copy: &mut dyn FnMut(usize, u64)) {
         self.bits.resize_with(theirs.len(), AtomicU64::default);
         let Sealed { pages, chunks } = &mut *self.seal();
         for (page, (ours, &theirs)) in pages.iter_mut().zip(theirs).enumerate() {
             if std::mem::replace(ours, theirs) != theirs {
-                adopt_chunks(&mut chunks[page], chunks_of(page), &mut |chunks| copy(page, chunks));
+                copy(page, adopt_chunks(&mut chunks[page], chunks_of(page)));
             }
         }
     }
@@ -154,14 +149,19 @@ impl Stamps {
             Original::Live((from, _)) => from.len(),
             Original::Stored(stored) => Pages::of(stored).len,
         });
-        self.restore_with(from, &mut |start, from, chunks| copied(copy_chunks(items, start, from, chunks)));
+        self.restore_with(from, &mut |start, from, chunks| {
+            copy_chunks(items, start, from, chunks);
+            for run in runs(chunks).map(|run| items_of::<T>(run, from.len())) {
+                copied(start + run.start..start + run.end);
+            }
+        });
     }
 
-    /// Takes the stamps of another list. `copy` gets each page that differs: where it begins, its items, and a run of its chunks.
+    /// Takes the stamps of another list. `copy` gets each page that differs: where it begins, its items, and a bit for each chunk that does.
     pub fn restore_with<T: 'static>(
         &mut self,
         from: Original<(&[T], &Stamps)>,
-        copy: &mut dyn FnMut(usize, &[T], Range<usize>),
+        copy: &mut dyn FnMut(usize, &[T], u64),
     ) {
         let size = page_size::<T>();
         match from {
@@ -187,15 +187,15 @@ const fn page_size<T>() -> usize {
     CHUNKS_PER_PAGE << chunk_shift(size_of::<T>())
 }
 
-/// Takes the stamps of another page's chunks, and tells `copy` of each run of those that differ, in ascending order.
-fn adopt_chunks(ours: &mut Chunks, theirs: &Chunks, copy: &mut dyn FnMut(Range<usize>)) {
+/// Takes the stamps of another page's chunks, and returns a bit for each that differs.
+fn adopt_chunks(ours: &mut Chunks, theirs: &Chunks) -> u64 {
     // A bit for each chunk, since a branch for each would be mispredicted wherever writes are scattered.
     let differs = |ours: &[u64; 8], theirs: &[u64; 8]| {
         (0..8).fold(0, |bits, nth| bits | u8::from(ours[nth] != theirs[nth]) << nth)
     };
     let bits = std::array::from_fn(|nth| differs(&ours.as_chunks().0[nth], &theirs.as_chunks().0[nth]));
     *ours = *theirs;
-    runs(u64::from_le_bytes(bits)).for_each(copy);
+    u64::from_le_bytes(bits)
 }
 
 /// The runs of set bits in a word, in ascending order.
@@ -208,13 +208,26 @@ fn runs(mut bits: u64) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Copies some chunks of `from` to a list in which it begins at `start`, and returns the items that they are there.
-fn copy_chunks<T: Clone>(to: &mut Vec<T>, start: usize, from: &[T], chunks: Range<usize>) -> Range<usize> {
-    let [first, end] = [chunks.start, chunks.end].map(|chunk| from.len().min(chunk << chunk_shift(size_of::<T>())));
-    let held = end.min(to.len() - start);
-    to[start + first..start + held].clone_from_slice(&from[first..held]);
-    to.extend_from_slice(&from[held..end]);
-    start + first..start + end
+/// The items of some chunks, in a list of this length.
+fn items_of<T>(chunks: Range<usize>, len: usize) -> Range<usize> {
+    let shift = chunk_shift(size_of::<T>());
+    len.min(chunks.start << shift)..len.min(chunks.end << shift)
+}
+
+/// Copies at least some chunks of the page at the start of `from`, to a list in which that page begins at `start`.
+fn copy_chunks<T: Clone>(to: &mut Vec<T>, start: usize, from: &[T], mut chunks: u64) {
+    /// A page of plain data is copied whole in the time of this many short runs.
+    const MANY_RUNS: u32 = 6;
+    if !std::mem::needs_drop::<T>() && (chunks & !(chunks << 1)).count_ones() >= MANY_RUNS {
+        chunks = u64::MAX;
+    }
+    for Range { start: first, end } in runs(chunks).map(|run| items_of::<T>(run, from.len())) {
+        let held = end.min(to.len() - start);
+        to[start + first..start + held].clone_from_slice(&from[first..held]);
+        if held < end {
+            to.extend_from_slice(&from[held..end]);
+        }
+    }
 }
 
 struct Page<V: ?Sized> {
@@ -269,7 +282,7 @@ impl Pages {
         wanted: &[u64],
         chunks: &[Chunks],
         new: &dyn Fn() -> Arc<Page<Items>>,
-        copy: &dyn Fn(usize, &mut Items, Range<usize>),
+        copy: &dyn Fn(usize, &mut Items, u64),
     ) {
         let mut written = 0;
         for (nth, (ours, &wanted)) in self.stamps.iter_mut().zip(wanted).enumerate() {
@@ -283,7 +296,7 @@ impl Pages {
             if !is_own {
                 page.chunks = [u64::MAX; CHUNKS_PER_PAGE];
             }
-            adopt_chunks(&mut page.chunks, &chunks[nth], &mut |chunks| copy(nth, &mut page.items, chunks));
+            copy(nth, &mut page.items, adopt_chunks(&mut page.chunks, &chunks[nth]));
             written += 1;
         }
         self.spare.truncate(written + 2);
