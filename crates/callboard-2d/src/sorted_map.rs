@@ -130,10 +130,9 @@ impl<K: Ord + Copy, V: Copy> SortedMap<K, V> {
     }
 
     fn release(&self, leaf: Leaf<K, V>) {
-        /// As many as a rollback of some ticks gives up, if every leaf changes in each.
-        const SPARE_PER_LEAF: usize = 16;
+        // A restore gives up one of each leaf at most, and so does a snapshot that is overwritten.
         let mut spare = self.spare();
-        if Arc::strong_count(&leaf) == 1 && spare.len() < SPARE_PER_LEAF * (self.leaves.len() + 2) {
+        if Arc::strong_count(&leaf) == 1 && spare.len() < 2 * (self.leaves.len() + 1) {
             spare.push(leaf);
         }
     }

@@ -284,7 +284,7 @@ impl Pages {
         new: &dyn Fn() -> Arc<Page<Items>>,
         copy: &dyn Fn(usize, &mut Items, u64),
     ) {
-        let mut written = 0;
+        let mut written = 0_usize;
         for (nth, (ours, &wanted)) in self.stamps.iter_mut().zip(wanted).enumerate() {
             if std::mem::replace(ours, wanted) == wanted {
                 continue;
@@ -299,6 +299,6 @@ impl Pages {
             copy(nth, &mut page.items, adopt_chunks(&mut page.chunks, &chunks[nth]));
             written += 1;
         }
-        self.spare.truncate(written + 2);
+        self.spare.truncate(written.max(1));
     }
 }

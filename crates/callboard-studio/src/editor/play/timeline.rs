@@ -192,6 +192,10 @@ mod tests {
             let timeline = timeline.insert(Timeline::new(&world, Tuner::default(), budget));
             for _ in 0..3600 {
                 world.step(&Inputs::new());
+                // The budget is for the worst case, in which no keyframe shares anything with another.
+                if world.tick().is_multiple_of(SPACING) {
+                    world.load(&world.to_bytes().unwrap()).unwrap();
+                }
                 timeline.push(Inputs::new(), &world);
             }
         });
