@@ -52,7 +52,11 @@ pub(crate) struct Stamps {
 struct Sealed {
     pages: Vec<u64>,
     chunks: Vec<Chunks>,
+    /// Pages that snapshots of this list have given up, so that a steady game allocates none.
+    spare: Spare,
 }
+
+type Spare = Vec<Arc<Page<Items>>>;
 
 impl Stamps {
     #[inline(always)]
@@ -87,7 +91,7 @@ impl Stamps {
     /// Turns the bits into stamps.
     fn seal(&self) -> MutexGuard<'_, Sealed> {
         let mut guard = self.sealed.lock().unwrap_or_else(PoisonError::into_inner);
-        let (Sealed { pages, chunks }, mut stamp) = (&mut *guard, None);
+        let (Sealed { pages, chunks, .. }, mut stamp) = (&mut *guard, None);
         pages.resize(self.bits.len(), 0);
         chunks.resize(self.bits.len(), [0; CHUNKS_PER_PAGE]);
         for (page, bits) in self.bits.iter().enumerate() {
@@ -106,7 +110,7 @@ impl Stamps {
     /// Takes the stamps of another list's pages, and tells `copy` of each page with a bit for each of its chunks that differs.
     fn adopt<'a>(&mut self, theirs: &[u64], chunks_of: &dyn Fn(usize) -> &'a Chunks, copy: &mut dyn FnMut(usize, u64)) {
         self.bits.resize_with(theirs.len(), AtomicU64::default);
-        let Sealed { pages, chunks } = &mut *self.seal();
+        let Sealed { pages, chunks, .. } = &mut *self.seal();
         for (page, (ours, &theirs)) in pages.iter_mut().zip(theirs).enumerate() {
             if std::mem::replace(ours, theirs) != theirs {
                 copy(page, adopt_chunks(&mut chunks[page], chunks_of(page)));
@@ -116,18 +120,19 @@ impl Stamps {
 
     /// Saves the list that has these stamps, as [`Versioned::save`](super::Versioned::save) does.
     pub fn save<T: Clone + Send + Sync + 'static>(&self, items: &[T], into: &mut Stored, last: &Stored) {
-        let (sealed, size) = (self.seal(), page_size::<T>());
-        let stamps = &sealed.pages[..items.len().div_ceil(size)];
+        let (Sealed { pages, chunks, spare }, size) = (&mut *self.seal(), page_size::<T>());
+        let stamps = &pages[..items.len().div_ceil(size)];
         let into = into.reuse(Pages::default);
         // After a restore, a table's number may stand for other columns.
         if into.item != Some(TypeId::of::<T>()) {
             *into = Pages { item: Some(TypeId::of::<T>()), ..Pages::default() };
         }
         into.len = items.len();
-        into.share(stamps, last.get());
+        into.share(stamps, last.get(), spare);
         into.fill(
             stamps,
-            &sealed.chunks,
+            chunks,
+            spare,
             &|| Arc::new(Page { chunks: [0; _], items: Vec::<T>::new() }),
             &|page, to, chunks| {
                 let from = &items[page * size..items.len().min((page + 1) * size)];
@@ -248,8 +253,6 @@ struct Pages {
     stamps: Vec<u64>,
     /// A page is missing only while the list is being saved.
     pages: Vec<Option<Arc<Page<Items>>>>,
-    /// Pages that nothing uses, so that a steady game allocates none.
-    spare: Vec<Arc<Page<Items>>>,
 }
 
 impl Pages {
@@ -262,16 +265,16 @@ impl Pages {
     }
 
     /// Takes from `last` the pages that have the stamps which are wanted.
-    fn share(&mut self, wanted: &[u64], last: Option<&Self>) {
+    fn share(&mut self, wanted: &[u64], last: Option<&Self>, spare: &mut Spare) {
         let is_unshared = |page: &Arc<_>| Arc::strong_count(page) == 1;
-        self.spare.extend(self.pages.drain(wanted.len().min(self.pages.len())..).flatten().filter(is_unshared));
+        spare.extend(self.pages.drain(wanted.len().min(self.pages.len())..).flatten().filter(is_unshared));
         self.pages.resize(wanted.len(), None);
         self.stamps.resize(wanted.len(), 0);
         let Some(last) = last else { return };
         for (nth, (&wanted, &theirs)) in wanted.iter().zip(&last.stamps).enumerate() {
             if self.stamps[nth] != wanted && theirs == wanted {
                 self.stamps[nth] = wanted;
-                self.spare.extend(std::mem::replace(&mut self.pages[nth], last.pages[nth].clone()).filter(is_unshared));
+                spare.extend(std::mem::replace(&mut self.pages[nth], last.pages[nth].clone()).filter(is_unshared));
             }
         }
     }
@@ -281,6 +284,7 @@ impl Pages {
         &mut self,
         wanted: &[u64],
         chunks: &[Chunks],
+        spare: &mut Spare,
         new: &dyn Fn() -> Arc<Page<Items>>,
         copy: &dyn Fn(usize, &mut Items, u64),
     ) {
@@ -291,7 +295,7 @@ impl Pages {
             }
             let own = self.pages[nth].take().filter(|page| Arc::strong_count(page) == 1);
             let is_own = own.is_some();
-            let page = self.pages[nth].insert(own.or_else(|| self.spare.pop()).unwrap_or_else(new));
+            let page = self.pages[nth].insert(own.or_else(|| spare.pop()).unwrap_or_else(new));
             let page = Arc::get_mut(page).expect("the page is not shared");
             if !is_own {
                 page.chunks = [u64::MAX; CHUNKS_PER_PAGE];
@@ -299,6 +303,7 @@ impl Pages {
             copy(nth, &mut page.items, adopt_chunks(&mut page.chunks, &chunks[nth]));
             written += 1;
         }
-        self.spare.truncate(written.max(1));
+        // This is enough for a burst of writes to pass through the ring of snapshots that a rollback keeps.
+        spare.truncate(8 * written.max(1));
     }
 }
