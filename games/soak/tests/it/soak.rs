@@ -137,5 +137,5 @@ fn the_runner_plays_on_with_no_fault_and_flat_memory() {
 
 #[test]
 fn swarm_plays_on_with_no_fault_and_flat_memory() {
-    soak::<swarm::boss::Boss>(&sparse_swarm(), "bullet", 7_200);
+    soak::<swarm::boss::Boss>(&sparse_swarm(), "bullet", 14_400);
 }
