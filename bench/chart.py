@@ -1,9 +1,10 @@
 """Draws the fastest rounds as an SVG: a panel for each workload, and a bar for each library."""
 from xml.sax.saxutils import escape
 
-TITLES = {"tick_100k": "Tick 100,000 actors", "mixed": "Tick a mixed world", "lookup": "Read by handle",
+TITLES = {"movers": "Move 100,000 actors in 2D", "tick_100k": "Tick three hooks",
+          "mixed": "Tick a mixed world", "lookup": "Read by handle",
           "fsm": "State machine", "react": "React to changes", "churn": "Spawn and destroy",
-          "churn_scan": "Spawn and expire", "snapshot_100k": "Snapshot and restore",
+          "snapshot_100k": "Snapshot and restore",
           "snapshot_scenery": "Snapshot, mostly scenery"}
 NAMES = {"callboard": "callboard", "hecs": "hecs", "bevy": "bevy_ecs", "flecs": "flecs", "bones": "bones_ecs",
          "statig": "statig"}

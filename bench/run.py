@@ -12,7 +12,8 @@ UNITS = {"tick": "ns/actor", "aged": "ns/actor", "churn": "ns/pair", "fsm": "ns/
 EXTRAS = {"callboard": {"callboard_mixed": ["mixed", "mixed_10k"], "callboard_empty": ["empty"],
                         "callboard_colliders": ["colliders"], "callboard_swarm": ["swarm_tick", "swarm_rollback"],
                         "callboard_movers": ["movers", "movers_sprites", "movers_colliders"],
-                        "callboard_still": ["still_tick", "still_frame", "still_restore", "still_history"]}}
+                        "callboard_still": ["still_tick", "still_frame", "still_restore", "still_history",
+                                            "memory_history"]}}
 # The programs that need a feature other than their peer's.
 FEATURES = {f"callboard_{name}": "swarm" for name in ["colliders", "swarm", "movers", "still"]}
 

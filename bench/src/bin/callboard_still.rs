@@ -3,6 +3,7 @@
 use facade::{DrawList, Frame, History, Inputs, prelude::*};
 use peers::time;
 
+const BLOCKS: u32 = 20_000;
 const SIDE: f32 = 16.0;
 
 /// A floor of solid, touching blocks with a sprite each, and a body that can walk on it.
@@ -24,6 +25,16 @@ fn floor(blocks: u32) -> (World, Actor) {
     (world, hero)
 }
 
+fn walk(world: &mut World, hero: Actor) {
+    world.edit(|cx| cx.of_mut::<Body>(hero).unwrap().velocity.x = 300.0);
+    world.step(&Inputs::new());
+}
+
+fn checksum(world: &mut World, hero: Actor) -> u64 {
+    let (x, drawn) = (world.world_position(hero).unwrap().x, world.local::<DrawList>().items().len());
+    peers::hash([x.to_bits(), drawn as u32, world.contacts(hero).count() as u32])
+}
+
 fn run(name: &str, blocks: u32) {
     let ((mut world, hero), inputs) = (floor(blocks), Inputs::new());
     let (snapshot, mut history) = (world.snapshot(), History::new(8));
@@ -34,18 +45,30 @@ fn run(name: &str, blocks: u32) {
             if name == "still_restore" {
                 world.restore(&snapshot);
             }
-            world.edit(|cx| cx.of_mut::<Body>(hero).unwrap().velocity.x = 300.0);
-            world.step(&inputs);
+            walk(world, hero);
             if name == "still_history" {
                 history.save(world);
             }
         }
     });
-    let (x, drawn) = (world.world_position(hero).unwrap().x, world.local::<DrawList>().items().len());
-    println!("{} {:016x}", ns / 1e3, peers::hash([x.to_bits(), drawn as u32, world.contacts(hero).count() as u32]));
+    println!("{} {:016x}", ns / 1e3, checksum(&mut world, hero));
+}
+
+fn memory(_: &str) {
+    let ((mut world, hero), mut history) = (floor(BLOCKS), History::new(600));
+    let before = peers::live_bytes();
+    for _ in 0..600 {
+        walk(&mut world, hero);
+        history.save(&world);
+    }
+    println!("{} {:016x}", (peers::live_bytes() - before) as f64 / f64::from(BLOCKS), checksum(&mut world, hero));
 }
 
 fn main() {
     const ALL: &str = "still_tick still_frame still_restore still_history";
-    peers::run(&[(ALL, "-", |name| run(name, 20_000)), (ALL, "tenfold", |name| run(name, 200_000))]);
+    peers::run(&[
+        (ALL, "-", |name| run(name, BLOCKS)),
+        (ALL, "tenfold", |name| run(name, 10 * BLOCKS)),
+        ("memory_history", "-", memory),
+    ]);
 }
