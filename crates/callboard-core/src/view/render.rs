@@ -12,6 +12,7 @@ use crate::state::{Mode, Records, Staleness};
 use crate::store::{Gates, Store};
 use crate::system::RenderJob;
 use crate::world_ref::WorldRef;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 pub(crate) struct Renderer<'a> {
     pub catalog: &'a Catalog,
@@ -31,15 +32,24 @@ pub(crate) fn render(
     frame: &Frame,
 ) {
     for (number, cache) in records.local.caches.iter_mut().enumerate().filter(|&(number, _)| catalog.caches[number].1) {
-        // No hook has used it in the last frame.
-        if cache.rows.drain(..).len() != 0 {
+        // No hook used it in the last frame, so the rows may have moved since they were listed.
+        if !cache.rows.is_empty() {
+            cache.rows.clear();
             cache.staleness = Staleness::Everything;
         }
         store.take_written(number, &mut cache.rows);
     }
     std::mem::swap(&mut host.caches, &mut records.local.caches);
-    let mut renderer = Renderer { catalog, hook_table, store, records, host, frame };
-    frame.note_in(renderer.host);
+    // A host's fault handler may panic, and the world must then have its caches back too.
+    let outcome =
+        catch_unwind(AssertUnwindSafe(|| run_hooks(Renderer { catalog, hook_table, store, records, host, frame })));
+    std::mem::swap(&mut host.caches, &mut records.local.caches);
+    outcome.unwrap_or_else(|panic| resume_unwind(panic));
+}
+
+fn run_hooks(mut renderer: Renderer) {
+    let hook_table = renderer.hook_table;
+    renderer.frame.note_in(renderer.host);
     renderer.resolve_views();
     for (turns, hook) in hook_table.renders.iter().zip([Hook::Render, Hook::AfterRender]) {
         renderer.records.local.reports.time_phase(Some(hook.name()));
@@ -68,7 +78,6 @@ pub(crate) fn render(
     if let Some(unknown_input) = renderer.records.local.unknown_input.take() {
         renderer.run(None, TypeIndex::NONE, "render", |_| Err(unknown_input.into()));
     }
-    std::mem::swap(&mut host.caches, &mut records.local.caches);
 }
 
 impl Renderer<'_> {
