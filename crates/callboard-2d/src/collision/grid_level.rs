@@ -24,6 +24,9 @@ const ROW_COST: f32 = 6.0;
 /// A list this short is searched faster than a table.
 const MAX_UNSORTED: usize = 16;
 
+/// One box that comes or goes shifts all that follow it, so putting the list in order costs as much as moving its boxes.
+const ORDER_EVERY: u8 = 32;
+
 /// Where an id's box is.
 #[derive(Clone, Copy)]
 pub(super) struct ProxyLocation {
@@ -44,6 +47,8 @@ pub(super) struct GridLevel {
     list: Vec<Proxy>,
     /// How many listed boxes have moved since [`Self::clear_dirty`].
     moved: u32,
+    /// Counts the calls of that, up to [`ORDER_EVERY`].
+    round: u8,
     /// The sorted boxes, in the order of their buckets. A box is in the cell of its top left corner alone, and a cell
     /// is `cell_size` wide.
     table: Vec<Proxy>,
@@ -65,6 +70,7 @@ impl GridLevel {
             dirty: 0,
             list,
             moved: 0,
+            round: 0,
             table,
             starts,
             cells,
@@ -107,8 +113,8 @@ impl GridLevel {
 
     /// Moves a box and marks it as dirty.
     ///
-    /// It also goes next among the listed boxes that have moved. A crowd moves in much the same order in each tick, which is
-    /// then the order of its memory.
+    /// In one round of every [`ORDER_EVERY`], it also goes next among the listed boxes that have moved. A crowd moves in much
+    /// the same order in each round, which is then the order of its memory.
     #[inline(always)]
     pub fn move_box(&mut self, place: u32, bounds: Rect, position: Vec2, locations: &mut [ProxyLocation]) {
         let Some(proxy) = self.list.get_mut(place as usize) else {
@@ -116,7 +122,7 @@ impl GridLevel {
         };
         (proxy.bounds, proxy.position) = (bounds, position);
         if !std::mem::replace(&mut proxy.dirty, true) {
-            if self.moved < place {
+            if self.round == 0 && self.moved < place {
                 self.swap(self.moved, place, locations);
             }
             (self.dirty, self.moved) = (self.dirty + 1, self.moved + 1);
@@ -160,7 +166,7 @@ impl GridLevel {
     }
 
     pub fn clear_dirty(&mut self, locations: &mut [ProxyLocation]) {
-        self.moved = 0;
+        (self.moved, self.round) = (0, (self.round + 1) % ORDER_EVERY);
         if self.dirty == 0 {
             return;
         }
