@@ -87,8 +87,6 @@ pub struct Charts {
 pub(crate) struct Compiled {
     pub charts: BTreeMap<String, Arc<LinkedChart>>,
     pub sequences: BTreeMap<String, Sequence>,
-    /// The digest of all charts and sequences.
-    pub digest: Checksum,
 }
 
 /// A program, with the game's code in the order of its imports.
@@ -228,8 +226,7 @@ impl Registry {
             }
             charts.insert(name.clone(), Arc::new(linked));
         }
-        let digests: Vec<_> = charts.iter().map(|(name, linked)| (name, linked.digest)).collect();
-        Ok(Compiled { digest: Checksum::of(&(digests, &sequences)), charts, sequences })
+        Ok(Compiled { charts, sequences })
     }
 
     fn link(&self, name: &str, chart: &Chart, program: Program) -> Result<LinkedChart, Diagnostic> {

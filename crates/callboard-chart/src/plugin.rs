@@ -15,7 +15,7 @@ use crate::{
     model::Chart,
     playing::{Begin, Lease, Sequences},
     sequence::Sequence,
-    statechart::{Reloader, Statechart, TimeOut},
+    statechart::{Reloader, Statechart, TimeOut, follow_charts},
 };
 
 /// Registers [`Statechart`] and [`Signal`], and what plays sequences. Every verb of [`AddCharts`] adds it.
@@ -23,6 +23,7 @@ use crate::{
 pub struct ChartPlugin;
 
 const STATECHART: &str = "Statechart";
+const SEQUENCES: &str = "callboard.chart.Sequences";
 const SIGNAL: &str = "Signal";
 /// The start of the names of this crate's own types.
 const OWN: &str = "callboard.chart.";
@@ -43,11 +44,17 @@ impl Plugin for ChartPlugin {
             .optional_event::<Signal>(SIGNAL)
             .optional_event::<TimeOut>("callboard.chart.TimeOut")
             .system("callboard.chart.Reloader", Reloader::default())
-            .controller::<Sequences>("callboard.chart.Sequences")
+            .controller::<Sequences>(SEQUENCES)
             .optional_event::<Begin>("callboard.chart.Begin")
             .optional_event::<Lease>("callboard.chart.Lease")
             .chart_states(states_of)
+            .on_merge(follow_charts)
             .service_mut::<Charts>();
+        // Only the name of its chart is content. Where an actor is in that is for `follow_charts` to mend.
+        for field in ["digest", "active", "history", "held", "time_outs"] {
+            app.progress_field(STATECHART, field);
+        }
+        app.progress(SEQUENCES);
     }
 
     fn check(&self, app: &App) -> Result<(), BuildError> {

@@ -46,6 +46,7 @@ mod tick;
 
 mod app;
 mod debug;
+mod patch;
 mod replay;
 mod runner;
 mod save;
@@ -72,6 +73,7 @@ pub use hook::Phase;
 pub use input::{Axis, Button, Command, Controls, Input, Inputs, KeyBinding};
 pub use inspect::Inspect;
 pub use machine::{DescribeState, DescribeTransition, Machine, MachineKind, State, StateChange};
+pub use patch::PatchReport;
 pub use replay::{Cue, Cues, Divergence, History, Recording, Replay, Verifier};
 pub use report::{Effect, Fault, Trace};
 pub use runner::LocalRunner;

@@ -136,21 +136,10 @@ pub(crate) struct Local {
     /// The player whose actors alone are simulated, where a client predicts.
     pub predicted_player: Option<Player>,
     pub caches: Vec<CacheSlot>,
-    /// In a reloadable world, the last node that a prefab put in each slot.
-    pub spawns: Option<BTreeMap<u32, PrefabNode>>,
     /// Buffers to reuse.
     pub kinds: Vec<TypeIndex>,
     pub lists: Vec<Vec<Actor>>,
     pub trees: BTreeMap<TypeIndex, Value>,
-}
-
-pub(crate) struct PrefabNode {
-    pub node: Actor,
-    /// See [`Node::spawn_digest`](crate::actor::Node::spawn_digest).
-    pub spawn_digest: [u8; 3],
-    pub prefab: std::sync::Arc<str>,
-    /// Its number in the prefab; 0 for the root.
-    pub number: u32,
 }
 
 #[derive(Default)]

@@ -6,6 +6,7 @@ mod targets;
 
 use std::{collections::BTreeMap, sync::OnceLock};
 
+use callboard_core::Checksum;
 use smol_str::SmolStr;
 
 use actions::Lowering;
@@ -16,7 +17,7 @@ use crate::{
     expr::Expr,
     limits,
     model::{Chart, ChartState, Kind, Transition},
-    program::{Delayed, Edge, Imports, Node, Op, Program, ROOT, ScopedOp},
+    program::{DeclaredTimeOut, Delayed, Edge, Imports, Node, Op, Program, ROOT, ScopedOp},
     state_set::StateSet,
 };
 
@@ -177,7 +178,9 @@ impl Lowering {
                 timeouts += 1;
                 let event = crate::events::time_out_name(timeouts, &source.name.text);
                 let class = self.program.classes.end() + self.program.timeouts.len() as u32;
-                self.program.timeouts.insert((*event).into(), class);
+                let to = (!transition.targets.is_empty()).then(|| Checksum::of(&transition.targets));
+                let does = Checksum::of(&(&transition.condition, &transition.actions));
+                self.program.timeouts.insert((*event).into(), (class, DeclaredTimeOut { after: delay, to, does }));
                 edge.classes.push(class..class + 1);
                 let timer = Delayed { delay, event: event.clone(), id: None, timeout: true };
                 for_state_lifetime(Op::SendLater(Box::new(timer)), Op::Cancel(event));

@@ -225,6 +225,21 @@ impl<'a, H: Host> Interpreter<'a, H> {
         }
     }
 
+    /// Raises `done` for each parallel state that has no unfinished region, where that leads somewhere. A transition
+    /// without a target may have been taken already, when the last region finished.
+    pub fn leave_finished(&mut self) {
+        let mut from = 0;
+        while let Some(state) = self.configuration.active.first_in(from..u32::MAX) {
+            from = state + 1;
+            let node = self.program.node(state);
+            if let Some(done) = node.done.as_ref().filter(|_| node.kind == Kind::Parallel && self.is_done(state))
+                && self.first_enabled(state, Some(done.class)).is_some_and(|edge| !edge.targets.is_empty())
+            {
+                self.raised.push(done.into());
+            }
+        }
+    }
+
     fn is_done(&self, state: u32) -> bool {
         let node = self.program.node(state);
         let mut children = node.children.iter().copied();

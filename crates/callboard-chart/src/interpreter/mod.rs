@@ -157,6 +157,17 @@ impl<'a, H: Host> Interpreter<'a, H> {
         self.complete();
     }
 
+    /// Enters a state that is active already as if by default, or with `region` only that child of a parallel state.
+    pub fn enter_below(&mut self, state: u32, region: Option<u32>) {
+        let node = self.program.node(state);
+        let targets = if region.is_some() { region.as_slice() } else { &node.initial };
+        let route = RoutePlanner::new(self.program, &self.configuration.history_values).route(state, targets);
+        if region.is_none() {
+            self.execute(&node.initial_actions);
+        }
+        self.enter(&route);
+    }
+
     /// Gives the variables that have no value their defaults.
     pub fn declare(&mut self) {
         for block in &self.program.setup {

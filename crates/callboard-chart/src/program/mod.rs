@@ -7,7 +7,8 @@ pub(crate) use route::{Route, RoutePlanner};
 
 use std::{collections::BTreeMap, ops::Range, sync::OnceLock};
 
-use callboard_core::Time;
+use callboard_core::{Checksum, Time};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
@@ -29,8 +30,8 @@ pub(crate) struct Program {
     pub states: Vec<Node>,
     pub by_name: BTreeMap<Box<str>, u32>,
     pub classes: EventClasses,
-    /// The events of `after` transitions, by name. No descriptor matches them, and no signal can pose as one.
-    pub timeouts: BTreeMap<Box<str>, u32>,
+    /// The events of `after` transitions, by name, each with its class. No descriptor matches them, and no signal can pose as one.
+    pub timeouts: BTreeMap<Box<str>, (u32, DeclaredTimeOut)>,
     pub error: ClassifiedEvent,
     /// Gives variables their defaults when the chart starts.
     pub setup: Vec<Block>,
@@ -48,6 +49,15 @@ pub(crate) struct Program {
     pub has_histories: bool,
     pub imports: Imports,
     pub warnings: Vec<Diagnostic>,
+}
+
+/// What an `after` transition is known by when its chart changes. Saves have these names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct DeclaredTimeOut {
+    pub after: Time,
+    /// Digests of the names of its targets, if it has any, and of its condition and actions.
+    pub to: Option<Checksum>,
+    pub does: Checksum,
 }
 
 /// The names that the game must supply, each with its first use. Operations refer to them by position.
@@ -157,16 +167,5 @@ impl Program {
     pub fn are_orthogonal(&self, first: u32, second: u32) -> bool {
         let common = self.ancestors(first).find(|outer| self.descendants(*outer).contains(&second));
         second >= self.node(first).end && common.is_some_and(|common| self.node(common).kind == Kind::Parallel)
-    }
-
-    /// Whether these states can be the active ones: one child of each compound state, all of each parallel state.
-    pub fn is_legal(&self, active: &StateSet) -> bool {
-        let complete = |state: u32| {
-            let node = self.node(state);
-            let count = node.children.iter().filter(|child| active.contains(**child)).count();
-            count == if self.is_compound(state) { 1 } else { node.children.len() }
-        };
-        let placed = |node: &Node| !node.kind.is_history() && (node.parent == ROOT || active.contains(node.parent));
-        complete(ROOT) && active.iter().all(|state| state != ROOT && placed(self.node(state)) && complete(state))
     }
 }

@@ -29,7 +29,7 @@ pub(super) enum Held {
     TimeOut {
         id: SmolStr,
         timer: Timer,
-        /// The name that the timer's event bears, if its state has been renamed since it was set.
+        /// The name that the timer's event bears, if its state has been renamed. It is set anew when the chart is bound.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         set_as: Option<SmolStr>,
     },

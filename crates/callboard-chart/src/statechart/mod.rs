@@ -1,13 +1,15 @@
 //! The controller that runs a chart on an actor.
 
+mod changes;
 mod host;
 mod saved;
+mod time_outs;
 
-use std::{borrow::Cow, fmt, sync::Arc};
+use std::{borrow::Cow, collections::BTreeSet, fmt, sync::Arc};
 
 use callboard_core::{
-    Actor, Checksum, Controller, Cx, Describe, DescribeSystem, EndReason, Error, Inspect, Phase, Result, System,
-    VarChanged, WorldCx,
+    Actor, Checksum, Controller, Cx, Describe, DescribeSystem, EndReason, Error, Inspect, Result, System, VarChanged,
+    WorldCx, tools::Merge,
 };
 use host::{ActorHost, Held};
 use saved::Saved;
@@ -148,14 +150,8 @@ impl Statechart {
             return Ok(());
         }
         let live = self.live(cx)?;
-        let renamed = live.held.iter().find_map(|held| match held {
-            Held::TimeOut { id, timer, set_as: Some(old) } if *old == due.name && cx.time_left(*timer).is_none() => {
-                Some(id.clone())
-            }
-            _ => None,
-        });
-        let name = renamed.as_ref().unwrap_or(&due.name);
-        live.chart.program.timeouts.get(&**name).copied().map_or(Ok(()), |class| live.handle_event(name, class, cx))
+        let class = live.chart.program.timeouts.get(&*due.name).map(|&(class, _)| class);
+        class.map_or(Ok(()), |class| live.handle_event(&due.name, class, cx))
     }
 
     fn variable_changed(&mut self, _: &VarChanged, cx: &mut Cx) -> Result {
@@ -190,7 +186,7 @@ impl Controller for Statechart {
 
     #[inline(always)]
     fn simulate(&mut self, cx: &mut Cx) -> Result {
-        // The reloader has made sure that a live chart is the current one.
+        // A merge has made sure that a live chart is the current one.
         let Repr::Live(live) = &mut self.0 else { return self.bind_and_simulate(cx) };
         if let Some(code) = live.only_call {
             return match code.call(cx) {
@@ -307,33 +303,33 @@ pub(crate) struct TimeOut {
     name: SmolStr,
 }
 
-/// Moves every actor to its chart's new version when the content has changed, by a reload or since a save.
+/// It does nothing. Saves of format 1 hold it, and so need a system of its name.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Reloader {
     content: Option<Checksum>,
 }
 
 impl System for Reloader {
-    fn describe(this: &mut DescribeSystem<Self>) {
-        this.order(i32::MIN).while_paused().in_phase(Phase::BeforeSimulate, Self::run);
-    }
+    fn describe(_: &mut DescribeSystem<Self>) {}
 }
 
-impl Reloader {
-    fn run(&mut self, cx: &mut WorldCx) -> Result {
-        let content = Charts::of(cx)?.compiled()?.digest;
-        if self.content.replace(content) == Some(content) {
-            return Ok(());
+/// Moves every actor to the chart that the app now has under its name.
+pub(crate) fn follow_charts(cx: &mut WorldCx, merge: &mut Merge) -> Result {
+    for node in cx.actors::<Statechart>() {
+        let states =
+            |chart: &Statechart| chart.leaves().collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(", ");
+        let (before, after) = cx.call(node, |this: &mut Statechart, cx| {
+            let before = states(this);
+            if !before.is_empty()
+                && let Err(error) = this.live(cx)
+            {
+                cx.report(error);
+            }
+            (before, states(this))
+        })?;
+        if before != after {
+            merge.note(cx, node, format_args!("its chart was in {before}, and is in {after}"));
         }
-        for node in cx.actors::<Statechart>() {
-            cx.call(node, |this: &mut Statechart, cx| {
-                if this.active().next().is_some()
-                    && let Err(error) = this.live(cx)
-                {
-                    cx.report(error);
-                }
-            })?;
-        }
-        Ok(())
     }
+    Ok(())
 }

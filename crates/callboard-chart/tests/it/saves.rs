@@ -161,7 +161,7 @@ fn a_removed_action_is_passed_over_and_a_removed_state_starts_the_chart_again() 
     let mut later = sentry(["sentry", "watching", "fidget", "gape"]);
     assert_eq!(resumed(later.save_version(2, |it| it.removed_action("yawn"))), Ok((None, 30)));
     let mut later = sentry(["sentry", "alert", "fidget", "yawn"]);
-    assert_eq!(resumed(later.save_version(2, |it| it.removed_state("sentry", "watching"))).map(|it| it.1), Ok(41));
+    assert_eq!(resumed(later.save_version(2, |it| it.removed_state("sentry", "watching"))).map(|it| it.1), Ok(40));
 }
 
 #[test]

@@ -32,9 +32,9 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 
 /// What charts did since the last look: `+a` for an entry, `-a` for an exit, and what they logged.
 pub fn story(world: &mut World) -> String {
-    const RELOADER: &str = "callboard.chart.Reloader";
+    // What a patch enters is entered by no controller's hook.
     let words = world.take_trace().into_iter().filter_map(|entry| match (entry.type_name, entry.hook) {
-        ("Statechart" | RELOADER, "enter") => Some(format!("+{}", entry.detail)),
+        ("Statechart" | "", "enter") => Some(format!("+{}", entry.detail)),
         ("Statechart", "exit") => Some(format!("-{}", entry.detail)),
         (_, "log") => Some(entry.detail),
         _ => None,

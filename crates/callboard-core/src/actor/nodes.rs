@@ -23,6 +23,8 @@ pub(crate) struct Nodes {
     pub living_actors: usize,
     /// Each node's parent again, by slot. Climbing through the large details would miss the cache at every step.
     parents: Stamped<Option<Actor>>,
+    /// By slot, as far as a prefab has been spawned into any: the [`origin`](Self::origin) of the last node there.
+    origins: Stamped<u32>,
     pub levels: LevelIndex,
     /// These two follow from the labels. A failed search shares the names with its error.
     pub names: Arc<Directory>,
@@ -31,7 +33,7 @@ pub(crate) struct Nodes {
 
 versioned!(Nodes {
     cloned: pool_details, count, living_actors, names, tags;
-    versioned: nodes, details, free_details, parents, levels;
+    versioned: nodes, details, free_details, parents, origins, levels;
 });
 
 impl Default for Nodes {
@@ -45,6 +47,7 @@ impl Default for Nodes {
             count: 0,
             living_actors: 0,
             parents: Stamped::default(),
+            origins: Stamped::default(),
             levels: LevelIndex::default(),
             names,
             tags,
@@ -61,13 +64,15 @@ impl Nodes {
     /// Adds what the simulation can tell of each node: not where its details are kept, nor its level's number.
     pub fn hash(&self, hasher: &mut Hasher, levels: &Levels) {
         let (blank, mut level) = (Hasher::of(&self.details[0]), (0, None));
-        hasher.add_all(self.nodes.iter().map(|node| {
+        hasher.add_all(self.nodes.iter().enumerate().map(|(slot, node)| {
             if node.level != level.0 {
                 level = (node.level, levels.numbered(node.level).map(|level| level.id));
             }
             let details = if node.details == 0 { blank } else { Hasher::of(&self.details[node.details as usize]) };
             let reason = node.reason.filter(|_| node.stage != Stage::Gone).map_or(0, |reason| reason as u8 + 1);
-            (u32::from_le_bytes([node.stage as u8, node.step as u8, reason, 0]), level.1.map_or(0, |id| id.0), details)
+            let origin = self.origins.get(slot).filter(|_| node.stage.is_alive()).map_or(0, |&origin| origin);
+            let progress = u32::from_le_bytes([node.stage as u8, node.step as u8, reason, 0]);
+            (u64::from(origin) << 32 | u64::from(progress), level.1.map_or(0, |id| id.0), details)
         }));
     }
 
@@ -109,6 +114,21 @@ impl Nodes {
     pub fn slots_in_level(&self, level: u16) -> impl Iterator<Item = u32> {
         let is_member = move |node: &Node| node.level == level && node.stage.is_alive();
         self.levels.slots(level).filter(move |&slot| self.nodes.get(slot as usize).is_some_and(is_member))
+    }
+
+    /// The [`Blueprint::origin`](crate::spawn::Blueprint::origin) of a living node that was spawned from a prefab, or 0.
+    #[inline(always)]
+    pub fn origin(&self, node: Actor) -> u32 {
+        self.origins.get(node.slot as usize).map_or(0, |&origin| origin)
+    }
+
+    /// It writes nothing if the slot's last node had the same origin, so most spawns leave a snapshot nothing to copy.
+    #[inline(always)]
+    pub fn set_origin(&mut self, node: Actor, origin: u32) {
+        if self.origin(node) != origin {
+            self.origins.grow_to(node.slot as usize + 1, || 0);
+            self.origins[node.slot as usize] = origin;
+        }
     }
 
     /// Forgets all but the stage and the reason of a node that has no children left.

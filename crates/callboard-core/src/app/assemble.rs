@@ -5,7 +5,8 @@ use super::error::BuildError;
 use super::state_check::check_state_type;
 use super::{App, Parts};
 use crate::base::{
-    ContentError, Limits, Refusal, Role, SmallMap, Time, TypeIndex, TypeInfo, Types, Watchers, short_name, unknown,
+    ContentError, Limits, NameKind, Refusal, Role, SmallMap, Time, TypeIndex, TypeInfo, Types, Watchers, short_name,
+    unknown,
 };
 use crate::catalog::{Catalog, Requirement, Traits};
 use crate::content::{Level, compile, read_prefabs};
@@ -95,7 +96,11 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
     catalog.content = read_content(app, &catalog)?;
     app.save_changes.check(&types)?;
     let (recipe, fingerprint) = (app.clone(), Default::default());
-    let built = App(Arc::new(Parts { catalog, hook_table, blanks: blanks.into(), recipe, fingerprint }));
+    let levels = catalog.content.levels.keys().map(|name| (NameKind::Level, name.clone()));
+    let prefabs = catalog.content.prefabs.keys().map(|name| (NameKind::Prefab, name.clone()));
+    let baselines = levels.chain(prefabs).map(|content| (content, Default::default())).collect();
+    let built = App(Arc::new(Parts { catalog, hook_table, blanks: blanks.into(), recipe, fingerprint, baselines }));
+    built.check_progress()?;
     app.plugins.iter().try_for_each(|(_, plugin)| plugin.check(&built))?;
     Ok(built)
 }

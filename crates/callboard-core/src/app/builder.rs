@@ -111,6 +111,9 @@ pub struct AppBuilder {
     pub(super) bindings: Vec<Binding>,
     pub(super) bound_systems: Vec<Registration>,
     pub(super) before_detach: Vec<BeforeDetach>,
+    /// A type's name and a field's path, which is empty for the whole type. A variable has no type.
+    pub(crate) progress: Vec<(Option<&'static str>, &'static str)>,
+    pub(crate) on_merge: Vec<crate::patch::OnMerge>,
     pub(super) mistakes: Vec<BuildError>,
     after_build: Vec<AfterBuild>,
 }
@@ -140,6 +143,8 @@ impl AppBuilder {
             bindings: Vec::new(),
             bound_systems: Vec::new(),
             before_detach: Vec::new(),
+            progress: Vec::new(),
+            on_merge: Vec::new(),
             mistakes: Vec::new(),
             after_build: Vec::new(),
         };

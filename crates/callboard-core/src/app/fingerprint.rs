@@ -5,6 +5,7 @@ use super::builder::AppBuilder;
 use crate::base::wire::{Document, Reader, Writer};
 use crate::base::{Checksum, NameKind, SaveError, TypeIndex, printable};
 use crate::input::KeyBinding;
+use crate::save::Waits;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -61,6 +62,7 @@ impl App {
                 ("the build id", Checksum::of(&self.build_id())),
                 ("the registered types", Checksum::of(&(types, self.0.recipe.save_changes.version()))),
                 ("the buttons and axes", Checksum::of(&actions)),
+                ("the time-outs and the triggers' delays", Checksum::of(&Waits::of(catalog, &self.0.hook_table))),
                 ("the step and the limits", Checksum::of(&(catalog.step, limits))),
             ];
             parts.extend(settings.map(|(name, digest)| (name.into(), digest)));

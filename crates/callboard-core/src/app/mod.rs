@@ -5,6 +5,7 @@ mod builder;
 mod container;
 mod error;
 mod fingerprint;
+mod patches;
 mod profile;
 mod state_check;
 mod versions;
@@ -18,7 +19,7 @@ pub use profile::{Profile, Quit, SaveToProfile};
 pub(crate) use versions::ContentChange;
 pub use versions::SaveChanges;
 
-use crate::base::{Limits, Player, Result, Source, Time, Value};
+use crate::base::{Limits, NameKind, Player, Result, Source, Time, Value};
 use crate::catalog::Catalog;
 use crate::cx::WorldCx;
 use crate::hook_table::HookTable;
@@ -26,8 +27,9 @@ use crate::input::KeyBinding;
 use crate::spawn::Preset;
 use crate::store::Column;
 use crate::world::{Pad, World};
+use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A part of a game that registers its own types, content and services.
 ///
@@ -81,13 +83,17 @@ pub type Autopilot = fn(&World, Player, &mut Pad) -> Result;
 #[derive(Clone)]
 pub struct App(pub(crate) Arc<Parts>);
 
+type LazyBytes = OnceLock<Option<Vec<u8>>>;
+
 pub(crate) struct Parts {
     pub catalog: Catalog,
     pub hook_table: HookTable,
     pub blanks: Arc<[Box<dyn Column>]>,
     /// What it was built from.
     pub recipe: AppBuilder,
-    pub fingerprint: std::sync::OnceLock<Fingerprint>,
+    pub fingerprint: OnceLock<Fingerprint>,
+    /// The encoded baseline of each level and prefab, once it has been needed. It is `None` if it cannot be placed.
+    pub baselines: BTreeMap<(NameKind, Arc<str>), LazyBytes>,
 }
 
 impl App {

@@ -42,8 +42,9 @@ impl AppBuilder {
     /// Declares what changed from the last version of the game's saves to this one. Saves begin at version 1, and
     /// bear the highest that is declared. Keep the earlier declarations: an old save goes through each in turn.
     ///
-    /// An added type needs none, nor does an added field. That takes its `#[serde(default)]`, or else the default of
-    /// its type if that is a number, a bool, text, an option or a collection.
+    /// An added type needs none, nor does an added field. That takes the value that its prefab, its placement or its
+    /// resource's first value has. Without one it takes its `#[serde(default)]`, or else the default of its type if that
+    /// is a number, a bool, text, an option or a collection.
     ///
     /// ```
     /// # use callboard_core::*;
@@ -145,7 +146,7 @@ impl SaveChanges {
         self.push_content(NameKind::Level, "", name, None)
     }
 
-    /// A placement in a level has another `id` or `name`. Links to it follow.
+    /// A placement in a level has another `id` or `name`. It stays the same actor, and links to it follow.
     pub fn renamed_placement(&mut self, level: &'static str, old: &'static str, new: &'static str) -> &mut Self {
         self.push_content(NameKind::Placement, level, old, Some(new))
     }
@@ -155,7 +156,7 @@ impl SaveChanges {
         self.push_content(NameKind::Placement, level, name, None)
     }
 
-    /// A prefab that has a pool has another name.
+    /// A prefab has another name. Its pool and its spawns follow.
     pub fn renamed_prefab(&mut self, old: &'static str, new: &'static str) -> &mut Self {
         self.push_content(NameKind::Prefab, "", old, Some(new))
     }
@@ -180,7 +181,7 @@ impl SaveChanges {
         self.push_content(NameKind::State, chart, old, Some(new))
     }
 
-    /// A state is gone from a chart. An actor that was saved in it starts that chart again.
+    /// A state is gone from a chart. For an actor that was saved in it, its region starts again.
     pub fn removed_state(&mut self, chart: &'static str, name: &'static str) -> &mut Self {
         self.push_content(NameKind::State, chart, name, None)
     }
@@ -216,7 +217,7 @@ impl SaveChanges {
     }
 
     /// A change that spans types, such as giving each enemy a new controller. It runs as an
-    /// [`edit`](crate::World::edit) once the whole save has today's types, and its error or fault refuses the save.
+    /// [`edit`](crate::World::edit) once the whole save has today's types and before it follows the new content, and its error or fault refuses the save.
     pub fn edit(&mut self, edit: fn(&mut WorldCx) -> Result) -> &mut Self {
         self.edits.push((self.version, edit));
         self

@@ -48,9 +48,13 @@ pub(crate) fn compile<'a>(
         }
         let mut content = Content::default();
         for (name, roots) in &trees {
-            let recipe =
+            let mut recipe =
                 Flat::new(roots).recipe(catalog, None, &flat_levels).map_err(|error| in_code(error, "prefab", name))?;
-            content.prefabs.insert(name.as_str().into(), recipe);
+            let name: Arc<str> = name.as_str().into();
+            for (node, at) in recipe.nodes.iter_mut().zip(0..) {
+                node.origin = new_origin(&mut content, &name, at);
+            }
+            content.prefabs.insert(name, recipe);
         }
         for (&name, (version, flat)) in flat_levels.iter() {
             let recipe =
@@ -61,6 +65,16 @@ pub(crate) fn compile<'a>(
         }
         Ok(content)
     })
+}
+
+/// Numbers a prefab's node by a hash, so that adding another prefab changes no world's checksum.
+fn new_origin(content: &mut Content, prefab: &Arc<str>, at: u32) -> u32 {
+    let mut origin = Hasher::of(&(prefab, at)).to_bits() as u32;
+    while origin == 0 || content.origins.contains_key(&origin) {
+        origin = origin.wrapping_add(1);
+    }
+    content.origins.insert(origin, (prefab.clone(), at));
+    origin
 }
 
 /// Refuses an `id` that one level or prefab gives twice. One that comes with a prefab may repeat, as each copy of the
@@ -208,6 +222,9 @@ impl<'a> Flat<'a> {
             pool: tree.prefab.map(Into::into).zip(tree.pool),
             pool_root: self.lineage(Some(at)).find(|&at| self.rows[at as usize].tree.pool.is_some()),
             stamp: Hasher::of(&(tree.prefab, level, at)).to_bits(),
+            origin: 0,
+            prefab: tree.prefab.map(Into::into),
+            id: tree.id.map(Into::into),
             labels: labelled.then(|| Arc::new(labels)),
             handles,
             targets,

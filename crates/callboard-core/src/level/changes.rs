@@ -169,16 +169,21 @@ impl Dispatcher<'_> {
         let below = nodes.walk(root, |node| !nodes.parent(node).is_some_and(is_persistent));
         let travellers: Vec<Actor> = below.filter(|&node| is_persistent(node) && self.read().is_alive(node)).collect();
         for actor in travellers {
-            self.set_site(TypeIndex::NONE, "before_detach");
-            for keep_in_place in &self.hook_table.before_detach {
-                self.guarded((Some(actor), TypeIndex::NONE), |this| keep_in_place(&mut this.cx(), actor));
-            }
-            self.guarded((Some(actor), TypeIndex::NONE), |this| Ok(this.cx().set_parent(actor, None)?));
+            self.detach(actor);
         }
     }
 
+    /// Makes an actor a root, where it stands.
+    pub(crate) fn detach(&mut self, actor: Actor) {
+        self.set_site(TypeIndex::NONE, "before_detach");
+        for keep_in_place in &self.hook_table.before_detach {
+            self.guarded((Some(actor), TypeIndex::NONE), |this| keep_in_place(&mut this.cx(), actor));
+        }
+        self.guarded((Some(actor), TypeIndex::NONE), |this| Ok(this.cx().set_parent(actor, None)?));
+    }
+
     /// Whether a node lives, and is or is below a persistent actor.
-    fn travels(&self, node: Actor) -> bool {
+    pub(crate) fn travels(&self, node: Actor) -> bool {
         let nodes = &self.records.state.nodes;
         self.read().is_alive(node) && nodes.lineage(node).any(|above| nodes.details(above).persistent)
     }
@@ -230,7 +235,13 @@ impl Dispatcher<'_> {
         (handles, skipped)
     }
 
-    fn load(&mut self, id: LevelId, name: Arc<str>, number: u16, anchor: Option<Actor>) -> Result<(), Refusal> {
+    pub(crate) fn load(
+        &mut self,
+        id: LevelId,
+        name: Arc<str>,
+        number: u16,
+        anchor: Option<Actor>,
+    ) -> Result<(), Refusal> {
         let plan = self.plan(&name)?;
         let (mut handles, skipped) = self.travellers(&name, &plan);
         // Teardown hooks have run since the check, and may have ended the anchor or filled the world.

@@ -61,8 +61,7 @@ impl Verifier {
     fn run_again(&mut self, world: &World, inputs: &Inputs, effects: &[Effect]) -> Result<(), Divergence> {
         let first = (world, &effects_of_last_tick(world, effects));
         self.copy.restore(&self.before);
-        // The content may have been reloaded since the copy was made. Its types are the same by now.
-        _ = self.copy.swap_content(self.before.app());
+        self.copy.drop_caches();
         let effects = run(&mut self.copy, inputs);
         if let Err(divergence) = compare(RESTORED_DIFFERS, first, (&self.copy, &effects)) {
             let mut third = World::from(&self.before);

@@ -1,9 +1,10 @@
 //! From a world at rest to the schema.
 
 use super::schema::{self, Details, Payload};
+use super::waits::Waits;
 use crate::actor::{Cull, NodeDetails};
 use crate::app::App;
-use crate::base::{Actor, Checksum, Scale, Stage, Time};
+use crate::base::{Actor, Checksum, NameKind, Scale, Stage, Time};
 use crate::catalog::Catalog;
 use crate::event::EventBody;
 use crate::input::Controls;
@@ -14,14 +15,10 @@ use crate::store::{Reader, Store};
 use crate::system::HeldValue;
 use crate::timer::{ClockKind, Countdown, Timer, TimerAction, TimerEntry};
 use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) fn capture<'a>(
-    app: &'a App,
-    store: &'a Store,
-    state: &'a State,
-    checksum: Checksum,
-) -> (schema::Header, schema::World<'a>) {
-    let header = schema::Header {
+pub(crate) fn header(app: &App, checksum: Checksum) -> schema::Header {
+    schema::Header {
         game: app.name().into(),
         version: app.0.recipe.save_changes.version(),
         callboard: super::document::CALLBOARD.into(),
@@ -30,8 +27,28 @@ pub(crate) fn capture<'a>(
         axes: app.axes().iter().map(|axis| axis.name().into()).collect(),
         content: app.fingerprint().clone(),
         ids: app.0.recipe.lasting_ids.clone(),
+    }
+}
+
+/// `baseline` gives the encoded baseline of one of the app's levels or prefabs.
+pub(crate) fn capture<'a>(
+    app: &'a App,
+    (store, state): (&'a Store, &'a State),
+    baseline: impl Fn(NameKind, &str) -> Option<&'a [u8]>,
+) -> schema::World<'a> {
+    let capture = Capture { catalog: &app.0.catalog, store: store.reader(), state };
+    let mut world = capture.world(store);
+    let spawns = capture.spawns();
+    let travelling = world.travellers.iter().filter(|it| capture.store.has_data(it.actor)).map(|it| it.level);
+    let levels = world.levels.iter().map(|level| level.name).chain(travelling).collect();
+    let prefabs = spawns.iter().map(|it| it.prefab).chain(world.pools.iter().map(|pool| pool.prefab)).collect();
+    let baselines = |kind, names: BTreeSet<&'a str>| {
+        names.into_iter().filter_map(|name| Some((name, schema::Bytes(baseline(kind, name)?)))).collect()
     };
-    (header, Capture { catalog: &app.0.catalog, store: store.reader(), state }.world(store))
+    let (levels, prefabs) = (baselines(NameKind::Level, levels), baselines(NameKind::Prefab, prefabs));
+    world.made_from =
+        Some(schema::MadeFrom { levels, prefabs, spawns, waits: Waits::of(capture.catalog, &app.0.hook_table) });
+    world
 }
 
 impl From<Countdown> for schema::Due {
@@ -105,7 +122,23 @@ impl<'a> Capture<'a> {
                 .filter(|(stage, _)| stage.is_alive())
                 .filter_map(|(_, node)| self.details(node))
                 .collect(),
+            made_from: None,
         }
+    }
+
+    fn spawns(self) -> Vec<schema::Spawns<'a>> {
+        let (nodes, mut slots) = (&self.state.nodes, BTreeMap::<u32, Vec<u32>>::new());
+        for (_, slot) in nodes.all().iter().zip(0..).filter(|(node, _)| node.stage.is_alive()) {
+            match nodes.origin(self.store.handle(slot)) {
+                0 => {}
+                origin => slots.entry(origin).or_default().push(slot),
+            }
+        }
+        let spawns = slots.into_iter().filter_map(|(origin, slots)| {
+            let (prefab, node) = self.catalog.content.origins.get(&origin)?;
+            Some(schema::Spawns { prefab, node: *node, slots })
+        });
+        spawns.collect()
     }
 
     fn systems(self) -> Vec<schema::System<'a>> {

@@ -16,9 +16,11 @@ mod format1;
 mod names;
 mod rebuild;
 pub(crate) mod schema;
+mod waits;
 
-pub(crate) use capture::capture;
+pub(crate) use capture::{capture, header};
 pub(crate) use document::{Opened, read_steps, write};
 pub(crate) use names::NameCheck;
-pub(crate) use rebuild::{decode, rebuild};
+pub(crate) use rebuild::{Holder, decode, rebuild};
 pub(crate) use schema::{Details, Header, Payload, Row};
+pub(crate) use waits::{DeclaredDelay, Waits};

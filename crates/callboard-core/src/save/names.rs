@@ -61,6 +61,19 @@ impl NameCheck {
         with_saved_names((!self.unchanged).then(|| self.clone() as _), read)
     }
 
+    /// Whether the save is of this very build and content, as far as a fingerprint can tell.
+    pub fn is_unchanged(&self) -> bool {
+        self.unchanged
+    }
+
+    /// Whether a name that a chart's progress depends on is missing.
+    pub fn has_missing_in_charts(&self) -> bool {
+        self.missing
+            .borrow()
+            .iter()
+            .any(|it| matches!(it.kind, NameKind::State | NameKind::Sequence | NameKind::Action))
+    }
+
     pub fn has_missing(&self) -> bool {
         !self.missing.borrow().is_empty()
     }

@@ -8,7 +8,7 @@ use crate::actor::{ControllerFlags, Cull, Labels, Node, Nodes, Owner};
 use crate::app::App;
 use crate::base::wire::{Document, Flaw, Position, Reader, Upgrade, tag};
 use crate::base::{
-    Actor, Added, Boxed, Broken, NameKind, Role, SaveError, Scale, Stage, Time, TypeIndex, Var, holds, printable,
+    Actor, Added, Boxed, Broken, NameKind, Role, SaveError, Scale, Stage, Time, TypeIndex, Value, Var, holds, printable,
 };
 use crate::catalog::Catalog;
 use crate::event::{EventBody, QueuedEvent};
@@ -48,14 +48,33 @@ impl From<Flaw> for Failure {
 
 type Rebuilt<T = ()> = Result<T, Failure>;
 
+/// Whose a saved value is.
+#[derive(Clone, Copy)]
+pub(crate) enum Holder<'a> {
+    Node(Actor),
+    /// An idle actor of the pool of this prefab, and the number that the node had in it.
+    Idle(&'a str, u32),
+    /// It is a resource or a system.
+    World,
+}
+
+/// Gives a saved value the fields that its type has gained, from the value that a fresh one would have. It is handed a
+/// way to read the value, and returns `None` if there is nothing to add.
+type Complete<'a> = &'a dyn Fn(Holder, TypeIndex, &dyn Fn() -> Option<Value>) -> Option<Value>;
+
 /// The store and the state of a save, as this build's types and names have them. Gates are left to the caller.
-pub(crate) fn rebuild(app: &App, save: &Opened, names: &Rc<NameCheck>) -> Result<(Store, State), SaveError> {
+pub(crate) fn rebuild(
+    app: &App,
+    save: &Opened,
+    names: &Rc<NameCheck>,
+    complete: Option<Complete>,
+) -> Result<(Store, State), SaveError> {
     let (upgrade, catalog) = (app.0.recipe.save_changes.upgrade_from(save.header.version), &app.0.catalog);
     let rebuilt = Added::retrying(|added| {
         let values = Values { catalog, document: &save.document, upgrade, added };
         let state = State::new(save.world.seed, Mode::Playing, catalog);
         let store = Store::new(catalog.types.clone(), app.0.blanks.clone());
-        let mut rebuild = Rebuild { values, names, save, store, state, pools: BTreeMap::new() };
+        let mut rebuild = Rebuild { values, names, complete, save, store, state, pools: BTreeMap::new() };
         names.scope(|| app.with_types(|| rebuild.world())).map(|()| (rebuild.store, rebuild.state))
     });
     rebuilt.map_err(|failure| match failure {
@@ -122,6 +141,7 @@ impl<'a> Values<'a> {
 struct Rebuild<'a> {
     values: Values<'a>,
     names: &'a NameCheck,
+    complete: Option<Complete<'a>>,
     save: &'a Opened<'a>,
     store: Store,
     state: State,
@@ -145,6 +165,7 @@ impl<'a> Rebuild<'a> {
         self.pools()?;
         self.handles()?;
         self.tables()?;
+        self.origins()?;
         self.pending_kill()?;
         self.players()?;
         holds(saved.actors.is_sorted_by(|a, b| a.handle.slot < b.handle.slot), "actors are listed once", None)?;
@@ -152,6 +173,19 @@ impl<'a> Rebuild<'a> {
         self.hierarchy()?;
         self.timers()?;
         saved.actors.iter().try_for_each(|details| self.subscribers(details))
+    }
+
+    /// Like [`Values::get`], with the fields that the type has gained.
+    fn completed(&self, holder: Holder, payload: Payload, role: Role) -> Result<Option<Boxed>, Flaw> {
+        let (values, Payload::Stored(position), Some(complete)) = (self.values, payload, self.complete) else {
+            return self.values.get(payload, Some(role));
+        };
+        let mut reader = values.reader(position);
+        let Some(kind) = values.kind(reader.cursor.type_name()?, Some(role))? else { return Ok(None) };
+        if let Some(tree) = complete(holder, kind, &|| values.document.at(position).typed_value(values.upgrade).ok()) {
+            reader.substitute(tree);
+        }
+        reader.read().map(Some)
     }
 
     fn is_alive(&self, node: Actor) -> bool {
@@ -175,13 +209,13 @@ impl<'a> Rebuild<'a> {
     fn resources_and_systems(&mut self) -> Rebuilt {
         let (saved, values) = (&self.save.world, self.values);
         for &resource in &saved.resources {
-            if let Some(value) = values.get(resource, Some(Role::Resource))? {
+            if let Some(value) = self.completed(Holder::World, resource, Role::Resource)? {
                 self.state.resources.insert(values.kind_of(&value), value.into());
             }
         }
         let slots = self.slot_count();
         for system in &saved.systems {
-            let Some(value) = values.get(system.value, Some(Role::System))? else { continue };
+            let Some(value) = self.completed(Holder::World, system.value, Role::System)? else { continue };
             let kind = values.kind_of(&value);
             let mut state = SystemState::new(value, system.on);
             state.started = system.started;
@@ -228,7 +262,7 @@ impl<'a> Rebuild<'a> {
             for idle in &saved.idle {
                 let mut all = Vec::new();
                 for kept in idle {
-                    let value = self.values.get(kept.value, Some(Role::Controller))?;
+                    let value = self.completed(Holder::Idle(saved.prefab, kept.node), kept.value, Role::Controller)?;
                     all.extend(value.map(|value| Kept { nth: kept.node, value, awake: kept.awake }));
                 }
                 self.state.pools[number].idle.push(all);
@@ -260,7 +294,7 @@ impl<'a> Rebuild<'a> {
     }
 
     fn tables(&mut self) -> Rebuilt {
-        let values = self.values;
+        let (values, complete) = (self.values, self.complete);
         let numbers: BTreeMap<u64, u16> = self.state.levels.loaded.iter().map(|it| (it.id.0, it.number)).collect();
         holds(numbers.len() == self.state.levels.loaded.len(), "each level has an id of its own", None)?;
         for (table, positions) in self.save.world.tables.iter().zip(&self.save.columns) {
@@ -274,11 +308,16 @@ impl<'a> Rebuild<'a> {
             }
             let kinds: Vec<TypeIndex> = columns.iter().map(|column| column.0).collect();
             self.store.load_rows(&kinds, table.rows.iter().map(|row| row.0.slot), |nth, column| {
-                let (_, name, position) = columns[nth];
+                let (kind, name, position) = columns[nth];
                 let mut reader = values.reader(position);
                 reader.cursor.expect(tag::LIST)?;
                 for schema::Row(actor, ..) in &table.rows {
                     let in_actor = |flaw| Flaw::new(format_args!("actor {actor}: {flaw}"));
+                    if let Some(complete) = complete
+                        && let Some(tree) = complete(Holder::Node(*actor), kind, &|| reader.ahead().tree(name).ok())
+                    {
+                        reader.substitute(tree);
+                    }
                     column.push_read(&mut reader, name).map_err(in_actor)?;
                 }
                 reader.cursor.expect(tag::END)
@@ -300,6 +339,21 @@ impl<'a> Rebuild<'a> {
             };
             let travellers = &mut self.state.levels.travellers;
             travellers.extend(level.map(|level| ((level.into(), traveller.placement), traveller.actor)));
+        }
+        Ok(())
+    }
+
+    /// A spawn of what this build lacks has no origin. If a prefab has changed, the merge sets those of its spawns.
+    fn origins(&mut self) -> Rebuilt {
+        for spawns in self.save.world.made_from.iter().flat_map(|made_from| &made_from.spawns) {
+            let prefabs = &self.values.catalog.content.prefabs;
+            let recipe = self.names.renamed(NameKind::Prefab, "", spawns.prefab).and_then(|name| prefabs.get(name));
+            let origin = recipe.and_then(|recipe| recipe.nodes.get(spawns.node as usize)).map_or(0, |node| node.origin);
+            for &slot in &spawns.slots {
+                let record = self.state.nodes.all().get(slot as usize);
+                holds(record.is_some_and(|record| record.stage.is_alive()), "only the living have an origin", None)?;
+                self.state.nodes.set_origin(self.store.reader().handle(slot), origin);
+            }
         }
         Ok(())
     }

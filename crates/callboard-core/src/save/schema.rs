@@ -3,6 +3,7 @@
 //! Each name here is stored, so none may change. A field can be added if it has a default. Nothing that follows from
 //! the rest is stored, so there is no index or count that could disagree with it.
 
+use super::waits::Waits;
 use crate::app::Fingerprint;
 use crate::base::wire::Position;
 use crate::base::{Actor, AnyData, Checksum, EndReason, LevelId, Player, Rng, Time, Var, serialize_typed};
@@ -108,6 +109,81 @@ pub(crate) struct World<'a> {
     pub tables: Vec<Table<'a>>,
     /// More about those of them that have any more, by ascending slot.
     pub actors: Vec<Details<'a>>,
+    /// Format 1 has none.
+    pub made_from: Option<MadeFrom<'a>>,
+}
+
+/// The content and the declarations that a world was played under. A later build compares its own with these.
+#[derive(Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub(crate) struct MadeFrom<'a> {
+    /// A [`Baseline`] for each level that is loaded or has a living traveller.
+    pub levels: BTreeMap<&'a str, Bytes<'a>>,
+    /// A [`Baseline`] for each prefab that has a living spawn or a pool.
+    pub prefabs: BTreeMap<&'a str, Bytes<'a>>,
+    pub spawns: Vec<Spawns<'a>>,
+    pub waits: Waits,
+}
+
+/// A document of its own. An app encodes it once, and the build that wrote it never reads it.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Bytes<'a>(pub &'a [u8]);
+
+impl Serialize for Bytes<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(self.0)
+    }
+}
+
+/// The living nodes that were spawned from one node of a prefab.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Spawns<'a> {
+    pub prefab: &'a str,
+    /// Its place in the prefab's [`Baseline::nodes`].
+    pub node: u32,
+    pub slots: Vec<u32>,
+}
+
+/// A level or a prefab before any play: as it is written, and as its start hooks leave it in an empty world.
+#[derive(Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub(crate) struct Baseline<'a> {
+    /// Each value of a controller, once.
+    pub values: Vec<Payload<'a>>,
+    /// Parents first. [`Level::placements`] has the same order.
+    pub nodes: Vec<BaselineNode>,
+}
+
+sparse! {
+    struct BaselineNode {
+        /// What the values of its baseline call it.
+        handle: Actor,
+        written: Contents,
+        ..
+        /// If its start hooks changed anything.
+        started: Option<Box<Contents>> = "Option::is_none",
+        /// It never came to begin play, so `started` is from after `construct` at most.
+        ended: bool = "is_default",
+        parent: Option<u32> = "Option::is_none",
+        part: bool = "is_default",
+        prefab: Option<String> = "Option::is_none",
+        id: Option<String> = "Option::is_none",
+        life_span: Option<Time> = "Option::is_none",
+        /// The names of the controllers of each actor that start hooks put under it.
+        spawned: Vec<Vec<String>> = "Vec::is_empty",
+    }
+
+    #[derive(PartialEq)]
+    struct Contents {
+        ..
+        /// Places in [`Baseline::values`].
+        controllers: Vec<u32> = "Vec::is_empty",
+        name: Option<String> = "Option::is_none",
+        tags: Vec<String> = "Vec::is_empty",
+        vars: BTreeMap<String, Var> = "BTreeMap::is_empty",
+        persistent: bool = "is_default",
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use crate::base::{
 use crate::cx::WorldCx;
 use crate::level::Levels;
 use crate::lifecycle::SpawnOrigin;
-use crate::state::{Mode, PrefabNode};
+use crate::state::Mode;
 use crate::store::Sink;
 use std::sync::Arc;
 
@@ -25,23 +25,17 @@ impl WorldCx<'_> {
 
     #[inline(never)]
     fn spawn_bare(&mut self, request: &Request, overrides: Overrides) -> Result<Actor, Refusal> {
-        self.spawn_recipe(None, RecipeRef::BARE, request, overrides)
+        self.spawn_recipe(RecipeRef::BARE, request, overrides)
     }
 
     #[inline(never)]
     fn spawn_prefab(&mut self, name: &str, request: &Request, overrides: Overrides) -> Result<Actor, Refusal> {
-        let (name, recipe) = self.catalog.content.prefab(name)?;
-        self.spawn_recipe(Some(name), recipe.borrowed(), request, overrides)
+        let (_, recipe) = self.catalog.content.prefab(name)?;
+        self.spawn_recipe(recipe.borrowed(), request, overrides)
     }
 
     #[inline(always)]
-    fn spawn_recipe(
-        &mut self,
-        prefab: Option<&Arc<str>>,
-        recipe: RecipeRef,
-        request: &Request,
-        overrides: Overrides,
-    ) -> Result<Actor, Refusal> {
+    fn spawn_recipe(&mut self, recipe: RecipeRef, request: &Request, overrides: Overrides) -> Result<Actor, Refusal> {
         self.check_room(recipe.nodes.len(), recipe.depth, request.parent)?;
         self.check_pools(recipe, &[], |_| 0)?;
         // What a part requires depends on its actor, so a part is checked each time.
@@ -62,12 +56,6 @@ impl WorldCx<'_> {
             Placing { parent: request.parent, part: request.part, level, loading: None, origin, handles, skipped: &[] };
         self.place(recipe, &mut placing, Some((table, overrides.fill)));
 
-        if let Some((prefab, spawns)) = prefab.zip(self.records.local.spawns.as_mut()) {
-            for (&node, number) in placing.handles.iter().flatten().zip(0..) {
-                let spawn_digest = self.records.state.nodes[node].spawn_digest;
-                spawns.insert(node.index(), PrefabNode { node, spawn_digest, prefab: prefab.clone(), number });
-            }
-        }
         let root = placing.handles[0].expect("a spawn skips no node");
         if request.name.is_some() || request.deferred {
             self.finish_request(root, request);
@@ -206,6 +194,7 @@ impl WorldCx<'_> {
     #[inline(always)]
     fn apply_blueprint(&mut self, actor: Actor, node: &Blueprint, pooled: Option<PoolMembership>) {
         let state = &mut self.records.state;
+        state.nodes.set_origin(actor, node.origin);
         if let Some(pooled) = pooled.filter(|pooled| pooled.nth == 0) {
             let pool = &mut state.pools[pooled.pool];
             pool.alive += 1;

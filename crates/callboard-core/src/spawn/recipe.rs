@@ -12,6 +12,8 @@ pub(crate) struct Content {
     pub prefabs: SmallMap<Arc<str>, Recipe>,
     pub levels: SmallMap<Arc<str>, Arc<LevelPlan>>,
     pub first_level: Option<Arc<str>>,
+    /// For each [`Blueprint::origin`], the prefab and the node's number in it.
+    pub origins: BTreeMap<u32, (Arc<str>, u32)>,
     /// The keys of the two maps again, once an error has needed them.
     prefab_names: OnceLock<Arc<Vec<Arc<str>>>>,
     level_names: OnceLock<Arc<Vec<Arc<str>>>>,
@@ -107,6 +109,9 @@ impl RecipeRef<'_> {
             pool: None,
             pool_root: None,
             stamp: 0,
+            origin: 0,
+            prefab: None,
+            id: None,
             labels: None,
             handles: Vec::new(),
             targets: Vec::new(),
@@ -141,6 +146,12 @@ pub(crate) struct Blueprint {
     pub pool_root: Option<u32>,
     /// Of the prefab's name, for [`Node::birth`](super::Node::birth).
     pub stamp: u64,
+    /// What a spawn of it remembers, so that it can follow a patch. It is 0 in a level, which lists its own nodes.
+    #[serde(skip)]
+    pub origin: u32,
+    /// The prefab that it is the root of, or that it places.
+    pub prefab: Option<Arc<str>>,
+    pub id: Option<Arc<str>>,
     pub labels: Option<Arc<Labels>>,
     /// Variables that hold the handle of another node.
     pub handles: Vec<(Arc<str>, u32)>,

@@ -26,8 +26,8 @@ pub use parallel_cx::ParallelCx;
 pub use rows::{Columns, Rows};
 pub(crate) use state::{Delay, Held, HeldValue, SystemState, SystemWork};
 pub(crate) use table::{BuiltSystem, SystemTable, TriggerId, Watched};
-pub(crate) use trigger::Cause;
 pub use trigger::Trigger;
+pub(crate) use trigger::{Cause, Op};
 
 use crate::base::{Data, Refusal, Role};
 use crate::cx::WorldCx;

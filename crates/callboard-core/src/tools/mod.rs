@@ -6,6 +6,8 @@ pub use crate::base::{Field, Schema, Spans, nearest, printable};
 #[doc(hidden)]
 pub use crate::base::{NameKind, saved_name, saved_type_path};
 #[doc(hidden)]
+pub use crate::patch::Merge;
+#[doc(hidden)]
 pub use crate::replay::{Retention, Timeline};
 pub use crate::report::Timing;
 
@@ -118,14 +120,11 @@ impl World {
         self.world_ref().records.state.levels.get(level).map_or(&[], |level| &level.nodes)
     }
 
-    /// The prefab that an actor was spawned as the root of. Only a [reloadable](crate::WorldBuilder::reloadable)
-    /// world knows, and it may forget in a restore.
+    /// The prefab that a living actor was spawned as the root of.
     pub fn spawned_from(&self, actor: Actor) -> Option<&str> {
         let world_ref = self.world_ref();
-        let spawn = world_ref.records.local.spawns.as_ref()?.get(&actor.slot)?;
-        let is_same =
-            spawn.node == actor && self.is_alive(actor) && world_ref.nodes()[actor].spawn_digest == spawn.spawn_digest;
-        (is_same && spawn.number == 0).then_some(&spawn.prefab)
+        let (prefab, at) = world_ref.catalog.content.origins.get(&world_ref.nodes().origin(actor))?;
+        (*at == 0 && self.is_alive(actor)).then_some(prefab)
     }
 
     /// A resource's value, by its registered name.

@@ -1,14 +1,18 @@
 //! A world to and from bytes.
 
 use super::World;
+use super::baselines::baseline;
+use super::reload::leave_levels;
 use super::snapshot::Snapshot;
 use crate::app::App;
 use crate::base::wire::Writer;
 use crate::base::{Actor, Error, Refusal, Result, SaveError, printable};
 use crate::cx::WorldCx;
+use crate::dispatcher::Dispatcher;
 use crate::inspect::{Inspect, ReadsWorld};
+use crate::patch::{PatchReport, Plan};
 use crate::save::{self, Header, NameCheck, Opened};
-use crate::state::Pending;
+use crate::state::{Mode, Pending};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
@@ -22,6 +26,9 @@ impl Snapshot {
 
 impl World {
     /// The whole state as bytes, which are versioned, checksummed and self-describing, but not compressed.
+    ///
+    /// They also say what each level and prefab in it was like before any play, for a later build to compare with. To
+    /// learn that, the first save to need one starts it in an empty world, whose spawns, effects and faults are dropped.
     ///
     /// ```
     /// # use callboard_core::*;
@@ -37,17 +44,27 @@ impl World {
 
     /// The same, with the numbers that this writer has given to names so far.
     pub(crate) fn write(&self, writer: &mut Writer) -> Result<Vec<u8>, SaveError> {
-        let (header, world) = save::capture(&self.app, &self.store, &self.records.state, self.checksum());
+        let header = save::header(&self.app, self.checksum());
+        let world =
+            save::capture(&self.app, (&self.store, &self.records.state), |kind, name| baseline(&self.app, kind, name));
         self.app.with_types(|| save::write(&header, &world, &self.store, writer))
     }
 
     /// The world that [`to_bytes`](Self::to_bytes) wrote, in this build of the game or an earlier one.
     ///
     /// The bytes need not be trusted: the whole structure is checked, and so is every name of content in them.
-    /// No hook runs, except that a save of an earlier
-    /// [`save_version`](crate::AppBuilder::save_version) has its groups brought up to date, and then its edits.
+    ///
+    /// With the same build and content, the world is exactly the one that was saved and no hook runs. Otherwise the
+    /// [declared changes](crate::AppBuilder::save_version) apply, and then the world follows the new content as in a
+    /// [`reload`](Self::reload). What that adds is started and what it removes is ended; the effects of those hooks are
+    /// dropped, and a fault in one refuses the save.
     pub fn from_bytes(app: &App, bytes: &[u8]) -> Result<Self, SaveError> {
         Self::read(app, bytes).map(|(world, _)| world)
+    }
+
+    /// Like [`from_bytes`](Self::from_bytes), and tells what this build's content has changed in the save.
+    pub fn from_bytes_with_report(app: &App, bytes: &[u8]) -> Result<(Self, PatchReport), SaveError> {
+        Self::open(app, &Opened::read(bytes, |header| admit(app, header))?)
     }
 
     /// Becomes the world in these bytes, as by a [`restore`](Self::restore). If they are refused, nothing changes.
@@ -65,24 +82,42 @@ impl World {
     /// Also returns the save's header.
     pub(crate) fn read(app: &App, bytes: &[u8]) -> Result<(Self, Header), SaveError> {
         let save = Opened::read(bytes, |header| admit(app, header))?;
+        Ok((Self::open(app, &save)?.0, save.header))
+    }
+
+    fn open(app: &App, save: &Opened) -> Result<(Self, PatchReport), SaveError> {
         let names = NameCheck::new(app, &save.header);
-        let mut world = Self::rebuild(app, &save, &names)?;
-        if save.header.version < app.0.recipe.save_changes.version() {
-            let migrated = world.migrate(save.header.version, &names);
-            // What is missing is the likelier cause of a failed edit, and the more useful to hear of.
-            if migrated.is_err() {
+        let is_exact = names.is_unchanged() && save.header.version == app.0.recipe.save_changes.version();
+        let (world, report) = if is_exact {
+            let mut world = Self::rebuild(app, save, &names, None)?;
+            // Without a build id, nothing tells whether a formula has changed.
+            if app.build_id().is_none() {
+                world.amend(|dispatcher| dispatcher.recompute_all()).map_err(failed("computing a value"))?;
+            }
+            (world, PatchReport::default())
+        } else {
+            let plan = Plan::new(app, (&save.header, &save.world), Some(save), baseline)?;
+            let mut world = Self::rebuild(app, save, &names, Some(&plan))?;
+            let merged = world.merge(plan, save.header.version, &names);
+            // What is missing is the likelier cause of a failed edit or hook, and the more useful to hear of.
+            if merged.is_err() {
                 names.verdict()?;
                 world.check_requirements(&names)?;
             }
-            migrated?;
-        }
+            (world, merged?)
+        };
         names.verdict()?;
         world.check_requirements(&names)?;
-        Ok((world, save.header))
+        Ok((world, report))
     }
 
-    fn rebuild(app: &App, save: &Opened, names: &Rc<NameCheck>) -> Result<Self, SaveError> {
-        let (store, state) = save::rebuild(app, save, names)?;
+    fn rebuild(app: &App, save: &Opened, names: &Rc<NameCheck>, plan: Option<&Plan>) -> Result<Self, SaveError> {
+        let (store, state) = match plan {
+            Some(plan) => {
+                save::rebuild(app, save, names, Some(&|holder, kind, read| plan.complete(holder, kind, read)))
+            }
+            None => save::rebuild(app, save, names, None),
+        }?;
         let mut world = Self::around(app, state);
         world.store = store;
         world.records.pending.closed = Pending::closed_in(world.records.state.mode);
@@ -101,37 +136,56 @@ impl World {
         Ok(world)
     }
 
-    /// Runs what a save of an earlier version has missed, once it has today's types.
-    fn migrate(&mut self, from: u32, names: &NameCheck) -> Result<(), SaveError> {
+    /// Takes a save of another build, once it has today's types, through the edits that it has missed and the patch.
+    fn merge(&mut self, mut plan: Plan, from: u32, names: &NameCheck) -> Result<PatchReport, SaveError> {
+        if self.records.state.mode == Mode::ShutDown {
+            return Ok(PatchReport::default());
+        }
         let app = self.app.clone();
-        let changes = &app.0.recipe.save_changes;
-        let failed = |version, error| SaveError::Changed(format!("the edit for version {version} failed: {error}"));
-        let removed: Vec<_> =
-            self.levels().filter(|(_, name)| names.is_removed_level(name)).map(|(id, _)| id).collect();
-        let catch_up = |cx: &mut WorldCx| {
-            // A declared change may have changed who belongs in which group.
-            let nodes = cx.read().with_kinds(&[]);
-            cx.records.pending.systems.regroup.extend(nodes);
-            let main = cx.levels().next().map(|(id, _)| id);
-            match app.first_level().filter(|_| removed.first().is_some_and(|&first| Some(first) == main)) {
-                Some(first) => _ = cx.open_level(first)?,
-                None => removed.iter().try_for_each(|&level| cx.remove_level(level))?,
-            }
-            Ok(())
-        };
-        self.amend(catch_up).map_err(|error| failed(changes.version(), error))?;
-        for (version, edit) in changes.edits_since(from) {
-            self.amend(edit).map_err(|error| failed(version, error))?;
+        let declared = &app.0.recipe.save_changes;
+        plan.renumber(&mut self.dispatcher());
+        let changes = plan.compare(self.world_ref());
+
+        let is_gone = |level: &str| names.is_removed_level(level);
+        for (_, level) in self.levels().filter(|(_, name)| is_gone(name)) {
+            plan.report.note(format_args!("the level `{level}` was removed"));
+        }
+        if self.levels().any(|(_, name)| is_gone(name)) {
+            let leave =
+                |dispatcher: &mut Dispatcher| dispatcher.run_plugin("migration", |cx| leave_levels(cx, is_gone));
+            self.amend(leave).map_err(failed("leaving a removed level"))?;
+        }
+        for (version, edit) in declared.edits_since(from) {
+            let run = |dispatcher: &mut Dispatcher| {
+                // An edit sees the groups as this build has them.
+                dispatcher.queue_regroups();
+                dispatcher.settle();
+                dispatcher.run_plugin("migration", edit);
+            };
+            self.amend(run).map_err(failed(format!("the edit for version {version}")))?;
         }
 
-        // The edits may have taken out what named the missing content. Only reading the values again can tell.
-        if names.has_missing() {
-            let bytes = self.to_bytes()?;
-            let save = Opened::read(&bytes, |_| Ok(()))?;
-            let again = names.again(&save.header);
-            save::rebuild(&app, &save, &again)?;
-            names.adopt(&again);
+        // A chart would go on without a state that it cannot find, and then nothing would name that state.
+        if names.has_missing_in_charts() {
+            self.check_names_again(names)?;
+            if names.has_missing_in_charts() {
+                names.verdict()?;
+            }
         }
+        let report = self.amend(|dispatcher| plan.apply(dispatcher, changes)).map_err(failed("following the patch"))?;
+        if names.has_missing() {
+            self.check_names_again(names)?;
+        }
+        Ok(report)
+    }
+
+    /// An edit or the patch may have taken out what named the missing content. Only reading the values again can tell.
+    fn check_names_again(&self, names: &NameCheck) -> Result<(), SaveError> {
+        let bytes = self.to_bytes()?;
+        let save = Opened::read(&bytes, |_| Ok(()))?;
+        let again = names.again(&save.header);
+        save::rebuild(&self.app, &save, &again, None)?;
+        names.adopt(&again);
         Ok(())
     }
 
@@ -165,15 +219,19 @@ impl World {
         if lines.is_empty() { Ok(()) } else { Err(SaveError::missing(names.next_version(), &lines)) }
     }
 
-    /// Runs a migration's edit. The host gets neither its faults nor its effects.
-    fn amend(&mut self, edit: impl FnOnce(&mut WorldCx) -> Result) -> Result {
+    /// Changes a world that is being loaded. The first fault is the error, and the host gets no effect.
+    fn amend<R>(&mut self, change: impl FnOnce(&mut Dispatcher) -> R) -> Result<R> {
         let first = Arc::new(OnceLock::new());
         let sink = first.clone();
         self.on_fault(move |fault| _ = sink.set(fault.clone()));
-        self.dispatcher().run_plugin("migration", edit);
+        let answer = change(&mut self.dispatcher());
         self.records.local.reports = Default::default();
-        first.get().map_or(Ok(()), |fault| Err(Error::msg(fault)))
+        first.get().map_or(Ok(answer), |fault| Err(Error::msg(fault)))
     }
+}
+
+fn failed(what: impl std::fmt::Display) -> impl FnOnce(Error) -> SaveError {
+    move |error| SaveError::Changed(format!("{what} failed: {error}"))
 }
 
 fn admit(app: &App, header: &Header) -> Result<(), SaveError> {

@@ -104,7 +104,7 @@ impl Differences {
 
     pub fn compare(&mut self, left: &Value, right: &Value) {
         match (left, right) {
-            _ if self.is_full() || same(left, right) => {}
+            _ if self.is_full() || left.is_same(right) => {}
             (Value::Option(Some(left)), Value::Option(Some(right))) => self.compare(left, right),
             (Value::Tuple(left), Value::Tuple(right)) if (left.len(), right.len()) == (1, 1) => {
                 self.compare(&left[0], &right[0]);
@@ -152,22 +152,5 @@ impl Differences {
                 [left, right].map(|side| Value::List(side.into_iter().map(|it| Value::Text(it.0)).collect()));
             self.within(Field::Named("(order)".into()), |this| this.note(Some(&left), Some(&right)));
         }
-    }
-}
-
-/// Equality as the checksum sees it: all NaNs are alike, and the two zeros are not.
-fn same(left: &Value, right: &Value) -> bool {
-    fn all<T>(left: &[T], right: &[T], same: impl Fn(&T, &T) -> bool) -> bool {
-        left.len() == right.len() && left.iter().zip(right).all(|(left, right)| same(left, right))
-    }
-    match (left, right) {
-        (Value::F32(left), Value::F32(right)) => left.to_bits() == right.to_bits() || left.is_nan() && right.is_nan(),
-        (Value::F64(left), Value::F64(right)) => left.to_bits() == right.to_bits() || left.is_nan() && right.is_nan(),
-        (Value::Option(Some(left)), Value::Option(Some(right))) => same(left, right),
-        (Value::Variant(name, left), Value::Variant(other, right)) => name == other && same(left, right),
-        (Value::List(left), Value::List(right)) | (Value::Tuple(left), Value::Tuple(right)) => all(left, right, same),
-        (Value::Struct(left), Value::Struct(right)) => all(left, right, |a, b| a.0 == b.0 && same(&a.1, &b.1)),
-        (Value::Map(left), Value::Map(right)) => all(left, right, |a, b| same(&a.0, &b.0) && same(&a.1, &b.1)),
-        _ => left == right,
     }
 }

@@ -1,5 +1,6 @@
 //! The world, and what a host drives it with.
 
+mod baselines;
 mod bytes;
 mod diff;
 mod pad;

@@ -45,6 +45,8 @@ impl<'a> SavedWorld<'a> {
     }
 
     fn index(mut save: Opened<'a>) -> Result<Self, Flaw> {
+        // It is content, which tells nothing of how the world stands.
+        save.world.made_from = None;
         let (mut actors, mut order, mut places) = (BTreeMap::new(), Vec::new(), 0_usize);
         for (table, columns) in std::mem::take(&mut save.world.tables).into_iter().zip(&save.columns) {
             places = places.saturating_add((columns.len() + 1).saturating_mul(table.rows.len()));
@@ -164,6 +166,7 @@ impl<'a> SavedWorld<'a> {
     /// All that belongs to no living actor. Resources and systems are listed by name.
     fn rest(&self) -> Result<Fields, Flaw> {
         let mut fields = self.fields(&self.save.world)?;
+        fields.retain(|(field, _)| field != "made_from");
         for (field, value) in &mut fields {
             let Value::List(items) = value else { continue };
             if matches!(&**field, "resources" | "systems") {

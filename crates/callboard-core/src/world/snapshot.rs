@@ -117,7 +117,7 @@ impl World {
         Snapshot { app: self.app.clone(), store, state, header: self.header() }
     }
 
-    /// Goes back, or forward, to a snapshot. No hook runs.
+    /// Goes back, or forward, to a snapshot and the app that it was taken under. No hook runs.
     ///
     /// Handles that were issued since may be issued again. Views are kept for the very same spawns only, and a
     /// fault that comes again in the same tick is not reported again.
@@ -130,6 +130,11 @@ impl World {
         if !self.app.has_same_types(app) {
             self.become_blank(app);
             self.host.reset();
+        }
+        // Its placements and spawns are numbered by the content that it was taken under, and a cache may hold content.
+        if !std::sync::Arc::ptr_eq(&self.app.0, &app.0) {
+            self.app = app.clone();
+            self.drop_caches();
         }
         for cache in &mut self.records.local.caches {
             cache.staleness = cache.staleness.max(Staleness::Restored);
@@ -179,10 +184,5 @@ impl Clone for World {
     /// Like a [`restore`](World::restore): it reuses buffers, and keeps what belongs to this world's host.
     fn clone_from(&mut self, from: &Self) {
         self.become_copy(&from.app, Original::Live(&from.store), Original::Live(&from.records.state), from.header());
-        if !std::sync::Arc::ptr_eq(&self.app.0, &from.app.0) {
-            // A cache may hold content.
-            self.app = from.app.clone();
-            self.drop_caches();
-        }
     }
 }

@@ -60,9 +60,8 @@ impl WorldBuilder {
         self
     }
 
-    /// Has it note which prefab each spawn is from, for [`World::reload`]. That slows spawning, and is not state.
-    pub fn reloadable(mut self, reloadable: bool) -> Self {
-        self.0.records.local.spawns = reloadable.then(Default::default);
+    /// This changes nothing: every world knows where its actors came from, and so can be [reloaded](World::reload).
+    pub fn reloadable(self, _: bool) -> Self {
         self
     }
 

@@ -25,6 +25,7 @@ mod machine_crowds;
 mod machines;
 mod pairs;
 mod panics;
+mod patches;
 mod pools;
 mod queries;
 mod random;

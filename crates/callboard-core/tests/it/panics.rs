@@ -71,15 +71,13 @@ fn play_with_a_panic(world: &mut World, nth: u32) -> bool {
 fn whichever_clone_panics_the_world_its_snapshot_and_its_bytes_agree() {
     let app = brittle_app();
     for nth in 0.. {
-        let mut worlds = [false, true].map(|reloadable| World::builder(&app).reloadable(reloadable).start());
-        let panicked = worlds.each_mut().map(|world| play_with_a_panic(world, nth));
-        for world in &worlds {
-            world.validate().unwrap();
-            let loaded = World::from_bytes(&app, &world.to_bytes().unwrap()).unwrap();
-            assert_eq!([world.snapshot().checksum(), loaded.checksum()], [world.checksum(); 2], "clone {nth}");
-            assert_eq!(world.fault_count(), u64::from(panicked[0]), "clone {nth}");
-        }
-        if !panicked[0] {
+        let mut world = World::new(&app, 0);
+        let panicked = play_with_a_panic(&mut world, nth);
+        world.validate().unwrap();
+        let loaded = World::from_bytes(&app, &world.to_bytes().unwrap()).unwrap();
+        assert_eq!([world.snapshot().checksum(), loaded.checksum()], [world.checksum(); 2], "clone {nth}");
+        assert_eq!(world.fault_count(), u64::from(panicked), "clone {nth}");
+        if !panicked {
             return assert!(nth > 10);
         }
     }

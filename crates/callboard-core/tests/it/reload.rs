@@ -29,14 +29,14 @@ fn app(prefabs: &str, a: &str, b: &str) -> App {
 }
 
 fn start(app: &App) -> TestWorld {
-    TestWorld::with(app, |world| world.reloadable(true).start())
+    TestWorld::new(app)
 }
 
 const ORC: &str = r#""orc": (controllers: [Stats(speed: 1, health: 10)], vars: {"mood": 1, "gold": 1}, tags: ["old"])"#;
 const ROCK: &str = r#"(name: "rock")"#;
 
 #[test]
-fn only_the_levels_that_differ_restart() {
+fn a_level_that_differs_follows_and_does_not_restart() {
     let mut world = start(&app(ORC, ROCK, r#"(name: "orc", prefab: "orc")"#));
     world.edit(|cx| cx.add_level("b")).unwrap();
     let (rock, orc) = (world.find("rock").unwrap(), world.find("orc").unwrap());
@@ -46,8 +46,7 @@ fn only_the_levels_that_differ_restart() {
     assert_eq!(world.checksum(), checksum);
 
     world.reload(&app(&ORC.replace("speed: 1", "speed: 2"), ROCK, r#"(name: "orc", prefab: "orc")"#)).unwrap();
-    assert_eq!((world.is_alive(rock), world.is_alive(orc)), (true, false));
-    assert_eq!(world.of::<Stats>(world.find("orc").unwrap()).unwrap().speed, 2);
+    assert_eq!((world.is_alive(rock), world.of::<Stats>(orc).unwrap().speed), (true, 2));
 }
 
 #[test]
@@ -123,12 +122,21 @@ fn a_level_that_is_gone_is_removed_and_the_main_one_gives_way_to_the_first() {
 }
 
 #[test]
-fn being_reloadable_is_not_state_and_other_types_are_refused() {
-    let app = app(ORC, ROCK, "");
-    let [mut plain, mut reloadable] = [TestWorld::new(&app), start(&app)];
-    for world in [&mut plain, &mut reloadable] {
-        world.edit(|cx| cx.spawn(Spawn::prefab("orc"))).unwrap();
-    }
-    assert!(reloadable.reload(&App::builder().build().unwrap()).is_err());
-    assert_eq!(plain.checksum(), reloadable.checksum());
+fn other_types_are_refused_and_change_nothing() {
+    let mut world = start(&app(ORC, ROCK, ""));
+    let before = world.checksum();
+    assert!(world.reload(&App::builder().build().unwrap()).is_err());
+    assert_eq!(world.checksum(), before);
+}
+
+#[test]
+fn a_snapshot_from_before_a_reload_brings_its_content_back() {
+    let mut world = start(&app(ORC, r#"(prefab: "orc")"#, ""));
+    let (orc, snapshot) = (world.actors::<Stats>().next().unwrap(), world.snapshot());
+    let later = app(&ORC.replace("speed: 1", "speed: 2"), &format!(r#"{ROCK}, (prefab: "orc")"#), "");
+    world.reload(&later).unwrap();
+    world.restore(&snapshot);
+    assert_eq!(world.to_bytes(), snapshot.to_bytes());
+    world.reload(&later).unwrap();
+    assert_eq!((world.of::<Stats>(orc).unwrap().speed, world.actor_count()), (2, 2));
 }

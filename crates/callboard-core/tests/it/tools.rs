@@ -112,7 +112,7 @@ fn a_resource_is_read_and_patched_by_name_and_a_bad_patch_changes_nothing() {
 
 #[test]
 fn a_node_is_traced_back_to_its_placement_or_its_prefab() {
-    let mut world = World::builder(&app()).reloadable(true).start();
+    let mut world = World::builder(&app()).start();
     let nodes: Vec<_> = world.app().prefab_nodes("post").map(|node| (node.name, node.parent)).collect();
     assert_eq!(nodes, [(None, None), (Some("bulb"), Some(0))]);
     let placed = world.placed(world.levels().next().unwrap().0).iter().flatten();

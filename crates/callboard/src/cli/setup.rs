@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use callboard_core::{App, Inspect, Result, SaveError, Source, World};
+use callboard_core::{App, Inspect, PatchReport, Result, SaveError, Source, World};
 
 /// The name that a level from the command line gets in a game with no first level of its own.
 const GIVEN_LEVEL: &str = "main";
@@ -46,6 +46,11 @@ impl Setup {
 
 /// Refuses a save of a world that would never tick.
 pub(crate) fn playable(app: &App, bytes: &[u8]) -> Result<World, SaveError> {
+    playable_with_report(app, bytes).map(|(world, _)| world)
+}
+
+/// Like [`playable`], with what this build has changed in the save.
+pub(crate) fn playable_with_report(app: &App, bytes: &[u8]) -> Result<(World, PatchReport), SaveError> {
     let refusal = || SaveError::WrongKind("it is a save of a world that was being edited, or had shut down".into());
-    Some(World::from_bytes(app, bytes)?).filter(World::is_playing).ok_or_else(refusal)
+    Some(World::from_bytes_with_report(app, bytes)?).filter(|(world, _)| world.is_playing()).ok_or_else(refusal)
 }

@@ -26,7 +26,7 @@ const INTERVAL: Duration = Duration::from_millis(100);
 /// # use callboard::{LiveReload, prelude::*};
 /// # let app = App::builder().build()?;
 /// let mut reload = LiveReload::watch(&app)?;
-/// let mut world = World::builder(&app).reloadable(reload.is_watching()).start();
+/// let mut world = World::new(&app, 0);
 /// // In each frame:
 /// reload.update(&mut world);
 /// # Ok::<(), Error>(())

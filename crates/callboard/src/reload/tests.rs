@@ -42,7 +42,7 @@ impl Rig {
         app.level_file("hall", Source::read(folder.path().join("hall.ron")).unwrap()).first_level("hall");
         app.chart_file("door", Source::new("door.scxml", CHART));
         let app = Import::file(folder.path().join("yard.tmx")).add_to(&app.build().unwrap()).unwrap().into_app();
-        let mut world = World::builder(&app).reloadable(true).on_fault(|fault| panic!("{fault}")).start();
+        let mut world = World::builder(&app).on_fault(|fault| panic!("{fault}")).start();
         world.edit(|cx| cx.add_level("yard")).unwrap();
         Self { watcher: Watcher::new(&app), folder, world, saves: 0 }
     }
@@ -131,7 +131,7 @@ fn the_map_tileset_and_image_of_a_package_are_watched_where_it_was_built() {
     }
     let package = crate::Package::__new("1.0.0", "f00d", rig.folder.path().to_str().unwrap().to_owned().leak(), FILES);
     let app = App::builder().plugin(package).build().unwrap();
-    (rig.watcher, rig.world) = (Watcher::new(&app), World::builder(&app).reloadable(true).start());
+    (rig.watcher, rig.world) = (Watcher::new(&app), World::builder(&app).start());
 
     rig.save("content/levels/yard.tmx", MAP.replace("x=\"5\"", "x=\"6\"")).unwrap();
     assert_eq!(rig.world.world_position(rig.world.find("back").unwrap()), Ok(vec2(6.0, 0.0)));

@@ -157,17 +157,29 @@ fn check_replay(format: u32) -> Result {
 #[test]
 fn renamed_tiles_refuse_a_save_of_any_format_until_that_is_declared() -> Result {
     let level = include_str!("../fixtures/stage-1.ron").replace("tiles: \"floor\"", "tiles: \"ground\"");
-    for format in 1..=NEWEST_FORMAT {
-        let mut later = builder("ground")?;
-        later.level_file("stage", Source::new("stage.ron", level.clone()));
+    let stored = |format| {
         let path = format!("{}/tests/fixtures/stage-{format}.save", env!("CARGO_MANIFEST_DIR"));
-        let open = |app: App| files::read(&path, |bytes| World::from_bytes(&app, bytes));
-        let error = open(later.build()?).unwrap_err().to_string();
-        assert!(error.contains("unknown tiles `floor`; did you mean `ground`? Declare `.renamed_tiles("), "{error}");
-
-        let mut world = open(later.save_version(2, |changes| changes.renamed_tiles("floor", "ground")).build()?)?;
+        files::read(path, |bytes| Ok(bytes.to_vec()))
+    };
+    let check_stands = |app: App, bytes: &[u8]| -> Result {
+        let mut world = World::from_bytes(&app, bytes)?;
         (0..20).for_each(|_| world.step(&Inputs::new()));
         assert!(world.of::<Body>(world.find("hero")?)?.on_ground() && world.fault_count() == 0);
+        Ok(())
+    };
+    let mut later = builder("ground")?;
+    later.level_file("stage", Source::new("stage.ron", level));
+    let undeclared = later.build()?;
+    let declared = later.save_version(2, |changes| changes.renamed_tiles("floor", "ground")).build()?;
+
+    // A map that a level placed follows that level, if the save has its baseline. One that play has made cannot.
+    check_stands(undeclared.clone(), &stored(NEWEST_FORMAT)?)?;
+    let mut played = World::from_bytes(&app()?, &stored(NEWEST_FORMAT)?)?;
+    played.edit(|cx| cx.spawn((Transform::at(vec2(900.0, 0.0)), TileMap::new("floor"))))?;
+    for bytes in [stored(1)?, played.to_bytes()?] {
+        let error = World::from_bytes(&undeclared, &bytes).unwrap_err().to_string();
+        assert!(error.contains("unknown tiles `floor`; did you mean `ground`? Declare `.renamed_tiles("), "{error}");
+        check_stands(declared.clone(), &bytes)?;
     }
     Ok(())
 }

@@ -23,22 +23,25 @@ pub(crate) struct Added {
 
 impl Added {
     /// Calls `read` until it succeeds or finds nothing new, which takes at most a call for each type and field.
-    pub fn retrying<T, E>(mut read: impl FnMut(&Self) -> Result<T, E>) -> Result<T, E> {
-        let added = Self::default();
-        let found = || added.types.borrow().len() + added.fields.borrow().len();
+    pub fn retry<T, E>(&self, mut read: impl FnMut(&Self) -> Result<T, E>) -> Result<T, E> {
+        let found = || self.types.borrow().len() + self.fields.borrow().len();
         loop {
-            match (found(), read(&added)) {
+            match (found(), read(self)) {
                 (before, Err(_)) if found() > before => {}
-                (_, Err(error)) => return Err(error),
-                (_, Ok(value)) => {
-                    for ((name, _), field) in added.fields.take() {
-                        let dot = if name.is_empty() { "" } else { "." };
-                        tracing::warn!("the save has no `{name}{dot}{field}`, so that takes the default of its type");
-                    }
-                    return Ok(value);
-                }
+                (_, outcome) => return outcome,
             }
         }
+    }
+
+    /// Like [`retry`](Self::retry), with a warning for each field that was given a default.
+    pub fn retrying<T, E>(read: impl FnMut(&Self) -> Result<T, E>) -> Result<T, E> {
+        let added = Self::default();
+        let value = added.retry(read)?;
+        for ((name, _), field) in added.fields.take() {
+            let dot = if name.is_empty() { "" } else { "." };
+            tracing::warn!("the save has no `{name}{dot}{field}`, so that takes the default of its type");
+        }
+        Ok(value)
     }
 
     #[inline]

@@ -108,6 +108,25 @@ impl Value {
         }
     }
 
+    /// Equality as the checksum sees it: all NaNs are alike, and the two zeros are not.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        fn all<T>(left: &[T], right: &[T], same: impl Fn(&T, &T) -> bool) -> bool {
+            left.len() == right.len() && left.iter().zip(right).all(|(left, right)| same(left, right))
+        }
+        match (self, other) {
+            (Self::F32(left), Self::F32(right)) => left.to_bits() == right.to_bits() || left.is_nan() && right.is_nan(),
+            (Self::F64(left), Self::F64(right)) => left.to_bits() == right.to_bits() || left.is_nan() && right.is_nan(),
+            (Self::Option(Some(left)), Self::Option(Some(right))) => left.is_same(right),
+            (Self::Variant(name, left), Self::Variant(other, right)) => name == other && left.is_same(right),
+            (Self::List(left), Self::List(right)) | (Self::Tuple(left), Self::Tuple(right)) => {
+                all(left, right, Self::is_same)
+            }
+            (Self::Struct(left), Self::Struct(right)) => all(left, right, |a, b| a.0 == b.0 && a.1.is_same(&b.1)),
+            (Self::Map(left), Self::Map(right)) => all(left, right, |a, b| a.0.is_same(&b.0) && a.1.is_same(&b.1)),
+            _ => self == other,
+        }
+    }
+
     /// The operator and the bounds, if a file wrote this as a range such as `1..5`.
     ///
     /// That is a variant named `..` or `..=`, with the fields `start` and `end` where it has those bounds. The name

@@ -288,6 +288,13 @@ impl<'a> Cursor<'a, '_> {
         Ok(())
     }
 
+    /// Like [`value`](Self::value), for a value under its type's name. The name is left out.
+    pub fn typed_value(mut self, upgrade: Upgrade) -> Result<Value, Flaw> {
+        let saved = self.expect(tag::TYPED).and_then(|()| self.name())?;
+        let mut value = self.value(upgrade)?;
+        upgrade.apply(saved, &mut value).map(|()| value)
+    }
+
     /// Reads one value as a tree, with the registered types inside it brought up to date.
     pub fn value(&mut self, upgrade: Upgrade) -> Result<Value, Flaw> {
         Planter { upgrade, room: 2 * Limits::FILE_BYTES }.value(self, 0)

@@ -4,7 +4,7 @@ use super::super::actor::Actor;
 use super::super::limits::Limits;
 use super::super::suggest::{printable, unknown};
 use super::super::types::Types;
-use super::super::value::Added;
+use super::super::value::{Added, Value};
 use super::cursor::{Cursor, Position, Token};
 use super::upgrade::Upgrade;
 use super::{Flaw, MOST_DEPTH, tag};
@@ -17,6 +17,7 @@ pub(crate) struct Reader<'de, 'n> {
     pub upgrade: Upgrade<'n>,
     /// With `None`, a missing field is an error.
     pub added: Option<&'n Added>,
+    substitute: Option<Box<Value>>,
     depth: usize,
     /// How many more bytes of memory the items of lists and maps may take.
     room: usize,
@@ -24,7 +25,7 @@ pub(crate) struct Reader<'de, 'n> {
 
 impl<'de, 'n> Reader<'de, 'n> {
     pub fn new(cursor: Cursor<'de, 'n>) -> Self {
-        Self { cursor, upgrade: Upgrade::NONE, added: None, depth: 0, room: usize::MAX }
+        Self { cursor, upgrade: Upgrade::NONE, added: None, substitute: None, depth: 0, room: usize::MAX }
     }
 
     /// A reader for the schema's records, in which a few bytes can stand for a large struct. It refuses a document
@@ -52,16 +53,33 @@ impl<'de, 'n> Reader<'de, 'n> {
     /// Reads a value of the registered type that the save knows by this name.
     #[inline]
     pub fn typed<S: DeserializeSeed<'de>>(&mut self, saved: &str, seed: S) -> Result<S::Value, Flaw> {
-        let read = if self.upgrade.rewrites(saved) || self.added.is_some_and(|added| added.has_type(saved)) {
-            let mut value = self.cursor.value(self.upgrade)?;
-            self.upgrade.apply(saved, &mut value)?;
-            value.decode_saved(seed, self.added).map_err(Flaw::from)
+        let read = if let Some(tree) = self.substitute.take() {
+            self.cursor.step_over()?;
+            tree.decode_saved(seed, self.added).map_err(Flaw::from)
+        } else if self.upgrade.rewrites(saved) || self.added.is_some_and(|added| added.has_type(saved)) {
+            self.tree(saved)?.decode_saved(seed, self.added).map_err(Flaw::from)
         } else {
             seed.deserialize(&mut *self)
                 .inspect_err(|flaw| self.added.iter().for_each(|added| added.note_type(saved, flaw.0.message())))
         };
 
         read.map_err(|flaw| flaw.within(saved))
+    }
+
+    /// A reader for a look at what comes next, which leaves this one where it is.
+    pub fn ahead(&self) -> Self {
+        Self { substitute: None, ..*self }
+    }
+
+    /// The next value as a tree, with the changes to its type applied. `saved` is that type's name in the save.
+    pub fn tree(&mut self, saved: &str) -> Result<Value, Flaw> {
+        let mut value = self.cursor.value(self.upgrade)?;
+        self.upgrade.apply(saved, &mut value).map(|()| value)
+    }
+
+    /// Has the next call of [`typed`](Self::typed) read this tree in place of the stored value.
+    pub fn substitute(&mut self, tree: Value) {
+        self.substitute = Some(Box::new(tree));
     }
 
     /// What this build calls a type.

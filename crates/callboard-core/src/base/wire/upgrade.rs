@@ -50,6 +50,12 @@ impl<'a> Upgrade<'a> {
         self.of(saved).any(|step| !matches!(step.change, Amend::Type(_)))
     }
 
+    /// Whether a migration may have changed the values of the type that now has this name.
+    pub fn migrates(self, name: &str) -> bool {
+        let is_it = |at: usize| Self(&self.0[at..]).name(self.0[at].of) == Some(name);
+        (0..self.0.len()).any(|at| matches!(self.0[at].change, Amend::Value(_)) && is_it(at))
+    }
+
     /// Follows renames in a path that begins with a type's name, such as `Transform.position.x`.
     pub fn path(self, saved: &str) -> String {
         let mut path = saved.to_owned();

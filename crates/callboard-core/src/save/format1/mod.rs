@@ -161,6 +161,7 @@ fn world<'a>(
         retired_handles: retired.collect::<Result<_, _>>()?,
         tables,
         actors,
+        made_from: None,
     })
 }
 

@@ -4,9 +4,22 @@ use super::state;
 use callboard_core::*;
 use std::collections::BTreeMap;
 
+/// Opens a save of a resource whose type and first value have changed.
 fn reopened<New: Data>(old: impl Data, first: New) -> Result<New> {
     let bytes = World::new(&App::builder().resource("It", old).build()?, 0).to_bytes()?;
     Ok(World::from_bytes(&App::builder().resource("It", first).build()?, &bytes)?.resource::<New>()?.clone())
+}
+
+/// Likewise for a value that was spawned with no prefab, so that there is no fresh one to go by.
+fn respawned<Old: Data, New: Data>(old: Old) -> Result<New> {
+    #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    #[serde(transparent)]
+    struct It<T>(T);
+    impl<T: Data> Controller for It<T> {}
+    let mut world = World::new(&App::builder().controller::<It<Old>>("It").build()?, 0);
+    let actor = world.edit(|cx| cx.spawn(It(old)))?;
+    let world = World::from_bytes(&App::builder().controller::<It<New>>("It").build()?, &world.to_bytes()?)?;
+    Ok(world.of::<It<New>>(actor)?.0.clone())
 }
 
 fn nine() -> u8 {
@@ -14,7 +27,7 @@ fn nine() -> u8 {
 }
 
 #[test]
-fn an_added_field_takes_its_own_default_or_else_that_of_its_type() -> Result {
+fn an_added_field_takes_a_fresh_value_or_its_own_default_or_else_that_of_its_type() -> Result {
     state! {
         struct Old { kept: u8 }
         #[derive(Default)]
@@ -34,7 +47,8 @@ fn an_added_field_takes_its_own_default_or_else_that_of_its_type() -> Result {
         }
     }
     let first = New { count: 5, name: "first".into(), ..New::default() };
-    assert_eq!(reopened(Old { kept: 3 }, first)?, New { kept: 3, lives: 9, ..New::default() });
+    assert_eq!(reopened(Old { kept: 3 }, first.clone())?, New { kept: 3, ..first });
+    assert_eq!(respawned::<_, New>(Old { kept: 3 })?, New { kept: 3, lives: 9, ..New::default() });
     Ok(())
 }
 
@@ -48,15 +62,16 @@ fn an_added_field_whose_default_cannot_be_known_gets_advice() {
         enum Mood { Calm }
     }
     let errors = [
-        reopened(Old, New { size: Percent(100) }).unwrap_err(),
-        reopened(Old, New { size: Span { from: 1 } }).unwrap_err(),
-        reopened(Old, New { size: Mood::Calm }).unwrap_err(),
-        reopened(Old, New { size: Actor::from_bits(1 << 32).unwrap() }).unwrap_err(),
-        reopened(Old, New { size: std::num::NonZeroU8::MIN }).unwrap_err(),
+        respawned::<_, New<Percent>>(Old).unwrap_err(),
+        respawned::<_, New<Span>>(Old).unwrap_err(),
+        respawned::<_, New<Mood>>(Old).unwrap_err(),
+        respawned::<_, New<Actor>>(Old).unwrap_err(),
+        respawned::<_, New<std::num::NonZeroU8>>(Old).unwrap_err(),
     ];
     for error in errors.map(|error| error.to_string()) {
         assert!(error.contains("missing field `size`\n") && error.contains("`#[serde(default)]`"), "{error}");
     }
+    assert_eq!(reopened(Old, New { size: Mood::Calm }).unwrap(), New { size: Mood::Calm });
 }
 
 #[test]

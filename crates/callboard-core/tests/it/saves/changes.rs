@@ -136,7 +136,7 @@ const DECLARED: [(u32, Declaration, &str); 12] = [
     (3, |it| it.renamed_field("Health", "wounds.depth", "severity"), "Life.wounds[0].depth: unknown field"),
     (3, |it| it.removed_type("Angry"), ""),
     (3, |it| it.migration("Temper", calm_down), "actor #1.1: Temper: it holds the removed type `Angry`"),
-    (3, |it| it.migration("Purse", change_money), "Purse: coins: unknown field"),
+    (3, |it| it.migration("Purse", change_money), "Purse.coins: unknown field"),
 ];
 
 fn calm_down(temper: &mut Value) -> Result {

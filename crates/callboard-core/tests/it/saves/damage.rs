@@ -198,13 +198,17 @@ fn forged_bytes_behind_a_valid_hash_are_refused_or_give_a_world_that_plays() {
         changes.removed_type("Clock").removed_type("Meal").removed_type("Vet").removed_field("Keeper", "later")
     });
     let later = later.build().unwrap();
+    let (lion, cub) = (Prefab::extending("lion"), Prefab::extending("cub"));
+    let mut patched = app.to_builder();
+    patched.level("wing", Level::new().place(cub).place(lion.clone()).place(lion.named("old").persistent(true)));
+    let patched = patched.build().unwrap();
     let ages = [(0, 3), (1, 45), (2, 90), (3, 160)];
     let mut saves = ages.map(|(seed, ticks)| zoo::after(&app, seed, ticks).to_bytes().unwrap()).to_vec();
     saves.extend(std::iter::repeat_n(fixture("zoo-*.world", 1, Vec::new), 2));
     let replays = [recorded(&app, 4, 0), fixture("zoo-*.ticks", 1, Vec::new)];
     let (started, mut accepted, mut cases) = (Instant::now(), 0, 0);
 
-    for case in (first..).take_while(|case| case - first < 500 || started.elapsed() < until) {
+    for case in (first..).take_while(|case| case - first < 640 || started.elapsed() < until) {
         let mut rng = Rng::new(case, 0);
         let original = rng.pick(if case % 8 == 0 { &replays[..] } else { &saves }).unwrap();
         let mut bytes = original.clone();
@@ -220,6 +224,7 @@ fn forged_bytes_behind_a_valid_hash_are_refused_or_give_a_world_that_plays() {
                 saved.diff(&SavedWorld::read(original)?).map(drop)
             }),
             2 => World::from_bytes(&later, &bytes).map(exercise),
+            3 | 4 => World::from_bytes(&patched, &bytes).map(exercise),
             _ => World::from_bytes(&app, &bytes).map(exercise),
         }));
         accepted += u32::from(outcome.unwrap_or_else(|_| panic!("case {case} failed")).is_ok());

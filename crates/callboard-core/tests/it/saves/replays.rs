@@ -78,7 +78,9 @@ fn a_rolling_recording_keeps_only_its_last_steps() {
 
 #[test]
 fn a_replay_with_other_content_names_that_and_the_first_tick_that_differs() {
-    let (recording, _) = record(Recording::new, 100, |_, _| {});
+    let mut world = World::new(&zoo::app(), 3);
+    let mut recording = Recording::new(&world);
+    (0..100).for_each(|step| recording.step(&mut world, &zoo::inputs(step)));
     let other = zoo::builder().level("wing", Level::new()).build().unwrap();
     let mut replay = stored(&recording, &other);
     assert_eq!(replay.recording().changed_content(), ["level `wing`"]);
@@ -90,7 +92,11 @@ fn a_replay_with_other_content_names_that_and_the_first_tick_that_differs() {
         let before = original.world().levels().count();
         original.step().unwrap() && original.world().levels().count() > before
     });
-    assert_eq!(Some(divergence.tick()), first_load.map(|step| step + 5));
+    assert_eq!(Some(divergence.tick()), first_load);
+
+    // The keeper has been to the wing by tick 5, so the patch changes the very world that this recording starts from.
+    let (late, _) = record(Recording::new, 100, |_, _| {});
+    assert_eq!(stored(&late, &other).seek(100).unwrap_err().tick(), 6);
 }
 
 #[test]

@@ -63,7 +63,7 @@ impl Play {
     /// Starts playing a copy of the edited world. Only the nodes of a level that `is_editable` have keys that last.
     pub fn start(loaded_level: &LoadedLevel, is_editable: bool, watch_options: WatchOptions) -> Result<Self, String> {
         let (faults, edited) = (FaultLog::default(), &loaded_level.world);
-        let world = World::builder(edited.app()).reloadable(true).on_fault(faults.handler());
+        let world = World::builder(edited.app()).on_fault(faults.handler());
         let world = world.tracing(watch_options.trace || edited.actor_count() <= SMALL_WORLD).play(edited);
         let mut world = world.map_err(|refusal| refusal.to_string())?;
         let start_trace = world.take_trace();

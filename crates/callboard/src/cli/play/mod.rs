@@ -69,7 +69,7 @@ impl Play {
         let seed = self.setup.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
         let mut runner = LocalRunner::new(match &self.load {
             Some(path) => self.setup.load(path, app)?,
-            None => World::builder(app).seed(seed).tracing(self.trace).reloadable(reload.is_watching()).start(),
+            None => World::builder(app).seed(seed).tracing(self.trace).start(),
         });
         runner.world_mut().set_tracing(self.trace);
         runner.set_autopilot(self.autopilot)?;

@@ -1,0 +1,132 @@
+//! Time-outs, throttles and debounces that a patch adds, removes and reorders.
+
+use super::*;
+use std::cell::RefCell;
+
+thread_local! {
+    /// What the next app on this thread declares: each time-out from `Waiting` as the number of its target and its
+    /// seconds, or with no seconds a transition that never holds.
+    pub static TIME_OUTS: RefCell<Vec<(u8, Option<f64>)>> = const { RefCell::new(Vec::new()) };
+}
+
+pub struct Quest;
+impl MachineKind for Quest {}
+
+data! {
+    pub struct Waiting { #[serde(default)] pub patience: i32 }
+    pub struct Done<const N: u8>;
+    struct Knock(i32);
+    struct Ring(i32);
+    struct Door<const VERSION: u8>;
+}
+
+impl State for Waiting {
+    type Machine = Quest;
+}
+
+impl<const N: u8> State for Done<N> {
+    type Machine = Quest;
+    fn describe(this: &mut DescribeState<Self>) {
+        for (_, after) in TIME_OUTS.with_borrow(Vec::clone).into_iter().filter(|&(target, _)| target == N) {
+            match after {
+                // The last state is never entered, so its time-outs are offered and refused.
+                Some(after) => this.from::<Waiting>().after(secs(after), |_| (N != 2).then_some(Self)),
+                None => this.from::<Waiting>().when(|_| None),
+            };
+        }
+    }
+    fn enter(&mut self, cx: &mut Cx) -> Result {
+        let line = format!("{N} at {}", cx.tick());
+        log(cx, line)
+    }
+}
+
+pub fn with_quest(mut app: AppBuilder, time_outs: &[(u8, Option<f64>)]) -> AppBuilder {
+    TIME_OUTS.set(time_outs.to_vec());
+    app.timestep(secs(1.0)).machine::<Quest>("Quest").state::<Waiting>("Waiting");
+    app.state::<Done<0>>("Done0").state::<Done<1>>("Done1").state::<Done<2>>("Done2");
+    app
+}
+
+fn quest(time_outs: &[(u8, Option<f64>)]) -> AppBuilder {
+    with_quest(game("", r#"(name: "quest", controllers: [Quest(Waiting)])"#), time_outs)
+}
+
+fn run(mut world: World, ticks: u32) -> World {
+    (0..ticks).for_each(|_| world.step(&Inputs::new()));
+    world
+}
+
+/// How a quest that is saved after nine seconds ends under other declarations.
+fn ending(before: &[(u8, Option<f64>)], after: &[(u8, Option<f64>)]) -> String {
+    let world = run(start(&quest(before)), 9);
+    logged(&run(patched(&world, &quest(after)), 99)).concat()
+}
+
+#[test]
+fn a_time_out_is_known_by_its_target_and_length_and_not_by_its_number() {
+    let (soon, late) = (Some(10.0), Some(60.0));
+    assert_eq!(ending(&[(0, soon), (1, late)], &[(1, late)]), "1 at 60");
+    assert_eq!(ending(&[(0, soon), (0, late)], &[(0, late)]), "0 at 60");
+    assert_eq!(ending(&[(0, late)], &[(0, None), (0, late)]), "0 at 60");
+    assert_eq!(ending(&[(0, None), (0, late)], &[(0, late), (0, Some(80.0))]), "0 at 60");
+}
+
+#[test]
+fn an_added_time_out_fires_and_a_changed_one_keeps_the_time_that_it_has_run() {
+    assert_eq!(ending(&[], &[(0, Some(1.0))]), "0 at 10");
+    assert_eq!(ending(&[(0, Some(60.0))], &[(0, Some(20.0))]), "0 at 20");
+    assert_eq!(ending(&[(0, Some(60.0))], &[(0, Some(5.0))]), "0 at 10");
+}
+
+#[test]
+fn a_time_out_that_has_been_offered_is_not_offered_again() -> Result {
+    let world = run(start(&quest(&[(2, Some(3.0))])), 9);
+    let later = patched(&world, &quest(&[(2, None), (2, Some(3.0))]));
+    assert_eq!(later.timers(later.find("quest")?), []);
+    Ok(())
+}
+
+#[test]
+fn a_machine_that_is_still_in_its_first_state_follows_that() -> Result {
+    let first = |state: &str| with_quest(game("", &format!(r#"(name: "quest", controllers: [Quest({state})])"#)), &[]);
+    let world = run(start(&first("Waiting(patience: 1)")), 9);
+    assert_eq!(
+        patched(&world, &first("Waiting(patience: 2)")).state(world.find("quest")?),
+        Ok(&Waiting { patience: 2 })
+    );
+    assert_eq!(logged(&patched(&world, &first("Done1"))), ["1 at 9"]);
+
+    let mut done = world;
+    done.edit(|cx| cx.change_state(cx.find("quest").unwrap(), Done::<0>))?;
+    assert!(patched(&done, &first("Done1")).is_in::<Done<0>>(done.find("quest")?));
+    Ok(())
+}
+
+impl<const VERSION: u8> System for Door<VERSION> {
+    fn describe(this: &mut DescribeSystem<Self>) {
+        let (knocks, rings) = (Trigger::event::<Knock>().map(|it| it.0), Trigger::event::<Ring>().map(|it| -it.0));
+        let heard = |_: &mut Self, value: &i32, cx: &mut WorldCx| log(cx, format!("{value} at {}", cx.tick()));
+        match VERSION {
+            0 => this.react_to(knocks.debounce(secs(5.0)), heard),
+            1 => this.react_to(rings.debounce(secs(5.0)), heard).react_to(knocks.debounce(secs(5.0)), heard),
+            2 => this.react_to(rings.merge(knocks).debounce(secs(8.0)), heard),
+            _ => this.react_to(rings.debounce(secs(5.0)), heard),
+        };
+    }
+}
+
+#[test]
+fn a_debounce_is_known_by_what_leads_into_it() {
+    fn door<const VERSION: u8>() -> AppBuilder {
+        let mut app = game("", "");
+        app.timestep(secs(1.0)).optional_event::<Knock>("Knock").optional_event::<Ring>("Ring");
+        app.system("Door", Door::<VERSION>);
+        app
+    }
+    let mut world = start(&door::<0>());
+    world.edit(|cx| cx.broadcast(Knock(7)));
+    let world = run(world, 2);
+    let heard = [door::<1>(), door::<2>(), door::<3>()].map(|app| logged(&run(loaded(&world, &app).0, 9)).concat());
+    assert_eq!(heard, ["7 at 5", "7 at 8", ""]);
+}
