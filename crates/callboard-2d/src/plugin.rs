@@ -37,6 +37,7 @@ impl Plugin for Plugin2d {
             .system("NoteAnimations", NoteAnimations)
             .system("CullTiles", CullTiles)
             .before_detach(crate::transform::make_absolute)
+            .on_merge(crate::transform::teleport_patched)
             .cache::<SpriteWrites>(|watch| {
                 watch.controller::<Sprite>();
             })

@@ -19,6 +19,8 @@ pub struct Area {
     pub(crate) name: String,
     /// The number of the import, and the world in it.
     pub(crate) world: (usize, String),
+    /// Where the actor that carries its tiles is.
+    pub(crate) origin: Vec2,
     pub(crate) bounds: Rect,
     pub(crate) depth: i32,
     pub(crate) tile_properties: Vec<BTreeMap<String, Var>>,

@@ -26,6 +26,7 @@ mod convert;
 mod footprint;
 mod import;
 mod plugin;
+mod room;
 mod stream;
 
 pub use atlas::{Area, Atlas};

@@ -5,6 +5,7 @@ use callboard_core::{AppBuilder, Limits, Plugin};
 
 use crate::convert::Names;
 use crate::model::fold;
+use crate::room::{ROOM, Room, move_rooms};
 use crate::stream::Streaming;
 use crate::{Footprint, StreamLevels};
 
@@ -55,6 +56,9 @@ impl Plugin for ImportPlugin {
         app.plugin(Plugin2d)
             .controller::<Footprint>("Footprint")
             .controller::<StreamLevels>("StreamLevels")
+            .controller::<Room>(ROOM)
+            .progress(ROOM)
+            .on_merge(move_rooms)
             .system("Streaming", Streaming::default())
             .service(self.clone());
     }

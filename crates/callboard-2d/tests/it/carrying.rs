@@ -27,6 +27,22 @@ fn crushers(world: &World, hero: Actor) -> Vec<(Actor, Vec2)> {
 }
 
 #[test]
+fn a_solid_that_a_patch_moves_sweeps_nothing_along() -> Result {
+    let with_wall = |x| {
+        let mut app = app();
+        let wall = Prefab::new().with((at(x, 0.0), slab(8.0, 40.0).solid())).named("wall");
+        app.level("room", Level::new().place(wall)).first_level("room");
+        app
+    };
+    let mut world = start(&with_wall(-50.0));
+    let hero = spawn(&mut world, (at(0.0, 0.0), slab(12.0, 14.0), Body::default().gravity(0.0)));
+    world.run(2).reload(&with_wall(50.0).build()?)?;
+    let wall = world.run(2).find("wall")?;
+    assert_eq!([world.world_position(wall)?.x, world.world_position(hero)?.x], [50.0, 0.0]);
+    Ok(())
+}
+
+#[test]
 fn a_floor_carries_its_rider_once_in_every_direction_attached_or_not() -> Result {
     let velocities = [(0.0, -125.0), (0.0, 30.0), (90.0, 0.0), (-700.0, 2000.0), (300.0, -3000.0), (0.1, 0.1)];
     for platform in [slab(40.0, 8.0).solid(), slab(40.0, 8.0).one_way()] {

@@ -19,6 +19,7 @@ pub(crate) use self::scenery::WHITE;
 use crate::model::{Content, Data, Field, Layer, Map};
 use crate::reading::Reading;
 use crate::report::{At, Result, excerpt};
+use crate::room::Room;
 use crate::{Area, ImportPlugin};
 
 /// The id of the actor that stands for a level itself.
@@ -193,6 +194,7 @@ impl Converter<'_> {
             actor = actor.tagged(&map.class);
         }
         actor = actor.with((Transform::at(map.origin), TileMap::new(self.name().to_owned()).layer(self.rules.layer)));
+        actor = actor.with(Room { origin: map.origin, bounds: map.bounds.translated(map.origin) });
         if let Some(color) = map.background {
             let mut figure = Figure::new(Shape::Box(map.bounds.size()), color).layer(BACKGROUND);
             figure.offset = map.bounds.center();

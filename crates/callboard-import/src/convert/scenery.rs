@@ -46,6 +46,7 @@ impl Converter<'_> {
         let area = Area {
             name: self.name().to_owned(),
             world: (0, map.world.clone()),
+            origin: map.origin,
             bounds: map.bounds.translated(map.origin),
             depth: map.depth,
             tile_properties: Vec::new(),

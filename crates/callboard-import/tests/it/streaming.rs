@@ -69,7 +69,10 @@ fn the_size_of_a_level_is_part_of_the_apps_fingerprint() {
         let file = project(json!([with(level("A", [0, 0], json!([])), json!({"pxWid": width}))])).to_string();
         try_import(&[("a.ldtk", &file)]).unwrap().into_app()
     });
-    assert_eq!(narrow.fingerprint().differences(wide.fingerprint()), ["the places of the levels of import 1"]);
+    assert_eq!(
+        narrow.fingerprint().differences(wide.fingerprint()),
+        ["level `A`", "the places of the levels of import 1"]
+    );
 }
 
 #[test]
