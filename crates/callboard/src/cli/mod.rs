@@ -1,6 +1,7 @@
 //! The ready host: the commands that every game gets from [`main`].
 
 mod black_box;
+mod check;
 mod drive;
 #[cfg(feature = "editor")]
 mod edit;
@@ -48,6 +49,8 @@ enum Command {
     Replay(replay::PlayBack),
     /// Run each tick again in copies of the world, to find state that escapes it
     Verify(verify::Verify),
+    /// Open saves of earlier builds, list what this build changes in them, and play them on
+    Check(check::Check),
     #[cfg(feature = "net")]
     #[command(flatten)]
     Net(Box<net::Net>),
@@ -104,6 +107,7 @@ fn execute(arguments: Arguments, app: &App) -> Result<ExitCode> {
         Some(Command::Edit(edit)) => edit.execute(app),
         Some(Command::Run(run)) => run.execute(app),
         Some(Command::Replay(replay)) => replay.execute(app),
+        Some(Command::Check(check)) => check.execute(app),
         Some(Command::Verify(verify)) => verify.execute(app),
         #[cfg(feature = "net")]
         Some(Command::Net(net)) => net.execute(app),

@@ -11,6 +11,8 @@ mod moves;
 mod online;
 #[cfg(feature = "cli")]
 mod online_race;
+#[cfg(feature = "cli")]
+mod patches;
 mod race;
 #[cfg(feature = "cli")]
 mod released;
