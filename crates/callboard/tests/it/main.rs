@@ -10,4 +10,6 @@ mod level;
 mod new;
 #[cfg(feature = "import")]
 mod packages;
+#[cfg(all(feature = "chart", feature = "import"))]
+mod patched;
 mod saves;
