@@ -60,11 +60,6 @@ impl WorldBuilder {
         self
     }
 
-    /// This changes nothing: every world knows where its actors came from, and so can be [reloaded](World::reload).
-    pub fn reloadable(self, _: bool) -> Self {
-        self
-    }
-
     /// See [`World::on_fault`].
     pub fn on_fault(mut self, handler: impl FnMut(&Fault) + Send + Sync + 'static) -> Self {
         self.0.on_fault(handler);
