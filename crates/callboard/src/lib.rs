@@ -55,8 +55,6 @@ mod cli;
 pub mod files;
 mod package;
 pub mod prelude;
-#[cfg(feature = "reload")]
-mod reload;
 
 pub use assists::{Assists, Attempt, Ghost, LoadGame, SaveGame};
 #[cfg(feature = "2d")]
@@ -64,6 +62,8 @@ pub use callboard_2d::*;
 #[cfg(feature = "chart")]
 pub use callboard_chart as chart;
 pub use callboard_core::*;
+#[cfg(feature = "reload")]
+pub use callboard_host::LiveReload;
 #[cfg(feature = "import")]
 pub use callboard_import as import;
 #[cfg(feature = "net")]
@@ -73,8 +73,6 @@ pub use callboard_studio as studio;
 #[cfg(feature = "cli")]
 pub use cli::{IntoApp, main};
 pub use package::Package;
-#[cfg(feature = "reload")]
-pub use reload::LiveReload;
 
 /// The manual's pages, so that their code is compiled and run.
 #[cfg(doctest)]

@@ -16,7 +16,7 @@ const MAP: &str = r#"<map width="2" height="1" tilewidth="8" tileheight="8"><til
 <layer name="solid"><data encoding="csv">1,0</data></layer>
 <objectgroup><object id="1" name="back" type="door" x="5"/></objectgroup></map>"#;
 const TILESET: &str = r#"<tileset tilewidth="8" tileheight="8"><image source="a.png" width="8" height="8"/></tileset>"#;
-const IMAGE: &[u8] = include_bytes!("../../tests/cases/case/content/levels/sheet.png");
+const IMAGE: &[u8] = include_bytes!("../../../callboard/tests/cases/case/content/levels/sheet.png");
 
 /// A game whose files are in a folder, and a watcher that is driven by hand.
 struct Rig {
@@ -129,8 +129,8 @@ fn the_map_tileset_and_image_of_a_package_are_watched_where_it_was_built() {
     for (name, bytes) in FILES {
         rig.write(name, bytes);
     }
-    let package = crate::Package::__new("1.0.0", "f00d", rig.folder.path().to_str().unwrap().to_owned().leak(), FILES);
-    let app = App::builder().plugin(package).build().unwrap();
+    let app = App::builder().source_folder(rig.folder.path()).build().unwrap();
+    let app = Import::packaged("content/levels/yard.tmx", FILES).add_to(&app).unwrap().into_app();
     (rig.watcher, rig.world) = (Watcher::new(&app), World::builder(&app).start());
 
     rig.save("content/levels/yard.tmx", MAP.replace("x=\"5\"", "x=\"6\"")).unwrap();

@@ -3,7 +3,7 @@
 #[cfg(feature = "2d")]
 mod banner;
 mod rebuild;
-#[cfg(all(test, feature = "chart", feature = "cli", feature = "import"))]
+#[cfg(all(test, feature = "chart", feature = "import"))]
 mod tests;
 mod watch;
 
@@ -23,7 +23,7 @@ const INTERVAL: Duration = Duration::from_millis(100);
 /// world is [`World::reload`].
 ///
 /// ```
-/// # use callboard::{LiveReload, prelude::*};
+/// # use {callboard_core::*, callboard_host::LiveReload};
 /// # let app = App::builder().build()?;
 /// let mut reload = LiveReload::watch(&app)?;
 /// let mut world = World::new(&app, 0);
@@ -40,7 +40,7 @@ pub struct LiveReload {
 }
 
 impl LiveReload {
-    /// Begins to watch. A [`Source`](crate::Source), even one that is compiled in, stands for the file that
+    /// Begins to watch. A [`Source`](callboard_core::Source), even one that is compiled in, stands for the file that
     /// [`App::file_of`] finds now.
     pub fn watch(app: &App) -> Result<Self, Error> {
         let (mut watcher, (sender, built)) = (Watcher::new(app), mpsc::channel());
