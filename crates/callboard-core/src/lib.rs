@@ -44,6 +44,7 @@ mod view;
 mod phase;
 mod tick;
 
+mod accumulator;
 mod app;
 mod debug;
 mod patch;
@@ -54,10 +55,11 @@ pub mod testing;
 pub mod tools;
 mod world;
 
+pub use accumulator::Accumulator;
 pub use actor::{Actors, Cull};
 pub use app::{
-    App, AppBuilder, Autopilot, BuildError, CacheWatch, Container, Fingerprint, Plugin, Profile, Quit, SaveChanges,
-    SaveToProfile,
+    App, AppBuilder, Autopilot, BuildError, CacheWatch, Container, Fingerprint, FocusChanged, Plugin, Profile, Quit,
+    RemovePlayer, SaveChanges, SaveToProfile,
 };
 pub use base::{
     Actor, Checksum, ContentError, Data, EndReason, Error, FromVar, LevelId, Limits, Link, LookupError, Message,
@@ -70,7 +72,7 @@ pub use controller::{Controller, Describe, Script, Several};
 pub use cx::{Cx, WorldCx};
 pub use event::{AnyEnded, AnySpawned, Culled, Ended, PlayerJoined, PlayerLeft, Resumed, Spawned, VarChanged};
 pub use hook::Phase;
-pub use input::{Axis, Button, Command, Controls, Input, Inputs, KeyBinding};
+pub use input::{Actions, Axis, Button, Command, Controls, Input, Inputs, KeyBinding};
 pub use inspect::Inspect;
 pub use machine::{DescribeState, DescribeTransition, Machine, MachineKind, State, StateChange};
 pub use patch::PatchReport;
@@ -81,4 +83,4 @@ pub use spawn::{AtCap, Bundle, Pool, Spawn, Spawnable};
 pub use system::{Columns, DescribeSystem, Group, Members, ParallelCx, Reads, Rows, System, Trigger};
 pub use timer::Timer;
 pub use view::{Frame, FrameCx, LateRendering, RenderCx};
-pub use world::{Difference, Pad, SavedWorld, Snapshot, World, WorldBuilder};
+pub use world::{Control, Difference, Pad, SavedWorld, Snapshot, World, WorldBuilder};

@@ -1,6 +1,8 @@
-//! The runner for one player on one machine.
+//! The runner for the players of one machine.
 
-use crate::base::{Player, Refusal, Time};
+use crate::accumulator::Accumulator;
+use crate::app::RemovePlayer;
+use crate::base::{Player, Refusal};
 use crate::input::Inputs;
 use crate::inspect::Inspect;
 use crate::replay::Recording;
@@ -27,11 +29,11 @@ use std::time::Duration;
 #[derive(Debug)]
 pub struct LocalRunner {
     world: World,
-    pad: Pad,
+    /// By seat. There is always a first.
+    seats: Vec<Seat>,
     inputs: Inputs,
     effects: Vec<Effect>,
-    /// Time that has passed and that no tick has used.
-    owed: Time,
+    time: Accumulator,
     clock: f64,
     speed: f32,
     paused: bool,
@@ -40,18 +42,24 @@ pub struct LocalRunner {
     recording: Option<Recording>,
 }
 
-impl LocalRunner {
-    /// A long frame catches up by at most this many steps, at normal speed. The rest of its time is dropped.
-    pub const MAX_STEPS: u32 = 8;
+#[derive(Debug)]
+struct Seat {
+    pad: Pad,
+    is_taken: bool,
+    /// Whether the next tick must take its player out.
+    is_leaving: bool,
+}
 
+impl LocalRunner {
     /// A runner whose player, [`Player::FIRST`], joins in its first tick.
     pub fn new(world: World) -> Self {
         Self {
-            pad: Pad::new(world.app()),
+            seats: vec![Seat { pad: Pad::new(world.app()), is_taken: true, is_leaving: false }],
+            time: Accumulator::new(world.ticks(1)),
             world,
             inputs: Inputs::new(),
             effects: Vec::new(),
-            owed: Time::ZERO,
+
             clock: 0.0,
             speed: 1.0,
             paused: false,
@@ -77,12 +85,40 @@ impl LocalRunner {
         self.world
     }
 
-    /// Where the player's keys and commands go.
+    /// Where the first player's keys and commands go.
     pub fn pad(&mut self) -> &mut Pad {
-        &mut self.pad
+        let first = self.players().next().unwrap_or(Player::FIRST);
+        self.pad_of(first)
     }
 
-    /// Has the app's autopilot hold the buttons instead of the pad. The pad's commands still count.
+    /// The same for any player. Ticks read it while that player has [joined](Self::join).
+    pub fn pad_of(&mut self, player: Player) -> &mut Pad {
+        &mut self.seat(player).pad
+    }
+
+    /// The players whose input comes from this runner, by seat.
+    pub fn players(&self) -> impl Iterator<Item = Player> {
+        (0..=u8::MAX).zip(&self.seats).filter(|(_, seat)| seat.is_taken).map(|(number, _)| Player::new(number))
+    }
+
+    /// Has a player join in the next tick, and again whenever the world is without them.
+    pub fn join(&mut self, player: Player) {
+        self.seat(player).is_taken = true;
+    }
+
+    /// Has a player leave in the next tick, as the effect [`RemovePlayer`] does.
+    pub fn leave(&mut self, player: Player) {
+        *self.seat(player) = Seat { pad: Pad::new(self.world.app()), is_taken: false, is_leaving: true };
+    }
+
+    fn seat(&mut self, player: Player) -> &mut Seat {
+        let (index, app) = (usize::from(player.seat()), self.world.app());
+        let empty = || Seat { pad: Pad::new(app), is_taken: false, is_leaving: false };
+        self.seats.resize_with(self.seats.len().max(index + 1), empty);
+        &mut self.seats[index]
+    }
+
+    /// Has the app's autopilot hold every player's buttons instead of their pad. The pads' commands still count.
     pub fn set_autopilot(&mut self, on: bool) -> Result<(), Refusal> {
         if on && self.world.app().autopilot().is_none() {
             return Err(Refusal::Invalid("this game has no autopilot; `AppBuilder::autopilot` gives it one".into()));
@@ -142,28 +178,25 @@ impl LocalRunner {
         elapsed: Duration,
         mut after_tick: impl FnMut(&mut World, &Inputs, &[Effect]),
     ) -> &[Effect] {
-        let step = self.world.ticks(1);
-        let most = step * Self::MAX_STEPS * (self.speed.ceil() as u32).max(1);
-        if !self.paused {
-            self.owed += Time::from_secs_exactly(elapsed.as_secs_f64() * f64::from(self.speed)).min(most);
-        }
-        let due = (self.owed.0 / step.0) as u32;
-        self.owed -= step * due;
+        let due = if self.paused { 0 } else { self.time.advance(elapsed, self.speed) };
         self.effects.clear();
         for _ in 0..due + std::mem::take(&mut self.single_steps) {
             if self.world.is_playing() {
                 let earlier = self.effects.len();
                 self.run_tick();
-                self.effects.extend(self.world.take_effects());
+                self.take_effects();
                 after_tick(&mut self.world, &self.inputs, &self.effects[earlier..]);
             }
         }
-        self.effects.extend(self.world.take_effects());
+        self.take_effects();
 
         self.clock += elapsed.as_secs_f64();
-        let alpha = if self.paused { 1.0 } else { self.owed.as_secs_f32() / step.as_secs_f32() };
-        self.world.render(Frame::new(self.clock, elapsed.as_secs_f32()).alpha(alpha).effects(&self.effects));
-        self.world.take_commands().for_each(|command| self.pad.command(command));
+        let alpha = if self.paused { 1.0 } else { self.time.fraction() };
+        let first = self.players().next();
+        let frame = Frame::new(self.clock, elapsed.as_secs_f32()).alpha(alpha).player(first);
+        self.world.render(frame.effects(&self.effects));
+        let pad = &mut self.seats[usize::from(first.unwrap_or(Player::FIRST).seat())].pad;
+        self.world.take_commands().for_each(|command| pad.command(command));
         &self.effects
     }
 
@@ -171,7 +204,7 @@ impl LocalRunner {
     pub fn tick(&mut self) -> &[Effect] {
         self.run_tick();
         self.effects.clear();
-        self.effects.extend(self.world.take_effects());
+        self.take_effects();
         &self.effects
     }
 
@@ -180,20 +213,39 @@ impl LocalRunner {
         &self.inputs
     }
 
+    fn take_effects(&mut self) {
+        let earlier = self.effects.len();
+        self.effects.extend(self.world.take_effects());
+        for index in earlier..self.effects.len() {
+            if let Some(&RemovePlayer { player }) = self.effects[index].get() {
+                self.leave(player);
+            }
+        }
+    }
+
     fn run_tick(&mut self) {
         if !self.world.is_playing() {
             return;
         }
         self.inputs.clear();
-        if !self.world.players().any(|player| player == Player::FIRST) {
-            self.inputs.join(Player::FIRST);
-        }
-        self.pad.sample(Player::FIRST, &mut self.inputs);
-        if let Some(autopilot) = self.world.app().autopilot().filter(|_| self.autopilot) {
-            let mut pad = Pad::new(self.world.app());
-            match autopilot(&self.world, Player::FIRST, &mut pad) {
-                Ok(()) => pad.sample(Player::FIRST, &mut self.inputs),
-                Err(error) => self.world.report("autopilot", error),
+        for (player, seat) in (0..=u8::MAX).map(Player::new).zip(&mut self.seats) {
+            let leaves = std::mem::take(&mut seat.is_leaving);
+            if leaves {
+                self.inputs.leave(player);
+            }
+            if !seat.is_taken {
+                continue;
+            }
+            if leaves || !self.world.players().any(|other| other == player) {
+                self.inputs.join(player);
+            }
+            seat.pad.sample(player, &mut self.inputs);
+            if let Some(autopilot) = self.world.app().autopilot().filter(|_| self.autopilot) {
+                let mut pad = Pad::new(self.world.app());
+                match autopilot(&self.world, player, &mut pad) {
+                    Ok(()) => pad.sample(player, &mut self.inputs),
+                    Err(error) => self.world.report("autopilot", error),
+                }
             }
         }
         match &mut self.recording {

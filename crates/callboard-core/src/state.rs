@@ -6,7 +6,7 @@ use crate::base::{
 };
 use crate::catalog::Catalog;
 use crate::event::{EndedNotices, EventBody, QueuedEvent, Subscriptions};
-use crate::input::{PlayerState, UnknownInput};
+use crate::input::{FramePresses, PlayerState, UnknownInput};
 use crate::level::Levels;
 use crate::lifecycle::Step;
 use crate::report::Reports;
@@ -131,10 +131,11 @@ impl Pending {
 pub(crate) struct Local {
     pub reports: Reports,
     pub unknown_input: UnknownInput,
+    pub frame_presses: FramePresses,
     /// Counts the changes that did not come from a step, so that a recording notices them.
     pub edits: u64,
-    /// The player whose actors alone are simulated, where a client predicts.
-    pub predicted_player: Option<Player>,
+    /// A bit for each seat whose actors alone are simulated, where a client predicts. With none, all are.
+    pub predicted_seats: u64,
     pub caches: Vec<CacheSlot>,
     /// Buffers to reuse.
     pub kinds: Vec<TypeIndex>,

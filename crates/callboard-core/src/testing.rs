@@ -1,7 +1,7 @@
 //! Helpers for a game's own tests.
 
 use crate::app::App;
-use crate::base::Data;
+use crate::base::{Data, Player};
 use crate::report::{Effect, Fault, Trace};
 use crate::runner::LocalRunner;
 use crate::world::{Pad, World, WorldBuilder};
@@ -9,7 +9,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-/// A world with one player, for tests. It derefs to the [`World`].
+/// A world with one player, or as many as [`join`](Self::join), for tests. It derefs to the [`World`].
 ///
 /// It traces every hook, validates the world after each tick, and fails the test on any fault that the test has not
 /// asked for with [`allow_faults`](Self::allow_faults).
@@ -32,6 +32,8 @@ pub struct TestWorld {
     runner: LocalRunner,
     faults: Arc<Mutex<Vec<Fault>>>,
     faults_allowed: bool,
+    /// Whose buttons the test presses.
+    player: Player,
     effects: Vec<Effect>,
 }
 
@@ -46,7 +48,13 @@ impl TestWorld {
         let faults = Arc::<Mutex<Vec<Fault>>>::default();
         let sink = faults.clone();
         let world = make(World::builder(app).tracing(true).on_fault(move |fault| lock(&sink).push(fault.clone())));
-        Self { runner: LocalRunner::new(world), faults, faults_allowed: false, effects: Vec::new() }
+        Self {
+            runner: LocalRunner::new(world),
+            faults,
+            faults_allowed: false,
+            player: Player::FIRST,
+            effects: Vec::new(),
+        }
     }
 
     /// Lets faults happen. Read them with [`faults`](Self::faults).
@@ -91,6 +99,26 @@ impl TestWorld {
         self
     }
 
+    /// Has another player join in the next tick.
+    pub fn join(&mut self, player: Player) -> &mut Self {
+        self.runner.join(player);
+        self
+    }
+
+    /// Has a player leave in the next tick.
+    pub fn leave(&mut self, player: Player) -> &mut Self {
+        self.runner.leave(player);
+        self
+    }
+
+    /// Makes the presses that follow, and the [`pad`](Self::pad), this player's. It fails the test unless they have joined.
+    #[track_caller]
+    pub fn play_as(&mut self, player: Player) -> &mut Self {
+        assert!(self.runner.players().any(|other| other == player), "{player} has not joined");
+        self.player = player;
+        self
+    }
+
     /// Holds a button down.
     #[track_caller]
     pub fn press(&mut self, button: impl AsRef<str>) -> &mut Self {
@@ -119,7 +147,7 @@ impl TestWorld {
 
     /// The player's pad, for axes, keys and commands.
     pub fn pad(&mut self) -> &mut Pad {
-        self.runner.pad()
+        self.runner.pad_of(self.player)
     }
 
     /// The runner, for its pause, speed and autopilot.

@@ -99,6 +99,10 @@ impl<'a> WorldRef<'a> {
     pub fn input(self, player: Option<Player>) -> Input<'a> {
         let player_state = player.and_then(|player| self.records.state.players.get(&player));
         let mut input = Input::new(&self.catalog.actions, &self.records.local.unknown_input, player_state);
+        if let Some(player) = player.filter(|_| self.records.local.frame_presses.is_rendering) {
+            let held = player_state.map_or(0, |player_state| player_state.now.held);
+            input.changes = self.records.local.frame_presses.changes(player, held);
+        }
         let (slot, controller) = self.store.running();
         let asker = if controller == TypeIndex::NONE { self.records.local.reports.site.kind } else { controller };
         input.pausable = self.is_pausable(self.store.handle(slot), asker);

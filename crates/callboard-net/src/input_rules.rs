@@ -25,7 +25,9 @@ impl InputChange {
     /// Adds this change to a tick's inputs. Fails unless it is something that this app's players can do.
     pub fn apply(&self, app: &App, player: Player, inputs: &mut Inputs) -> Result<(), String> {
         match self {
-            Self::Controls(buttons, axes) => inputs.hold(player, controls(app, *buttons, axes)?),
+            Self::Controls(buttons, axes, pointer) => {
+                inputs.hold(player, controls(app, *buttons, axes)?.with_pointer(*pointer))
+            }
             Self::Command(bytes) => inputs.command(player, command(app, bytes)?),
         };
         Ok(())
@@ -88,7 +90,7 @@ pub(crate) fn count_due<'a>(
     let mut changed = 0;
     let taken = waiting.into_iter().take(MAX_INPUTS_PER_TICK).take_while(|input| match &input.change {
         _ if input.tick > tick => false,
-        InputChange::Controls(buttons, axes) => {
+        InputChange::Controls(buttons, axes, _) => {
             let next = HeldInputs::new(*buttons, axes);
             let fits = (next.0 ^ held.0) & changed == 0;
             if fits {

@@ -52,12 +52,38 @@ pub enum Reason {
     RoomFailed(String),
     /// The server sent what the protocol does not allow.
     BadServer(String),
+    /// The game took the client's last player out, with [`RemovePlayer`](callboard_core::RemovePlayer).
+    Removed,
 }
 
 impl Reason {
     /// Whether play ended as it should, and not through a failure or a refusal.
     pub fn is_orderly(&self) -> bool {
-        matches!(self, Self::Finished | Self::ServerStopped | Self::Left)
+        matches!(self, Self::Finished | Self::ServerStopped | Self::Left | Self::Removed)
+    }
+
+    /// A lasting name for its kind, such as `room-full`, by which a game can choose words of its own.
+    pub fn id(&self) -> &'static str {
+        match self {
+            Self::Finished => "finished",
+            Self::ServerStopped => "server-stopped",
+            Self::Left => "left",
+            Self::Replaced => "replaced",
+            Self::Lost => "lost",
+            Self::NoAnswer => "no-answer",
+            Self::TokenNeeded => "token-needed",
+            Self::TokenRefused => "token-refused",
+            Self::TokenExpired => "token-expired",
+            Self::OtherBuild { .. } => "other-build",
+            Self::OtherContent(_) => "other-content",
+            Self::RoomFull => "room-full",
+            Self::ServerFull => "server-full",
+            Self::NameTaken => "name-taken",
+            Self::Malformed(_) | Self::Excessive(_) | Self::BadServer(_) => "protocol",
+            Self::TooSlow => "too-slow",
+            Self::RoomFailed(_) => "room-failed",
+            Self::Removed => "removed",
+        }
     }
 
     pub(crate) fn malformed(what: impl fmt::Display) -> Self {
@@ -86,6 +112,7 @@ impl fmt::Display for Reason {
             Self::Finished => "the match is over",
             Self::ServerStopped => "the server has stopped",
             Self::Left => "left the room",
+            Self::Removed => "the game has taken the player out",
             Self::Replaced => "the same player has joined from elsewhere",
             Self::Lost => "the connection was lost",
             Self::NoAnswer => "no server answered",

@@ -63,7 +63,8 @@ impl WorldCx<'_> {
         if !world.may_run(node, TypeIndex::NONE, Gates::NOT_PLAYING) {
             return self.store.set_gates(node, Gates::NOT_PLAYING);
         }
-        let is_proxy = self.records.local.predicted_player.is_some_and(|it| details.effective.authority != Some(it));
+        let predicted = self.records.local.predicted_seats;
+        let is_proxy = predicted != 0 && details.effective.authority.is_none_or(|player| predicted & player.bit() == 0);
         let gates = world.gates(node, TypeIndex::NONE, Gates::FRESH | Gates::CULLED)
             | Gates::PROXY.when(is_proxy)
             | Gates::OWN_TIME.when(details.effective.has_own_time())

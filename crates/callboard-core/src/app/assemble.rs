@@ -13,7 +13,7 @@ use crate::content::{Level, compile, read_prefabs};
 use crate::controller::{Handler, TypeRef};
 use crate::hook::Hook;
 use crate::hook_table::{Audience, ControllerCode, HookTable, Turn};
-use crate::input::Controls;
+
 use crate::machine::{Cause, Exit, StateTable};
 use crate::services::Services;
 use crate::spawn::Content;
@@ -141,8 +141,7 @@ fn check_settings(app: &AppBuilder) -> Result<(), BuildError> {
     let controllers = app.types.iter().filter(|entry| entry.info.role == Role::Controller).count();
     Limits::check(controllers, Limits::CONTROLLER_TYPES, "controller types")?;
     Limits::check(app.types.len(), Types::MOST, "registered types")?;
-    Limits::check(app.actions.buttons.len(), Controls::BUTTONS, "buttons")?;
-    Limits::check(app.actions.axes.len(), Controls::AXES, "axes")?;
+    app.actions.check()?;
     Limits::check(app.limits.actors, i32::MAX as usize, "actors that a limit may allow")?;
     if !(Time::from_millis(1)..=Time::from_millis(60_000)).contains(&app.step) {
         return Err(BuildError::Invalid(format!("a step is from a millisecond to a minute, not {:?}", app.step)));

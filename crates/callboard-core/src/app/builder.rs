@@ -2,7 +2,7 @@
 
 use super::container::{Binding, Factory};
 use super::error::BuildError;
-use super::profile::{Profile, Quit, SaveToProfile};
+use super::host_messages::{FocusChanged, Profile, Quit, RemovePlayer, SaveToProfile};
 use super::{App, Autopilot, Plugin};
 use crate::base::{
     Actor, Boxed, Data, Limits, Overwrite, Result, Role, SmallMap, Source, Time, TypeIndex, TypeInfo, secs,
@@ -158,9 +158,11 @@ impl AppBuilder {
             .optional_event::<VarChanged>("callboard.VarChanged")
             .optional_event::<PlayerJoined>("callboard.PlayerJoined")
             .optional_event::<PlayerLeft>("callboard.PlayerLeft")
-            .add_command::<Profile>("callboard.Profile", true)
+            .optional_command::<Profile>("callboard.Profile")
             .confirmed_effect::<SaveToProfile>("callboard.SaveToProfile")
-            .confirmed_effect::<Quit>("callboard.Quit");
+            .confirmed_effect::<Quit>("callboard.Quit")
+            .confirmed_effect::<RemovePlayer>("callboard.RemovePlayer")
+            .optional_command::<FocusChanged>("callboard.FocusChanged");
         app
     }
 
@@ -303,6 +305,11 @@ impl AppBuilder {
         self.add_command::<C>(name, false)
     }
 
+    /// Registers a command that a game need not handle, as a plugin would.
+    pub fn optional_command<C: Data>(&mut self, name: &'static str) -> &mut Self {
+        self.add_command::<C>(name, true)
+    }
+
     fn add_command<C: Data>(&mut self, name: &'static str, optional: bool) -> &mut Self {
         self.register::<C>(name, Role::Command, Detail::Command(Command::<C>::WRAP));
         self.register::<Command<C>>(super::assemble::command_event_name(name), Role::Event, Detail::Event { optional })
@@ -401,6 +408,31 @@ impl AppBuilder {
     ) -> &mut Self {
         let (keys, negative_keys) = (positive.into_iter().collect(), negative.into_iter().collect());
         self.actions.axes.push(KeyBinding { name: axis.name(), keys, negative_keys });
+        self
+    }
+
+    /// Lets up to this many players share one machine, at most eight. The default is one.
+    pub fn seats(&mut self, count: usize) -> &mut Self {
+        self.actions.seats = count;
+        self
+    }
+
+    /// Sets some of the bound keys apart, so that one more player can join with them. Until one does, they work for the
+    /// first player like any other.
+    pub fn keyboard_part(&mut self, keys: impl IntoIterator<Item = &'static str>) -> &mut Self {
+        self.actions.keyboard_parts.push(keys.into_iter().collect());
+        self
+    }
+
+    /// Has only this button take a free [seat](Self::seats), where by default any button does.
+    pub fn join_button(&mut self, button: Button) -> &mut Self {
+        self.actions.join_button = Some(button);
+        self
+    }
+
+    /// Makes the pointer's position in the world a part of its player's input, for [`Input::pointer`](crate::Input::pointer).
+    pub fn pointer_input(&mut self) -> &mut Self {
+        self.actions.has_pointer = true;
         self
     }
 

@@ -5,8 +5,8 @@ mod builder;
 mod container;
 mod error;
 mod fingerprint;
+mod host_messages;
 mod patches;
-mod profile;
 mod state_check;
 mod versions;
 mod wiring;
@@ -15,7 +15,7 @@ pub use builder::{AppBuilder, CacheWatch};
 pub use container::Container;
 pub use error::BuildError;
 pub use fingerprint::Fingerprint;
-pub use profile::{Profile, Quit, SaveToProfile};
+pub use host_messages::{FocusChanged, Profile, Quit, RemovePlayer, SaveToProfile};
 pub(crate) use versions::ContentChange;
 pub use versions::SaveChanges;
 
@@ -142,6 +142,17 @@ impl App {
     /// Its axes, in the order of registration.
     pub fn axes(&self) -> &[KeyBinding] {
         &self.0.catalog.actions.axes
+    }
+
+    /// How many players can share one machine.
+    pub fn seats(&self) -> usize {
+        self.actions().seats
+    }
+
+    /// All that it declares about input.
+    #[doc(hidden)]
+    pub fn actions(&self) -> &crate::input::Actions {
+        &self.0.catalog.actions
     }
 
     /// Its autopilot, if it has one.

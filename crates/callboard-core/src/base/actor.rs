@@ -89,6 +89,11 @@ impl Player {
     pub const fn seat(self) -> u8 {
         self.0
     }
+
+    /// The seat as a bit of a set. A server has 64 seats at most, so a later one has no bit.
+    pub(crate) fn bit(self) -> u64 {
+        1_u64.checked_shl(self.0.into()).unwrap_or(0)
+    }
 }
 
 impl fmt::Display for Player {

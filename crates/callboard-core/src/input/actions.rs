@@ -1,6 +1,6 @@
 //! Buttons and axes: their names, and what one player does with them in one tick.
 
-use crate::base::{Actor, Refusal, UnknownName, reusing_clone};
+use crate::base::{Actor, Limits, Refusal, UnknownName, reusing_clone};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, Mutex};
 
@@ -61,19 +61,50 @@ impl KeyBinding {
     }
 }
 
-#[derive(Clone, Default)]
-pub(crate) struct Actions {
+/// All that an app declares about its players' input.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Actions {
     pub buttons: Vec<KeyBinding>,
     pub axes: Vec<KeyBinding>,
+    pub seats: usize,
+    /// The parts of the keyboard after the first, which has all the other keys.
+    pub keyboard_parts: Vec<Vec<&'static str>>,
+    pub join_button: Option<Button>,
+    pub has_pointer: bool,
+}
+
+impl Default for Actions {
+    fn default() -> Self {
+        let (buttons, axes, keyboard_parts) = Default::default();
+        Self { buttons, axes, seats: 1, keyboard_parts, join_button: None, has_pointer: false }
+    }
 }
 
 impl Actions {
-    pub fn button(&self, name: &str) -> Result<usize, Refusal> {
+    /// The most players that can share one machine.
+    pub const MAX_SEATS: usize = 8;
+
+    pub(crate) fn button(&self, name: &str) -> Result<usize, Refusal> {
         find("button", &self.buttons, name)
     }
 
-    pub fn axis(&self, name: &str) -> Result<usize, Refusal> {
+    pub(crate) fn axis(&self, name: &str) -> Result<usize, Refusal> {
         find("axis", &self.axes, name)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Refusal> {
+        Limits::check(self.buttons.len(), Controls::BUTTONS, "buttons")?;
+        Limits::check(self.axes.len(), Controls::AXES, "axes")?;
+        if !(1..=Self::MAX_SEATS).contains(&self.seats) {
+            return Err(Refusal::Invalid(format!("a game has 1 to {} seats, not {}", Self::MAX_SEATS, self.seats)));
+        }
+        if self.keyboard_parts.len() >= self.seats {
+            let parts = self.keyboard_parts.len() + 1;
+            return Err(Refusal::Invalid(format!("a keyboard of {parts} parts needs `seats({parts})` or more")));
+        }
+        self.join_button.map_or(Ok(()), |button| self.button(button.0).map(drop))
     }
 }
 
@@ -91,6 +122,9 @@ pub struct Controls {
     /// A bit for each button, in the order of registration.
     pub(crate) held: u64,
     pub(crate) axes: [i16; Self::AXES],
+    /// In steps of 1/16 of a unit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) pointer: Option<[i32; 2]>,
 }
 
 impl Controls {
@@ -98,10 +132,17 @@ impl Controls {
     pub const BUTTONS: usize = 64;
     /// How many axes an app may have.
     pub const AXES: usize = 8;
+    pub(crate) const POINTER_STEPS: f32 = 16.0;
 
     /// From the values of [`buttons`](Self::buttons) and [`axes`](Self::axes), for netcode that packs them itself.
     pub const fn new(buttons: u64, axes: [i16; Self::AXES]) -> Self {
-        Self { held: buttons, axes }
+        Self { held: buttons, axes, pointer: None }
+    }
+
+    /// The same, with the value of [`pointer`](Self::pointer).
+    #[must_use]
+    pub const fn with_pointer(self, pointer: Option<[i32; 2]>) -> Self {
+        Self { pointer, ..self }
     }
 
     /// A bit for each held button, the first registered being the lowest.
@@ -113,6 +154,18 @@ impl Controls {
     pub const fn axes(self) -> [i16; Self::AXES] {
         self.axes
     }
+
+    /// Where the player points, in steps of 1/16 of a unit.
+    pub const fn pointer(self) -> Option<[i32; 2]> {
+        self.pointer
+    }
+}
+
+/// A bit for each button that went down, and for each that came up.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Changes {
+    pub pressed: u64,
+    pub released: u64,
 }
 
 /// A player who has joined.
@@ -132,6 +185,11 @@ pub(crate) struct PlayerState {
 reusing_clone!(PlayerState { now, before, possessed, held_when_run, released_since });
 
 impl PlayerState {
+    /// What has changed in this tick.
+    pub fn changes(&self) -> Changes {
+        Changes { pressed: self.now.held & !self.before.held, released: self.before.held & !self.now.held }
+    }
+
     /// The `input` hooks, which are number 0, or one of the three phases are about to run.
     pub fn begin_phase(&mut self, number: usize, paused: bool) {
         self.released_since = 0;
@@ -156,12 +214,14 @@ impl UnknownInput {
 }
 
 /// One player's buttons and axes in this tick. Asking for one that is not registered is a fault.
+///
+/// In a render hook, the presses and releases are those since the last frame.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     actions: &'a Actions,
     unknown_input: &'a UnknownInput,
     now: Controls,
-    before: Controls,
+    pub(crate) changes: Changes,
     /// The buttons that have come up since what a pause stops last ran.
     released_since: u64,
     /// Whether a pause stops the code that reads this, so that it has not seen those.
@@ -174,13 +234,13 @@ impl<'a> Input<'a> {
         unknown_input: &'a UnknownInput,
         player_state: Option<&PlayerState>,
     ) -> Self {
-        let (now, before) =
-            player_state.map(|player_state| (player_state.now, player_state.before)).unwrap_or_default();
+        let (now, changes) =
+            player_state.map(|player_state| (player_state.now, player_state.changes())).unwrap_or_default();
         Self {
             actions,
             unknown_input,
             now,
-            before,
+            changes,
             released_since: player_state.map_or(0, |player_state| player_state.released_since),
             pausable: false,
         }
@@ -197,13 +257,13 @@ impl<'a> Input<'a> {
 
     /// Whether it went down in this tick.
     pub fn pressed(&self, button: Button) -> bool {
-        self.now.held & !self.before.held & self.bit(button) != 0
+        self.changes.pressed & self.bit(button) != 0
     }
 
     /// Whether it came up in this tick. Code that a pause stops sees a release from the pause when it next runs.
     pub fn released(&self, button: Button) -> bool {
         let missed = if self.pausable { self.released_since } else { 0 };
-        (!self.now.held & self.before.held | missed) & self.bit(button) != 0
+        (self.changes.released | missed) & self.bit(button) != 0
     }
 
     /// The axis, from -1 to 1.
@@ -212,11 +272,18 @@ impl<'a> Input<'a> {
         f32::from(steps.max(-i16::MAX)) / f32::from(i16::MAX)
     }
 
+    /// The position in the world that the player points at, to 1/16 of a unit, in a game that has asked for
+    /// [`pointer_input`](crate::AppBuilder::pointer_input). A player who plays with a gamepad has none.
+    pub fn pointer(&self) -> Option<[f32; 2]> {
+        self.now.pointer.map(|steps| steps.map(|step| step as f32 / Controls::POINTER_STEPS))
+    }
+
     /// Hides a button from the `input` hooks that come after this one. Polling still sees it.
     pub fn consume(&mut self, button: Button) {
         let bit = self.bit(button);
         self.now.held &= !bit;
-        self.before.held &= !bit;
+        self.changes.pressed &= !bit;
+        self.changes.released &= !bit;
         self.released_since &= !bit;
     }
 
@@ -229,6 +296,6 @@ impl<'a> Input<'a> {
 
     /// Hides everything from the `input` hooks that come after this one, as a menu would.
     pub fn consume_all(&mut self) {
-        (self.now, self.before, self.released_since) = Default::default();
+        (self.now, self.changes, self.released_since) = Default::default();
     }
 }

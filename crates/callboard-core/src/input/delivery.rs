@@ -33,6 +33,9 @@ impl Dispatcher<'_> {
                 None => self.refuse(Refusal::NoSuchPlayer(player).into()),
             }
         }
+        for (&player, player_state) in self.records.state.players.iter() {
+            self.records.local.frame_presses.note_tick(self.records.state.clock.tick, player, player_state);
+        }
     }
 
     pub(crate) fn deliver_commands(&mut self, inputs: &Inputs) {

@@ -2,10 +2,12 @@
 
 mod actions;
 mod delivery;
+mod frame_presses;
 mod inputs;
 mod possession;
 
-pub(crate) use actions::{Actions, PlayerState, UnknownInput};
-pub use actions::{Axis, Button, Controls, Input, KeyBinding};
+pub use actions::{Actions, Axis, Button, Controls, Input, KeyBinding};
+pub(crate) use actions::{PlayerState, UnknownInput};
+pub(crate) use frame_presses::FramePresses;
 pub(crate) use inputs::Wrap;
 pub use inputs::{Command, Inputs};

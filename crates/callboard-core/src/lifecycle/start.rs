@@ -324,7 +324,7 @@ impl Dispatcher<'_> {
         }
         let needs_catching_up = |details: &NodeDetails| details.has_gates() || details.origin != SpawnOrigin::Spawned;
         if state.nodes.own_details(node).is_some_and(needs_catching_up)
-            || self.records.local.predicted_player.is_some()
+            || self.records.local.predicted_seats != 0
             || !state.waiting.is_empty()
         {
             self.catch_up(node);

@@ -62,7 +62,7 @@ impl From<Countdown> for schema::Due {
 
 impl From<Controls> for schema::Held {
     fn from(controls: Controls) -> Self {
-        Self { buttons: controls.buttons(), axes: controls.axes() }
+        Self { buttons: controls.buttons(), axes: controls.axes(), pointer: controls.pointer() }
     }
 }
 

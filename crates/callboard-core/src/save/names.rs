@@ -272,12 +272,13 @@ impl InputMap<'_> {
     }
 
     pub fn controls(&self, saved: Held) -> Controls {
-        let Some(numbers) = &self.axes else { return Controls::new(self.buttons(saved.buttons), saved.axes) };
+        let with_axes = |axes| Controls::new(self.buttons(saved.buttons), axes).with_pointer(saved.pointer);
+        let Some(numbers) = &self.axes else { return with_axes(saved.axes) };
         let mut axes = [0; Controls::AXES];
         for (number, value) in numbers.iter().zip(saved.axes).filter_map(|(number, value)| number.zip(Some(value))) {
             axes[number] = value;
         }
-        Controls::new(self.buttons(saved.buttons), axes)
+        with_axes(axes)
     }
 
     /// Notes the buttons and axes that are in use and that this build lacks. A recording cannot do without them.

@@ -236,11 +236,13 @@ pub(crate) struct Slowdown {
     pub left: Time,
 }
 
-/// A bit for each button, and each axis in steps of 1/32,767.
+/// A bit for each button, each axis in steps of 1/32,767, and the pointer in steps of 1/16.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Held {
     pub buttons: u64,
     pub axes: [i16; 8],
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pointer: Option<[i32; 2]>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -12,7 +12,7 @@ impl Dispatcher<'_> {
         let [mut found, mut due] = std::mem::take(&mut self.scratch.due);
         let state = &mut self.records.state;
         state.timers.take_due(&state.clock, self.catalog.limits.events, &mut found, &mut due);
-        let predicting = self.records.local.predicted_player.is_some();
+        let predicting = self.records.local.predicted_seats != 0;
         let is_proxy = |this: &Self, node| predicting && this.store.reader().gates(node).meets(Gates::PROXY);
         for item in due.drain(..) {
             let Some(timer) = item.timer() else {

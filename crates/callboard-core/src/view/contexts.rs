@@ -2,6 +2,7 @@
 
 use super::frame::Frame;
 use crate::base::{Actor, Boxed, Data, Error, Message, Player, Refusal, Result, Role, SmallMap, TypeIndex};
+use crate::input::Actions;
 use crate::report::Effect;
 use crate::state::CacheSlot;
 use crate::store::Gates;
@@ -202,6 +203,12 @@ impl<'a> FrameCx<'a> {
     /// The player who is watching, unless it is a spectator.
     pub fn local_player(&self) -> Option<Player> {
         self.frame.player
+    }
+
+    /// What the app declares about input.
+    #[doc(hidden)]
+    pub fn actions(&self) -> &'a Actions {
+        &self.world.catalog.actions
     }
 
     /// The effects of this type that came since the last frame.

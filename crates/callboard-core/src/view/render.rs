@@ -40,10 +40,13 @@ pub(crate) fn render(
         store.take_written(number, &mut cache.rows);
     }
     std::mem::swap(&mut host.caches, &mut records.local.caches);
+    records.local.frame_presses.is_rendering = true;
     // A host's fault handler may panic, and the world must then have its caches back too.
     let outcome =
         catch_unwind(AssertUnwindSafe(|| run_hooks(Renderer { catalog, hook_table, store, records, host, frame })));
     std::mem::swap(&mut host.caches, &mut records.local.caches);
+    let held = records.state.players.iter().map(|(&player, player_state)| (player, player_state.now.held));
+    records.local.frame_presses.end_frame(records.state.clock.tick, held);
     outcome.unwrap_or_else(|panic| resume_unwind(panic));
 }
 

@@ -69,14 +69,18 @@ impl World {
 
     /// Becomes the world in these bytes, as by a [`restore`](Self::restore). If they are refused, nothing changes.
     pub fn load(&mut self, bytes: &[u8]) -> Result<(), SaveError> {
-        let loaded = Self::from_bytes(&self.app, bytes)?;
+        Self::from_bytes(&self.app, bytes).map(|loaded| self.become_loaded(&loaded))
+    }
+
+    /// The second half of [`load`](Self::load), for a host that has read the save already.
+    #[doc(hidden)]
+    pub fn become_loaded(&mut self, loaded: &Self) {
         if loaded.records.state.seed != self.records.state.seed {
             // It is another match, so a spawn that looks the same is not.
             self.host.drop_views();
             self.records.local.reports.repeats = Default::default();
         }
-        self.clone_from(&loaded);
-        Ok(())
+        self.clone_from(loaded);
     }
 
     /// Also returns the save's header.

@@ -12,7 +12,7 @@ mod validate;
 
 pub use diff::Difference;
 pub(crate) use diff::Differences;
-pub use pad::Pad;
+pub use pad::{Control, Pad};
 pub use saved::SavedWorld;
 pub(crate) use snapshot::Moment;
 pub use snapshot::Snapshot;
@@ -164,11 +164,12 @@ impl World {
         self.host.find(self.world_ref(), node).is_some_and(|views| views.culled)
     }
 
-    /// Makes this a client's predicted copy, in which every actor that the player has no authority over is a proxy.
-    /// With `None` every actor simulates, as it does locally and on a server. This is not state.
+    /// Makes this a client's predicted copy, in which every actor that none of these players has authority over is a
+    /// proxy. With no player every actor simulates, as it does locally and on a server. This is not state.
     #[doc(hidden)]
-    pub fn predict_only(&mut self, player: Option<Player>) {
-        if std::mem::replace(&mut self.records.local.predicted_player, player) != player {
+    pub fn predict_only(&mut self, players: impl IntoIterator<Item = Player>) {
+        let seats = players.into_iter().fold(0, |seats, player| seats | player.bit());
+        if std::mem::replace(&mut self.records.local.predicted_seats, seats) != seats {
             self.refresh_gates();
         }
     }

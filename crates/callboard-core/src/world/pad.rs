@@ -18,13 +18,26 @@ pub struct Pad {
     changes: [u8; Controls::BUTTONS],
     axes: [AxisQueue; Controls::AXES],
     pushes: Vec<Push>,
+    pointer: Option<[i32; 2]>,
     commands: Vec<Message>,
 }
 
-/// A bound key that is not at rest.
+/// What a key works: a button, or one side of an axis, by its place in the app's list.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::exhaustive_enums, reason = "only the host's crate uses it")]
+pub enum Control {
+    Button(usize),
+    Negative(usize),
+    Positive(usize),
+}
+
+/// A key that is not at rest, and one thing that it works.
 #[derive(Clone, Copy, Debug)]
 struct Push {
-    key: &'static str,
+    control: Control,
+    /// Tells this key from the others that work the same control.
+    source: u64,
     tilt: f32,
     down: bool,
 }
@@ -77,8 +90,8 @@ impl Pad {
 
     /// A pad with nothing held.
     pub fn new(app: &App) -> Self {
-        let (changes, axes) = ([0; Controls::BUTTONS], Default::default());
-        Self { app: app.clone(), sent: Controls::default(), changes, axes, pushes: Vec::new(), commands: Vec::new() }
+        let (sent, axes, pushes, pointer, commands) = Default::default();
+        Self { app: app.clone(), sent, changes: [0; Controls::BUTTONS], axes, pushes, pointer, commands }
     }
 
     /// The app whose bindings it follows.
@@ -117,33 +130,51 @@ impl Pad {
     /// Like [`key`](Self::key), for one that moves by degrees from 0 to 1, such as a direction of a stick. Less than 0
     /// is at rest. It presses a button past 0.6 and lets go within 0.4, so that the button does not flutter.
     pub fn tilt(&mut self, key: &str, tilt: f32) -> bool {
-        let app = self.app.clone();
-        let is_key = |bound: &&'static str| bound.eq_ignore_ascii_case(key);
-        let all_keys =
-            app.buttons().iter().chain(app.axes()).flat_map(|action| action.keys.iter().chain(&action.negative_keys));
-        let Some(key) = all_keys.copied().find(is_key) else { return false };
-        let was_down = self.pushes.extract_if(.., |push| push.key == key).last().is_some_and(|push| push.down);
-        if tilt > 0.0 {
-            self.pushes.push(Push { key, tilt: tilt.clamp(0.0, 1.0), down: tilt > if was_down { 0.4 } else { 0.6 } });
+        let (app, mut is_bound) = (self.app.clone(), false);
+        let buttons = app.buttons().iter().enumerate().map(|(index, button)| (Control::Button(index), &button.keys));
+        let axes = app.axes().iter().enumerate().flat_map(|(index, axis)| {
+            [(Control::Negative(index), &axis.negative_keys), (Control::Positive(index), &axis.keys)]
+        });
+        for (control, keys) in buttons.chain(axes) {
+            if let Some(source) = keys.iter().position(|bound| bound.eq_ignore_ascii_case(key)) {
+                self.push(control, source as u64, tilt);
+                is_bound = true;
+            }
         }
-        for (index, button) in app.buttons().iter().enumerate().filter(|(_, button)| button.keys.iter().any(is_key)) {
-            let down = self.pushes_of(&button.keys).any(|push| push.down);
-            self.set_index(index, down);
-        }
-        for (index, axis) in
-            app.axes().iter().enumerate().filter(|(_, axis)| axis.keys.iter().chain(&axis.negative_keys).any(is_key))
-        {
-            let furthest = |keys| self.pushes_of(keys).map(|push| steps(push.tilt)).max().unwrap_or(0);
-            let is_down = |keys| i8::from(self.pushes_of(keys).any(|push| push.down));
-            let value = furthest(&axis.keys) - furthest(&axis.negative_keys);
-            let direction = is_down(&axis.keys) - is_down(&axis.negative_keys);
-            self.axes[index].push(direction, value);
-        }
-        true
+        is_bound
     }
 
-    fn pushes_of(&self, keys: &[&'static str]) -> impl Iterator<Item = &Push> {
-        self.pushes.iter().filter(|push| keys.iter().any(|key| key.eq_ignore_ascii_case(push.key)))
+    /// Like [`tilt`](Self::tilt), for a host that has bindings of its own. It gives each of its keys another `source`,
+    /// from 2^32 up.
+    #[doc(hidden)]
+    pub fn push(&mut self, control: Control, source: u64, tilt: f32) {
+        let is_same = |push: &mut Push| (push.control, push.source) == (control, source);
+        let was_down = self.pushes.extract_if(.., is_same).last().is_some_and(|push| push.down);
+        if tilt > 0.0 {
+            let down = tilt > if was_down { 0.4 } else { 0.6 };
+            self.pushes.push(Push { control, source, tilt: tilt.clamp(0.0, 1.0), down });
+        }
+        let pushes_of = |control| self.pushes.iter().filter(move |push| push.control == control);
+        let is_down = |control| pushes_of(control).any(|push| push.down);
+        match control {
+            Control::Button(index) => self.set_index(index, is_down(control)),
+            Control::Negative(index) | Control::Positive(index) => {
+                let furthest = |control| pushes_of(control).map(|push| steps(push.tilt)).max().unwrap_or(0);
+                let (negative, positive) = (Control::Negative(index), Control::Positive(index));
+                let direction = i8::from(is_down(positive)) - i8::from(is_down(negative));
+                let value = furthest(positive) - furthest(negative);
+                self.axes[index].push(direction, value);
+            }
+        }
+    }
+
+    /// Points at a position in the world, or with `None` at nothing. Ticks read it as [`Input::pointer`](crate::Input::pointer).
+    pub fn point(&mut self, position: Option<[f32; 2]>) -> Result<(), Refusal> {
+        if let Some(position) = position.filter(|position| !position.iter().all(|value| value.is_finite())) {
+            return Err(Refusal::Invalid(format!("a pointer cannot be at {position:?}")));
+        }
+        self.pointer = position.map(|position| position.map(|value| (value * Controls::POINTER_STEPS).round() as i32));
+        Ok(())
     }
 
     /// Lets go of everything, as when a window loses the keyboard.
@@ -165,6 +196,7 @@ impl Pad {
             self.sent.held ^= 1 << index;
         }
         self.sent.axes = self.axes.each_mut().map(AxisQueue::take);
+        self.sent.pointer = self.pointer;
         inputs.hold(player, self.sent);
         self.commands.drain(..).for_each(|command| _ = inputs.command(player, command));
     }

@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::app::App;
-use crate::base::{Checksum, Hasher, Original, Player, Stored, Versioned};
+use crate::base::{Checksum, Hasher, Original, Stored, Versioned};
 use crate::state::{Mode, Pending, Records, Staleness, State};
 use crate::store::Store;
 use std::fmt;
@@ -22,7 +22,7 @@ pub struct Snapshot {
 struct Header {
     tick: u64,
     /// Whose prediction the store's gates were set for.
-    predicted_player: Option<Player>,
+    predicted_seats: u64,
 }
 
 /// Where one copy of a world stands. While this stays the same, so does its state.
@@ -77,7 +77,7 @@ impl World {
     }
 
     fn header(&self) -> Header {
-        Header { tick: self.records.state.clock.tick, predicted_player: self.records.local.predicted_player }
+        Header { tick: self.records.state.clock.tick, predicted_seats: self.records.local.predicted_seats }
     }
 
     /// A world that is empty and shut down.
@@ -153,7 +153,7 @@ impl World {
         }
         self.records.pending.closed = Pending::closed_in(self.records.state.mode);
         copied.unwrap_or_else(|panic| resume_unwind(panic));
-        if self.records.local.predicted_player != header.predicted_player {
+        if self.records.local.predicted_seats != header.predicted_seats {
             self.refresh_gates();
         }
     }
@@ -176,7 +176,7 @@ impl From<&Snapshot> for World {
 impl Clone for World {
     fn clone(&self) -> Self {
         let mut world = Self::blank(&self.app);
-        world.records.local.predicted_player = self.records.local.predicted_player;
+        world.records.local.predicted_seats = self.records.local.predicted_seats;
         world.clone_from(self);
         world
     }

@@ -105,7 +105,7 @@ fn the_hosts_pause_single_step_and_speed_change_only_when_ticks_run() {
 #[test]
 fn a_long_frame_catches_up_by_a_bounded_number_of_steps() {
     let mut world = play();
-    assert_eq!(world.frame(Duration::MAX).frame(Duration::ZERO).tick(), LocalRunner::MAX_STEPS.into());
+    assert_eq!(world.frame(Duration::MAX).frame(Duration::ZERO).tick(), Accumulator::MAX_STEPS.into());
 }
 
 #[test]

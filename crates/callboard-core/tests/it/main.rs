@@ -26,6 +26,7 @@ mod machines;
 mod pairs;
 mod panics;
 mod patches;
+mod players;
 mod pools;
 mod queries;
 mod random;

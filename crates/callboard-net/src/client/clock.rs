@@ -18,6 +18,8 @@ pub(super) struct Clocks {
     step: Duration,
     now: Duration,
     next_ping: Duration,
+    /// When the room last went to another world. The answer to an earlier ping may be about the old one.
+    restarted: Option<Duration>,
     /// The input clock. A sample is the server's time when a ping arrived, minus our time when it was sent.
     input: DriftingClock,
     /// The playout clock. A sample is the last tick that we had when more arrived, minus our time then.
@@ -69,7 +71,21 @@ impl DriftingClock {
 impl Clocks {
     pub fn new(step: Duration) -> Self {
         let (input, playout) = (DriftingClock::new(0.9), DriftingClock::new(0.1));
-        Self { step, now: Duration::ZERO, next_ping: Duration::ZERO, input, playout, frame: 1.0, round_trip: None }
+        Self {
+            step,
+            now: Duration::ZERO,
+            next_ping: Duration::ZERO,
+            restarted: None,
+            input,
+            playout,
+            frame: 1.0,
+            round_trip: None,
+        }
+    }
+
+    /// Forgets the server's ticks, which now count in another world.
+    pub fn restart(&mut self) {
+        *self = Self { now: self.now, restarted: Some(self.now), round_trip: self.round_trip, ..Self::new(self.step) };
     }
 
     fn ticks(&self, time: Duration) -> f64 {
@@ -102,6 +118,9 @@ impl Clocks {
         let (sent, held) = (Duration::from_millis(pong.ping.0), Duration::from_millis(pong.held.into()));
         let trip = self.now.checked_sub(sent).ok_or("the answer to a ping that was not sent")?.saturating_sub(held);
         self.round_trip = Some(self.round_trip.map_or(trip, |usual| usual * 7 / 8 + trip / 8));
+        if Some(sent) <= self.restarted {
+            return Ok(());
+        }
         let arrival = pong.tick as f64 + f64::from(pong.fraction) / 256.0 - self.ticks(held);
         self.input.add(arrival - self.ticks(sent));
         Ok(())

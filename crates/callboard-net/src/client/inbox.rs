@@ -22,6 +22,7 @@ pub(super) enum Entry {
     Check(Checksum),
     /// The snapshot that is being fetched was taken here.
     Snapshot,
+    Seat(u8, Option<Player>),
 }
 
 struct Download {
@@ -44,6 +45,10 @@ pub(super) struct Inbox {
     pub wants_snapshot: bool,
     /// Whether a snapshot has been requested, and the server has not announced it yet.
     pub expects_snapshot: bool,
+    /// Whether the room has gone to another world. Nothing more is read until [`restart`](Self::restart).
+    pub must_restart: bool,
+    /// How many bytes are still to come of a snapshot that a restart has made useless.
+    unwanted_bytes: usize,
     snapshot_tick: u64,
     entries: VecDeque<Entry>,
     waiting_bytes: usize,
@@ -64,7 +69,9 @@ impl Inbox {
     /// Reads all that the channels hold. Returns whether there was anything.
     pub fn read(&mut self, channels: &mut Channels, app: &App) -> Result<bool, Reason> {
         let mut any = false;
-        while let Some(bytes) = channels.next(Channel::Stream) {
+        while !self.must_restart
+            && let Some(bytes) = channels.next(Channel::Stream)
+        {
             any = true;
             for message in decode(&bytes) {
                 message.and_then(|message| self.add(message)).map_err(Reason::bad_server)?;
@@ -72,6 +79,11 @@ impl Inbox {
                     return Err(Reason::TooSlow);
                 }
             }
+        }
+        while self.unwanted_bytes > 0
+            && let Some(piece) = channels.next(Channel::Bulk)
+        {
+            self.unwanted_bytes = self.unwanted_bytes.saturating_sub(piece.len());
         }
         while let Some(download) = &mut self.download {
             if download.bytes.len() >= download.length {
@@ -90,6 +102,7 @@ impl Inbox {
         let idle = self.download.is_none();
         match (message, &mut self.received) {
             _ if self.end.is_some() => return Err("a message after the end"),
+            _ if self.must_restart => return Err("a message with a restart"),
             (ServerMessage::Welcome(player), _) if self.welcome.is_none() && idle => self.welcome = Some(player),
             (ServerMessage::OtherContent(bytes), _) if self.welcome.is_none() && idle => {
                 self.start_download(bytes, true)?
@@ -111,10 +124,20 @@ impl Inbox {
                 self.entries.extend((0..=more).map(|_| Entry::Tick(std::mem::take(&mut self.next_tick))));
             }
             (ServerMessage::Check(checksum), Some(_)) => self.entries.push_back(Entry::Check(checksum)),
+            (ServerMessage::Seat(seat, player), Some(_)) => self.entries.push_back(Entry::Seat(seat, player)),
+            (ServerMessage::Restart, Some(_)) => self.must_restart = true,
             (ServerMessage::End(reason), _) => self.end = Some(reason),
             _ => return Err("a message out of its place"),
         }
         Ok(())
+    }
+
+    /// Forgets the old world's ticks and snapshots, and waits for a first snapshot again.
+    pub fn restart(&mut self) {
+        let unread = self.download.as_ref().map_or(0, |download| download.length.saturating_sub(download.bytes.len()));
+        let mut entries = std::mem::take(&mut self.entries);
+        entries.retain(|entry| matches!(entry, Entry::Seat(..)));
+        *self = Self { welcome: self.welcome, unwanted_bytes: self.unwanted_bytes + unread, entries, ..Self::new() };
     }
 
     fn start_download(&mut self, bytes: u32, is_fingerprint: bool) -> Result<(), &'static str> {

@@ -1,4 +1,4 @@
-//! The local player's inputs, from the pad until the server confirms them.
+//! One local player's inputs, from the pad until the server confirms them.
 
 use std::collections::VecDeque;
 
@@ -8,7 +8,7 @@ use super::{Notice, Notices};
 use crate::{
     Reason, input_rules,
     limits::{COMMAND_BYTES, RateLimiter, WAITING_BYTES, WAITING_INPUTS},
-    wire::{InputChange, TickInput, TimedInput},
+    wire::{InputChange, TimedInput},
 };
 
 /// The most commands that may wait for their turn to be sent.
@@ -16,13 +16,6 @@ const MAX_UNSENT: usize = 4096;
 
 pub(super) struct LocalInput {
     pub pad: Pad,
-    pub autopilot: bool,
-    /// The last tick that was sampled for.
-    pub tick: u64,
-    /// Inputs that have not been handed to the connection yet.
-    pub outbox: Vec<TimedInput>,
-    /// How many inputs were confirmed for a later tick than they were meant for.
-    pub late: u64,
     controls: Controls,
     unsent: VecDeque<InputChange>,
     commands: RateLimiter,
@@ -35,14 +28,16 @@ pub(super) struct LocalInput {
     predicted_held: input_rules::HeldInputs,
 }
 
+/// When an input was expected to count.
+pub(super) struct Confirmed {
+    pub meant_for: u64,
+    pub predicted_in: Option<u64>,
+}
+
 impl LocalInput {
     pub fn new(app: &App) -> Self {
         Self {
             pad: Pad::new(app),
-            autopilot: false,
-            tick: 0,
-            outbox: Vec::new(),
-            late: 0,
             controls: Controls::default(),
             unsent: VecDeque::new(),
             commands: RateLimiter::commands(),
@@ -53,17 +48,28 @@ impl LocalInput {
         }
     }
 
-    /// Samples the input for the next tick. While too much is unconfirmed, the input stays in the pad.
-    pub fn sample(&mut self, world: &World, player: Player, notices: &mut Notices) {
-        let app = world.app();
-        self.tick += 1;
+    /// Forgets all that was sent or was about to be. The pad stays as it is.
+    pub fn forget(&mut self) {
+        *self = Self { pad: self.pad.clone(), ..Self::new(self.pad.app()) };
+    }
+
+    /// Samples the input for a tick, and returns what to send. While too much is unconfirmed, the input stays in the pad.
+    pub fn sample(
+        &mut self,
+        world: &World,
+        player: Player,
+        tick: u64,
+        autopilot: bool,
+        notices: &mut Notices,
+    ) -> impl Iterator<Item = &TimedInput> {
+        let (app, sent) = (world.app(), self.pending.len());
         self.commands.refill(crate::tick_duration(app));
-        if self.pending.len() >= WAITING_INPUTS {
-            return;
+        if sent >= WAITING_INPUTS {
+            return self.pending.range(sent..);
         }
         let mut inputs = Inputs::new();
         self.pad.sample(player, &mut inputs);
-        if let Some(autopilot) = app.autopilot().filter(|_| self.autopilot) {
+        if let Some(autopilot) = app.autopilot().filter(|_| autopilot) {
             let mut pad = Pad::new(app);
             match autopilot(world, player, &mut pad) {
                 Ok(()) => pad.sample(player, &mut inputs),
@@ -72,7 +78,7 @@ impl LocalInput {
         }
         if let Some(controls) = inputs.held_by(player).filter(|&controls| controls != self.controls) {
             self.controls = controls;
-            self.send(InputChange::from_controls(controls));
+            self.pending.push_back(TimedInput { tick, change: InputChange::from_controls(controls) });
         }
         for (_, command) in inputs.commands() {
             if let Err(why) = self.queue(app, command) {
@@ -86,8 +92,9 @@ impl LocalInput {
             && self.commands.spend(cost)
             && let Some(change) = self.unsent.pop_front()
         {
-            self.send(change);
+            self.pending.push_back(TimedInput { tick, change });
         }
+        self.pending.range(sent..)
     }
 
     /// Empties the pad of a client that has no player.
@@ -115,34 +122,19 @@ impl LocalInput {
         Ok(())
     }
 
-    fn send(&mut self, change: InputChange) {
-        let input = TimedInput { tick: self.tick, change };
-        self.outbox.push(input.clone());
-        self.pending.push_back(input);
+    /// Takes the oldest pending input, which a confirmed tick has had.
+    pub fn confirm(&mut self, change: &InputChange) -> Result<Confirmed, Reason> {
+        let input = self.pending.pop_front().filter(|input| input.change == *change);
+        let input = input.ok_or_else(|| Reason::bad_server("an input that this player never gave"))?;
+        if let InputChange::Controls(buttons, axes, _) = input.change {
+            self.confirmed_held = input_rules::HeldInputs::new(buttons, &axes);
+        }
+        Ok(Confirmed { meant_for: input.tick, predicted_in: self.predicted_ticks.pop_front() })
     }
 
-    /// Removes from `pending` the inputs that a confirmed tick had. Returns whether the tick was just as predicted.
-    pub fn confirm(
-        &mut self,
-        tick: u64,
-        me: Option<Player>,
-        tick_inputs: &[(Player, TickInput)],
-    ) -> Result<bool, Reason> {
-        let mut as_predicted = true;
-        for (player, tick_input) in tick_inputs {
-            let (true, TickInput::Change(change)) = (Some(*player) == me, tick_input) else {
-                as_predicted = false;
-                continue;
-            };
-            let input = self.pending.pop_front().filter(|input| input.change == *change);
-            let input = input.ok_or_else(|| Reason::bad_server("an input that this player never gave"))?;
-            as_predicted &= self.predicted_ticks.pop_front() == Some(tick);
-            self.late += u64::from(input.tick < tick);
-            if let InputChange::Controls(buttons, axes) = input.change {
-                self.confirmed_held = input_rules::HeldInputs::new(buttons, &axes);
-            }
-        }
-        Ok(as_predicted && self.predicted_ticks.front().is_none_or(|&predicted| predicted > tick))
+    /// The tick in which the prediction applied the oldest pending input.
+    pub fn next_predicted(&self) -> Option<u64> {
+        self.predicted_ticks.front().copied()
     }
 
     /// Forgets which inputs were predicted, when the prediction starts again from the confirmed world.
@@ -151,15 +143,14 @@ impl LocalInput {
         self.predicted_held = self.confirmed_held;
     }
 
-    /// The inputs that the next predicted tick is expected to have.
-    pub fn predicted_inputs(&mut self, app: &App, tick: u64, player: Player) -> Inputs {
-        let (mut inputs, waiting) = (Inputs::new(), self.pending.range(self.predicted_ticks.len()..));
+    /// Adds the inputs that the next predicted tick is expected to have.
+    pub fn predict(&mut self, app: &App, tick: u64, player: Player, inputs: &mut Inputs) {
+        let waiting = self.pending.range(self.predicted_ticks.len()..);
         let due = input_rules::count_due(waiting.clone(), tick, &mut self.predicted_held, |_| true);
         for input in waiting.take(due) {
             // Each was checked when it was queued.
-            _ = input.change.apply(app, player, &mut inputs);
+            _ = input.change.apply(app, player, inputs);
             self.predicted_ticks.push_back(tick);
         }
-        inputs
     }
 }

@@ -1,9 +1,10 @@
-//! The client: one player's or spectator's end of a match.
+//! The client: one machine's end of a match.
 
 mod clock;
 mod confirmed;
 mod inbox;
 mod local_input;
+mod local_players;
 mod report;
 mod settings;
 pub(crate) mod transport;
@@ -16,7 +17,7 @@ use callboard_core::{App, Cue, Effect, EndReason, Inspect, Pad, Player, Refusal,
 use clock::Clocks;
 pub use confirmed::Desync;
 use inbox::Inbox;
-use local_input::LocalInput;
+use local_players::LocalPlayers;
 pub use report::{Notice, Stats, Status};
 use report::{Notices, StatsMeter};
 pub use settings::{ClientSettings, Prediction};
@@ -40,7 +41,7 @@ pub struct Client {
     channels: Channels,
     inbox: Inbox,
     clocks: Clocks,
-    local_input: LocalInput,
+    players: LocalPlayers,
     /// `None` until the first snapshot has come.
     worlds: Option<Box<Worlds>>,
     notices: Notices,
@@ -95,7 +96,7 @@ impl Client {
             channels: Channels::for_client(),
             inbox: Inbox::new(),
             clocks: Clocks::new(crate::tick_duration(app)),
-            local_input: LocalInput::new(app),
+            players: LocalPlayers::new(app),
             worlds: None,
             notices: Notices::default(),
             meter: StatsMeter::default(),
@@ -121,9 +122,31 @@ impl Client {
         }
     }
 
-    /// Its seat, once it has been let in, unless it is a spectator.
+    /// Its first player, once it has been let in, unless it is a spectator.
     pub fn player(&self) -> Option<Player> {
-        self.inbox.welcome.flatten()
+        self.players.first_player()
+    }
+
+    /// The player in a local seat, once the server has let them in. Local seats are numbered from 0, and there are as
+    /// many as the app [declares](callboard_core::AppBuilder::seats).
+    pub fn player_in(&self, seat: usize) -> Option<Player> {
+        self.players.player(seat)
+    }
+
+    /// Asks the server to let another player in from this machine. The first local seat is asked for by connecting.
+    pub fn take_seat(&mut self, seat: usize) {
+        self.players.add(seat);
+    }
+
+    /// Takes a local seat's player out of the match. With the last one gone, the connection ends.
+    pub fn give_up_seat(&mut self, seat: usize) {
+        self.players.remove(seat);
+    }
+
+    /// Whether a local seat has a player, or is waiting for one. It is free again if the room is full, or if the game
+    /// has taken that player out.
+    pub fn is_seat_taken(&self, seat: usize) -> bool {
+        self.players.is_taken(seat)
     }
 
     /// The world that it shows, once it has one. Some of it is a guess.
@@ -141,9 +164,14 @@ impl Client {
         self.worlds.as_ref().map(|worlds| &worlds.confirmed.world)
     }
 
-    /// Where the player's keys and commands go.
+    /// Where the first player's keys and commands go.
     pub fn pad(&mut self) -> &mut Pad {
-        &mut self.local_input.pad
+        self.players.first_pad()
+    }
+
+    /// The same for any local seat that the app has.
+    pub fn pad_in(&mut self, seat: usize) -> Option<&mut Pad> {
+        self.players.pad(seat)
     }
 
     /// Has the app's autopilot hold the buttons instead of the pad. The pad's commands still count.
@@ -151,7 +179,7 @@ impl Client {
         if on && self.app.autopilot().is_none() {
             return Err(Refusal::Invalid("this game has no autopilot; `AppBuilder::autopilot` gives it one".into()));
         }
-        self.local_input.autopilot = on;
+        self.players.autopilot = on;
         Ok(())
     }
 
@@ -178,7 +206,7 @@ impl Client {
             round_trip: self.clocks.round_trip.unwrap_or_default(),
             loss: self.channels.loss() as f32,
             ahead: ahead as u32,
-            late_inputs: self.local_input.late,
+            late_inputs: self.players.late,
             desyncs: self.worlds.as_ref().map_or(0, |worlds| worlds.desyncs),
             ..self.meter.stats
         }
@@ -194,9 +222,10 @@ impl Client {
         self.advance(elapsed, true);
         if let Some(worlds) = &mut self.worlds {
             let played = |cue: &Cue| if let Cue::Play(effect) = cue { Some(effect.clone()) } else { None };
-            worlds.render(self.now, elapsed, &self.cues.iter().filter_map(played).collect::<Vec<Effect>>());
+            let played: Vec<Effect> = self.cues.iter().filter_map(played).collect();
+            worlds.render(self.now, elapsed, self.players.first_player(), &played);
             for command in worlds.shown.take_commands() {
-                self.local_input.pad.command(command);
+                self.players.first_pad().command(command);
             }
         }
         &self.cues

@@ -54,9 +54,12 @@ impl Client {
             })
         });
 
-        let previous_tick = self.inbox.received;
+        let (previous_tick, was_welcome) = (self.inbox.received, self.inbox.welcome.is_some());
         if self.inbox.read(&mut self.channels, &self.app)? {
             self.last_received = self.now;
+        }
+        if let Some(player) = self.inbox.welcome.filter(|_| !was_welcome) {
+            self.players.answer(0, player)?;
         }
         if let Some(previous_tick) = previous_tick
             && self.inbox.received > Some(previous_tick)
@@ -84,22 +87,37 @@ impl Client {
     }
 
     fn simulate(&mut self, smooth: bool) -> Result<(), Reason> {
-        let player = self.player();
-        if let Some(snapshot) = self.inbox.snapshot.take_if(|_| self.worlds.is_none()) {
-            self.worlds = Some(Box::new(Worlds::new(ConfirmedWorld::new(&self.app, snapshot)?, player)));
-        }
-        let Self { worlds, inbox, clocks, local_input, notices, settings, .. } = self;
-        if let Some(worlds) = worlds {
-            worlds.advance(&mut ClientParts { inbox, clocks, local_input, notices, settings }, smooth)?;
-            let caught_up = inbox.received <= Some(worlds.confirmed.world.tick() + CATCH_UP_MARGIN);
-            if player.is_none() {
-                local_input.discard(notices);
-            } else if !worlds.ready && caught_up && clocks.is_synchronised() {
-                worlds.ready = true;
-                self.outbox.push(ClientMessage::Ready);
+        let is_spectator = self.inbox.welcome == Some(None);
+        let has_no_world = self.worlds.as_ref().is_none_or(|worlds| worlds.is_outdated);
+        if let Some(snapshot) = self.inbox.snapshot.take_if(|_| has_no_world) {
+            let confirmed = ConfirmedWorld::new(&self.app, snapshot)?;
+            match &mut self.worlds {
+                Some(worlds) => worlds.restart(confirmed),
+                None => self.worlds = Some(Box::new(Worlds::new(confirmed))),
             }
         }
-        let played_out = worlds.is_none() || inbox.is_empty();
+        let Self { worlds, inbox, clocks, players, notices, settings, .. } = self;
+        let mut current = worlds.as_mut().filter(|worlds| !worlds.is_outdated);
+        if let Some(worlds) = &mut current {
+            worlds.advance(&mut ClientParts { inbox, clocks, players, notices, settings }, smooth)?;
+            let caught_up = inbox.received <= Some(worlds.confirmed.world.tick() + CATCH_UP_MARGIN);
+            if is_spectator {
+                players.discard(notices);
+            } else if !worlds.ready && caught_up && clocks.is_synchronised() {
+                worlds.ready = true;
+                players.outbox.push(ClientMessage::Ready);
+            }
+        }
+        let played_out = current.is_none() || inbox.is_empty();
+        if inbox.must_restart && played_out {
+            if let Some(worlds) = current {
+                worlds.is_outdated = true;
+            }
+            inbox.restart();
+            clocks.restart();
+            players.restart();
+            players.outbox.push(ClientMessage::Restarted);
+        }
         match &inbox.end {
             Some(reason) if inbox.is_complete() && played_out => Err(reason.clone()),
             _ => Ok(()),
@@ -107,11 +125,11 @@ impl Client {
     }
 
     pub(super) fn send(&mut self) -> Result<(), Reason> {
+        self.outbox.append(&mut self.players.outbox);
         if std::mem::take(&mut self.inbox.wants_snapshot) {
             self.inbox.expects_snapshot = true;
             self.outbox.push(ClientMessage::Resync);
         }
-        self.outbox.extend(self.local_input.outbox.drain(..).map(ClientMessage::Input));
         if !self.transport.is_connected() {
             return Ok(());
         }

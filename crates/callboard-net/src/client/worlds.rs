@@ -9,7 +9,7 @@ use super::{
     clock::Clocks,
     confirmed::{ConfirmedWorld, step_silently},
     inbox::{Entry, Inbox},
-    local_input::LocalInput,
+    local_players::LocalPlayers,
 };
 use crate::Reason;
 
@@ -22,7 +22,7 @@ const MAX_SMOOTHED_TICKS: u64 = 16;
 pub(super) struct ClientParts<'a> {
     pub inbox: &'a mut Inbox,
     pub clocks: &'a mut Clocks,
-    pub local_input: &'a mut LocalInput,
+    pub players: &'a mut LocalPlayers,
     pub notices: &'a mut Notices,
     pub settings: &'a ClientSettings,
 }
@@ -31,9 +31,9 @@ pub(super) struct Worlds {
     pub confirmed: ConfirmedWorld,
     pub shown: World,
     pub cues: Cues,
-    /// The client's player, or `None` for a spectator.
-    player: Option<Player>,
-    /// Whether the server has been told that the player may join.
+    /// Whether the room has gone to another world, of which no snapshot has come yet.
+    pub is_outdated: bool,
+    /// Whether the server has been told that the players may join.
     pub ready: bool,
     /// Whether the shown world no longer follows from the confirmed one.
     pub stale: bool,
@@ -48,14 +48,14 @@ pub(super) struct Worlds {
 }
 
 impl Worlds {
-    pub fn new(confirmed: ConfirmedWorld, player: Option<Player>) -> Self {
+    pub fn new(confirmed: ConfirmedWorld) -> Self {
         let (shown, mut cues) = (confirmed.world.clone(), Cues::new());
         cues.confirm(shown.tick());
         Self {
             confirmed,
             shown,
             cues,
-            player,
+            is_outdated: false,
             ready: false,
             stale: false,
             uncorrected: None,
@@ -67,9 +67,14 @@ impl Worlds {
         }
     }
 
-    /// The player whose actors are predicted: none before they have joined.
-    pub fn joined_player(&self) -> Option<Player> {
-        self.player.filter(|&player| self.ready && self.confirmed.world.players().any(|other| other == player))
+    /// Goes on from the first snapshot of another world. The shown world keeps its locals, and both their counts of faults.
+    pub fn restart(&mut self, confirmed: ConfirmedWorld) {
+        let mut old = std::mem::replace(self, Self::new(confirmed));
+        for (kept, new) in [(&mut old.shown, &mut self.shown), (&mut old.confirmed.world, &mut self.confirmed.world)] {
+            kept.become_loaded(new);
+            std::mem::swap(kept, new);
+        }
+        self.desyncs = old.desyncs;
     }
 
     /// Brings both worlds to where the clocks stand.
@@ -80,14 +85,17 @@ impl Worlds {
         let delay = u64::from(client.settings.input_delay);
         let wanted = input.saturating_sub(delay);
 
-        let over = client.inbox.end.is_some();
-        let limit = match (self.joined_player(), client.settings.prediction) {
+        let over = client.inbox.end.is_some() || client.inbox.must_restart;
+        let limit = match (client.players.playing().next(), client.settings.prediction) {
             _ if over => received,
             (None, _) => playout,
             (Some(_), Prediction::OwnActors) => playout.min(wanted),
             (Some(_), Prediction::Everything) => wanted,
         };
         self.confirm(client, limit)?;
+        if self.ready {
+            client.players.admit(&self.confirmed.world);
+        }
 
         let confirmed = self.confirmed.world.tick();
         self.proxy_alpha = match confirmed {
@@ -96,21 +104,19 @@ impl Worlds {
             _ => 1.0,
         };
         (self.rollback, self.corrected) = (0, false);
-        match self.joined_player().filter(|_| !over) {
-            Some(player) => {
-                // When the server is silent, the game stands still here instead of predicting ever further.
-                let target = wanted.min(confirmed + u64::from(client.settings.longest_prediction));
-                self.predict(client, player, (target, input.min(target + delay)), smooth);
-                self.alpha = if self.shown.tick() == wanted { input_alpha } else { 1.0 };
+        let is_playing = client.players.playing().next().is_some();
+        if is_playing && !over {
+            // When the server is silent, the game stands still here instead of predicting ever further.
+            let target = wanted.min(confirmed + u64::from(client.settings.longest_prediction));
+            self.predict(client, (target, input.min(target + delay)), smooth);
+            self.alpha = if self.shown.tick() == wanted { input_alpha } else { 1.0 };
+        } else {
+            self.shown.predict_only(None);
+            if std::mem::take(&mut self.stale) || self.shown.tick() != confirmed {
+                self.shown.clone_from(&self.confirmed.world);
             }
-            None => {
-                self.shown.predict_only(None);
-                if std::mem::take(&mut self.stale) || self.shown.tick() != confirmed {
-                    self.shown.clone_from(&self.confirmed.world);
-                }
-                client.local_input.reset_prediction();
-                self.alpha = self.proxy_alpha;
-            }
+            client.players.reset_prediction();
+            self.alpha = self.proxy_alpha;
         }
         Ok(())
     }
@@ -124,13 +130,14 @@ impl Worlds {
                     let tick = self.confirmed.world.tick();
                     self.cues.collect(&mut self.confirmed.world);
                     self.cues.confirm(tick);
-                    let as_predicted = client.local_input.confirm(tick, self.player, &tick_inputs)?;
+                    let as_predicted = client.players.confirm(tick, &tick_inputs)?;
                     // Proxies move only when the confirmed world is copied.
                     self.stale |= !as_predicted
                         || tick > self.shown.tick()
                         || client.settings.prediction == Prediction::OwnActors;
                 }
                 Entry::Check(checksum) => client.inbox.wants_snapshot |= self.confirmed.check(checksum),
+                Entry::Seat(seat, player) => client.players.answer(seat, player)?,
                 Entry::Snapshot => self.confirmed.mark_snapshot_tick(),
             }
         }
@@ -149,7 +156,7 @@ impl Worlds {
     }
 
     /// Runs the shown world to `target`, and samples input up to `last_input`.
-    fn predict(&mut self, client: &mut ClientParts, player: Player, (target, last_input): (u64, u64), smooth: bool) {
+    fn predict(&mut self, client: &mut ClientParts, (target, last_input): (u64, u64), smooth: bool) {
         let (reached, confirmed) = (self.shown.tick(), self.confirmed.world.tick());
         let target = target.max(reached).max(confirmed);
         if std::mem::take(&mut self.stale) {
@@ -158,19 +165,20 @@ impl Worlds {
                 self.keep_uncorrected(confirmed);
             }
             self.shown.clone_from(&self.confirmed.world);
-            client.local_input.reset_prediction();
+            client.players.reset_prediction();
             self.rollback = reached.saturating_sub(confirmed);
         }
-        self.shown.predict_only((client.settings.prediction == Prediction::OwnActors).then_some(player));
+        self.shown
+            .predict_only(client.players.playing().filter(|_| client.settings.prediction == Prediction::OwnActors));
 
         // Ticks that passed while this client stalled get no input.
-        client.local_input.tick = client.local_input.tick.max(confirmed.min(last_input.saturating_sub(1)));
+        client.players.tick = client.players.tick.max(confirmed.min(last_input.saturating_sub(1)));
         for tick in self.shown.tick() + 1..=target {
             // The autopilot sees the world as the player would have when giving this input.
-            while tick > reached && client.local_input.tick < last_input.saturating_sub(target - tick) {
-                client.local_input.sample(&self.shown, player, client.notices);
+            while tick > reached && client.players.tick < last_input.saturating_sub(target - tick) {
+                client.players.sample(&self.shown, client.notices);
             }
-            let inputs = client.local_input.predicted_inputs(self.confirmed.world.app(), tick, player);
+            let inputs = client.players.predicted_inputs(self.confirmed.world.app(), tick);
             // A fault in a prediction may never come true. If it does, the confirmed world reports it.
             self.shown.step_quietly(&inputs);
             self.cues.collect(&mut self.shown);
@@ -178,8 +186,8 @@ impl Worlds {
                 step_silently(uncorrected, &inputs);
             }
         }
-        while client.local_input.tick < last_input {
-            client.local_input.sample(&self.shown, player, client.notices);
+        while client.players.tick < last_input {
+            client.players.sample(&self.shown, client.notices);
         }
     }
 
@@ -192,9 +200,9 @@ impl Worlds {
         }
     }
 
-    pub fn render(&mut self, clock: Duration, elapsed: Duration, effects: &[Effect]) {
+    pub fn render(&mut self, clock: Duration, elapsed: Duration, player: Option<Player>, effects: &[Effect]) {
         let frame = Frame::new(clock.as_secs_f64(), elapsed.as_secs_f32()).alpha(self.alpha).effects(effects);
-        let frame = frame.player(self.player).proxies_at(self.confirmed.world.tick(), self.proxy_alpha);
+        let frame = frame.player(player).proxies_at(self.confirmed.world.tick(), self.proxy_alpha);
         let corrected = std::mem::take(&mut self.corrected);
         self.shown
             .render(self.uncorrected.as_ref().filter(|_| corrected).map_or(frame, |world| frame.corrected_from(world)));

@@ -86,26 +86,31 @@ impl Scene {
 }
 
 fn input(tick: u64, change: InputChange) -> ClientMessage {
-    ClientMessage::Input(TimedInput { tick, change })
+    ClientMessage::Input(0, TimedInput { tick, change })
 }
 
 #[test]
 fn each_breach_drops_its_client_with_the_reason_and_nobody_else() {
-    let violations: [Violation<Scene>; 16] = [
-        ("more than 256 ticks ahead", |s| s.send(&input(s.tick() + TICKS_AHEAD + 9, InputChange::Controls(1, vec![])))),
+    let violations: [Violation<Scene>; 19] = [
+        ("more than 256 ticks ahead", |s| {
+            s.send(&input(s.tick() + TICKS_AHEAD + 9, InputChange::Controls(1, vec![], None)))
+        }),
         ("more than 1 input for a tick", |s| {
-            (0..2).for_each(|held| s.send(&input(5, InputChange::Controls(held, vec![]))))
+            (0..2).for_each(|held| s.send(&input(5, InputChange::Controls(held, vec![], None))))
         }),
         ("more than 256 inputs", |s| {
-            (0..300).for_each(|tick| s.send(&input(tick, InputChange::Controls(tick % 2, vec![]))))
+            (0..300).for_each(|tick| s.send(&input(tick, InputChange::Controls(tick % 2, vec![], None))))
         }),
         ("more than 16384 bytes", |s| (0..30).for_each(|_| s.send(&input(0, note(&s.app, 900))))),
         ("the limit is 1024", |s| s.send(&input(0, note(&s.app, 1000)))),
-        ("a button or axis", |s| s.send(&input(0, InputChange::Controls(2, vec![])))),
-        ("a button or axis", |s| s.send(&input(0, InputChange::Controls(0, vec![1, 1])))),
+        ("a button or axis", |s| s.send(&input(0, InputChange::Controls(2, vec![], None)))),
+        ("a button or axis", |s| s.send(&input(0, InputChange::Controls(0, vec![1, 1], None)))),
         ("Quit", |s| s.send(&input(0, InputChange::Command(s.app.encode(&Message::new(Quit)).unwrap())))),
         ("a command: ", |s| s.send(&input(0, InputChange::Command(vec![0xff; 9])))),
         ("twice that it is ready", |s| s.send(&ClientMessage::Ready)),
+        ("a seat that the game does not have", |s| s.send(&ClientMessage::AddPlayer(1))),
+        ("a seat that it has", |s| s.send(&ClientMessage::AddPlayer(0))),
+        ("a restart that did not happen", |s| s.send(&ClientMessage::Restarted)),
         ("a second hello", |s| s.send(&ClientMessage::Hello(Build::of(&s.app).unwrap()))),
         ("more than 1 request", |s| (0..2).for_each(|_| s.send(&ClientMessage::Resync))),
         ("an unreadable message", |s| _ = s.channels.send(Channel::Stream, vec![0x7f])),
@@ -133,7 +138,7 @@ fn input_needs_a_seat_and_a_hello() {
     scene.run(4);
     assert_eq!(scene.rejection, Some(Reason::malformed("input from a spectator")));
     scene.enter(Pass::new("room"), false);
-    scene.send(&input(0, InputChange::Controls(1, vec![])));
+    scene.send(&input(0, InputChange::Controls(1, vec![], None)));
     scene.run(4);
     assert_eq!(scene.rejection, Some(Reason::malformed("a message before its time")));
     scene.check_bystander();
@@ -161,12 +166,13 @@ fn no_traffic_from_one_client_harms_the_server_or_another() {
             let message = match rng.below(if layer == Layer::Messages { 24 } else { 1 }) {
                 0 => input(
                     tick,
-                    if rng.chance(0.5) { note(&scene.app, 9) } else { InputChange::Controls(tick % 2, vec![7]) },
+                    if rng.chance(0.5) { note(&scene.app, 9) } else { InputChange::Controls(tick % 2, vec![7], None) },
                 ),
                 1 => [ClientMessage::Ready, ClientMessage::Leave, ClientMessage::Hello(Build::of(&scene.app).unwrap())]
                     [rng.below(3) as usize]
                     .clone(),
                 2 => ClientMessage::Resync,
+                3 => [ClientMessage::AddPlayer, ClientMessage::RemovePlayer][rng.below(2) as usize](rng.below(2) as u8),
                 _ => input(number(rng, tick), change(rng, &scene.app)),
             };
             layer.send(rng, &mut scene.channels, Channel::Stream, encode(&message));

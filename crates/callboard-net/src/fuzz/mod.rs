@@ -65,8 +65,8 @@ fn change(rng: &mut Rng, app: &App) -> InputChange {
     match (rng.below(8), note(app, rng.below(700) as usize)) {
         (0, InputChange::Command(bytes)) => InputChange::Command(mangled(rng, bytes)),
         (1..=2, command) => command,
-        (3, _) => InputChange::Controls(number(rng, 0), vec![i16::MIN; rng.below(10) as usize]),
-        _ => InputChange::Controls(rng.below(2).into(), vec![rng.u32() as i16]),
+        (3, _) => InputChange::Controls(number(rng, 0), vec![i16::MIN; rng.below(10) as usize], None),
+        _ => InputChange::Controls(rng.below(2).into(), vec![rng.u32() as i16], None),
     }
 }
 

@@ -99,12 +99,12 @@ fn each_breach_ends_the_connection_with_the_reason() {
         ("out of its place", |s| s.send_snapshot(9, &s.packed_world())),
         ("out of its place", |s| (0..2000).for_each(|_| s.send(ServerMessage::TickInput(ME, TickInput::Release)))),
         ("never gave", |s| {
-            for message in tick_with(ME, InputChange::Controls(1, vec![])) {
+            for message in tick_with(ME, InputChange::Controls(1, vec![], None)) {
                 s.send(message);
             }
         }),
         ("has not joined", |s| {
-            for message in tick_with(Player::new(9), InputChange::Controls(1, vec![])) {
+            for message in tick_with(Player::new(9), InputChange::Controls(1, vec![], None)) {
                 s.send(message);
             }
         }),
@@ -144,6 +144,8 @@ fn random_message(rng: &mut Rng, scene: &Scene) -> ServerMessage {
         9 => ServerMessage::TickInput(player, TickInput::Leave),
         10 => ServerMessage::TickInput(player, TickInput::Release),
         11..=14 => ServerMessage::Check(scene.world.checksum()),
+        15 if rng.chance(0.5) => ServerMessage::Restart,
+        15 => ServerMessage::Seat(rng.below(2) as u8, rng.chance(0.5).then_some(player)),
         _ => ServerMessage::Ticks(number(rng, 0) as u8 / 4),
     }
 }

@@ -10,7 +10,7 @@ pub(crate) mod transport;
 
 use std::{collections::BTreeMap, fmt, net::SocketAddr, sync::Arc, time::Duration};
 
-use callboard_core::{App, Inspect, LocalRunner, World};
+use callboard_core::{Accumulator, App, Effect, Inspect, World};
 pub use event::{Event, Member, Outcome};
 use peer::{Peer, Stage};
 use renet::Bytes;
@@ -21,7 +21,7 @@ use transport::ServerTransport;
 use crate::{
     NetError, Reason, Socket,
     socket::DATAGRAM_BYTES,
-    wire::{Build, pack},
+    wire::{Build, ServerMessage, pack},
 };
 
 /// One update reads at most this many datagrams, so that a flood cannot keep the ticks from running.
@@ -43,8 +43,8 @@ pub struct Server {
     events: Vec<Event>,
     step: Duration,
     now: Duration,
-    /// Time that has passed and that no tick has used. All rooms tick together.
-    accumulator: Duration,
+    /// All rooms tick together.
+    time: Accumulator,
     ticks_run: u64,
     rooms_opened: u64,
     stopped: bool,
@@ -68,7 +68,7 @@ impl Server {
             events: Vec::new(),
             step: crate::tick_duration(app),
             now: Duration::ZERO,
-            accumulator: Duration::ZERO,
+            time: Accumulator::new(app.timestep()),
             ticks_run: 0,
             rooms_opened: 0,
             stopped: false,
@@ -97,12 +97,24 @@ impl Server {
 
     /// Reads what has arrived, runs the ticks that are due, sends, and returns what happened.
     ///
-    /// Like a local runner, it catches up by at most [`LocalRunner::MAX_STEPS`] ticks, and drops the rest of the time.
+    /// Like a local runner, it catches up by at most [`Accumulator::MAX_STEPS`] ticks, and drops the rest of the time.
     pub fn update(&mut self, elapsed: Duration) -> Vec<Event> {
+        self.update_with(elapsed, |_, _, _| None)
+    }
+
+    /// Like [`update`](Self::update), and calls `after_tick` with a room's name, world and effects after each of its
+    /// ticks. That is the moment to save it.
+    ///
+    /// If the call gives a world, such as a loaded save, the room goes on from that. Its clients keep their seats and
+    /// fetch that world, as they did at joining.
+    pub fn update_with(
+        &mut self,
+        elapsed: Duration,
+        mut after_tick: impl FnMut(&str, &World, &[Effect]) -> Option<World>,
+    ) -> Vec<Event> {
         // A room that wakes now does not catch up on the time that the server slept.
-        let most = if self.is_idle() { self.step } else { self.step * LocalRunner::MAX_STEPS };
+        let due = self.time.advance(if self.is_idle() { elapsed.min(self.step) } else { elapsed }, 1.0);
         self.now += elapsed;
-        self.accumulator += elapsed.min(most);
         self.transport.advance(elapsed);
 
         let mut buffer = [0; DATAGRAM_BYTES];
@@ -112,10 +124,10 @@ impl Server {
         }
 
         let first = self.ticks_run;
-        while self.accumulator >= self.step {
-            (self.accumulator, self.ticks_run) = (self.accumulator - self.step, self.ticks_run + 1);
+        for _ in 0..due {
+            self.ticks_run += 1;
             for room in self.rooms.values_mut() {
-                room.advance(self.now, self.step, &self.settings, &mut self.events);
+                room.advance(self.now, &self.settings, &mut self.events, &mut after_tick);
             }
         }
         if self.ticks_run > first {
@@ -126,7 +138,7 @@ impl Server {
 
     /// Sleeps until a tick is due or a datagram arrives, but no longer than this. An idle server sleeps all of it.
     pub fn wait(&mut self, longest: Duration) {
-        let due = if self.is_idle() { longest } else { self.step.saturating_sub(self.accumulator) };
+        let due = if self.is_idle() { longest } else { self.time.until_due() };
         self.transport.socket.wait(longest.min(due));
     }
 
@@ -151,12 +163,16 @@ impl Server {
     fn send(&mut self, first: u64) {
         let (now, every) = (self.now, u64::from(self.settings.send_every));
         let has_turn = |phase: u64| (self.ticks_run + phase) / every != (first + phase) / every;
-        let fraction = (self.accumulator.div_duration_f32(self.step) * 256.0) as u8;
+        let fraction = (self.time.fraction() * 256.0) as u8;
 
-        for room in self.rooms.values_mut().filter(|room| room.ending.is_some() || has_turn(room.phase)) {
+        for room in
+            self.rooms.values_mut().filter(|room| room.ending.is_some() || room.is_restarting || has_turn(room.phase))
+        {
             let (outbox, tick, mut snapshot) = (room.encode_outbox(), room.world.tick(), None);
-            let members = std::mem::take(&mut room.members);
-            for address in members.keys() {
+            let (mut members, is_restarting) =
+                (std::mem::take(&mut room.members), std::mem::take(&mut room.is_restarting));
+            let mut removed = Vec::new();
+            for (address, pass) in &members {
                 let Some(peer) = self.peers.get_mut(address) else { continue };
                 if matches!(room.ending, Some(Reason::RoomFailed(_))) {
                     break;
@@ -165,8 +181,20 @@ impl Server {
                     for message in &outbox {
                         peer.send_encoded(message.clone());
                     }
+                    for answer in std::mem::take(&mut peer.answers) {
+                        peer.send(&answer);
+                    }
+                    if is_restarting {
+                        peer.restart(now);
+                    }
                 }
-                if peer.is_snapshot_due(now, room.ending.is_some())
+                if !pass.spectator && room.seats_of(*address).next().is_none() {
+                    peer.send(&ServerMessage::End(Reason::Removed));
+                    if let Stage::Member(member) = peer.enter(Stage::Closing, now) {
+                        self.events.push(Event::Departed(member, Reason::Removed));
+                    }
+                    removed.push(*address);
+                } else if peer.is_snapshot_due(now, room.ending.is_some())
                     && let Some(bulk) = snapshot.get_or_insert_with(|| room.snapshot(now))
                 {
                     peer.send_snapshot(tick, bulk.clone(), now);
@@ -174,6 +202,7 @@ impl Server {
                 peer.pong((tick, fraction), now);
                 peer.flush(*address, &mut self.transport, now);
             }
+            members.retain(|address, _| !removed.contains(address));
             room.members = members;
         }
 

@@ -35,6 +35,12 @@ pub(super) struct Peer {
     stage: Stage,
     /// Whether it has had its first snapshot, and so is sent its room's ticks.
     pub has_snapshot: bool,
+    /// Whether it has said that it has caught up with that snapshot.
+    pub is_ready: bool,
+    /// How many restarts it has yet to acknowledge. Until it has, its inputs are meant for a world that is gone.
+    pub restarts: u32,
+    /// The answers to its requests for seats, which must follow the ticks that have run so far.
+    pub answers: Vec<ServerMessage>,
     wants_snapshot: bool,
     next_snapshot: Duration,
     /// What is left to send of a compressed snapshot or fingerprint.
@@ -57,6 +63,9 @@ impl Peer {
         Self {
             stage,
             has_snapshot: false,
+            is_ready: false,
+            restarts: 0,
+            answers: Vec::new(),
             wants_snapshot: true,
             next_snapshot: now,
             bulk: Bytes::new(),
@@ -142,13 +151,20 @@ impl Peer {
 
     /// Whether to send a snapshot now. `last_chance` skips the wait, for a room that is about to close.
     pub fn is_snapshot_due(&self, now: Duration, last_chance: bool) -> bool {
-        self.wants_snapshot && (last_chance || now >= self.next_snapshot)
+        self.wants_snapshot && self.bulk.is_empty() && (last_chance || now >= self.next_snapshot)
     }
 
     pub fn send_snapshot(&mut self, tick: u64, bulk: Bytes, now: Duration) {
         self.send(&ServerMessage::Snapshot { tick, bytes: bulk.len() as u32 });
         let gap = if self.has_snapshot { RESYNC_INTERVAL } else { Duration::ZERO };
         (self.bulk, self.has_snapshot, self.wants_snapshot, self.next_snapshot) = (bulk, true, false, now + gap);
+    }
+
+    /// Its room has loaded another world, so it begins again as it did at joining.
+    pub fn restart(&mut self, now: Duration) {
+        self.send(&ServerMessage::Restart);
+        (self.has_snapshot, self.is_ready, self.wants_snapshot, self.next_snapshot) = (false, false, true, now);
+        self.restarts += 1;
     }
 
     pub fn send_fingerprint(&mut self, bulk: Bytes) {

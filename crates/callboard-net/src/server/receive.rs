@@ -15,6 +15,9 @@ use crate::{
     wire::{Build, ClientMessage, ServerMessage},
 };
 
+/// Far more than eight players can press for between two sends.
+const MAX_SEAT_REQUESTS: usize = 64;
+
 impl Server {
     pub(super) fn receive_datagram(&mut self, from: SocketAddr, datagram: &mut [u8]) {
         match self.transport.receive(from, datagram) {
@@ -52,20 +55,59 @@ impl Server {
                 let pass = pass.clone();
                 return self.admit(from, &pass, build);
             }
-            (Stage::Member(member), _) if peer.has_snapshot => member,
+            (Stage::Member(member), _) if peer.has_snapshot || peer.restarts > 0 => member,
+            (Stage::Member(member), ClientMessage::RemovePlayer(_)) => member,
             _ => return Err(Reason::malformed("a message before its time")),
         };
         let Some(room) = self.rooms.get_mut(&member.room) else { return Ok(()) };
-        match (message, member.player.and_then(|player| Some((player, room.seats.get_mut(&player)?)))) {
-            (ClientMessage::Resync, _) => peer.ask_for_snapshot(),
-            (ClientMessage::Ready, Some((_, seat))) => seat.ready(),
-            (ClientMessage::Input(input), Some((player, seat))) => {
-                input.change.apply(&self.app, player, &mut Inputs::new()).map_err(Reason::malformed)?;
-                seat.accept(input, room.world.tick())
+        let Some(pass) = room.members.get(&from) else { return Ok(()) };
+        match message {
+            ClientMessage::Hello(_) | ClientMessage::Leave => return Err(Reason::malformed("a second hello")),
+            ClientMessage::Restarted => {
+                let left = peer.restarts.checked_sub(1);
+                peer.restarts = left.ok_or_else(|| Reason::malformed("the end of a restart that did not happen"))?;
             }
-            (ClientMessage::Ready | ClientMessage::Input(_), None) => Err(Reason::malformed("input from a spectator")),
-            (ClientMessage::Hello(_) | ClientMessage::Leave, _) => Err(Reason::malformed("a second hello")),
+            ClientMessage::Resync | ClientMessage::Ready | ClientMessage::Input(..)
+                if peer.restarts > 0 || room.is_restarting => {}
+            ClientMessage::Resync => peer.ask_for_snapshot()?,
+            _ if pass.spectator => return Err(Reason::malformed("input from a spectator")),
+            ClientMessage::AddPlayer(local) | ClientMessage::RemovePlayer(local) | ClientMessage::Input(local, _)
+                if usize::from(local) >= self.app.seats() =>
+            {
+                return Err(Reason::malformed("a seat that the game does not have"));
+            }
+            ClientMessage::Ready if peer.is_ready => return Err(Reason::malformed("it said twice that it is ready")),
+            ClientMessage::Ready => {
+                peer.is_ready = true;
+                room.seats_of(from).for_each(|(_, seat)| seat.ready());
+            }
+            ClientMessage::Input(local, input) => {
+                let tick = room.world.tick();
+                // The game may have taken the player out since this was sent.
+                if let Some((player, seat)) = room.seats_of(from).find(|(_, seat)| seat.local == local) {
+                    input.change.apply(&self.app, player, &mut Inputs::new()).map_err(Reason::malformed)?;
+                    seat.accept(input, tick)?;
+                }
+            }
+            ClientMessage::AddPlayer(local) => {
+                let pass = pass.clone();
+                if room.seats_of(from).any(|(_, seat)| seat.local == local) {
+                    return Err(Reason::malformed("a request for a seat that it has"));
+                }
+                if peer.answers.len() == MAX_SEAT_REQUESTS {
+                    return Err(Reason::excessive(MAX_SEAT_REQUESTS, "requests for seats at once"));
+                }
+                let player = room.assign_seat(from, &pass, local, &self.settings).ok().map(|(player, _)| player);
+                room.seats_of(from).filter(|(_, seat)| seat.local == local).for_each(|(_, seat)| seat.ready());
+                peer.answers.push(ServerMessage::Seat(local, player));
+            }
+            ClientMessage::RemovePlayer(local) => {
+                for (_, seat) in room.seats_of(from).filter(|(_, seat)| seat.local == local) {
+                    seat.vacate(&Reason::Left, self.now);
+                }
+            }
         }
+        Ok(())
     }
 
     fn admit(&mut self, address: SocketAddr, pass: &Pass, build: &Build) -> Result<(), Reason> {
@@ -94,9 +136,14 @@ impl Server {
             self.rooms.insert(room.name.clone(), room);
         }
         let room = self.rooms.get_mut(&*pass.room).ok_or(Reason::ServerFull)?;
-        let (player, returning) = room.assign_seat(pass, &self.settings)?;
-        let earlier = room.members.iter().find(|&(_, seat)| returning && *seat == player).map(|(&earlier, _)| earlier);
-        room.members.insert(address, player);
+        let (player, returning) = match pass.spectator {
+            true if room.has_place_for_spectator(&self.settings) => (None, false),
+            true => return Err(Reason::RoomFull),
+            false => room.assign_seat(address, pass, 0, &self.settings).map(|(player, again)| (Some(player), again))?,
+        };
+        let is_same = |other: &Pass| !pass.spectator && !other.spectator && other.is_same_player(pass);
+        let earlier = room.members.iter().find(|(_, other)| is_same(other)).map(|(&earlier, _)| earlier);
+        room.members.insert(address, pass.clone());
 
         let member = Member { room: room.name.clone(), name: pass.name.clone(), player, address };
         if let Some(earlier) = earlier {
@@ -118,8 +165,7 @@ impl Server {
             Stage::Member(member) => {
                 if let Some(room) = self.rooms.get_mut(&member.room) {
                     room.members.remove(&address);
-                    let vacated = member.player.filter(|_| reason != Reason::Replaced);
-                    if let Some(seat) = vacated.and_then(|player| room.seats.get_mut(&player)) {
+                    for (_, seat) in room.seats_of(address) {
                         seat.vacate(&reason, self.now + self.settings.rejoin_time);
                     }
                 }

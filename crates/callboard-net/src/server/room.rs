@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use callboard_core::{App, EndReason, Inputs, Inspect, Player, Quit, Recording, World};
+use callboard_core::{App, Effect, EndReason, Inputs, Inspect, Player, Quit, Recording, RemovePlayer, World};
 use renet::Bytes;
 
 use super::{Event, Outcome, ServerSettings, seat::Seat};
@@ -21,12 +21,18 @@ use crate::{
 /// However many clients come and go, a room spends time on a snapshot no more often than this.
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(250);
 
+/// What a server's host does after each tick of a room, given its name, its world and that tick's effects. It may give
+/// a world to go on from.
+pub(super) type AfterTick<'a> = dyn FnMut(&str, &World, &[Effect]) -> Option<World> + 'a;
+
 pub(super) struct Room {
     pub name: Arc<str>,
     pub world: World,
     pub seats: BTreeMap<Player, Seat>,
-    /// Who is connected, and in which seat.
-    pub members: BTreeMap<SocketAddr, Option<Player>>,
+    /// Who is connected.
+    pub members: BTreeMap<SocketAddr, Pass>,
+    /// Whether it has loaded another world, and the members have not been told. It does not tick until they have.
+    pub is_restarting: bool,
     /// Why it is about to close.
     pub ending: Option<Reason>,
     /// Spreads the rooms' sending over the ticks.
@@ -36,6 +42,9 @@ pub(super) struct Room {
     inputs: Inputs,
     recording: Option<Recording>,
     joined: u64,
+    ticks_run: u64,
+    /// Whether the world is a loaded one that has not ticked, whose players may still hold buttons.
+    is_loaded: bool,
     next_snapshot: Duration,
     /// Puts the room's name on the faults that its world logs.
     span: tracing::Span,
@@ -56,7 +65,7 @@ impl Room {
         let span = tracing::error_span!("room", name);
         let seed = settings.seed.unwrap_or_else(|| u64::from_le_bytes(renetcode::generate_random_bytes()));
         let (world, recording) = catch_panic(&span, || {
-            let world = World::new(app, seed);
+            let world = settings.first_world.as_deref().map_or_else(|| World::new(app, seed), World::from);
             let mut recording = settings.recorded_ticks.map(|ticks| Recording::rolling(&world, ticks));
             if let Some(recording) = &mut recording {
                 recording.set_checksum_interval(settings.check_every);
@@ -74,28 +83,47 @@ impl Room {
             inputs: Inputs::new(),
             recording,
             joined: 0,
+            ticks_run: 0,
+            is_loaded: settings.first_world.is_some(),
+            is_restarting: false,
             next_snapshot: Duration::ZERO,
             span,
         })
     }
 
-    /// Finds the seat for a pass, or `None` for a spectator. Also returns whether the player had that seat already.
-    pub fn assign_seat(&mut self, pass: &Pass, settings: &ServerSettings) -> Result<(Option<Player>, bool), Reason> {
-        if pass.spectator {
-            let watching = self.members.values().filter(|player| player.is_none()).count();
-            return if watching < settings.spectators { Ok((None, false)) } else { Err(Reason::RoomFull) };
-        }
-        if let Some((&player, seat)) = self.seats.iter_mut().find(|(_, seat)| seat.pass.is_same_player(pass)) {
+    pub fn has_place_for_spectator(&self, settings: &ServerSettings) -> bool {
+        self.members.values().filter(|pass| pass.spectator).count() < settings.spectators
+    }
+
+    /// Finds the seat for one of a client's players. Also returns whether the player had that seat already.
+    pub fn assign_seat(
+        &mut self,
+        connection: SocketAddr,
+        pass: &Pass,
+        local: u8,
+        settings: &ServerSettings,
+    ) -> Result<(Player, bool), Reason> {
+        let is_ours = |seat: &Seat| seat.pass.is_same_player(pass);
+        if let Some((&player, seat)) = self.seats.iter_mut().find(|(_, seat)| is_ours(seat) && seat.local == local) {
             seat.reconnect();
-            return Ok((Some(player), true));
+            seat.connection = Some(connection);
+            return Ok((player, true));
         }
-        if !pass.name.is_empty() && self.seats.values().any(|seat| seat.pass.name == pass.name) {
+        if !pass.name.is_empty() && self.seats.values().any(|seat| seat.pass.name == pass.name && !is_ours(seat)) {
             return Err(Reason::NameTaken);
         }
         let free = (0..settings.seats as u8).map(Player::new).find(|player| !self.seats.contains_key(player));
         let player = free.ok_or(Reason::RoomFull)?;
-        self.seats.insert(player, Seat::new(pass.clone()));
-        Ok((Some(player), false))
+        let in_world = self.world.players().any(|other| other == player);
+        self.joined += u64::from(in_world);
+        self.seats.entry(player).or_insert(Seat::new(pass.clone(), local, in_world)).connection = Some(connection);
+        Ok((player, false))
+    }
+
+    /// The seats that a connection speaks for.
+    pub fn seats_of(&mut self, connection: SocketAddr) -> impl Iterator<Item = (Player, &mut Seat)> {
+        let seats = self.seats.iter_mut().filter(move |(_, seat)| seat.connection == Some(connection));
+        seats.map(|(&player, seat)| (player, seat))
     }
 
     /// With nobody connected, a room stands still until somebody returns.
@@ -104,9 +132,15 @@ impl Room {
     }
 
     /// Runs a tick if it is awake, and decides whether it is over.
-    pub fn advance(&mut self, now: Duration, step: Duration, settings: &ServerSettings, events: &mut Vec<Event>) {
-        let is_finished = |room: &Self| settings.ticks.is_some_and(|ticks| room.world.tick() >= ticks);
-        if self.ending.is_some() {
+    pub fn advance(
+        &mut self,
+        now: Duration,
+        settings: &ServerSettings,
+        events: &mut Vec<Event>,
+        after_tick: &mut AfterTick,
+    ) {
+        let is_finished = |room: &Self| settings.ticks.is_some_and(|ticks| room.ticks_run >= ticks);
+        if self.ending.is_some() || self.is_restarting {
             return;
         }
         if !self.is_awake(settings) {
@@ -114,22 +148,50 @@ impl Room {
             return;
         }
         if !is_finished(self) {
-            self.ending = catch_panic(&self.span.clone(), || self.tick(now, step, settings, events)).err();
+            self.ending = catch_panic(&self.span.clone(), || self.tick(now, settings, events)).err();
         }
-        if self.forward_effects(events) || is_finished(self) {
+        let effects: Vec<_> = self.world.take_effects().collect();
+        if self.ending.is_none() {
+            let served = catch_panic(&self.span.clone(), || {
+                self.obey(&effects, now, after_tick);
+                Ok(())
+            });
+            self.ending = served.err();
+        }
+        if effects.iter().any(|effect| effect.get::<Quit>().is_some()) || is_finished(self) {
             self.ending.get_or_insert(Reason::Finished);
+        }
+        events.extend(effects.into_iter().map(|effect| Event::Effect(self.name.clone(), effect)));
+    }
+
+    /// Takes out the players that a tick has asked to, and goes to another world if the server's host gives one.
+    fn obey(&mut self, effects: &[Effect], now: Duration, after_tick: &mut AfterTick) {
+        for &RemovePlayer { player, .. } in effects.iter().filter_map(Effect::get) {
+            let in_world = self.world.players().any(|other| other == player);
+            if in_world || self.seats.contains_key(&player) {
+                // A loaded world's player, whom nobody has claimed, gets a seat to leave from.
+                let seat = self.seats.entry(player).or_insert_with(|| Seat::new(Pass::new(&*self.name), 0, true));
+                seat.vacate(&Reason::Removed, now);
+            }
+        }
+        if let Some(loaded) = after_tick(&self.name, &self.world, effects) {
+            self.world.become_loaded(&loaded);
+            (self.is_restarting, self.is_loaded) = (true, true);
+            for (&player, seat) in &mut self.seats {
+                seat.restart(self.world.players().any(|other| other == player));
+            }
         }
     }
 
-    fn tick(
-        &mut self,
-        now: Duration,
-        step: Duration,
-        settings: &ServerSettings,
-        events: &mut Vec<Event>,
-    ) -> Result<(), String> {
+    fn tick(&mut self, now: Duration, settings: &ServerSettings, events: &mut Vec<Event>) -> Result<(), String> {
+        self.ticks_run += 1;
+        let step = crate::tick_duration(self.world.app());
         let (tick, known) = (self.world.tick() + 1, self.outbox.len());
         let outbox = &mut self.outbox;
+        if std::mem::take(&mut self.is_loaded) {
+            let unseated = self.world.players().filter(|player| !self.seats.contains_key(player));
+            outbox.extend(unseated.map(|player| ServerMessage::TickInput(player, TickInput::Release)));
+        }
         self.seats.retain(|&player, seat| {
             seat.emit_tick_inputs(tick, now, step, |tick_input| {
                 outbox.push(ServerMessage::TickInput(player, tick_input))
@@ -159,16 +221,6 @@ impl Room {
             self.outbox.push(ServerMessage::Check(self.world.checksum()));
         }
         Ok(())
-    }
-
-    /// Turns the world's effects into events. Returns whether one of them was [`Quit`].
-    fn forward_effects(&mut self, events: &mut Vec<Event>) -> bool {
-        let mut quit = false;
-        for effect in self.world.take_effects() {
-            quit |= effect.get::<Quit>().is_some();
-            events.push(Event::Effect(self.name.clone(), effect));
-        }
-        quit
     }
 
     /// Empties the outbox, and encodes it once for all members.
@@ -208,7 +260,7 @@ impl Room {
         if let Err(failure) = shut_down {
             reason = failure;
         }
-        self.forward_effects(events);
+        events.extend(self.world.take_effects().map(|effect| Event::Effect(self.name.clone(), effect)));
 
         let final_messages =
             checksum.map(ServerMessage::Check).into_iter().chain([ServerMessage::End(reason.clone())]).collect();

@@ -1,6 +1,6 @@
 //! One player of a room, who outlasts their connections.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{collections::VecDeque, net::SocketAddr, time::Duration};
 
 use crate::{
     Pass, Reason, input_rules,
@@ -21,6 +21,10 @@ enum Presence {
 
 pub(super) struct Seat {
     pub pass: Pass,
+    /// Its number among the seats of its client.
+    pub local: u8,
+    /// Who speaks for it now.
+    pub connection: Option<SocketAddr>,
     presence: Presence,
     in_world: bool,
     waiting: VecDeque<TimedInput>,
@@ -32,15 +36,18 @@ pub(super) struct Seat {
 }
 
 impl Seat {
-    pub fn new(pass: Pass) -> Self {
+    /// A world that was loaded may have the seat's player in it already.
+    pub fn new(pass: Pass, local: u8, in_world: bool) -> Self {
         Self {
             pass,
+            local,
+            connection: None,
             presence: Presence::Loading,
-            in_world: false,
+            in_world,
             waiting: VecDeque::new(),
             last_controls_tick: None,
             held: input_rules::HeldInputs::default(),
-            must_release: false,
+            must_release: in_world,
             commands: RateLimiter::commands(),
         }
     }
@@ -51,17 +58,24 @@ impl Seat {
         (self.presence, self.last_controls_tick, self.must_release) = (Presence::Loading, None, true);
     }
 
-    pub fn ready(&mut self) -> Result<(), Reason> {
-        let was = std::mem::replace(&mut self.presence, Presence::Playing);
-        if was == Presence::Loading { Ok(()) } else { Err(Reason::malformed("it said twice that it is ready")) }
+    pub fn ready(&mut self) {
+        self.presence = Presence::Playing;
     }
 
-    /// Handles the end of the player's connection. The seat is kept only for a player who was lost or too slow. One who
+    /// The room has loaded another world, which the client has to fetch.
+    pub fn restart(&mut self, in_world: bool) {
+        let presence = if self.presence == Presence::Playing { Presence::Loading } else { self.presence };
+        self.reconnect();
+        (self.presence, self.in_world) = (presence, in_world);
+    }
+
+    /// Handles the end of the player's connection. The seat is kept only for a player who was lost, too slow or replaced. One who
     /// leaves has their waiting inputs played first, and one who is rejected does not.
     pub fn vacate(&mut self, reason: &Reason, return_by: Duration) {
+        self.connection = None;
         match reason {
             Reason::Left => self.presence = Presence::Leaving,
-            Reason::Lost | Reason::TooSlow if self.in_world => {
+            Reason::Lost | Reason::TooSlow | Reason::Replaced if self.in_world => {
                 self.reconnect();
                 self.presence = Presence::Away(return_by);
             }

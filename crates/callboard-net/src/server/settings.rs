@@ -1,7 +1,10 @@
 use std::{
     net::SocketAddr,
+    sync::Arc,
     time::{Duration, SystemTime},
 };
+
+use callboard_core::Snapshot;
 
 use crate::{Access, NetError, error::check_range};
 
@@ -21,6 +24,9 @@ pub struct ServerSettings {
     pub rooms: usize,
     /// The seed of every room's world. By default each gets a new one.
     pub seed: Option<u64>,
+    /// The world that every room starts as, such as a loaded save. Its players' actors wait for whoever gets their
+    /// seats. By default a room starts in the game's first level.
+    pub first_world: Option<Arc<Snapshot>>,
     /// The length of a match. With one, a room runs to its end even if nobody is left in it.
     pub ticks: Option<u64>,
     /// Clients are sent the new ticks every this many ticks: 2. With 1 they hear sooner, for nearly twice the traffic.
@@ -47,6 +53,7 @@ impl Default for ServerSettings {
             spectators: 8,
             rooms: 256,
             seed: None,
+            first_world: None,
             ticks: None,
             send_every: 2,
             check_every: 30,

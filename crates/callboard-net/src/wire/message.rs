@@ -7,22 +7,28 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{NetError, Reason, error::check_range, reason::truncated};
 
-/// From a client, on the stream. None of these names a player: a connection can speak only for its own.
+/// From a client, on the stream. None of these names a player, since a connection can speak only for its own. They
+/// name a local seat, which is a number below the app's count of seats.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum ClientMessage {
     Hello(Build),
-    /// The client has caught up, so its player may join.
+    /// The client has caught up, so its players may join.
     Ready,
-    Input(TimedInput),
+    Input(u8, TimedInput),
     /// The client's checksum differs, so it wants a snapshot.
     Resync,
     Leave,
+    /// The server answers with [`ServerMessage::Seat`].
+    AddPlayer(u8),
+    RemovePlayer(u8),
+    /// What follows is meant for the world after a [`ServerMessage::Restart`].
+    Restarted,
 }
 
 /// From the server, on the stream.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum ServerMessage {
-    /// The client's seat, unless it is a spectator.
+    /// The player in the client's first local seat, unless it is a spectator.
     Welcome(Option<Player>),
     /// The server's fingerprint differs, and follows on the bulk channel in this many bytes.
     OtherContent(u32),
@@ -38,6 +44,10 @@ pub(crate) enum ServerMessage {
     /// The checksum of the world at this point of the stream.
     Check(Checksum),
     End(Reason),
+    /// The player in a local seat from this point of the stream, or `None` if the room has no place for one.
+    Seat(u8, Option<Player>),
+    /// The room has loaded another world. A snapshot of it follows, as at joining.
+    Restart,
 }
 
 /// One thing that a player did in a tick, as the server decided it.
@@ -61,8 +71,8 @@ pub(crate) struct TimedInput {
 /// never a press.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum InputChange {
-    /// The buttons, and the axes without the zeros at their end.
-    Controls(u64, Vec<i16>),
+    /// The buttons, the axes without the zeros at their end, and the pointer.
+    Controls(u64, Vec<i16>, Option<[i32; 2]>),
     Command(Vec<u8>),
 }
 
@@ -70,7 +80,7 @@ impl InputChange {
     pub fn from_controls(controls: Controls) -> Self {
         let axes = controls.axes();
         let used = axes.iter().rposition(|&axis| axis != 0).map_or(0, |last| last + 1);
-        Self::Controls(controls.buttons(), axes[..used].to_vec())
+        Self::Controls(controls.buttons(), axes[..used].to_vec(), controls.pointer())
     }
 }
 

@@ -53,6 +53,7 @@ pub enum Order {
     Panic,
     /// Makes the world impossible to write, with an error or with a panic.
     Spoil(bool),
+    Remove(Player),
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -166,6 +167,7 @@ impl Umpire {
                 cx.open_level("arena")?;
             }
             Order::Quit => cx.effect(Quit),
+            Order::Remove(player) => cx.effect(RemovePlayer::new(player)),
             Order::Panic => panic!("the umpire has fainted"),
             Order::Spoil(panics) => minutes.spoilt = Some(panics),
         }
@@ -177,7 +179,7 @@ pub fn arena(motes: u32) -> AppBuilder {
     let mut rng = Rng::new(1, 1);
     let level = (0..motes).fold(Level::new(), |level, _| level.place(Prefab::new().with(Mote(rng.u64()))));
     let mut app = App::builder();
-    app.name("Arena").button(HOP, ["Z"]).axis(WALK, ["Left"], ["Right"]).service(Host::default());
+    app.name("Arena").seats(3).button(HOP, ["Z"]).axis(WALK, ["Left"], ["Right"]).service(Host::default());
     app.controller::<Pawn>("Pawn").controller::<Mote>("Mote").controller::<Whistle>("Whistle");
     app.effect::<Hopped>("Hopped").effect::<Hum>("Hum").effect::<Bowed>("Bowed").confirmed_effect::<Scored>("Scored");
     app.command::<Order>("Order").resource("Minutes", Minutes::default()).system("Umpire", Umpire);

@@ -7,6 +7,8 @@ mod clock;
 mod inputs;
 mod joining;
 mod link;
+mod loading;
+mod local_players;
 mod prediction;
 mod rig;
 mod rooms;

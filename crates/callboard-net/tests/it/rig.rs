@@ -88,6 +88,8 @@ pub struct Rig {
     pub server: Server,
     pub guests: Vec<Guest>,
     pub events: Vec<Event>,
+    /// What the next room to tick goes on from.
+    pub loaded: Option<World>,
     motes: u32,
 }
 
@@ -101,7 +103,7 @@ impl Rig {
         settings.seed = Some(7);
         change(&mut settings);
         let server = Server::new(&arena(motes).build().unwrap(), network.socket(), settings).unwrap();
-        Self { network, server, guests: Vec::new(), events: Vec::new(), motes }
+        Self { network, server, guests: Vec::new(), events: Vec::new(), loaded: None, motes }
     }
 
     /// Adds a client with an app of its own, and returns its number.
@@ -139,7 +141,7 @@ impl Rig {
     }
 
     pub fn frame(&mut self) {
-        self.events.extend(self.server.update(FRAME));
+        self.events.extend(self.server.update_with(FRAME, |_, _, _| self.loaded.take()));
         for guest in self.guests.iter_mut().filter(|guest| guest.rate > 0.0) {
             let elapsed = FRAME.mul_f64(guest.rate);
             let cues = if guest.renders { guest.client.frame(elapsed) } else { guest.client.update(elapsed) };

@@ -92,34 +92,38 @@ impl<'de, 'n> Reader<'de, 'n> {
         Types::current(|types| types.saved(name, None)).map(|_| name).map_err(Flaw::new)
     }
 
+    /// Goes one level deeper. The caller comes back up, also after an error.
     #[inline]
-    fn nested<R>(&mut self, read: impl FnOnce(&mut Self) -> Result<R, Flaw>) -> Result<R, Flaw> {
+    fn descend(&mut self) -> Result<(), Flaw> {
         if self.depth == MOST_DEPTH {
             return Err(Flaw::too_deep());
         }
         self.depth += 1;
-        let read = read(self);
-        self.depth -= 1;
-        read
+        Ok(())
     }
+}
 
-    /// Has a visitor walk a list, a map or a struct, and checks that it got to the end.
-    #[inline]
-    fn walk<R>(
-        &mut self,
-        named: bool,
-        visit: impl FnOnce(&mut Walk<'_, 'de, 'n>) -> Result<R, Flaw>,
-    ) -> Result<R, Flaw> {
-        self.nested(|reader| {
-            let mut walk = Walk { reader, named, taken: 0, field: "", ended: false };
-            let read = visit(&mut walk)?;
-            if walk.advance()? {
-                Err(Flaw::new(format_args!("expected {} items, found more", walk.taken - 1)))
-            } else {
-                Ok(read)
+/// Reads something one level deeper. A method that took a closure would be compiled again for each visitor and use.
+macro_rules! nested {
+    ($reader:ident, $read:expr) => {{
+        $reader.descend()?;
+        let read = $read;
+        $reader.depth -= 1;
+        read
+    }};
+}
+
+/// Has a visitor walk a list, a map or a struct, and checks that it got to the end.
+macro_rules! walk {
+    ($reader:ident, $named:expr, $ended:expr, |$walk:ident| $visit:expr) => {
+        nested!($reader, {
+            let $walk = &mut Walk { reader: &mut *$reader, named: $named, taken: 0, field: "", ended: $ended };
+            match $visit {
+                Ok(read) => $walk.expect_end().and(Ok(read)),
+                failed => failed,
             }
         })
-    }
+    };
 }
 
 /// Takes the short way for the most common values.
@@ -156,15 +160,17 @@ impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
             Token::Bytes(bytes) => visitor.visit_borrowed_bytes(bytes),
             Token::Actor(actor) => visitor.visit_newtype_struct(actor.to_bits().into_deserializer()),
             Token::None => visitor.visit_none(),
-            Token::Some => self.nested(|reader| visitor.visit_some(reader)),
-            Token::Newtype => self.nested(|reader| visitor.visit_newtype_struct(reader)),
-            Token::List | Token::Tuple => self.walk(false, |walk| visitor.visit_seq(walk)),
-            Token::Map => self.walk(false, |walk| visitor.visit_map(walk)),
-            Token::Struct => self.walk(true, |walk| visitor.visit_map(walk)),
+            Token::Some => nested!(self, visitor.visit_some(&mut *self)),
+            Token::Newtype => nested!(self, visitor.visit_newtype_struct(&mut *self)),
+            Token::List | Token::Tuple => walk!(self, false, false, |walk| visitor.visit_seq(&mut *walk)),
+            token @ (Token::Map | Token::Struct) => {
+                walk!(self, matches!(token, Token::Struct), false, |walk| visitor.visit_map(&mut *walk))
+            }
             // Serde buffers untagged and flattened values through here, and wants a variant as text or as a map.
             Token::Variant(name) if self.cursor.accept(tag::UNIT) => visitor.visit_borrowed_str(name),
-            Token::Variant(name) => self.nested(|reader| visitor.visit_map(Chosen::new(reader, name, false))),
-            Token::Typed(name) => self.nested(|reader| visitor.visit_map(Chosen::new(reader, name, true))),
+            token @ (Token::Variant(name) | Token::Typed(name)) => {
+                nested!(self, visitor.visit_map(Chosen::new(self, name, matches!(token, Token::Typed(_)))))
+            }
         }
     }
 
@@ -182,7 +188,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
             return visitor.visit_none();
         }
         self.cursor.accept(tag::SOME);
-        self.nested(|reader| visitor.visit_some(reader))
+        nested!(self, visitor.visit_some(&mut *self))
     }
 
     fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Flaw> {
@@ -209,7 +215,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
             }
             _ => {
                 self.cursor.accept(tag::NEWTYPE);
-                self.nested(|reader| visitor.visit_newtype_struct(reader))
+                nested!(self, visitor.visit_newtype_struct(&mut *self))
             }
         }
     }
@@ -226,10 +232,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
         if ended && !self.cursor.accept(tag::UNIT) {
             return Err(Flaw::new(format_args!("expected {}", &visitor as &dyn de::Expected)));
         }
-        self.walk(true, |walk| {
-            walk.ended = ended;
-            visitor.visit_map(walk)
-        })
+        walk!(self, true, ended, |walk| visitor.visit_map(&mut *walk))
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -243,7 +246,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'de, '_> {
             Token::Typed(name) => (name, true),
             _ => return Err(Flaw::new(format_args!("expected {}", &visitor as &dyn de::Expected))),
         };
-        self.nested(|reader| visitor.visit_enum(Chosen::new(reader, name, typed)))
+        nested!(self, visitor.visit_enum(Chosen::new(self, name, typed)))
     }
 
     /// Serde passes over the fields that a type does not know in this way, which would lose them.
@@ -277,6 +280,15 @@ impl Walk<'_, '_, '_> {
         }
         self.taken += usize::from(!self.ended);
         Ok(!self.ended)
+    }
+
+    #[inline]
+    fn expect_end(&mut self) -> Result<(), Flaw> {
+        if self.advance()? {
+            Err(Flaw::new(format_args!("expected {} items, found more", self.taken - 1)))
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]

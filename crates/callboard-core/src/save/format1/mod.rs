@@ -331,7 +331,7 @@ impl Extra<'_> {
 
 impl From<Controls> for schema::Held {
     fn from(Controls { held, axes }: Controls) -> Self {
-        Self { buttons: held, axes }
+        Self { buttons: held, axes, pointer: None }
     }
 }
 

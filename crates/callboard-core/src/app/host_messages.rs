@@ -1,6 +1,6 @@
-//! The command and effects by which a game talks to a ready host.
+//! The commands and effects by which a game talks to a ready host.
 
-use crate::base::{FromVar, Var, VarError};
+use crate::base::{FromVar, Player, Var, VarError};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -49,6 +49,41 @@ impl SaveToProfile {
     }
 }
 
-/// The effect that asks the host to shut the world down and exit. It is confirmed-only.
+/// The effect that asks the host to shut the world down and exit. Online it ends the room. It is confirmed-only.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Quit;
+
+/// The effect that takes one player out of the game, which then hears [`PlayerLeft`](crate::PlayerLeft). It is
+/// confirmed-only.
+///
+/// A machine whose last player is taken out leaves its match, or if it is in none, quits. So this is what a player's
+/// Quit button should raise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RemovePlayer {
+    /// Who leaves.
+    pub player: Player,
+}
+
+impl RemovePlayer {
+    /// Takes this player out.
+    pub fn new(player: Player) -> Self {
+        Self { player }
+    }
+}
+
+/// The command by which a local game hears that its window has lost or regained the keyboard, so that it can pause.
+/// Handle it as a [`Command<FocusChanged>`](crate::Command). A host never sends it online.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FocusChanged {
+    /// Whether the window has the keyboard now.
+    pub focused: bool,
+}
+
+impl FocusChanged {
+    /// For a host of one's own, or a test.
+    pub fn new(focused: bool) -> Self {
+        Self { focused }
+    }
+}
