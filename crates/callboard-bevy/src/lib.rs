@@ -1,4 +1,4 @@
-//! Runs a callboard game inside Bevy. The plugin steps a world from Bevy's time and input, mirrors its actors as
+//! Runs a callboard game inside Bevy. The plugin drives a host from Bevy's time and input, mirrors its actors as
 //! entities with interpolated transforms, and hands over its effects as messages.
 //!
 //! It adds nothing to the game's app. So saves, replays and checksums are the same as under any other host, and a
@@ -8,13 +8,11 @@
 //! |---|---|
 //! | `bevy-0-20` | The plugin for Bevy 0.20, as the module `v0_20` |
 //! | `2d` | `CallboardPlugin::mirroring_2d`, for callboard's own `Transform` |
-//! | `net` | A network client as a [`Runner`] |
+//! | `net` | Going online, and a network client as a [`Runner`] |
 
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
 
-mod runner;
-
-pub use runner::Runner;
+pub use callboard_host::Runner;
 
 /// The plugin for Bevy 0.20.
 // The files of `plugin` reach Bevy only through these names, so a module for a later version can share them.

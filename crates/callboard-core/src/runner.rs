@@ -3,7 +3,7 @@
 use crate::accumulator::Accumulator;
 use crate::app::RemovePlayer;
 use crate::base::{Player, Refusal};
-use crate::input::Inputs;
+use crate::input::{Controls, Inputs};
 use crate::inspect::Inspect;
 use crate::replay::Recording;
 use crate::report::Effect;
@@ -109,6 +109,12 @@ impl LocalRunner {
     /// Has a player leave in the next tick, as the effect [`RemovePlayer`] does.
     pub fn leave(&mut self, player: Player) {
         *self.seat(player) = Seat { pad: Pad::new(self.world.app()), is_taken: false, is_leaving: true };
+    }
+
+    /// Takes back each [`leave`](Self::leave) that no tick has had, for players who have joined again since.
+    #[doc(hidden)]
+    pub fn forget_departures(&mut self) {
+        self.seats.iter_mut().for_each(|seat| seat.is_leaving &= !seat.is_taken);
     }
 
     fn seat(&mut self, player: Player) -> &mut Seat {
@@ -246,6 +252,13 @@ impl LocalRunner {
                     Ok(()) => pad.sample(player, &mut self.inputs),
                     Err(error) => self.world.report("autopilot", error),
                 }
+            }
+        }
+        // A loaded world may have players for whom nobody sits here. They stay, for somebody to take their seats.
+        for (player, held) in self.world.held_by_players() {
+            let has_seat = self.seats.get(usize::from(player.seat())).is_some_and(|seat| seat.is_taken);
+            if !has_seat && held != Controls::default() && !self.inputs.leaves.contains(&player) {
+                self.inputs.hold(player, Controls::default());
             }
         }
         match &mut self.recording {

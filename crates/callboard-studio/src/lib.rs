@@ -1,6 +1,6 @@
 //! The game window and the editor for callboard.
 //!
-//! [`play`] opens a window, passes it the keyboard and the pointer, and paints the world's draw list. What runs behind
+//! [`play`] opens a window, passes its events to a host, and paints the draw list of that host's world. What runs behind
 //! it is a [`Session`]. Games usually reach it through `callboard::main`.
 //!
 //! With the feature `editor` there is also the `Editor`, which every game gets as its `edit` command.
@@ -11,11 +11,13 @@ mod canvas;
 mod decode;
 #[cfg(feature = "editor")]
 mod editor;
+mod event_loop;
+mod events;
 mod gamepads;
-mod keys;
 mod speaker;
 mod window;
 
 #[cfg(feature = "editor")]
 pub use editor::{Editor, EditorHost, Exit};
-pub use window::{Session, WindowError, check_display, play};
+pub use event_loop::{WindowError, check_display};
+pub use window::{Session, play};

@@ -26,7 +26,7 @@
 //!
 //! # Features
 //!
-//! All but `gamepad` and `sound` are on by default. With none, this crate is the core and its [`prelude`].
+//! All but `gamepad` and `sound` are on by default. With none, this crate is the core, the [`host`] and the [`prelude`].
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -34,7 +34,7 @@
 //! | `chart` | Statecharts and sequences, as the module `chart` |
 //! | `cli` | `main`, which gives a game its commands, and the `callboard` tool |
 //! | `editor` | The editor, as the `edit` command |
-//! | `files` | Saves and replays on disk, as the module `files` |
+//! | `files` | Saves and replays on disk, as the module `files` and the storage `host::Folder` |
 //! | `gamepad` | Gamepads in the window |
 //! | `import` | Levels from LDtk and Tiled, as the module `import` |
 //! | `net` | Network play, as the module `net` and the commands `serve`, `host`, `join` and `token` |
@@ -48,28 +48,31 @@
 // Two crates share this root, so a name that both have, or that this one hides, must not pass.
 #![deny(ambiguous_glob_reexports, hidden_glob_reexports)]
 
-mod assists;
 #[cfg(feature = "cli")]
 mod cli;
-#[cfg(feature = "files")]
-pub mod files;
+
 mod package;
 pub mod prelude;
 
-pub use assists::{Assists, Attempt, Ghost, LoadGame, SaveGame};
 #[cfg(feature = "2d")]
 pub use callboard_2d::*;
 #[cfg(feature = "chart")]
 pub use callboard_chart as chart;
 pub use callboard_core::*;
+pub use callboard_host as host;
 #[cfg(feature = "reload")]
 pub use callboard_host::LiveReload;
+#[cfg(feature = "files")]
+pub use callboard_host::files;
+pub use callboard_host::{Assists, Attempt, Ghost, LoadGame, SaveGame};
 #[cfg(feature = "import")]
 pub use callboard_import as import;
 #[cfg(feature = "net")]
 pub use callboard_net as net;
 #[cfg(feature = "window")]
 pub use callboard_studio as studio;
+#[cfg(all(feature = "cli", feature = "window"))]
+pub use cli::main_for_players;
 #[cfg(feature = "cli")]
 pub use cli::{IntoApp, main};
 pub use package::Package;

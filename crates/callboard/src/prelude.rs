@@ -13,11 +13,12 @@ pub use callboard_2d::{
 pub use callboard_chart::{AddCharts as _, ChartPlugin, Ease, Play as _, Playback, Sequence, Signal, Statechart};
 pub use callboard_core::{
     Actor, App, AppBuilder, AtCap, Axis, BuildError, Button, Command, Controller, Cull, Cx, Describe, DescribeState,
-    DescribeSystem, EndReason, Ended, Error, FrameCx, Group, Input, Inputs, Inspect, Level, LevelId, Link, Machine,
-    MachineKind, Members, Pad, ParallelCx, Phase, Player, PlayerJoined, PlayerLeft, Plugin, Pool, Prefab, Profile,
-    Quit, Refusal, RenderCx, Result, Rows, SaveToProfile, Script, Source, Spawn, Spawned, State, System, Time, Timer,
-    Trigger, Var, VarChanged, World, WorldCx, secs,
+    DescribeSystem, EndReason, Ended, Error, FocusChanged, FrameCx, Group, Input, Inputs, Inspect, Level, LevelId,
+    Link, Machine, MachineKind, Members, Pad, ParallelCx, Phase, Player, PlayerJoined, PlayerLeft, Plugin, Pool,
+    Prefab, Profile, Quit, Refusal, RemovePlayer, RenderCx, Result, Rows, SaveToProfile, Script, Source, Spawn,
+    Spawned, State, System, Time, Timer, Trigger, Var, VarChanged, World, WorldCx, secs,
 };
+pub use callboard_host::HostAccess as _;
 #[cfg(feature = "import")]
 pub use callboard_import::{Footprint, Import, ImportPlugin};
 pub use serde::{Deserialize, Serialize};

@@ -85,11 +85,14 @@ pub struct Viewport {
     pub view: CameraView,
     /// Set by a host that chooses the view itself, as an editor does. Cameras then leave the view alone.
     pub pinned: bool,
+    /// For integer scaling, how many pixels a point has. A unit of the view then covers a whole number of pixels, unless
+    /// the window is too small for one.
+    pub whole_pixels: Option<f32>,
 }
 
 impl Default for Viewport {
     fn default() -> Self {
-        Self { window: Vec2::new(1280.0, 720.0), view: CameraView::default(), pinned: false }
+        Self { window: Vec2::new(1280.0, 720.0), view: CameraView::default(), pinned: false, whole_pixels: None }
     }
 }
 
@@ -100,6 +103,12 @@ impl Viewport {
         let fitted = match self.view.fit {
             Fit::Expand | Fit::Letterbox => math::min(ratio.x, ratio.y),
             Fit::Crop => math::max(ratio.x, ratio.y),
+        };
+        let fitted = match self.whole_pixels.map(|pixels| (fitted * pixels, pixels)) {
+            // A window that is an exact multiple must not lose a whole step to rounding.
+            Some((wanted, pixels)) if self.view.fit == Fit::Crop && wanted > 1.0 => (wanted - 1e-3).ceil() / pixels,
+            Some((wanted, pixels)) if wanted > 1.0 => (wanted + 1e-3).floor() / pixels,
+            _ => fitted,
         };
         let scale = if space == Space::World { fitted * self.view.zoom } else { fitted };
         // A minimised window or a zoom of zero must not turn every position into NaN.
@@ -112,7 +121,13 @@ impl Viewport {
             (Fit::Letterbox, Some(size)) => size * self.scale(Space::Screen(Anchor::Center)),
             _ => self.window,
         };
-        Rect::centered(self.window * 0.5, size)
+        let corner = self.snapped((self.window - size) * 0.5);
+        Rect::new(corner.x, corner.y, size.x, size.y)
+    }
+
+    /// With integer scaling, the corner of the pixel that a point lies in.
+    fn snapped(&self, point: Vec2) -> Vec2 {
+        self.whole_pixels.map_or(point, |pixels| (point * pixels).floor() / pixels)
     }
 
     /// The window point at which a position appears.
@@ -141,10 +156,10 @@ impl Viewport {
     }
 
     fn pin(&self, space: Space) -> Vec2 {
-        match space {
+        self.snapped(match space {
             Space::World => self.window * 0.5,
             Space::Screen(anchor) => self.area().min + self.area().size() * anchor.fraction(),
-        }
+        })
     }
 }
 

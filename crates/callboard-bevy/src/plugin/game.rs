@@ -1,63 +1,60 @@
 //! The running game, as Bevy's systems see it.
 
-use std::{any::Any, fmt};
-
-use callboard_core::{Cue, Data, Pad, Refusal, World};
+use callboard_core::{Cue, Data, Pad, Result, World};
+use callboard_host::{Host, Runner};
 
 use super::bevy_ecs::{self, message::Message, resource::Resource};
-use super::devices;
-use crate::Runner;
 
 /// The game that the plugin runs for as long as this resource is there. Removing it runs no hook.
-#[derive(Resource)]
+#[derive(Resource, Debug)]
 pub struct Game {
-    pub(super) runner: Box<dyn Runner>,
-    pub(super) listening: bool,
+    host: Host,
 }
 
 impl Game {
-    /// Refuses a game that binds a key which Bevy cannot report, and suggests the nearest.
-    pub fn new(mut runner: impl Runner) -> Result<Self, Refusal> {
-        devices::check_bindings(runner.pad().app())?;
-        Ok(Self { runner: Box::new(runner), listening: true })
+    /// A game with all that a host gives it: seats, settings, slots, the profile, and going online.
+    pub fn hosted(host: Host) -> Self {
+        Self { host }
+    }
+
+    /// A game that only gets input and time, and stores nothing. It refuses one that binds an unknown key.
+    pub fn new(runner: impl Runner) -> Result<Self> {
+        Host::of_runner(runner).map(Self::hosted)
+    }
+
+    /// Its host, for a menu to list slots, change bindings or go online with.
+    pub fn host(&mut self) -> &mut Host {
+        &mut self.host
     }
 
     /// The world that is shown. A network client has none until it has joined.
     pub fn world(&self) -> Option<&World> {
-        self.runner.world()
+        self.host.world()
     }
 
     /// The same, to edit, restore or replace it. The mirrors follow in the next frame.
     pub fn world_mut(&mut self) -> Option<&mut World> {
-        self.runner.world_mut()
+        self.host.world_mut()
     }
 
     /// Where commands go, and input that no key is bound to.
     pub fn pad(&mut self) -> &mut Pad {
-        self.runner.pad()
+        self.host.pad()
     }
 
     /// The runner, if it is an `R`.
     pub fn runner<R: Runner>(&self) -> Option<&R> {
-        (&*self.runner as &dyn Any).downcast_ref()
+        self.host.runner()
     }
 
     /// The same, to change it.
     pub fn runner_mut<R: Runner>(&mut self) -> Option<&mut R> {
-        (&mut *self.runner as &mut dyn Any).downcast_mut()
+        self.host.runner_mut()
     }
 
     /// Whether Bevy's keyboard, mouse and gamepads reach the game. Stopping them, say for a menu, lets go of all keys.
     pub fn set_listening(&mut self, listening: bool) {
-        if std::mem::replace(&mut self.listening, listening) && !listening {
-            self.pad().release_all();
-        }
-    }
-}
-
-impl fmt::Debug for Game {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Game").field("world", &self.world()).field("listening", &self.listening).finish()
+        self.host.set_listening(listening);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use callboard_core::{Controller, Cue, Quit};
+use callboard_core::Controller;
 
 use super::bevy_app::{App, AppExit, Last, OnAppExitSystems, Plugin, PreUpdate};
 use super::bevy_ecs::{self, prelude::*};
@@ -74,15 +74,14 @@ fn run_frame(
     mut effects: MessageWriter<GameEffect>,
     mut exit: MessageWriter<AppExit>,
 ) {
-    let elapsed = if game.runner.needs_real_time() { real.delta() } else { time.delta() };
-    for effect in game.runner.frame(elapsed).into_iter().map(GameEffect) {
-        if effect.played::<Quit>().is_some() {
-            exit.write(AppExit::Success);
-        }
-        effects.write(effect);
+    let host = game.host();
+    let elapsed = if host.needs_real_time() { real.delta() } else { time.delta() };
+    effects.write_batch(host.frame(elapsed).iter().cloned().map(GameEffect));
+    if host.is_finished() {
+        exit.write(AppExit::Success);
     }
 }
 
 fn shut_down(mut game: ResMut<Game>, mut effects: MessageWriter<GameEffect>) {
-    effects.write_batch(game.runner.shut_down().into_iter().map(Cue::Play).map(GameEffect));
+    effects.write_batch(game.host().close().iter().cloned().map(GameEffect));
 }

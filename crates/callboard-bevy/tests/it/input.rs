@@ -89,18 +89,18 @@ fn a_gamepad_steers_by_degrees_until_it_is_unplugged() {
         RawGamepadEvent::Axis(RawGamepadAxisChangedEvent::new(gamepad, GamepadAxis::LeftStickX, -0.5)),
         RawGamepadEvent::Button(RawGamepadButtonChangedEvent::new(gamepad, GamepadButton::South, 1.0)),
     ]);
-    // Bevy takes off a dead zone.
+    // The host takes off its dead zone, and Bevy none.
     let (held, drive) = controls(&mut rig);
-    assert!(held && (-0.51..-0.45).contains(&drive), "{held} {drive}");
+    assert!(held && (drive + (0.5 - 0.2) / 0.8).abs() < 1e-4, "{held} {drive}");
     plug(&mut rig, GamepadConnection::Disconnected);
     assert_eq!(controls(&mut rig), (false, 0.0));
 }
 
 #[test]
-fn a_binding_that_bevy_cannot_report_is_refused() {
+fn a_binding_to_no_key_is_refused() {
     let app = game::builder().button(Button::new("menu"), ["Escpae"]).build().unwrap();
     let error = Game::new(LocalRunner::new(World::new(&app, 0))).unwrap_err().to_string();
-    assert_eq!(error, "the game binds the key \"Escpae\", which Bevy does not report; did you mean \"Escape\"?");
+    assert_eq!(error, "the game binds the unknown key \"Escpae\"; did you mean \"Escape\"?");
 }
 
 #[test]

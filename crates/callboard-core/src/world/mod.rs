@@ -22,7 +22,7 @@ use crate::app::App;
 use crate::base::{Actor, EndReason, Error, Message, Player, Refusal, Result};
 use crate::cx::WorldCx;
 use crate::dispatcher::Dispatcher;
-use crate::input::Inputs;
+use crate::input::{Controls, Inputs};
 use crate::inspect::{Inspect, ReadsWorld};
 use crate::report::{Effect, Fault, Reports, Trace};
 use crate::scratch::Scratch;
@@ -72,6 +72,10 @@ impl World {
 
     pub(crate) fn reports(&mut self) -> &mut Reports {
         &mut self.records.local.reports
+    }
+
+    pub(crate) fn held_by_players(&self) -> impl Iterator<Item = (Player, Controls)> {
+        self.records.state.players.iter().map(|(&player, player_state)| (player, player_state.now))
     }
 
     /// Raises a fault in code that runs for the host.

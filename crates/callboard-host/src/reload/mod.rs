@@ -8,6 +8,7 @@ mod tests;
 mod watch;
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use callboard_core::{App, BuildError, Error, World};
@@ -33,7 +34,8 @@ const INTERVAL: Duration = Duration::from_millis(100);
 /// ```
 #[derive(Debug)]
 pub struct LiveReload {
-    built: Receiver<Result<App, BuildError>>,
+    /// The lock is never taken. It is there so that threads can share a host, as Bevy asks.
+    built: Mutex<Receiver<Result<App, BuildError>>>,
     /// Dropping it stops the thread.
     running: Option<Sender<()>>,
     error: Option<String>,
@@ -55,7 +57,7 @@ impl LiveReload {
                 }
             })?;
         }
-        Ok(Self { built, running, error: None })
+        Ok(Self { built: Mutex::new(built), running, error: None })
     }
 
     /// Whether any of the app's files is on disk. In a shipped game, usually none is.
@@ -68,7 +70,7 @@ impl LiveReload {
     /// A broken file leaves the world as it is. Its error is logged, and kept until the files are sound again.
     pub fn update(&mut self, world: &mut World) -> bool {
         let mut changed = false;
-        for built in self.built.try_iter() {
+        for built in self.built.get_mut().unwrap_or_else(PoisonError::into_inner).try_iter() {
             let result = built.map_err(Error::from).and_then(|app| Ok(world.reload(&app)?));
             match &result {
                 Ok(()) => tracing::info!("reloaded"),
@@ -82,7 +84,7 @@ impl LiveReload {
 
     /// The newest app or error that no call has taken yet, for a host that makes its own worlds. It never waits.
     pub fn take(&mut self) -> Option<Result<App, BuildError>> {
-        self.built.try_iter().last()
+        self.built.get_mut().unwrap_or_else(PoisonError::into_inner).try_iter().last()
     }
 
     /// Why the files as they now are cannot be loaded.

@@ -239,7 +239,7 @@ impl Editor {
             self.announce_written();
             return self.save(then);
         }
-        let recording = self.state.play.as_mut().and_then(Play::recording).ok_or("nothing is being played")?;
+        let recording = self.state.play.as_mut().and_then(|play| play.recording()).ok_or("nothing is being played")?;
         self.host.write_replay(&recording, &path).map_err(|error| error.to_string())?;
         self.state.set_notice(format!("Saved {} ticks to {}", recording.len(), path.display()));
         Ok(None)
@@ -251,7 +251,7 @@ impl Editor {
         let changed = recording.changed_content().join(", ");
         self.stop();
         self.state.selection.clear();
-        self.state.show(Play::replay(recording));
+        self.state.show(Play::replay(recording))?;
         self.show_game();
         if !changed.is_empty() {
             self.state.set_notice(format!("This replay may diverge, as it was recorded with other content: {changed}"));
@@ -294,14 +294,21 @@ impl Editor {
 
     pub(super) fn poll(&mut self, egui: &egui::Context, commands: &mut Vec<Command>) {
         let (now, closing, held) = egui.input(|it| (it.time, it.viewport().close_requested(), it.pointer.any_down()));
-        if (closing || self.host.is_interrupted()) && self.exit.is_none() {
+        if (closing | std::mem::take(&mut self.is_interrupted) || self.host.is_interrupted()) && self.exit.is_none() {
             egui.send_viewport_cmd(ViewportCommand::CancelClose);
             commands.push(Command::Quit);
         }
-        if held || self.dialog.is_some() || now < self.next_poll {
+        if !held && now >= self.next_poll {
+            self.next_poll = now + super::POLL_INTERVAL.as_secs_f64();
+            self.poll_files();
+        }
+    }
+
+    /// Looks for files that have changed, and at a build that is running.
+    pub(super) fn poll_files(&mut self) {
+        if self.dialog.is_some() {
             return;
         }
-        self.next_poll = now + super::POLL_INTERVAL.as_secs_f64();
         let mut outcome = if self.state.document.poll() { self.reread(false) } else { Ok(()) };
         if let Some(reloaded) = self.host.reload() {
             let app = reloaded.map_err(|error| format!("not reloaded: {error}"));

@@ -50,18 +50,16 @@ use self::{
 };
 use crate::{
     WindowError,
-    gamepads::{GamepadEvent, Gamepads},
-    keys::Keys,
+    event_loop::{self, Shell},
+    events,
+    gamepads::Gamepads,
     speaker::Speaker,
-    window,
 };
 
 const INITIAL_SIZE: [f32; 2] = [1280.0, 720.0];
 const MIN_SIZE: [f32; 2] = [960.0, 540.0];
 /// How often an idle editor looks at its files, its build and its host.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
-/// Play advances by at most this much in one frame, and drops the rest of a longer one.
-const MAX_FRAME_SECONDS: f32 = 0.15;
 
 /// Edits a level of any app, plays it, and goes back in time.
 ///
@@ -76,7 +74,7 @@ pub struct Editor {
     game: App,
     origin: Origin,
     state: EditorState,
-    keys: Keys,
+
     gamepads: Gamepads,
     speaker: Speaker,
     transport: Transport,
@@ -94,6 +92,10 @@ pub struct Editor {
     /// Empty until the first frame.
     title: String,
     next_poll: f64,
+    /// When the files are next looked at between frames.
+    next_wake: Instant,
+    /// Whether an interrupt has come between frames.
+    is_interrupted: bool,
     exit: Option<Exit>,
 }
 
@@ -117,7 +119,6 @@ impl Editor {
         drafts: &[document::Draft],
         seed: u64,
     ) -> Result<Self> {
-        let keys = Keys::of(app, &[])?;
         let state = origin.open(app, &mut *host, drafts, seed).map_err(Error::msg)?;
         let (transport, outliner, inspector, dock, copied, title) = Default::default();
         let mut scene = Scene::new();
@@ -127,7 +128,6 @@ impl Editor {
             game: app.clone(),
             origin,
             state,
-            keys,
             gamepads: Gamepads::new(),
             speaker: Speaker::new(),
             transport,
@@ -142,6 +142,8 @@ impl Editor {
             copied,
             title,
             next_poll: 0.0,
+            next_wake: Instant::now(),
+            is_interrupted: false,
             exit: None,
         })
     }
@@ -158,7 +160,7 @@ impl Editor {
     pub fn run(mut self) -> Result<Exit, WindowError> {
         let viewport = egui::ViewportBuilder::default().with_inner_size(INITIAL_SIZE).with_min_inner_size(MIN_SIZE);
         let options = eframe::NativeOptions { viewport, ..Default::default() };
-        let shown = window::open(&self.window_title(), options, EframeApp(&mut self));
+        let shown = event_loop::open(&self.window_title(), options, &mut self);
         self.stop();
         shown.map(|()| self.exit.take().unwrap_or(Exit::Closed))
     }
@@ -192,11 +194,14 @@ impl Editor {
         }
         let mut commands = self.read_input(&egui);
         self.poll(&egui, &mut commands);
-        self.advance(&egui);
+        self.prepare_play();
         let before = (self.state.version(), self.state.primary());
         self.panels(ui, &mut commands);
         if let Some(play) = &mut self.state.play {
             self.speaker.play(play.world_mut());
+            if !play.trace.is_empty() {
+                self.host.trace(&std::mem::take(&mut play.trace));
+            }
         }
         self.show_dialog(&egui, &mut commands);
         for command in commands {
@@ -213,7 +218,9 @@ impl Editor {
         }
         let is_busy = self.state.play.as_ref().is_some_and(|play| !play.paused || play.is_seeking());
         let is_stale = before != (self.state.version(), self.state.primary());
-        egui.request_repaint_after(if is_busy || is_stale { Duration::ZERO } else { POLL_INTERVAL });
+        if is_busy || is_stale {
+            egui.request_repaint();
+        }
         if self.exit.is_some() {
             egui.send_viewport_cmd(ViewportCommand::Close);
         }
@@ -229,40 +236,21 @@ impl Editor {
     fn read_input(&mut self, egui: &egui::Context) -> Vec<Command> {
         let (typing, running) = (egui.text_edit_focused(), self.state.is_running());
         let is_unobstructed = self.dialog.is_none() && !egui::Popup::is_any_open(egui);
-        let is_bound = |key, modifiers| running && !typing && self.keys.binds_chord(key, modifiers);
+        let bindings =
+            self.state.play.as_mut().filter(|_| running && !typing).map(|play| &*play.host.devices().bindings());
+        let binds = |name| callboard_host::Key::named(name).zip(bindings).is_some_and(|(key, all)| all.is_bound(key));
+        // A key with Ctrl, or on macOS with Cmd, is no shortcut if the game binds both.
+        let is_bound = |key: Key, modifiers: egui::Modifiers| {
+            let held = if modifiers.mac_cmd { ["SuperLeft", "SuperRight"] } else { ["ControlLeft", "ControlRight"] };
+            modifiers.command && binds(key.name()) && held.into_iter().any(binds)
+        };
         let shortcuts = |input: &mut egui::InputState| Command::from_keys(input, typing || running, is_bound);
         let commands = if is_unobstructed { egui.input_mut(shortcuts) } else { Vec::new() };
         if !commands.is_empty() {
             // A text box that is being edited commits its text before the shortcut runs.
             egui.memory_mut(|memory| memory.stop_text_input());
         }
-        let (keys, clicks) = (&mut self.keys, self.scene.is_pointed_at());
-        let mut pad = self.state.play.as_mut().and_then(|play| play.pad());
-        egui.input_mut(|input| {
-            input.events.retain(|event| {
-                let (is_press, is_key) = match event {
-                    Event::Key { pressed, .. } => (*pressed, true),
-                    Event::PointerButton { pressed, .. } => (*pressed, false),
-                    _ => (false, false),
-                };
-                let is_for_game = running && is_unobstructed && if is_key { !typing } else { clicks };
-                if is_for_game || !is_press {
-                    keys.translate(event, |name, down| {
-                        if let Some(pad) = &mut pad {
-                            _ = pad.key(name, down);
-                        }
-                    });
-                }
-                !(is_key && is_for_game)
-            });
-        });
-        for event in self.gamepads.poll() {
-            match (event, &mut pad) {
-                (GamepadEvent::Key(name, down), Some(pad)) if running || !down => _ = pad.key(name, down),
-                (GamepadEvent::Tilt(name, tilt), Some(pad)) => _ = pad.tilt(name, if running { tilt } else { 0.0 }),
-                _ => {}
-            }
-        }
+        self.pass_input(egui, running && is_unobstructed, typing);
         if is_unobstructed && !typing && egui.input(|input| input.key_pressed(Key::Escape) && !input.pointer.any_down())
         {
             if self.dock.palette.armed.take().is_none() {
@@ -274,17 +262,39 @@ impl Editor {
         commands
     }
 
-    fn advance(&mut self, egui: &egui::Context) {
-        let state = &mut self.state;
-        state.watch_options = self.dock.watch_options(state, self.host.is_tracing());
-        let Some(play) = state.play.as_mut().filter(|_| self.dialog.is_none()) else { return };
-        play.set_autopilot(self.transport.autopilot);
-        let seconds = egui.input(|input| input.stable_dt).min(MAX_FRAME_SECONDS) * self.transport.speed;
-        let halt = play.advance(seconds, &state.breakpoints, state.watch_options);
-        if !play.trace.is_empty() {
-            self.host.trace(&std::mem::take(&mut play.trace));
+    /// Gives a play the events that are for it. What lets go of a key always is, so that none stays held.
+    fn pass_input(&mut self, egui: &egui::Context, listens: bool, typing: bool) {
+        let gamepad_events = self.gamepads.poll();
+        let Some(play) = &mut self.state.play else { return };
+        let (has_keys, has_pointer) = (listens && !typing, listens && self.scene.is_pointed_at());
+        egui.input_mut(|input| {
+            input.events.retain(|event| {
+                let is_key = matches!(event, Event::Key { .. } | Event::Text(_));
+                let is_for_game = if is_key { has_keys } else { has_pointer };
+                match events::translate_key(event).or_else(|| events::translate(event, self.scene.origin)) {
+                    Some(event @ (DeviceEvent::Key(_, false) | DeviceEvent::Focus(_))) => play.host.input(event),
+                    Some(DeviceEvent::Pointer(_)) if !self.scene.as_game => play.host.input(DeviceEvent::Pointer(None)),
+                    Some(event @ DeviceEvent::Pointer(_)) => play.host.input(event),
+                    Some(event) if is_for_game => play.host.input(event),
+                    _ => {}
+                }
+                !(is_key && is_for_game)
+            });
+        });
+        for event in gamepad_events {
+            if listens || !matches!(event, DeviceEvent::Button(.., true)) {
+                play.host.input(event);
+            }
         }
-        state.halt(halt);
+    }
+
+    /// The scene runs the play's frame, once it knows its size.
+    fn prepare_play(&mut self) {
+        self.state.watch_options = self.dock.watch_options(&self.state, self.host.is_tracing());
+        self.scene.speed = self.dialog.is_none().then_some(self.transport.speed);
+        if let Some(play) = &mut self.state.play {
+            play.set_autopilot(self.transport.autopilot);
+        }
     }
 
     /// Shows the panels. The inspector comes first, so that a text box is left before a click elsewhere selects another
@@ -321,27 +331,46 @@ impl Editor {
     }
 }
 
-struct EframeApp<'a>(&'a mut Editor);
-
-impl eframe::App for EframeApp<'_> {
-    fn logic(&mut self, egui: &egui::Context, _: &mut eframe::Frame) {
+impl Shell for Editor {
+    fn logic(&mut self, egui: &egui::Context) {
         // A hidden window gets no `ui`, and has to be shown to ask about unsaved changes.
         let (hidden, closing) =
             egui.input(|it| (it.viewport().visible() == Some(false), it.viewport().close_requested()));
-        if hidden && closing && self.0.exit.is_none() && self.0.state.has_unsaved_work() {
+        if hidden && closing && self.exit.is_none() && self.state.has_unsaved_work() {
             egui.send_viewport_cmd(ViewportCommand::CancelClose);
             egui.send_viewport_cmd(ViewportCommand::Minimized(false));
-            self.0.execute(Command::Quit, egui);
+            self.execute(Command::Quit, egui);
         }
     }
 
-    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        self.0.ui(ui);
+    fn ui(&mut self, ui: &mut Ui) {
+        self.ui(ui);
+    }
+
+    /// An idle editor is painted only if something has changed.
+    fn wake(&mut self, egui: &egui::Context) -> ControlFlow<(), Instant> {
+        if self.next_wake <= Instant::now() {
+            self.next_wake = Instant::now() + POLL_INTERVAL;
+            let picture =
+                |editor: &Self| (editor.state.version(), editor.state.notice.text.clone(), editor.dialog.is_some());
+            let before = picture(self);
+            self.is_interrupted |= self.host.is_interrupted();
+            if !egui.input(|input| input.pointer.any_down()) {
+                self.poll_files();
+            }
+            if self.is_interrupted && self.dialog.is_none() && !self.state.has_unsaved_work() {
+                self.execute(Command::Quit, egui);
+            }
+            if picture(self) != before || self.is_interrupted || self.build.is_some() {
+                egui.request_repaint();
+            }
+        }
+        if self.exit.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(self.next_wake) }
     }
 
     // When macOS ends the program, as from the Dock, `run` never returns. Unsaved work is then left for recovery.
-    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
-        self.0.stop();
+    fn close(&mut self) {
+        self.stop();
     }
 }
 

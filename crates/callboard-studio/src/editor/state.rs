@@ -13,7 +13,7 @@ use super::{
     keep::PastTunings,
     loaded_level::{Candidate, LoadedLevel, Placements},
     overrides::Overrides,
-    play::{Breakpoints, Halt, Play, Script, WatchOptions},
+    play::{Breakpoints, Halt, HostedPlay, Play, Script, WatchOptions},
 };
 
 /// Controllers that say little about what an actor is.
@@ -43,7 +43,7 @@ pub(crate) struct EditorState {
     pub base: App,
     pub document: Document,
     pub loaded_level: LoadedLevel,
-    pub play: Option<Play>,
+    pub play: Option<HostedPlay>,
     /// The selected nodes of the world that is shown. The last is the one that the inspector shows.
     pub selection: Vec<Actor>,
     pub breakpoints: Breakpoints,
@@ -83,16 +83,16 @@ impl EditorState {
 
     /// The world that is shown.
     pub fn world(&self) -> &World {
-        self.play.as_ref().map_or(&self.loaded_level.world, Play::world)
+        self.play.as_ref().map_or(&self.loaded_level.world, |play| play.world())
     }
 
     pub fn world_mut(&mut self) -> &mut World {
-        self.play.as_mut().map_or(&mut self.loaded_level.world, Play::world_mut)
+        self.play.as_mut().map_or(&mut self.loaded_level.world, |play| play.world_mut())
     }
 
     /// Changes whenever the world that is shown does.
     pub fn version(&self) -> (u64, u64) {
-        (self.revision, self.play.as_ref().map_or(0, Play::position))
+        (self.revision, self.play.as_ref().map_or(0, |play| play.position()))
     }
 
     pub fn placements(&self) -> &Placements {
@@ -323,19 +323,20 @@ impl EditorState {
         if let Some(script) = script {
             play.load_script(script);
         }
-        self.show(play);
-        Ok(())
+        self.show(play)
     }
 
-    pub fn show(&mut self, play: Play) {
+    pub fn show(&mut self, play: Play) -> Result<(), String> {
+        let play = HostedPlay::new(play)?;
         (self.play, self.notice, self.past_tunings.are_old) = (Some(play), Notice::default(), true);
         self.revision += 1;
+        Ok(())
     }
 
     /// Ends the play, and leaves its tunings to be kept. Returns the trace that the host has not been given.
     pub fn stop(&mut self) -> Vec<callboard_core::Trace> {
         let (tunings, earlier): (Vec<_>, _) = (self.pending().cloned().collect(), self.past_tunings.tunings.len());
-        let Some(play) = self.play.take() else { return Vec::new() };
+        let Some(mut play) = self.play.take() else { return Vec::new() };
         self.remap_selection(&play.placements, play.world());
         let (faults, before) = (play.faults.clone(), play.faults.lock().kept.len());
         let trace = play.stop(self.watch_options);

@@ -9,11 +9,7 @@ use std::{
 
 use callboard_core::{App, EndReason, Inspect, LocalRunner, PatchReport, Quit, Result, World, tools::printable};
 
-use super::{
-    drive::Progress,
-    interrupt,
-    setup::{Setup, playable_with_report},
-};
+use super::{drive::Progress, interrupt, setup::Setup};
 use crate::files;
 
 /// How long a save is played before its levels are reopened, unless `--ticks` is given, and how long after that.
@@ -66,7 +62,7 @@ impl Check {
     }
 
     fn check(&self, path: &Path, app: &App, progress: &Progress) -> Result<Outcome> {
-        let (mut world, report) = match files::read(path, |bytes| playable_with_report(app, bytes)) {
+        let (mut world, report) = match files::read(path, |bytes| callboard_host::playable(app, bytes)) {
             Ok(opened) => opened,
             Err(refusal) => return Ok(Outcome { refusal: Some(refusal.to_string()), ..Outcome::default() }),
         };

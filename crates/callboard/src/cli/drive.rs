@@ -2,14 +2,18 @@
 
 use std::{
     io::{self, IsTerminal},
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
-use callboard_core::{App, Effect, Inspect, LocalRunner, Quit, Result, Source, World};
+use callboard_core::{App, Effect, Inspect, LocalRunner, Player, Quit, Recording, Result, Source, World};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::{input_file::InputFile, interrupt::Interrupt, setup::Setup};
+use super::{
+    input_file::InputFile,
+    interrupt::Interrupt,
+    setup::{Players, Setup},
+};
 use crate::files;
 
 /// A run that is over sooner shows no progress bar.
@@ -28,6 +32,8 @@ pub(crate) struct Drive {
     /// Let the game play itself
     #[arg(long)]
     autopilot: bool,
+    #[command(flatten)]
+    players: Players,
     /// Go on from this save, which has its own seed
     #[arg(long, value_name = "FILE")]
     load: Option<PathBuf>,
@@ -41,15 +47,16 @@ impl Drive {
             Some(path) => InputFile::parse(&Source::read(path)?, &app)?,
             None => InputFile::default(),
         };
-        let Some(path) = &self.load else {
-            let world = World::builder(&app).seed(self.setup.seed.unwrap_or(0)).tracing(tracing).start();
-            return Ok((LocalRunner::new(world), input));
+        let mut world = match &self.load {
+            Some(path) => self.setup.load(path, &app)?,
+            None => World::builder(&app).seed(self.setup.seed.unwrap_or(0)).tracing(tracing).start(),
         };
-        let mut world = self.setup.load(path, &app)?;
         world.set_tracing(tracing);
-        let pad = input.resume(&world)?;
         let mut runner = LocalRunner::new(world);
-        *runner.pad() = pad;
+        (0..self.players.count).for_each(|seat| runner.join(Player::new(seat)));
+        if self.load.is_some() {
+            input.resume(&mut runner)?;
+        }
         Ok((runner, input))
     }
 
@@ -63,7 +70,7 @@ impl Drive {
         runner.set_autopilot(self.autopilot)?;
         let mut effects = Vec::new();
         for () in progress.count(self.ticks) {
-            input.feed(runner.world().tick() + 1, runner.pad())?;
+            input.feed(runner.world().tick() + 1, runner)?;
             runner.tick().clone_into(&mut effects);
             after(runner, &effects)?;
             if effects.iter().any(|effect| effect.get::<Quit>().is_some()) {
@@ -102,4 +109,8 @@ impl Progress {
 /// Saves a world, if the command line has asked for that.
 pub(crate) fn save(path: Option<&PathBuf>, world: &World) -> Result {
     path.map_or(Ok(()), |path| Ok(files::write(path, &world.to_bytes()?)?))
+}
+
+pub(crate) fn write_recording(path: &Path, recording: &Recording) -> Result {
+    Ok(files::write(path, &recording.to_bytes()?)?)
 }

@@ -10,7 +10,7 @@ use std::{
 use callboard_core::{App, Error, Recording, Result, Source, Trace};
 use callboard_studio::{Editor, EditorHost, Exit};
 
-use super::{interrupt::Interrupt, profile::ProfileFile};
+use super::interrupt::Interrupt;
 use crate::{LiveReload, files};
 
 #[derive(clap::Args)]
@@ -36,10 +36,10 @@ impl Edit {
     pub(crate) fn execute(&self, app: &App) -> Result<ExitCode> {
         // Once a build has replaced the program's file, the system no longer gives this path.
         let program = env::current_exe()?;
-        let data = ProfileFile::of_game(app.name()).map(|profile| profile.folder());
+        let data = callboard_host::Folder::of_game(app);
         let data = data.inspect_err(|_| tracing::warn!("unsaved work cannot be recovered, as there is no home folder"));
         let host = Host {
-            recovery: data.ok().map(|folder| folder.join("recovery")),
+            recovery: data.ok().map(|folder| folder.as_path().join("recovery")),
             reload: None,
             interrupt: Some(Interrupt::watch()),
             trace: self.trace,
@@ -125,7 +125,7 @@ impl EditorHost for Host {
     }
 
     fn write_replay(&mut self, recording: &Recording, path: &Path) -> Result {
-        Ok(files::write(path, &recording.to_bytes()?)?)
+        super::drive::write_recording(path, recording)
     }
 
     fn build_command(&mut self) -> Option<Command> {

@@ -1,6 +1,5 @@
 //! The ready host: the commands that every game gets from [`main`].
 
-mod black_box;
 mod check;
 mod drive;
 #[cfg(feature = "editor")]
@@ -12,18 +11,22 @@ mod net;
 #[cfg(feature = "window")]
 mod play;
 #[cfg(feature = "window")]
-mod profile;
+mod players;
 mod replay;
 mod report;
 mod run;
 mod setup;
 mod terminal;
 mod verify;
+#[cfg(feature = "window")]
+mod window;
 
 use std::process::ExitCode;
 
 use callboard_core::{App, BuildError, Result, tools::printable};
 use clap::{CommandFactory, FromArgMatches, Parser};
+#[cfg(feature = "window")]
+pub use players::main_for_players;
 
 #[derive(Parser)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -89,11 +92,8 @@ fn help(app: &App) -> String {
         (axis.name(), format!("{} for -1; {} for 1", axis.negative_keys().join(", "), axis.keys().join(", ")))
     });
     let assists = app.service::<crate::Assists>().map(|assists| **assists).unwrap_or_default();
-    let saving =
-        assists.quick_save.into_iter().flat_map(|[save, load]| [("(quick save)", save), ("(quick load)", load)]);
-    let assists =
-        saving.chain(assists.rewind.map(|(key, _)| ("(rewind)", key))).map(|(what, key)| (what, key.to_owned()));
-    let controls: Vec<_> = buttons.chain(axes).chain(assists).collect();
+    let assists = assists.keys().map(|(action, key)| (action.to_string(), key.to_owned()));
+    let controls: Vec<_> = buttons.chain(axes).map(|(name, keys)| (name.to_owned(), keys)).chain(assists).collect();
     let width = controls.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
     let lines: String =
         controls.iter().map(|(name, keys)| printable(&format!("  {name:width$}  {keys}")) + "\n").collect();

@@ -2,11 +2,11 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use callboard_core::{App, Error, Result};
+use callboard_core::{App, Error, Inspect, Recording, Result, tools::printable};
+use callboard_host::BlackBox;
 
 use super::{
-    black_box::BlackBox,
-    drive::{Drive, Progress, save},
+    drive::{Drive, Progress, save, write_recording},
     report::Report,
 };
 use crate::files;
@@ -37,15 +37,32 @@ impl Run {
         self.save.iter().chain(&self.record).try_for_each(|path| files::check_writable(path))?;
         let progress = Progress::new(self.trace)?;
         let (mut runner, mut input) = self.drive.start(app, self.trace)?;
-        let mut black_box = BlackBox::install(&mut runner, self.record.clone(), None);
+        let mut black_box = BlackBox::install(&mut runner, self.record.is_some());
         let mut report = Report::new(self.json, self.trace);
 
         let ticked = self.drive.tick((&mut runner, &mut input), &progress, |runner, _| {
-            black_box.watch(runner);
+            let tick = runner.world().tick();
+            match black_box.watch(runner).map(|recording| write_fault(recording, tick)) {
+                Some(Ok(path)) => {
+                    tracing::info!("to see this fault again: replay {}", printable(&path.to_string_lossy()))
+                }
+                Some(Err(error)) => tracing::warn!("no replay of this fault was written: {error}"),
+                None => {}
+            }
             Ok(report.trace(runner.world_mut())?)
         });
         // What has run is kept however the ticks end, even if nobody reads the output any more.
-        let stored = save(self.save.as_ref(), runner.world()).and(black_box.finish(&runner));
+        let recorded =
+            self.record.as_ref().zip(runner.recording()).map_or(Ok(()), |(path, it)| write_recording(path, it));
+        let stored = save(self.save.as_ref(), runner.world()).and(recorded);
         report.conclude(runner.world_mut(), stored.and(ticked), &progress.interrupt)
     }
+}
+
+/// Writes a fault's replay among the temporary files. The name is claimed first, as other users share that folder.
+fn write_fault(recording: &Recording, tick: u64) -> Result<PathBuf> {
+    let claimed =
+        tempfile::Builder::new().prefix(&format!("fault-{tick}-")).suffix(".replay").tempfile()?.into_temp_path();
+    write_recording(&claimed, recording)?;
+    Ok(claimed.keep()?)
 }

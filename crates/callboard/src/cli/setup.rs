@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use callboard_core::{App, Inspect, PatchReport, Result, SaveError, Source, World};
+use callboard_core::{App, Inspect, Result, Source, World};
+use callboard_host::{files, playable};
 
 /// The name that a level from the command line gets in a game with no first level of its own.
 const GIVEN_LEVEL: &str = "main";
@@ -17,10 +18,17 @@ pub(crate) struct Setup {
     pub level: Option<PathBuf>,
 }
 
+#[derive(clap::Args)]
+pub(crate) struct Players {
+    /// How many players are there from the start, as for an autopilot
+    #[arg(id = "players", long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=8))]
+    pub count: u8,
+}
+
 impl Setup {
     /// The world in a save, ready to tick.
     pub(crate) fn load(&self, path: &Path, app: &App) -> Result<World> {
-        let world = crate::files::read(path, |bytes| playable(app, bytes))?;
+        let world = files::read(path, |bytes| playable(app, bytes))?.0;
         if let Some(seed) = self.seed.filter(|&seed| seed != world.seed()) {
             tracing::warn!("the save goes on with its own seed, {}, and not with {seed}", world.seed());
         }
@@ -42,15 +50,4 @@ impl Setup {
         }
         Ok(app.to_builder().level_file(name, Source::read(path)?).first_level(name).build()?)
     }
-}
-
-/// Refuses a save of a world that would never tick.
-pub(crate) fn playable(app: &App, bytes: &[u8]) -> Result<World, SaveError> {
-    playable_with_report(app, bytes).map(|(world, _)| world)
-}
-
-/// Like [`playable`], with what this build has changed in the save.
-pub(crate) fn playable_with_report(app: &App, bytes: &[u8]) -> Result<(World, PatchReport), SaveError> {
-    let refusal = || SaveError::WrongKind("it is a save of a world that was being edited, or had shut down".into());
-    Some(World::from_bytes_with_report(app, bytes)?).filter(|(world, _)| world.is_playing()).ok_or_else(refusal)
 }

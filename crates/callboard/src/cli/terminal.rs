@@ -6,16 +6,23 @@ use std::{
 };
 
 use callboard_core::Result;
-use tracing_subscriber::{filter::Targets, prelude::*};
+use tracing_subscriber::{filter::Targets, fmt::MakeWriter, prelude::*};
+
+/// Has all logging go there, unless it has been set up already. So a game's own logging stands.
+pub(crate) fn log_to(writer: impl for<'a> MakeWriter<'a> + Send + Sync + 'static) {
+    let logs = tracing_subscriber::fmt().with_writer(writer).with_max_level(tracing::Level::INFO);
+    // The window system's library remarks on things that no player can act on.
+    let audible = Targets::new().with_default(tracing::Level::INFO).with_target("winit", tracing::Level::ERROR);
+    if logs.without_time().with_target(false).finish().with(audible).try_init().is_ok() {
+        // The window's library gives its reason for not opening only to this other kind of log.
+        #[cfg(feature = "window")]
+        let _ = tracing_log::LogTracer::init_with_filter(tracing_log::log::LevelFilter::Error);
+    }
+}
 
 /// Runs a command with warnings going to standard error. Its error is printed there too, and makes exit code 1.
 pub(crate) fn conclude(command: impl FnOnce() -> Result<ExitCode>) -> ExitCode {
-    // This fails if the game has set up its own logging, which then stands.
-    let logs = tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(tracing::Level::INFO);
-    // The window system's library remarks on things that no player can act on.
-    let audible = Targets::new().with_default(tracing::Level::INFO).with_target("winit", tracing::Level::ERROR);
-    _ = logs.without_time().with_target(false).finish().with(audible).try_init();
-
+    log_to(io::stderr);
     command().unwrap_or_else(|error| {
         // A reader such as `head` has seen all that it wants.
         if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {

@@ -1,5 +1,6 @@
 //! A copy of the edited world that is being played, or a replay.
 
+mod hosted;
 mod script;
 mod timeline;
 mod watch;
@@ -10,11 +11,12 @@ use std::{
 };
 
 use callboard_core::{
-    Actor, Effect, EndReason, Frame, Inspect, LocalRunner, Pad, Quit, Recording, Replay, Trace, World,
+    Accumulator, Actor, Effect, EndReason, Frame, Inspect, LocalRunner, Pad, Quit, Recording, Replay, Trace, World,
 };
 
 use self::watch::{Activity, SeenTransitions};
 pub(crate) use self::{
+    hosted::{FrameOrders, HostedPlay},
     script::Script,
     timeline::{BUDGET, Timeline},
     watch::{Breakpoints, Halt, Profile, SeenTransition, WatchOptions},
@@ -45,8 +47,15 @@ pub(crate) struct Play {
     pub paused: bool,
     /// The position that it is on its way to.
     goal: Option<u64>,
-    /// The part of a tick that has passed.
-    tick_fraction: f32,
+    time: Accumulator,
+    orders: FrameOrders,
+    /// Why the last frame has paused.
+    halt: Option<Halt>,
+    /// The render clock, and the position that was last rendered.
+    clock: f64,
+    rendered_at: u64,
+    /// Takes what the host has for a replay.
+    unread_pad: Pad,
     effects: Vec<Effect>,
     pub placements: Placements,
     pub faults: FaultLog,
@@ -81,11 +90,20 @@ impl Play {
     }
 
     fn of(source: Source, placements: Placements, faults: FaultLog) -> Self {
+        let app = match &source {
+            Source::Live(runner, _) => runner.world().app(),
+            Source::Replay(replay) => replay.world().app(),
+        };
         Self {
+            time: Accumulator::new(app.timestep()),
+            unread_pad: Pad::new(app),
             source,
             paused: false,
             goal: None,
-            tick_fraction: 0.0,
+            orders: FrameOrders::default(),
+            halt: None,
+            clock: 0.0,
+            rendered_at: 0,
             effects: Vec::new(),
             placements,
             faults,
@@ -109,10 +127,6 @@ impl Play {
             Source::Live(runner, _) => runner.world_mut(),
             Source::Replay(replay) => replay.world_mut(),
         }
-    }
-
-    pub fn pad(&mut self) -> Option<&mut Pad> {
-        if let Source::Live(runner, _) = &mut self.source { Some(runner.pad()) } else { None }
     }
 
     /// The timeline of a live game, or `None` for a replay.
@@ -218,8 +232,8 @@ impl Play {
         }
     }
 
-    /// Runs the ticks that `seconds` of play are worth, or goes on towards the goal.
-    pub fn advance(&mut self, seconds: f32, breakpoints: &Breakpoints, watch_options: WatchOptions) -> Option<Halt> {
+    /// Runs the ticks that are due, or goes on towards the goal.
+    fn advance(&mut self, elapsed: Duration, orders: &FrameOrders) -> Option<Halt> {
         let (began, mut halt) = (Instant::now(), None);
         self.world_mut().set_stopwatch(None);
         if self.goal.is_some() {
@@ -228,15 +242,17 @@ impl Play {
             if self.timeline().is_some() {
                 self.take_over();
             }
-            self.tick_fraction += seconds / self.world().ticks(1).as_secs_f32();
-            while self.tick_fraction >= 1.0 && halt.is_none() {
-                halt = self.step(breakpoints, watch_options);
-                self.tick_fraction =
-                    if began.elapsed() < FRAME_BUDGET { self.tick_fraction - 1.0 } else { self.tick_fraction.fract() };
+            for _ in 0..self.time.advance(elapsed, orders.speed) {
+                halt = self.step(&orders.breakpoints, orders.watch_options);
+                if halt.is_some() || began.elapsed() >= FRAME_BUDGET {
+                    break;
+                }
             }
         }
         self.paused |= halt.is_some();
-        self.tick_fraction = if self.paused { 0.0 } else { self.tick_fraction };
+        if self.paused {
+            self.time = Accumulator::new(self.world().ticks(1));
+        }
         let mut placements = std::mem::take(&mut self.placements);
         placements.update_handles(self.world());
         self.placements = placements;
@@ -342,9 +358,10 @@ impl Play {
         }
     }
 
-    pub fn render(&mut self, clock: f64, dt: f32, watch_options: WatchOptions) {
+    fn render(&mut self, dt: f32, watch_options: WatchOptions) {
+        self.clock += f64::from(dt);
         let (effects, paused) = (std::mem::take(&mut self.effects), self.paused);
-        let frame = Frame::new(clock, dt).alpha(if paused { 1.0 } else { self.tick_fraction }).effects(&effects);
+        let frame = Frame::new(self.clock, dt).alpha(if paused { 1.0 } else { self.time.fraction() }).effects(&effects);
         let timed = watch_options.times && (!paused || self.profile.ticks > 0);
         let world = self.world_mut();
         world.set_stopwatch(timed.then_some(watch::clock));
@@ -353,20 +370,18 @@ impl Play {
         self.profile.frames += u32::from(timed);
         self.profile.add(timings);
         self.profile.end_frame(paused);
-        if let Some(pad) = self.pad().filter(|_| !paused) {
-            for command in commands {
-                pad.command(command);
-            }
+        if let (Source::Live(runner, _), false) = (&mut self.source, paused) {
+            commands.into_iter().for_each(|command| runner.pad().command(command));
         }
     }
 
     /// Ends every actor, and gives what was traced since the host last asked.
-    pub fn stop(mut self, watch_options: WatchOptions) -> Vec<Trace> {
+    pub fn stop(&mut self, watch_options: WatchOptions) -> Vec<Trace> {
         let world = self.world_mut();
         world.set_tracing(watch_options.trace);
         world.shut_down(EndReason::EndPlayInEditor);
         let last = world.take_trace();
-        [self.trace, last].concat()
+        [std::mem::take(&mut self.trace), last].concat()
     }
 }
 

@@ -1,6 +1,6 @@
 //! All that was done to a game since it began, in a form that another build can do again.
 
-use callboard_core::{App, Controls, Inputs, Inspect, KeyBinding, Player, Recording, World};
+use callboard_core::{Actions, App, Controls, Inputs, Inspect, KeyBinding, Player, Recording, World};
 use serde::{Deserialize, Serialize};
 
 use super::timeline::Timeline;
@@ -59,11 +59,12 @@ impl Script {
         };
         let (buttons, axes) = (numbers(world.app().buttons(), &self.buttons), numbers(world.app().axes(), &self.axes));
         for mut inputs in self.inputs {
-            if let Some(old) = inputs.held_by(Player::FIRST) {
+            for player in (0..Actions::MAX_SEATS as u8).map(Player::new) {
+                let Some(old) = inputs.held_by(player) else { continue };
                 let is_held = |was: usize| was < Controls::BUTTONS && old.buttons() >> was & 1 != 0;
                 let held = buttons.iter().zip(0..).filter(|(was, _)| was.is_some_and(is_held)).map(|(_, is)| 1 << is);
                 let axis = |is| axes.get(is).and_then(|&was| old.axes().get(was?).copied()).unwrap_or(0);
-                inputs.hold(Player::FIRST, Controls::new(held.sum(), std::array::from_fn(axis)));
+                inputs.hold(player, Controls::new(held.sum(), std::array::from_fn(axis)).with_pointer(old.pointer()));
             }
             timeline.past.push(inputs, None);
         }

@@ -1,6 +1,8 @@
 //! The world: through the editor's own camera, or as the game shows it.
 
-use callboard_2d::{Color, DrawList, Images, Pointer, Rect, Spatial, Transform, Vec2, Viewport, vec2};
+use std::time::Duration;
+
+use callboard_2d::{Color, DrawList, Images, Rect, Spatial, Transform, Vec2, Viewport, vec2};
 use callboard_core::{Actor, Frame, Inspect};
 use eframe::egui::{
     self, Align, CursorIcon, DragValue, Key, Layout, PointerButton, Response, Role, Sense, Stroke, StrokeKind, Ui,
@@ -16,7 +18,7 @@ use super::{
 };
 use crate::{
     canvas::Canvas,
-    editor::{change::Change, state::EditorState},
+    editor::{change::Change, play::FrameOrders, state::EditorState},
 };
 
 const ZOOMS: (f32, f32) = (0.01, 64.0);
@@ -49,7 +51,10 @@ pub(crate) struct Scene {
     drag: Option<(Drag, Vec2)>,
     /// What the draw list was last made for.
     rendered: Option<((u64, u64), Viewport)>,
-    clock: f64,
+    /// The speed of play, or `None` while it must wait.
+    pub speed: Option<f32>,
+    /// The top left corner in the last frame.
+    pub origin: egui::Pos2,
     pointed_at: bool,
 }
 
@@ -69,7 +74,8 @@ impl Scene {
             extents: Extents::default(),
             drag: None,
             rendered: None,
-            clock: 0.0,
+            speed: None,
+            origin: egui::Pos2::ZERO,
             pointed_at: false,
         }
     }
@@ -119,7 +125,7 @@ impl Scene {
     pub fn show(&mut self, ui: &mut Ui, state: &mut EditorState, palette: &mut Palette, commands: &mut Vec<Command>) {
         let (area, response) = ui.allocate_exact_size(ui.available_size(), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Viewport"));
-        self.pointed_at = response.contains_pointer();
+        (self.pointed_at, self.origin) = (response.contains_pointer(), area.min);
         let size = vec2(area.width(), area.height()).max(Vec2::ONE);
         if std::mem::take(&mut self.wants_framing) {
             self.frame(state, size);
@@ -127,7 +133,7 @@ impl Scene {
         if !self.as_game {
             self.pan_and_zoom(ui, &response);
         }
-        let viewport = self.render(ui, state, &response, size);
+        let viewport = self.render(ui, state, size);
         let overlay = OverlayPainter { painter: ui.painter_at(area), origin: area.min, viewport };
         overlay.painter.rect_filled(area, 0.0, egui::Color32::BLACK);
         self.canvas.paint(&overlay.painter, area.min, state.world_mut().local::<DrawList>(), &viewport);
@@ -180,33 +186,35 @@ impl Scene {
         }
     }
 
-    /// Makes the draw list, unless nothing has changed, and gives the view that it was made for.
-    fn render(&mut self, ui: &Ui, state: &mut EditorState, response: &Response, size: Vec2) -> Viewport {
+    /// Runs the frame of a play, makes the draw list unless nothing has changed, and gives the view that it was made for.
+    fn render(&mut self, ui: &Ui, state: &mut EditorState, size: Vec2) -> Viewport {
         let mut viewport = Viewport::default();
         (viewport.window, viewport.pinned) = (size, !self.as_game);
         if !self.as_game {
             (viewport.view.center, viewport.view.zoom) = (self.center, self.zoom);
         }
-        let (wanted, running, watch_options) = ((state.version(), viewport), state.is_running(), state.watch_options);
-        let before = self.rendered.replace(wanted);
-        if running || before != Some(wanted) {
-            // In a pause the render clock moves only with the ticks, so that animations stand still too.
-            let ticks = before.map_or(0, |((_, position), _)| position.abs_diff(wanted.0.1)).min(60);
-            let dt =
-                if running { ui.input(|it| it.stable_dt) } else { ticks as f32 * state.base.timestep().as_secs_f32() };
-            self.clock += f64::from(dt);
+        let is_stale = self.rendered != Some((state.version(), viewport));
+        let (halt, has_rendered) = match &mut state.play {
+            Some(play) => {
+                let (breakpoints, watch_options) = (state.breakpoints.clone(), state.watch_options);
+                let (advances, speed) = (self.speed.is_some(), self.speed.unwrap_or_default());
+                let elapsed = Duration::from_secs_f32(ui.input(|input| input.stable_dt));
+                play.frame(elapsed, FrameOrders { advances, speed, breakpoints, watch_options, viewport, is_stale })
+            }
+            None if is_stale => {
+                *state.loaded_level.world.local() = viewport;
+                state.loaded_level.world.render(Frame::new(0.0, 0.0));
+                (None, true)
+            }
+            None => (None, false),
+        };
+        state.halt(halt);
+        self.rendered = Some((state.version(), viewport));
+        if has_rendered && !self.as_game {
             *state.world_mut().local() = viewport;
-            *state.world_mut().local() = pointer(ui, response, running && self.as_game);
-            match &mut state.play {
-                Some(play) => play.render(self.clock, dt, watch_options),
-                None => state.loaded_level.world.render(Frame::new(self.clock, 0.0)),
-            }
-            if !self.as_game {
-                *state.world_mut().local() = viewport;
-                let list = state.world_mut().local::<DrawList>();
-                list.clear_screen();
-                list.background = BACKGROUND;
-            }
+            let list = state.world_mut().local::<DrawList>();
+            list.clear_screen();
+            list.background = BACKGROUND;
         }
         *state.world_mut().local()
     }
@@ -331,18 +339,4 @@ pub(crate) fn moves(state: &EditorState, goals: impl Iterator<Item = (Actor, Vec
         (new != old).then(|| Change::position(node, new))
     };
     goals.filter_map(change).collect()
-}
-
-fn pointer(ui: &Ui, response: &Response, is_for_game: bool) -> Pointer {
-    let mut pointer = Pointer::default();
-    if is_for_game && response.contains_pointer() {
-        ui.input(|input| {
-            let from_corner = input.pointer.latest_pos().map(|at| at - response.rect.min);
-            pointer.position = from_corner.map(|at| vec2(at.x, at.y));
-            pointer.down = input.pointer.primary_down();
-            pointer.pressed = input.pointer.primary_pressed();
-            pointer.released = input.pointer.primary_released();
-        });
-    }
-    pointer
 }

@@ -2,19 +2,21 @@
 
 use std::{
     hash::{BuildHasher, RandomState},
-    net::{IpAddr, SocketAddr, ToSocketAddrs},
+    net::SocketAddr,
     path::PathBuf,
+    sync::Arc,
     time::Duration,
 };
 
-use callboard_core::{Error, Result};
+use callboard_core::{App, Error, Result};
+pub(super) use callboard_host::resolve_address as address;
 use callboard_net::{
     Access, ClientSettings, Conditions, Key, NetError, Pass, Prediction, ServerSettings, SimulatedLink, Udp,
 };
 
 use super::secrets;
+use crate::cli::setup::Setup;
 
-const PORT: u16 = 7777;
 /// An hour at 60 ticks a second.
 const RECORDED_TICKS: usize = 216_000;
 
@@ -39,6 +41,9 @@ pub(super) struct ServerFlags {
     /// Seed of all random numbers [default: a new one for each room]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
+    /// Start each room from this save
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
     /// Players in a room
     #[arg(long, value_name = "N", default_value_t = ServerSettings::default().seats)]
     seats: usize,
@@ -79,6 +84,14 @@ impl ServerFlags {
         (settings.rejoin_time, settings.send_every) = (self.rejoin_time, self.send_every);
         settings.recorded_ticks = self.record.as_ref().map(|_| RECORDED_TICKS);
         Ok(settings)
+    }
+
+    /// Adds the save to start from, which must be loaded by the app that is served.
+    pub(super) fn load(&self, app: &App, settings: &mut ServerSettings) -> Result {
+        let world =
+            self.load.as_ref().map(|path| Setup { seed: self.seed, level: None }.load(path, app)).transpose()?;
+        settings.first_world = world.map(|world| Arc::new(world.snapshot()));
+        Ok(())
     }
 
     pub(super) fn listen(&self, access: &Access) -> Result<Udp> {
@@ -123,6 +136,8 @@ pub(super) struct ClientFlags {
     /// Let the game play itself
     #[arg(long)]
     pub autopilot: bool,
+    #[command(flatten)]
+    pub players: crate::cli::setup::Players,
     /// What to run ahead of the server
     #[arg(long, value_name = "WHAT", default_value = "all")]
     predict: Predict,
@@ -178,17 +193,6 @@ impl ClientFlags {
     }
 }
 
-/// An address or a host's name, with or without a port. Of a name's addresses, one of IPv4 is preferred.
-pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
-    let bare = text.trim_start_matches('[').trim_end_matches(']');
-    let found = match bare.parse::<IpAddr>() {
-        Ok(ip) => return Ok(SocketAddr::new(ip, PORT)),
-        Err(_) if text.contains(':') => text.to_socket_addrs(),
-        Err(_) => (text, PORT).to_socket_addrs(),
-    };
-    found.map_err(|error| error.to_string())?.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "it has no address".into())
-}
-
 pub(super) fn seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.ok_or_else(|| "expected a number of seconds".into())
@@ -233,11 +237,5 @@ mod tests {
         }
         assert!(access_for(&["--listen", "0.0.0.0:7", "--key", key]).unwrap_err().contains("`--public ADDRESS`"));
         assert!(access_for(&["--open", "--key", key]).unwrap_err().contains("cannot be used with"));
-    }
-
-    #[test]
-    fn an_address_without_a_port_gets_the_usual_one() {
-        let read = ["127.0.0.1", "::1", "[::1]", "[::1]:9"].map(|text| address(text).unwrap().to_string());
-        assert_eq!(read, ["127.0.0.1:7777", "[::1]:7777", "[::1]:7777", "[::1]:9"]);
     }
 }

@@ -9,6 +9,7 @@ use std::{
 };
 
 use callboard_core::{App, Error, Inspect, Result, World};
+use callboard_host::{Host, HostBuilder, MemoryStorage};
 use callboard_net::{Client, Status, Token};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -17,6 +18,9 @@ use super::{
     secrets,
 };
 use crate::cli::interrupt::{self, Interrupt};
+
+#[cfg(feature = "window")]
+const WITHOUT_WINDOW: &str = "give `--headless`";
 
 #[derive(clap::Args)]
 pub(crate) struct Join {
@@ -62,7 +66,7 @@ impl Join {
                 Client::new(&app, socket()?, server, pass, settings)?
             }
         };
-        self.client_flags.play(client, &app, server, &Interrupt::watch())
+        self.client_flags.play(&app, server, |builder| builder.join(client))
     }
 }
 
@@ -72,7 +76,9 @@ impl ClientFlags {
         match self.headless {
             true => Ok(()),
             #[cfg(feature = "window")]
-            false => callboard_studio::check_display().map_err(super::window::advise),
+            false => {
+                callboard_studio::check_display().map_err(|error| crate::cli::window::advise(error, WITHOUT_WINDOW))
+            }
             #[cfg(not(feature = "window"))]
             false => Err(Error::msg("this build has no window; give `--headless` to play without one")),
         }
@@ -81,17 +87,23 @@ impl ClientFlags {
     /// Connects, plays until the match or the player is done, leaves, and prints how the world stood.
     pub(super) fn play(
         &self,
-        mut client: Client,
         app: &App,
         server: SocketAddr,
-        interrupt: &Interrupt,
+        start: impl FnOnce(HostBuilder) -> Result<Host>,
     ) -> Result<ExitCode> {
+        if usize::from(self.players.count) > app.seats() {
+            return Err(Error::msg(format!("this game has seats for {} at one machine", app.seats())));
+        }
+        let interrupt = &Interrupt::watch();
+        let mut host = start(self.host_builder(app)?)?;
+        let client = client_of(&mut host);
         client.set_autopilot(self.autopilot)?;
+        (0..self.players.count).for_each(|seat| client.take_seat(seat.into()));
         // Twice in a tick, so that an input is not sent much later than it is due.
         let pace = Duration::from_secs_f64(app.timestep().as_secs_f64() / 2.0).min(Duration::from_millis(20));
         let mut progress = None;
         let style = ProgressStyle::with_template("fetching the world {wide_bar} {percent}%")?;
-        run_while(&mut client, pace, |client| {
+        run_while(client, pace, |client| {
             if let Status::Loading(share @ 0.001..) = client.status() {
                 let new_bar = || ProgressBar::new(1000).with_style(style.clone()).with_finish(ProgressFinish::AndClear);
                 progress.get_or_insert_with(new_bar).set_position((share * 1000.0) as u64);
@@ -100,16 +112,18 @@ impl ClientFlags {
         });
         drop(progress);
 
-        let shown = self.show(&mut client, interrupt);
+        let shown = self.show(&mut host, interrupt);
+        let client = client_of(&mut host);
         if self.headless {
-            run_while(&mut client, pace, |_| !interrupt.is_raised());
+            run_while(client, pace, |_| !interrupt.is_raised());
         }
         let cut_short = self.headless && interrupt.is_raised();
         client.leave();
-        run_while(&mut client, pace, |_| true);
+        run_while(client, pace, |_| true);
         shown?;
 
-        let failed = self.conclude(&mut client)?;
+        let failed = self.conclude(&mut host)? || host.has_failed();
+        let client = client_of(&mut host);
         match client.status() {
             Status::Ended(why) if !why.is_orderly() || client.world().is_none() && !interrupt.is_raised() => {
                 let verb = if client.world().is_none() { "cannot join" } else { "dropped from" };
@@ -120,20 +134,34 @@ impl ClientFlags {
         }
     }
 
-    fn show(&self, client: &mut Client, interrupt: &Interrupt) -> Result {
+    /// Without a window, nothing is read from the user's files or written there.
+    fn host_builder(&self, app: &App) -> Result<HostBuilder> {
         #[cfg(feature = "window")]
-        if !self.headless && client.status() == Status::Playing {
-            return super::window::show(client, self.stats, interrupt);
+        if !self.headless {
+            return crate::cli::window::host_builder(app, None);
         }
-        _ = (client, interrupt);
+        Ok(Host::builder(app, MemoryStorage::new()).profile(None))
+    }
+
+    fn show(&self, host: &mut Host, interrupt: &Interrupt) -> Result {
+        #[cfg(feature = "window")]
+        if !self.headless && client_of(host).status() == Status::Playing {
+            host.show_stats(self.stats);
+            return crate::cli::window::show(
+                &mut window::Match { host, interrupt, ended: Duration::ZERO },
+                WITHOUT_WINDOW,
+            );
+        }
+        _ = (host, interrupt);
         Ok(())
     }
 
     /// Shuts the world down and prints its summary. Says whether there was a fault or a desync.
-    fn conclude(&self, client: &mut Client) -> io::Result<bool> {
-        let Some(world) = client.confirmed() else { return Ok(false) };
-        let (tick, checksum, actors) = (world.tick(), world.checksum().to_string(), world.actor_count());
-        client.shut_down();
+    fn conclude(&self, host: &mut Host) -> io::Result<bool> {
+        let last =
+            client_of(host).confirmed().map(|world| (world.tick(), world.checksum().to_string(), world.actor_count()));
+        host.close();
+        let (Some((tick, checksum, actors)), client) = (last, client_of(host)) else { return Ok(false) };
         let faults = [client.confirmed(), client.world()].into_iter().flatten().map(World::fault_count).sum::<u64>();
         let (stats, player) = (client.stats(), client.player().map(|player| player.seat()));
         let line = if self.json {
@@ -147,6 +175,49 @@ impl ClientFlags {
             format!("tick {tick}, checksum {checksum}, actors {actors}, faults {faults}, desyncs {}", stats.desyncs)
         };
         writeln!(io::stdout(), "{line}").map(|()| faults + stats.desyncs > 0)
+    }
+}
+
+fn client_of(host: &mut Host) -> &mut Client {
+    host.runner_mut().expect("a host that begins as a client has no local game to go to")
+}
+
+#[cfg(feature = "window")]
+mod window {
+    use std::time::Duration;
+
+    use callboard_host::{Host, HostAccess};
+    use callboard_net::Status;
+
+    /// How long the window stays, to say why the match has ended.
+    const CLOSE_DELAY: Duration = Duration::from_secs(3);
+
+    pub struct Match<'a> {
+        pub host: &'a mut Host,
+        pub interrupt: &'a super::Interrupt,
+        /// How long ago the connection ended.
+        pub ended: Duration,
+    }
+
+    impl callboard_studio::Session for Match<'_> {
+        fn host(&mut self) -> &mut Host {
+            self.host
+        }
+
+        fn after_frame(&mut self, elapsed: Duration) {
+            if matches!(super::client_of(self.host).status(), Status::Ended(_)) {
+                self.ended += elapsed;
+            }
+            if self.ended > CLOSE_DELAY || self.interrupt.is_raised() {
+                self.host.window().close();
+            }
+        }
+
+        /// The world is summed up before it is shut down, so the host is closed later. This much must not wait.
+        fn close(&mut self) {
+            super::client_of(self.host).leave();
+            self.host.flush();
+        }
     }
 }
 

@@ -1,0 +1,74 @@
+//! What the host does with each event of a device.
+
+use std::time::Duration;
+
+use callboard_core::FocusChanged;
+
+use super::Host;
+use crate::{Device, DeviceEvent, GamepadId, Notice, NoticeKind, storage::ValuesFile};
+
+/// Room for a pasted token many times over. It bounds what piles up while no frame runs.
+const MAX_TYPED_BYTES: usize = 64 << 10;
+
+impl Host {
+    /// Takes in something that a device or the window did. Give it each event, in order, before the next frame.
+    pub fn input(&mut self, event: DeviceEvent) {
+        self.quiet_for = Duration::ZERO;
+        #[cfg(feature = "2d")]
+        self.screen.note(&event);
+        let (devices, runner) = (&mut self.shared.devices, self.mode.runner_mut());
+        let whole = |down: bool| f32::from(u8::from(down));
+        match event {
+            DeviceEvent::Key(key, down) if !key.is_on_gamepad() => {
+                self.router.tilt(None, key, whole(down), devices, runner)
+            }
+            DeviceEvent::Key(key, down) => self.input(DeviceEvent::Button(GamepadId(0), key, down)),
+            DeviceEvent::Button(gamepad, key, down) => {
+                self.router.tilt(Some(gamepad), key, whole(down), devices, runner);
+                self.plug(gamepad, true);
+            }
+            DeviceEvent::Stick(gamepad, axis, value) => {
+                self.router.stick((gamepad, axis, value), self.shared.settings.dead_zone(), devices, runner);
+            }
+            DeviceEvent::Gamepad(gamepad, is_plugged) => self.plug(gamepad, is_plugged),
+            DeviceEvent::Label(key, label) => {
+                self.services.archive.store(&ValuesFile::Settings, devices.learn_label(key, label))
+            }
+            DeviceEvent::Text(text) => {
+                let typed = &mut devices.since_frame.typed;
+                typed.extend(text.chars().filter(|c| !c.is_control()));
+                typed.truncate(typed.floor_char_boundary(MAX_TYPED_BYTES));
+            }
+            DeviceEvent::Scroll(lines) if lines.is_finite() => devices.since_frame.scrolled += lines,
+            DeviceEvent::Pointer(Some(_)) if matches!(devices.last_used, Some(Device::Gamepad(_))) => {
+                devices.last_used = Some(Device::Keyboard(0));
+            }
+            DeviceEvent::Focus(focused) => {
+                // A key that is let go over another window sends no event.
+                if !focused {
+                    self.router.release(None, devices, runner);
+                }
+                if std::mem::replace(&mut self.shared.window.is_focused, focused) != focused
+                    && !runner.needs_real_time()
+                {
+                    runner.pad().command(FocusChanged::new(focused));
+                }
+            }
+            DeviceEvent::Scroll(_) | DeviceEvent::Pointer(_) | DeviceEvent::Resized(..) => {}
+        }
+    }
+
+    fn plug(&mut self, gamepad: GamepadId, is_plugged: bool) {
+        let (devices, device) = (&mut self.shared.devices, Device::Gamepad(gamepad));
+        let seat = devices.seats.owned_by(device);
+        if let Some(seat) = seat {
+            devices.seats.0[seat].is_unplugged = !is_plugged;
+        }
+        if !is_plugged {
+            self.router.release(Some(gamepad), devices, self.mode.runner_mut());
+            if devices.last_used.take_if(|last| *last == device).is_some() || seat.is_some() {
+                self.services.notices.push(Notice::new(NoticeKind::Unplugged, "A gamepad was unplugged"));
+            }
+        }
+    }
+}
