@@ -3,7 +3,10 @@
 use callboard_core::{Actor, Actors, Cx, LookupError, Refusal, RenderCx};
 use glam::Vec2;
 
-use crate::{Collide, Draw, Filter, Hit, Place, Pointer, Pose, Render2d, Shape, Viewport};
+use crate::{
+    Argument, Collide, Draw, Filter, Hit, LanguageName, Place, Pointer, Pose, Render2d, Shape, SharedStr, TextMetrics,
+    Viewport,
+};
 
 macro_rules! forward {
     ($(impl $verbs:ident for $cx:ident { $(fn $verb:ident($($arg:ident: $type:ty),*) $(-> $answer:ty)?;)* })*) => {$(
@@ -29,6 +32,11 @@ forward! {
         fn draw(item: Draw);
         fn viewport() -> Viewport;
         fn pointer() -> Pointer;
+        fn measure(text: &Draw) -> TextMetrics;
+        fn translate(id: &str, arguments: &[(&str, Argument)]) -> String;
+        fn try_translate(id: &str, arguments: &[(&str, Argument)]) -> Option<String>;
+        fn languages() -> Vec<LanguageName>;
+        fn language() -> Option<SharedStr>;
         fn drawn_pose(node: Actor) -> Result<Pose, LookupError>;
     }
 }

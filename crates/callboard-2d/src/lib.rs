@@ -7,6 +7,7 @@
 
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
 
+mod assets;
 #[cfg(feature = "decode")]
 mod bitmap;
 mod collision;
@@ -20,9 +21,11 @@ mod render;
 mod shared_str;
 mod sorted_map;
 mod sound;
+mod text;
 mod tiles;
 mod transform;
 
+pub use assets::AssetWarnings;
 #[cfg(feature = "decode")]
 pub use bitmap::{Bitmap, ImageError};
 pub use collision::{
@@ -30,8 +33,8 @@ pub use collision::{
     Layer, Mask, Scan,
 };
 pub use draw::{
-    Anchor, CameraView, Color, Draw, DrawList, Fit, Flip, Images, MissingImage, Painter, Pointer, Space, TextRun,
-    Textures, Viewport,
+    Anchor, CameraView, Color, Draw, DrawList, Fit, Flip, Images, MissingImage, Painter, Pixels, Pointer, Space,
+    TextRun, Textures, Viewport,
 };
 pub use geometry::{Pose, Rect, Shape};
 pub use glam::{IVec2, UVec2, Vec2, ivec2, uvec2, vec2};
@@ -39,6 +42,7 @@ pub use plugin::Plugin2d;
 pub use render::{Animation, Camera, Figure, Render2d, Sprite, Text};
 pub use shared_str::SharedStr;
 pub use sound::{Playlist, Sound, Sounds};
+pub use text::{Argument, Fonts, Language, LanguageName, TextMetrics, Translations};
 pub use tiles::{AddTiles, PlacedTile, Tile, TileId, TileLayer, TileMap, Tiles, TilesError};
 pub use transform::{Place, Spatial, Transform};
 

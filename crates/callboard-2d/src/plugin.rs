@@ -1,8 +1,8 @@
-use callboard_core::{AppBuilder, Plugin};
+use callboard_core::{App, AppBuilder, BuildError, Plugin};
 
 use crate::{
-    Body, BodyCrushed, Camera, Collider, ContactEnter, ContactExit, ContactStay, Figure, Sprite, Text, TileMap,
-    Transform,
+    AssetWarnings, Body, BodyCrushed, Camera, Collider, ContactEnter, ContactExit, ContactStay, Figure, Fonts, Sprite,
+    Text, TileMap, Transform, Translations,
     collision::{BeginSweeps, CarryBodies, CarryBodiesLate, Contacts, FindContacts, Placements, Scene},
     render::{AnimationStarts, BeginFrame, CullTiles, NoteAnimations, Sight, SpriteWrites},
 };
@@ -13,6 +13,9 @@ pub struct Plugin2d;
 
 impl Plugin for Plugin2d {
     fn starting(&self, app: &mut AppBuilder) {
+        app.service_mut::<AssetWarnings>();
+        app.service_mut::<Fonts>();
+        app.service_mut::<Translations>();
         app.controller::<Transform>("Transform")
             .controller::<Collider>("Collider")
             // This has the order of bodies, and runs before them by being registered first.
@@ -47,5 +50,10 @@ impl Plugin for Plugin2d {
             .cache::<Sight>(|watch| {
                 watch.for_rendering().controller::<Transform>().controller::<Sprite>().controller::<Figure>();
             });
+    }
+
+    fn check(&self, app: &App) -> Result<(), BuildError> {
+        app.service::<Fonts>()?.check_choices().map_err(BuildError::Missing)?;
+        app.service::<Translations>()?.check_fallback().map_err(BuildError::Missing)
     }
 }

@@ -3,7 +3,7 @@
 use crate::base::{Boxed, Limits, Refusal, SmallMap, Time, TypeIndex, Types};
 use crate::hook::Hook;
 use crate::input::Actions;
-use crate::services::Services;
+use crate::services::{Check, Services};
 use crate::spawn::Content;
 use crate::system::SystemState;
 use std::any::{Any, TypeId};
@@ -48,6 +48,8 @@ pub(crate) struct Traits {
     /// Ticks between a controller's turns; 0 for every tick.
     pub interval: u32,
     pub requires: Vec<Requirement>,
+    /// What a controller's values in prefabs and levels must pass.
+    pub checks: Vec<Check>,
     /// The events that a controller, or any state of a machine, handles.
     pub hears: Vec<TypeIndex>,
     pub hears_any: bool,

@@ -77,6 +77,7 @@ pub use patch::PatchReport;
 pub use replay::{Cue, Cues, Divergence, History, Recording, Replay, Verifier};
 pub use report::{Effect, Fault, Trace};
 pub use runner::LocalRunner;
+pub use services::ContentCheck;
 pub use spawn::{AtCap, Bundle, Pool, Spawn, Spawnable};
 pub use system::{Columns, DescribeSystem, Group, Members, ParallelCx, Reads, Rows, System, Trigger};
 pub use timer::Timer;

@@ -1,22 +1,14 @@
 //! Paints a draw list with egui.
 
-use callboard_2d::{Color, DrawList, Images, Painter, TextRun, Textures, UVec2, Vec2, Viewport, uvec2};
+use callboard_2d::{Color, DrawList, Images, Painter, Pixels, Textures, UVec2, Vec2, Viewport, uvec2};
 use eframe::egui::{
-    self, Align, Color32, FontId, Mesh, Pos2, Shape, Stroke, TextureFilter, TextureHandle, TextureOptions,
-    emath::Rot2,
-    epaint::{TextShape, Vertex},
-    text::LayoutJob,
+    self, Color32, ColorImage, Mesh, Pos2, Shape, Stroke, TextureFilter, TextureHandle, TextureOptions, epaint::Vertex,
 };
 
-use crate::decode::decode;
+use crate::decode::{check_size, decode};
 
 /// Pixel art stays sharp when magnified, and does not sparkle when shrunk.
 const SAMPLING: TextureOptions = TextureOptions { magnification: TextureFilter::Nearest, ..TextureOptions::LINEAR };
-/// The monospace font's line height, as a multiple of its size.
-const LINE_HEIGHT: f32 = 1.164;
-/// The largest font size, in pixels. Larger text is magnified from this size, so that it cannot overflow the font
-/// atlas.
-const MAX_FONT_SIZE: f32 = 192.0;
 
 /// The textures of one window, and the means to paint with them.
 pub(crate) struct Canvas {
@@ -87,6 +79,13 @@ impl Painter for EguiPainter {
         Ok((egui.load_texture(name, image, self.sampling), size))
     }
 
+    fn load_pixels(&mut self, pixels: &Pixels<'_>) -> Result<TextureHandle, String> {
+        let egui = self.target.ctx();
+        check_size(pixels.size, egui.input(|input| input.max_texture_side))?;
+        let image = ColorImage::from_rgba_unmultiplied(pixels.size.to_array().map(|side| side as usize), pixels.rgba);
+        Ok(egui.load_texture(pixels.name, image, if pixels.is_smooth { TextureOptions::LINEAR } else { self.sampling }))
+    }
+
     fn image(&mut self, texture: &TextureHandle, corners: [Vec2; 4], uvs: [Vec2; 4], tint: Color) {
         if self.quads.texture_id != texture.id() {
             self.flush();
@@ -109,26 +108,8 @@ impl Painter for EguiPainter {
         self.add(if closed { Shape::closed_line(path, stroke) } else { Shape::line(path, stroke) });
     }
 
-    fn text(&mut self, run: &TextRun<'_>) {
-        let wanted = run.height / LINE_HEIGHT;
-        if !(wanted.is_finite() && wanted >= 1.0) {
-            return;
-        }
-        // Whole sizes only, or text that grows smoothly would rasterise a new font every frame.
-        let size = wanted.round().clamp(1.0, MAX_FONT_SIZE / self.target.pixels_per_point().clamp(1.0, MAX_FONT_SIZE));
-        let mut job = LayoutJob::simple(run.text.into(), FontId::monospace(size), Color32::PLACEHOLDER, f32::INFINITY);
-        job.halign = match run.pivot.x {
-            ..0.25 => Align::LEFT,
-            0.75.. => Align::RIGHT,
-            _ => Align::Center,
-        };
-        let galley = self.target.layout_job(job);
-        let pivot = galley.rect.lerp_inside(egui::vec2(run.pivot.x, run.pivot.y)).to_vec2();
-        let corner = Pos2::ZERO - Rot2::from_angle(run.rotation) * pivot;
-        let mut text = TextShape::new(corner, galley, color32(run.color)).with_angle(run.rotation);
-        let stretch = if (wanted - size).abs() > 0.5 { wanted / size } else { 1.0 };
-        text.transform(egui::emath::TSTransform::new(point(self.origin, run.position).to_vec2(), stretch));
-        self.add(text);
+    fn pixels_per_point(&self) -> f32 {
+        self.target.pixels_per_point()
     }
 }
 
@@ -175,10 +156,12 @@ mod tests {
     fn text_has_its_height_and_hangs_on_its_pivot_at_any_size() {
         for height in [20.0, 600.0] {
             let text = Draw::text("Hi", height).screen(Anchor::TopLeft).at(vec2(900.0, 700.0));
-            let [Shape::Text(shape)] = &painted([text.align(Anchor::BottomRight)])[..] else { panic!("not one text") };
-            let block = shape.galley.rect.translate(shape.pos.to_vec2());
-            assert!(block.max.distance(Pos2::new(900.0, 700.0)) < 0.1, "{block:?}");
-            assert!((block.height() / height - 1.0).abs() < 0.05, "{block:?}");
+            let [Shape::Mesh(mesh)] = &painted([text.align(Anchor::BottomRight)])[..] else { panic!("not one mesh") };
+            // The letters are two thirds of a line high, on a baseline that is a fifth of a line above the bottom.
+            let ink = mesh.calc_bounds().shrink(1.0);
+            assert!(((700.0 - ink.max.y) / height - 0.2).abs() < 0.05, "{ink:?}");
+            assert!((0.0..0.1).contains(&((900.01 - ink.max.x) / height)), "{ink:?}");
+            assert!((ink.height() / height - 0.67).abs() < 0.06, "{ink:?}");
         }
     }
 

@@ -1,16 +1,20 @@
 //! Image files to egui's images.
 
-use callboard_2d::Bitmap;
+use callboard_2d::{Bitmap, UVec2};
 use eframe::egui::ColorImage;
 
 /// Refuses an image that the display cannot take before any room is made for its pixels.
 pub(crate) fn decode(bytes: &[u8], max_side: usize) -> Result<ColorImage, String> {
-    let [width, height] = Bitmap::size_of(bytes).map_err(|error| error.to_string())?.to_array();
-    if width.max(height) as usize > max_side {
-        return Err(format!("it is {width}x{height}, and this display takes at most {max_side} pixels a side"));
-    }
+    check_size(Bitmap::size_of(bytes).map_err(|error| error.to_string())?, max_side)?;
     let bitmap = Bitmap::decode(bytes).map_err(|error| error.to_string())?;
     Ok(ColorImage::from_rgba_unmultiplied(bitmap.size().to_array().map(|side| side as usize), bitmap.rgba()))
+}
+
+pub(crate) fn check_size(size: UVec2, max_side: usize) -> Result<(), String> {
+    if size.max_element() as usize > max_side {
+        return Err(format!("it is {}x{}, and this display takes at most {max_side} pixels a side", size.x, size.y));
+    }
+    Ok(())
 }
 
 #[cfg(test)]

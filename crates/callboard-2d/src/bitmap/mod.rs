@@ -21,7 +21,7 @@ pub struct Bitmap {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ImageError {
-    /// It is not in a primitiveat that is drawn. The text says what it is.
+    /// It is not in a format that is drawn. The text says what it is.
     #[error("it is {0}; save it as PNG, JPEG, GIF, BMP, WebP or Aseprite")]
     Unsupported(String),
     /// It is the note that Git LFS leaves in the place of a file that it has not fetched.
@@ -34,7 +34,7 @@ pub enum ImageError {
     #[error("it is not a readable {format} file: {cause}")]
     #[non_exhaustive]
     Broken {
-        /// The name of its primitiveat, such as `PNG`.
+        /// The name of its format, such as `PNG`.
         format: &'static str,
         /// What the decoder met.
         cause: String,

@@ -2,7 +2,7 @@ use std::{borrow::Cow, collections::BTreeMap, path::PathBuf};
 
 use glam::Vec2;
 
-use crate::{Painter, SharedStr};
+use crate::{Painter, SharedStr, assets::FileBytes};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -16,9 +16,9 @@ pub struct Images {
     folders: Vec<PathBuf>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 enum Origin {
-    Embedded(Cow<'static, [u8]>),
+    Embedded(FileBytes),
     File(PathBuf),
 }
 
@@ -33,7 +33,7 @@ impl Images {
 
     /// Names the bytes of an image file, usually from `include_bytes!`.
     pub fn embed(&mut self, name: impl Into<SharedStr>, bytes: impl Into<Cow<'static, [u8]>>) -> &mut Self {
-        self.named.insert(name.into(), Origin::Embedded(bytes.into()));
+        self.named.insert(name.into(), Origin::Embedded(bytes.into().into()));
         self
     }
 
@@ -53,7 +53,7 @@ impl Images {
     pub fn bytes(&self, name: &str) -> Result<Cow<'_, [u8]>, MissingImage> {
         let missing = |cause| MissingImage { name: name.to_owned(), cause };
         let path = match self.named.get(name) {
-            Some(Origin::Embedded(bytes)) => return Ok(Cow::Borrowed(bytes)),
+            Some(Origin::Embedded(bytes)) => return Ok(Cow::Borrowed(bytes.as_ref())),
             Some(Origin::File(path)) => path.clone(),
             None => (self.folders.iter().map(|folder| folder.join(name)).chain([name.into()]))
                 .find(|path| path.is_file())
@@ -85,12 +85,25 @@ pub struct Textures<T> {
     images: Images,
     loaded: BTreeMap<SharedStr, Option<(T, Vec2)>>,
     missing: Vec<MissingImage>,
+    #[cfg(feature = "text")]
+    pub(super) glyphs: crate::text::GlyphAtlas<T>,
+    /// It stays false for a painter that draws all text in its own font.
+    #[cfg(feature = "text")]
+    pub(super) has_painted_glyphs: bool,
 }
 
 impl<T> Textures<T> {
     /// Textures for these images, none loaded yet.
     pub fn new(images: Images) -> Self {
-        Self { images, loaded: BTreeMap::new(), missing: Vec::new() }
+        Self {
+            images,
+            loaded: BTreeMap::new(),
+            missing: Vec::new(),
+            #[cfg(feature = "text")]
+            glyphs: crate::text::GlyphAtlas::new(),
+            #[cfg(feature = "text")]
+            has_painted_glyphs: false,
+        }
     }
 
     /// Each image that has failed, once.
@@ -109,7 +122,8 @@ impl<T> Textures<T> {
     pub fn set_images(&mut self, images: Images) {
         self.loaded.retain(|name, texture| {
             let (was, is) = (self.images.named.get(name), images.named.get(name));
-            texture.is_some() && matches!(was, Some(Origin::Embedded(_))) && was == is
+            texture.is_some()
+                && matches!((was, is), (Some(Origin::Embedded(was)), Some(Origin::Embedded(is))) if was.is(is))
         });
         self.missing.clear();
         self.images = images;

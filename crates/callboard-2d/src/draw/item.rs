@@ -39,7 +39,18 @@ pub(crate) enum Kind {
     Circle,
     Line(Vec2, Vec2),
     Polygon(Vec<Vec2>),
-    Text(SharedStr, f32),
+    Text(TextItem),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TextItem {
+    pub text: SharedStr,
+    /// It is empty for the default font.
+    pub font: SharedStr,
+    pub height: f32,
+    pub wrap: Option<f32>,
+    pub reveal: Option<u32>,
+    pub halo: Option<(f32, Color)>,
 }
 
 /// One thing to draw: a sprite or tile, a shape, or text. It starts white, centred on the world's origin, on layer 0.
@@ -65,7 +76,7 @@ pub struct Draw {
     pub(crate) flip: Flip,
     pub(crate) color: Color,
     pub(crate) outline: Option<f32>,
-    pub(crate) halo: Option<(f32, Color)>,
+    pub(crate) clip: Option<Rect>,
     pub(crate) corner_radius: f32,
     pub(crate) parallax: Vec2,
     pub(crate) repeat: BVec2,
@@ -86,7 +97,7 @@ impl Draw {
             flip: Flip::NONE,
             color: Color::WHITE,
             outline: None,
-            halo: None,
+            clip: None,
             corner_radius: 0.0,
             parallax: Vec2::ONE,
             repeat: BVec2::FALSE,
@@ -118,9 +129,21 @@ impl Draw {
         Self::new(Kind::Polygon(points.into()))
     }
 
-    /// Text in the host's font, with lines `height` units high.
+    /// Text in the default font, with lines `height` units high.
     pub fn text(text: impl Into<SharedStr>, height: f32) -> Self {
-        Self::new(Kind::Text(text.into(), height))
+        let (text, font) = (text.into(), SharedStr::default());
+        Self::new(Kind::Text(TextItem { text, font, height, wrap: None, reveal: None, halo: None }))
+    }
+
+    pub(crate) fn as_text(&self) -> Option<&TextItem> {
+        if let Kind::Text(text) = &self.kind { Some(text) } else { None }
+    }
+
+    fn with_text(mut self, change: impl FnOnce(&mut TextItem)) -> Self {
+        if let Kind::Text(text) = &mut self.kind {
+            change(text);
+        }
+        self
     }
 
     /// Puts its pivot at a position.
@@ -190,7 +213,27 @@ impl Draw {
 
     /// Edges text with another colour, so that it reads on any background.
     pub fn halo(self, width: f32, color: Color) -> Self {
-        Self { halo: Some((width, color)), ..self }
+        self.with_text(|text| text.halo = Some((width, color)))
+    }
+
+    /// Sets text in one of the game's [`Fonts`](crate::Fonts). The empty name is the default font.
+    pub fn font(self, name: impl Into<SharedStr>) -> Self {
+        self.with_text(|text| text.font = name.into())
+    }
+
+    /// Breaks text into lines of at most this width.
+    pub fn wrap(self, width: f32) -> Self {
+        self.with_text(|text| text.wrap = Some(width))
+    }
+
+    /// Shows only the first letters of a text, each where it will be when all are shown.
+    pub fn reveal(self, letters: usize) -> Self {
+        self.with_text(|text| text.reveal = Some(letters.try_into().unwrap_or(u32::MAX)))
+    }
+
+    /// Paints only what lies in a box, which is measured as the item's position is. The box does not turn with the camera.
+    pub fn clip(self, area: Rect) -> Self {
+        Self { clip: Some(area), ..self }
     }
 
     /// Rounds the corners of a box.

@@ -1,11 +1,10 @@
 use std::{
     fmt,
     ops::Range,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use super::item::Kind;
-use crate::{Color, Draw, Pose, Rect, Space, Tiles, Viewport};
+use crate::{Color, Draw, Pose, Rect, Space, TextMetrics, Tiles, Viewport, text::Typesetter};
 
 /// Everything to draw in one frame. It is emptied before the render hooks run.
 #[derive(Clone, Debug)]
@@ -19,6 +18,8 @@ pub struct DrawList {
     late: usize,
     /// The part of the world that it has been painted for, in this frame and in the last.
     painted: Arc<Mutex<[Option<Rect>; 2]>>,
+    /// Lays out its text, in the fonts and the language of the frame.
+    typesetter: Arc<Mutex<Typesetter>>,
     /// The colour behind everything. The active camera sets it.
     pub background: Color,
 }
@@ -42,8 +43,8 @@ impl fmt::Debug for ListedMap {
 
 impl Default for DrawList {
     fn default() -> Self {
-        let (items, maps, places, painted) = Default::default();
-        Self { items, maps, places, late: 0, painted, background: Color::BLACK }
+        let (items, maps, places, painted, typesetter) = Default::default();
+        Self { items, maps, places, late: 0, painted, typesetter, background: Color::BLACK }
     }
 }
 
@@ -80,7 +81,17 @@ impl DrawList {
 
     /// The text of every text item, for tests and screen readers.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
-        self.items.iter().filter_map(|item| if let Kind::Text(text, _) = &item.kind { Some(&**text) } else { None })
+        self.items.iter().filter_map(|item| Some(&*item.as_text()?.text))
+    }
+
+    /// How much room a text item will take when it is painted. Any other item takes none.
+    pub fn measure(&self, item: &Draw) -> TextMetrics {
+        let layout = item.as_text().and_then(|text| self.typesetter().layout(text));
+        layout.map(|layout| layout.metrics()).unwrap_or_default()
+    }
+
+    pub(crate) fn typesetter(&self) -> MutexGuard<'_, Typesetter> {
+        self.typesetter.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Empties it for a new frame.

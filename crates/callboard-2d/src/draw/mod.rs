@@ -1,15 +1,21 @@
 //! What to draw, as plain data. Render hooks fill a [`DrawList`]; a host paints it through a [`Painter`].
 
+mod clip;
 mod color;
+#[cfg(feature = "text")]
+mod glyphs;
 mod images;
 mod item;
+mod lettering;
 mod list;
 mod paint;
+mod painter;
 mod viewport;
 
 pub use color::Color;
 pub use images::{Images, MissingImage, Textures};
+pub(crate) use item::TextItem;
 pub use item::{Draw, Flip};
 pub use list::DrawList;
-pub use paint::{Painter, TextRun};
+pub use painter::{Painter, Pixels, TextRun};
 pub use viewport::{Anchor, CameraView, Fit, Pointer, Space, Viewport};

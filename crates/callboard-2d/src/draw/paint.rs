@@ -1,12 +1,13 @@
 use std::{
     borrow::Cow,
     f32::consts::{FRAC_PI_2, TAU},
+    sync::MutexGuard,
 };
 
-use glam::{Affine2, UVec2, Vec2};
+use glam::{Affine2, Vec2};
 
-use super::item::Kind;
-use crate::{Color, Draw, DrawList, Rect, Space, Textures, Viewport, math};
+use super::{clip::Clipped, item::Kind, lettering::Lettering};
+use crate::{Color, Draw, DrawList, Painter, Rect, Space, Textures, Viewport, math, text::Typesetter};
 
 const UNIT: Rect = Rect::new(0.0, 0.0, 1.0, 1.0);
 const PLACEHOLDER_SIZE: Vec2 = Vec2::splat(32.0);
@@ -16,45 +17,6 @@ const PLACEHOLDER_COLORS: [Color; 2] = [Color::hex(0xff00ff), Color::BLACK];
 const REGION_INSET: f32 = 1.0 / 64.0;
 /// An image repeats at most this often along each axis, so that a tiny repeated image cannot stall a frame.
 const MAX_REPEATS: i32 = 256;
-
-/// The few things that a host must be able to paint. Everything arrives in window points, back to front.
-pub trait Painter {
-    /// The host's handle to a decoded image.
-    type Texture;
-
-    /// Decodes an image file, giving its texture and its size in pixels, or the reason why not.
-    fn load(&mut self, name: &str, bytes: &[u8]) -> Result<(Self::Texture, UVec2), String>;
-
-    /// Paints a textured quad. Texture coordinates run from 0 to 1; the corners may wind either way.
-    fn image(&mut self, texture: &Self::Texture, corners: [Vec2; 4], uvs: [Vec2; 4], tint: Color);
-
-    /// Fills a convex polygon, whose points run clockwise.
-    fn fill(&mut self, points: &[Vec2], color: Color);
-
-    /// Paints a line through the points, and back to the first if `closed`.
-    fn stroke(&mut self, points: &[Vec2], closed: bool, width: f32, color: Color);
-
-    /// Paints text.
-    fn text(&mut self, run: &TextRun<'_>);
-}
-
-/// Text for a [`Painter`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct TextRun<'a> {
-    /// What it says; it may have several lines.
-    pub text: &'a str,
-    /// Where its pivot goes.
-    pub position: Vec2,
-    /// A point of the laid-out block, from (0, 0) at the top left to (1, 1). Its x also aligns the lines.
-    pub pivot: Vec2,
-    /// The height of a line.
-    pub height: f32,
-    /// How far it is turned around its pivot.
-    pub rotation: f32,
-    /// Its colour.
-    pub color: Color,
-}
 
 impl DrawList {
     /// Paints the items that are in sight, by layer. The host fills the background and clips to [`Viewport::area`].
@@ -67,33 +29,94 @@ impl DrawList {
         }
         let mut items: Vec<&Draw> = list.items().iter().filter(|item| item.color.a > 0).collect();
         items.sort_by_key(|item| item.layer);
-        let mut points = Vec::new();
+        let mut stage = Stage::new(self, viewport, textures, &items, painter.pixels_per_point());
         for item in items {
-            let placed = Placed::new(item, viewport);
-            if !placed.to_window.is_finite() {
-                continue;
-            }
-            points.clear();
-            match &item.kind {
-                Kind::Image(name) => placed.image(textures.get(name, painter), painter),
-                Kind::Text(text, height) => placed.text(text, *height, painter),
-                _ => placed.shape(&mut points, painter),
+            let Some(placed) = Placed::new(item, viewport) else { continue };
+            match item.clip {
+                Some(_) => stage.paint(placed, &mut Clipped { area: placed.area, painter }),
+                None => stage.paint(placed, painter),
             }
         }
     }
 }
 
+/// What the painting of one frame needs beside its painter.
+struct Stage<'a, T> {
+    textures: &'a mut Textures<T>,
+    typesetter: MutexGuard<'a, Typesetter>,
+    points: Vec<Vec2>,
+}
+
+impl<'a, T> Stage<'a, T> {
+    #[cfg_attr(not(feature = "text"), expect(unused_variables, unused_mut, reason = "there are no glyphs"))]
+    fn new(
+        list: &'a DrawList,
+        viewport: &Viewport,
+        textures: &'a mut Textures<T>,
+        items: &[&Draw],
+        pixels_per_point: f32,
+    ) -> Self {
+        let mut stage = Self { textures, typesetter: list.typesetter(), points: Vec::new() };
+        // The new glyphs of all texts are made first, so that a page goes to the painter once in a frame.
+        #[cfg(feature = "text")]
+        if stage.textures.has_painted_glyphs {
+            stage.textures.glyphs.begin_frame();
+            for item in items.iter().filter(|item| item.as_text().is_some()) {
+                if let Some(lettering) = Placed::new(item, viewport).and_then(|placed| stage.lettering(placed)) {
+                    lettering.quads(&mut stage.textures.glyphs, pixels_per_point);
+                }
+            }
+        }
+        stage
+    }
+
+    fn lettering<'b>(&mut self, placed: Placed<'b>) -> Option<Lettering<'b>> {
+        let text = placed.item.as_text()?;
+        Some(Lettering { placed, text, layout: self.typesetter.layout(text)? })
+    }
+
+    fn paint(&mut self, placed: Placed, painter: &mut impl Painter<Texture = T>) {
+        match &placed.item.kind {
+            Kind::Image(name) => placed.image(self.textures.get(name, painter), painter),
+            Kind::Text(_) => {
+                if let Some(lettering) = self.lettering(placed).filter(|it| !it.paint_in_host_font(painter)) {
+                    self.paint_glyphs(&lettering, painter);
+                }
+            }
+            _ => {
+                self.points.clear();
+                placed.shape(&mut self.points, painter);
+            }
+        }
+    }
+
+    #[cfg(feature = "text")]
+    fn paint_glyphs(&mut self, lettering: &Lettering, painter: &mut impl Painter<Texture = T>) {
+        self.textures.has_painted_glyphs = true;
+        let quads = lettering.quads(&mut self.textures.glyphs, painter.pixels_per_point());
+        lettering.paint_glyphs(&quads, &mut self.textures.glyphs, painter, &self.typesetter.warnings);
+    }
+
+    #[cfg(not(feature = "text"))]
+    fn paint_glyphs(&mut self, _: &Lettering, _: &mut impl Painter<Texture = T>) {
+        self.typesetter.warnings.warn("text is not drawn: turn on the feature `text`, or write `Painter::text`");
+    }
+}
+
 /// An item with its transform to window points.
-struct Placed<'a> {
-    item: &'a Draw,
-    to_window: Affine2,
-    zoom: f32,
-    rotation: f32,
-    area: Rect,
+#[derive(Clone, Copy)]
+pub(super) struct Placed<'a> {
+    pub item: &'a Draw,
+    pub to_window: Affine2,
+    pub zoom: f32,
+    pub rotation: f32,
+    /// The part of the window that it may paint.
+    pub area: Rect,
 }
 
 impl<'a> Placed<'a> {
-    fn new(item: &'a Draw, viewport: &Viewport) -> Self {
+    /// It is `None` for an item that is nowhere, or whose clip leaves nothing.
+    fn new(item: &'a Draw, viewport: &Viewport) -> Option<Self> {
         let (camera, turn) = viewport.pose(item.space);
         let lag = if item.space == Space::World { camera * (Vec2::ONE - item.parallax) } else { Vec2::ZERO };
         let zoom = viewport.scale(item.space);
@@ -101,7 +124,13 @@ impl<'a> Placed<'a> {
         let right = math::direction(rotation) * zoom;
         let origin = viewport.to_window(item.space, item.position + lag);
         let to_window = Affine2::from_cols(right * item.scale.x, right.perp() * item.scale.y, origin);
-        Self { item, to_window, zoom, rotation, area: viewport.area() }
+        let mut area = viewport.area();
+        if let Some(clip) = item.clip {
+            let clip = clip.min.cmplt(clip.max).all().then_some(clip)?;
+            let clip = Rect::around(clip.corners().map(|corner| viewport.to_window(item.space, corner + lag)));
+            area = clip.intersects(&area).then(|| Rect { min: area.min.max(clip.min), max: area.max.min(clip.max) })?;
+        }
+        to_window.is_finite().then_some(Self { item, to_window, zoom, rotation, area })
     }
 
     fn local_box(&self, size: Vec2) -> Rect {
@@ -142,19 +171,6 @@ impl<'a> Placed<'a> {
                 }
             }
         }
-    }
-
-    fn text(&self, text: &str, height: f32, painter: &mut impl Painter) {
-        let Draw { pivot, color, scale, halo, .. } = *self.item;
-        let height = height * scale.y.abs() * self.zoom;
-        let run = TextRun { text, position: self.to_window.translation, pivot, height, rotation: self.rotation, color };
-        if let Some((width, edge)) = halo {
-            for eighth in 0..8 {
-                let position = run.position + math::direction(TAU * eighth as f32 / 8.0) * width * self.zoom;
-                painter.text(&TextRun { position, color: edge.faded(f32::from(color.a) / 255.0), ..run });
-            }
-        }
-        painter.text(&run);
     }
 
     /// A chequer of four squares.

@@ -1,9 +1,14 @@
+use std::collections::BTreeSet;
+
 use callboard_core::{Actor, DescribeSystem, FrameCx, Inspect, LookupError, Missing, Result, System};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::camera::ActiveCamera;
-use crate::{Draw, DrawList, Playlist, Pointer, Pose, Transform, Viewport, math};
+use crate::{
+    Argument, AssetWarnings, Draw, DrawList, Fonts, Language, LanguageName, Playlist, Pointer, Pose, SharedStr,
+    TextMetrics, Transform, Translations, Viewport, math, text::Typesetter,
+};
 
 /// After more ticks than this out of sight, nothing is known of how a node was last moving.
 const LONGEST_GAP: u64 = 16;
@@ -26,6 +31,23 @@ pub trait Render2d: crate::Sealed {
     /// Where to draw a node in this frame: between where it was at the last two ticks, gliding to where a rollback has
     /// put it. It fails if the node is gone.
     fn drawn_pose(&mut self, node: Actor) -> Result<Pose, LookupError>;
+
+    /// How much room a text item will take, in its font and with its wrapping. Any other item takes none.
+    fn measure(&mut self, text: &Draw) -> TextMetrics;
+
+    /// A message in the player's [`Language`], or else in the game's fallback language, or else its id. What is missing
+    /// is reported once. An attribute's id is `message.attribute`.
+    fn translate(&mut self, id: &str, arguments: &[(&str, Argument)]) -> String;
+
+    /// A message in the language that is shown, if that has it. It is for text that has built-in words to fall back on,
+    /// and reports no missing message.
+    fn try_translate(&mut self, id: &str, arguments: &[(&str, Argument)]) -> Option<String>;
+
+    /// The languages that the game has, each with its own name.
+    fn languages(&mut self) -> Vec<LanguageName>;
+
+    /// The tag of the one of those that is shown. It is `None` in a game that has no translations.
+    fn language(&mut self) -> Option<SharedStr>;
 }
 
 impl Render2d for FrameCx<'_> {
@@ -65,6 +87,51 @@ impl Render2d for FrameCx<'_> {
             below = trail.error.added_to(trail.previous.lerp(&trail.current, alpha), 1.0).of_child(&below);
         }
         Ok(below)
+    }
+
+    fn measure(&mut self, text: &Draw) -> TextMetrics {
+        self.local::<DrawList>().measure(text)
+    }
+
+    fn translate(&mut self, id: &str, arguments: &[(&str, Argument)]) -> String {
+        translate(self, id, arguments, true).unwrap_or_else(|| id.into())
+    }
+
+    fn try_translate(&mut self, id: &str, arguments: &[(&str, Argument)]) -> Option<String> {
+        translate(self, id, arguments, false)
+    }
+
+    fn languages(&mut self) -> Vec<LanguageName> {
+        self.service::<Translations>().map(|translations| translations.languages().collect()).unwrap_or_default()
+    }
+
+    fn language(&mut self) -> Option<SharedStr> {
+        let chosen = self.local::<Language>().clone();
+        self.service::<Translations>().ok()?.shown_for(&chosen).map(SharedStr::new)
+    }
+}
+
+fn translate(cx: &mut FrameCx, id: &str, arguments: &[(&str, Argument)], is_needed: bool) -> Option<String> {
+    let language = cx.local::<Language>().clone();
+    let (translations, warnings) =
+        (cx.service::<Translations>().ok()?.clone(), cx.service::<AssetWarnings>().ok()?.clone());
+    let translated = translations.translate(&language, id, arguments, is_needed);
+    for problem in translated.problems {
+        warnings.warn(problem);
+    }
+    // Finding the nearest id is too slow to repeat in every frame.
+    if is_needed && translated.text.is_none() && cx.local::<MissingMessages>().is_new(id) {
+        warnings.warn(translations.missing(id));
+    }
+    translated.text
+}
+
+#[derive(Default)]
+struct MissingMessages(BTreeSet<String>);
+
+impl MissingMessages {
+    fn is_new(&mut self, id: &str) -> bool {
+        self.0.len() <= AssetWarnings::MOST && !self.0.contains(id) && self.0.insert(id.into())
     }
 }
 
@@ -171,6 +238,7 @@ impl System for BeginFrame {
 impl BeginFrame {
     fn render(&self, cx: &mut FrameCx) -> Result {
         cx.local::<DrawList>().begin_frame();
+        choose_fonts(cx)?;
         cx.local::<Playlist>().take().for_each(drop);
         *cx.local() = ActiveCamera::default();
         let Frames { number, tick: last_tick, first_tick, .. } = *cx.local();
@@ -178,6 +246,17 @@ impl BeginFrame {
         *cx.local() = Frames { number: number + 1, tick: cx.tick(), last_tick, first_tick };
         Ok(())
     }
+}
+
+/// Text is set anew when the player has chosen another language, or a font has been reloaded.
+fn choose_fonts(cx: &mut FrameCx) -> Result {
+    let language = cx.language().or_else(|| cx.local::<Language>().tag().map(SharedStr::new)).unwrap_or_default();
+    let (fonts, warnings) = (cx.service::<Fonts>()?.clone(), AssetWarnings::clone(cx.service()?));
+    let mut typesetter = cx.local::<DrawList>().typesetter();
+    if !typesetter.is_for(&fonts, &language) {
+        *typesetter = Typesetter::new(fonts, language, warnings);
+    }
+    Ok(())
 }
 
 /// The system that lists the tiles in sight, once the hooks have settled on a view.

@@ -1,16 +1,24 @@
-use callboard_core::{Controller, RenderCx, Result};
+use callboard_core::{ContentCheck, Controller, Describe, Inspect, RenderCx, Result, Var};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Anchor, Color, Draw, SharedStr};
+use crate::{Anchor, Argument, Color, Draw, Fonts, Render2d, SharedStr, Translations};
 
-/// Text, drawn at its node in the host's font.
+/// Text, drawn at its node in one of the game's fonts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Text {
     /// What it says.
     pub text: SharedStr,
+    /// Whether `text` is the id of a message to translate. Its actor's variables are then the message's arguments.
+    pub translated: bool,
+    /// Its font's name in [`Fonts`]; empty for the default font.
+    pub font: SharedStr,
+    /// If set, it is broken into lines of at most this width.
+    pub wrap: Option<f32>,
+    /// If set, only this many of its letters are shown. Raise it over time to type the text out.
+    pub reveal: Option<f32>,
     /// The height of a line; 16 unless set.
     pub height: f32,
     /// Its colour.
@@ -37,7 +45,38 @@ impl Text {
     /// White text, centred on its node.
     pub fn new(text: impl Into<SharedStr>, height: f32) -> Self {
         let (color, align, offset) = (Color::WHITE, Anchor::Center, Vec2::ZERO);
-        Self { text: text.into(), height, color, halo: None, align, offset, screen: None, layer: 0 }
+        let (text, font) = (text.into(), SharedStr::default());
+        Self {
+            text,
+            translated: false,
+            font,
+            wrap: None,
+            reveal: None,
+            height,
+            color,
+            halo: None,
+            align,
+            offset,
+            screen: None,
+            layer: 0,
+        }
+    }
+
+    /// A message of the game's [`Translations`], in the language of whoever is watching.
+    pub fn message(id: impl Into<SharedStr>, height: f32) -> Self {
+        Self { translated: true, ..Self::new(id, height) }
+    }
+
+    /// The same, in one of the game's fonts.
+    #[must_use]
+    pub fn font(self, name: impl Into<SharedStr>) -> Self {
+        Self { font: name.into(), ..self }
+    }
+
+    /// The same, in lines of at most this width.
+    #[must_use]
+    pub fn wrap(self, width: f32) -> Self {
+        Self { wrap: Some(width), ..self }
     }
 
     /// The same, in a colour.
@@ -77,9 +116,45 @@ impl Text {
     }
 }
 
+impl Text {
+    fn check(&self, content: &mut ContentCheck) {
+        if let Some(fonts) = content.service::<Fonts>() {
+            content.field("font", fonts.check_name(&self.font));
+        }
+        if let Some(translations) = content.service::<Translations>().filter(|_| self.translated) {
+            content.field("text", translations.check_id(&self.text));
+        }
+    }
+
+    fn translate(&self, cx: &mut RenderCx) -> String {
+        let variables: Vec<_> = cx.vars(cx.me()).map(|(name, value)| (name.to_owned(), value.clone())).collect();
+        let arguments = variables.iter().filter_map(|(name, value)| match value {
+            Var::Number(number) => Some((&**name, Argument::from(*number))),
+            Var::Text(text) => Some((&**name, Argument::from(&**text))),
+            Var::Bool(flag) => Some((&**name, Argument::from(flag.to_string()))),
+            _ => None,
+        });
+        cx.translate(&self.text, &arguments.collect::<Vec<_>>())
+    }
+}
+
 impl Controller for Text {
+    fn describe(this: &mut Describe<Self>) {
+        this.check(Self::check);
+    }
+
     fn render(&self, cx: &mut RenderCx) -> Result {
-        let item = Draw::text(&self.text, self.height).color(self.color).align(self.align).layer(self.layer);
-        super::draw_on_node(cx, Draw { halo: self.halo, ..item }, self.offset, self.screen)
+        let text = if self.translated { self.translate(cx).into() } else { self.text.clone() };
+        let mut item = Draw::text(text, self.height).font(&self.font).color(self.color).align(self.align);
+        if let Some(width) = self.wrap {
+            item = item.wrap(width);
+        }
+        if let Some(letters) = self.reveal {
+            item = item.reveal(letters as usize);
+        }
+        if let Some((width, color)) = self.halo {
+            item = item.halo(width, color);
+        }
+        super::draw_on_node(cx, item.layer(self.layer), self.offset, self.screen)
     }
 }

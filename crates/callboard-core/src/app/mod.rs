@@ -3,6 +3,7 @@
 mod assemble;
 mod builder;
 mod container;
+mod content_files;
 mod error;
 mod fingerprint;
 mod patches;

@@ -3,6 +3,7 @@
 use crate::base::{AnyData, Data, Refusal, Result, Role, TypeIndex, Types};
 use crate::cx::Cx;
 use crate::event::HasUse;
+use crate::services::Check;
 use crate::view::LateRendering;
 use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
@@ -56,6 +57,7 @@ pub(crate) struct Declared {
     pub while_paused: bool,
     pub kept: bool,
     pub late_rendering: Option<LateRendering>,
+    pub checks: Vec<Check>,
 }
 
 /// The declarations of one controller type, made in [`Controller::describe`](crate::Controller::describe).

@@ -4,6 +4,7 @@ use super::Controller;
 use super::describe::{Declared, Describe, TypeRef, handler};
 use crate::base::{Data, Result};
 use crate::cx::{Cx, WorldCx};
+use crate::services::ContentCheck;
 use crate::view::LateRendering;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -23,6 +24,17 @@ impl<T: Controller> Describe<T> {
     /// Like [`requires`](Self::requires), but on a part it is the part's actor that must have the `R`.
     pub fn requires_on_actor<R: Controller>(&mut self) -> &mut Self {
         self.0.requires.push((TypeRef::of::<R>(), true));
+        self
+    }
+
+    /// Has each value that a prefab or a level gives this controller checked when the app is built, such as for a name
+    /// that must be in a table.
+    pub fn check(&mut self, check: fn(&T, &mut ContentCheck)) -> &mut Self {
+        self.0.checks.push(Arc::new(move |value, content| {
+            if let Some(value) = value.get() {
+                check(value, content);
+            }
+        }));
         self
     }
 

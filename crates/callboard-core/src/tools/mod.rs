@@ -4,7 +4,7 @@ mod schema;
 
 pub use crate::base::{Field, Schema, Spans, nearest, printable};
 #[doc(hidden)]
-pub use crate::base::{NameKind, saved_name, saved_type_path};
+pub use crate::base::{NameKind, saved_name, saved_type_path, unknown};
 #[doc(hidden)]
 pub use crate::patch::Merge;
 #[doc(hidden)]

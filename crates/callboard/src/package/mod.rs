@@ -59,6 +59,8 @@ enum Kind {
     Sequence,
     Image,
     Sound,
+    Font,
+    Translation,
 }
 
 /// The place of a file's format among those that are drawn. Of two images with one name, the lower is used.
@@ -87,6 +89,8 @@ fn classify(path: &str) -> Option<(Kind, &str)> {
         ("sequences", "ron") => Kind::Sequence,
         ("images", _) if image_rank(path).is_some() => Kind::Image,
         ("sounds", "wav" | "ogg") => Kind::Sound,
+        ("fonts", "ttf" | "otf" | "ttc" | "otc") => Kind::Font,
+        ("translations", "ftl") => Kind::Translation,
         _ => return None,
     };
     Some((kind, name))
@@ -192,6 +196,20 @@ impl Plugin for Package {
                 }
                 #[cfg(feature = "2d")]
                 Some((Kind::Sound, name)) => _ = app.service_mut::<callboard_2d::Sounds>().embed(name, bytes),
+                #[cfg(feature = "2d")]
+                Some((Kind::Font, name)) => {
+                    app.content_file(path, bytes, move |app, bytes| {
+                        app.service_mut::<callboard_2d::Fonts>().embed(name, bytes).map(drop)
+                    });
+                }
+                #[cfg(feature = "2d")]
+                Some((Kind::Translation, name)) => {
+                    app.content_file(path, bytes, move |app, bytes| {
+                        let language = name.split('/').next().unwrap_or(name);
+                        let file = Source::from_bytes(path, bytes)?;
+                        app.service_mut::<callboard_2d::Translations>().add(language, &file).map(drop)
+                    });
+                }
                 _ => {}
             }
         }
