@@ -18,6 +18,7 @@ const WINDOW_SIDES: (f32, f32) = (90.0, 16_384.0);
 pub struct Settings {
     values: Arc<Profile>,
     defaults: Arc<WindowOptions>,
+    pub(crate) system_language: Option<Arc<str>>,
     changes: Vec<(String, Option<Var>)>,
 }
 
@@ -52,9 +53,9 @@ impl Settings {
         groups.map(|group| (group, self.volume(group)))
     }
 
-    /// The language that the player has chosen, as a tag such as `ko` or `pt-BR`.
+    /// The language that the player has chosen, or else the system's, as a tag such as `ko` or `pt-BR`.
     pub fn language(&self) -> Option<String> {
-        self.known("language")
+        self.known("language").or_else(|| self.system_language.as_deref().map(Into::into))
     }
 
     /// Chooses a language.

@@ -15,6 +15,7 @@ pub struct Slots {
     pub(crate) list: Option<Arc<[Slot]>>,
     pub(crate) requests: Vec<SlotRequest>,
     pub(crate) is_saving: bool,
+    pub(crate) now: Option<SystemTime>,
 }
 
 /// A slot that has been saved to.
@@ -125,6 +126,11 @@ impl Slots {
     /// The slot of this name.
     pub fn get(&self, name: &str) -> Option<&Slot> {
         self.list().iter().find(|slot| slot.name == name)
+    }
+
+    /// How long ago a save was stored.
+    pub fn age(&self, save: &SaveInfo) -> Duration {
+        self.now.and_then(|now| now.duration_since(save.time).ok()).unwrap_or_default()
     }
 
     /// Whether the storage has been read, which takes the first few frames.

@@ -30,7 +30,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `2d` | Transforms, colliders, tile maps, cameras and the draw list |
+//! | `2d` | Transforms, colliders, tile maps, cameras and the draw list; and menus, as the module `menu` |
 //! | `chart` | Statecharts and sequences, as the module `chart` |
 //! | `cli` | `main`, which gives a game its commands, and the `callboard` tool |
 //! | `editor` | The editor, as the `edit` command |
@@ -67,6 +67,8 @@ pub use callboard_host::files;
 pub use callboard_host::{Assists, Attempt, Ghost, LoadGame, SaveGame};
 #[cfg(feature = "import")]
 pub use callboard_import as import;
+#[cfg(feature = "2d")]
+pub use callboard_menu as menu;
 #[cfg(feature = "net")]
 pub use callboard_net as net;
 #[cfg(feature = "window")]

@@ -122,6 +122,11 @@ impl Translations {
         self.chain(language).next().map(|(tag, _)| &**tag)
     }
 
+    /// Whether the fallback language has a message.
+    pub fn has_message(&self, id: &str) -> bool {
+        self.translate(&Language::default(), id, &[], true).text.is_some()
+    }
+
     /// The languages that match the player's, nearest first.
     fn matching(&self, tag: &str) -> impl Iterator<Item = (&SharedStr, &Messages)> + use<'_> {
         let tags = Messages::negotiate(tag, &self.languages);

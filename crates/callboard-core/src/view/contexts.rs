@@ -47,6 +47,8 @@ pub(crate) struct Host {
     pub resolved: bool,
     /// The clock and the player of the last frame.
     pub last_frame: Option<(f64, Option<Player>)>,
+    /// How many frames have begun.
+    pub frames: u64,
     pub render_handler: Option<RenderHandler>,
     /// The world's caches, during a frame.
     pub caches: Vec<CacheSlot>,
@@ -179,6 +181,11 @@ impl<'a> FrameCx<'a> {
         self.frame.clock
     }
 
+    /// How many frames this copy of the world has begun, with this one. It tells a view whether it was drawn in the last.
+    pub fn frame_number(&self) -> u64 {
+        self.host.frames
+    }
+
     /// The frame's duration in seconds.
     pub fn dt(&self) -> f32 {
         self.frame.dt
@@ -277,5 +284,6 @@ impl<'a> Frame<'a> {
 
     pub(crate) fn note_in(&self, host: &mut Host) {
         host.last_frame = Some((self.clock, self.player));
+        host.frames += 1;
     }
 }

@@ -54,6 +54,7 @@ impl Host {
                     runner.pad().command(FocusChanged::new(focused));
                 }
             }
+            DeviceEvent::Locale(locale) => self.shared.settings.system_language = Some(locale.into()),
             DeviceEvent::Scroll(_) | DeviceEvent::Pointer(_) | DeviceEvent::Resized(..) => {}
         }
     }

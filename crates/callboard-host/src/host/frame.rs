@@ -112,7 +112,7 @@ impl Host {
             }
         }
         self.store_settings();
-        self.shared.slots.is_saving = self.services.archive.is_saving();
+        self.shared.slots.is_saving |= self.services.archive.is_saving();
     }
 
     pub(crate) fn serve_host_keys(&mut self) {
@@ -142,6 +142,9 @@ impl Host {
     }
 
     pub(super) fn hear_archive(&mut self) {
+        // It is asked first, so that the list has every save that is no longer being written.
+        self.shared.slots.is_saving = self.services.archive.is_saving();
+        self.shared.slots.now = Some(self.services.archive.storage().now());
         for done in self.services.archive.take_done() {
             match done {
                 Done::Listed(slots) => self.shared.slots.list = Some(slots),
@@ -160,7 +163,6 @@ impl Host {
                 }
             }
         }
-        self.shared.slots.is_saving = self.services.archive.is_saving();
     }
 
     #[cfg(not(feature = "net"))]

@@ -93,7 +93,9 @@ impl Host {
     }
 
     fn update_capture(&mut self) {
-        self.router.set_captured(!self.is_listening || self.shared.devices.wishes.captures, self.mode.runner_mut());
+        let wishes = &self.shared.devices.wishes;
+        let is_deaf = !self.is_listening || wishes.is_typing;
+        self.router.set_captured(is_deaf || wishes.captures, is_deaf, self.mode.runner_mut());
     }
 
     /// Whether it keeps time with other machines now, and so must be given real time, with no pause or speed.

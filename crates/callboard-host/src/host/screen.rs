@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use callboard_2d::{Color, Draw, DrawList, Pointer, Space, Vec2, Viewport};
+use callboard_2d::{Color, Draw, DrawList, Language, Pointer, Space, Vec2, Viewport};
 
 use super::Host;
 use crate::{
@@ -67,6 +67,9 @@ impl Host {
         // A game without the 2D plugin never empties the list.
         if std::mem::take(&mut screen.has_drawn) {
             world.local::<DrawList>().clear();
+        }
+        if let Some(language) = self.shared.settings.language() {
+            *world.local() = Language::new(&language);
         }
         let viewport = world.local::<Viewport>();
         if let Some((size, pixels_per_point)) = screen.size {

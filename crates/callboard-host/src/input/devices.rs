@@ -103,11 +103,12 @@ impl Devices {
     }
 
     /// Keeps all keys from the game until a frame does not call this, as an open menu should. What is held is let go.
+    /// The keys of [`Assists`](crate::Assists) still work.
     pub fn capture(&mut self) {
         self.wishes.captures = true;
     }
 
-    /// Like [`capture`](Self::capture), for a text field. The window then takes pasted text and the system's input method.
+    /// Like [`capture`](Self::capture), for a text field, which has those keys too. The window then takes pasted text and the system's input method.
     pub fn capture_text(&mut self) {
         (self.wishes.captures, self.wishes.is_typing) = (true, true);
     }

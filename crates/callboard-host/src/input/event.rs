@@ -39,6 +39,8 @@ pub enum DeviceEvent {
     Gamepad(GamepadId, bool),
     /// The window has gained (`true`) or lost the keyboard. Losing it lets go of every key.
     Focus(bool),
+    /// The system is set to this language, which is shown until the player chooses one.
+    Locale(String),
     /// The game is drawn in an area of this many points, each of which is that many pixels wide.
     Resized([f32; 2], f32),
 }

@@ -34,6 +34,8 @@ pub(crate) struct Router {
     pub join_button: Option<Button>,
     /// Whether keys are kept from the game.
     is_captured: bool,
+    /// Whether they are kept from the host's own actions too. A menu leaves those, so that a player can rewind out of one.
+    is_deaf: bool,
     held: Vec<Held>,
     presses_seen: u64,
     /// Where each gamepad's two sticks stand.
@@ -47,17 +49,18 @@ impl Router {
         self.is_captured
     }
 
-    pub fn set_captured(&mut self, captured: bool, runner: &mut dyn Runner) {
-        if !std::mem::replace(&mut self.is_captured, captured) && captured {
-            self.spend(runner, |_, _| true);
+    pub fn set_captured(&mut self, captured: bool, deaf: bool, runner: &mut dyn Runner) {
+        let is_new = (captured && !self.is_captured) || (deaf && !self.is_deaf);
+        (self.is_captured, self.is_deaf) = (captured, deaf);
+        for held in self.held.iter_mut().filter(|held| is_new && (deaf || !held.works_host())) {
+            held.spend(runner, &mut self.host_actions);
         }
     }
 
     /// Has some of the held keys let go of what they work, until they are pressed again.
     pub fn spend(&mut self, runner: &mut dyn Runner, is_chosen: impl Fn(Option<GamepadId>, Key) -> bool) {
         for held in self.held.iter_mut().filter(|held| is_chosen(held.gamepad, held.key)) {
-            held.send(0.0, false, runner, &mut self.host_actions);
-            (held.is_spent, held.targets) = (true, Vec::new());
+            held.spend(runner, &mut self.host_actions);
         }
     }
 
@@ -109,11 +112,11 @@ impl Router {
         };
         let is_down = tilt > if held.is_down { 0.4 } else { 0.6 };
         if is_down && !held.is_down && self.press(gamepad, key, devices, runner) {
-            held.send(0.0, false, runner, &mut self.host_actions);
-            (held.is_spent, held.targets) = (true, Vec::new());
+            held.spend(runner, &mut self.host_actions);
         }
-        if held.targets.is_empty() && !held.is_spent && !self.is_captured && devices.rebinding.is_none() {
+        if held.targets.is_empty() && !held.is_spent && !self.is_deaf && devices.rebinding.is_none() {
             held.targets = targets(gamepad, key, devices);
+            held.targets.retain(|target| !self.is_captured || matches!(target, Target::Host(_)));
         }
         held.is_spent |= self.is_captured;
         held.send(tilt, is_down, runner, &mut self.host_actions);
@@ -176,6 +179,15 @@ impl Router {
 }
 
 impl Held {
+    fn works_host(&self) -> bool {
+        self.targets.iter().any(|target| matches!(target, Target::Host(_)))
+    }
+
+    fn spend(&mut self, runner: &mut dyn Runner, host_actions: &mut Vec<(Action, bool)>) {
+        self.send(0.0, false, runner, host_actions);
+        (self.is_spent, self.targets) = (true, Vec::new());
+    }
+
     fn send(&self, tilt: f32, is_down: bool, runner: &mut dyn Runner, host_actions: &mut Vec<(Action, bool)>) {
         for &target in &self.targets {
             match target {

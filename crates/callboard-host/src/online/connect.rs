@@ -13,15 +13,13 @@ use callboard_core::{App, Error, Result, World, tools::printable};
 use callboard_net::{Access, Client, ClientSettings, Key, NetError, Pass, Secret, Server, ServerSettings, Token, Udp};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Hosting, Joining, OnlineGame, ServerThread, Service};
+use super::{DEFAULT_PORT, Hosting, Joining, OnlineGame, ServerThread, Service};
 use crate::{
     Notice, NoticeKind, SlotAction,
     slots::SlotRequest,
     storage::{Archive, SlotFailure},
 };
 
-/// The port of an address that names none.
-const DEFAULT_PORT: u16 = 7777;
 /// The host's own token is used at once.
 const TOKEN_LIFETIME: Duration = Duration::from_secs(60);
 /// The longest name of a host, with a port. A longer text is not quoted back, as it may be a token that was cut short.
@@ -30,12 +28,16 @@ const MAX_ADDRESS_BYTES: usize = 260;
 /// An address or a host's name, with or without a port. Of a name's addresses, one of IPv4 is preferred.
 #[doc(hidden)]
 pub fn resolve_address(text: &str) -> Result<SocketAddr, String> {
+    resolve(text, DEFAULT_PORT)
+}
+
+fn resolve(text: &str, port: u16) -> Result<SocketAddr, String> {
     let bare = text.trim_start_matches('[').trim_end_matches(']');
     let found = match bare.parse::<IpAddr>() {
-        Ok(ip) => return Ok(SocketAddr::new(ip, DEFAULT_PORT)),
+        Ok(ip) => return Ok(SocketAddr::new(ip, port)),
         Err(_) if text.is_empty() => return Err("it is empty".into()),
         Err(_) if text.contains(':') => text.to_socket_addrs(),
-        Err(_) => (text, DEFAULT_PORT).to_socket_addrs(),
+        Err(_) => (text, port).to_socket_addrs(),
     };
     found.map_err(|error| error.to_string())?.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "it has no address".into())
 }
@@ -70,17 +72,17 @@ fn failed<E: fmt::Display>(cause: &'static str) -> impl FnOnce(E) -> Notice {
     move |error| Notice::failure(NoticeKind::OnlineFailed, cause, format_args!("Cannot go online: {error}"))
 }
 
-fn address(text: &str) -> Result<SocketAddr, Notice> {
+fn address(text: &str, port: u16) -> Result<SocketAddr, Notice> {
     if text.len() > MAX_ADDRESS_BYTES {
         return Err(failed("bad-address")("that is too long for an address, and is no token"));
     }
-    resolve_address(text).map_err(|why| failed("bad-address")(format!("`{}` is no address: {why}", printable(text))))
+    resolve(text, port).map_err(|why| failed("bad-address")(format!("`{}` is no address: {why}", printable(text))))
 }
 
 /// `secret_for` gives the secret by which a server knows this machine when it comes back.
 pub(super) fn join(
     app: &App,
-    Joining { target, room, name, spectates }: Joining,
+    Joining { target, port, room, name, spectates }: Joining,
     secret_for: impl FnOnce(SocketAddr) -> Secret,
 ) -> Result<OnlineGame, Notice> {
     let (app, settings) = (with_build_id(app).map_err(failed("no-build-id"))?, ClientSettings::default());
@@ -89,7 +91,7 @@ pub(super) fn join(
         let token = Token::from_text(&target.0).map_err(failed("bad-token"))?;
         Client::with_token(&app, Udp::towards(token.server()).map_err(failed("socket"))?, token, settings)
     } else {
-        let server = address(&target.0)?;
+        let server = address(&target.0, port)?;
         let pass = Pass::new(room).name(name).spectator(spectates).secret(secret_for(server));
         Client::new(&app, Udp::towards(server).map_err(failed("socket"))?, server, pass, settings)
     };
@@ -102,13 +104,13 @@ pub(super) fn host(app: &App, hosting: Hosting, seed: u64, archive: Archive) -> 
     settings.seats = hosting.seats.unwrap_or(settings.seats);
     settings.access = match &hosting.key {
         Some((key, public)) => {
-            settings.public_addresses.push(address(public)?);
+            settings.public_addresses.push(address(public, DEFAULT_PORT)?);
             Access::Tokens(Key::from_text(&key.0).map_err(failed("bad-key"))?)
         }
         None if hosting.is_open => Access::Open,
         None => Access::Local,
     };
-    let listen = address(hosting.listen.as_deref().unwrap_or("127.0.0.1"))?;
+    let listen = address(hosting.listen.as_deref().unwrap_or("127.0.0.1"), DEFAULT_PORT)?;
     let listener = Udp::listen(listen, &settings.access).map_err(|error| match error {
         NetError::NotLoopback(_) => failed("not-open")(error),
         _ => failed("socket")(error),

@@ -23,6 +23,9 @@ pub(crate) use {game::OnlineGame, server_thread::ServerThread, switching::Networ
 
 use crate::Notice;
 
+/// The port of an address that names none.
+const DEFAULT_PORT: u16 = 7777;
+
 /// Where this machine stands with a match.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -156,6 +159,7 @@ pub struct Joining {
     /// An address, or a token.
     #[cfg_attr(not(feature = "net"), expect(dead_code, reason = "every request is refused"))]
     target: SecretText,
+    port: u16,
     room: String,
     name: String,
     spectates: bool,
@@ -167,10 +171,16 @@ impl Joining {
     pub fn new(address_or_token: &str) -> Self {
         Self {
             target: SecretText(address_or_token.trim().into()),
+            port: DEFAULT_PORT,
             room: "main".into(),
             name: String::new(),
             spectates: false,
         }
+    }
+
+    /// On this port if the address names none, in place of 7777.
+    pub fn port(self, port: u16) -> Self {
+        Self { port, ..self }
     }
 
     /// In this room, in place of `main`.

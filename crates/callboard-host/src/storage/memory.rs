@@ -56,6 +56,10 @@ impl Storage for MemoryStorage {
         self.files().by_name.remove(name).map(drop).ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 
+    fn now(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_secs(self.files().writes)
+    }
+
     fn list(&self) -> io::Result<Vec<(String, SystemTime)>> {
         Ok(self.files().by_name.iter().map(|(name, file)| (name.clone(), file.1)).collect())
     }

@@ -37,6 +37,11 @@ pub trait Storage: Send + Sync + 'static {
     /// The name of each file, and when it was written.
     fn list(&self) -> io::Result<Vec<(String, SystemTime)>>;
 
+    /// The time by the clock that dates the files.
+    fn now(&self) -> SystemTime {
+        SystemTime::now()
+    }
+
     /// Keeps other programs from changing a file until the value that this gives is dropped.
     fn lock(&self, name: &str) -> io::Result<Box<dyn Any>> {
         _ = name;

@@ -1,12 +1,11 @@
-//! The window's sessions, driven without a window.
+//! Quick saves, rewinding, ghosts, the replay of a fault, and watching a replay.
 
 use std::{fs, path::Path, time::Duration};
 
-use callboard_2d::{DrawList, Pointer, Viewport, vec2};
-use callboard_core::{Inputs, Recording, Replay};
-
-use super::{Interrupt, LocalGame, Play, Session, Setup, Viewer};
-use crate::{Assists, Attempt, Ghost, LoadGame, SaveGame, files, prelude::*};
+use callboard_2d::DrawList;
+use callboard_core::*;
+use callboard_host::*;
+use serde::{Deserialize, Serialize};
 
 const WALK: Button = Button::new("walk");
 const BEGIN: Button = Button::new("begin");
@@ -15,6 +14,8 @@ const PAUSE: Button = Button::new("pause");
 const TRIP: Button = Button::new("trip");
 const PRAY: Button = Button::new("pray");
 const DIE: Button = Button::new("die");
+const BUTTONS: [Button; 7] = [WALK, BEGIN, END, PAUSE, TRIP, PRAY, DIE];
+const KEYS: [&str; 7] = ["1", "2", "3", "4", "5", "6", "7"];
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Walker {
@@ -44,38 +45,43 @@ impl System for Walker {
 
 fn app() -> App {
     let mut app = App::builder();
-    [WALK, BEGIN, END, PAUSE, TRIP, PRAY, DIE].into_iter().for_each(|button| _ = app.button(button, [button.name()]));
+    BUTTONS.into_iter().zip(KEYS).for_each(|(button, key)| _ = app.button(button, [key]));
     app.plugin(Assists::new().quick_save("F5", "F9").rewind("R", secs(2.0))).timestep(secs(0.1));
     app.system("Walker", Walker::default()).build().unwrap()
 }
 
-fn game(folder: &Path) -> LocalGame {
-    let (app, profile) = (app(), Some(folder.join("profile.ron")));
-    let setup = Setup { seed: Some(0), level: None };
-    let play = Play { setup, autopilot: false, profile, load: None, record: None, replay: None, trace: false };
-    play.start(&app, Interrupt::default()).unwrap()
+fn game(folder: &Path) -> Host {
+    let app = app();
+    Host::builder(&app, Folder::new(folder)).start_in(World::new(&app, 0)).unwrap()
 }
 
-/// Holds a key for some frames of one tick each.
-fn hold(session: &mut impl Session, key: &str, frames: u32) {
-    session.key(key, true);
+/// Holds a key, or the key of a button, for some frames of one tick each. The storage keeps up with the frames.
+fn hold(host: &mut Host, name: &str, frames: u32) {
+    let key = Key::named(BUTTONS.iter().position(|button| button.name() == name).map_or(name, |at| KEYS[at]));
+    key.into_iter().for_each(|key| host.input(DeviceEvent::Key(key, true)));
     for _ in 0..frames {
-        session.world().local::<DrawList>().clear();
-        assert!(session.frame(Duration::from_millis(100)).is_continue());
+        host.flush();
+        host.frame(Duration::from_millis(100));
     }
-    session.key(key, false);
+    key.into_iter().for_each(|key| host.input(DeviceEvent::Key(key, false)));
+    host.flush();
+}
+
+fn world(host: &mut Host) -> &mut World {
+    host.world_mut().unwrap()
 }
 
 fn steps(world: &World) -> u32 {
     world.system::<Walker>().unwrap().steps
 }
 
-fn ghost(game: &mut LocalGame) -> Option<u32> {
-    game.world().local::<Ghost>().world().map(steps)
+fn ghost(game: &mut Host) -> Option<u32> {
+    world(game).local::<Ghost>().world().map(steps)
 }
 
-fn shown(session: &mut impl Session) -> String {
-    session.world().local::<DrawList>().texts().collect()
+fn shown(host: &mut Host) -> String {
+    host.frame(Duration::ZERO);
+    world(host).local::<DrawList>().texts().collect()
 }
 
 #[test]
@@ -91,8 +97,8 @@ fn a_quick_save_outlasts_the_window_and_the_loaded_world_is_told_the_profile_aga
     let mut second = game(folder.path());
     hold(&mut second, "walk", 20);
     hold(&mut second, "F9", 1);
-    assert_eq!((second.world().tick(), steps(second.world())), (7, 5));
-    assert_eq!(second.world().system::<Walker>().unwrap().profiles, 2);
+    assert_eq!((second.world().unwrap().tick(), steps(second.world().unwrap())), (7, 5));
+    assert_eq!(second.world().unwrap().system::<Walker>().unwrap().profiles, 2);
 }
 
 #[test]
@@ -102,17 +108,19 @@ fn a_game_saves_and_loads_a_slot_of_its_own_and_plays_on_if_that_is_empty_or_dam
     for (key, frames) in [("walk", 2), ("die", 1), ("walk", 3), ("pray", 1), ("walk", 9)] {
         hold(&mut first, key, frames);
     }
-    assert_eq!((steps(first.world()), shown(&mut first)), (14, String::new()));
+    assert_eq!((steps(first.world().unwrap()), shown(&mut first)), (14, String::new()));
 
     let mut second = game(folder.path());
     hold(&mut second, "die", 1);
-    assert_eq!((second.world().tick(), steps(second.world())), (7, 5));
+    assert_eq!((second.world().unwrap().tick(), steps(second.world().unwrap())), (7, 5));
 
     let file = folder.path().join("%2e;%2e;%2f;shrine.save");
     assert!(file.is_file());
     fs::write(file, "?").unwrap();
     hold(&mut first, "die", 1);
-    assert!(steps(first.world()) == 14 && shown(&mut first).starts_with("A save could not"));
+    assert!(
+        steps(first.world().unwrap()) == 14 && shown(&mut first).starts_with("The slot `../shrine` was not loaded")
+    );
 }
 
 #[test]
@@ -137,7 +145,7 @@ fn a_save_that_is_refused_is_never_overwritten_whether_or_not_it_was_tried() {
 
         let mut second = game(folder.path());
         hold(&mut second, "F9", 0);
-        assert_eq!(steps(second.world()), 6);
+        assert_eq!(steps(second.world().unwrap()), 6);
     }
 }
 
@@ -148,7 +156,7 @@ fn a_damaged_quick_save_leaves_the_game_as_it_was() {
     let mut game = game(folder.path());
     hold(&mut game, "walk", 5);
     hold(&mut game, "F9", 1);
-    assert_eq!((game.world().tick(), shown(&mut game).as_str()), (6, "That failed; the log says why"));
+    assert_eq!((game.world().unwrap().tick(), &shown(&mut game)[..31]), (6, "The slot `quick` was not loaded"));
 }
 
 #[test]
@@ -157,11 +165,11 @@ fn holding_rewind_goes_back_as_far_as_its_reach_and_play_goes_on_from_there() {
     let mut game = game(folder.path());
     hold(&mut game, "walk", 50);
     hold(&mut game, "R", 3);
-    assert_eq!(steps(game.world()), 46);
+    assert_eq!(steps(game.world().unwrap()), 46);
     hold(&mut game, "R", 100);
-    assert_eq!(steps(game.world()), 30);
+    assert_eq!(steps(game.world().unwrap()), 30);
     hold(&mut game, "walk", 2);
-    assert_eq!((game.world().tick(), steps(game.world())), (32, 32));
+    assert_eq!((game.world().unwrap().tick(), steps(game.world().unwrap())), (32, 32));
 }
 
 #[test]
@@ -172,7 +180,7 @@ fn the_ghost_is_the_best_run_and_keeps_in_step_through_pauses_and_rewinds() {
         hold(&mut first, key, frames);
         assert_eq!(ghost(&mut first), None);
     }
-    assert_eq!(steps(first.world()), 20);
+    assert_eq!(steps(first.world().unwrap()), 20);
     for (key, frames) in [("begin", 1), ("walk", 3), ("end", 1)] {
         hold(&mut first, key, frames);
     }
@@ -207,31 +215,24 @@ fn a_fault_writes_one_replay_that_has_the_fault_in_it() {
 #[test]
 fn the_viewer_plays_pauses_and_seeks() {
     let recording = Recording::of(World::new(&app(), 0).snapshot(), vec![Inputs::new(); 200]);
-    let mut viewer = Viewer::new(Replay::new(recording), Interrupt::default());
-    viewer.world().local::<Viewport>().window = vec2(424.0, 300.0);
+    let mut viewer = Host::builder(&app(), MemoryStorage::new()).watch(Replay::new(recording)).unwrap();
+    viewer.input(DeviceEvent::Resized([424.0, 300.0], 1.0));
     let keys = ["idle", "Up", "Space", "Right", "Comma", "Period", "Left", "End", "Home"];
     let ticks = keys.map(|key| {
         hold(&mut viewer, key, 3);
-        viewer.world().tick()
+        viewer.world().unwrap().tick()
     });
     assert_eq!(ticks, [3, 9, 9, 59, 58, 59, 9, 200, 0]);
 
-    let pointer = viewer.world().local::<Pointer>();
-    (pointer.position, pointer.pressed) = (Some(vec2(312.0, 250.0)), true);
-    hold(&mut viewer, "idle", 1);
+    viewer.input(DeviceEvent::Pointer(Some([312.0, 250.0])));
+    hold(&mut viewer, "MouseLeft", 1);
     assert!(shown(&mut viewer).ends_with("0:15 / 0:20   tick 150   paused"), "{}", shown(&mut viewer));
 }
 
 #[test]
-fn closing_the_window_writes_the_recording_and_ends_the_world_at_once() {
-    let folder = tempfile::tempdir().unwrap();
-    let (profile, record) = (Some(folder.path().join("profile.ron")), folder.path().join("run.replay"));
-    let setup = Setup { seed: Some(0), level: None };
-    let play =
-        Play { setup, autopilot: false, profile, load: None, record: Some(record.clone()), replay: None, trace: false };
-    let mut game = play.start(&app(), Interrupt::default()).unwrap();
-    hold(&mut game, WALK.name(), 3);
+fn closing_ends_the_world_and_leaves_the_whole_recording() {
+    let mut game = Host::builder(&app(), MemoryStorage::new()).record(true).start().unwrap();
+    hold(&mut game, "walk", 3);
     game.close();
-    assert!(game.recorded.is_ok() && !game.world().is_playing());
-    assert_eq!(crate::cli::replay::open(&record, &app()).unwrap().recording().len(), 3);
+    assert!(!game.world().unwrap().is_playing() && game.recording().unwrap().len() == 3);
 }

@@ -138,7 +138,7 @@ impl Editor {
 
     fn run_play_command(&mut self, command: &Command) -> Done {
         let state = &mut self.state;
-        match (command, &mut state.play) {
+        match (command, state.play.as_deref_mut()) {
             (Command::Stop | Command::TogglePlay, Some(_)) => self.stop(),
             (Command::Rerun, Some(play)) => {
                 let (script, selection) = (play.script()?, state.selection.clone());

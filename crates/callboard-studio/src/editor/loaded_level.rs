@@ -1,6 +1,6 @@
 //! The edited world, and which line of the level each of its nodes comes from.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use callboard_core::{Actor, App, Inspect, World};
 
@@ -35,7 +35,7 @@ impl NodeAddress {
 pub(crate) struct PlacedNode {
     pub address: NodeAddress,
     /// The prefab that its own description places.
-    pub prefab: Option<Rc<str>>,
+    pub prefab: Option<Arc<str>>,
     /// Whether it is one of a prefab's nodes, even if the level overrides it.
     pub from_prefab: bool,
 }
@@ -44,9 +44,9 @@ pub(crate) struct PlacedNode {
 #[derive(Clone, Default)]
 pub(crate) struct Placements {
     level: String,
-    rows: Rc<[PlacedNode]>,
+    rows: Arc<[PlacedNode]>,
     /// The row of each description.
-    by_key: Rc<BTreeMap<Key, usize>>,
+    by_key: Arc<BTreeMap<Key, usize>>,
     handles: Vec<Option<Actor>>,
     by_handle: BTreeMap<Actor, usize>,
 }
@@ -116,7 +116,7 @@ impl LoadedLevel {
             }
         }
         let described = builder.rows.iter().enumerate().filter(|(_, row)| !row.address.is_inherited());
-        let by_key = Rc::new(described.map(|(at, row)| (row.address.key, at)).collect());
+        let by_key = Arc::new(described.map(|(at, row)| (row.address.key, at)).collect());
         let mut placements =
             Placements { level: document.level.clone(), rows: builder.rows.into(), by_key, ..Placements::default() };
         placements.update_handles(&world);
@@ -128,38 +128,38 @@ impl LoadedLevel {
 #[derive(Default)]
 struct PrefabTree<'a> {
     name: Option<&'a str>,
-    children: Vec<Rc<PrefabTree<'a>>>,
+    children: Vec<Arc<PrefabTree<'a>>>,
 }
 
 /// Lists rows in the order of [`World::placed`].
 struct RowBuilder<'a> {
     app: &'a App,
-    prefabs: BTreeMap<Rc<str>, Rc<PrefabTree<'a>>>,
+    prefabs: BTreeMap<Arc<str>, Arc<PrefabTree<'a>>>,
     rows: Vec<PlacedNode>,
 }
 
 impl<'a> RowBuilder<'a> {
-    fn prefab(&mut self, name: &str) -> (Rc<str>, Rc<PrefabTree<'a>>) {
+    fn prefab(&mut self, name: &str) -> (Arc<str>, Arc<PrefabTree<'a>>) {
         if let Some((name, tree)) = self.prefabs.get_key_value(name) {
             return (name.clone(), tree.clone());
         }
         let nodes: Vec<_> = self.app.prefab_nodes(name).collect();
         let mut trees: Vec<_> = nodes.iter().map(|node| PrefabTree { name: node.name, children: Vec::new() }).collect();
-        let mut root = Rc::default();
+        let mut root = Arc::default();
         while let Some(mut tree) = trees.pop() {
             tree.children.reverse();
             match nodes[trees.len()].parent {
-                Some(parent) => trees[parent].children.push(Rc::new(tree)),
-                None => root = Rc::new(tree),
+                Some(parent) => trees[parent].children.push(Arc::new(tree)),
+                None => root = Arc::new(tree),
             }
         }
-        let name: Rc<str> = name.into();
+        let name: Arc<str> = name.into();
         self.prefabs.insert(name.clone(), root.clone());
         (name, root)
     }
 
     /// Adds the rows of a description and all below it. A child overrides the first inherited one of its name.
-    fn describe(&mut self, node: &Node, overridden: Option<&Rc<PrefabTree<'a>>>) {
+    fn describe(&mut self, node: &Node, overridden: Option<&Arc<PrefabTree<'a>>>) {
         let (prefab, base) = node.prefab().map(|name| self.prefab(name)).unzip();
         let (base, first) = (base.or(overridden.cloned()).unwrap_or_default(), self.rows.len());
         self.rows.push(PlacedNode { address: NodeAddress::of(node.key), prefab, from_prefab: overridden.is_some() });

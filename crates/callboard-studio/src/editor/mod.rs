@@ -26,9 +26,14 @@ mod tests;
 mod tuning;
 mod ui;
 
-use std::{path::Path, time::Duration};
+use std::{
+    ops::ControlFlow,
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use callboard_core::{Actor, App, Error, Result, World};
+use callboard_host::{DeviceEvent, HostAccess};
 use eframe::egui::{self, CentralPanel, Event, Key, Panel, Ui, ViewportCommand};
 
 pub use self::host::{EditorHost, Exit};

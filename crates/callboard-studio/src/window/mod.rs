@@ -62,6 +62,9 @@ pub fn play(session: &mut dyn Session) -> Result<(), WindowError> {
     let mut window = Window::new(session);
     let host = window.session.host();
     labels::of_keyboard().into_iter().flatten().for_each(|label| host.input(label));
+    if let Some(locale) = sys_locale::get_locale() {
+        host.input(DeviceEvent::Locale(locale));
+    }
     let options = eframe::NativeOptions {
         viewport: window.wishes.viewport(host),
         centered: true,

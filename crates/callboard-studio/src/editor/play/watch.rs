@@ -14,6 +14,7 @@ const MAX_LINES: usize = 4000;
 const PERIOD: Duration = Duration::from_millis(500);
 
 /// Where play pauses by itself.
+#[derive(Clone)]
 pub(crate) struct Breakpoints {
     pub on_fault: bool,
     /// The names of states of machines and charts, on any actor.

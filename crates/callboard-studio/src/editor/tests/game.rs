@@ -70,10 +70,10 @@ impl Controller for Walker {
         let position = &mut cx.get_mut::<Transform>()?.position;
         position.x += self.speed * stride;
         position.y -= f32::from(hops);
-        if cx.tick() == self.leaves_at.into() {
+        if cx.tick() == u64::from(self.leaves_at) {
             cx.destroy(cx.me());
         }
-        if cx.tick() == self.trips_at.into() { Err(Error::msg("tripped")) } else { Ok(()) }
+        if cx.tick() == u64::from(self.trips_at) { Err(Error::msg("tripped")) } else { Ok(()) }
     }
 
     fn end_play(&mut self, _: EndReason, _: &mut Cx) -> Result {

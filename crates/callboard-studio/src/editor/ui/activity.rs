@@ -69,6 +69,7 @@ pub(crate) fn show(ui: &mut Ui, state: &mut EditorState, with_routine: bool) {
         }
     });
     if let Some(tick) = goal {
-        play.seek(play.position_of(tick));
+        let position = play.position_of(tick);
+        play.seek(position);
     }
 }

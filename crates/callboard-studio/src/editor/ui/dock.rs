@@ -100,7 +100,7 @@ fn faults(ui: &mut Ui, state: &mut EditorState) {
     });
     if let Some(place) = chosen {
         state.selection = place.actor.into_iter().collect();
-        if let Some(play) = &mut state.play {
+        if let Some(play) = state.play.as_deref_mut() {
             play.seek(play.position_of(place.tick));
         }
     }
