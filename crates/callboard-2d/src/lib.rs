@@ -3,13 +3,16 @@
 //! X points right and **y points down**, as in LDtk, Tiled and on a screen. Angles are in radians and turn from +x
 //! towards +y, which looks clockwise. A unit is meant to be one pixel of the game's art.
 //!
-//! The verbs that this crate adds to a hook's context are in [`Spatial`], [`Place`], [`Collide`] and [`Render2d`].
+//! The verbs that this crate adds to a hook's context are in [`Spatial`], [`Place`], [`Collide`], [`Animate`] and [`Render2d`].
 
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
 
+mod animation;
+mod aseprite;
 mod assets;
 #[cfg(feature = "decode")]
 mod bitmap;
+mod camera;
 mod collision;
 mod draw;
 mod follower;
@@ -25,9 +28,11 @@ mod text;
 mod tiles;
 mod transform;
 
+pub use animation::{AddSpriteSheets, Animate, Animator, ClipEnded, ClipEvent, HitBox, Slice, SpriteSheet};
 pub use assets::AssetWarnings;
 #[cfg(feature = "decode")]
 pub use bitmap::{Bitmap, ImageError};
+pub use camera::{Camera, CameraFollow, CameraRoom, CameraTarget, Shake};
 pub use collision::{
     Body, BodyCrushed, Collide, Collider, ColliderKind, Contact, ContactEnter, ContactExit, ContactStay, Filter, Hit,
     Layer, Mask, Scan,
@@ -39,9 +44,11 @@ pub use draw::{
 pub use geometry::{Pose, Rect, Shape};
 pub use glam::{IVec2, UVec2, Vec2, ivec2, uvec2, vec2};
 pub use plugin::Plugin2d;
-pub use render::{Animation, Camera, Figure, Render2d, Sprite, Text};
+pub use render::{Animation, Figure, Render2d, Sprite, Text};
 pub use shared_str::SharedStr;
-pub use sound::{Playlist, Sound, Sounds};
+#[cfg(feature = "mixer")]
+pub use sound::{Mixer, MixerOutput};
+pub use sound::{Music, Playlist, Sound, SoundHandle, SoundSource, Sounds, Volumes};
 pub use text::{Argument, Fonts, Language, LanguageName, TextMetrics, Translations};
 pub use tiles::{AddTiles, PlacedTile, Tile, TileId, TileLayer, TileMap, Tiles, TilesError};
 pub use transform::{Place, Spatial, Transform};

@@ -1,10 +1,13 @@
 use callboard_core::{App, AppBuilder, BuildError, Plugin};
 
 use crate::{
-    AssetWarnings, Body, BodyCrushed, Camera, Collider, ContactEnter, ContactExit, ContactStay, Figure, Fonts, Sprite,
-    Text, TileMap, Transform, Translations,
+    Animator, AssetWarnings, Body, BodyCrushed, Camera, CameraFollow, CameraRoom, ClipEnded, ClipEvent, Collider,
+    ContactEnter, ContactExit, ContactStay, Figure, Fonts, HitBox, Music, Shake, Sound, SoundSource, Sprite, Text,
+    TileMap, Transform, Translations,
+    camera::ShakeView,
     collision::{BeginSweeps, CarryBodies, CarryBodiesLate, Contacts, FindContacts, Placements, Scene},
     render::{AnimationStarts, BeginFrame, CullTiles, NoteAnimations, Sight, SpriteWrites},
+    sound::ListSounds,
 };
 
 /// Registers this crate's controllers and events, each under the name of its type.
@@ -39,6 +42,29 @@ impl Plugin for Plugin2d {
             .system("BeginFrame", BeginFrame)
             .system("NoteAnimations", NoteAnimations)
             .system("CullTiles", CullTiles)
+            // A game may have a type of its own with one of these names, and that one then keeps it.
+            .controller::<Animator>("Animator")
+            .or_named("callboard.Animator")
+            .controller::<HitBox>("HitBox")
+            .or_named("callboard.HitBox")
+            .controller::<CameraFollow>("CameraFollow")
+            .or_named("callboard.CameraFollow")
+            .controller::<CameraRoom>("CameraRoom")
+            .or_named("callboard.CameraRoom")
+            .controller::<SoundSource>("SoundSource")
+            .or_named("callboard.SoundSource")
+            .controller::<Music>("Music")
+            .or_named("callboard.Music")
+            .optional_event::<ClipEvent>("ClipEvent")
+            .or_named("callboard.ClipEvent")
+            .optional_event::<ClipEnded>("ClipEnded")
+            .or_named("callboard.ClipEnded")
+            .effect::<Sound>("Sound")
+            .or_named("callboard.Sound")
+            .effect::<Shake>("Shake")
+            .or_named("callboard.Shake")
+            .system("callboard.ListSounds", ListSounds)
+            .system("callboard.ShakeView", ShakeView)
             .before_detach(crate::transform::make_absolute)
             .on_merge(crate::transform::teleport_patched)
             .cache::<SpriteWrites>(|watch| {

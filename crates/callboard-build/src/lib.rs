@@ -12,6 +12,8 @@ use std::{
 
 /// Deeper folders are taken for a circle of symbolic links.
 const DEEPEST: usize = 32;
+/// The largest file, in bytes.
+const LARGEST: u64 = 256 << 20;
 
 /// Lists the files under `content` for `callboard::package!()`, and makes a build id from the Rust files under `src`.
 ///
@@ -85,6 +87,10 @@ fn files(root: &Path, folder: &str) -> Result<Vec<String>, String> {
             }
             match fs::metadata(entry.path()).map_err(|error| failed(&path, &error))? {
                 kind if kind.is_dir() => folders.push(format!("{folder}/{name}")),
+                // The compiler would take minutes and gigabytes to put it in.
+                kind if kind.len() > LARGEST => {
+                    return Err(format!("{}: it is over the limit of {} MiB", path.display(), LARGEST >> 20));
+                }
                 kind if kind.is_file() => found.push(format!("{folder}/{name}")),
                 _ => return Err(format!("{}: it is not a regular file", path.display())),
             }
@@ -171,6 +177,13 @@ mod tests {
         let watches = |root: tempfile::TempDir| instructions(root.path(), root.path()).unwrap().contains("rerun-if");
         assert!(!watches(folder(&[("src/lib.rs", b"")])));
         assert!(watches(folder(&[("src/lib.rs", b""), ("content/a.ron", b"")])));
+    }
+
+    #[test]
+    fn a_huge_file_is_refused_by_name() {
+        let root = folder(&[("content/song.wav", b"")]);
+        fs::File::create(root.path().join("content/song.wav")).unwrap().set_len(LARGEST + 1).unwrap();
+        assert!(packaged_files(root.path()).unwrap_err().ends_with("song.wav: it is over the limit of 256 MiB"));
     }
 
     #[cfg(unix)]

@@ -1,6 +1,6 @@
 //! An app's shared, read-only services.
 
-use crate::base::{AnyData, Field, Refusal, SmallMap, ValueError, short_name};
+use crate::base::{AnyData, Data, Field, Refusal, SmallMap, ValueError, short_name};
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
@@ -30,9 +30,12 @@ impl Services {
     }
 }
 
-/// What a controller's [check](crate::Describe::check) gets: the app's services, and a way to object to a field.
+/// What a controller's [check](crate::Describe::check) gets: the app's services, the controllers around
+/// it, and a way to object to a field.
 pub struct ContentCheck<'a> {
     pub(crate) services: &'a Services,
+    /// Finds a controller on the node that is this many steps above. The outer `None` is past the root.
+    pub(crate) find: &'a dyn Fn(usize, TypeId) -> Option<Option<&'a dyn AnyData>>,
     pub(crate) error: Option<ValueError>,
 }
 
@@ -43,6 +46,18 @@ impl<'a> ContentCheck<'a> {
     /// The one service that is bound to a type or trait, if there is one.
     pub fn service<T: ?Sized + 'static>(&self) -> Option<&'a T> {
         self.services.one().ok().map(|service| &**service)
+    }
+
+    /// Another controller of the same node.
+    pub fn sibling<T: Data>(&self) -> Option<&'a T> {
+        (self.find)(0, TypeId::of::<T>())??.get()
+    }
+
+    /// The `T` of the nearest node, at or above this one, that has an `M`.
+    #[doc(hidden)]
+    pub fn nearest_with<M: Data, T: Data>(&self) -> Option<&'a T> {
+        let height = (0..).map_while(|height| (self.find)(height, TypeId::of::<M>())).position(|it| it.is_some())?;
+        (self.find)(height, TypeId::of::<T>())??.get()
     }
 
     /// If `outcome` is an error, the build fails with it, at the line that sets this field.

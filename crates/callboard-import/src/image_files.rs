@@ -102,6 +102,7 @@ impl ImageFiles {
         warnings.level = None;
         let images = app.service_mut::<Images>();
         for (file, Used { name, missing }) in &self.used {
+            images.mark_imported(name);
             if let Some(path) = files.on_disk(file) {
                 images.file(name, path);
             } else if let Origin::Package(packaged) = files.origin()

@@ -218,7 +218,7 @@ impl Import {
         for (kind, name, id) in ids {
             builder.lasting_id(kind, &name, id);
         }
-        builder.service_mut::<Images>().embed(WHITE.0, WHITE.1);
+        builder.service_mut::<Images>().embed(WHITE.0, WHITE.1).mark_imported(WHITE.0);
         reading.images.add_to(&mut builder, &mut reading.files, &mut reading.warnings, rules.size_limit);
         if builder.first_level_name().is_none() {
             builder.first_level(

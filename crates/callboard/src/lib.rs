@@ -26,22 +26,26 @@
 //!
 //! # Features
 //!
-//! All but `gamepad` and `sound` are on by default. With none, this crate is the core and its [`prelude`].
+//! All but `gamepad`, `mixer`, `parallel` and `sound` are on by default. With none, this crate is the core and its [`prelude`].
 //!
 //! | Feature | Adds |
 //! |---|---|
 //! | `2d` | Transforms, colliders, tile maps, cameras and the draw list |
 //! | `chart` | Statecharts and sequences, as the module `chart` |
 //! | `cli` | `main`, which gives a game its commands, and the `callboard` tool |
+//! | `csv` | Data tables in CSV |
 //! | `editor` | The editor, as the `edit` command |
 //! | `files` | Saves and replays on disk, as the module `files` |
 //! | `gamepad` | Gamepads in the window |
 //! | `import` | Levels from LDtk and Tiled, as the module `import` |
+//! | `mixer` | `Mixer`, which renders a game's sound for a device of your own or a test |
 //! | `net` | Network play, as the module `net` and the commands `serve`, `host`, `join` and `token` |
 //! | `parallel` | Several threads for [`DescribeSystem::react_in_parallel`] |
 //! | `decode` | `Bitmap`, which decodes image files for a renderer of your own |
 //! | `reload` | `LiveReload`, which shows changes to content files in a running game |
 //! | `sound` | Sound in the window |
+//! | `text` | Text in the game's fonts under a renderer of your own |
+//! | `translations` | Fluent translations |
 //! | `window` | The game window, as the module `studio` and the `play` command |
 
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
@@ -55,6 +59,7 @@ mod cli;
 pub mod files;
 mod package;
 pub mod prelude;
+mod tables;
 
 pub use assists::{Assists, Attempt, Ghost, LoadGame, SaveGame};
 #[cfg(feature = "2d")]
@@ -73,6 +78,7 @@ pub use callboard_studio as studio;
 #[cfg(feature = "cli")]
 pub use cli::{IntoApp, main};
 pub use package::Package;
+pub use tables::{AddTables, ReadTables, Table, TableRow, UnknownRow};
 
 /// The manual's pages, so that their code is compiled and run.
 #[cfg(doctest)]

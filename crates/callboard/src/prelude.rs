@@ -4,10 +4,10 @@
 
 #[cfg(feature = "2d")]
 pub use callboard_2d::{
-    AddTiles as _, Anchor, Animation, Body, BodyCrushed, Camera, Collide as _, Collider, ColliderKind, Color,
-    ContactEnter, ContactExit, ContactStay, Draw, Figure, Filter, Flip, IVec2, Images, Layer, Mask, Place as _,
-    Plugin2d, Pointer, Rect, Render2d as _, Shape, Space, Spatial, Sprite, Text, TileMap, Transform, Vec2, Viewport,
-    ivec2, math, vec2,
+    AddSpriteSheets as _, AddTiles as _, Anchor, Animate as _, Animation, Body, BodyCrushed, Camera, Collide as _,
+    Collider, ColliderKind, Color, ContactEnter, ContactExit, ContactStay, Draw, Figure, Filter, Flip, IVec2, Images,
+    Layer, Mask, Place as _, Plugin2d, Pointer, Rect, Render2d as _, Shape, Space, Spatial, Sprite, Text, TileMap,
+    Transform, Vec2, Viewport, ivec2, math, vec2,
 };
 #[cfg(feature = "chart")]
 pub use callboard_chart::{AddCharts as _, ChartPlugin, Ease, Play as _, Playback, Sequence, Signal, Statechart};
@@ -21,3 +21,5 @@ pub use callboard_core::{
 #[cfg(feature = "import")]
 pub use callboard_import::{Footprint, Import, ImportPlugin};
 pub use serde::{Deserialize, Serialize};
+
+pub use crate::tables::{AddTables as _, ReadTables as _};

@@ -1,7 +1,7 @@
-//! The first frame of an Aseprite file.
+//! The pixels of an Aseprite file.
 //!
 //! The `ah-asefile` crate blends the layers. It trusts every size in a file and unpacks all frames, so it is given a
-//! copy with only the chunks that the first frame is drawn from, once their sizes have been checked. The offsets here
+//! copy with only the chunks that the wanted frames are drawn from, once their sizes have been checked. The offsets here
 //! are those of Aseprite's `ase-file-specs.md`.
 
 use std::io::{self, Read};
@@ -9,19 +9,14 @@ use std::panic::catch_unwind;
 
 use ah_asefile::AsepriteFile;
 use callboard_core::Limits;
-use glam::{UVec2, uvec2};
 use image::RgbaImage;
 
 use super::{Format, ImageError};
-
-const FILE_HEADER: usize = 128;
-const FRAME_HEADER: usize = 16;
-const CHUNK_HEADER: usize = 6;
+use crate::aseprite::{self, CEL, FILE_HEADER, FRAME_HEADER, StopsShort, array, dword, from, word};
 
 const OLD_PALETTE: u16 = 0x0004;
 const OLDER_PALETTE: u16 = 0x0011;
 const LAYER: u16 = 0x2004;
-const CEL: u16 = 0x2005;
 const PALETTE: u16 = 0x2019;
 const TILESET: u16 = 0x2023;
 
@@ -31,20 +26,10 @@ fn broken(cause: impl std::fmt::Display) -> ImageError {
     Format::Aseprite.broken(cause)
 }
 
-fn from(bytes: &[u8], at: usize) -> Result<&[u8]> {
-    bytes.get(at..).ok_or_else(|| broken("it stops short"))
-}
-
-fn array<const N: usize>(bytes: &[u8], at: usize) -> Result<[u8; N]> {
-    from(bytes, at)?.first_chunk().copied().ok_or_else(|| broken("it stops short"))
-}
-
-fn word(bytes: &[u8], at: usize) -> Result<u16> {
-    array(bytes, at).map(u16::from_le_bytes)
-}
-
-fn dword(bytes: &[u8], at: usize) -> Result<u32> {
-    array(bytes, at).map(u32::from_le_bytes)
+impl From<StopsShort> for ImageError {
+    fn from(StopsShort: StopsShort) -> Self {
+        broken("it stops short")
+    }
 }
 
 /// The product of a width and the height that follows it.
@@ -52,50 +37,46 @@ fn area(bytes: &[u8], at: usize) -> Result<u64> {
     Ok(u64::from(word(bytes, at)?) * u64::from(word(bytes, at + 2)?))
 }
 
-pub(super) fn has_signature(file: &[u8]) -> bool {
-    word(file, 4) == Ok(0xa5e0)
-}
-
-pub(super) fn size(file: &[u8]) -> Result<UVec2> {
-    Ok(uvec2(word(file, 8)?.into(), word(file, 10)?.into()))
-}
-
-pub(super) fn first_frame(file: &[u8]) -> Result<RgbaImage> {
-    let copy = checked_copy(file)?;
+/// At least one frame, and at most `most`.
+pub(super) fn frames(file: &[u8], most: u16) -> Result<Vec<RgbaImage>> {
+    let copy = checked_copy(file, most)?;
+    let draw = |sprite: AsepriteFile| (0..sprite.num_frames()).map(|frame| sprite.frame(frame).image()).collect();
     // The crate still panics on some damage, such as a tile that its tileset lacks.
-    let drawn = catch_unwind(|| AsepriteFile::read(&copy[..]).map(|sprite| sprite.frame(0).image()));
+    let drawn = catch_unwind(|| AsepriteFile::read(&copy[..]).map(draw));
     drawn.map_err(|_| broken("its layers do not fit together"))?.map_err(broken)
 }
 
-fn checked_copy(file: &[u8]) -> Result<Vec<u8>> {
-    let mut copy = array::<{ FILE_HEADER + FRAME_HEADER }>(file, 0)?.to_vec();
-    let frame = &file[FILE_HEADER..];
-    let chunk_count = match dword(frame, 12)? {
-        0 => word(frame, 6)?.into(),
-        count => count,
-    };
-    let mut sizes = Sizes { bytes_per_pixel: (word(file, 12)? / 8).into(), ..Sizes::default() };
-    let (mut rest, mut kept) = (&frame[FRAME_HEADER..], 0_u32);
-    for _ in 0..chunk_count {
-        let (chunk, after) = rest.split_at_checked(dword(rest, 0)? as usize).ok_or_else(|| broken("it stops short"))?;
-        rest = after;
-        match word(chunk, 4)? {
-            OLD_PALETTE | OLDER_PALETTE | PALETTE => {}
-            LAYER => sizes.layers += 1,
-            CEL => sizes.check_cel(&chunk[CHUNK_HEADER..])?,
-            TILESET => sizes.check_tileset(&chunk[CHUNK_HEADER..])?,
-            _ => continue,
-        }
-        copy.extend_from_slice(chunk);
-        kept += 1;
+fn checked_copy(file: &[u8], most: u16) -> Result<Vec<u8>> {
+    let (mut copy, frames) = (array::<FILE_HEADER>(file, 0)?.to_vec(), aseprite::frames(file, most)?);
+    if frames.is_empty() {
+        return Err(broken("it has no frames"));
     }
-    // One frame, of these chunks. Editors draw every pixel square, and the crate refuses any other shape.
-    let frame_length = (copy.len() - FILE_HEADER) as u32;
-    copy[6..8].copy_from_slice(&1_u16.to_le_bytes());
+    copy[6..8].copy_from_slice(&(frames.len() as u16).to_le_bytes());
+    // Editors draw every pixel square, and the crate refuses any other shape.
     copy[34..36].fill(1);
-    copy[FILE_HEADER..][..4].copy_from_slice(&frame_length.to_le_bytes());
-    copy[FILE_HEADER..][6..8].fill(0);
-    copy[FILE_HEADER..][12..16].copy_from_slice(&kept.to_le_bytes());
+    let mut sizes = Sizes { bytes_per_pixel: (word(file, 12)? / 8).into(), ..Sizes::default() };
+    sizes.add_pixels(area(file, 8)? * (frames.len() as u64 - 1))?;
+    for (mut frame, number) in frames.into_iter().zip(0..) {
+        let (mut chunks, mut kept) = (Vec::new(), 0_u32);
+        for chunk in &frame.chunks {
+            match chunk.kind {
+                OLD_PALETTE | OLDER_PALETTE | PALETTE => {}
+                LAYER => sizes.layers += 1,
+                CEL => sizes.check_cel(chunk.body, number)?,
+                TILESET => sizes.check_tileset(chunk.body)?,
+                _ => continue,
+            }
+            chunks.extend((chunk.body.len() as u32 + 6).to_le_bytes());
+            chunks.extend(chunk.kind.to_le_bytes());
+            chunks.extend_from_slice(chunk.body);
+            kept += 1;
+        }
+        frame.header[..4].copy_from_slice(&((FRAME_HEADER + chunks.len()) as u32).to_le_bytes());
+        frame.header[6..8].fill(0);
+        frame.header[12..].copy_from_slice(&kept.to_le_bytes());
+        copy.extend(frame.header);
+        copy.extend(chunks);
+    }
     Ok(copy)
 }
 
@@ -104,6 +85,8 @@ fn checked_copy(file: &[u8]) -> Result<Vec<u8>> {
 struct Sizes {
     bytes_per_pixel: u64,
     layers: usize,
+    /// The pixels of each cel that has its own, by layer and frame.
+    cels: std::collections::BTreeMap<(u16, u16), u64>,
     /// The pixels in the largest tile.
     largest_tile: u64,
     /// The pixels that will be unpacked or drawn.
@@ -120,25 +103,29 @@ impl Sizes {
         Ok(())
     }
 
-    fn check_cel(&mut self, cel: &[u8]) -> Result<()> {
+    fn check_cel(&mut self, cel: &[u8], frame: u16) -> Result<()> {
         const RAW: u16 = 0;
+        const LINKED: u16 = 1;
         const COMPRESSED: u16 = 2;
         const TILE_MAP: u16 = 3;
-        if usize::from(word(cel, 0)?) >= self.layers {
+        let (layer, kind) = (word(cel, 0)?, word(cel, 7)?);
+        if usize::from(layer) >= self.layers {
             return Err(broken("a cel is in no layer"));
         }
-        match word(cel, 7)? {
-            RAW => self.add_pixels(area(cel, 16)?),
-            COMPRESSED => {
-                self.add_pixels(area(cel, 16)?)?;
-                check_length(from(cel, 20)?, area(cel, 16)? * self.bytes_per_pixel)
-            }
-            TILE_MAP => {
-                self.add_pixels(area(cel, 16)? * self.largest_tile.max(1))?;
-                check_length(from(cel, 48)?, area(cel, 16)? * 4)
-            }
-            // A linked cel refers to an earlier frame, so the first has none.
-            _ => Err(broken("a cel of its first frame has no pixels")),
+        let pixels = match kind {
+            RAW | COMPRESSED => area(cel, 16)?,
+            TILE_MAP => area(cel, 16)? * self.largest_tile.max(1),
+            LINKED => *self.cels.get(&(layer, word(cel, 16)?)).ok_or_else(|| broken("a cel is linked to none"))?,
+            _ => return Err(broken("a cel has no pixels")),
+        };
+        self.add_pixels(pixels)?;
+        if kind != LINKED {
+            self.cels.insert((layer, frame), pixels);
+        }
+        match kind {
+            COMPRESSED => check_length(from(cel, 20)?, pixels * self.bytes_per_pixel),
+            TILE_MAP => check_length(from(cel, 48)?, area(cel, 16)? * 4),
+            _ => Ok(()),
         }
     }
 

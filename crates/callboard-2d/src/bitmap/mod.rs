@@ -4,11 +4,12 @@ mod aseprite;
 
 use std::{fmt, io::Cursor};
 
-use callboard_core::Limits;
 use glam::UVec2;
 use image::{ImageFormat, ImageReader};
 
-/// The pixels of a PNG, JPEG, GIF, BMP, WebP or Aseprite file. Of an animation, it is the first frame.
+use crate::draw::size_error;
+
+/// The pixels of a PNG, JPEG, GIF, BMP, WebP or Aseprite file. Of an animation, it is one frame.
 ///
 /// A [`Painter`](crate::Painter) of your own can make its textures from one. It needs the feature `decode`.
 #[derive(Clone, PartialEq, Eq)]
@@ -43,39 +44,52 @@ pub enum ImageError {
 
 impl Bitmap {
     /// The most pixels along one side, which is the largest texture that most graphics cards take.
-    pub const MAX_SIDE: u32 = 16_384;
+    pub const MAX_SIDE: u32 = crate::draw::MAX_SIDE;
 
     /// Decodes a file, whose format is told from its first bytes.
     ///
     /// One that is over [`MAX_SIDE`](Self::MAX_SIDE), or 256 MiB once unpacked, is refused before any of it is unpacked.
     pub fn decode(file: &[u8]) -> Result<Self, ImageError> {
-        let (format, size) = (Format::of(file)?, Self::size_of(file)?);
-        let too_large = |why: String| Err(ImageError::TooLarge(format!("it is {}x{}, {why}", size.x, size.y)));
-        if size.max_element() > Self::MAX_SIDE {
-            return too_large(format!("and the limit is {} pixels a side", Self::MAX_SIDE));
-        }
-        if 4 * u64::from(size.x) * u64::from(size.y) > Limits::FILE_BYTES as u64 {
-            return too_large(format!("which unpacks to more than the limit of {} MiB", Limits::FILE_BYTES >> 20));
-        }
-        if size.min_element() == 0 {
-            return Err(format.broken("it has no pixels"));
-        }
+        let format = Self::checked_format(file)?;
         let pixels = match format {
-            Format::Aseprite => aseprite::first_frame(file)?,
+            Format::Aseprite => aseprite::frames(file, 1)?.remove(0),
             Format::Common(ImageFormat::Jpeg, _) if !jpeg_is_whole(file) => return Err(format.broken("it stops short")),
             Format::Common(common, _) => {
                 let decoded = ImageReader::with_format(Cursor::new(file), common).decode();
                 decoded.map_err(|error| format.broken(error))?.into_rgba8()
             }
         };
-        Ok(Self { size: pixels.dimensions().into(), rgba: pixels.into_raw() })
+        Ok(Self::of(pixels))
+    }
+
+    /// Every frame of an Aseprite file, with its visible layers blended. Any other file has one frame.
+    ///
+    /// The limits of [`decode`](Self::decode) hold for all frames together.
+    pub fn frames(file: &[u8]) -> Result<Vec<Self>, ImageError> {
+        match Self::checked_format(file)? {
+            Format::Aseprite => Ok(aseprite::frames(file, u16::MAX)?.into_iter().map(Self::of).collect()),
+            Format::Common(..) => Ok(vec![Self::decode(file)?]),
+        }
+    }
+
+    fn of(pixels: image::RgbaImage) -> Self {
+        Self { size: pixels.dimensions().into(), rgba: pixels.into_raw() }
+    }
+
+    fn checked_format(file: &[u8]) -> Result<Format, ImageError> {
+        let (format, size) = (Format::of(file)?, Self::size_of(file)?);
+        match size_error(size.x.into(), size.y.into()) {
+            Some(error) => Err(ImageError::TooLarge(error)),
+            None if size.min_element() == 0 => Err(format.broken("it has no pixels")),
+            None => Ok(format),
+        }
     }
 
     /// The width and height that a file's header gives. No pixel is decoded.
     #[doc(hidden)]
     pub fn size_of(file: &[u8]) -> Result<UVec2, ImageError> {
         match Format::of(file)? {
-            Format::Aseprite => aseprite::size(file),
+            Format::Aseprite => Ok(crate::aseprite::size(file)?),
             format @ Format::Common(common, _) => {
                 let size = ImageReader::with_format(Cursor::new(file), common).into_dimensions();
                 size.map(UVec2::from).map_err(|error| format.broken(error))
@@ -120,7 +134,7 @@ impl Format {
             Ok(format @ ImageFormat::Png) => Ok(Self::Common(format, "PNG")),
             Ok(format @ ImageFormat::Gif) => Ok(Self::Common(format, "GIF")),
             // An Aseprite file begins with its length, which may look like one of the shorter signatures.
-            _ if aseprite::has_signature(file) => Ok(Self::Aseprite),
+            _ if crate::aseprite::has_signature(file) => Ok(Self::Aseprite),
             Ok(format @ ImageFormat::Jpeg) => Ok(Self::Common(format, "JPEG")),
             Ok(format @ ImageFormat::Bmp) => Ok(Self::Common(format, "BMP")),
             Ok(format @ ImageFormat::WebP) => Ok(Self::Common(format, "WebP")),

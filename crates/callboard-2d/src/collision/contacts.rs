@@ -147,7 +147,7 @@ impl Contacts {
     /// The sides of whichever nodes have or had an index.
     fn at_index(&self, index: u32) -> impl Iterator<Item = &(Key, [Actor; 2])> {
         let later = self.sides.iter_from(move |&rank| rank < u64::from(index) << 32);
-        later.take_while(move |(rank, _)| rank >> 32 == index.into()).map(|(_, side)| side)
+        later.take_while(move |(rank, _)| rank >> 32 == u64::from(index)).map(|(_, side)| side)
     }
 
     pub(crate) fn of(&self, node: Actor) -> impl Iterator<Item = Contact> + use<'_> {

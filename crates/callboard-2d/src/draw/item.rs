@@ -34,12 +34,20 @@ impl Flip {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Kind {
-    Image(SharedStr),
+    Image(ImageItem),
     Rect,
     Circle,
     Line(Vec2, Vec2),
     Polygon(Vec<Vec2>),
     Text(TextItem),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ImageItem {
+    pub name: SharedStr,
+    /// Which frame of an Aseprite file it is.
+    pub frame: Option<u32>,
+    pub flash: f32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -67,6 +75,7 @@ pub struct Draw {
     pub(crate) kind: Kind,
     pub(crate) space: Space,
     pub(crate) layer: i32,
+    pub(crate) sort_y: Option<f32>,
     pub(crate) position: Vec2,
     pub(crate) rotation: f32,
     pub(crate) scale: Vec2,
@@ -88,6 +97,7 @@ impl Draw {
             kind,
             space: Space::World,
             layer: 0,
+            sort_y: None,
             position: Vec2::ZERO,
             rotation: 0.0,
             scale: Vec2::ONE,
@@ -106,7 +116,7 @@ impl Draw {
 
     /// An image, by its name in [`Images`](crate::Images), at one unit to a pixel.
     pub fn image(name: impl Into<SharedStr>) -> Self {
-        Self::new(Kind::Image(name.into()))
+        Self::new(Kind::Image(ImageItem { name: name.into(), frame: None, flash: 0.0 }))
     }
 
     /// A filled box.
@@ -166,6 +176,12 @@ impl Draw {
         Self { layer, ..self }
     }
 
+    /// Sorts it within its layer by this height in the world, so that what stands lower covers what stands higher. Items
+    /// that are not sorted come before all of those.
+    pub fn sort_y(self, y: f32) -> Self {
+        Self { sort_y: Some(y), ..self }
+    }
+
     /// Turns it around its pivot.
     pub fn rotation(self, rotation: f32) -> Self {
         Self { rotation, ..self }
@@ -194,6 +210,22 @@ impl Draw {
     /// Shows only a part of an image, given in pixels: a frame of a sheet, or a tile.
     pub fn region(self, region: Rect) -> Self {
         Self { region: Some(region), ..self }
+    }
+
+    /// Shows one frame of an Aseprite file, counted from 0. It needs the feature `decode`, which the window brings.
+    pub fn frame(mut self, frame: u32) -> Self {
+        if let Kind::Image(image) = &mut self.kind {
+            image.frame = Some(frame);
+        }
+        self
+    }
+
+    /// Whitens an image, from 0 for not at all to 1 for a white shape. It needs the feature `decode`.
+    pub fn flash(mut self, amount: f32) -> Self {
+        if let Kind::Image(image) = &mut self.kind {
+            image.flash = amount;
+        }
+        self
     }
 
     /// Mirrors an image within its box.

@@ -10,12 +10,16 @@ mod lettering;
 mod list;
 mod paint;
 mod painter;
+mod textures;
 mod viewport;
 
 pub use color::Color;
-pub use images::{Images, MissingImage, Textures};
+pub use images::{Images, MissingImage};
+#[cfg(feature = "decode")]
+pub(crate) use images::{MAX_SIDE, size_error};
 pub(crate) use item::TextItem;
 pub use item::{Draw, Flip};
 pub use list::DrawList;
 pub use painter::{Painter, Pixels, TextRun};
+pub use textures::Textures;
 pub use viewport::{Anchor, CameraView, Fit, Pointer, Space, Viewport};

@@ -28,7 +28,12 @@ impl DrawList {
             list.to_mut().cull_for(viewport);
         }
         let mut items: Vec<&Draw> = list.items().iter().filter(|item| item.color.a > 0).collect();
-        items.sort_by_key(|item| item.layer);
+        items.sort_by(|a, b| {
+            a.layer.cmp(&b.layer).then_with(|| match (a.sort_y, b.sort_y) {
+                (Some(a), Some(b)) => a.total_cmp(&b),
+                (a, b) => a.is_some().cmp(&b.is_some()),
+            })
+        });
         let mut stage = Stage::new(self, viewport, textures, &items, painter.pixels_per_point());
         for item in items {
             let Some(placed) = Placed::new(item, viewport) else { continue };
@@ -77,7 +82,16 @@ impl<'a, T> Stage<'a, T> {
 
     fn paint(&mut self, placed: Placed, painter: &mut impl Painter<Texture = T>) {
         match &placed.item.kind {
-            Kind::Image(name) => placed.image(self.textures.get(name, painter), painter),
+            Kind::Image(image) => {
+                let (texture, tint) = (self.textures.get(image, false, painter), placed.item.color);
+                let flashes = texture.is_some() && image.flash > 0.0 && cfg!(feature = "decode");
+                placed.image(texture, tint, painter);
+                // A tint can only darken, so a flash is the image's shape in white, laid over it.
+                if let Some(shape) = flashes.then(|| self.textures.get(image, true, painter)).flatten() {
+                    let white = Color { a: tint.a, ..Color::WHITE }.faded(math::min(image.flash, 1.0));
+                    placed.image(Some(shape), white, painter);
+                }
+            }
             Kind::Text(_) => {
                 if let Some(lettering) = self.lettering(placed).filter(|it| !it.paint_in_host_font(painter)) {
                     self.paint_glyphs(&lettering, painter);
@@ -142,9 +156,9 @@ impl<'a> Placed<'a> {
         Rect::around(corners).intersects(&self.area).then_some(corners)
     }
 
-    fn image<P: Painter>(&self, loaded: Option<&(P::Texture, Vec2)>, painter: &mut P) {
+    fn image<P: Painter>(&self, loaded: Option<(&P::Texture, Vec2)>, tint: Color, painter: &mut P) {
         let item = self.item;
-        let pixels = loaded.map_or(PLACEHOLDER_SIZE, |(_, size)| *size);
+        let pixels = loaded.map_or(PLACEHOLDER_SIZE, |(_, size)| size);
         let region = item.region.unwrap_or(Rect { min: Vec2::ZERO, max: pixels });
         let size = item.size.unwrap_or(item.flip.transpose(region.size()));
         let first = self.local_box(size);
@@ -167,7 +181,7 @@ impl<'a> Placed<'a> {
             for x in 0..=count.x.min(MAX_REPEATS) {
                 let offset = (copies.min + Vec2::new(x as f32, y as f32)) * size;
                 if let Some(corners) = self.quad(first.translated(offset)) {
-                    painter.image(texture, corners, uvs, item.color);
+                    painter.image(texture, corners, uvs, tint);
                 }
             }
         }

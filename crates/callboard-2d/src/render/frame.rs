@@ -4,10 +4,9 @@ use callboard_core::{Actor, DescribeSystem, FrameCx, Inspect, LookupError, Missi
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::camera::ActiveCamera;
 use crate::{
     Argument, AssetWarnings, Draw, DrawList, Fonts, Language, LanguageName, Playlist, Pointer, Pose, SharedStr,
-    TextMetrics, Transform, Translations, Viewport, math, text::Typesetter,
+    TextMetrics, Transform, Translations, Viewport, camera::ActiveCamera, math, text::Typesetter,
 };
 
 /// After more ticks than this out of sight, nothing is known of how a node was last moving.
@@ -216,7 +215,7 @@ impl Trail {
 
 /// The frames that this host has drawn, by which a view can tell that it has missed some.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Frames {
+pub(crate) struct Frames {
     /// Counts them.
     pub number: u64,
     tick: u64,
@@ -239,7 +238,7 @@ impl BeginFrame {
     fn render(&self, cx: &mut FrameCx) -> Result {
         cx.local::<DrawList>().begin_frame();
         choose_fonts(cx)?;
-        cx.local::<Playlist>().take().for_each(drop);
+        cx.local::<Playlist>().begin_frame();
         *cx.local() = ActiveCamera::default();
         let Frames { number, tick: last_tick, first_tick, .. } = *cx.local();
         let first_tick = first_tick.or((number > 0).then_some(last_tick));

@@ -1,7 +1,6 @@
 //! The controllers that draw, and what render hooks can ask.
 
 mod animation_starts;
-mod camera;
 mod figure;
 mod frame;
 mod sight;
@@ -9,10 +8,9 @@ mod sprite;
 mod text;
 
 pub(crate) use animation_starts::{AnimationStarts, NoteAnimations, SpriteWrites};
-pub use camera::Camera;
 pub use figure::Figure;
 pub use frame::Render2d;
-pub(crate) use frame::{BeginFrame, CullTiles};
+pub(crate) use frame::{BeginFrame, CullTiles, Frames};
 pub(crate) use sight::Sight;
 pub use sprite::{Animation, Sprite};
 pub use text::Text;

@@ -6,7 +6,8 @@ use callboard_core::{Actor, CacheChanges, Controller, Describe, FrameCx, Inspect
 use glam::Vec2;
 
 use crate::{
-    DrawList, Figure, Images, Layer, Mask, Rect, SharedStr, Space, Sprite, Transform,
+    Animator, DrawList, Figure, Images, Layer, Mask, Rect, SharedStr, Space, Sprite, Transform,
+    animation::SpriteSheets,
     collision::{Class, Grid},
     follower::{Followed, Follower},
     math,
@@ -77,11 +78,13 @@ impl Sight {
 }
 
 impl Boxes {
-    /// It is read from the file's header.
+    /// It is read from the file's header. A sheet of the same name may have larger frames, if they were trimmed.
     fn image_size(&mut self, name: &SharedStr, cx: &impl Inspect) -> Option<Vec2> {
         *self.image_sizes.entry(name.clone()).or_insert_with(|| {
-            let size = imagesize::blob_size(&cx.service::<Images>().ok()?.bytes(name).ok()?).ok()?;
-            Some(Vec2::new(size.width as f32, size.height as f32))
+            let bytes = cx.service::<Images>().ok().and_then(|images| images.bytes(name).ok());
+            let size = bytes.and_then(|bytes| imagesize::blob_size(&bytes).ok());
+            let frame = cx.service::<SpriteSheets>().ok().and_then(|sheets| sheets.largest_frame(name));
+            size.map(|size| Vec2::new(size.width as f32, size.height as f32)).into_iter().chain(frame).reduce(Vec2::max)
         })
     }
 }
@@ -91,7 +94,10 @@ impl Follower for Boxes {
     type Or = Figure;
 
     fn refresh(&mut self, cx: &impl Inspect, node: Actor) -> bool {
-        let sprite = cx.of::<Sprite>(node).ok().map(|sprite| sprite.reach(|| self.image_size(&sprite.image, cx)));
+        let sprite = cx
+            .of::<Sprite>(node)
+            .ok()
+            .map(|sprite| sprite.reach(cx.has::<Animator>(node), || self.image_size(&sprite.image, cx)));
         let reaches = sprite.into_iter().chain(cx.of::<Figure>(node).ok().map(Figure::reach));
         let Some(reach) =
             reaches.map(|reach| reach.filter(|it| it.is_finite()).unwrap_or(f32::INFINITY)).reduce(math::max)

@@ -1,16 +1,19 @@
-use callboard_core::{Controller, Describe, Error, Inspect, RenderCx, Result};
+use callboard_core::{ContentCheck, Controller, Describe, Error, Inspect, RenderCx, Result, Time};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{animation_starts::start_of, frame::Frames};
-use crate::{Anchor, Color, Draw, Flip, Rect, SharedStr};
+use crate::{
+    Anchor, Animate, Animator, Color, Draw, Flip, Images, Rect, Render2d, SharedStr, SpriteSheet,
+    animation::{SheetFrame, SpriteSheets},
+};
 
 /// An image, drawn at its node with no render hook of the game's. Its fields mean what they do on a [`Draw`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Sprite {
-    /// Its name in [`Images`](crate::Images).
+    /// Its name in [`Images`], or with an [`Animator`] on the node, that of a [`SpriteSheet`].
     pub image: SharedStr,
     /// The part of the image to show, in pixels; for an animation, frame 0.
     pub region: Option<Rect>,
@@ -38,6 +41,10 @@ pub struct Sprite {
     pub repeat_y: bool,
     /// The frames to play. Setting a different one starts that from its first frame.
     pub animation: Option<Animation>,
+    /// Whether it is sorted within its layer by its actor's y, so that what stands lower covers what stands higher.
+    pub y_sort: bool,
+    /// It is drawn white until this game time. To show a hit, set it to `cx.time() + secs(0.1)`.
+    pub flash_until: Time,
 }
 
 impl Default for Sprite {
@@ -57,6 +64,8 @@ impl Default for Sprite {
             repeat_x: false,
             repeat_y: false,
             animation: None,
+            y_sort: false,
+            flash_until: Time::ZERO,
         }
     }
 }
@@ -127,6 +136,12 @@ impl Sprite {
         Self { layer, ..self }
     }
 
+    /// The same, sorted within its layer by its actor's y.
+    #[must_use]
+    pub fn y_sorted(self) -> Self {
+        Self { y_sort: true, ..self }
+    }
+
     /// The same, animated.
     #[must_use]
     pub fn animation(self, animation: Animation) -> Self {
@@ -136,7 +151,8 @@ impl Sprite {
 
 /// Frames of a sheet. They are the size of the sprite's region, and are numbered from it to the right.
 ///
-/// How far it has played is a view, so the simulation cannot wait on it. It follows the game's pause and time scales.
+/// How far it has played is a view, so the simulation cannot wait on it, as it can on an [`Animator`].
+/// It follows the game's pause and time scales.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -205,12 +221,13 @@ struct Playing {
 
 impl Sprite {
     /// How far from its node it may draw, before it is scaled; `None` if that depends on the view or is not known.
-    pub(super) fn reach(&self, image_size: impl FnOnce() -> Option<Vec2>) -> Option<f32> {
+    pub(super) fn reach(&self, is_animated: bool, image_size: impl FnOnce() -> Option<Vec2>) -> Option<f32> {
         if self.screen.is_some() || self.parallax != Vec2::ONE || self.repeat_x || self.repeat_y {
             return None;
         }
         // A diagonal flip may swap its sides.
-        let longer = self.size.or(self.region.map(|region| region.size())).or_else(image_size)?.abs().max_element();
+        let region = self.region.filter(|_| !is_animated);
+        let longer = self.size.or(region.map(|region| region.size())).or_else(image_size)?.abs().max_element();
         Some(self.offset.length() + longer * self.pivot.abs().max((1.0 - self.pivot).abs()).length())
     }
 
@@ -239,13 +256,50 @@ impl Sprite {
     }
 }
 
+impl Sprite {
+    /// Where a part of a frame of this size lies, measured from the sprite's pivot.
+    pub(crate) fn to_node(&self, part: Rect, frame: Vec2) -> Rect {
+        let frame = self.flip.transpose(frame);
+        let size = self.size.unwrap_or(frame);
+        let place = |corner| (self.flip.mirror(self.flip.transpose(corner), frame) / frame - self.pivot) * size;
+        Rect::around(part.corners().map(place))
+    }
+
+    pub(crate) fn item_of_frame(&self, sheet: &SpriteSheet, number: u32) -> Draw {
+        let SheetFrame { size, region, trimmed } = sheet.frames[number as usize];
+        let Some(region) = region else {
+            return Draw { size: self.size, ..self.item(&sheet.image).frame(number) };
+        };
+        let area = self.to_node(Rect { min: trimmed, max: trimmed + region.size() }, size);
+        self.item(&sheet.image).region(region).size(area.size()).pivot(-area.min / area.size())
+    }
+
+    fn item(&self, image: &SharedStr) -> Draw {
+        let item = Draw::image(image).pivot(self.pivot).flip(self.flip).color(self.color);
+        item.parallax(self.parallax).repeat(self.repeat_x, self.repeat_y).layer(self.layer)
+    }
+
+    fn check(&self, content: &mut ContentCheck) {
+        let mut image = &self.image;
+        if content.sibling::<Animator>().is_some() && !image.is_empty() {
+            let sheet = SpriteSheets::get(content.service(), image);
+            image = sheet.as_ref().map_or(image, |sheet| &sheet.image);
+            content.field("image", sheet);
+        }
+        if let Some(images) = content.service::<Images>() {
+            content.field("image", images.check_name(image));
+        }
+    }
+}
+
 impl Controller for Sprite {
     fn describe(this: &mut Describe<Self>) {
-        super::sight::render_in_sight(this);
+        super::sight::render_in_sight(this.check(Self::check));
     }
 
     fn render(&self, cx: &mut RenderCx) -> Result {
-        let region = match self.animation {
+        let has_animator = cx.has::<Animator>(cx.me());
+        let region = match self.animation.filter(|_| !has_animator) {
             Some(animation) => Some(self.play(animation, cx)?),
             None => {
                 let me = cx.me();
@@ -255,12 +309,19 @@ impl Controller for Sprite {
                 self.region
             }
         };
-        if self.visible {
-            let mut item = Draw::image(&self.image).pivot(self.pivot).flip(self.flip).color(self.color);
-            (item.region, item.size) = (region, self.size);
-            let item = item.parallax(self.parallax).repeat(self.repeat_x, self.repeat_y).layer(self.layer);
-            super::draw_on_node(cx, item, self.offset, self.screen)?;
+        if !self.visible {
+            return Ok(());
         }
-        Ok(())
+        let mut item = match has_animator {
+            true => cx.sprite_item(cx.me())?,
+            false => Draw { region, size: self.size, ..self.item(&self.image) },
+        };
+        if self.flash_until > Time::ZERO && cx.time() < self.flash_until {
+            item = item.flash(1.0);
+        }
+        if self.y_sort {
+            item = item.sort_y(cx.drawn_pose(cx.actor())?.position.y);
+        }
+        super::draw_on_node(cx, item, self.offset, self.screen)
     }
 }

@@ -1,7 +1,10 @@
 //! The plugin, used as a game would use it.
 
 mod allocation;
+mod animation;
+mod aseprite_file;
 mod bodies;
+mod cameras;
 mod carrying;
 mod contacts;
 mod copies;
@@ -16,6 +19,10 @@ mod picture;
 mod plate;
 mod queries;
 mod random_bodies;
+#[cfg(feature = "decode")]
+mod sheets;
+#[cfg(feature = "mixer")]
+mod sound;
 mod support;
 #[cfg(all(feature = "decode", feature = "text"))]
 mod text;

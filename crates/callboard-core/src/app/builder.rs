@@ -98,6 +98,8 @@ pub struct AppBuilder {
     pub(super) step: Time,
     pub(super) limits: Limits,
     pub(super) types: Vec<Registration>,
+    /// A place in `types`, and the name for that type if its own is taken.
+    second_names: Vec<(usize, &'static str)>,
     pub(super) actions: Actions,
     pub(super) caches: Vec<(TypeRef, CacheWatch)>,
     pub(super) prefabs: SmallMap<String, Arc<Prefab>>,
@@ -131,6 +133,7 @@ impl AppBuilder {
             step: secs(1.0 / 60.0),
             limits: Limits::default(),
             types: Vec::new(),
+            second_names: Vec::new(),
             actions: Actions::default(),
             caches: Vec::new(),
             prefabs: SmallMap::new(),
@@ -168,6 +171,9 @@ impl AppBuilder {
 
     /// Checks everything, and makes the app.
     pub fn build(&self) -> Result<App, BuildError> {
+        if let Some(renamed) = self.with_second_names() {
+            return renamed.build();
+        }
         if self.after_build.is_empty() {
             return super::assemble::assemble(self);
         }
@@ -252,6 +258,26 @@ impl AppBuilder {
     pub fn before_detach(&mut self, keep_in_place: fn(&mut WorldCx, Actor) -> Result) -> &mut Self {
         self.before_detach.push(keep_in_place);
         self
+    }
+
+    /// Has the type that was registered last take this name instead, if another has its own. So a plugin can gain a type
+    /// with a plain name, such as `Music`, and break no game that has one.
+    #[doc(hidden)]
+    pub fn or_named(&mut self, name: &'static str) -> &mut Self {
+        self.second_names.extend(self.types.len().checked_sub(1).map(|last| (last, name)));
+        self
+    }
+
+    /// The same builder with the second names given, if any is needed.
+    fn with_second_names(&self) -> Option<Self> {
+        let is_taken = |at: usize| self.types.iter().filter(|it| it.info.name == self.types[at].info.name).count() > 1;
+        let mut renamed: Option<Self> = None;
+        for &(at, name) in
+            self.second_names.iter().filter(|&&(at, name)| is_taken(at) && self.types[at].info.name != name)
+        {
+            renamed.get_or_insert_with(|| self.clone()).types[at].info.name = name;
+        }
+        renamed
     }
 
     fn register<T: Data>(&mut self, name: &'static str, role: Role, detail: Detail) -> &mut Self {

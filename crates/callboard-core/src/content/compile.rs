@@ -7,7 +7,9 @@ use crate::base::{
     ContentError, Field, Hasher, Limits, Refusal, SmallMap, TypeIndex, ValueError, Var, printable, unknown,
 };
 use crate::catalog::Catalog;
+use crate::services::ContentCheck;
 use crate::spawn::{Blueprint, Content, LevelPlan, Recipe};
+use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -156,6 +158,26 @@ impl<'a> Flat<'a> {
         Ok(Recipe::new(nodes.collect::<Result<_, _>>()?, depth))
     }
 
+    /// Runs the checks that a node's controllers have declared.
+    fn check_values(&self, at: u32, catalog: &Catalog) -> Result<(), ContentError> {
+        let controllers = &self.rows[at as usize].tree.controllers;
+        let find = |height: usize, kind: TypeId| {
+            let node = self.rows[self.lineage(Some(at)).nth(height)? as usize].tree;
+            let kind = catalog.types.index.find(kind).kind;
+            Some(node.controllers.iter().find(|held| held.kind == kind).map(|held| &*held.preset.ready))
+        };
+        for held in controllers {
+            let mut content = ContentCheck { services: &catalog.services, find: &find, error: None };
+            for check in &catalog[held.kind].checks {
+                check(&*held.preset.ready, &mut content);
+            }
+            if let Some(error) = content.error {
+                return Err(controller_error(held.origin, catalog.name(held.kind), &error));
+            }
+        }
+        Ok(())
+    }
+
     fn blueprint(
         &self,
         at: u32,
@@ -175,6 +197,8 @@ impl<'a> Flat<'a> {
             let field = if tree.persistent { "persistent" } else { "vars" };
             return Err(origin.complaint(field, "a part follows its actor in this; set it on the actor"));
         }
+
+        self.check_values(at, catalog)?;
 
         // A prefab's link without a level is checked where the prefab is placed.
         let check_link = |into: Option<&str>, placement: &str| {

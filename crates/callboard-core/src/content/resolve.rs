@@ -6,7 +6,6 @@ use crate::base::{
     unknown,
 };
 use crate::catalog::Catalog;
-use crate::services::ContentCheck;
 use crate::spawn::{Linked, Pool, Preset};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -181,13 +180,6 @@ impl<'a> Resolver<'a> {
                 (kind, Preset { ready, linked })
             }
         };
-        let mut content = ContentCheck { services: &self.catalog.services, error: None };
-        for check in &self.catalog[kind].checks {
-            check(&*preset.ready, &mut content);
-        }
-        if let Some(error) = content.error {
-            return Err(failed(self.catalog.name(kind), error));
-        }
         let held = Held { kind, preset: Arc::new(preset), origin };
         match tree.controllers.iter_mut().find(|held| held.kind == kind) {
             Some(inherited) => *inherited = held,

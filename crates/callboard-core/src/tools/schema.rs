@@ -20,6 +20,13 @@ impl App {
     }
 }
 
+impl Schema {
+    /// The shape of any type. It is worked out at each call, so keep it.
+    pub fn of<T: serde::de::DeserializeOwned>() -> Self {
+        Explorer { prober: Prober::of::<T>(), way: Vec::new(), open: Vec::new() }.explore()
+    }
+}
+
 /// Asks about each place in a type by itself, so that a field which refuses a blank does not hide those after it.
 struct Explorer {
     prober: Prober,

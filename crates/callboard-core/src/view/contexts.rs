@@ -209,6 +209,11 @@ impl<'a> FrameCx<'a> {
         self.frame.effects.iter().filter_map(Effect::get)
     }
 
+    /// The effects of this type that an earlier frame was given, and that a rollback has since undone.
+    pub fn cancelled_effects<E: Data>(&self) -> impl Iterator<Item = &'a E> + use<'a, E> {
+        self.frame.cancelled.iter().filter_map(Effect::get)
+    }
+
     /// The host's one value of this type, such as a draw list. It is made on first use, and outlasts restores.
     pub fn local<T: Default + Send + Sync + 'static>(&mut self) -> &mut T {
         self.host.local()

@@ -12,6 +12,7 @@ pub struct Frame<'a> {
     pub(super) alpha: f32,
     pub(super) player: Option<Player>,
     pub(super) effects: &'a [Effect],
+    pub(super) cancelled: &'a [Effect],
     pub(super) proxies_at: Option<(u64, f32)>,
     pub(crate) uncorrected: Option<Uncorrected<'a>>,
 }
@@ -29,7 +30,16 @@ impl<'a> Frame<'a> {
     /// A frame that lasts `dt` seconds and ends when the render clock reads `clock` seconds. It shows the last tick
     /// exactly, to [`Player::FIRST`].
     pub fn new(clock: f64, dt: f32) -> Self {
-        Self { clock, dt, alpha: 1.0, player: Some(Player::FIRST), effects: &[], proxies_at: None, uncorrected: None }
+        Self {
+            clock,
+            dt,
+            alpha: 1.0,
+            player: Some(Player::FIRST),
+            effects: &[],
+            cancelled: &[],
+            proxies_at: None,
+            uncorrected: None,
+        }
     }
 
     /// How far to draw things from the tick before the last (0) to the last (1).
@@ -48,6 +58,12 @@ impl<'a> Frame<'a> {
     #[must_use]
     pub fn effects(self, effects: &'a [Effect]) -> Self {
         Self { effects, ..self }
+    }
+
+    /// The effects of earlier frames that a rollback has undone since the last one.
+    #[must_use]
+    pub fn cancelled(self, cancelled: &'a [Effect]) -> Self {
+        Self { cancelled, ..self }
     }
 
     /// Proxies stand at this tick, not at the world's, and are drawn at this fraction of the way to it.

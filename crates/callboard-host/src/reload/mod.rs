@@ -17,7 +17,7 @@ use self::watch::Watcher;
 /// How often files are looked at. A change is read once it has stood for this long.
 const INTERVAL: Duration = Duration::from_millis(100);
 
-/// Watches the files of an app's prefabs, levels, charts, sequences and imports, and brings a world up to date.
+/// Watches an app's content files, from levels and images to sounds and tables, and brings a world up to date.
 ///
 /// Files are watched and read on a thread of its own, which ends when this is dropped. What a change does to the
 /// world is [`World::reload`].

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+#[cfg(feature = "2d")]
+use callboard_2d::Images;
 #[cfg(feature = "chart")]
 use callboard_chart::{AddCharts, Charts};
 use callboard_core::{App, BuildError, ContentError, Source};
@@ -21,23 +23,35 @@ pub(super) fn sources(app: &App) -> Vec<&Source> {
     sources.collect()
 }
 
-/// The files on disk that its imports read.
-#[cfg_attr(not(feature = "import"), expect(unused_variables, reason = "there are no imports"))]
-pub(super) fn imported_files(app: &App) -> Vec<PathBuf> {
+/// The files on disk that it holds only the paths of: those that its imports read, and images that are read when drawn.
+#[cfg_attr(not(feature = "2d"), expect(unused_variables, reason = "there are no such files"))]
+pub(super) fn named_files(app: &App) -> Vec<PathBuf> {
     let files = std::iter::empty();
     #[cfg(feature = "import")]
     let files = files.chain(Import::files_of(app).map(PathBuf::from));
+    #[cfg(feature = "2d")]
+    let files = files.chain(app.service::<Images>().into_iter().flat_map(|images| images.files()).map(PathBuf::from));
     files.collect()
 }
 
-/// `read` gives the present text of each of the [`sources`]. Whatever imports look for is added to `files`.
+/// `read` gives the present text of each of the [`sources`], and `changed` has the paths and the bytes of the content files
+/// that have changed. Whatever imports look for is added to `files`.
 #[cfg_attr(not(feature = "import"), expect(unused_variables, clippy::ptr_arg, reason = "there are no imports"))]
 pub(super) fn rebuild(
     app: &App,
     read: impl Fn(&Source) -> Result<Source, ContentError>,
+    changed: &[(PathBuf, Vec<u8>)],
     files: &mut Vec<PathBuf>,
 ) -> Result<App, BuildError> {
     let mut builder = app.to_builder();
+    for (path, bytes) in changed {
+        builder.replace_content_file(path, bytes);
+    }
+    // A host reads the images on disk again when it is given another service.
+    #[cfg(feature = "2d")]
+    if app.service::<Images>().is_ok() {
+        builder.service_mut::<Images>();
+    }
     for (level, source) in app.files() {
         match level {
             Some(name) => builder.level_file(name, read(source)?),

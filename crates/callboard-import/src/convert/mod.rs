@@ -194,6 +194,7 @@ impl Converter<'_> {
             actor = actor.tagged(&map.class);
         }
         actor = actor.with((Transform::at(map.origin), TileMap::new(self.name().to_owned()).layer(self.rules.layer)));
+        actor = actor.with(callboard_2d::CameraRoom::new(map.bounds));
         actor = actor.with(Room { origin: map.origin, bounds: map.bounds.translated(map.origin) });
         if let Some(color) = map.background {
             let mut figure = Figure::new(Shape::Box(map.bounds.size()), color).layer(BACKGROUND);

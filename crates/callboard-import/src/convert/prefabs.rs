@@ -10,6 +10,15 @@ use crate::model::{Data, Entity, fold};
 /// only by naming them.
 const ENGINE: [&str; 10] =
     ["Body", "Camera", "Collider", "Figure", "Footprint", "Sprite", "StreamLevels", "Text", "TileMap", "Transform"];
+/// These are the engine's too, unless a game has its own of the name. The engine's then has a prefix.
+const YIELDING: [&str; 6] = ["Animator", "CameraFollow", "CameraRoom", "HitBox", "Music", "SoundSource"];
+
+fn is_engines(controller: &str, app: &App) -> bool {
+    let is_taken = || app.controllers().any(|other| other.strip_prefix("callboard.") == Some(controller));
+    ENGINE.contains(&controller)
+        || controller.starts_with("callboard.")
+        || YIELDING.contains(&controller) && !is_taken()
+}
 
 pub(super) struct Prefabs {
     /// By folded name.
@@ -19,6 +28,8 @@ pub(super) struct Prefabs {
 pub(super) struct Known {
     pub name: String,
     controllers: Vec<(&'static str, Value)>,
+    /// Those of them that are not the game's.
+    engines: Vec<&'static str>,
     /// The controllers' fields, by their folded names, both bare and with the controller's in front.
     slots: BTreeMap<String, Vec<(usize, usize)>>,
 }
@@ -36,10 +47,11 @@ impl Prefabs {
     pub fn of(app: &App) -> Self {
         let mut known = BTreeMap::<_, Vec<_>>::new();
         for name in app.prefabs() {
-            known
-                .entry(fold(name))
-                .or_default()
-                .push(Known::new(name, app.prefab_controllers(name).unwrap_or_default()));
+            known.entry(fold(name)).or_default().push(Known::new(
+                name,
+                app.prefab_controllers(name).unwrap_or_default(),
+                app,
+            ));
         }
         Self { known }
     }
@@ -79,17 +91,18 @@ pub(super) fn member<'a>(value: Option<&'a Value>, name: &str) -> (String, Optio
 }
 
 impl Known {
-    fn new(name: &str, controllers: Vec<(&'static str, Value)>) -> Self {
+    fn new(name: &str, controllers: Vec<(&'static str, Value)>, app: &App) -> Self {
+        let engines: Vec<_> = controllers.iter().map(|&(name, _)| name).filter(|name| is_engines(name, app)).collect();
         let mut slots = BTreeMap::<_, Vec<_>>::new();
         for (at, (controller, value)) in controllers.iter().enumerate() {
             for (index, (field, _)) in fields_of(value).iter().enumerate() {
-                let bare = (!ENGINE.contains(controller)).then(|| fold(field));
+                let bare = (!engines.contains(controller)).then(|| fold(field));
                 for key in bare.into_iter().chain([fold(controller) + &fold(field)]) {
                     slots.entry(key).or_default().push((at, index));
                 }
             }
         }
-        Self { name: name.to_owned(), controllers, slots }
+        Self { name: name.to_owned(), controllers, engines, slots }
     }
 
     pub fn controller(&self, name: &str) -> Option<&Value> {
@@ -132,7 +145,7 @@ impl Known {
 
     /// The controller field that a variable may be a misspelling of.
     pub fn nearest_field(&self, name: &str) -> Option<&str> {
-        let own = self.controllers.iter().filter(|(controller, _)| !ENGINE.contains(controller));
+        let own = self.controllers.iter().filter(|(controller, _)| !self.engines.contains(controller));
         nearest(name, own.flat_map(|(_, value)| fields_of(value)).map(|(name, _)| &**name))
     }
 }

@@ -69,21 +69,3 @@ fn neighbours_include_those_that_ldtk_lists() {
     }
     assert!(compared > 0);
 }
-
-#[test]
-#[ignore = "needs the corpus in CALLBOARD_DATA"]
-fn an_aseprite_file_is_decoded_as_aseprite_exports_its_first_frame() {
-    let read = |name: &str| std::fs::read(folder().with_file_name("sprites").join(name)).unwrap();
-    let list: Vec<Json> = serde_json::from_slice(&read("expected.json")).unwrap();
-    assert!(!list.is_empty());
-    for case in list {
-        let [ours, theirs] = [&case["file"], &case["frames"][0]].map(|name| {
-            let bitmap = Bitmap::decode(&read(name.as_str().unwrap())).unwrap();
-            // The colour of a clear pixel does not count.
-            let pixels =
-                bitmap.rgba().as_chunks::<4>().0.iter().map(|&pixel| if pixel[3] == 0 { [0; 4] } else { pixel });
-            (bitmap.size(), pixels.collect::<Vec<_>>())
-        });
-        assert!(ours == theirs, "{}", case["file"]);
-    }
-}

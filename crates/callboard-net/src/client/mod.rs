@@ -194,7 +194,9 @@ impl Client {
         self.advance(elapsed, true);
         if let Some(worlds) = &mut self.worlds {
             let played = |cue: &Cue| if let Cue::Play(effect) = cue { Some(effect.clone()) } else { None };
-            worlds.render(self.now, elapsed, &self.cues.iter().filter_map(played).collect::<Vec<Effect>>());
+            let undone = |cue: &Cue| if let Cue::Cancel(effect) = cue { Some(effect.clone()) } else { None };
+            let cancelled: Vec<Effect> = self.cues.iter().filter_map(undone).collect();
+            worlds.render(self.now, elapsed, &self.cues.iter().filter_map(played).collect::<Vec<Effect>>(), &cancelled);
             for command in worlds.shown.take_commands() {
                 self.local_input.pad.command(command);
             }

@@ -192,9 +192,10 @@ impl Worlds {
         }
     }
 
-    pub fn render(&mut self, clock: Duration, elapsed: Duration, effects: &[Effect]) {
+    pub fn render(&mut self, clock: Duration, elapsed: Duration, effects: &[Effect], cancelled: &[Effect]) {
         let frame = Frame::new(clock.as_secs_f64(), elapsed.as_secs_f32()).alpha(self.alpha).effects(effects);
-        let frame = frame.player(self.player).proxies_at(self.confirmed.world.tick(), self.proxy_alpha);
+        let frame =
+            frame.cancelled(cancelled).player(self.player).proxies_at(self.confirmed.world.tick(), self.proxy_alpha);
         let corrected = std::mem::take(&mut self.corrected);
         self.shown
             .render(self.uncorrected.as_ref().filter(|_| corrected).map_or(frame, |world| frame.corrected_from(world)));

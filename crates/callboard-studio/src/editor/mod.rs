@@ -195,8 +195,9 @@ impl Editor {
         self.advance(&egui);
         let before = (self.state.version(), self.state.primary());
         self.panels(ui, &mut commands);
-        if let Some(play) = &mut self.state.play {
-            self.speaker.play(play.world_mut());
+        match &mut self.state.play {
+            Some(play) => self.speaker.play(play.world_mut()),
+            None => self.speaker.stop(),
         }
         self.show_dialog(&egui, &mut commands);
         for command in commands {

@@ -1,5 +1,7 @@
 //! A game's content and build id, as its build script found them.
 
+#[cfg(feature = "2d")]
+mod media;
 #[cfg(all(test, feature = "chart", feature = "import"))]
 mod tests;
 
@@ -35,10 +37,14 @@ macro_rules! package {
 /// | `charts/NAME.ron`, `charts/NAME.scxml` | The chart `NAME` |
 /// | `sequences/NAME.ron` | The sequence `NAME` |
 /// | `images/NAME.png`, or another format that is drawn | The image `NAME` |
+/// | `images/NAME.aseprite`, `images/NAME.json`, `images/NAME.clips.ron` | The sprite sheet `NAME` |
 /// | `sounds/NAME.wav`, `sounds/NAME.ogg` | The sound `NAME` |
+/// | `fonts/NAME.ttf`, `fonts/NAME.otf`, `fonts/NAME.ttc` | The font `NAME` |
+/// | `translations/TAG.ftl`, `translations/TAG/*.ftl` | Messages in the language `TAG` |
 ///
 /// A name may have folders in it, as in `caves/deep`. Other files are there for [`source`](Self::source),
-/// [`bytes`](Self::bytes) and `import`. An app takes one package.
+/// [`bytes`](Self::bytes), `import` and [tables](crate::AddTables::table), by their paths from `content`.
+/// An app takes one package.
 #[derive(Clone, Copy)]
 pub struct Package {
     version: &'static str,
@@ -58,6 +64,9 @@ enum Kind {
     Chart,
     Sequence,
     Image,
+    Clips,
+    /// It may be Aseprite's export.
+    Json,
     Sound,
     Font,
     Translation,
@@ -87,6 +96,8 @@ fn classify(path: &str) -> Option<(Kind, &str)> {
         ("levels", "tmx" | "tmj") => Kind::Map,
         ("charts", "ron" | "scxml") => Kind::Chart,
         ("sequences", "ron") => Kind::Sequence,
+        ("images", "ron") => return Some((Kind::Clips, name.strip_suffix(".clips")?)),
+        ("images", "json") => Kind::Json,
         ("images", _) if image_rank(path).is_some() => Kind::Image,
         ("sounds", "wav" | "ogg") => Kind::Sound,
         ("fonts", "ttf" | "otf" | "ttc" | "otc") => Kind::Font,
@@ -112,9 +123,9 @@ impl Package {
         self.version
     }
 
-    /// The path of each file, such as `content/levels/cave.ron`, in order.
+    /// The path of each file, from `content`, such as `levels/cave.ron`, in order.
     pub fn paths(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.files.iter().map(|&(path, _)| path)
+        self.crate_paths().filter_map(|path| path.strip_prefix("content/"))
     }
 
     /// A file's bytes, by one of the [`paths`](Self::paths).
@@ -122,7 +133,7 @@ impl Package {
         self.find(path).map(|(_, bytes)| bytes)
     }
 
-    /// A text file, such as a table of the game's own.
+    /// A text file, by one of the [`paths`](Self::paths).
     pub fn source(&self, path: &str) -> Result<Source, ContentError> {
         self.find(path).and_then(|(path, bytes)| Source::from_bytes(path, bytes))
     }
@@ -139,10 +150,12 @@ impl Package {
     fn level_imports(&self) -> Vec<&'static str> {
         // LDtk can write a copy of `NAME.ldtk` for Tiled into `NAME/tiled`, and that would add each level twice.
         let is_export = |path: &str| {
-            path.rsplit_once("/tiled/")
-                .is_some_and(|(project, _)| self.paths().any(|other| other.strip_suffix(".ldtk") == Some(project)))
+            path.rsplit_once("/tiled/").is_some_and(|(project, _)| {
+                self.crate_paths().any(|other| other.strip_suffix(".ldtk") == Some(project))
+            })
         };
-        let of_kind = |kind| self.paths().filter(move |path| classify(path).is_some_and(|(found, _)| found == kind));
+        let of_kind =
+            |kind| self.crate_paths().filter(move |path| classify(path).is_some_and(|(found, _)| found == kind));
         let mut paths: Vec<_> = of_kind(Kind::World).filter(|path| !is_export(path)).collect();
         if !paths.iter().any(|path| path.to_ascii_lowercase().ends_with(".world")) {
             paths.extend(of_kind(Kind::Map).filter(|path| !is_export(path)));
@@ -151,25 +164,54 @@ impl Package {
         paths
     }
 
-    /// Adds every image by its path, and those under `images` by their names too.
-    #[cfg(feature = "2d")]
-    fn add_images(&self, app: &mut AppBuilder) {
-        let mut files: Vec<_> = self.files.iter().filter(|(path, _)| image_rank(path).is_some()).collect();
-        // The last of a name wins, and an export should win over the Aseprite file that it was made from.
-        files.sort_by_key(|(path, _)| std::cmp::Reverse(image_rank(path)));
-        for &(path, bytes) in files {
-            let images = app.service_mut::<callboard_2d::Images>().embed(path, bytes);
-            if let Some((Kind::Image, name)) = classify(path) {
-                images.embed(name, bytes);
-            }
-        }
-    }
-
-    fn find(&self, path: &str) -> Result<(&'static str, &'static [u8]), ContentError> {
-        self.files.iter().copied().find(|(other, _)| *other == path).ok_or_else(|| {
-            let hint = nearest(path, self.paths()).map(|near| format!("; the nearest is {near:?}")).unwrap_or_default();
+    /// A file's path from the crate, and its bytes. It takes that path too, as errors and the importer give it.
+    fn find(&self, path: &str) -> Result<File, ContentError> {
+        let with_path = |wanted: &str| self.files.iter().copied().find(|&(other, _)| other == wanted);
+        with_path(&format!("content/{path}")).or_else(|| with_path(path)).ok_or_else(|| {
+            let near = nearest(path.strip_prefix("content/").unwrap_or(path), self.paths());
+            let hint = near.map(|near| format!("; the nearest is {near:?}")).unwrap_or_default();
             ContentError::new(format!("the package has no such file{hint}")).in_file(path)
         })
+    }
+
+    /// The path of each file from the crate, such as `content/levels/cave.ron`.
+    fn crate_paths(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.files.iter().map(|&(path, _)| path)
+    }
+}
+
+/// A path from the crate, and the bytes.
+type File = (&'static str, &'static [u8]);
+type UseFile = fn(&mut AppBuilder, &'static str, &'static [u8]);
+
+/// The service by which a file can be asked for before or after the package is added.
+#[derive(Clone, Default)]
+struct Requests {
+    package: Option<Package>,
+    waiting: Vec<(&'static str, UseFile)>,
+}
+
+/// Fails the build of an app that has asked for a file and has no package.
+struct NeedsPackage;
+
+impl Plugin for NeedsPackage {
+    fn starting(&self, _: &mut AppBuilder) {}
+
+    fn check(&self, app: &App) -> Result<(), BuildError> {
+        let advice = "the app has no package to find this in; add `.plugin(callboard::package!())`";
+        app.service::<Requests>()?
+            .waiting
+            .first()
+            .map_or(Ok(()), |(path, _)| Err(ContentError::new(advice).in_file(path).into()))
+    }
+}
+
+/// Hands a file of the app's package to `use_file`, now or when the package is added.
+pub(crate) fn with_package(app: &mut AppBuilder, path: &'static str, use_file: UseFile) {
+    match app.service_mut::<Requests>().package.map(|package| package.find(path)) {
+        Some(Ok((path, bytes))) => use_file(app, path, bytes),
+        Some(Err(error)) => _ = app.refuse(error),
+        None => app.plugin(NeedsPackage).service_mut::<Requests>().waiting.push((path, use_file)),
     }
 }
 
@@ -194,27 +236,15 @@ impl Plugin for Package {
                 Some((Kind::Sequence, name)) => {
                     add_text(app, path, bytes, |app, file| _ = app.sequence_file(name, file))
                 }
-                #[cfg(feature = "2d")]
-                Some((Kind::Sound, name)) => _ = app.service_mut::<callboard_2d::Sounds>().embed(name, bytes),
-                #[cfg(feature = "2d")]
-                Some((Kind::Font, name)) => {
-                    app.content_file(path, bytes, move |app, bytes| {
-                        app.service_mut::<callboard_2d::Fonts>().embed(name, bytes).map(drop)
-                    });
-                }
-                #[cfg(feature = "2d")]
-                Some((Kind::Translation, name)) => {
-                    app.content_file(path, bytes, move |app, bytes| {
-                        let language = name.split('/').next().unwrap_or(name);
-                        let file = Source::from_bytes(path, bytes)?;
-                        app.service_mut::<callboard_2d::Translations>().add(language, &file).map(drop)
-                    });
-                }
                 _ => {}
             }
         }
         #[cfg(feature = "2d")]
-        self.add_images(app);
+        self.add_media(app);
+        let requests = std::mem::replace(app.service_mut(), Requests { package: Some(*self), waiting: Vec::new() });
+        for (path, use_file) in requests.waiting {
+            with_package(app, path, use_file);
+        }
         #[cfg(feature = "import")]
         for path in self.level_imports() {
             let import = callboard_import::Import::packaged(path, self.files);
@@ -224,7 +254,7 @@ impl Plugin for Package {
 
     fn check(&self, _: &App) -> Result<(), BuildError> {
         let mut seen = BTreeMap::new();
-        for path in self.paths() {
+        for path in self.crate_paths() {
             let Some((kind, name)) = classify(path) else { continue };
             let refuse = |why: String| Err(ContentError::new(why).in_file(path).into());
             if !cfg!(feature = "chart") && matches!(kind, Kind::Chart | Kind::Sequence) {

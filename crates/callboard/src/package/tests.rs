@@ -3,6 +3,7 @@ use crate::{Images, Sounds};
 
 const LEVEL: &[u8] = b"(format: 1, actors: [(prefab: \"rock\"), (prefab: \"tree\")])";
 const IMAGE: &[u8] = include_bytes!("../../tests/cases/case/content/levels/sheet.png");
+const SOUND: &[u8] = include_bytes!("../../tests/cases/click.wav");
 const CHART: &[u8] = br#"<scxml xmlns="http://www.w3.org/2005/07/scxml" version="1.0"><state id="a"/></scxml>"#;
 
 fn package(files: &'static [(&'static str, &'static [u8])]) -> Package {
@@ -13,33 +14,33 @@ fn package(files: &'static [(&'static str, &'static [u8])]) -> Package {
 fn files_are_added_by_where_they_are() {
     let package = package(&[
         ("content/charts/door.scxml", CHART),
-        ("content/images/hero.png", b"image"),
+        ("content/images/hero.png", IMAGE),
         ("content/levels.ron", b"not a level"),
         ("content/levels/caves/deep.v2.ron", LEVEL),
         ("content/prefabs.ron", b"(format: 1, prefabs: {\"rock\": ()})"),
         ("content/prefabs/wood.ron", b"(format: 1, prefabs: {\"tree\": ()})"),
-        ("content/sounds/thud.WAV", b"sound"),
+        ("content/sounds/thud.WAV", SOUND),
     ]);
     let app = App::builder().plugin(package).build().unwrap();
     assert!(app.levels().eq(["caves/deep.v2"]) && app.prefabs().eq(["rock", "tree"]));
     assert!(app.service::<callboard_chart::Charts>().unwrap().chart_files().map(|(name, _)| name).eq(["door"]));
-    for name in ["hero", "content/images/hero.png"] {
-        assert_eq!(*app.service::<Images>().unwrap().bytes(name).unwrap(), *b"image");
+    for name in ["hero", "images/hero.png", "content/images/hero.png"] {
+        assert_eq!(*app.service::<Images>().unwrap().bytes(name).unwrap(), *IMAGE);
     }
-    assert_eq!(app.service::<Sounds>().unwrap().bytes("thud").unwrap(), b"sound");
-    assert_eq!((app.build_id(), package.source("content/levels.ron").unwrap().text()), (Some("f00d"), "not a level"));
+    assert_eq!(app.service::<Sounds>().unwrap().bytes("thud").unwrap(), SOUND);
+    assert_eq!((app.build_id(), package.source("levels.ron").unwrap().text()), (Some("f00d"), "not a level"));
 }
 
 #[test]
 fn mistakes_name_the_file() {
-    let twice = package(&[("content/sounds/a.ogg", b""), ("content/sounds/a.wav", b"\xff")]);
+    let twice = package(&[("content/sounds/a.ogg", SOUND), ("content/sounds/a.wav", SOUND)]);
     assert_eq!(
         App::builder().plugin(twice).build().unwrap_err().to_string(),
         "content/sounds/a.wav: \"content/sounds/a.ogg\" has the same name; rename or remove one"
     );
     assert_eq!(
-        twice.bytes("content/sound/a.ogg").unwrap_err().to_string(),
-        "content/sound/a.ogg: the package has no such file; the nearest is \"content/sounds/a.ogg\""
+        twice.bytes("sound/a.ogg").unwrap_err().to_string(),
+        "sound/a.ogg: the package has no such file; the nearest is \"sounds/a.ogg\""
     );
     assert!(twice.source("content/sounds/a.wav").unwrap_err().to_string().contains("not UTF-8"));
 }

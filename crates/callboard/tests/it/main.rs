@@ -7,9 +7,13 @@ mod chart;
 mod formats;
 #[cfg(feature = "import")]
 mod level;
+#[cfg(all(feature = "csv", feature = "window"))]
+mod media;
 mod new;
 #[cfg(feature = "import")]
 mod packages;
 #[cfg(all(feature = "chart", feature = "import"))]
 mod patched;
 mod saves;
+#[cfg(feature = "csv")]
+mod tables;

@@ -133,13 +133,13 @@ fn the_copy_that_ldtk_exports_for_tiled_adds_no_levels() {
 
 #[test]
 fn an_image_of_any_format_has_its_name_and_an_export_wins_over_its_source() {
+    const PHOTO: &[u8] = include_bytes!("../cases/photo.jpg");
     let files = [
-        ("content/images/a.aseprite", &b"source"[..]),
+        ("content/images/a.aseprite", &include_bytes!("../cases/knight.aseprite")[..]),
         ("content/images/a.png", SHEET),
-        ("content/images/b.JPG", b"b"),
+        ("content/images/b.JPG", PHOTO),
     ];
     let app = game().plugin(package(folder(&files).path())).build().unwrap();
     let images = app.service::<Images>().unwrap();
-    assert!(Bitmap::decode(&images.bytes("a").unwrap()).is_ok());
-    assert_eq!(*images.bytes("b").unwrap(), *b"b");
+    assert_eq!([images.bytes("a").unwrap(), images.bytes("b").unwrap()], [SHEET, PHOTO]);
 }

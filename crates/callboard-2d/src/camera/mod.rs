@@ -1,10 +1,19 @@
-use callboard_core::{Actor, Controller, Describe, Player, RenderCx, Result};
+//! Cameras: which one is used, whom it follows, and its shake.
+
+mod follow;
+mod shake;
+
+pub use follow::{CameraFollow, CameraRoom, CameraTarget};
+pub use shake::Shake;
+pub(crate) use shake::ShakeView;
+
+use callboard_core::{Actor, Controller, Describe, Inspect, Player, RenderCx, Result};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::{CameraView, Color, DrawList, Fit, Render2d, Viewport};
 
-/// Shows the world from its node. To have it follow an actor, put it on that actor or on a part of it.
+/// Shows the world from its node. To have it follow an actor, put it on that actor, or add a [`CameraFollow`].
 ///
 /// It sets the [`Viewport`]'s view before the render hooks of order 0. Any later hook may change that view for its
 /// host.
@@ -94,7 +103,7 @@ impl Default for Camera {
 
 /// The best camera so far in this frame.
 #[derive(Default)]
-pub(super) struct ActiveCamera(Option<(i32, Actor)>);
+pub(crate) struct ActiveCamera(Option<(i32, Actor)>);
 
 impl Controller for Camera {
     fn describe(this: &mut Describe<Self>) {
@@ -109,9 +118,13 @@ impl Controller for Camera {
         }
         let pose = cx.drawn_pose(me)?;
         let (center, rotation) = (pose.position + self.offset, if self.rotates { pose.rotation } else { 0.0 });
+        let mut view = CameraView { center, size: self.size, zoom: self.zoom, rotation, fit: self.fit };
+        if let Some(follow) = cx.of::<CameraFollow>(me).ok().filter(|_| cx.is_enabled::<CameraFollow>(me)) {
+            let unzoomed = Viewport { view: CameraView { center: Vec2::ZERO, zoom: 1.0, ..view }, ..cx.viewport() };
+            (view.center, view.zoom) = follow.advance(self, &unzoomed, cx)?;
+        }
         if !cx.local::<Viewport>().pinned {
-            cx.local::<Viewport>().view =
-                CameraView { center, size: self.size, zoom: self.zoom, rotation, fit: self.fit };
+            cx.local::<Viewport>().view = view;
         }
         cx.local::<DrawList>().background = self.background;
         cx.local::<ActiveCamera>().0 = rank;
