@@ -222,7 +222,9 @@ fn a_flood_keeps_to_the_cap_spares_the_music_and_does_not_clip() {
         rig.frame(&[], &[]);
         (0..1000).for_each(|_| rig.playlist().push(Sound::new("flat").volume(4.0)));
         let samples = rig.listen(0.05);
-        assert!(samples.as_flattened().iter().all(|level| (0.5..=1.0).contains(level)));
+        // Clipping would hold every sample at the top, and flatten the music's wave.
+        assert!(samples.as_flattened().iter().all(|level| (0.0..=1.0).contains(level)));
+        assert!(samples.iter().filter(|[left, _]| *left < 1.0).count() > samples.len() / 4);
         let count = |name| rig.mixer.playing().iter().filter(|playing| &***playing == name).count();
         assert_eq!([count("hum"), count("short"), count("flat")], [1, 6, 5]);
     }

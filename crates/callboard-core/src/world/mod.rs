@@ -12,7 +12,7 @@ mod validate;
 
 pub use diff::Difference;
 pub(crate) use diff::Differences;
-pub use pad::Pad;
+pub use pad::{Control, Pad};
 pub use saved::SavedWorld;
 pub(crate) use snapshot::Moment;
 pub use snapshot::Snapshot;
@@ -22,7 +22,7 @@ use crate::app::App;
 use crate::base::{Actor, EndReason, Error, Message, Player, Refusal, Result};
 use crate::cx::WorldCx;
 use crate::dispatcher::Dispatcher;
-use crate::input::Inputs;
+use crate::input::{Controls, Inputs};
 use crate::inspect::{Inspect, ReadsWorld};
 use crate::report::{Effect, Fault, Reports, Trace};
 use crate::scratch::Scratch;
@@ -72,6 +72,10 @@ impl World {
 
     pub(crate) fn reports(&mut self) -> &mut Reports {
         &mut self.records.local.reports
+    }
+
+    pub(crate) fn held_by_players(&self) -> impl Iterator<Item = (Player, Controls)> {
+        self.records.state.players.iter().map(|(&player, player_state)| (player, player_state.now))
     }
 
     /// Raises a fault in code that runs for the host.
@@ -164,11 +168,12 @@ impl World {
         self.host.find(self.world_ref(), node).is_some_and(|views| views.culled)
     }
 
-    /// Makes this a client's predicted copy, in which every actor that the player has no authority over is a proxy.
-    /// With `None` every actor simulates, as it does locally and on a server. This is not state.
+    /// Makes this a client's predicted copy, in which every actor that none of these players has authority over is a
+    /// proxy. With no player every actor simulates, as it does locally and on a server. This is not state.
     #[doc(hidden)]
-    pub fn predict_only(&mut self, player: Option<Player>) {
-        if std::mem::replace(&mut self.records.local.predicted_player, player) != player {
+    pub fn predict_only(&mut self, players: impl IntoIterator<Item = Player>) {
+        let seats = players.into_iter().fold(0, |seats, player| seats | player.bit());
+        if std::mem::replace(&mut self.records.local.predicted_seats, seats) != seats {
             self.refresh_gates();
         }
     }
