@@ -222,8 +222,10 @@ impl Client {
         self.advance(elapsed, true);
         if let Some(worlds) = &mut self.worlds {
             let played = |cue: &Cue| if let Cue::Play(effect) = cue { Some(effect.clone()) } else { None };
+            let undone = |cue: &Cue| if let Cue::Cancel(effect) = cue { Some(effect.clone()) } else { None };
             let played: Vec<Effect> = self.cues.iter().filter_map(played).collect();
-            worlds.render(self.now, elapsed, self.players.first_player(), &played);
+            let cancelled: Vec<Effect> = self.cues.iter().filter_map(undone).collect();
+            worlds.render(self.now, elapsed, self.players.first_player(), [&played, &cancelled]);
             for command in worlds.shown.take_commands() {
                 self.players.first_pad().command(command);
             }

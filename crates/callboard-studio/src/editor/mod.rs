@@ -207,6 +207,8 @@ impl Editor {
             if !play.trace.is_empty() {
                 self.host.trace(&std::mem::take(&mut play.trace));
             }
+        } else {
+            self.speaker.stop();
         }
         self.show_dialog(&egui, &mut commands);
         for command in commands {
