@@ -1,8 +1,8 @@
-//! A main loop by hand, for an engine or a netcode that decides itself when ticks run. Otherwise use `LocalRunner`.
+//! A main loop by hand, for an engine or a netcode that decides itself when ticks run. Otherwise use a `Host`.
 
 use std::time::{Duration, Instant};
 
-use callboard::{Frame, prelude::*};
+use callboard::{Accumulator, Frame, prelude::*};
 
 const KICK: Button = Button::new("kick");
 
@@ -12,24 +12,21 @@ fn main() -> Result {
     world.edit(|cx| cx.spawn(Ball::default()))?;
     inputs.join(Player::FIRST);
 
-    let step = Duration::from_secs_f64(app.timestep().as_secs_f64());
-    let (start, mut clock, mut owed) = (Instant::now(), Duration::ZERO, Duration::ZERO);
+    let (start, mut clock, mut time) = (Instant::now(), Duration::ZERO, Accumulator::new(app.timestep()));
     while world.is_playing() {
         let elapsed = start.elapsed() - clock;
-        // After a stall, catch up by a few steps only.
-        (clock, owed) = (clock + elapsed, owed + elapsed.min(step * 8));
+        clock += elapsed;
         // A real host passes on its window's key events.
         pad.key("Space", clock.subsec_millis() < 100);
 
-        while owed >= step {
-            owed -= step;
+        for _ in 0..time.advance(elapsed, 1.0) {
             pad.sample(Player::FIRST, &mut inputs);
             world.step(&inputs);
             inputs.clear();
         }
         let effects: Vec<_> = world.take_effects().collect();
         let frame = Frame::new(clock.as_secs_f64(), elapsed.as_secs_f32());
-        world.render(frame.alpha(owed.div_duration_f32(step)).effects(&effects));
+        world.render(frame.alpha(time.fraction()).effects(&effects));
         world.take_commands().for_each(|command| pad.command(command));
         println!("{}", world.local::<String>());
 

@@ -5,8 +5,14 @@ use callboard::{Assists, Attempt, prelude::*};
 use crate::{hero::leader, race::Race, score::Score};
 
 pub(crate) fn plugin(app: &mut AppBuilder) {
-    app.plugin(Assists::new().quick_save("F5", "F9").rewind("Backspace", secs(10.0)))
+    app.plugin(Assists::new().quick_save("F5", "F9").rewind("Backspace", secs(10.0)).summary(distance))
         .bind_system("Attempts", |_| Ok(Attempts { hero: None }));
+}
+
+/// What a list of saves shows.
+fn distance(world: &World) -> Result<String> {
+    let metres = world.actors::<Score>().filter_map(|hero| world.of::<Score>(hero).ok()).map(|score| score.metres);
+    Ok(format!("{} m", metres.max().unwrap_or(0)))
 }
 
 #[derive(Clone, Serialize, Deserialize)]

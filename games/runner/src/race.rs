@@ -16,6 +16,7 @@ const SPACING: f32 = 14.0;
 pub(crate) fn plugin(app: &mut AppBuilder) {
     app.level_resource("Race", Race::default())
         .command::<Retry>("Retry")
+        .command::<Resume>("Resume")
         .bind_system("Referee", |_| Ok(Referee::default()));
 }
 
@@ -40,6 +41,10 @@ pub struct Race {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Retry;
 
+/// The command that ends a pause.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Resume;
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Referee {
     /// Set while the course is about to open again.
@@ -60,7 +65,11 @@ impl System for Referee {
             .react_to_event(Self::line_up)
             .react_to_event(Self::joined)
             .react_to_event(Self::left)
-            .react_to_event(|referee, retry: &Command<Retry>, cx| referee.retry(retry.player, cx));
+            .react_to_event(|referee, retry: &Command<Retry>, cx| referee.retry(retry.player, cx))
+            .react_to_event(|_, _: &Command<Resume>, cx| Self::pause(false, cx))
+            .react_to_event(
+                |_, focus: &Command<FocusChanged>, cx| if focus.value.focused { Ok(()) } else { Self::pause(true, cx) },
+            );
     }
 }
 
@@ -84,14 +93,20 @@ impl Referee {
             if jump || slide {
                 cx.resource_mut::<Race>()?.begun = true;
             }
-            // One player cannot stop a race for the others.
-            if pause && cx.players().count() == 1 && leader(cx).is_some() {
-                cx.set_paused(!cx.is_paused());
+            if pause {
+                Self::pause(!cx.is_paused(), cx)?;
             }
             if retry {
                 self.retry(player, cx)?;
             }
         }
+        Ok(())
+    }
+
+    /// One player cannot stop a race for the others.
+    fn pause(paused: bool, cx: &mut WorldCx) -> Result {
+        let may_pause = cx.players().count() == 1 && leader(cx).is_some() && cx.resource::<Race>()?.begun;
+        cx.set_paused(paused && may_pause);
         Ok(())
     }
 

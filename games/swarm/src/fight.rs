@@ -15,6 +15,7 @@ const HIT_STOP: f32 = 0.1;
 pub(crate) fn plugin(app: &mut AppBuilder) {
     app.level_resource("Fight", Fight::Title)
         .controller::<Referee>("Referee")
+        .command::<Request>("Request")
         .event::<Impact>("Impact")
         .effect::<Explosion>("Explosion");
     // Until version 2, the referee ended a hit-stop with a timer of its own.
@@ -65,12 +66,33 @@ pub struct Impact {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Explosion(pub Impact);
 
+/// What a player asks for in the menu. The two of a fight are on one side, so either may.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// Stops a fight.
+    Pause,
+    /// Lets it go on.
+    Resume,
+    /// Goes from a pause back to the title.
+    GiveUp,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 struct Referee;
 
 impl Controller for Referee {
     fn describe(this: &mut Describe<Self>) {
         this.while_paused().on(Self::freeze).on(Self::left);
+        this.on(
+            |_, request: &Command<Request>, cx| {
+                if ship_of(cx, request.player).is_some() { Self::grant(request.value, cx) } else { Ok(()) }
+            },
+        );
+        this.on(
+            |_, focus: &Command<FocusChanged>, cx| {
+                if focus.value.focused { Ok(()) } else { Self::grant(Request::Pause, cx) }
+            },
+        );
     }
 
     fn begin_play(&mut self, cx: &mut Cx) -> Result {
@@ -97,7 +119,7 @@ impl Controller for Referee {
         let [fire, pause, retry] = [FIRE, PAUSE, RETRY].map(pressed);
         let fight = *cx.resource::<Fight>()?;
         if retry && (cx.is_paused() || matches!(fight, Fight::Over { .. })) {
-            cx.restart_level(cx.level_of(cx.me()).ok_or_else(|| Error::msg("the referee is in no level"))?)?;
+            Self::restart(cx)?;
         } else if fire && fight == Fight::Title {
             *cx.resource_mut()? = Fight::On { since: cx.time() };
             cx.broadcast(Signal::new("start"));
@@ -112,6 +134,18 @@ impl Controller for Referee {
 }
 
 impl Referee {
+    fn grant(request: Request, cx: &mut Cx) -> Result {
+        match request {
+            Request::GiveUp if cx.is_paused() => Self::restart(cx)?,
+            _ => cx.set_paused(request == Request::Pause && matches!(cx.resource()?, Fight::On { .. })),
+        }
+        Ok(())
+    }
+
+    fn restart(cx: &mut Cx) -> Result {
+        Ok(cx.restart_level(cx.level_of(cx.me()).ok_or_else(|| Error::msg("the referee is in no level"))?)?)
+    }
+
     fn freeze(&mut self, &impact: &Impact, cx: &mut Cx) -> Result {
         cx.effect(Explosion(impact));
         Ok(cx.slow_time(0.0, secs((HIT_STOP * impact.force).into()))?)

@@ -84,6 +84,13 @@ impl DrawList {
         self.items.iter().filter_map(|item| Some(&*item.as_text()?.text))
     }
 
+    /// The same, each with the window point of its pivot, for a test that clicks what it reads.
+    pub fn placed_texts(&self, viewport: Viewport) -> impl Iterator<Item = (&str, glam::Vec2)> {
+        self.items
+            .iter()
+            .filter_map(move |item| Some((&*item.as_text()?.text, viewport.to_window(item.space, item.position))))
+    }
+
     /// How much room a text item will take when it is painted. Any other item takes none.
     pub fn measure(&self, item: &Draw) -> TextMetrics {
         let layout = item.as_text().and_then(|text| self.typesetter().layout(text));

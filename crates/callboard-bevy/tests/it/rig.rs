@@ -52,9 +52,12 @@ impl Rig {
     }
 
     pub fn with(plugin: CallboardPlugin, runner: impl Runner) -> Self {
+        Self::of(plugin, Game::new(runner).unwrap())
+    }
+
+    pub fn of(plugin: CallboardPlugin, game: Game) -> Self {
         let mut bevy = bevy_app_0_20::App::new();
-        bevy.add_plugins((TimePlugin, InputPlugin, TransformPlugin, plugin))
-            .insert_resource(Game::new(runner).unwrap());
+        bevy.add_plugins((TimePlugin, InputPlugin, TransformPlugin, plugin)).insert_resource(game);
         let mut rig = Self { bevy, effects: MessageCursor::default(), played: Vec::new(), cancelled: Vec::new() };
         // Bevy's first frame has no duration.
         rig.frame(0);

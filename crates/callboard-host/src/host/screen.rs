@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use callboard_2d::{Color, Draw, DrawList, Language, Pointer, Space, Vec2, Viewport};
+use callboard_2d::{Color, Draw, DrawList, Language, Pointer, Space, Vec2, Viewport, Volumes};
 
 use super::Host;
 use crate::{
@@ -70,6 +70,9 @@ impl Host {
         }
         if let Some(language) = self.shared.settings.language() {
             *world.local() = Language::new(&language);
+        }
+        for (group, volume) in self.shared.settings.volumes() {
+            world.local::<Volumes>().set(group, volume);
         }
         let viewport = world.local::<Viewport>();
         if let Some((size, pixels_per_point)) = screen.size {

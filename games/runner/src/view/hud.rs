@@ -25,7 +25,7 @@ impl Hud {
 
         if best > 0 {
             let color = if score.points() >= best { GOLD } else { CREAM };
-            let text = label(format!("BEST {}", best.max(score.points())), 12.0).color(color);
+            let text = label(cx.translate("best", &[("points", best.max(score.points()).into())]), 12.0).color(color);
             cx.draw(corner(text, Anchor::TopRight, vec2(-10.0, 8.0)));
         }
         if cx.resource::<Race>()?.begun {

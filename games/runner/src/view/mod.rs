@@ -10,7 +10,7 @@ mod particles;
 mod scenery;
 mod sounds;
 
-use callboard::{SharedStr, prelude::*};
+use callboard::{SharedStr, host::WindowOptions, menu::Skin, prelude::*};
 
 use crate::hero::hero_of;
 
@@ -27,6 +27,9 @@ const TEAL: Color = Color::hex(0x43e0d0);
 const ORANGE: Color = Color::hex(0xf5812f);
 
 pub fn plugin(app: &mut AppBuilder) {
+    let mut skin = Skin::default();
+    (skin.text, skin.accent, skin.on_accent, skin.panel) = (CREAM, GOLD, INK, INK.faded(0.92));
+    app.plugin(skin).plugin(WindowOptions::new().icon("finish"));
     app.controller::<camera::Chase>("Chase")
         .controller::<cut_in::CutIn>("CutIn")
         .chart_action("vanish", cut_in::vanish)

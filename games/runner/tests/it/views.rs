@@ -10,8 +10,11 @@ use runner::{
 
 use crate::support::*;
 
-fn click(world: &mut TestWorld, at: Vec2) {
-    let position = world.local::<Viewport>().to_window(Space::Screen(Anchor::Center), at);
+/// Clicks this far from the middle of "Retry".
+fn click(world: &mut TestWorld, offset: Vec2) {
+    let viewport = *world.local::<Viewport>();
+    let (_, retry) = world.local::<DrawList>().placed_texts(viewport).find(|(text, _)| *text == "Retry").unwrap();
+    let position = retry + offset * viewport.scale(Space::Screen(Anchor::Center));
     let pointer = world.local::<Pointer>();
     (pointer.position, pointer.pressed) = (Some(position), true);
     world.frame(Duration::ZERO);
@@ -22,7 +25,7 @@ fn click(world: &mut TestWorld, at: Vec2) {
 #[test]
 fn the_title_shows_until_the_race_begins() -> Result {
     let mut world = TestWorld::new(&runner::app()?);
-    assert_shows(&mut world, "Press Z or Space to run");
+    assert_shows(&mut world, "Press Z to run");
     assert!(texts(world.run(2).tap(JUMP).run(2)).iter().all(|text| !text.contains("Press")));
     Ok(())
 }
@@ -32,9 +35,9 @@ fn a_click_on_retry_restarts_and_one_beside_it_does_not() {
     let mut world = running([flat(), place("beetle", 200.0, 0.0)]);
     until::<Dead>(&mut world);
     assert_shows(world.run(30), "Retry");
-    click(&mut world, vec2(80.0, 16.0));
+    click(&mut world, vec2(80.0, 0.0));
     assert_eq!(state(&world), "Dead");
-    click(&mut world, vec2(0.0, 16.0));
+    click(&mut world, Vec2::ZERO);
     assert!(state(&world) == "Run" && feet(&world).x < 10.0);
 }
 

@@ -2,6 +2,7 @@
 
 mod explosions;
 mod hud;
+mod menus;
 
 use callboard::prelude::*;
 
@@ -20,7 +21,9 @@ pub fn plugin(app: &mut AppBuilder) {
     app.system("Ships", Ships)
         .system("Hulls", Hulls)
         .system("Explosions", explosions::Explosions)
-        .system("Hud", hud::Hud);
+        .system("Hud", hud::Hud)
+        .system("Menus", menus::Menus)
+        .plugin(callboard::host::WindowOptions::new().icon("ship"));
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -1,0 +1,5 @@
+//! Menus under a host with scripted devices and no display.
+
+mod rig;
+mod rows;
+mod screens;
