@@ -6,6 +6,7 @@ use crate::{
     JUMP, PAUSE, RETRY, SLIDE,
     course::{CourseOpened, GotStar, Section, terrain},
     hero::{Hero, hero_of, leader},
+    view::camera,
 };
 
 /// Players in later seats only watch.
@@ -71,7 +72,7 @@ impl Referee {
         let begun = self.reopening.take() == Some(Opening::AtOnce);
         *cx.resource_mut()? = Race { start: Some(start), bottom, begun, ..Race::default() };
         cx.set_paused(false);
-        cx.spawn(Spawn::prefab("camera"))?;
+        camera::place(cx.spawn(Spawn::prefab("camera"))?, cx)?;
         for player in seated(cx) {
             spawn_hero(player, start, cx)?;
         }

@@ -57,6 +57,7 @@ impl Boss {
         let Some(hull) = cx.of_mut::<Hull>(touch.part).ok().filter(|_| counts) else { return Ok(()) };
         hull.damage += 1;
         if hull.damage < hull.strength {
+            cx.of_mut::<Sprite>(touch.part)?.flash_until = cx.time() + secs(0.03);
             return Ok(());
         }
         let at = cx.world_position(touch.part)?;

@@ -1,6 +1,6 @@
 //! The rules around the shooting: who gets a ship, starting, hit-stop, winning, losing and trying again.
 
-use callboard::prelude::*;
+use callboard::{Shake, Sound, prelude::*};
 
 use crate::{
     FIRE, PAUSE, RETRY,
@@ -114,6 +114,8 @@ impl Controller for Referee {
 impl Referee {
     fn freeze(&mut self, &impact: &Impact, cx: &mut Cx) -> Result {
         cx.effect(Explosion(impact));
+        cx.effect(Shake::new(5.0 * impact.force, 0.8));
+        cx.effect(Sound::new("explosion").at(impact.at).speed(1.3 / impact.force.sqrt()));
         Ok(cx.slow_time(0.0, secs((HIT_STOP * impact.force).into()))?)
     }
 

@@ -1,6 +1,6 @@
 //! The players' ships, and their shots.
 
-use callboard::prelude::*;
+use callboard::{Sound, prelude::*};
 
 use crate::{
     ARENA, BOMB, FIRE, FOCUS, MOVE_X, MOVE_Y,
@@ -62,6 +62,7 @@ impl Script for Ship {
         if fires && cx.time() >= self.loaded_at {
             self.loaded_at = cx.time() + RELOAD;
             cx.spawn(Spawn::prefab("shot").with(muzzle))?;
+            cx.effect(Sound::new("shot").at(muzzle.position));
         }
         if bombs && self.bombs > 0 && matches!(cx.resource()?, Fight::On { .. }) {
             self.bombs -= 1;

@@ -200,7 +200,13 @@ impl Worlds {
         }
     }
 
-    pub fn render(&mut self, clock: Duration, elapsed: Duration, player: Option<Player>, [played, cancelled]: [&[Effect]; 2]) {
+    pub fn render(
+        &mut self,
+        clock: Duration,
+        elapsed: Duration,
+        player: Option<Player>,
+        [played, cancelled]: [&[Effect]; 2],
+    ) {
         let frame = Frame::new(clock.as_secs_f64(), elapsed.as_secs_f32()).alpha(self.alpha).effects(played);
         let frame = frame.cancelled(cancelled).player(player).proxies_at(self.confirmed.world.tick(), self.proxy_alpha);
         let corrected = std::mem::take(&mut self.corrected);

@@ -25,7 +25,11 @@ pub(super) fn value(cell: &str, schema: &Schema, mark: DecimalMark) -> Result<Va
             word if FALSE.contains(&&*word) => Ok(Value::Bool(false)),
             _ => Err(format!("expected true or false, found {cell:?}")),
         },
-        Schema::Float => numbers::parse(cell, mark),
+        // The schema does not say how wide the field is, and an `f32` would take more than this as infinity.
+        Schema::Float => match numbers::parse(cell, mark)? {
+            Value::F64(number) if number.abs() > f32::MAX.into() => Err(format!("{cell:?} is too large")),
+            number => Ok(number),
+        },
         &Schema::Int(least, most) => match numbers::parse(cell, mark)? {
             Value::Int(number) if (least..=most).contains(&number) => Ok(Value::Int(number)),
             _ => Err(format!("expected a whole number from {least} to {most}, found {cell:?}")),

@@ -42,6 +42,7 @@ pub(super) fn read<T: DeserializeOwned>(file: &Source, rows: &mut Rows<T>) -> Re
         let names: Vec<_> = fields.iter().map(|(name, _)| format!("`{name}`")).collect();
         return Err(error_at(1, format!("the table needs a header that names its columns: {}", names.join(", "))));
     };
+    let text = without_padding(&text, delimiter.into());
     // One more than the limit, beside the header and the end, so that the limit is what is reported.
     let mut all: Vec<_> = records(&text, delimiter).skip(above).take(MAX_ROWS + 3).collect();
     if let Some(last) = all.pop().filter(|last| last.cells != [END] && all.len() < MAX_ROWS + 2) {
@@ -69,6 +70,23 @@ impl Record {
     fn cell(&self, at: usize) -> &str {
         self.cells.get(at).map_or("", String::as_str)
     }
+}
+
+/// People who type a file put spaces after its delimiters, and the reader would then not see a quote that follows.
+fn without_padding(text: &str, delimiter: char) -> String {
+    let (mut kept, mut is_at_start, mut is_quoted, mut has_closed) = (String::new(), true, false, false);
+    for character in text.chars() {
+        if is_at_start && character == ' ' {
+            continue;
+        }
+        kept.push(character);
+        // A doubled quote closes the cell and opens it again.
+        let was_quoted = is_quoted;
+        is_quoted ^= character == '"' && (is_quoted || is_at_start || has_closed);
+        has_closed = was_quoted && !is_quoted;
+        is_at_start = !is_quoted && (character == delimiter || character == '\n');
+    }
+    kept
 }
 
 /// The rows that are neither empty nor comments, with their cells trimmed.

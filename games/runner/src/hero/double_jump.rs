@@ -20,7 +20,7 @@ impl State for DoubleJump {
 
     fn enter(&mut self, cx: &mut Cx) -> Result {
         leap(Self::SPEED, cx)?;
-        pose(STANDING, Animation::new(20, 4, 18.0), cx)?;
+        pose(STANDING, "spin", cx)?;
         cue(Moment::DoubleJump, cx)
     }
 }

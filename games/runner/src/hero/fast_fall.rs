@@ -20,6 +20,6 @@ impl State for FastFall {
     fn enter(&mut self, cx: &mut Cx) -> Result {
         let down = &mut cx.get_mut::<Body>()?.velocity.y;
         *down = math::max(*down, Self::SPEED);
-        pose(STANDING, Animation::new(26, 2, 12.0), cx)
+        pose(STANDING, "dive", cx)
     }
 }

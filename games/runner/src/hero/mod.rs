@@ -9,7 +9,7 @@ mod fast_fall;
 mod invincible;
 mod moves;
 
-use callboard::prelude::*;
+use callboard::{Animator, prelude::*};
 
 pub use double_jump::DoubleJump;
 pub use fast_fall::FastFall;
@@ -83,7 +83,7 @@ pub enum Status {
 
 impl Controller for Hero {
     fn describe(this: &mut Describe<Self>) {
-        this.requires::<Body>().requires::<Sprite>().requires::<Machine<Moves>>();
+        this.requires::<Body>().requires::<Animator>().requires::<Machine<Moves>>();
     }
 
     fn input(&mut self, input: &mut Input, cx: &mut Cx) -> Result {
@@ -166,11 +166,11 @@ fn is_about_to_land(cx: &mut Cx) -> Result<bool> {
     Ok(hit.is_some_and(|floor| floor.normal.y < 0.0))
 }
 
-/// Gives the hero a size, and frames of its sheet to show.
-fn pose(size: Vec2, frames: Animation, cx: &mut Cx) -> Result {
+/// Gives the hero a size, and a clip of `content/images/hero.clips.ron`.
+fn pose(size: Vec2, clip: &'static str, cx: &mut Cx) -> Result {
     let collider = cx.get_mut::<Collider>()?;
     (collider.shape, collider.offset) = (Shape::Box(size), vec2(0.0, -size.y / 2.0));
-    cx.get_mut::<Sprite>()?.animation = Some(frames.columns(8));
+    cx.get_mut::<Animator>()?.play(clip);
     Ok(())
 }
 

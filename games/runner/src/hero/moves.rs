@@ -23,7 +23,7 @@ impl State for Ready {
     type Machine = Moves;
 
     fn enter(&mut self, cx: &mut Cx) -> Result {
-        pose(STANDING, IDLE, cx)
+        pose(STANDING, "idle", cx)
     }
 }
 
@@ -42,7 +42,7 @@ impl State for Run {
 
     fn enter(&mut self, cx: &mut Cx) -> Result {
         cx.get_mut::<Hero>()?.status = Status::Running;
-        pose(STANDING, Animation::new(8, 8, 16.0), cx)
+        pose(STANDING, "run", cx)
     }
 }
 
@@ -72,7 +72,7 @@ impl State for Jump {
 
     fn update(&mut self, cx: &mut Cx) -> Result {
         let rising = cx.get::<Body>()?.velocity.y < 0.0;
-        pose(STANDING, if rising { RISING } else { FALLING }, cx)
+        pose(STANDING, if rising { "rise" } else { "fall" }, cx)
     }
 }
 
@@ -98,7 +98,7 @@ impl State for Fall {
     }
 
     fn enter(&mut self, cx: &mut Cx) -> Result {
-        pose(STANDING, FALLING, cx)
+        pose(STANDING, "fall", cx)
     }
 }
 
@@ -116,7 +116,7 @@ impl State for Slide {
     }
 
     fn enter(&mut self, cx: &mut Cx) -> Result {
-        pose(SLIDING, Animation::new(24, 2, 10.0), cx)?;
+        pose(SLIDING, "slide", cx)?;
         cue(Moment::Slide, cx)
     }
 }
@@ -144,7 +144,7 @@ impl State for Dead {
 
     fn update(&mut self, cx: &mut Cx) -> Result {
         let lying = cx.get::<Body>()?.on_ground();
-        pose(SLIDING, Animation::new(if lying { 29 } else { 28 }, 1, 1.0), cx)?;
+        pose(SLIDING, if lying { "lie" } else { "tumble" }, cx)?;
         rest_if_lost(cx)
     }
 
@@ -166,7 +166,7 @@ impl State for Finished {
 
     fn enter(&mut self, cx: &mut Cx) -> Result {
         retire(cx)?;
-        pose(STANDING, IDLE, cx)?;
+        pose(STANDING, "idle", cx)?;
         cue(Moment::Finish, cx)
     }
 
@@ -178,10 +178,6 @@ impl State for Finished {
         false
     }
 }
-
-const IDLE: Animation = Animation::new(0, 8, 7.0);
-const RISING: Animation = Animation::new(16, 2, 10.0);
-const FALLING: Animation = Animation::new(18, 2, 10.0);
 
 fn retire(cx: &mut Cx) -> Result {
     cx.get_mut::<Hero>()?.status = Status::Out(cx.time());

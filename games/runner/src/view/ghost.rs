@@ -21,8 +21,8 @@ impl GhostHero {
     fn draw(&self, cx: &mut FrameCx) -> Result {
         let Some(world) = cx.local::<Ghost>().world() else { return Ok(()) };
         let Some(hero) = hero_of(world, Player::FIRST) else { return Ok(()) };
-        let (feet, sprite) = (world.world_position(hero)?, world.of::<Sprite>(hero)?.clone());
-        let seconds = world.time().as_secs_f64();
+        let (feet, sprite) = (world.world_position(hero)?, world.sprite_item(hero)?);
+        let layer = world.of::<Sprite>(hero)?.layer - 1;
 
         // The ghost's world is never rendered, so it is blended between two ticks here.
         let tick = cx.tick();
@@ -36,12 +36,8 @@ impl GhostHero {
         };
         *stride = Some((tick, [from, feet]));
 
-        let (at, layer) = (from.lerp(feet, cx.alpha()), sprite.layer - 1);
-        let mut item = Draw::image(&sprite.image).pivot(sprite.pivot).at(at).layer(layer).color(TEAL.faded(0.55));
-        if let Some((first, frames)) = sprite.region.zip(sprite.animation) {
-            item = item.region(frames.region(first, seconds * f64::from(frames.fps)));
-        }
-        cx.draw(item);
+        let at = from.lerp(feet, cx.alpha());
+        cx.draw(sprite.at(at).layer(layer).color(TEAL.faded(0.55)));
         cx.draw(label("BEST", 8.0).color(TEAL.faded(0.8)).at(at - Vec2::Y * 38.0).layer(layer));
         Ok(())
     }

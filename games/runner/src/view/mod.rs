@@ -1,6 +1,6 @@
-//! How the game looks and sounds. None of this can change how it plays.
+//! How the game looks. None of this can change how it plays.
 
-mod camera;
+pub(crate) mod camera;
 mod cut_in;
 mod ghost;
 mod heroes;
@@ -8,7 +8,6 @@ mod hud;
 mod menus;
 mod particles;
 mod scenery;
-mod sounds;
 
 use callboard::{SharedStr, prelude::*};
 
@@ -35,9 +34,10 @@ pub fn plugin(app: &mut AppBuilder) {
         .bind_system("GhostHero", |_| Ok(ghost::GhostHero))
         .bind_system("HeroMarks", |_| Ok(heroes::HeroMarks))
         .bind_system("Particles", |_| Ok(particles::Particles))
-        .bind_system("Foley", |_| Ok(sounds::Foley))
         .bind_system("Hud", |_| Ok(hud::Hud))
         .bind_system("Menus", |_| Ok(menus::Menus));
+    // Until version 2, the game moved its cameras and played its sounds by itself.
+    app.save_version(2, |changes| changes.removed_type("Foley").removed_field("Chase", "height").edit(camera::upgrade));
 }
 
 /// The hero of whoever is watching.

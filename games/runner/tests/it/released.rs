@@ -50,3 +50,19 @@ fn the_replay_command_says_once_that_the_checksums_cannot_be_compared() {
     assert_eq!((outcome.code, outcome.errors.lines().count()), (Some(0), 1), "{outcome:?}");
     assert!(outcome.errors.contains("its checksums cannot be compared"), "{outcome:?}");
 }
+
+#[test]
+fn a_save_gains_the_music_and_its_camera_frames_the_hero_as_in_a_new_game() -> Result {
+    let app = runner::app()?;
+    let old = files::read(fixture("race-1.save"), |bytes| World::from_bytes(&app, bytes))?;
+    for world in [old, World::new(&app, 7)] {
+        let mut runner = callboard::LocalRunner::new(world);
+        runner.tick();
+        let world = runner.world_mut();
+        world.render(callboard::Frame::new(0.0, 0.0));
+        let feet = world.world_position(world.find("hero")?)?;
+        assert_eq!((world.local::<Viewport>().view.center - feet).round(), vec2(130.0, -81.0));
+        assert_eq!(world.local::<callboard::Playlist>().music().map(|music| &*music.track), Some("dusk"));
+    }
+    Ok(())
+}

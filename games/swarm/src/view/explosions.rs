@@ -1,4 +1,4 @@
-//! Sparks, and the shake of the screen. They live on the host and follow its clock, so they go on through a hit-stop.
+//! Sparks. They live on the host and follow its clock, so they go on through a hit-stop.
 
 use callboard::{Rng, prelude::*};
 
@@ -17,7 +17,7 @@ struct Showing(Vec<(Impact, f32)>);
 
 impl System for Explosions {
     fn describe(this: &mut DescribeSystem<Self>) {
-        this.order(Camera::ORDER + 1).render(Self::draw);
+        this.render(Self::draw);
     }
 }
 
@@ -29,7 +29,6 @@ impl Explosions {
         for (Impact { at, force }, age) in &mut showing {
             let left = 1.0 - *age;
             let (reach, color) = (110.0 * *force * (1.0 - left * left * left), GOLD.mix(PALE, left).faded(left));
-            cx.local::<Viewport>().view.center += math::direction(*age * 70.0) * 4.0 * *force * left * left;
             cx.draw(Draw::image("glow").size(Vec2::splat(260.0 * *force * left)).at(*at).color(color).layer(ACTORS));
             // The same dice in each frame throw the same sparks.
             let mut dice = Rng::new(at.x.to_bits().into(), 0);

@@ -53,15 +53,9 @@ impl Ships {
     }
 }
 
-/// Gives each hull an eye, which shrinks with the damage and flashes at each hit.
+/// Gives each hull an eye, which shrinks with the damage.
 #[derive(Clone, Serialize, Deserialize)]
 struct Hulls;
-
-#[derive(Default)]
-struct Flash {
-    damage: u32,
-    strength: f32,
-}
 
 impl System for Hulls {
     fn describe(this: &mut DescribeSystem<Self>) {
@@ -71,14 +65,10 @@ impl System for Hulls {
 
 impl Hulls {
     fn draw(&self, cx: &mut RenderCx) -> Result {
-        let (pose, hull, dt) = (cx.drawn_pose(cx.me())?, cx.of::<Hull>(cx.me())?.clone(), cx.dt());
-        let flash = cx.view::<Flash>();
-        let was_hit = std::mem::replace(&mut flash.damage, hull.damage) < hull.damage;
-        flash.strength = if was_hit { 1.0 } else { math::approach(flash.strength, 0.0, 12.0 * dt) };
-        let color = ROSE.mix(PALE, flash.strength);
+        let (pose, hull) = (cx.drawn_pose(cx.me())?, cx.of::<Hull>(cx.me())?);
         let radius = (0.3 + 0.7 * hull.left()) * if cx.is_part(cx.me()) { 11.0 } else { 26.0 };
         for item in [Draw::image("glow").size(Vec2::splat(radius * 7.0)), Draw::circle(radius)] {
-            cx.draw(item.posed(&pose, Vec2::ZERO).color(color).layer(ACTORS));
+            cx.draw(item.posed(&pose, Vec2::ZERO).color(ROSE).layer(ACTORS));
         }
         Ok(())
     }
