@@ -96,6 +96,18 @@ mod manual {
     #[cfg(feature = "2d")]
     #[doc = include_str!("../../../docs/2d.md")]
     struct TwoDimensions;
+    #[cfg(feature = "2d")]
+    #[doc = include_str!("../../../docs/animation.md")]
+    struct Animation;
+    #[cfg(feature = "translations")]
+    #[doc = include_str!("../../../docs/text.md")]
+    struct Text;
+    #[cfg(feature = "2d")]
+    #[doc = include_str!("../../../docs/sound.md")]
+    struct Sound;
+    #[cfg(feature = "csv")]
+    #[doc = include_str!("../../../docs/tables.md")]
+    struct Tables;
     #[cfg(all(feature = "import", feature = "reload"))]
     #[doc = include_str!("../../../docs/import.md")]
     struct Import;

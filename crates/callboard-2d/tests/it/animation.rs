@@ -211,3 +211,15 @@ fn a_broken_sheet_is_refused_with_its_cause() {
         assert!(error.starts_with("a.ron:2:") && error.contains(expected), "{error}");
     }
 }
+
+#[test]
+fn a_file_of_clips_in_the_first_format_plays() {
+    let file = Source::new("clips-1.ron", include_str!("../fixtures/clips-1.ron"));
+    let sheet = SpriteSheet::from_ron("knight", &file).unwrap();
+    assert_eq!([1, 2, 3].map(|frame| sheet.slice("blade", frame).is_some()), [false, true, false]);
+    let (mut world, knight) = playing(sheet, "swing");
+    assert_eq!(frames(&mut world, knight, 6), "122333");
+    assert_eq!(world.of::<Notes>(knight).unwrap().0, [(2, "hit".into()), (5, "end of swing".into())]);
+    let newer = Source::new("a.ron", file.text().replace("format: 1", "format: 2, more: 1"));
+    assert!(SpriteSheet::from_ron("knight", &newer).unwrap_err().message().contains("reads format 1, not 2"));
+}
