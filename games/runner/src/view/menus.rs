@@ -42,7 +42,7 @@ impl System for Menus {
 
 impl Menus {
     fn draw(&self, cx: &mut FrameCx) -> Result {
-        let race = cx.resource::<Race>()?;
+        let race = cx.resource::<Race>()?.clone();
         let out = local_hero(cx)
             .filter(|&hero| cx.of::<Hero>(hero).is_ok_and(|it| it.time_out(cx.time()) > Some(RESULT_DELAY)));
         cx.local::<IsOpen>().0 |= cx.devices().pressed(PAUSE);
