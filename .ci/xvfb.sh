@@ -1,13 +1,15 @@
 # shellcheck shell=bash
-# What the checks that open a window share. Sourcing it finds or builds the runner, and moves into a temporary folder.
-# A check puts the game's process in $game, and its output in the files `trace` and `errors`.
+# What the checks that open a window share. Sourcing it finds or builds the game, which is the runner unless $package
+# names another, and moves into a temporary folder. A check puts the game's process in $game, and its output in the files
+# `trace` and `errors`.
 
 check=$(basename "$0")
-runner=${1:+$(realpath "$1")}
+binary=${1:+$(realpath "$1")}
 cd "$(dirname "$0")/.."
-if [[ -z $runner ]]; then
-    cargo build --locked -p runner
-    runner=$(realpath "${CARGO_TARGET_DIR:-target}/debug/runner")
+root=$PWD
+if [[ -z $binary ]]; then
+    cargo build --locked -p "${package:=runner}"
+    binary=$(realpath "${CARGO_TARGET_DIR:-target}/debug/$package")
 fi
 
 work=$(mktemp -d)

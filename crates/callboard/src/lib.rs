@@ -130,7 +130,13 @@ mod manual {
     #[cfg(feature = "import")]
     #[doc = include_str!("../../../docs/shipping.md")]
     struct Shipping;
-    #[doc = include_str!("../../../docs/systems.md")]
+    #[cfg(feature = "2d")]
+#[doc = include_str!("../../../docs/players.md")]
+struct Players;
+#[cfg(feature = "2d")]
+#[doc = include_str!("../../../docs/menus.md")]
+struct Menus;
+#[doc = include_str!("../../../docs/systems.md")]
     struct Systems;
     #[doc = include_str!("../../../README.md")]
     struct Readme;

@@ -160,16 +160,18 @@ impl Devices {
         self.since_frame.rebound.as_ref()
     }
 
-    /// What is printed on a key: `Z` for the key `W` on a French keyboard. A key that types nothing goes by its name.
+    /// What is printed on a key: `Z` for the key `W` on a French keyboard. A key that types nothing goes by its name,
+    /// in words: `Left Shift`.
     pub fn label(&self, key: Key) -> String {
-        self.labels.get(&key).map_or_else(|| key.us_label().into(), char::to_string)
+        self.labels.get(&key).map_or_else(|| key.us_label(), char::to_string)
     }
 
     /// The label of the key to tell a player about, on their own device or else on the one that was used last.
     pub fn prompt(&self, player: Option<Player>, action: impl Into<Action>) -> String {
         let (action, seat) =
             (action.into(), self.seats().iter().find(|seat| player.is_some() && seat.player == player));
-        let own = seat.filter(|_| self.seats.taken() > 1).and_then(Seat::device);
+        // In company, a first player who has pressed nothing yet has the main part of the keyboard.
+        let own = seat.filter(|_| self.seats.taken() > 1).map(|seat| seat.device.unwrap_or(Device::Keyboard(0)));
         let layouts = own.or(self.last_used).map(Device::layout).into_iter().chain(self.bindings.layouts());
         let key = layouts.into_iter().find_map(|layout| self.bindings.keys(layout, action).first());
         key.map(|&key| self.label(key)).unwrap_or_default()

@@ -104,9 +104,21 @@ impl Key {
     }
 
     /// What a US keyboard has printed on it.
-    pub(crate) fn us_label(self) -> &'static str {
-        let names = NAMES[usize::from(self.0)];
-        names.iter().find(|name| name.len() == 1 && **name != " ").unwrap_or(&names[0])
+    pub(crate) fn us_label(self) -> String {
+        if let Some(sign) = NAMES[usize::from(self.0)].iter().find(|name| name.len() == 1 && **name != " ") {
+            return sign.to_string();
+        }
+        let mut words = String::new();
+        for letter in self.name().chars() {
+            if !letter.is_lowercase() && words.ends_with(char::is_lowercase) {
+                words.push(' ');
+            }
+            words.push(letter);
+        }
+        match words.split_once(' ') {
+            Some((key @ ("Shift" | "Control" | "Alt" | "Super"), side)) => format!("{side} {key}"),
+            _ => words,
+        }
     }
 
     /// Whether it types a character, so that its label depends on the keyboard's layout.

@@ -40,7 +40,9 @@ fn a_key_is_bound_by_its_place_and_shown_by_its_label() {
     assert_eq!(host.hops(), [(0, 3)]);
     for mut host in [host, start(&builder(), &storage)] {
         let labels = ["Z", "1", "2", "Semicolon", "Numpad1", "Comma", "Space"].map(|it| host.devices().label(key(it)));
-        assert_eq!(labels, ["W", "&", "é", "M", "Numpad1", ",", "Space"]);
+        assert_eq!(labels, ["W", "&", "é", "M", "Numpad 1", ",", "Space"]);
+        let in_words = ["ShiftLeft", "LeftStickUp", "F11"].map(|it| host.devices().label(key(it)));
+        assert_eq!(in_words, ["Left Shift", "Left Stick Up", "F11"]);
         assert_eq!(host.devices().prompt(None, HOP), "W");
     }
 }

@@ -41,6 +41,13 @@ fn with_a_button_to_join_one_player_has_the_whole_keyboard_until_that_is_pressed
 }
 
 #[test]
+fn a_first_player_who_has_pressed_nothing_is_not_told_of_the_seconds_keys() {
+    let mut host = fresh(couch().join_button(JOIN));
+    host.tap("Tab");
+    assert_eq!([Player::FIRST, SECOND].map(|player| host.devices().prompt(Some(player), HOP)), ["Z", "Q"]);
+}
+
+#[test]
 fn gamepads_that_are_unplugged_come_back_to_their_seats_in_any_order() {
     let mut host = fresh(&couch());
     host.tap_on(1, "PadSouth").tap_on(2, "PadSouth");
