@@ -21,6 +21,7 @@ mod geometry;
 pub mod math;
 mod plugin;
 mod render;
+mod shared_screen;
 mod shared_str;
 mod sorted_map;
 mod sound;
@@ -45,6 +46,7 @@ pub use geometry::{Pose, Rect, Shape};
 pub use glam::{IVec2, UVec2, Vec2, ivec2, uvec2, vec2};
 pub use plugin::Plugin2d;
 pub use render::{Animation, Figure, Render2d, Sprite, Text};
+pub use shared_screen::SharedScreen;
 pub use shared_str::SharedStr;
 #[cfg(feature = "mixer")]
 pub use sound::{Mixer, MixerOutput};

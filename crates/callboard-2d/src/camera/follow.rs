@@ -4,7 +4,10 @@ use callboard_core::{Actor, Controller, Describe, Inspect, RenderCx, Result};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Camera, Rect, Render2d, SharedStr, Space, Spatial, Transform, Viewport, math, render::Frames};
+use crate::{
+    Camera, Rect, Render2d, SharedStr, Space, Spatial, Transform, Viewport, math, render::Frames,
+    shared_screen::is_for_this_host,
+};
 
 /// Has its node's [`Camera`] follow actors smoothly, and keep inside the [`CameraRoom`] that they are in.
 ///
@@ -40,7 +43,7 @@ pub enum CameraTarget {
     Actors(Vec<Actor>),
     /// All that have this tag.
     Tagged(SharedStr),
-    /// What the player who is watching possesses. A spectator follows all players.
+    /// What the players at this machine possess. A spectator follows all players.
     LocalPlayer,
     /// What any player possesses.
     Players,
@@ -122,12 +125,16 @@ impl CameraFollow {
         Self { smoothing: Vec2::splat(seconds), zoom_smoothing: seconds, ..self }
     }
 
-    fn targets(&self, cx: &RenderCx) -> Vec<Actor> {
+    fn targets(&self, cx: &mut RenderCx) -> Vec<Actor> {
         let mut targets: Vec<_> = match (&self.target, cx.local_player()) {
             (CameraTarget::Node, _) => vec![cx.me()],
             (CameraTarget::Actors(actors), _) => actors.clone(),
             (CameraTarget::Tagged(tag), _) => cx.tagged(tag).collect(),
-            (CameraTarget::LocalPlayer, Some(player)) => cx.possessed(player).collect(),
+            (CameraTarget::LocalPlayer, Some(_)) => {
+                let mut players: Vec<_> = cx.players().collect();
+                players.retain(|&player| is_for_this_host(Some(player), cx));
+                players.into_iter().flat_map(|player| cx.possessed(player)).collect()
+            }
             (CameraTarget::LocalPlayer | CameraTarget::Players, _) => {
                 cx.players().flat_map(|player| cx.possessed(player)).collect()
             }

@@ -3,7 +3,7 @@ use glam::{Vec2, vec2};
 use serde::{Deserialize, Serialize};
 
 use super::ActiveCamera;
-use crate::{Camera, Viewport, math};
+use crate::{Camera, Viewport, math, shared_screen::is_for_this_host};
 
 /// Shakes the view of whichever camera is active. Gameplay raises it as an effect: `cx.effect(Shake::new(4.0, 0.3))`.
 ///
@@ -56,15 +56,16 @@ impl System for ShakeView {
 
 impl ShakeView {
     fn run(&self, cx: &mut FrameCx) -> Result {
-        let (watcher, dt, clock) = (cx.local_player(), cx.dt(), cx.clock());
-        let is_felt =
-            |shake: &&Shake| shake.strength.is_finite() && (shake.player.is_none() || shake.player == watcher);
-        let new = cx.effects::<Shake>().filter(is_felt).map(|&shake| (shake, 0.0));
-        let Shaking(shakes) = cx.local();
-        for (_, age) in shakes.iter_mut() {
+        let (dt, clock) = (cx.dt(), cx.clock());
+        for (_, age) in &mut cx.local::<Shaking>().0 {
             *age += dt;
         }
-        shakes.extend(new);
+        for &shake in cx.effects::<Shake>() {
+            if shake.strength.is_finite() && is_for_this_host(shake.player, cx) {
+                cx.local::<Shaking>().0.push((shake, 0.0));
+            }
+        }
+        let Shaking(shakes) = cx.local();
         shakes.retain(|&(shake, age)| age < math::min(shake.seconds, 60.0));
         let strengths =
             shakes.iter().map(|&(shake, age)| shake.strength.abs() * math::pow(1.0 - age / shake.seconds, 2.0));

@@ -4,7 +4,7 @@ use callboard_core::{Actor, Controller, Describe, DescribeSystem, FrameCx, Inspe
 use serde::{Deserialize, Serialize};
 
 use super::playlist::Held;
-use crate::{Playlist, Render2d, SharedStr, Sound, Sounds, Volumes};
+use crate::{Playlist, Render2d, SharedStr, Sound, Sounds, Volumes, shared_screen::is_for_this_host};
 
 /// Plays a sound for as long as its node lives and it is enabled: an engine, a fire, a charging beam.
 ///
@@ -135,13 +135,15 @@ impl System for ListSounds {
 
 impl ListSounds {
     fn effects(&self, cx: &mut FrameCx) -> Result {
-        let listener = cx.local_player();
-        let is_heard = |sound: &&Sound| sound.player.is_none() || sound.player == listener;
-        for sound in cx.cancelled_effects().filter(is_heard) {
-            cx.local::<Playlist>().cancel(sound.clone());
+        for sound in cx.cancelled_effects::<Sound>() {
+            if is_for_this_host(sound.player, cx) {
+                cx.local::<Playlist>().cancel(sound.clone());
+            }
         }
-        for sound in cx.effects().filter(is_heard) {
-            cx.local::<Playlist>().push(sound.clone());
+        for sound in cx.effects::<Sound>() {
+            if is_for_this_host(sound.player, cx) {
+                cx.local::<Playlist>().push(sound.clone());
+            }
         }
         Ok(())
     }
@@ -164,11 +166,16 @@ impl ListSounds {
     }
 
     fn music(&self, cx: &mut FrameCx) -> Result {
-        let offers = cx.actors::<Music>().filter(|&node| is_on::<Music>(cx, node));
-        let offers = offers.filter_map(|node| Some((node, cx.of::<Music>(node).ok()?)));
-        let heard = offers.filter(|(_, music)| music.player.is_none() || music.player == cx.local_player());
-        // The handle settles a tie, so that the choice does not change when rows move.
-        if let Some((_, music)) = heard.max_by_key(|&(node, music)| (music.priority, node)) {
+        let mut chosen: Option<(Actor, &Music)> = None;
+        for node in cx.actors::<Music>() {
+            let music = cx.of::<Music>(node)?;
+            // The handle settles a tie, so that the choice does not change when rows move.
+            let is_better = chosen.is_none_or(|(other, best)| (best.priority, other) < (music.priority, node));
+            if is_better && is_on::<Music>(cx, node) && is_for_this_host(music.player, cx) {
+                chosen = Some((node, music));
+            }
+        }
+        if let Some((_, music)) = chosen {
             cx.local::<Playlist>().offer_music(music);
         }
         Ok(())

@@ -105,6 +105,8 @@ fn each_host_follows_its_own_player() {
         world.render(Frame::new(0.0, 0.1).player(watcher));
         assert_eq!(world.local::<Viewport>().view.center.x, x);
     }
+    world.local::<SharedScreen>().set(players);
+    assert_eq!(view(&mut world, 0.1).center.x, 20.0);
 }
 
 #[test]

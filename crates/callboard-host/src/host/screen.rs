@@ -71,6 +71,7 @@ impl Host {
         if let Some(language) = self.shared.settings.language() {
             *world.local() = Language::new(&language);
         }
+        world.local::<callboard_2d::SharedScreen>().set(devices.seats().iter().filter_map(|seat| seat.player));
         let viewport = world.local::<Viewport>();
         if let Some((size, pixels_per_point)) = screen.size {
             viewport.window = size;

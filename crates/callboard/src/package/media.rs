@@ -1,6 +1,9 @@
 //! The files of a package that are seen and heard. Each is added so that live reload can read it again.
 
-use std::borrow::Cow;
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use callboard_2d::{AddSpriteSheets, Fonts, Images, SharedStr, Sounds, SpriteSheet, Translations};
 use callboard_core::{AppBuilder, ContentError, Source};
@@ -8,6 +11,8 @@ use callboard_core::{AppBuilder, ContentError, Source};
 use super::{Kind, Package, classify, image_rank};
 
 type Bytes = Cow<'static, [u8]>;
+/// Takes a file's path, its name and its bytes.
+type ReadSheet = fn(&'static str, &'static str, Bytes) -> Result<SpriteSheet, ContentError>;
 
 impl Package {
     pub(super) fn add_media(&self, app: &mut AppBuilder) {
@@ -30,7 +35,7 @@ impl Package {
         let mut files: Vec<_> = self.files.iter().filter(|(path, _)| image_rank(path).is_some()).collect();
         // An export wins over the Aseprite file that it was made from.
         files.sort_by_key(|(path, _)| image_rank(path));
-        let mut taken = std::collections::BTreeSet::new();
+        let mut taken = BTreeSet::new();
         for &(path, bytes) in files {
             let name = classify(path).filter(|&(kind, name)| kind == Kind::Image && taken.insert(name));
             let names = [Some(path), path.strip_prefix("content/"), name.map(|(_, name)| name)];
@@ -50,11 +55,11 @@ impl Package {
 
     /// Of several files with one name, a file of clips wins over a JSON export, and that over an Aseprite file.
     fn add_sheets(&self, app: &mut AppBuilder) {
-        let mut sheets = std::collections::BTreeMap::new();
+        let mut sheets = BTreeMap::<_, (u8, _, _, ReadSheet)>::new();
         for &(path, bytes) in self.files {
             let Some((kind, name)) = classify(path) else { continue };
             let is_aseprite = [".aseprite", ".ase"].iter().any(|end| path.to_ascii_lowercase().ends_with(end));
-            let (rank, read): (_, fn(&'static str, &'static str, Bytes) -> _) = match kind {
+            let (rank, read): (_, ReadSheet) = match kind {
                 Kind::Clips => (0, |path, name, bytes| SpriteSheet::from_ron(name, &Source::from_bytes(path, bytes)?)),
                 Kind::Json if is_export(path, bytes) => (1, read_export),
                 Kind::Image if is_aseprite => (2, |path, _, bytes| SpriteSheet::from_aseprite(path, &bytes)),

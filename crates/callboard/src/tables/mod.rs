@@ -141,7 +141,7 @@ impl AddTables for AppBuilder {
 fn add<T: TableRow>(app: &mut AppBuilder, path: &Path, bytes: Cow<'static, [u8]>) {
     let path: Arc<Path> = path.into();
     app.content_file(&*path.clone(), bytes, move |app, bytes| {
-        if let Registered::<T>(Some((_, other))) = app.service_mut().clone()
+        if let Registered(Some((_, other))) = app.service_mut::<Registered<T>>().clone()
             && other != path
         {
             let (row, other) = (type_name::<T>(), other.display());

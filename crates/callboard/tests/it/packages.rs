@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use callboard::import::{Atlas, Import};
-use callboard::{App, AppBuilder, Bitmap, Controller, DrawList, Images, Inspect, Package, Prefab, testing::TestWorld};
+use callboard::{App, AppBuilder, Controller, DrawList, Images, Inspect, Package, Prefab, testing::TestWorld};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
