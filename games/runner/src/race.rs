@@ -17,6 +17,7 @@ const SPACING: f32 = 14.0;
 pub(crate) fn plugin(app: &mut AppBuilder) {
     app.level_resource("Race", Race::default())
         .command::<Retry>("Retry")
+        .command::<Resume>("Resume")
         .bind_system("Referee", |_| Ok(Referee::default()));
 }
 
@@ -41,6 +42,10 @@ pub struct Race {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Retry;
 
+/// The command that ends a pause.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Resume;
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Referee {
     /// Set while the course is about to open again.
@@ -61,7 +66,11 @@ impl System for Referee {
             .react_to_event(Self::line_up)
             .react_to_event(Self::joined)
             .react_to_event(Self::left)
-            .react_to_event(|referee, retry: &Command<Retry>, cx| referee.retry(retry.player, cx));
+            .react_to_event(|referee, retry: &Command<Retry>, cx| referee.retry(retry.player, cx))
+            .react_to_event(|_, _: &Command<Resume>, cx| Self::pause(false, cx))
+            .react_to_event(
+                |_, focus: &Command<FocusChanged>, cx| if focus.value.focused { Ok(()) } else { Self::pause(true, cx) },
+            );
     }
 }
 
@@ -72,7 +81,7 @@ impl Referee {
         let begun = self.reopening.take() == Some(Opening::AtOnce);
         *cx.resource_mut()? = Race { start: Some(start), bottom, begun, ..Race::default() };
         cx.set_paused(false);
-        camera::place(cx.spawn(Spawn::prefab("camera"))?, cx)?;
+        camera::spawn_for_spectators(cx)?;
         for player in seated(cx) {
             spawn_hero(player, start, cx)?;
         }
@@ -85,14 +94,20 @@ impl Referee {
             if jump || slide {
                 cx.resource_mut::<Race>()?.begun = true;
             }
-            // One player cannot stop a race for the others.
-            if pause && cx.players().count() == 1 && leader(cx).is_some() {
-                cx.set_paused(!cx.is_paused());
+            if pause {
+                Self::pause(!cx.is_paused(), cx)?;
             }
             if retry {
                 self.retry(player, cx)?;
             }
         }
+        Ok(())
+    }
+
+    /// One player cannot stop a race for the others.
+    fn pause(paused: bool, cx: &mut WorldCx) -> Result {
+        let may_pause = cx.players().count() == 1 && leader(cx).is_some() && cx.resource::<Race>()?.begun;
+        cx.set_paused(paused && may_pause);
         Ok(())
     }
 
@@ -146,8 +161,6 @@ fn spawn_hero(player: Player, line: Vec2, cx: &mut WorldCx) -> Result<Actor> {
     let at = line + Vec2::X * (SPACING * f32::from(player.seat()));
     let hero = cx.spawn(Spawn::prefab("hero").with(Transform::at(at)).named("hero"))?;
     cx.possess(player, hero)?;
-    let camera = cx.spawn(Spawn::prefab("camera").parent(hero))?;
-    let camera = cx.of_mut::<Camera>(camera)?;
-    (camera.player, camera.priority) = (Some(player), 1);
+    camera::spawn_for_hero(hero, cx)?;
     Ok(hero)
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use callboard_2d::{Color, Draw, DrawList, Language, Pointer, Space, Vec2, Viewport};
+use callboard_2d::{Color, Draw, DrawList, Language, Pointer, Space, Vec2, Viewport, Volumes};
 
 use super::Host;
 use crate::{
@@ -72,6 +72,9 @@ impl Host {
             *world.local() = Language::new(&language);
         }
         world.local::<callboard_2d::SharedScreen>().set(devices.seats().iter().filter_map(|seat| seat.player));
+        for (group, volume) in self.shared.settings.volumes() {
+            world.local::<Volumes>().set(group, volume);
+        }
         let viewport = world.local::<Viewport>();
         if let Some((size, pixels_per_point)) = screen.size {
             viewport.window = size;

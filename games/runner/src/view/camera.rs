@@ -26,22 +26,30 @@ impl Controller for Chase {
     }
 }
 
-/// Puts a camera at the start, with a room that keeps every view above the bottom of the course.
-pub fn place(camera: Actor, cx: &mut WorldCx) -> Result {
+/// Spawns the spectators' camera at the start, with a room that keeps every view above the bottom of the course.
+pub fn spawn_for_spectators(cx: &mut WorldCx) -> Result {
     let &Race { start, bottom, .. } = cx.resource()?;
     let start = start.unwrap_or_default();
-    cx.set_world_position(camera, start)?;
-    cx.add(camera, CameraRoom::new(Rect { min: Vec2::splat(-1e9), max: vec2(1e9, bottom - start.y - 10.0) }))?;
+    let room = CameraRoom::new(Rect { min: Vec2::splat(-1e9), max: vec2(1e9, bottom - start.y - 10.0) });
+    cx.spawn(Spawn::prefab("camera").with((Transform::at(start), room)))?;
     Ok(())
 }
 
-/// In saves of the first version, each camera's node stood where it looked.
+pub fn spawn_for_hero(hero: Actor, cx: &mut WorldCx) -> Result {
+    let (player, camera) = (cx.authority(hero), cx.spawn(Spawn::prefab("camera").parent(hero))?);
+    let camera = cx.of_mut::<Camera>(camera)?;
+    (camera.player, camera.priority) = (player, 1);
+    Ok(())
+}
+
+/// The cameras in a save of the first version moved their own nodes, so they are replaced.
 pub fn upgrade(cx: &mut WorldCx) -> Result {
     for camera in cx.actors::<Chase>() {
         match cx.parent(camera) {
-            Some(_) => cx.of_mut::<Transform>(camera)?.teleport(Vec2::ZERO),
-            None => place(camera, cx)?,
+            Some(hero) => spawn_for_hero(hero, cx)?,
+            None => spawn_for_spectators(cx)?,
         }
+        cx.destroy(camera);
     }
     Ok(())
 }
