@@ -81,7 +81,7 @@ impl Referee {
         let begun = self.reopening.take() == Some(Opening::AtOnce);
         *cx.resource_mut()? = Race { start: Some(start), bottom, begun, ..Race::default() };
         cx.set_paused(false);
-        camera::place(cx.spawn(Spawn::prefab("camera"))?, cx)?;
+        camera::spawn_for_spectators(cx)?;
         for player in seated(cx) {
             spawn_hero(player, start, cx)?;
         }
@@ -161,8 +161,6 @@ fn spawn_hero(player: Player, line: Vec2, cx: &mut WorldCx) -> Result<Actor> {
     let at = line + Vec2::X * (SPACING * f32::from(player.seat()));
     let hero = cx.spawn(Spawn::prefab("hero").with(Transform::at(at)).named("hero"))?;
     cx.possess(player, hero)?;
-    let camera = cx.spawn(Spawn::prefab("camera").parent(hero))?;
-    let camera = cx.of_mut::<Camera>(camera)?;
-    (camera.player, camera.priority) = (Some(player), 1);
+    camera::spawn_for_hero(hero, cx)?;
     Ok(hero)
 }
