@@ -1,15 +1,14 @@
 # shellcheck shell=bash
-# What the checks that open a window share. Sourcing it finds or builds the game, which is the runner unless $package
-# names another, and moves into a temporary folder. A check puts the game's process in $game, and its output in the files
-# `trace` and `errors`.
+# What the checks that open a window share. Sourcing it takes the game's binary or builds the runner, and moves into a
+# temporary folder. A check puts the game's process in $game, and its output in the files `trace` and `errors`.
 
 check=$(basename "$0")
 binary=${1:+$(realpath "$1")}
-cd "$(dirname "$0")/.."
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
 root=$PWD
 if [[ -z $binary ]]; then
-    cargo build --locked -p "${package:=runner}"
-    binary=$(realpath "${CARGO_TARGET_DIR:-target}/debug/$package")
+    cargo build --locked -p runner
+    binary=$(realpath "${CARGO_TARGET_DIR:-target}/debug/runner")
 fi
 
 work=$(mktemp -d)
@@ -38,6 +37,14 @@ await() {
 }
 
 has_ended() { ! kill -0 "$game" 2>/dev/null; }
+
+close() {
+    kill -TERM "$game"
+    await "the game ends when asked to" has_ended
+    wait "$game" || fail "the game exited with $?"
+    game=''
+    [[ ! -s errors ]] || fail "the game complained"
+}
 
 # traced COUNT TEXT: whether that many lines of the trace have the text.
 traced() { (($(grep -cF -- "$2" trace) >= $1)); }

@@ -122,7 +122,10 @@ impl Ui<'_, '_> {
             let held_at = self.input.held_at.filter(|_| self.has_focus());
             let steps = held_at.map_or((*value - least) / step + self.input.turn as f32, |at| at * span / step);
             if held_at.is_some() || self.turn() != 0 {
-                *value = least + (steps.round() * step).clamp(0.0, span);
+                // Nine steps of 0.1 should be stored as 0.9, which they make only if counted in the decimals as written.
+                let decimal = |number: f32| number.to_string().parse().unwrap_or(f64::from(number));
+                *value =
+                    ((decimal(least) + f64::from(steps.round()) * decimal(step)) as f32).clamp(least, *range.end());
             }
         } else {
             self.cx
@@ -224,6 +227,11 @@ impl Ui<'_, '_> {
     /// Whether the row that is added next has the focus.
     pub fn has_focus(&self) -> bool {
         self.contents.focusable == self.page.focus
+    }
+
+    /// Gives the focus to the row that is added next.
+    pub fn take_focus(&mut self) {
+        self.page.focus = self.contents.focusable;
     }
 
     fn is_pressed(&mut self) -> bool {

@@ -3,7 +3,7 @@
 use super::suggest::short_name;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use smallbox::space::S4;
+use smallbox::space::{S4, S16};
 use smallbox::{SmallBox, smallbox};
 use std::any::{Any, TypeId, type_name};
 use std::{fmt, ops};
@@ -59,10 +59,24 @@ impl dyn AnyData {
     }
 }
 
-/// A value of any registered type. Up to four words need no allocation.
+/// A value of any registered type. One that fits its room, which is four words, needs no allocation.
 ///
 /// It is written as a variant that bears the type's registered name, so only inside [`Types::scope`].
-pub(crate) struct Boxed(SmallBox<dyn AnyData, S4>);
+pub(crate) struct Boxed<Room = S4>(SmallBox<dyn AnyData, Room>);
+
+/// An effect has room for sixteen words, since effects are few, and carry names and positions.
+pub(crate) type BoxedEffect = Boxed<S16>;
+
+impl BoxedEffect {
+    /// Wraps a value, or what a [`Message`] holds.
+    #[inline]
+    pub fn of<T: Data>(value: T) -> Self {
+        match (&value as &dyn Any).downcast_ref::<Message>() {
+            Some(message) => Self(message.0.clone().0.resize()),
+            None => Self(smallbox!(value)),
+        }
+    }
+}
 
 impl Boxed {
     /// The name by which a save's writer recognises one.
@@ -78,7 +92,7 @@ impl Boxed {
     }
 }
 
-impl ops::Deref for Boxed {
+impl<Room> ops::Deref for Boxed<Room> {
     type Target = dyn AnyData;
     #[inline]
     fn deref(&self) -> &Self::Target {
@@ -86,7 +100,7 @@ impl ops::Deref for Boxed {
     }
 }
 
-impl ops::DerefMut for Boxed {
+impl<Room> ops::DerefMut for Boxed<Room> {
     #[inline]
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut *self.0
@@ -104,7 +118,13 @@ impl Clone for Boxed {
     }
 }
 
-impl fmt::Debug for Boxed {
+impl Clone for BoxedEffect {
+    fn clone(&self) -> Self {
+        Self((**self).boxed().0.resize())
+    }
+}
+
+impl<Room> fmt::Debug for Boxed<Room> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&short_name((**self).rust_name()))
     }

@@ -34,7 +34,7 @@ pub use actor::{Actor, EndReason, Player, Stage};
 pub(crate) use bit_set::BitSet;
 pub use checksum::Checksum;
 pub(crate) use checksum::Hasher;
-pub(crate) use data::{AnyData, Boxed, reusing_clone};
+pub(crate) use data::{AnyData, Boxed, BoxedEffect, reusing_clone};
 pub use data::{Data, Message};
 pub(crate) use envelope::Envelope;
 pub use envelope::SaveError;

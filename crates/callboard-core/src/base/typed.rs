@@ -6,7 +6,7 @@ use serde::de::{self, EnumAccess, VariantAccess};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use std::fmt;
 
-impl Serialize for Boxed {
+impl<Room> Serialize for Boxed<Room> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serialize_typed(&**self, serializer)
     }

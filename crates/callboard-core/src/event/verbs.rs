@@ -3,7 +3,7 @@
 use super::builtin::Ended;
 use super::queue::{EventBody, QueuedEvent};
 use crate::actor::Owner;
-use crate::base::{Actor, Boxed, Data, Error, Limits, Message, Refusal, Role, Stage, TypeIndex};
+use crate::base::{Actor, Boxed, BoxedEffect, Data, Error, Limits, Message, Refusal, Role, Stage, TypeIndex};
 use crate::cx::{Cx, WorldCx};
 use crate::report::Effect;
 use crate::state::DROPPING;
@@ -128,12 +128,12 @@ impl WorldCx<'_> {
     #[inline]
     pub fn effect<E: Data>(&mut self, effect: E) {
         let mut cx = self.reborrow();
-        if let Err(refusal) = cx.push_effect(Message::new(effect).0) {
+        if let Err(refusal) = cx.push_effect(BoxedEffect::of(effect)) {
             cx.report(refusal);
         }
     }
 
-    fn push_effect(&mut self, value: Boxed) -> Result<(), Refusal> {
+    fn push_effect(&mut self, value: BoxedEffect) -> Result<(), Refusal> {
         let kind = self.catalog.types.of_value_in(&*value, Role::Effect)?;
         let (tick, effects) = (self.records.state.clock.tick, &mut self.records.local.reports.effects);
         Limits::check(effects.len() + 1, self.catalog.limits.events, "effects that the host has not taken")?;

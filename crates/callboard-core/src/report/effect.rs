@@ -1,6 +1,6 @@
 //! What the simulation asks its host to do.
 
-use crate::base::{Boxed, Data};
+use crate::base::{BoxedEffect, Data};
 
 /// Something that the simulation asks its host to do, such as play a sound.
 #[derive(Clone, Debug)]
@@ -8,7 +8,7 @@ pub struct Effect {
     pub(crate) tick: u64,
     pub(crate) name: &'static str,
     pub(crate) confirmed_only: bool,
-    pub(crate) value: Boxed,
+    pub(crate) value: BoxedEffect,
 }
 
 impl Effect {

@@ -13,6 +13,8 @@ const MAX_LETTERS: usize = 8192;
 struct Form {
     address: String,
     is_open: bool,
+    /// Whether the last thing tried was to join, so that the player comes back to the address and not to hosting.
+    has_tried_joining: bool,
 }
 
 /// Hosts a match on port 7777, joins one by its address or a token, or leaves the one that this machine is in. Only this
@@ -68,7 +70,12 @@ fn fill_in(ui: &mut Ui, form: &mut Form, hosting: Hosting, port: u16) {
     if form.is_open {
         ui.warning("callboard-open-warning");
     }
+    if std::mem::take(&mut form.has_tried_joining) {
+        ui.take_focus();
+    }
     if ui.text_field("callboard-address", &mut form.address, MAX_LETTERS) | ui.button("callboard-join") {
+        form.has_tried_joining = true;
+
         ui.online().join(Joining::new(&form.address).port(port));
     }
 }

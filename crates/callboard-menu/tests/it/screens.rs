@@ -78,6 +78,7 @@ fn the_online_screen_hosts_on_loopback_and_says_why_it_cannot_join() {
     rig.click("online").click("Address or token").send(DeviceEvent::Text("127.0.0.1:x".into())).keys("Enter");
     until(&mut rig, |online| online.ended().is_some());
     assert_shows(rig.frames(1), "Cannot go online. That is not an address.");
+    assert_shows(rig.send(DeviceEvent::Text("y".into())).frames(1), "127.0.0.1:xy");
 
     until(rig.click("Host a match"), |online| online.status() == OnlineStatus::Playing);
     assert!(rig.0.online().hosted_at().unwrap().ip().is_loopback());
