@@ -152,7 +152,6 @@ impl Ghost {
     }
 
     /// Its replay, to move it on.
-
     pub(crate) fn replay_mut(&mut self) -> Option<&mut Replay> {
         self.0.as_mut()
     }

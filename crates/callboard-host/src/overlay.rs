@@ -28,5 +28,7 @@ pub(crate) fn text(text: String) -> Draw {
 
 /// A line at the top of the window.
 pub(crate) fn banner(world: &mut World, line: &str) {
-    put(world, Anchor::Top, vec2(0.0, 12.0), text(line.into()));
+    const MARGIN: f32 = 12.0;
+    let width = world.local::<Viewport>().area().size().x - 2.0 * MARGIN;
+    put(world, Anchor::Top, vec2(0.0, MARGIN), text(line.into()).wrap(width));
 }

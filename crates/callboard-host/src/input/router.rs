@@ -84,7 +84,8 @@ impl Router {
         let position = &mut self.sticks.entry(gamepad).or_default()[stick];
         position[along] = if value.is_nan() { 0.0 } else { value.clamp(-1.0, 1.0) };
         let length = (position[0] * position[0] + position[1] * position[1]).sqrt();
-        let scale = if length > dead_zone { (length.min(1.0) - dead_zone) / (1.0 - dead_zone) / length } else { 0.0 };
+        let scale =
+            if length > dead_zone { (length.clamp(0.0, 1.0) - dead_zone) / (1.0 - dead_zone) / length } else { 0.0 };
         let [x, y] = position.map(|value| value * scale);
         for (key, tilt) in Key::of_stick(stick).into_iter().zip([-x, x, -y, y]) {
             self.tilt(Some(gamepad), key, tilt, devices, runner);
