@@ -131,12 +131,12 @@ mod manual {
     #[doc = include_str!("../../../docs/shipping.md")]
     struct Shipping;
     #[cfg(feature = "2d")]
-#[doc = include_str!("../../../docs/players.md")]
-struct Players;
-#[cfg(feature = "2d")]
-#[doc = include_str!("../../../docs/menus.md")]
-struct Menus;
-#[doc = include_str!("../../../docs/systems.md")]
+    #[doc = include_str!("../../../docs/players.md")]
+    struct Players;
+    #[cfg(feature = "2d")]
+    #[doc = include_str!("../../../docs/menus.md")]
+    struct Menus;
+    #[doc = include_str!("../../../docs/systems.md")]
     struct Systems;
     #[doc = include_str!("../../../README.md")]
     struct Readme;

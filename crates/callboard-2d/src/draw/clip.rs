@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec2};
 
-use crate::{Color, Painter, Pixels, Rect, TextRun};
+use crate::{Color, Painter, Pixels, Rect, TextRun, math};
 
 /// A painter that passes on only what lies in `area`, which is in window points.
 pub(super) struct Clipped<'a, P> {
@@ -79,13 +79,22 @@ impl<P: Painter> Painter for Clipped<'_, P> {
         if points.iter().all(|&point| inner.contains(point)) {
             return self.painter.stroke(points, closed, width, color);
         }
-        let ends = points.iter().skip(1).chain(points.first().filter(|_| closed));
-        for (&from, &to) in points.iter().zip(ends) {
-            let along = (to - from).normalize_or_zero() * width / 2.0;
-            // Shifting each strip of an outline along itself fills the corners, and paints none twice.
-            let shift = if closed { along } else { Vec2::ZERO };
-            let (from, to, across) = (from + shift, to + shift, along.perp());
-            self.fill(&[from - across, to - across, to + across, from + across], color);
+        let mut points = points.to_vec();
+        points.dedup();
+        let count = points.len();
+        let across = |segment: usize| {
+            let segment = if closed { segment % count } else { segment.clamp(count, 2 * count - 2) - count };
+            (points[(segment + 1) % count] - points[segment]).normalize_or_zero().perp()
+        };
+        // Two strips meet along the line that halves their corner, so that they leave no gap and paint nothing twice.
+        let mitre = |corner: usize| {
+            let (before, after) = (across(count + corner - 1), across(count + corner));
+            (before + after) / math::max(1.0 + before.dot(after), 0.1) * width / 2.0
+        };
+        for start in (0..count).filter(|&start| count > 1 && (closed || start + 1 < count)) {
+            let (from, to, first, second) =
+                (points[start], points[(start + 1) % count], mitre(start), mitre(start + 1));
+            self.fill(&[from - first, to - second, to + second, from + first], color);
         }
     }
 

@@ -23,9 +23,10 @@ impl Ramp {
     }
 
     pub fn go_to(&mut self, target: f32, seconds: f32) {
-        if target != self.target {
-            let seconds = math::min(math::max(SHORTEST_FADE, seconds), 3600.0);
-            (self.target, self.per_second) = (target, (target - self.value).abs() / seconds);
+        let per_second = (target - self.value).abs() / math::min(math::max(SHORTEST_FADE, seconds), 3600.0);
+        // Asking again in every frame must not put the end off.
+        if target != self.target || per_second > self.per_second {
+            (self.target, self.per_second) = (target, per_second);
         }
     }
 

@@ -102,8 +102,11 @@ fn parse(file: &Source) -> Result<(Source, Arc<FluentResource>), ContentError> {
         let error = format!("the file is over the limit of {} MiB", MAX_FILE_BYTES >> 20);
         return Err(ContentError::new(error).in_file(file.path()));
     }
-    // The parser takes a lone CR for text, and keeps the CR of a blank line within a message.
-    let source = Source::new(file.path(), file.text().replace("\r\n", "\n").replace('\r', "\n"));
+    // The parser takes a lone CR for text, and keeps the CR of a blank line within a message. It also keeps
+    // spaces at the end of a line, which nobody can see in the file, and which would put centred text off its middle.
+    let text = file.text().replace("\r\n", "\n");
+    let lines: Vec<_> = text.split(['\n', '\r']).map(|line| line.trim_end_matches([' ', '\t'])).collect();
+    let source = Source::new(file.path(), lines.join("\n"));
     check_nesting(&source)?;
     match FluentResource::try_new(source.text().into()) {
         Ok(resource) => Ok((source, Arc::new(resource))),

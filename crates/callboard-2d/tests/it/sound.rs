@@ -92,6 +92,7 @@ fn a_handle_fades_pitches_and_stops_its_sound() {
     assert_eq!([rig.after(0.2)[0], rig.after(0.3)[0]], [125, 0]);
     rig.playlist().fade(flat, 2.0, 0.0);
     assert_eq!(rig.after(0.1)[0], 500);
+    rig.playlist().stop(flat, 60.0);
     rig.playlist().stop(flat, 0.05);
     assert_eq!(rig.after(0.1)[0], 0);
 

@@ -90,7 +90,7 @@ fn the_nearest_dialect_is_shown_and_each_language_has_its_own_name() {
 
 #[test]
 fn a_file_reads_the_same_as_windows_saves_it() {
-    let crlf = ENGLISH.replace('\n', "\r\n");
+    let crlf = ENGLISH.replace('\n', " \r\n");
     let wide: Vec<u8> = format!("\u{feff}{crlf}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [format!("\u{feff}{crlf}").into(), wide, ENGLISH.replace('\n', "\r").trim_end().into()] {
         let mut app = app();

@@ -1,4 +1,4 @@
-//! A table as a spreadsheet saves it: a header that names the fields, and a row for each id in the first column.
+//! A table as a spreadsheet saves it: a header that names the fields, and a row for each id.
 
 use callboard_core::{
     ContentError, Source, Value,
@@ -24,7 +24,7 @@ struct Record {
     cells: Vec<String>,
 }
 
-/// A column that has a field, or the first one, which has the ids in any case.
+/// A column that has a field, or that of the ids, which need not.
 struct Column<'a> {
     at: usize,
     title: &'a str,
@@ -51,8 +51,9 @@ pub(super) fn read<T: DeserializeOwned>(file: &Source, rows: &mut Rows<T>) -> Re
     let Some((header, body)) = all.split_first() else { return Ok(()) };
     let columns = columns(header, body, &fields, delimiter).map_err(|message| error_at(header.line, message))?;
 
+    let first = header.cells.iter().position(|title| !title.is_empty()).unwrap_or(0);
     for record in body {
-        let is_untitled = |at: usize| at > columns[0].at && header.cells.get(at).is_none_or(String::is_empty);
+        let is_untitled = |at: usize| at > first && header.cells.get(at).is_none_or(String::is_empty);
         if let Some((_, stray)) =
             record.cells.iter().enumerate().find(|&(at, cell)| !cell.is_empty() && is_untitled(at))
         {
@@ -131,18 +132,25 @@ fn find_header(text: &str, fields: &Fields) -> Option<(u8, usize)> {
     best
 }
 
-/// At least one column.
+/// At least one column. That of the ids comes first: the one called `id`, or else the first in the file.
 fn columns<'a>(
     header: &'a Record,
     body: &[Record],
     fields: &'a Fields,
     delimiter: u8,
 ) -> Result<Vec<Column<'a>>, String> {
+    let mut titles: Vec<_> = header.cells.iter().enumerate().collect();
+    titles.retain(|(_, title)| !title.is_empty() && !title.starts_with('#'));
+    titles.sort_by_key(|(_, title)| !title.eq_ignore_ascii_case("id"));
+    let named: Vec<_> = titles.iter().filter_map(|(_, title)| field_for(title, fields)).collect();
     let mut columns: Vec<Column> = Vec::new();
-    for (at, title) in header.cells.iter().enumerate().filter(|(_, title)| !title.is_empty() && !title.starts_with('#'))
-    {
+    for (at, title) in titles {
         let field = field_for(title, fields);
         if field.is_none() && !columns.is_empty() {
+            // While every field has its column, this cannot be a misspelling of one.
+            if fields.iter().all(|field| named.contains(&field)) {
+                continue;
+            }
             let error = unknown("column", title, fields.iter().map(|(name, _)| *name));
             return Err(format!("{error} (a column of notes has a `#` before its name)"));
         }

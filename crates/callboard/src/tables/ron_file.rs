@@ -1,4 +1,4 @@
-//! A table in RON: a map from ids to rows, or a list of rows whose first field is the id.
+//! A table in RON: a map from ids to rows, or a list of rows whose id is their field `id`, or else their first.
 
 use callboard_core::{ContentError, Source, Value, ValueError, tools::Field};
 use serde::de::DeserializeOwned;
@@ -13,7 +13,8 @@ pub(super) fn read<T: DeserializeOwned>(file: &Source, rows: &mut Rows<T>) -> Re
         _ => return Err(ValueError::new("a table is written `{\"id\": (field: ..), ..}`").locate(file)),
     };
     // In a list, the first row says which field is the id, and the others may give their fields in any order.
-    let id_field = written.first().and_then(|(_, row)| fields_of(row).first()).map(|(name, _)| &**name);
+    let first_row = written.first().map_or(&[][..], |(_, row)| fields_of(row));
+    let id_field = first_row.iter().map(|(name, _)| &**name).min_by_key(|&name| name != "id");
     for (at, &(key, row)) in written.iter().enumerate() {
         let id = key.or_else(|| fields_of(row).iter().find(|(name, _)| Some(&**name) == id_field).map(|(_, id)| id));
         let id = match id {

@@ -42,8 +42,8 @@ fn a_csv_file_gives_the_same_rows_however_a_spreadsheet_saved_it() {
     let german = "sep=;\r\nWeight;;;\r\n;;;\r\n;ID;Name;Kind;Max Price;Weight;Rare;Tags;Reload;# Notes;;\r\n\
         ;sword;\"Épée, \"\"old\"\"\";long sword;1.200,00;2,5;WAHR;iron, sharp;25 %;\"two\r\nlines\";;\r\n;;;\r\n\
         # Potions\r\n;007 ; ;Potion(3);8;\u{2212}1,25E-01;FALSCH\r\n\r\n";
-    let tabs = "id\tweight\tname\tkind\tmax_price\trare\ttags\treload\nsword\t2.5\tÉpée, \"old\"\tLongSword\t1,200\tYes\t\
-        [\"iron\", \"sharp\"]\t.25\n007\t-0.125\t\tPotion(3)\t+8";
+    let tabs = "weight\tid\tname\tkind\tmax_price\trare\ttags\treload\tRemarks\n2.5\tsword\tÉpée, \"old\"\tLongSword\t1,200\tYes\t\
+        [\"iron\", \"sharp\"]\t.25\tnew\n-0.125\t007\t\tPotion(3)\t+8";
     let wide: Vec<u8> = format!("\u{feff}{tabs}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let spaced = CSV.replace(",\"É", ", \"É").replace(",8,", ", 8 ,");
     let files =
