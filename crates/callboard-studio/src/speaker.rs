@@ -67,7 +67,7 @@ mod audible {
     }
 
     fn open(output: MixerOutput) -> Result<Device, String> {
-        let mut device = AudioManager::new(AudioManagerSettings::default()).map_err(|error| error.to_string())?;
+        let mut device = <AudioManager>::new(AudioManagerSettings::default()).map_err(|error| error.to_string())?;
         device.play(Mix(output)).map_err(|error| error.to_string())?;
         Ok(Device::Open { _playing_until_dropped: Box::new(device) })
     }
