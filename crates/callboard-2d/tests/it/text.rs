@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use crate::{font_file::pixel_font, picture::Picture, support::*};
 
-const L: (char, &[&str]) = ('L', &["#.", "#.", "#.", "##"]);
-const T: (char, &[&str]) = ('T', &["###", ".#.", ".#.", ".#."]);
-const SPACE: (char, &[&str]) = (' ', &["."]);
+type Glyph<'a> = (char, &'a [&'a str]);
+
+const L: Glyph = ('L', &["#.", "#.", "#.", "##"]);
+const T: Glyph = ('T', &["###", ".#.", ".#.", ".#."]);
+const SPACE: Glyph = (' ', &["."]);
 /// It is in the private use area, so that no font of the machine's stands in for it.
 const RARE: char = '\u{10fff0}';
 
-fn app_with(fonts: &[(&'static str, &[(char, &[&str])])]) -> AppBuilder {
+fn app_with(fonts: &[(&'static str, &[Glyph])]) -> AppBuilder {
     let mut app = app();
     for &(name, glyphs) in fonts {
         app.service_mut::<Fonts>().embed(name, pixel_font(128.0, glyphs)).unwrap();
