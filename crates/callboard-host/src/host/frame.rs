@@ -25,6 +25,10 @@ impl Host {
     pub fn frame(&mut self, elapsed: Duration) -> &[Cue] {
         self.cues.clear();
         if self.is_closed {
+            if self.needs_real_time() {
+                // The other machines may not have heard yet that this one has left.
+                self.mode.runner_mut().frame(elapsed);
+            }
             return &self.cues;
         }
         self.serve_requests();

@@ -65,6 +65,7 @@ impl Ghosts {
     }
 
     /// The content has changed, so the runs so far were on other courses.
+    #[cfg(feature = "reload")]
     pub fn forget(&mut self) {
         self.best.clear();
     }
