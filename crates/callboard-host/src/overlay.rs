@@ -10,7 +10,7 @@ pub(crate) const TEXT_HEIGHT: f32 = 16.0;
 pub(crate) struct Shown {
     pub notices: bool,
     /// How a connection is doing.
-    #[cfg_attr(not(feature = "net"), expect(dead_code, reason = "there is no connection"))]
+    #[cfg_attr(not(feature = "net"), allow(dead_code, reason = "there is no connection"))]
     pub stats: bool,
 }
 

@@ -45,6 +45,7 @@ pub(crate) struct Router {
 }
 
 impl Router {
+    #[cfg(feature = "2d")]
     pub fn is_captured(&self) -> bool {
         self.is_captured
     }

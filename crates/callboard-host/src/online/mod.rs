@@ -106,6 +106,7 @@ impl fmt::Debug for SecretText {
 /// How to host a match. By default only this machine can reach it, and it starts in the game's first level.
 #[derive(Clone, Debug, Default)]
 #[must_use]
+#[cfg_attr(not(feature = "net"), expect(dead_code, reason = "nothing goes online"))]
 pub struct Hosting {
     listen: Option<String>,
     is_open: bool,
@@ -155,6 +156,7 @@ impl Hosting {
 /// Which match to join, and as whom.
 #[derive(Clone, Debug)]
 #[must_use]
+#[cfg_attr(not(feature = "net"), expect(dead_code, reason = "nothing goes online"))]
 pub struct Joining {
     /// An address, or a token.
     #[cfg_attr(not(feature = "net"), expect(dead_code, reason = "every request is refused"))]
