@@ -1,20 +1,55 @@
 //! Working out which nodes a cache of world positions must look at again.
 
-use callboard_core::{Actor, CacheChanges, Controller, Inspect, Written};
+use callboard_core::{Actor, CacheChanges, Controller, Inspect, Written, WrittenRun};
 
 use crate::{Transform, transform::self_and_ancestors};
 
-/// A cache that holds something in world space for the nodes that have either of two controllers.
+/// A cache that holds something in world space for the nodes that have any of some controllers.
 pub(crate) trait Follower {
-    type Either: Controller;
-    type Or: Controller;
+    type Kinds: Kinds;
 
-    /// Reads a node afresh, or forgets what it held at the node's index. It says whether the node has either.
+    /// Reads a node afresh, or forgets what it held at the node's index. It says whether to go on following the node.
     fn refresh(&mut self, cx: &impl Inspect, node: Actor) -> bool;
 
     /// Moves what it holds for a node that has no parent, and says whether that was enough.
     fn moved(&mut self, transform: &Written<Transform>) -> bool;
 }
+
+/// A tuple of controller types.
+pub(crate) trait Kinds {
+    /// The nodes that have any of them, once for each.
+    fn nodes(cx: &impl Inspect) -> impl Iterator<Item = Actor>;
+
+    fn each_written(cx: &impl Inspect, changes: CacheChanges, visit: impl FnMut(Actor));
+
+    fn any_in(run: &WrittenRun<Transform>) -> bool;
+}
+
+macro_rules! kinds {
+    ($($kind:ident),*) => {
+        impl<$($kind: Controller),*> Kinds for ($($kind,)*) {
+            fn nodes(cx: &impl Inspect) -> impl Iterator<Item = Actor> {
+                std::iter::empty()$(.chain(cx.actors::<$kind>()))*
+            }
+
+            #[inline]
+            fn each_written(cx: &impl Inspect, changes: CacheChanges, mut visit: impl FnMut(Actor)) {
+                $(for written in changes.written::<$kind>(cx) {
+                    visit(written.node());
+                })*
+            }
+
+            #[inline]
+            fn any_in(run: &WrittenRun<Transform>) -> bool {
+                $(run.has::<$kind>())||*
+            }
+        }
+    };
+}
+
+kinds!(A, B);
+kinds!(A, B, C);
+kinds!(A, B, C, D);
 
 /// Which nodes a [`Follower`] holds something for, or for one below them.
 #[derive(Default)]
@@ -40,7 +75,7 @@ impl Followed {
     pub fn rebuild<F: Follower>(&mut self, cx: &impl Inspect, follower: &mut F) {
         self.flags.clear();
         self.ancestors.clear();
-        for node in cx.actors::<F::Either>().chain(cx.actors::<F::Or>()) {
+        for node in F::Kinds::nodes(cx) {
             self.refresh_tree(cx, node, follower);
         }
         self.finish();
@@ -48,19 +83,14 @@ impl Followed {
 
     pub fn update<F: Follower>(&mut self, cx: &impl Inspect, changes: CacheChanges, follower: &mut F) {
         // These come first, since they lie in order in their tables.
-        for written in changes.written::<F::Either>(cx) {
-            self.refresh_tree(cx, written.node(), follower);
-        }
-        for written in changes.written::<F::Or>(cx) {
-            self.refresh_tree(cx, written.node(), follower);
-        }
+        F::Kinds::each_written(cx, changes, |node| self.refresh_tree(cx, node, follower));
         for node in changes.nodes(cx) {
             self.refresh_tree(cx, node, follower);
         }
-        // A node with neither controller matters only as an ancestor.
+        // A node with none of the controllers matters only as an ancestor.
         let asks_ancestors = self.ancestors.len() <= changes.len_hint();
         for run in changes.runs::<Transform>(cx) {
-            if asks_ancestors && !run.has::<F::Either>() && !run.has::<F::Or>() {
+            if asks_ancestors && !F::Kinds::any_in(&run) {
                 continue;
             }
             for written in run.rows() {

@@ -19,6 +19,13 @@ mod follower;
 mod forward;
 mod geometry;
 pub mod math;
+#[cfg(feature = "navigation")]
+pub mod navigation;
+mod overlay;
+#[cfg(any(feature = "navigation", feature = "physics"))]
+mod pace;
+#[cfg(feature = "physics")]
+pub mod physics;
 mod plugin;
 mod render;
 mod shared_screen;
@@ -44,6 +51,8 @@ pub use draw::{
 };
 pub use geometry::{Pose, Rect, Shape};
 pub use glam::{IVec2, UVec2, Vec2, ivec2, uvec2, vec2};
+#[doc(hidden)]
+pub use overlay::{Mark, Overlay};
 pub use plugin::Plugin2d;
 pub use render::{Animation, Figure, Render2d, Sprite, Text};
 pub use shared_screen::SharedScreen;

@@ -183,7 +183,7 @@ pub(crate) fn teleport_patched(cx: &mut WorldCx, merge: &mut Merge) -> callboard
 
 /// Converts a world pose to a child of `parent`. It undoes each ancestor in turn from the root, which stays exact where
 /// a stretched parent shears its children.
-fn to_parent_space(cx: &WorldCx, parent: Option<Actor>, world: Pose) -> Pose {
+pub(crate) fn to_parent_space(cx: &WorldCx, parent: Option<Actor>, world: Pose) -> Pose {
     let Some(parent) = parent else { return world };
     let outer = to_parent_space(cx, cx.parent(parent), world);
     cx.of::<Transform>(parent).map_or(outer, |transform| transform.pose().child_at(&outer))

@@ -42,7 +42,8 @@ impl<'a> CacheChanges<'a> {
     }
 
     /// The nodes that were spawned, began play, ended or moved in the hierarchy, or had a controller added, removed,
-    /// enabled or disabled, or were written to before their first settle point.
+    /// enabled or disabled, or were written to before their first settle point; and those whose culling, time scale or
+    /// running in a pause has changed.
     ///
     /// Each [`Actor::index`] appears once, with the handle that it has now. That may be a handle to nothing.
     #[inline]

@@ -8,10 +8,11 @@ use super::{
     push::{Crusher, Crushers},
     scene::Scene,
     slide::Slide,
+    solver::{Shove, shove},
     stacks::can_be_lifted,
 };
 use crate::{
-    Collider, Place, Transform,
+    Collider, ColliderKind, Place, Transform,
     geometry::Primitive,
     math,
     transform::{pose_of, self_and_ancestors},
@@ -34,6 +35,8 @@ pub struct Body {
     pub max_slope: f32,
     /// While set, it falls through one-way platforms.
     pub drop_through: bool,
+    /// How hard it pushes rigid bodies, and how much it weighs on them; 1 unless set.
+    pub mass: f32,
     ground: Option<(Actor, Vec2)>,
     wall: Option<(Actor, Vec2)>,
     ceiling: Option<(Actor, Vec2)>,
@@ -64,6 +67,7 @@ impl Default for Body {
             gravity: 0.0,
             max_slope: 0.8,
             drop_through: false,
+            mass: 1.0,
             ground,
             wall,
             ceiling,
@@ -140,10 +144,40 @@ impl Body {
     }
 
     /// Begins a move, with what the last one has left to it.
-    pub(super) fn slide(&self, primitive: Primitive, velocity: Vec2) -> Slide {
+    pub(super) fn slide(&self, collider: &Collider, primitive: Primitive, velocity: Vec2) -> Slide {
         let mut slide = Slide::new(primitive, velocity, self.max_slope);
         (slide.drop_through, slide.floor, slide.crushers) = (self.drop_through, self.ground, self.crushers);
+        slide.is_solid = collider.kind == ColliderKind::Solid;
         slide
+    }
+
+    /// Passes on to the dynamic rigid bodies that a move has met the `velocity` that it has lost on them.
+    fn shove_rigid_bodies(
+        &self,
+        me: Actor,
+        velocity: Vec2,
+        slide: &mut Slide,
+        scene: &Scene,
+        cx: &mut WorldCx,
+    ) -> Result {
+        for (surface, is_floor) in [(slide.floor, self.has_floors()), (slide.wall, false), (slide.ceiling, false)] {
+            let Some((node, normal)) = surface else { continue };
+            let (here, mut point) = (slide.here(), None);
+            for item in scene.items_of(node).filter(|item| item.is_solved) {
+                item.obstacles_near(here.bounds().grown(Vec2::splat(slide.skin)), &mut |obstacle| {
+                    point.get_or_insert_with(|| here.touch_point(&obstacle.primitive, normal));
+                });
+            }
+            let Some(point) = point else { continue };
+            let is_riding = is_floor && self.ground.is_some_and(|(ground, _)| ground == node);
+            let direction = if is_floor { Vec2::Y } else { -normal };
+            let speed =
+                shove(cx, &Shove { nodes: (me, node), mass: self.mass, velocity, is_riding, point, direction })?;
+            if !is_floor {
+                slide.velocity += direction * math::max(speed - slide.velocity.dot(direction), 0.0);
+            }
+        }
+        Ok(())
     }
 
     /// Keeps the floor and the crushers that a move has ended with, and tells the actor if it is newly crushed.
@@ -170,19 +204,23 @@ impl Controller for Body {
         if !(velocity.length().is_finite() && self.max_slope.is_finite()) {
             return Err(Error::msg("a body's velocity, gravity and max_slope must be finite numbers"));
         }
+        if !(self.mass > 0.0 && self.mass.is_finite()) {
+            return Err(Error::msg(format_args!("a body's mass must be above zero, not {}", self.mass)));
+        }
         if dt == 0.0 {
             return Ok(());
         }
         let (&collider, pose) = (cx.get::<Collider>()?, pose_of(cx, me));
-        let mut slide = self.slide(collider.shape.primitive(collider.offset, &pose), velocity);
+        let mut slide = self.slide(&collider, collider.shape.primitive(collider.offset, &pose), velocity);
         let enabled = cx.is_enabled::<Collider>(me);
-        Scene::with(cx, |scene, cx| {
+        Scene::with(cx, |scene, cx| -> Result {
             let meets = |class| enabled && collider.class().meets(class);
             scene.grid.prepare_search(meets);
             let rise = (math::max(-velocity.y, 0.0) + slide.steepest_drop(velocity.x.abs())) * dt;
             let lifts = |item: &Item| can_be_lifted(item, me, rise, scene, cx);
             slide.run(&scene.obstacles(meets, |item| is_in_the_way(item, me, actor, cx) && !lifts(item)), dt);
-        })?;
+            self.shove_rigid_bodies(me, velocity, &mut slide, scene, cx)
+        })??;
         (self.velocity, self.wall, self.ceiling) = (slide.velocity, slide.wall, slide.ceiling);
         self.keep(&slide, me, cx);
         if slide.moved != Vec2::ZERO {

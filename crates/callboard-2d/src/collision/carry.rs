@@ -189,8 +189,11 @@ impl CarryPass {
         scene.grid.prepare_search(|class| collider.class().meets(class));
         // What it has inherited is undone and made again, so that no parent drags it through a wall.
         let pose = pose_of(cx, node);
-        let mut slide =
-            body.slide(collider.shape.primitive(collider.offset, &pose).translated(-inherited), body.velocity);
+        let mut slide = body.slide(
+            &collider,
+            collider.shape.primitive(collider.offset, &pose).translated(-inherited),
+            body.velocity,
+        );
         let (bounds, skin) = (slide.primitive.bounds(), slide.skin);
         // A solid body lifts those on top of it, which have their turn later, unless they have nowhere to go.
         let lifts = |item: &Item| {
@@ -204,12 +207,15 @@ impl CarryPass {
                 && cx.of::<Body>(item.node).is_ok_and(|other| !other.is_crushed())
                 && is_on_top()
         };
+        // A solid body stops a rigid one, unless that is its floor.
+        let (is_solid, floor) = (slide.is_solid, body.ground().map(|(floor, _)| floor));
+        let stops = |item: &Item| is_solid && item.is_solved && floor != Some(item.node);
         let surroundings = Surroundings {
             scene,
             cx,
             placements,
             class: collider.class(),
-            counts: &|item| is_in_the_way(item, node, actor, cx) && !lifts(item),
+            counts: &|item| is_in_the_way(item, node, actor, cx) && !lifts(item) && !stops(item),
             reach: Some(self.reach),
             anchor: match inherited {
                 Vec2::ZERO if body.on_ground() => Vec2::new(bounds.center().x, bounds.max.y),

@@ -77,7 +77,7 @@ impl Collider {
         Self { stay: true, ..self }
     }
 
-    pub(super) fn class(&self) -> Class {
+    pub(crate) fn class(&self) -> Class {
         Class { layer: self.layer, mask: self.mask }
     }
 }

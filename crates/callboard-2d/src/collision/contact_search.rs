@@ -12,6 +12,7 @@ use super::{
     contacts::{Contacts, Key, rank},
     item::{Geometry, Placed},
     scene::Scene,
+    solver::solved_pairs,
 };
 use crate::{ColliderKind, geometry::Primitive, math};
 
@@ -78,7 +79,7 @@ impl ContactSearch {
         let contacts = cx.resource()?;
         self.list_earlier(scene, contacts);
         if self.overflow.is_none() {
-            let pairs = self.find_all(scene, contacts, limit);
+            let pairs = self.find_all(scene, contacts, solved_pairs(cx), limit);
             if pairs > limit {
                 let found = std::mem::take(&mut self.found.pairs).into_iter().map(|pair| pair.nodes);
                 let resting = contacts.pairs().filter(|&pair| is_at_rest(scene, pair));
@@ -89,7 +90,7 @@ impl ContactSearch {
         if let Some(overflow) = &self.overflow
             && let Err(refusal) = Limits::check(overflow.pairs, limit, "contacts")
         {
-            self.find_continuing(scene, contacts);
+            self.find_continuing(scene, contacts, solved_pairs(cx));
             cx.report(refusal);
         }
         Ok(&self.found)
@@ -119,7 +120,13 @@ impl ContactSearch {
     ///
     /// Only pairs with a side that was written to are tested. Testing the others would give what it gave before, which
     /// is why a new cache, in which everything counts as written, gives the same answer.
-    fn find_all(&mut self, scene: &mut Scene, contacts: &Contacts, limit: usize) -> usize {
+    fn find_all(
+        &mut self,
+        scene: &mut Scene,
+        contacts: &Contacts,
+        solved: impl Iterator<Item = Key>,
+        limit: usize,
+    ) -> usize {
         let resting = contacts.pair_count().saturating_sub(self.found.earlier.len());
         // The margin lets the proof outlast the moves of a few of its nodes.
         let enough = limit.saturating_add(limit / 32);
@@ -138,13 +145,16 @@ impl ContactSearch {
         if flow.is_break() || distinct > limit {
             return at_least(distinct, with_tiles);
         }
+        let all_moved = scene.grid.is_all_dirty();
+        self.add_solved(scene, solved.filter(|&pair| all_moved || !is_at_rest(scene, pair)));
         self.sort();
         resting + self.found.pairs.len()
     }
 
     /// Finds which of the contacts that there are still touch.
-    fn find_continuing(&mut self, scene: &Scene, contacts: &Contacts) {
+    fn find_continuing(&mut self, scene: &Scene, contacts: &Contacts, solved: impl Iterator<Item = Key>) {
         self.found.pairs.clear();
+        self.add_solved(scene, solved.filter(|&pair| !is_at_rest(scene, pair) && contacts.has(pair)));
         for nth in 0..self.found.earlier.len() {
             let (a, b) = self.found.earlier[nth];
             for ours in scene.items_of(a) {
@@ -154,6 +164,15 @@ impl ContactSearch {
             }
         }
         self.sort();
+    }
+
+    /// Adds the pairs that the solver has found to touch. Their shapes may have bounced apart within the tick.
+    fn add_solved(&mut self, scene: &Scene, solved: impl Iterator<Item = Key>) {
+        for nodes in solved {
+            if let (Some(a), Some(b)) = (scene.items_of(nodes.0).next(), scene.items_of(nodes.1).next()) {
+                self.found.pairs.push(Pair { nodes, actors: [a.actor, b.actor], stay: [a.stay, b.stay], when: 1.0 });
+            }
+        }
     }
 
     /// Adds a pair if it touches, and says whether it does.
@@ -218,6 +237,14 @@ impl OverflowProof {
 fn time_of_contact(a: Placed, b: Placed, touched_before: impl Fn() -> bool) -> Option<f32> {
     let (ours, theirs) = if matches!(a.geometry, Geometry::Primitive(..)) { (a, b) } else { (b, a) };
     let Geometry::Primitive(our_kind, primitive) = ours.geometry else { return None };
+    // The solver says when a dynamic body touches what can stop it. A `Body` moves after that, and so is tested here too.
+    let is_left_to_solver = |their_kind| {
+        let stops = |kind, is_body: bool| kind != ColliderKind::Trigger && !is_body;
+        ours.is_solved && stops(their_kind, theirs.is_body) || theirs.is_solved && stops(our_kind, ours.is_body)
+    };
+    if (ours.is_solved || theirs.is_solved) && theirs.kind().is_some_and(is_left_to_solver) {
+        return None;
+    }
     let primitive = primitive.translated(ours.1);
     let (tolerance, motion) = (primitive.tolerance(), ours.motion - theirs.motion);
     let start = primitive.translated(-motion);
@@ -225,6 +252,9 @@ fn time_of_contact(a: Placed, b: Placed, touched_before: impl Fn() -> bool) -> O
     theirs.primitives_near(
         primitive.bounds().union(&start.bounds()).grown(Vec2::splat(tolerance)),
         |their_kind, other| {
+            if is_left_to_solver(their_kind) {
+                return;
+            }
             // A body stops at the very surface of a solid, which must count. Triggers that merely adjoin must not.
             let triggers = our_kind == ColliderKind::Trigger && their_kind == ColliderKind::Trigger;
             let touches = |primitive: &Primitive| {

@@ -27,6 +27,15 @@ macro_rules! contact_types {
             pub part: Actor,
         }
 
+        #[cfg(feature = "physics")]
+        impl $name {
+            /// The impulse that the other side has given this one in this tick. It is zero unless either is a dynamic
+            /// [rigid body](crate::physics::RigidBody).
+            pub fn impulse(&self, cx: &impl Inspect) -> glam::Vec2 {
+                crate::physics::impulse_on(cx, (self.part, self.other_part))
+            }
+        }
+
         impl From<&ContactSide> for $name {
             fn from(side: &ContactSide) -> Self {
                 Self { other: side.other, other_part: side.other_part, part: side.part }
@@ -47,11 +56,11 @@ contact_types! {
 }
 
 /// A node that touches another, and that other.
-pub(super) type Key = (Actor, Actor);
+pub(crate) type Key = (Actor, Actor);
 
 /// A number that orders keys as their handles do, as no two living nodes have one index.
 #[inline]
-pub(super) fn rank((ours, theirs): Key) -> u64 {
+pub(crate) fn rank((ours, theirs): Key) -> u64 {
     u64::from(ours.index()) << 32 | u64::from(theirs.index())
 }
 

@@ -21,6 +21,8 @@ pub(super) struct Item {
     pub stay: bool,
     /// Whether this is the collider of an enabled [`Body`](crate::Body). Only the scene sets it.
     pub is_body: bool,
+    /// Whether it is a part of a dynamic rigid body. Only the scene sets it.
+    pub is_solved: bool,
     /// How far a swept collider has come in this tick.
     pub motion: Vec2,
     pub geometry: Geometry,
@@ -88,7 +90,8 @@ impl Placed<'_> {
     /// found.
     #[inline]
     pub fn obstacles_near(self, area: Rect, visit: &mut impl FnMut(Obstacle)) {
-        let owner = Owner { node: self.node, actor: self.actor, is_tile: self.kind().is_none() };
+        let owner =
+            Owner { node: self.node, actor: self.actor, is_tile: self.kind().is_none(), is_solved: self.is_solved };
         self.primitives_near(area, |kind, primitive| {
             if primitive.bounds().intersects(&area) {
                 visit(Obstacle { owner, primitive, kind, motion: Vec2::ZERO });
@@ -143,6 +146,7 @@ fn item(cx: &(impl Inspect + ?Sized), node: Actor, class: Class, geometry: Geome
         playing: stage == Stage::Playing,
         stay: false,
         is_body: false,
+        is_solved: false,
         motion: Vec2::ZERO,
         geometry,
     })

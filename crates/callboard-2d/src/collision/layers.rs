@@ -61,6 +61,12 @@ impl Mask {
         Self(!Self::only(layers).0)
     }
 
+    /// Bit `n` stands for layer `n`.
+    #[cfg(feature = "physics")]
+    pub(crate) const fn bits(self) -> u32 {
+        self.0
+    }
+
     /// Whether it has a layer.
     #[inline]
     pub const fn contains(self, layer: Layer) -> bool {
@@ -130,7 +136,7 @@ impl<'de> Deserialize<'de> for LayerList {
 }
 
 /// A layer with its mask: all that decides whether two things can meet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Class {
     pub layer: Layer,
     pub mask: Mask,

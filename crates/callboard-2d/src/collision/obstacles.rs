@@ -19,6 +19,8 @@ pub(super) struct Owner {
     pub actor: Actor,
     /// Whether it is one of the shapes of the node's tile map.
     pub is_tile: bool,
+    /// Whether it is a part of a dynamic rigid body.
+    pub is_solved: bool,
 }
 
 /// One primitive that is in the way.
@@ -72,6 +74,6 @@ pub(super) trait Obstacles {
 }
 
 /// Whether a surface with this normal stops a body.
-pub(super) fn blocks(kind: ColliderKind, normal: Vec2) -> bool {
+pub(crate) fn blocks(kind: ColliderKind, normal: Vec2) -> bool {
     kind == ColliderKind::Solid || (kind == ColliderKind::OneWay && normal.y < -0.5)
 }

@@ -146,6 +146,7 @@ impl Slide {
         obstacles.near(primitive.bounds(), &mut |obstacle| {
             if counts(&obstacle)
                 && let Some(found) = self.overlap(&primitive, &obstacle).filter(|found| found.depth > self.slack / 4.0)
+                && !(self.is_solid && obstacle.owner.is_solved && !self.is_floor(found.normal))
                 && deepest.is_none_or(|(most, held)| (found.depth, obstacle.owner) > (most.depth, held.owner))
             {
                 deepest = Some((found, obstacle));

@@ -18,6 +18,7 @@ use super::{
     item::{Geometry, Item, LocatedItem, Placed},
     obstacles::{Obstacle, Obstacles},
     placement::Placements,
+    solver::is_solved,
     sweeps::SweepStart,
 };
 use crate::{
@@ -321,8 +322,7 @@ impl Scene {
 }
 
 impl Follower for Scene {
-    type Either = Collider;
-    type Or = TileMap;
+    type Kinds = (Collider, TileMap);
 
     #[inline]
     fn refresh(&mut self, cx: &impl Inspect, node: Actor) -> bool {
@@ -339,7 +339,11 @@ impl Follower for Scene {
         self.store(node, id, found);
         if has_tiles || self.places[id as usize + 1] != NONE {
             let tiles = LocatedItem::tiles(cx, node).map_err(|error| self.errors.push(error.into()));
-            self.store(node, id + 1, tiles.ok().flatten());
+            let mut tiles = tiles.ok().flatten();
+            if let Some(tiles) = &mut tiles {
+                tiles.item.is_solved = is_solved(cx, node);
+            }
+            self.store(node, id + 1, tiles);
         }
         self.refreshed.push(node);
         collider.is_some() || has_tiles
@@ -381,7 +385,7 @@ fn moving_collider(
     }
     let mut found = LocatedItem::collider(cx, node, collider)?;
     (found.item.stay, found.item.motion) = (collider.stay, SweepStart::motion(collider.swept_from, start));
-    found.item.is_body = cx.is_enabled::<Body>(node);
+    (found.item.is_body, found.item.is_solved) = (cx.is_enabled::<Body>(node), is_solved(cx, node));
     Some(found)
 }
 

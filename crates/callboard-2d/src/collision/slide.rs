@@ -39,6 +39,8 @@ pub(super) struct Slide {
     /// The cosine of the steepest slope that is still a floor.
     floor_cosine: f32,
     pub drop_through: bool,
+    /// Whether it stops rigid bodies. They sink a little way into it, which must neither move it nor crush it.
+    pub is_solid: bool,
     pub moved: Vec2,
     /// The floor that the move ends on. It starts as the floor of the previous move.
     pub floor: Option<Surface>,
@@ -58,6 +60,7 @@ impl Slide {
             rising: velocity.y < 0.0,
             floor_cosine: math::cos(max_slope.abs() + SLOPE_MARGIN).clamp(0.1, LEVEL),
             drop_through: false,
+            is_solid: false,
             moved: Vec2::ZERO,
             floor: None,
             wall: None,

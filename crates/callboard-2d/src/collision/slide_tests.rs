@@ -13,7 +13,12 @@ impl Obstacles for Course {
         let near = self.0.iter().enumerate().filter(|(_, (primitive, _))| primitive.bounds().intersects(&area));
         for (number, &(primitive, kind)) in near {
             let node = Actor::from_bits(1 << 32 | number as u64).unwrap();
-            visit(Obstacle { owner: Owner { node, actor: node, is_tile: true }, primitive, kind, motion: Vec2::ZERO });
+            visit(Obstacle {
+                owner: Owner { node, actor: node, is_tile: true, is_solved: false },
+                primitive,
+                kind,
+                motion: Vec2::ZERO,
+            });
         }
     }
 }

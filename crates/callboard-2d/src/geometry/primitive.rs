@@ -38,7 +38,7 @@ impl Default for Shape {
 }
 
 /// A shape with its position, rotation and scale applied.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Primitive {
     Box(Rect),
     Circle(Vec2, f32),

@@ -90,8 +90,7 @@ impl Boxes {
 }
 
 impl Follower for Boxes {
-    type Either = Sprite;
-    type Or = Figure;
+    type Kinds = (Sprite, Figure);
 
     fn refresh(&mut self, cx: &impl Inspect, node: Actor) -> bool {
         let sprite = cx

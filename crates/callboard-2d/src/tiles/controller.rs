@@ -85,6 +85,13 @@ impl Controller for TileMap {
 #[derive(Clone, Default, Serialize)]
 struct TileLibrary(BTreeMap<SharedStr, Arc<Tiles>>);
 
+/// Whether an app has tile maps, and none of them has a layer of this name.
+#[cfg(feature = "navigation")]
+pub(crate) fn lacks_layer(app: &callboard_core::App, name: &str) -> bool {
+    let has_it = |tiles: &Arc<Tiles>| tiles.layers().any(|layer| layer.name == name);
+    app.service::<TileLibrary>().is_ok_and(|library| !library.0.values().any(has_it))
+}
+
 /// Adding tile maps to an app.
 pub trait AddTiles: crate::Sealed {
     /// Names tiles for [`TileMap`]s to show, in place of any that had the name.

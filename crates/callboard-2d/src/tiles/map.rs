@@ -146,6 +146,27 @@ impl Tiles {
         self.layers.iter().filter_map(|indexed| indexed.shapes.bounds).reduce(|a, b| a.union(&b))
     }
 
+    /// The box around the tiles of the layers that have no parallax.
+    #[cfg(feature = "navigation")]
+    pub(crate) fn ground_bounds(&self) -> Option<Rect> {
+        let fixed = self.layers.iter().filter(|indexed| indexed.layer.parallax == Vec2::ONE);
+        fixed.filter_map(|indexed| indexed.areas.bounds).reduce(|a, b| a.union(&b))
+    }
+
+    /// Visits the world boxes of at least those tiles in `area` that have a value and are in a layer of this name.
+    #[cfg(feature = "navigation")]
+    pub(crate) fn areas_of_value(&self, name: &str, value: u32, pose: &Pose, area: Rect, mut visit: impl FnMut(Rect)) {
+        for Indexed { layer, areas, .. } in self.layers.iter().filter(|indexed| indexed.layer.name == name) {
+            areas.search(local_area(pose, area), |number| {
+                let (corner, placed) = layer.tiles[number];
+                if self.kind(placed).value == value {
+                    let tile = self.kind(placed).area(placed.flip).translated(corner + layer.offset);
+                    visit(Primitive::Box(tile).posed(pose).bounds());
+                }
+            });
+        }
+    }
+
     /// Visits, in a fixed order, at least the shapes that intersect `area` of the world when the map is at `pose`.
     pub(crate) fn primitives_near(&self, pose: &Pose, area: Rect, mut visit: impl FnMut(ColliderKind, Primitive)) {
         let area = local_area(pose, area);

@@ -6,6 +6,8 @@ mod layer;
 mod map;
 mod tile;
 
+#[cfg(feature = "navigation")]
+pub(crate) use controller::lacks_layer;
 pub use controller::{AddTiles, TileMap};
 pub use layer::{PlacedTile, TileLayer};
 pub use map::{Tiles, TilesError};

@@ -1,5 +1,7 @@
 //! The plugin, used as a game would use it.
 
+#[cfg(feature = "navigation")]
+mod agents;
 mod allocation;
 mod animation;
 mod aseprite_file;
@@ -13,12 +15,22 @@ mod files;
 #[cfg(all(feature = "decode", feature = "text"))]
 mod font_file;
 mod interpolation;
+#[cfg(feature = "physics")]
+mod joints;
 mod limits;
+#[cfg(feature = "navigation")]
+mod paths;
 #[cfg(feature = "decode")]
 mod picture;
 mod plate;
 mod queries;
 mod random_bodies;
+#[cfg(all(feature = "navigation", feature = "physics"))]
+mod random_scenes;
+#[cfg(feature = "physics")]
+mod rigid_bodies;
+#[cfg(feature = "physics")]
+mod rigid_lifecycle;
 #[cfg(feature = "decode")]
 mod sheets;
 #[cfg(feature = "mixer")]

@@ -80,6 +80,9 @@ impl WorldCx<'_> {
         if now == before {
             return;
         }
+        if (now.simulates(), now.scale, now.while_paused) != (before.simulates(), before.scale, before.while_paused) {
+            self.store.notify_caches(node);
+        }
         state.timers.retime_span(node, [before, now], &state.clock);
         state.timers.follow(node, self.catalog, &state.nodes, &state.clock);
         if now.simulates() != before.simulates() && !part && state.nodes[node].stage.is_alive() {

@@ -29,8 +29,8 @@ impl Store {
 }
 
 impl Access<'_> {
-    /// Tells the caches that a node appeared, began play, ended, moved in the hierarchy, or gained, lost or switched a
-    /// controller.
+    /// Tells the caches that a node appeared, began play, ended or moved in the hierarchy; gained, lost or switched a
+    /// controller; or runs at another pace.
     #[inline(always)]
     pub fn notify_caches(&mut self, node: Actor) {
         self.mutable.writes.mark_node(node.slot);

@@ -72,7 +72,8 @@ impl Inspector {
                     None => "Select an actor to edit it. The resources below can be tuned while playing.",
                 };
                 theme::hint(ui, text);
-                for resource in state.world().app().clone().resources() {
+                // What the runtime keeps for itself is not for tuning, and may be large.
+                for resource in state.world().app().clone().resources().filter(|name| !name.starts_with("callboard.")) {
                     self.section(ui, &Owner::Resource(resource), state, commands);
                 }
             }
