@@ -1,9 +1,10 @@
-//! Prints the checksum of every tick of a recording, of both games and of a scene, for `.ci/platforms` to compare.
+//! Prints the checksum of every tick of a recording, of both games and of two scenes, for `.ci/platforms` to compare.
 //!
-//! With the argument `record` it makes the recording instead. That is the file in `RUNNER_RECORDING`, which a wasm32
-//! build has compiled in.
+//! With the argument `record` it makes the recording instead, and a save of the second scene. Those are the files in
+//! `RUNNER_RECORDING` and `YARD_SAVE`, which a wasm32 build has compiled in.
 
 mod scene;
+mod yard;
 
 use std::{fmt::Write, process::ExitCode};
 
@@ -12,6 +13,8 @@ use callboard::{Inputs, LocalRunner, Recording, Replay, prelude::*};
 const RACE_TICKS: u32 = 1200;
 const FIGHT_TICKS: u32 = 480;
 const SCENE_TICKS: u32 = 600;
+const YARD_TICKS: u32 = 400;
+const YARD_SAVED_AT: u32 = 300;
 
 /// The autopilot's race, with `after` each tick.
 fn race(mut after: impl FnMut(&World) -> Result) -> Result<Recording> {
@@ -39,7 +42,16 @@ fn fight(mut after: impl FnMut(&World) -> Result) -> Result {
     }
 }
 
-fn report(recording: &[u8], out: &mut String) -> Result {
+/// Steps a world until a tick, with `after` each.
+fn run_to(last: u32, mut world: World, mut after: impl FnMut(&World) -> Result) -> Result<World> {
+    while world.tick() < last.into() {
+        world.step(&Inputs::new());
+        after(&world)?;
+    }
+    Ok(world)
+}
+
+fn report(recording: &[u8], save: &[u8], out: &mut String) -> Result {
     let mut line = |name: &str, world: &World| match world.fault_count() {
         0 => Ok(writeln!(out, "{name} {} {}", world.tick(), world.checksum())?),
         _ => Err(Error::msg(format_args!("the {name} has a fault in tick {}", world.tick()))),
@@ -55,18 +67,19 @@ fn report(recording: &[u8], out: &mut String) -> Result {
     race(|world| line("race", world))?;
     fight(|world| line("fight", world))?;
 
-    let mut world = World::new(&scene::app()?, 7);
-    for _ in 0..SCENE_TICKS {
-        world.step(&Inputs::new());
-        line("scene", &world)?;
+    scene::check_it_was_busy(&run_to(SCENE_TICKS, World::new(&scene::app()?, 7), |world| line("scene", world))?)?;
+    let played = run_to(YARD_TICKS, World::new(&yard::app()?, 7), |world| line("yard", world))?;
+    let loaded = run_to(YARD_TICKS, World::from_bytes(&yard::app()?, save)?, |world| line("loaded yard", world))?;
+    if loaded.checksum() != played.checksum() {
+        return Err(Error::msg("the yard's save has played on differently"));
     }
-    scene::check_it_was_busy(&world)
+    yard::check_it_was_busy(&played)
 }
 
 /// Whatever goes wrong is part of the text, so that it shows on every platform.
-fn conclude(recording: &[u8]) -> (String, ExitCode) {
+fn conclude(recording: &[u8], save: &[u8]) -> (String, ExitCode) {
     let mut out = String::new();
-    match report(recording, &mut out) {
+    match report(recording, save, &mut out) {
         Ok(()) => (out, ExitCode::SUCCESS),
         Err(error) => (format!("{out}error: {error}\n"), ExitCode::FAILURE),
     }
@@ -74,12 +87,14 @@ fn conclude(recording: &[u8]) -> (String, ExitCode) {
 
 #[cfg(not(target_arch = "wasm32"))]
 fn main() -> Result<ExitCode> {
-    let path = std::env::var("RUNNER_RECORDING").map_err(|error| Error::msg(format!("RUNNER_RECORDING: {error}")))?;
+    let path = |name| std::env::var(name).map_err(|error| Error::msg(format!("{name}: {error}")));
+    let (recording, save) = (path("RUNNER_RECORDING")?, path("YARD_SAVE")?);
     if std::env::args().nth(1).is_some_and(|argument| argument == "record") {
-        std::fs::write(path, race(|_| Ok(()))?.to_bytes()?)?;
+        std::fs::write(recording, race(|_| Ok(()))?.to_bytes()?)?;
+        std::fs::write(save, run_to(YARD_SAVED_AT, World::new(&yard::app()?, 7), |_| Ok(()))?.to_bytes()?)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let (out, code) = conclude(&std::fs::read(path)?);
+    let (out, code) = conclude(&std::fs::read(recording)?, &std::fs::read(save)?);
     print!("{out}");
     Ok(code)
 }
@@ -87,7 +102,7 @@ fn main() -> Result<ExitCode> {
 /// See `run.mjs`.
 #[cfg(target_arch = "wasm32")]
 fn main() -> ExitCode {
-    let (out, code) = conclude(include_bytes!(env!("RUNNER_RECORDING")));
+    let (out, code) = conclude(include_bytes!(env!("RUNNER_RECORDING")), include_bytes!(env!("YARD_SAVE")));
     let mut marked = String::with_capacity(out.len() + 128);
     marked.extend(std::iter::repeat_n(std::hint::black_box('<'), 64).chain(out.chars()).chain(['>'; 64]));
     std::hint::black_box(marked.leak());

@@ -26,8 +26,8 @@
 //!
 //! # Features
 //!
-//! All but `gamepad`, `mixer`, `parallel` and `sound` are on by default. With none, this crate is the core, the [`host`]
-//! and the [`prelude`].
+//! All but `gamepad`, `mixer`, `navigation`, `parallel`, `physics` and `sound` are on by default. With none, this crate is
+//! the core, the [`host`] and the [`prelude`].
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -40,8 +40,10 @@
 //! | `gamepad` | Gamepads in the window |
 //! | `import` | Levels from LDtk and Tiled, as the module `import` |
 //! | `mixer` | `Mixer`, which renders a game's sound for a device of your own or a test |
+//! | `navigation` | Paths, flow fields and agents, as the module `navigation` |
 //! | `net` | Network play, as the module `net` and the commands `serve`, `host`, `join` and `token` |
 //! | `parallel` | Several threads for [`DescribeSystem::react_in_parallel`] |
+//! | `physics` | Rigid bodies and joints, as the module `physics` |
 //! | `decode` | `Bitmap`, which decodes image files for a renderer of your own |
 //! | `reload` | `LiveReload`, which shows changes to content files in a running game |
 //! | `sound` | Sound in the window |
@@ -101,6 +103,12 @@ mod manual {
     #[cfg(feature = "2d")]
     #[doc = include_str!("../../../docs/animation.md")]
     struct Animation;
+    #[cfg(feature = "physics")]
+    #[doc = include_str!("../../../docs/physics.md")]
+    struct Physics;
+    #[cfg(feature = "navigation")]
+    #[doc = include_str!("../../../docs/navigation.md")]
+    struct Navigation;
     #[cfg(feature = "translations")]
     #[doc = include_str!("../../../docs/text.md")]
     struct Text;

@@ -225,6 +225,10 @@ impl Simulation {
     pub fn step(&mut self, dt: f32, touches: &mut Vec<Touch>) {
         let solver = &mut self.solver.0;
         solver.integration_parameters.dt = dt;
+        if !solver.impulse_joints.is_empty() {
+            // The pipeline reuses what it has worked out for joints, which rounds otherwise than a copy's new pipeline does.
+            solver.physics_pipeline = Default::default();
+        }
         let slop = solver.integration_parameters.prediction_distance();
         solver.step_with_events(&ContactRules { dt, slop, has_floors: solver.gravity.y > 0.0 }, &());
 

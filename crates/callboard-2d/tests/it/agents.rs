@@ -216,3 +216,14 @@ fn a_goal_or_a_number_that_cannot_be_right_is_one_fault_that_names_the_agent() {
         assert!(place(&world, walker).x < 22.0);
     }
 }
+
+#[test]
+fn the_editors_overlay_shows_the_selected_agents_ground_and_way() {
+    let mut world = world_of(&["..#..", "~.#..", "....."], 8000);
+    let walker = agent(&mut world, cell(1, 0), Goal::Point(cell(3, 0)));
+    let draw = world.run(1).services::<Overlay>().next().unwrap().draw;
+    let marks = draw(&world, Rect::new(0.0, 0.0, 80.0, 48.0), &[walker]);
+    let area = |mark: &Mark| if let Mark::Fill(area, _) = mark { area.size().element_product() } else { 0.0 };
+    assert_eq!(marks.iter().map(area).sum::<f32>(), 13.0 * 256.0);
+    assert!(matches!(marks.last(), Some(Mark::Line(way, _)) if way[1..] == [cell(1, 2), cell(3, 2), cell(3, 0)]));
+}

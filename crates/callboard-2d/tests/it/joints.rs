@@ -126,3 +126,13 @@ fn a_joint_that_cannot_hold_is_one_fault_that_names_its_node() {
     spawn(&mut world, (at(0.0, 0.0), Joint::hinge()));
     assert!(world.allow_faults().run(2).faults()[0].contains("neither of its ends has a `RigidBody`"));
 }
+
+#[test]
+fn the_editors_overlay_shows_a_joint_before_it_has_taken_hold() {
+    let (world, _) = hung(Joint::rope(50.0).other_anchor(vec2(0.0, -20.0)), RigidBody::default());
+    let draw = world.services::<Overlay>().next().unwrap().draw;
+    let marks = draw(&world, Rect::new(0.0, -50.0, 200.0, 100.0), &[]);
+    assert!(marks.iter().any(|mark| matches!(mark, &Mark::Dot(at, _) if at == vec2(100.0, -20.0))));
+    assert!(marks.iter().any(|mark| matches!(mark, Mark::Line(outline, _) if outline.contains(&vec2(108.0, 8.0)))));
+    assert_eq!(draw(&world, Rect::new(0.0, 0.0, 50.0, 50.0), &[]), []);
+}

@@ -113,6 +113,11 @@ fn change(cx: &mut WorldCx) -> Result {
     Ok(())
 }
 
+/// A checksum leaves this out.
+fn solver(world: &World) -> Value {
+    world.resource_value("callboard.Physics").unwrap()
+}
+
 /// `CALLBOARD_SCENES` sets how many are run.
 #[test]
 fn every_copy_agrees_on_random_scenes() {
@@ -145,7 +150,7 @@ fn every_copy_agrees_on_random_scenes() {
                 for original in originals.drain(..) {
                     rewound.step(&Inputs::new());
                     assert!(
-                        rewound.checksum() == original.checksum(),
+                        rewound.checksum() == original.checksum() && solver(&rewound) == solver(&original),
                         "seed {seed}, tick {}:\n{}",
                         rewound.tick(),
                         rewound.diff(&original).unwrap().iter().map(|it| format!("{it}\n")).collect::<String>()

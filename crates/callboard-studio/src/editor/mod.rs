@@ -328,7 +328,7 @@ impl Editor {
         outliner.show(ui, |ui| self.outliner.show(ui, state, commands));
         CentralPanel::no_frame().show(ui, |ui| {
             Panel::top("tools").frame(frame).show(ui, |ui| {
-                scene.toolbar(ui);
+                scene.toolbar(ui, state);
                 if let Some(why) = &state.document.read_only {
                     ui.colored_label(theme::TUNED, why);
                 }

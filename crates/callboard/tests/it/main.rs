@@ -14,6 +14,8 @@ mod new;
 mod packages;
 #[cfg(all(feature = "chart", feature = "import"))]
 mod patched;
+#[cfg(all(feature = "net", feature = "physics"))]
+mod pile;
 mod saves;
 #[cfg(feature = "csv")]
 mod tables;

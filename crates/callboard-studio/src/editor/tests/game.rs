@@ -150,6 +150,10 @@ pub fn app(folder: &Path, stride: f32) -> App {
     app.name("Yard").plugin(Plugin2d).button(HOP, ["Space"]).service(Stride(stride));
     app.controller::<Walker>("Walker").controller::<Nest>("Nest").controller::<Lives>("Lives");
     app.controller::<Slab>("Slab");
+    let draw = |_: &_, area: callboard_2d::Rect, _: &_| {
+        vec![callboard_2d::Mark::Dot(area.center(), callboard_2d::Color::WHITE)]
+    };
+    app.bind_many(move |_| Ok(std::sync::Arc::new(callboard_2d::Overlay { name: "Middle", draw })));
     app.machine::<Gait>("Gait").state::<Walking>("Walking").state::<Resting>("Resting");
     app.resource("Weather", Weather { wind: 1 }).chart_file("door", Source::new("door.scxml", DOOR));
     app.prefab_file(read("prefabs.ron")).level_file("yard", read("yard.ron")).first_level("yard");

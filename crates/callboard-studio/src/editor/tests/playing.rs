@@ -153,7 +153,7 @@ fn each_overlay_draws_only_while_it_is_on() {
         r#"(prefab: "nest"), (controllers: [Transform(), Collider()]), (controllers: [Transform(), Collider()])"#,
     );
     rig.play(3);
-    for overlay in ["Colliders", "Contacts", "Culling"] {
+    for overlay in ["Colliders", "Contacts", "Culling", "Middle"] {
         let area = rig.ui.get_by_label("Viewport").rect();
         let count = |rig: &mut Rig| rig.ui.output().shapes.iter().filter(|shape| shape.clip_rect == area).count();
         let (off, on, off_again) = (count(&mut rig), count(rig.click(overlay)), count(rig.click(overlay)));

@@ -1,6 +1,6 @@
 //! What the editor draws over a world.
 
-use callboard_2d::{Camera, Collider, ColliderKind, Rect, Space, Spatial, TileMap, Vec2, Viewport, vec2};
+use callboard_2d::{Camera, Collider, ColliderKind, Color, Mark, Rect, Space, Spatial, TileMap, Vec2, Viewport, vec2};
 use callboard_core::{Actor, Cull, Inspect, World};
 use eframe::egui::{self, Align2, Color32, FontId, Painter, Pos2, Shape, Stroke, StrokeKind};
 
@@ -114,6 +114,18 @@ impl OverlayPainter {
         for (kind, bounds) in tiles.take(MAX_MARKERS) {
             self.path(&bounds.corners(), color(kind));
         }
+    }
+
+    /// Paints what a plugin has listed.
+    pub fn marks(&self, marks: Vec<Mark>) {
+        let color = |Color { r, g, b, a }| Color32::from_rgba_unmultiplied(r, g, b, a);
+        self.painter.extend(marks.into_iter().map(|mark| match mark {
+            Mark::Line(points, it) => {
+                Shape::line(points.into_iter().map(|at| self.point(at)).collect(), (1.5, color(it)))
+            }
+            Mark::Fill(area, it) => Shape::rect_filled(self.rect(area), 0.0, color(it)),
+            Mark::Dot(at, it) => Shape::circle_filled(self.point(at), 3.0, color(it)),
+        }));
     }
 
     /// Marks where two colliders meet.

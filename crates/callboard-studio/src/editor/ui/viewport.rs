@@ -1,8 +1,8 @@
 //! The world: through the editor's own camera, or as the game shows it.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
-use callboard_2d::{Color, DrawList, Images, Rect, Spatial, Transform, Vec2, Viewport, vec2};
+use callboard_2d::{Color, DrawList, Images, Overlay, Rect, Spatial, Transform, Vec2, Viewport, vec2};
 use callboard_core::{Actor, Frame, Inspect};
 use eframe::egui::{
     self, Align, CursorIcon, DragValue, Key, Layout, PointerButton, Response, Role, Sense, Stroke, StrokeKind, Ui,
@@ -46,6 +46,8 @@ pub(crate) struct Scene {
     colliders: bool,
     contacts: bool,
     culling: bool,
+    /// The names of the plugins' overlays that are on.
+    overlays: BTreeSet<&'static str>,
     extents: Extents,
     /// The drag in progress, and where in the world it began.
     drag: Option<(Drag, Vec2)>,
@@ -71,6 +73,7 @@ impl Scene {
             colliders: false,
             contacts: false,
             culling: false,
+            overlays: BTreeSet::new(),
             extents: Extents::default(),
             drag: None,
             rendered: None,
@@ -103,7 +106,7 @@ impl Scene {
         (position / step.max(fine)).round() * step.max(fine)
     }
 
-    pub fn toolbar(&mut self, ui: &mut Ui) {
+    pub fn toolbar(&mut self, ui: &mut Ui, state: &EditorState) {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.as_game, false, "Scene");
             ui.selectable_value(&mut self.as_game, true, "Game");
@@ -114,6 +117,11 @@ impl Scene {
             ui.toggle_value(&mut self.colliders, "Colliders");
             ui.toggle_value(&mut self.contacts, "Contacts");
             ui.toggle_value(&mut self.culling, "Culling");
+            for &Overlay { name, .. } in state.world().services::<Overlay>().map(|overlay| &**overlay) {
+                if ui.selectable_label(self.overlays.contains(name), name).clicked() && !self.overlays.remove(name) {
+                    self.overlays.insert(name);
+                }
+            }
             if !self.as_game {
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     ui.weak(format!("{:.0}%", self.zoom * 100.0))
@@ -238,6 +246,9 @@ impl Scene {
         }
         if self.colliders {
             overlay.colliders(world);
+        }
+        for plugin in world.services::<Overlay>().filter(|plugin| self.overlays.contains(plugin.name)) {
+            overlay.marks((plugin.draw)(world, visible_area, &state.selection));
         }
         for &node in state.selection.iter().rev().take(MAX_MARKERS).filter(|_| !(self.as_game && state.is_running())) {
             if let Some(extent) = self.extents.of_subtree(world, node).filter(|_| world.is_alive(node)) {
