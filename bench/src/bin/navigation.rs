@@ -55,12 +55,15 @@ impl Controller for Hero {
     }
 }
 
-fn world(side: i32) -> World {
+/// Without `has_rooms`, only the outer wall stands.
+fn world(side: i32, has_rooms: bool) -> World {
     let (square, mut tiles) = (Rect::new(0.0, 0.0, CELL, CELL), Tiles::new());
     let (wall, mut layer) =
         (tiles.define(Tile::blank(square.size()).solid(square)), TileLayer::new("walls", square.size()));
     for cell in (0..side * side).map(|at| ivec2(at % side, at / side)).filter(|&cell| is_wall(cell, side)) {
-        layer.put(cell, wall);
+        if has_rooms || cell.min_element() == 0 || cell.max_element() == side - 1 {
+            layer.put(cell, wall);
+        }
     }
     tiles.add_layer(layer).unwrap();
     let mut app = App::builder();
@@ -74,7 +77,7 @@ fn world(side: i32) -> World {
 fn paths() -> [f64; 2] {
     const SIDE: i32 = 512;
     let ends: Vec<_> = (0..100).map(|nth| [0, 1].map(|end| free_cell(2 * nth + end, SIDE))).collect();
-    let (mut world, mut lengths) = (world(SIDE), [Vec::new(), Vec::new()]);
+    let (mut world, mut lengths) = (world(SIDE, true), [Vec::new(), Vec::new()]);
     let ours = nanos(|| {
         for &[from, to] in &ends {
             let path = world.edit(|cx| cx.find_path(middle(from), middle(to), CELL / 2.0));
@@ -101,8 +104,8 @@ fn paths() -> [f64; 2] {
 }
 
 /// The mean and the longest tick of ten seconds, in microseconds. The crowd meets only walls, so no contacts are counted.
-fn crowd(navigates: bool) -> [f64; 2] {
-    let (mut world, inputs) = (world(128), Inputs::new());
+fn crowd(navigates: bool, has_rooms: bool) -> [f64; 2] {
+    let (mut world, inputs) = (world(128, has_rooms), Inputs::new());
     let body = |seed| {
         let collider = Collider::new(Shape::Circle(5.0)).layer(Layer::new(1)).mask(Layer::new(0));
         (Transform::at(middle(free_cell(seed, 128))), collider, Body::default().max_slope(0.0))
@@ -123,15 +126,19 @@ fn crowd(navigates: bool) -> [f64; 2] {
 }
 
 fn main() {
-    let mut fastest = [[f64::INFINITY; 2]; 3];
+    let mut fastest = [[f64::INFINITY; 2]; 5];
     for _ in 0..std::env::args().nth(1).map_or(ROUNDS, |rounds| rounds.parse().unwrap()) {
-        let round = [paths(), crowd(true), crowd(false)];
+        let round = [paths(), crowd(true, true), crowd(false, true), crowd(true, false), crowd(false, false)];
         fastest = std::array::from_fn(|at| [0, 1].map(|side| fastest[at][side].min(round[at][side])));
     }
-    let [[ours, theirs], [agents, worst], [straight, _]] = fastest;
+    let [[ours, theirs], in_rooms, straight_in_rooms, in_the_open, straight_in_the_open] = fastest;
     println!("a path: {ours:.0} µs, and {theirs:.0} µs with the pathfinding crate: {:.2}x", ours / theirs);
-    println!(
-        "a crowd's tick: {agents:.0} µs, {worst:.0} at worst, and {straight:.0} µs walking straight: {:.2}x",
-        agents / straight
-    );
+    for (place, [agents, worst], [straight, _]) in
+        [("in rooms", in_rooms, straight_in_rooms), ("in the open", in_the_open, straight_in_the_open)]
+    {
+        let ratio = agents / straight;
+        println!(
+            "a crowd {place}: {agents:.0} µs, {worst:.0} at worst, and {straight:.0} µs walking straight: {ratio:.2}x"
+        );
+    }
 }

@@ -78,7 +78,7 @@ impl Collider {
     }
 
     pub(crate) fn class(&self) -> Class {
-        Class { layer: self.layer, mask: self.mask }
+        Class::new(self.layer, self.mask)
     }
 }
 

@@ -144,11 +144,11 @@ impl Grid {
     pub fn dirty_pairs(&mut self, mut visit: impl FnMut(&Proxy, &Proxy) -> ControlFlow<()>) -> ControlFlow<()> {
         for number in 0..self.levels.len() {
             let (earlier, [ours, ..]) = self.levels.split_at_mut(number) else { continue };
-            if ours.dirty() > 0 && ours.class.meets(ours.class) {
+            if ours.dirty() > 0 && ours.class.pairs_with(ours.class) {
                 ours.dirty_pairs(&mut self.crowd, &mut self.locations, &mut visit)?;
             }
             for theirs in earlier.iter_mut().take(if ours.len() > 0 { number } else { 0 }) {
-                if theirs.len() > 0 && ours.dirty() + theirs.dirty() > 0 && ours.class.meets(theirs.class) {
+                if theirs.len() > 0 && ours.dirty() + theirs.dirty() > 0 && ours.class.pairs_with(theirs.class) {
                     pairs_between(ours, theirs, &mut self.locations, &mut visit)?;
                 }
             }
@@ -213,7 +213,7 @@ mod tests {
         for round in 0..40 {
             for _ in 0..[1000, 200, 5][round % 3] {
                 let id = dice.below(500);
-                let class = Class { layer: layers[dice.below(3) as usize], mask: masks[dice.below(4) as usize] };
+                let class = Class::new(layers[dice.below(3) as usize], masks[dice.below(4) as usize]);
                 let extent = [0.0, 15.0, 15.0, 15.0, 15.0, 15.0, 90.0, 3000.0][dice.below(8) as usize];
                 let size = dice.point(extent);
                 let far = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1e6, -1e30][dice.below(8) as usize];
@@ -266,9 +266,9 @@ mod tests {
         let (bullet, target) = (Layer::new(1), Layer::new(2));
         let (mut grid, bounds) = (Grid::default(), Rect::new(0.0, 0.0, 4.0, 4.0));
         for id in 1..=100_000 {
-            grid.set(id, Class { layer: bullet, mask: target.into() }, bounds, Vec2::ZERO);
+            grid.set(id, Class::new(bullet, target.into()), bounds, Vec2::ZERO);
         }
-        grid.set(0, Class { layer: target, mask: Mask::ALL }, bounds, Vec2::ZERO);
+        grid.set(0, Class::new(target, Mask::ALL), bounds, Vec2::ZERO);
         let mut pairs = 0;
         _ = grid.dirty_pairs(|_, _| {
             pairs += 1;

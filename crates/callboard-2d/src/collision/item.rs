@@ -129,7 +129,7 @@ impl LocatedItem {
         let Some(Ok(map)) = map else { return Ok(None) };
         let (tiles, pose) = (map.shared(cx)?.clone(), pose_of(cx, node));
         let hull = tiles.collision_bounds().map(|bounds| Primitive::Box(bounds).posed(&pose));
-        let item = item(cx, node, Class { layer: map.layer, mask: map.mask }, Geometry::Tiles(tiles, pose));
+        let item = item(cx, node, Class::new(map.layer, map.mask), Geometry::Tiles(tiles, pose));
         Ok(item.zip(hull).map(|(item, hull)| Self { item, pose, bounds: hull.is_finite().then(|| hull.bounds()) }))
     }
 }

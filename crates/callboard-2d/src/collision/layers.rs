@@ -140,9 +140,21 @@ impl<'de> Deserialize<'de> for LayerList {
 pub(crate) struct Class {
     pub layer: Layer,
     pub mask: Mask,
+    /// Set in the scene's grid for the solids of dynamic rigid bodies. The solver finds their pairs, so the grid need not.
+    #[serde(skip)]
+    pub is_solved: bool,
 }
 
 impl Class {
+    pub const fn new(layer: Layer, mask: Mask) -> Self {
+        Self { layer, mask, is_solved: false }
+    }
+
+    #[inline]
+    pub fn pairs_with(self, other: Self) -> bool {
+        self.meets(other) && !(self.is_solved && other.is_solved)
+    }
+
     #[inline]
     pub fn meets(self, other: Self) -> bool {
         self.mask.contains(other.layer) && other.mask.contains(self.layer)

@@ -22,7 +22,7 @@ use super::{
     sweeps::SweepStart,
 };
 use crate::{
-    Body, Collider, Pose, Rect, TileMap, Transform,
+    Body, Collider, ColliderKind, Pose, Rect, TileMap, Transform,
     follower::{Followed, Follower},
     geometry::Primitive,
     math,
@@ -316,7 +316,8 @@ impl Scene {
         });
         // The second margin keeps the box in its level of the grid as it moves.
         let bounds = bounds.grown(2.0 * Margin::of(bounds, pose.position).width);
-        self.grid.set(id, item.class, bounds.union(&bounds.translated(-item.motion)), pose.position);
+        let class = Class { is_solved: item.is_solved && item.kind() == Some(ColliderKind::Solid), ..item.class };
+        self.grid.set(id, class, bounds.union(&bounds.translated(-item.motion)), pose.position);
         (self.items[place as usize], self.places[id as usize]) = (Some(item), place);
     }
 }

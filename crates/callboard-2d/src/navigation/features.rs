@@ -69,7 +69,7 @@ impl Feature {
 
 /// How many features one node can have.
 const PER_NODE: u32 = 4;
-const ANY: Class = Class { layer: Layer::new(0), mask: Mask::ALL };
+const ANY: Class = Class::new(Layer::new(0), Mask::ALL);
 
 #[derive(Default)]
 pub(super) struct Features {
@@ -159,7 +159,7 @@ impl Follower for Features {
             solid.map(|it| Feature::Solid(it.class(), it.shape.primitive(it.offset, &pose_of(cx, node)))),
             enabled::<TileMap>(cx, node).and_then(|map| {
                 let tiles = NamedTiles(map.tiles.clone(), map.shared(cx).ok()?.clone());
-                Some(Feature::Tiles(Class { layer: map.layer, mask: map.mask }, tiles, pose_of(cx, node)))
+                Some(Feature::Tiles(Class::new(map.layer, map.mask), tiles, pose_of(cx, node)))
             }),
             enabled::<CameraRoom>(cx, node).map(|room| Feature::Room(area(room.area))),
             enabled::<Terrain>(cx, node).map(|terrain| Feature::Terrain(area(terrain.area), terrain.cost)),

@@ -23,12 +23,12 @@ pub struct Walker {
 impl Walker {
     /// One that fits in a circle, or an upright square, that reaches this far from its middle.
     pub fn new(radius: f32) -> Self {
-        Self { radius, class: Class { layer: Layer::default(), mask: Mask::ALL } }
+        Self { radius, class: Class::new(Layer::default(), Mask::ALL) }
     }
 
     /// The same, stopped by what would stop a collider on this layer with this mask.
     pub fn colliding(self, layer: Layer, mask: impl Into<Mask>) -> Self {
-        Self { class: Class { layer, mask: mask.into() }, ..self }
+        Self { class: Class::new(layer, mask.into()), ..self }
     }
 }
 

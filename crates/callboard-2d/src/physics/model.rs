@@ -150,6 +150,6 @@ fn read_parts(cx: &WorldCx, node: Actor, frame: &Pose, takes_triggers: bool, par
     {
         let Pose { position, rotation, scale } = *frame;
         let form = Form::Tiles { name: map.tiles.clone(), position, rotation, scale };
-        parts.push(Part { node, class: Class { layer: map.layer, mask: map.mask }, form });
+        parts.push(Part { node, class: Class::new(map.layer, map.mask), form });
     }
 }

@@ -265,7 +265,7 @@ fn advance(cx: &mut WorldCx, simulation: &mut Simulation, mut moved: Vec<RigidBo
     }
     moved.extend(simulation.solver.0.islands.active_bodies());
     write_back::write_all(cx, simulation, &moved)?;
-    store_touches(cx, touches)?;
+    store_touches(cx, &touches)?;
     if lost.is_empty() {
         // All that has been written since the changes were taken agrees with the models, or concerns the busy roots.
         cx.cache(|_: &mut Watcher, _, _| {})?;
@@ -278,8 +278,11 @@ fn advance(cx: &mut WorldCx, simulation: &mut Simulation, mut moved: Vec<RigidBo
     Ok(())
 }
 
-fn store_touches(cx: &mut WorldCx, mut touches: Vec<Touch>) -> Result {
-    touches.sort_by_key(|touch| rank(touch.nodes));
+fn store_touches(cx: &mut WorldCx, found: &[Touch]) -> Result {
+    // Numbers sort much faster than touches do. The place breaks ties, so that impulses are added in one order.
+    let mut order: Vec<_> = (0..).zip(found).map(|(at, touch)| u128::from(rank(touch.nodes)) << 64 | at).collect();
+    order.sort_unstable();
+    let mut touches: Vec<_> = order.into_iter().map(|entry| found[entry as u32 as usize]).collect();
     touches.dedup_by(|again, kept| {
         if again.nodes == kept.nodes {
             kept.impulse += again.impulse;

@@ -19,7 +19,7 @@ use crate::{
 const MARGIN: f32 = 0.25;
 
 /// The grid is made for colliders, and has no other use for classes.
-const CLASS: Class = Class { layer: Layer::new(0), mask: Mask::ALL };
+const CLASS: Class = Class::new(Layer::new(0), Mask::ALL);
 
 /// The cache of where each sprite and figure is.
 #[derive(Default)]

@@ -66,8 +66,8 @@ fn check_goes_through_every_save_and_exits_with_1_if_one_is_refused() {
         [0, 1, 2].map(|at| (answer["saves"][at]["ok"].as_bool(), answer["saves"][at]["refusal"].is_string()));
     assert_eq!((outcome.code, &answer["ok"]), (Some(1), &json!(false)));
     assert_eq!(verdicts, [(Some(false), true), (Some(false), true), (Some(true), false)]);
-    // Since that save, sprites have gained two fields and the hero an animator.
-    let gained = ["Sprite.flash_until: added as 0.0", "Sprite.y_sort: added as false"];
+    // Since that save, sprites have gained two fields, bodies a mass and the hero an animator.
+    let gained = ["Sprite.flash_until: added as 0.0", "Sprite.y_sort: added as false", "Body.mass: added as 1.0"];
     let changes = answer["saves"][2]["changes"].as_array().unwrap().iter().map(|change| change.as_str().unwrap());
     let others: Vec<_> = changes.filter(|change| !gained.iter().any(|field| change.ends_with(field))).collect();
     assert_eq!(others, ["hero #9.1: `Animator` was added from the prefab `hero`"]);
