@@ -40,6 +40,8 @@ pub struct LocalRunner {
     single_steps: u32,
     autopilot: bool,
     recording: Option<Recording>,
+    /// Whether a tick has begun and not ended.
+    is_in_tick: bool,
 }
 
 #[derive(Debug)]
@@ -66,6 +68,7 @@ impl LocalRunner {
             single_steps: 0,
             autopilot: false,
             recording: None,
+            is_in_tick: false,
         }
     }
 
@@ -143,7 +146,17 @@ impl LocalRunner {
         self.recording.as_ref()
     }
 
-    /// The same, to change its settings.
+    /// A copy of the recording, which includes a tick that a panic has cut short where it could not be caught.
+    #[doc(hidden)]
+    pub fn recording_so_far(&self) -> Option<Recording> {
+        let mut recording = self.recording.clone()?;
+        if self.is_in_tick {
+            recording.push_unchecked(&self.inputs);
+        }
+        Some(recording)
+    }
+
+    /// The recording, to change its settings.
     #[doc(hidden)]
     pub fn recording_mut(&mut self) -> Option<&mut Recording> {
         self.recording.as_mut()
@@ -261,9 +274,13 @@ impl LocalRunner {
                 self.inputs.hold(player, Controls::default());
             }
         }
+        self.is_in_tick = true;
+        // Nothing in a tick reads it, so the write might otherwise be left out.
+        std::hint::black_box(&self.is_in_tick);
         match &mut self.recording {
             Some(recording) => recording.step(&mut self.world, &self.inputs),
             None => self.world.step(&self.inputs),
         }
+        self.is_in_tick = false;
     }
 }

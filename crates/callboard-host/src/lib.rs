@@ -41,6 +41,8 @@ pub use input::{
 #[doc(hidden)]
 pub use local::BlackBox;
 pub use notice::{Notice, NoticeKind};
+#[cfg(feature = "net")]
+pub use online::Dial;
 pub use online::{Hosting, Joining, Online, OnlineStatus};
 #[cfg(feature = "net")]
 #[doc(hidden)]

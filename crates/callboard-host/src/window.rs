@@ -22,12 +22,24 @@ pub struct WindowOptions {
     pub(crate) integer_scaling: bool,
     #[cfg_attr(not(feature = "2d"), allow(dead_code, reason = "nothing is drawn"))]
     pub(crate) notices: Option<bool>,
+    touch_buttons: Vec<(Arc<str>, Arc<str>)>,
+    has_touch_stick: bool,
 }
 
 impl Default for WindowOptions {
     fn default() -> Self {
-        let (title, icon, cursor, notices) = Default::default();
-        Self { title, icon, cursor, size: [960.0, 540.0], fullscreen: false, integer_scaling: false, notices }
+        let (title, icon, cursor, notices, touch_buttons, has_touch_stick) = Default::default();
+        Self {
+            title,
+            icon,
+            cursor,
+            size: [960.0, 540.0],
+            fullscreen: false,
+            integer_scaling: false,
+            notices,
+            touch_buttons,
+            has_touch_stick,
+        }
     }
 }
 
@@ -71,6 +83,27 @@ impl WindowOptions {
     /// a player's build.
     pub fn notices(self, drawn: bool) -> Self {
         Self { notices: Some(drawn), ..self }
+    }
+
+    /// With a button on a phone's screen that presses this key, such as `PadSouth`. The first is the rightmost.
+    pub fn touch_button(mut self, label: &str, key: &str) -> Self {
+        self.touch_buttons.push((label.into(), key.into()));
+        self
+    }
+
+    /// With a stick on a phone's screen, which is a gamepad's left one.
+    pub fn touch_stick(self) -> Self {
+        Self { has_touch_stick: true, ..self }
+    }
+
+    /// The label and the key of each button on a phone's screen.
+    pub fn touch_buttons(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.touch_buttons.iter().map(|(label, key)| (&**label, &**key))
+    }
+
+    /// Whether a phone's screen has a stick.
+    pub fn has_touch_stick(&self) -> bool {
+        self.has_touch_stick
     }
 }
 

@@ -34,6 +34,8 @@ pub use client::{Client, ClientSettings, Desync, Notice, Prediction, Stats, Stat
 pub use error::NetError;
 pub use reason::Reason;
 pub use server::{Event, Member, Outcome, Server, ServerSettings};
+#[cfg(all(feature = "web", not(target_family = "wasm")))]
+pub use socket::web::{Certificate, CrossPlay, WebSettings};
 pub use socket::{Conditions, MemoryNetwork, MemorySocket, SimulatedLink, Socket, Udp};
 
 fn tick_duration(app: &callboard_core::App) -> std::time::Duration {

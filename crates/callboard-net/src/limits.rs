@@ -33,7 +33,7 @@ impl RateLimiter {
         Self::new(DATAGRAMS_PER_SECOND, 3)
     }
 
-    fn new(per_second: usize, burst_seconds: usize) -> Self {
+    pub fn new(per_second: usize, burst_seconds: usize) -> Self {
         let burst = (per_second * burst_seconds) as f64;
         Self { left: burst, per_second: per_second as f64, burst }
     }

@@ -26,8 +26,8 @@
 //!
 //! # Features
 //!
-//! All but `gamepad`, `mixer`, `navigation`, `parallel`, `physics` and `sound` are on by default. With none, this crate is
-//! the core, the [`host`] and the [`prelude`].
+//! All but `gamepad`, `mixer`, `navigation`, `parallel`, `physics`, `sound` and `web` are on by default. With none, this
+//! crate is the core, the [`host`] and the [`prelude`].
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -49,6 +49,7 @@
 //! | `sound` | Sound in the window |
 //! | `text` | Text in the game's fonts under a renderer of your own |
 //! | `translations` | Fluent translations |
+//! | `web` | Servers that take browsers too, as `net::CrossPlay` and `serve --web` |
 //! | `window` | The game window, as the module `studio` and the `play` command |
 
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
@@ -56,7 +57,10 @@
 #![deny(ambiguous_glob_reexports, hidden_glob_reexports)]
 
 #[cfg(feature = "cli")]
+#[cfg_attr(target_family = "wasm", path = "browser.rs")]
 mod cli;
+#[cfg(feature = "cli")]
+mod into_app;
 
 mod package;
 pub mod prelude;
@@ -79,14 +83,14 @@ pub use callboard_import as import;
 pub use callboard_menu as menu;
 #[cfg(feature = "net")]
 pub use callboard_net as net;
-#[cfg(feature = "window")]
+#[cfg(all(feature = "window", not(target_family = "wasm")))]
 pub use callboard_studio as studio;
 #[cfg(all(feature = "cli", feature = "window"))]
 pub use cli::main_for_players;
-#[cfg(feature = "cli")]
-pub use cli::{IntoApp, main};
 pub use package::Package;
 pub use tables::{AddTables, ReadTables, Table, TableRow, UnknownRow};
+#[cfg(feature = "cli")]
+pub use {cli::main, into_app::IntoApp};
 
 /// The manual's pages, so that their code is compiled and run.
 #[cfg(doctest)]
@@ -144,6 +148,8 @@ mod manual {
     #[cfg(feature = "2d")]
     #[doc = include_str!("../../../docs/menus.md")]
     struct Menus;
+    #[doc = include_str!("../../../docs/web.md")]
+    struct Web;
     #[doc = include_str!("../../../docs/systems.md")]
     struct Systems;
     #[doc = include_str!("../../../README.md")]

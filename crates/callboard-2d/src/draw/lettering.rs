@@ -57,10 +57,20 @@ impl Lettering<'_> {
             }
         }
         let (height, rotation) = (self.layout.height * self.scale(), self.placed.rotation);
+        let has_every_glyph = self.layout.shaped.has_every_glyph;
         for (shift, color) in self.copies() {
             for &(text, position, pivot) in &runs {
                 let position = position + shift;
-                painter.text(&TextRun { text, position, pivot, height, rotation, color, declined: &declined });
+                painter.text(&TextRun {
+                    text,
+                    position,
+                    pivot,
+                    height,
+                    rotation,
+                    color,
+                    has_every_glyph,
+                    declined: &declined,
+                });
                 if declined.get() {
                     return false;
                 }

@@ -34,7 +34,7 @@ pub trait Painter {
     /// Unless this is written, all text comes to [`image`](Self::image) as glyphs, and is exactly as it was measured.
     /// That needs the feature `text`.
     fn text(&mut self, run: &TextRun<'_>) {
-        run.declined.set(true);
+        run.decline();
     }
 
     /// How many of the display's pixels a window point covers. Glyphs are drawn for that density.
@@ -59,8 +59,16 @@ pub struct TextRun<'a> {
     pub rotation: f32,
     /// Its colour.
     pub color: Color,
-    /// Set by the default body of [`Painter::text`].
+    /// Whether callboard could draw every letter itself.
+    pub has_every_glyph: bool,
     pub(super) declined: &'a Cell<bool>,
+}
+
+impl TextRun<'_> {
+    /// Has this text come to [`Painter::image`] as glyphs after all.
+    pub fn decline(&self) {
+        self.declined.set(true);
+    }
 }
 
 /// A picture for [`Painter::load_pixels`].

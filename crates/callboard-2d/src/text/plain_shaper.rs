@@ -18,6 +18,7 @@ const ADVANCE: f32 = 1233.0 / 2048.0;
 pub(crate) struct Shaped {
     pub letters: Vec<Letter>,
     pub is_in_host_font: bool,
+    pub has_every_glyph: bool,
 }
 
 impl Shaped {
@@ -42,6 +43,6 @@ impl Shaper {
                 written => [0.0, ADVANCE, 1.0][written.width().min(2)],
             };
         }
-        Shaped { letters, is_in_host_font: true }
+        Shaped { letters, is_in_host_font: true, has_every_glyph: false }
     }
 }

@@ -20,6 +20,7 @@ pub(crate) struct Shaped {
     pub faces: Vec<Arc<Face>>,
     /// Whether no font of the game's is the text's own or draws any of it.
     pub is_in_host_font: bool,
+    pub has_every_glyph: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -78,15 +79,15 @@ impl Shaper {
         let chain = self.chain(font);
         let is_games = |face: &Arc<Face>| chain.iter().any(|(other, is_games)| *is_games && other.id == face.id);
         let (mut letters, mut faces) = (letters_of(text), vec![chain[0].0.clone()]);
-        for letter in letters.iter_mut().filter(|letter| !letter.ends_line) {
+        let mut missing = Vec::new();
+        for (number, letter) in letters.iter_mut().enumerate().filter(|(_, letter)| !letter.ends_line) {
             let written = &text[letter.bytes.clone()];
             let Some(first) = written.chars().find(|&character| is_visible(character)) else { continue };
             let has_all = |face: &Face| written.chars().all(|character| !is_visible(character) || face.has(character));
             let mut known = chain.iter().map(|(face, _)| face).chain(&self.from_system);
             let found = known.clone().find(|face| has_all(face)).or_else(|| known.find(|face| face.has(first)));
             let Some(face) = found.cloned().or_else(|| self.ask_system(first)) else {
-                let code = u32::from(first);
-                warnings.warn(format_args!("no font has {first:?} (U+{code:04X}); add one to `content/fonts`"));
+                missing.push((number, first));
                 continue;
             };
             letter.face = faces.iter().position(|other| other.id == face.id).unwrap_or(faces.len());
@@ -105,7 +106,17 @@ impl Shaper {
             }
             first += run.len();
         }
-        Shaped { letters, glyphs, is_in_host_font: !faces.iter().any(is_games), faces }
+        let is_in_host_font = !faces.iter().any(is_games);
+        for &(number, character) in &missing {
+            if cfg!(target_family = "wasm") && is_in_host_font {
+                // The browser draws it from a font that cannot be measured here. Few letters are wider than an em.
+                letters[number].advance = 1.0;
+            } else {
+                let code = u32::from(character);
+                warnings.warn(format_args!("no font has {character:?} (U+{code:04X}); add one to `content/fonts`"));
+            }
+        }
+        Shaped { letters, glyphs, faces, is_in_host_font, has_every_glyph: missing.is_empty() }
     }
 
     /// Each face with whether it is the game's. There is at least the built-in one.

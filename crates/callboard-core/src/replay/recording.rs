@@ -115,6 +115,11 @@ impl Recording {
         self.timeline.push(inputs.clone(), checksum);
     }
 
+    /// Adds a step whose outcome is unknown.
+    pub(crate) fn push_unchecked(&mut self, inputs: &Inputs) {
+        self.timeline.push(inputs.clone(), None);
+    }
+
     /// How many steps it has.
     pub fn len(&self) -> usize {
         self.timeline.inputs().len()

@@ -35,7 +35,8 @@ pub(crate) const MAX_FILE_BYTES: usize = Limits::FILE_BYTES + Limits::FILE_BYTES
 const MAX_RATIO: usize = 255;
 
 /// The file for the bytes of a world or a recording.
-pub(crate) fn pack(bytes: &[u8]) -> Result<Vec<u8>, SaveError> {
+#[doc(hidden)]
+pub fn pack(bytes: &[u8]) -> Result<Vec<u8>, SaveError> {
     if bytes.len() > Limits::FILE_BYTES {
         return Err(SaveError::Unwritable(too_large()));
     }
@@ -49,7 +50,15 @@ fn too_large() -> String {
     format!("the limit of {} bytes was reached", Limits::FILE_BYTES)
 }
 
-pub(crate) fn unpack(file: Vec<u8>) -> Result<Vec<u8>, SaveError> {
+/// Whether unpacked bytes are those of a recording, and not of a world.
+#[doc(hidden)]
+pub fn is_recording(bytes: &[u8]) -> bool {
+    bytes.starts_with(&UNPACKED[1])
+}
+
+/// The reverse of [`pack`].
+#[doc(hidden)]
+pub fn unpack(file: Vec<u8>) -> Result<Vec<u8>, SaveError> {
     if file.is_empty() {
         return Err(SaveError::WrongKind("it is empty".into()));
     }

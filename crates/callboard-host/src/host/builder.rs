@@ -7,11 +7,11 @@ use std::{
     time::Duration,
 };
 
-use callboard_core::{App, LocalRunner, Player, Profile, Refusal, Result, World};
+use callboard_core::{App, LocalRunner, Player, Profile, Refusal, Result, World, tools::printable};
 
 use super::Host;
 use crate::{
-    Assists, Bindings, MemoryStorage, Notice, NoticeKind, Runner, Storage, WindowOptions,
+    Assists, Bindings, Key, MemoryStorage, Notice, NoticeKind, Runner, Storage, WindowOptions,
     input::Router,
     local::LocalGame,
     mode::{Mode, Plain, Services},
@@ -30,6 +30,8 @@ pub struct HostBuilder {
     records: bool,
     #[cfg_attr(not(any(feature = "2d", feature = "reload")), allow(dead_code, reason = "nothing is left out"))]
     is_for_players: bool,
+    #[cfg(feature = "net")]
+    dial: Option<crate::Dial>,
 }
 
 pub(crate) fn random_seed() -> u64 {
@@ -39,7 +41,17 @@ pub(crate) fn random_seed() -> u64 {
 impl HostBuilder {
     pub(super) fn new(app: &App, storage: Box<dyn Storage>) -> Self {
         let profile = Some("profile.ron".into());
-        Self { app: app.clone(), storage, profile, players: 1, autopilot: false, records: false, is_for_players: false }
+        Self {
+            app: app.clone(),
+            storage,
+            profile,
+            players: 1,
+            autopilot: false,
+            records: false,
+            is_for_players: false,
+            #[cfg(feature = "net")]
+            dial: None,
+        }
     }
 
     /// Keeps the profile in the storage's file of this name, in place of `profile.ron`. With `None` it is left alone.
@@ -68,6 +80,12 @@ impl HostBuilder {
         Self { is_for_players, ..self }
     }
 
+    /// Reaches the servers that the game [joins](crate::Online::join) by this in place of UDP, as a browser must.
+    #[cfg(feature = "net")]
+    pub fn dial_with(self, dial: crate::Dial) -> Self {
+        Self { dial: Some(dial), ..self }
+    }
+
     /// Starts a local game in a new world, with a new seed.
     pub fn start(self) -> Result<Host> {
         let world = World::new(&self.app, random_seed());
@@ -85,7 +103,7 @@ impl HostBuilder {
         #[cfg_attr(not(feature = "reload"), expect(unused_mut, reason = "nothing is watched"))]
         let mut game = LocalGame::new(runner, self.records);
         #[cfg(feature = "reload")]
-        if !self.is_for_players {
+        if !self.is_for_players && !cfg!(target_family = "wasm") {
             game.reload = Some(crate::LiveReload::watch(&self.app)?);
         }
         self.finish(|_| Ok(Box::new(game)))
@@ -122,6 +140,11 @@ impl HostBuilder {
         let Self { app, storage, profile, .. } = self;
         let (actions, options) = (app.actions(), or_default::<WindowOptions>(app.service()));
         let bindings = Bindings::declared(actions, or_default::<Assists>(app.service()))?;
+        if let Some((_, key)) = options.touch_buttons().find(|(_, key)| Key::named(key).is_none()) {
+            return Err(
+                Refusal::Invalid(format!("a touch button presses `{}`, which is no key", printable(key))).into()
+            );
+        }
         let archive = Archive::new(&app, storage);
         let mut services = Services { archive, profile_file: None, profile: Arc::default(), notices: Vec::new() };
         let mut router = Router::default();
@@ -141,7 +164,7 @@ impl HostBuilder {
             shared,
             router,
             #[cfg(feature = "net")]
-            network: Default::default(),
+            network: crate::online::Network::new(self.dial),
             #[cfg(feature = "2d")]
             screen: super::screen::Screen::new(options.notices.unwrap_or(!self.is_for_players), !self.is_for_players),
             cues: Vec::new(),

@@ -109,11 +109,21 @@ impl Host {
 
     /// The recording of the local game: all of it if that was [asked for](HostBuilder::record), or else its last minute.
     pub fn recording(&self) -> Option<&Recording> {
+        self.local_game()?.runner.recording()
+    }
+
+    /// The same, with the tick that a panic has cut short in a browser.
+    #[doc(hidden)]
+    pub fn recording_so_far(&self) -> Option<Recording> {
+        self.local_game()?.runner.recording_so_far()
+    }
+
+    fn local_game(&self) -> Option<&LocalGame> {
         #[cfg(feature = "net")]
         let mode = self.network.title.as_ref().unwrap_or(&self.mode);
         #[cfg(not(feature = "net"))]
         let mode = &self.mode;
-        (&**mode as &dyn Any).downcast_ref::<LocalGame>()?.runner.recording()
+        (&**mode as &dyn Any).downcast_ref()
     }
 
     /// Whether the game has quit. [`close`](Self::close) it then, and end the program.

@@ -4,13 +4,15 @@ use std::{
     fmt,
     fs::File,
     io::{self, Read},
-    net::{IpAddr, SocketAddr, ToSocketAddrs},
+    net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs},
     sync::Arc,
     time::Duration,
 };
 
 use callboard_core::{App, Error, Result, World, tools::printable};
-use callboard_net::{Access, Client, ClientSettings, Key, NetError, Pass, Secret, Server, ServerSettings, Token, Udp};
+use callboard_net::{
+    Access, Client, ClientSettings, Key, NetError, Pass, Secret, Server, ServerSettings, Socket, Token, Udp,
+};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{DEFAULT_PORT, Hosting, Joining, OnlineGame, ServerThread, Service};
@@ -24,6 +26,12 @@ use crate::{
 const TOKEN_LIFETIME: Duration = Duration::from_secs(60);
 /// The longest name of a host, with a port. A longer text is not quoted back, as it may be a token that was cut short.
 const MAX_ADDRESS_BYTES: usize = 260;
+
+/// Opens a client's socket, or says why it cannot.
+///
+/// It gets what the player has given as the server, unless that is empty or a token. The socket must say that its
+/// datagrams come from the address that it gets, which need not be the server's real one.
+pub type Dial = fn(Option<&str>, SocketAddr) -> Result<Box<dyn Socket>, String>;
 
 /// An address or a host's name, with or without a port. Of a name's addresses, one of IPv4 is preferred.
 #[doc(hidden)]
@@ -83,17 +91,25 @@ fn address(text: &str, port: u16) -> Result<SocketAddr, Notice> {
 pub(super) fn join(
     app: &App,
     Joining { target, port, room, name, spectates }: Joining,
-    secret_for: impl FnOnce(SocketAddr) -> Secret,
+    dial: Option<Dial>,
+    secret_for: impl FnOnce(String) -> Secret,
 ) -> Result<OnlineGame, Notice> {
     let (app, settings) = (with_build_id(app).map_err(failed("no-build-id"))?, ClientSettings::default());
+    let socket = |name, server| match dial {
+        Some(dial) => dial(name, server).map_err(failed("bad-address")),
+        None => Ok(Box::new(Udp::towards(server).map_err(failed("socket"))?) as Box<dyn Socket>),
+    };
     // A key or a secret that is pasted by mistake must not be sent to a name server either.
     let client = if ["callboard-token-", "callboard-key-", "callboard-secret-"].iter().any(|it| target.0.contains(it)) {
         let token = Token::from_text(&target.0).map_err(failed("bad-token"))?;
-        Client::with_token(&app, Udp::towards(token.server()).map_err(failed("socket"))?, token, settings)
+        Client::with_token(&app, socket(None, token.server())?, token, settings)
     } else {
-        let server = address(&target.0, port)?;
-        let pass = Pass::new(room).name(name).spectator(spectates).secret(secret_for(server));
-        Client::new(&app, Udp::towards(server).map_err(failed("socket"))?, server, pass, settings)
+        let (server, known_as) = match dial {
+            Some(_) => ((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(), target.0.clone()),
+            None => address(&target.0, port).map(|server| (server, server.to_string()))?,
+        };
+        let pass = Pass::new(room).name(name).spectator(spectates).secret(secret_for(known_as));
+        Client::new(&app, socket(Some(&*target.0).filter(|it| !it.is_empty()), server)?, server, pass, settings)
     };
     Ok(OnlineGame::new(client.map_err(failed("bad-name"))?, None))
 }
@@ -137,14 +153,10 @@ pub(super) fn host(app: &App, hosting: Hosting, seed: u64, archive: Archive) -> 
 
 impl Service {
     /// Makes these the settings of a match that a player hosts, and returns where that player reaches its socket.
-    pub fn admit_host(listener: &impl callboard_net::Socket, settings: &mut ServerSettings) -> SocketAddr {
+    pub fn admit_host(listener: &impl Socket, settings: &mut ServerSettings) -> SocketAddr {
         let mut own = listener.address();
         if own.ip().is_unspecified() {
-            own.set_ip(if own.is_ipv4() {
-                std::net::Ipv4Addr::LOCALHOST.into()
-            } else {
-                std::net::Ipv6Addr::LOCALHOST.into()
-            });
+            own.set_ip(if own.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { std::net::Ipv6Addr::LOCALHOST.into() });
         }
         settings.rooms = 1;
         settings.public_addresses.push(own);
@@ -154,7 +166,7 @@ impl Service {
     /// The hosting player's client, which gives itself a token if the server wants one.
     pub fn host_client(
         app: &App,
-        socket: impl callboard_net::Socket,
+        socket: impl Socket,
         server: SocketAddr,
         pass: Pass,
         access: &Access,

@@ -56,8 +56,12 @@ impl OnlineGame {
 
     /// Leaves, and waits until the server knows. That takes a second at most, and three more for guests who do not answer.
     pub fn finish(&mut self) {
-        let mut last = Instant::now();
         self.client.leave();
+        // A page cannot wait, and its connection delivers what was sent.
+        if cfg!(target_family = "wasm") {
+            return;
+        }
+        let mut last = Instant::now();
         while !matches!(self.client.status(), Status::Ended(_)) {
             self.client.wait(Duration::from_millis(5));
             let now = Instant::now();

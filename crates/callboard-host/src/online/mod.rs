@@ -15,7 +15,7 @@ use std::{fmt, net::SocketAddr};
 
 #[cfg(feature = "net")]
 pub use {
-    connect::{resolve_address, with_build_id},
+    connect::{Dial, resolve_address, with_build_id},
     service::Service,
 };
 #[cfg(feature = "net")]
@@ -74,6 +74,11 @@ impl Online {
     /// Why the last match ended or never began, until the next is asked for.
     pub fn ended(&self) -> Option<&Notice> {
         self.ended.as_ref()
+    }
+
+    /// Whether this machine can host. A browser cannot.
+    pub fn can_host(&self) -> bool {
+        !cfg!(target_family = "wasm")
     }
 
     /// Starts a match on this machine, and joins it. Any other is left first.
@@ -159,7 +164,6 @@ impl Hosting {
 #[cfg_attr(not(feature = "net"), expect(dead_code, reason = "nothing goes online"))]
 pub struct Joining {
     /// An address, or a token.
-    #[cfg_attr(not(feature = "net"), expect(dead_code, reason = "every request is refused"))]
     target: SecretText,
     port: u16,
     room: String,
@@ -170,6 +174,8 @@ pub struct Joining {
 impl Joining {
     /// The match at an address such as `example.org` or `192.0.2.7:7777`, or the one that a token's text is for. So one
     /// text field serves for both. A token also decides the room, the name and whether to watch.
+    ///
+    /// In a browser, an address is one of the servers that the page lists, and an empty one is the first of those.
     pub fn new(address_or_token: &str) -> Self {
         Self {
             target: SecretText(address_or_token.trim().into()),

@@ -3,15 +3,15 @@
 use std::{
     any::Any,
     collections::BTreeMap,
-    net::SocketAddr,
     sync::{Arc, Mutex, PoisonError},
     thread::JoinHandle,
     time::Duration,
 };
 
+use callboard_core::Inspect;
 use callboard_net::{Reason, Secret, Status};
 
-use super::{OnlineGame, OnlineStatus, Request, connect};
+use super::{Dial, OnlineGame, OnlineStatus, Request, connect};
 use crate::{Host, Notice, NoticeKind, local::LocalGame, mode::Mode};
 
 #[derive(Default)]
@@ -24,7 +24,8 @@ pub(crate) struct Network {
     /// Matches that the player has left, whose server or guests may not know yet.
     leaving: Vec<OnlineGame>,
     /// Each server gets a secret of its own, so that none can pose as this machine on another.
-    secrets: Arc<Mutex<BTreeMap<SocketAddr, Secret>>>,
+    secrets: Arc<Mutex<BTreeMap<String, Secret>>>,
+    dial: Option<Dial>,
 }
 
 type Preparation = JoinHandle<Result<OnlineGame, Notice>>;
@@ -37,6 +38,10 @@ enum Attempt {
 }
 
 impl Network {
+    pub fn new(dial: Option<Dial>) -> Self {
+        Self { dial, ..Self::default() }
+    }
+
     pub fn is_busy(&self) -> bool {
         self.attempt.is_some() || !self.leaving.is_empty()
     }
@@ -114,11 +119,17 @@ impl Host {
                         .or_insert_with(Secret::generate)
                         .clone()
                 };
-                let thread = std::thread::Builder::new().name("going online".into()).spawn(move || match request {
+                let dial = self.network.dial;
+                let prepare = move || match request {
                     Request::Host(hosting) => connect::host(&app, hosting, crate::host::random_seed(), archive),
-                    Request::Join(joining) => connect::join(&app, joining, secret_for),
+                    Request::Join(joining) => connect::join(&app, joining, dial, secret_for),
                     Request::Leave => unreachable!("leaving is no attempt"),
-                });
+                };
+                // A browser has no threads, and nothing to wait for either.
+                if cfg!(target_family = "wasm") {
+                    return Ok(Some(Attempt::Joining(Box::new(prepare()?))));
+                }
+                let thread = std::thread::Builder::new().name("going online".into()).spawn(prepare);
                 Attempt::Preparing(thread.map_err(|error| broken(&error))?)
             }
             Attempt::Preparing(thread) if thread.is_finished() => {
@@ -152,6 +163,9 @@ impl Host {
         let Some(game) = (&mut *self.mode as &mut dyn Any).downcast_mut::<OnlineGame>() else { return };
         game.client.leave();
         let Some(mut title) = self.network.title.take() else { return };
+        if let Some(world) = game.client.confirmed() {
+            tracing::info!("left the match at tick {}, checksum {}", world.tick(), world.checksum());
+        }
         if let Some(local) = (&mut *title as &mut dyn Any).downcast_mut::<LocalGame>() {
             local.resume();
         }

@@ -18,7 +18,7 @@ struct Form {
 }
 
 /// Hosts a match on port 7777, joins one by its address or a token, or leaves the one that this machine is in. Only this
-/// machine can reach a hosted match, unless the player lets others.
+/// machine can reach a hosted match, unless the player lets others. A browser only joins.
 pub fn online(ui: &mut Ui) -> Result {
     online_with(ui, Hosting::new(), 7777)
 }
@@ -62,13 +62,15 @@ pub fn online_with(ui: &mut Ui, hosting: Hosting, port: u16) -> Result {
 }
 
 fn fill_in(ui: &mut Ui, form: &mut Form, hosting: Hosting, port: u16) {
-    if ui.button("callboard-host") {
-        let hosting = if form.is_open { hosting.open() } else { hosting };
-        ui.online().host(hosting.listen(&format!("{}:{port}", if form.is_open { "0.0.0.0" } else { "127.0.0.1" })));
-    }
-    ui.toggle("callboard-open", &mut form.is_open);
-    if form.is_open {
-        ui.warning("callboard-open-warning");
+    if ui.online().can_host() {
+        if ui.button("callboard-host") {
+            let hosting = if form.is_open { hosting.open() } else { hosting };
+            ui.online().host(hosting.listen(&format!("{}:{port}", if form.is_open { "0.0.0.0" } else { "127.0.0.1" })));
+        }
+        ui.toggle("callboard-open", &mut form.is_open);
+        if form.is_open {
+            ui.warning("callboard-open-warning");
+        }
     }
     if std::mem::take(&mut form.has_tried_joining) {
         ui.take_focus();

@@ -124,9 +124,11 @@ impl ServerTransport {
                     self.used_tokens.insert(connection.token_mac, connection.expires);
                 }
                 self.connections.insert(from, connection);
+                self.socket.set_connected(from, true);
                 Some(TransportEvent::Connected(Pass::from_user_data(&*user_data)))
             }
             ServerResult::ClientDisconnected { .. } => {
+                self.socket.set_connected(from, false);
                 self.connections.remove(&from).map(|_| TransportEvent::Disconnected)
             }
         }
@@ -182,6 +184,7 @@ impl ServerTransport {
     }
 
     pub fn disconnect(&mut self, address: SocketAddr) {
+        self.socket.set_connected(address, false);
         if let Some(connection) = self.connections.remove(&address)
             && let Some(netcode) = &mut self.shards[connection.shard]
             && let ServerResult::ClientDisconnected { addr, payload: Some(payload), .. } =

@@ -110,6 +110,10 @@ impl<S: Socket> Socket for SimulatedLink<S> {
         Some((super::copy_truncated(&datagram, buffer), from))
     }
 
+    fn set_connected(&mut self, address: SocketAddr, is_connected: bool) {
+        self.socket.set_connected(address, is_connected);
+    }
+
     fn advance(&mut self, elapsed: Duration) {
         self.now = self.now.saturating_add(elapsed);
         self.socket.advance(elapsed);

@@ -2,7 +2,10 @@
 
 mod link;
 mod memory;
+#[cfg_attr(target_family = "wasm", path = "no_udp.rs")]
 mod udp;
+#[cfg(all(feature = "web", not(target_family = "wasm")))]
+pub(crate) mod web;
 
 use std::{net::SocketAddr, time::Duration};
 
@@ -24,6 +27,11 @@ pub trait Socket: Send + Sync + 'static {
     /// Takes a datagram that has arrived, cut to the buffer's length, and returns that length and its sender.
     fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)>;
 
+    /// A server has let the client at this address in, or has let it go. A socket that holds connections can drop the rest.
+    fn set_connected(&mut self, address: SocketAddr, is_connected: bool) {
+        _ = (address, is_connected);
+    }
+
     /// This much time has passed for its owner.
     fn advance(&mut self, elapsed: Duration) {
         _ = elapsed;
@@ -32,6 +40,32 @@ pub trait Socket: Send + Sync + 'static {
     /// Sleeps until a datagram may have arrived, but no longer than this.
     fn wait(&mut self, longest: Duration) {
         std::thread::sleep(longest.min(Duration::from_millis(1)));
+    }
+}
+
+impl Socket for Box<dyn Socket> {
+    fn address(&self) -> SocketAddr {
+        (**self).address()
+    }
+
+    fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
+        (**self).send(to, datagram);
+    }
+
+    fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)> {
+        (**self).receive(buffer)
+    }
+
+    fn set_connected(&mut self, address: SocketAddr, is_connected: bool) {
+        (**self).set_connected(address, is_connected);
+    }
+
+    fn advance(&mut self, elapsed: Duration) {
+        (**self).advance(elapsed);
+    }
+
+    fn wait(&mut self, longest: Duration) {
+        (**self).wait(longest);
     }
 }
 

@@ -48,6 +48,12 @@ impl Udp {
         bind().map_err(|error| NetError::Bind(address, error))
     }
 
+    /// What ends a [`wait`](Socket::wait) from another thread.
+    #[cfg(feature = "web")]
+    pub(super) fn waker(&self) -> io::Result<mio::Waker> {
+        mio::Waker::new(self.poll.registry(), Token(1))
+    }
+
     fn note(&mut self, error: &io::Error) {
         if self.last_failure.replace(error.kind()) != Some(error.kind()) {
             tracing::warn!("the socket on {} is losing datagrams: {error}", self.address);

@@ -1,4 +1,4 @@
-//! Servers and clients on a network in memory, on virtual time.
+//! Servers and clients on a network in memory, on virtual time, and browsers on loopback.
 
 mod access;
 mod arena;
@@ -13,3 +13,4 @@ mod prediction;
 mod rig;
 mod rooms;
 mod soak;
+mod web;

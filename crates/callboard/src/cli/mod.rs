@@ -23,10 +23,12 @@ mod window;
 
 use std::process::ExitCode;
 
-use callboard_core::{App, BuildError, Result, tools::printable};
+use callboard_core::{App, Result, tools::printable};
 use clap::{CommandFactory, FromArgMatches, Parser};
 #[cfg(feature = "window")]
 pub use players::main_for_players;
+
+use crate::IntoApp;
 
 #[derive(Parser)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -117,31 +119,5 @@ fn execute(arguments: Arguments, app: &App) -> Result<ExitCode> {
         None => arguments.play.execute(app),
         #[cfg(not(feature = "window"))]
         None => Err(callboard_core::Error::msg("this build has no window; use `run --ticks N` to play without one")),
-    }
-}
-
-/// What [`main`] takes: an [`App`], or the result of building one, whose error it reports.
-pub trait IntoApp: sealed::Sealed {}
-
-impl IntoApp for App {}
-impl IntoApp for Result<App, BuildError> {}
-
-mod sealed {
-    use super::{App, BuildError};
-
-    pub trait Sealed {
-        fn into_app(self) -> Result<App, BuildError>;
-    }
-
-    impl Sealed for App {
-        fn into_app(self) -> Result<App, BuildError> {
-            Ok(self)
-        }
-    }
-
-    impl Sealed for Result<App, BuildError> {
-        fn into_app(self) -> Self {
-            self
-        }
     }
 }

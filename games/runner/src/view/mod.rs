@@ -28,7 +28,8 @@ const ORANGE: Color = Color::hex(0xf5812f);
 pub fn plugin(app: &mut AppBuilder) {
     let mut skin = Skin::default();
     (skin.text, skin.accent, skin.on_accent, skin.panel) = (CREAM, GOLD, INK, INK.faded(0.92));
-    app.plugin(skin).plugin(WindowOptions::new().icon("finish"));
+    let window = WindowOptions::new().icon("finish").touch_button("Jump", "PadSouth").touch_button("Slide", "PadWest");
+    app.plugin(skin).plugin(window.touch_button("Pause", "PadStart"));
     app.controller::<camera::Chase>("Chase")
         .controller::<cut_in::CutIn>("CutIn")
         .chart_action("vanish", cut_in::vanish)

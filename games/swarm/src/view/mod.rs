@@ -23,7 +23,14 @@ pub fn plugin(app: &mut AppBuilder) {
         .system("Explosions", explosions::Explosions)
         .system("Hud", hud::Hud)
         .system("Menus", menus::Menus)
-        .plugin(callboard::host::WindowOptions::new().icon("ship"));
+        .plugin(
+            callboard::host::WindowOptions::new()
+                .icon("ship")
+                .touch_stick()
+                .touch_button("Fire", "PadSouth")
+                .touch_button("Bomb", "PadEast")
+                .touch_button("Pause", "PadStart"),
+        );
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -14,6 +14,7 @@ mod saves;
 // A game's commands end in the same way. This is no part of the library's API, so the file is shared instead.
 #[path = "../../cli/terminal.rs"]
 mod terminal;
+mod web;
 
 /// The end of `--help`. A command that this build lacks names its feature instead of an example.
 fn examples() -> String {
@@ -33,6 +34,7 @@ fn examples() -> String {
         "\
 Examples:
   callboard new moon                  write a game in the folder `moon`
+  callboard web --serve               play the game in this folder in a browser
   {level}
   {chart}
   callboard diff a.save b.save        compare two saves
@@ -55,6 +57,8 @@ struct Tool {
 enum Command {
     /// Write a small playable game, with a test and lint settings
     New(new::New),
+    /// Build the game for a browser, as a folder and a zip
+    Web(web::Web),
     /// Run a statechart on an actor, or draw it
     #[cfg(feature = "chart")]
     Chart(chart::RunChart),
@@ -71,6 +75,7 @@ fn execute() -> Result<ExitCode> {
     match Tool::try_parse().map(|tool| tool.command) {
         Ok(command) => match command {
             Command::New(new) => new.execute(),
+            Command::Web(web) => web.execute(),
             #[cfg(feature = "chart")]
             Command::Chart(chart) => chart.execute(),
             #[cfg(feature = "import")]

@@ -11,10 +11,10 @@ use std::{
 use callboard_core::{App, Error, Result};
 pub(super) use callboard_host::resolve_address as address;
 use callboard_net::{
-    Access, ClientSettings, Conditions, Key, NetError, Pass, Prediction, ServerSettings, SimulatedLink, Udp,
+    Access, ClientSettings, Conditions, Key, NetError, Pass, Prediction, ServerSettings, SimulatedLink, Socket, Udp,
 };
 
-use super::secrets;
+use super::{secrets, web_flags::WebFlags};
 use crate::cli::setup::Setup;
 
 /// An hour at 60 ticks a second.
@@ -59,6 +59,8 @@ pub(super) struct ServerFlags {
     /// Write each room's replay into this folder when it closes
     #[arg(long, value_name = "FOLDER")]
     pub record: Option<PathBuf>,
+    #[command(flatten)]
+    web: WebFlags,
 }
 
 impl ServerFlags {
@@ -76,6 +78,7 @@ impl ServerFlags {
                  in anyone"
             )));
         }
+        self.web.check(&settings.access)?;
         if self.key.is_some() && self.listen.ip().is_unspecified() && self.public.is_empty() {
             return Err(Error::msg(format!("no token can name {}; give `--public ADDRESS` too", self.listen)));
         }
@@ -94,8 +97,8 @@ impl ServerFlags {
         Ok(())
     }
 
-    pub(super) fn listen(&self, access: &Access) -> Result<Udp> {
-        Ok(Udp::listen(self.listen, access)?)
+    pub(super) fn listen(&self, access: &Access) -> Result<Box<dyn Socket>> {
+        self.web.beside(Udp::listen(self.listen, access)?, access)
     }
 }
 

@@ -7,6 +7,7 @@ mod join;
 mod secrets;
 mod serve;
 mod token;
+mod web_flags;
 
 use std::{path::PathBuf, process::ExitCode};
 
