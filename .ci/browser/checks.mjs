@@ -61,7 +61,7 @@ await check("it draws, answers keys, sounds, and keeps a high score and a save a
 await check("it answers touch on a phone, and fills its screen", async () => {
   const phone = { viewport: { width: 740, height: 360 }, deviceScaleFactor: 2.5, hasTouch: true, isMobile: true };
   const tab = await Tab.open(runner, phone);
-  await tab.shows(TITLE);
+  await tab.shows(/Press Jump to run/);
   assert.deepEqual(await tab.game.evaluate(() => [game.width, game.height]), [1850, 900]);
   await tab.game.tap("#touch >> text=Jump");
   await tab.shows(SCORE);

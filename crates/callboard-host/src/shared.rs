@@ -42,9 +42,9 @@ impl Shared {
     pub(crate) fn new(game: &str, actions: &Actions, bindings: Bindings, options: WindowOptions) -> Self {
         Self {
             window: Window::new(game, &options),
+            devices: Devices::new(bindings, actions.seats, &options),
             settings: Settings::new(options),
             profile: Arc::default(),
-            devices: Devices::new(bindings, actions.seats),
             slots: Slots::default(),
             online: Online::default(),
             notices: Vec::new(),

@@ -11,8 +11,12 @@ export function showControls({ has_stick, buttons }, send) {
     });
     button.textContent = label;
   }
-  panel.hidden = !matchMedia("(pointer: coarse)").matches;
-  addEventListener("pointerdown", (event) => event.pointerType === "touch" && (panel.hidden = false), true);
+  const show = () => {
+    panel.hidden = false;
+    send({ is: "touched" });
+  };
+  if (matchMedia("(pointer: coarse)").matches) show();
+  addEventListener("pointerdown", (event) => event.pointerType === "touch" && show(), true);
 }
 
 /** `move` gets each event of the finger that holds it, and then `null`. */

@@ -31,9 +31,12 @@ impl Drop for Texture {
 #[derive(Default)]
 struct Brush {
     mesh: Mesh,
-    /// The text that the browser has drawn, by its words, its height and its alignment: for this frame, and for the last.
-    texts: [BTreeMap<(String, u32, u32), (Texture, Vec2)>; 2],
+    /// For this frame, and for the last.
+    texts: [DrawnTexts; 2],
 }
+
+/// The text that the browser has drawn, with its size, by its words, its height and its alignment.
+type DrawnTexts = BTreeMap<(String, u32, u32), (Texture, Vec2)>;
 
 impl Canvas {
     pub fn new(images: Images) -> Self {

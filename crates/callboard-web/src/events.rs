@@ -35,6 +35,7 @@ pub(crate) enum Event {
     Pointer {
         at: Option<[f32; 2]>,
     },
+    Touched,
     Scroll {
         lines: f32,
     },
@@ -90,6 +91,7 @@ impl Event {
             Self::Label { code, label } => DeviceEvent::Label(Key::named(&code)?, label),
             Self::Text { text } => DeviceEvent::Text(text),
             Self::Pointer { at } => DeviceEvent::Pointer(at),
+            Self::Touched => DeviceEvent::Touched,
             Self::Scroll { lines } => DeviceEvent::Scroll(lines),
             Self::Button { pad, button, down } => {
                 DeviceEvent::Button(gamepad(pad), Key::named(GAMEPAD_BUTTONS.get(button)?)?, down)

@@ -1,6 +1,6 @@
 //! Triangles for the page to paint. Shapes get a rim that fades out over one pixel, which smooths their edges.
 
-use callboard_2d::{Color, Vec2};
+use callboard_2d::{Color, Vec2, math};
 
 /// The texture of plain shapes, which is one white pixel.
 pub(crate) const WHITE: u32 = 0;
@@ -48,7 +48,7 @@ impl Mesh {
 
     pub fn stroke(&mut self, points: &[Vec2], is_closed: bool, width: f32, color: Color) {
         // A line that is thinner than a pixel is fainter instead.
-        let (color, core) = (color.faded((width / self.pixel).min(1.0)), (width - self.pixel).max(0.0) / 2.0);
+        let (color, core) = (color.faded(math::min(width / self.pixel, 1.0)), math::max(width - self.pixel, 0.0) / 2.0);
         let (line, clear) = (outwards(points, is_closed), Color { a: 0, ..color });
         let edges = [(-core - self.pixel, clear), (-core, color), (core, color), (core + self.pixel, clear)];
         for pair in edges.windows(2) {
@@ -82,7 +82,7 @@ fn outwards(points: &[Vec2], is_closed: bool) -> Vec<(Vec2, Vec2)> {
     let step = |at: usize| {
         let before = if at > 0 || is_closed { (at + count - 1) % count } else { at };
         let middle = (normal(before) + normal(if at + 1 < count || is_closed { at } else { before })) / 2.0;
-        (middle / middle.length_squared().max(1e-6)).clamp_length_max(LONGEST)
+        (middle / math::max(middle.length_squared(), 1e-6)).clamp_length_max(LONGEST)
     };
     (0..count).map(|at| (points[at], step(at))).collect()
 }

@@ -10,8 +10,14 @@ struct News(Vec<AgentStatus>);
 
 impl Controller for News {
     fn describe(this: &mut Describe<Self>) {
-        this.on(|news, _: &AgentArrived, _| Ok(news.0.push(AgentStatus::Arrived)))
-            .on(|news, stuck: &AgentStuck, _| Ok(news.0.push(AgentStatus::Stuck(stuck.why))));
+        this.on(|news, _: &AgentArrived, _| {
+            news.0.push(AgentStatus::Arrived);
+            Ok(())
+        });
+        this.on(|news, stuck: &AgentStuck, _| {
+            news.0.push(AgentStatus::Stuck(stuck.why));
+            Ok(())
+        });
     }
 }
 
@@ -135,7 +141,7 @@ fn a_chaser_arrives_each_time_that_it_catches_up_and_says_when_its_target_is_gon
 fn closest(world: &World, agents: &[Actor]) -> f32 {
     let places: Vec<_> = agents.iter().map(|&it| place(world, it)).collect();
     let pairs = (0..places.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
-    pairs.map(|(a, b)| places[a].distance(places[b])).fold(f32::INFINITY, f32::min)
+    pairs.map(|(a, b)| places[a].distance(places[b])).fold(f32::INFINITY, math::min)
 }
 
 #[test]
@@ -180,12 +186,16 @@ fn it_says_when_it_makes_no_headway_and_goes_on_when_it_can() {
 
 #[test]
 fn it_obeys_pauses_culling_time_scales_and_being_disabled() {
-    let changes: [(f32, fn(&mut WorldCx, Actor) -> Result<(), Refusal>); 5] = [
-        (0.0, |cx, _| Ok(cx.set_paused(true))),
+    type Change = fn(&mut WorldCx, Actor) -> Result<(), Refusal>;
+    let changes: [(f32, Change); 5] = [
+        (0.0, |cx, _| {
+            cx.set_paused(true);
+            Ok(())
+        }),
         (0.0, |cx, it| cx.set_culled(it, Cull::Simulation, true)),
         (0.0, |cx, it| cx.set_enabled::<Agent>(it, false)),
         (0.5, |cx, it| cx.set_time_scale(it, 0.5)),
-        (0.0, |cx, it| Ok(cx.of_mut::<Agent>(it)?.goal = Goal::None)),
+        (0.0, |cx, it| Ok(cx.of_mut::<Agent>(it).map(|agent| agent.goal = Goal::None)?)),
     ];
     for (pace, change) in changes {
         let mut world = field(40, 1);
@@ -199,7 +209,8 @@ fn it_obeys_pauses_culling_time_scales_and_being_disabled() {
 
 #[test]
 fn a_goal_or_a_number_that_cannot_be_right_is_one_fault_that_names_the_agent() {
-    let mistakes: [(&str, fn(&mut Agent)); 3] = [
+    type Mistake = fn(&mut Agent);
+    let mistakes: [(&str, Mistake); 3] = [
         ("outside the map", |agent| agent.goal = Goal::Point(vec2(-500.0, 0.0))),
         ("its goal is", |agent| agent.goal = Goal::Point(Vec2::NAN)),
         ("its speed is NaN", |agent| agent.speed = f32::NAN),

@@ -103,7 +103,8 @@ fn a_chain_from_a_file_holds_together() {
 
 #[test]
 fn a_joint_that_cannot_hold_is_one_fault_that_names_its_node() {
-    let mistakes: [(&str, fn(&mut Joint, [Actor; 2])); 5] = [
+    type Mistake = fn(&mut Joint, [Actor; 2]);
+    let mistakes: [(&str, Mistake); 5] = [
         ("which is not there", |joint, [_, gone]| joint.to = Some(gone)),
         ("to itself", |joint, [own, _]| joint.to = Some(own)),
         ("anchor is NaN", |joint, _| joint.anchor = Vec2::NAN),

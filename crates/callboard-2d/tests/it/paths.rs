@@ -48,7 +48,7 @@ fn grid_length(path: &Path) -> f64 {
     path.steps
         .windows(2)
         .map(|step| (step[1] - step[0]).to_array().map(f64::from))
-        .map(|[x, y]| x.hypot(y) / 16.0)
+        .map(|[x, y]| libm::hypot(x, y) / 16.0)
         .sum()
 }
 
@@ -68,7 +68,7 @@ fn a_walker_takes_the_nearest_gap_that_is_wide_enough() {
     let mut world = world_of(&rows);
     let mut lowest = |radius: f32| {
         let path = path(&mut world, cell(1, 1), cell(7, 1), radius)?;
-        Ok(path.points.iter().fold(0.0, |lowest, point| point.y.max(lowest)))
+        Ok(path.points.iter().fold(0.0, |lowest, point| math::max(point.y, lowest)))
     };
     assert_eq!([8.0, 8.5, 16.0, 16.5].map(&mut lowest), [Ok(24.0), Ok(80.0), Ok(80.0), Err(PathError::NoWay)]);
 }
@@ -133,7 +133,7 @@ fn plain_cost(rows: &[String], span: i32, from: IVec2, to: IVec2) -> Option<f64>
     let cell = |x: i32, y: i32| rows.get(y as usize)?.as_bytes().get(x as usize).filter(|&&it| it != b'#').copied();
     let cost = |node: IVec2| {
         let mut square = (0..span * span).map(|at| cell(node.x + at % span, node.y + at / span));
-        square.try_fold(1.0_f64, |dearest, it| Some(dearest.max(if it? == b'~' { 5.0 } else { 1.0 })))
+        square.try_fold(1.0_f64, |dearest, it| Some(if it? == b'~' { 5.0 } else { dearest }))
     };
     cost(from).and(cost(to))?;
     let (mut open, mut done) =
@@ -235,7 +235,11 @@ fn corpus_paths() {
             let [length, to_y, to_x, from_y, from_x] = last[..] else { panic!("{line}") };
             let found =
                 path(&mut world, cell(from_x as i32, from_y as i32), cell(to_x as i32, to_y as i32), 8.0).unwrap();
-            assert!((grid_length(&found) - length).abs() <= 1e-5 * length.max(1.0), "{line}: {}", grid_length(&found));
+            assert!(
+                (grid_length(&found) - length).abs() <= 1e-5 * libm::fmax(length, 1.0),
+                "{line}: {}",
+                grid_length(&found)
+            );
             checked += 1;
         }
     }

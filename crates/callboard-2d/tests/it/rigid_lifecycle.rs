@@ -153,14 +153,15 @@ fn a_save_of_another_solver_is_rebuilt_from_its_controllers() {
 
 #[test]
 fn a_value_that_cannot_be_right_is_one_fault_that_names_the_actor() {
-    let mistakes: [(&str, fn(&mut WorldCx, Actor) -> Result); 8] = [
-        ("mass is 0", |cx, it| Ok(cx.of_mut::<RigidBody>(it)?.mass = 0.0)),
-        ("mass is NaN", |cx, it| Ok(cx.of_mut::<RigidBody>(it)?.mass = f32::NAN)),
-        ("friction is -1", |cx, it| Ok(cx.of_mut::<RigidBody>(it)?.friction = -1.0)),
-        ("velocity is inf", |cx, it| Ok(cx.of_mut::<RigidBody>(it)?.velocity.y = f32::INFINITY)),
-        ("force is NaN", |cx, it| Ok(cx.of_mut::<RigidBody>(it)?.add_force(Vec2::NAN))),
-        ("impulse is", |cx, it| Ok(cx.of_mut::<RigidBody>(it)?.add_impulse(Vec2::MAX))),
-        ("position", |cx, it| Ok(cx.of_mut::<Transform>(it)?.position.x = 1e30)),
+    type Mistake = fn(&mut WorldCx, Actor) -> Result;
+    let mistakes: [(&str, Mistake); 8] = [
+        ("mass is 0", |cx, it| Ok(cx.of_mut::<RigidBody>(it).map(|it| it.mass = 0.0)?)),
+        ("mass is NaN", |cx, it| Ok(cx.of_mut::<RigidBody>(it).map(|it| it.mass = f32::NAN)?)),
+        ("friction is -1", |cx, it| Ok(cx.of_mut::<RigidBody>(it).map(|it| it.friction = -1.0)?)),
+        ("velocity is inf", |cx, it| Ok(cx.of_mut::<RigidBody>(it).map(|it| it.velocity.y = f32::INFINITY)?)),
+        ("force is NaN", |cx, it| Ok(cx.of_mut::<RigidBody>(it).map(|it| it.add_force(Vec2::NAN))?)),
+        ("impulse is", |cx, it| Ok(cx.of_mut::<RigidBody>(it).map(|it| it.add_impulse(Vec2::MAX))?)),
+        ("position", |cx, it| Ok(cx.of_mut::<Transform>(it).map(|it| it.position.x = 1e30)?)),
         ("`Body` moves it", |cx, it| Ok(cx.add(it, Body::default()).map(drop)?)),
     ];
     for (words, mistake) in mistakes {

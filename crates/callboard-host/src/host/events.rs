@@ -19,11 +19,15 @@ impl Host {
         let (devices, runner) = (&mut self.shared.devices, self.mode.runner_mut());
         let whole = |down: bool| f32::from(u8::from(down));
         match event {
+            DeviceEvent::Touched => devices.is_touched = true,
             DeviceEvent::Key(key, down) if !key.is_on_gamepad() => {
+                // A finger also counts as the mouse.
+                devices.is_touched &= key.is_on_mouse();
                 self.router.tilt(None, key, whole(down), devices, runner)
             }
             DeviceEvent::Key(key, down) => self.input(DeviceEvent::Button(GamepadId(0), key, down)),
             DeviceEvent::Button(gamepad, key, down) => {
+                devices.is_touched &= gamepad == GamepadId(0);
                 self.router.tilt(Some(gamepad), key, whole(down), devices, runner);
                 self.plug(gamepad, true);
             }

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use callboard_core::{Player, Refusal, Var};
 
 use super::{Action, Bindings, Conflict, Device, Key, Layout, Seat, seats::Seats};
+use crate::WindowOptions;
 
 /// A key that went down since the last frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +45,9 @@ pub struct Devices {
     /// What the keyboard has printed where that differs from a US keyboard.
     labels: Arc<BTreeMap<Key, char>>,
     pub(crate) last_used: Option<Device>,
+    /// The key and the label of each button on a phone's screen.
+    touch_buttons: Arc<[(Key, Arc<str>)]>,
+    pub(crate) is_touched: bool,
     pub(crate) held: Vec<Key>,
     pub(crate) rebinding: Option<(Layout, Action)>,
     pub(crate) since_frame: SinceFrame,
@@ -67,8 +71,10 @@ pub(crate) struct Wishes {
 }
 
 impl Devices {
-    pub(crate) fn new(bindings: Bindings, seats: usize) -> Self {
-        Self { bindings, seats: Seats(vec![Seat::default(); seats]), ..Self::default() }
+    pub(crate) fn new(bindings: Bindings, seats: usize, options: &WindowOptions) -> Self {
+        let touch_buttons =
+            options.touch_buttons().filter_map(|(label, key)| Some((Key::named(key)?, label.into()))).collect();
+        Self { bindings, touch_buttons, seats: Seats(vec![Seat::default(); seats]), ..Self::default() }
     }
 
     /// The keys that went down since the last frame, in order. Those that took a seat or were bound anew are left out.
@@ -170,6 +176,10 @@ impl Devices {
     pub fn prompt(&self, player: Option<Player>, action: impl Into<Action>) -> String {
         let (action, seat) =
             (action.into(), self.seats().iter().find(|seat| player.is_some() && seat.player == player));
+        let is_bound = |key| self.bindings.of_key(key).any(|binding| binding.action == action);
+        if let Some((_, label)) = self.touch_buttons.iter().find(|&&(key, _)| self.is_touched && is_bound(key)) {
+            return label.to_string();
+        }
         // In company, a first player who has pressed nothing yet has the main part of the keyboard.
         let own = seat.filter(|_| self.seats.taken() > 1).map(|seat| seat.device.unwrap_or(Device::Keyboard(0)));
         let layouts = own.or(self.last_used).map(Device::layout).into_iter().chain(self.bindings.layouts());

@@ -29,6 +29,9 @@ pub enum DeviceEvent {
     Text(String),
     /// The pointer is at this point of the window, or has left it.
     Pointer(Option<[f32; 2]>),
+    /// A finger is on the screen. Until a key or a gamepad is used, prompts name the game's
+    /// [touch buttons](crate::WindowOptions::touch_button), which come as those of gamepad 0.
+    Touched,
     /// The wheel was turned by this many lines, upwards if it is positive.
     Scroll(f32),
     /// A gamepad's button went down or came up.

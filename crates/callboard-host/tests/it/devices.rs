@@ -29,6 +29,18 @@ fn a_stick_has_a_round_dead_zone_that_keeps_its_direction() {
 }
 
 #[test]
+fn a_prompt_names_the_button_on_the_screen_while_that_is_touched() {
+    let mut host = fresh(builder().plugin(WindowOptions::new().touch_button("Hop!", "PadSouth")));
+    host.input(DeviceEvent::Touched);
+    assert_eq!(host.tap("PadSouth").tap("MouseLeft").devices().prompt(None, HOP), "Hop!");
+    assert_eq!(host.tap("Z").devices().prompt(None, HOP), "Z");
+    assert_eq!(host.hops(), [(0, 2)]);
+
+    let app = builder().plugin(WindowOptions::new().touch_button("Hop!", "PadSouht")).build().unwrap();
+    assert!(Host::builder(&app, MemoryStorage::new()).start().unwrap_err().to_string().contains("`PadSouht`"));
+}
+
+#[test]
 fn a_key_is_bound_by_its_place_and_shown_by_its_label() {
     let storage = MemoryStorage::new();
     let mut host = start(&builder(), &storage);
