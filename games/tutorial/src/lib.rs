@@ -4,7 +4,7 @@ pub mod coin;
 pub mod hero;
 pub mod wasp;
 
-use callboard::prelude::*;
+use callboard::{host::WindowOptions, prelude::*};
 
 /// From left to right.
 pub const ACROSS: Axis = Axis::new("across");
@@ -15,9 +15,10 @@ pub const DOWN: Axis = Axis::new("down");
 pub fn app() -> Result<App, BuildError> {
     App::builder()
         .name("coins")
-        .axis(ACROSS, ["Left", "A"], ["Right", "D"])
-        .axis(DOWN, ["Up", "W"], ["Down", "S"])
+        .axis(ACROSS, ["Left", "A", "LeftStickLeft"], ["Right", "D", "LeftStickRight"])
+        .axis(DOWN, ["Up", "W", "LeftStickUp"], ["Down", "S", "LeftStickDown"])
         .plugin(Plugin2d)
+        .plugin(WindowOptions::new().touch_stick())
         .plugin(callboard::package!())
         .plugin(coin::plugin)
         .plugin(hero::plugin)
