@@ -1,8 +1,8 @@
 //! The files of save slots, of which one that this build refuses is never overwritten.
 //!
 //! A slot is the file `NAME.save`. If this build refuses that, later saves go to `NAME.2.save`, and so on. The last of
-//! them is the slot's save, and a later build or a mended game can still open the others. Before a save that can be
-//! loaded is replaced, it is copied to `NAME.previous.save`. A slot's own name never has a dot.
+//! them is the slot's save, and a later build or a mended game can still open the others. When a save that can be
+//! loaded is replaced, it becomes `NAME.previous.save`. A slot's own name never has a dot.
 
 use std::{cmp::Reverse, collections::BTreeMap, fmt, io, time::SystemTime};
 
@@ -56,9 +56,7 @@ impl SlotFiles<'_> {
         let packed = snapshot.to_bytes().and_then(|bytes| playable(self.app, &bytes).and_then(|_| files::pack(&bytes)));
         let packed = packed.map_err(|error| self.failure(SlotError::Refused, &name, error))?;
         match self.read(&name) {
-            Ok(_) => {
-                self.storage.copy(&name, &previous(slot)).map_err(|error| self.io_failure(&previous(slot), error))?
-            }
+            Ok(_) => return self.replace(slot, &name, &packed),
             Err(SlotFailure(SlotError::Empty, _)) => {}
             Err(SlotFailure(_, why)) => {
                 let next =
@@ -68,6 +66,18 @@ impl SlotFiles<'_> {
             }
         }
         self.storage.write(&name, &packed).map_err(|error| self.io_failure(&name, error))
+    }
+
+    /// The previous save gives way only once the new one is stored, so that a save which fails costs neither.
+    fn replace(&self, slot: &str, name: &str, packed: &[u8]) -> Result<(), SlotFailure> {
+        let aside = format!("{}.replaced", file_name(slot));
+        self.storage.copy(name, &aside).map_err(|error| self.io_failure(name, error))?;
+        let written = self.storage.write(name, packed).map_err(|error| self.io_failure(name, error));
+        let kept = if written.is_ok() { self.storage.copy(&aside, &previous(slot)) } else { Ok(()) };
+        if let Err(error) = kept.and(self.storage.remove(&aside)) {
+            tracing::warn!("the save before {:?} was not put in its place: {error}", self.storage.path(name));
+        }
+        written
     }
 
     pub fn load(&self, slot: &str, wants_previous: bool) -> Result<World, SlotFailure> {

@@ -130,13 +130,14 @@ fn a_save_of_a_later_build_is_listed_as_that() {
 fn a_save_that_fails_is_told_and_is_not_listed_and_costs_no_earlier_one() {
     let disk = Disk::default();
     let mut host = start(&builder(), &disk);
-    host.tap("Z").order(save("a")).told();
+    host.tap("Z").order(save("a")).tap("Z").order(save("a")).told();
     *disk.is_full.lock().unwrap() = true;
     host.tap("Z").order(save("a")).order(save("b")).order(Order::Best(1));
     assert_eq!(last_report(&host), (SlotAction::Save, Some(SlotError::Storage)));
     let failed = (NoticeKind::SaveFailed, "storage");
     assert_eq!(host.told(), [failed, failed, (NoticeKind::ProfileFailed, "storage")]);
-    assert_eq!(summaries(&mut host), ["a: 1 hops; 1 hops"]);
+    assert_eq!(summaries(&mut host), ["a: 2 hops; 1 hops"]);
+    assert_eq!(disk.list().unwrap().len(), 2);
 }
 
 #[test]
