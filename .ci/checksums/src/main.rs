@@ -14,6 +14,7 @@ const RACE_TICKS: u32 = 1200;
 const FIGHT_TICKS: u32 = 480;
 const SCENE_TICKS: u32 = 600;
 const YARD_TICKS: u32 = 400;
+#[cfg(not(target_arch = "wasm32"))]
 const YARD_SAVED_AT: u32 = 300;
 
 /// The autopilot's race, with `after` each tick.

@@ -14,8 +14,16 @@ pub const DOWN: Axis = Axis::new("down");
 pub fn app() -> Result<App, BuildError> {
     App::builder()
         .name("coins")
-        .axis(ACROSS, ["Left", "A", "LeftStickLeft"], ["Right", "D", "LeftStickRight"])
-        .axis(DOWN, ["Up", "W", "LeftStickUp"], ["Down", "S", "LeftStickDown"])
+        .axis(
+            ACROSS,
+            ["Left", "A", "LeftStickLeft"],
+            ["Right", "D", "LeftStickRight"],
+        )
+        .axis(
+            DOWN,
+            ["Up", "W", "LeftStickUp"],
+            ["Down", "S", "LeftStickDown"],
+        )
         .plugin(Plugin2d)
         .plugin(WindowOptions::new().touch_stick())
         .plugin(callboard::package!())
