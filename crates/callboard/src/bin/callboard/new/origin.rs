@@ -111,8 +111,8 @@ fn package_in(folder: &Path) -> Option<String> {
     let manifest = Some(folder.join("Cargo.toml")).filter(|path| path.is_file())?;
     let manifest = fs::read_to_string(manifest).ok()?;
     let name = manifest.lines().find_map(|line| line.strip_prefix("name = \"")?.strip_suffix('"'))?;
-    let parts = ["", "-2d", "-build", "-chart", "-core", "-import", "-net", "-studio"];
-    parts.contains(&name.strip_prefix("callboard")?).then(|| name.into())
+    // `callboard` does not depend on the Bevy plugin, and Cargo warns of a patch that is not used.
+    (name == "callboard" || name.starts_with("callboard-") && name != "callboard-bevy").then(|| name.into())
 }
 
 impl fmt::Display for Origin {
