@@ -132,7 +132,7 @@ fn a_path_may_be_a_checkout_or_unpacked_crates_under_any_name() {
     }
 
     let vendor = at.join(if cfg!(unix) { "c/\"$NAME\\ é" } else { "c/$NAME é" });
-    let folders = ["callboard", "callboard-build", "callboard-core"].map(|name| {
+    let folders = ["callboard", "callboard-build", "callboard-core", "callboard-web"].map(|name| {
         let folder = vendor.join(format!("{name}-0.1.0"));
         fs::create_dir_all(&folder).unwrap();
         fs::write(folder.join("Cargo.toml"), format!("[package]\nname = \"{name}\"\n")).unwrap();
@@ -141,7 +141,10 @@ fn a_path_may_be_a_checkout_or_unpacked_crates_under_any_name() {
     });
     new(&at, &["c", "--path", vendor.to_str().unwrap()]);
     assert_eq!(dependencies(&at.join("c"), "path"), folders[..2]);
-    assert!(files(&at.join("c"))["Cargo.toml"].contains("[patch.crates-io]\ncallboard-core = { path = "));
+    let manifest = &files(&at.join("c"))["Cargo.toml"];
+    assert!(
+        manifest.contains("[patch.crates-io]\ncallboard-core = { path = ") && manifest.contains("\ncallboard-web = ")
+    );
 }
 
 #[test]
