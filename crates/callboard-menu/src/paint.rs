@@ -59,7 +59,9 @@ impl Painter<'_, '_> {
             Part::Row => vec![block(area, if self.is_bare { panel } else { text.faded(0.07) }).rounded(corner)],
             Part::FocusedRow => vec![block(area, accent).rounded(corner)],
         });
-        shapes.into_iter().for_each(|shape| self.put(shape, clip));
+        for shape in shapes {
+            self.put(shape, clip);
+        }
     }
 
     fn row(&mut self, row: &Row, &PlacedRow { area, control, .. }: &PlacedRow, clip: Rect, has_focus: bool) {

@@ -4,9 +4,7 @@ use std::time::Duration;
 
 use callboard_2d::{DrawList, Images, Mixer, Viewport};
 use callboard_core::{App, Error, Inspect, Recording, Replay, Result, World, tools::printable};
-use callboard_host::{
-    Cursor, DeviceEvent, Host, HostAccess, HostBuilder, Joining, Key, WindowOptions, files, playable,
-};
+use callboard_host::{Cursor, DeviceEvent, Host, HostAccess, HostBuilder, Joining, WindowOptions, files, playable};
 use serde::Serialize;
 
 use crate::{
@@ -23,13 +21,13 @@ pub(crate) struct Page {
     canvas: Canvas,
     mixer: Mixer,
     wishes: Option<Wishes>,
-    /// The last events about the page itself, which a host that is started later must hear too.
-    surroundings: [Option<DeviceEvent>; 2],
-    density: f32,
+    /// The page's size and density, and the browser's locale. A host that is started later must hear them too.
+    size: Option<([f32; 2], f32)>,
+    locale: Option<String>,
     needs_painting: bool,
 }
 
-/// What the page has been told. Only a change is told again.
+/// What the game wants of its window. The page is told only when it changes.
 #[derive(Clone, PartialEq, Serialize)]
 pub(crate) struct Wishes {
     title: String,
@@ -74,8 +72,8 @@ impl Page {
             canvas: Canvas::new(images),
             mixer: Mixer::new(),
             wishes: None,
-            surroundings: [None, None],
-            density: 1.0,
+            size: None,
+            locale: None,
             needs_painting: true,
         })
     }
@@ -105,16 +103,14 @@ impl Page {
     }
 
     fn input(&mut self, event: DeviceEvent) -> bool {
-        match event {
-            DeviceEvent::Resized(_, density) => {
-                (self.surroundings[0], self.density, self.needs_painting) = (Some(event.clone()), density, true);
-            }
-            DeviceEvent::Locale(_) => self.surroundings[1] = Some(event.clone()),
+        match &event {
+            &DeviceEvent::Resized(size, density) => (self.size, self.needs_painting) = (Some((size, density)), true),
+            DeviceEvent::Locale(locale) => self.locale = Some(locale.clone()),
             _ => {}
         }
-        let is_bound = |host: &mut Host, key: Key| host.devices().bindings().is_bound(key);
-        let was_listening = self.host.devices().rebinding().is_some();
-        let is_taken = matches!(event, DeviceEvent::Key(key, _) if was_listening || is_bound(&mut self.host, key));
+        let devices = self.host.devices();
+        let is_rebinding = devices.rebinding().is_some();
+        let is_taken = matches!(event, DeviceEvent::Key(key, _) if is_rebinding || devices.bindings().is_bound(key));
         self.host.input(event);
         is_taken
     }
@@ -126,7 +122,8 @@ impl Page {
             self.mixer.update(world);
             if paints && std::mem::take(&mut self.needs_painting) {
                 let viewport = *world.local::<Viewport>();
-                self.canvas.paint(world.local::<DrawList>(), &viewport, self.density);
+                let density = self.size.map_or(1.0, |(_, density)| density);
+                self.canvas.paint(world.local::<DrawList>(), &viewport, density);
             }
         }
         if samples > 0 {
@@ -191,7 +188,12 @@ impl Page {
         self.host.close();
         self.host = start()?;
         self.mixer.stop();
-        self.surroundings.clone().into_iter().flatten().for_each(|event| _ = self.input(event));
+        if let Some((size, density)) = self.size {
+            self.input(DeviceEvent::Resized(size, density));
+        }
+        if let Some(locale) = self.locale.clone() {
+            self.input(DeviceEvent::Locale(locale));
+        }
         Ok(())
     }
 

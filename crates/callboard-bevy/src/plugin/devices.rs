@@ -116,5 +116,7 @@ pub(super) fn listen(mut devices: Devices, game: Option<ResMut<Game>>) {
     if has_presses && !host.window().is_focused() {
         host.input(DeviceEvent::Focus(true));
     }
-    events.into_iter().for_each(|event| host.input(event));
+    for event in events {
+        host.input(event);
+    }
 }

@@ -202,7 +202,9 @@ fn read_profile(file: ValuesFile, services: &mut Services) {
     match file.read(services.archive.storage()) {
         Ok(values) => {
             let mut profile = Profile::new();
-            values.into_iter().for_each(|(name, value)| profile.set(name, value));
+            for (name, value) in values {
+                profile.set(name, value);
+            }
             (services.profile_file, services.profile) = (Some(file), Arc::new(profile));
         }
         Err(error) => {

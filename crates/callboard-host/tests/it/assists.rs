@@ -58,12 +58,16 @@ fn game(folder: &Path) -> Host {
 /// Holds a key, or the key of a button, for some frames of one tick each. The storage keeps up with the frames.
 fn hold(host: &mut Host, name: &str, frames: u32) {
     let key = Key::named(BUTTONS.iter().position(|button| button.name() == name).map_or(name, |at| KEYS[at]));
-    key.into_iter().for_each(|key| host.input(DeviceEvent::Key(key, true)));
+    if let Some(key) = key {
+        host.input(DeviceEvent::Key(key, true));
+    }
     for _ in 0..frames {
         host.flush();
         host.frame(Duration::from_millis(100));
     }
-    key.into_iter().for_each(|key| host.input(DeviceEvent::Key(key, false)));
+    if let Some(key) = key {
+        host.input(DeviceEvent::Key(key, false));
+    }
     host.flush();
 }
 

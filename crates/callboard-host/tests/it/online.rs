@@ -42,7 +42,9 @@ fn two_on_a_couch_join_a_match_leave_it_and_join_again_with_no_restart() {
     guest.tap("Z").tap("Q").tap("Q");
     meet(&mut host, &mut guest, Hosting::new());
     until([&mut host, &mut guest], |[host, guest]| host.players().len() == 3 && guest.players().len() == 3);
-    ["Z", "Q", "Q"].into_iter().for_each(|name| press(&mut guest, name));
+    for name in ["Z", "Q", "Q"] {
+        press(&mut guest, name);
+    }
     until([&mut host, &mut guest], |[host, _]| host.hops() == [(1, 1), (2, 2)]);
 
     guest.online().leave();
@@ -92,7 +94,9 @@ fn the_host_starts_from_a_save_and_saves_and_loads_the_match_and_no_guests_file_
     meet(&mut host, &mut guest, Hosting::new().slot("a"));
     press(&mut guest, "Z");
     until([&mut host, &mut guest], |[host, _]| host.hops() == [(0, 1), (1, 1)]);
-    [Order::Best(9), Order::Save("a".into())].into_iter().for_each(|order| guest.pad().command(order));
+    for order in [Order::Best(9), Order::Save("a".into())] {
+        guest.pad().command(order);
+    }
     until([&mut host, &mut guest], |[_, guest]| !guest.ledger().reports.is_empty());
     assert_eq!(host.slots().get("a").unwrap().last.as_ref().unwrap().summary, "2 hops");
 
@@ -119,7 +123,9 @@ fn a_game_can_opt_in_to_profiles_and_saves_on_guests() {
     guest.order(Order::Best(5));
     meet(&mut host, &mut guest, Hosting::new());
     until([&mut host, &mut guest], |[host, _]| host.ledger().profiles.contains(&(SECOND, Some(5))));
-    [Order::Best(9), Order::Save("a".into())].into_iter().for_each(|order| host.pad().command(order));
+    for order in [Order::Best(9), Order::Save("a".into())] {
+        host.pad().command(order);
+    }
     until([&mut host, &mut guest], |[_, guest]| guest.slots().get("a").is_some());
     guest.close();
     assert_eq!(start(&app, &theirs).profile().get("best"), Ok(Some(9)));

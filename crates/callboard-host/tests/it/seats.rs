@@ -53,12 +53,16 @@ fn gamepads_that_are_unplugged_come_back_to_their_seats_in_any_order() {
     host.tap_on(1, "PadSouth").tap_on(2, "PadSouth");
     host.input(DeviceEvent::Stick(GamepadId(2), StickAxis::LeftX, 1.0));
     assert_eq!(host.ticks(1).world().unwrap().input_of(SECOND).axis(WALK), 1.0);
-    [1, 2].into_iter().for_each(|gamepad| plug(&mut host, gamepad, false));
+    for gamepad in [1, 2] {
+        plug(&mut host, gamepad, false);
+    }
     assert_eq!(host.ticks(1).world().unwrap().input_of(SECOND).axis(WALK), 0.0);
     assert!(host.devices().seats()[..2].iter().all(Seat::is_unplugged));
     assert_eq!(host.told(), [(NoticeKind::Unplugged, ""); 2]);
 
-    [2, 1].into_iter().for_each(|gamepad| plug(&mut host, gamepad, true));
+    for gamepad in [2, 1] {
+        plug(&mut host, gamepad, true);
+    }
     host.tap_on(2, "PadSouth");
     // Another gamepad takes over a seat that waits, before any free one.
     plug(&mut host, 2, false);

@@ -8,7 +8,9 @@ use crate::rig::*;
 fn losing_the_keyboard_lets_go_of_every_key_and_the_game_can_pause() {
     let mut host = fresh(&builder());
     host.key("Z", true).key("Left", true).ticks(1);
-    [false, false].into_iter().for_each(|focused| host.input(DeviceEvent::Focus(focused)));
+    for focused in [false, false] {
+        host.input(DeviceEvent::Focus(focused));
+    }
     let world = host.ticks(1).world().unwrap();
     assert!(
         world.is_paused()

@@ -146,7 +146,9 @@ impl<'a> Window<'a> {
 
     fn poll_gamepads(&mut self) {
         let host = self.session.host();
-        self.gamepads.poll().into_iter().for_each(|event| host.input(event));
+        for event in self.gamepads.poll() {
+            host.input(event);
+        }
     }
 
     /// Runs ticks and render hooks.

@@ -371,7 +371,9 @@ impl Play {
         self.profile.add(timings);
         self.profile.end_frame(paused);
         if let (Source::Live(runner, _), false) = (&mut self.source, paused) {
-            commands.into_iter().for_each(|command| runner.pad().command(command));
+            for command in commands {
+                runner.pad().command(command);
+            }
         }
     }
 

@@ -19,7 +19,8 @@ const MARK: &str = r#"<meta name="generator" content="callboard web">"#;
 /// By path, with `/` between its parts.
 pub(super) struct Site(pub BTreeMap<String, Vec<u8>>);
 
-fn at<T>(path: &Path, outcome: io::Result<T>) -> Result<T> {
+/// Names the file in an error.
+fn in_file<T>(path: &Path, outcome: io::Result<T>) -> Result<T> {
     Ok(outcome.map_err(|error| ContentError::new(error).in_file(path))?)
 }
 
@@ -43,7 +44,7 @@ pub(super) fn check_folder(out: &Path) -> Result {
             .in_file(out.join(INDEX))
             .into()),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        Err(error) => at(out, Err(error)),
+        Err(error) => in_file(out, Err(error)),
     }
 }
 
@@ -53,10 +54,10 @@ fn escaped(text: &str) -> String {
 
 impl Site {
     pub fn new(title: &str, built: &Built, servers: &[String]) -> Result<Self> {
-        let mut files = BTreeMap::from([("game.wasm".to_owned(), at(&built.program, fs::read(&built.program))?)]);
-        for entry in at(&built.page, fs::read_dir(&built.page))? {
-            let (name, path) = at(&built.page, entry).map(|entry| (entry.file_name(), entry.path()))?;
-            files.insert(name.to_string_lossy().into(), at(&path, fs::read(&path))?);
+        let mut files = BTreeMap::from([("game.wasm".to_owned(), in_file(&built.program, fs::read(&built.program))?)]);
+        for entry in in_file(&built.page, fs::read_dir(&built.page))? {
+            let (name, path) = in_file(&built.page, entry).map(|entry| (entry.file_name(), entry.path()))?;
+            files.insert(name.to_string_lossy().into(), in_file(&path, fs::read(&path))?);
         }
         let folder = format!("build-{}", Checksum::of(&files));
         let mut index = String::from_utf8(files.remove(INDEX).ok_or_else(|| Error::msg("callboard-web has no page"))?)?;
@@ -79,12 +80,12 @@ impl Site {
         let old_page = fs::read_to_string(out.join(INDEX)).unwrap_or_default();
         for (name, bytes) in &self.0 {
             let path = out.join(name);
-            at(&path, fs::create_dir_all(path.parent().unwrap_or(out)).and_then(|()| fs::write(&path, bytes)))?;
+            in_file(&path, fs::create_dir_all(path.parent().unwrap_or(out)).and_then(|()| fs::write(&path, bytes)))?;
         }
         let is_build = |name: &&str| name.strip_prefix("build-").is_some_and(|it| u64::from_str_radix(it, 16).is_ok());
         let old = old_page.split('"').filter_map(|word| word.strip_suffix("/main.js")).find(is_build);
         match old.filter(|old| !self.0.contains_key(&format!("{old}/main.js"))).map(|old| out.join(old)) {
-            Some(old) if old.exists() => at(&old, fs::remove_dir_all(&old)),
+            Some(old) if old.exists() => in_file(&old, fs::remove_dir_all(&old)),
             _ => Ok(()),
         }
     }
@@ -101,8 +102,8 @@ impl Site {
             encoder.finish()?;
             entry.finish(descriptor)?;
         }
-        let (path, zip) = (at(out, out.canonicalize())?.with_added_extension("zip"), zip.finish()?);
-        at(&path, fs::write(&path, &zip))?;
+        let (path, zip) = (in_file(out, out.canonicalize())?.with_added_extension("zip"), zip.finish()?);
+        in_file(&path, fs::write(&path, &zip))?;
         Ok((path, zip.len()))
     }
 }
