@@ -62,9 +62,9 @@ pub use app::{
     RemovePlayer, SaveChanges, SaveToProfile,
 };
 pub use base::{
-    Actor, Checksum, ContentError, Data, EndReason, Error, FromVar, LevelId, Limits, Link, LookupError, Message,
-    Missing, Player, Refusal, Result, Rng, SaveError, Source, Stage, Time, UnknownName, Value, ValueError, Var,
-    VarError, Wait, secs,
+    Actor, Checksum, ContentError, Data, EndReason, Error, FieldHint, FromVar, LevelId, Limits, Link, LookupError,
+    Message, Missing, Player, Refusal, Result, Rng, SaveError, Source, Stage, Time, UnknownName, Value, ValueError,
+    Var, VarError, Wait, secs,
 };
 pub use cache::{CacheChanges, Written, WrittenRun};
 pub use content::{Level, Prefab};

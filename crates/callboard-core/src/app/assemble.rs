@@ -232,12 +232,17 @@ impl Assembly<'_> {
                     Ok(Requirement { kind: self.need(info.name, required, Role::Controller)?, on_actor })
                 });
                 let requires = requires.collect::<Result<_, BuildError>>()?;
+                for (path, _) in &declared.hints {
+                    let wrong = |why| BuildError::Invalid(format!("`{}` has a hint for `{path}`: {why}", info.name));
+                    crate::base::check_hint_path(info.prober, path).map_err(wrong)?;
+                }
                 let handlers = self.handlers(kind, &declared.handlers)?;
                 let traits = &mut self.traits[kind.index()];
                 (traits.script, traits.machine, traits.kept) = (*script, machine.is_some(), declared.kept);
                 (traits.while_paused, traits.interval, traits.requires) =
                     (declared.while_paused, declared.interval, requires);
                 traits.checks.clone_from(&declared.checks);
+                traits.hints.clone_from(&declared.hints);
                 traits.hears_any = declared.any_handler.is_some();
                 *traits.unwritten.get_mut() = if *script { 0 } else { Hook::SCRIPT_ONLY };
                 traits.has_use = declared.any_use.map(|has_use| Box::new(has_use) as _);

@@ -1,6 +1,6 @@
 //! What a controller type declares about itself.
 
-use crate::base::{AnyData, Data, Refusal, Result, Role, TypeIndex, Types};
+use crate::base::{AnyData, Data, FieldHint, Refusal, Result, Role, TypeIndex, Types};
 use crate::cx::Cx;
 use crate::event::HasUse;
 use crate::services::Check;
@@ -58,6 +58,7 @@ pub(crate) struct Declared {
     pub kept: bool,
     pub late_rendering: Option<LateRendering>,
     pub checks: Vec<Check>,
+    pub hints: Vec<(&'static str, FieldHint)>,
 }
 
 /// The declarations of one controller type, made in [`Controller::describe`](crate::Controller::describe).

@@ -2,7 +2,7 @@
 
 use super::Controller;
 use super::describe::{Declared, Describe, TypeRef, handler};
-use crate::base::{Data, Result};
+use crate::base::{Data, FieldHint, Result};
 use crate::cx::{Cx, WorldCx};
 use crate::services::ContentCheck;
 use crate::view::LateRendering;
@@ -35,6 +35,15 @@ impl<T: Controller> Describe<T> {
                 check(value, content);
             }
         }));
+        self
+    }
+
+    /// Tells the editor what a field means. A field that the type does not have fails the build.
+    ///
+    /// Dots lead into structs and variants, through any lists and options: `"waves.prefab"`, `"goal.Point"`. The empty
+    /// name is the whole controller.
+    pub fn hint(&mut self, field: &'static str, hint: FieldHint) -> &mut Self {
+        self.0.hints.push((field, hint));
         self
     }
 

@@ -31,6 +31,8 @@ pub struct PrefabNode<'a> {
     pub name: Option<&'a str>,
     /// The number of the node above it; `None` for the root.
     pub parent: Option<usize>,
+    /// The prefab that it is the root of, or that it places.
+    pub prefab: Option<&'a str>,
 }
 
 /// A transition that a state declares.
@@ -101,6 +103,7 @@ impl App {
         nodes.map(|node| PrefabNode {
             name: node.labels.as_ref().and_then(|labels| labels.name.as_deref()),
             parent: node.parent.map(|parent| parent as usize),
+            prefab: node.prefab.as_deref(),
         })
     }
 

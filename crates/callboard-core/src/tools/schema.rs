@@ -2,7 +2,7 @@
 
 use crate::app::App;
 use crate::base::probe::{Asked, Finding, Prober};
-use crate::base::{Refusal, Schema};
+use crate::base::{FieldHint, Refusal, Schema};
 
 /// Nesting past this is [`Schema::Any`].
 const DEEPEST: usize = 12;
@@ -17,6 +17,12 @@ impl App {
             return states.collect::<Result<_, _>>().map(Schema::Enum);
         }
         Ok(types.scope(|| Explorer { prober: types[kind].prober, way: Vec::new(), open: Vec::new() }.explore()))
+    }
+
+    /// The [hints](crate::Describe::hint) of the controller that has this registered name, each with its field.
+    pub fn field_hints(&self, controller: &str) -> &[(&'static str, FieldHint)] {
+        let catalog = &self.0.catalog;
+        catalog.types.named(controller, None).map_or(&[], |kind| &catalog[kind].hints)
     }
 }
 

@@ -13,6 +13,7 @@ mod events;
 mod faults;
 mod gates;
 mod hierarchy;
+mod hints;
 mod host;
 mod host_adapters;
 mod imports;
