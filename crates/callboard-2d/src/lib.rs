@@ -13,6 +13,7 @@ mod assets;
 #[cfg(feature = "decode")]
 mod bitmap;
 mod camera;
+mod choices;
 mod collision;
 mod draw;
 mod follower;
@@ -41,9 +42,11 @@ pub use assets::AssetWarnings;
 #[cfg(feature = "decode")]
 pub use bitmap::{Bitmap, ImageError};
 pub use camera::{Camera, CameraFollow, CameraRoom, CameraTarget, Shake};
+#[doc(hidden)]
+pub use choices::{Choice, choices};
 pub use collision::{
     Body, BodyCrushed, Collide, Collider, ColliderKind, Contact, ContactEnter, ContactExit, ContactStay, Filter, Hit,
-    Layer, Mask, Scan,
+    Layer, LayerNames, Mask, Scan,
 };
 pub use draw::{
     Anchor, CameraView, Color, Draw, DrawList, Fit, Flip, Images, MissingImage, Painter, Pixels, Pointer, Space,

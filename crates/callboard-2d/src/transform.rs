@@ -1,4 +1,6 @@
-use callboard_core::{Actor, Controller, Inspect, LookupError, Missing, Refusal, WorldCx, tools::Merge};
+use callboard_core::{
+    Actor, Controller, Describe, FieldHint, Inspect, LookupError, Missing, Refusal, WorldCx, tools::Merge,
+};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -56,7 +58,11 @@ impl Default for Transform {
     }
 }
 
-impl Controller for Transform {}
+impl Controller for Transform {
+    fn describe(this: &mut Describe<Self>) {
+        this.hint("rotation", FieldHint::Angle).hint("teleports", FieldHint::Internal);
+    }
+}
 
 /// Reading world positions and contacts, from any hook or from the host.
 pub trait Spatial: Inspect {

@@ -1,7 +1,7 @@
 //! What an actor keeps of the entity that placed it.
 
 use callboard_2d::{Flip, Rect, SharedStr};
-use callboard_core::Controller;
+use callboard_core::{Controller, Describe, FieldHint};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -24,4 +24,8 @@ pub struct Footprint {
     pub hidden: bool,
 }
 
-impl Controller for Footprint {}
+impl Controller for Footprint {
+    fn describe(this: &mut Describe<Self>) {
+        this.hint("points", FieldHint::Path);
+    }
+}

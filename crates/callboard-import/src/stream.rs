@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use callboard_2d::{Spatial, Transform};
 use callboard_core::tools::{NameKind, saved_name};
-use callboard_core::{Actor, Controller, Cx, Describe, DescribeSystem, Error, Inspect, Phase, Result, System, WorldCx};
+use callboard_core::{
+    Actor, Controller, Cx, Describe, DescribeSystem, Error, FieldHint, Inspect, Phase, Result, System, WorldCx,
+};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Area, Atlas};
@@ -34,6 +36,7 @@ impl StreamLevels {
 
 impl Controller for StreamLevels {
     fn describe(this: &mut Describe<Self>) {
+        this.hint("inside", FieldHint::Internal);
         this.requires::<Transform>();
     }
 

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use callboard_core::{Actor, ContentCheck, Controller, Cx, Describe, Error, Inspect, Result, Time, secs};
+use callboard_core::{Actor, ContentCheck, Controller, Cx, Describe, Error, FieldHint, Inspect, Result, Time, secs};
 use serde::{Deserialize, Serialize};
 
 use super::sheet::{Clip, SpriteSheet, SpriteSheets};
@@ -131,6 +131,7 @@ impl Animator {
 
 impl Controller for Animator {
     fn describe(this: &mut Describe<Self>) {
+        this.hint("clip", FieldHint::Clip).hint("progress", FieldHint::Internal);
         this.requires::<Sprite>().order(Self::ORDER).check(Self::check);
     }
 
@@ -194,6 +195,14 @@ pub trait Animate: Inspect {
         sheet.check_slice(name).map_err(Error::msg)?;
         let size = sheet.frames[frame as usize].size;
         Ok(sheet.slice(name, frame).map(|slice| sprite.to_node(slice.bounds, size).translated(sprite.offset)))
+    }
+
+    /// The box of the frame that the node's sprite shows, in the node's own coordinates.
+    #[doc(hidden)]
+    fn sprite_box(&self, node: Actor) -> Result<Rect> {
+        let (sprite, sheet, frame) = (self.of::<Sprite>(node)?, sheet_of(self, node)?, self.sprite_frame(node)?);
+        let size = sheet.frames[frame as usize].size;
+        Ok(sprite.to_node(Rect::new(0.0, 0.0, size.x, size.y), size).translated(sprite.offset))
     }
 
     /// The node's sprite as it now is, with its pivot at the origin, to draw again as a ghost, a shadow or a portrait.

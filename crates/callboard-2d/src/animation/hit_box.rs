@@ -1,4 +1,4 @@
-use callboard_core::{ContentCheck, Controller, Cx, Describe, Error, Inspect, Result};
+use callboard_core::{ContentCheck, Controller, Cx, Describe, Error, FieldHint, Inspect, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Animate, Animator, SpriteSheets};
@@ -61,6 +61,7 @@ impl HitBox {
 
 impl Controller for HitBox {
     fn describe(this: &mut Describe<Self>) {
+        this.hint("slice", FieldHint::Slice).hint("clip", FieldHint::Clip);
         this.requires::<Collider>().order(Animator::ORDER + 1).check(Self::check);
     }
 

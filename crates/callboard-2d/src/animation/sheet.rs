@@ -97,13 +97,16 @@ impl SpriteSheet {
         (slice.bounds.size().min_element() > 0.0).then_some(*slice)
     }
 
+    pub(crate) fn slice_names(&self) -> impl Iterator<Item = &str> {
+        self.slices.keys().map(|name| &**name)
+    }
+
     pub(super) fn clip(&self, name: &str) -> Result<&Clip, String> {
         self.clips.get(name).ok_or_else(|| unknown("clip", name, self.clips()))
     }
 
     pub(super) fn check_slice(&self, name: &str) -> Result<(), String> {
-        let names = self.slices.keys().map(|name| &**name);
-        if self.slices.contains_key(name) { Ok(()) } else { Err(unknown("slice", name, names)) }
+        if self.slices.contains_key(name) { Ok(()) } else { Err(unknown("slice", name, self.slice_names())) }
     }
 }
 
@@ -112,8 +115,12 @@ impl SpriteSheet {
 pub(crate) struct SpriteSheets(BTreeMap<SharedStr, Arc<SpriteSheet>>);
 
 impl SpriteSheets {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(|name| &**name)
+    }
+
     pub fn get<'a>(sheets: Option<&'a Self>, name: &str) -> Result<&'a Arc<SpriteSheet>, String> {
-        let names = sheets.into_iter().flat_map(|sheets| sheets.0.keys()).map(|name| &**name);
+        let names = sheets.into_iter().flat_map(Self::names);
         sheets.and_then(|sheets| sheets.0.get(name)).ok_or_else(|| unknown("sprite sheet", name, names))
     }
 

@@ -1,6 +1,6 @@
 //! Where a following camera looks. Its settings are state, and how far it has got is a view.
 
-use callboard_core::{Actor, Controller, Describe, Inspect, RenderCx, Result};
+use callboard_core::{Actor, Controller, Describe, FieldHint, Inspect, RenderCx, Result};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -67,7 +67,11 @@ impl CameraRoom {
     }
 }
 
-impl Controller for CameraRoom {}
+impl Controller for CameraRoom {
+    fn describe(this: &mut Describe<Self>) {
+        this.hint("area", FieldHint::Area);
+    }
+}
 
 impl Default for CameraFollow {
     fn default() -> Self {

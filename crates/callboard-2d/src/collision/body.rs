@@ -1,4 +1,4 @@
-use callboard_core::{Actor, Controller, Cx, Describe, Error, Inspect, Result, WorldCx};
+use callboard_core::{Actor, Controller, Cx, Describe, Error, FieldHint, Inspect, Result, WorldCx};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -195,6 +195,11 @@ impl Body {
 
 impl Controller for Body {
     fn describe(this: &mut Describe<Self>) {
+        this.hint("max_slope", FieldHint::Angle)
+            .hint("ground", FieldHint::Internal)
+            .hint("wall", FieldHint::Internal)
+            .hint("ceiling", FieldHint::Internal)
+            .hint("crushers", FieldHint::Internal);
         this.requires::<Transform>().requires::<Collider>().order(Self::ORDER);
     }
 

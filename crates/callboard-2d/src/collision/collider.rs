@@ -1,4 +1,4 @@
-use callboard_core::{Controller, Cx, EndReason, Result};
+use callboard_core::{Controller, Cx, Describe, EndReason, FieldHint, Result};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -83,6 +83,10 @@ impl Collider {
 }
 
 impl Controller for Collider {
+    fn describe(this: &mut Describe<Self>) {
+        this.hint("layer", FieldHint::Layer).hint("mask", FieldHint::Mask).hint("swept_from", FieldHint::Internal);
+    }
+
     fn end_play(&mut self, _: EndReason, cx: &mut Cx) -> Result {
         let me = cx.me();
         contacts::end_all(cx, me)

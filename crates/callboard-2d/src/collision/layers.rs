@@ -1,5 +1,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser::SerializeSeq};
 
+use crate::SharedStr;
+
 /// One of 32 collision layers. A game names its own: `const ENEMY: Layer = Layer::new(2);`. Files write the number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Layer(u8);
@@ -32,6 +34,31 @@ impl<'de> Deserialize<'de> for Layer {
             number @ 0..32 => Ok(Self(number)),
             number => Err(de::Error::custom(format!("there is no collision layer {number}; they run from 0 to 31"))),
         }
+    }
+}
+
+/// The service that holds what the editor calls a game's collision layers. Files still write the numbers.
+///
+/// ```
+/// # use callboard_2d::{Layer, LayerNames};
+/// const ENEMIES: Layer = Layer::new(2);
+///
+/// let mut app = callboard_core::App::builder();
+/// app.service_mut::<LayerNames>().set(ENEMIES, "enemies");
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct LayerNames([Option<SharedStr>; 32]);
+
+impl LayerNames {
+    /// Names a layer.
+    pub fn set(&mut self, layer: Layer, name: impl Into<SharedStr>) -> &mut Self {
+        self.0[usize::from(layer.0)] = Some(name.into());
+        self
+    }
+
+    /// A layer's name, if it has been given one.
+    pub fn get(&self, layer: Layer) -> Option<&str> {
+        self.0[usize::from(layer.0)].as_deref()
     }
 }
 

@@ -30,7 +30,7 @@ pub use contacts::{Contact, ContactEnter, ContactExit, ContactStay};
 pub(crate) use contacts::{Contacts, FindContacts, Key, end_all};
 pub(crate) use grid::Grid;
 pub(crate) use layers::Class;
-pub use layers::{ColliderKind, Layer, Mask};
+pub use layers::{ColliderKind, Layer, LayerNames, Mask};
 pub(crate) use placement::Placements;
 pub use queries::{Collide, Filter, Hit};
 pub use scan::Scan;

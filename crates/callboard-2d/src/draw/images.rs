@@ -103,6 +103,10 @@ impl Images {
         self.named.contains_key(name)
     }
 
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.named.keys().map(|name| &**name)
+    }
+
     /// The files on disk that have been given names, for live reload to watch.
     #[doc(hidden)]
     pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {

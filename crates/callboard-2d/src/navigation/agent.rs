@@ -1,6 +1,6 @@
 //! The controller that walks to a goal, and its events.
 
-use callboard_core::{Actor, Controller, Describe};
+use callboard_core::{Actor, Controller, Describe, FieldHint};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -165,6 +165,7 @@ impl Agent {
 
 impl Controller for Agent {
     fn describe(this: &mut Describe<Self>) {
+        this.hint("goal.Point", FieldHint::WorldPoint).hint("progress", FieldHint::Internal);
         this.requires::<Body>();
     }
 }

@@ -17,7 +17,7 @@ mod verbs;
 
 use std::sync::Arc;
 
-use callboard_core::{App, AppBuilder, BuildError, Controller, Plugin};
+use callboard_core::{App, AppBuilder, BuildError, Controller, Describe, FieldHint, Plugin};
 use serde::{Deserialize, Serialize};
 
 use crate::{CameraRoom, Collider, Overlay, Plugin2d, Rect, TileMap, Transform};
@@ -120,4 +120,8 @@ impl Default for Terrain {
     }
 }
 
-impl Controller for Terrain {}
+impl Controller for Terrain {
+    fn describe(this: &mut Describe<Self>) {
+        this.hint("area", FieldHint::Area);
+    }
+}

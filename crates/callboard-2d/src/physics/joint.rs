@@ -1,6 +1,6 @@
 //! The controller of a joint.
 
-use callboard_core::{Actor, Controller};
+use callboard_core::{Actor, Controller, Describe, FieldHint};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -180,4 +180,11 @@ impl Joint {
     }
 }
 
-impl Controller for Joint {}
+impl Controller for Joint {
+    fn describe(this: &mut Describe<Self>) {
+        this.hint("anchor", FieldHint::Point)
+            .hint("kind.Hinge.limits", FieldHint::Angle)
+            .hint("kind.Hinge.motor.speed", FieldHint::Angle)
+            .hint("hold", FieldHint::Internal);
+    }
+}

@@ -1,6 +1,6 @@
 //! The controller of a rigid body.
 
-use callboard_core::{Controller, Describe};
+use callboard_core::{Controller, Describe, FieldHint};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -201,6 +201,10 @@ impl RigidBody {
 
 impl Controller for RigidBody {
     fn describe(this: &mut Describe<Self>) {
+        this.hint("angular_velocity", FieldHint::Angle)
+            .hint("asleep", FieldHint::Internal)
+            .hint("force", FieldHint::Internal)
+            .hint("impulse", FieldHint::Internal);
         this.requires::<Transform>();
     }
 }

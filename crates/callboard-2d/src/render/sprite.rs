@@ -1,4 +1,4 @@
-use callboard_core::{ContentCheck, Controller, Describe, Error, Inspect, RenderCx, Result, Time};
+use callboard_core::{ContentCheck, Controller, Describe, Error, FieldHint, Inspect, RenderCx, Result, Time};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -294,6 +294,7 @@ impl Sprite {
 
 impl Controller for Sprite {
     fn describe(this: &mut Describe<Self>) {
+        this.hint("image", FieldHint::Image).hint("flash_until", FieldHint::Internal);
         super::sight::render_in_sight(this.check(Self::check));
     }
 

@@ -1,4 +1,4 @@
-use callboard_core::{ContentCheck, Controller, Describe, Inspect, RenderCx, Result, Var};
+use callboard_core::{ContentCheck, Controller, Describe, FieldHint, Inspect, RenderCx, Result, Var};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -140,6 +140,7 @@ impl Text {
 
 impl Controller for Text {
     fn describe(this: &mut Describe<Self>) {
+        this.hint("font", FieldHint::Font);
         this.check(Self::check);
     }
 

@@ -1,6 +1,8 @@
 //! The sounds that are state.
 
-use callboard_core::{Actor, Controller, Describe, DescribeSystem, FrameCx, Inspect, Player, Result, Stage, System};
+use callboard_core::{
+    Actor, Controller, Describe, DescribeSystem, FieldHint, FrameCx, Inspect, Player, Result, Stage, System,
+};
 use serde::{Deserialize, Serialize};
 
 use super::playlist::Held;
@@ -57,6 +59,7 @@ impl SoundSource {
 
 impl Controller for SoundSource {
     fn describe(this: &mut Describe<Self>) {
+        this.hint("sound", FieldHint::Sound);
         this.check(|source, content| _ = content.field("sound", Sounds::check_name(content.service(), &source.sound)));
     }
 }
@@ -119,6 +122,7 @@ impl Music {
 
 impl Controller for Music {
     fn describe(this: &mut Describe<Self>) {
+        this.hint("track", FieldHint::Sound);
         this.check(|music, content| _ = content.field("track", Sounds::check_name(content.service(), &music.track)));
     }
 }

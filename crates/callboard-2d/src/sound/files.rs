@@ -40,12 +40,16 @@ impl Sounds {
         self.0.get(name).map(FileBytes::as_ref)
     }
 
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(|name| &**name)
+    }
+
     /// The error for a name that no sound has. The empty name stands for silence.
     pub(super) fn check_name(sounds: Option<&Self>, name: &str) -> Result<(), String> {
         if name.is_empty() || sounds.is_some_and(|sounds| sounds.0.contains_key(name)) {
             return Ok(());
         }
-        Err(unknown("sound", name, sounds.into_iter().flat_map(|sounds| sounds.0.keys()).map(|name| &**name)))
+        Err(unknown("sound", name, sounds.into_iter().flat_map(Self::names)))
     }
 }
 

@@ -1,7 +1,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use callboard_core::tools::{NameKind, saved_name};
-use callboard_core::{AppBuilder, Controller, Cx, EndReason, Inspect, RenderCx, Result};
+use callboard_core::{AppBuilder, Controller, Cx, Describe, EndReason, FieldHint, Inspect, RenderCx, Result};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{DrawList, Layer, Mask, Render2d, SharedStr, Tiles, TilesError, collision::end_all};
@@ -63,6 +63,10 @@ impl TileMap {
 }
 
 impl Controller for TileMap {
+    fn describe(this: &mut Describe<Self>) {
+        this.hint("layer", FieldHint::Layer).hint("mask", FieldHint::Mask);
+    }
+
     fn init(&mut self, cx: &mut Cx) -> Result {
         self.shared(cx)?;
         Ok(())

@@ -8,8 +8,8 @@ mod time_outs;
 use std::{borrow::Cow, collections::BTreeSet, fmt, sync::Arc};
 
 use callboard_core::{
-    Actor, Checksum, Controller, Cx, Describe, DescribeSystem, EndReason, Error, Inspect, Result, System, VarChanged,
-    WorldCx, tools::Merge,
+    Actor, Checksum, Controller, Cx, Describe, DescribeSystem, EndReason, Error, FieldHint, Inspect, Result, System,
+    VarChanged, WorldCx, tools::Merge,
 };
 use host::{ActorHost, Held};
 use saved::Saved;
@@ -166,6 +166,9 @@ impl Statechart {
 
 impl Controller for Statechart {
     fn describe(this: &mut Describe<Self>) {
+        for field in ["digest", "active", "history", "held", "time_outs"] {
+            this.hint(field, FieldHint::Internal);
+        }
         this.on(Self::signal).on(Self::time_out).on(Self::variable_changed).on_any(Self::is_named, Self::event);
         this.state_names(|chart| chart.leaves().collect::<Vec<_>>().join(", "));
     }
