@@ -11,6 +11,9 @@ const GOLDEN_ANGLE: f32 = 2.399_963;
 const DRAW_LAYER: i32 = 20;
 
 pub(crate) fn plugin(app: &mut AppBuilder) {
+    for (number, name) in [(1, "ships"), (2, "bullets"), (3, "shots"), (4, "boss")] {
+        app.service_mut::<LayerNames>().set(Layer::new(number), name);
+    }
     app.controller::<Bullet>("Bullet").controller::<Gun>("Gun").controller::<Blast>("Blast").event::<Volley>("Volley");
 }
 
@@ -28,7 +31,7 @@ pub struct Bullet {
 
 impl Controller for Bullet {
     fn describe(this: &mut Describe<Self>) {
-        this.requires::<Transform>();
+        this.requires::<Transform>().hint("curl", FieldHint::Angle);
     }
 
     fn simulate(&mut self, cx: &mut Cx) -> Result {
@@ -94,7 +97,7 @@ struct Gun {
 
 impl Controller for Gun {
     fn describe(this: &mut Describe<Self>) {
-        this.on(Self::fire);
+        this.on(Self::fire).hint("angle", FieldHint::Angle);
     }
 }
 

@@ -42,7 +42,10 @@ impl Controller for Section {}
 
 impl Controller for Endless {
     fn describe(this: &mut Describe<Self>) {
-        this.requires::<Transform>().every(10);
+        this.requires::<Transform>().every(10).hint("sections.level", FieldHint::Level);
+        for field in ["laid", "count", "last"] {
+            this.hint(field, FieldHint::Internal);
+        }
     }
 
     /// Not in `simulate`, so that it goes on where this actor is a proxy.

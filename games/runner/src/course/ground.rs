@@ -26,6 +26,7 @@ fn length<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f32, D::E
 impl Script for Ground {
     fn describe(this: &mut Describe<Self>) {
         this.requires::<Transform>().requires::<Collider>();
+        this.hint("width", FieldHint::Width).hint("depth", FieldHint::Height);
     }
 
     fn construct(&mut self, cx: &mut Cx) -> Result {

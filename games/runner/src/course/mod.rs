@@ -18,8 +18,15 @@ pub use pickup::{Pickup, Prize};
 pub(crate) const GROUND: Layer = Layer::new(0);
 pub(crate) const HEROES: Layer = Layer::new(1);
 pub(crate) const ENEMIES: Layer = Layer::new(2);
+/// Whatever else a hero can touch.
+const ITEMS: Layer = Layer::new(3);
 
 pub(crate) fn plugin(app: &mut AppBuilder) {
+    app.service_mut::<LayerNames>()
+        .set(GROUND, "ground")
+        .set(HEROES, "heroes")
+        .set(ENEMIES, "enemies")
+        .set(ITEMS, "items");
     app.controller::<Start>("Start")
         .controller::<Finish>("Finish")
         .controller::<Ground>("Ground")
