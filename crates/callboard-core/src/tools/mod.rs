@@ -1,5 +1,6 @@
 //! What an editor or a debugger needs to show and change a world whose types it does not know.
 
+mod copies;
 mod schema;
 
 pub use crate::base::{Field, Schema, Spans, nearest, printable};

@@ -2,7 +2,8 @@
 
 use super::World;
 use crate::app::App;
-use crate::base::{Refusal, Result};
+use crate::base::{Actor, LevelId, Refusal, Result};
+use crate::cx::WorldCx;
 use crate::inspect::Inspect;
 use crate::lifecycle::SpawnOrigin;
 use crate::report::Fault;
@@ -82,6 +83,24 @@ impl WorldBuilder {
         world.dispatcher().prewarm();
         world.open_first_level();
         world
+    }
+
+    /// An edited world with only this level, or with none. `prepare` gets its [placements](World::placed) before their
+    /// first hook, so a tool can see what start hooks make of other values.
+    #[doc(hidden)]
+    pub fn edited_with(
+        self,
+        level: Option<&str>,
+        prepare: impl FnOnce(&mut WorldCx, &[Option<Actor>]) -> Result<(), Refusal>,
+    ) -> Result<World, Refusal> {
+        let mut world = self.0;
+        if let Some(level) = level {
+            world.records.state.levels.last_id = 1;
+            world.dispatcher().load(LevelId(1), level.into(), 1, None)?;
+        }
+        let placed = world.records.state.levels.loaded.first().map(|level| level.nodes.clone()).unwrap_or_default();
+        world.edit(|cx| prepare(cx, &placed))?;
+        Ok(world)
     }
 
     /// Play-in-editor: a copy of an edited world that has begun play. The edited one is not changed.
