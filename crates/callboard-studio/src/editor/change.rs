@@ -105,7 +105,8 @@ impl Change {
         world.edit(|cx| self.make(cx)).map_err(|error| error.to_string())
     }
 
-    fn make(&self, cx: &mut WorldCx) -> callboard_core::Result<Option<Actor>> {
+    /// The same, within an edit that is under way.
+    pub fn make(&self, cx: &mut WorldCx) -> callboard_core::Result<Option<Actor>> {
         match self {
             Self::Fields(node, controller, fields) => cx.patch(*node, controller, &fields.0)?,
             Self::RemoveController(node, controller) => _ = cx.remove_controller(*node, controller)?,

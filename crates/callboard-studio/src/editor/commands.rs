@@ -10,7 +10,7 @@ use super::{
     document::Node,
     files::Origin,
     keep::KeepPlan,
-    play::Script,
+    play::{Script, StartPoint},
     rebuild::Build,
     ui::{
         command::Command,
@@ -149,6 +149,10 @@ impl Editor {
                 self.state.past_tunings.tunings.truncate(earlier);
                 self.state.selection = selection;
             }
+            (&Command::PlayFrom(position), _) => {
+                self.stop();
+                self.start_from(None, Some(position.unwrap_or(self.scene.pointer.unwrap_or(self.scene.center))))?;
+            }
             (Command::Play, Some(play)) => {
                 play.paused = false;
                 state.set_notice("");
@@ -174,8 +178,16 @@ impl Editor {
     }
 
     pub(super) fn start(&mut self, script: Option<Script>) -> Done {
+        let position = script.as_ref().and_then(|script| script.start_point);
+        self.start_from(script, position)
+    }
+
+    fn start_from(&mut self, script: Option<Script>, position: Option<Vec2>) -> Done {
         self.state.watch_options.trace = self.host.is_tracing();
-        self.state.start(script)?;
+        let from = position.map(|position| StartPoint::new(position, &self.state.loaded_level.world, &self.game));
+        let remark = from.as_ref().map(StartPoint::remark).unwrap_or_default();
+        self.state.start(script, from)?;
+        self.state.set_notice(remark);
         self.show_game();
         Ok(())
     }

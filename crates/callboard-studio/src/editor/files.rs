@@ -289,7 +289,7 @@ impl Editor {
         }
         self.scene.reset(&self.state);
         self.dock.palette.forget();
-        Ok(())
+        self.state.play.as_mut().map_or(Ok(()), |play| play.reload(&self.state.base))
     }
 
     pub(super) fn poll(&mut self, egui: &egui::Context, commands: &mut Vec<Command>) {

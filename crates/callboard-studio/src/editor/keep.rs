@@ -27,11 +27,11 @@ pub(crate) struct KeepPlan {
     files: ContentFiles,
     /// What becomes of each tuning, by its key.
     statuses: BTreeMap<Key, Status>,
-    /// Each file that changes, prefab files first, with a line for each change.
+    /// Each file that changes, the open level last, with a line for each change.
     pub changed_files: Vec<(String, Vec<String>)>,
     /// Each tuning that cannot be kept, and why.
     pub refusals: Vec<String>,
-    /// Whether the user must confirm the plan: it changes a prefab file, refuses a tuning, or includes old tunings.
+    /// Whether the user must confirm the plan: it changes another file than the open level, refuses a tuning, or includes old tunings.
     pub needs_review: bool,
 }
 
@@ -46,6 +46,13 @@ struct AppliedTunings {
     files: ContentFiles,
     overrides: Overrides,
     refused: Vec<(Key, String)>,
+}
+
+/// The same once it has been loaded, with a message for each value that `construct` overwrites.
+struct Written {
+    files: ContentFiles,
+    refused: Vec<(Key, String)>,
+    overwritten: Vec<String>,
 }
 
 impl EditorState {
@@ -71,20 +78,23 @@ impl EditorState {
 
     pub fn plan<'a>(&self, tunings: impl Iterator<Item = &'a Tuning>) -> KeepPlan {
         let tunings: Vec<_> = tunings.collect();
-        let apply_tunings = |one_by_one| {
-            let AppliedTunings { files, overrides, refused } = self.apply_tunings(&tunings, one_by_one)?;
-            let (candidate, overwritten) = self.try_edit(files, &overrides)?;
-            Ok::<_, String>((AppliedTunings { files: candidate.built.files, overrides, refused }, overwritten))
-        };
-        // Loading the level after each tuning is slow, and is only needed to find one that it does not load with.
-        let (AppliedTunings { files, refused, .. }, overwritten) =
-            apply_tunings(false).or_else(|_| apply_tunings(true)).unwrap_or_else(|why| {
-                let refused = tunings.iter().map(|it| (it.key, why.clone())).collect();
-                (
-                    AppliedTunings { files: self.document.files.clone(), overrides: Overrides::new(), refused },
-                    Vec::new(),
-                )
-            });
+        let mut by_level = BTreeMap::<_, Vec<_>>::new();
+        for &tuning in &tunings {
+            by_level.entry(tuning.subjects.first().and_then(|it| self.other_level_of(it))).or_default().push(tuning);
+        }
+        let Written { mut files, mut refused, mut overwritten } =
+            self.write_all(&by_level.remove(&None).unwrap_or_default());
+        for (at, tunings) in by_level.into_iter().filter_map(|(at, tunings)| Some((at?, tunings))) {
+            match self.open_other_level(at, &files) {
+                Ok(other) => {
+                    let mut written = other.write_all(&tunings);
+                    files[at] = written.files.swap_remove(0);
+                    refused.append(&mut written.refused);
+                    overwritten.append(&mut written.overwritten);
+                }
+                Err(why) => refused.extend(tunings.iter().map(|it| (it.key, why.clone()))),
+            }
+        }
 
         let mut statuses: BTreeMap<_, _> = tunings.iter().map(|tuning| (tuning.key, Status::Kept)).collect();
         statuses.extend(refused.iter().map(|(key, _)| (*key, Status::Refused)));
@@ -98,6 +108,34 @@ impl EditorState {
         let needs_review = has_old || !refusals.is_empty() || changes.iter().any(|(at, _)| *at > 0);
         let changed_files = changes.into_iter().rev().map(|(at, lines)| (self.document.name_of(at), lines)).collect();
         KeepPlan { files, statuses, changed_files, refusals, needs_review }
+    }
+
+    /// The index of the file that places a node, if that is a level which the game has loaded and not the open one.
+    pub fn other_level_of(&self, subject: &Subject) -> Option<usize> {
+        let (key, mut others) = (subject.identity.placement()?, self.document.other_levels().map(|(at, _)| at));
+        others.find(|&at| self.document.files[at].find(key).is_some())
+    }
+
+    /// Another level as it would be edited, so that a tuning gets there by the same way and through the same checks.
+    fn open_other_level(&self, at: usize, files: &ContentFiles) -> Result<Self, String> {
+        let app = self.document.build(&self.base, files.clone()).map_err(|error| error.to_string())?.app;
+        let document = self.document.of_other_level(at, files[at].clone()).map_err(|error| error.to_string())?;
+        Self::new(app, document, self.seed)
+    }
+
+    /// Writes tunings to a copy of the open level and the prefabs.
+    fn write_all(&self, tunings: &[&Tuning]) -> Written {
+        let write = |one_by_one| {
+            let AppliedTunings { files, overrides, refused } = self.apply_tunings(tunings, one_by_one)?;
+            let (candidate, overwritten) = self.try_edit(files, &overrides)?;
+            Ok::<_, String>(Written { files: candidate.built.files, refused, overwritten })
+        };
+        // Loading the level after each tuning is slow, and is only needed to find one that it does not load with.
+        write(false).or_else(|_| write(true)).unwrap_or_else(|why| Written {
+            files: self.document.files.clone(),
+            refused: tunings.iter().map(|it| (it.key, why.clone())).collect(),
+            overwritten: Vec::new(),
+        })
     }
 
     fn apply_tunings(&self, tunings: &[&Tuning], one_by_one: bool) -> Result<AppliedTunings, String> {

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use callboard_core::{Actor, App, Inspect, World};
+use callboard_core::{Actor, App, Inspect, LevelId, World};
 
 use super::{
     document::{Built, ContentFile, Document, Key, Node},
@@ -49,13 +49,47 @@ pub(crate) struct Placements {
     by_key: Arc<BTreeMap<Key, usize>>,
     handles: Vec<Option<Actor>>,
     by_handle: BTreeMap<Actor, usize>,
+    /// In a play, the rows of every level that the document has, with no handles.
+    streamable: Arc<[Placements]>,
+    /// The copies of those that the game has loaded beside this level, or in its place.
+    streamed: BTreeMap<LevelId, Placements>,
 }
 
 impl Placements {
     /// Updates the handles from a world, in which the level may have been restarted or left.
     pub fn update_handles(&mut self, world: &World) {
-        let level = world.levels().find(|(_, name)| *name == self.level);
-        let placed = level.map(|(id, _)| world.placed(id)).filter(|placed| placed.len() == self.rows.len());
+        let own = world.levels().find(|(_, name)| *name == self.level).map(|(id, _)| id);
+        self.take_handles(world, own);
+        let mut earlier = std::mem::take(&mut self.streamed);
+        for (id, name) in world.levels().filter(|&(id, _)| Some(id) != own) {
+            let Some(rows) = self.streamable.iter().find(|rows| rows.level == name) else { continue };
+            let mut copy = earlier.remove(&id).filter(|copy| copy.level == name).unwrap_or_else(|| rows.clone());
+            copy.take_handles(world, Some(id));
+            self.streamed.insert(id, copy);
+        }
+    }
+
+    /// The same rows, which from now on also know the document's levels wherever the game loads them.
+    pub fn with_streamed(&self, app: &App, document: &Document) -> Self {
+        let own = document.read_only.is_none().then_some((0, document.level.as_str()));
+        let rows_of = |(at, level): (usize, &str)| {
+            let mut builder = RowBuilder { app, prefabs: BTreeMap::new(), rows: Vec::new() };
+            for root in document.files[at].roots() {
+                builder.describe(root, None);
+            }
+            Self::of_rows(level, builder.rows)
+        };
+        Self { streamable: own.into_iter().chain(document.other_levels()).map(rows_of).collect(), ..self.clone() }
+    }
+
+    fn of_rows(level: &str, rows: Vec<PlacedNode>) -> Self {
+        let described = rows.iter().enumerate().filter(|(_, row)| !row.address.is_inherited());
+        let by_key = Arc::new(described.map(|(at, row)| (row.address.key, at)).collect());
+        Self { level: level.into(), rows: rows.into(), by_key, ..Self::default() }
+    }
+
+    fn take_handles(&mut self, world: &World, level: Option<LevelId>) {
+        let placed = level.map(|id| world.placed(id)).filter(|placed| placed.len() == self.rows.len());
         let placed = placed.unwrap_or_default();
         if placed != self.handles {
             self.handles = placed.to_vec();
@@ -64,7 +98,8 @@ impl Placements {
     }
 
     pub fn row(&self, node: Actor) -> Option<&PlacedNode> {
-        self.by_handle.get(&node).map(|&at| &self.rows[at])
+        let own = self.by_handle.get(&node).map(|&at| &self.rows[at]);
+        own.or_else(|| self.streamed.values().find_map(|copy| copy.row(node)))
     }
 
     pub fn addresses(&self, nodes: &[Actor]) -> Vec<NodeAddress> {
@@ -73,7 +108,8 @@ impl Placements {
 
     /// The node that a description has become.
     pub fn node(&self, key: Key) -> Option<Actor> {
-        *self.handles.get(*self.by_key.get(&key)?)?
+        let own = self.by_key.get(&key).and_then(|&at| *self.handles.get(at)?);
+        own.or_else(|| self.streamed.values().find_map(|copy| copy.node(key)))
     }
 
     pub fn nodes(&self, addresses: &[NodeAddress]) -> Vec<Actor> {
@@ -115,10 +151,7 @@ impl LoadedLevel {
                 }
             }
         }
-        let described = builder.rows.iter().enumerate().filter(|(_, row)| !row.address.is_inherited());
-        let by_key = Arc::new(described.map(|(at, row)| (row.address.key, at)).collect());
-        let mut placements =
-            Placements { level: document.level.clone(), rows: builder.rows.into(), by_key, ..Placements::default() };
+        let mut placements = Placements::of_rows(&document.level, builder.rows);
         placements.update_handles(&world);
         Self { world, placements, faults }
     }

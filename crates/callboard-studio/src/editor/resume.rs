@@ -1,6 +1,9 @@
 //! Carries the editor's state from one process to the next: across a rebuild, or after a crash.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use callboard_2d::Vec2;
 use callboard_core::{Actor, App, Error, Result, Source, Value};
@@ -50,9 +53,32 @@ struct SavedTunings {
     /// The level's text and the keys of its nodes, by which those are found even if the file has changed since.
     level: String,
     keys: Vec<Key>,
+    /// The same for each other level that has been tuned.
+    #[serde(default)]
+    other_levels: Vec<KeyedLevel>,
     /// The tunings that are not kept yet. The first `leftovers` are from plays that had ended.
     pending: Vec<Tuning>,
     leftovers: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct KeyedLevel {
+    name: String,
+    text: String,
+    keys: Vec<Key>,
+}
+
+fn keys_of(file: &ContentFile) -> Vec<Key> {
+    file.nodes().iter().map(|node| node.key).collect()
+}
+
+/// Gives the nodes of a level the keys that they had in an earlier process, where the level had this text.
+fn inherit_keys(file: &mut ContentFile, text: &str, keys: &[Key]) -> Result<(), String> {
+    let earlier = ContentFile::parse(&Source::new("", text.to_owned()), "actors");
+    let mut earlier = earlier.map_err(|error| error.to_string())?;
+    earlier.set_keys(keys);
+    file.inherit_keys(&earlier);
+    Ok(())
 }
 
 /// A path as every process spells it, even if there is no such file yet.
@@ -116,10 +142,22 @@ impl Editor {
     /// All that is not saved, without the game that is being played.
     pub(super) fn saved_session(&self) -> SavedSession {
         let (state, level_file) = (&self.state, self.level_file());
-        let has_tunings = state.pending().chain(state.play.iter().flat_map(|it| it.tunings_until(u64::MAX))).next();
-        let tuned = has_tunings.map(|_| SavedTunings {
+        let tunings = || state.pending().chain(state.play.iter().flat_map(|it| it.tunings_until(u64::MAX)));
+        let tuned_levels: BTreeSet<_> =
+            tunings().flat_map(|it| &it.subjects).filter_map(|it| state.other_level_of(it)).collect();
+        let keyed = |(at, name): (usize, &str)| {
+            let file = &state.document.files[at];
+            KeyedLevel { name: name.into(), text: file.to_text(), keys: keys_of(file) }
+        };
+        let tuned = tunings().next().map(|_| SavedTunings {
             level: state.document.texts().next().unwrap_or_default().into(),
-            keys: state.document.files[0].nodes().iter().map(|node| node.key).collect(),
+            keys: keys_of(&state.document.files[0]),
+            other_levels: state
+                .document
+                .other_levels()
+                .filter(|(at, _)| tuned_levels.contains(at))
+                .map(keyed)
+                .collect(),
             pending: state.pending().cloned().collect(),
             leftovers: state.past_tunings.tunings.len(),
         });
@@ -158,10 +196,12 @@ impl Editor {
             self.show_imported_level(saved.level.clone())?;
         }
         if let Some(tuned) = &saved.tuned {
-            let level = ContentFile::parse(&Source::new("", tuned.level.clone()), "actors");
-            let mut level = level.map_err(|error| error.to_string())?;
-            level.set_keys(&tuned.keys);
-            self.state.document.files[0].inherit_keys(&level);
+            let document = &mut self.state.document;
+            inherit_keys(&mut document.files[0], &tuned.level, &tuned.keys)?;
+            for level in &tuned.other_levels {
+                let found = document.other_levels().find(|(_, name)| *name == level.name).map(|(at, _)| at);
+                found.map_or(Ok(()), |at| inherit_keys(&mut document.files[at], &level.text, &level.keys))?;
+            }
             self.state.past_tunings.tunings.clone_from(&tuned.pending);
             self.state.past_tunings.are_old = tuned.leftovers > 0;
             self.state.reload_level(&self.state.loaded_level.world.app().clone());

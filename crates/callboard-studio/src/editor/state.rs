@@ -13,7 +13,7 @@ use super::{
     keep::PastTunings,
     loaded_level::{Candidate, LoadedLevel, Placements},
     overrides::Overrides,
-    play::{Breakpoints, Halt, HostedPlay, Play, Script, WatchOptions},
+    play::{Breakpoints, Halt, HostedPlay, Play, Script, StartPoint, WatchOptions},
 };
 
 /// Controllers that say little about what an actor is.
@@ -27,7 +27,7 @@ pub(crate) struct Notice {
 }
 
 /// The controller that says most about what a node is.
-pub(crate) fn main_controller(world: &World, node: Actor) -> Option<&'static str> {
+pub(crate) fn main_controller(world: &impl Inspect, node: Actor) -> Option<&'static str> {
     world.controllers(node).find(|name| !GENERIC_CONTROLLERS.contains(name)).or(world.controllers(node).last())
 }
 
@@ -175,8 +175,7 @@ impl EditorState {
         let Some(label) = changes.first().map(Change::label) else { return Ok(()) };
         self.revision += 1;
         if let Some(play) = &mut self.play {
-            let made = changes.iter().map(|change| play.tune(change)).collect::<Result<Vec<_>, _>>()?;
-            if let Some(actor) = made.into_iter().flatten().last() {
+            if let Some(actor) = play.tune(changes, self.mouse_down)? {
                 self.selection = vec![actor];
             }
             if self.notice.is_error {
@@ -232,6 +231,10 @@ impl EditorState {
 
     pub fn set_mouse_down(&mut self, mouse_down: bool) {
         self.mouse_down = mouse_down;
+        if let Some(outcome) = self.play.as_mut().filter(|_| !mouse_down).and_then(|play| play.finish_tuning()) {
+            self.revision += 1;
+            self.report(outcome);
+        }
         if let Some(pending_edit) = self.pending_edit.take_if(|_| !mouse_down) {
             let outcome = self.finish_edit(pending_edit);
             if !self.report(outcome) {
@@ -317,13 +320,9 @@ impl EditorState {
     }
 
     /// Plays a copy of the edited world, and replays the script in it if there is one.
-    pub fn start(&mut self, script: Option<Script>) -> Result<(), String> {
+    pub fn start(&mut self, script: Option<Script>, from: Option<StartPoint>) -> Result<(), String> {
         self.set_mouse_down(false);
-        let mut play = Play::start(&self.loaded_level, self.document.read_only.is_none(), self.watch_options)?;
-        if let Some(script) = script {
-            play.load_script(script);
-        }
-        self.show(play)
+        self.show(Play::start(&self.loaded_level, &self.document, self.watch_options, script, from)?)
     }
 
     pub fn show(&mut self, play: Play) -> Result<(), String> {

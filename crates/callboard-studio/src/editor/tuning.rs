@@ -5,15 +5,22 @@
 
 use std::collections::BTreeMap;
 
+use callboard_2d::Transform;
 use callboard_core::{Actor, Inspect, World};
 use serde::{Deserialize, Serialize};
 
-use super::{change::Change, document::Key, loaded_level::Placements, state::main_controller};
+use super::{
+    change::{Change, TRANSFORM},
+    document::Key,
+    loaded_level::Placements,
+    play::NodeValues,
+    state::main_controller,
+};
 
 /// Where a node of a played world comes from.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Identity {
-    /// A node of the level's file, or the one that an actor which was placed in play becomes when it is kept.
+    /// A node of a level's file, or the one that an actor which was placed in play becomes when it is kept.
     Placed(Key),
     /// A part or child that such a node has from its prefab. Without a name, it is known by its place.
     Inherited { parent: Box<Identity>, name: Option<String>, index: usize },
@@ -78,11 +85,33 @@ pub(crate) struct Tuning {
     /// Whether its handles are those of an earlier run.
     #[serde(skip)]
     pub is_from_script: bool,
+    /// Whether the next tuning is of the same edit, as in a drag. Start hooks have their say after an edit's last.
+    #[serde(skip)]
+    pub continues: bool,
+    /// Whether its actor would not start with it. Start hooks are then never given it.
+    #[serde(skip)]
+    pub fails_to_start: bool,
+    /// The values that its node had before it, unless a level places that node.
+    #[serde(skip)]
+    pub before: Option<NodeValues>,
 }
 
 impl Tuning {
     pub fn new(change: Change) -> Self {
-        Self { key: Key::fresh(), change, status: Status::Pending, subjects: Vec::new(), is_from_script: false }
+        let (subjects, before) = (Vec::new(), None);
+        let (key, status) = (Key::fresh(), Status::Pending);
+        Self { key, change, status, subjects, is_from_script: false, continues: false, fails_to_start: false, before }
+    }
+
+    /// The node that it gives other values or controllers, which start hooks may work something out from.
+    pub fn configured_node(&self) -> Option<Actor> {
+        match self.change {
+            // The handle of one that could not be made in this run is of another.
+            _ if self.is_from_script || self.fails_to_start => None,
+            Change::Fields(node, ..) | Change::Var(node, ..) | Change::Tag(node, ..) => Some(node),
+            Change::RemoveController(node, _) => Some(node),
+            _ => None,
+        }
     }
 
     /// Its change with the handles that `find` gives for its subjects, or the first subject that it has none for.
@@ -99,13 +128,15 @@ impl Tuning {
 #[derive(Default)]
 pub(crate) struct Tuner {
     placements: Placements,
+    /// The level that is open, if it has no file here. Its nodes then have no keys that last.
+    read_only_level: Option<String>,
     /// The actors that were placed in play, each with its tick and its tuning's key.
     placed: BTreeMap<Actor, (u64, Key)>,
 }
 
 impl Tuner {
-    pub fn new(placements: Placements) -> Self {
-        Self { placements, placed: BTreeMap::new() }
+    pub fn new(placements: Placements, read_only_level: Option<String>) -> Self {
+        Self { placements, read_only_level, placed: BTreeMap::new() }
     }
 
     /// Forgets the actors that were placed after a tick, whose handles will be given out again.
@@ -131,13 +162,29 @@ impl Tuner {
             });
             (tuning.subjects, tuning.is_from_script) = (subjects, false);
         }
-        let made = tuning.change.apply(world)?;
+        let spawned = tuning.configured_node().filter(|_| !matches!(tuning.subjects[0].identity, Identity::Placed(_)));
+        tuning.before = spawned.map(|node| NodeValues::read(world, node));
+        let made = world.edit(|cx| {
+            let made = tuning.change.make(cx)?;
+            // What is put elsewhere was not on its way there, so it must not push, carry or sweep through anything.
+            if let Change::Fields(node, controller, fields) = &tuning.change
+                && controller == TRANSFORM
+                && fields.0.field("position").is_some()
+            {
+                let transform = cx.of_mut::<Transform>(*node)?;
+                transform.teleport(transform.position);
+            }
+            Ok::<_, callboard_core::Error>(made)
+        });
+        let made = made.map_err(|error| error.to_string())?;
         self.placed.extend(made.map(|actor| (actor, (world.tick(), tuning.key))));
         Ok(made)
     }
 
     fn identify(&self, node: Actor, world: &World) -> Identity {
-        let row = self.placements.row(node);
+        let is_read_only =
+            |(id, name)| world.level_of(node) == Some(id) && Some(name) == self.read_only_level.as_deref();
+        let row = self.placements.row(node).filter(|_| !world.levels().any(is_read_only));
         if let Some((_, key)) = self.placed.get(&node).filter(|(tick, _)| *tick <= world.tick()) {
             return Identity::Placed(*key);
         } else if let Some(row) = row.filter(|row| !row.address.is_inherited()) {
@@ -158,6 +205,10 @@ impl Tuner {
     /// The handle that a subject of an earlier run has in this one.
     fn find(&self, subject: &Subject, world: &World) -> Option<Actor> {
         if subject.identity.placement().is_some() {
+            // Of several copies of a streamed level, it is in the one that has its old handle, if any has.
+            if world.is_alive(subject.handle) && self.identify(subject.handle, world) == subject.identity {
+                return Some(subject.handle);
+            }
             let in_play = |key| self.placed.iter().find(|(_, placed)| placed.1 == key).map(|(&actor, _)| actor);
             return subject.identity.find(world, &|key| self.placements.node(key).or_else(|| in_play(key)));
         }

@@ -1,4 +1,4 @@
-//! The files that are being edited: one level and the app's prefab files.
+//! The files that are being edited: one level, the app's prefab files, and its other levels, which only Keep changes.
 
 mod content_file;
 mod differences;
@@ -27,6 +27,8 @@ pub(crate) use self::{
 struct DiskFile {
     /// The path by which the app knows it.
     source: PathBuf,
+    /// The name of its level, if it is a level other than the open one.
+    other_level: Option<String>,
     /// `None` if it is only compiled in, or new.
     path: Option<PathBuf>,
     /// What the disk had when it was last read or written; `None` if there was no such file.
@@ -41,7 +43,7 @@ struct DiskFile {
     needs_reread: bool,
 }
 
-/// The files, of which the first is the level.
+/// The files, of which the first is the level. The rest are prefab files and [other levels](Document::other_levels).
 pub(crate) type ContentFiles = Vec<ContentFile>;
 
 /// Files that the game's loader has accepted, and the app that has them.
@@ -69,8 +71,8 @@ fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
     path.metadata().and_then(|about| Ok((about.modified()?, about.len()))).ok()
 }
 
-fn list_of(index: usize) -> &'static str {
-    if index == 0 { "actors" } else { "prefabs" }
+fn list_of(index: usize, other_level: Option<&str>) -> &'static str {
+    if index == 0 || other_level.is_some() { "actors" } else { "prefabs" }
 }
 
 /// Replaces a file whole or not at all. A symbolic link stays one, and the permissions stay as they are.
@@ -93,20 +95,38 @@ impl Document {
     /// A level from the file at `path`, or from `fallback` while there is none.
     pub fn open(app: &App, level: &str, path: Option<PathBuf>, fallback: &Source) -> Result<Self, ContentError> {
         let mut document = Self { level: level.into(), read_only: None, files: Vec::new(), disk_files: Vec::new() };
-        document.add(path, fallback)?;
+        document.add(path, fallback, None)?;
         for (_, source) in app.files().filter(|(level, _)| level.is_none()) {
-            document.add(app.file_of(source), source)?;
+            document.add(app.file_of(source), source, None)?;
+        }
+        for (other, source) in app.files().filter(|(other, _)| other.is_some_and(|other| other != level)) {
+            // A broken file of another level is no reason not to edit this one. Nothing can be kept in it then.
+            _ = document.add(app.file_of(source), source, other);
         }
         Ok(document)
     }
 
-    fn add(&mut self, path: Option<PathBuf>, source: &Source) -> Result<(), ContentError> {
+    /// The index and the name of each level file but the open one.
+    pub fn other_levels(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.disk_files.iter().enumerate().filter_map(|(at, it)| Some((at, it.other_level.as_deref()?)))
+    }
+
+    /// A document of one of the [`other_levels`](Self::other_levels) alone, with these nodes and no file on disk.
+    pub fn of_other_level(&self, at: usize, file: ContentFile) -> Result<Self, ContentError> {
+        let DiskFile { source, other_level, .. } = &self.disk_files[at];
+        let level = other_level.clone().unwrap_or_default();
+        let mut document = Self { level, read_only: None, files: Vec::new(), disk_files: Vec::new() };
+        document.add(None, &Source::new(source, ContentFile::EMPTY_LEVEL), None)?;
+        Ok(Self { files: vec![file], ..document })
+    }
+
+    fn add(&mut self, path: Option<PathBuf>, source: &Source, other_level: Option<&str>) -> Result<(), ContentError> {
         let (stamp, stored) = (path.as_deref().and_then(stamp), path.as_deref().map(read).transpose()?.flatten());
         let text = stored.clone().unwrap_or_else(|| source.text().into());
-        let parsed = ContentFile::parse(&Source::new(source.path(), text), list_of(self.files.len()))?;
+        let parsed = ContentFile::parse(&Source::new(source.path(), text), list_of(self.files.len(), other_level))?;
         let text = parsed.to_text();
-        let (source, clean) = (source.path().into(), text.clone());
-        self.disk_files.push(DiskFile { source, path, stored, clean, text, stamp, needs_reread: false });
+        let (source, clean, other_level) = (source.path().into(), text.clone(), other_level.map(Into::into));
+        self.disk_files.push(DiskFile { source, other_level, path, stored, clean, text, stamp, needs_reread: false });
         self.files.push(parsed);
         Ok(())
     }
@@ -136,7 +156,10 @@ impl Document {
             match (at, Source::new(&disk_file.source, text.clone())) {
                 (0, _) if self.read_only.is_some() => &mut builder,
                 (0, source) => builder.level_file(&self.level, source),
-                (_, source) => builder.prefab_file(source),
+                (_, source) => match &disk_file.other_level {
+                    Some(level) => builder.level_file(level, source),
+                    None => builder.prefab_file(source),
+                },
             };
         }
         Ok(Built { app: builder.first_level(&self.level).build()?, files, texts })
@@ -177,8 +200,9 @@ impl Document {
             let known = |path: &PathBuf| self.disk_files.iter().position(|disk_file| disk_file.source == *path);
             let gone = |path: &PathBuf| ContentError::new("the game no longer has this file").in_file(path);
             let at = draft.prefab_file.as_ref().map_or(Ok(0), |path| known(path).ok_or_else(|| gone(path)))?;
-            files[at] = ContentFile::parse(&Source::new(&self.disk_files[at].source, draft.text.clone()), list_of(at))?;
             let disk_file = &mut self.disk_files[at];
+            let list = list_of(at, disk_file.other_level.as_deref());
+            files[at] = ContentFile::parse(&Source::new(&disk_file.source, draft.text.clone()), list)?;
             disk_file.needs_reread = disk_file.stored != draft.stored;
             disk_file.stored.clone_from(&draft.stored);
         }
@@ -205,7 +229,8 @@ impl Document {
             disk_file.needs_reread = !discard && disk_file.text != disk_file.clean;
             let Some(path) = disk_file.path.as_deref().filter(|_| !disk_file.needs_reread) else { continue };
             if let Some(text) = read(path)?.filter(|text| Some(text) != disk_file.stored.as_ref()) {
-                files[at] = ContentFile::parse(&Source::new(&disk_file.source, text.clone()), list_of(at))?;
+                let list = list_of(at, disk_file.other_level.as_deref());
+                files[at] = ContentFile::parse(&Source::new(&disk_file.source, text.clone()), list)?;
                 files[at].inherit_keys(&self.files[at]);
                 fresh.push((at, text));
             }

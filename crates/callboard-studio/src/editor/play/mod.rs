@@ -1,7 +1,10 @@
 //! A copy of the edited world that is being played, or a replay.
 
+mod derived;
 mod hosted;
+mod node_values;
 mod script;
+mod start_point;
 mod timeline;
 mod watch;
 
@@ -11,18 +14,21 @@ use std::{
 };
 
 use callboard_core::{
-    Accumulator, Actor, Effect, EndReason, Frame, Inspect, LocalRunner, Pad, Quit, Recording, Replay, Trace, World,
+    Accumulator, Actor, App, Effect, EndReason, Frame, Inspect, LocalRunner, Pad, Quit, Recording, Replay, Trace, World,
 };
 
 use self::watch::{Activity, SeenTransitions};
 pub(crate) use self::{
     hosted::{FrameOrders, HostedPlay},
+    node_values::NodeValues,
     script::Script,
+    start_point::StartPoint,
     timeline::{BUDGET, Timeline},
     watch::{Breakpoints, Halt, Profile, SeenTransition, WatchOptions},
 };
 use super::{
     change::Change,
+    document::Document,
     faults::FaultLog,
     loaded_level::{LoadedLevel, Placements},
     tuning::{Tuner, Tuning},
@@ -57,6 +63,11 @@ pub(crate) struct Play {
     /// Takes what the host has for a replay.
     unread_pad: Pad,
     effects: Vec<Effect>,
+    /// Whether the last tunings are of a drag that has not ended.
+    is_tuning: bool,
+    /// The app of the last live reload, and whether the end of the timeline may be without it.
+    reloaded: Option<App>,
+    lacks_reload: bool,
     pub placements: Placements,
     pub faults: FaultLog,
     pub activity: Activity,
@@ -69,8 +80,14 @@ pub(crate) struct Play {
 }
 
 impl Play {
-    /// Starts playing a copy of the edited world. Only the nodes of a level that `is_editable` have keys that last.
-    pub fn start(loaded_level: &LoadedLevel, is_editable: bool, watch_options: WatchOptions) -> Result<Self, String> {
+    /// Starts playing a copy of the edited world. With a script, it is on its way to that script's tick.
+    pub fn start(
+        loaded_level: &LoadedLevel,
+        document: &Document,
+        watch_options: WatchOptions,
+        script: Option<Script>,
+        start_point: Option<StartPoint>,
+    ) -> Result<Self, String> {
         let (faults, edited) = (FaultLog::default(), &loaded_level.world);
         let world = World::builder(edited.app()).on_fault(faults.handler());
         let world = world.tracing(watch_options.trace || edited.actor_count() <= SMALL_WORLD).play(edited);
@@ -78,8 +95,19 @@ impl Play {
         let start_trace = world.take_trace();
         world.set_tracing(false);
         let trace = if watch_options.trace { start_trace.clone() } else { Vec::new() };
-        let tuner = if is_editable { Tuner::new(loaded_level.placements.clone()) } else { Tuner::default() };
-        Ok(Self { start_trace, trace, ..Self::of(live(world, tuner), loaded_level.placements.clone(), faults) })
+        let placements = loaded_level.placements.with_streamed(edited.app(), document);
+        let tuner = Tuner::new(placements.clone(), document.read_only.as_ref().map(|_| document.level.clone()));
+        let (mut timeline, goal) = (Timeline::new(&world, tuner, BUDGET), script.as_ref().map(|script| script.tick));
+        timeline.start_point = start_point;
+        if let Some(script) = script {
+            script.load(&mut timeline, edited.app());
+        }
+        timeline.apply_tunings(&mut world);
+        let mut play = Self { start_trace, trace, ..Self::of(live(world, timeline), placements, faults) };
+        if let Some(goal) = goal {
+            play.seek(goal);
+        }
+        Ok(play)
     }
 
     /// Opens a replay, paused. A replay may be of any level, so none of its actors is taken for a placement.
@@ -105,6 +133,9 @@ impl Play {
             clock: 0.0,
             rendered_at: 0,
             effects: Vec::new(),
+            is_tuning: false,
+            reloaded: None,
+            lacks_reload: false,
             placements,
             faults,
             activity: Activity::default(),
@@ -167,14 +198,6 @@ impl Play {
         (self.paused, self.goal) = (true, Some(position.clamp(*self.range().start(), *self.range().end())));
     }
 
-    /// Loads a script into the timeline, and seeks to the script's tick.
-    pub fn load_script(&mut self, script: Script) {
-        if let (tick, Source::Live(runner, timeline)) = (script.tick, &mut self.source) {
-            script.load(timeline, runner.world_mut());
-            self.seek(tick);
-        }
-    }
-
     pub fn script(&self) -> Result<Script, String> {
         let timeline = self.timeline().ok_or("a replay starts from its own snapshot, not from this level")?;
         Script::of(timeline, self.world().app(), self.playhead())
@@ -195,7 +218,8 @@ impl Play {
             Source::Replay(replay) => {
                 let mut world = replay.world().clone();
                 world.on_fault(self.faults.handler());
-                self.source = live(world, Tuner::default());
+                let timeline = Timeline::new(&world, Tuner::default(), BUDGET);
+                self.source = live(world, timeline);
                 true
             }
         };
@@ -203,17 +227,62 @@ impl Play {
         if had_future {
             self.faults.truncate(tick);
             self.world_mut().forget_faults();
+            // The cut may have gone through a drag, or have taken a reload with it.
+            (self.is_tuning, self.lacks_reload) = (true, true);
         }
     }
 
-    /// Changes the world, as a part of its timeline. Returns the actor that it spawned, if any.
-    pub fn tune(&mut self, change: &Change) -> Result<Option<Actor>, String> {
-        let Source::Live(runner, timeline) = &mut self.source else {
-            return Err("a replay cannot be changed; take over first".into());
-        };
-        let made = timeline.add(change.clone(), runner.world_mut())?;
-        self.take_over();
-        Ok(made)
+    /// Takes an app's charts, imports, images and other content. Levels and prefabs stay as the play began with them.
+    ///
+    /// The past stays as it was. A play that has gone back gets the content when it goes on from there.
+    pub fn reload(&mut self, app: &App) -> Result<(), String> {
+        if self.timeline().is_none() {
+            return Ok(());
+        }
+        let (mut builder, played) = (app.to_builder(), self.world().app());
+        for (level, source) in played.files() {
+            match level {
+                Some(level) => builder.level_file(level, source.clone()),
+                None => builder.prefab_file(source.clone()),
+            };
+        }
+        let app = builder.first_level(played.first_level().unwrap_or_default()).build();
+        let app = app.map_err(|error| format!("not reloaded in this play: {error}"))?;
+        (self.reloaded, self.lacks_reload) = (Some(app), true);
+        self.catch_up_on_reload()
+    }
+
+    fn catch_up_on_reload(&mut self) -> Result<(), String> {
+        let (Source::Live(runner, timeline), Some(app)) = (&mut self.source, &self.reloaded) else { return Ok(()) };
+        if runner.world().tick() < timeline.past.last() || !std::mem::take(&mut self.lacks_reload) {
+            return Ok(());
+        }
+        timeline.reload(app, runner.world_mut()).map_err(|why| format!("not reloaded in this play: {why}"))
+    }
+
+    /// Changes the world, as a part of its timeline. Returns the last actor that it spawned, if any.
+    ///
+    /// What start hooks work out from the changes follows at once, or in a drag at [its end](Self::finish_tuning).
+    pub fn tune(&mut self, changes: &[Change], is_dragging: bool) -> Result<Option<Actor>, String> {
+        let made = changes.iter().try_fold(None, |made, change| {
+            let Source::Live(runner, timeline) = &mut self.source else {
+                return Err("a replay cannot be changed; take over first".to_owned());
+            };
+            let made = timeline.add(change.clone(), runner.world_mut())?.or(made);
+            self.take_over();
+            self.is_tuning = true;
+            Ok(made)
+        });
+        let goes_on = is_dragging && changes.iter().all(Change::is_value);
+        let followed = if goes_on { Ok(()) } else { self.finish_tuning().unwrap_or(Ok(())) };
+        made.and_then(|made| followed.map(|()| made))
+    }
+
+    /// Ends the edit that is being made, if there is one, and says how that went.
+    pub fn finish_tuning(&mut self) -> Option<Result<(), String>> {
+        let Source::Live(runner, timeline) = &mut self.source else { return None };
+        let is_at_end = runner.world().tick() == timeline.past.last();
+        (is_at_end && std::mem::take(&mut self.is_tuning)).then(|| timeline.finish_edit(runner.world_mut()))
     }
 
     /// The tunings that were made up to a tick, in their order.
@@ -281,6 +350,9 @@ impl Play {
 
     /// Runs one tick: the recorded one if there is one, or else a new one.
     pub fn step(&mut self, breakpoints: &Breakpoints, watch_options: WatchOptions) -> Option<Halt> {
+        if let Err(reason) = self.catch_up_on_reload() {
+            return Some(Halt { reason, actor: None });
+        }
         let world = self.world_mut();
         let alive: Vec<_> = breakpoints.endings.iter().copied().filter(|&actor| world.is_alive(actor)).collect();
         let (before, is_small) = (world.tick(), world.actor_count() <= SMALL_WORLD);
@@ -321,7 +393,7 @@ impl Play {
             Source::Live(runner, _) if !runner.world().is_playing() => return Err("this world has ended".into()),
             Source::Live(runner, timeline) => {
                 self.effects.extend_from_slice(runner.tick());
-                timeline.push(runner.last_inputs().clone(), runner.world());
+                timeline.push(runner.last_inputs().clone(), runner.world_mut());
             }
             Source::Replay(replay) => {
                 if !replay.step().map_err(|divergence| divergence.to_string())? {
@@ -387,7 +459,6 @@ impl Play {
     }
 }
 
-fn live(world: World, tuner: Tuner) -> Source {
-    let timeline = Box::new(Timeline::new(&world, tuner, BUDGET));
-    Source::Live(Box::new(LocalRunner::new(world)), timeline)
+fn live(world: World, timeline: Timeline) -> Source {
+    Source::Live(Box::new(LocalRunner::new(world)), Box::new(timeline))
 }

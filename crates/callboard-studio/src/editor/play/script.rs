@@ -1,6 +1,9 @@
 //! All that was done to a game since it began, in a form that another build can do again.
 
-use callboard_core::{Actions, App, Controls, Inputs, Inspect, KeyBinding, Player, Recording, World};
+use std::collections::BTreeSet;
+
+use callboard_2d::Vec2;
+use callboard_core::{Actions, App, Controls, Inputs, Inspect, KeyBinding, Player, Recording};
 use serde::{Deserialize, Serialize};
 
 use super::timeline::Timeline;
@@ -21,6 +24,12 @@ pub(crate) struct Script {
     /// The key and the subjects of each tuning. One that has none here takes its handles as they are.
     #[serde(default)]
     subjects: Vec<(Key, Vec<Subject>)>,
+    /// The keys of the tunings whose edit goes on in the next.
+    #[serde(default)]
+    continued: BTreeSet<Key>,
+    /// Where the play began, if it was played from a point.
+    #[serde(default)]
+    pub start_point: Option<Vec2>,
     /// The tick to come back to.
     pub tick: u64,
 }
@@ -47,17 +56,19 @@ impl Script {
                 .clone()
                 .map(|(tick, it)| StoredTuning(tick, it.change.clone(), it.status == Status::Kept))
                 .collect(),
+            continued: tunings.clone().filter(|(_, it)| it.continues).map(|(_, it)| it.key).collect(),
+            start_point: timeline.start_point.as_ref().map(|point| point.position),
             subjects: tunings.map(|(_, tuning)| (tuning.key, tuning.subjects.clone())).collect(),
             tick,
         })
     }
 
     /// Makes this the future of a timeline that has just begun. Buttons and axes are matched by name.
-    pub fn load(self, timeline: &mut Timeline, world: &mut World) {
+    pub fn load(self, timeline: &mut Timeline, app: &App) {
         let numbers = |now, then: &[String]| -> Vec<_> {
             names(now).iter().map(|name| then.iter().position(|old| old == name)).collect()
         };
-        let (buttons, axes) = (numbers(world.app().buttons(), &self.buttons), numbers(world.app().axes(), &self.axes));
+        let (buttons, axes) = (numbers(app.buttons(), &self.buttons), numbers(app.axes(), &self.axes));
         for mut inputs in self.inputs {
             for player in (0..Actions::MAX_SEATS as u8).map(Player::new) {
                 let Some(old) = inputs.held_by(player) else { continue };
@@ -72,10 +83,10 @@ impl Script {
         for StoredTuning(tick, change, kept) in self.tunings {
             let (key, subjects) = subjects.next().unwrap_or_else(|| (Key::fresh(), Vec::new()));
             let status = if kept { Status::Kept } else { Status::Pending };
-            let tuning = Tuning { key, change, status, subjects, is_from_script: true };
+            let continues = self.continued.contains(&key);
+            let tuning = Tuning { key, status, subjects, is_from_script: true, continues, ..Tuning::new(change) };
             timeline.tunings.entry(tick).or_default().push(tuning);
         }
-        timeline.apply_tunings(world);
     }
 }
 

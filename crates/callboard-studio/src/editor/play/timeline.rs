@@ -6,13 +6,14 @@
 use std::collections::BTreeMap;
 
 use callboard_core::{
-    Actor, Inputs, Inspect, World,
+    Actor, App, Inputs, Inspect, World,
     tools::{self, Retention},
 };
 
+use super::{StartPoint, derived};
 use crate::editor::{
     change::Change,
-    tuning::{Status, Tuner, Tuning},
+    tuning::{Tuner, Tuning},
 };
 
 /// Snapshots are thinned out to stay within about this many bytes.
@@ -30,13 +31,23 @@ pub(crate) struct Timeline {
     /// Its positions are ticks. A tick's keyframe is from before that tick's tunings.
     pub past: tools::Timeline,
     /// The tunings, by the tick after which they were made. Those before the first keyframe cannot be replayed, and
-    /// stay only so that the user can still keep them.
+    /// stay so that the user can still keep them, and later ones can build on them.
     pub tunings: BTreeMap<u64, Vec<Tuning>>,
     tuner: Tuner,
+    /// The live reloads, oldest first.
+    reloads: Vec<Reload>,
+    pub start_point: Option<StartPoint>,
     budget: usize,
     last_measured: Option<WorldSize>,
     /// The error of the first tuning that could not be made again.
     pub error_text: Option<String>,
+}
+
+struct Reload {
+    tick: u64,
+    /// How many of that tick's tunings came before it.
+    after_tunings: usize,
+    app: App,
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +60,9 @@ struct WorldSize {
 impl Timeline {
     pub fn new(world: &World, tuner: Tuner, budget: usize) -> Self {
         let (past, tunings) = (tools::Timeline::new(RETENTION), BTreeMap::new());
-        let mut timeline = Self { past, tunings, tuner, budget, last_measured: None, error_text: None };
+        let (reloads, start_point) = (Vec::new(), None);
+        let mut timeline =
+            Self { past, tunings, tuner, reloads, start_point, budget, last_measured: None, error_text: None };
         timeline.add_keyframe(world);
         timeline
     }
@@ -60,18 +73,18 @@ impl Timeline {
         self.past.truncate(tick);
         self.tunings.split_off(&(tick + 1));
         self.tuner.cut(tick);
+        self.reloads.retain(|reload| reload.tick <= tick);
+        if let Some(start_point) = &mut self.start_point {
+            start_point.cut(tick);
+        }
         had_future
     }
 
     /// Adds the tick that the world has just run with these inputs.
-    pub fn push(&mut self, inputs: Inputs, world: &World) {
-        let old_first = self.past.first();
+    pub fn push(&mut self, inputs: Inputs, world: &mut World) {
         self.past.push(inputs, None);
         self.add_keyframe_if_due(world);
-        let first = self.past.first();
-        if first > old_first {
-            self.tunings.retain(|&tick, all| tick >= first || all.iter().any(|it| it.status != Status::Kept));
-        }
+        self.apply_tunings(world);
     }
 
     fn add_keyframe_if_due(&mut self, world: &World) {
@@ -99,19 +112,69 @@ impl Timeline {
         size.bytes.max(size.bytes / size.actors * actors)
     }
 
-    /// Makes a new change after the world's tick. Returns the actor that it spawned, if any.
+    /// Makes a new change after the world's tick, as a part of an edit that has yet to be [finished](Self::finish_edit).
+    /// Returns the actor that it spawned, if any.
     pub fn add(&mut self, change: Change, world: &mut World) -> Result<Option<Actor>, String> {
-        let mut tuning = Tuning::new(change);
+        let mut tuning = Tuning { continues: true, ..Tuning::new(change) };
         let made = self.tuner.apply(&mut tuning, world)?;
         self.tunings.entry(world.tick()).or_default().push(tuning);
         Ok(made)
     }
 
-    /// Makes the changes that were made after the world's tick.
+    /// Ends the edit that the last tunings are of, and brings along what start hooks work out from them.
+    pub fn finish_edit(&mut self, world: &mut World) -> Result<(), String> {
+        let (tick, last) = (world.tick(), self.tunings.iter().next_back());
+        let Some((&made_at, last)) = last.and_then(|(at, all)| Some((at, all.last().filter(|it| it.continues)?)))
+        else {
+            return Ok(());
+        };
+        // A drag has been held still while ticks ran. Its end needs a tuning of this tick, to be made again here.
+        if made_at < tick && !(last.change.is_value() && self.add(last.change.clone(), world).is_ok()) {
+            return Ok(());
+        }
+        let Some(all) = self.tunings.get_mut(&tick) else { return Ok(()) };
+        let last = all.len() - 1;
+        all[last].continues = false;
+        self.follow(last, world)
+    }
+
+    /// Follows the edit that ends with this one of the present tick's tunings.
+    fn follow(&mut self, nth: usize, world: &mut World) -> Result<(), String> {
+        let earlier_ticks = self.tunings.range(..world.tick()).flat_map(|(_, all)| all);
+        let all: Vec<_> = earlier_ticks.chain(&self.tunings[&world.tick()][..=nth]).collect();
+        let first = all[..all.len() - 1].iter().rposition(|tuning| !tuning.continues).map_or(0, |at| at + 1);
+        let (outcome, count) = (derived::follow(world, &all[..first], &all[first..]), all.len());
+        if outcome.is_err() {
+            for tuning in self.tunings.values_mut().flatten().take(count).skip(first) {
+                tuning.fails_to_start = true;
+            }
+        }
+        outcome
+    }
+
+    /// Has the world, which must be at the last tick, go on under other content.
+    pub fn reload(&mut self, app: &App, world: &mut World) -> Result<(), String> {
+        world.reload(app).map_err(|refusal| refusal.to_string())?;
+        let (tick, app) = (world.tick(), app.clone());
+        self.reloads.push(Reload { tick, after_tunings: self.tunings.get(&tick).map_or(0, Vec::len), app });
+        Ok(())
+    }
+
+    /// Does all that was done to the world after its tick: it is brought to the start point, tuned and reloaded.
     pub fn apply_tunings(&mut self, world: &mut World) {
-        for tuning in self.tunings.get_mut(&world.tick()).into_iter().flatten() {
-            if let Err(error) = self.tuner.apply(tuning, world) {
-                let (what, tick) = (tuning.change.label(), world.tick());
+        let tick = world.tick();
+        if let Some(Err(refusal)) = self.start_point.as_mut().map(|point| point.update(world)) {
+            self.error_text.get_or_insert(format!("could not play from here: {refusal}"));
+        }
+        for nth in 0..=self.tunings.get(&tick).map_or(0, Vec::len) {
+            for reload in self.reloads.iter().filter(|it| (it.tick, it.after_tunings) == (tick, nth)) {
+                // This very world has taken it before.
+                _ = world.reload(&reload.app);
+            }
+            let Some(tuning) = self.tunings.get_mut(&tick).and_then(|all| all.get_mut(nth)) else { break };
+            let (made, what, continues) = (self.tuner.apply(tuning, world), tuning.change.label(), tuning.continues);
+            let followed = if continues { Ok(()) } else { self.follow(nth, world) };
+            if let Err(error) = made.and(followed) {
                 self.error_text.get_or_insert(format!("could not {what} again at tick {tick}: {error}"));
             }
         }
@@ -162,7 +225,7 @@ mod tests {
             timeline.push(Inputs::new(), world);
             if world.tick().is_multiple_of(45) {
                 let change = Change::position(world.actors::<()>().next().unwrap(), vec2(world.tick() as f32, 0.0));
-                timeline.add(change, world).unwrap();
+                timeline.add(change, world).and_then(|_| timeline.finish_edit(world)).unwrap();
             }
             world.checksum()
         };
@@ -196,7 +259,7 @@ mod tests {
                 if world.tick().is_multiple_of(SPACING) {
                     world.load(&world.to_bytes().unwrap()).unwrap();
                 }
-                timeline.push(Inputs::new(), &world);
+                timeline.push(Inputs::new(), &mut world);
             }
         });
         assert!((budget / 4..=budget).contains(&(held.bytes_max as usize)), "{held:?}");

@@ -1,5 +1,6 @@
 //! The editor's real interface, driven by pointer and key events with no display.
 
+mod course;
 mod editing;
 mod files;
 mod game;
@@ -9,3 +10,6 @@ mod playing;
 mod recovering;
 mod rig;
 mod spelling;
+mod starting;
+mod streaming;
+mod tuning;

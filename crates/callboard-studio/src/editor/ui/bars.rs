@@ -109,6 +109,7 @@ fn edit_menu(ui: &mut Ui, state: &EditorState, commands: &mut Vec<Command>) {
 fn run_menu(ui: &mut Ui, state: &mut EditorState, commands: &mut Vec<Command>) {
     for (command, text) in [
         (Command::Play, "Play"),
+        (Command::PlayFrom(None), "Play from the pointer, or the scene's middle"),
         (Command::Pause, "Pause"),
         (Command::Stop, "Stop"),
         (Command::Step, "Step"),

@@ -35,6 +35,8 @@ pub(crate) enum Command {
     Nudge(Vec2),
     TogglePlay,
     Play,
+    /// Plays with the player's actor at this position, or else at the pointer.
+    PlayFrom(Option<Vec2>),
     Pause,
     Stop,
     Step,
@@ -81,7 +83,7 @@ const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = CTRL.plus(SHIFT);
 
 /// A menu shows the first shortcut of each command.
-const SHORTCUTS: [Shortcut; 33] = [
+const SHORTCUTS: [Shortcut; 34] = [
     Shortcut::always(Command::New, CTRL, Key::N),
     Shortcut::always(Command::Open, CTRL, Key::O),
     Shortcut::always(Command::Save, CTRL, Key::S),
@@ -105,6 +107,7 @@ const SHORTCUTS: [Shortcut; 33] = [
     Shortcut::when_idle(Command::Nudge(vec2(0.0, -1.0)), PLAIN, Key::ArrowUp),
     Shortcut::when_idle(Command::Nudge(vec2(0.0, 1.0)), PLAIN, Key::ArrowDown),
     Shortcut::always(Command::Play, PLAIN, Key::F5),
+    Shortcut::always(Command::PlayFrom(None), CTRL, Key::F5),
     Shortcut::always(Command::TogglePlay, CTRL, Key::P),
     Shortcut::always(Command::Pause, PLAIN, Key::F7),
     Shortcut::always(Command::Pause, CTRL_SHIFT, Key::P),

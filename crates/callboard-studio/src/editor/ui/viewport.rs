@@ -58,6 +58,9 @@ pub(crate) struct Scene {
     /// The top left corner in the last frame.
     pub origin: egui::Pos2,
     pointed_at: bool,
+    /// Where in the world the pointer is, if it is over the scene, and where the scene's menu was last opened.
+    pub pointer: Option<Vec2>,
+    menu_position: Vec2,
 }
 
 impl Scene {
@@ -80,6 +83,8 @@ impl Scene {
             speed: None,
             origin: egui::Pos2::ZERO,
             pointed_at: false,
+            pointer: None,
+            menu_position: Vec2::ZERO,
         }
     }
 
@@ -146,6 +151,8 @@ impl Scene {
         overlay.painter.rect_filled(area, 0.0, egui::Color32::BLACK);
         self.canvas.paint(&overlay.painter, area.min, state.world_mut().local::<DrawList>(), &viewport);
         self.draw_overlays(&overlay, state);
+        self.pointer = response.hover_pos().map(|point| overlay.position(point));
+        self.menu_position = self.pointer.filter(|_| response.secondary_clicked()).unwrap_or(self.menu_position);
 
         let dropped = response.dnd_hover_payload::<Brush>().map(|brush| Brush::clone(&brush));
         match dropped.clone().or(palette.armed.clone().filter(|_| !self.as_game)) {
@@ -160,7 +167,11 @@ impl Scene {
             _ if self.as_game && state.is_running() => self.drag = None,
             _ => {
                 self.select_and_drag(ui, &response, &overlay, state);
-                response.context_menu(|ui| actor_menu(ui, state, commands));
+                response.context_menu(|ui| {
+                    Command::PlayFrom(Some(self.menu_position)).item(ui, "Play from here", state, commands);
+                    ui.separator();
+                    actor_menu(ui, state, commands);
+                });
             }
         }
         if state.play.is_some() {
