@@ -48,7 +48,7 @@ pub use link::{LevelId, Link};
 pub(crate) use panic::{Panic, catch};
 pub use refusal::{LookupError, Missing, Refusal};
 pub use rng::Rng;
-pub use saved_names::{NameKind, saved_name, saved_type_path};
+pub use saved_names::{NameKind, saved_name, saved_name_if_any, saved_type_path};
 pub(crate) use saved_names::{SavedNames, with_saved_names};
 pub use schema::Schema;
 pub(crate) use shared_map::SharedMap;

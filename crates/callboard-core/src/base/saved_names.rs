@@ -66,6 +66,7 @@ impl NameKind {
 /// Knows what has become of the names in the save that is being read.
 pub(crate) trait SavedNames {
     fn name<'a>(&'a self, kind: NameKind, scope: &str, name: &'a str) -> Option<&'a str>;
+    fn name_if_any<'a>(&'a self, kind: NameKind, scope: &str, name: &'a str) -> Option<&'a str>;
     fn type_path(&self, path: &str) -> String;
 }
 
@@ -92,6 +93,14 @@ pub fn saved_name<'a>(kind: NameKind, scope: &str, name: &'a str) -> Option<Cow<
     CURRENT.with_borrow(|names| match names.as_ref().map_or(Some(name), |names| names.name(kind, scope, name))? {
         same if same == name => Some(Cow::Borrowed(name)),
         other => Some(Cow::Owned(other.to_owned())),
+    })
+}
+
+/// Like [`saved_name`], for a name that the save can do without. One that is missing stays as it is, and refuses nothing.
+#[doc(hidden)]
+pub fn saved_name_if_any(kind: NameKind, scope: &str, name: &str) -> Option<String> {
+    CURRENT.with_borrow(|names| {
+        names.as_ref().map_or(Some(name), |names| names.name_if_any(kind, scope, name)).map(str::to_owned)
     })
 }
 

@@ -100,8 +100,13 @@ impl NameCheck {
         // A declaration may name its level or chart as it was called then, or as it is now.
         let scope_now = kind.scope().and_then(|outer| self.renamed(outer, "", scope));
         let (mut scope, mut name) = (scope, name);
+        let (mut version, mut scope_before) = (self.header.version, scope);
         for change in self.changes().iter().filter(|change| change.version > self.header.version) {
-            if change.kind == kind && change.old == name && (change.scope == scope || Some(change.scope) == scope_now) {
+            if change.version != version {
+                (version, scope_before) = (change.version, scope);
+            }
+            let is_within = [Some(scope_before), Some(scope), scope_now].contains(&Some(change.scope));
+            if change.kind == kind && change.old == name && is_within {
                 name = change.new?;
             } else if Some(change.kind) == kind.scope() && change.old == scope {
                 scope = change.new.unwrap_or(scope);
@@ -232,6 +237,10 @@ impl NameCheck {
 impl SavedNames for NameCheck {
     fn name<'a>(&'a self, kind: NameKind, scope: &str, name: &'a str) -> Option<&'a str> {
         self.checked(kind, scope, name)
+    }
+
+    fn name_if_any<'a>(&'a self, kind: NameKind, scope: &str, name: &'a str) -> Option<&'a str> {
+        self.renamed(kind, scope, name)
     }
 
     fn type_path(&self, path: &str) -> String {

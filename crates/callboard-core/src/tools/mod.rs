@@ -5,7 +5,7 @@ mod schema;
 
 pub use crate::base::{Field, Schema, Spans, nearest, printable};
 #[doc(hidden)]
-pub use crate::base::{NameKind, saved_name, saved_type_path, unknown};
+pub use crate::base::{NameKind, saved_name, saved_name_if_any, saved_type_path, unknown};
 #[doc(hidden)]
 pub use crate::patch::Merge;
 #[doc(hidden)]
