@@ -4,12 +4,13 @@ use callboard_2d::{ColliderKind, Layer, Plugin2d};
 use callboard_core::{AppBuilder, Limits, Plugin};
 
 use crate::convert::Names;
+use crate::memory::Memory;
 use crate::model::fold;
 use crate::room::{ROOM, Room, move_rooms};
 use crate::stream::Streaming;
-use crate::{Footprint, StreamLevels};
+use crate::{Footprint, Remembered, StreamLevels};
 
-/// Registers [`Footprint`] and [`StreamLevels`], and sets how the game's imports collide.
+/// Registers [`Footprint`], [`StreamLevels`] and [`Remembered`], and sets how the game's imports collide.
 ///
 /// An [`Import`](crate::Import) adds it if the game has not. Add it yourself to change a rule, which then holds for
 /// `--level` and live reload too, or to use its controllers in prefabs.
@@ -56,6 +57,8 @@ impl Plugin for ImportPlugin {
         app.plugin(Plugin2d)
             .controller::<Footprint>("Footprint")
             .controller::<StreamLevels>("StreamLevels")
+            .controller::<Remembered>("Remembered")
+            .resource("callboard.import.Memory", Memory::default())
             .controller::<Room>(ROOM)
             .progress(ROOM)
             .on_merge(move_rooms)

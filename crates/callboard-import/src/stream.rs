@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use callboard_2d::{Spatial, Transform};
 use callboard_core::tools::{NameKind, saved_name};
 use callboard_core::{
-    Actor, Controller, Cx, Describe, DescribeSystem, Error, FieldHint, Inspect, Phase, Result, System, WorldCx,
+    Actor, Controller, Cx, Describe, DescribeSystem, Error, FieldHint, Inspect, LevelId, Phase, Result, System, WorldCx,
 };
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -26,6 +26,16 @@ impl StreamLevels {
     /// The level that its actor is in, or was in last.
     pub fn inside(&self) -> Option<&str> {
         self.inside.as_deref()
+    }
+
+    /// That level's place in the world.
+    pub fn area<'a>(&self, cx: &'a impl Inspect) -> Option<&'a Area> {
+        cx.service::<Atlas>().ok()?.area(self.inside()?)
+    }
+
+    /// That level while it is loaded, to restart it or to compare with an actor's `level_of`.
+    pub fn level(&self, cx: &impl Inspect) -> Option<LevelId> {
+        cx.levels().find(|&(_, name)| Some(name) == self.inside()).map(|(id, _)| id)
     }
 
     /// Says which level its actor is in, where its position cannot: on another floor, or in another world.

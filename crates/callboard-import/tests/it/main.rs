@@ -7,6 +7,7 @@ mod fields;
 mod image_files;
 mod ldtk;
 mod limits;
+mod memory;
 mod patches;
 mod pictures;
 mod saved_otherwise;

@@ -26,6 +26,15 @@ fn the_level_of_the_hero_and_its_neighbours_are_loaded() {
 }
 
 #[test]
+fn it_tells_the_level_that_its_actor_is_in() {
+    let mut world = corridor();
+    walk_to(&mut world, 100.0);
+    let stream = world.of::<StreamLevels>(world.find("hero").unwrap()).unwrap();
+    assert_eq!(stream.area(&*world).map(|area| area.bounds().min.x), Some(96.0));
+    assert_eq!(stream.level(&*world), world.level_of(world.find("C").unwrap()));
+}
+
+#[test]
 fn the_hero_is_not_placed_again_when_its_level_comes_back() {
     let mut world = corridor();
     let hero = world.find("hero").unwrap();
