@@ -84,6 +84,14 @@ pub trait Spatial: Inspect {
         self.world_pose(node).map(|pose| pose.position)
     }
 
+    /// Which of some nodes is nearest to `node`, and the way from `node` to it. Of two that are as near, it is the
+    /// first. Those that have no position are passed over.
+    fn nearest(&self, node: Actor, among: impl IntoIterator<Item = Actor>) -> Option<(Actor, Vec2)> {
+        let from = self.world_position(node).ok()?;
+        let ways = among.into_iter().filter_map(|other| Some((other, self.world_position(other).ok()? - from)));
+        ways.filter(|(_, way)| way.is_finite()).min_by(|a, b| a.1.length_squared().total_cmp(&b.1.length_squared()))
+    }
+
     /// The world box around a node's collider, enabled or not.
     fn collider_bounds(&self, node: Actor) -> Result<Rect, LookupError> {
         let collider = self.of::<Collider>(node)?;

@@ -117,3 +117,16 @@ fn a_persistent_actor_whose_parent_goes_with_its_level_travels_on_from_where_it_
     assert_eq!(riders.map(|rider| world.world_pose(rider)), before);
     Ok(())
 }
+
+#[test]
+fn the_nearest_node_is_found_by_world_positions_and_one_with_none_is_passed_over() -> Result {
+    let mut world = World::new(&App::builder().plugin(Plugin2d).build()?, 0);
+    world.edit(|cx| {
+        let [hero, far] = [10.0, 50.0].map(|x| cx.spawn(Transform::at(vec2(x, 0.0))).unwrap());
+        let near = cx.spawn(Spawn::new(Transform::at(vec2(-43.0, 4.0))).parent(far))?;
+        let nowhere = cx.spawn(())?;
+        assert_eq!(cx.nearest(hero, [nowhere, far, near]), Some((near, vec2(-3.0, 4.0))));
+        assert_eq!([cx.nearest(hero, [nowhere]), cx.nearest(nowhere, [hero])], [None, None]);
+        Ok(())
+    })
+}
