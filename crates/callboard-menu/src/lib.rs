@@ -24,12 +24,14 @@ mod layout;
 mod menu;
 mod page;
 mod paint;
+mod pause;
 pub mod screens;
 mod skin;
 mod ui;
 mod words;
 
 pub use menu::Menu;
+pub use pause::PauseMenu;
 pub use skin::{Part, Skin};
 pub use ui::{Screen, Ui};
-pub use words::Words;
+pub use words::{Words, hint};

@@ -1,6 +1,7 @@
 //! The rows that a menu can have.
 
 use std::{
+    cell::Cell,
     fmt,
     ops::{Deref, DerefMut, Range, RangeInclusive},
 };
@@ -28,6 +29,7 @@ pub struct Ui<'a, 'b> {
     pub(crate) input: Input,
     /// Whether this frame's presses are for this menu. The press that has opened it is not.
     pub(crate) listens: bool,
+    pub(crate) has_just_opened: bool,
     pub(crate) contents: Contents,
 }
 
@@ -41,6 +43,8 @@ pub(crate) struct Contents {
     pub opens: Option<Screen>,
     /// How many screens to go back by.
     pub closes: usize,
+    /// Whether the rows have asked if the player backs out, and so have a use for that key.
+    pub asks_for_back: Cell<bool>,
     pub has_accepted: bool,
     pub has_changed: bool,
 }
@@ -192,6 +196,7 @@ impl Ui<'_, '_> {
     /// Whether the player has backed out of the menu, with Escape or a gamepad's right face button. From a screen that the
     /// menu has opened, that goes back by itself.
     pub fn backs_out(&self) -> bool {
+        self.contents.asks_for_back.set(true);
         self.input.backs_out
     }
 
@@ -200,12 +205,18 @@ impl Ui<'_, '_> {
         self.listens && !self.page.is_on_field() && self.cx.devices().pressed(action)
     }
 
+    /// Whether this is the first frame in which the menu is shown.
+    pub fn has_just_opened(&self) -> bool {
+        self.has_just_opened
+    }
+
     /// Shows a screen in the place of this one, until the player backs out of it.
     pub fn open(&mut self, screen: Screen) {
         self.contents.opens = Some(screen);
     }
 
-    /// Goes back from a screen that was opened. Each call goes back by one more.
+    /// Goes back from a screen that was opened. Each call goes back by one more, and from the first screen it closes a
+    /// menu of [`Menu::show_on`](crate::Menu::show_on).
     pub fn close(&mut self) {
         self.contents.closes += 1;
     }

@@ -1,7 +1,8 @@
 //! What a menu says: the game's messages, and the ready screens' own.
 
 use callboard_2d::{Argument, Render2d, Translations};
-use callboard_core::{FrameCx, Inspect};
+use callboard_core::{FrameCx, Inspect, Player};
+use callboard_host::{Action, HostAccess};
 
 /// The ready screens' words in each language that they have, as `id = text` with `{ $name }` for a value.
 const BUILT_IN: [(&str, &str); 2] = [("en", include_str!("../words/en.ftl")), ("ko", include_str!("../words/ko.ftl"))];
@@ -37,6 +38,29 @@ impl Words {
             Kind::Id(id) => say(cx, id, &[]),
             Kind::Text(text) => text,
         }
+    }
+}
+
+/// One of the game's messages, in which each action's name stands for the key that `player` should press for it.
+///
+/// That is `{ $jump }` for the button `jump`; `{ $steer-negative }` and `{ $steer-positive }` for the axis `steer`; and
+/// `{ $quick-save }`, `{ $quick-load }` and `{ $rewind }`. With no player, the keys are on the device that was last used.
+pub fn hint(cx: &mut FrameCx, id: &str, player: Option<Player>) -> String {
+    let actions: Vec<_> = cx.devices().bindings().actions().map(|action| (action_id(action), action)).collect();
+    let keys: Vec<_> =
+        actions.iter().map(|(name, action)| (name.as_str(), cx.devices().prompt(player, *action).into())).collect();
+    cx.translate(id, &keys)
+}
+
+/// What messages call an action.
+pub(crate) fn action_id(action: Action) -> String {
+    match action {
+        Action::Negative(axis) => format!("{}-negative", axis.name()),
+        Action::Positive(axis) => format!("{}-positive", axis.name()),
+        Action::QuickSave => "quick-save".into(),
+        Action::QuickLoad => "quick-load".into(),
+        Action::Rewind => "rewind".into(),
+        _ => action.to_string(),
     }
 }
 

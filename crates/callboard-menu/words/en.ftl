@@ -7,6 +7,15 @@ callboard-on = On
 callboard-off = Off
 callboard-spelling = Up, down: letter. Right: next. Left: erase.
 
+## The title and the pause menu
+
+callboard-continue = Continue
+callboard-paused = Paused
+callboard-menu = Menu
+callboard-resume = Go on
+callboard-seat-leaves = Player { $number } leaves
+callboard-quit = Quit
+
 ## Options
 
 callboard-options = Options

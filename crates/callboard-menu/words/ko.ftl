@@ -7,6 +7,15 @@ callboard-on = 켜짐
 callboard-off = 꺼짐
 callboard-spelling = 위, 아래: 글자 선택. 오른쪽: 다음. 왼쪽: 지우기.
 
+## The title and the pause menu
+
+callboard-continue = 이어하기
+callboard-paused = 일시 정지
+callboard-menu = 메뉴
+callboard-resume = 계속하기
+callboard-seat-leaves = 플레이어 { $number } 나가기
+callboard-quit = 끝내기
+
 ## Options
 
 callboard-options = 설정

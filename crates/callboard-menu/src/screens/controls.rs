@@ -5,7 +5,7 @@ use callboard_host::{Action, Conflict, HostAccess, Key, Layout};
 
 use crate::{
     Ui,
-    words::{say, try_say},
+    words::{action_id, say, try_say},
 };
 
 /// The index of the layout that is shown.
@@ -83,15 +83,8 @@ fn layout_name(cx: &mut FrameCx, layout: Layout) -> String {
 /// What to call an action: the game's message `action-NAME`, or for a side of an axis `action-NAME-negative` or
 /// `action-NAME-positive`. Without one it is the name that the game has registered.
 pub fn action_name(cx: &mut FrameCx, action: Action) -> String {
-    let id = match action {
-        Action::Button(button) => format!("action-{}", button.name()),
-        Action::Negative(axis) => format!("action-{}-negative", axis.name()),
-        Action::Positive(axis) => format!("action-{}-positive", axis.name()),
-        Action::QuickSave => "callboard-action-quick-save".into(),
-        Action::QuickLoad => "callboard-action-quick-load".into(),
-        Action::Rewind => "callboard-action-rewind".into(),
-        _ => return action.to_string(),
-    };
+    let is_the_games = matches!(action, Action::Button(_) | Action::Negative(_) | Action::Positive(_));
+    let id = format!("{}action-{}", if is_the_games { "" } else { "callboard-" }, action_id(action));
     try_say(cx, &id, &[]).unwrap_or_else(|| action.to_string())
 }
 

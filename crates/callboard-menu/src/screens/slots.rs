@@ -117,7 +117,10 @@ fn name_of(cx: &mut FrameCx, slot: &Slot) -> String {
 fn about(cx: &mut FrameCx, slot: &Slot) -> String {
     match &slot.last {
         Ok(save) if save.summary.is_empty() => age_of(cx, save),
-        Ok(save) => format!("{}, {}", save.summary, age_of(cx, save)),
+        Ok(save) => {
+            let summary = crate::words::try_say(cx, &format!("summary-{}", save.summary), &[]);
+            format!("{}, {}", summary.as_ref().unwrap_or(&save.summary), age_of(cx, save))
+        }
         Err(_) => say(cx, "callboard-unreadable", &[]),
     }
 }

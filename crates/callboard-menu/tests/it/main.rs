@@ -1,5 +1,6 @@
 //! Menus under a host with scripted devices and no display.
 
+mod pause;
 mod rig;
 mod rows;
 mod screens;

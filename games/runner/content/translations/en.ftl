@@ -1,14 +1,12 @@
 press-to-run = Press { $jump } to run
 keys =
-    { $jump }: jump, double jump    { $slide }: slide, dive    { $menu }: menu
-    { $rewind }: rewind    { $save }: save    { $load }: load
+    { $jump }: jump, double jump    { $slide }: slide, dive    { $pause }: menu
+    { $rewind }: rewind    { $quick-save }: save    { $quick-load }: load
 no-start = This level has no "start", so there is no race.
 
 menu = MENU
 paused = PAUSED
-resume = Go on
 retry = Retry
-quit = Quit
 
 finish = FINISH!
 game-over = GAME OVER

@@ -2,15 +2,13 @@
 
 press-to-run = { $jump } 키를 눌러 달리세요
 keys =
-    { $jump }: 점프, 이단 점프    { $slide }: 슬라이드, 급강하    { $menu }: 메뉴
-    { $rewind }: 되감기    { $save }: 저장    { $load }: 불러오기
+    { $jump }: 점프, 이단 점프    { $slide }: 슬라이드, 급강하    { $pause }: 메뉴
+    { $rewind }: 되감기    { $quick-save }: 저장    { $quick-load }: 불러오기
 no-start = 이 레벨에는 "start"가 없어 경주를 할 수 없습니다.
 
 menu = 메뉴
 paused = 일시 정지
-resume = 계속하기
 retry = 다시 하기
-quit = 끝내기
 
 finish = 완주!
 game-over = 게임 오버

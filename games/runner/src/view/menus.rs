@@ -3,14 +3,13 @@
 use std::cmp::Ordering;
 
 use callboard::{
-    host::Action,
-    menu::{Menu, Ui, screens},
+    menu::{Menu, Ui, hint, screens},
     prelude::*,
 };
 
 use super::{CREAM, GOLD, HUD, label, local_hero, wave};
 use crate::{
-    JUMP, PAUSE, RETRY, SLIDE,
+    PAUSE, RETRY,
     hero::{Finished, Hero, leader},
     race::{Race, Resume, Retry},
     score::Score,
@@ -18,21 +17,9 @@ use crate::{
 
 /// A crash is in plain sight for this long before the result covers it.
 const RESULT_DELAY: Time = secs(0.4);
-const HINTED_KEYS: [(&str, Action); 6] = [
-    ("jump", Action::Button(JUMP)),
-    ("slide", Action::Button(SLIDE)),
-    ("menu", Action::Button(PAUSE)),
-    ("rewind", Action::Rewind),
-    ("save", Action::QuickSave),
-    ("load", Action::QuickLoad),
-];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Menus;
-
-/// Whether the player has opened the menu where that does not pause: at the title, or in a race with others.
-#[derive(Default)]
-struct IsOpen(bool);
 
 impl System for Menus {
     fn describe(this: &mut DescribeSystem<Self>) {
@@ -45,12 +32,11 @@ impl Menus {
         let race = cx.resource::<Race>()?.clone();
         let out = local_hero(cx)
             .filter(|&hero| cx.of::<Hero>(hero).is_ok_and(|it| it.time_out(cx.time()) > Some(RESULT_DELAY)));
-        cx.local::<IsOpen>().0 |= cx.devices().pressed(PAUSE);
         match out {
             // An edited world has no race either, and never ticks.
             _ if cx.tick() == 0 && race.start.is_none() => {}
             _ if race.start.is_none() => line("no-start", 14.0, CREAM, 0.0, cx),
-            _ if cx.is_paused() || cx.local::<IsOpen>().0 => Menu::new("pause").show(cx, pause)?,
+            _ if Menu::new("pause").show_on(PAUSE, cx, pause)? => {}
             _ if !race.begun => title(cx),
             // A panel would hide those who still run.
             Some(_) if leader(cx).is_some() => Menu::new("out").bare().at(Vec2::Y * -110.0).show(cx, retry)?,
@@ -69,20 +55,14 @@ fn title(cx: &mut FrameCx) {
 
 fn pause(ui: &mut Ui) -> Result {
     ui.title(if ui.is_paused() { "paused" } else { "menu" });
-    if ui.button("resume") | ui.backs_out() | ui.pressed(PAUSE) {
-        *ui.local() = IsOpen(false);
+    if ui.button("callboard-resume") | ui.backs_out() | ui.pressed(PAUSE) {
+        ui.close();
         ui.command(Resume)?;
     }
     if ui.is_paused() {
         retry(ui)?;
     }
-    ui.link("callboard-saves", screens::saves);
-    ui.link("callboard-online", screens::online);
-    ui.link("callboard-options", screens::options);
-    if ui.button("quit") {
-        ui.window().close();
-    }
-    Ok(())
+    screens::main_rows(ui)
 }
 
 fn result(hero: Actor, ui: &mut Ui) -> Result {
@@ -115,7 +95,6 @@ fn result(hero: Actor, ui: &mut Ui) -> Result {
 /// In the pause, the key to retry would be the one that works every button.
 fn retry(ui: &mut Ui) -> Result {
     if ui.button("retry") || !ui.is_paused() && ui.pressed(RETRY) {
-        *ui.local() = IsOpen(false);
         ui.command(Retry)?;
     }
     Ok(())
@@ -123,7 +102,6 @@ fn retry(ui: &mut Ui) -> Result {
 
 /// A message, which may name the keys.
 fn line(id: &str, height: f32, color: Color, y: f32, cx: &mut FrameCx) {
-    let keys = HINTED_KEYS.map(|(name, action)| (name, cx.devices().prompt(None, action).into()));
-    let text = cx.translate(id, &keys);
+    let text = hint(cx, id, None);
     cx.draw(label(text, height).color(color).screen(Anchor::Center).at(Vec2::Y * y));
 }

@@ -1,7 +1,7 @@
 advice = Press { $fire }. Break the turrets, then the core
 keys =
-    Arrows: fly    { $fire }: fire    { $bomb }: bomb    { $focus }: slow    { $menu }: menu
-    { $rewind }: rewind    { $save }: save    { $load }: load
+    Arrows: fly    { $fire }: fire    { $bomb }: bomb    { $focus }: slow    { $pause }: menu
+    { $rewind }: rewind    { $quick-save }: save    { $quick-load }: load
 second-player = { $join }: a second player joins on the left of the keyboard
 victory = VICTORY in { $seconds } s
 swarmed = SWARMED
@@ -13,10 +13,7 @@ bullets = { $count } BULLETS
 
 menu = MENU
 paused = PAUSED
-resume = Go on
 give-up = Give up
-second-leaves = The second player leaves
-quit = Quit
 
 action-move_x-negative = Left
 action-move_x-positive = Right

@@ -2,8 +2,8 @@
 
 advice = { $fire } 키를 누르세요. 포탑을 부순 뒤 코어를 부수세요
 keys =
-    방향키: 이동    { $fire }: 발사    { $bomb }: 폭탄    { $focus }: 저속    { $menu }: 메뉴
-    { $rewind }: 되감기    { $save }: 저장    { $load }: 불러오기
+    방향키: 이동    { $fire }: 발사    { $bomb }: 폭탄    { $focus }: 저속    { $pause }: 메뉴
+    { $rewind }: 되감기    { $quick-save }: 저장    { $quick-load }: 불러오기
 second-player = { $join }: 두 번째 플레이어가 키보드 왼쪽으로 참가
 victory = 승리! { $seconds }초
 swarmed = 패배
@@ -15,10 +15,7 @@ bullets = 탄환 { $count }개
 
 menu = 메뉴
 paused = 일시 정지
-resume = 계속하기
 give-up = 포기하기
-second-leaves = 두 번째 플레이어 나가기
-quit = 끝내기
 
 action-move_x-negative = 왼쪽
 action-move_x-positive = 오른쪽

@@ -1,34 +1,19 @@
 //! The words before and after a fight, and the menu.
 
 use callboard::{
-    host::{Action, Layout, OnlineStatus},
-    menu::{Menu, Ui, screens},
+    host::{Layout, OnlineStatus},
+    menu::{Menu, Ui, hint, screens},
     prelude::*,
 };
 
 use super::{GOLD, ROSE, hud::label};
 use crate::{
-    BOMB, FIRE, FOCUS, JOIN, PAUSE, RETRY,
+    JOIN, PAUSE,
     fight::{Fight, Request},
 };
 
-const HINTED_KEYS: [(&str, Action); 8] = [
-    ("fire", Action::Button(FIRE)),
-    ("bomb", Action::Button(BOMB)),
-    ("focus", Action::Button(FOCUS)),
-    ("menu", Action::Button(PAUSE)),
-    ("retry", Action::Button(RETRY)),
-    ("rewind", Action::Rewind),
-    ("save", Action::QuickSave),
-    ("load", Action::QuickLoad),
-];
-
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Menus;
-
-/// Whether the player has opened the menu, which online does not pause.
-#[derive(Default)]
-struct IsOpen(bool);
 
 impl System for Menus {
     fn describe(this: &mut DescribeSystem<Self>) {
@@ -38,21 +23,17 @@ impl System for Menus {
 
 impl Menus {
     fn draw(&self, cx: &mut FrameCx) -> Result {
-        if cx.devices().pressed(PAUSE) && !std::mem::replace(cx.local::<IsOpen>(), IsOpen(true)).0 {
-            // The simulation cannot tell two on a couch from two online, and pauses by itself only for one player.
-            if cx.online().status() == OnlineStatus::Offline && cx.players().count() > 1 && !cx.is_paused() {
-                cx.command(Request::Pause)?;
-            }
-        }
-        if cx.is_paused() || cx.local::<IsOpen>().0 {
-            return Menu::new("pause").show(cx, pause);
+        if Menu::new("pause").show_on(PAUSE, cx, pause)? {
+            return Ok(());
         }
         match *cx.resource()? {
             Fight::Title => {
-                for (id, height, y) in [("advice", 40.0, 240.0), ("keys", 28.0, 320.0), ("second-player", 28.0, 375.0)]
-                {
-                    line(id, height, y, cx);
-                }
+                line("advice", 40.0, 240.0, cx);
+                line("keys", 28.0, 320.0, cx);
+                let join = cx.devices().bindings().keys(Layout::Keyboard(1), JOIN).first().copied();
+                let join = join.map(|key| cx.devices().label(key)).unwrap_or_default();
+                let invitation = cx.translate("second-player", &[("join", join.into())]);
+                cx.draw(label(invitation, 28.0).screen(Anchor::Center).at(Vec2::Y * 375.0));
                 cx.draw(label("S W A R M", 150.0).color(GOLD).screen(Anchor::Center).at(Vec2::Y * -270.0));
             }
             Fight::Over { won, took } => {
@@ -75,30 +56,21 @@ impl Menus {
 }
 
 fn pause(ui: &mut Ui) -> Result {
+    // The simulation cannot tell two on a couch from two online, and pauses by itself only for one player.
+    if ui.has_just_opened() && ui.online().status() == OnlineStatus::Offline && ui.players().count() > 1 {
+        ui.command(Request::Pause)?;
+    }
     ui.title(if ui.is_paused() { "paused" } else { "menu" });
-    let resumes = ui.button("resume") | ui.backs_out() | ui.pressed(PAUSE);
+    let resumes = ui.button("callboard-resume") | ui.backs_out() | ui.pressed(PAUSE);
     if resumes || ui.is_paused() && ui.button("give-up") {
-        *ui.local() = IsOpen(false);
+        ui.close();
         ui.command(if resumes { Request::Resume } else { Request::GiveUp })?;
     }
-    if ui.devices().seats()[1].is_taken() && ui.button("second-leaves") {
-        ui.devices().leave(1);
-    }
-    ui.link("callboard-saves", screens::saves);
-    ui.link("callboard-online", screens::online);
-    ui.link("callboard-options", screens::options);
-    if ui.button("quit") {
-        ui.window().close();
-    }
-    Ok(())
+    screens::main_rows(ui)
 }
 
-/// A message, which may name the first player's keys, and the key by which a second joins.
+/// A message, which may name the first player's keys.
 fn line(id: &str, height: f32, y: f32, cx: &mut FrameCx) {
-    let mut keys =
-        HINTED_KEYS.map(|(name, action)| (name, cx.devices().prompt(Some(Player::FIRST), action).into())).to_vec();
-    let join = cx.devices().bindings().keys(Layout::Keyboard(1), JOIN).first().copied();
-    keys.push(("join", join.map(|key| cx.devices().label(key)).unwrap_or_default().into()));
-    let text = cx.translate(id, &keys);
+    let text = hint(cx, id, Some(Player::FIRST));
     cx.draw(label(text, height).screen(Anchor::Center).at(Vec2::Y * y));
 }
