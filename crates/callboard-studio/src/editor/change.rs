@@ -139,5 +139,5 @@ impl Change {
 pub(crate) const TRANSFORM: &str = "Transform";
 
 pub(crate) fn position_patch(position: Vec2) -> Value {
-    patch::of_field("position", Value::Tuple(vec![Value::F32(position.x), Value::F32(position.y)]))
+    patch::of_field("position", patch::of_vector(position))
 }

@@ -1,13 +1,10 @@
 //! Carries out commands.
 
 use callboard_2d::Vec2;
-use callboard_core::Inspect;
 use eframe::egui;
 
 use super::{
     Editor, Exit,
-    change::Change,
-    document::Node,
     files::Origin,
     keep::KeepPlan,
     play::{Script, StartPoint},
@@ -16,7 +13,6 @@ use super::{
         command::Command,
         dialog::{Dialog, Purpose, Question},
         dock::Tab,
-        inspector, outliner, viewport,
     },
 };
 
@@ -26,6 +22,13 @@ impl Editor {
     pub(super) fn execute(&mut self, command: Command, egui: &egui::Context) {
         self.state.set_mouse_down(false);
         let leaves = matches!(command, Command::New | Command::OpenLevel(_) | Command::OpenFile(_) | Command::Quit);
+        if command.needs_level() && command.is_possible(&self.state) {
+            let outcome = self.state.close_prefabs();
+            self.scene.follow_prefab(&self.state);
+            if !self.state.report(outcome) {
+                return;
+            }
+        }
         if leaves {
             self.run_closing_command(command, egui);
         } else if command.is_possible(&self.state) {
@@ -86,35 +89,6 @@ impl Editor {
                 self.discard_backup()?;
             }
             Command::Undo | Command::Redo => state.undo(command == Command::Redo)?,
-            Command::Copy => self.copy(egui)?,
-            Command::Cut => self.copy(egui).and_then(|()| self.try_command(Command::Delete, egui))?,
-            Command::Paste(text) => {
-                let nodes = Node::read_list(text.as_ref().unwrap_or(&self.copied))?;
-                state.edit("paste".into(), |writer| writer.paste(nodes))?;
-            }
-            Command::Duplicate => {
-                let (nodes, offset) = (state.topmost_selected(), Vec2::X * self.scene.step() * 2.0);
-                state.edit("duplicate".into(), |writer| writer.duplicate(&nodes, offset))?;
-            }
-            Command::Delete => {
-                state.try_change(&state.topmost_selected().into_iter().map(Change::Destroy).collect::<Vec<_>>())?
-            }
-            Command::SelectAll => {
-                state.selection =
-                    state.world().actors::<()>().filter(|&it| state.world().parent(it).is_none()).collect();
-                state.selection.sort_unstable();
-            }
-            Command::Rename => {
-                if let Some(node) = state.primary() {
-                    focus(egui, inspector::name_id(node));
-                }
-            }
-            Command::Find => focus(egui, outliner::search_id()),
-            Command::Frame => (self.scene.wants_framing, self.scene.as_game) = (true, false),
-            Command::Nudge(direction) => {
-                let goals = viewport::positions(state).map(|(node, at)| (node, at + direction * self.scene.step()));
-                state.try_change(&viewport::moves(state, goals))?;
-            }
             Command::Keep => {
                 let plan = state.plan(state.past_tunings.tunings.iter().chain(state.unkept_tunings()));
                 self.keep(plan)?;
@@ -131,7 +105,12 @@ impl Editor {
                 self.dialog.insert(Dialog::new(Question::Value(owner), text, None)).error_text = error_text;
             }
             Command::Rebuild => self.rebuild()?,
-            command => self.run_play_command(&command)?,
+            Command::ResetLayout => self.reset_layout(),
+            command => {
+                if !self.run_edit_command(&command, egui)? {
+                    self.run_play_command(&command)?;
+                }
+            }
         }
         Ok(())
     }
@@ -210,15 +189,6 @@ impl Editor {
         }
     }
 
-    /// Copies the selected placements to the clipboard, as a level file has them.
-    fn copy(&mut self, egui: &egui::Context) -> Done {
-        let mut writer = self.state.writer();
-        let nodes = self.state.topmost_selected().into_iter().map(|node| writer.copy_for_clipboard(node));
-        self.copied = Node::write_list(&nodes.collect::<Result<Vec<_>, _>>()?);
-        egui.copy_text(self.copied.clone());
-        Ok(())
-    }
-
     fn rebuild(&mut self) -> Done {
         self.dock.tab = Tab::Build;
         if !self.build.as_ref().is_some_and(Build::is_running) {
@@ -232,13 +202,4 @@ impl Editor {
         }
         Ok(())
     }
-}
-
-/// Gives a text box the keyboard, with all of its text selected.
-fn focus(egui: &egui::Context, id: egui::Id) {
-    let mut state = egui::TextEdit::load_state(egui, id).unwrap_or_default();
-    let [start, end] = [0, usize::MAX / 2].map(egui::text::CCursor::new);
-    state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
-    egui::TextEdit::store_state(egui, id, state);
-    egui.memory_mut(|memory| memory.request_focus(id));
 }

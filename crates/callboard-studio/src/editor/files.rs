@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Editor, EditorHost, Exit,
+    authoring::NewPrefab,
     change::Ron,
     document::{ContentFile, Document, Draft},
     play::Play,
@@ -99,10 +100,11 @@ impl Editor {
     pub(super) fn switch(&mut self, origin: Origin, drafts: &[Draft]) -> Result<(), String> {
         let state = origin.open(&self.game, &mut *self.host, drafts, self.state.seed)?;
         self.stop();
+        self.remember_level();
         (self.state, self.origin, self.outliner, self.dock) = (state, origin, Default::default(), Dock::default());
         self.backup.revision = None;
         self.scene.reset(&self.state);
-        self.scene.wants_framing = true;
+        self.recall_level();
         Ok(())
     }
 
@@ -211,6 +213,9 @@ impl Editor {
                 self.written.clear();
                 self.reread(true)?;
             }
+            (Question::Prefab { base, file, .. }, _) => {
+                self.make_prefab(base.as_deref(), NewPrefab { name: dialog.text.trim(), file: *file })?;
+            }
             (Question::Value(owner), _) => owner.set(&mut self.state, &Ron::parse(&dialog.text)?)?,
             (Question::File(_), _) if path.is_dir() || dialog.text.is_empty() => {
                 return Err("give a file's name".into());
@@ -235,6 +240,7 @@ impl Editor {
         if purpose == Purpose::Save {
             self.state.document.save_as(path.clone())?;
             self.origin = Origin::File(path);
+            self.remember_level();
             self.written = vec![self.state.document.name_of(0)];
             self.announce_written();
             return self.save(then);
@@ -301,6 +307,7 @@ impl Editor {
         if !held && now >= self.next_poll {
             self.next_poll = now + super::POLL_INTERVAL.as_secs_f64();
             self.poll_files();
+            self.store_layout();
         }
     }
 

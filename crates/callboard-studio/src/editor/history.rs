@@ -13,6 +13,8 @@ pub(crate) struct Step {
     pub label: String,
     pub files: ContentFiles,
     pub selection: Vec<NodeAddress>,
+    /// The prefab that was open when the edit was made. Undoing and redoing go back there, so that they can be seen.
+    pub prefab: Option<String>,
 }
 
 /// In both lists, the last step is the next to be undone or redone.
@@ -20,10 +22,24 @@ pub(crate) struct Step {
 pub(crate) struct History {
     pub undos: Vec<Step>,
     pub redos: Vec<Step>,
+    /// Whether a key that is held has repeated in this frame.
+    is_key_repeating: bool,
+    /// Whether the last step was made since a key or a button last went down.
+    is_last_step_open: bool,
 }
 
 impl History {
+    /// Takes note of this frame's input, so that all that one held key does becomes one step.
+    pub fn note_input(&mut self, has_press: bool, has_repeat: bool) {
+        self.is_last_step_open &= !has_press;
+        self.is_key_repeating = has_repeat;
+    }
+
     pub fn remember(&mut self, before: Step) {
+        let goes_on = std::mem::replace(&mut self.is_last_step_open, true) && self.is_key_repeating;
+        if goes_on && self.undos.last().is_some_and(|last| last.label == before.label) {
+            return;
+        }
         self.undos.push(before);
         self.undos.drain(..self.undos.len().saturating_sub(MAX_UNDOS));
         self.redos.clear();
@@ -32,6 +48,7 @@ impl History {
     /// Forgets the past of the files that another program has changed, since going back to it would revert that
     /// program's work. Steps that changed nothing else are dropped.
     pub fn forget(&mut self, reloaded: &[usize], present: &[ContentFile]) {
+        self.is_last_step_open = false;
         for steps in [&mut self.undos, &mut self.redos] {
             let mut nearer = present.to_vec();
             steps.reverse();

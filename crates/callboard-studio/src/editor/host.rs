@@ -48,6 +48,12 @@ pub trait EditorHost {
         None
     }
 
+    /// The file of this game's own in which the editor remembers its layout and the levels that were open.
+    #[doc(hidden)]
+    fn layout_file(&mut self) -> Option<PathBuf> {
+        None
+    }
+
     /// Whether [`trace`](Self::trace) is to be called.
     #[doc(hidden)]
     fn is_tracing(&self) -> bool {

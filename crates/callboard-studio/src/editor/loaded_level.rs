@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use callboard_core::{Actor, App, Inspect, LevelId, World};
 
 use super::{
-    document::{Built, ContentFile, Document, Key, Node},
+    document::{Built, ContentFile, Document, Key, Node, PREFAB_LEVEL},
     faults::FaultLog,
 };
 
@@ -16,7 +16,7 @@ use super::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct NodeAddress {
     pub key: Key,
-    offset: usize,
+    pub offset: usize,
 }
 
 impl NodeAddress {
@@ -36,6 +36,8 @@ pub(crate) struct PlacedNode {
     pub address: NodeAddress,
     /// The prefab that its own description places.
     pub prefab: Option<Arc<str>>,
+    /// The prefab that it is the root of, whichever description places that.
+    pub root_of: Option<Arc<str>>,
     /// Whether it is one of a prefab's nodes, even if the level overrides it.
     pub from_prefab: bool,
 }
@@ -102,8 +104,25 @@ impl Placements {
         own.or_else(|| self.streamed.values().find_map(|copy| copy.row(node)))
     }
 
+    /// Where a node is in the order of the file.
+    pub fn index_of(&self, node: Actor) -> Option<usize> {
+        self.by_handle.get(&node).copied()
+    }
+
     pub fn addresses(&self, nodes: &[Actor]) -> Vec<NodeAddress> {
         nodes.iter().filter_map(|&node| Some(self.row(node)?.address)).collect()
+    }
+
+    /// Finds a node of another world, which had the rows `from`. One whose override has been taken out is found by its
+    /// place below the nearest description that is still there.
+    pub fn find_again(&self, node: Actor, from: &Self, world: &World) -> Option<Actor> {
+        let PlacedNode { address, from_prefab, .. } = *from.row(node)?;
+        self.nodes(&[address]).pop().or_else(|| {
+            let parent = world.parent(node).filter(|_| from_prefab)?;
+            let distance = from.index_of(node)?.checked_sub(from.index_of(parent)?)?;
+            let found = (*self.handles.get(self.index_of(self.find_again(parent, from, world)?)? + distance)?)?;
+            self.row(found)?.address.is_inherited().then_some(found)
+        })
     }
 
     /// The node that a description has become.
@@ -134,24 +153,28 @@ pub(crate) struct LoadedLevel {
 }
 
 impl LoadedLevel {
-    /// Loads the level into an edited world. `level` is the file that `app` was built with.
-    pub fn new(app: &App, document: &Document, level: &ContentFile, seed: u64) -> Self {
+    /// Loads the level or the open prefab into an edited world. `files` are those that `app` was built with.
+    pub fn new(app: &App, document: &Document, files: &[ContentFile], seed: u64) -> Self {
         let faults = FaultLog::default();
         let world = World::builder(app).seed(seed).on_fault(faults.handler()).edited();
         let mut builder = RowBuilder { app, prefabs: BTreeMap::new(), rows: Vec::new() };
-        match app.level(&document.level).filter(|_| document.read_only.is_some()) {
-            Some(level) => {
+        let prefab = document.open_prefab(files).and_then(|(at, key)| files[at].find(key));
+        match (prefab, app.level(&document.level).filter(|_| document.read_only.is_some())) {
+            // A placement of a prefab that says nothing else has the rows that the prefab's own root would have.
+            (Some(root), _) => builder.describe(root, None),
+            (None, Some(level)) => {
                 for root in level.placements().iter() {
                     builder.describe(&Node::outline_of(root), None);
                 }
             }
-            None => {
-                for root in level.roots() {
+            (None, None) => {
+                for root in files[0].roots() {
                     builder.describe(root, None);
                 }
             }
         }
-        let mut placements = Placements::of_rows(&document.level, builder.rows);
+        let level = if prefab.is_some() { PREFAB_LEVEL } else { &document.level };
+        let mut placements = Placements::of_rows(level, builder.rows);
         placements.update_handles(&world);
         Self { world, placements, faults }
     }
@@ -161,6 +184,7 @@ impl LoadedLevel {
 #[derive(Default)]
 struct PrefabTree<'a> {
     name: Option<&'a str>,
+    prefab: Option<Arc<str>>,
     children: Vec<Arc<PrefabTree<'a>>>,
 }
 
@@ -177,7 +201,10 @@ impl<'a> RowBuilder<'a> {
             return (name.clone(), tree.clone());
         }
         let nodes: Vec<_> = self.app.prefab_nodes(name).collect();
-        let mut trees: Vec<_> = nodes.iter().map(|node| PrefabTree { name: node.name, children: Vec::new() }).collect();
+        let mut trees: Vec<_> = nodes
+            .iter()
+            .map(|node| PrefabTree { name: node.name, prefab: node.prefab.map(Into::into), children: Vec::new() })
+            .collect();
         let mut root = Arc::default();
         while let Some(mut tree) = trees.pop() {
             tree.children.reverse();
@@ -195,7 +222,8 @@ impl<'a> RowBuilder<'a> {
     fn describe(&mut self, node: &Node, overridden: Option<&Arc<PrefabTree<'a>>>) {
         let (prefab, base) = node.prefab().map(|name| self.prefab(name)).unzip();
         let (base, first) = (base.or(overridden.cloned()).unwrap_or_default(), self.rows.len());
-        self.rows.push(PlacedNode { address: NodeAddress::of(node.key), prefab, from_prefab: overridden.is_some() });
+        let (address, root_of) = (NodeAddress::of(node.key), base.prefab.clone());
+        self.rows.push(PlacedNode { address, prefab, root_of, from_prefab: overridden.is_some() });
         let target =
             |child: &Node| base.children.iter().position(|it| it.name.is_some() && it.name == child.text("name"));
         for (at, inherited) in base.children.iter().enumerate() {
@@ -211,7 +239,7 @@ impl<'a> RowBuilder<'a> {
 
     fn inherit(&mut self, tree: &PrefabTree, key: Key, first: usize) {
         let address = NodeAddress { key, offset: self.rows.len() - first };
-        self.rows.push(PlacedNode { address, prefab: None, from_prefab: true });
+        self.rows.push(PlacedNode { address, prefab: None, root_of: tree.prefab.clone(), from_prefab: true });
         for child in &tree.children {
             self.inherit(child, key, first);
         }

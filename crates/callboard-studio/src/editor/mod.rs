@@ -4,16 +4,23 @@
 //! (`loaded_level`). Play copies that world (`play`). The panels (`ui`) see all three through `EditorState` (`state`).
 #![allow(clippy::disallowed_methods, reason = "nothing here reaches a simulation but as a recorded change")]
 
+mod arithmetic;
+mod arrange;
 mod authoring;
 mod change;
 mod commands;
 mod document;
+mod edit_commands;
 mod faults;
+mod field_path;
 mod files;
+mod flags;
 mod history;
 mod host;
 mod keep;
+mod layout;
 mod loaded_level;
+mod open_prefab;
 mod overrides;
 mod patch;
 mod play;
@@ -27,7 +34,7 @@ mod tuning;
 mod ui;
 
 use std::{
-    ops::ControlFlow,
+    ops::{ControlFlow, RangeInclusive},
     path::Path,
     time::{Duration, Instant},
 };
@@ -39,16 +46,18 @@ use eframe::egui::{self, CentralPanel, Event, Key, Panel, Ui, ViewportCommand};
 pub use self::host::{EditorHost, Exit};
 use self::{
     files::Origin,
+    layout::Layout,
     rebuild::Build,
     recovery::Backup,
     state::EditorState,
     ui::{
         bars::{self, Transport},
-        command::Command,
+        command::{Command, PasteAt},
         dialog::Dialog,
         dock::Dock,
         inspector::Inspector,
         outliner::Outliner,
+        palette::Pictures,
         theme,
         viewport::Scene,
     },
@@ -92,8 +101,13 @@ pub struct Editor {
     backup: Backup,
     /// The files that a save has written so far. It can stop half way to ask a question.
     written: Vec<String>,
-    /// What was last copied, for a window system that has no clipboard.
-    copied: String,
+    /// Where the text goes that the system's clipboard has been asked for.
+    paste_at: PasteAt,
+    layout: Layout,
+    /// The layout as its file has it; `None` if that file is not to be written.
+    stored_layout: Option<Layout>,
+    /// egui remembers a panel's size by its id, so each reset gives the panels new ones.
+    layout_resets: u32,
     /// Empty until the first frame.
     title: String,
     next_poll: f64,
@@ -125,10 +139,10 @@ impl Editor {
         seed: u64,
     ) -> Result<Self> {
         let state = origin.open(app, &mut *host, drafts, seed).map_err(Error::msg)?;
-        let (transport, outliner, inspector, dock, copied, title) = Default::default();
+        let (transport, outliner, inspector, dock, title) = Default::default();
         let mut scene = Scene::new();
         scene.reset(&state);
-        Ok(Self {
+        let mut editor = Self {
             host,
             game: app.clone(),
             origin,
@@ -144,13 +158,19 @@ impl Editor {
             build: None,
             backup: Backup::default(),
             written: Vec::new(),
-            copied,
+            paste_at: PasteAt::Sight,
+            layout: Layout::default(),
+            stored_layout: None,
+            layout_resets: 0,
             title,
             next_poll: 0.0,
             next_wake: Instant::now(),
             is_interrupted: false,
             exit: None,
-        })
+        };
+        editor.load_layout();
+        editor.recall_level();
+        Ok(editor)
     }
 
     /// The seed of the worlds that it plays. The default is 0.
@@ -163,7 +183,9 @@ impl Editor {
 
     /// Shows it in a window until that is closed. Call it on the main thread.
     pub fn run(mut self) -> Result<Exit, WindowError> {
-        let viewport = egui::ViewportBuilder::default().with_inner_size(INITIAL_SIZE).with_min_inner_size(MIN_SIZE);
+        let size = self.layout.window.map_or(INITIAL_SIZE, |size| size.max(MIN_SIZE.into()).into());
+        let viewport = egui::ViewportBuilder::default().with_inner_size(size).with_min_inner_size(MIN_SIZE);
+        let viewport = viewport.with_maximized(self.layout.is_maximized);
         let options = eframe::NativeOptions { viewport, ..Default::default() };
         let shown = event_loop::open(&self.window_title(), options, &mut self);
         self.stop();
@@ -229,6 +251,8 @@ impl Editor {
             egui.request_repaint();
         }
         if self.exit.is_some() {
+            self.remember_level();
+            self.store_layout();
             egui.send_viewport_cmd(ViewportCommand::Close);
         }
     }
@@ -241,6 +265,13 @@ impl Editor {
 
     /// Sorts the keys into shortcuts and the game's input.
     fn read_input(&mut self, egui: &egui::Context) -> Vec<Command> {
+        let (has_press, has_repeat) = egui.input(|input| {
+            let has_key = |is| {
+                input.events.iter().any(|it| matches!(it, Event::Key { pressed: true, repeat, .. } if *repeat == is))
+            };
+            (has_key(false) || input.pointer.any_pressed(), has_key(true))
+        });
+        self.state.history.note_input(has_press, has_repeat);
         let (typing, running) = (egui.text_edit_focused(), self.state.is_running());
         let is_unobstructed = self.dialog.is_none() && !egui::Popup::is_any_open(egui);
         let bindings =
@@ -307,34 +338,57 @@ impl Editor {
     /// Shows the panels. The inspector comes first, so that a text box is left before a click elsewhere selects another
     /// actor.
     fn panels(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let Self { state, scene, dock, .. } = self;
+        let Self { state, scene, dock, layout, layout_resets, .. } = self;
         let (size, frame) =
             (ui.max_rect().size(), egui::Frame::side_top_panel(ui.style()).inner_margin(egui::Margin::symmetric(8, 4)));
-        Panel::top("menus").frame(frame).show(ui, |ui| self.transport.show(ui, state, commands));
+        layout.is_maximized = ui.input(|input| input.viewport().maximized) == Some(true);
+        if !layout.is_maximized {
+            layout.window = Some(callboard_2d::vec2(size.x, size.y));
+        }
+        Panel::top("menus").frame(frame).show(ui, |ui| self.transport.show(ui, state, layout, commands));
         Panel::bottom("status").show(ui, |ui| bars::status(ui, state, commands));
-        let inspector =
-            Panel::right("inspector").frame(frame).default_size(160.0 + size.x / 8.0).size_range(280.0..=size.x * 0.35);
-        inspector.show(ui, |ui| self.inspector.show(ui, state, commands));
-        let bottom = Panel::bottom("dock")
-            .frame(frame)
-            .resizable(true)
-            .default_size(size.y * 0.35)
-            .size_range(120.0..=size.y * 0.7);
-        bottom.show(ui, |ui| {
-            ui.take_available_space();
-            dock.show(ui, state, &mut scene.canvas, self.build.as_ref());
+        let sizes = &mut layout.panels;
+        let inspector = Panel::right(("inspector", *layout_resets)).frame(frame);
+        sized(inspector, &mut sizes.inspector, 160.0 + size.x / 8.0, 280.0..=size.x * 0.35, ui, |ui| {
+            let pictures = Pictures { palette: &mut dock.palette, canvas: &mut scene.canvas };
+            self.inspector.show(ui, state, pictures, commands);
         });
-        let outliner = Panel::left("outliner").frame(frame).default_size(230.0).size_range(170.0..=size.x * 0.3);
-        outliner.show(ui, |ui| self.outliner.show(ui, state, commands));
+        let bottom = Panel::bottom(("dock", *layout_resets)).frame(frame).resizable(true);
+        sized(bottom, &mut sizes.dock, (size.y * 0.35).min(300.0), 120.0..=size.y * 0.7, ui, |ui| {
+            ui.take_available_space();
+            dock.show(ui, state, &mut scene.canvas, self.build.as_ref(), commands);
+        });
+        let outliner = Panel::left(("outliner", *layout_resets)).frame(frame);
+        sized(outliner, &mut sizes.outliner, 230.0, 170.0..=size.x * 0.3, ui, |ui| {
+            self.outliner.show(ui, state, layout.folds_alike, commands);
+        });
         CentralPanel::no_frame().show(ui, |ui| {
             Panel::top("tools").frame(frame).show(ui, |ui| {
                 scene.toolbar(ui, state);
-                if let Some(why) = &state.document.read_only {
-                    ui.colored_label(theme::TUNED, why);
-                }
+                bars::banner(ui, state, commands);
             });
             scene.show(ui, state, &mut dock.palette, commands);
         });
+    }
+}
+
+/// Shows a panel at the size that it was last dragged to, or else at `default`, and notes a drag of its border.
+fn sized(
+    panel: Panel,
+    size: &mut Option<f32>,
+    default: f32,
+    range: RangeInclusive<f32>,
+    ui: &mut Ui,
+    content: impl FnOnce(&mut Ui),
+) {
+    let room = ui.available_size();
+    let wanted = size.unwrap_or(default).min(*range.end()).max(*range.start());
+    panel.default_size(wanted).size_range(range).show(ui, content);
+    let taken = (room - ui.available_size()).max_elem().round();
+    if ui.input(|input| input.pointer.primary_down() || input.pointer.primary_released())
+        && (taken - wanted).abs() > 1.0
+    {
+        *size = Some(taken);
     }
 }
 
@@ -364,6 +418,7 @@ impl Shell for Editor {
             self.is_interrupted |= self.host.is_interrupted();
             if !egui.input(|input| input.pointer.any_down()) {
                 self.poll_files();
+                self.store_layout();
             }
             if self.is_interrupted && self.dialog.is_none() && !self.state.has_unsaved_work() {
                 self.execute(Command::Quit, egui);
@@ -377,6 +432,8 @@ impl Shell for Editor {
 
     // When macOS ends the program, as from the Dock, `run` never returns. Unsaved work is then left for recovery.
     fn close(&mut self) {
+        self.remember_level();
+        self.store_layout();
         self.stop();
     }
 }

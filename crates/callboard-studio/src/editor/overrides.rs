@@ -116,8 +116,7 @@ impl EditorState {
                 let Some(node) = file.find_mut(*key) else { continue };
                 setting.restore(node, before.find(*key));
                 // An override of a prefab's part that was added for this value alone goes with it.
-                let only_name = node.text("name").map(|name| patch::of_field("name", Value::Text(name.into())));
-                if only_name == Some(node.own_value()) && node.children.is_empty() && before.find(*key).is_none() {
+                if node.is_only_a_name() && before.find(*key).is_none() {
                     file.take(*key);
                 }
             }

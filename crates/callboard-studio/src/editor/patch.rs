@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use callboard_core::{Actor, Link, Value, Var};
 
+use super::document::PREFAB_LEVEL;
+
 /// What a [`Value`] calls a field or a variant.
 pub(super) type Name = std::borrow::Cow<'static, str>;
 
@@ -119,8 +121,20 @@ pub(crate) fn visit_mut(value: &mut Value, visit: &mut dyn FnMut(&mut Value)) {
 
 /// Whether a value of a level's file is a link to this placement of that level.
 pub(crate) fn is_link_to(value: &Value, level: &str, placement: &str) -> bool {
-    matches!(value, Value::Variant(name, _) if name == "Link")
-        && (*value == Value::link(placement) || *value == Value::link_into(level, placement))
+    link_target(value, level) == Some(placement)
+}
+
+/// The placement that a value of a level's file links to, if it is a link within that level.
+pub(crate) fn link_target<'a>(value: &'a Value, level: &str) -> Option<&'a str> {
+    let Value::Variant(name, names) = value else { return None };
+    match &**names {
+        Value::Tuple(names) if name == "Link" => match &names[..] {
+            [Value::Text(placement)] => Some(placement),
+            [Value::Text(into), Value::Text(placement)] if into == level => Some(placement),
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 /// Whether a value is a handle, or a link that names no level, and so means something in one level only.
@@ -202,7 +216,10 @@ pub(crate) fn for_file(
     let whole =
         |number: f64, limit: f64| (number.fract() == 0.0 && number.abs() < limit).then_some(Value::Int(number as i128));
     if let Some(link) = as_link(value) {
-        return Ok(Value::link_into(link.level(), link.placement()));
+        return Ok(match link.level() {
+            PREFAB_LEVEL => Value::link(link.placement()),
+            level => Value::link_into(level, link.placement()),
+        });
     }
     Ok(match value {
         Value::Actor(actor) => Value::link(name_of(*actor)?),
@@ -261,4 +278,9 @@ pub(crate) fn of_field(name: &'static str, value: Value) -> Value {
 /// A patch of the one field at the end of `path`.
 pub(crate) fn of_path(path: &[Name], value: Value) -> Value {
     path.iter().rfold(value, |value, name| Value::Struct(vec![(name.clone(), value)]))
+}
+
+/// A vector as a world has it.
+pub(crate) fn of_vector(vector: callboard_2d::Vec2) -> Value {
+    Value::Tuple(vec![Value::F32(vector.x), Value::F32(vector.y)])
 }

@@ -171,7 +171,7 @@ impl Editor {
             level: state.document.level.clone(),
             drafts: state.document.drafts(),
             seed: state.seed,
-            view: (self.scene.center, self.scene.zoom),
+            view: self.scene.level_view(),
             selection: state.selection.clone(),
             states: state.breakpoints.states.iter().cloned().collect(),
             play: None,

@@ -9,9 +9,10 @@ use super::{
     change::Change,
     document::{ContentFiles, Document, Node},
     faults::FaultLog,
+    flags::Flags,
     history::{History, Step},
     keep::PastTunings,
-    loaded_level::{Candidate, LoadedLevel, Placements},
+    loaded_level::{Candidate, LoadedLevel, NodeAddress, Placements},
     overrides::Overrides,
     play::{Breakpoints, Halt, HostedPlay, Play, Script, StartPoint, WatchOptions},
 };
@@ -36,6 +37,8 @@ struct PendingEdit {
     label: String,
     files: ContentFiles,
     overrides: Overrides,
+    /// What the status bar says once the edit is made.
+    notice: Option<String>,
 }
 
 pub(crate) struct EditorState {
@@ -44,7 +47,7 @@ pub(crate) struct EditorState {
     pub document: Document,
     pub loaded_level: LoadedLevel,
     pub play: Option<HostedPlay>,
-    /// The selected nodes of the world that is shown. The last is the one that the inspector shows.
+    /// The selected nodes of the world that is shown. The last is the one that has the handles.
     pub selection: Vec<Actor>,
     pub breakpoints: Breakpoints,
     pub watch_options: WatchOptions,
@@ -57,12 +60,15 @@ pub(crate) struct EditorState {
     mouse_down: bool,
     pending_edit: Option<PendingEdit>,
     pub past_tunings: PastTunings,
+    pub flags: Flags,
+    /// The way back from the open prefab: each prefab, or the level, that was left for it, with its selection.
+    pub trail: Vec<(Option<String>, Vec<NodeAddress>)>,
 }
 
 impl EditorState {
     pub fn new(base: App, mut document: Document, seed: u64) -> Result<Self, String> {
         let app = document.adopt(document.build(&base, document.files.clone()).map_err(|error| error.to_string())?);
-        let loaded_level = LoadedLevel::new(&app, &document, &document.files[0], seed);
+        let loaded_level = LoadedLevel::new(&app, &document, &document.files, seed);
         Ok(Self {
             base,
             document,
@@ -78,6 +84,8 @@ impl EditorState {
             mouse_down: false,
             pending_edit: None,
             past_tunings: PastTunings::default(),
+            flags: Flags::default(),
+            trail: Vec::new(),
         })
     }
 
@@ -117,20 +125,26 @@ impl EditorState {
         self.pending_edit.as_ref().map_or(&self.document.files, |pending_edit| &pending_edit.files)
     }
 
-    /// What the level itself says of a node.
+    /// What the level or the open prefab itself says of a node.
     pub fn description(&self, node: Actor) -> Option<&Node> {
         let address = self.placements().row(node).map(|row| row.address).filter(|address| !address.is_inherited())?;
-        self.files()[0].find(address.key)
+        self.files()[self.document.open_prefab(self.files()).map_or(0, |(at, _)| at)].find(address.key)
     }
 
     pub fn prefab_of(&self, node: Actor) -> Option<&str> {
-        self.placements().row(node).and_then(|row| row.prefab.as_deref()).or_else(|| self.world().spawned_from(node))
+        self.placements().row(node).and_then(|row| row.root_of.as_deref()).or_else(|| self.world().spawned_from(node))
     }
 
     /// What the panels call a node: its name, or else its prefab or its main controller.
     pub fn label(&self, node: Actor) -> &str {
         let world = self.world();
-        world.name(node).or_else(|| self.prefab_of(node)).or_else(|| main_controller(world, node)).unwrap_or("actor")
+        let open = || self.document.prefab.as_deref().filter(|_| self.prefab_root() == Some(node));
+        world
+            .name(node)
+            .or_else(open)
+            .or_else(|| self.prefab_of(node))
+            .or_else(|| main_controller(world, node))
+            .unwrap_or("actor")
     }
 
     pub fn primary(&self) -> Option<Actor> {
@@ -189,11 +203,11 @@ impl EditorState {
         // Loading the level again at each move of the mouse would be too slow for a large one.
         let mut writer = self.writer();
         changes.iter().try_for_each(|change| writer.apply(change))?;
-        let DocumentWriter { files, overrides: added, .. } = writer;
+        let DocumentWriter { files, overrides: added, notice, .. } = writer;
         changes.iter().try_for_each(|change| change.apply(&mut self.loaded_level.world).map(drop))?;
-        let mut overrides = self.pending_edit.take().map(|pending_edit| pending_edit.overrides).unwrap_or_default();
+        let (mut overrides, earlier) = self.pending_edit.take().map(|it| (it.overrides, it.notice)).unwrap_or_default();
         overrides.extend(added);
-        self.pending_edit = Some(PendingEdit { label, files, overrides });
+        self.pending_edit = Some(PendingEdit { label, files, overrides, notice: notice.or(earlier) });
         Ok(())
     }
 
@@ -209,8 +223,9 @@ impl EditorState {
     ) -> Result<(), String> {
         let mut writer = self.writer();
         edit(&mut writer)?;
-        let DocumentWriter { files, overrides, made, .. } = writer;
-        self.finish_edit(PendingEdit { label, files, overrides })?;
+        writer.check_overrides_hold()?;
+        let DocumentWriter { files, overrides, made, notice, .. } = writer;
+        self.finish_edit(PendingEdit { label, files, overrides, notice })?;
         if !made.is_empty() && self.play.is_none() {
             self.selection = self.loaded_level.placements.nodes(&made);
         }
@@ -222,6 +237,7 @@ impl EditorState {
     fn finish_edit(&mut self, edit: PendingEdit) -> Result<(), String> {
         let (candidate, overwritten) = self.try_edit(edit.files, &edit.overrides)?;
         self.commit(edit.label, candidate);
+        self.set_notice(edit.notice.unwrap_or_default());
         if overwritten.is_empty() { Ok(()) } else { Err(overwritten.join("; ")) }
     }
 
@@ -251,7 +267,8 @@ impl EditorState {
     }
 
     fn step(&self, label: String) -> Step {
-        Step { label, files: self.document.files.clone(), selection: self.placements().addresses(&self.selection) }
+        let (files, prefab) = (self.document.files.clone(), self.document.prefab.clone());
+        Step { label, files, selection: self.placements().addresses(&self.selection), prefab }
     }
 
     /// Makes a candidate the document, as one step of the undo history.
@@ -267,7 +284,7 @@ impl EditorState {
     /// Loads files as the game would, and changes nothing.
     pub fn try_load(&self, files: ContentFiles) -> Result<Candidate, String> {
         let built = self.document.build(&self.base, files).map_err(|error| error.to_string())?;
-        Ok(Candidate { loaded_level: LoadedLevel::new(&built.app, &self.document, &built.files[0], self.seed), built })
+        Ok(Candidate { loaded_level: LoadedLevel::new(&built.app, &self.document, &built.files, self.seed), built })
     }
 
     pub fn load(&mut self, files: ContentFiles) -> Result<(), String> {
@@ -280,7 +297,7 @@ impl EditorState {
     }
 
     pub fn reload_level(&mut self, app: &App) {
-        self.set_loaded_level(LoadedLevel::new(app, &self.document, &self.document.files[0], self.seed));
+        self.set_loaded_level(LoadedLevel::new(app, &self.document, &self.document.files, self.seed));
     }
 
     fn set_loaded_level(&mut self, loaded_level: LoadedLevel) {
@@ -293,14 +310,16 @@ impl EditorState {
 
     /// Finds the selection and the breakpoints of another world in the edited one.
     fn remap_selection(&mut self, from: &Placements, world: &World) {
-        let (loaded_level, read_only) = (&self.loaded_level, self.document.read_only.is_some());
+        let (loaded_level, read_only) = (&self.loaded_level, self.document.why_read_only().is_some());
         let carry = |nodes: Vec<Actor>| match read_only {
             // A read-only level has no lasting keys, but gets the same handles each time it is loaded.
             true => nodes
                 .into_iter()
                 .filter(|&it| loaded_level.world.is_alive(it) && loaded_level.world.name(it) == world.name(it))
                 .collect(),
-            false => loaded_level.placements.nodes(&from.addresses(&nodes)),
+            false => {
+                nodes.into_iter().filter_map(|node| loaded_level.placements.find_again(node, from, world)).collect()
+            }
         };
         self.selection = carry(std::mem::take(&mut self.selection));
         self.breakpoints.endings = carry(self.breakpoints.endings.iter().copied().collect()).into_iter().collect();
@@ -308,11 +327,12 @@ impl EditorState {
 
     pub fn undo(&mut self, redo: bool) -> Result<(), String> {
         let Some(step) = if redo { &self.history.redos } else { &self.history.undos }.last() else { return Ok(()) };
-        let (present, files, selection) = (self.step(step.label.clone()), step.files.clone(), step.selection.clone());
-        self.load(files)?;
+        let Step { label, files, selection, prefab } = step.clone();
+        let present = Step { prefab: prefab.clone(), ..self.step(label) };
+        self.load_showing(prefab, files)?;
         self.selection = self.loaded_level.placements.nodes(&selection);
         self.set_notice(format!("{} {}", if redo { "Redid" } else { "Undid" }, present.label));
-        let History { undos, redos } = &mut self.history;
+        let History { undos, redos, .. } = &mut self.history;
         let (from, to) = if redo { (redos, undos) } else { (undos, redos) };
         from.pop();
         to.push(present);
@@ -322,6 +342,7 @@ impl EditorState {
     /// Plays a copy of the edited world, and replays the script in it if there is one.
     pub fn start(&mut self, script: Option<Script>, from: Option<StartPoint>) -> Result<(), String> {
         self.set_mouse_down(false);
+        self.close_prefabs()?;
         self.show(Play::start(&self.loaded_level, &self.document, self.watch_options, script, from)?)
     }
 
@@ -337,6 +358,7 @@ impl EditorState {
         let (tunings, earlier): (Vec<_>, _) = (self.pending().cloned().collect(), self.past_tunings.tunings.len());
         let Some(mut play) = self.play.take() else { return Vec::new() };
         self.remap_selection(&play.placements, play.world());
+        self.flags.forget_spawned(&self.loaded_level.world);
         let (faults, before) = (play.faults.clone(), play.faults.lock().kept.len());
         let trace = play.stop(self.watch_options);
         self.set_notice(if tunings.len() > earlier { "Values were tuned while playing." } else { "" });

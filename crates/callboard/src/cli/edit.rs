@@ -146,6 +146,10 @@ impl EditorHost for Host {
         self.recovery.clone()
     }
 
+    fn layout_file(&mut self) -> Option<PathBuf> {
+        Some(self.recovery.as_ref()?.with_file_name("editor.ron"))
+    }
+
     fn is_tracing(&self) -> bool {
         self.trace
     }

@@ -9,8 +9,10 @@ impl DocumentWriter<'_> {
     pub(super) fn link_to(&mut self, target: Actor) -> Result<String, String> {
         let row = self.placements.row(target).ok_or("a file can only link to what its level places")?;
         let only = self.world.name(target).filter(|name| self.world.named(name).count() == 1);
-        let id =
-            self.files[0].find(row.address.key).filter(|_| !row.address.is_inherited()).and_then(|it| it.text("id"));
+        let id = self.files[self.file]
+            .find(row.address.key)
+            .filter(|_| !row.address.is_inherited())
+            .and_then(|it| it.text("id"));
         if let Some(name) = id.or(only) {
             return Ok(name.into());
         }
@@ -25,17 +27,21 @@ impl DocumentWriter<'_> {
     /// name would be ambiguous, the node gets its old name as its `id`, which links look for in the place of a name.
     pub(super) fn rename(&mut self, node: Actor, name: &str) -> Done {
         let (key, world, level) = (self.own_key(node)?, self.world, self.state.document.level.as_str());
+        let overrides = self.overrides_of(key);
         let own = self.at(key)?;
         let inherited = own.prefab().and_then(|prefab| world.app().prefab_nodes(prefab).next()?.name);
         let old = own.text("name").or(inherited).map(String::from);
         let has_inherited_id = world.link_to(node).is_some_and(|link| Some(link.placement()) != world.name(node));
         let has_id = own.text("id").is_some() || has_inherited_id;
-        own.set_text("name", name);
+        own.keeping_comments(|own| own.set_text("name", name));
+        for key in overrides.into_iter().filter(|_| !name.is_empty()) {
+            self.at(key)?.set_text("name", name);
+        }
         if has_id || old.as_deref() == Some(name) {
             return Ok(());
         }
         let is_shared = |name: &str| {
-            let mut others = self.files[0].nodes().into_iter().filter(|other| other.key != key);
+            let mut others = self.nodes().into_iter().filter(|other| other.key != key);
             world.named(name).any(|other| other != node)
                 || others.any(|other| [other.text("name"), other.text("id")].contains(&Some(name)))
         };
@@ -44,8 +50,8 @@ impl DocumentWriter<'_> {
         if is_plain || !is_linked(name) && !old.as_deref().is_some_and(is_linked) {
             let mut files = self.files.clone();
             if let Some(old) = &old {
-                for holder in self.files[0].nodes().into_iter().filter(|it| it.links_to(level, old)) {
-                    if let Some(holder) = files[0].find_mut(holder.key) {
+                for holder in self.nodes().into_iter().filter(|it| it.links_to(level, old)) {
+                    if let Some(holder) = files[self.file].find_mut(holder.key) {
                         holder.relink(level, old, name);
                     }
                 }

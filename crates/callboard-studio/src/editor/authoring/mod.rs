@@ -1,16 +1,21 @@
 //! Writes changes to a world into the files that the world came from.
 
+mod copies;
 mod links;
+mod new_prefabs;
+mod parts;
 mod prefabs;
+mod unpack;
 
 use std::collections::BTreeSet;
 
 use callboard_2d::{Spatial, Transform, Vec2};
 use callboard_core::{Actor, Inspect, Value, World};
 
+pub(crate) use self::new_prefabs::NewPrefab;
 use super::{
     change::{Change, TRANSFORM, position_patch},
-    document::{ContentFiles, Key, Node},
+    document::{ContentFiles, Key, Layer, Node},
     loaded_level::{LoadedLevel, NodeAddress, Placements},
     overrides::{Overrides, Setting},
     patch::{self, Name},
@@ -24,6 +29,11 @@ pub(crate) struct DocumentWriter<'a> {
     pub made: Vec<NodeAddress>,
     /// The values that it has written, for the check against `construct`.
     pub overrides: Overrides,
+    /// What the status bar is to say of the edit.
+    pub notice: Option<String>,
+    /// The index of the file that is shown, and the root of the open prefab if there is one.
+    file: usize,
+    root: Option<Key>,
     state: &'a EditorState,
     /// The edited world that the changes' handles refer to.
     world: &'a World,
@@ -37,12 +47,14 @@ const MADE_BY_HOOK: &str = "a hook made this actor, so it is not in the level";
 
 impl<'a> DocumentWriter<'a> {
     pub fn new(state: &'a EditorState, loaded_level: &'a LoadedLevel, files: ContentFiles) -> Self {
-        let (made, overrides) = Default::default();
-        Self { files, made, overrides, state, world: &loaded_level.world, placements: &loaded_level.placements }
+        let (made, overrides, notice) = Default::default();
+        let (world, placements) = (&loaded_level.world, &loaded_level.placements);
+        let (file, root) = state.document.open_prefab(&files).unzip();
+        Self { files, made, overrides, notice, file: file.unwrap_or(0), root, state, world, placements }
     }
 
     pub fn writable(&self) -> Done {
-        self.state.document.read_only.clone().map_or(Ok(()), Err)
+        self.state.document.why_read_only().map_or(Ok(()), |why| Err(why.into()))
     }
 
     /// The description of a node: its placement, or an override that is added for it.
@@ -52,17 +64,15 @@ impl<'a> DocumentWriter<'a> {
         if !row.address.is_inherited() {
             return Ok(row.address.key);
         }
-        let unnamed = "this comes from a prefab; to override it in a level, give it a name in the prefab";
-        let (name, parent) = self.world.name(node).zip(self.world.parent(node)).ok_or(unnamed)?;
-        let is_part = self.world.is_part(node);
-        let parent = self.node(parent)?;
-        if let Some(child) = parent.children.iter().find(|child| child.text("name") == Some(name)) {
+        let (name, is_part) = (self.name_to_override_by(node)?, self.world.is_part(node));
+        let parent = self.node(self.world.parent(node).ok_or(GONE)?)?;
+        if let Some(child) = parent.children.iter().find(|child| child.text("name") == Some(&name)) {
             return Ok(child.key);
         }
         let mut child = Node::new();
         let key = child.key;
         child.is_part = is_part;
-        child.set_text("name", name);
+        child.set_text("name", &name);
         parent.adopt(child);
         Ok(key)
     }
@@ -76,18 +86,52 @@ impl<'a> DocumentWriter<'a> {
         self.at(key)
     }
 
-    /// The description of a node that the level itself puts there.
+    /// The description of a node that the level or the open prefab itself puts there.
     fn own_key(&self, node: Actor) -> Result<Key, String> {
         self.writable()?;
         match self.placements.row(node) {
-            Some(row) if row.from_prefab => Err("this comes from a prefab, and stays with it".into()),
+            Some(row) if row.from_prefab => {
+                Err("this comes from a prefab, and stays with it; open the prefab, or unpack this copy".into())
+            }
             Some(row) => Ok(row.address.key),
             None => Err(MADE_BY_HOOK.into()),
         }
     }
 
+    /// The same, for a node that is to be taken from its place or copied.
+    fn movable_key(&self, node: Actor) -> Result<Key, String> {
+        let key = self.own_key(node)?;
+        if Some(key) == self.root { Err("this is the root of the open prefab, and stays so".into()) } else { Ok(key) }
+    }
+
+    /// The descriptions of the level, or of the open prefab.
+    fn nodes(&self) -> Vec<&Node> {
+        let Some(root) = self.root.and_then(|key| self.files[self.file].find(key)) else {
+            return self.files[0].nodes();
+        };
+        let mut nodes = Vec::new();
+        root.walk(&mut |node| nodes.push(node));
+        nodes
+    }
+
+    /// Every name and id that they give.
     fn names(&self) -> BTreeSet<String> {
-        self.files[0].names()
+        names_of(self.nodes())
+    }
+
+    /// What a node with no other parent goes below: nothing in a level, and the root in a prefab.
+    fn top(&self) -> Option<Actor> {
+        self.placements.node(self.root?)
+    }
+
+    /// A position in the world as a child of `parent` has it.
+    fn position_in(&self, parent: Option<Actor>, at: Vec2) -> Vec2 {
+        parent.and_then(|parent| self.world.world_pose(parent).ok()).map_or(at, |pose| pose.to_local(at))
+    }
+
+    fn set_position(&mut self, node: &mut Node, position: Vec2) -> Done {
+        node.patch_controller(TRANSFORM, &self.for_file(&position_patch(position))?);
+        Ok(())
     }
 
     fn for_file(&mut self, value: &Value) -> Result<Value, String> {
@@ -102,9 +146,10 @@ impl<'a> DocumentWriter<'a> {
             }
             Change::RemoveController(node, controller) => {
                 let inherited = self.inherits(*node, controller);
-                let node = self.node(*node)?;
-                node.set_controller(controller, None);
-                node.set_listed("without", controller, inherited);
+                self.node(*node)?.keeping_comments(|node| {
+                    node.set_controller(controller, None);
+                    node.set_listed("without", controller, inherited);
+                });
             }
             Change::Var(node, name, value) => {
                 let key = self.key(self.world.actor_of(*node).ok_or(GONE)?)?;
@@ -117,8 +162,10 @@ impl<'a> DocumentWriter<'a> {
             }
             Change::Resource(..) => return Err("a resource's first value is in the game's code".into()),
             Change::Destroy(node) => {
-                let key = self.own_key(*node)?;
-                self.files[0].take(key);
+                let key = self.movable_key(*node)?;
+                for gone in self.overrides_of(key).into_iter().chain([key]) {
+                    self.files.iter_mut().find_map(|file| file.take(gone));
+                }
             }
             Change::Reparent(node, parent) => self.reparent(*node, *parent)?,
             Change::Place(prefab, at) => self.place(prefab.as_deref(), *at, Key::fresh())?,
@@ -133,7 +180,7 @@ impl<'a> DocumentWriter<'a> {
         if node.lists("without", controller) && node.controller(controller).is_none() {
             node.set_listed("without", controller, false);
         } else {
-            node.patch_controller(controller, &written);
+            node.keeping_comments(|node| node.patch_controller(controller, &written));
         }
         // A new controller may need all of its fields in order to load, whatever becomes of them.
         for (path, value) in patch::leaves(fields).into_iter().filter(|_| !is_new) {
@@ -148,7 +195,7 @@ impl<'a> DocumentWriter<'a> {
         if written.is_none() && node.var(name).is_none() {
             return Err(format!("the variable `{name}` comes from the prefab"));
         }
-        node.set_var(name, written);
+        node.keeping_comments(|node| node.set_var(name, written));
         self.overrides.extend(value.map(|value| ((key, Setting::Var(name.into())), value.clone())));
         Ok(())
     }
@@ -158,17 +205,34 @@ impl<'a> DocumentWriter<'a> {
         if !tagged && !node.lists("tags", tag) {
             return Err(format!("the tag `{tag}` comes from the prefab"));
         }
-        node.set_listed("tags", tag, tagged);
+        node.keeping_comments(|node| node.set_listed("tags", tag, tagged));
         Ok(())
     }
 
+    /// Whether a node would have a controller if its own description did not name it.
     fn inherits(&self, node: Actor, controller: &str) -> bool {
         let Some(row) = self.placements.row(node) else { return false };
-        let own = self.files[0].find(row.address.key).filter(|_| !row.address.is_inherited());
-        match &row.prefab {
-            Some(prefab) => self.prefab_has(prefab, controller),
-            None => row.from_prefab && own.is_none_or(|own| own.controller(controller).is_none()),
+        if let Some(prefab) = &row.prefab {
+            return self.prefab_has(prefab, controller);
         }
+        let Some(resolved) = self.resolved(node).filter(|_| row.from_prefab) else { return false };
+        let (own, inherited): (Vec<_>, Vec<_>) = resolved.layers.iter().partition(|layer| self.is_own(layer.node.key));
+        // What a prefab in code gives its parts is not known here, but a controller that no file names is from there.
+        let is_unnamed = own.iter().all(|layer: &Layer| layer.node.controller(controller).is_none());
+        self.gives(&inherited, controller).unwrap_or(is_unnamed)
+    }
+
+    fn is_own(&self, key: Key) -> bool {
+        self.files[self.file].root_of(key).is_some_and(|root| self.root.is_none_or(|open| open == root.key))
+    }
+
+    /// Whether these layers give a node a controller. It is `None` if none of them mentions it.
+    fn gives(&self, layers: &[Layer], controller: &str) -> Option<bool> {
+        layers.iter().rev().find_map(|Layer { node, .. }| match node.prefab() {
+            _ if node.controller(controller).is_some() => Some(true),
+            _ if node.lists("without", controller) => Some(false),
+            prefab => Some(self.prefab_has(prefab?, controller)),
+        })
     }
 
     fn prefab_has(&self, prefab: &str, controller: &str) -> bool {
@@ -181,17 +245,16 @@ impl<'a> DocumentWriter<'a> {
         let mut node = Node::new();
         node.key = key;
         node.set_text("prefab", prefab.unwrap_or_default());
-        let is_2d = self.world.app().controllers().any(|name| name == TRANSFORM);
-        if prefab.map_or(is_2d, |prefab| self.prefab_has(prefab, TRANSFORM)) {
-            node.patch_controller(TRANSFORM, &self.for_file(&position_patch(at))?);
+        if prefab.map_or(self.is_2d(), |prefab| self.prefab_has(prefab, TRANSFORM)) {
+            self.set_position(&mut node, self.position_in(self.top(), at))?;
         }
         self.made.push(NodeAddress::of(node.key));
-        self.files[0].add(node, None);
+        self.files[self.file].add(node, self.root);
         Ok(())
     }
 
     fn reparent(&mut self, node: Actor, parent: Option<Actor>) -> Done {
-        let (key, world) = (self.own_key(node)?, self.world);
+        let (key, world, parent) = (self.movable_key(node)?, self.world, parent.or(self.top()));
         if std::iter::successors(parent, |&above| world.parent(above)).any(|above| above == node) {
             return Err("an actor cannot go below itself".into());
         }
@@ -201,95 +264,93 @@ impl<'a> DocumentWriter<'a> {
             return Err(format!("it would override the prefab's own `{name}`; rename it first"));
         }
         let new_parent = parent.map(|parent| self.key(parent)).transpose()?;
-        let mut moved = self.files[0].take(key).ok_or(GONE)?;
-        if let Ok(before) = world.value_of(node, TRANSFORM) {
-            let mut candidate = world.clone();
+        let mut moved = self.files[self.file].take(key).ok_or(GONE)?;
+        self.keep_in_place(node, &mut moved, parent)?;
+        self.files[self.file].add(moved, new_parent);
+        Ok(())
+    }
+
+    /// Gives a node's description the transform with which it stays where it is below another parent.
+    fn keep_in_place(&mut self, node: Actor, description: &mut Node, parent: Option<Actor>) -> Done {
+        if let Ok(before) = self.world.value_of(node, TRANSFORM)
+            && self.world.parent(node) != parent
+        {
+            let mut candidate = self.world.clone();
             Change::Reparent(node, parent).apply(&mut candidate)?;
             let after = candidate.value_of(node, TRANSFORM).map_err(|error| error.to_string())?;
             if let Some(change) = patch::between(&before, &after) {
-                moved.patch_controller(TRANSFORM, &self.for_file(&change)?);
+                description.patch_controller(TRANSFORM, &self.for_file(&change)?);
             }
         }
-        self.files[0].add(moved, new_parent);
         Ok(())
+    }
+
+    /// Puts nodes below a new actor at this position in the world, where they stay as they are. Returns its key.
+    pub fn group(&mut self, nodes: &[Actor], name: &str, at: Vec2) -> Result<Key, String> {
+        let (world, mut nodes, mut group) = (self.world, nodes.to_vec(), Node::new());
+        nodes.sort_by_key(|&node| self.placements.index_of(node));
+        let shared = nodes.first().and_then(|&first| world.parent(first));
+        let parent = shared.filter(|_| nodes.iter().all(|&node| world.parent(node) == shared)).or(self.top());
+        let (key, at, is_2d) = (group.key, self.position_in(parent, at), self.is_2d());
+        // Parts stay parts of their actor only if all that is between them is a part too.
+        group.is_part = parent == shared && nodes.iter().any(|&node| world.is_part(node));
+        group.set_text("name", name);
+        if is_2d {
+            self.set_position(&mut group, at)?;
+        }
+        for node in nodes {
+            let key = self.movable_key(node)?;
+            let mut member = self.files[self.file].take(key).ok_or(GONE)?;
+            self.keep_in_place(node, &mut member, parent)?;
+            if let Ok(position) = world.world_position(node) {
+                let own = world.of::<Transform>(node).ok().filter(|_| world.parent(node) == parent);
+                let position = own.map_or_else(|| self.position_in(parent, position), |own| own.position);
+                self.set_position(&mut member, position - at)?;
+            } else if is_2d && world.children(node).next().is_some() {
+                self.set_position(&mut member, -at)?;
+            }
+            group.adopt(member);
+        }
+        let parent = parent.map(|parent| self.key(parent)).transpose()?;
+        self.files[self.file].add(group, parent);
+        self.made = vec![NodeAddress::of(key)];
+        Ok(key)
+    }
+
+    /// A name that no description of the level or the open prefab has: this one if it is free.
+    pub fn free_name(&self, name: &str) -> String {
+        let mut names = self.names();
+        if names.contains(name) { unused_name(name, &mut names) } else { name.into() }
+    }
+
+    fn is_2d(&self) -> bool {
+        self.world.app().controllers().any(|name| name == TRANSFORM)
     }
 
     /// Gives a field, or with an empty path the whole controller, the value that it inherits.
     pub fn revert(&mut self, node: Actor, controller: &str, path: &[Name]) -> Done {
-        let inherited = self.inherits(node, controller) || self.placements.row(node).is_some_and(|it| it.from_prefab);
-        let node = self.node(node)?;
-        let rest = node.controller(controller).map(|fields| patch::without(fields, path));
-        node.set_controller(controller, rest.filter(|rest| *rest != Value::Unit || !inherited));
-        Ok(())
-    }
-
-    /// The description of a node as it would stand at the top of a level.
-    pub fn copy_for_clipboard(&mut self, node: Actor) -> Result<Node, String> {
-        let mut copy = self.files[0].find(self.own_key(node)?).ok_or(GONE)?.copy();
-        if let Ok(at) = self.world.world_position(node)
-            && self.world.parent(node).is_some()
-        {
-            copy.patch_controller(TRANSFORM, &self.for_file(&position_patch(at))?);
-        }
-        Ok(copy)
-    }
-
-    /// Adds copies beside the originals, `offset` away.
-    pub fn duplicate(&mut self, nodes: &[Actor], offset: Vec2) -> Done {
-        let mut names = self.names();
-        for &node in nodes {
-            let mut copy = self.files[0].find(self.own_key(node)?).ok_or(GONE)?.copy();
-            copy.drop_outer_comments();
-            if let Ok(transform) = self.world.of::<Transform>(node) {
-                copy.patch_controller(TRANSFORM, &self.for_file(&position_patch(transform.position + offset))?);
-            }
-            let parent = self.world.parent(node).map(|parent| self.key(parent)).transpose()?;
-            self.add_copy(copy, parent, &mut names);
+        let Some(row) = self.placements.row(node).filter(|row| !row.address.is_inherited()) else { return Ok(()) };
+        let (inherited, key) = (self.inherits(node, controller), self.key(node)?);
+        self.at(key)?.keeping_comments(|node| {
+            let rest = node.controller(controller).map(|fields| patch::without(fields, path));
+            node.set_controller(controller, rest.filter(|rest| *rest != Value::Unit || !inherited));
+        });
+        if row.from_prefab {
+            self.drop_if_empty(key);
         }
         Ok(())
     }
 
-    pub fn paste(&mut self, nodes: Vec<Node>) -> Done {
-        let mut names = self.names();
-        self.writable()?;
-        for node in nodes {
-            self.add_copy(node, None, &mut names);
+    /// Takes out an override that no longer says anything.
+    fn drop_if_empty(&mut self, key: Key) {
+        if self.files[self.file].find(key).is_some_and(|node| node.is_only_a_name() && !node.has_comments()) {
+            self.files[self.file].take(key);
         }
-        Ok(())
-    }
-
-    /// Adds a copy, and renames it if its name is taken: a second node of one name would make the links to the first
-    /// ambiguous. No id may repeat either, also below it. Links within the copy follow both.
-    fn add_copy(&mut self, mut node: Node, parent: Option<Key>, names: &mut BTreeSet<String>) {
-        let mut renames = Vec::new();
-        let mut make_unique = |node: &mut Node, field| {
-            if let Some(old) = node.text(field).filter(|name| !names.insert((*name).into())).map(String::from) {
-                let new = unused_name(&old, names);
-                node.set_text(field, &new);
-                renames.push((old, new));
-            }
-        };
-        make_unique(&mut node, "name");
-        each_node(&mut node, &mut |node| make_unique(node, "id"));
-        // An id comes first, as it does when a link is followed.
-        for (old, new) in renames.iter().rev() {
-            each_node(&mut node, &mut |node| {
-                if node.links_to("", old) {
-                    node.relink("", old, new);
-                }
-            });
-        }
-        self.made.push(NodeAddress::of(node.key));
-        self.files[0].add(node, parent);
     }
 }
 
-/// Visits a node and all below it.
-fn each_node(node: &mut Node, visit: &mut dyn FnMut(&mut Node)) {
-    visit(node);
-    for child in &mut node.children {
-        each_node(child, visit);
-    }
+fn names_of<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> BTreeSet<String> {
+    nodes.into_iter().flat_map(|node| [node.text("name"), node.text("id")]).flatten().map(Into::into).collect()
 }
 
 /// A numbered name that is not in `names`, and is added to them: `door 2` for `door`, and `door 3` for `door 2`.

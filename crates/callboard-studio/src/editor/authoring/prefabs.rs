@@ -11,12 +11,13 @@ use crate::editor::{
 
 const NOT_SHARED: &str = "a position or a link within a level belongs to one actor, not to its prefab";
 
-/// Splits a controller's patch into what a prefab can take, and what belongs to one actor.
-fn split(controller: &str, fields: &Value) -> (Value, Value) {
+/// Splits a controller's patch into what a prefab can take, and what belongs to one actor. The position of a node
+/// within a prefab is the prefab's, and only that of its root is not.
+fn split(controller: &str, fields: &Value, is_root: bool) -> (Value, Value) {
     let (mut shared, mut own) = (Value::Unit, Value::Unit);
     let unnamed = patch::fields(fields).filter(|_| controller == TRANSFORM).map(|it| Value::Struct(it.to_vec()));
     for (path, value) in patch::leaves(unnamed.as_ref().unwrap_or(fields)) {
-        let is_position = controller == TRANSFORM && path.first().is_some_and(|name| name == "position");
+        let is_position = is_root && controller == TRANSFORM && path.first().is_some_and(|name| name == "position");
         let is_own = is_position || patch::contains(value, &patch::is_local_link);
         patch::overlay(if is_own { &mut own } else { &mut shared }, &patch::of_path(&path, value.clone()));
     }
@@ -24,22 +25,37 @@ fn split(controller: &str, fields: &Value) -> (Value, Value) {
 }
 
 impl DocumentWriter<'_> {
-    fn prefab_key(&self, prefab: &str) -> Result<Key, String> {
+    pub(super) fn prefab_key(&self, prefab: &str) -> Result<Key, String> {
         let key = self.files.iter().find_map(|file| file.prefab(prefab));
         key.ok_or_else(|| format!("the prefab `{prefab}` is made in code"))
     }
 
-    /// Moves what a placement says of a controller into its prefab.
+    /// Moves what a node's own description says of a controller into the prefab that the node comes from.
     pub fn apply_to_prefab(&mut self, node: Actor, controller: &str) -> Done {
-        let placement = self.node(node)?;
-        let prefab = placement.prefab().ok_or("this actor has no prefab")?.to_owned();
-        let (shared, own) = split(controller, placement.controller(controller).unwrap_or(&Value::Unit));
+        let own_key = self.key(node)?;
+        let prefab = self.at(own_key)?.prefab().map(String::from);
+        let key = match &prefab {
+            Some(prefab) => self.prefab_key(prefab)?,
+            None => {
+                let layers = self.resolved(node).map(|resolved| resolved.layers).unwrap_or_default();
+                let inherited = layers.iter().map(|layer| layer.node.key).rfind(|&key| !self.is_own(key));
+                inherited.ok_or("this comes from no prefab that is in a file")?
+            }
+        };
+        let placement = self.at(own_key)?;
+        let (shared, own) =
+            split(controller, placement.controller(controller).unwrap_or(&Value::Unit), prefab.is_some());
         if shared == Value::Unit && own != Value::Unit {
             return Err(NOT_SHARED.into());
         }
         placement.keeping_comments(|it| it.set_controller(controller, Some(own).filter(|own| *own != Value::Unit)));
-        let key = self.prefab_key(&prefab)?;
-        self.at(key)?.patch_controller(controller, &shared);
+        self.at(key)?.keeping_comments(|it| it.patch_controller(controller, &shared));
+        if prefab.is_none() {
+            self.drop_if_empty(own_key);
+        }
+        let mut roots = self.files.iter().flat_map(|file| file.labelled_roots());
+        let name = roots.find(|(_, root)| root.find(key).is_some()).and_then(|(name, _)| name);
+        self.notice = Some(format!("Applied to the prefab {}.", name.unwrap_or_default()));
         Ok(())
     }
 
@@ -49,7 +65,7 @@ impl DocumentWriter<'_> {
     pub fn change_prefab(&mut self, prefab: &str, change: &Change) -> Done {
         match change {
             Change::Fields(_, controller, fields) => {
-                let (shared, own) = split(controller, &fields.0);
+                let (shared, own) = split(controller, &fields.0, true);
                 if shared != Value::Unit || own == Value::Unit {
                     let is_new = !self.prefab_has(prefab, controller);
                     self.set_fields(self.prefab_key(prefab)?, controller, &shared, is_new)?;

@@ -1,6 +1,6 @@
 //! A level file or a prefab file as nodes, written back so that only what was changed differs.
 
-use std::{cell::Cell, collections::BTreeSet, rc::Rc};
+use std::{cell::Cell, rc::Rc};
 
 use callboard_core::{ContentError, Source, Value, tools::Spans};
 
@@ -64,7 +64,10 @@ impl ContentFile {
         let mut entries = Vec::with_capacity(items.len());
         for (index, (label, value)) in items.into_iter().enumerate() {
             let located = |message| source.error_at(place.inside()[index].offset(), message);
-            entries.push(Rc::new(Entry { label, node: Node::read(&group, index, value).map_err(located)? }));
+            entries.push(Rc::new(Entry {
+                label,
+                node: Node::read(&group.items[index], Some(index), value).map_err(located)?,
+            }));
         }
         let surroundings = SurroundingText {
             before: text[..place.offset()].into(),
@@ -117,6 +120,11 @@ impl ContentFile {
         found.inspect(|&at| self.last_found.set(at))
     }
 
+    /// The placement or prefab that a node is, or is below.
+    pub fn root_of(&self, key: Key) -> Option<&Node> {
+        Some(&self.entries[self.entry_of(key)?].node)
+    }
+
     pub fn find(&self, key: Key) -> Option<&Node> {
         self.entries[self.entry_of(key)?].node.find(key)
     }
@@ -146,10 +154,12 @@ impl ContentFile {
         }
     }
 
-    /// Every name and id that its nodes give.
-    pub fn names(&self) -> BTreeSet<String> {
-        let names = self.nodes().into_iter().flat_map(|node| [node.text("name"), node.text("id")]);
-        names.flatten().map(Into::into).collect()
+    /// Adds a prefab at the end of a prefab file.
+    pub fn add_prefab(&mut self, name: &str, mut node: Node) {
+        node.detach();
+        node.is_part = false;
+        node.set_map_key(name);
+        self.entries.push(Rc::new(Entry { label: Some(name.into()), node }));
     }
 
     fn roots_mut(&mut self) -> impl Iterator<Item = &mut Node> {

@@ -3,6 +3,7 @@
 mod content_file;
 mod differences;
 mod group;
+mod inheritance;
 mod matching;
 mod node;
 mod rewrite;
@@ -15,13 +16,17 @@ use std::{
     time::SystemTime,
 };
 
-use callboard_core::{App, BuildError, ContentError, Source};
+use callboard_core::{App, BuildError, ContentError, Level, Prefab, Source};
 
 pub(crate) use self::{
     content_file::ContentFile,
     differences::differences,
+    inheritance::{Layer, Resolved, Resolver},
     node::{Key, Node},
 };
+
+/// The level in which a prefab is shown alone. No game's level has this name.
+pub(crate) const PREFAB_LEVEL: &str = "\0prefab";
 
 /// Where a content file is on disk, and what the disk held.
 struct DiskFile {
@@ -58,6 +63,8 @@ pub(crate) struct Document {
     pub level: String,
     /// Why the level cannot be edited here, if it cannot.
     pub read_only: Option<String>,
+    /// The prefab that is open alone, in the place of the level.
+    pub prefab: Option<String>,
     pub files: ContentFiles,
     disk_files: Vec<DiskFile>,
 }
@@ -94,7 +101,8 @@ pub(super) fn write(path: &Path, text: &str) -> std::io::Result<()> {
 impl Document {
     /// A level from the file at `path`, or from `fallback` while there is none.
     pub fn open(app: &App, level: &str, path: Option<PathBuf>, fallback: &Source) -> Result<Self, ContentError> {
-        let mut document = Self { level: level.into(), read_only: None, files: Vec::new(), disk_files: Vec::new() };
+        let mut document =
+            Self { level: level.into(), read_only: None, prefab: None, files: Vec::new(), disk_files: Vec::new() };
         document.add(path, fallback, None)?;
         for (_, source) in app.files().filter(|(level, _)| level.is_none()) {
             document.add(app.file_of(source), source, None)?;
@@ -115,7 +123,7 @@ impl Document {
     pub fn of_other_level(&self, at: usize, file: ContentFile) -> Result<Self, ContentError> {
         let DiskFile { source, other_level, .. } = &self.disk_files[at];
         let level = other_level.clone().unwrap_or_default();
-        let mut document = Self { level, read_only: None, files: Vec::new(), disk_files: Vec::new() };
+        let mut document = Self { level, read_only: None, prefab: None, files: Vec::new(), disk_files: Vec::new() };
         document.add(None, &Source::new(source, ContentFile::EMPTY_LEVEL), None)?;
         Ok(Self { files: vec![file], ..document })
     }
@@ -149,7 +157,23 @@ impl Document {
         name.map_or(place(at), Path::new).display().to_string()
     }
 
-    /// Builds `base` with these files in it and this level first.
+    /// The index of the file that has the open prefab, and that prefab's root. It is `None` while the level is shown.
+    pub fn open_prefab(&self, files: &[ContentFile]) -> Option<(usize, Key)> {
+        let name = self.prefab.as_deref()?;
+        files.iter().enumerate().rev().find_map(|(at, file)| Some((at, file.prefab(name)?)))
+    }
+
+    /// Why what is shown cannot be edited here, if it cannot.
+    pub fn why_read_only(&self) -> Option<&str> {
+        self.read_only.as_deref().filter(|_| self.prefab.is_none())
+    }
+
+    /// The indices of the prefab files.
+    pub fn prefab_files(&self) -> impl Iterator<Item = usize> {
+        (1..self.files.len()).filter(|&at| self.disk_files[at].other_level.is_none())
+    }
+
+    /// Builds `base` with these files in it. Its first level is the one that is shown.
     pub fn build(&self, base: &App, files: ContentFiles) -> Result<Built, BuildError> {
         let (mut builder, texts) = (base.to_builder(), files.iter().map(ContentFile::to_text).collect::<Vec<_>>());
         for (at, (disk_file, text)) in self.disk_files.iter().zip(&texts).enumerate() {
@@ -162,7 +186,13 @@ impl Document {
                 },
             };
         }
-        Ok(Built { app: builder.first_level(&self.level).build()?, files, texts })
+        match self.prefab.as_ref().filter(|_| self.open_prefab(&files).is_some()) {
+            Some(name) => {
+                builder.level(PREFAB_LEVEL, Level::new().place(Prefab::extending(name))).first_level(PREFAB_LEVEL)
+            }
+            None => builder.first_level(&self.level),
+        };
+        Ok(Built { app: builder.build()?, files, texts })
     }
 
     /// Makes the files the document's own.
@@ -171,6 +201,9 @@ impl Document {
             disk_file.text = text;
         }
         self.files = built.files;
+        if self.open_prefab(&self.files).is_none() {
+            self.prefab = None;
+        }
         built.app
     }
 

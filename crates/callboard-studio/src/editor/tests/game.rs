@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use callboard_2d::{Plugin2d, Transform};
+use callboard_2d::{AddSpriteSheets, Images, Layer, LayerNames, Plugin2d, Rect, Sounds, SpriteSheet, Transform, Vec2};
 use callboard_chart::AddCharts;
 use callboard_core::*;
 use serde::{Deserialize, Serialize};
@@ -37,6 +37,9 @@ const DOOR: &str = r#"<scxml xmlns="http://www.w3.org/2005/07/scxml" version="1.
   <state id="shut"><onentry><send event="swing" delay="200ms"/></onentry><transition event="swing" target="open"/></state>
   <state id="open"/>
 </state></scxml>"#;
+
+const HEN: &str =
+    r#"(format: 1, frame: (1, 1), columns: 1, clips: {"peck": (frames: [0], fps: 1), "strut": (frames: [0], fps: 2)})"#;
 
 const HOP: Button = Button::new("hop");
 
@@ -122,6 +125,61 @@ pub struct Weather {
     pub wind: u8,
 }
 
+/// Has a field for each kind of handle and picker that a game can ask for.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Patrol {
+    pub route: Vec<Vec2>,
+    pub post: Option<Vec2>,
+    pub sight: Option<f32>,
+    pub beat: Option<Rect>,
+    pub drops: String,
+    pub laps: u32,
+}
+
+impl Controller for Patrol {
+    fn describe(this: &mut Describe<Self>) {
+        this.hint("route", FieldHint::Path).hint("post", FieldHint::WorldPoint).hint("sight", FieldHint::Radius);
+        this.hint("beat", FieldHint::Area).hint("drops", FieldHint::Prefab).hint("laps", FieldHint::Internal);
+    }
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Span {
+    pub from: f32,
+    pub to: f32,
+}
+
+/// The default of its `span` is not that of the span's own type.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Plank {
+    pub width: f32,
+    pub depth: f32,
+    pub span: Span,
+}
+
+impl Default for Plank {
+    fn default() -> Self {
+        Self { width: 32.0, depth: 16.0, span: Span { from: 1.0, to: 2.0 } }
+    }
+}
+
+impl Controller for Plank {
+    fn describe(this: &mut Describe<Self>) {
+        this.hint("width", FieldHint::Width).hint("depth", FieldHint::Height);
+    }
+}
+
+/// It does not load without its link.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Lever {
+    pub opens: Actor,
+}
+
+impl Controller for Lever {}
+
 pub struct Gait;
 impl MachineKind for Gait {}
 
@@ -149,7 +207,15 @@ pub fn app(folder: &Path, stride: f32) -> App {
     }
     app.name("Yard").plugin(Plugin2d).button(HOP, ["Space"]).service(Stride(stride));
     app.controller::<Walker>("Walker").controller::<Nest>("Nest").controller::<Lives>("Lives");
-    app.controller::<Slab>("Slab");
+    app.controller::<Slab>("Slab")
+        .controller::<Patrol>("Patrol")
+        .controller::<Plank>("Plank")
+        .controller::<Lever>("Lever");
+    app.service_mut::<LayerNames>().set(Layer::new(1), "heroes").set(Layer::new(2), "pests");
+    app.service_mut::<Sounds>().embed("creak", b"").embed("thud", b"");
+    let dot = || crate::decode::tests::png(1, png::ColorType::Grayscale, png::BitDepth::Eight, &[255]);
+    app.service_mut::<Images>().embed("moss", dot()).embed("stone", dot());
+    app.sprite_sheet("hen", SpriteSheet::from_ron("moss", &Source::new("hen.clips.ron", HEN)).unwrap());
     let draw = |_: &_, area: callboard_2d::Rect, _: &_| {
         vec![callboard_2d::Mark::Dot(area.center(), callboard_2d::Color::WHITE)]
     };

@@ -23,10 +23,10 @@ fn placings_and_deletions_are_kept_and_no_prefab_changes() {
 #[test]
 fn an_actor_that_was_placed_and_kept_takes_later_tunings_and_is_not_placed_twice() {
     let mut rig = Rig::new();
-    rig.play(2).place("cart").fill("Name", "new").chord(CTRL, Key::K).fill("Transform.rotation", "1");
+    rig.play(2).place("cart").fill("Name", "new").chord(CTRL, Key::K).fill("Transform.rotation", "90");
     rig.click("Unfold new").select("wheel").fill("Transform.position.x", "5").chord(CTRL, Key::K);
     let level = rig.saved();
-    assert!(level.contains("rotation: 1") && level.contains(r#"(name: "wheel", controllers"#), "{level}");
+    assert!(level.contains("rotation: 1.5707964") && level.contains(r#"(name: "wheel", controllers"#), "{level}");
     assert_eq!((level.matches("cart").count(), rig.file("prefabs.ron")), (1, PREFABS.into()));
 }
 

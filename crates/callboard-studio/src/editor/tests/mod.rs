@@ -3,12 +3,17 @@
 mod course;
 mod editing;
 mod files;
+mod finding;
 mod game;
+mod handles;
 mod inspecting;
 mod keeping;
 mod playing;
+mod prefabs;
+mod random_edits;
 mod recovering;
 mod rig;
+mod several;
 mod spelling;
 mod starting;
 mod streaming;

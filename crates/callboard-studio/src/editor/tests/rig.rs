@@ -21,11 +21,17 @@ pub struct Host {
     /// The arguments that Rebuild runs Cargo with.
     pub build: Rc<RefCell<&'static str>>,
     recovery: PathBuf,
+    /// Where the layout is remembered. With none, each start is like the first.
+    pub layout: Option<PathBuf>,
 }
 
 impl EditorHost for Host {
     fn recovery_folder(&mut self) -> Option<PathBuf> {
         Some(self.recovery.clone())
+    }
+
+    fn layout_file(&mut self) -> Option<PathBuf> {
+        self.layout.clone()
     }
 
     fn is_tracing(&self) -> bool {
@@ -52,7 +58,38 @@ pub struct Rig {
 /// Each frame lasts one tick.
 fn harness(editor: Editor) -> Harness<'static, Editor> {
     let builder = Harness::builder().with_size([1280.0, 1000.0]).with_step_dt(1.0 / 60.0 + 1e-6);
-    builder.build_ui_state(|ui, editor: &mut Editor| editor.ui(ui), editor)
+    let harness = builder.build_ui_state(|ui, editor: &mut Editor| editor.ui(ui), editor);
+    harness.ctx.add_plugin(Clipboard::default());
+    harness
+}
+
+/// Stands for the system's clipboard, as eframe uses it.
+#[derive(Default)]
+struct Clipboard {
+    text: String,
+    is_asked: bool,
+}
+
+impl egui::Plugin for Clipboard {
+    fn debug_name(&self) -> &'static str {
+        "clipboard"
+    }
+
+    fn input_hook(&mut self, _: &egui::Context, input: &mut egui::RawInput) {
+        if std::mem::take(&mut self.is_asked) && !self.text.is_empty() {
+            input.events.push(Event::Paste(self.text.clone()));
+        }
+    }
+
+    fn output_hook(&mut self, _: &egui::Context, output: &mut egui::FullOutput) {
+        for command in &output.platform_output.commands {
+            if let egui::OutputCommand::CopyText(text) = command {
+                self.text.clone_from(text);
+            }
+        }
+        let mut commands = output.viewport_output.values().flat_map(|viewport| &viewport.commands);
+        self.is_asked |= commands.any(|command| matches!(command, egui::ViewportCommand::RequestPaste));
+    }
 }
 
 impl Rig {
@@ -65,9 +102,19 @@ impl Rig {
     }
 
     pub fn with_level(level: &str) -> Self {
+        Self::with_files(PREFABS, level)
+    }
+
+    /// The usual prefabs with more after them, and a level of these actors.
+    pub fn with_prefabs(more: &str, actors: &str) -> Self {
+        let prefabs = PREFABS.replace("    },", &format!("        {more},\n    }},"));
+        Self::with_files(&prefabs, &format!("(format: 1, actors: [{actors}])"))
+    }
+
+    pub fn with_files(prefabs: &str, level: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let host = Host { recovery: folder.path().join("recovery"), ..Host::default() };
-        std::fs::write(folder.path().join("prefabs.ron"), PREFABS).unwrap();
+        std::fs::write(folder.path().join("prefabs.ron"), prefabs).unwrap();
         std::fs::write(folder.path().join("yard.ron"), level).unwrap();
         let editor = Editor::new(&game::app(folder.path(), 1.0), None, host.clone()).unwrap();
         let mut rig = Self { ui: harness(editor), host, folder };
@@ -96,6 +143,16 @@ impl Rig {
     /// Places a prefab in the middle of the scene, which leaves it selected.
     pub fn place(&mut self, prefab: &str) -> &mut Self {
         self.click("Prefabs").click("Scene").click(&format!("Place {prefab}")).click("Viewport").key(Key::Escape)
+    }
+
+    pub fn clipboard(&self) -> String {
+        self.ui.ctx.plugin::<Clipboard>().lock().text.clone()
+    }
+
+    /// Copies text in another program.
+    pub fn set_clipboard(&mut self, text: &str) -> &mut Self {
+        self.ui.ctx.plugin::<Clipboard>().lock().text = text.into();
+        self
     }
 
     pub fn has_ended(&self) -> bool {
@@ -195,6 +252,64 @@ impl Rig {
         self.at("Viewport") + egui::vec2(x - 52.0, y - 36.0) * 2.0
     }
 
+    /// Where a position is in the scene, wherever that looks.
+    pub fn point(&self, x: f32, y: f32) -> Pos2 {
+        let scene = &self.ui.state().scene;
+        self.at("Viewport") + egui::vec2(x - scene.center.x, y - scene.center.y) * scene.zoom
+    }
+
+    /// Has the scene look at the origin, with two points for each unit.
+    pub fn look_at_origin(&mut self) -> &mut Self {
+        let scene = &mut self.ui.state_mut().scene;
+        (scene.center, scene.zoom) = (Vec2::ZERO, 2.0);
+        self.frames(2)
+    }
+
+    /// Drags a handle by so many of the world's units.
+    #[track_caller]
+    pub fn pull(&mut self, handle: &str, x: f32, y: f32) -> &mut Self {
+        let from = self.at(&format!("Handle {handle}"));
+        self.drag(from, from + egui::vec2(x, y) * self.ui.state().scene.zoom)
+    }
+
+    /// Does something with these keys held.
+    pub fn holding(&mut self, modifiers: Modifiers, act: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
+        act(self.send([Event::ModifiersChanged(modifiers)])).send([Event::ModifiersChanged(Modifiers::NONE)])
+    }
+
+    /// Selects several lines of the outliner.
+    pub fn select_all(&mut self, names: &[&str]) -> &mut Self {
+        self.select(names[0]).holding(CTRL, |rig| names[1..].iter().fold(rig, |rig, name| rig.select(name)))
+    }
+
+    pub fn double_click_at(&mut self, pos: Pos2) -> &mut Self {
+        // Any earlier click must be too long ago to count.
+        self.frames(40).click_at(pos).click_at(pos)
+    }
+
+    #[track_caller]
+    pub fn controller<T: Controller>(&self, name: &str) -> &T {
+        self.shown().of(self.shown().find(name).unwrap()).unwrap()
+    }
+
+    /// The text of every file, as saving would write it.
+    pub fn texts(&self) -> Vec<String> {
+        self.ui.state().state.document.texts().map(String::from).collect()
+    }
+
+    /// Makes an edit, and checks that one undo takes all of it back and one redo brings it again.
+    #[track_caller]
+    pub fn in_one_step(&mut self, edit: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
+        let before = self.texts();
+        let after = edit(self).texts();
+        assert_ne!(before, after, "nothing has changed: {}", self.ui.state().state.notice.text);
+        let selection = self.ui.state().selection().to_vec();
+        assert_eq!(self.chord(CTRL, Key::Z).texts(), before);
+        assert_eq!(self.chord(CTRL, Key::Y).texts(), after);
+        assert_eq!(self.ui.state().selection(), selection);
+        self
+    }
+
     pub fn press(&mut self, button: PointerButton, pos: Pos2) -> &mut Self {
         let event = |pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
         self.send([Event::PointerMoved(pos), event(true), event(false)])
@@ -207,6 +322,13 @@ impl Rig {
     #[track_caller]
     pub fn click(&mut self, name: &str) -> &mut Self {
         self.click_at(self.at(name))
+    }
+
+    /// Opens a submenu, whose name has an arrow after it.
+    #[track_caller]
+    pub fn click_containing(&mut self, text: &str) -> &mut Self {
+        let found = self.ui.query_all_by_label_contains(text).next_back().expect(text).rect();
+        self.click_at(found.center())
     }
 
     #[track_caller]

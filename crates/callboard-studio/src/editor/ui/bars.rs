@@ -4,10 +4,10 @@ use callboard_core::Inspect;
 use eframe::egui::{self, Align, ComboBox, DragValue, Label, Layout, RichText, Ui};
 
 use super::{
-    command::{Command, actor_menu},
+    command::{Command, actor_menu, prefab_menu},
     theme::{self, Icon},
 };
-use crate::editor::{history::History, state::EditorState};
+use crate::editor::{files::Origin, flags::Flag, history::History, layout, state::EditorState};
 
 const SPEEDS: [f32; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 /// The width of the play buttons, to centre them by.
@@ -26,11 +26,19 @@ impl Default for Transport {
 }
 
 impl Transport {
-    pub fn show(&mut self, ui: &mut Ui, state: &mut EditorState, commands: &mut Vec<Command>) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        state: &mut EditorState,
+        layout: &mut layout::Layout,
+        commands: &mut Vec<Command>,
+    ) {
         let middle = ui.max_rect().center().x;
         egui::MenuBar::new().ui(ui, |ui| {
-            ui.menu_button("File", |ui| file_menu(ui, state, commands));
+            ui.menu_button("File", |ui| file_menu(ui, state, &layout.recent, commands));
             ui.menu_button("Edit", |ui| edit_menu(ui, state, commands));
+            ui.menu_button("Prefab", |ui| prefab_menu(ui, state, commands));
+            ui.menu_button("View", |ui| view_menu(ui, state, layout, commands));
             ui.menu_button("Run", |ui| run_menu(ui, state, commands));
             ui.add_space((middle - TRANSPORT_WIDTH / 2.0 - ui.cursor().left()).max(0.0));
             ui.reset_style();
@@ -74,9 +82,25 @@ impl Transport {
     }
 }
 
-fn file_menu(ui: &mut Ui, state: &EditorState, commands: &mut Vec<Command>) {
+fn file_menu(ui: &mut Ui, state: &EditorState, recent: &[layout::RecentLevel], commands: &mut Vec<Command>) {
     Command::New.item(ui, "New level", state, commands);
     Command::Open.item(ui, "Open…", state, commands);
+    ui.menu_button("Open recent", |ui| {
+        for level in recent {
+            let (command, text) = match &level.origin {
+                Origin::File(path) if path.exists() => {
+                    let folder = path.parent().and_then(|folder| folder.file_name()).unwrap_or_default();
+                    let text = format!("{} ({})", path.file_name().unwrap_or_default().display(), folder.display());
+                    (Command::OpenFile(path.clone()), text)
+                }
+                Origin::Level(name) if state.base.levels().any(|level| level == name) => {
+                    (Command::OpenLevel(name.clone()), name.clone())
+                }
+                _ => continue,
+            };
+            command.item(ui, &text, state, commands);
+        }
+    });
     ui.menu_button("Open a level of the game", |ui| {
         egui::ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
             for level in state.base.levels() {
@@ -95,15 +119,39 @@ fn file_menu(ui: &mut Ui, state: &EditorState, commands: &mut Vec<Command>) {
 }
 
 fn edit_menu(ui: &mut Ui, state: &EditorState, commands: &mut Vec<Command>) {
-    let History { undos, redos } = &state.history;
+    let History { undos, redos, .. } = &state.history;
     for (command, verb, steps) in [(Command::Undo, "Undo", undos), (Command::Redo, "Redo", redos)] {
         command.item(ui, &steps.last().map_or(verb.into(), |step| format!("{verb} {}", step.label)), state, commands);
     }
     ui.separator();
-    actor_menu(ui, state, commands);
+    actor_menu(ui, state, None, commands);
     ui.separator();
     Command::SelectAll.item(ui, "Select all", state, commands);
     Command::Find.item(ui, "Find", state, commands);
+}
+
+fn view_menu(ui: &mut Ui, state: &EditorState, layout: &mut layout::Layout, commands: &mut Vec<Command>) {
+    Command::Clear(Flag::Hidden).item(ui, "Show all", state, commands);
+    Command::Clear(Flag::Locked).item(ui, "Unlock all", state, commands);
+    ui.separator();
+    ui.checkbox(&mut layout.folds_alike, "Fold many of a kind in the outliner");
+    Command::ResetLayout.item(ui, "Reset the layout", state, commands);
+}
+
+/// The line above the scene that says which prefab is open, or why the level cannot be edited.
+pub(crate) fn banner(ui: &mut Ui, state: &EditorState, commands: &mut Vec<Command>) {
+    if let Some(why) = state.document.why_read_only() {
+        ui.colored_label(theme::TUNED, why);
+    }
+    let Some(prefab) = &state.document.prefab else { return };
+    ui.horizontal(|ui| {
+        let back = state.trail.last().and_then(|(left, _)| left.clone()).unwrap_or_else(|| state.document.title());
+        if ui.button(format!("‹ Back to {back}")).on_hover_text(Command::LeavePrefab.shortcut(ui)).clicked() {
+            commands.push(Command::LeavePrefab);
+        }
+        let text = format!("Editing the prefab {prefab}. Every copy of it follows.");
+        ui.add(Label::new(RichText::new(text).color(theme::ACCENT)).truncate());
+    });
 }
 
 fn run_menu(ui: &mut Ui, state: &mut EditorState, commands: &mut Vec<Command>) {

@@ -6,7 +6,8 @@ use callboard_2d::{Vec2, vec2};
 use callboard_core::Actor;
 use eframe::egui::{Button, Event, InputState, Key, KeyboardShortcut, Modifiers, Ui};
 
-use crate::editor::{state::EditorState, tuning::Status};
+use super::handles::Tool;
+use crate::editor::{arrange::Arrangement, flags::Flag, state::EditorState, tuning::Status};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Command {
@@ -23,8 +24,9 @@ pub(crate) enum Command {
     Redo,
     Cut,
     Copy,
-    /// Pastes the clipboard's text, or else what was last copied here.
-    Paste(Option<String>),
+    /// Asks the system for the clipboard's text, which comes as `PasteText`.
+    Paste(PasteAt),
+    PasteText(String),
     Duplicate,
     Delete,
     SelectAll,
@@ -33,6 +35,27 @@ pub(crate) enum Command {
     Frame,
     /// Moves the selection by this many steps of the grid.
     Nudge(Vec2),
+    Arrange(Arrangement),
+    UseTool(Tool),
+    /// Puts the selection below a new actor.
+    Group,
+    SetPart(bool),
+    /// Gives the selection a flag, or takes it away if all of the selection has it.
+    Toggle(Flag),
+    /// Takes a flag from everything.
+    Clear(Flag),
+    /// Asks for a name, and moves the selection into a prefab of that name.
+    MakePrefab,
+    /// Asks for a name, and makes a variant of this prefab or else of the selected actor's.
+    MakeVariant(Option<String>),
+    /// Shows this prefab alone, or else the one that the selected node comes from.
+    OpenPrefab(Option<String>),
+    /// Goes back to where the open prefab was opened from.
+    LeavePrefab,
+    Unpack,
+    SelectCopies(String),
+    DeletePrefab(String),
+    ResetLayout,
     TogglePlay,
     Play,
     /// Plays with the player's actor at this position, or else at the pointer.
@@ -52,10 +75,22 @@ pub(crate) enum Command {
     AsText(Owner, String, String),
 }
 
+/// Where pasted actors go.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum PasteAt {
+    /// At the pointer if that is in the scene, and otherwise where they can be seen.
+    #[default]
+    Sight,
+    Position(Vec2),
+    /// Where they were copied from.
+    Origin,
+}
+
 /// What a value belongs to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Owner {
-    Controller(Actor, &'static str),
+    /// A controller of one or more nodes. The first node's value is the one that is shown.
+    Controller(Vec<Actor>, &'static str),
     Resource(&'static str),
 }
 
@@ -83,7 +118,7 @@ const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = CTRL.plus(SHIFT);
 
 /// A menu shows the first shortcut of each command.
-const SHORTCUTS: [Shortcut; 34] = [
+static SHORTCUTS: &[Shortcut] = &[
     Shortcut::always(Command::New, CTRL, Key::N),
     Shortcut::always(Command::Open, CTRL, Key::O),
     Shortcut::always(Command::Save, CTRL, Key::S),
@@ -94,7 +129,21 @@ const SHORTCUTS: [Shortcut; 34] = [
     Shortcut::when_idle(Command::Redo, CTRL, Key::Y),
     Shortcut::when_idle(Command::Cut, CTRL, Key::X),
     Shortcut::when_idle(Command::Copy, CTRL, Key::C),
-    Shortcut::when_idle(Command::Paste(None), CTRL, Key::V),
+    Shortcut::when_idle(Command::Paste(PasteAt::Sight), CTRL, Key::V),
+    Shortcut::when_idle(Command::Paste(PasteAt::Origin), CTRL_SHIFT, Key::V),
+    Shortcut::when_idle(Command::Group, CTRL, Key::G),
+    Shortcut::when_idle(Command::MakePrefab, CTRL_SHIFT, Key::G),
+    Shortcut::when_idle(Command::OpenPrefab(None), PLAIN, Key::P),
+    Shortcut::when_idle(Command::LeavePrefab, SHIFT, Key::P),
+    Shortcut::when_idle(Command::Toggle(Flag::Hidden), PLAIN, Key::H),
+    Shortcut::when_idle(Command::Clear(Flag::Hidden), SHIFT, Key::H),
+    Shortcut::when_idle(Command::Toggle(Flag::Locked), PLAIN, Key::L),
+    Shortcut::when_idle(Command::Clear(Flag::Locked), SHIFT, Key::L),
+    Shortcut::when_idle(Command::UseTool(Tool::Move), PLAIN, Key::W),
+    Shortcut::when_idle(Command::UseTool(Tool::Rotate), PLAIN, Key::E),
+    Shortcut::when_idle(Command::UseTool(Tool::Scale), PLAIN, Key::R),
+    Shortcut::when_idle(Command::UseTool(Tool::Resize), PLAIN, Key::T),
+    Shortcut::when_idle(Command::UseTool(Tool::Collider), PLAIN, Key::Y),
     Shortcut::when_idle(Command::Duplicate, CTRL, Key::D),
     Shortcut::when_idle(Command::Delete, PLAIN, Key::Delete),
     Shortcut::when_idle(Command::Delete, PLAIN, Key::Backspace),
@@ -128,12 +177,12 @@ impl Command {
         input.events.retain(|event| {
             let command = match event {
                 Event::Key { key, modifiers, .. } if is_bound(*key, *modifiers) => None,
-                Event::Key { key, modifiers, pressed: true, .. } => (SHORTCUTS.into_iter())
+                Event::Key { key, modifiers, pressed: true, .. } => (SHORTCUTS.iter())
                     .find(|it| it.key == *key && modifiers.matches_exact(it.modifiers) && (it.works_when_busy || !busy))
-                    .map(|it| it.command),
+                    .map(|it| it.command.clone()),
                 Event::Cut if !busy => Some(Self::Cut),
                 Event::Copy if !busy => Some(Self::Copy),
-                Event::Paste(text) if !busy => Some(Self::Paste(Some(text.clone()))),
+                Event::Paste(text) if !busy => Some(Self::PasteText(text.clone())),
                 _ => None,
             };
             let Some(command) = command else { return true };
@@ -144,9 +193,10 @@ impl Command {
     }
 
     pub fn shortcut(&self, ui: &Ui) -> String {
-        let found = SHORTCUTS.into_iter().find(|it| it.command == *self);
+        let plain = if let Self::Paste(PasteAt::Position(_)) = self { &Self::Paste(PasteAt::Sight) } else { self };
+        let found = SHORTCUTS.iter().find(|it| it.command == *plain);
         found
-            .map(|Shortcut { modifiers, key, .. }| ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)))
+            .map(|&Shortcut { modifiers, key, .. }| ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)))
             .unwrap_or_default()
     }
 
@@ -157,9 +207,21 @@ impl Command {
             Self::SaveAs => state.document.read_only.is_none(),
             Self::Undo => editing && !state.history.undos.is_empty(),
             Self::Redo => editing && !state.history.redos.is_empty(),
-            Self::Cut | Self::Copy | Self::Duplicate => editing && selected,
-            Self::Paste(_) => editing,
-            Self::Delete | Self::Rename | Self::Nudge(_) => selected,
+            Self::Cut | Self::Copy | Self::Duplicate | Self::Group | Self::MakePrefab | Self::SetPart(_) => {
+                editing && selected
+            }
+            Self::Paste(_) | Self::PasteText(_) | Self::MakeVariant(Some(_)) => editing,
+            Self::Delete | Self::Nudge(_) | Self::Toggle(_) => selected,
+            Self::Rename => state.selection.len() == 1,
+            Self::Arrange(Arrangement::Align(..)) => state.selection.len() > 1,
+            Self::Arrange(Arrangement::Distribute(_)) => state.selection.len() > 2,
+            Self::Clear(flag) => state.flags.is_used(*flag),
+            Self::OpenPrefab(Some(name)) | Self::DeletePrefab(name) => editing && state.has_prefab_in_file(name),
+            Self::OpenPrefab(None) | Self::MakeVariant(None) => {
+                editing && state.primary().is_some_and(|node| state.source_prefab(node).is_some())
+            }
+            Self::Unpack => editing && state.selection.iter().any(|&node| state.can_unpack(node)),
+            Self::LeavePrefab => state.document.prefab.is_some(),
             Self::Pause | Self::Stop | Self::StepBack | Self::SaveReplay => !editing,
             Self::Keep => {
                 !state.past_tunings.tunings.is_empty() || state.unkept_tunings().any(|it| it.status == Status::Pending)
@@ -168,6 +230,16 @@ impl Command {
             Self::Rerun => is_live,
             _ => true,
         }
+    }
+
+    /// Whether it is about the level, or about play, and so first closes a prefab that is open.
+    pub fn needs_level(&self) -> bool {
+        let opens = matches!(self, Self::New | Self::OpenLevel(_) | Self::OpenFile(_) | Self::OpenReplay | Self::Quit);
+        opens
+            || matches!(
+                self,
+                Self::Play | Self::PlayFrom(_) | Self::TogglePlay | Self::Step | Self::Keep | Self::Rebuild
+            )
     }
 
     /// Shows it in a menu.
@@ -179,16 +251,43 @@ impl Command {
     }
 }
 
-/// The part of the Edit menu that a right click on an actor shows too.
-pub(crate) fn actor_menu(ui: &mut Ui, state: &EditorState, commands: &mut Vec<Command>) {
+/// The part of the Edit menu that a right click shows too. `position` is where in the scene that click was.
+pub(crate) fn actor_menu(ui: &mut Ui, state: &EditorState, position: Option<Vec2>, commands: &mut Vec<Command>) {
     let items = [
         (Command::Cut, "Cut"),
         (Command::Copy, "Copy"),
-        (Command::Paste(None), "Paste"),
+        (Command::Paste(position.map_or(PasteAt::Sight, PasteAt::Position)), "Paste"),
+        (Command::Paste(PasteAt::Origin), "Paste in place"),
         (Command::Duplicate, "Duplicate"),
         (Command::Delete, "Delete"),
         (Command::Rename, "Rename"),
-        (Command::Frame, "Frame in the scene"),
+        (Command::Group, "Group"),
+    ];
+    for (command, text) in items {
+        command.item(ui, text, state, commands);
+    }
+    ui.separator();
+    ui.menu_button("Prefab", |ui| prefab_menu(ui, state, commands));
+    ui.menu_button("Arrange", |ui| {
+        for (arrangement, text) in Arrangement::ALL {
+            Command::Arrange(arrangement).item(ui, text, state, commands);
+        }
+    });
+    ui.separator();
+    for (flag, set, clear) in [(Flag::Hidden, "Hide", "Show"), (Flag::Locked, "Lock", "Unlock")] {
+        let text = if state.is_selection_flagged(flag) { clear } else { set };
+        Command::Toggle(flag).item(ui, text, state, commands);
+    }
+    Command::Frame.item(ui, "Frame in the scene", state, commands);
+}
+
+pub(crate) fn prefab_menu(ui: &mut Ui, state: &EditorState, commands: &mut Vec<Command>) {
+    let items = [
+        (Command::MakePrefab, "Make a prefab…"),
+        (Command::MakeVariant(None), "Make a variant…"),
+        (Command::OpenPrefab(None), "Open prefab"),
+        (Command::LeavePrefab, "Leave the open prefab"),
+        (Command::Unpack, "Unpack"),
     ];
     for (command, text) in items {
         command.item(ui, text, state, commands);

@@ -37,6 +37,13 @@ pub(crate) enum Question {
     Replace(Purpose, PathBuf),
     File(Purpose),
     Value(Owner),
+    /// The name and the file of a new prefab: a variant of `base`, or else one of the selection. `files` has the index
+    /// and the name of each file that it can go in.
+    Prefab {
+        base: Option<String>,
+        files: Vec<(usize, String)>,
+        file: usize,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,6 +112,14 @@ impl Dialog {
             Question::File(Purpose::Save) => dialog_text("Save the level as", "", Some("Save"), None),
             Question::File(Purpose::OpenReplay) => dialog_text("Open a replay", "", Some("Open"), None),
             Question::File(Purpose::SaveReplay) => dialog_text("Save a replay as", "", Some("Save"), None),
+            Question::Prefab { base: None, .. } => {
+                let text = "The selection moves into the prefab, and a copy of that takes its place.";
+                dialog_text("Make a prefab", text, Some("Make"), None)
+            }
+            Question::Prefab { base: Some(base), .. } => {
+                let text = format!("It follows {base} in all that you do not change.");
+                dialog_text("Make a variant", &text, Some("Make"), None)
+            }
             Question::Value(owner) => {
                 dialog_text(owner.name(), "Its value, as a level file writes it.", Some("Apply"), None)
             }
@@ -126,6 +141,7 @@ impl Dialog {
             let confirmed = match &self.question {
                 Question::File(_) => self.browser(ui, entered),
                 Question::Value(_) => self.editor(ui),
+                Question::Prefab { .. } => self.prefab_name(ui) && entered,
                 Question::Unsaved(_) => accepted,
                 Question::Keep(plan) => {
                     show_plan(ui, plan);
@@ -149,6 +165,27 @@ impl Dialog {
         });
         self.is_new = false;
         modal.inner.or(egui.input(|input| input.key_pressed(Key::Escape)).then_some(Answer::Cancel))
+    }
+
+    /// Says whether the name has the keyboard.
+    fn prefab_name(&mut self, ui: &mut Ui) -> bool {
+        let (id, is_choosing) = (Id::unique("prefab name"), egui::Popup::is_any_open(ui.ctx()));
+        if !is_choosing && ui.memory(|memory| memory.focused().is_none()) {
+            crate::editor::edit_commands::focus(ui.ctx(), id);
+        }
+        let has_focus = ui.memory(|memory| memory.has_focus(id));
+        let name = TextEdit::singleline(&mut self.text).id(id).hint_text("Name").desired_width(f32::INFINITY);
+        ui.add(name).accessible_name("Prefab's name");
+        if let Question::Prefab { files, file, .. } = &mut self.question
+            && let Some((_, name)) = files.iter().find(|(at, _)| at == file).filter(|_| files.len() > 1)
+        {
+            egui::ComboBox::from_label("File").selected_text(name).show_ui(ui, |ui| {
+                for (at, name) in files.iter() {
+                    ui.selectable_value(file, *at, name);
+                }
+            });
+        }
+        has_focus
     }
 
     fn editor(&mut self, ui: &mut Ui) -> bool {

@@ -3,7 +3,9 @@
 use eframe::egui::{Align, Label, Layout, RichText, ScrollArea, TextStyle, TextWrapMode, Ui};
 
 use super::{
-    activity, diagram,
+    activity,
+    command::Command,
+    diagram,
     palette::Palette,
     profiler, ruler,
     theme::{self, ROW},
@@ -38,14 +40,21 @@ impl Dock {
         WatchOptions { activity, transitions: self.tab == Tab::Machines, times: self.tab == Tab::Profiler, trace }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, state: &mut EditorState, canvas: &mut Canvas, build: Option<&Build>) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        state: &mut EditorState,
+        canvas: &mut Canvas,
+        build: Option<&Build>,
+        commands: &mut Vec<Command>,
+    ) {
         ui.add_space(2.0);
         ruler::show(ui, state);
         ui.separator();
         ui.horizontal(|ui| self.tabs(ui, state, build.is_some()));
         ui.add_space(2.0);
         ui.push_id(self.tab, |ui| match self.tab {
-            Tab::Prefabs => self.palette.show(ui, state, canvas),
+            Tab::Prefabs => self.palette.show(ui, state, canvas, commands),
             Tab::Machines => diagram::show(ui, state, self.machine),
             Tab::Activity => activity::show(ui, state, self.with_routine),
             Tab::Profiler => profiler::show(ui, state),

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use callboard_2d::{Bitmap, Figure, Images, Pose, Rect, Shape, Spatial, Sprite, TileMap, Transform, Vec2};
+use callboard_2d::{
+    Animate, Animator, Bitmap, Figure, Images, Pose, Rect, Shape, Spatial, Sprite, TileMap, Transform, Vec2,
+};
 use callboard_core::{Actor, Inspect, World};
 
 /// The size at which a missing image is drawn.
@@ -54,10 +56,7 @@ impl Extents {
         let pose = world.world_pose(node).ok()?;
         let posed = |local: Rect| bounding_box(local.corners().map(|corner| pose.to_world(corner)));
         let extent = if let Ok(sprite) = world.of::<Sprite>(node) {
-            let size = sprite.size.or(sprite.region.map(|region| region.size()));
-            let size = size.unwrap_or_else(|| self.image_size(world, &sprite.image));
-            let min = sprite.offset - size * sprite.pivot;
-            posed(Rect { min, max: min + size }).filter(|_| sprite.screen.is_none())
+            self.sprite_box(world, node).and_then(posed).filter(|_| sprite.screen.is_none())
         } else if let Ok(figure) = world.of::<Figure>(node) {
             bounding_box(outline(figure.shape, figure.offset, &pose)).filter(|_| figure.screen.is_none())
         } else if let Ok(map) = world.of::<TileMap>(node) {
@@ -69,7 +68,19 @@ impl Extents {
         extent.or_else(point).filter(|extent| extent.min.is_finite() && extent.max.is_finite())
     }
 
-    fn image_size(&mut self, world: &World, name: &str) -> Vec2 {
+    /// The box of a node's sprite, in the node's own coordinates.
+    pub fn sprite_box(&mut self, world: &World, node: Actor) -> Option<Rect> {
+        let sprite = world.of::<Sprite>(node).ok()?;
+        if let Some(frame) = world.has::<Animator>(node).then(|| world.sprite_box(node).ok()).flatten() {
+            return Some(frame);
+        }
+        let size = sprite.size.or(sprite.region.map(|region| region.size()));
+        let size = size.unwrap_or_else(|| self.image_size(world, &sprite.image));
+        let min = sprite.offset - size * sprite.pivot;
+        bounding_box([min, min + size])
+    }
+
+    pub fn image_size(&mut self, world: &World, name: &str) -> Vec2 {
         if let Some(&size) = self.image_sizes.get(name) {
             return size;
         }

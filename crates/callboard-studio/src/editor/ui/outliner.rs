@@ -12,11 +12,16 @@ use eframe::egui::{
 
 use super::{
     command::{Command, actor_menu},
+    icons::Pen,
     theme::{self, ROW},
 };
-use crate::editor::{change::Change, state::EditorState};
+use crate::editor::{change::Change, flags::Flag, state::EditorState};
 
 const INDENT: f32 = 14.0;
+/// This many siblings with one label are folded into one line.
+const MIN_GROUP: usize = 10;
+/// The width of the eye, and of the padlock.
+const FLAG_WIDTH: f32 = 18.0;
 /// While the game runs, the list is rebuilt only after this many times as long as the last rebuild took.
 const REFRESH_FACTOR: u32 = 20;
 
@@ -25,7 +30,18 @@ enum Line {
     Level(Option<LevelId>),
     /// A node and its depth.
     Node(Actor, u16),
+    /// The index of a group, and its depth.
+    Group(usize, u16),
 }
+
+/// Many siblings that have one label.
+struct Group {
+    id: GroupId,
+    members: Vec<Actor>,
+}
+
+/// The members' parent and their label.
+type GroupId = (Option<Actor>, String);
 
 /// A node on its way to a new parent, or to a field that takes a handle.
 pub(crate) struct Dragged(pub Actor);
@@ -35,6 +51,9 @@ pub(crate) struct Outliner {
     search: String,
     unfolded: BTreeSet<Actor>,
     folded: BTreeSet<Option<LevelId>>,
+    unfolded_groups: BTreeSet<GroupId>,
+    folds_alike: bool,
+    groups: Vec<Group>,
     lines: Vec<Line>,
     /// The version of the world that the lines show, and when they may next be rebuilt.
     refreshed: Option<((u64, u64), Instant)>,
@@ -57,7 +76,10 @@ pub(crate) fn stage_name(stage: Stage) -> &'static str {
 }
 
 impl Outliner {
-    pub fn show(&mut self, ui: &mut Ui, state: &mut EditorState, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, state: &mut EditorState, folds_alike: bool, commands: &mut Vec<Command>) {
+        if std::mem::replace(&mut self.folds_alike, folds_alike) != folds_alike {
+            self.refreshed = None;
+        }
         ui.horizontal(|ui| {
             ui.strong("Outliner");
             let search = TextEdit::singleline(&mut self.search).id(search_id()).hint_text("Name, tag or controller");
@@ -68,10 +90,16 @@ impl Outliner {
         ui.separator();
         let reveal = state.primary().filter(|_| self.revealed != state.primary());
         self.revealed = state.primary();
-        for above in std::iter::successors(reveal, |&node| state.world().parent(node)).skip(1) {
-            if self.unfolded.insert(above) {
+        for node in std::iter::successors(reveal, |&node| state.world().parent(node)) {
+            // A group stays folded when several are selected at once, as its own line then shows the selection.
+            let id = (state.world().parent(node), state.label(node).to_owned());
+            let opens_group = state.selection.len() == 1 && self.groups.iter().any(|group| group.id == id);
+            if (opens_group && self.unfolded_groups.insert(id)) | (Some(node) != reveal && self.unfolded.insert(node)) {
                 self.refreshed = None;
             }
+        }
+        if state.prefab_root().is_some_and(|root| self.unfolded.insert(root)) {
+            self.refreshed = None;
         }
         self.refresh(state);
         if self.lines.is_empty() && !self.search.is_empty() {
@@ -89,6 +117,7 @@ impl Outliner {
                 match self.lines[at] {
                     Line::Level(level) => self.level(ui, area, level, state),
                     Line::Node(node, depth) => self.node(ui, area, (node, depth), state, commands),
+                    Line::Group(group, depth) => self.group(ui, area, (group, depth), state, commands),
                 }
             }
         });
@@ -110,29 +139,51 @@ impl Outliner {
         self.refreshed = Some((version, began + (began.elapsed() * REFRESH_FACTOR).min(Duration::from_secs(2))));
     }
 
-    fn tree(&self, state: &EditorState) -> Vec<Line> {
+    fn tree(&mut self, state: &EditorState) -> Vec<Line> {
         let (world, mut lines) = (state.world(), Vec::new());
         let mut levels: BTreeMap<_, Vec<_>> = world.levels().map(|(id, _)| (Some(id), Vec::new())).collect();
         for root in world.actors::<()>().filter(|&node| world.parent(node).is_none()) {
-            levels.entry(world.level_of(root)).or_default().push((root, 0));
+            levels.entry(world.level_of(root)).or_default().push(root);
         }
-        for (level, mut waiting) in levels {
+        self.groups.clear();
+        for (level, mut roots) in levels {
             // A level that was added under an actor has its actors listed there.
-            if waiting.is_empty() && !lines.is_empty() {
+            if roots.is_empty() && !lines.is_empty() {
                 continue;
             }
             lines.push(Line::Level(level));
-            waiting.sort_unstable_by(|a, b| b.cmp(a));
-            while let Some((node, depth)) = waiting.pop().filter(|_| !self.folded.contains(&level)) {
-                lines.push(Line::Node(node, depth));
-                if self.unfolded.contains(&node) {
-                    let first = waiting.len();
-                    waiting.extend(world.children(node).map(|child| (child, depth + 1)));
-                    waiting[first..].reverse();
+            // A pool hands out its actors in any order, and the list is to read as the file does.
+            roots.sort_by_cached_key(|&node| (state.placements().index_of(node).unwrap_or(usize::MAX), node));
+            let mut waiting = if self.folded.contains(&level) { Vec::new() } else { self.siblings(roots, 0, state) };
+            while let Some(line) = waiting.pop() {
+                lines.push(line);
+                match line {
+                    Line::Node(node, depth) if self.unfolded.contains(&node) => {
+                        waiting.extend(self.siblings(world.children(node).collect(), depth + 1, state));
+                    }
+                    Line::Group(at, depth) if self.unfolded_groups.contains(&self.groups[at].id) => {
+                        waiting.extend(self.groups[at].members.iter().rev().map(|&node| Line::Node(node, depth + 1)));
+                    }
+                    _ => {}
                 }
             }
         }
         lines
+    }
+
+    /// The lines for some siblings, the last first. A group stands where its first member would.
+    fn siblings(&mut self, nodes: Vec<Actor>, depth: u16, state: &EditorState) -> Vec<Line> {
+        let mut alike: BTreeMap<&str, Vec<Actor>> = BTreeMap::new();
+        for &node in nodes.iter().filter(|_| self.folds_alike && nodes.len() >= MIN_GROUP) {
+            alike.entry(state.label(node)).or_default().push(node);
+        }
+        let mut lines: BTreeMap<Actor, Option<Line>> = BTreeMap::new();
+        for (label, members) in alike.into_iter().filter(|(_, members)| members.len() >= MIN_GROUP) {
+            lines.extend(members.iter().map(|&member| (member, None)));
+            lines.insert(members[0], Some(Line::Group(self.groups.len(), depth)));
+            self.groups.push(Group { id: (state.world().parent(members[0]), label.into()), members });
+        }
+        nodes.iter().rev().filter_map(|node| *lines.get(node).unwrap_or(&Some(Line::Node(*node, depth)))).collect()
     }
 
     /// The nodes that have every word of the search somewhere.
@@ -154,10 +205,10 @@ impl Outliner {
 
     fn level(&mut self, ui: &Ui, area: Rect, level: Option<LevelId>, state: &mut EditorState) {
         let name = state.world().levels().find(|(id, _)| Some(*id) == level).map_or("(no level)", |(_, name)| name);
-        let name = if state.document.level == name && state.document.path().is_some() {
-            state.document.title()
-        } else {
-            name.into()
+        let name = match state.document.open_prefab(&state.document.files) {
+            Some((file, _)) if level.is_some() => state.document.name_of(file),
+            _ if state.document.level == name && state.document.path().is_some() => state.document.title(),
+            _ => name.into(),
         };
         let response = line(ui, area, Id::unique(("level", level)), &name, false);
         let (corner, rest) = area.split_left_right_at_x(area.left() + INDENT);
@@ -198,16 +249,31 @@ impl Outliner {
         let stage = state.play.as_ref().map(|_| stage_name(world.stage(node)));
         let kind = if world.is_part(node) { Some("part") } else { state.prefab_of(node).filter(|it| *it != label) };
         let detail = kind.filter(|_| stage.is_none() || world.is_part(node)).into_iter().chain(stage);
-        let rest = Rect::from_x_y_ranges(corner.right()..=area.right() - 4.0, area.y_range());
         let detail = detail.collect::<Vec<_>>().join(", ");
+        let flags = [Flag::Hidden, Flag::Locked].map(|flag| {
+            let flagged = state.flagged(flag);
+            let is_possible = flag == Flag::Locked || !world.is_part(node);
+            is_possible.then(|| FlagState { flag, is_own: flagged.has_own(node), is_set: flagged.has(node) })
+        });
+        let (right, toggled) = flag_buttons(ui, &response, label, flags);
+        let rest = Rect::from_x_y_ranges(corner.right()..=right.max(corner.right()), area.y_range());
         let detail = theme::paint_text(ui, rest.with_min_x(rest.center().x), Align::Max, &detail, theme::FAINT);
         let inherited = state.placements().row(node).is_some_and(|row| row.address.is_inherited());
-        let color = if !selected && (inherited || !world.is_alive(node)) { theme::FAINT } else { theme::TEXT };
+        let color = match state.placements().row(node).is_some_and(|row| row.prefab.is_some()) {
+            _ if selected => theme::TEXT,
+            _ if inherited || !world.is_alive(node) || state.flagged(Flag::Hidden).has(node) => theme::FAINT,
+            true => theme::PREFAB,
+            false => theme::TEXT,
+        };
         theme::paint_text(ui, rest.with_max_x(detail.left() - 4.0), Align::Min, label, color);
         if state.breakpoints.endings.contains(&node) {
             ui.painter().circle_filled(area.left_center() + vec2(6.0, 0.0), 3.5, theme::FAULT);
         }
 
+        if let Some(FlagState { flag, is_own, .. }) = toggled {
+            let nodes = if selected { state.selection.clone() } else { vec![node] };
+            state.set_flag(flag, &nodes, !is_own);
+        }
         response.dnd_set_drag_payload(Dragged(node));
         self.accept_drop(ui, &response, Some(node), state);
         if response.clicked() || response.secondary_clicked() && !selected {
@@ -216,7 +282,48 @@ impl Outliner {
         if response.double_clicked() {
             commands.push(Command::Frame);
         }
-        response.context_menu(|ui| actor_menu(ui, state, commands));
+        response.context_menu(|ui| actor_menu(ui, state, None, commands));
+    }
+
+    fn group(
+        &mut self,
+        ui: &Ui,
+        area: Rect,
+        (at, depth): (usize, u16),
+        state: &mut EditorState,
+        commands: &mut Vec<Command>,
+    ) {
+        let Group { id, members } = &self.groups[at];
+        let (label, is_open) = (&id.1, self.unfolded_groups.contains(id));
+        let ends = [members[0], members[members.len() - 1]];
+        let selected = state.selection.len() >= members.len() && ends.iter().all(|end| state.selection.contains(end));
+        let name = format!("{label} × {}", members.len());
+        let response = line(ui, area, Id::unique(("group", id, state.world().level_of(ends[0]))), &name, selected);
+        let left = area.left() + (INDENT * f32::from(depth + 1)).min(area.width() / 2.0);
+        let corner = Rect::from_x_y_ranges(left..=left + INDENT, area.y_range());
+        if theme::fold(ui, corner, response.id.with("fold"), is_open, &name) {
+            self.refreshed = None;
+            if !self.unfolded_groups.remove(id) {
+                self.unfolded_groups.insert(id.clone());
+            }
+        }
+        let flags = [Flag::Hidden, Flag::Locked].map(|flag| {
+            let is_own = state.flags.has_label(flag, label);
+            Some(FlagState { flag, is_own, is_set: is_own })
+        });
+        let (right, toggled) = flag_buttons(ui, &response, &name, flags);
+        let rest = Rect::from_x_y_ranges(corner.right()..=right.max(corner.right()), area.y_range());
+        let count = theme::paint_text(ui, rest, Align::Max, &format!("× {}", members.len()), theme::FAINT);
+        theme::paint_text(ui, rest.with_max_x(count.left() - 4.0), Align::Min, label, theme::TEXT);
+        if let Some(toggled) = toggled {
+            state.toggle_label_flag(toggled.flag, label);
+        }
+        if response.clicked() || response.secondary_clicked() && !selected {
+            let kept = std::mem::take(&mut state.selection).into_iter().filter(|_| ui.input(|it| it.modifiers.command));
+            state.selection = kept.chain(members.iter().copied()).collect::<BTreeSet<_>>().into_iter().collect();
+            self.revealed = state.primary();
+        }
+        response.context_menu(|ui| actor_menu(ui, state, None, commands));
     }
 
     fn click(&mut self, ui: &Ui, node: Actor, state: &mut EditorState) {
@@ -225,7 +332,14 @@ impl Outliner {
         match ends.filter(|_| modifiers.shift) {
             Some((a, b)) => {
                 let between = self.lines[a.min(b)..=a.max(b)].iter();
-                let nodes = between.filter_map(|line| if let Line::Node(node, _) = line { Some(*node) } else { None });
+                let nodes = between.flat_map(|line| match line {
+                    Line::Node(node, _) => std::slice::from_ref(node),
+                    &Line::Group(at, _) if !self.unfolded_groups.contains(&self.groups[at].id) => {
+                        &self.groups[at].members
+                    }
+                    _ => &[],
+                });
+                let nodes = nodes.copied();
                 state.selection = if a < b { nodes.rev().collect() } else { nodes.collect() };
             }
             None => state.select(Some(node), modifiers.command),
@@ -243,11 +357,41 @@ impl Outliner {
             if !state.selection.contains(&dragged.0) {
                 state.selection = vec![dragged.0];
             }
+            let parent = parent.or(state.prefab_root());
             let moved = state.topmost_selected().into_iter().filter(|&node| state.world().parent(node) != parent);
             state.change(&moved.map(|node| Change::Reparent(node, parent)).collect::<Vec<_>>());
             self.revealed = None;
         }
     }
+}
+
+#[derive(Clone, Copy)]
+struct FlagState {
+    flag: Flag,
+    /// Whether the line itself was given the flag, and whether it has it in any way.
+    is_own: bool,
+    is_set: bool,
+}
+
+/// The eye and the padlock at the end of a line, each shown while it is set or the pointer is on the line. Returns where
+/// the line's text must end, and the flag that was clicked.
+fn flag_buttons(ui: &Ui, line: &Response, name: &str, flags: [Option<FlagState>; 2]) -> (f32, Option<FlagState>) {
+    let (mut right, mut clicked) = (line.rect.right() - 4.0, None);
+    for (state, place) in flags.into_iter().zip([1.0, 2.0]) {
+        let Some(state @ FlagState { flag, is_own, is_set }) = state else { continue };
+        let left = line.rect.right() - FLAG_WIDTH * place;
+        let area = Rect::from_x_y_ranges(left..=left + FLAG_WIDTH, line.rect.y_range());
+        let response = ui.interact(area, line.id.with(flag as u8), Sense::CLICK);
+        let verb = [["Hide", "Show"], ["Lock", "Unlock"]][flag as usize][usize::from(is_own)];
+        response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_own, format!("{verb} {name}")));
+        if is_set || ui.rect_contains_pointer(line.rect) {
+            let color = if is_own || response.hovered() { theme::TEXT } else { theme::FAINT.gamma_multiply(0.7) };
+            Pen { painter: ui.painter(), middle: area.center(), color }.flag(flag, is_set);
+            right = left - 2.0;
+        }
+        clicked = clicked.or(response.on_hover_text(format!("{verb} in the scene")).clicked().then_some(state));
+    }
+    (right, clicked)
 }
 
 fn line(ui: &Ui, area: Rect, id: Id, name: &str, selected: bool) -> Response {

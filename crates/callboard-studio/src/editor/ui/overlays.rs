@@ -41,12 +41,12 @@ impl OverlayPainter {
         self.viewport.visible(Space::World)
     }
 
-    fn path(&self, corners: &[Vec2], color: Color32) {
+    pub fn path(&self, corners: &[Vec2], color: Color32) {
         let points = corners.iter().map(|&corner| self.point(corner)).collect();
         self.painter.add(Shape::closed_line(points, Stroke::new(1.0, color)));
     }
 
-    fn note(&self, at: Pos2, text: &str, color: Color32) {
+    pub fn note(&self, at: Pos2, text: &str, color: Color32) {
         let galley =
             self.painter.layout_no_wrap(callboard_core::tools::printable(text), FontId::proportional(11.0), color);
         let place = Align2::CENTER_BOTTOM.anchor_size(at, galley.size());
@@ -96,7 +96,7 @@ impl OverlayPainter {
         }
     }
 
-    pub fn colliders(&self, world: &World) {
+    pub fn colliders(&self, world: &World, is_shown: impl Fn(&Actor) -> bool) {
         let color = |kind| match kind {
             ColliderKind::Solid => theme::ACTIVE,
             ColliderKind::OneWay => Color32::YELLOW,
@@ -104,13 +104,15 @@ impl OverlayPainter {
         };
         let visible_area = self.visible_area();
         let seen = |node: &Actor| world.collider_bounds(*node).is_ok_and(|bounds| bounds.intersects(&visible_area));
-        for node in world.actors::<Collider>().filter(seen).take(MAX_MARKERS) {
+        for node in world.actors::<Collider>().filter(seen).filter(&is_shown).take(MAX_MARKERS) {
             let (Ok(collider), pose) = (world.of::<Collider>(node), world.world_pose(node)) else { continue };
             let color = if world.is_enabled::<Collider>(node) { color(collider.kind) } else { theme::FAINT };
             self.path(&outline(collider.shape, collider.offset, &pose.unwrap_or_default()), color);
         }
-        let tiles =
-            world.actors::<TileMap>().flat_map(|node| world.tile_bounds(node, visible_area).unwrap_or_default());
+        let tiles = world
+            .actors::<TileMap>()
+            .filter(&is_shown)
+            .flat_map(|node| world.tile_bounds(node, visible_area).unwrap_or_default());
         for (kind, bounds) in tiles.take(MAX_MARKERS) {
             self.path(&bounds.corners(), color(kind));
         }

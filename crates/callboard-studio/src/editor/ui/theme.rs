@@ -15,6 +15,10 @@ pub(crate) const PANEL: Color32 = Color32::from_rgb(0x26, 0x29, 0x31);
 pub(crate) const RAISED: Color32 = Color32::from_rgb(0x36, 0x3b, 0x46);
 pub(crate) const SUNKEN: Color32 = Color32::from_rgb(0x1a, 0x1c, 0x22);
 pub(crate) const SELECTED: Color32 = Color32::from_rgb(0x2c, 0x55, 0x8c);
+pub(crate) const PREFAB: Color32 = Color32::from_rgb(0xa9, 0xcf, 0xff);
+pub(crate) const LINK: Color32 = Color32::from_rgb(0xd0, 0x9a, 0xff);
+/// What a field shows when the selected actors differ in it.
+pub(crate) const MIXED: &str = "—";
 /// The height of a line in a list or a form.
 pub(crate) const ROW: f32 = 20.0;
 

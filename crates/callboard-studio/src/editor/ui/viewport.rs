@@ -2,35 +2,75 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use callboard_2d::{Color, DrawList, Images, Overlay, Rect, Spatial, Transform, Vec2, Viewport, vec2};
+use callboard_2d::{Color, DrawList, Images, Overlay, Rect, Spatial, Vec2, Viewport, vec2};
 use callboard_core::{Actor, Frame, Inspect};
 use eframe::egui::{
-    self, Align, CursorIcon, DragValue, Key, Layout, PointerButton, Response, Role, Sense, Stroke, StrokeKind, Ui,
-    WidgetInfo,
+    self, Align, CursorIcon, DragValue, Layout, PointerButton, Response, Role, Sense, Stroke, StrokeKind, Ui,
+    UiBuilder, WidgetInfo,
 };
+use serde::{Deserialize, Serialize};
 
 use super::{
     command::{Command, actor_menu},
-    extents::{Extents, bounding_box},
+    extents::Extents,
+    handles::{Handles, Tool},
+    icons,
+    links::Links,
     overlays::{MAX_MARKERS, OverlayPainter},
     palette::{Brush, Palette},
+    picking::{self, Picking},
     theme,
 };
 use crate::{
     canvas::Canvas,
-    editor::{change::Change, play::FrameOrders, state::EditorState},
+    editor::{flags::Flag, play::FrameOrders, state::EditorState},
 };
 
-const ZOOMS: (f32, f32) = (0.01, 64.0);
-/// How near a click must be, in points, to a node that shows nothing.
-const PICK_RADIUS: f32 = 7.0;
+pub(crate) const ZOOMS: (f32, f32) = (0.01, 64.0);
+pub(crate) const GRIDS: (f32, f32) = (0.125, 4096.0);
 const BACKGROUND: Color = Color::hex(0x2e3340);
+const PREFAB_BACKGROUND: Color = Color::hex(0x26374f);
+/// How many of the nodes under the pointer the scene's menu lists.
+const MAX_LISTED: usize = 20;
 
-enum Drag {
-    /// Moves nodes, each given with its position when the drag began. The last one snaps to the grid.
-    Move(Vec<(Actor, Vec2)>),
-    Frame,
-    Pan,
+/// The switches of the scene's toolbar. They are remembered from one session to the next.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SceneOptions {
+    snap: bool,
+    pub grid: f32,
+    colliders: bool,
+    links: bool,
+    contacts: bool,
+    culling: bool,
+    /// The names of the plugins' overlays that are on.
+    overlays: BTreeSet<String>,
+}
+
+impl Default for SceneOptions {
+    fn default() -> Self {
+        let overlays = BTreeSet::new();
+        Self { snap: true, grid: 8.0, colliders: false, links: true, contacts: false, culling: false, overlays }
+    }
+}
+
+/// How positions are rounded at this moment.
+#[derive(Clone, Copy)]
+pub(crate) struct Snap {
+    pub is_on: bool,
+    grid: f32,
+    /// The step with no grid: a unit, or less in a view that is zoomed in.
+    pub finest: f32,
+}
+
+impl Snap {
+    pub fn step(self) -> f32 {
+        if self.is_on { self.grid.max(self.finest) } else { self.finest }
+    }
+
+    pub fn point(self, position: Vec2) -> Vec2 {
+        (position / self.step()).round() * self.step()
+    }
 }
 
 pub(crate) struct Scene {
@@ -41,16 +81,16 @@ pub(crate) struct Scene {
     /// Frame the selection, or everything, as soon as the size is known.
     pub wants_framing: bool,
     pub canvas: Canvas,
-    snap: bool,
-    grid: f32,
-    colliders: bool,
-    contacts: bool,
-    culling: bool,
-    /// The names of the plugins' overlays that are on.
-    overlays: BTreeSet<&'static str>,
-    extents: Extents,
-    /// The drag in progress, and where in the world it began.
-    drag: Option<(Drag, Vec2)>,
+    pub options: SceneOptions,
+    pub extents: Extents,
+    pub handles: Handles,
+    picking: Picking,
+    links: Links,
+    /// The prefab that the view was last set for, and the centre and zoom that the level had when it was left.
+    prefab: Option<String>,
+    level_view: (Vec2, f32),
+    /// What of the world was in sight in the last frame.
+    pub visible_area: Rect,
     /// What the draw list was last made for.
     rendered: Option<((u64, u64), Viewport)>,
     /// The speed of play, or `None` while it must wait.
@@ -71,14 +111,14 @@ impl Scene {
             zoom: 1.0,
             wants_framing: true,
             canvas: Canvas::new(Images::new()),
-            snap: true,
-            grid: 8.0,
-            colliders: false,
-            contacts: false,
-            culling: false,
-            overlays: BTreeSet::new(),
+            options: SceneOptions::default(),
             extents: Extents::default(),
-            drag: None,
+            handles: Handles::default(),
+            picking: Picking::default(),
+            links: Links::default(),
+            prefab: None,
+            level_view: (Vec2::ZERO, 1.0),
+            visible_area: Rect::default(),
             rendered: None,
             speed: None,
             origin: egui::Pos2::ZERO,
@@ -91,7 +131,22 @@ impl Scene {
     /// Takes the images of another app.
     pub fn reset(&mut self, state: &EditorState) {
         self.canvas = Canvas::sharp(state.base.service::<Images>().map(|it| Images::clone(it)).unwrap_or_default());
-        (self.extents, self.rendered, self.drag) = (Extents::default(), None, None);
+        (self.extents, self.rendered, self.picking, self.links) = Default::default();
+        self.handles.release();
+    }
+
+    /// The centre and the zoom for the level, even while a prefab is open.
+    pub fn level_view(&self) -> (Vec2, f32) {
+        if self.prefab.is_some() { self.level_view } else { (self.center, self.zoom) }
+    }
+
+    /// Frames a prefab that has been opened, and shows the level again as it was left.
+    pub fn follow_prefab(&mut self, state: &EditorState) {
+        if self.prefab != state.document.prefab {
+            (self.level_view, self.prefab) = (self.level_view(), state.document.prefab.clone());
+            ((self.center, self.zoom), self.wants_framing) = (self.level_view, self.prefab.is_some());
+            self.as_game &= self.prefab.is_none();
+        }
     }
 
     /// Whether the pointer is over the game's own view.
@@ -101,30 +156,33 @@ impl Scene {
 
     /// How far an arrow key moves things.
     pub fn step(&self) -> f32 {
-        if self.snap { self.grid } else { 1.0 }
+        if self.options.snap { self.options.grid } else { 1.0 }
     }
 
-    /// Snaps a position to the grid. Holding Ctrl inverts the Snap setting.
-    fn snapped(&self, position: Vec2, ui: &Ui) -> Vec2 {
-        let step = if self.snap != ui.input(|input| input.modifiers.command) { self.grid } else { 0.0 };
-        let fine = 2_f32.powf(-self.zoom.log2().floor().max(0.0));
-        (position / step.max(fine)).round() * step.max(fine)
+    /// Holding Ctrl inverts the Snap setting.
+    fn snap(&self, ui: &Ui) -> Snap {
+        let (is_on, grid) = (self.options.snap != ui.input(|input| input.modifiers.command), self.options.grid);
+        Snap { is_on, grid, finest: 2_f32.powf(-self.zoom.log2().floor().max(0.0)) }
     }
 
     pub fn toolbar(&mut self, ui: &mut Ui, state: &EditorState) {
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             ui.selectable_value(&mut self.as_game, false, "Scene");
             ui.selectable_value(&mut self.as_game, true, "Game");
             ui.separator();
-            ui.toggle_value(&mut self.snap, "Snap");
-            ui.add(DragValue::new(&mut self.grid).range(0.125..=4096.0).speed(0.25)).accessible_name("Grid size");
+            let options = &mut self.options;
+            ui.toggle_value(&mut options.snap, "Snap");
+            ui.add(DragValue::new(&mut options.grid).range(GRIDS.0..=GRIDS.1).speed(0.25)).accessible_name("Grid size");
             ui.separator();
-            ui.toggle_value(&mut self.colliders, "Colliders");
-            ui.toggle_value(&mut self.contacts, "Contacts");
-            ui.toggle_value(&mut self.culling, "Culling");
+            ui.toggle_value(&mut options.links, "Links");
+            ui.toggle_value(&mut options.colliders, "Colliders");
+            ui.toggle_value(&mut options.contacts, "Contacts");
+            ui.toggle_value(&mut options.culling, "Culling");
             for &Overlay { name, .. } in state.world().services::<Overlay>().map(|overlay| &**overlay) {
-                if ui.selectable_label(self.overlays.contains(name), name).clicked() && !self.overlays.remove(name) {
-                    self.overlays.insert(name);
+                if ui.selectable_label(options.overlays.contains(name), name).clicked()
+                    && !options.overlays.remove(name)
+                {
+                    options.overlays.insert(name.into());
                 }
             }
             if !self.as_game {
@@ -140,6 +198,7 @@ impl Scene {
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Viewport"));
         (self.pointed_at, self.origin) = (response.contains_pointer(), area.min);
         let size = vec2(area.width(), area.height()).max(Vec2::ONE);
+        self.follow_prefab(state);
         if std::mem::take(&mut self.wants_framing) {
             self.frame(state, size);
         }
@@ -150,34 +209,66 @@ impl Scene {
         let overlay = OverlayPainter { painter: ui.painter_at(area), origin: area.min, viewport };
         overlay.painter.rect_filled(area, 0.0, egui::Color32::BLACK);
         self.canvas.paint(&overlay.painter, area.min, state.world_mut().local::<DrawList>(), &viewport);
-        self.draw_overlays(&overlay, state);
+        self.draw_overlays(ui, &overlay, state);
         self.pointer = response.hover_pos().map(|point| overlay.position(point));
         self.menu_position = self.pointer.filter(|_| response.secondary_clicked()).unwrap_or(self.menu_position);
+        self.visible_area = overlay.visible_area();
 
-        let dropped = response.dnd_hover_payload::<Brush>().map(|brush| Brush::clone(&brush));
-        match dropped.clone().or(palette.armed.clone().filter(|_| !self.as_game)) {
-            Some(brush) if response.contains_pointer() => {
-                let at = self.snapped(overlay.position(ui.input(|it| it.pointer.latest_pos()).unwrap_or_default()), ui);
-                palette.preview(&brush, &mut self.canvas, &overlay, at);
-                if response.clicked() || dropped.is_some() && response.dnd_release_payload::<Brush>().is_some() {
-                    state.change(&[Change::Place(brush.0, at)]);
-                }
-                palette.armed.take_if(|_| response.secondary_clicked());
-            }
-            _ if self.as_game && state.is_running() => self.drag = None,
-            _ => {
-                self.select_and_drag(ui, &response, &overlay, state);
-                response.context_menu(|ui| {
-                    Command::PlayFrom(Some(self.menu_position)).item(ui, "Play from here", state, commands);
-                    ui.separator();
-                    actor_menu(ui, state, commands);
-                });
-            }
+        let snap = self.snap(ui);
+        let is_placing = response.dnd_hover_payload::<Brush>().is_some() || palette.armed.is_some() && !self.as_game;
+        if is_placing {
+            palette.place(ui, &response, &overlay, snap, state, &mut self.canvas);
+        } else if self.as_game && state.is_running() {
+            self.picking = Picking::default();
+            self.handles.release();
+        } else if !self.handles.show(ui, &response, &overlay, snap, state, &mut self.extents) {
+            self.picking.show(ui, &response, &overlay, snap, state, &mut self.extents);
+            response.context_menu(|ui| self.menu(ui, overlay.scale(), state, commands));
+        }
+        if !self.as_game {
+            self.tools(ui, area, palette.armed.is_none(), commands);
         }
         if state.play.is_some() {
             let color = if state.is_running() { theme::ACTIVE } else { theme::TUNED };
             overlay.painter.rect_stroke(area, 0.0, Stroke::new(1.5, color), StrokeKind::Inside);
         }
+    }
+
+    /// The buttons that float at the scene's left edge.
+    fn tools(&self, ui: &mut Ui, area: egui::Rect, is_in_use: bool, commands: &mut Vec<Command>) {
+        let mut ui = ui.new_child(UiBuilder::new().max_rect(area.shrink(6.0)));
+        ui.set_clip_rect(area);
+        egui::Frame::new().fill(theme::PANEL).corner_radius(5.0).inner_margin(3).show(&mut ui, |ui| {
+            for (tool, name) in Tool::ALL {
+                let (is_lit, command) = (is_in_use && tool == self.handles.tool, Command::UseTool(tool));
+                let button = icons::button(ui, &format!("Tool: {name}"), true, is_lit, |pen| pen.tool(tool));
+                if button.on_hover_text(format!("{name} ({})", command.shortcut(ui))).clicked() {
+                    commands.push(command);
+                }
+            }
+        });
+    }
+
+    fn menu(&mut self, ui: &mut Ui, scale: f32, state: &mut EditorState, commands: &mut Vec<Command>) {
+        if state.document.prefab.is_none() {
+            Command::PlayFrom(Some(self.menu_position)).item(ui, "Play from here", state, commands);
+            ui.separator();
+        }
+        let under = picking::nodes_at(state, &mut self.extents, scale, self.menu_position);
+        if !under.is_empty() {
+            ui.menu_button("Select", |ui| {
+                for node in under.into_iter().take(MAX_LISTED) {
+                    let lineage = std::iter::successors(Some(node), |&node| state.world().parent(node));
+                    let mut path: Vec<_> = lineage.map(|node| state.label(node)).collect();
+                    path.reverse();
+                    if ui.button(path.join(" / ")).clicked() {
+                        state.selection = vec![node];
+                    }
+                }
+            });
+            ui.separator();
+        }
+        actor_menu(ui, state, Some(self.menu_position), commands);
     }
 
     fn frame(&mut self, state: &EditorState, size: Vec2) {
@@ -188,11 +279,14 @@ impl Scene {
         let bounds = chosen.or_else(all).unwrap_or_default();
         self.center = bounds.center();
         self.zoom = (size * 0.9 / bounds.size().max(Vec2::ONE)).min_element().clamp(ZOOMS.0, 2.0);
+        if self.prefab.is_some() {
+            self.zoom = (size * 0.6 / bounds.size().max(Vec2::ONE)).min_element().clamp(ZOOMS.0, 4.0);
+        }
     }
 
     fn pan_and_zoom(&mut self, ui: &Ui, response: &Response) {
         let by_button = response.dragged_by(PointerButton::Middle) || response.dragged_by(PointerButton::Secondary);
-        if by_button || matches!(self.drag, Some((Drag::Pan, _))) {
+        if by_button || self.picking.is_panning() {
             self.center -= vec2(response.drag_delta().x, response.drag_delta().y) / self.zoom;
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
         }
@@ -213,6 +307,10 @@ impl Scene {
             (viewport.view.center, viewport.view.zoom) = (self.center, self.zoom);
         }
         let is_stale = self.rendered != Some((state.version(), viewport));
+        // What is hidden is culled for this frame alone, so that the game's own culling stays as it is.
+        let mut hidden = if self.as_game { Vec::new() } else { state.flagged(Flag::Hidden).all() };
+        let world = state.world_mut();
+        hidden.retain(|&node| !world.is_render_culled(node) && world.set_render_culled(node, true).is_ok());
         let (halt, has_rendered) = match &mut state.play {
             Some(play) => {
                 let (breakpoints, watch_options) = (state.breakpoints.clone(), state.watch_options);
@@ -227,38 +325,47 @@ impl Scene {
             }
             None => (None, false),
         };
+        for node in hidden {
+            _ = state.world_mut().set_render_culled(node, false);
+        }
         state.halt(halt);
         self.rendered = Some((state.version(), viewport));
         if has_rendered && !self.as_game {
             *state.world_mut().local() = viewport;
             let list = state.world_mut().local::<DrawList>();
             list.clear_screen();
-            list.background = BACKGROUND;
+            list.background = if self.prefab.is_some() { PREFAB_BACKGROUND } else { BACKGROUND };
         }
         *state.world_mut().local()
     }
 
-    fn draw_overlays(&mut self, overlay: &OverlayPainter, state: &EditorState) {
-        let (world, visible_area) = (state.world(), overlay.visible_area());
-        if !self.as_game || self.contacts || self.culling {
+    fn draw_overlays(&mut self, ui: &Ui, overlay: &OverlayPainter, state: &EditorState) {
+        let (world, visible_area, options) = (state.world(), overlay.visible_area(), &self.options);
+        let hidden = state.flagged(Flag::Hidden);
+        let is_shown = |node: &Actor| self.as_game || !hidden.has(*node);
+        if !self.as_game || options.contacts || options.culling {
             let all = self.extents.all(world, state.version()).iter().copied();
-            let visible_nodes: Vec<_> =
-                all.filter(|(_, extent)| extent.intersects(&visible_area.grown(Vec2::ONE))).collect();
+            let visible_nodes: Vec<_> = all
+                .filter(|(node, extent)| extent.intersects(&visible_area.grown(Vec2::ONE)) && is_shown(node))
+                .collect();
             if !self.as_game {
-                overlay.grid(self.grid);
+                overlay.grid(options.grid);
                 overlay.markers(state, &visible_nodes);
             }
-            if self.culling {
+            if options.culling {
                 overlay.culling(world, &visible_nodes);
             }
-            if self.contacts {
+            if options.contacts {
                 overlay.contacts(world, &visible_nodes);
             }
         }
-        if self.colliders {
-            overlay.colliders(world);
+        if options.colliders {
+            overlay.colliders(world, is_shown);
         }
-        for plugin in world.services::<Overlay>().filter(|plugin| self.overlays.contains(plugin.name)) {
+        if options.links && !self.as_game {
+            self.links.show(ui, overlay, state, &mut self.extents);
+        }
+        for plugin in world.services::<Overlay>().filter(|plugin| options.overlays.contains(plugin.name)) {
             overlay.marks((plugin.draw)(world, visible_area, &state.selection));
         }
         for &node in state.selection.iter().rev().take(MAX_MARKERS).filter(|_| !(self.as_game && state.is_running())) {
@@ -267,98 +374,4 @@ impl Scene {
             }
         }
     }
-
-    /// The smallest thing at a position, and the placement that it came with.
-    fn pick(&mut self, state: &EditorState, overlay: &OverlayPainter, at: Vec2) -> Option<(Actor, Actor)> {
-        let reach = |extent: &Rect| (Vec2::splat(PICK_RADIUS / overlay.scale()) - extent.size() / 2.0).max(Vec2::ZERO);
-        let all = self.extents.all(state.world(), state.version()).iter().rev();
-        let hits = all.filter(|(_, extent)| extent.grown(reach(extent)).contains(at));
-        let hit = hits.min_by(|a, b| a.1.size().element_product().total_cmp(&b.1.size().element_product()))?.0;
-        Some((hit, owner(state, hit)))
-    }
-
-    fn select_and_drag(&mut self, ui: &Ui, response: &Response, overlay: &OverlayPainter, state: &mut EditorState) {
-        let toggle = ui.input(|input| input.modifiers.shift || input.modifiers.command);
-        let Some(pointer) = response.interact_pointer_pos().map(|point| overlay.position(point)) else {
-            self.drag = None;
-            return;
-        };
-        if response.clicked() || response.secondary_clicked() {
-            let picked = self.pick(state, overlay, pointer);
-            let node = picked.map(|(hit, owner)| if response.double_clicked() { hit } else { owner });
-            if response.clicked() || node.is_some_and(|node| !state.selection.contains(&node)) {
-                state.select(node, toggle);
-            }
-        }
-        if response.drag_started_by(PointerButton::Primary) {
-            let from = ui.input(|input| input.pointer.press_origin()).map_or(pointer, |point| overlay.position(point));
-            self.drag = Some((self.start_drag(ui, state, overlay, from), from));
-        }
-        if ui.input(|input| input.key_pressed(Key::Escape)) && self.drag.take().is_some() {
-            state.cancel_pending_edit();
-        }
-        match &self.drag {
-            Some((Drag::Move(nodes), from)) => {
-                let lead = nodes.last().map_or(*from, |(_, start)| *start);
-                let shift = self.snapped(lead + pointer - *from, ui) - lead;
-                state.change(&moves(state, nodes.iter().map(|&(node, start)| (node, start + shift))));
-            }
-            Some((Drag::Frame, from)) => {
-                let frame = bounding_box([*from, pointer]).unwrap_or_default();
-                let (fill, stroke) = (theme::ACCENT.gamma_multiply(0.15), Stroke::new(1.0, theme::ACCENT));
-                overlay.painter.rect(overlay.rect(frame), 0.0, fill, stroke, StrokeKind::Inside);
-                if response.drag_stopped() {
-                    let all = self.extents.all(state.world(), state.version()).iter();
-                    let inside = all.filter(|(_, it)| frame.contains(it.min) && frame.contains(it.max));
-                    let mut chosen: Vec<_> = inside.map(|&(node, _)| owner(state, node)).collect();
-                    chosen.extend(state.selection.iter().filter(|_| toggle));
-                    chosen.sort_unstable();
-                    chosen.dedup();
-                    state.selection = chosen;
-                }
-            }
-            _ => {}
-        }
-        self.drag.take_if(|_| response.drag_stopped());
-    }
-
-    fn start_drag(&mut self, ui: &Ui, state: &mut EditorState, overlay: &OverlayPainter, at: Vec2) -> Drag {
-        if ui.input(|input| input.key_down(Key::Space) || input.modifiers.alt) {
-            return Drag::Pan;
-        }
-        let Some((hit, owner)) = self.pick(state, overlay, at) else { return Drag::Frame };
-        let chosen = std::iter::successors(Some(hit), |&node| state.world().parent(node))
-            .find(|it| state.selection.contains(it));
-        let lead = chosen.unwrap_or(owner);
-        state.selection.retain(|&node| chosen.is_some() && node != lead);
-        state.selection.push(lead);
-        Drag::Move(positions(state).collect())
-    }
-}
-
-/// The nearest node at or above this one that can be moved as a whole: not a part, and not one of a prefab's.
-fn owner(state: &EditorState, node: Actor) -> Actor {
-    let is_whole =
-        |&node: &Actor| !state.world().is_part(node) && !state.placements().row(node).is_some_and(|it| it.from_prefab);
-    std::iter::successors(Some(node), |&node| state.world().parent(node)).find(is_whole).unwrap_or(node)
-}
-
-/// The selected nodes that can be moved, and where they are.
-pub(crate) fn positions(state: &EditorState) -> impl Iterator<Item = (Actor, Vec2)> {
-    let movable = state.topmost_selected().into_iter().filter(|&node| state.world().has::<Transform>(node));
-    movable.filter_map(|node| Some((node, state.world().world_position(node).ok()?)))
-}
-
-/// The changes that bring nodes to these positions in the world.
-pub(crate) fn moves(state: &EditorState, goals: impl Iterator<Item = (Actor, Vec2)>) -> Vec<Change> {
-    let world = state.world();
-    let change = |(node, goal): (Actor, Vec2)| {
-        let parent = world.parent(node).and_then(|parent| world.world_pose(parent).ok());
-        let local = |at| parent.map_or(at, |parent| parent.to_local(at));
-        let (old, new) = (world.of::<Transform>(node).ok()?.position, local(goal));
-        // The way to world space and back rounds, which must not change a coordinate that has not moved.
-        let new = Vec2::select(new.cmpeq(local(world.world_position(node).ok()?)), old, new);
-        (new != old).then(|| Change::position(node, new))
-    };
-    goals.filter_map(change).collect()
 }

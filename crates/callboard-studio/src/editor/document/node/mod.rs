@@ -1,5 +1,6 @@
 //! A placement or a prefab as its file has it.
 
+mod layers;
 mod text;
 
 use std::{
@@ -117,6 +118,14 @@ impl Node {
         }
     }
 
+    /// Visits this node and all below it, to change them.
+    pub fn walk_mut(&mut self, visit: &mut dyn FnMut(&mut Self)) {
+        visit(self);
+        for child in &mut self.children {
+            child.walk_mut(visit);
+        }
+    }
+
     pub fn find(&self, key: Key) -> Option<&Self> {
         if self.key == key { Some(self) } else { self.children.iter().find_map(|child| child.find(key)) }
     }
@@ -181,10 +190,20 @@ impl Node {
 
     /// The fields that it gives a controller, if it names that controller.
     pub fn controller(&self, controller: &str) -> Option<&Value> {
-        self.list("controllers").iter().find_map(|entry| match entry {
-            Value::Variant(name, fields) if name == controller => Some(&**fields),
+        self.controllers().find(|(name, _)| *name == controller).map(|(_, fields)| fields)
+    }
+
+    /// Each controller that it names, with the fields that it gives.
+    pub fn controllers(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.list("controllers").iter().filter_map(|entry| match entry {
+            Value::Variant(name, fields) => Some((&**name, &**fields)),
             _ => None,
         })
+    }
+
+    /// Whether it gives a name and nothing else, and so as an override changes nothing.
+    pub fn is_only_a_name(&self) -> bool {
+        self.children.is_empty() && self.fields.iter().all(|(name, value)| name == "name" || is_empty(value))
     }
 
     /// Sets or removes a controller's fields. A controller keeps its place in the list, since that is the order in

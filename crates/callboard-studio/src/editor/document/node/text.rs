@@ -17,10 +17,13 @@ use crate::editor::{
 const NOT_A_NODE: &str = "expected an actor's fields in parentheses";
 
 impl Node {
-    /// The node that one item of a list is. `value` is that item's.
-    pub(in crate::editor::document) fn read(list: &Group, index: usize, value: &Value) -> Result<Self, String> {
-        let item = &list.items[index];
-        let mut node = Self { written: Some(item.clone()), index: Some(index), ..Self::new() };
+    /// The node that an item is, given its place in its list and its value.
+    pub(in crate::editor::document) fn read(
+        item: &Rc<Item>,
+        index: Option<usize>,
+        value: &Value,
+    ) -> Result<Self, String> {
+        let mut node = Self { written: Some(item.clone()), index, ..Self::new() };
         let fields = if *value == Value::Unit { &[] } else { patch::fields(value).ok_or(NOT_A_NODE)? };
         for (at, (name, field)) in fields.iter().enumerate() {
             let ("parts" | "children", Value::List(children)) = (&**name, field) else {
@@ -30,19 +33,31 @@ impl Node {
             let (_, own) = Group::parse(&item.value, &item.indent).ok_or(NOT_A_NODE)?;
             let (_, list) = Group::parse(&own.items[at].value, &own.items[at].indent).ok_or(NOT_A_NODE)?;
             for (index, child) in children.iter().enumerate() {
-                node.children.push(Self { is_part: name == "parts", ..Self::read(&list, index, child)? });
+                node.children
+                    .push(Self { is_part: name == "parts", ..Self::read(&list.items[index], Some(index), child)? });
             }
         }
         node.children.sort_by_key(|child| !child.is_part);
         Ok(node)
     }
 
-    /// The nodes of a list such as [`write_list`](Self::write_list) gives.
+    /// The nodes of pasted text: a list such as [`write_list`](Self::write_list) gives, some lines out of one, or a
+    /// whole level file.
     pub fn read_list(text: &str) -> Result<Vec<Self>, String> {
-        let Some((Value::List(values), list)) = Group::parse(text, "") else {
-            return Err("the clipboard holds no actors".into());
+        let no_actors = || "the clipboard holds no actors".to_owned();
+        let (values, list) = match Group::parse(text, "") {
+            Some((Value::List(values), list)) => (values, list),
+            Some((file, group)) if file.field("actors").is_some() => {
+                let at = patch::fields(&file).unwrap_or_default().iter().position(|field| field.0 == "actors");
+                return Self::read_list(&group.items[at.ok_or_else(no_actors)?].value);
+            }
+            _ => match Group::parse(&format!("[\n{text}\n]"), "") {
+                Some((Value::List(values), list)) => (values, list),
+                _ => return Err(no_actors()),
+            },
         };
-        values.iter().enumerate().map(|(index, value)| Self::read(&list, index, value)).collect()
+        let nodes = values.iter().zip(&list.items).map(|(value, item)| Self::read(item, None, value));
+        nodes.collect::<Result<Vec<_>, _>>().ok().filter(|nodes| !nodes.is_empty()).ok_or_else(no_actors)
     }
 
     /// A list of these nodes with their comments, as a level file would have it.
@@ -102,17 +117,57 @@ impl Node {
         }
     }
 
-    /// Makes an edit that takes values out of it. The comments that those had go above it.
-    pub fn keeping_comments(&mut self, edit: impl FnOnce(&mut Self)) {
-        let before = self.output_item().item;
-        edit(self);
-        let after = self.output_item().item;
-        let mut left = comments(&after.value).peekable();
-        let lost = comments(&before.value).filter(|comment| left.next_if_eq(comment).is_none());
+    /// Makes it the entry of a map under this name.
+    pub(in crate::editor::document) fn set_map_key(&mut self, name: &str) {
+        let unwritten = || Rc::new(Item { value: print(&self.own_value()), ..Item::default() });
+        let mut item = self.written.clone().unwrap_or_else(unwritten);
+        Rc::make_mut(&mut item).key = format!("{}: ", Value::Text(name.into()));
+        self.written = Some(item);
+    }
+
+    /// Gives it the fields and children of `other`. It keeps its key, its place and the comments above and beside it.
+    pub fn replace_content(&mut self, other: Self) {
+        (self.fields, self.children, self.is_edited) = (other.fields, other.children, false);
+        let value = print(&self.own_value());
         if let Some(item) = self.written.as_mut().map(Rc::make_mut) {
-            for comment in lost {
-                item.before.extend([comment, "\n", &item.indent]);
+            item.value = value;
+        }
+    }
+
+    /// Whether there is a comment in it, above it or beside it.
+    pub fn has_comments(&self) -> bool {
+        self.output_item().item.has_comments()
+    }
+
+    /// Makes an edit that may take values out of it. The comments that those had go above it.
+    pub fn keeping_comments<R>(&mut self, edit: impl FnOnce(&mut Self) -> R) -> R {
+        if self.written.as_ref().is_none_or(|item| comments(&item.value).next().is_none()) {
+            return edit(self);
+        }
+        let before = self.output_item().item;
+        let outcome = edit(self);
+        let mut after = Item::clone(&self.output_item().item);
+        let mut lost: Vec<_> = comments(&before.value).collect();
+        for comment in comments(&after.value) {
+            if let Some(at) = lost.iter().position(|other| *other == comment) {
+                lost.remove(at);
             }
         }
+        if lost.is_empty() {
+            return outcome;
+        }
+        for comment in lost {
+            after.before.extend([comment, "\n", &after.indent]);
+        }
+        // It is read again from the new text, or a value that came back would bring its comment a second time.
+        let (mut keys, after) = (Vec::new(), Rc::new(after));
+        self.walk(&mut |node| keys.push(node.key));
+        if let Some(node) =
+            group::parse(&after.value).and_then(|(value, _)| Self::read(&after, self.index, &value).ok())
+        {
+            *self = Self { is_part: self.is_part, ..node };
+            self.set_keys(&mut keys.into_iter());
+        }
+        outcome
     }
 }
