@@ -8,8 +8,8 @@ use crate::inspect::Inspect;
 use crate::state::{CacheSlot, Staleness};
 use crate::store::{Reader, WrittenRows};
 use crate::view::FrameCx;
+use crate::world_ref::WorldRef;
 use std::any::{TypeId, type_name};
-use std::fmt;
 use std::marker::PhantomData;
 
 /// What a cache must catch up on since it was last used. It may list more than what really changed, in any order.
@@ -61,12 +61,8 @@ impl<'a> CacheChanges<'a> {
     /// The same, in runs of nodes that have the same controllers.
     #[inline]
     pub fn runs<T: Controller>(self, world: &impl Inspect) -> impl Iterator<Item = WrittenRun<'_, T>> {
-        let store = world.world_ref().store;
-        self.of_kind(world.world_ref().catalog.types.find::<T>()).iter().map(move |&rows| WrittenRun {
-            store,
-            rows,
-            of: PhantomData,
-        })
+        let WorldRef { store, catalog, .. } = world.world_ref();
+        self.of_kind(catalog.types.find::<T>()).iter().map(move |&rows| WrittenRun { store, rows, of: PhantomData })
     }
 
     /// The node with this [`Actor::index`], if it is among the [`written`](Self::written).
@@ -114,12 +110,6 @@ impl<'a, T: Controller> WrittenRun<'a, T> {
     }
 }
 
-impl<T> fmt::Debug for WrittenRun<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("WrittenRun").finish_non_exhaustive()
-    }
-}
-
 /// A controller that was written to.
 pub struct Written<'a, T> {
     store: Reader<'a>,
@@ -144,18 +134,6 @@ impl<'a, T> Written<'a, T> {
     #[inline]
     pub fn value(&self) -> &'a T {
         self.value
-    }
-}
-
-impl fmt::Debug for CacheChanges<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("CacheChanges").finish_non_exhaustive()
-    }
-}
-
-impl<T> fmt::Debug for Written<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_tuple("Written").field(&self.node()).finish()
     }
 }
 
@@ -207,7 +185,7 @@ fn lend<X, C: Default + Send + Sync + 'static, R>(
         staleness = Staleness::Everything;
         Box::default()
     });
-    rows.sort_unstable_by_key(|rows| (rows.kind, rows.table, rows.word));
+    sort(&mut rows);
     let answer = work(&mut cache, CacheChanges { staleness, rows: &rows }, cx);
     rows.clear();
     // If `work` used this cache again, that inner one has taken the changes since, and is the one to keep.
@@ -215,4 +193,10 @@ fn lend<X, C: Default + Send + Sync + 'static, R>(
         *slot(cx) = CacheSlot { value: Some(cache), staleness: Staleness::Written, rows };
     }
     answer
+}
+
+/// It is apart from [`lend`] so that it is compiled once, and not for each use of a cache.
+#[inline(never)]
+fn sort(rows: &mut [WrittenRows]) {
+    rows.sort_unstable_by_key(|rows| (rows.kind, rows.table, rows.word));
 }

@@ -1,11 +1,13 @@
 //! What an app declares about its types and content, without their hooks. It never changes, and is shared.
 
-use crate::base::{Boxed, FieldHint, Limits, Refusal, SmallMap, Time, TypeIndex, Types};
+use crate::base::{Boxed, FieldHint, Limits, Refusal, Time, TypeIndex, Types, VarName};
 use crate::hook::Hook;
 use crate::input::Actions;
 use crate::services::{Check, Services};
 use crate::spawn::Content;
 use crate::system::SystemState;
+use litemap::LiteMap;
+use smol_str::SmolStr;
 use std::any::{Any, TypeId};
 use std::collections::BTreeSet;
 use std::ops::Index;
@@ -21,8 +23,8 @@ pub(crate) struct Catalog {
     pub actions: Actions,
     pub content: Content,
     pub services: Services,
-    pub resources: Vec<(TypeIndex, Boxed)>,
-    pub systems: SmallMap<TypeIndex, SystemState>,
+    pub resources: LiteMap<TypeIndex, Boxed>,
+    pub systems: LiteMap<TypeIndex, SystemState>,
     /// Each cache's type, and whether it is for render hooks.
     pub caches: Vec<(TypeId, bool)>,
     pub watched_labels: WatchedLabels,
@@ -31,11 +33,12 @@ pub(crate) struct Catalog {
 }
 
 /// The variables and tags that systems' triggers and predicates name.
+#[derive(Default)]
 pub(crate) struct WatchedLabels {
-    pub vars: BTreeSet<Arc<str>>,
+    pub vars: BTreeSet<VarName>,
     /// Of those, the ones that a predicate reads.
-    pub asked_vars: BTreeSet<Arc<str>>,
-    pub tags: BTreeSet<Arc<str>>,
+    pub asked_vars: BTreeSet<VarName>,
+    pub tags: BTreeSet<SmolStr>,
 }
 
 /// What one type declared.

@@ -41,8 +41,14 @@ impl Dispatcher<'_> {
 
     #[inline]
     pub fn set_site(&mut self, kind: TypeIndex, hook: &'static str) {
-        self.records.local.reports.site = Site { kind, hook, event: TypeIndex::NONE };
-        self.records.local.reports.time_type(kind);
+        self.records.local.reports.enter(Site::new(kind, hook));
+    }
+
+    /// Raises a fault in the runtime's own work.
+    #[cold]
+    pub fn fault(&mut self, work: &'static str, node: Option<Actor>, error: Error) {
+        self.set_site(TypeIndex::NONE, work);
+        self.records.raise(self.catalog, node, error, false);
     }
 
     /// Runs a game's code, and turns its error or panic into a fault at the current site.
@@ -200,22 +206,6 @@ impl Dispatcher<'_> {
             self.store.unlog(kind, logged);
         }
         answer
-    }
-
-    /// The controllers of a node and its parts, in order. Give the list back with [`recycle`](Self::recycle).
-    #[inline]
-    pub(crate) fn controllers(&mut self, root: Actor, wanted: impl Fn(Actor, TypeIndex) -> bool) -> Vec<ControllerId> {
-        let (mut controllers, world) = (self.scratch.controllers.pop().unwrap_or_default(), self.read());
-        for node in world.nodes().scope(root) {
-            controllers.extend(world.store.kinds(node).filter(|&kind| wanted(node, kind)).map(|kind| (node, kind)));
-        }
-        controllers
-    }
-
-    #[inline]
-    pub(crate) fn recycle(&mut self, mut controllers: Vec<ControllerId>) {
-        controllers.clear();
-        self.scratch.controllers.push(controllers);
     }
 
     #[inline(always)]

@@ -1,12 +1,12 @@
 //! All of an app's code, arranged for calling.
 
-use crate::base::{Actor, Result, SmallMap, TypeIndex};
-use crate::controller::{Handler, Hooks, StateNames};
+use crate::base::{Actor, Result, TypeIndex};
+use crate::controller::{Declared, Handler, Hooks};
 use crate::cx::WorldCx;
 use crate::input::Wrap;
 use crate::machine::StateAccess;
 use crate::system::{RenderJob, SystemTable, TriggerId};
-use crate::view::LateRendering;
+use litemap::LiteMap;
 
 /// All of an app's code, arranged for calling.
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub(crate) struct HookTable {
     pub renders: [Vec<Turn<RenderJob>>; 2],
     pub systems: SystemTable,
     /// By the kind of a command: how to make the event that delivers it.
-    pub commands: SmallMap<TypeIndex, Wrap>,
+    pub commands: LiteMap<TypeIndex, Wrap>,
     pub before_detach: Vec<BeforeDetach>,
 }
 
@@ -31,11 +31,8 @@ pub(crate) type BeforeDetach = fn(&mut WorldCx, Actor) -> Result;
 pub(crate) struct ControllerCode {
     pub hooks: Hooks,
     pub handlers: Vec<(TypeIndex, Handler)>,
-    pub any_handler: Option<Handler>,
-    pub priority: i32,
-    pub late_rendering: Option<LateRendering>,
     pub machine: Option<StateAccess>,
-    pub state_names: Option<StateNames>,
+    pub declared: Declared,
 }
 
 /// Who hears one type of event when it is sent to the world.

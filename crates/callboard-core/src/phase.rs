@@ -13,7 +13,7 @@ impl Dispatcher<'_> {
     pub fn run_phase(&mut self, phase: Phase) {
         let (hook, paused) = (phase.hook(), self.records.state.clock.paused);
         self.records.local.reports.time_phase(Some(hook.name()));
-        for player_state in self.records.state.players.values_mut() {
+        for (_, player_state) in &mut self.records.state.players {
             player_state.begin_phase(phase as usize + 1, paused);
         }
         let unless = Gates::FOR_PHASES | Gates::PROXY.when(hook == Hook::Simulate) | Gates::PAUSED.when(paused);
@@ -77,7 +77,7 @@ impl Dispatcher<'_> {
 
     /// A walk for a controller type or a system, which still needs its table and rows.
     pub fn walk_for(&self, kind: TypeIndex, unless: Gates) -> Walk {
-        let skip = if self.catalog[kind].while_paused { unless.without(Gates::PAUSED) } else { unless };
+        let skip = if self.catalog[kind].while_paused { unless.difference(Gates::PAUSED) } else { unless };
         Walk { table: 0, row: 0, end: 0, kind, class: None, skip, stop: Gates::OPEN }
     }
 
@@ -97,14 +97,14 @@ impl Dispatcher<'_> {
                 state.intervals.range((rest.kind, Actor::FIRST)..=(rest.kind, Actor::NOBODY)).next().is_some();
             rest.stop = Gates::OWN_TIME | Gates::HAS_INTERVALS.when(has_intervals);
             // Only a row with its own time can be exempt from a pause, or between the turns of an interval.
-            if store.gates_at(rest.table, rest.row).meets(rest.stop) {
+            if store.gates_at(rest.table, rest.row).intersects(rest.stop) {
                 let node = store.owner(rest.table, rest.row);
                 if self.read().may_run(node, rest.kind, rest.skip) {
                     let delta = self.read().turn_of(node, rest.kind);
                     run(self, &mut Walk { end: rest.row + 1, stop: Gates::OPEN, ..rest }, delta);
                 }
                 rest.row += 1;
-            } else if rest.skip.meets(Gates::PAUSED) {
+            } else if rest.skip.intersects(Gates::PAUSED) {
                 rest.row += 1;
             } else {
                 let delta = state.clock.delta;

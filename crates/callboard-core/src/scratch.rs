@@ -1,14 +1,15 @@
 //! Buffers that the dispatcher reuses, so that a steady tick allocates nothing. None of this is state.
 
 use crate::actor::ControllerId;
-use crate::base::{Actor, Boxed, Delta, SmallMap, TypeIndex};
+use crate::base::{Actor, Boxed, Delta, TypeIndex, VarName};
 use crate::hook_table::Turn;
 use crate::lifecycle::{Plans, Step};
 use crate::store::{Logged, Runs};
 use crate::system::{Outbox, TriggerId};
 use crate::timer::Due;
 use fixedbitset::FixedBitSet;
-use std::sync::{Arc, Mutex};
+use litemap::LiteMap;
+use std::sync::Mutex;
 
 /// The turns of each phase, less those of types that no node has had or that have no such hook.
 #[derive(Default)]
@@ -44,7 +45,7 @@ pub(crate) struct Changed {
     /// Beside `SystemTable`'s list of watched types.
     pub controllers: Vec<Logged>,
     /// Actors and their parts.
-    pub vars: SmallMap<Arc<str>, Vec<Actor>>,
+    pub vars: LiteMap<VarName, Vec<Actor>>,
 }
 
 /// Buffers to reuse. They are empty between passes.
@@ -59,7 +60,7 @@ pub(crate) struct Buffers {
 /// Buffers to reuse.
 #[derive(Default)]
 pub(crate) struct Scratch {
-    pub controllers: Vec<Vec<ControllerId>>,
+    pub controllers: Vec<ControllerId>,
     pub kept: Vec<(TypeIndex, Boxed)>,
     pub tables: Vec<u32>,
     pub member_rows: Vec<(u32, usize)>,

@@ -1,16 +1,17 @@
 //! An app's shared, read-only services.
 
-use crate::base::{AnyData, Data, Field, Refusal, SmallMap, ValueError, short_name};
+use crate::base::{AnyData, Data, Field, Refusal, ValueError, short_name};
+use litemap::LiteMap;
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
 /// Shared, read-only values by type. Each entry is an `Arc<T>`, so `T` may be a trait object.
 #[derive(Clone, Default)]
-pub(crate) struct Services(SmallMap<TypeId, Vec<Arc<dyn Any + Send + Sync>>>);
+pub(crate) struct Services(LiteMap<TypeId, Vec<Arc<dyn Any + Send + Sync>>>);
 
 impl Services {
     pub fn push(&mut self, to: TypeId, service: Arc<dyn Any + Send + Sync>) {
-        self.0.get_or_insert_with(to, Vec::new).push(service);
+        self.0.entry(to).or_default().push(service);
     }
 
     pub fn one<T: ?Sized + 'static>(&self) -> Result<&Arc<T>, Refusal> {
@@ -66,11 +67,5 @@ impl<'a> ContentCheck<'a> {
             self.error = Some(ValueError::new(error).within(Field::Named(name.into())));
         }
         self
-    }
-}
-
-impl std::fmt::Debug for ContentCheck<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("ContentCheck").field("error", &self.error).finish_non_exhaustive()
     }
 }

@@ -1,12 +1,10 @@
 //! All that a world knows besides its controllers' values: what is saved, what is pending, and what is the host's.
 
 use crate::actor::{Nodes, Owner};
-use crate::base::{
-    Actor, Boxed, Hasher, Limits, Player, Refusal, Rng, Role, SmallMap, Tracked, TypeIndex, Value, versioned,
-};
+use crate::base::{Actor, Boxed, Hasher, Limits, Refusal, Rng, Role, Tracked, TypeIndex, Value, versioned};
 use crate::catalog::Catalog;
 use crate::event::{EndedNotices, EventBody, QueuedEvent, Subscriptions};
-use crate::input::{FramePresses, PlayerState, UnknownInput};
+use crate::input::{FramePresses, Players, UnknownInput};
 use crate::level::Levels;
 use crate::lifecycle::Step;
 use crate::report::Reports;
@@ -14,6 +12,7 @@ use crate::spawn::{Idle, Pools};
 use crate::store::WrittenRows;
 use crate::system::{SystemState, SystemWork};
 use crate::timer::{Clock, Interval, Slowdown, Timers};
+use litemap::LiteMap;
 use serde::Serialize;
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -49,17 +48,16 @@ pub(crate) struct State {
     pub pending_kill: VecDeque<EndedActor>,
     pub pools: Pools,
     pub levels: Levels,
-    pub players: SmallMap<Player, PlayerState>,
-    pub resources: SmallMap<TypeIndex, Tracked<Boxed>>,
-    pub systems: SmallMap<TypeIndex, Tracked<SystemState>>,
+    pub players: Players,
+    pub resources: LiteMap<TypeIndex, Tracked<Boxed>>,
+    pub systems: LiteMap<TypeIndex, Tracked<SystemState>>,
 
     pub slowdowns: Vec<Slowdown>,
 }
 
 versioned!(State {
-    cloned: seed, mode, clock, rng, subscriptions, waiting, deferred, intervals, pending_kill, pools, levels, players,
-        slowdowns;
-    versioned: nodes, timers, resources, systems;
+    cloned: seed, mode, clock, rng, subscriptions, waiting, deferred, intervals, pending_kill, pools, levels, slowdowns;
+    versioned: nodes, timers, players, resources, systems;
 });
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -139,8 +137,8 @@ pub(crate) struct Local {
     pub caches: Vec<CacheSlot>,
     /// Buffers to reuse.
     pub kinds: Vec<TypeIndex>,
-    pub lists: Vec<Vec<Actor>>,
-    pub trees: BTreeMap<TypeIndex, Value>,
+
+    pub trees: LiteMap<TypeIndex, Value>,
 }
 
 #[derive(Default)]
@@ -182,19 +180,6 @@ impl Records {
             }
         }
     }
-
-    /// An empty list, to give back with [`recycle`](Self::recycle).
-    #[inline]
-    pub fn list(&mut self) -> Vec<Actor> {
-        self.local.lists.pop().unwrap_or_default()
-    }
-
-    #[inline]
-    pub fn recycle(&mut self, mut list: Vec<Actor>) {
-        list.clear();
-        list.shrink_to(KEPT_CAPACITY);
-        self.local.lists.push(list);
-    }
 }
 
 /// The value of [`Pending::closed`] while a runaway cascade is being dropped.
@@ -219,9 +204,9 @@ impl State {
             pending_kill: VecDeque::new(),
             pools: Pools::default(),
             levels: Levels::default(),
-            players: SmallMap::new(),
-            resources: catalog.resources.iter().map(|(kind, value)| (*kind, value.clone().into())).collect(),
-            systems: catalog.systems.iter().map(|(kind, system)| (*kind, system.clone().into())).collect(),
+            players: LiteMap::new(),
+            resources: tracked(&catalog.resources),
+            systems: tracked(&catalog.systems),
             slowdowns: Vec::new(),
         }
     }
@@ -233,7 +218,7 @@ impl State {
             && let Some((node, system)) = node.zip(self.systems.get_mut(&kind))
             && !system.has_member(node.slot)
         {
-            system.guests.set(node.slot, true);
+            system.guests.grow_and_insert(node.slot as usize);
         }
     }
 
@@ -241,4 +226,10 @@ impl State {
         hasher.add(self);
         self.nodes.hash(hasher, &self.levels);
     }
+}
+
+fn tracked<T: Clone>(first_values: &LiteMap<TypeIndex, T>) -> LiteMap<TypeIndex, Tracked<T>> {
+    LiteMap::from_sorted_store_unchecked(
+        first_values.iter().map(|(&kind, value)| (kind, value.clone().into())).collect(),
+    )
 }

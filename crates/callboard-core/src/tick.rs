@@ -13,7 +13,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 impl Dispatcher<'_> {
     pub fn step(&mut self, inputs: &Inputs) {
         if self.records.state.mode != Mode::Playing {
-            return self.refuse(Error::msg("only a world that is playing can step; this one is edited or shut down"));
+            let error = Error::msg("only a world that is playing can step; this one is edited or shut down");
+            return self.fault("step", None, error);
         }
         self.records.local.reports.time_phase(Some("input"));
         let slowed = self.cx().advance_slowdowns();
@@ -43,19 +44,13 @@ impl Dispatcher<'_> {
         self.change_levels();
         self.end_tick();
 
-        for player in self.records.state.players.values_mut() {
+        for (_, player) in &mut self.records.state.players {
             player.released_since = 0;
         }
         self.records.local.reports.time_phase(None);
         if let Some(unknown_input) = self.records.local.unknown_input.take() {
-            self.refuse(unknown_input.into());
+            self.fault("step", None, unknown_input.into());
         }
-    }
-
-    #[cold]
-    pub(crate) fn refuse(&mut self, error: Error) {
-        self.set_site(TypeIndex::NONE, "step");
-        self.records.raise(self.catalog, None, error, false);
     }
 
     /// Runs rounds until nothing is left: starts, then events and changes of state, then reactions, then teardowns.

@@ -1,6 +1,6 @@
 //! Reading a world, which is the same from a hook, a render hook and the host.
 
-use crate::actor::{Actors, ControllerFlags, NodeDetails, Nodes};
+use crate::actor::{Actors, ControllerFlags, ControllerId, NodeDetails, Nodes};
 use crate::base::{Actor, Delta, EndReason, Link, Player, Refusal, Scale, Stage, Time, TypeIndex, Var};
 use crate::catalog::Catalog;
 use crate::input::Input;
@@ -149,9 +149,18 @@ impl<'a> WorldRef<'a> {
 
     /// Those of `nodes` that are alive.
     pub fn living(self, nodes: impl Iterator<Item = Actor>) -> Actors {
-        let mut found = Actors::new();
-        found.list.extend(nodes.filter(|&node| self.is_alive(node)));
-        found
+        Actors::of(nodes.filter(|&node| self.is_alive(node)))
+    }
+
+    /// A node that has data and the parts below it, parents first.
+    pub fn scope(self, root: Actor) -> Actors {
+        Actors::of(self.nodes().scope(root))
+    }
+
+    /// The controllers of those, in order.
+    #[inline]
+    pub fn controllers(self, root: Actor) -> impl Iterator<Item = ControllerId> {
+        self.nodes().scope(root).flat_map(move |node| self.store.kinds(node).map(move |kind| (node, kind)))
     }
 
     pub fn link_to(self, node: Actor) -> Option<Link> {
@@ -171,8 +180,8 @@ impl<'a> WorldRef<'a> {
         let found = match own_copy.or_else(|| levels.loaded.iter().find(|level| *level.name == *link.level)) {
             Some(level) => level.placed.get(link.placement.as_str()),
             None => {
-                let (name, plan) = self.catalog.content.levels.get_key_value(link.level.as_str())?;
-                levels.travellers.get(&(name.clone(), *plan.placements.get(link.placement.as_str())?))
+                let plan = self.catalog.content.levels.get(link.level())?;
+                levels.travellers.get(&(link.level().into(), *plan.placements.get(link.placement())?))
             }
         };
         found.copied().filter(|&actor| self.is_alive(actor))

@@ -1,25 +1,25 @@
 //! Finding nodes by a name or by a tag.
 
 use crate::base::{Actor, KnownNames, SharedMap, neighbours};
-use std::sync::Arc;
+use smol_str::SmolStr;
 
 /// The nodes that have each label. A label that no node has is not in it.
 #[derive(Clone, Default)]
-pub(crate) struct Directory(SharedMap<Arc<str>, SharedMap<Actor, ()>>);
+pub(crate) struct Directory(SharedMap<SmolStr, SharedMap<Actor, ()>>);
 
 impl Directory {
     /// In the order of their handles.
     pub fn nodes(&self, label: &str) -> impl Iterator<Item = Actor> + use<'_> {
-        let mut nodes = self.0.get(label).map(SharedMap::keys);
-        std::iter::from_fn(move || nodes.as_mut()?.next().copied())
+        let mut nodes = self.0.get(label).map(SharedMap::iter);
+        std::iter::from_fn(move || Some(*nodes.as_mut()?.next()?.0))
     }
 
     pub fn contains(&self, label: &str, node: Actor) -> bool {
-        self.0.get(label).is_some_and(|nodes| nodes.contains_key(&node))
+        self.0.get(label).is_some_and(|nodes| nodes.get(&node).is_some())
     }
 
     /// Lists a node under a label, or takes it off.
-    pub fn set(&mut self, label: &Arc<str>, node: Actor, listed: bool) {
+    pub fn set(&mut self, label: &SmolStr, node: Actor, listed: bool) {
         match (self.0.get_mut(label), listed) {
             (Some(nodes), true) => _ = nodes.insert(node, ()),
             (None, true) => _ = self.0.insert(label.clone(), [(node, ())].into_iter().collect()),

@@ -1,5 +1,6 @@
 //! Parents and children, and what passes down from one to the other.
 
+use super::list::Actors;
 use super::node::NodeDetails;
 use crate::base::{Actor, Boxed, Limits, Refusal};
 use crate::cx::WorldCx;
@@ -22,18 +23,18 @@ impl WorldCx<'_> {
             nodes.link(child, parent);
         }
         let (old, new) = (nodes[child].level, nodes[parent.unwrap_or(child)].level);
-        self.each_below(child, |cx, node| {
+        for node in self.tree(child) {
             // A level that is anchored in the tree keeps its own actors.
-            if cx.records.state.nodes[node].level == old {
-                cx.records.state.nodes.set_level(node, new);
+            if self.records.state.nodes[node].level == old {
+                self.records.state.nodes.set_level(node, new);
             }
-            cx.inherit(node);
-            cx.store.notify_caches(node);
+            self.inherit(node);
+            self.store.notify_caches(node);
             // A part's variables are now another actor's.
-            if cx.records.state.nodes.details(node).part && !cx.catalog.watched_labels.vars.is_empty() {
-                cx.records.pending.systems.regroup.push(node);
+            if self.records.state.nodes.details(node).part && !self.catalog.watched_labels.vars.is_empty() {
+                self.records.pending.systems.regroup.push(node);
             }
-        });
+        }
         // It may have come out from under a deferred spawn.
         self.queue_starts(child);
         Ok(())
@@ -55,12 +56,9 @@ impl WorldCx<'_> {
         parts.try_for_each(|part| self.check_kinds(&world.kinds(part).collect::<Vec<_>>(), true, parent))
     }
 
-    /// Visits a node and all below it, parents first.
-    pub(crate) fn each_below(&mut self, root: Actor, mut visit: impl FnMut(&mut Self, Actor)) {
-        let mut tree = self.records.list();
-        tree.extend(self.records.state.nodes.walk(root, |_| true));
-        tree.iter().for_each(|&node| visit(self, node));
-        self.records.recycle(tree);
+    /// A node and all below it, parents first.
+    fn tree(&self, root: Actor) -> Actors {
+        Actors::of(self.records.state.nodes.walk(root, |_| true))
     }
 
     /// Passes a change of a node's own switches down. If they come to the same as before, it looks at no other node.
@@ -68,7 +66,9 @@ impl WorldCx<'_> {
         let before = self.records.state.nodes.details(root).effective;
         self.inherit(root);
         if self.records.state.nodes.details(root).effective != before {
-            self.each_below(root, Self::inherit);
+            for node in self.tree(root) {
+                self.inherit(node);
+            }
         }
     }
 

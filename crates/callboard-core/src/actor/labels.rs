@@ -1,10 +1,9 @@
 //! Names, tags and variables.
 
-use crate::base::{Actor, Boxed, Refusal, Var};
+use crate::base::{Actor, Boxed, Refusal, Var, VarName};
 use crate::cx::WorldCx;
 use crate::event::{EventBody, QueuedEvent, VarChanged};
 use crate::lifecycle::Step;
-use std::sync::Arc;
 
 impl WorldCx<'_> {
     /// Names an actor or part. Names need not differ.
@@ -35,11 +34,11 @@ impl WorldCx<'_> {
     fn change_var(&mut self, node: Actor, name: &str, value: Option<Var>) -> Result<Option<Var>, Refusal> {
         let actor = self.read().actor_of(node).ok_or(Refusal::NotAlive(node))?;
         let nodes = &mut self.records.state.nodes;
-        let held = nodes.labels(actor).and_then(|labels| labels.vars.get_key_value(name));
+        let held = nodes.labels(actor).and_then(|labels| labels.vars.get_full(name));
         if held.map(|(_, old)| old) == value.as_ref() {
             return Ok(value);
         }
-        let name: Arc<str> = held.map_or_else(|| name.into(), |(name, _)| name.clone());
+        let name: VarName = held.map_or_else(|| name.into(), |(name, _)| name.clone());
         let old = match value {
             Some(value) => nodes.vars_mut(actor).insert(name.clone(), value),
             None => nodes.vars_mut(actor).remove(&name),

@@ -1,6 +1,7 @@
 //! Where to look for the nodes of one level.
 
-use crate::base::{BitSet, Stamped, versioned};
+use crate::base::{Stamped, versioned};
+use fixedbitset::FixedBitSet;
 
 /// How many neighbouring slots share a bit.
 const BLOCK: u32 = 32;
@@ -11,7 +12,7 @@ const BLOCK: u32 = 32;
 /// equal worlds can therefore differ here, and a reader must check each slot's own record.
 #[derive(Default)]
 pub(crate) struct LevelIndex {
-    blocks: Stamped<BitSet>,
+    blocks: Stamped<FixedBitSet>,
 }
 
 versioned!(LevelIndex { cloned: ; versioned: blocks; });
@@ -19,7 +20,7 @@ versioned!(LevelIndex { cloned: ; versioned: blocks; });
 impl LevelIndex {
     #[inline(always)]
     pub fn covers(&self, level: u16, slot: u32) -> bool {
-        level == 0 || self.blocks.get(usize::from(level)).is_some_and(|blocks| blocks.contains(slot / BLOCK))
+        level == 0 || self.blocks.get(usize::from(level)).is_some_and(|blocks| blocks.contains((slot / BLOCK) as usize))
     }
 
     #[inline(always)]
@@ -31,14 +32,14 @@ impl LevelIndex {
 
     #[cold]
     fn add_block(&mut self, level: u16, slot: u32) {
-        self.blocks.grow_to(usize::from(level) + 1, BitSet::default);
-        self.blocks[usize::from(level)].set(slot / BLOCK, true);
+        self.blocks.grow_to(usize::from(level) + 1, FixedBitSet::default);
+        self.blocks[usize::from(level)].grow_and_insert((slot / BLOCK) as usize);
     }
 
     /// The slots that may have a node of this level, in ascending order.
     pub fn slots(&self, level: u16) -> impl Iterator<Item = u32> {
-        let blocks = self.blocks.get(usize::from(level)).into_iter().flat_map(BitSet::iter);
-        blocks.flat_map(|block| block * BLOCK..(block + 1) * BLOCK)
+        let blocks = self.blocks.get(usize::from(level)).into_iter().flat_map(FixedBitSet::ones);
+        blocks.flat_map(|block| block as u32 * BLOCK..(block as u32 + 1) * BLOCK)
     }
 
     /// Forgets where a level's nodes were. Each one that still lives must be noted again.

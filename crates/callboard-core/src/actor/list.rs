@@ -18,6 +18,18 @@ impl Actors {
         Self { list: SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default(), next: 0 }
     }
 
+    /// A copy of some handles, to walk while the world changes.
+    pub(crate) fn of(nodes: impl IntoIterator<Item = Actor>) -> Self {
+        Self::filled(|list| list.extend(nodes))
+    }
+
+    /// Each of them once, in the order of their handles.
+    pub(crate) fn distinct(mut self) -> Self {
+        self.list.sort_unstable();
+        self.list.dedup();
+        self
+    }
+
     /// The list that `fill` makes, for a plugin's own query. It is given an empty buffer that earlier lists have
     /// left, so a steady game allocates nothing.
     pub fn filled(fill: impl FnOnce(&mut Vec<Actor>)) -> Self {

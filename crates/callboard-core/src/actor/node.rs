@@ -1,12 +1,14 @@
 //! What is known about one actor or part.
 
 use crate::base::{
-    Actor, EndReason, KnownNames, Player, Rng, Scale, SharedMap, Stage, TypeIndex, Var, neighbours, reusing_clone,
+    Actor, EndReason, KnownNames, Player, Rng, Scale, SharedMap, Stage, TypeIndex, Var, VarName, neighbours,
+    reusing_clone,
 };
 use crate::hook::Hook;
 use crate::lifecycle::{SpawnOrigin, Step};
 use crate::spawn::PoolMembership;
 use serde::Serialize;
+use smol_str::SmolStr;
 use std::sync::Arc;
 
 /// One of the three culling switches.
@@ -67,8 +69,8 @@ impl Inherited {
 
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Labels {
-    pub name: Option<Arc<str>>,
-    pub tags: Vec<Arc<str>>,
+    pub name: Option<SmolStr>,
+    pub tags: Vec<SmolStr>,
     pub vars: Vars,
 }
 
@@ -79,7 +81,7 @@ impl KnownNames for Labels {
 }
 
 /// An actor's variables. The chunks are small because most actors have few.
-pub(crate) type Vars = SharedMap<Arc<str>, Var, 8>;
+pub(crate) type Vars = SharedMap<VarName, Var, 8>;
 
 /// How one controller differs from the others on its node. Most controllers have none of these.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]

@@ -7,6 +7,7 @@ use crate::base::{Actor, Hasher, Stage, Stamped, TypeIndex, versioned};
 use crate::level::Levels;
 use crate::lifecycle::Step;
 use crate::spawn::PoolMembership;
+use smol_str::SmolStr;
 use std::sync::Arc;
 use std::{iter, ops};
 
@@ -365,7 +366,7 @@ impl Nodes {
         &mut self.labels_mut(node).vars
     }
 
-    pub fn set_name(&mut self, node: Actor, name: Option<Arc<str>>) {
+    pub fn set_name(&mut self, node: Actor, name: Option<SmolStr>) {
         if let Some(old) = std::mem::replace(&mut self.labels_mut(node).name, name.clone()) {
             Arc::make_mut(&mut self.names).set(&old, node, false);
         }

@@ -1,6 +1,6 @@
 //! May this controller run? Every caller of a hook asks here, with the [`Gates`] that hold up that kind of hook.
 //!
-//! The store keeps a copy of the gates of each row and column, so that a loop can skip 64 rows at a time. The two
+//! The store keeps a copy of the gates of each row and column, so that a loop can skip 64 rows at a time. The
 //! `refresh` functions below write that copy, and `World::validate` checks it.
 
 use super::node::Cull;
@@ -13,7 +13,7 @@ impl WorldRef<'_> {
     /// Those of `among` that hold up a controller, or a system, on a node. The rest are not worked out.
     #[inline(always)]
     pub fn gates(self, node: Actor, kind: TypeIndex, among: Gates) -> Gates {
-        let Some(details) = self.details(node) else { return Gates::NOT_PLAYING.only(among) };
+        let Some(details) = self.details(node) else { return Gates::NOT_PLAYING.intersection(among) };
         let (playing, flags) = (self.nodes()[node].stage == Stage::Playing, self.nodes().flags(node, kind));
         let mut found = Gates::NOT_PLAYING.when(!playing)
             | Gates::CULLED.when(!details.effective.simulates())
@@ -23,17 +23,17 @@ impl WorldRef<'_> {
             | Gates::REMOVED.when(flags.removed)
             | Gates::NOT_BEGUN.when(playing && flags.step.is_some());
         // These two are no part of the state, so only the store has them.
-        if among.meets(Gates::FRESH | Gates::PROXY) {
-            found = found | self.store.gates(node).only(Gates::FRESH | Gates::PROXY);
+        if among.intersects(Gates::FRESH | Gates::PROXY) {
+            found = found | self.store.gates(node).intersection(Gates::FRESH | Gates::PROXY);
         }
-        if among.meets(Gates::PAUSED) {
+        if among.intersects(Gates::PAUSED) {
             found = found | Gates::PAUSED.when(self.is_pausable(node, kind));
         }
-        if among.meets(Gates::BETWEEN_TURNS) && details.has_intervals {
+        if among.intersects(Gates::BETWEEN_TURNS) && details.has_intervals {
             let waits = self.records.state.intervals.get(&(kind, node)).is_some_and(|pace| pace.turn.is_none());
             found = found | Gates::BETWEEN_TURNS.when(waits);
         }
-        found.only(among)
+        found.intersection(among)
     }
 
     /// Whether none of these gates holds up a controller, or a system, on a node.
@@ -70,6 +70,14 @@ impl WorldCx<'_> {
             | Gates::OWN_TIME.when(details.effective.has_own_time())
             | Gates::HAS_INTERVALS.when(details.has_intervals);
         self.store.set_gates(node, gates);
+    }
+
+    /// Has all that the store knows of a node's gates follow its records.
+    pub(crate) fn refresh_all_gates(&mut self, node: Actor) {
+        self.refresh_gates(node);
+        for at in 0..self.records.state.nodes.details(node).flags.len() {
+            self.refresh_blocked(node, self.records.state.nodes.details(node).flags[at].kind);
+        }
     }
 
     /// Has the bit of one controller in its column follow its flags.

@@ -1,18 +1,18 @@
 //! Checks what a builder has collected, and arranges it for running.
 
 use super::builder::{AppBuilder, Detail, Registration};
-use super::error::BuildError;
+use super::error::{BuildError, Built};
 use super::state_check::check_state_type;
 use super::{App, Parts};
 use crate::base::{
-    ContentError, Limits, NameKind, Refusal, Role, SmallMap, Time, TypeIndex, TypeInfo, Types, Watchers, short_name,
-    unknown,
+    ContentError, Limits, NameKind, Refusal, Role, Time, TypeIndex, TypeInfo, Types, Watchers, short_name, unknown,
 };
 use crate::catalog::{Catalog, Requirement, Traits};
 use crate::content::{Level, compile, read_prefabs};
 use crate::controller::{Handler, TypeRef};
 use crate::hook::Hook;
 use crate::hook_table::{Audience, ControllerCode, HookTable, Turn};
+use litemap::LiteMap;
 
 use crate::machine::{Cause, Exit, StateTable};
 use crate::services::Services;
@@ -24,12 +24,12 @@ use std::sync::{Arc, Mutex};
 
 /// The name of the event that delivers a command. Serde wants names to last, so each is leaked, but only once.
 pub(super) fn command_event_name(command: &'static str) -> &'static str {
-    static NAMES: Mutex<SmallMap<&str, &str>> = Mutex::new(SmallMap::new());
+    static NAMES: Mutex<LiteMap<&str, &str>> = Mutex::new(LiteMap::new());
     let mut names = NAMES.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    names.get_or_insert_with(command, || format!("Command.{command}").leak())
+    names.entry(command).or_insert_with(|| format!("Command.{command}").leak())
 }
 
-pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
+pub(super) fn assemble(app: &AppBuilder) -> Built<App> {
     app.mistakes.first().cloned().map_or(Ok(()), Err)?;
     check_settings(app)?;
     check_names(app)?;
@@ -42,12 +42,12 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
             audiences: (0..types.len()).map(|_| Audience::default()).collect(),
             ..HookTable::default()
         },
-        states: SmallMap::new(),
+        states: LiteMap::new(),
         types: &types,
     };
     assembly.hook_table.controllers.resize_with(types.all(Role::Controller).count() + 1, || None);
-    // Both sorts are stable, so equal orders stay in the order of registration.
-    let mut by_order: Vec<_> = app.types.iter().map(|entry| (types.index.find(entry.info.id).kind, entry)).collect();
+    // The sort is stable, so equal orders stay in the order of registration.
+    let mut by_order: Vec<_> = app.types.iter().map(|entry| (types.kind_of(entry.info.id), entry)).collect();
     by_order.sort_by_key(|(_, entry)| match &entry.detail {
         Detail::Controller { declared, .. } => declared.order,
         Detail::System { declared, .. } => declared.order,
@@ -75,16 +75,16 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
         actions: app.actions.clone(),
         content: Content::default(),
         services: Services::default(),
-        resources: Vec::new(),
-        systems: SmallMap::new(),
+        resources: LiteMap::new(),
+        systems: LiteMap::new(),
         caches,
     };
     let mut blanks = vec![column_of::<()>()];
     for Registration { info, detail } in &app.types {
-        let kind = types.index.find(info.id).kind;
+        let kind = types.kind_of(info.id);
         match detail {
             Detail::Controller { blank, .. } => blanks.push(blank()),
-            Detail::Resource { first, .. } => catalog.resources.push((kind, first.clone())),
+            Detail::Resource { first, .. } => _ = catalog.resources.insert(kind, first.clone()),
             Detail::System { first, declared } => {
                 let first = container.system(info.name, &declared.needs, first)?;
                 catalog.systems.insert(kind, SystemState::new(first, !declared.starts_off));
@@ -98,15 +98,17 @@ pub(super) fn assemble(app: &AppBuilder) -> Result<App, BuildError> {
     let (recipe, fingerprint) = (app.clone(), Default::default());
     let levels = catalog.content.levels.keys().map(|name| (NameKind::Level, name.clone()));
     let prefabs = catalog.content.prefabs.keys().map(|name| (NameKind::Prefab, name.clone()));
+    // Levels come before prefabs, and the names of each are sorted.
     let baselines = levels.chain(prefabs).map(|content| (content, Default::default())).collect();
+    let baselines = LiteMap::from_sorted_store_unchecked(baselines);
     let built = App(Arc::new(Parts { catalog, hook_table, blanks: blanks.into(), recipe, fingerprint, baselines }));
     built.check_progress()?;
     app.plugins.iter().try_for_each(|(_, plugin)| plugin.check(&built))?;
     Ok(built)
 }
 
-fn check_names(app: &AppBuilder) -> Result<(), BuildError> {
-    let (mut by_name, mut by_id) = (SmallMap::new(), SmallMap::new());
+fn check_names(app: &AppBuilder) -> Built {
+    let (mut by_name, mut by_id) = (LiteMap::new_vec(), LiteMap::new_vec());
     for Registration { info, .. } in &app.types {
         let (name, rust_name) = (info.name, short_name(info.rust_name));
         let writable =
@@ -115,18 +117,15 @@ fn check_names(app: &AppBuilder) -> Result<(), BuildError> {
             let advice = "use letters, digits and `_`, so that files can write it";
             return Err(BuildError::Invalid(format!("`{rust_name}` cannot be called {name:?}; {advice}")));
         }
-        if let Some(first) = by_id.insert(info.id, info) {
+        let duplicate = if let Some(first) = by_id.insert(info.id, info) {
             let (first, second) = (first.role.word(), info.role.word());
-            return Err(BuildError::Duplicate(format!(
-                "`{rust_name}` is registered twice, by `.{first}` and by `.{second}`; remove one"
-            )));
-        }
-        if let Some(first) = by_name.insert(name, info.rust_name) {
-            return Err(BuildError::Duplicate(format!(
-                "`{first}` and `{}` are both called `{name}`; rename one",
-                info.rust_name
-            )));
-        }
+            format!("`{rust_name}` is registered twice, by `.{first}` and by `.{second}`; remove one")
+        } else if let Some(first) = by_name.insert(name, info.rust_name) {
+            format!("`{first}` and `{}` are both called `{name}`; rename one", info.rust_name)
+        } else {
+            continue;
+        };
+        return Err(BuildError::Duplicate(duplicate));
     }
     let mut seen = BTreeSet::new();
     match app.actions.buttons.iter().chain(&app.actions.axes).find(|action| !seen.insert(action.name)) {
@@ -137,7 +136,7 @@ fn check_names(app: &AppBuilder) -> Result<(), BuildError> {
     }
 }
 
-fn check_settings(app: &AppBuilder) -> Result<(), BuildError> {
+fn check_settings(app: &AppBuilder) -> Built {
     let controllers = app.types.iter().filter(|entry| entry.info.role == Role::Controller).count();
     Limits::check(controllers, Limits::CONTROLLER_TYPES, "controller types")?;
     Limits::check(app.types.len(), Types::MOST, "registered types")?;
@@ -162,19 +161,17 @@ fn number_types(app: &AppBuilder) -> Arc<Types> {
         machine: if let Detail::State { machine, .. } = &entry.detail { Some(machine.id) } else { None },
         ..entry.info.clone()
     };
-    let mut infos: Vec<_> = app.types.iter().map(info).collect();
-    infos.sort_by_key(|info| info.role != Role::Controller);
-    Arc::new(Types::new(infos, app.caches.len()))
+    let (controllers, others): (Vec<_>, _) = app.types.iter().map(info).partition(|info| info.role == Role::Controller);
+    Arc::new(Types::new([controllers, others].concat(), app.caches.len()))
 }
 
-fn read_content(app: &AppBuilder, catalog: &Catalog) -> Result<Content, BuildError> {
+fn read_content(app: &AppBuilder, catalog: &Catalog) -> Built<Content> {
     let (mut prefabs, mut levels) = (app.prefabs.clone(), app.levels.clone());
     for source in &app.prefab_files {
         for (name, prefab) in read_prefabs(source, &app.limits)? {
             if prefabs.insert(name.clone(), Arc::new(prefab)).is_some() {
-                return Err(ContentError::new(format!("there is another prefab called `{name}`"))
-                    .in_file(source.path())
-                    .into());
+                let error = ContentError::new(format!("there is another prefab called `{name}`"));
+                return Err(error.in_file(source.path()).into());
             }
         }
     }
@@ -182,34 +179,32 @@ fn read_content(app: &AppBuilder, catalog: &Catalog) -> Result<Content, BuildErr
         levels.insert(name.clone(), Arc::new(Level::read(source, &app.limits)?));
     }
     let mut content = compile(catalog, &prefabs, &levels)?;
-    if let Some(first) = &app.first_level {
-        let missing = || {
-            BuildError::Missing(format!(
-                "the first level: {}",
-                unknown("level", first, levels.keys().map(String::as_str))
-            ))
-        };
-        content.first_level = Some(content.levels.get_key_value(first.as_str()).ok_or_else(missing)?.0.clone());
+    content.first_level = app.first_level.as_deref().map(Into::into);
+    match app.first_level.as_ref().filter(|&first| !levels.contains_key(first)) {
+        Some(first) => {
+            let unknown = unknown("level", first, levels.keys().map(String::as_str));
+            Err(BuildError::Missing(format!("the first level: {unknown}")))
+        }
+        None => Ok(content),
     }
-    Ok(content)
 }
 
 pub(super) struct Assembly<'a> {
     pub types: &'a Types,
     pub traits: Vec<Traits>,
     pub hook_table: HookTable,
-    states: SmallMap<TypeIndex, StateTable>,
+    states: LiteMap<TypeIndex, StateTable>,
 }
 
 impl Assembly<'_> {
-    pub fn need(&self, user: &str, needed: TypeRef, role: Role) -> Result<TypeIndex, BuildError> {
+    pub fn need(&self, user: &str, needed: TypeRef, role: Role) -> Built<TypeIndex> {
         let failed =
             |refusal| BuildError::Missing(format!("`{}` needs a type that is missing: {refusal}", short_name(user)));
         needed.resolve(self.types, role).map_err(failed)
     }
 
     /// Notes that `user`, or its machine, handles an event.
-    pub fn hear(&mut self, user: TypeIndex, event: TypeRef) -> Result<TypeIndex, BuildError> {
+    pub fn hear(&mut self, user: TypeIndex, event: TypeRef) -> Built<TypeIndex> {
         let event = self.need(self.types[user].name, event, Role::Event)?;
         let listener = if self.types[user].role == Role::State { self.traits[user.index()].state_of } else { user };
         self.traits[listener.index()].hears.push(event);
@@ -217,21 +212,17 @@ impl Assembly<'_> {
         Ok(event)
     }
 
-    fn handlers(
-        &mut self,
-        user: TypeIndex,
-        handlers: &[(TypeRef, Handler)],
-    ) -> Result<Vec<(TypeIndex, Handler)>, BuildError> {
+    fn handlers(&mut self, user: TypeIndex, handlers: &[(TypeRef, Handler)]) -> Built<Vec<(TypeIndex, Handler)>> {
         handlers.iter().map(|(event, handler)| Ok((self.hear(user, *event)?, handler.clone()))).collect()
     }
 
-    fn add(&mut self, kind: TypeIndex, Registration { info, detail }: &Registration) -> Result<(), BuildError> {
+    fn add(&mut self, kind: TypeIndex, Registration { info, detail }: &Registration) -> Built {
         match detail {
             Detail::Controller { hooks, declared, script, machine, .. } => {
                 let requires = declared.requires.iter().map(|&(required, on_actor)| {
                     Ok(Requirement { kind: self.need(info.name, required, Role::Controller)?, on_actor })
                 });
-                let requires = requires.collect::<Result<_, BuildError>>()?;
+                let requires = requires.collect::<Built<_>>()?;
                 for (path, _) in &declared.hints {
                     let wrong = |why| BuildError::Invalid(format!("`{}` has a hint for `{path}`: {why}", info.name));
                     crate::base::check_hint_path(info.prober, path).map_err(wrong)?;
@@ -246,16 +237,8 @@ impl Assembly<'_> {
                 traits.hears_any = declared.any_handler.is_some();
                 *traits.unwritten.get_mut() = if *script { 0 } else { Hook::SCRIPT_ONLY };
                 traits.has_use = declared.any_use.map(|has_use| Box::new(has_use) as _);
-                let any_handler = declared.any_handler.clone();
-                self.hook_table.controllers[kind.index()] = Some(ControllerCode {
-                    hooks: *hooks,
-                    handlers,
-                    any_handler,
-                    priority: declared.priority,
-                    late_rendering: declared.late_rendering,
-                    machine: *machine,
-                    state_names: declared.state_names.clone(),
-                });
+                let code = ControllerCode { hooks: *hooks, handlers, machine: *machine, declared: declared.clone() };
+                self.hook_table.controllers[kind.index()] = Some(code);
                 self.hook_table.phases.iter_mut().for_each(|turns| turns.push(Turn::Controller(kind)));
                 self.hook_table.renders.iter_mut().for_each(|turns| turns.push(Turn::Controller(kind)));
             }
@@ -278,11 +261,7 @@ impl Assembly<'_> {
     }
 
     /// Lists each transition that a state declares under the states that it leads out of.
-    fn add_transitions(
-        &mut self,
-        into: TypeIndex,
-        Registration { info, detail }: &Registration,
-    ) -> Result<(), BuildError> {
+    fn add_transitions(&mut self, into: TypeIndex, Registration { info, detail }: &Registration) -> Built {
         let Detail::State { declared, .. } = detail else { return Ok(()) };
         for (route, nth) in declared.routes.iter().zip(0..) {
             let cause = match route.cause {
@@ -290,11 +269,8 @@ impl Assembly<'_> {
                 Cause::Condition => Cause::Condition,
                 Cause::TimeOut(time) => Cause::TimeOut(time),
             };
-            let named = route
-                .from
-                .iter()
-                .map(|&from| self.need(info.name, from, Role::State))
-                .collect::<Result<Vec<_>, _>>()?;
+            let named = route.from.iter().map(|&from| self.need(info.name, from, Role::State));
+            let named = named.collect::<Built<Vec<_>>>()?;
             for (&from, table) in self.states.iter_mut() {
                 let sibling = from != into && self.traits[from.index()].state_of == self.traits[into.index()].state_of;
                 if named.contains(&from) || named.is_empty() && sibling {
@@ -306,9 +282,9 @@ impl Assembly<'_> {
     }
 
     fn finish(mut self) -> (Vec<Traits>, HookTable) {
-        let mut machines: SmallMap<TypeIndex, Vec<StateTable>> = SmallMap::new();
+        let mut machines: LiteMap<TypeIndex, Vec<StateTable>> = LiteMap::new();
         for (kind, table) in self.states {
-            let tables = machines.get_or_insert_with(self.traits[kind.index()].state_of, Vec::new);
+            let tables = machines.entry(self.traits[kind.index()].state_of).or_default();
             self.traits[kind.index()].state_number = tables.len();
             tables.push(table);
         }
@@ -317,10 +293,10 @@ impl Assembly<'_> {
         }
         for controller in self.types.all(Role::Controller) {
             let traits = &self.traits[controller.index()];
-            let plain = |event: &TypeIndex| traits.hears_any && !self.traits[event.index()].optional;
-            let events: BTreeSet<TypeIndex> =
-                self.types.all(Role::Event).filter(plain).chain(traits.hears.iter().copied()).collect();
-            for event in events {
+            let hears = |event: &TypeIndex| {
+                traits.hears.contains(event) || traits.hears_any && !self.traits[event.index()].optional
+            };
+            for event in self.types.all(Role::Event).filter(hears) {
                 self.hook_table.audiences[event.index()].controllers.push(controller);
             }
         }

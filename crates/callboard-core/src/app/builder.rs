@@ -4,9 +4,7 @@ use super::container::{Binding, Factory};
 use super::error::BuildError;
 use super::host_messages::{FocusChanged, Profile, Quit, RemovePlayer, SaveToProfile};
 use super::{App, Autopilot, Plugin};
-use crate::base::{
-    Actor, Boxed, Data, Limits, Overwrite, Result, Role, SmallMap, Source, Time, TypeIndex, TypeInfo, secs,
-};
+use crate::base::{Actor, Boxed, Data, Limits, Overwrite, Result, Role, Source, Time, TypeIndex, TypeInfo, secs};
 use crate::content::{Level, Prefab};
 use crate::controller::{Controller, Declared, Describe, Hooks, TypeRef};
 use crate::cx::WorldCx;
@@ -16,6 +14,7 @@ use crate::input::{Actions, Axis, Button, Command, KeyBinding, Wrap};
 use crate::machine::{DeclaredState, DescribeState, Machine, MachineKind, State, StateAccess, StateTable};
 use crate::store::{Column, column_of};
 use crate::system::{DeclaredSystem, DescribeSystem, Group, Members, Reads, System};
+use litemap::LiteMap;
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -102,10 +101,10 @@ pub struct AppBuilder {
     second_names: Vec<(usize, &'static str)>,
     pub(super) actions: Actions,
     pub(super) caches: Vec<(TypeRef, CacheWatch)>,
-    pub(super) prefabs: SmallMap<String, Arc<Prefab>>,
+    pub(super) prefabs: LiteMap<String, Arc<Prefab>>,
     pub(super) prefab_files: Vec<Source>,
-    pub(crate) levels: SmallMap<String, Arc<Level>>,
-    pub(super) level_files: SmallMap<String, Source>,
+    pub(crate) levels: LiteMap<String, Arc<Level>>,
+    pub(super) level_files: LiteMap<String, Source>,
     pub(super) content_files: Vec<super::content_files::ContentFile>,
     pub(super) first_level: Option<String>,
     pub(super) source_folders: Vec<PathBuf>,
@@ -136,10 +135,10 @@ impl AppBuilder {
             second_names: Vec::new(),
             actions: Actions::default(),
             caches: Vec::new(),
-            prefabs: SmallMap::new(),
+            prefabs: LiteMap::new(),
             prefab_files: Vec::new(),
-            levels: SmallMap::new(),
-            level_files: SmallMap::new(),
+            levels: LiteMap::new(),
+            level_files: LiteMap::new(),
             content_files: Vec::new(),
             first_level: None,
             source_folders: Vec::new(),
@@ -419,11 +418,8 @@ impl AppBuilder {
 
     /// Registers a button, and the keys that hold it by default.
     pub fn button(&mut self, button: Button, keys: impl IntoIterator<Item = &'static str>) -> &mut Self {
-        self.actions.buttons.push(KeyBinding {
-            name: button.name(),
-            keys: keys.into_iter().collect(),
-            negative_keys: Vec::new(),
-        });
+        let keys = keys.into_iter().collect();
+        self.actions.buttons.push(KeyBinding { name: button.name(), keys, negative_keys: Vec::new() });
         self
     }
 

@@ -1,13 +1,12 @@
 //! The container: services that are bound by type or trait, and systems that are built from them.
 
 use super::builder::{AppBuilder, Detail, Registration};
-use super::error::BuildError;
+use super::error::{BuildError, Built};
 use crate::base::{Boxed, Error, Result, Role, TypeInfo, short_name};
 use crate::controller::TypeRef;
 use crate::services::Services;
 use crate::system::{DescribeSystem, System};
 use std::any::{Any, TypeId};
-use std::fmt;
 use std::sync::Arc;
 
 /// Holds an `Arc<T>`, so `T` may be a trait object.
@@ -67,9 +66,8 @@ impl Container<'_> {
 
     fn missing(&self, wanted: TypeRef) -> BuildError {
         let (chain, name) = (self.chain_to(wanted), short_name(wanted.name));
-        BuildError::Missing(format!(
-            "{chain}, which is not bound; add `.bind::<{name}>(..)` or `.service(..)` to the app"
-        ))
+        let advice = format!("add `.bind::<{name}>(..)` or `.service(..)` to the app");
+        BuildError::Missing(format!("{chain}, which is not bound; {advice}"))
     }
 
     fn service(&mut self, at: usize) -> Result<Erased, BuildError> {
@@ -79,11 +77,8 @@ impl Container<'_> {
             (Supply::Made(factory), None) => factory,
         };
         if self.chain.iter().any(|(_, making)| *making == Some(at)) {
-            let advice = "move what they share into a service of its own";
-            return Err(BuildError::Cycle(format!(
-                "services need each other in a circle: {}; {advice}",
-                self.chain_to(*to)
-            )));
+            let (chain, advice) = (self.chain_to(*to), "move what they share into a service of its own");
+            return Err(BuildError::Cycle(format!("services need each other in a circle: {chain}; {advice}")));
         }
         let service = self.make(short_name(to.name).to_string(), Some(at), factory)?;
         Ok(self.made[at].insert(service).clone())
@@ -102,12 +97,7 @@ impl Container<'_> {
     }
 
     /// The data that a system starts with. The services that it says it `needs` must be bound too.
-    pub(super) fn system(
-        &mut self,
-        name: &str,
-        needs: &[TypeRef],
-        first: &Factory<Boxed>,
-    ) -> Result<Boxed, BuildError> {
+    pub(super) fn system(&mut self, name: &str, needs: &[TypeRef], first: &Factory<Boxed>) -> Built<Boxed> {
         let value = self.make(name.into(), None, first)?;
         self.chain.push((name.into(), None));
         let unbound = needs.iter().find(|needed| self.bindings.iter().all(|binding| binding.to.id != needed.id));
@@ -123,12 +113,6 @@ impl Container<'_> {
             services.push(binding.to.id, self.service(at)?);
         }
         Ok(services)
-    }
-}
-
-impl fmt::Debug for Container<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Container").field("bindings", &self.bindings.len()).finish_non_exhaustive()
     }
 }
 
@@ -223,11 +207,8 @@ impl AppBuilder {
 
     pub(super) fn container(&self) -> Result<Container<'_>, BuildError> {
         if let Some(Registration { info, .. }) = self.bound_systems.first() {
-            let advice = "call `.register_bound_systems()` after the last `.bind_system`";
-            return Err(BuildError::Missing(format!(
-                "the system `{}` is bound but not registered; {advice}",
-                info.name
-            )));
+            let (name, advice) = (info.name, "call `.register_bound_systems()` after the last `.bind_system`");
+            return Err(BuildError::Missing(format!("the system `{name}` is bound but not registered; {advice}")));
         }
         Ok(Container { bindings: &self.bindings, made: vec![None; self.bindings.len()], chain: Vec::new() })
     }

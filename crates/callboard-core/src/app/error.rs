@@ -1,6 +1,8 @@
 //! Why an app could not be built.
 
-use crate::base::{ContentError, Refusal};
+use crate::base::{ContentError, Refusal, debug_as_display};
+
+pub(super) type Built<T = ()> = Result<T, BuildError>;
 
 /// Why an app could not be built.
 #[derive(Clone, PartialEq, thiserror::Error)]
@@ -23,12 +25,7 @@ pub enum BuildError {
     Invalid(String),
 }
 
-/// The message, since this is what `main` and `unwrap` print.
-impl std::fmt::Debug for BuildError {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        std::fmt::Display::fmt(self, f)
-    }
-}
+debug_as_display!(BuildError);
 
 impl From<Refusal> for BuildError {
     fn from(refusal: Refusal) -> Self {

@@ -28,8 +28,8 @@ use crate::input::KeyBinding;
 use crate::spawn::Preset;
 use crate::store::Column;
 use crate::world::{Pad, World};
-use std::collections::BTreeMap;
-use std::fmt;
+use litemap::LiteMap;
+use smol_str::SmolStr;
 use std::sync::{Arc, OnceLock};
 
 /// A part of a game that registers its own types, content and services.
@@ -94,7 +94,7 @@ pub(crate) struct Parts {
     pub recipe: AppBuilder,
     pub fingerprint: OnceLock<Fingerprint>,
     /// The encoded baseline of each level and prefab, once it has been needed. It is `None` if it cannot be placed.
-    pub baselines: BTreeMap<(NameKind, Arc<str>), LazyBytes>,
+    pub baselines: LiteMap<(NameKind, SmolStr), LazyBytes>,
 }
 
 impl App {
@@ -230,11 +230,5 @@ impl App {
     pub(crate) fn has_same_types(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.0.catalog, &other.0.catalog);
         Arc::ptr_eq(&self.0, &other.0) || ours.types.same_as(&theirs.types) && ours.caches == theirs.caches
-    }
-}
-
-impl fmt::Debug for App {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("App").field("name", &self.name()).finish_non_exhaustive()
     }
 }

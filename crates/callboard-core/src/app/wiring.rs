@@ -2,7 +2,7 @@
 
 use super::assemble::Assembly;
 use super::builder::{AppBuilder, Detail};
-use super::error::BuildError;
+use super::error::{BuildError, Built};
 use crate::base::{Role, TypeIndex, Watchers};
 use crate::catalog::WatchedLabels;
 use crate::controller::TypeRef;
@@ -38,17 +38,17 @@ impl AppBuilder {
             Cause::Var(name) => Some(name),
             _ => None,
         });
-        WatchedLabels {
-            vars: groups().flat_map(|group| &group.vars).chain(triggers).cloned().collect(),
-            asked_vars: groups().flat_map(|group| &group.vars).cloned().collect(),
-            tags: groups().flat_map(|group| &group.tags).cloned().collect(),
-        }
+        let mut watched = WatchedLabels::default();
+        watched.asked_vars.extend(groups().flat_map(|group| &group.vars).cloned());
+        watched.vars.extend(watched.asked_vars.iter().chain(triggers).cloned());
+        watched.tags.extend(groups().flat_map(|group| &group.tags).cloned());
+        watched
     }
 }
 
 impl Assembly<'_> {
     /// Systems are added by their order.
-    pub(super) fn add_system(&mut self, kind: TypeIndex, declared: &Arc<DeclaredSystem>) -> Result<(), BuildError> {
+    pub(super) fn add_system(&mut self, kind: TypeIndex, declared: &Arc<DeclaredSystem>) -> Built {
         let (name, number) = (self.types[kind].name, self.hook_table.systems.all.len());
         let never = |cause: &Cause| matches!(cause, Cause::Tick { every: 0, .. });
         let mistake = declared
@@ -85,22 +85,18 @@ impl Assembly<'_> {
                 return Err(BuildError::Invalid(format!("the group of `{name}` both needs and leaves out `{both}`")));
             }
             declared.parallel_passes().try_for_each(|pass| self.check_columns(name, pass, &required))?;
-            self.hook_table.systems.grouped.push(number);
         }
-        let systems = &mut self.hook_table.systems;
-        systems.all.push(BuiltSystem { kind, required, excluded, code: declared.clone() });
-        systems.resolvers.extend(declared.resolver.is_some().then_some(number));
-        systems.grouped.sort_by_key(|&number| systems.all[number].code.setups.is_empty());
+        self.hook_table.systems.add(BuiltSystem { kind, required, excluded, code: declared.clone() });
         Ok(())
     }
 
     /// Every member must have the columns of a parallel pass, and they must differ.
-    fn check_columns(&self, system: &str, pass: &ParallelPass, required: &[TypeIndex]) -> Result<(), BuildError> {
-        for (at, &(column, _)) in pass.columns.iter().enumerate() {
+    fn check_columns(&self, system: &str, pass: &ParallelPass, required: &[TypeIndex]) -> Built {
+        for (at, &column) in pass.columns.iter().enumerate() {
             let kind = self.need(system, column, Role::Controller)?;
             let mistake = if !required.contains(&kind) {
                 ", which its group does not ask for"
-            } else if pass.columns[..at].iter().any(|&(earlier, _)| earlier == column) {
+            } else if pass.columns[..at].contains(&column) {
                 " twice"
             } else {
                 continue;
@@ -112,7 +108,7 @@ impl Assembly<'_> {
     }
 
     /// Lists each source of the system's triggers where it will be looked for.
-    fn add_taps(&mut self, kind: TypeIndex, system: usize, declared: &DeclaredSystem) -> Result<(), BuildError> {
+    fn add_taps(&mut self, kind: TypeIndex, system: usize, declared: &DeclaredSystem) -> Built {
         for (code, reaction) in declared.reactions.iter().zip(0..) {
             for (cause, source) in code.sources.iter().map(|source| &source.cause).zip(0..) {
                 let trigger_id = TriggerId { system, reaction, source };
@@ -133,7 +129,7 @@ impl Assembly<'_> {
         Ok(())
     }
 
-    fn watched(&mut self, user: &str, read: TypeRef) -> Result<&mut Watched, BuildError> {
+    fn watched(&mut self, user: &str, read: TypeRef) -> Built<&mut Watched> {
         let (kind, list) = (self.need(user, read, Role::Controller)?, &mut self.hook_table.systems.watched);
         let at = list.iter().position(|watched| watched.kind == kind).unwrap_or_else(|| {
             list.push(Watched { kind, changes: None, copied: false, asked: false, computed: Vec::new() });

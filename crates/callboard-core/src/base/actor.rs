@@ -1,5 +1,6 @@
 //! Handles, and the words for where an actor is in its life.
 
+use super::debug::debug_as_display;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::num::NonZeroU32;
@@ -66,11 +67,7 @@ impl fmt::Display for Actor {
     }
 }
 
-impl fmt::Debug for Actor {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+debug_as_display!(Actor);
 
 /// One of a world's players, by seat.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

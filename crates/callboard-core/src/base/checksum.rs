@@ -1,5 +1,6 @@
 //! A hash of any serialisable value that is the same on every platform.
 
+use super::debug::debug_as_display;
 use serde::{Deserialize, Serialize, ser};
 use std::fmt;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -32,11 +33,7 @@ impl fmt::Display for Checksum {
     }
 }
 
-impl fmt::Debug for Checksum {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+debug_as_display!(Checksum);
 
 /// Folds each number into a word with one wide multiplication. It guards against accidents, not forgery.
 ///

@@ -1,5 +1,6 @@
 //! What surrounds a stored world or replay, and why one is refused.
 
+use super::debug::debug_as_display;
 use super::limits::Limits;
 use super::suggest::printable;
 use super::wire::{Document, Writer};
@@ -41,12 +42,7 @@ pub enum SaveError {
     Unwritable(String),
 }
 
-/// The message, since this is what `main` and `unwrap` print.
-impl std::fmt::Debug for SaveError {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        std::fmt::Display::fmt(self, f)
-    }
-}
+debug_as_display!(SaveError);
 
 impl SaveError {
     pub(crate) fn damaged(cause: impl std::fmt::Display) -> Self {

@@ -1,6 +1,7 @@
 //! What a hook returns when it fails, and why a look-up found nothing.
 
 use super::actor::Actor;
+use super::debug::debug_as_display;
 use std::{error, fmt};
 
 /// What hooks return.
@@ -62,12 +63,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// The message, since this is what `main` and `unwrap` print.
-impl fmt::Debug for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+debug_as_display!(Error);
 
 /// A rule of a world's structure that does not hold.
 #[derive(Debug, thiserror::Error)]

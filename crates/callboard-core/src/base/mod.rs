@@ -1,9 +1,9 @@
 //! The vocabulary that everything else is written in: handles, time, errors, types and values.
 
 mod actor;
-mod bit_set;
 mod checksum;
 mod data;
+mod debug;
 mod envelope;
 mod error;
 mod field_hint;
@@ -16,7 +16,6 @@ mod rng;
 mod saved_names;
 mod schema;
 mod shared_map;
-mod small_map;
 mod source;
 mod stamped;
 mod stamps;
@@ -32,11 +31,11 @@ mod var;
 pub(crate) mod wire;
 
 pub use actor::{Actor, EndReason, Player, Stage};
-pub(crate) use bit_set::BitSet;
 pub use checksum::Checksum;
 pub(crate) use checksum::Hasher;
 pub(crate) use data::{AnyData, Boxed, BoxedEffect, reusing_clone};
 pub use data::{Data, Message};
+pub(crate) use debug::{debug, debug_as_display};
 pub(crate) use envelope::Envelope;
 pub use envelope::SaveError;
 pub(crate) use error::{Broken, holds};
@@ -52,7 +51,6 @@ pub use saved_names::{NameKind, saved_name, saved_name_if_any, saved_type_path};
 pub(crate) use saved_names::{SavedNames, with_saved_names};
 pub use schema::Schema;
 pub(crate) use shared_map::SharedMap;
-pub(crate) use small_map::SmallMap;
 pub use source::{ContentError, Source};
 pub(crate) use stamped::{Stamped, Tracked};
 pub(crate) use stamps::{Stamps, chunk_shift, unique};
@@ -68,4 +66,5 @@ pub use unknown_name::UnknownName;
 pub(crate) use unknown_name::{KnownNames, neighbours};
 pub(crate) use value::{Added, Links, Name, NoLinks};
 pub use value::{Field, Spans, Value, ValueError};
+pub(crate) use var::VarName;
 pub use var::{FromVar, Var, VarError};

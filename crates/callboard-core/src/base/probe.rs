@@ -80,15 +80,11 @@ fn stop() -> Error {
 
 impl<'a> Probe<'a> {
     /// Stops if this is the place. Otherwise it gives the next step, which a filler lacks, and what follows that.
-    fn meet<T>(self, asked: Asked, name: Option<&'static str>) -> Result<(Option<usize>, Self), Error> {
-        self.meet_named(asked, name, type_name::<T>())
-    }
-
-    fn meet_named(
+    fn meet(
         self,
+        built: &'static str,
         asked: Asked,
         name: Option<&'static str>,
-        built: &'static str,
     ) -> Result<(Option<usize>, Self), Error> {
         match self.way {
             Some([]) => {
@@ -113,7 +109,7 @@ impl<'a> Probe<'a> {
     }
 
     fn tuple<'de, V: Visitor<'de>>(self, name: Option<&'static str>, count: usize, to: V) -> Result<V::Value, Error> {
-        let (step, inner) = self.meet::<V::Value>(Asked::Tuple(count), name)?;
+        let (step, inner) = self.meet(type_name::<V::Value>(), Asked::Tuple(count), name)?;
         to.visit_seq(inner.items(step, count))
     }
 
@@ -123,7 +119,7 @@ impl<'a> Probe<'a> {
         names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let (step, inner) = self.meet::<V::Value>(Asked::Struct(names), name)?;
+        let (step, inner) = self.meet(type_name::<V::Value>(), Asked::Struct(names), name)?;
         visitor.visit_map(Items { inner, step, next: step.unwrap_or(0), count: names.len(), names })
     }
 }
@@ -131,7 +127,7 @@ impl<'a> Probe<'a> {
 macro_rules! plain {
     ($($method:ident: $schema:expr, $visit:ident($($filler:expr)?);)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-            self.meet::<V::Value>(Asked::Leaf($schema), None)?;
+            self.meet(type_name::<V::Value>(), Asked::Leaf($schema), None)?;
             visitor.$visit($($filler)?)
         }
     )*};
@@ -162,7 +158,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.meet::<V::Value>(Asked::Option, None)? {
+        match self.meet(type_name::<V::Value>(), Asked::Option, None)? {
             (Some(_), inner) => visitor.visit_some(inner),
             (None, _) => visitor.visit_none(),
         }
@@ -174,17 +170,17 @@ impl<'de> Deserializer<'de> for Probe<'_> {
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Error> {
         if name == Actor::MARK {
-            self.meet::<V::Value>(Asked::Leaf(Schema::Handle), None)?;
+            self.meet(type_name::<V::Value>(), Asked::Leaf(Schema::Handle), None)?;
             return visitor.visit_newtype_struct(Actor::NOBODY.to_bits().into_deserializer());
         }
         if self.notes.newtypes_as_tuples && self.way.is_some() {
             return self.tuple(Some(name), 1, visitor);
         }
-        visitor.visit_newtype_struct(self.meet::<V::Value>(Asked::Tuple(1), Some(name))?.1)
+        visitor.visit_newtype_struct(self.meet(type_name::<V::Value>(), Asked::Tuple(1), Some(name))?.1)
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let (step, inner) = self.meet::<V::Value>(Asked::List, None)?;
+        let (step, inner) = self.meet(type_name::<V::Value>(), Asked::List, None)?;
         visitor.visit_seq(inner.items(step, step.map_or(0, |_| 1)))
     }
 
@@ -202,7 +198,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let (step, inner) = self.meet::<V::Value>(Asked::Map, None)?;
+        let (step, inner) = self.meet(type_name::<V::Value>(), Asked::Map, None)?;
         visitor.visit_map(inner.items(step, step.map_or(0, |_| 2)))
     }
 
@@ -213,7 +209,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         if name == Link::MARK {
-            self.meet::<V::Value>(Asked::Leaf(Schema::Link), None)?;
+            self.meet(type_name::<V::Value>(), Asked::Leaf(Schema::Link), None)?;
         }
         self.fields(Some(name), fields, visitor)
     }
@@ -224,7 +220,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let (step, inner) = self.meet::<V::Value>(Asked::Enum(variants), Some(name))?;
+        let (step, inner) = self.meet(type_name::<V::Value>(), Asked::Enum(variants), Some(name))?;
         visitor.visit_enum(Chosen(variants.get(step.unwrap_or(0)).ok_or_else(stop)?, inner))
     }
 
@@ -281,10 +277,10 @@ impl<'de, 'a> de::EnumAccess<'de> for Chosen<'a> {
 impl<'de> de::VariantAccess<'de> for Probe<'_> {
     type Error = Error;
     fn unit_variant(self) -> Result<(), Error> {
-        self.meet::<()>(Asked::Leaf(Schema::Unit), None).map(drop)
+        self.meet(type_name::<()>(), Asked::Leaf(Schema::Unit), None).map(drop)
     }
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Error> {
-        self.meet::<()>(Asked::Tuple(1), None)?.1.fill(seed)
+        self.meet(type_name::<()>(), Asked::Tuple(1), None)?.1.fill(seed)
     }
     fn tuple_variant<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Error> {
         self.tuple(None, length, visitor)

@@ -76,13 +76,7 @@ thread_local! {
 
 /// Runs `read` with these names in force on this thread.
 pub(crate) fn with_saved_names<R>(names: Option<Rc<dyn SavedNames>>, read: impl FnOnce() -> R) -> R {
-    struct Restore(Option<Rc<dyn SavedNames>>);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            CURRENT.set(self.0.take());
-        }
-    }
-    let _restore = Restore(CURRENT.replace(names));
+    let _restore = scopeguard::guard(CURRENT.replace(names), |outer| CURRENT.set(outer));
     read()
 }
 

@@ -3,10 +3,9 @@
 use immutable_chunkmap::map::Map;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
-use std::borrow::Borrow;
-use std::ops::RangeBounds;
+use std::ops::Deref;
 
-/// A persistent ordered map, with the methods of a `BTreeMap`.
+/// A persistent ordered map, which is written to as a `BTreeMap` is. The crate's own `insert` returns a changed copy.
 ///
 /// A clone takes constant time. A change takes logarithmic time: it writes in place where no clone shares the tree,
 /// and otherwise copies one chunk and the path to it. Even a map of one entry has room for `CHUNK` of them.
@@ -20,41 +19,6 @@ impl<K: Ord + Clone, V: Clone, const CHUNK: usize> SharedMap<K, V, CHUNK> {
 
     pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
         self.0.into_iter()
-    }
-
-    pub fn keys(&self) -> impl Iterator<Item = &K> {
-        self.iter().map(|(key, _)| key)
-    }
-
-    pub fn range<'a, Q: Ord + ?Sized + 'a>(
-        &'a self,
-        range: impl RangeBounds<Q> + 'a,
-    ) -> impl DoubleEndedIterator<Item = (&'a K, &'a V)>
-    where
-        K: Borrow<Q>,
-    {
-        self.0.range(range)
-    }
-
-    pub fn get_key_value<Q: Ord + ?Sized>(&self, key: &Q) -> Option<(&K, &V)>
-    where
-        K: Borrow<Q>,
-    {
-        self.0.get_full(key)
-    }
-
-    pub fn get<Q: Ord + ?Sized>(&self, key: &Q) -> Option<&V>
-    where
-        K: Borrow<Q>,
-    {
-        self.0.get(key)
-    }
-
-    pub fn contains_key<Q: Ord + ?Sized>(&self, key: &Q) -> bool
-    where
-        K: Borrow<Q>,
-    {
-        self.get(key).is_some()
     }
 
     pub fn get_mut(&mut self, key: &K) -> Option<&mut V> {
@@ -76,13 +40,11 @@ impl<K: Ord + Clone, V: Clone, const CHUNK: usize> Default for SharedMap<K, V, C
     }
 }
 
-impl<K: Ord + Clone, V: Clone, const CHUNK: usize> FromIterator<(K, V)> for SharedMap<K, V, CHUNK> {
-    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
-        let mut map = Self::default();
-        for (key, value) in entries {
-            map.insert(key, value);
-        }
-        map
+impl<K: Ord + Clone, V: Clone, const CHUNK: usize> Deref for SharedMap<K, V, CHUNK> {
+    type Target = Map<K, V, CHUNK>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }
 
@@ -96,6 +58,16 @@ impl<K: Ord + Clone + Serialize, V: Clone + Serialize, const CHUNK: usize> Seria
             }
         }
         map.end()
+    }
+}
+
+impl<K: Ord + Clone, V: Clone, const CHUNK: usize> FromIterator<(K, V)> for SharedMap<K, V, CHUNK> {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
+        let mut map = Self::default();
+        for (key, value) in entries {
+            map.insert(key, value);
+        }
+        map
     }
 }
 

@@ -1,5 +1,6 @@
 //! The form in which a snapshot holds a part of a world, and the trait that copies to and from it.
 
+use litemap::LiteMap;
 use std::any::Any;
 use std::sync::Arc;
 
@@ -98,6 +99,21 @@ impl<T: Versioned, const N: usize> Versioned for [T; N] {
     fn restore(&mut self, from: Original<&Self>) {
         for (nth, item) in self.iter_mut().enumerate() {
             item.restore(from.part(nth, |all| &all[nth]));
+        }
+    }
+}
+
+/// Both sides must have the same keys.
+impl<K, V: Versioned> Versioned for LiteMap<K, V> {
+    fn save(&self, into: &mut Stored, last: &Stored) {
+        for (nth, (value, part)) in self.values().zip(into.parts_mut(self.len())).enumerate() {
+            value.save(part, last.part(nth));
+        }
+    }
+
+    fn restore(&mut self, from: Original<&Self>) {
+        for (nth, (_, value)) in self.iter_mut().enumerate() {
+            value.restore(from.part(nth, |map| &map.as_slice()[nth].1));
         }
     }
 }

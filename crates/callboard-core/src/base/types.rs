@@ -3,11 +3,11 @@
 use super::data::{AnyData, Boxed, Data};
 use super::probe::Prober;
 use super::refusal::Refusal;
-use super::small_map::SmallMap;
 use super::suggest::{nearest, printable};
 use super::type_map::{Places, TypeMap};
 use super::unknown_name::{KnownNames, UnknownName};
-use super::value::{Value, ValueError};
+use super::value::{Links, Value, ValueError};
+use litemap::LiteMap;
 use serde::{Deserializer, Serialize, Serializer, de, ser};
 use std::any::{TypeId, type_name};
 use std::cell::RefCell;
@@ -123,13 +123,12 @@ pub(crate) struct Watchers {
 
 impl TypeInfo {
     pub fn new<T: Data>(name: &'static str, role: Role) -> Self {
-        let decoder = Decoder(|from| erased_serde::deserialize::<T>(from).map(Boxed::new));
         Self {
             id: TypeId::of::<T>(),
             name,
             rust_name: type_name::<T>(),
             role,
-            decoder,
+            decoder: Decoder(|from| erased_serde::deserialize::<T>(from).map(Boxed::new)),
             prober: Prober::of::<T>(),
             overwrite: None,
             machine: None,
@@ -140,8 +139,10 @@ impl TypeInfo {
 
 pub(crate) struct Types {
     infos: Vec<TypeInfo>,
-    by_name: SmallMap<&'static str, TypeIndex>,
-    pub index: TypeLookup,
+    by_name: LiteMap<&'static str, TypeIndex>,
+    by_id: TypeMap<Found, PLACES>,
+    /// Those for which that map had no room. There is hardly ever one.
+    overflow: Vec<(TypeId, Found)>,
 }
 
 impl KnownNames for Types {
@@ -164,8 +165,14 @@ impl Types {
         struct Nothing;
         let watchers = Watchers { caches: (1 << caches) - 1, ..Watchers::default() };
         infos.insert(0, TypeInfo { id: TypeId::of::<Nothing>(), watchers, ..TypeInfo::new::<()>("", Role::Nothing) });
-        let by_name = infos.iter().zip(0..).skip(1).map(|(info, kind)| (info.name, TypeIndex(kind))).collect();
-        Self { index: TypeLookup::new(&infos), infos, by_name }
+        let (mut by_name, mut by_id, mut overflow) = (LiteMap::new(), TypeMap::new(), Vec::new());
+        for (info, kind) in infos.iter().zip((0..).map(TypeIndex)).skip(1) {
+            let column = if info.role == Role::Controller { kind } else { TypeIndex::NONE };
+            let watched = if info.watchers.systems { column } else { TypeIndex::NONE };
+            by_name.insert(info.name, kind);
+            overflow.extend(by_id.insert(info.id, Found { kind, column, watched }));
+        }
+        Self { infos, by_name, by_id, overflow }
     }
 
     pub fn len(&self) -> usize {
@@ -181,9 +188,37 @@ impl Types {
         self.infos.iter().zip(0..).filter(move |(info, _)| info.role == role).map(|(_, kind)| TypeIndex(kind))
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn quick(&self) -> QuickIndex<'_> {
+        self.by_id.places()
+    }
+
+    #[inline(always)]
+    fn look_up(&self, id: TypeId) -> Found {
+        let found = self.quick().get(id, |found| *found);
+        if found.kind == TypeIndex::NONE { self.look_in_overflow(id) } else { found }
+    }
+
+    #[cold]
+    fn look_in_overflow(&self, id: TypeId) -> Found {
+        self.overflow.iter().find(|(other, _)| *other == id).map(|(_, found)| *found).unwrap_or_default()
+    }
+
+    /// A type's number, or [`TypeIndex::NONE`] if it is not registered.
+    #[inline(always)]
+    pub fn kind_of(&self, id: TypeId) -> TypeIndex {
+        self.look_up(id).kind
+    }
+
+    /// The same, but only for a controller.
+    #[inline(always)]
+    pub fn column_of(&self, id: TypeId) -> TypeIndex {
+        self.look_up(id).column
+    }
+
+    #[inline(always)]
     pub fn find<T: 'static>(&self) -> TypeIndex {
-        self.index.find(TypeId::of::<T>()).kind
+        self.kind_of(TypeId::of::<T>())
     }
 
     /// The number of `T`, if it was registered in that role.
@@ -193,7 +228,7 @@ impl Types {
     }
 
     pub fn of_value(&self, value: &dyn AnyData) -> Result<TypeIndex, Refusal> {
-        match self.index.find(value.id()).kind {
+        match self.kind_of(value.id()) {
             TypeIndex::NONE => Err(Refusal::Unregistered { type_name: value.rust_name(), role: "event" }),
             kind => Ok(kind),
         }
@@ -201,12 +236,12 @@ impl Types {
 
     #[inline]
     pub fn of_value_in(&self, value: &dyn AnyData, role: Role) -> Result<TypeIndex, Refusal> {
-        let kind = self.index.find(value.id()).kind;
+        let kind = self.kind_of(value.id());
         if self[kind].role == role { Ok(kind) } else { self.in_role(kind, role, value.rust_name()) }
     }
 
     #[inline]
-    fn in_role(&self, kind: TypeIndex, role: Role, type_name: &'static str) -> Result<TypeIndex, Refusal> {
+    pub fn in_role(&self, kind: TypeIndex, role: Role, type_name: &'static str) -> Result<TypeIndex, Refusal> {
         if self[kind].role == role { Ok(kind) } else { Err(Refusal::Unregistered { type_name, role: role.word() }) }
     }
 
@@ -236,14 +271,13 @@ impl Types {
 
     /// Runs `work` with these types known to everything that is encoded or decoded on this thread.
     pub fn scope<R>(self: &Arc<Self>, work: impl FnOnce() -> R) -> R {
-        struct Restore(Option<Arc<Types>>);
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                CURRENT.set(self.0.take());
-            }
-        }
-        let _restore = Restore(CURRENT.replace(Some(self.clone())));
+        let _restore = scopeguard::guard(CURRENT.replace(Some(self.clone())), |outer| CURRENT.set(outer));
         work()
+    }
+
+    /// Reads a tree as a value of this kind.
+    pub fn decode(self: &Arc<Self>, kind: TypeIndex, tree: &Value, links: &dyn Links) -> Result<Boxed, ValueError> {
+        self.scope(|| tree.decode(self[kind].decoder, links))
     }
 
     pub fn current<R>(read: impl FnOnce(&Arc<Self>) -> Result<R, String>) -> Result<R, String> {
@@ -276,38 +310,3 @@ pub(crate) struct Found {
 
 /// Finds nearly every type, for the fast half of a look-up.
 pub(crate) type QuickIndex<'a> = Places<'a, Found, PLACES>;
-
-/// The way from a Rust type to its [`TypeIndex`].
-pub(crate) struct TypeLookup {
-    map: TypeMap<Found, PLACES>,
-    /// Those for which the map had no room. There is hardly ever one.
-    overflow: Vec<(TypeId, Found)>,
-}
-
-impl TypeLookup {
-    fn new(infos: &[TypeInfo]) -> Self {
-        let mut map = TypeMap::new();
-        let overflow = infos.iter().zip(0..).skip(1).filter_map(|(info, kind)| {
-            let column = if info.role == Role::Controller { TypeIndex(kind) } else { TypeIndex::NONE };
-            let watched = if info.watchers.systems { column } else { TypeIndex::NONE };
-            map.insert(info.id, Found { kind: TypeIndex(kind), column, watched })
-        });
-        Self { overflow: overflow.collect(), map }
-    }
-
-    #[inline(always)]
-    pub fn quick(&self) -> QuickIndex<'_> {
-        self.map.places()
-    }
-
-    #[inline(always)]
-    pub fn find(&self, id: TypeId) -> Found {
-        let found = self.quick().get(id, |found| *found);
-        if found.kind == TypeIndex::NONE { self.find_overflow(id) } else { found }
-    }
-
-    #[cold]
-    fn find_overflow(&self, id: TypeId) -> Found {
-        self.overflow.iter().find(|(other, _)| *other == id).map(|(_, found)| *found).unwrap_or_default()
-    }
-}

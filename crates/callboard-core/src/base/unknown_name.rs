@@ -1,8 +1,10 @@
 //! The error for a name that was not found, which leaves the search for a likely one until it is printed.
 
+use super::debug::debug_as_display;
 use super::shared_map::SharedMap;
 use super::suggest::unknown;
 use smol_str::SmolStr;
+use std::borrow::Borrow;
 use std::fmt;
 use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
@@ -43,15 +45,15 @@ impl<T: AsRef<str> + Send + Sync> KnownNames for Vec<T> {
 
 /// The keys on either side of a name, in order. They are limited, since a hook that fails in every tick has its
 /// error printed each time.
-pub(crate) fn neighbours<'a, V: Clone, const CHUNK: usize>(
-    map: &'a SharedMap<Arc<str>, V, CHUNK>,
+pub(crate) fn neighbours<'a, K: Borrow<str> + Ord + Clone, V: Clone, const CHUNK: usize>(
+    map: &'a SharedMap<K, V, CHUNK>,
     name: &'a str,
 ) -> Vec<&'a str> {
     const EACH_SIDE: usize = 256;
-    let before = map.range::<str>((Unbounded, Excluded(name))).rev().take(EACH_SIDE);
-    let after = map.range::<str>((Excluded(name), Unbounded)).take(EACH_SIDE);
-    let mut names: Vec<&str> = before.chain(after).map(|(key, _)| &**key).collect();
-    names.sort_unstable();
+    let before = map.range::<str, _>((Unbounded, Excluded(name))).rev().take(EACH_SIDE);
+    let mut names: Vec<&str> = before.map(|(key, _)| key.borrow()).collect();
+    names.reverse();
+    names.extend(map.range::<str, _>((Excluded(name), Unbounded)).take(EACH_SIDE).map(|(key, _)| key.borrow()));
     names
 }
 
@@ -62,12 +64,7 @@ impl fmt::Display for UnknownName {
     }
 }
 
-/// The message, since this is what `main` and `unwrap` print.
-impl fmt::Debug for UnknownName {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+debug_as_display!(UnknownName);
 
 /// Two are equal if they ask for the same thing, whatever they would suggest.
 impl PartialEq for UnknownName {

@@ -5,6 +5,11 @@ use super::link::Link;
 use super::suggest::printable;
 use super::unknown_name::UnknownName;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// The name of a variable. Other names are `SmolStr`s, but [`VarChanged`](crate::VarChanged) hands this one to games, and
+/// converting it would allocate for each event.
+pub(crate) type VarName = Arc<str>;
 
 /// The value of a variable.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,20 +3,20 @@
 use super::resolve::{Resolver, Tree, controller_error, in_code};
 use super::{CONTENT_NODES, Level, Origin, Prefab, Setting};
 use crate::actor::Labels;
-use crate::base::{
-    ContentError, Field, Hasher, Limits, Refusal, SmallMap, TypeIndex, ValueError, Var, printable, unknown,
-};
+use crate::base::{ContentError, Field, Hasher, Limits, Refusal, TypeIndex, ValueError, Var, printable, unknown};
 use crate::catalog::Catalog;
 use crate::services::ContentCheck;
 use crate::spawn::{Blueprint, Content, LevelPlan, Recipe};
+use litemap::LiteMap;
+use smol_str::SmolStr;
 use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub(crate) fn compile<'a>(
     catalog: &'a Catalog,
-    prefabs: &'a SmallMap<String, Arc<Prefab>>,
-    levels: &'a SmallMap<String, Arc<Level>>,
+    prefabs: &'a LiteMap<String, Arc<Prefab>>,
+    levels: &'a LiteMap<String, Arc<Level>>,
 ) -> Result<Content, ContentError> {
     catalog.types.scope(|| {
         let mut resolver = Resolver::new(catalog, prefabs);
@@ -44,7 +44,7 @@ pub(crate) fn compile<'a>(
         for (name, prefab) in prefabs.iter() {
             check_ids(std::slice::from_ref(&**prefab)).map_err(|error| in_code(error, "prefab", name))?;
         }
-        let mut flat_levels = SmallMap::new();
+        let mut flat_levels = FlatLevels::new();
         for (name, version, roots) in &placed {
             flat_levels.insert(name.as_str(), (*version, Flat::new(roots)));
         }
@@ -52,8 +52,8 @@ pub(crate) fn compile<'a>(
         for (name, roots) in &trees {
             let mut recipe =
                 Flat::new(roots).recipe(catalog, None, &flat_levels).map_err(|error| in_code(error, "prefab", name))?;
-            let name: Arc<str> = name.as_str().into();
-            for (node, at) in recipe.nodes.iter_mut().zip(0..) {
+            let name: SmolStr = name.as_str().into();
+            for (node, at) in recipe.nodes.to_mut().iter_mut().zip(0..) {
                 node.origin = new_origin(&mut content, &name, at);
             }
             content.prefabs.insert(name, recipe);
@@ -61,16 +61,18 @@ pub(crate) fn compile<'a>(
         for (&name, (version, flat)) in flat_levels.iter() {
             let recipe =
                 flat.recipe(catalog, Some(name), &flat_levels).map_err(|error| in_code(error, "level", name))?;
-            let placements =
-                flat.keys.keys().filter_map(|&key| Some((key.into(), flat.find(key, None).ok()?))).collect();
-            content.levels.insert(name.into(), Arc::new(LevelPlan { recipe, version: *version, placements }));
+            let mut placements = BTreeMap::new();
+            placements.extend(flat.keys.keys().filter_map(|&key| Some((key.into(), flat.find(key, None).ok()?))));
+            content.levels.insert(name.into(), LevelPlan { recipe, version: *version, placements });
         }
+        content.prefab_names = Arc::new(content.prefabs.keys().cloned().collect());
+        content.level_names = Arc::new(content.levels.keys().cloned().collect());
         Ok(content)
     })
 }
 
 /// Numbers a prefab's node by a hash, so that adding another prefab changes no world's checksum.
-fn new_origin(content: &mut Content, prefab: &Arc<str>, at: u32) -> u32 {
+fn new_origin(content: &mut Content, prefab: &SmolStr, at: u32) -> u32 {
     let mut origin = Hasher::of(&(prefab, at)).to_bits() as u32;
     while origin == 0 || content.origins.contains_key(&origin) {
         origin = origin.wrapping_add(1);
@@ -106,7 +108,7 @@ struct Flat<'a> {
     keys: BTreeMap<&'a str, Vec<u32>>,
 }
 
-type FlatLevels<'a> = SmallMap<&'a str, (u32, Flat<'a>)>;
+type FlatLevels<'a> = LiteMap<&'a str, (u32, Flat<'a>)>;
 
 impl<'a> Flat<'a> {
     fn new(roots: &'a [Tree<'a>]) -> Self {
@@ -114,11 +116,9 @@ impl<'a> Flat<'a> {
         let mut stack: Vec<Row> = roots.iter().rev().map(|tree| Row { tree, parent: None, part: false }).collect();
         while let Some(row) = stack.pop() {
             let at = flat.rows.len() as u32;
-            stack.extend(row.tree.children.iter().rev().map(|(part, tree)| Row {
-                tree,
-                parent: Some(at),
-                part: *part,
-            }));
+            for (part, tree) in row.tree.children.iter().rev() {
+                stack.push(Row { tree, parent: Some(at), part: *part });
+            }
             if let Some(key) = row.tree.id.or(row.tree.name) {
                 flat.keys.entry(key).or_default().push(at);
             }
@@ -163,7 +163,7 @@ impl<'a> Flat<'a> {
         let controllers = &self.rows[at as usize].tree.controllers;
         let find = |height: usize, kind: TypeId| {
             let node = self.rows[self.lineage(Some(at)).nth(height)? as usize].tree;
-            let kind = catalog.types.index.find(kind).kind;
+            let kind = catalog.types.kind_of(kind);
             Some(node.controllers.iter().find(|held| held.kind == kind).map(|held| &*held.preset.ready))
         };
         for held in controllers {
@@ -222,7 +222,7 @@ impl<'a> Flat<'a> {
         }
 
         let (mut labels, mut handles) = (Labels { name: tree.name.map(Into::into), ..Labels::default() }, Vec::new());
-        labels.tags = tree.tags.iter().copied().collect::<BTreeSet<_>>().into_iter().map(Into::into).collect();
+        labels.tags = tree.tags.iter().map(SmolStr::new).collect();
         for (&name, &(setting, origin)) in &tree.vars {
             let within = [Field::Named("vars".into()), Field::Named(name.to_owned().into())];
             let failed = |message| origin.error(&within, &format!("vars.{name}"), &ValueError::new(message));

@@ -183,14 +183,16 @@ impl<'a> Item<'a> {
                     node.vars = vars.collect::<Result<_, ContentError>>()?;
                 }
                 "controllers" => node.controllers = field.controllers()?,
-                _ => field
-                    .items()?
-                    .try_for_each(|child| child.node().map(|child| node.children.push((name == "parts", child))))?,
+                // Parts come before children, in whichever order the two fields are.
+                "parts" => drop(node.children.splice(..0, field.children(true)?)),
+                _ => node.children.extend(field.children(false)?),
             }
         }
-        // Fields may come in any order, and that must not change the order of the nodes.
-        node.children.sort_by_key(|(part, _)| !part);
         Ok(node)
+    }
+
+    fn children(self, are_parts: bool) -> Result<Vec<(bool, Prefab)>, ContentError> {
+        self.items()?.map(|child| Ok((are_parts, child.node()?))).collect()
     }
 
     fn controllers(self) -> Result<Vec<Entry>, ContentError> {

@@ -2,13 +2,13 @@
 
 use super::{Entry, Origin, Prefab, Setting};
 use crate::base::{
-    Actor, ContentError, Field, Limits, Link, Links, Role, SmallMap, Time, TypeIndex, Value, ValueError, printable,
-    unknown,
+    Actor, ContentError, Field, Limits, Link, Links, Role, Time, TypeIndex, Value, ValueError, printable, unknown,
 };
 use crate::catalog::Catalog;
 use crate::spawn::{Linked, Pool, Preset};
+use litemap::LiteMap;
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// A description with all that it inherits.
@@ -18,7 +18,7 @@ pub(super) struct Tree<'a> {
     pub prefab: Option<&'a str>,
     pub name: Option<&'a str>,
     pub id: Option<&'a str>,
-    pub tags: Vec<&'a str>,
+    pub tags: BTreeSet<&'a str>,
     pub vars: BTreeMap<&'a str, (&'a Setting, &'a Origin)>,
     pub controllers: Vec<Held<'a>>,
     /// Shared with the prefab until one is overridden, so that prefabs which double at each level stay small here.
@@ -43,15 +43,15 @@ pub(super) struct Held<'a> {
 
 pub(super) struct Resolver<'a> {
     catalog: &'a Catalog,
-    prefabs: &'a SmallMap<String, Arc<Prefab>>,
-    done: SmallMap<&'a str, Tree<'a>>,
+    prefabs: &'a LiteMap<String, Arc<Prefab>>,
+    done: LiteMap<&'a str, Tree<'a>>,
     /// The prefabs that are being resolved, outermost first.
     open: Vec<&'a str>,
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(catalog: &'a Catalog, prefabs: &'a SmallMap<String, Arc<Prefab>>) -> Self {
-        Self { catalog, prefabs, done: SmallMap::new(), open: Vec::new() }
+    pub fn new(catalog: &'a Catalog, prefabs: &'a LiteMap<String, Arc<Prefab>>) -> Self {
+        Self { catalog, prefabs, done: LiteMap::new(), open: Vec::new() }
     }
 
     /// A named prefab, which `user` refers to from `depth` levels down a hierarchy.
@@ -60,7 +60,8 @@ impl<'a> Resolver<'a> {
         if let Some(tree) = self.done.get(name) {
             return Ok(tree.clone());
         }
-        let Some((name, prefab)) = self.prefabs.get_key_value(name) else {
+        let Some((name, prefab)) = self.prefabs.find_index(name).ok().and_then(|at| self.prefabs.get_indexed(at))
+        else {
             return Err(user.complaint(field, unknown("prefab", name, self.prefabs.keys().map(String::as_str))));
         };
         if let Some(first) = self.open.iter().position(|open| open == name) {
@@ -73,20 +74,16 @@ impl<'a> Resolver<'a> {
         self.open.push(name);
         let resolved = self.node(prefab, None, depth).map_err(|error| in_code(error, "prefab", name));
         self.open.pop();
-        let tree = Tree {
-            prefab: Some(name),
-            pool: prefab.pool.or(resolved.as_ref().ok().and_then(|tree| tree.pool)),
-            ..resolved?
-        };
+        let mut tree = resolved?;
+        (tree.prefab, tree.pool) = (Some(name.as_str()), prefab.pool.or(tree.pool));
+        let failed = |message: &str| Err(prefab.origin.complaint("pool", message));
         match tree.pool {
             Some(pool) if pool.prewarm > pool.idle_limit || pool.prewarm as usize > self.catalog.limits.actors => {
                 let most = self.catalog.limits.actors.min(pool.idle_limit as usize);
-                Err(prefab
-                    .origin
-                    .complaint("pool", format!("`prewarm` is above the limit of {most}; raise `idle_limit`")))
+                failed(&format!("`prewarm` is above the limit of {most}; raise `idle_limit`"))
             }
-            Some(Pool { cap: Some(0), .. }) => Err(prefab.origin.complaint("pool", "a cap of 0 lets nothing spawn")),
-            _ => Ok(self.done.get_or_insert_with(name, || tree).clone()),
+            Some(Pool { cap: Some(0), .. }) => failed("a cap of 0 lets nothing spawn"),
+            _ => Ok(self.done.entry(name).or_insert(tree).clone()),
         }
     }
 
@@ -94,18 +91,12 @@ impl<'a> Resolver<'a> {
         self.nested(placement, None, 0)
     }
 
-    fn nested(
-        &mut self,
-        node: &'a Prefab,
-        inherited: Option<Tree<'a>>,
-        depth: usize,
-    ) -> Result<Tree<'a>, ContentError> {
+    fn nested(&mut self, node: &'a Prefab, base: Option<Tree<'a>>, depth: usize) -> Result<Tree<'a>, ContentError> {
         if node.pool.is_some() {
-            return Err(node
-                .origin
-                .complaint("pool", "only a named prefab has a pool; make this one, and place it here"));
+            let advice = "only a named prefab has a pool; make this one, and place it here";
+            return Err(node.origin.complaint("pool", advice));
         }
-        self.node(node, inherited, depth)
+        self.node(node, base, depth)
     }
 
     fn node(&mut self, node: &'a Prefab, inherited: Option<Tree<'a>>, depth: usize) -> Result<Tree<'a>, ContentError> {
@@ -153,9 +144,8 @@ impl<'a> Resolver<'a> {
         let failed = |subject: &str, error: ValueError| controller_error(origin, subject, &error);
         let (kind, preset) = match entry {
             Entry::Whole(value) => {
-                let kind = types
-                    .of_value_in(&**value, Role::Controller)
-                    .map_err(|error| failed("", ValueError::new(error)))?;
+                let kind = types.of_value_in(&**value, Role::Controller);
+                let kind = kind.map_err(|error| failed("", ValueError::new(error)))?;
                 (kind, Preset { ready: value.clone(), linked: None })
             }
             Entry::Patch(name, patch) => {
@@ -174,7 +164,7 @@ impl<'a> Resolver<'a> {
                 };
                 value.merge(patch);
                 let seen = Seen::default();
-                let ready = value.decode(types[kind].decoder, &seen).map_err(|error| failed(name, error))?;
+                let ready = types.decode(kind, &value, &seen).map_err(|error| failed(name, error))?;
                 let (handles, links) = (seen.handles.take(), seen.links.take());
                 let linked = (!handles.is_empty() || !links.is_empty()).then_some(Linked { value, handles, links });
                 (kind, Preset { ready, linked })

@@ -22,12 +22,7 @@ impl TypeRef {
     }
 
     pub fn resolve(self, types: &Types, role: Role) -> Result<TypeIndex, Refusal> {
-        let kind = types.index.find(self.id).kind;
-        if types[kind].role == role {
-            Ok(kind)
-        } else {
-            Err(Refusal::Unregistered { type_name: self.name, role: role.word() })
-        }
+        types.in_role(types.kind_of(self.id), role, self.name)
     }
 }
 

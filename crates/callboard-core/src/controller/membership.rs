@@ -124,7 +124,7 @@ impl WorldCx<'_> {
         if self.read().has(node, kind) {
             return self.rewrite(node, controller, |value| value.merge(patch));
         }
-        let decoded = types.scope(|| patch.decode(types[kind].decoder, &NoLinks));
+        let decoded = types.decode(kind, patch, &NoLinks);
         self.add_kind(node, kind, decoded.map_err(|error| Refusal::Invalid(format!("`{controller}`: {error}")))?)
     }
 

@@ -7,7 +7,7 @@ mod membership;
 mod verbs;
 
 pub use describe::Describe;
-pub(crate) use describe::{Declared, Handler, StateNames, TypeRef, handler};
+pub(crate) use describe::{Declared, Handler, TypeRef, handler};
 pub(crate) use hooks::Hooks;
 pub use verbs::Several;
 

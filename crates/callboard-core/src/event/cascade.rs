@@ -47,11 +47,11 @@ impl Dispatcher<'_> {
     pub fn describe_round(&self) -> String {
         let pending = &self.records.pending;
         let mut items = Vec::new();
-        let queues = [("start", &pending.starts), ("end", &pending.endings)];
-        for (verb, &node) in queues.iter().flat_map(|(verb, nodes)| nodes.iter().take(SAMPLE).map(move |it| (verb, it)))
-        {
-            let controllers: Vec<_> = self.read().kinds(node).map(|kind| self.catalog.name(kind)).collect();
-            items.push(format!("{verb} ({}) of {}", controllers.join(", "), self.describe_node(node)));
+        for (verb, nodes) in [("start", &pending.starts), ("end", &pending.endings)] {
+            for &node in nodes.iter().take(SAMPLE) {
+                let controllers: Vec<_> = self.read().kinds(node).map(|kind| self.catalog.name(kind)).collect();
+                items.push(format!("{verb} ({}) of {}", controllers.join(", "), self.describe_node(node)));
+            }
         }
         items.extend(pending.events.iter().take(SAMPLE).map(|queued| self.describe_event(queued)));
         self.describe_reactions(&mut items);
@@ -87,14 +87,14 @@ impl Dispatcher<'_> {
         let systems = audience
             .systems
             .iter()
-            .map(|trigger_id| self.catalog.name(self.hook_table.systems.all[trigger_id.system].kind));
+            .map(|&trigger_id| self.catalog.name(self.hook_table.systems.trigger(trigger_id).0.kind));
         nodes.chain(systems.map(String::from)).collect::<Vec<_>>().join(" and ")
     }
 
     fn describe_reactions(&self, items: &mut Vec<String>) {
         let (systems, work) = (&self.hook_table.systems, &self.records.pending.systems);
         for watched in &systems.watched {
-            let is_watched = |id| self.catalog.types.index.find(id).kind == watched.kind;
+            let is_watched = |id| self.catalog.types.kind_of(id) == watched.kind;
             let watchers = systems.all.iter().filter(|system| {
                 system.code.compared().any(|(read, _)| is_watched(read.id))
                     || system.code.asked().any(|read| is_watched(read.id))
@@ -125,9 +125,9 @@ impl Dispatcher<'_> {
     fn states_of(&self, node: Actor, kind: TypeIndex) -> Option<String> {
         let (code, store) = (self.hook_table.controller(kind), self.store.reader());
         if let Some(machine) = code.machine {
-            return Some(self.catalog.name(self.catalog.types.index.find((machine.id)(store, node)?).kind).into());
+            return Some(self.catalog.name(self.catalog.types.kind_of((machine.id)(store, node)?)).into());
         }
-        let (names, value) = (code.state_names.as_ref()?, store.erased(node, kind).ok()?);
+        let (names, value) = (code.declared.state_names.as_ref()?, store.erased(node, kind).ok()?);
         catch(|| names(value)).ok()?.map(|names| printable(&names))
     }
 
@@ -136,9 +136,8 @@ impl Dispatcher<'_> {
     /// Paired events are still delivered. They cannot go on for ever, since nothing can be spawned or culled meanwhile.
     #[cold]
     pub(crate) fn drop_cascade(&mut self, limit: &Refusal, chain: &Chain) {
-        self.set_site(TypeIndex::NONE, "settle");
         let message = format!("a runaway cascade was dropped, as {limit}; it went on: {chain}");
-        self.records.raise(self.catalog, None, Error::msg(message), false);
+        self.fault("settle", None, Error::msg(message));
         let was_closed = self.records.pending.closed.replace(DROPPING);
         while self.is_unsettled() {
             self.drop_starts(EndReason::FailedToStart);

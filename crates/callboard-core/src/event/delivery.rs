@@ -2,8 +2,8 @@
 
 use super::builtin::Ended;
 use super::queue::{EventBody, QueuedEvent};
-use crate::actor::{ControllerId, Owner};
-use crate::base::{Actor, AnyData, Boxed, Data, Error, Limits, Stage, TypeIndex, catch};
+use crate::actor::{Actors, ControllerId, Owner};
+use crate::base::{Actor, AnyData, Boxed, Data, Limits, Stage, TypeIndex, catch};
 use crate::controller::Handler;
 use crate::dispatcher::Dispatcher;
 use crate::machine::Cause;
@@ -50,7 +50,7 @@ impl Dispatcher<'_> {
     }
 
     pub fn event<'e>(&self, value: &'e Boxed) -> Event<'e> {
-        Event { kind: self.catalog.types.index.find(value.id()).kind, value: &**value, to_any: true }
+        Event { kind: self.catalog.types.kind_of(value.id()), value: &**value, to_any: true }
     }
 
     /// A change of state may also carry out up to `more` further changes from the queue, which it subtracts.
@@ -99,17 +99,11 @@ impl Dispatcher<'_> {
     /// Keeps an event until its actor has begun play.
     fn hold(&mut self, to: Actor, queued: QueuedEvent) {
         let waiting = self.records.state.waiting.entry(to).or_default();
-        match Limits::check(
-            waiting.len() + 1,
-            self.catalog.limits.events,
-            "events that wait for one actor to begin play",
-        ) {
+        let what = "events that wait for one actor to begin play";
+        match Limits::check(waiting.len() + 1, self.catalog.limits.events, what) {
             Ok(()) => waiting.push(queued),
             Err(_) if queued.is_paired() => waiting.push(queued),
-            Err(limit) => {
-                self.set_site(TypeIndex::NONE, "settle");
-                self.records.raise(self.catalog, Some(to), Error::from(limit), false);
-            }
+            Err(limit) => self.fault("settle", Some(to), limit.into()),
         }
     }
 
@@ -140,25 +134,19 @@ impl Dispatcher<'_> {
 
     /// Tells every playing actor that handles the event and has none of `skip`, and then the systems.
     pub fn broadcast_now(&mut self, event: &Boxed, skip: Gates) {
-        let event = self.event(event);
-        let (event, audience) = (
-            Event { to_any: !self.catalog[event.kind].optional, ..event },
-            &self.hook_table.audiences[event.kind.index()],
-        );
+        let mut event = self.event(event);
+        event.to_any = !self.catalog[event.kind].optional;
+        let audience = &self.hook_table.audiences[event.kind.index()];
         self.store.flush();
-        let mut actors = self.records.list();
         let (store, nodes) = (self.store.reader(), &self.records.state.nodes);
-        for table in audience.controllers.iter().flat_map(|&kind| store.tables_with(kind)) {
-            actors.extend(store.nodes_in(table).map(|node| nodes.actor_of(node)));
-        }
-        actors.sort_unstable();
-        actors.dedup();
-        for &actor in &actors {
+        let tables = audience.controllers.iter().flat_map(|&kind| store.tables_with(kind));
+        let actors = Actors::of(tables.flat_map(|table| store.nodes_in(table)).map(|node| nodes.actor_of(node)));
+        for actor in actors.distinct() {
             if self.read().may_run(actor, TypeIndex::NONE, Gates::NOT_PLAYING | skip) {
                 self.tell_node(actor, event, None);
             }
         }
-        self.records.recycle(actors);
+
         self.tell_systems(event, skip);
     }
 
@@ -205,28 +193,31 @@ impl Dispatcher<'_> {
     /// transitions.
     fn tell_node(&mut self, root: Actor, event: Event, only: Option<TypeIndex>) {
         let (catalog, hook_table) = (self.catalog, self.hook_table);
-        let controllers = self.controllers(root, |node, kind| {
-            let handles = catalog[kind].hears.contains(&event.kind) || event.to_any && catalog[kind].hears_any;
-            handles && only.is_none_or(|only| (node, kind) == (root, only))
-        });
+        let mut controllers = std::mem::take(&mut self.scratch.controllers);
+        let handles = |kind| catalog[kind].hears.contains(&event.kind) || event.to_any && catalog[kind].hears_any;
+        let is_told =
+            |&(node, kind): &ControllerId| handles(kind) && only.is_none_or(|only| (node, kind) == (root, only));
+        controllers.extend(self.read().controllers(root).filter(is_told));
         for &controller in &controllers {
-            let member = hook_table.controller(controller.1);
-            let typed = member.handlers.iter().filter(|(kind, _)| *kind == event.kind).map(|(_, handler)| handler);
-            typed
-                .chain(member.any_handler.iter().filter(|_| event.to_any))
-                .for_each(|handler| self.handle(controller, event, handler));
+            let code = hook_table.controller(controller.1);
+            let typed = code.handlers.iter().filter(|(kind, _)| *kind == event.kind).map(|(_, handler)| handler);
+            for handler in typed.chain(code.declared.any_handler.iter().filter(|_| event.to_any)) {
+                self.handle(controller, event, handler);
+            }
         }
-        let machines = || controllers.iter().filter(|controller| catalog[controller.1].machine);
-        machines().for_each(|&controller| self.tell_state(controller, event));
-        machines()
-            .for_each(|&controller| self.offer(controller, Some(event), |exit| exit.cause == Cause::Event(event.kind)));
-        self.recycle(controllers);
+        controllers.retain(|&(_, kind)| catalog[kind].machine);
+        for &machine in &controllers {
+            self.tell_state(machine, event);
+        }
+        for machine in controllers.drain(..) {
+            self.offer(machine, Some(event), |exit| exit.cause == Cause::Event(event.kind));
+        }
+        self.scratch.controllers = controllers;
     }
 
     fn handle(&mut self, (node, kind): ControllerId, event: Event, handler: &Handler) {
         if self.read().may_run(node, kind, Gates::FOR_EVENTS) {
-            self.records.local.reports.site = Site { kind, hook: "on", event: event.kind };
-            self.records.local.reports.time_type(kind);
+            self.records.local.reports.enter(Site { kind, hook: "on", event: event.kind });
             self.records.trace(self.catalog, Some(node), || None);
             self.lend((node, kind), |value, cx| handler(value.into_dyn(), event.value, cx));
         }

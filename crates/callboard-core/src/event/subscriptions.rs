@@ -30,7 +30,7 @@ impl Subscriptions {
     }
 
     pub fn has(&self, listener: Listener, source: Actor, event: TypeIndex) -> bool {
-        self.by_listener.contains_key(&(listener, source, event))
+        self.by_listener.get(&(listener, source, event)).is_some()
     }
 
     pub fn add(&mut self, listener: Listener, source: Actor, event: TypeIndex) {
@@ -42,8 +42,7 @@ impl Subscriptions {
     }
 
     pub fn remove(&mut self, listener: Listener, source: Actor, event: TypeIndex) -> bool {
-        let Some(&serial) = self.by_listener.get(&(listener, source, event)) else { return false };
-        self.by_listener.remove(&(listener, source, event));
+        let Some(serial) = self.by_listener.remove(&(listener, source, event)) else { return false };
         self.by_source.remove(&(source, event, serial));
         true
     }
@@ -61,7 +60,7 @@ impl Subscriptions {
 
     /// Each subscription's listener and source.
     pub fn all(&self) -> impl Iterator<Item = (Listener, Actor)> {
-        self.by_listener.keys().map(|&(listener, source, _)| (listener, source))
+        self.by_listener.iter().map(|(&(listener, source, _), _)| (listener, source))
     }
 
     /// Ends the subscriptions of one listener.

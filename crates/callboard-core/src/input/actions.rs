@@ -1,6 +1,7 @@
 //! Buttons and axes: their names, and what one player does with them in one tick.
 
-use crate::base::{Actor, Limits, Refusal, UnknownName, reusing_clone};
+use crate::base::{Actor, Limits, Original, Player, Refusal, Stored, UnknownName, Versioned, reusing_clone};
+use litemap::LiteMap;
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, Mutex};
 
@@ -183,6 +184,22 @@ pub(crate) struct PlayerState {
 }
 
 reusing_clone!(PlayerState { now, before, possessed, held_when_run, released_since });
+
+pub(crate) type Players = LiteMap<Player, PlayerState>;
+
+/// They are copied whole, but not by the map's own `clone_from`, which allocates.
+impl Versioned for Players {
+    fn save(&self, into: &mut Stored, _: &Stored) {
+        into.reuse(Self::new).restore(Original::Live(self));
+    }
+
+    fn restore(&mut self, from: Original<&Self>) {
+        self.retain(|player, _| from.value().contains_key(player));
+        for (&player, state) in from.value() {
+            self.entry(player).or_default().clone_from(state);
+        }
+    }
+}
 
 impl PlayerState {
     /// What has changed in this tick.

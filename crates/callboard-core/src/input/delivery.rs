@@ -7,7 +7,6 @@ use crate::dispatcher::Dispatcher;
 use crate::event::{PlayerJoined, PlayerLeft};
 use crate::hook::Hook;
 use crate::store::Gates;
-use crate::world_ref::WorldRef;
 
 impl Dispatcher<'_> {
     pub(crate) fn update_players(&mut self, inputs: &Inputs) {
@@ -26,11 +25,13 @@ impl Dispatcher<'_> {
                 self.tell_world(PlayerJoined { player });
             }
         }
-        self.records.state.players.values_mut().for_each(|player_state| player_state.before = player_state.now);
+        for (_, state) in &mut self.records.state.players {
+            state.before = state.now;
+        }
         for &(player, controls) in &inputs.controls {
             match self.records.state.players.get_mut(&player) {
                 Some(player_state) => player_state.now = controls,
-                None => self.refuse(Refusal::NoSuchPlayer(player).into()),
+                None => self.fault("step", None, Refusal::NoSuchPlayer(player).into()),
             }
         }
         for (&player, player_state) in self.records.state.players.iter() {
@@ -48,9 +49,9 @@ impl Dispatcher<'_> {
                 event.iter().try_for_each(|event| this.cx().check_event(event).map(drop))?;
                 Ok(event)
             });
-            self.dropping(None, |this| {
-                event.flatten().iter().for_each(|event| this.broadcast_now(event, Gates::PROXY))
-            });
+            if let Some(event) = event.flatten() {
+                self.dropping(None, move |this| this.broadcast_now(&event, Gates::PROXY));
+            }
         }
     }
 
@@ -58,29 +59,26 @@ impl Dispatcher<'_> {
     pub(crate) fn deliver_input(&mut self) {
         let (catalog, hook_table) = (self.catalog, self.hook_table);
         let paused = self.records.state.clock.paused;
-        self.records.state.players.values_mut().for_each(|player_state| player_state.begin_phase(0, paused));
+        for (_, state) in &mut self.records.state.players {
+            state.begin_phase(0, paused);
+        }
+        let mut controllers = std::mem::take(&mut self.scratch.controllers);
         // No hook can make a player join or leave.
         for nth in 0..self.records.state.players.len() {
             let Some(player_state) = self.records.state.players.values().nth(nth) else { break };
-            let (unknown_input, world) = (
-                self.records.local.unknown_input.clone(),
-                WorldRef { store: self.store.reader(), records: self.records, catalog },
-            );
+            let (unknown_input, world) = (self.records.local.unknown_input.clone(), self.read());
             let mut input = Input::new(&catalog.actions, &unknown_input, Some(player_state));
-            let mut controllers = self.scratch.controllers.pop().unwrap_or_default();
-            for node in player_state.possessed.iter().flat_map(|&actor| world.nodes().scope(actor)) {
-                controllers
-                    .extend(world.kinds(node).filter(|&kind| catalog[kind].has(Hook::Input)).map(|kind| (node, kind)));
-            }
-            controllers.sort_by_key(|&(_, kind)| std::cmp::Reverse(hook_table.controller(kind).priority));
-            for &(node, kind) in &controllers {
+            let possessed = player_state.possessed.iter().flat_map(|&actor| world.controllers(actor));
+            controllers.extend(possessed.filter(|&(_, kind)| catalog[kind].has(Hook::Input)));
+            controllers.sort_by_key(|&(_, kind)| std::cmp::Reverse(hook_table.controller(kind).declared.priority));
+            for (node, kind) in controllers.drain(..) {
                 input.pausable = self.read().is_pausable(node, kind);
                 if self.read().may_run(node, kind, Gates::FOR_EVENTS | Gates::PROXY | Gates::PAUSED.when(paused)) {
                     let hook = hook_table.controller(kind).hooks.input;
                     self.try_hook((node, kind), Hook::Input, |value, cx| hook(value.into_dyn(), &mut input, cx));
                 }
             }
-            self.recycle(controllers);
         }
+        self.scratch.controllers = controllers;
     }
 }

@@ -7,7 +7,7 @@ mod inputs;
 mod possession;
 
 pub use actions::{Actions, Axis, Button, Controls, Input, KeyBinding};
-pub(crate) use actions::{PlayerState, UnknownInput};
+pub(crate) use actions::{PlayerState, Players, UnknownInput};
 pub(crate) use frame_presses::FramePresses;
 pub(crate) use inputs::Wrap;
 pub use inputs::{Command, Inputs};

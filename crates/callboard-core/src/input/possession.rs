@@ -14,7 +14,7 @@ impl WorldCx<'_> {
             return Ok(());
         }
         self.unpossess(actor);
-        self.records.state.players.get_or_insert_with(player, Default::default).possessed.push(actor);
+        self.records.state.players.entry(player).or_default().possessed.push(actor);
         self.switch(actor, |details| details.own.authority = Some(player))
     }
 

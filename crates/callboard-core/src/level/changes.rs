@@ -1,10 +1,13 @@
 //! Loading and unloading levels.
 
 use super::loaded::{LevelRequest, Loaded};
-use crate::base::{Actor, EndReason, Error, LevelId, Limits, Refusal, Result, SmallMap, TypeIndex};
+use crate::base::{Actor, EndReason, Error, LevelId, Limits, Refusal, Result, TypeIndex};
 use crate::dispatcher::Dispatcher;
 use crate::lifecycle::SpawnOrigin;
 use crate::spawn::{LevelPlan, Placing};
+use litemap::LiteMap;
+use smol_str::SmolStr;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The levels whose actors a change ends.
@@ -47,9 +50,11 @@ impl Dispatcher<'_> {
             LevelRequest::Restart(id) => ("restart", name(*id)),
         };
         let limit = Refusal::Limit { what: "changes of level that each ask for the next", limit: Limits::NESTING };
-        let error = Error::msg(format_args!("a request to {verb} `{name}` was dropped, as {limit}"));
-        self.set_site(TypeIndex::NONE, "level change");
-        self.records.raise(self.catalog, None, error, false);
+        self.fault(
+            "level change",
+            None,
+            Error::msg(format_args!("a request to {verb} `{name}` was dropped, as {limit}")),
+        );
     }
 
     /// A level that an earlier change has taken out needs nothing more.
@@ -90,32 +95,24 @@ impl Dispatcher<'_> {
         Ok(())
     }
 
-    fn plan(&self, name: &str) -> Result<Arc<LevelPlan>, Refusal> {
-        Ok(self.catalog.content.level(name)?.1.clone())
-    }
-
     /// Checks that a level will fit once others have left, before anything is ended.
-    fn check_level(&mut self, name: &Arc<str>, anchor: Option<Actor>, leaving: Leaving) -> Result<(), Refusal> {
-        let plan = self.plan(name)?;
-        let (ending, skipped) = (self.ending(leaving), self.travellers(name, &plan).1);
-        let state = &self.records.state;
-        let (mut count, mut freed) = (0, SmallMap::new());
-        let top =
-            |&&root: &&Actor| !state.nodes.lineage(root).skip(1).any(|above| ending.binary_search(&above).is_ok());
-        for node in ending
-            .iter()
-            .filter(top)
-            .flat_map(|&root| state.nodes.walk(root, |node| !state.nodes.details(node).persistent))
-        {
+    fn check_level(&mut self, name: &SmolStr, anchor: Option<Actor>, leaving: Leaving) -> Result<(), Refusal> {
+        let plan = self.catalog.content.level(name)?;
+        let (ending, skipped) = (self.ending(leaving), self.travellers(name, plan).1);
+        let (nodes, pools) = (&self.records.state.nodes, &self.records.state.pools);
+        let (mut count, mut freed) = (0, LiteMap::<_, u32>::new());
+        let is_top = |&&root: &&Actor| !nodes.lineage(root).skip(1).any(|above| ending.binary_search(&above).is_ok());
+        let ends = |node| !nodes.details(node).persistent;
+        for node in ending.iter().filter(is_top).flat_map(|&root| nodes.walk(root, ends)) {
             count += 1;
-            if let Some(pooled) = state.nodes.details(node).pooled.filter(|pooled| pooled.nth == 0) {
-                *freed.get_or_insert_with(state.pools[pooled.pool].prefab.clone(), || 0) += 1;
+            if let Some(pooled) = nodes.details(node).pooled.filter(|pooled| pooled.nth == 0) {
+                *freed.entry(pools[pooled.pool].prefab.clone()).or_default() += 1;
             }
         }
         let coming = skipped.iter().filter(|&&skipped| !skipped).count();
         let cx = self.cx();
         cx.check_room(coming.saturating_sub(count), plan.recipe.depth, anchor)?;
-        cx.check_pools(plan.recipe.borrowed(), &skipped, |prefab| freed.get(prefab).copied().unwrap_or(0))
+        cx.check_pools(&plan.recipe, &skipped, |prefab| freed.get(prefab).copied().unwrap_or(0))
     }
 
     /// The living nodes of these levels, in order.
@@ -193,9 +190,8 @@ impl Dispatcher<'_> {
         let mut found = Vec::new();
         for level in self.records.state.levels.loaded.iter().filter(|level| leaving.has(level.number)) {
             let placed = level.nodes.iter().zip(0..).filter_map(|(&node, at)| Some((node?, at)));
-            found.extend(
-                placed.filter(|&(node, _)| self.travels(node)).map(|(node, at)| ((level.name.clone(), at), node)),
-            );
+            let travelling = placed.filter(|&(node, _)| self.travels(node));
+            found.extend(travelling.map(|(node, at)| ((level.name.clone(), at), node)));
         }
         self.records.state.levels.travellers.extend(found);
     }
@@ -214,7 +210,7 @@ impl Dispatcher<'_> {
     }
 
     fn reset_resources(&mut self) {
-        for (kind, first) in self.catalog.resources.iter().filter(|(kind, _)| self.catalog[*kind].per_level) {
+        for (kind, first) in self.catalog.resources.iter().filter(|(kind, _)| self.catalog[**kind].per_level) {
             self.guarded((None, TypeIndex::NONE), |this| {
                 Ok(this.records.state.resources.insert(*kind, first.clone().into()).is_some())
             });
@@ -222,7 +218,7 @@ impl Dispatcher<'_> {
     }
 
     /// For each of a level's nodes, its handle if it is part of a persistent placement that lives, and whether it is.
-    fn travellers(&self, name: &Arc<str>, plan: &LevelPlan) -> (Vec<Option<Actor>>, Vec<bool>) {
+    fn travellers(&self, name: &SmolStr, plan: &LevelPlan) -> (Vec<Option<Actor>>, Vec<bool>) {
         let (nodes, known) = (&plan.recipe.nodes, &self.records.state.levels.travellers);
         let (mut handles, mut skipped) = (vec![None; nodes.len()], vec![false; nodes.len()]);
         let known = known.range((name.clone(), 0)..(name.clone(), nodes.len() as u32));
@@ -238,12 +234,12 @@ impl Dispatcher<'_> {
     pub(crate) fn load(
         &mut self,
         id: LevelId,
-        name: Arc<str>,
+        name: SmolStr,
         number: u16,
         anchor: Option<Actor>,
     ) -> Result<(), Refusal> {
-        let plan = self.plan(&name)?;
-        let (mut handles, skipped) = self.travellers(&name, &plan);
+        let plan = self.catalog.content.level(&name)?;
+        let (mut handles, skipped) = self.travellers(&name, plan);
         // Teardown hooks have run since the check, and may have ended the anchor or filled the world.
         let coming = skipped.iter().filter(|&&skipped| !skipped).count();
         self.cx().check_room(coming, plan.recipe.depth, anchor)?;
@@ -257,15 +253,15 @@ impl Dispatcher<'_> {
             handles: &mut handles,
             skipped: &skipped,
         };
-        self.cx().place(plan.recipe.borrowed(), &mut placing, None);
+        self.cx().place(&plan.recipe, &mut placing, None);
 
         let levels = &mut self.records.state.levels;
         for (root, node) in plan.recipe.nodes.iter().enumerate().filter(|(_, node)| node.persistent) {
             let tree = (root as u32..node.end).filter_map(|at| Some(((name.clone(), at), handles[at as usize]?)));
             levels.travellers.extend(tree);
         }
-        let placed =
-            plan.placements.iter().filter_map(|(key, &at)| Some((key.clone(), handles[at as usize]?))).collect();
+        let mut placed = BTreeMap::new();
+        placed.extend(plan.placements.iter().filter_map(|(key, &at)| Some((key.clone(), handles[at as usize]?))));
         let level =
             Loaded { id, name, number, anchor, placed: Arc::new(placed), nodes: handles.into(), names: Arc::default() };
         let restarted = levels.loaded.iter_mut().find(|level| level.id == id);

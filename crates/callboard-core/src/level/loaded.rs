@@ -2,6 +2,7 @@
 
 use crate::base::{Actor, LevelId, reusing_clone};
 use serde::Serialize;
+use smol_str::SmolStr;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
@@ -9,19 +10,19 @@ use std::sync::{Arc, OnceLock};
 #[derive(Clone, Serialize)]
 pub(crate) struct Loaded {
     pub id: LevelId,
-    pub name: Arc<str>,
+    pub name: SmolStr,
     /// What its nodes have in [`Node::level`](super::Node::level).
     #[serde(skip)]
     pub number: u16,
     /// The actor that its placements were put under.
     pub anchor: Option<Actor>,
     /// The handles of the placements that a link can name.
-    pub placed: Arc<BTreeMap<Arc<str>, Actor>>,
+    pub placed: Arc<BTreeMap<SmolStr, Actor>>,
     /// The handle that each of its nodes was given, to tell which travel on when it leaves.
     pub nodes: Arc<[Option<Actor>]>,
     /// `placed` the other way round, once it has been asked for.
     #[serde(skip)]
-    pub names: Arc<OnceLock<BTreeMap<Actor, Arc<str>>>>,
+    pub names: Arc<OnceLock<BTreeMap<Actor, SmolStr>>>,
 }
 
 impl Loaded {
@@ -79,8 +80,8 @@ impl Deref for LoadedLevels {
 
 #[derive(Clone, Serialize)]
 pub(crate) enum LevelRequest {
-    Open(LevelId, Arc<str>),
-    Add(LevelId, Arc<str>, Option<Actor>),
+    Open(LevelId, SmolStr),
+    Add(LevelId, SmolStr, Option<Actor>),
     Remove(LevelId),
     Restart(LevelId),
 }
@@ -92,7 +93,7 @@ pub(crate) struct Levels {
     pub loaded: LoadedLevels,
     pub requests: Vec<LevelRequest>,
     /// The nodes of persistent placements, by the level's name and the node's number in it.
-    pub travellers: BTreeMap<(Arc<str>, u32), Actor>,
+    pub travellers: BTreeMap<(SmolStr, u32), Actor>,
 }
 
 reusing_clone!(Levels { last_id, loaded, requests, travellers });

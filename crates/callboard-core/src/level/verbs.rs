@@ -3,7 +3,7 @@
 use super::loaded::LevelRequest;
 use crate::base::{Actor, LevelId, Limits, Refusal};
 use crate::cx::WorldCx;
-use std::sync::Arc;
+use smol_str::SmolStr;
 
 impl WorldCx<'_> {
     /// At the end of this tick, ends every actor that is not persistent and loads this level as the main one.
@@ -46,11 +46,11 @@ impl WorldCx<'_> {
     fn request_new(
         &mut self,
         name: &str,
-        request: impl FnOnce(LevelId, Arc<str>) -> LevelRequest,
+        request: impl FnOnce(LevelId, SmolStr) -> LevelRequest,
     ) -> Result<LevelId, Refusal> {
-        let (name, _) = self.catalog.content.level(name)?;
+        self.catalog.content.level(name)?;
         let id = LevelId(self.records.state.levels.last_id + 1);
-        self.request(request(id, name.clone()))?;
+        self.request(request(id, name.into()))?;
         self.records.state.levels.last_id = id.0;
         Ok(id)
     }

@@ -59,7 +59,7 @@ impl Dispatcher<'_> {
     /// Gives the script back if it is not ready.
     #[inline(never)]
     fn destroy_script(&mut self, actor: Actor, mut script: Box<Boxed>, begun: bool, wait: bool) -> Option<Box<Boxed>> {
-        let controller = (actor, self.catalog.types.index.find(script.id()).kind);
+        let controller = (actor, self.catalog.types.kind_of(script.id()));
         if !begun {
             self.call_detached(controller, &mut script, Hook::BeginDestroy);
         }

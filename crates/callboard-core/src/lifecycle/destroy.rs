@@ -1,5 +1,6 @@
 //! Marking actors as ended. Their teardown follows at the next settle point.
 
+use crate::actor::Actors;
 use crate::base::{Actor, EndReason, Stage};
 use crate::cx::WorldCx;
 use crate::store::Gates;
@@ -30,8 +31,7 @@ impl WorldCx<'_> {
     #[inline(never)]
     fn end_tree(&mut self, root: Actor, reason: EndReason) {
         // The spawns that these nodes deferred end too, and may have deferred others.
-        let mut roots = self.records.list();
-        roots.push(root);
+        let roots = &mut Actors::of([root]).list;
         while let Some(root) = roots.pop() {
             let mut at = None;
             while self.read().is_alive(root) {
@@ -42,7 +42,6 @@ impl WorldCx<'_> {
                 roots.extend(self.records.state.deferred.remove(&node).into_iter().flatten().rev());
             }
         }
-        self.records.recycle(roots);
     }
 
     #[inline(always)]

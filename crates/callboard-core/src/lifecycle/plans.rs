@@ -7,6 +7,7 @@ use crate::catalog::{Catalog, Traits};
 use crate::hook::Hook;
 use crate::hook_table::HookTable;
 use crate::store::Reader;
+use crate::system::BuiltSystem;
 use crate::world_ref::WorldRef;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -24,13 +25,6 @@ pub(crate) enum Order {
 }
 
 impl Order {
-    const ALL: [Self; 4] = [Self::Starting, Self::Beginning, Self::Ending, Self::Clearing];
-
-    #[inline]
-    fn is_reversed(self) -> bool {
-        matches!(self, Self::Ending | Self::Clearing)
-    }
-
     /// Controllers go by ascending rank. Within a rank they go as they are listed, or in the reverse of that.
     fn rank(self, &Traits { machine, script, .. }: &Traits) -> (bool, bool) {
         match self {
@@ -51,9 +45,7 @@ pub(crate) struct PlanInputs<'a> {
 
 /// One table's plan.
 pub(crate) struct Plan {
-    /// Its controllers in each [`Order`].
-    orders: [Vec<TypeIndex>; 4],
-    /// A bit for each hook that any of them may have written.
+    /// A bit for each hook that any of its controllers may have written.
     pub hooks: u32,
     /// The [`Catalog::learned`] at which `hooks` was worked out. An older one only costs time.
     learned: u32,
@@ -65,31 +57,16 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    #[cold]
     fn new(table: u32, from: PlanInputs) -> Self {
-        let (catalog, systems) = (from.catalog, &from.hook_table.systems);
-        let layout = from.store.layout(table);
-        let orders = Order::ALL.map(|order| {
-            let mut kinds = layout.to_vec();
-            if order.is_reversed() {
-                kinds.reverse();
-            }
-            kinds.sort_by_key(|&kind| order.rank(&catalog[kind]));
-            kinds
-        });
+        let (catalog, layout) = (from.catalog, from.store.layout(table));
+        let fits = |system: &BuiltSystem| system.required.iter().all(|kind| layout.contains(kind));
         Self {
-            orders,
             learned: catalog.learned.load(Relaxed),
             hooks: layout.iter().fold(0, |hooks, &kind| hooks | catalog[kind].written()),
-            grouped: systems
-                .grouped
-                .iter()
-                .any(|&system| systems.all[system].required.iter().all(|kind| layout.contains(kind))),
+            grouped: from.hook_table.systems.grouped.iter().any(fits),
             keeps: layout.iter().any(|&kind| catalog[kind].script || catalog[kind].kept),
         }
-    }
-
-    fn is_current(&self, catalog: &Catalog) -> bool {
-        self.learned == catalog.learned.load(Relaxed)
     }
 }
 
@@ -151,7 +128,12 @@ impl Plans {
     /// The plan of a node that has data. The store must be flushed, since an added controller changes the table.
     #[inline(always)]
     pub(super) fn of(&mut self, node: Actor, from: PlanInputs) -> &Plan {
-        plan_of(&mut self.by_table, node, from)
+        let table = from.store.table(node).unwrap_or(0) as usize;
+        if !matches!(self.by_table.get(table), Some(Some(plan)) if plan.learned == from.catalog.learned.load(Relaxed)) {
+            self.by_table.resize_with(self.by_table.len().max(table + 1), || None);
+            self.by_table[table] = Some(Plan::new(table as u32, from));
+        }
+        self.by_table[table].as_ref().expect("the plan was just made")
     }
 
     /// Makes an actor and its parts the scope of a step. It returns true if the calls that are listed fit them too.
@@ -193,33 +175,21 @@ impl Plans {
         from: PlanInputs,
         mut add: impl FnMut(&mut Vec<Call>, usize, ControllerId),
     ) {
-        let Self { by_table, scope, calls, controllers, .. } = self;
-        controllers.clear();
-        for nth in 0..scope.len() {
-            let nth = if order.is_reversed() { scope.len() - 1 - nth } else { nth };
-            controllers
-                .extend(plan_of(by_table, scope[nth], from).orders[order as usize].iter().map(|&kind| (nth, kind)));
-        }
-        if scope.len() > 1 {
-            controllers.sort_by_key(|&(_, kind)| order.rank(&from.catalog[kind]));
-        }
-        calls[list].clear();
-        for &(nth, kind) in &*controllers {
-            add(&mut calls[list], nth, (scope[nth], kind));
+        self.order_controllers(order, from);
+        self.calls[list].clear();
+        for &(nth, kind) in &self.controllers {
+            add(&mut self.calls[list], nth, (self.scope[nth], kind));
         }
     }
-}
 
-#[inline(always)]
-fn plan_of<'p>(plans: &'p mut Vec<Option<Plan>>, node: Actor, from: PlanInputs) -> &'p Plan {
-    #[cold]
-    fn renew(plans: &mut Vec<Option<Plan>>, table: usize, from: PlanInputs) {
-        plans.resize_with(plans.len().max(table + 1), || None);
-        plans[table] = Some(Plan::new(table as u32, from));
+    fn order_controllers(&mut self, order: Order, PlanInputs { store, catalog, .. }: PlanInputs) {
+        self.controllers.clear();
+        for (nth, &node) in self.scope.iter().enumerate() {
+            self.controllers.extend(store.layout(store.table(node).unwrap_or(0)).iter().map(|&kind| (nth, kind)));
+        }
+        if matches!(order, Order::Ending | Order::Clearing) {
+            self.controllers.reverse();
+        }
+        self.controllers.sort_by_key(|&(_, kind)| order.rank(&catalog[kind]));
     }
-    let table = from.store.table(node).unwrap_or(0) as usize;
-    if !matches!(plans.get(table), Some(Some(plan)) if plan.is_current(from.catalog)) {
-        renew(plans, table, from);
-    }
-    plans[table].as_ref().expect("the plan was just made")
 }

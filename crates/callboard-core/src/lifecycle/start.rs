@@ -338,10 +338,7 @@ impl Dispatcher<'_> {
         if cx.records.state.nodes.details(node).origin != SpawnOrigin::Spawned {
             cx.records.state.nodes.details_mut(node).origin = SpawnOrigin::Spawned;
         }
-        cx.refresh_gates(node);
-        for at in 0..cx.records.state.nodes.details(node).flags.len() {
-            cx.refresh_blocked(node, cx.records.state.nodes.details(node).flags[at].kind);
-        }
+        cx.refresh_all_gates(node);
         // These are older than anything in the queue.
         for queued in cx.records.state.waiting.remove(&node).into_iter().flatten().rev() {
             cx.records.pending.events.push_front(queued);

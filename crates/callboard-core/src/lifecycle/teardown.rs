@@ -2,7 +2,7 @@
 
 use super::plans::{Call, Order, Plans};
 use super::step::Step;
-use crate::actor::{ControllerId, Owner};
+use crate::actor::{Actors, ControllerId, Owner};
 use crate::base::{Actor, Boxed, EndReason, Error, Stage, TypeIndex};
 use crate::dispatcher::Dispatcher;
 use crate::event::{AnyEnded, Ended};
@@ -27,30 +27,24 @@ impl Dispatcher<'_> {
             return;
         }
         self.store.flush();
-        let (mut plans, next) = (self.scratch.plans.take(self.store.reader().numbering()), self.records.list());
-        let endings = std::mem::replace(&mut self.records.pending.endings, next);
+        let mut plans = self.scratch.plans.take(self.store.reader().numbering());
+        let mut endings = Actors::of(self.records.pending.endings.drain(..));
+        self.records.pending.endings.shrink_to(KEPT_CAPACITY);
         let announces = self.catalog[self.catalog.types.find::<AnyEnded>()].heard;
-        for (at, &root) in endings.iter().enumerate() {
+        while let Some(root) = endings.next() {
             self.tear_down(root, &mut plans, announces);
-            self.prefetch_ending(&endings[at..], &plans);
+            self.prefetch_ending(endings.as_slice(), &plans);
         }
         (self.scratch.plans, self.host.is_swept) = (plans, false);
         self.store.close_holes();
         self.report_drops();
-        // The list that has grown to fit a batch goes back to hold the next.
-        let mut endings = endings;
-        endings.clear();
-        endings.shrink_to(KEPT_CAPACITY);
-        endings.append(&mut self.records.pending.endings);
-        let next = std::mem::replace(&mut self.records.pending.endings, endings);
-        self.records.recycle(next);
     }
 
     /// Starts to fetch the controllers that a later teardown will call, on the guess that it is like the last one. The
     /// actors that end together lie far apart in memory.
     #[inline(always)]
     fn prefetch_ending(&self, rest: &[Actor], plans: &Plans) {
-        const AHEAD: usize = 6;
+        const AHEAD: usize = 5;
         if let Some(&later) = rest.get(AHEAD) {
             for call in &plans.calls[0] {
                 self.store.prefetch(later, call.kind);
@@ -138,7 +132,7 @@ impl Dispatcher<'_> {
             room && pooled.root.is_none_or(|root| self.read().stage(root) == Stage::Ending)
         });
         let script = if keeps {
-            self.strip(node, pooled)
+            self.set_aside(node, pooled)
         } else {
             self.store.vacate(node);
             None
@@ -168,9 +162,9 @@ impl Dispatcher<'_> {
     /// Takes a node's row away, and sets its kept controllers aside if it goes back to a pool. It returns the script,
     /// if that has yet to be collected.
     #[inline(never)]
-    fn strip(&mut self, node: Actor, pooled: Option<PoolMembership>) -> Option<Box<Boxed>> {
+    fn set_aside(&mut self, node: Actor, pooled: Option<PoolMembership>) -> Option<Box<Boxed>> {
         let (catalog, mut kept, mut script) = (self.catalog, std::mem::take(&mut self.scratch.kept), None);
-        self.store.strip(node, |kind| catalog[kind].script || pooled.is_some() && catalog[kind].kept, &mut kept);
+        self.store.take_row(node, |kind| catalog[kind].script || pooled.is_some() && catalog[kind].kept, &mut kept);
         self.report_drops();
         for (kind, mut value) in kept.drain(..) {
             let step = self.records.state.nodes.step(node, kind);
@@ -198,7 +192,7 @@ impl Dispatcher<'_> {
     #[cold]
     fn discard_kept(&mut self, node: Actor, kept_values: Idle) {
         for kept in kept_values {
-            self.discard((node, self.catalog.types.index.find(kept.value.id()).kind), kept.value);
+            self.discard((node, self.catalog.types.kind_of(kept.value.id())), kept.value);
         }
     }
 

@@ -33,7 +33,7 @@ impl WorldRef<'_> {
     #[inline(never)]
     fn resting_state<M: MachineKind>(self, node: Actor) -> Option<RunningState> {
         let id = self.store.of::<Machine<M>>(node).ok()?.state.id();
-        Some(RunningState { kind: self.catalog.types.index.find(id).kind, exiting: false })
+        Some(RunningState { kind: self.catalog.types.kind_of(id), exiting: false })
     }
 
     /// Refuses a living node whose machine is missing or disabled.
@@ -121,7 +121,7 @@ pub(super) fn leave<S: State>(
 ) -> Result {
     let (from, machine, class) = (old.kind, catalog[old.kind].state_of, catalog[old.kind].state_number);
     let (tables, mut states) = (StateTable::all(catalog, machine), Downcast::<S>::new());
-    let site = |kind, hook| Site { kind, hook, event: TypeIndex::NONE };
+    let site = |kind, hook| Site::new(kind, hook);
     let mut node = job.node;
     loop {
         let mut access = store.access(Some(node));
@@ -207,9 +207,9 @@ fn next_request(store: &mut Store, records: &Records, catalog: &Catalog, from: T
 
 #[cold]
 fn trace_exit(records: &mut Records, catalog: &Catalog, node: Actor, from: TypeIndex, into: TypeIndex) {
-    records.local.reports.site = Site { kind: catalog[from].state_of, hook: "transition", event: TypeIndex::NONE };
+    records.local.reports.site = Site::new(catalog[from].state_of, "transition");
     records.trace(catalog, Some(node), || Some(format!("{} -> {}", catalog.name(from), catalog.name(into))));
-    records.local.reports.site = Site { kind: from, hook: "exit", event: TypeIndex::NONE };
+    records.local.reports.site = Site::new(from, "exit");
     records.trace(catalog, Some(node), || None);
 }
 

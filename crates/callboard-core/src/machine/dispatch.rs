@@ -18,7 +18,7 @@ impl<'a> Dispatcher<'a> {
         let (catalog, states) = (self.catalog, StateTable::all(self.catalog, machine));
         // The last class is for a state that is not registered, and for a machine that is overwritten before its turn.
         let class_of = move |store: Reader, node| {
-            let state = (access.id)(store, node).map(|id| &catalog[catalog.types.index.find(id).kind]);
+            let state = (access.id)(store, node).map(|id| &catalog[catalog.types.kind_of(id)]);
             state.filter(|state| state.state_of == machine).map_or(states.len(), |state| state.state_number)
         };
         let classes = (machine, states.len() + 1);
@@ -75,8 +75,7 @@ impl<'a> Dispatcher<'a> {
     /// The current state of a machine that may change.
     fn current(&self, (node, machine): ControllerId) -> Option<&'a StateTable> {
         let id = (self.hook_table.controller(machine).machine?.id)(self.store.reader(), node)?;
-        StateTable::of(self.catalog, self.catalog.types.index.find(id).kind)
-            .filter(|_| self.may_change((node, machine)))
+        StateTable::of(self.catalog, self.catalog.types.kind_of(id)).filter(|_| self.may_change((node, machine)))
     }
 
     fn with_state(&mut self, controller: ControllerId, code: impl FnOnce(&mut Boxed, &mut Cx) -> crate::base::Result) {

@@ -138,7 +138,7 @@ impl<M> fmt::Debug for Machine<M> {
 impl<'de, M: MachineKind> Deserialize<'de> for Machine<M> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let state = Boxed::deserialize(deserializer)?;
-        let belongs = |types: &Types| match &types[types.index.find(state.id()).kind] {
+        let belongs = |types: &Types| match &types[types.kind_of(state.id())] {
             info if info.machine == Some(TypeId::of::<Self>()) => Ok(()),
             info => Err(format!("`{}` is not a state of `{}`", info.name, short_name(type_name::<M>()))),
         };

@@ -85,7 +85,7 @@ impl StateTable {
     /// Starts this state's time-outs and runs its `enter`. The caller has noted it as the running state.
     #[inline(always)]
     pub(super) fn enter(&self, state: &mut dyn AnyData, cx: &mut Cx) -> Result {
-        cx.records.local.reports.site = Site { kind: self.kind, hook: "enter", event: TypeIndex::NONE };
+        cx.records.local.reports.site = Site::new(self.kind, "enter");
         if !self.exits.is_empty() || cx.records.is_tracing() {
             self.prepare(cx);
         }

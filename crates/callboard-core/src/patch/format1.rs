@@ -10,9 +10,9 @@ use crate::base::{Actor, Limits, TypeIndex, Value};
 use crate::catalog::Catalog;
 use crate::save::{Details, Opened};
 use crate::spawn::LevelPlan;
+use smol_str::SmolStr;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
-use std::sync::Arc;
 
 /// A controller's kind, its saved name, and where its value is.
 type Stored<'a> = (TypeIndex, &'a str, Position);
@@ -29,7 +29,7 @@ pub(super) struct Facts<'a> {
 
 /// The prefab that an actor seems to have been spawned from.
 pub(super) struct Likeliest {
-    pub prefab: Arc<str>,
+    pub prefab: SmolStr,
     pub is_doubtful: bool,
 }
 
@@ -205,7 +205,7 @@ impl<'a> Facts<'a> {
     }
 
     /// Which of these prefabs an actor is most like, if it is like any.
-    pub fn prefab_of(&self, actor: Actor, prefabs: &[(Arc<str>, Rc<Baseline>)]) -> Option<Likeliest> {
+    pub fn prefab_of(&self, actor: Actor, prefabs: &[(SmolStr, Rc<Baseline>)]) -> Option<Likeliest> {
         let node = self.node(actor);
         let (kinds, labels) = (node.started.sorted_kinds(), &node.started.get(LABELS)?.tree);
         let rank = |root: &BaseNode| {

@@ -7,11 +7,11 @@ use crate::base::{Actor, LevelId, NameKind, Value};
 use crate::catalog::Catalog;
 use crate::spawn::Recipe;
 use crate::world_ref::WorldRef;
+use smol_str::SmolStr;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::rc::Rc;
-use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Source {
@@ -26,7 +26,7 @@ pub(super) enum Source {
 pub(super) struct Instance {
     pub source: Source,
     /// What this build calls its level or prefab.
-    pub name: Arc<str>,
+    pub name: SmolStr,
     pub pairing: Rc<Pairing>,
     /// The handles that its nodes were given, alive or not, by their old numbers.
     pub members: BTreeMap<usize, Actor>,
@@ -43,7 +43,7 @@ pub(super) struct Matched<'a> {
 }
 
 impl Instance {
-    pub fn new(source: Source, name: Arc<str>, pairing: Rc<Pairing>, members: BTreeMap<usize, Actor>) -> Self {
+    pub fn new(source: Source, name: SmolStr, pairing: Rc<Pairing>, members: BTreeMap<usize, Actor>) -> Self {
         let mut handles = vec![None; pairing.new.nodes.len()];
         for (&old, &handle) in &members {
             if let Some(new) = pairing.new_of[old] {

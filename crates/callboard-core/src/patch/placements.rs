@@ -55,7 +55,7 @@ pub(super) fn add(
         handles: &mut instance.handles,
         skipped: &skipped,
     };
-    dispatcher.cx().place(recipe.borrowed(), &mut placing, None);
+    dispatcher.cx().place(recipe, &mut placing, None);
 
     let mut added = Vec::new();
     for (at, node) in recipe.nodes.iter().enumerate().filter(|&(at, _)| !skipped[at]) {

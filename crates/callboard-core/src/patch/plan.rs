@@ -9,10 +9,10 @@ use crate::app::App;
 use crate::base::wire::Upgrade;
 use crate::base::{Actor, NameKind, TypeIndex, Value};
 use crate::save::{Holder, NameCheck, Waits};
+use smol_str::SmolStr;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
-use std::sync::Arc;
 
 pub(crate) struct Plan {
     pub(super) app: App,
@@ -24,7 +24,7 @@ pub(crate) struct Plan {
     /// For each living node that came from content, its first instance and its old number there.
     pub(super) members: BTreeMap<Actor, (usize, usize)>,
     /// By this build's name, each pooled prefab that the save has a baseline of.
-    pub(super) pools: BTreeMap<Arc<str>, Rc<Pairing>>,
+    pub(super) pools: BTreeMap<SmolStr, Rc<Pairing>>,
     pub(super) waits: Option<Waits>,
     /// For a save of format 1, the sorted sets of controllers that its actors have ever had.
     pub(super) layouts: BTreeSet<Vec<TypeIndex>>,
@@ -83,7 +83,7 @@ impl Plan {
     fn first_value(&self, kind: TypeIndex) -> Option<Rc<Sample>> {
         let catalog = &self.app.0.catalog;
         let first = || {
-            let resource = catalog.resources.iter().find(|(other, _)| *other == kind).map(|(_, first)| first);
+            let resource = catalog.resources.get(&kind);
             let first = resource.or_else(|| catalog.systems.get(&kind)?.value.as_ref())?;
             Some(Sample::new(kind, catalog.types.scope(|| Value::of(&**first)).ok()?))
         };

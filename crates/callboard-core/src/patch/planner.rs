@@ -10,16 +10,16 @@ use crate::app::App;
 use crate::base::wire::Upgrade;
 use crate::base::{Actor, NameKind, SaveError, printable};
 use crate::save::{NameCheck, Opened, schema};
+use smol_str::SmolStr;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
-use std::sync::Arc;
 
 /// Gives the encoded baseline of one of an app's levels or prefabs.
 type Baselines = for<'a> fn(&'a App, NameKind, &str) -> Option<&'a [u8]>;
 
 /// A level or a prefab of this build.
-type Named = (Arc<str>, Rc<Baseline>);
+type Named = (SmolStr, Rc<Baseline>);
 
 impl Plan {
     /// `save` is given for a world that was read from bytes, in case it lacks its baselines.
@@ -98,7 +98,7 @@ impl Planner<'_> {
 
     /// This build's name for a saved level or prefab, and its baseline; `None` if it has neither.
     fn new_baseline(&mut self, kind: NameKind, saved: &str) -> Result<Option<Named>, SaveError> {
-        let name = self.names.renamed(kind, "", saved).map(Arc::<str>::from);
+        let name = self.names.renamed(kind, "", saved).map(SmolStr::new);
         let Some(name) = name.filter(|name| self.app.0.baselines.contains_key(&(kind, name.clone()))) else {
             return Ok(None);
         };
@@ -147,7 +147,7 @@ impl Planner<'_> {
         Ok(self.read.entry(key).or_insert(Rc::new(baseline)).clone())
     }
 
-    fn add(&mut self, source: Source, name: Arc<str>, pairing: Rc<Pairing>, mut members: BTreeMap<usize, Actor>) {
+    fn add(&mut self, source: Source, name: SmolStr, pairing: Rc<Pairing>, mut members: BTreeMap<usize, Actor>) {
         members.retain(|&old, _| old < pairing.old.nodes.len());
         let instance = Instance::new(source, name, pairing, members);
         let (pairing, number) = (&instance.pairing, self.plan.instances.len());

@@ -78,7 +78,7 @@ fn place<'a>(scratch: &mut Dispatcher<'a>, kind: NameKind, name: &str) -> Option
         let (mut handles, origin) = (vec![None; recipe.nodes.len()], SpawnOrigin::Spawned);
         let mut placing =
             Placing { parent: None, part: false, level: 0, loading: None, origin, handles: &mut handles, skipped: &[] };
-        scratch.cx().place(recipe.borrowed(), &mut placing, None);
+        scratch.cx().place(recipe, &mut placing, None);
         (recipe, handles)
     };
     scratch.store.flush();

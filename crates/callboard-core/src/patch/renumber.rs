@@ -57,7 +57,7 @@ impl Plan {
                 idle.retain_mut(|Kept { nth, value, awake }| {
                     let Some(&Some(new)) = pairing.new_of.get(*nth as usize) else { return false };
                     let nodes = [&pairing.old.nodes[*nth as usize], &pairing.new.nodes[new]];
-                    let kind = catalog.types.index.find(value.id()).kind;
+                    let kind = catalog.types.kind_of(value.id());
                     let merged = catalog.types.scope(|| {
                         let layers = comparer.layers(nodes, kind, *awake)?;
                         let tree = comparer.of_kept(&layers, kind, Value::of(&**value).ok()?)?;
@@ -78,7 +78,7 @@ impl Plan {
 /// as many whose set of controllers is among the `layouts` that the save has had. If not, nothing tells whose they were,
 /// and only the root keeps its own.
 fn guess_nodes(idle: &mut Idle, recipe: &Recipe, catalog: &Catalog, layouts: &BTreeSet<Vec<TypeIndex>>) {
-    let kind_of = |kept: &Kept| catalog.types.index.find(kept.value.id()).kind;
+    let kind_of = |kept: &Kept| catalog.types.kind_of(kept.value.id());
     let mut old = BTreeMap::<_, Vec<u32>>::new();
     for kept in idle.iter().filter(|kept| kept.nth != 0) {
         old.entry(kind_of(kept)).or_default().push(kept.nth);

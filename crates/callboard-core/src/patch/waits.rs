@@ -72,7 +72,7 @@ fn follow_time_outs(
     let (catalog, state) = (dispatcher.catalog, &dispatcher.records.state);
     let owner = Owner { node: Some(node), kind: machine };
     let id = dispatcher.hook_table.controller(machine).machine.and_then(|it| (it.id)(dispatcher.store.reader(), node));
-    let table = id.and_then(|id| StateTable::of(catalog, catalog.types.index.find(id).kind));
+    let table = id.and_then(|id| StateTable::of(catalog, catalog.types.kind_of(id)));
     let Some(table) = table.filter(|_| state.nodes.step(node, machine) == Step::Begun) else { return };
     let new = table.exits.iter().filter_map(|exit| match exit.cause {
         Cause::TimeOut(after) => Some(((exit.into, exit.nth), after)),

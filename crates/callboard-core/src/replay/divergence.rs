@@ -1,5 +1,6 @@
 //! The report that a tick did not come out as it had before.
 
+use crate::base::debug_as_display;
 use crate::world::Difference;
 use std::fmt;
 
@@ -34,11 +35,6 @@ impl fmt::Display for Divergence {
     }
 }
 
-/// Prints the message, since this is what `main` and `unwrap` print.
-impl fmt::Debug for Divergence {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+debug_as_display!(Divergence);
 
 impl std::error::Error for Divergence {}

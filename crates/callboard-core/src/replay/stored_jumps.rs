@@ -2,10 +2,9 @@
 
 use super::delta::Delta;
 use crate::app::App;
-use crate::base::SaveError;
 use crate::base::wire::{Flaw, Reader};
+use crate::base::{SaveError, debug};
 use crate::world::World;
-use std::fmt;
 
 /// Worlds as bytes, each of which is a [`Delta`] from the one before.
 pub(super) struct StoredJumps {
@@ -80,14 +79,4 @@ pub(super) fn not_playing() -> SaveError {
     SaveError::damaged("it has ticks of a world that is not playing")
 }
 
-impl fmt::Debug for StoredJumps {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("StoredJumps").field("count", &self.jumps.len()).finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for LastJump {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("LastJump").finish_non_exhaustive()
-    }
-}
+debug! { StoredJumps {} LastJump {} }

@@ -85,3 +85,11 @@ pub(crate) struct Site {
     /// The event that it handles.
     pub event: TypeIndex,
 }
+
+impl Site {
+    /// Code that handles no event.
+    #[inline]
+    pub fn new(kind: TypeIndex, hook: &'static str) -> Self {
+        Self { kind, hook, event: TypeIndex::NONE }
+    }
+}

@@ -5,6 +5,7 @@ use super::fault::{Fault, Site, Trace};
 use super::repeats::Repeats;
 use super::stopwatch::Stopwatch;
 use crate::base::TypeIndex;
+use litemap::LiteMap;
 use std::collections::BTreeSet;
 
 pub(crate) type FaultHandler = Box<dyn FnMut(&Fault) + Send + Sync>;
@@ -24,7 +25,7 @@ pub(crate) struct Reports {
     /// Events with no typed handler that have been looked into.
     pub unheard: BTreeSet<TypeIndex>,
     /// How often the default handler has seen each hook fail.
-    logged: Vec<(&'static str, &'static str, u64)>,
+    logged: LiteMap<(&'static str, &'static str), u64>,
 }
 
 impl Reports {
@@ -41,13 +42,9 @@ impl Reports {
 
     /// Logs a hook's first three faults, and then its 10th, 100th and so on.
     fn log(&mut self, fault: &Fault) {
-        let Trace { type_name, hook, .. } = fault.place;
-        let at = self.logged.iter().position(|entry| (entry.0, entry.1) == (type_name, hook)).unwrap_or_else(|| {
-            self.logged.push((type_name, hook, 0));
-            self.logged.len() - 1
-        });
-        self.logged[at].2 += 1;
-        let message = match self.logged[at].2 {
+        let count = self.logged.entry((fault.place.type_name, fault.place.hook)).or_default();
+        *count += 1;
+        let message = match *count {
             ..=3 => fault.to_string(),
             count if count == 10_u64.pow(count.ilog10()) => format!("{fault} ({count} faults in this hook so far)"),
             _ => return,
@@ -68,11 +65,12 @@ impl Reports {
         }
     }
 
-    /// A type's code is about to run.
+    /// This code is about to run.
     #[inline]
-    pub fn time_type(&mut self, kind: TypeIndex) {
+    pub fn enter(&mut self, site: Site) {
+        self.site = site;
         if let Some(watch) = &mut self.stopwatch {
-            watch.charge(kind);
+            watch.charge(site.kind);
         }
     }
 }

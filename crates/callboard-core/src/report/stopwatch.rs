@@ -1,7 +1,8 @@
 //! Where the time of steps and frames goes. The clock is the host's, and none of this is state.
 
-use crate::base::{SmallMap, TypeIndex};
+use crate::base::TypeIndex;
 use crate::catalog::Catalog;
+use litemap::LiteMap;
 use std::time::Duration;
 
 /// The time that one type took in one phase.
@@ -23,12 +24,12 @@ pub(crate) struct Stopwatch {
     /// Who is being timed, and since when.
     running: Option<(Account, Duration)>,
     /// Each with its number in the order of first running.
-    totals: SmallMap<Account, (usize, Duration)>,
+    totals: LiteMap<Account, (usize, Duration)>,
 }
 
 impl Stopwatch {
     pub fn new(clock: fn() -> Duration) -> Self {
-        Self { clock, running: None, totals: SmallMap::new() }
+        Self { clock, running: None, totals: LiteMap::new() }
     }
 
     #[cold]
@@ -36,7 +37,7 @@ impl Stopwatch {
         if self.running.map(|(account, _)| account) != to {
             let (now, number) = ((self.clock)(), self.totals.len());
             if let Some((account, since)) = std::mem::replace(&mut self.running, to.map(|to| (to, now))) {
-                self.totals.get_or_insert_with(account, || (number, Duration::ZERO)).1 += now.saturating_sub(since);
+                self.totals.entry(account).or_insert((number, Duration::ZERO)).1 += now.saturating_sub(since);
             }
         }
     }

@@ -15,7 +15,7 @@ impl Records {
         Trace {
             tick: self.state.clock.tick,
             actor: node,
-            actor_name: known.and_then(|node| nodes.labels(node)?.name.clone()),
+            actor_name: known.and_then(|node| nodes.labels(node)?.name.as_deref().map(Arc::from)),
             type_name: catalog.name(site.kind),
             hook: site.hook,
             detail: catalog.name(site.event).into(),
@@ -56,7 +56,7 @@ impl Records {
         if catalog[kind].has(hook) && !catalog[kind].machine {
             let reason = || format!("{:?}", self.state.nodes[node].reason.unwrap_or(crate::base::EndReason::Destroyed));
             let detail = (hook == Hook::EndPlay).then(reason);
-            self.local.reports.site = Site { kind, hook: hook.name(), event: TypeIndex::NONE };
+            self.local.reports.site = Site::new(kind, hook.name());
             self.push_trace(catalog, Some(node), detail);
         }
     }

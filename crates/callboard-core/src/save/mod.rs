@@ -21,6 +21,6 @@ mod waits;
 pub(crate) use capture::{capture, header};
 pub(crate) use document::{Opened, read_steps, write};
 pub(crate) use names::NameCheck;
-pub(crate) use rebuild::{Holder, decode, rebuild};
+pub(crate) use rebuild::{Complete, Holder, decode, rebuild};
 pub(crate) use schema::{Details, Header, Payload, Row};
 pub(crate) use waits::{DeclaredDelay, Waits};

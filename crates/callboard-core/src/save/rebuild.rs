@@ -60,7 +60,7 @@ pub(crate) enum Holder<'a> {
 
 /// Gives a saved value the fields that its type has gained, from the value that a fresh one would have. It is handed a
 /// way to read the value, and returns `None` if there is nothing to add.
-type Complete<'a> = &'a dyn Fn(Holder, TypeIndex, &dyn Fn() -> Option<Value>) -> Option<Value>;
+pub(crate) type Complete<'a> = &'a dyn Fn(Holder, TypeIndex, &dyn Fn() -> Option<Value>) -> Option<Value>;
 
 /// The store and the state of a save, as this build's types and names have them. Gates are left to the caller.
 pub(crate) fn rebuild(
@@ -134,7 +134,7 @@ impl<'a> Values<'a> {
     }
 
     fn kind_of(self, value: &Boxed) -> TypeIndex {
-        self.catalog.types.index.find(value.id()).kind
+        self.catalog.types.kind_of(value.id())
     }
 }
 
@@ -318,7 +318,13 @@ impl<'a> Rebuild<'a> {
                     {
                         reader.substitute(tree);
                     }
-                    column.push_read(&mut reader, name).map_err(in_actor)?;
+                    // Trees go through the type's one erased reader, so that no second one is compiled for them.
+                    if reader.needs_tree(name) {
+                        column
+                            .push_boxed(reader.typed(name, self.values.catalog.types[kind].decoder).map_err(in_actor)?);
+                    } else {
+                        column.push_read(&mut reader, name).map_err(in_actor)?;
+                    }
                 }
                 reader.cursor.expect(tag::END)
             })?;

@@ -57,7 +57,7 @@ impl Waits {
 
 fn delays(catalog: &Catalog, system: &BuiltSystem) -> impl Iterator<Item = DeclaredDelay> + use<> {
     let name = |kind: TypeIndex| catalog.name(kind).to_owned();
-    let type_name = |of: &TypeRef| name(catalog.types.index.find(of.id).kind);
+    let type_name = |of: &TypeRef| name(catalog.types.kind_of(of.id));
     let mut delays = BTreeMap::new();
     for (code, reaction) in system.code.reactions.iter().zip(0..) {
         for (source, number) in code.sources.iter().zip(0..) {

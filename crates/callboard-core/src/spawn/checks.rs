@@ -1,7 +1,7 @@
 //! What is checked before a spawn, so that one which is refused changes nothing.
 
 use super::pools::AtCap;
-use super::recipe::{Capped, RecipeRef};
+use super::recipe::{Capped, Recipe};
 use super::request::{Overrides, Request, is_placed};
 use crate::base::{Actor, Limits, Refusal, TypeIndex};
 use crate::cx::WorldCx;
@@ -35,7 +35,7 @@ impl WorldCx<'_> {
     #[inline(never)]
     pub(super) fn check_recipe(
         &mut self,
-        recipe: RecipeRef,
+        recipe: &Recipe,
         request: &Request,
         overrides: &Overrides,
     ) -> Result<u32, Refusal> {
@@ -56,7 +56,7 @@ impl WorldCx<'_> {
         Ok(table)
     }
 
-    fn check_as_part(&self, recipe: RecipeRef, parent: Option<Actor>) -> Result<(), Refusal> {
+    fn check_as_part(&self, recipe: &Recipe, parent: Option<Actor>) -> Result<(), Refusal> {
         let root = &recipe.nodes[0];
         if !root.handles.is_empty() || root.labels.as_ref().is_some_and(|labels| !labels.vars.is_empty()) {
             return Err(Refusal::Invalid("a part has no variables of its own, but this prefab gives some".into()));
@@ -76,7 +76,7 @@ impl WorldCx<'_> {
     #[inline(always)]
     pub(crate) fn check_pools(
         &self,
-        recipe: RecipeRef,
+        recipe: &Recipe,
         skipped: &[bool],
         freed: impl Fn(&str) -> u32,
     ) -> Result<(), Refusal> {

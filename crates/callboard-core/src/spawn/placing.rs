@@ -1,16 +1,15 @@
 //! Making nodes. A bundle, a prefab and a level all go the same way: their recipe is checked and then placed.
 
 use super::pools::{AtCap, Idle, PoolMembership};
-use super::recipe::{Blueprint, Capped, RecipeRef};
+use super::recipe::{Blueprint, Capped, Recipe};
 use super::request::{Fill, Overrides, Placing, Request, is_placed};
-use crate::base::{
-    Actor, EndReason, LevelId, Link, Links, Player, Refusal, TypeIndex, Types, ValueError, Var, unknown,
-};
+use crate::base::{Actor, EndReason, LevelId, Link, Links, Refusal, TypeIndex, Types, ValueError, Var, unknown};
 use crate::cx::WorldCx;
 use crate::level::Levels;
 use crate::lifecycle::SpawnOrigin;
 use crate::state::Mode;
 use crate::store::Sink;
+use scopeguard::{ScopeGuard, guard};
 use std::sync::Arc;
 
 impl WorldCx<'_> {
@@ -25,17 +24,16 @@ impl WorldCx<'_> {
 
     #[inline(never)]
     fn spawn_bare(&mut self, request: &Request, overrides: Overrides) -> Result<Actor, Refusal> {
-        self.spawn_recipe(RecipeRef::BARE, request, overrides)
+        self.spawn_recipe(Recipe::BARE, request, overrides)
     }
 
     #[inline(never)]
     fn spawn_prefab(&mut self, name: &str, request: &Request, overrides: Overrides) -> Result<Actor, Refusal> {
-        let (_, recipe) = self.catalog.content.prefab(name)?;
-        self.spawn_recipe(recipe.borrowed(), request, overrides)
+        self.spawn_recipe(self.catalog.content.prefab(name)?, request, overrides)
     }
 
     #[inline(always)]
-    fn spawn_recipe(&mut self, recipe: RecipeRef, request: &Request, overrides: Overrides) -> Result<Actor, Refusal> {
+    fn spawn_recipe(&mut self, recipe: &Recipe, request: &Request, overrides: Overrides) -> Result<Actor, Refusal> {
         self.check_room(recipe.nodes.len(), recipe.depth, request.parent)?;
         self.check_pools(recipe, &[], |_| 0)?;
         // What a part requires depends on its actor, so a part is checked each time.
@@ -65,31 +63,20 @@ impl WorldCx<'_> {
 
     /// Makes the nodes of a recipe that the caller has checked. `root` is the table of the first, and its bundle.
     #[inline(always)]
-    pub(crate) fn place(&mut self, recipe: RecipeRef, placing: &mut Placing, mut root: Option<(u32, Fill)>) {
-        /// If a game's `Clone` panics, the half of a tree that was made must not start.
-        struct Unfinished<'a, 'w>(&'a mut WorldCx<'w>, &'a [Option<Actor>], &'a [bool]);
-        impl Drop for Unfinished<'_, '_> {
-            #[cold]
-            fn drop(&mut self) {
-                let Self(cx, handles, skipped) = self;
-                for node in (0..handles.len()).filter(|&at| is_placed(skipped, at)).filter_map(|at| handles[at]) {
-                    cx.end(node, EndReason::FailedToStart);
-                }
-            }
-        }
+    pub(crate) fn place(&mut self, recipe: &Recipe, placing: &mut Placing, mut root: Option<(u32, Fill)>) {
         let mut ahead = 0;
         for (at, handle) in placing.handles.iter_mut().enumerate() {
             if is_placed(placing.skipped, at) {
                 (*handle, ahead) = (Some(self.store.upcoming(ahead)), ahead + 1);
             }
         }
-        let (unfinished, mut idle) = (Unfinished(self, placing.handles, placing.skipped), Vec::new());
-        for at in 0..recipe.nodes.len() {
-            if is_placed(placing.skipped, at) {
-                unfinished.0.place_node(recipe, at as u32, placing, root.take(), &mut idle);
-            }
+        let (handles, skipped, mut idle) = (&*placing.handles, placing.skipped, Vec::new());
+        // If a game's `Clone` panics, the half of a tree that was made must not start.
+        let mut cx = guard(&mut *self, move |cx| cx.abandon(handles, skipped));
+        for at in (0..recipe.nodes.len()).filter(|&at| is_placed(skipped, at)) {
+            cx.place_node(recipe, at as u32, placing, root.take(), &mut idle);
         }
-        std::mem::forget(unfinished);
+        ScopeGuard::into_inner(cx);
         for pool in recipe.capped.iter().filter(|pool| pool.settings.at_cap == AtCap::EndOldest) {
             if pool.roots.iter().any(|&at| is_placed(placing.skipped, at as usize)) {
                 self.end_oldest(pool);
@@ -97,11 +84,18 @@ impl WorldCx<'_> {
         }
     }
 
+    #[cold]
+    fn abandon(&mut self, handles: &[Option<Actor>], skipped: &[bool]) {
+        for node in (0..handles.len()).filter(|&at| is_placed(skipped, at)).filter_map(|at| handles[at]) {
+            self.end(node, EndReason::FailedToStart);
+        }
+    }
+
     /// `idle` has the kept values of each pooled tree that this node may be in, under the number of that tree's root.
     #[inline(always)]
     fn place_node(
         &mut self,
-        recipe: RecipeRef,
+        recipe: &Recipe,
         at: u32,
         placing: &Placing,
         root: Option<(u32, Fill)>,
@@ -135,14 +129,7 @@ impl WorldCx<'_> {
         let Filling { awake, failure, .. } = filling;
 
         let (parent, part) = node.parent.map_or((placing.parent, placing.part), |at| (Some(handle(at)), node.part));
-        self.record_node(
-            actor,
-            node.stamp ^ self.store.reader().stamp(table),
-            parent,
-            part,
-            placing.level,
-            placing.origin,
-        );
+        self.record_node(actor, node.stamp ^ self.store.reader().stamp(table), parent, part, placing);
         self.apply_blueprint(actor, node, pooled);
         let nodes = &mut self.records.state.nodes;
         for kind in awake {
@@ -160,7 +147,7 @@ impl WorldCx<'_> {
     #[inline]
     fn take_from_pool(
         &mut self,
-        recipe: RecipeRef,
+        recipe: &Recipe,
         [root, at]: [u32; 2],
         handle: Actor,
         idle: &mut Vec<(u32, Idle)>,
@@ -239,46 +226,25 @@ impl WorldCx<'_> {
 
     /// Records a node that the store has just staged.
     #[inline(always)]
-    fn record_node(
-        &mut self,
-        actor: Actor,
-        stamp: u64,
-        parent: Option<Actor>,
-        part: bool,
-        level: u16,
-        origin: SpawnOrigin,
-    ) {
+    fn record_node(&mut self, actor: Actor, stamp: u64, parent: Option<Actor>, part: bool, placing: &Placing) {
         let spawner = self.current();
         let authority = spawner.and_then(|spawner| self.read().details(spawner)?.effective.authority).filter(|_| !part);
         let state = &mut self.records.state;
         let mix = |hash: u64, word: u64| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
         let inputs = [state.clock.tick, stamp, spawner.map_or(0, Actor::to_bits), parent.map_or(0, Actor::to_bits)];
         let [a, b, c, ..] = inputs.into_iter().fold(0, mix).to_le_bytes();
-        state.nodes.insert(actor, [a, b, c], level);
+        state.nodes.insert(actor, [a, b, c], placing.level);
         state.nodes.living_actors += usize::from(!part);
-        if parent.is_some() || authority.is_some() || origin != SpawnOrigin::Spawned {
-            self.link_node(actor, parent, part, authority, origin);
+        if parent.is_some() || authority.is_some() || placing.origin != SpawnOrigin::Spawned {
+            let details = state.nodes.details_mut(actor);
+            (details.part, details.spawner_authority, details.origin) = (part, authority, placing.origin);
+            if let Some(parent) = parent {
+                state.nodes.link(actor, parent);
+            }
+            self.inherit(actor);
         }
         self.records.pending.starts.push(actor);
         self.store.notify_caches(actor);
-    }
-
-    #[inline(never)]
-    fn link_node(
-        &mut self,
-        actor: Actor,
-        parent: Option<Actor>,
-        part: bool,
-        authority: Option<Player>,
-        origin: SpawnOrigin,
-    ) {
-        let nodes = &mut self.records.state.nodes;
-        let details = nodes.details_mut(actor);
-        (details.part, details.spawner_authority, details.origin) = (part, authority, origin);
-        if let Some(parent) = parent {
-            nodes.link(actor, parent);
-        }
-        self.inherit(actor);
     }
 }
 
@@ -312,7 +278,7 @@ impl Filling<'_, '_> {
             let linked = preset.linked.as_ref().map(|linked| {
                 let loaded = || levels.numbered(placing.level).map(|level| (level.id, &*level.name));
                 let links = Placed { node, handles: placing.handles, level: placing.loading.or_else(loaded) };
-                types.scope(|| linked.value.decode(types[kind].decoder, &links))
+                types.decode(kind, &linked.value, &links)
             });
             match linked {
                 Some(Ok(value)) => sink.put_boxed(column, value),
@@ -335,9 +301,8 @@ struct Placed<'a> {
 impl Links for Placed<'_> {
     fn actor(&self, placement: &str) -> Result<Actor, String> {
         let target = self.node.targets.iter().find(|(name, _)| name == placement);
-        target
-            .map(|(_, at)| self.handles[*at as usize].unwrap_or(Actor::NOBODY))
-            .ok_or_else(|| unknown("placement", placement, []))
+        let (_, at) = target.ok_or_else(|| unknown("placement", placement, []))?;
+        Ok(self.handles[*at as usize].unwrap_or(Actor::NOBODY))
     }
 
     fn link(&self, level: Option<&str>, placement: &str) -> Result<Link, String> {

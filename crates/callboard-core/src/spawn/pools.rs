@@ -2,9 +2,9 @@
 
 use crate::base::{Actor, Boxed, reusing_clone};
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 use std::collections::VecDeque;
 use std::ops;
-use std::sync::Arc;
 
 /// How a prefab is pooled. A file writes it as `pool: (prewarm: 20, cap: 100, at_cap: EndOldest)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -81,7 +81,7 @@ pub(crate) type Idle = Vec<Kept>;
 
 #[derive(Serialize)]
 pub(crate) struct PoolState {
-    pub prefab: Arc<str>,
+    pub prefab: SmolStr,
     /// The content's, which is no part of the state.
     #[serde(skip)]
     pub settings: Pool,
@@ -102,25 +102,19 @@ reusing_clone!(Pools { pools });
 
 impl Pools {
     #[inline]
-    fn position(&self, prefab: &str) -> Option<usize> {
-        // The content's own name is the usual one to be asked for, and the usual one to be here.
-        let same = self.pools.iter().position(|pool| std::ptr::eq(&*pool.prefab, prefab));
-        same.or_else(|| self.pools.iter().position(|pool| *pool.prefab == *prefab))
-    }
-
-    #[inline]
     pub fn named(&self, prefab: &str) -> Option<&PoolState> {
-        self.position(prefab).map(|at| &self.pools[at])
+        self.pools.iter().find(|pool| pool.prefab == prefab)
     }
 
     /// The number of a prefab's pool, which is made on first use.
     #[inline]
-    pub fn open(&mut self, prefab: &Arc<str>, settings: Pool) -> u32 {
-        self.position(prefab).map_or_else(|| self.add(prefab.clone(), settings), |at| at as u32)
+    pub fn open(&mut self, prefab: &SmolStr, settings: Pool) -> u32 {
+        let found = self.pools.iter().position(|pool| pool.prefab == *prefab);
+        found.map_or_else(|| self.add(prefab.clone(), settings), |at| at as u32)
     }
 
     /// Makes an empty pool, and returns its number.
-    pub fn add(&mut self, prefab: Arc<str>, settings: Pool) -> u32 {
+    pub fn add(&mut self, prefab: SmolStr, settings: Pool) -> u32 {
         self.pools.push(PoolState { prefab, settings, idle: Vec::new(), alive: 0, ages: VecDeque::new() });
         self.pools.len() as u32 - 1
     }

@@ -2,21 +2,24 @@
 
 use super::pools::Pool;
 use crate::actor::Labels;
-use crate::base::{Boxed, Refusal, SmallMap, Time, TypeIndex, UnknownName, Value, unique};
+use crate::base::{Boxed, Refusal, Time, TypeIndex, UnknownName, Value, VarName, unique};
+use litemap::LiteMap;
 use serde::{Serialize, Serializer};
+use smol_str::SmolStr;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 #[derive(Default)]
 pub(crate) struct Content {
-    pub prefabs: SmallMap<Arc<str>, Recipe>,
-    pub levels: SmallMap<Arc<str>, Arc<LevelPlan>>,
-    pub first_level: Option<Arc<str>>,
+    pub prefabs: LiteMap<SmolStr, Recipe>,
+    pub levels: LiteMap<SmolStr, LevelPlan>,
+    pub first_level: Option<SmolStr>,
     /// For each [`Blueprint::origin`], the prefab and the node's number in it.
-    pub origins: BTreeMap<u32, (Arc<str>, u32)>,
-    /// The keys of the two maps again, once an error has needed them.
-    prefab_names: OnceLock<Arc<Vec<Arc<str>>>>,
-    level_names: OnceLock<Arc<Vec<Arc<str>>>>,
+    pub origins: BTreeMap<u32, (SmolStr, u32)>,
+    /// The keys of the two maps again, for errors to share.
+    pub prefab_names: Arc<Vec<SmolStr>>,
+    pub level_names: Arc<Vec<SmolStr>>,
 }
 
 impl Content {
@@ -26,30 +29,24 @@ impl Content {
         pool.map_or(Pool::new().idle_limit(0), |&(_, settings)| settings)
     }
 
-    pub fn prefab(&self, name: &str) -> Result<(&Arc<str>, &Recipe), Refusal> {
-        self.prefabs.get_key_value(name).ok_or_else(|| missing("prefab", name, &self.prefabs, &self.prefab_names))
+    pub fn prefab(&self, name: &str) -> Result<&Recipe, Refusal> {
+        self.prefabs.get(name).ok_or_else(|| missing("prefab", name, &self.prefab_names))
     }
 
-    pub fn level(&self, name: &str) -> Result<(&Arc<str>, &Arc<LevelPlan>), Refusal> {
-        self.levels.get_key_value(name).ok_or_else(|| missing("level", name, &self.levels, &self.level_names))
+    pub fn level(&self, name: &str) -> Result<&LevelPlan, Refusal> {
+        self.levels.get(name).ok_or_else(|| missing("level", name, &self.level_names))
     }
 }
 
 #[cold]
-fn missing<T>(
-    what: &'static str,
-    name: &str,
-    map: &SmallMap<Arc<str>, T>,
-    keys: &OnceLock<Arc<Vec<Arc<str>>>>,
-) -> Refusal {
-    let keys = keys.get_or_init(|| Arc::new(map.keys().cloned().collect()));
-    Refusal::UnknownName(UnknownName::new(what, name, Some(keys)))
+fn missing(what: &'static str, name: &str, known: &Arc<Vec<SmolStr>>) -> Refusal {
+    Refusal::UnknownName(UnknownName::new(what, name, Some(known)))
 }
 
 /// What every spawn is made from: one tree, or for a level several, with parents before their children.
 #[derive(Serialize)]
 pub(crate) struct Recipe {
-    pub nodes: Vec<Blueprint>,
+    pub nodes: Cow<'static, [Blueprint]>,
     /// The most ancestors that any node has.
     pub depth: usize,
     /// No other recipe in this process has it.
@@ -62,7 +59,7 @@ pub(crate) struct Recipe {
 
 /// A pool with a cap, and the nodes of a recipe that count towards that.
 pub(crate) struct Capped {
-    pub prefab: Arc<str>,
+    pub prefab: SmolStr,
     pub settings: Pool,
     pub cap: u32,
     pub roots: Vec<u32>,
@@ -78,29 +75,13 @@ impl Recipe {
                 None => capped.push(Capped { prefab: prefab.clone(), settings: *settings, cap: *cap, roots: vec![at] }),
             }
         }
-        Self { nodes, depth, id: unique(), capped }
+        Self { nodes: nodes.into(), depth, id: unique(), capped }
     }
 
-    #[inline]
-    pub fn borrowed(&self) -> RecipeRef<'_> {
-        RecipeRef { nodes: &self.nodes, depth: self.depth, id: self.id, capped: &self.capped }
-    }
-}
-
-/// A borrowed [`Recipe`].
-#[derive(Clone, Copy)]
-pub(crate) struct RecipeRef<'a> {
-    pub nodes: &'a [Blueprint],
-    pub depth: usize,
-    pub id: u64,
-    pub capped: &'a [Capped],
-}
-
-impl RecipeRef<'_> {
     /// One actor with nothing on it, for a spawn without a prefab. As a constant, it lets the compiler leave out of such
     /// a spawn all that only a prefab needs.
-    pub const BARE: RecipeRef<'static> = RecipeRef {
-        nodes: &[Blueprint {
+    pub const BARE: &Self = &Self {
+        nodes: Cow::Borrowed(&[Blueprint {
             parent: None,
             end: 1,
             part: false,
@@ -117,10 +98,10 @@ impl RecipeRef<'_> {
             targets: Vec::new(),
             kinds: Vec::new(),
             presets: Vec::new(),
-        }],
+        }]),
         depth: 0,
         id: 0,
-        capped: &[],
+        capped: Vec::new(),
     };
 }
 
@@ -129,10 +110,10 @@ pub(crate) struct LevelPlan {
     pub recipe: Recipe,
     pub version: u32,
     /// The nodes that a link can name.
-    pub placements: BTreeMap<Arc<str>, u32>,
+    pub placements: BTreeMap<SmolStr, u32>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Blueprint {
     pub parent: Option<u32>,
     /// One past the number of its last descendant.
@@ -141,20 +122,20 @@ pub(crate) struct Blueprint {
     pub persistent: bool,
     pub life_span: Option<Time>,
     /// On the root of a pooled tree.
-    pub pool: Option<(Arc<str>, Pool)>,
+    pub pool: Option<(SmolStr, Pool)>,
     /// The root of the nearest pooled tree that it is in.
     pub pool_root: Option<u32>,
-    /// Of the prefab's name, for [`Node::birth`](super::Node::birth).
+    /// Of the prefab's name, for a node's `spawn_digest`.
     pub stamp: u64,
     /// What a spawn of it remembers, so that it can follow a patch. It is 0 in a level, which lists its own nodes.
     #[serde(skip)]
     pub origin: u32,
     /// The prefab that it is the root of, or that it places.
-    pub prefab: Option<Arc<str>>,
-    pub id: Option<Arc<str>>,
+    pub prefab: Option<SmolStr>,
+    pub id: Option<SmolStr>,
     pub labels: Option<Arc<Labels>>,
     /// Variables that hold the handle of another node.
-    pub handles: Vec<(Arc<str>, u32)>,
+    pub handles: Vec<(VarName, u32)>,
     /// The nodes that its controllers' handles name.
     pub targets: Vec<(String, u32)>,
     pub kinds: Vec<TypeIndex>,

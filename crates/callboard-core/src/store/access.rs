@@ -8,9 +8,9 @@ use super::table::{Frozen, NO_SLOT, Siblings, Slot};
 use super::written::Class;
 use super::{Mutable, Store};
 use crate::base::{Actor, AnyData, Data, LookupError, Missing, QuickIndex, TypeIndex};
+use scopeguard::guard;
 use std::any::TypeId;
 use std::hint::select_unpredictable;
-use std::mem::ManuallyDrop;
 
 /// An exclusive borrow of every controller but those that are running.
 ///
@@ -39,16 +39,14 @@ impl Store {
     /// Access with nothing running, on behalf of a node or of none.
     #[inline]
     pub fn access(&mut self, node: Option<Actor>) -> Access<'_> {
-        let slot = node.and_then(|node| self.frozen.slot(node)).filter(|slot| slot.table != 0);
-        let (table, row) = slot.map_or((0, 0), |slot| (slot.table as usize, slot.row as usize));
+        let (table, row) = node.and_then(|node| self.frozen.row_of(node)).unwrap_or_default();
         self.access_at(node.map_or(NO_SLOT, |node| node.slot), table, row)
     }
 
     /// [`access`](Self::access), if the node is in a table and has no gate at all.
     #[inline(always)]
     pub fn access_open(&mut self, node: Actor) -> Option<Access<'_>> {
-        let slot = self.frozen.slot(node).filter(|slot| slot.table != 0)?;
-        let (table, row) = (slot.table as usize, slot.row as usize);
+        let (table, row) = self.frozen.row_of(node)?;
         if self.mutable.gates[table].is_open(row) { Some(self.access_at(node.slot, table, row)) } else { None }
     }
 
@@ -57,7 +55,7 @@ impl Store {
     fn access_at(&mut self, slot: u32, table: usize, row: usize) -> Access<'_> {
         let (frozen, siblings) = self.frozen.lend(table);
         Access {
-            index: frozen.types.index.quick(),
+            index: frozen.types.quick(),
             frozen,
             mutable: &mut self.mutable,
             call: &mut self.call,
@@ -188,7 +186,7 @@ fn find_mut<T: Data>(
     running: (u32, TypeIndex),
     node: Actor,
 ) -> Result<*mut T, Missing> {
-    let kind = frozen.types.index.find(TypeId::of::<T>()).column;
+    let kind = frozen.types.column_of(TypeId::of::<T>());
     match frozen.cell::<T>(node, kind) {
         Some(cell) if running != (node.slot, kind) && mutable.callers.is_empty() => {
             mutable.mark(frozen, node, kind);
@@ -212,7 +210,7 @@ fn find(
     node: Actor,
     id: TypeId,
 ) -> Result<*const u8, Missing> {
-    let kind = frozen.types.index.find(id).column;
+    let kind = frozen.types.column_of(id);
     Reader { frozen, mutable, running }.erased(node, kind).map(|value| std::ptr::from_ref(value).cast())
 }
 
@@ -366,48 +364,33 @@ impl<'a> Access<'a> {
 
     /// Lends a controller to `call`, with access on its behalf to all that are not running further up.
     pub fn call<T: Data, R>(&mut self, node: Actor, call: impl FnOnce(&mut T, Access) -> R) -> Result<R, LookupError> {
-        /// The value is moved to the stack for the call, since a staged one would move if the call spawned.
-        struct Loan<'a, 'b, T: Data> {
-            access: &'a mut Access<'b>,
-            node: Actor,
-            value: ManuallyDrop<T>,
-        }
-        impl<T: Data> Drop for Loan<'_, '_, T> {
-            fn drop(&mut self) {
-                self.access.mutable.callers.pop();
-                // Nothing leaves the store while an access exists, so the place is still there.
-                let Ok(cell) = self.access.slow_mut::<T>(self.node) else { std::process::abort() };
-                // SAFETY: the cell holds the stale bits of the value that was read from it, which nothing could
-                // reach, as it was marked as running.
-                unsafe { cell.write(ManuallyDrop::take(&mut self.value)) }
-            }
-        }
-        let (cell, kind) = (self.slow_mut::<T>(node)?, self.frozen.types.index.find(TypeId::of::<T>()).column);
+        let (cell, kind) = (self.slow_mut::<T>(node)?, self.frozen.types.column_of(TypeId::of::<T>()));
         self.mutable.callers.push((self.slot, self.running));
-        // SAFETY: the cell holds a `T` that is not borrowed, and the loan puts it back even if the call panics.
-        let mut loan = Loan { access: self, node, value: ManuallyDrop::new(unsafe { cell.read() }) };
-        let inner = Access { slot: node.slot, running: kind, fast: false, ..loan.access.reborrow() };
-        Ok(call(&mut loan.value, inner))
+        // The value is moved to the stack for the call, since a staged one would move if the call spawned.
+        // SAFETY: the cell holds a `T` that is not borrowed, and the guard puts it back even if the call panics.
+        let mut loan = guard((self, unsafe { cell.read() }), |(access, value)| {
+            access.mutable.callers.pop();
+            // Nothing leaves the store while an access exists, so the place is still there.
+            let Ok(cell) = access.slow_mut::<T>(node) else { std::process::abort() };
+            // SAFETY: the cell holds the value's stale bits, which nothing could reach, as it was marked as running.
+            unsafe { cell.write(value) }
+        });
+        let (access, value) = &mut *loan;
+        Ok(call(value, Access { slot: node.slot, running: kind, fast: false, ..access.reborrow() }))
     }
 
     /// Gives `call` access on behalf of another node, with none of that node's controllers running.
     pub fn on_behalf<R>(&mut self, node: Actor, call: impl FnOnce(Access) -> R) -> R {
-        struct Caller<'a, 'b>(&'a mut Access<'b>);
-        impl Drop for Caller<'_, '_> {
-            fn drop(&mut self) {
-                self.0.mutable.callers.pop();
-            }
-        }
         self.mutable.callers.push((self.slot, self.running));
-        let caller = Caller(self);
-        call(Access { slot: node.slot, running: TypeIndex::NONE, fast: false, ..caller.0.reborrow() })
+        let mut caller = guard(self, |access| _ = access.mutable.callers.pop());
+        call(Access { slot: node.slot, running: TypeIndex::NONE, fast: false, ..caller.reborrow() })
     }
 
     /// Replaces the gates of a node that is in a table.
     #[inline]
     pub fn set_gates(&mut self, node: Actor, gates: Gates) {
-        if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
-            self.mutable.gates[slot.table as usize].set(slot.row as usize, gates);
+        if let Some((table, row)) = self.frozen.row_of(node) {
+            self.mutable.gates[table].set(row, gates);
             self.call.stops_pass = true;
         }
     }
@@ -415,16 +398,16 @@ impl<'a> Access<'a> {
     /// Takes some gates from a node that is in a table, and gives it others, at least one.
     #[inline(always)]
     pub fn turn_gates(&mut self, node: Actor, open: Gates, close: Gates) {
-        if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
-            self.mutable.gates[slot.table as usize].turn(slot.row as usize, open, close);
+        if let Some((table, row)) = self.frozen.row_of(node) {
+            self.mutable.gates[table].turn(row, open, close);
             self.call.stops_pass = true;
         }
     }
 
     /// Keeps one controller of a node that is in a table out of passes, or lets it back in.
     pub fn set_blocked(&mut self, node: Actor, kind: TypeIndex, blocked: bool) {
-        if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
-            self.mutable.gates[slot.table as usize].set_blocked(slot.row as usize, kind, blocked);
+        if let Some((table, row)) = self.frozen.row_of(node) {
+            self.mutable.gates[table].set_blocked(row, kind, blocked);
             self.call.stops_pass = true;
         }
     }

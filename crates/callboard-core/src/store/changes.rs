@@ -38,9 +38,9 @@ impl Mutable {
     /// Logs a row's controller, which must not be running, before it is lent out for writing.
     #[inline(never)]
     pub fn log_row(&mut self, frozen: &Frozen, table: usize, row: usize, kind: TypeIndex) {
-        let (slot, base) = (frozen.tables[table].owners[row], frozen.base(table, kind));
+        let (node, base) = (frozen.handle(frozen.tables[table].owners[row]), frozen.base(table, kind));
         assert!(!base.is_null(), "a row is logged for a kind that it has");
-        let node = Actor { slot, generation: frozen.slots[slot as usize].generation };
+
         self.log(node, kind, |before| {
             let element = &frozen.elements[kind.index()];
             // SAFETY: the column has the row (1) and is of this element (3, 4). `&mut self` rules out any borrow of a

@@ -35,7 +35,7 @@ pub(crate) trait Column: Any + Send + Sync {
     fn restore(&mut self, stamps: &mut Stamps, from: ColumnOriginal, copied: &mut dyn FnMut(Range<usize>));
     fn hash(&self, hasher: &mut Hasher);
     fn write(&self, writer: &mut Writer) -> Result<(), Flaw>;
-    /// Adds a value that was saved under this name.
+    /// Adds a value that was saved under this name, and [needs no tree](Reader::needs_tree).
     fn push_read(&mut self, reader: &mut Reader, saved: &str) -> Result<(), Flaw>;
 }
 
@@ -132,6 +132,6 @@ impl<T: Data> Column for Vec<T> {
         writer.add(self)
     }
     fn push_read(&mut self, reader: &mut Reader, saved: &str) -> Result<(), Flaw> {
-        reader.typed(saved, std::marker::PhantomData).map(|value| self.push(value))
+        reader.unchanged(saved, std::marker::PhantomData).map(|value| self.push(value))
     }
 }

@@ -5,6 +5,7 @@ use super::staging::Staging;
 use super::table::Base;
 use super::written::Class;
 use crate::base::{Original, Stored, Versioned, catch, unique};
+use scopeguard::{ScopeGuard, guard};
 use std::sync::Arc;
 
 /// The parts of a store that come before its tables, and those of a table that come before its columns.
@@ -37,18 +38,14 @@ impl Versioned for Store {
 
     /// If a controller's `Clone` or `Drop` panics, this store is left empty.
     fn restore(&mut self, from: Original<&Self>) {
-        struct EmptyOnPanic<'a>(&'a mut Store);
-        impl Drop for EmptyOnPanic<'_> {
-            fn drop(&mut self) {
-                let blank = Store::new(self.0.frozen.types.clone(), self.0.frozen.blanks.clone());
-                let broken = std::mem::replace(self.0, blank);
-                // A second panic from a destructor would abort the process.
-                _ = catch(|| drop(broken));
-            }
-        }
-        let guard = EmptyOnPanic(self);
-        guard.0.copy(from);
-        std::mem::forget(guard);
+        let mut store = guard(self, |store| {
+            let blank = Store::new(store.frozen.types.clone(), store.frozen.blanks.clone());
+            let broken = std::mem::replace(store, blank);
+            // A second panic from a destructor would abort the process.
+            _ = catch(|| drop(broken));
+        });
+        store.copy(from);
+        ScopeGuard::into_inner(store);
     }
 }
 

@@ -92,11 +92,9 @@ impl Store {
                 let target = &mut frozen.tables[number];
                 let first = target.owners.len();
                 target.owners.append(&mut staged_rows.owners);
-                target
-                    .columns
-                    .iter_mut()
-                    .zip(&mut staged_rows.columns)
-                    .for_each(|(to, from)| to.1.append(&mut *from.1));
+                for (to, from) in target.columns.iter_mut().zip(&mut staged_rows.columns) {
+                    to.1.append(&mut *from.1);
+                }
                 self.mutable.gates[number].add_rows(first..target.owners.len());
                 self.mutable.writes.mark_table(number, first..target.owners.len());
                 firsts[number] = first as u32;
@@ -105,14 +103,13 @@ impl Store {
                 }
                 frozen.refresh_bases(number);
             }
-            frozen
-                .slots
-                .put(actor.slot as usize, Slot { generation: actor.generation, table, row: firsts[number] + row });
+            let row = firsts[number] + row;
+            frozen.slots.put(actor.slot as usize, Slot { generation: actor.generation, table, row });
         }
         staged_nodes.clear();
         staged_nodes.shrink_to(KEPT_CAPACITY);
         while let Some((slot, added)) = self.mutable.staging.added.pop_first() {
-            self.relayout(slot, TypeIndex::NONE, added);
+            self.relayout(self.frozen.handle(slot), TypeIndex::NONE, added);
         }
     }
 

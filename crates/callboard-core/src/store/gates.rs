@@ -4,56 +4,59 @@ use super::classes::{Classes, below};
 use crate::base::{Stamped, TypeIndex, reusing_clone, versioned};
 use std::ops::{BitOr, Range};
 
-/// A set of reasons why a controller may not run on a node. `WorldRef::gates` works them out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Gates(u16);
+bitflags::bitflags! {
+    /// A set of reasons why a controller may not run on a node. `WorldRef::gates` works them out.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Gates: u16 {
+
+        /// The node is starting or ending.
+        const NOT_PLAYING = 1;
+        /// The node has begun play since the top of this tick.
+        const FRESH = 1 << 1;
+        /// The node's simulation is culled.
+        const CULLED = 1 << 2;
+        /// This client shows the node, but does not predict it.
+        const PROXY = 1 << 3;
+        /// The node has a time scale of its own, or runs in a pause. This stops no hook, but its row needs its own `dt`.
+        const OWN_TIME = 1 << 4;
+        /// Some of the node's controllers tick on an interval. This too only asks for a look at the row.
+        const HAS_INTERVALS = 1 << 5;
+
+        /// `set_enabled` or a panic has disabled the controller.
+        const DISABLED = 1 << 6;
+        /// `set_ticking` has taken the controller out of the phases.
+        const NOT_TICKING = 1 << 7;
+        /// The controller was removed, and waits for its teardown.
+        const REMOVED = 1 << 8;
+        /// The controller was added to a playing node, and has not begun play.
+        const NOT_BEGUN = 1 << 9;
+        /// The controller ticks on an interval, and this tick is not its turn.
+        const BETWEEN_TURNS = 1 << 10;
+        /// A pause stops the controller. A caller asks for this gate only if the game was paused when its phase began.
+        const PAUSED = 1 << 11;
+        /// Gameplay has culled the node's rendering too.
+        const HIDDEN = 1 << 12;
+    }
+}
 
 /// The store keeps the lowest gates for each row.
 const GATES_PER_ROW: usize = 6;
 
 impl Gates {
-    pub const OPEN: Self = Self(0);
-
-    /// The node is starting or ending.
-    pub const NOT_PLAYING: Self = Self(1);
-    /// The node has begun play since the top of this tick.
-    pub const FRESH: Self = Self(1 << 1);
-    /// The node's simulation is culled.
-    pub const CULLED: Self = Self(1 << 2);
-    /// This client shows the node, but does not predict it.
-    pub const PROXY: Self = Self(1 << 3);
-    /// The node has a time scale of its own, or runs in a pause. This stops no hook, but its row needs its own `dt`.
-    pub const OWN_TIME: Self = Self(1 << 4);
-    /// Some of the node's controllers tick on an interval. This too only asks for a look at the row.
-    pub const HAS_INTERVALS: Self = Self(1 << 5);
-
-    /// `set_enabled` or a panic has disabled the controller.
-    pub const DISABLED: Self = Self(1 << 6);
-    /// `set_ticking` has taken the controller out of the phases.
-    pub const NOT_TICKING: Self = Self(1 << 7);
-    /// The controller was removed, and waits for its teardown.
-    pub const REMOVED: Self = Self(1 << 8);
-    /// The controller was added to a playing node, and has not begun play.
-    pub const NOT_BEGUN: Self = Self(1 << 9);
-    /// The controller ticks on an interval, and this tick is not its turn.
-    pub const BETWEEN_TURNS: Self = Self(1 << 10);
-    /// A pause stops the controller. A caller asks for this gate only if the game was paused when its phase began.
-    pub const PAUSED: Self = Self(1 << 11);
-    /// Gameplay has culled the node's rendering too.
-    pub const HIDDEN: Self = Self(1 << 12);
+    pub const OPEN: Self = Self::empty();
 
     /// The store keeps one bit for all of these, in the controller's own column.
-    pub const OF_CONTROLLER: Self = Self::DISABLED.with(Self::NOT_TICKING).with(Self::REMOVED).with(Self::NOT_BEGUN);
+    pub const OF_CONTROLLER: Self = Self::DISABLED.union(Self::NOT_TICKING).union(Self::REMOVED).union(Self::NOT_BEGUN);
 
     /// What holds up event handlers and changes of state. `input` is also held up by `PROXY` and `PAUSED`.
-    pub const FOR_EVENTS: Self = Self::NOT_PLAYING.with(Self::DISABLED).with(Self::REMOVED).with(Self::NOT_BEGUN);
+    pub const FOR_EVENTS: Self = Self::NOT_PLAYING.union(Self::DISABLED).union(Self::REMOVED).union(Self::NOT_BEGUN);
     /// What holds up the hooks of all three phases. `PAUSED` does too, and for `simulate` `PROXY`.
     pub const FOR_PHASES: Self =
-        Self::NOT_PLAYING.with(Self::FRESH).with(Self::CULLED).with(Self::OF_CONTROLLER).with(Self::BETWEEN_TURNS);
+        Self::NOT_PLAYING.union(Self::FRESH).union(Self::CULLED).union(Self::OF_CONTROLLER).union(Self::BETWEEN_TURNS);
     /// What holds up a system's pass over its group, when an event or a change sets that off.
-    pub const FOR_REACTIONS: Self = Self::NOT_PLAYING.with(Self::CULLED);
+    pub const FOR_REACTIONS: Self = Self::NOT_PLAYING.union(Self::CULLED);
     /// What holds up render hooks, besides what the host has culled.
-    pub const FOR_RENDERING: Self = Self::NOT_PLAYING.with(Self::DISABLED).with(Self::HIDDEN);
+    pub const FOR_RENDERING: Self = Self::NOT_PLAYING.union(Self::DISABLED).union(Self::HIDDEN);
 
     /// The reasons in words.
     pub fn words(self) -> impl Iterator<Item = &'static str> {
@@ -69,17 +72,7 @@ impl Gates {
             (Self::BETWEEN_TURNS, "it is between the turns of its interval"),
             (Self::PAUSED, "the game is paused"),
         ];
-        all.into_iter().filter(move |&(gate, _)| self.meets(gate)).map(|(_, words)| words)
-    }
-
-    #[must_use]
-    pub const fn without(self, these: Self) -> Self {
-        Self(self.0 & !these.0)
-    }
-
-    #[must_use]
-    pub const fn with(self, more: Self) -> Self {
-        Self(self.0 | more.0)
+        all.into_iter().filter(move |&(gate, _)| self.intersects(gate)).map(|(_, words)| words)
     }
 
     #[must_use]
@@ -87,24 +80,9 @@ impl Gates {
         if condition { self } else { Self::OPEN }
     }
 
-    pub fn only(self, these: Self) -> Self {
-        Self(self.0 & these.0)
-    }
-
     /// The plane of a single gate.
     const fn plane(self) -> usize {
-        self.0.ilog2() as usize
-    }
-
-    pub fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-}
-
-impl BitOr for Gates {
-    type Output = Self;
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+        self.bits().ilog2() as usize
     }
 }
 
@@ -168,7 +146,7 @@ impl TableGates {
         if self.any[word] == 0 {
             return 0;
         }
-        let chosen = |plane: usize| 0_u64.wrapping_sub(u64::from(gates.0 >> plane & 1));
+        let chosen = |plane: usize| 0_u64.wrapping_sub(u64::from(gates.bits() >> plane & 1));
         self.each[word].iter().enumerate().fold(0, |closed, (plane, bits)| closed | bits & chosen(plane))
     }
 
@@ -183,7 +161,7 @@ impl TableGates {
             return Gates::OPEN;
         }
         let bit = |(plane, bits): (usize, &u64)| ((bits >> (row % 64) & 1) as u16) << plane;
-        Gates(self.each[row / 64].iter().enumerate().map(bit).sum())
+        Gates::from_bits_retain(self.each[row / 64].iter().enumerate().map(bit).sum())
     }
 
     /// Adds rows after the last, with the gate [`Gates::NOT_PLAYING`].
@@ -204,13 +182,13 @@ impl TableGates {
         let (word, bit) = (row / 64, 1 << (row % 64));
         self.any[word] |= bit;
         for (plane, bits) in self.each[word].iter_mut().enumerate() {
-            if close.0 >> plane & 1 != 0 {
+            if close.bits() >> plane & 1 != 0 {
                 *bits |= bit;
-            } else if open.0 >> plane & 1 != 0 {
+            } else if open.bits() >> plane & 1 != 0 {
                 *bits &= !bit;
             }
         }
-        if close.meets(Gates::FRESH) {
+        if close.intersects(Gates::FRESH) {
             self.first_fresh = Some(self.first_fresh.map_or(word, |first| first.min(word)));
         }
     }

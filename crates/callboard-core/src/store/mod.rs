@@ -39,7 +39,6 @@ mod loans;
 mod pass;
 mod reader;
 mod rows;
-mod shares;
 mod slices;
 mod staging;
 mod stretches;
@@ -55,8 +54,7 @@ pub(crate) use downcast::Downcast;
 pub(crate) use gates::{Gates, Walk};
 pub(crate) use pass::Cursor;
 pub(crate) use reader::Reader;
-pub(crate) use shares::{Runs, Share, SharedRun};
-pub(crate) use slices::{Run, Sliced};
+pub(crate) use slices::{Kinds, Run, RunColumns, Runs, Share};
 pub(crate) use staging::Sink;
 pub(crate) use stretches::Observer;
 pub(crate) use written::{Class, WrittenRows};
@@ -140,12 +138,9 @@ impl Store {
     pub fn validate(&self) -> Result<(), String> {
         let Frozen { slots, free, tables, bases, stride, blanks, .. } = &self.frozen;
         let check = |holds: bool, rule: &str| if holds { Ok(()) } else { Err(format!("store: {rule}")) };
-        check(
-            self.mutable.staging.staged_nodes.is_empty()
-                && self.mutable.staging.added.is_empty()
-                && self.mutable.callers.is_empty(),
-            "nothing is staged or borrowed at rest",
-        )?;
+        let Mutable { staging, callers, .. } = &self.mutable;
+        check(staging.staged_nodes.is_empty() && staging.added.is_empty(), "nothing is staged at rest")?;
+        check(callers.is_empty(), "nothing is borrowed at rest")?;
         check(tables.len() == self.mutable.layouts.kinds.len(), "each layout has its table at rest")?;
         check(self.mutable.holes.is_empty(), "no table has a hole at rest")?;
         check(bases.len() == blanks.len() * stride && tables.len() <= *stride, "each table has its bases")?;

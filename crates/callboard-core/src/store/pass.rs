@@ -20,19 +20,14 @@ impl Drop for Cursor<'_> {
 }
 
 /// Enters a pass's last loans, after a panic too.
-struct EnterLoans<'a>(&'a mut Mutable);
-
-impl Drop for EnterLoans<'_> {
-    #[inline(never)]
-    fn drop(&mut self) {
-        let Mutable { loans, writes, .. } = self.0;
-        if std::thread::panicking() {
-            // What the last calls have borrowed is not known.
-            writes.mark_table(loans.table, loans.rows.clone());
-            loans.bytes.fill(0);
-        }
-        loans.finish(writes);
+#[inline(never)]
+fn enter_loans(Mutable { loans, writes, .. }: &mut Mutable) {
+    if std::thread::panicking() {
+        // What the last calls have borrowed is not known.
+        writes.mark_table(loans.table, loans.rows.clone());
+        loans.bytes.fill(0);
     }
+    loans.finish(writes);
 }
 
 impl Store {
@@ -50,7 +45,7 @@ impl Store {
         extra: &mut X,
         hook: impl Fn(&mut T, &mut L, Access, &mut X) -> Result<(), E>,
     ) -> Result<(), E> {
-        let running = self.frozen.types.index.find(TypeId::of::<T>()).column;
+        let running = self.frozen.types.column_of(TypeId::of::<T>());
         let items = self.frozen.base(walk.table as usize, running).cast::<T>();
         assert!(!items.is_null(), "a pass is over a table that has its type");
         self.walk::<SCATTERED, _, _, _>(
@@ -67,21 +62,9 @@ impl Store {
         )
     }
 
-    /// Like [`pass`](Self::pass), with no controller running.
+    /// Like [`pass`](Self::pass), but it lends no controller. `running` may be [`TypeIndex::NONE`].
     #[inline(always)]
-    pub fn pass_nodes<L, X: ?Sized, E>(
-        &mut self,
-        walk: &mut Walk,
-        observer: Observer<X>,
-        lent: &mut L,
-        extra: &mut X,
-        hook: impl Fn(&mut L, Access, &mut X) -> Result<(), E>,
-    ) -> Result<(), E> {
-        self.walk::<false, _, _, _>(walk, (TypeIndex::NONE, observer), lent, extra, hook)
-    }
-
-    #[inline(always)]
-    fn walk<const SCATTERED: bool, L, X: ?Sized, E>(
+    pub fn walk<const SCATTERED: bool, L, X: ?Sized, E>(
         &mut self,
         walk: &mut Walk,
         (running, observer): (TypeIndex, Observer<X>),
@@ -90,9 +73,11 @@ impl Store {
         hook: impl Fn(&mut L, Access, &mut X) -> Result<(), E>,
     ) -> Result<(), E> {
         let (frozen, siblings) = self.frozen.lend(walk.table as usize);
-        let (index, owners) = (frozen.types.index.quick(), &frozen.tables[walk.table as usize].owners[..walk.end]);
-        let pass = EnterLoans(&mut self.mutable);
-        rows::<SCATTERED, _, _, _>(index, siblings, owners, frozen, pass.0, walk, running, observer, lent, extra, hook)
+        let (index, owners) = (frozen.types.quick(), &frozen.tables[walk.table as usize].owners[..walk.end]);
+        let mut pass = scopeguard::guard(&mut self.mutable, enter_loans);
+        rows::<SCATTERED, _, _, _>(
+            index, siblings, owners, frozen, &mut pass, walk, running, observer, lent, extra, hook,
+        )
     }
 }
 

@@ -34,15 +34,11 @@ impl<'a> Reader<'a> {
     /// The node's table and row, and whether that row is still in the table's staged rows.
     #[inline]
     fn row(self, actor: Actor) -> Option<(usize, usize, bool)> {
-        if let Some(slot) = self.frozen.slot(actor).filter(|slot| slot.table != 0) {
-            return Some((slot.table as usize, slot.row as usize, false));
+        if let Some((table, row)) = self.frozen.row_of(actor) {
+            return Some((table, row, false));
         }
-        let staged_nodes = self
-            .mutable
-            .staging
-            .staged_in(self.frozen, actor.slot)
-            .filter(|staged_nodes| staged_nodes.actor == actor)?;
-        Some((staged_nodes.table as usize, staged_nodes.row as usize, true))
+        let staged = self.mutable.staging.staged_in(self.frozen, actor.slot).filter(|staged| staged.actor == actor)?;
+        Some((staged.table as usize, staged.row as usize, true))
     }
 
     /// The node's table and row, which is the order in which passes come to it.
@@ -70,7 +66,7 @@ impl<'a> Reader<'a> {
         self.mutable.callers.first().copied().unwrap_or(self.running)
     }
 
-    /// Whether the node was spawned and has not been stripped.
+    /// Whether the node was spawned and has not been vacated.
     #[inline]
     pub fn has_data(self, actor: Actor) -> bool {
         self.row(actor).is_some()
@@ -80,11 +76,6 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn table(self, actor: Actor) -> Option<u32> {
         self.row(actor).map(|(table, ..)| table as u32)
-    }
-
-    /// `None` while the node is staged.
-    pub fn table_and_row(self, actor: Actor) -> Option<(u32, usize)> {
-        self.row(actor).filter(|&(.., staged)| !staged).map(|(table, row, _)| (table as u32, row))
     }
 
     #[inline]
@@ -119,10 +110,8 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub fn has(self, actor: Actor, kind: TypeIndex) -> bool {
-        match self.frozen.slot(actor).filter(|slot| slot.table != 0 && self.mutable.staging.added.is_empty()) {
-            Some(slot) => {
-                kind.index() < self.frozen.blanks.len() && !self.frozen.base(slot.table as usize, kind).is_null()
-            }
+        match self.frozen.row_of(actor).filter(|_| self.mutable.staging.added.is_empty()) {
+            Some((table, _)) => kind.index() < self.frozen.blanks.len() && !self.frozen.base(table, kind).is_null(),
             None => self.has_staged(actor, kind),
         }
     }
@@ -155,14 +144,18 @@ impl<'a> Reader<'a> {
         self.handle(self.frozen.tables[table as usize].owners[row])
     }
 
+    /// The table and row of a node that is not staged.
+    pub fn table_and_row(self, actor: Actor) -> Option<(u32, usize)> {
+        self.frozen.row_of(actor).map(|(table, row)| (table as u32, row))
+    }
+
     /// The nodes of a table, without those that are staged.
     pub fn slots_in(self, table: u32) -> &'a [u32] {
         self.frozen.tables.get(table as usize).map_or(&[], |table| &table.owners)
     }
 
     pub fn nodes_in(self, table: u32) -> impl Iterator<Item = Actor> + use<'a> {
-        let slots = self.frozen.tables.get(table as usize).into_iter().flat_map(|table| table.owners.iter());
-        slots.filter(|&&slot| slot != NO_SLOT).map(move |&slot| self.handle(slot))
+        self.slots_in(table).iter().filter(|&&slot| slot != NO_SLOT).map(move |&slot| self.handle(slot))
     }
 
     /// Visits each node that has all of `kinds`, staged or not.
@@ -185,10 +178,7 @@ impl<'a> Reader<'a> {
     /// A staged node is [`Gates::NOT_PLAYING`].
     #[inline]
     pub fn gates(self, actor: Actor) -> Gates {
-        match self.row(actor) {
-            Some((table, row, false)) => self.gates_at(table as u32, row),
-            _ => Gates::NOT_PLAYING,
-        }
+        self.frozen.row_of(actor).map_or(Gates::NOT_PLAYING, |(table, row)| self.mutable.gates[table].get(row))
     }
 
     #[inline]
@@ -198,8 +188,8 @@ impl<'a> Reader<'a> {
 
     /// Whether passes leave out this one controller of a node.
     pub fn is_blocked(self, actor: Actor, kind: TypeIndex) -> bool {
-        let row = self.row(actor).filter(|&(.., staged)| !staged);
-        row.is_some_and(|(table, row, _)| self.mutable.gates[table].blocked_for(row).any(|blocked| blocked == kind))
+        let row = self.frozen.row_of(actor);
+        row.is_some_and(|(table, row)| self.mutable.gates[table].blocked_for(row).any(|blocked| blocked == kind))
     }
 
     /// The next row that a walk does not pass over, or its end.
@@ -256,7 +246,7 @@ impl<'a> Reader<'a> {
     /// Any controller, by its type.
     #[inline(always)]
     pub fn of<T: 'static>(self, actor: Actor) -> Result<&'a T, LookupError> {
-        let column = self.frozen.types.index.find(TypeId::of::<T>()).column;
+        let column = self.frozen.types.column_of(TypeId::of::<T>());
         let free =
             self.running != (actor.slot, column) && self.mutable.callers.is_empty() && !self.is_shared_out(column);
         match self.frozen.cell::<T>(actor, column) {

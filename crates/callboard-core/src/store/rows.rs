@@ -1,39 +1,44 @@
 //! Changes to rows and slots, which happen only between hooks.
 
 use super::Store;
+use super::column::Column;
 use super::gates::Gates;
 use super::holes::{DropPanic, Holes};
 use super::table::{Columns, KEPT_CAPACITY, NO_SLOT, Slot, Table};
 use super::written::Class;
 use crate::base::{Actor, Boxed, TypeIndex};
 
+/// It is given each column of a table that has one hole, with that row. If it has taken the value out, it returns true.
+type Rescue<'a> = &'a mut dyn FnMut(TypeIndex, &mut dyn Column, usize) -> bool;
+
 impl Store {
     /// Drops one controller of a node.
     pub fn remove(&mut self, actor: Actor, kind: TypeIndex) {
         self.flush();
         if self.reader().has(actor, kind) {
-            self.relayout(actor.slot, kind, Vec::new());
+            self.relayout(actor, kind, Vec::new());
         }
     }
 
-    /// Like [`vacate`](Self::vacate), but at once: the controllers that `keep` picks are added to `kept`, and the
-    /// rest are dropped.
-    pub fn strip(&mut self, actor: Actor, keep: impl Fn(TypeIndex) -> bool, kept: &mut Vec<(TypeIndex, Boxed)>) {
+    /// Takes a node's row away at once. The controllers that `keep` picks are added to `kept`, and the rest are dropped.
+    pub fn take_row(&mut self, actor: Actor, keep: impl Fn(TypeIndex) -> bool, kept: &mut Vec<(TypeIndex, Boxed)>) {
         self.flush();
-        self.close_holes();
-        let Some(&Slot { table, row, .. }) = self.frozen.slot(actor).filter(|slot| slot.table != 0) else { return };
-        for (kind, column) in &mut self.frozen.tables[table as usize].columns {
-            if keep(*kind) {
-                kept.push((*kind, column.take(row as usize)));
-            } else if let Some(message) = column.discard(row as usize) {
-                self.mutable.holes.panics.push((actor, *kind, message));
-            }
-        }
-        self.close_gap(table as usize, row as usize);
-        self.frozen.slots[actor.slot as usize] = Slot::held(actor.generation);
+        self.remove_row(actor, &mut |kind, column, row| {
+            kept.extend(keep(kind).then(|| (kind, column.take(row))));
+            keep(kind)
+        });
     }
 
-    /// Lets a stripped node's slot be used again, under another generation.
+    /// Makes one hole and closes it, so that `rescue` can take values out of its row.
+    fn remove_row(&mut self, actor: Actor, rescue: Rescue) {
+        self.close_holes();
+        self.make_hole(actor);
+        if let Some(table) = self.mutable.holes.tables.pop() {
+            self.close_holes_in(table as usize, rescue);
+        }
+    }
+
+    /// Lets a vacated node's slot be used again, under another generation.
     #[inline(always)]
     pub fn free(&mut self, actor: Actor) {
         self.flush();
@@ -48,8 +53,8 @@ impl Store {
     /// [`Access::turn_gates`](super::Access::turn_gates), between hooks.
     #[inline(always)]
     pub fn turn_gates(&mut self, node: Actor, open: Gates, close: Gates) {
-        if let Some(slot) = self.frozen.slot(node).filter(|slot| slot.table != 0) {
-            self.mutable.gates[slot.table as usize].turn(slot.row as usize, open, close);
+        if let Some((table, row)) = self.frozen.row_of(node) {
+            self.mutable.gates[table].turn(row, open, close);
         }
     }
 
@@ -59,50 +64,42 @@ impl Store {
     }
 
     /// Moves a node to the table that has its controllers without `dropped` and with `added`.
-    pub(super) fn relayout(&mut self, slot: u32, dropped: TypeIndex, mut added: Columns) {
+    pub(super) fn relayout(&mut self, actor: Actor, dropped: TypeIndex, mut added: Columns) {
         self.close_holes();
-        let Slot { table: from, row, generation } = self.frozen.slots[slot as usize];
-        let (from, row) = (from as usize, row as usize);
+        let Some((from, row)) = self.frozen.row_of(actor) else { return };
         let staying = self.mutable.layouts.kinds[from].iter().copied().filter(|&kind| kind != dropped);
         let kinds: Vec<TypeIndex> = staying.chain(added.iter().map(|(kind, _)| *kind)).collect();
         let to = self.mutable.table_for(&kinds) as usize;
         self.make_tables();
-        let [source, target] = self.frozen.tables.get_disjoint_mut([from, to]).expect("the layouts differ");
-        let mut targets = target.columns.iter_mut();
-        for (kind, column) in &mut source.columns {
-            if *kind == dropped {
-                self.mutable
-                    .holes
-                    .panics
-                    .extend(column.discard(row).map(|text| (Actor { slot, generation }, dropped, text)));
-            } else if let Some((_, into)) = targets.next() {
-                column.move_row(row, &mut **into);
-            }
-        }
-        added.iter_mut().zip(targets).for_each(|(value, into)| value.1.move_row(0, &mut *into.1));
-        let new_row = target.owners.len();
-        target.owners.push(slot);
+
+        let new_row = self.frozen.tables[to].owners.len();
         let [old, new] = self.mutable.gates.get_disjoint_mut([from, to]).expect("the layouts differ");
         new.add_rows(new_row..new_row + 1);
         new.set(new_row, old.get(row));
-        old.blocked_for(row).filter(|&kind| kind != dropped).for_each(|kind| new.set_blocked(new_row, kind, true));
-        self.mutable.writes.mark_table(to, new_row..new_row + 1);
-        self.frozen.refresh_bases(to);
-        self.close_gap(from, row);
-        self.frozen.slots[slot as usize] = Slot { generation, table: to as u32, row: new_row as u32 };
-    }
-
-    /// Follows the columns, which have each moved their last row to `row`.
-    #[inline]
-    fn close_gap(&mut self, table: usize, row: usize) {
-        let owners = &mut self.frozen.tables[table].owners;
-        if let Some(moved) = owners.pop().filter(|_| row < owners.len()) {
-            owners[row] = moved;
-            self.frozen.slots[moved as usize].row = row as u32;
-            self.mutable.writes.mark_table(table, row..row + 1);
+        for kind in old.blocked_for(row).filter(|&kind| kind != dropped) {
+            new.set_blocked(new_row, kind, true);
         }
-        self.mutable.gates[table].swap_remove(row, owners.len());
-        self.mutable.writes.mark_table(table, owners.len()..owners.len() + 1);
+
+        // Nothing unwinds until the columns are back.
+        let mut columns = std::mem::take(&mut self.frozen.tables[to].columns);
+        let mut targets = columns.iter_mut().map(|(_, column)| &mut **column);
+        self.remove_row(actor, &mut |kind, column, row| {
+            if kind != dropped
+                && let Some(target) = targets.next()
+            {
+                column.move_row(row, target);
+            }
+            kind != dropped
+        });
+        for ((_, value), target) in added.iter_mut().zip(targets) {
+            value.move_row(0, target);
+        }
+        self.frozen.tables[to].columns = columns;
+        self.frozen.tables[to].owners.push(actor.slot);
+        self.frozen.refresh_bases(to);
+        self.frozen.slots[actor.slot as usize] =
+            Slot { generation: actor.generation, table: to as u32, row: new_row as u32 };
+        self.mutable.writes.mark_table(to, new_row..new_row + 1);
     }
 
     /// Takes away the row of a node that has the gate `NOT_PLAYING`, and holds its slot until [`free`](Self::free). Its
@@ -110,6 +107,12 @@ impl Store {
     #[inline(always)]
     pub fn vacate(&mut self, actor: Actor) {
         self.flush();
+        self.make_hole(actor);
+    }
+
+    /// Every row that leaves a table goes this way.
+    #[inline(always)]
+    fn make_hole(&mut self, actor: Actor) {
         let Some(&Slot { table, row, .. }) = self.frozen.slot(actor).filter(|slot| slot.table != 0) else { return };
         self.frozen.slots[actor.slot as usize] = Slot::held(actor.generation);
         self.frozen.tables[table as usize].owners[row as usize] = NO_SLOT;
@@ -128,7 +131,7 @@ impl Store {
     #[inline]
     pub fn close_holes(&mut self) {
         while let Some(table) = self.mutable.holes.tables.pop() {
-            self.close_holes_in(table as usize);
+            self.close_holes_in(table as usize, &mut |_, _, _| false);
         }
     }
 
@@ -138,7 +141,7 @@ impl Store {
         std::mem::take(&mut self.mutable.holes.panics)
     }
 
-    fn close_holes_in(&mut self, table: usize) {
+    fn close_holes_in(&mut self, table: usize, rescue: Rescue) {
         let (Table { owners, columns, .. }, planes) = (&mut self.frozen.tables[table], &mut self.mutable.gates[table]);
         let Holes { rows, order, panics, .. } = &mut self.mutable.holes;
         let holes = &mut rows[table];
@@ -164,12 +167,14 @@ impl Store {
             for &row in &*order {
                 writes.mark(table, number, row as usize, Class::Unknown);
             }
-            column.discard_rows(order, &mut |row, message| {
-                if !std::mem::replace(&mut sorted, true) {
-                    holes.sort_unstable();
-                }
-                panics.push((holes[holes.partition_point(|hole| hole.0 < row)].1, *kind, message));
-            });
+            if !rescue(*kind, &mut **column, order[0] as usize) {
+                column.discard_rows(order, &mut |row, message| {
+                    if !std::mem::replace(&mut sorted, true) {
+                        holes.sort_unstable();
+                    }
+                    panics.push((holes[holes.partition_point(|hole| hole.0 < row)].1, *kind, message));
+                });
+            }
         }
         holes.clear();
         holes.shrink_to(KEPT_CAPACITY);

@@ -68,8 +68,8 @@ impl<'a, X: ?Sized> Stretches<'a, X> {
         };
         let next = self.take(nth, singly);
         if singly {
-            let (table, slot) = (self.rest.table as usize, frozen.tables[self.rest.table as usize].owners[next.first]);
-            let node = Actor { slot, generation: frozen.slots[slot as usize].generation };
+            let table = self.rest.table as usize;
+            let node = frozen.handle(frozen.tables[table].owners[next.first]);
             // The log may clone the value, and a panic in that is this row's.
             *row = next.end;
             if logged {

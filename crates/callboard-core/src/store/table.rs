@@ -179,6 +179,18 @@ impl Frozen {
         self.slots.get(actor.slot as usize).filter(|slot| slot.generation == actor.generation)
     }
 
+    /// The table and row of a node that is in a table.
+    #[inline(always)]
+    pub(super) fn row_of(&self, actor: Actor) -> Option<(usize, usize)> {
+        self.slot(actor).filter(|slot| slot.table != 0).map(|slot| (slot.table as usize, slot.row as usize))
+    }
+
+    /// The node in a slot that has been issued.
+    #[inline(always)]
+    pub(super) fn handle(&self, slot: u32) -> Actor {
+        Actor { slot, generation: self.slots[slot as usize].generation }
+    }
+
     /// The address of a node's controller, if that is in a table. `column` must be `T`'s kind or no kind.
     #[inline(always)]
     pub(super) fn cell<T>(&self, actor: Actor, column: TypeIndex) -> Option<*mut T> {

@@ -67,14 +67,14 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     pub fn table_has<T: 'static>(self, table: u32) -> bool {
-        !self.frozen.base(table as usize, self.frozen.types.index.find(TypeId::of::<T>()).column).is_null()
+        !self.frozen.base(table as usize, self.frozen.types.column_of(TypeId::of::<T>())).is_null()
     }
 
     /// The slots and values of some rows, if they are of a column of `T`. It leaves out those that are running.
     #[inline(always)]
     pub fn written<T: 'static>(self, rows: WrittenRows) -> impl Iterator<Item = (u32, &'a T)> + use<'a, T> {
         let (table, first) = (&self.frozen.tables[rows.table as usize], rows.word as usize * 64);
-        let kind = self.frozen.types.index.find(TypeId::of::<T>()).column;
+        let kind = self.frozen.types.column_of(TypeId::of::<T>());
         let fits = table.columns.get(rows.column as usize).is_some_and(|(held, _)| *held == kind);
         let owners = table.owners.get(first..).filter(|_| fits && !self.is_shared_out(kind)).unwrap_or_default();
         let mut bits = rows.bits & below(owners.len());

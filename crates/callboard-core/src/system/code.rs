@@ -1,12 +1,11 @@
 //! What a system declared, with its type erased.
 
-use super::computed::Computation;
-use crate::base::{Actor, AnyData, Delta, Error, Result};
+use crate::base::{Actor, AnyData, Delta, Error, Result, Types};
 use crate::catalog::Catalog;
 use crate::controller::TypeRef;
-use crate::cx::{Cx, WorldCx};
+use crate::cx::Cx;
 use crate::state::Records;
-use crate::store::{Share, Store, TakeChanges, Walk};
+use crate::store::{Kinds, Share, Store, TakeChanges, Walk};
 use crate::view::{FrameCx, Local, RenderCx};
 use std::any::Any;
 use std::marker::PhantomData;
@@ -16,9 +15,9 @@ use super::group::Group;
 use super::parallel_cx::Outbox;
 use super::trigger::{Cause, Source};
 
-/// Each takes the system first. A job takes its trigger's value, or `()`.
-pub(crate) type Job = Arc<dyn Fn(&mut dyn AnyData, &dyn Any, &mut WorldCx) -> Result + Send + Sync>;
-pub(crate) type MemberJob = Arc<dyn Fn(&mut dyn AnyData, &dyn Any, &mut Cx) -> Result + Send + Sync>;
+/// Each takes the system first. A job takes its trigger's value, or `()`. One that is for no member is shown only the
+/// [`WorldCx`](crate::WorldCx) in its context.
+pub(crate) type Job = Arc<dyn Fn(&mut dyn AnyData, &dyn Any, &mut Cx) -> Result + Send + Sync>;
 pub(crate) type Pass =
     Arc<dyn Fn(&mut dyn AnyData, &mut Store, &mut Walk, &mut Records, &Catalog, Delta) -> Result + Send + Sync>;
 type Paint = Arc<dyn Fn(&dyn AnyData, &mut FrameCx) -> Result + Send + Sync>;
@@ -44,19 +43,28 @@ pub(crate) struct Reaction {
     pub target: Target,
 }
 
-/// A member's reaction as one loop over some nodes, from the one at the cursor on. It takes a `Vec` with a value for
-/// each. After an error or a panic, the node before the cursor is the one that failed.
+/// A member's reaction as one loop over some nodes, from the one at the cursor on. After an error or a panic, the node
+/// before the cursor is the one that failed.
 pub(crate) type Batch =
-    Arc<dyn Fn(&mut dyn AnyData, Changes, &mut usize, &mut Store, &mut Records, &Catalog) -> Result + Send + Sync>;
-pub(crate) type Changes<'a> = (&'a [Actor], &'a dyn Any);
+    Arc<dyn Fn(&mut dyn AnyData, Subjects, &mut usize, &mut Store, &mut Records, &Catalog) -> Result + Send + Sync>;
+
+/// The nodes that a member's reaction runs on.
+#[derive(Clone, Copy)]
+pub(crate) struct Subjects<'a> {
+    pub nodes: &'a [Actor],
+    /// A `Vec` with a value for each, or the value of the only one.
+    pub values: &'a dyn Any,
+    /// How many steps their `dt` is.
+    pub ticks: u32,
+}
 
 /// What a trigger runs.
 #[derive(Clone)]
 pub(crate) enum Target {
     World(Job),
     Group(GroupPass),
-    Actor(MemberJob, Batch),
-    Data(MemberJob, Batch),
+    Actor(Batch),
+    Data(Batch),
 }
 
 /// How a reaction goes over a whole group.
@@ -85,8 +93,8 @@ pub(crate) struct DeclaredSystem {
     pub starts_off: bool,
     pub group: Option<Group>,
     pub resolver: Option<Resolver>,
-    pub setups: Vec<MemberJob>,
-    pub teardowns: Vec<MemberJob>,
+    pub setups: Vec<Job>,
+    pub teardowns: Vec<Job>,
     /// Each a start and a stop.
     pub manuals: Vec<(Job, Job)>,
     /// What it runs last in each tick.
@@ -94,7 +102,9 @@ pub(crate) struct DeclaredSystem {
     pub reactions: Vec<Reaction>,
     /// Each with whether it runs after the `render` phase.
     pub renders: Vec<(bool, RenderJob)>,
-    pub computation: Option<Computation>,
+    /// A computed value is kept as a system whose data is that value. This works it out, from the `inputs`.
+    pub computation: Option<Job>,
+    pub inputs: Vec<(TypeRef, TakeChanges)>,
     /// The services that it asks for while it runs.
     pub needs: Vec<TypeRef>,
     /// A declaration that cannot stand, to report when the app is built.
@@ -112,18 +122,15 @@ impl DeclaredSystem {
             Cause::Changed(watched, take) => Some((*watched, *take)),
             _ => None,
         });
-        triggers.chain(self.computation.iter().flat_map(|computation| computation.inputs.iter().copied()))
+        triggers.chain(self.inputs.iter().copied())
     }
 
     /// Whether a reaction to changes of this type needs their values.
     pub fn reads_changes(&self, of: TypeRef) -> bool {
         self.reactions.iter().any(|reaction| {
-            let reads = |source: &&Source| reaction.target.takes_value() || !source.ops.is_empty();
-            reaction
-                .sources
-                .iter()
-                .filter(reads)
-                .any(|source| matches!(source.cause, Cause::Changed(it, _) if it == of))
+            let reads = |source: &Source| reaction.target.takes_value() || !source.ops.is_empty();
+            let is_it = |source: &Source| matches!(source.cause, Cause::Changed(it, _) if it == of);
+            reaction.sources.iter().any(|source| reads(source) && is_it(source))
         })
     }
 
@@ -173,7 +180,8 @@ pub(super) type Loop = Arc<dyn Fn(Common, Share, &mut Outbox) + Send + Sync>;
 
 #[derive(Clone)]
 pub(crate) struct ParallelPass {
-    /// Each with whether it is written to.
-    pub columns: Vec<(TypeRef, bool)>,
+    pub columns: Vec<TypeRef>,
+    /// The kinds of those that are written to.
+    pub written: fn(&Types) -> Kinds,
     pub run: Loop,
 }

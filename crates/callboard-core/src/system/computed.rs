@@ -1,13 +1,12 @@
 //! Values that follow from a group.
 
 use crate::actor::Actors;
-use crate::base::{Actor, AnyData, TypeIndex};
+use crate::base::Actor;
 use crate::controller::{Controller, TypeRef};
 use crate::spawn::Bundle;
 use crate::store::{Store, TakeChanges};
 use crate::world_ref::WorldRef;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 /// The members of a group with their controllers, for [`AppBuilder::computed`](crate::AppBuilder::computed).
 ///
@@ -77,12 +76,3 @@ macro_rules! reads {
 }
 
 reads!(; A B; A B C; A B C D;);
-
-pub(super) type Compute = Arc<dyn Fn(&mut dyn AnyData, WorldRef, TypeIndex) + Send + Sync>;
-
-/// A computed value is kept as a system whose data is that value.
-#[derive(Clone)]
-pub(crate) struct Computation {
-    pub inputs: Vec<(TypeRef, TakeChanges)>,
-    pub run: Compute,
-}

@@ -2,15 +2,15 @@
 
 use super::System;
 use super::code::{
-    Batch, DeclaredSystem, DescribeSystem, GroupPass, Job, MemberJob, ParallelPass, Pass, Reaction, RenderJob,
-    Resolver, Target, another_type,
+    Batch, DeclaredSystem, DescribeSystem, GroupPass, Job, ParallelPass, Pass, Reaction, RenderJob, Resolver, Subjects,
+    Target, another_type,
 };
-use super::computed::{Computation, Compute, Members, Reads};
+use super::computed::{Members, Reads};
 use super::group::Group;
 use super::parallel_cx::ParallelCx;
 use super::rows::{Columns, Rows};
 use super::trigger::Trigger;
-use crate::base::{Data, Result};
+use crate::base::{Data, Delta, Result, TypeIndex};
 use crate::controller::TypeRef;
 use crate::cx::{Cx, WorldCx};
 use crate::hook::Phase;
@@ -19,6 +19,7 @@ use crate::store::{Cursor, Observer};
 use crate::view::{FrameCx, Local, RenderCx};
 use crate::world_ref::WorldRef;
 use std::marker::PhantomData;
+use std::slice;
 use std::sync::Arc;
 
 impl<S: System> DescribeSystem<S> {
@@ -62,13 +63,13 @@ impl<S: System> DescribeSystem<S> {
 
     /// Runs once for each node that joins the group. For a new actor, that is just before `begin_play`.
     pub fn setup(&mut self, setup: fn(&mut S, &mut Cx) -> Result) -> &mut Self {
-        self.0.setups.push(member_job(move |system, (), cx| setup(system, cx)));
+        self.0.setups.push(job(move |system, (), cx| setup(system, cx)));
         self
     }
 
     /// Runs once for each member that leaves the group, for whatever reason. Its controllers can still be read.
     pub fn teardown(&mut self, teardown: fn(&mut S, &mut Cx) -> Result) -> &mut Self {
-        self.0.teardowns.push(member_job(move |system, (), cx| teardown(system, cx)));
+        self.0.teardowns.push(job(move |system, (), cx| teardown(system, cx)));
         self
     }
 
@@ -108,7 +109,7 @@ impl<S: System> DescribeSystem<S> {
         trigger: Trigger<V>,
         run: fn(&mut S, &V, &mut WorldCx) -> Result,
     ) -> &mut Self {
-        self.react(trigger, Target::World(job(run)))
+        self.react(trigger, Target::World(job(move |system, value, cx| run(system, value, cx))))
     }
 
     /// Runs on every member when the trigger fires, as fast as a hook would. It skips those that are culled, and in
@@ -121,9 +122,9 @@ impl<S: System> DescribeSystem<S> {
         let pass: Pass = Arc::new(move |system, store, walk, records, catalog, delta| {
             let (system, run) = (system.get_mut().ok_or_else(another_type)?, &run);
             let trace = |records: &mut Records, node| records.trace(catalog, Some(node), || None);
-            store.pass_nodes(
+            store.walk::<false, _, _, _>(
                 walk,
-                if records.is_tracing() { Observer::Before(&trace) } else { Observer::None },
+                (TypeIndex::NONE, if records.is_tracing() { Observer::Before(&trace) } else { Observer::None }),
                 system,
                 records,
                 #[inline(always)]
@@ -203,8 +204,7 @@ impl<S: System> DescribeSystem<S> {
         trigger: Trigger<V>,
         run: impl Fn(&mut S, &mut Cx) -> Result + Send + Sync + 'static,
     ) -> &mut Self {
-        let (job, batch) = member_reaction(move |system: &mut S, (): &(), cx: &mut Cx| run(system, cx));
-        self.react(trigger, Target::Actor(job, batch))
+        self.react(trigger, Target::Actor(batch(move |system: &mut S, (): &(), cx: &mut Cx| run(system, cx))))
     }
 
     /// Runs on a member with each value of that member's trigger.
@@ -213,8 +213,7 @@ impl<S: System> DescribeSystem<S> {
         trigger: Trigger<V>,
         run: impl Fn(&mut S, &V, &mut Cx) -> Result + Send + Sync + 'static,
     ) -> &mut Self {
-        let (job, batch) = member_reaction(run);
-        self.react(trigger, Target::Data(job, batch))
+        self.react(trigger, Target::Data(batch(run)))
     }
 
     fn react<V>(&mut self, trigger: Trigger<V>, target: Target) -> &mut Self {
@@ -269,31 +268,22 @@ impl<S: System> DescribeSystem<S> {
     }
 }
 
-pub(super) fn job<S: Data, V: 'static>(
-    run: impl Fn(&mut S, &V, &mut WorldCx) -> Result + Send + Sync + 'static,
-) -> Job {
+fn job<S: Data, V: 'static>(run: impl Fn(&mut S, &V, &mut Cx) -> Result + Send + Sync + 'static) -> Job {
     Arc::new(move |system, value, cx| {
         let (system, value) = system.get_mut().zip(value.downcast_ref()).ok_or_else(another_type)?;
         run(system, value, cx)
     })
 }
 
-fn member_job<S: Data, V: 'static>(run: impl Fn(&mut S, &V, &mut Cx) -> Result + Send + Sync + 'static) -> MemberJob {
-    Arc::new(move |system, value, cx| {
-        let (system, value) = system.get_mut().zip(value.downcast_ref()).ok_or_else(another_type)?;
-        run(system, value, cx)
-    })
-}
-
-/// A member's reaction as one call, and as a loop over changes.
-fn member_reaction<S: Data, V: 'static>(
-    run: impl Fn(&mut S, &V, &mut Cx) -> Result + Send + Sync + 'static,
-) -> (MemberJob, Batch) {
-    let run = Arc::new(run);
-    let once = run.clone();
-    let batch: Batch = Arc::new(move |system, (nodes, values), cursor, store, records, catalog| {
-        let (Some(system), Some(values)) = (system.get_mut(), values.downcast_ref::<Vec<V>>()) else { return Ok(()) };
-        let (kind, plain) = (catalog.types.find::<S>(), records.state.clock.delta);
+fn batch<S: Data, V: 'static>(run: impl Fn(&mut S, &V, &mut Cx) -> Result + Send + Sync + 'static) -> Batch {
+    Arc::new(move |system, Subjects { nodes, values, ticks }, cursor, store, records, catalog| {
+        let many = values.downcast_ref::<Vec<V>>().map(Vec::as_slice);
+        let values = many.or_else(|| values.downcast_ref().map(slice::from_ref));
+        let (Some(system), Some(values)) = (system.get_mut(), values) else {
+            *cursor = nodes.len();
+            return Err(another_type());
+        };
+        let (kind, plain) = (catalog.types.find::<S>(), Delta::from(records.state.clock.delta.time * ticks));
         let mut cursor = Cursor(*cursor, cursor);
         for (nodes, values) in nodes[cursor.0..].chunks(64).zip(values[cursor.0..].chunks(64)) {
             // No reaction makes a node join or leave, so the members are found once for many.
@@ -313,15 +303,14 @@ fn member_reaction<S: Data, V: 'static>(
                 } else {
                     let world = WorldRef { store: store.reader(), records, catalog };
                     let Some(delta) = world.is_alive(node).then(|| world.delta_of(node)) else { continue };
-                    (store.access(Some(node)), delta)
+                    (store.access(Some(node)), (delta.time * ticks).into())
                 };
                 records.trace(catalog, Some(node), || None);
                 run(system, value, &mut Cx(WorldCx::new(access, records, catalog, delta)))?;
             }
         }
         Ok(())
-    });
-    (member_job(move |system, value, cx| once(system, value, cx)), batch)
+    })
 }
 
 impl DeclaredSystem {
@@ -333,11 +322,11 @@ impl DeclaredSystem {
         let (first, mut inputs) = (compute(Members { world: None, reads: PhantomData }), Vec::new());
         R::list(&mut inputs);
         group.required.extend(Group::of::<R>().required);
-        let run: Compute = Arc::new(move |value, world, kind| {
-            if let Some(value) = value.get_mut() {
-                *value = compute(Members { world: Some((world, world.members(kind))), reads: PhantomData });
-            }
-        });
-        (Self { group: Some(group), computation: Some(Computation { inputs, run }), ..Self::default() }, first)
+        let computation = Some(job(move |value: &mut V, (), cx| {
+            let members = cx.read().members(cx.catalog.types.find::<V>());
+            *value = compute(Members { world: Some((cx.read(), members)), reads: PhantomData });
+            Ok(())
+        }));
+        (Self { group: Some(group), computation, inputs, ..Self::default() }, first)
     }
 }

@@ -1,8 +1,8 @@
 //! From a trigger's source, through its operators, to the system's function.
 
-use super::code::{Reaction, Target};
+use super::code::{Reaction, Subjects, Target};
 use super::state::{Delay, Held, HeldValue};
-use super::table::{BuiltSystem, TriggerId};
+use super::table::TriggerId;
 use super::trigger::{Cause, Op};
 use crate::actor::Owner;
 use crate::base::{Actor, AnyData, Stage, Time, TypeIndex, Var, Wait};
@@ -12,6 +12,9 @@ use crate::report::Site;
 use crate::store::Gates;
 use crate::timer::TimerAction;
 use std::any::Any;
+
+/// It is given the value that comes out of a trigger's operators.
+type Then<'a, D> = &'a mut dyn FnMut(&mut D, &dyn Any);
 
 /// What a source gives.
 #[derive(Clone, Copy)]
@@ -68,22 +71,16 @@ impl Occasion {
     pub const SETTLING: Self = Self { unless: Gates::FOR_REACTIONS, ticks: 1 };
 }
 
-impl<'a> Dispatcher<'a> {
-    #[inline]
-    pub fn trigger_of(&self, trigger_id: TriggerId) -> (&'a BuiltSystem, &'a Reaction) {
-        let system = &self.hook_table.systems.all[trigger_id.system];
-        (system, &system.code.reactions[usize::from(trigger_id.reaction)])
-    }
-
+impl Dispatcher<'_> {
     /// A system's turn in a phase.
     pub fn tick_system(&mut self, trigger_id: TriggerId, unless: Gates) {
-        let (system, reaction) = self.trigger_of(trigger_id);
+        let (system, reaction) = self.hook_table.systems.trigger(trigger_id);
         let Cause::Tick { every, .. } = reaction.sources[usize::from(trigger_id.source)].cause else { return };
         if !self.records.state.clock.tick.is_multiple_of(every.into()) {
             return;
         }
         let occasion = Occasion { unless, ticks: every };
-        let is_paused = unless.meets(Gates::PAUSED) && !system.code.while_paused;
+        let is_paused = unless.intersects(Gates::PAUSED) && !system.code.while_paused;
         if reaction.target.is_per_member() {
             for node in self.read().members(system.kind) {
                 if self.read().may_run(node, system.kind, unless) {
@@ -99,7 +96,7 @@ impl<'a> Dispatcher<'a> {
     /// Tells the systems of an event that was sent to the world. Members' triggers hear it unless they have `skip`.
     pub fn tell_systems(&mut self, event: Event, skip: Gates) {
         for &trigger_id in &self.hook_table.audiences[event.kind.index()].systems {
-            let (system, reaction) = self.trigger_of(trigger_id);
+            let (system, reaction) = self.hook_table.systems.trigger(trigger_id);
             if !reaction.target.is_per_member() {
                 self.hear(trigger_id, None, event);
                 continue;
@@ -114,18 +111,15 @@ impl<'a> Dispatcher<'a> {
 
     /// Tells one system of its own timer's event, or of one that it subscribed to, perhaps on behalf of a member.
     pub fn tell_system(&mut self, listener: Owner, event: Event) {
-        let trigger_ids = self.hook_table.audiences[event.kind.index()].systems.iter().copied();
-        let systems = &self.hook_table.systems.all;
-        let trigger_ids = trigger_ids.filter(|trigger_id| systems[trigger_id.system].kind == listener.kind);
-        let per_member = |trigger_id: &TriggerId| {
-            systems[trigger_id.system].code.reactions[usize::from(trigger_id.reaction)].target.is_per_member()
-        };
-        let member = listener.node.filter(|&node| {
-            self.read().is_member(listener.kind, node) && trigger_ids.clone().any(|trigger_id| per_member(&trigger_id))
-        });
-        trigger_ids
-            .filter(|trigger_id| per_member(trigger_id) == member.is_some())
-            .for_each(|trigger_id| self.hear(trigger_id, member, event));
+        let systems = &self.hook_table.systems;
+        let all = self.hook_table.audiences[event.kind.index()].systems.iter().copied();
+        let own = all.filter(|&trigger_id| systems.trigger(trigger_id).0.kind == listener.kind);
+        let is_per_member = |trigger_id| systems.trigger(trigger_id).1.target.is_per_member();
+        let member =
+            listener.node.filter(|&node| self.read().is_member(listener.kind, node) && own.clone().any(is_per_member));
+        for trigger_id in own.filter(|&trigger_id| is_per_member(trigger_id) == member.is_some()) {
+            self.hear(trigger_id, member, event);
+        }
     }
 
     /// Tells the triggers of an actor and its parts of an event that was sent to it.
@@ -134,14 +128,14 @@ impl<'a> Dispatcher<'a> {
         if self.catalog[event.kind].heard_by_members.is_empty() {
             return;
         }
-        let mut scope = self.records.list();
-        scope.extend(self.records.state.nodes.scope(root));
+        let scope = self.read().scope(root);
         for &trigger_id in &self.hook_table.audiences[event.kind.index()].systems {
-            if self.trigger_of(trigger_id).1.target.is_per_member() {
-                scope.iter().for_each(|&node| self.hear(trigger_id, Some(node), event));
+            if self.hook_table.systems.trigger(trigger_id).1.target.is_per_member() {
+                for &node in scope.as_slice() {
+                    self.hear(trigger_id, Some(node), event);
+                }
             }
         }
-        self.records.recycle(scope);
     }
 
     fn hear(&mut self, trigger_id: TriggerId, member: Option<Actor>, event: Event) {
@@ -179,7 +173,7 @@ impl<'a> Dispatcher<'a> {
     }
 
     fn fire(&mut self, firing: Firing, occasion: Occasion) {
-        let kind = self.trigger_of(firing.trigger_id).0.kind;
+        let kind = self.hook_table.systems.trigger(firing.trigger_id).0.kind;
         if self.is_listening(kind, firing.member) {
             self.with_system(kind, |this, system| {
                 this.apply_operators(firing, &mut |this, value| {
@@ -191,8 +185,8 @@ impl<'a> Dispatcher<'a> {
 
     /// Passes a signal through its operators, and gives `then` the value that comes out, if one does.
     #[inline]
-    pub fn apply_operators(&mut self, firing: Firing, then: &mut dyn FnMut(&mut Self, &dyn Any)) {
-        let (system, reaction) = self.trigger_of(firing.trigger_id);
+    pub fn apply_operators(&mut self, firing: Firing, then: Then<Self>) {
+        let (system, reaction) = self.hook_table.systems.trigger(firing.trigger_id);
         let ops = &reaction.sources[usize::from(firing.trigger_id.source)].ops;
         if ops.is_empty() {
             return then(self, firing.signal.value());
@@ -204,13 +198,7 @@ impl<'a> Dispatcher<'a> {
         });
     }
 
-    fn apply_from(
-        &mut self,
-        mut firing: Firing,
-        ops: &[Op],
-        value: &dyn Any,
-        then: &mut dyn FnMut(&mut Self, &dyn Any),
-    ) {
+    fn apply_from(&mut self, mut firing: Firing, ops: &[Op], value: &dyn Any, then: Then<Self>) {
         match ops.split_first() {
             None => then(self, value),
             Some((Op::Convert(convert), rest)) => {
@@ -229,7 +217,7 @@ impl<'a> Dispatcher<'a> {
 
     /// Sets the timer of a throttle or a debounce, and says whether the value may go on now.
     fn delay(&mut self, firing: Firing, stage: u16, wait: Wait, debounce: bool) -> bool {
-        let owner = Owner { node: firing.member, kind: self.trigger_of(firing.trigger_id).0.kind };
+        let owner = Owner { node: firing.member, kind: self.hook_table.systems.trigger(firing.trigger_id).0.kind };
         let (delay, state) = (Delay { reaction: firing.trigger_id.reaction, stage }, &self.records.state);
         let running = state.timers.of(owner.node, &state.nodes).find(|(_, timer)| {
             timer.owner == owner && matches!(timer.action, TimerAction::Delay(other, _) if other == delay)
@@ -255,24 +243,23 @@ impl<'a> Dispatcher<'a> {
         value: &dyn Any,
         occasion: Occasion,
     ) {
-        let (built, reaction) = self.trigger_of(trigger_id);
+        let (built, reaction) = self.hook_table.systems.trigger(trigger_id);
         let site = |hook, event| Site { kind: built.kind, hook, event };
+        let subjects = Subjects { nodes: member.as_slice(), values: value, ticks: occasion.ticks };
         match &reaction.target {
             Target::World(job) => {
                 let site = match reaction.sources[usize::from(trigger_id.source)].cause {
                     Cause::Tick { phase, .. } => site(phase.hook().name(), TypeIndex::NONE),
-                    Cause::Event(event) => site("on", self.catalog.types.index.find(event.id).kind),
+                    Cause::Event(event) => site("on", self.catalog.types.kind_of(event.id)),
                     Cause::Changed(..) | Cause::Var(_) => site("react", TypeIndex::NONE),
                 };
-                self.run_job(site, None, occasion.ticks, |cx| job(system, value, cx));
+                self.run_for_system(site, None, occasion.ticks, |cx| job(system, value, cx));
             }
             Target::Group(pass) => self.run_group(built, system, pass, occasion),
-            Target::Actor(job, _) => {
-                self.run_job(site("actor", TypeIndex::NONE), member, occasion.ticks, |cx| job(system, &(), cx));
+            Target::Actor(batch) => {
+                self.run_batch(built.kind, "actor", system, batch, Subjects { values: &(), ..subjects })
             }
-            Target::Data(job, _) => {
-                self.run_job(site("data", TypeIndex::NONE), member, occasion.ticks, |cx| job(system, value, cx));
-            }
+            Target::Data(batch) => self.run_batch(built.kind, "data", system, batch, subjects),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Which actors a system is about.
 
-use crate::base::{Actor, Refusal, TypeIndex, Types, Var};
+use crate::base::{Actor, Refusal, TypeIndex, Types, Var, VarName};
 use crate::controller::{Controller, TypeRef};
 use crate::spawn::Bundle;
 use crate::world_ref::WorldRef;
-use std::fmt;
+use smol_str::SmolStr;
 use std::sync::Arc;
 
 /// Adds the kinds of a [`Bundle`] to a list.
@@ -32,8 +32,8 @@ pub struct Group {
     pub(crate) predicates: Vec<Predicate>,
     /// What the predicates read.
     pub(crate) controllers: Vec<TypeRef>,
-    pub(crate) vars: Vec<Arc<str>>,
-    pub(crate) tags: Vec<Arc<str>>,
+    pub(crate) vars: Vec<VarName>,
+    pub(crate) tags: Vec<SmolStr>,
 }
 
 impl Group {
@@ -64,14 +64,14 @@ impl Group {
 
     /// Keeps those that have a variable of this name for which `holds` is true.
     pub fn when_var(mut self, name: &str, holds: impl Fn(&Var) -> bool + Send + Sync + 'static) -> Self {
-        let name = Arc::<str>::from(name);
+        let name = VarName::from(name);
         self.vars.push(name.clone());
         self.and(move |world, node| world.var(node, &name).is_some_and(&holds))
     }
 
     /// Keeps those that have this tag.
     pub fn tagged(mut self, tag: &str) -> Self {
-        let tag = Arc::<str>::from(tag);
+        let tag = SmolStr::new(tag);
         self.tags.push(tag.clone());
         self.and(move |world, node| world.nodes().labels(node).is_some_and(|labels| labels.tags.contains(&tag)))
     }
@@ -85,11 +85,5 @@ impl Group {
     fn and(mut self, holds: impl Fn(WorldRef, Actor) -> bool + Send + Sync + 'static) -> Self {
         self.predicates.push(Arc::new(holds));
         self
-    }
-}
-
-impl fmt::Debug for Group {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Group").field("predicates", &self.predicates.len()).finish_non_exhaustive()
     }
 }

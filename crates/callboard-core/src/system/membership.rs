@@ -1,6 +1,5 @@
 //! Joining and leaving groups.
 
-use super::code::MemberJob;
 use super::table::BuiltSystem;
 use crate::actor::Owner;
 use crate::base::{Actor, TypeIndex};
@@ -8,31 +7,13 @@ use crate::dispatcher::Dispatcher;
 use crate::lifecycle::Step;
 use crate::report::Site;
 
-impl<'a> Dispatcher<'a> {
-    #[inline]
-    pub fn has_groups(&self) -> bool {
-        !self.hook_table.systems.grouped.is_empty()
-    }
-
-    /// The systems that have a group, in the order in which a node joins them.
-    fn grouped(&self) -> impl DoubleEndedIterator<Item = &'a BuiltSystem> + use<'a> {
-        let systems = &self.hook_table.systems;
-        systems.grouped.iter().map(|&number| &systems.all[number])
-    }
-
-    fn resolvers(&self) -> impl DoubleEndedIterator<Item = &'a BuiltSystem> + use<'a> {
-        let systems = &self.hook_table.systems;
-        systems.resolvers.iter().map(|&number| &systems.all[number])
-    }
-
+impl Dispatcher<'_> {
     /// Takes an actor and its parts through the step at which systems first see them, or a controller added to them.
     pub fn join_groups(&mut self, root: Actor) {
-        if !self.has_groups() {
+        if self.hook_table.systems.grouped.is_empty() {
             return;
         }
-        let mut scope = self.records.list();
-        scope.extend(self.records.state.nodes.scope(root));
-        for &node in &scope {
+        for node in self.read().scope(root) {
             // What was written while it was being built is no change to a system, which sees only the result.
             for watched in &self.hook_table.systems.watched {
                 if self.records.state.nodes.step(node, watched.kind) == Step::Announced {
@@ -41,18 +22,17 @@ impl<'a> Dispatcher<'a> {
             }
             self.regroup(node);
         }
-        self.records.recycle(scope);
     }
 
     /// Has a node leave the groups that it no longer fits, and join those that it now does.
     pub fn regroup(&mut self, node: Actor) {
         self.leave_unfitting(node);
-        for system in self.resolvers() {
+        for system in &self.hook_table.systems.resolvers {
             if self.may_join(system, node) {
-                self.make_view(system, node);
+                self.renderer(|renderer| renderer.make_view(system, node));
             }
         }
-        for system in self.grouped() {
+        for system in &self.hook_table.systems.grouped {
             if self.may_join(system, node) {
                 self.join(system, node);
             }
@@ -62,13 +42,9 @@ impl<'a> Dispatcher<'a> {
     }
 
     /// Tears an actor and its parts down in every system, the parts first.
-    #[inline]
     pub fn leave_groups(&mut self, root: Actor) {
-        if self.has_groups() {
-            let mut scope = self.records.list();
-            scope.extend(self.records.state.nodes.scope(root));
-            scope.iter().rev().for_each(|&node| self.leave_where(node, |_, _| true));
-            self.records.recycle(scope);
+        for &node in self.read().scope(root).as_slice().iter().rev() {
+            self.leave_where(node, |_, _| true);
         }
     }
 
@@ -76,7 +52,7 @@ impl<'a> Dispatcher<'a> {
     pub fn leave_groups_without(&mut self, node: Actor, kind: TypeIndex) {
         self.leave_where(node, |_, system| system.required.contains(&kind));
         // It joins those that exclude the controller once that is gone.
-        if self.grouped().any(|system| system.excluded.contains(&kind)) {
+        if self.hook_table.systems.grouped.iter().any(|system| system.excluded.contains(&kind)) {
             self.records.pending.systems.regroup.push(node);
         }
     }
@@ -89,7 +65,7 @@ impl<'a> Dispatcher<'a> {
 
     fn leave_where(&mut self, node: Actor, leaves: impl Fn(&mut Self, &BuiltSystem) -> bool) {
         let mut left = false;
-        for system in self.grouped().rev() {
+        for system in self.hook_table.systems.grouped.iter().rev() {
             if self.read().is_member(system.kind, node) && leaves(self, system) {
                 self.leave(system, node);
                 left = true;
@@ -128,43 +104,30 @@ impl<'a> Dispatcher<'a> {
         self.set_member(system, node, true);
         for job in &system.code.setups {
             if self.is_listening(system.kind, Some(node)) {
-                self.run_on_member(system.kind, node, "setup", job);
+                self.run_job(Site::new(system.kind, "setup"), Some(node), job);
             }
         }
     }
 
     pub fn leave(&mut self, system: &BuiltSystem, node: Actor) {
         self.set_member(system, node, false);
-        system.code.teardowns.iter().for_each(|job| self.run_on_member(system.kind, node, "teardown", job));
+        for job in &system.code.teardowns {
+            self.run_job(Site::new(system.kind, "teardown"), Some(node), job);
+        }
         self.cx().forget_owner(Owner { node: Some(node), kind: system.kind });
     }
 
     fn set_member(&mut self, system: &BuiltSystem, node: Actor, member: bool) {
-        if let Some(state) = self.records.state.systems.get_mut(&system.kind) {
-            state.set_member(node.slot, member);
-        }
+        self.records.state.systems[&system.kind].set_member(node.slot, member);
         if system.code.computation.is_some() {
             self.records.pending.systems.stale.insert(system.kind);
         }
     }
 
-    fn run_on_member(&mut self, kind: TypeIndex, node: Actor, hook: &'static str, job: &MemberJob) {
-        let site = Site { kind, hook, event: TypeIndex::NONE };
-        self.with_system(kind, |this, system| this.run_job(site, Some(node), 1, |cx| job(system, &(), cx)));
-    }
-
-    pub fn make_view(&mut self, system: &BuiltSystem, node: Actor) {
-        self.renderer(|renderer| renderer.make_view(system, node));
-    }
-
-    pub fn remove_view(&mut self, system: &BuiltSystem, node: Actor) {
-        self.renderer(|renderer| renderer.remove_view(system, node));
-    }
-
     fn remove_stray_views(&mut self, node: Actor) {
-        for system in self.resolvers().rev() {
+        for system in self.hook_table.systems.resolvers.iter().rev() {
             if !self.read().is_member(system.kind, node) {
-                self.remove_view(system, node);
+                self.renderer(|renderer| renderer.remove_view(system, node));
             }
         }
     }
@@ -174,16 +137,10 @@ impl<'a> Dispatcher<'a> {
         if self.records.pending.systems.stale.is_empty() {
             return;
         }
-        for system in self.grouped() {
+        for system in &self.hook_table.systems.grouped {
             let Some(computation) = &system.code.computation else { continue };
             if self.records.pending.systems.stale.remove(&system.kind) && self.is_running(system.kind) {
-                let site = Site { kind: system.kind, hook: "compute", event: TypeIndex::NONE };
-                self.with_system(system.kind, |this, value| {
-                    this.run_job(site, None, 1, |cx| {
-                        (computation.run)(value, cx.read(), system.kind);
-                        Ok(())
-                    });
-                });
+                self.run_job(Site::new(system.kind, "compute"), None, computation);
             }
         }
     }

@@ -3,7 +3,7 @@
 use super::System;
 use super::code::{Common, Loop, ParallelPass, another_type};
 use super::parallel_cx::ParallelCx;
-use super::rows::{Columns, Lender};
+use super::rows::{Columns, Lender, written_kinds};
 use crate::base::Result;
 use crate::controller::TypeRef;
 use crate::world_ref::WorldRef;
@@ -14,7 +14,7 @@ impl ParallelPass {
         run: impl Fn(&S, C::Row<'_>, &mut ParallelCx<S>) -> Result + Send + Sync + 'static,
     ) -> Self {
         let mut columns = Vec::new();
-        C::each(&mut |id, name, written| columns.push((TypeRef { id, name }, written)));
+        C::each(&mut |id, name, _| columns.push(TypeRef { id, name }));
         let run: Loop = Arc::new(move |Common { system, records, catalog, deltas }, share, outbox| {
             let (system, world) = (system.get(), WorldRef { store: share.reader(), records, catalog });
             for (nth, rows) in share {
@@ -27,6 +27,6 @@ impl ParallelPass {
                 }
             }
         });
-        Self { columns, run }
+        Self { columns, written: written_kinds::<C>, run }
     }
 }

@@ -19,7 +19,7 @@ impl Dispatcher<'_> {
     pub fn run_in_parallel(
         &mut self,
         built: &BuiltSystem,
-        system: &mut dyn AnyData,
+        data: &mut dyn AnyData,
         pass: &ParallelPass,
         when: Occasion,
     ) {
@@ -39,14 +39,14 @@ impl Dispatcher<'_> {
             // The log of writes may clone values.
             self.guarded((None, built.kind), |this| {
                 let (catalog, records) = (this.catalog, &*this.records);
-                let written = pass.columns.iter().filter(|(_, written)| *written);
-                let common = Common { system, records, catalog, deltas };
-                this.store.share(runs, written.map(|(column, _)| catalog.types.index.find(column.id).column), |all| {
+
+                let common = Common { system: data, records, catalog, deltas };
+                this.store.share(runs, (pass.written)(&catalog.types), |all| {
                     spread(all, &mut outboxes[..pieces], &|share, outbox| (pass.run)(common, share, outbox));
                 });
                 Ok(())
             });
-            self.merge(built.kind, system, outboxes, when.ticks);
+            self.merge(built.kind, data, outboxes, when.ticks);
         }
         runs.clear();
         deltas.clear();
@@ -61,8 +61,8 @@ impl Dispatcher<'_> {
         for (node, deferred) in outboxes.iter_mut().flat_map(|outbox| outbox.deferred.drain(..)) {
             match deferred {
                 Deferred::Work(mut work) => {
-                    let site = Site { kind, hook: "afterwards", event: TypeIndex::NONE };
-                    self.run_job(site, Some(node), ticks, |cx| work(system, cx));
+                    let site = Site::new(kind, "afterwards");
+                    self.run_for_system(site, Some(node), ticks, |cx| work(system, cx));
                 }
                 Deferred::Failure(outcome) => {
                     self.set_site(kind, "group");

@@ -1,12 +1,14 @@
 //! The part of a settle round in which systems see what was written.
 
-use super::code::{Batch, Changes, Target};
+use super::code::{Batch, Subjects, Target};
 use super::firing::{Firing, Occasion, Signal};
 use super::table::TriggerId;
 use super::trigger::Cause;
+use crate::actor::Actors;
 use crate::base::{Actor, AnyData, TypeIndex, catch};
 use crate::dispatcher::Dispatcher;
 use crate::scratch::Changed;
+use crate::state::KEPT_CAPACITY;
 use crate::store::{Column, Logged};
 
 impl Dispatcher<'_> {
@@ -77,26 +79,25 @@ impl Dispatcher<'_> {
                 if self.catalog.watched_labels.asked_vars.contains(&name) {
                     self.records.pending.systems.regroup.extend(nodes.scope(actor));
                 }
-                vars.get_or_insert_with(name, Vec::new).extend(nodes.scope(actor));
+                vars.entry(name).or_default().extend(nodes.scope(actor));
             }
         }
         changed
     }
 
     fn regroup_all(&mut self) {
-        let spare = self.records.list();
-        let mut nodes = std::mem::replace(&mut self.records.pending.systems.regroup, spare);
-        nodes.sort_unstable();
-        nodes.dedup();
-        nodes.iter().for_each(|&node| self.regroup(node));
-        self.records.recycle(nodes);
+        let nodes = Actors::of(self.records.pending.systems.regroup.drain(..));
+        self.records.pending.systems.regroup.shrink_to(KEPT_CAPACITY);
+        for node in nodes.distinct() {
+            self.regroup(node);
+        }
     }
 
     /// The nodes for which a source has fired, and for a controller their new values.
     fn changed_for<'c>(&self, cause: &Cause, changed: &'c Changed) -> (&'c [Actor], Option<&'c dyn Column>) {
         match cause {
             Cause::Changed(watched, _) => {
-                let kind = self.catalog.types.index.find(watched.id).kind;
+                let kind = self.catalog.types.kind_of(watched.id);
                 let found =
                     self.hook_table.systems.watched.iter().zip(&changed.controllers).find(|(it, _)| it.kind == kind);
                 found.map_or((&[], None), |(_, found)| (&found.changed, found.values.as_deref()))
@@ -107,55 +108,54 @@ impl Dispatcher<'_> {
     }
 
     fn react_to_changes(&mut self, trigger_id: TriggerId, changed: &Changed) {
-        let (built, reaction) = self.trigger_of(trigger_id);
+        let (built, reaction) = self.hook_table.systems.trigger(trigger_id);
         if reaction.sources.iter().all(|source| self.changed_for(&source.cause, changed).0.is_empty()) {
             return;
         }
         self.with_system(built.kind, |this, system| {
             // Those that take no value run once, however many of their sources fired.
-            let mut due = this.records.list();
+            let mut due = Actors::new();
             for (source, number) in reaction.sources.iter().zip(0..) {
                 let (trigger_id, (nodes, values)) =
                     (TriggerId { source: number, ..trigger_id }, this.changed_for(&source.cause, changed));
                 match (&reaction.target, values, source.ops.is_empty()) {
-                    (Target::Actor(..) | Target::Group(_), _, true) => due.extend_from_slice(nodes),
-                    (Target::Data(_, batch), Some(values), true) => {
-                        this.run_batch((built.kind, "data"), system, batch, (nodes, values));
+                    (Target::Actor(..) | Target::Group(_), _, true) => due.list.extend_from_slice(nodes),
+                    (Target::Data(batch), Some(values), true) => {
+                        this.run_batch(built.kind, "data", system, batch, Subjects { nodes, values, ticks: 1 });
                     }
                     _ => {
                         for (at, &node) in nodes.iter().enumerate() {
-                            this.pass_change(trigger_id, system, node, values.and_then(|all| all.value(at)), &mut due);
+                            let value = values.and_then(|all| all.value(at));
+                            this.pass_change(trigger_id, system, node, value, &mut due.list);
                         }
                     }
                 }
             }
-            if reaction.sources.len() > 1 {
-                due.sort_unstable();
-                due.dedup();
-            }
-            if let Target::Actor(_, batch) = &reaction.target {
-                this.run_batch((built.kind, "actor"), system, batch, (&due, &vec![(); due.len()]));
-            } else if due.iter().any(|&node| this.is_listening(built.kind, Some(node))) {
+            let due = if reaction.sources.len() > 1 { due.distinct() } else { due };
+            let nodes = due.as_slice();
+            if let Target::Actor(batch) = &reaction.target {
+                let values = &vec![(); nodes.len()];
+                this.run_batch(built.kind, "actor", system, batch, Subjects { nodes, values, ticks: 1 });
+            } else if nodes.iter().any(|&node| this.is_listening(built.kind, Some(node))) {
                 this.run_reaction(trigger_id, system, None, &(), Occasion::SETTLING);
             }
-            this.records.recycle(due);
         });
     }
 
     /// Runs a reaction on those of some nodes that are members. Panics are caught once for them all.
-    fn run_batch(
+    pub fn run_batch(
         &mut self,
-        (kind, hook): (TypeIndex, &'static str),
-        system: &mut dyn AnyData,
+        kind: TypeIndex,
+        hook: &'static str,
+        data: &mut dyn AnyData,
         batch: &Batch,
-        all: Changes,
+        all: Subjects,
     ) {
         let mut cursor = 0;
-        while cursor < all.0.len() && self.is_running(kind) {
+        while cursor < all.nodes.len() && self.is_running(kind) {
             self.set_site(kind, hook);
-            let run = || batch(system, all, &mut cursor, self.store, self.records, self.catalog);
-            let outcome = catch(run);
-            if self.report(all.0[..cursor].last().copied(), kind, outcome).is_some() {
+            let outcome = catch(|| batch(data, all, &mut cursor, self.store, self.records, self.catalog));
+            if self.report(all.nodes[..cursor].last().copied(), kind, outcome).is_some() {
                 return;
             }
         }
@@ -170,7 +170,7 @@ impl Dispatcher<'_> {
         value: Option<&dyn AnyData>,
         due: &mut Vec<Actor>,
     ) {
-        let (built, reaction) = self.trigger_of(trigger_id);
+        let (built, reaction) = self.hook_table.systems.trigger(trigger_id);
         if !self.is_listening(built.kind, Some(node)) {
             return;
         }

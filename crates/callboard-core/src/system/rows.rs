@@ -1,9 +1,9 @@
 //! A group's members as slices of their tables.
 
-use crate::base::{Actor, LookupError};
+use crate::base::{Actor, LookupError, Types};
 use crate::controller::Controller;
 use crate::cx::WorldCx;
-use crate::store::{Run, SharedRun, Sliced};
+use crate::store::{Kinds, Run, RunColumns};
 use sealed::{Column, Sealed};
 use std::any::{TypeId, type_name};
 use std::ops::{Deref, DerefMut};
@@ -29,17 +29,23 @@ impl<'a> Rows<'a> {
     /// slice counts as written to.
     #[inline]
     pub fn columns<C: Columns>(&mut self) -> Result<C::Slices<'_>, LookupError> {
-        C::borrow(self)
+        C::lend(&mut self.lender::<C>())
     }
 
     /// Calls `visit` with each member's controllers, which are asked for as in [`columns`](Self::columns).
     #[inline]
     pub fn for_each<C: Columns>(&mut self, mut visit: impl FnMut(C::Row<'_>)) -> Result<(), LookupError> {
-        let (rows, mut slices) = (self.run.len(), C::borrow(self)?);
+        let mut lender = self.lender::<C>();
+        let (rows, mut slices) = (lender.0.nodes().len(), C::lend(&mut lender)?);
         for row in 0..rows {
             visit(C::row(&mut slices, row));
         }
         Ok(())
+    }
+
+    #[inline]
+    fn lender<C: Columns>(&mut self) -> Lender<'_> {
+        Lender(self.cx.store.lend_run(&self.run, written_kinds::<C>(&self.cx.catalog.types)))
     }
 }
 
@@ -71,10 +77,9 @@ pub trait Columns: sealed::Sealed {
     type Row<'a>;
     #[doc(hidden)]
     fn row<'a>(slices: &'a mut Self::Slices<'_>, row: usize) -> Self::Row<'a>;
+
     #[doc(hidden)]
-    fn borrow<'a>(rows: &'a mut Rows) -> Result<Self::Slices<'a>, LookupError>;
-    #[doc(hidden)]
-    fn lend<'a>(rows: &mut Lender<'a>) -> Option<Self::Slices<'a>>;
+    fn lend<'a>(rows: &mut Lender<'a>) -> Result<Self::Slices<'a>, LookupError>;
     /// Gives each type, its name, and whether it is written to.
     #[doc(hidden)]
     fn each(visit: &mut dyn FnMut(TypeId, &'static str, bool));
@@ -82,28 +87,30 @@ pub trait Columns: sealed::Sealed {
 
 /// It is public so that [`Columns`] can mention it, but cannot be reached.
 #[expect(missing_debug_implementations, reason = "no game can have one")]
-pub struct Lender<'a>(pub(super) SharedRun<'a>);
+pub struct Lender<'a>(pub(super) RunColumns<'a>);
+
+/// The kinds of the columns that are asked for as `&mut`.
+#[inline]
+pub(super) fn written_kinds<C: Columns>(types: &Types) -> Kinds {
+    let (mut kinds, mut count) = (Kinds::default(), 0);
+    C::each(&mut |id, _, is_written| {
+        if is_written {
+            (kinds[count], count) = (types.column_of(id), count + 1);
+        }
+    });
+    kinds
+}
 
 mod sealed {
     pub trait Sealed {}
 
-    pub trait Column: super::Columns {
-        type Of: 'static;
-        const WRITES: bool;
-        fn narrow(slice: &mut [Self::Of]) -> Self::Slices<'_>;
-    }
+    /// A reference to one controller.
+    pub trait Column: super::Columns {}
 }
 
 macro_rules! column {
     ($writes:literal $lend:ident $($mut:ident)?) => {
-        impl<T: Controller> Column for &$($mut)? T {
-            type Of = T;
-            const WRITES: bool = $writes;
-            #[inline]
-            fn narrow(slice: &mut [T]) -> Self::Slices<'_> {
-                slice
-            }
-        }
+        impl<T: Controller> Column for &$($mut)? T {}
 
         impl<T: Controller> Sealed for &$($mut)? T {}
 
@@ -115,11 +122,7 @@ macro_rules! column {
                 &$($mut)? slice[row]
             }
             #[inline]
-            fn borrow<'a>(rows: &'a mut Rows) -> Result<Self::Slices<'a>, LookupError> {
-                Ok(<(Self,)>::borrow(rows)?.0)
-            }
-            #[inline]
-            fn lend<'a>(rows: &mut Lender<'a>) -> Option<Self::Slices<'a>> {
+            fn lend<'a>(rows: &mut Lender<'a>) -> Result<Self::Slices<'a>, LookupError> {
                 rows.0.$lend()
             }
             fn each(visit: &mut dyn FnMut(TypeId, &'static str, bool)) {
@@ -144,13 +147,8 @@ macro_rules! columns {
                 ($($type::row(&mut slices.$at, row),)*)
             }
             #[inline]
-            fn borrow<'a>(rows: &'a mut Rows) -> Result<Self::Slices<'a>, LookupError> {
-                let slices = <($($type::Of,)*)>::slices(&mut rows.cx.store, &rows.run, [$($type::WRITES),*])?;
-                Ok(($($type::narrow(slices.$at),)*))
-            }
-            #[inline]
-            fn lend<'a>(rows: &mut Lender<'a>) -> Option<Self::Slices<'a>> {
-                Some(($($type::lend(rows)?,)*))
+            fn lend<'a>(rows: &mut Lender<'a>) -> Result<Self::Slices<'a>, LookupError> {
+                Ok(($($type::lend(rows)?,)*))
             }
             fn each(visit: &mut dyn FnMut(TypeId, &'static str, bool)) {
                 $($type::each(visit);)*

@@ -1,12 +1,12 @@
 //! What a world knows about its systems.
 
-use crate::base::{Actor, BitSet, Boxed, TypeIndex, Var, reusing_clone};
+use crate::base::{Actor, Boxed, TypeIndex, Var, VarName, reusing_clone};
+use fixedbitset::FixedBitSet;
 use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(crate) struct SystemState {
     /// `None` only while one of its own functions runs.
     pub value: Option<Boxed>,
@@ -15,43 +15,47 @@ pub(crate) struct SystemState {
     pub started: bool,
     /// The slots of the nodes that it has set up.
     #[serde(serialize_with = "as_slots")]
-    members: BitSet,
+    members: FixedBitSet,
+    #[serde(skip)]
+    member_count: usize,
     /// The slots of the other nodes on which it may have a timer or a subscription, which end when it stops. This
     /// is not state: it also has slots where they have ended.
     #[serde(skip)]
-    pub guests: BitSet,
+    pub guests: FixedBitSet,
 }
 
-reusing_clone!(SystemState { value, on, started, members, guests });
+reusing_clone!(SystemState { value, on, started, members, member_count, guests });
 
 impl SystemState {
     pub fn new(value: Boxed, on: bool) -> Self {
-        Self { value: Some(value), on, started: false, members: BitSet::default(), guests: BitSet::default() }
+        Self { value: Some(value), on, ..Self::default() }
     }
 
     #[inline]
     pub fn has_member(&self, slot: u32) -> bool {
-        self.members.contains(slot)
+        self.members.contains(slot as usize)
     }
 
     pub fn set_member(&mut self, slot: u32, member: bool) {
-        self.members.set(slot, member);
+        self.member_count = self.member_count + usize::from(member) - usize::from(self.has_member(slot));
+        self.members.grow(slot as usize + 1);
+        self.members.set(slot as usize, member);
     }
 
     pub fn member_count(&self) -> usize {
-        self.members.len()
+        self.member_count
     }
 
     /// In ascending order.
     pub fn member_slots(&self) -> impl Iterator<Item = u32> {
-        self.members.iter()
+        self.members.ones().map(|slot| slot as u32)
     }
 }
 
 /// For the checksum, which must not depend on slots that were once in the set.
-fn as_slots<S: Serializer>(members: &BitSet, serializer: S) -> Result<S::Ok, S::Error> {
-    let mut slots = serializer.serialize_seq(Some(members.len()))?;
-    for slot in members.iter() {
+fn as_slots<S: Serializer>(members: &FixedBitSet, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut slots = serializer.serialize_seq(Some(members.count_ones(..)))?;
+    for slot in members.ones() {
         slots.serialize_element(&slot)?;
     }
     slots.end()
@@ -88,7 +92,7 @@ pub(crate) struct SystemWork {
     /// Nodes that may have to join or leave a group.
     pub regroup: Vec<Actor>,
     /// The variables that systems watch and that were set, with what each held before.
-    pub vars: BTreeMap<(Arc<str>, Actor), Option<Var>>,
+    pub vars: BTreeMap<(VarName, Actor), Option<Var>>,
     /// The computed values whose inputs changed.
     pub stale: BTreeSet<TypeIndex>,
 }

@@ -1,11 +1,10 @@
 //! When a system reacts.
 
-use crate::base::{Data, Var, Wait};
+use crate::base::{Data, Var, VarName, Wait};
 use crate::controller::{Controller, TypeRef};
 use crate::hook::Phase;
 use crate::store::{Store, TakeChanges};
 use std::any::Any;
-use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -44,7 +43,7 @@ pub(crate) enum Cause {
     Tick { phase: Phase, every: u32 },
     Event(TypeRef),
     Changed(TypeRef, TakeChanges),
-    Var(Arc<str>),
+    Var(VarName),
 }
 
 /// Takes a value, and calls on with what comes of it, if anything does.
@@ -147,11 +146,5 @@ impl<V: 'static> Trigger<V> {
 impl<V> Clone for Trigger<V> {
     fn clone(&self) -> Self {
         Self { sources: self.sources.clone(), ..*self }
-    }
-}
-
-impl<V> fmt::Debug for Trigger<V> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Trigger").field("sources", &self.sources.len()).finish_non_exhaustive()
     }
 }

@@ -13,7 +13,7 @@ impl Dispatcher<'_> {
         let state = &mut self.records.state;
         state.timers.take_due(&state.clock, self.catalog.limits.events, &mut found, &mut due);
         let predicting = self.records.local.predicted_seats != 0;
-        let is_proxy = |this: &Self, node| predicting && this.store.reader().gates(node).meets(Gates::PROXY);
+        let is_proxy = |this: &Self, node| predicting && this.store.reader().gates(node).intersects(Gates::PROXY);
         for item in due.drain(..) {
             let Some(timer) = item.timer() else {
                 let node = self.store.reader().handle(item.index);
@@ -38,7 +38,7 @@ impl Dispatcher<'_> {
     /// Decides which of the controllers that tick on an interval have their turn in this tick.
     pub(crate) fn advance_intervals(&mut self) {
         let paused = self.records.state.clock.paused;
-        let unless = Gates::FOR_PHASES.without(Gates::BETWEEN_TURNS) | Gates::PAUSED.when(paused);
+        let unless = Gates::FOR_PHASES.difference(Gates::BETWEEN_TURNS) | Gates::PAUSED.when(paused);
         let (mut intervals, mut paid_out) = (std::mem::take(&mut self.records.state.intervals), Vec::new());
         for (&(kind, node), interval) in &mut intervals {
             if interval.interval == 1 && interval.turn.is_some() {

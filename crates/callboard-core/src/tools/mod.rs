@@ -100,7 +100,7 @@ impl App {
 
     /// A prefab's nodes, each followed by all that is below it. An unknown prefab has none.
     pub fn prefab_nodes(&self, prefab: &str) -> impl Iterator<Item = PrefabNode<'_>> {
-        let nodes = self.0.catalog.content.prefabs.get(prefab).into_iter().flat_map(|recipe| &recipe.nodes);
+        let nodes = self.0.catalog.content.prefabs.get(prefab).into_iter().flat_map(|recipe| &*recipe.nodes);
         nodes.map(|node| PrefabNode {
             name: node.labels.as_ref().and_then(|labels| labels.name.as_deref()),
             parent: node.parent.map(|parent| parent as usize),
@@ -112,7 +112,7 @@ impl App {
     #[doc(hidden)]
     pub fn prefab_has_var(&self, prefab: &str, name: &str) -> bool {
         let root = self.0.catalog.content.prefabs.get(prefab).and_then(|recipe| recipe.nodes.first());
-        root.and_then(|root| root.labels.as_ref()).is_some_and(|labels| labels.vars.contains_key(name))
+        root.and_then(|root| root.labels.as_ref()).is_some_and(|labels| labels.vars.get(name).is_some())
     }
 }
 
@@ -199,7 +199,7 @@ impl WorldCx<'_> {
         let (mut value, types) = (self.read().resource_value(resource)?, &self.catalog.types);
         let kind = types.named(resource, Some(Role::Resource)).map_err(Refusal::UnknownName)?;
         value.merge(patch);
-        let decoded = types.scope(|| value.decode(types[kind].decoder, &NoLinks));
+        let decoded = types.decode(kind, &value, &NoLinks);
         let decoded = decoded.map_err(|error| Refusal::Invalid(format!("`{resource}`: {error}")))?;
         self.records.state.resources.insert(kind, decoded.into());
         Ok(())

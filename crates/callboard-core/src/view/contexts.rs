@@ -1,12 +1,13 @@
 //! What render hooks get, and the host-side data that only they can write.
 
 use super::frame::Frame;
-use crate::base::{Actor, Boxed, Data, Error, Message, Player, Refusal, Result, Role, SmallMap, TypeIndex};
+use crate::base::{Actor, Boxed, Data, Error, Message, Player, Refusal, Result, Role, TypeIndex};
 use crate::input::Actions;
 use crate::report::Effect;
 use crate::state::CacheSlot;
 use crate::store::Gates;
 use crate::world_ref::WorldRef;
+use litemap::LiteMap;
 use std::any::{Any, TypeId};
 use std::ops::{Deref, DerefMut};
 
@@ -33,7 +34,7 @@ pub(crate) struct Host {
     viewed: Vec<u32>,
     /// Whether none of those can be of a node that has ended or vanished.
     pub is_swept: bool,
-    locals: SmallMap<TypeId, Local>,
+    locals: LiteMap<TypeId, Local>,
     pub commands: Vec<Message>,
     /// Whether rendering was ever culled, which saves looking up every node's ancestors.
     pub culls: bool,
@@ -61,7 +62,7 @@ impl Host {
     }
 
     pub fn local<T: Default + Send + Sync + 'static>(&mut self) -> &mut T {
-        let local = self.locals.get_or_insert_with(TypeId::of::<T>(), || Box::new(T::default()));
+        let local = self.locals.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
         local.downcast_mut().expect("locals are listed by their type")
     }
 
@@ -204,7 +205,7 @@ impl<'a> FrameCx<'a> {
     }
 
     pub(crate) fn is_proxy(&self, node: Actor) -> bool {
-        self.world.store.gates(node).meets(Gates::PROXY)
+        self.world.store.gates(node).intersects(Gates::PROXY)
     }
 
     /// The player who is watching, unless it is a spectator.

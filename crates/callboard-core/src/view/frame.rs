@@ -1,6 +1,6 @@
 //! What the host knows about one frame.
 
-use crate::base::Player;
+use crate::base::{Player, debug};
 use crate::report::Effect;
 use crate::world_ref::WorldRef;
 
@@ -20,11 +20,7 @@ pub struct Frame<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Uncorrected<'a>(pub WorldRef<'a>);
 
-impl std::fmt::Debug for Uncorrected<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("World")
-    }
-}
+debug! { Uncorrected<'_> {} }
 
 impl<'a> Frame<'a> {
     /// A frame that lasts `dt` seconds and ends when the render clock reads `clock` seconds. It shows the last tick

@@ -9,4 +9,3 @@ pub use contexts::{FrameCx, LateRendering, RenderCx};
 pub(crate) use contexts::{Host, Local};
 pub use frame::Frame;
 pub(crate) use frame::Uncorrected;
-pub(crate) use render::render;

@@ -2,9 +2,10 @@
 
 use super::contexts::{FrameCx, Host, LateRendering, RenderCx};
 use super::frame::Frame;
-use crate::actor::Cull;
+use crate::actor::{Actors, Cull};
 use crate::base::{Actor, AnyData, Result, TypeIndex, catch};
 use crate::catalog::Catalog;
+use crate::dispatcher::Dispatcher;
 use crate::hook::Hook;
 use crate::hook_table::{HookTable, Turn};
 use crate::report::Site;
@@ -23,31 +24,29 @@ pub(crate) struct Renderer<'a> {
     pub frame: &'a Frame<'a>,
 }
 
-pub(crate) fn render(
-    catalog: &Catalog,
-    hook_table: &HookTable,
-    store: &mut Store,
-    records: &mut Records,
-    host: &mut Host,
-    frame: &Frame,
-) {
-    for (number, cache) in records.local.caches.iter_mut().enumerate().filter(|&(number, _)| catalog.caches[number].1) {
-        // No hook used it in the last frame, so the rows may have moved since they were listed.
-        if !cache.rows.is_empty() {
-            cache.rows.clear();
-            cache.staleness = Staleness::Everything;
+impl Dispatcher<'_> {
+    pub fn render(self, frame: &Frame) {
+        let Self { catalog, hook_table, store, records, host, .. } = self;
+        for (number, cache) in
+            records.local.caches.iter_mut().enumerate().filter(|&(number, _)| catalog.caches[number].1)
+        {
+            // No hook used it in the last frame, so the rows may have moved since they were listed.
+            if !cache.rows.is_empty() {
+                cache.rows.clear();
+                cache.staleness = Staleness::Everything;
+            }
+            store.take_written(number, &mut cache.rows);
         }
-        store.take_written(number, &mut cache.rows);
+        std::mem::swap(&mut host.caches, &mut records.local.caches);
+        records.local.frame_presses.is_rendering = true;
+        // A host's fault handler may panic, and the world must then have its caches back too.
+        let outcome =
+            catch_unwind(AssertUnwindSafe(|| run_hooks(Renderer { catalog, hook_table, store, records, host, frame })));
+        std::mem::swap(&mut host.caches, &mut records.local.caches);
+        let held = records.state.players.iter().map(|(&player, player_state)| (player, player_state.now.held));
+        records.local.frame_presses.end_frame(records.state.clock.tick, held);
+        outcome.unwrap_or_else(|panic| resume_unwind(panic));
     }
-    std::mem::swap(&mut host.caches, &mut records.local.caches);
-    records.local.frame_presses.is_rendering = true;
-    // A host's fault handler may panic, and the world must then have its caches back too.
-    let outcome =
-        catch_unwind(AssertUnwindSafe(|| run_hooks(Renderer { catalog, hook_table, store, records, host, frame })));
-    std::mem::swap(&mut host.caches, &mut records.local.caches);
-    let held = records.state.players.iter().map(|(&player, player_state)| (player, player_state.now.held));
-    records.local.frame_presses.end_frame(records.state.clock.tick, held);
-    outcome.unwrap_or_else(|panic| resume_unwind(panic));
 }
 
 fn run_hooks(mut renderer: Renderer) {
@@ -142,21 +141,19 @@ impl Renderer<'_> {
 
     fn late_rendering(&self, kind: TypeIndex) -> Option<LateRendering> {
         let store = self.store.reader();
-        self.hook_table
-            .controller(kind)
-            .late_rendering
-            .filter(|_| store.tables_with(kind).any(|table| store.rows(table) > 0))
+        let late = self.hook_table.controller(kind).declared.late_rendering;
+        late.filter(|_| store.tables_with(kind).any(|table| store.rows(table) > 0))
     }
 
     fn render_late(&mut self, kind: TypeIndex) {
         let Some(late) = self.late_rendering(kind) else { return };
-        let mut nodes = self.records.list();
-        self.run(None, kind, Hook::Render.name(), |mut cx| (late.choose)(&mut cx, &mut nodes));
+        let nodes = &mut Actors::new().list;
+        self.run(None, kind, Hook::Render.name(), |mut cx| (late.choose)(&mut cx, nodes));
         nodes.sort_unstable_by_key(|&node| self.store.reader().position(node));
-        for &node in &nodes {
+        for &node in &*nodes {
             self.render_node(node, kind, Hook::Render);
         }
-        self.records.recycle(nodes);
+
         self.run(None, kind, Hook::Render.name(), |mut cx| {
             (late.afterwards)(&mut cx);
             Ok(())
@@ -177,7 +174,7 @@ impl Renderer<'_> {
     fn is_shown(&self, node: Actor, kind: TypeIndex) -> bool {
         let (world, nodes) = (self.read(), &self.records.state.nodes);
         // The edited world is drawn though it never begins play.
-        let unless = Gates::FOR_RENDERING.without(Gates::NOT_PLAYING.when(self.records.state.mode == Mode::Edited));
+        let unless = Gates::FOR_RENDERING.difference(Gates::NOT_PLAYING.when(self.records.state.mode == Mode::Edited));
         let culled_here = |node| self.host.find(world, node).is_some_and(|views| views.culled);
         let inherits = |node: &Actor| nodes.details(*node).opted_out & Cull::Rendering.bit() == 0;
         let culled_above =
@@ -189,8 +186,7 @@ impl Renderer<'_> {
 
     /// A panic stops this one controller's or system's rendering, on this host alone.
     fn run(&mut self, node: Option<Actor>, kind: TypeIndex, hook: &'static str, code: impl FnOnce(FrameCx) -> Result) {
-        self.records.local.reports.site = Site { kind, hook, event: TypeIndex::NONE };
-        self.records.local.reports.time_type(kind);
+        self.records.local.reports.enter(Site::new(kind, hook));
         let world = WorldRef { store: self.store.reader(), records: self.records, catalog: self.catalog };
         let cx = FrameCx { world, host: self.host, frame: self.frame };
         match catch(|| code(cx)) {

@@ -55,11 +55,8 @@ impl Renderer<'_> {
 
     /// Drops the views of what has ended or vanished. After a restore, it also gives each member its view.
     pub fn resolve_views(&mut self) {
-        let (world, systems) = (
-            WorldRef { store: self.store.reader(), records: self.records, catalog: self.catalog },
-            &self.hook_table.systems,
-        );
-        self.host.sweep(world);
+        let systems = &self.hook_table.systems;
+        self.host.sweep(WorldRef { store: self.store.reader(), records: self.records, catalog: self.catalog });
         while let Some((kind, view)) = self.host.orphans.pop() {
             if let Some(system) = systems.all.iter().find(|system| system.kind == kind) {
                 self.hand_back(system, None, view);
@@ -68,7 +65,7 @@ impl Renderer<'_> {
         if std::mem::replace(&mut self.host.resolved, true) {
             return;
         }
-        for system in systems.resolvers.iter().map(|&number| &systems.all[number]) {
+        for system in &systems.resolvers {
             for slot in 0..self.host.views.len() {
                 let node = self.host.views[slot].as_ref().map(|views| views.actor);
                 if let Some(node) = node.filter(|&node| !self.read().is_member(system.kind, node)) {

@@ -7,7 +7,6 @@ use super::snapshot::Snapshot;
 use crate::app::App;
 use crate::base::wire::Writer;
 use crate::base::{Actor, Error, Refusal, Result, SaveError, printable};
-use crate::cx::WorldCx;
 use crate::dispatcher::Dispatcher;
 use crate::inspect::{Inspect, ReadsWorld};
 use crate::patch::{PatchReport, Plan};
@@ -116,12 +115,8 @@ impl World {
     }
 
     fn rebuild(app: &App, save: &Opened, names: &Rc<NameCheck>, plan: Option<&Plan>) -> Result<Self, SaveError> {
-        let (store, state) = match plan {
-            Some(plan) => {
-                save::rebuild(app, save, names, Some(&|holder, kind, read| plan.complete(holder, kind, read)))
-            }
-            None => save::rebuild(app, save, names, None),
-        }?;
+        let complete: save::Complete = &|holder, kind, read| plan?.complete(holder, kind, read);
+        let (store, state) = save::rebuild(app, save, names, plan.map(|_| complete))?;
         let mut world = Self::around(app, state);
         world.store = store;
         world.records.pending.closed = Pending::closed_in(world.records.state.mode);
@@ -135,7 +130,7 @@ impl World {
         let mut dispatcher = world.dispatcher();
         let mut cx = dispatcher.cx();
         for node in living {
-            reopen_gates(&mut cx, node);
+            cx.refresh_all_gates(node);
         }
         Ok(world)
     }
@@ -247,11 +242,4 @@ fn admit(app: &App, header: &Header) -> Result<(), SaveError> {
         return Err(SaveError::Newer(format!("this one reads saves up to version {ours}, not version {theirs}")));
     }
     Ok(())
-}
-
-fn reopen_gates(cx: &mut WorldCx, node: Actor) {
-    cx.refresh_gates(node);
-    for at in 0..cx.records.state.nodes.details(node).flags.len() {
-        cx.refresh_blocked(node, cx.records.state.nodes.details(node).flags[at].kind);
-    }
 }

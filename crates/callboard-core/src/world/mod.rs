@@ -28,9 +28,8 @@ use crate::report::{Effect, Fault, Reports, Trace};
 use crate::scratch::Scratch;
 use crate::state::{Mode, Records};
 use crate::store::{Gates, Store};
-use crate::view::{Frame, FrameCx, Host, render};
+use crate::view::{Frame, FrameCx, Host};
 use crate::world_ref::WorldRef;
-use std::fmt;
 
 /// All of a game's state. It is a value: a clone goes on exactly as the original would.
 ///
@@ -59,15 +58,8 @@ impl World {
 
     #[inline]
     fn dispatcher(&mut self) -> Dispatcher<'_> {
-        let (catalog, hook_table) = (&self.app.0.catalog, &self.app.0.hook_table);
-        Dispatcher {
-            catalog,
-            hook_table,
-            store: &mut self.store,
-            records: &mut self.records,
-            scratch: &mut self.scratch,
-            host: &mut self.host,
-        }
+        let Self { app, store, records, scratch, host, .. } = self;
+        Dispatcher { catalog: &app.0.catalog, hook_table: &app.0.hook_table, store, records, scratch, host }
     }
 
     pub(crate) fn reports(&mut self) -> &mut Reports {
@@ -104,7 +96,7 @@ impl World {
 
     /// Runs the render hooks. It cannot change the checksum.
     pub fn render(&mut self, frame: Frame) {
-        render(&self.app.0.catalog, &self.app.0.hook_table, &mut self.store, &mut self.records, &mut self.host, &frame);
+        self.dispatcher().render(&frame);
     }
 
     /// Has `handler` end every frame from now on, in place of any earlier one. It gets what a system's render function
@@ -119,12 +111,9 @@ impl World {
     pub fn shut_down(&mut self, reason: EndReason) {
         let (app, mode) = (self.app.clone(), self.records.state.mode);
         if mode == Mode::Playing {
-            app.0
-                .recipe
-                .plugins
-                .iter()
-                .rev()
-                .for_each(|(_, plugin)| self.dispatcher().run_plugin("stopping", |cx| plugin.stopping(cx)));
+            for (_, plugin) in app.0.recipe.plugins.iter().rev() {
+                self.dispatcher().run_plugin("stopping", |cx| plugin.stopping(cx));
+            }
         }
         if mode != Mode::ShutDown {
             self.records.local.edits += 1;
@@ -181,7 +170,7 @@ impl World {
     /// Whether a node is a proxy in this copy of the world.
     #[doc(hidden)]
     pub fn is_proxy(&self, node: Actor) -> bool {
-        self.store.reader().gates(node).meets(Gates::PROXY)
+        self.store.reader().gates(node).intersects(Gates::PROXY)
     }
 
     fn refresh_gates(&mut self) {
@@ -226,9 +215,3 @@ impl ReadsWorld for World {
 }
 
 impl Inspect for World {}
-
-impl fmt::Debug for World {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("World").field("tick", &self.tick()).field("actors", &self.actor_count()).finish_non_exhaustive()
-    }
-}

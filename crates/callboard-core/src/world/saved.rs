@@ -205,12 +205,6 @@ fn by_type_name(mut item: Value) -> (Name, Value) {
     (name, item)
 }
 
-impl fmt::Debug for SavedWorld<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("SavedWorld").field("game", &self.game()).finish_non_exhaustive()
-    }
-}
-
 impl World {
     /// Where two worlds differ: controllers and resources first, then the runtime's own records. It is empty if they
     /// are the same, and stops at [`Difference::MAX_LISTED`]. Compare checksums first, as this is many times slower.

@@ -5,7 +5,6 @@ use crate::app::App;
 use crate::base::{Checksum, Hasher, Original, Stored, Versioned};
 use crate::state::{Mode, Pending, Records, Staleness, State};
 use crate::store::Store;
-use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// A world's state at one moment. A clone shares its memory.
@@ -53,12 +52,6 @@ impl Snapshot {
     /// The checksum that the world had.
     pub fn checksum(&self) -> Checksum {
         World::from(self).checksum()
-    }
-}
-
-impl fmt::Debug for Snapshot {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Snapshot").field("tick", &self.tick()).finish_non_exhaustive()
     }
 }
 

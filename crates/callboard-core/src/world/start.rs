@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::app::App;
-use crate::base::{Actor, LevelId, Refusal, Result};
+use crate::base::{Actor, LevelId, Refusal, Result, unique};
 use crate::cx::WorldCx;
 use crate::inspect::Inspect;
 use crate::lifecycle::SpawnOrigin;
@@ -11,7 +11,6 @@ use crate::scratch::Scratch;
 use crate::state::{Mode, Records, State};
 use crate::store::Store;
 use crate::view::Host;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Makes a [`World`], with its host's observers in place before the first hook.
 #[must_use = "finish with `start`, `edited` or `play`"]
@@ -22,24 +21,19 @@ impl World {
     pub(super) fn around(app: &App, state: State) -> Self {
         let store = Store::new(app.0.catalog.types.clone(), app.0.blanks.clone());
         let records = Records::new(state, &app.0.catalog);
-        static COPIES: AtomicU64 = AtomicU64::new(0);
-        let serial = COPIES.fetch_add(1, Ordering::Relaxed);
-        Self { app: app.clone(), store, records, host: Host::default(), scratch: Scratch::default(), serial }
+        Self { app: app.clone(), store, records, host: Host::default(), scratch: Scratch::default(), serial: unique() }
     }
 
     fn open_first_level(&mut self) {
         let app = self.app.clone();
-        self.dispatcher()
-            .run_plugin("start", |cx| Ok(app.first_level().map_or(Ok(()), |level| cx.open_level(level).map(drop))?));
+        let open = |cx: &mut WorldCx| Ok(app.first_level().map_or(Ok(()), |level| cx.open_level(level).map(drop))?);
+        self.dispatcher().run_plugin("start", open);
     }
 
     fn tell_plugins(&mut self) {
-        let app = self.app.clone();
-        app.0
-            .recipe
-            .plugins
-            .iter()
-            .for_each(|(_, plugin)| self.dispatcher().run_plugin("started", |cx| plugin.started(cx)));
+        for (_, plugin) in &self.app.clone().0.recipe.plugins {
+            self.dispatcher().run_plugin("started", |cx| plugin.started(cx));
+        }
     }
 }
 
@@ -114,10 +108,10 @@ impl WorldBuilder {
         world.clone_from(edited);
         world.records.state.mode = Mode::Playing;
         world.dispatcher().edit("start", |cx| {
-            let mut nodes: Vec<_> = cx.actors::<()>().collect();
-            nodes.sort_unstable();
-            nodes.iter().for_each(|&node| cx.records.state.nodes.details_mut(node).origin = SpawnOrigin::Duplicated);
-            cx.records.pending.starts.extend(nodes);
+            for node in cx.actors::<()>().distinct() {
+                cx.records.state.nodes.details_mut(node).origin = SpawnOrigin::Duplicated;
+                cx.records.pending.starts.push(node);
+            }
         });
         world.tell_plugins();
         Ok(world)

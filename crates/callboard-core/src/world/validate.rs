@@ -140,7 +140,7 @@ impl World {
     /// Checks that each boxed value has the type that its place calls for.
     fn check_types(&self) -> Checked {
         let (catalog, state) = (&self.app.0.catalog, &self.records.state);
-        let kind_of = |value: &Boxed| catalog.types.index.find(value.id()).kind;
+        let kind_of = |value: &Boxed| catalog.types.kind_of(value.id());
         let is = |value: &Boxed, kind: TypeIndex, role| kind_of(value) == kind && catalog.types[kind].role == role;
         let resources = state.resources.iter().all(|(&kind, value)| is(value, kind, Role::Resource));
         holds(resources, "what was saved as a resource is one", None)?;
@@ -156,9 +156,9 @@ impl World {
     fn check_derived(&self, node: Actor) -> Checked {
         let (nodes, gates) = (&self.records.state.nodes, self.store.reader().gates(node));
         let playing = nodes[node].stage == Stage::Playing;
-        holds(playing != gates.meets(Gates::NOT_PLAYING), "exactly the playing may tick", node)?;
+        holds(playing != gates.intersects(Gates::NOT_PLAYING), "exactly the playing may tick", node)?;
         let simulates = nodes.details(node).effective.simulates();
-        holds(!playing || gates.meets(Gates::CULLED) != simulates, "gates follow culling", node)?;
+        holds(!playing || gates.intersects(Gates::CULLED) != simulates, "gates follow culling", node)?;
         let world_ref = self.world_ref();
         let in_step = world_ref
             .kinds(node)

@@ -1,11 +1,10 @@
 //! Between trees, text and typed values.
 
 use super::super::source::{ContentError, Source};
-use super::added::Added;
-use super::de::decode;
+
 use super::parse::{Spans, locate_in, parse};
 use super::ser::Builder;
-use super::{Field, Links, NoLinks, Value, ValueError};
+use super::{Field, NoLinks, Value, ValueError};
 use crate::base::Limits;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -41,23 +40,6 @@ impl Value {
     #[doc(hidden)]
     pub fn from_ron_with_spans(source: &Source) -> Result<(Self, Spans), ContentError> {
         parse(source, Limits::default().values())
-    }
-
-    pub(crate) fn decode<'a, S: serde::de::DeserializeSeed<'a>>(
-        &self,
-        seed: S,
-        links: &dyn Links,
-    ) -> Result<S::Value, ValueError> {
-        decode(self, seed, links, None)
-    }
-
-    /// Like [`decode`](Self::decode), for a value from a save, which may lack fields.
-    pub(crate) fn decode_saved<'a, S: serde::de::DeserializeSeed<'a>>(
-        &self,
-        seed: S,
-        added: Option<&Added>,
-    ) -> Result<S::Value, ValueError> {
-        decode(self, seed, &NoLinks, added)
     }
 
     pub(crate) fn link_count(&self) -> usize {

@@ -50,20 +50,35 @@ impl<'de, 'n> Reader<'de, 'n> {
         T::deserialize(self)
     }
 
-    /// Reads a value of the registered type that the save knows by this name.
+    /// Whether a value of the type that the save knows by this name must be read by way of a tree.
     #[inline]
-    pub fn typed<S: DeserializeSeed<'de>>(&mut self, saved: &str, seed: S) -> Result<S::Value, Flaw> {
-        let read = if let Some(tree) = self.substitute.take() {
-            self.cursor.step_over()?;
-            tree.decode_saved(seed, self.added).map_err(Flaw::from)
-        } else if self.upgrade.rewrites(saved) || self.added.is_some_and(|added| added.has_type(saved)) {
-            self.tree(saved)?.decode_saved(seed, self.added).map_err(Flaw::from)
-        } else {
-            seed.deserialize(&mut *self)
-                .inspect_err(|flaw| self.added.iter().for_each(|added| added.note_type(saved, flaw.0.message())))
-        };
+    pub fn needs_tree(&self, saved: &str) -> bool {
+        self.substitute.is_some()
+            || self.upgrade.rewrites(saved)
+            || self.added.is_some_and(|added| added.has_type(saved))
+    }
 
-        read.map_err(|flaw| flaw.within(saved))
+    /// Reads a value of the registered type that the save knows by this name.
+    pub fn typed<S: DeserializeSeed<'de>>(&mut self, saved: &str, seed: S) -> Result<S::Value, Flaw> {
+        if !self.needs_tree(saved) {
+            return self.unchanged(saved, seed);
+        }
+        let tree = match self.substitute.take() {
+            Some(tree) => self.cursor.step_over().map(|_| *tree),
+            None => self.tree(saved),
+        };
+        tree.and_then(|tree| Ok(tree.decode_saved(seed, self.added)?)).map_err(|flaw| flaw.within(saved))
+    }
+
+    /// The same, for one that needs no tree.
+    #[inline]
+    pub fn unchanged<S: DeserializeSeed<'de>>(&mut self, saved: &str, seed: S) -> Result<S::Value, Flaw> {
+        seed.deserialize(&mut *self).map_err(|flaw| {
+            if let Some(added) = self.added {
+                added.note_type(saved, flaw.0.message());
+            }
+            flaw.within(saved)
+        })
     }
 
     /// A reader for a look at what comes next, which leaves this one where it is.

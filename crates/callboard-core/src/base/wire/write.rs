@@ -106,9 +106,9 @@ impl Writer {
         Ok(number)
     }
 
-    fn variant(&mut self, name: &'static str, fields: u8) -> Result<Fields<'_>, Flaw> {
+    fn variant(&mut self, name: &'static str, fields: u8) -> Result<&mut Self, Flaw> {
         self.open(tag::VARIANT)?.name(name)?;
-        Ok(Fields(self.open(fields)?))
+        self.open(fields)
     }
 
     fn long(&mut self, tag: u8, mut number: u128) -> Done {
@@ -144,16 +144,16 @@ macro_rules! widened {
     )*};
 }
 
-impl<'a> ser::Serializer for &'a mut Writer {
+impl ser::Serializer for &mut Writer {
     type Ok = ();
     type Error = Flaw;
     type SerializeSeq = Self;
     type SerializeTuple = Self;
     type SerializeTupleStruct = Self;
-    type SerializeTupleVariant = Fields<'a>;
+    type SerializeTupleVariant = Self;
     type SerializeMap = Self;
     type SerializeStruct = Self;
-    type SerializeStructVariant = Fields<'a>;
+    type SerializeStructVariant = Self;
 
     widened!(serialize_u8 u8 => serialize_u64, serialize_u16 u16 => serialize_u64, serialize_u32 u32 => serialize_u64);
     widened!(serialize_i8 i8 => serialize_i64, serialize_i16 i16 => serialize_i64, serialize_i32 i32 => serialize_i64);
@@ -245,7 +245,7 @@ impl<'a> ser::Serializer for &'a mut Writer {
     fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Self, Flaw> {
         self.open(tag::TUPLE)
     }
-    fn serialize_tuple_variant(self, _: &str, _: u32, name: &'static str, _: usize) -> Result<Fields<'a>, Flaw> {
+    fn serialize_tuple_variant(self, _: &str, _: u32, name: &'static str, _: usize) -> Result<Self, Flaw> {
         self.variant(name, tag::TUPLE)
     }
     fn serialize_map(self, _: Option<usize>) -> Result<Self, Flaw> {
@@ -255,74 +255,39 @@ impl<'a> ser::Serializer for &'a mut Writer {
     fn serialize_struct(self, _: &str, _: usize) -> Result<Self, Flaw> {
         self.open(tag::STRUCT)
     }
-    fn serialize_struct_variant(self, _: &str, _: u32, name: &'static str, _: usize) -> Result<Fields<'a>, Flaw> {
+    fn serialize_struct_variant(self, _: &str, _: u32, name: &'static str, _: usize) -> Result<Self, Flaw> {
         self.variant(name, tag::STRUCT)
     }
 }
 
-macro_rules! sequence {
-    ($($trait:ident: $($method:ident),*;)*) => {$(
+/// Each trait has the byte that ends it, and how many levels that closes. The end of a variant's fields is its own too.
+macro_rules! compound {
+    ($($trait:ident, $end:expr, $levels:literal: $($method:ident($($name:ident)?)),*;)*) => {$(
         impl ser::$trait for &mut Writer {
             type Ok = ();
             type Error = Flaw;
+
             $(#[inline]
-            fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Done {
-                self.add(value)
+            fn $method<T: Serialize + ?Sized>(&mut self, $($name: &'static str,)? value: &T) -> Done {
+                $(self.name($name)?;)?
+                self.add(value)$(.map_err(|flaw| flaw.within($name)))?
             })*
+
             #[inline]
             fn end(self) -> Done {
-                self.close();
-                Ok(())
+                self.depth -= $levels;
+                self.put([$end])
             }
         }
     )*};
 }
 
-sequence! {
-    SerializeSeq: serialize_element;
-    SerializeTuple: serialize_element;
-    SerializeTupleStruct: serialize_field;
-    SerializeMap: serialize_key, serialize_value;
-}
-
-impl ser::SerializeStruct for &mut Writer {
-    type Ok = ();
-    type Error = Flaw;
-    #[inline]
-    fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Done {
-        self.name(name)?;
-        self.add(value).map_err(|flaw| flaw.within(name))
-    }
-    #[inline]
-    fn end(self) -> Done {
-        self.depth -= 1;
-        self.put([0])
-    }
-}
-
-/// The fields of a variant, whose end is the variant's too.
-pub(crate) struct Fields<'a>(&'a mut Writer);
-
-impl ser::SerializeTupleVariant for Fields<'_> {
-    type Ok = ();
-    type Error = Flaw;
-    fn serialize_field<T: Serialize + ?Sized>(&mut self, value: &T) -> Done {
-        self.0.add(value)
-    }
-    fn end(self) -> Done {
-        self.0.depth -= 1;
-        ser::SerializeTuple::end(self.0)
-    }
-}
-
-impl ser::SerializeStructVariant for Fields<'_> {
-    type Ok = ();
-    type Error = Flaw;
-    fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Done {
-        ser::SerializeStruct::serialize_field(&mut self.0, name, value)
-    }
-    fn end(self) -> Done {
-        self.0.depth -= 1;
-        ser::SerializeStruct::end(self.0)
-    }
+compound! {
+    SerializeSeq, tag::END, 1: serialize_element();
+    SerializeTuple, tag::END, 1: serialize_element();
+    SerializeTupleStruct, tag::END, 1: serialize_field();
+    SerializeTupleVariant, tag::END, 2: serialize_field();
+    SerializeMap, tag::END, 1: serialize_key(), serialize_value();
+    SerializeStruct, 0, 1: serialize_field(name);
+    SerializeStructVariant, 0, 2: serialize_field(name);
 }

@@ -64,12 +64,12 @@ impl<'de, K: Key> de::MapAccess<'de> for Walk<'_, (K, Value)> {
 }
 
 /// A struct's saved fields, followed by a default for each that is lacking.
-pub(super) struct Filled<'a> {
+pub(super) struct Fields<'a> {
     pub saved: Walk<'a, (Name, Value)>,
     pub lacking: Vec<&'static str>,
 }
 
-impl<'de> de::MapAccess<'de> for Filled<'_> {
+impl<'de> de::MapAccess<'de> for Fields<'_> {
     type Error = Problem;
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Problem> {
         match self.lacking.last() {

@@ -4,12 +4,12 @@
 
 mod access;
 
-use self::access::{Chosen, Filled, Walk};
+use self::access::{Chosen, Fields, Walk};
 use super::super::actor::Actor;
 use super::super::link::Link;
 use super::super::suggest::{short_name, unknown};
 use super::added::{Added, Shape};
-use super::{Field, Links, Name, Problem, Value, ValueError};
+use super::{Field, Links, NoLinks, Problem, Value, ValueError};
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use std::cell::RefCell;
 use std::fmt::Display;
@@ -23,18 +23,24 @@ impl de::Error for Problem {
     }
 }
 
-pub(super) fn decode<'de, S: DeserializeSeed<'de>>(
-    value: &Value,
-    seed: S,
-    links: &dyn Links,
-    added: Option<&Added>,
-) -> Result<S::Value, ValueError> {
-    let context = Context { links, added, trail: RefCell::default() };
-    seed.deserialize(Reader { value, context: &context }).map_err(|problem| {
-        let mut path = context.trail.take();
-        path.reverse();
-        ValueError { path, message: problem.0 }
-    })
+impl Value {
+    /// Reads a tree from a prefab or a level, where `links` gives each `Link(..)` its meaning.
+    pub(crate) fn decode<'de, S: DeserializeSeed<'de>>(
+        &self,
+        seed: S,
+        links: &dyn Links,
+    ) -> Result<S::Value, ValueError> {
+        Context { links, added: None, trail: RefCell::default() }.read(self, seed)
+    }
+
+    /// Reads a tree from a save, which may lack fields.
+    pub(crate) fn decode_saved<'de, S: DeserializeSeed<'de>>(
+        &self,
+        seed: S,
+        added: Option<&Added>,
+    ) -> Result<S::Value, ValueError> {
+        Context { links: &NoLinks, added, trail: RefCell::default() }.read(self, seed)
+    }
 }
 
 /// A name without its case and separators.
@@ -68,6 +74,13 @@ struct Context<'a> {
     added: Option<&'a Added>,
     /// The fields that an error has passed on its way out, innermost first.
     trail: RefCell<Vec<Field>>,
+}
+
+impl Context<'_> {
+    fn read<'de, S: DeserializeSeed<'de>>(&self, value: &Value, seed: S) -> Result<S::Value, ValueError> {
+        let read = seed.deserialize(Reader { value, context: self });
+        read.map_err(|problem| ValueError { path: self.trail.take().into_iter().rev().collect(), message: problem.0 })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -133,23 +146,41 @@ impl<'a> Reader<'a> {
         Ok(Some(Value::Struct(fields.map(|(&name, bound)| (name.into(), bound.clone())).collect())))
     }
 
-    /// Hands a struct its fields, and then those that it has gained since they were saved.
-    fn fields<'de, V: Visitor<'de>>(
-        self,
-        shape: Shape,
-        items: &[(Name, Value)],
-        visitor: V,
-    ) -> Result<V::Value, Problem> {
-        let saved = Walk { reader: self, items, next: 0 };
-        let Some(added) = self.context.added else { return visitor.visit_map(saved) };
-        let lacks = |field: &&'static str| added.has_field(shape, field) && items.iter().all(|item| item.0 != *field);
-        let lacking = shape.1.iter().copied().filter(lacks).collect();
-        visitor.visit_map(Filled { saved, lacking }).inspect_err(|problem| {
-            // With a trail, it is the problem of a struct further in.
-            if self.context.trail.borrow().is_empty() {
-                added.note_field(shape, problem);
+    /// The struct that a link or a range stands for, if this is one.
+    fn spelled_out(self, (name, known): Shape) -> Result<Option<Value>, Problem> {
+        let (Link::MARK, Some((level, placement))) = (name, self.value.as_link()) else {
+            return self.bare().bounds_for(name, known);
+        };
+        Value::of(&self.context.links.link(level, placement).map_err(Problem)?).map(Some).map_err(de::Error::custom)
+    }
+
+    /// A struct's fields, and those that it has gained since they were saved. This is not compiled again for each struct.
+    fn fields(self, shape @ (name, known): Shape) -> Result<Fields<'a>, Problem> {
+        let items = match self.bare().unnamed(name)?.value {
+            Value::Unit => &[][..],
+            Value::Struct(fields) => fields,
+            other if name == Link::MARK => {
+                return Err(Problem(format!("expected a link, such as Link(\"name\"), found {other}")));
             }
-        })
+            other => {
+                let fields = known.iter().map(|name| format!("{name}: ..")).collect::<Vec<_>>().join(", ");
+                return Err(Problem(format!("expected ({fields}), found {other}")));
+            }
+        };
+        if let Some((field, _)) = items.iter().find(|(field, _)| !known.contains(&&**field)) {
+            let problem = Problem(unknown("field", field, known.iter().copied()));
+            return self.blame(|| Field::Named(field.clone()), Err(problem));
+        }
+        let is_added = |field: &&'static str| self.context.added.is_some_and(|added| added.has_field(shape, field));
+        let lacking = known.iter().copied().filter(is_added).filter(|&field| items.iter().all(|item| item.0 != field));
+        Ok(Fields { saved: Walk { reader: self, items, next: 0 }, lacking: lacking.collect() })
+    }
+
+    fn note_refusal(self, shape: Shape, problem: &Problem) {
+        // With a trail, it is the problem of a struct further in.
+        if let Some(added) = self.context.added.filter(|_| self.context.trail.borrow().is_empty()) {
+            added.note_field(shape, problem);
+        }
     }
 
     fn items<'de, V: Visitor<'de>>(self, items: &[Value], visitor: V) -> Result<V::Value, Problem> {
@@ -305,32 +336,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         known: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Problem> {
-        if let (Link::MARK, Some((level, placement))) = (name, self.value.as_link()) {
-            let link = self.context.links.link(level, placement).map_err(Problem)?;
-            return self.at(&Value::of(&link).map_err(de::Error::custom)?).deserialize_any(visitor);
-        }
-        if let Some(bounds) = self.bare().bounds_for(name, known)? {
-            return self.at(&bounds).deserialize_struct(name, known, visitor);
-        }
-        let inner = self.bare().unnamed(name)?;
-        let items = match inner.value {
-            Value::Unit => &[][..],
-            Value::Struct(fields) => fields,
-            other if name == Link::MARK => {
-                return Err(Problem(format!("expected a link, such as Link(\"name\"), found {other}")));
-            }
-            other => {
-                let fields = known.iter().map(|name| format!("{name}: ..")).collect::<Vec<_>>().join(", ");
-                return Err(Problem(format!("expected ({fields}), found {other}")));
-            }
-        };
-        match items.iter().find(|(field, _)| !known.contains(&&**field)) {
-            Some((field, _)) => {
-                let problem = Problem(unknown("field", field, known.iter().copied()));
-                self.blame(|| Field::Named(field.clone()), Err(problem))
-            }
-            None => self.fields((name, known), items, visitor),
-        }
+        let spelled_out = self.spelled_out((name, known))?;
+        let fields = self.at(spelled_out.as_ref().unwrap_or(self.value)).fields((name, known))?;
+        visitor.visit_map(fields).inspect_err(|problem| self.note_refusal((name, known), problem))
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
