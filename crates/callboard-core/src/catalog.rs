@@ -33,7 +33,6 @@ pub(crate) struct Catalog {
 }
 
 /// The variables and tags that systems' triggers and predicates name.
-#[derive(Default)]
 pub(crate) struct WatchedLabels {
     pub vars: BTreeSet<VarName>,
     /// Of those, the ones that a predicate reads.

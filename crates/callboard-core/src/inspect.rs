@@ -184,11 +184,11 @@ pub trait Inspect: ReadsWorld {
     /// The order is unspecified, but the same in every copy of the world.
     fn actors<B: Bundle>(&self) -> Actors {
         let (mut kinds, mut count) = ([TypeIndex::NONE; 32], 0);
-        B::each_kind(&self.world_ref().catalog.types, &mut |kind| {
+        let listed = B::kinds(&self.world_ref().catalog.types, &mut |kind| {
             kinds[count.min(kinds.len() - 1)] = kind;
             count += 1;
         });
-        self.world_ref().with_kinds(&kinds[..count.min(kinds.len())])
+        listed.map_or_else(|_| Actors::new(), |()| self.world_ref().with_kinds(&kinds[..count.min(kinds.len())]))
     }
 
     /// The node and the parts below it that have this controller, parents first. It stops at nested actors.

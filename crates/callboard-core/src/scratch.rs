@@ -63,7 +63,7 @@ pub(crate) struct Scratch {
     pub controllers: Vec<ControllerId>,
     pub kept: Vec<(TypeIndex, Boxed)>,
     pub tables: Vec<u32>,
-    pub member_rows: Vec<(u32, usize)>,
+    pub member_rows: Vec<(usize, usize)>,
     pub parallel: Buffers,
     pub plans: Plans,
     pub turns: Turns,

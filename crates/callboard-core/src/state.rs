@@ -185,9 +185,6 @@ impl Records {
 /// The value of [`Pending::closed`] while a runaway cascade is being dropped.
 pub(crate) const DROPPING: &str = "drops a runaway cascade";
 
-/// Buffers that grew past this many items are cut back, so that one large load costs no lasting memory.
-pub(crate) const KEPT_CAPACITY: usize = 1 << 16;
-
 impl State {
     pub fn new(seed: u64, mode: Mode, catalog: &Catalog) -> Self {
         Self {

@@ -1,12 +1,12 @@
 //! One fixed step and the settle loop, as the manual has them.
 
-use crate::base::{Error, Refusal, Result, Stage, TypeIndex};
+use crate::base::{Error, KEPT_CAPACITY, Refusal, Result, Stage, TypeIndex};
 use crate::cx::WorldCx;
 use crate::dispatcher::Dispatcher;
 use crate::event::Chain;
 use crate::hook::Phase;
 use crate::input::Inputs;
-use crate::state::{KEPT_CAPACITY, Mode};
+use crate::state::Mode;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

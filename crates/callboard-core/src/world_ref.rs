@@ -136,14 +136,12 @@ impl<'a> WorldRef<'a> {
     /// The living nodes that have all of `kinds`.
     pub fn with_kinds(self, kinds: &[TypeIndex]) -> Actors {
         let mut found = Actors::new();
-        if !kinds.contains(&TypeIndex::NONE) {
-            self.store.each_with(kinds, |node| {
-                let staying = |flags: &ControllerFlags| !flags.removed || !kinds.contains(&flags.kind);
-                if self.nodes()[node].stage.is_alive() && self.nodes().details(node).flags.iter().all(staying) {
-                    found.list.push(node);
-                }
-            });
-        }
+        self.store.each_with(kinds, |node| {
+            let staying = |flags: &ControllerFlags| !flags.removed || !kinds.contains(&flags.kind);
+            if self.nodes()[node].stage.is_alive() && self.nodes().details(node).flags.iter().all(staying) {
+                found.list.push(node);
+            }
+        });
         found
     }
 

@@ -1,6 +1,6 @@
 //! Finding nodes by a name or by a tag.
 
-use crate::base::{Actor, KnownNames, SharedMap, neighbours};
+use crate::base::{Actor, Gather, KnownNames, SharedMap, neighbours};
 use smol_str::SmolStr;
 
 /// The nodes that have each label. A label that no node has is not in it.
@@ -22,7 +22,7 @@ impl Directory {
     pub fn set(&mut self, label: &SmolStr, node: Actor, listed: bool) {
         match (self.0.get_mut(label), listed) {
             (Some(nodes), true) => _ = nodes.insert(node, ()),
-            (None, true) => _ = self.0.insert(label.clone(), [(node, ())].into_iter().collect()),
+            (None, true) => _ = self.0.insert(label.clone(), [(node, ())].into_iter().gather()),
             (Some(nodes), false) => {
                 nodes.remove(&node);
                 if nodes.is_empty() {

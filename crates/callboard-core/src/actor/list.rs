@@ -1,7 +1,6 @@
 //! The list of handles that queries return.
 
-use crate::base::Actor;
-use crate::state::KEPT_CAPACITY;
+use crate::base::{Actor, KEPT_CAPACITY};
 use std::cell::RefCell;
 use std::fmt;
 

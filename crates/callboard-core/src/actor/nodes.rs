@@ -3,7 +3,7 @@
 use super::directory::Directory;
 use super::level_index::LevelIndex;
 use super::node::{ChildLinks, ControllerFlags, Inherited, Labels, Node, NodeDetails, Vars};
-use crate::base::{Actor, Hasher, Stage, Stamped, TypeIndex, versioned};
+use crate::base::{Actor, Checksum, Hasher, Stage, Stamped, TypeIndex, versioned};
 use crate::level::Levels;
 use crate::lifecycle::Step;
 use crate::spawn::PoolMembership;
@@ -64,12 +64,12 @@ impl Nodes {
 
     /// Adds what the simulation can tell of each node: not where its details are kept, nor its level's number.
     pub fn hash(&self, hasher: &mut Hasher, levels: &Levels) {
-        let (blank, mut level) = (Hasher::of(&self.details[0]), (0, None));
+        let (blank, mut level) = (Checksum::of(&self.details[0]), (0, None));
         hasher.add_all(self.nodes.iter().enumerate().map(|(slot, node)| {
             if node.level != level.0 {
                 level = (node.level, levels.numbered(node.level).map(|level| level.id));
             }
-            let details = if node.details == 0 { blank } else { Hasher::of(&self.details[node.details as usize]) };
+            let details = if node.details == 0 { blank } else { Checksum::of(&self.details[node.details as usize]) };
             let reason = node.reason.filter(|_| node.stage != Stage::Gone).map_or(0, |reason| reason as u8 + 1);
             let origin = self.origins.get(slot).filter(|_| node.stage.is_alive()).map_or(0, |&origin| origin);
             let progress = u32::from_le_bytes([node.stage as u8, node.step as u8, reason, 0]);

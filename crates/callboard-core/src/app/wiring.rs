@@ -3,7 +3,7 @@
 use super::assemble::Assembly;
 use super::builder::{AppBuilder, Detail};
 use super::error::{BuildError, Built};
-use crate::base::{Role, TypeIndex, Watchers};
+use crate::base::{Gather, Role, TypeIndex, Watchers};
 use crate::catalog::WatchedLabels;
 use crate::controller::TypeRef;
 use crate::hook_table::Turn;
@@ -38,11 +38,11 @@ impl AppBuilder {
             Cause::Var(name) => Some(name),
             _ => None,
         });
-        let mut watched = WatchedLabels::default();
-        watched.asked_vars.extend(groups().flat_map(|group| &group.vars).cloned());
-        watched.vars.extend(watched.asked_vars.iter().chain(triggers).cloned());
-        watched.tags.extend(groups().flat_map(|group| &group.tags).cloned());
-        watched
+        WatchedLabels {
+            vars: groups().flat_map(|group| &group.vars).chain(triggers).cloned().gather(),
+            asked_vars: groups().flat_map(|group| &group.vars).cloned().gather(),
+            tags: groups().flat_map(|group| &group.tags).cloned().gather(),
+        }
     }
 }
 
@@ -78,8 +78,9 @@ impl Assembly<'_> {
         if let Some(group) = &declared.group {
             let missing =
                 |refusal| BuildError::Missing(format!("the group of `{name}` names a missing type: {refusal}"));
-            group.required.iter().try_for_each(|kinds| kinds(self.types, &mut required)).map_err(missing)?;
-            group.excluded.iter().try_for_each(|kinds| kinds(self.types, &mut excluded)).map_err(missing)?;
+            for (bundles, kinds) in [(&group.required, &mut required), (&group.excluded, &mut excluded)] {
+                bundles.iter().try_for_each(|list| list(self.types, &mut |kind| kinds.push(kind))).map_err(missing)?;
+            }
             if let Some(&both) = required.iter().find(|kind| excluded.contains(kind)) {
                 let both = self.types[both].name;
                 return Err(BuildError::Invalid(format!("the group of `{name}` both needs and leaves out `{both}`")));

@@ -18,7 +18,9 @@ impl Checksum {
     /// assert_ne!(Checksum::of(&vec![1, 2]), Checksum::of(&vec![2, 1]));
     /// ```
     pub fn of(value: &(impl Serialize + ?Sized)) -> Self {
-        Hasher::of(value)
+        let mut hasher = Hasher::new();
+        hasher.add(value);
+        hasher.finish()
     }
 
     /// The digest as a number.
@@ -50,12 +52,6 @@ impl Hasher {
     pub fn new() -> Self {
         const FIRST_KEY: u64 = 0x2d35_8dcc_aa6c_78a5;
         Self { digest: 0, key: FIRST_KEY, word: FIRST_KEY }
-    }
-
-    pub fn of(value: &(impl Serialize + ?Sized)) -> Checksum {
-        let mut hasher = Self::new();
-        hasher.add(value);
-        hasher.finish()
     }
 
     /// A value that refuses to be written adds what it wrote until then, and a mark. Saving it reports the cause.

@@ -2,6 +2,9 @@
 
 use super::refusal::Refusal;
 
+/// Buffers that grew past this many items are cut back, so that one large load costs no lasting memory.
+pub(crate) const KEPT_CAPACITY: usize = 1 << 16;
+
 /// How large a world may grow. Change them with [`AppBuilder::limits`](crate::AppBuilder::limits).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -61,13 +61,11 @@ impl<K: Ord + Clone + Serialize, V: Clone + Serialize, const CHUNK: usize> Seria
     }
 }
 
-impl<K: Ord + Clone, V: Clone, const CHUNK: usize> FromIterator<(K, V)> for SharedMap<K, V, CHUNK> {
-    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
-        let mut map = Self::default();
+impl<K: Ord + Clone, V: Clone, const CHUNK: usize> Extend<(K, V)> for SharedMap<K, V, CHUNK> {
+    fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, entries: I) {
         for (key, value) in entries {
-            map.insert(key, value);
+            self.insert(key, value);
         }
-        map
     }
 }
 

@@ -3,7 +3,9 @@
 use super::resolve::{Resolver, Tree, controller_error, in_code};
 use super::{CONTENT_NODES, Level, Origin, Prefab, Setting};
 use crate::actor::Labels;
-use crate::base::{ContentError, Field, Hasher, Limits, Refusal, TypeIndex, ValueError, Var, printable, unknown};
+use crate::base::{
+    Checksum, ContentError, Field, Gather, Limits, Refusal, TypeIndex, ValueError, Var, printable, unknown,
+};
 use crate::catalog::Catalog;
 use crate::services::ContentCheck;
 use crate::spawn::{Blueprint, Content, LevelPlan, Recipe};
@@ -61,9 +63,10 @@ pub(crate) fn compile<'a>(
         for (&name, (version, flat)) in flat_levels.iter() {
             let recipe =
                 flat.recipe(catalog, Some(name), &flat_levels).map_err(|error| in_code(error, "level", name))?;
-            let mut placements = BTreeMap::new();
-            placements.extend(flat.keys.keys().filter_map(|&key| Some((key.into(), flat.find(key, None).ok()?))));
-            content.levels.insert(name.into(), LevelPlan { recipe, version: *version, placements });
+            let placements = flat.keys.keys().filter_map(|&key| Some((key.into(), flat.find(key, None).ok()?)));
+            content
+                .levels
+                .insert(name.into(), LevelPlan { recipe, version: *version, placements: placements.gather() });
         }
         content.prefab_names = Arc::new(content.prefabs.keys().cloned().collect());
         content.level_names = Arc::new(content.levels.keys().cloned().collect());
@@ -73,7 +76,7 @@ pub(crate) fn compile<'a>(
 
 /// Numbers a prefab's node by a hash, so that adding another prefab changes no world's checksum.
 fn new_origin(content: &mut Content, prefab: &SmolStr, at: u32) -> u32 {
-    let mut origin = Hasher::of(&(prefab, at)).to_bits() as u32;
+    let mut origin = Checksum::of(&(prefab, at)).to_bits() as u32;
     while origin == 0 || content.origins.contains_key(&origin) {
         origin = origin.wrapping_add(1);
     }
@@ -245,7 +248,7 @@ impl<'a> Flat<'a> {
             life_span: tree.life_span,
             pool: tree.prefab.map(Into::into).zip(tree.pool),
             pool_root: self.lineage(Some(at)).find(|&at| self.rows[at as usize].tree.pool.is_some()),
-            stamp: Hasher::of(&(tree.prefab, level, at)).to_bits(),
+            stamp: Checksum::of(&(tree.prefab, level, at)).to_bits(),
             origin: 0,
             prefab: tree.prefab.map(Into::into),
             id: tree.id.map(Into::into),

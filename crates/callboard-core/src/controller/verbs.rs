@@ -4,7 +4,7 @@ use super::Controller;
 use crate::base::{Actor, Boxed, LookupError, Refusal, Role, TypeIndex};
 use crate::cx::{Cx, WorldCx};
 use crate::spawn::Bundle;
-use crate::store::Wanted;
+use crate::store::Disjoint;
 use crate::system::ParallelCx;
 use crate::view::{FrameCx, RenderCx, Uncorrected};
 use crate::world_ref::WorldRef;
@@ -48,7 +48,9 @@ macro_rules! several {
             type Mut<'a> = ($(&'a mut $type,)*);
             #[inline]
             fn borrow_all<'a>(cx: &'a mut WorldCx, nodes: [Actor; $count]) -> Result<Self::Mut<'a>, LookupError> {
-                Self::borrow(&mut cx.store, nodes)
+                #[allow(non_snake_case, reason = "each node is named after its type")]
+                let ([$($type),*], mut store) = (nodes, Disjoint::new(cx.store.reborrow()));
+                Ok(($(store.take::<$type>($type)?,)*))
             }
         }
     )*};

@@ -1,13 +1,12 @@
 //! Loading and unloading levels.
 
 use super::loaded::{LevelRequest, Loaded};
-use crate::base::{Actor, EndReason, Error, LevelId, Limits, Refusal, Result, TypeIndex};
+use crate::base::{Actor, EndReason, Error, Gather, LevelId, Limits, Refusal, Result, TypeIndex};
 use crate::dispatcher::Dispatcher;
 use crate::lifecycle::SpawnOrigin;
 use crate::spawn::{LevelPlan, Placing};
 use litemap::LiteMap;
 use smol_str::SmolStr;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The levels whose actors a change ends.
@@ -260,10 +259,9 @@ impl Dispatcher<'_> {
             let tree = (root as u32..node.end).filter_map(|at| Some(((name.clone(), at), handles[at as usize]?)));
             levels.travellers.extend(tree);
         }
-        let mut placed = BTreeMap::new();
-        placed.extend(plan.placements.iter().filter_map(|(key, &at)| Some((key.clone(), handles[at as usize]?))));
-        let level =
-            Loaded { id, name, number, anchor, placed: Arc::new(placed), nodes: handles.into(), names: Arc::default() };
+        let placed = plan.placements.iter().filter_map(|(key, &at)| Some((key.clone(), handles[at as usize]?)));
+        let placed = Arc::new(placed.gather());
+        let level = Loaded { id, name, number, anchor, placed, nodes: handles.into(), names: Arc::default() };
         let restarted = levels.loaded.iter_mut().find(|level| level.id == id);
         match restarted {
             Some(restarted) => *restarted = level,

@@ -1,6 +1,6 @@
 //! The levels that are loaded, and the changes to them that wait for the end of the tick.
 
-use crate::base::{Actor, LevelId, reusing_clone};
+use crate::base::{Actor, Gather, LevelId, reusing_clone};
 use serde::Serialize;
 use smol_str::SmolStr;
 use std::collections::BTreeMap;
@@ -28,7 +28,7 @@ pub(crate) struct Loaded {
 impl Loaded {
     /// What a link calls one of its placements.
     pub fn name_of(&self, node: Actor) -> Option<&str> {
-        let reversed = || self.placed.iter().map(|(name, &node)| (node, name.clone())).collect();
+        let reversed = || self.placed.iter().map(|(name, &node)| (node, name.clone())).gather();
         self.names.get_or_init(reversed).get(&node).map(|name| &**name)
     }
 }

@@ -1,10 +1,10 @@
 //! Collecting the actors that are pending kill, and shutting a world down.
 
 use crate::actor::{ControllerId, Node};
-use crate::base::{Actor, Boxed, EndReason, TypeIndex};
+use crate::base::{Actor, Boxed, EndReason, KEPT_CAPACITY, TypeIndex};
 use crate::dispatcher::Dispatcher;
 use crate::hook::Hook;
-use crate::state::{EndedActor, KEPT_CAPACITY, Mode, Pending};
+use crate::state::{EndedActor, Mode, Pending};
 
 impl Dispatcher<'_> {
     /// Calls a hook of a script that is no longer in the store. A failure counts as a yes.

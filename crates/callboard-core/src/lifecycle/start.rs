@@ -4,12 +4,12 @@ use super::plans::{Call, Order, Plans};
 use super::step::{SpawnOrigin, Step};
 
 use crate::actor::NodeDetails;
-use crate::base::{Actor, Boxed, EndReason, Limits, Stage, TypeIndex};
+use crate::base::{Actor, Boxed, EndReason, KEPT_CAPACITY, Limits, Stage, TypeIndex};
 use crate::dispatcher::Dispatcher;
 use crate::event::{AnySpawned, Spawned};
 use crate::hook::Hook;
 use crate::scratch::StartBatch;
-use crate::state::{KEPT_CAPACITY, Mode};
+use crate::state::Mode;
 use crate::store::Gates;
 use crate::timer::{Countdown, Span};
 

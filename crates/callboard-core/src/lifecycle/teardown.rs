@@ -3,12 +3,12 @@
 use super::plans::{Call, Order, Plans};
 use super::step::Step;
 use crate::actor::{Actors, ControllerId, Owner};
-use crate::base::{Actor, Boxed, EndReason, Error, Stage, TypeIndex};
+use crate::base::{Actor, Boxed, EndReason, Error, KEPT_CAPACITY, Stage, TypeIndex};
 use crate::dispatcher::Dispatcher;
 use crate::event::{AnyEnded, Ended};
 use crate::hook::Hook;
 use crate::spawn::{Idle, Kept, PoolMembership};
-use crate::state::{EndedActor, KEPT_CAPACITY, Mode};
+use crate::state::{EndedActor, Mode};
 
 /// The hooks of a teardown: each with the start step that it pairs with, and the order in which controllers get it.
 const HOOKS: [(Hook, Step, Order); 3] = [

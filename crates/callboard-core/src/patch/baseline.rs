@@ -2,7 +2,7 @@
 
 use super::trees::{self, LABELS, NAME, PERSISTENT};
 use crate::base::wire::{Document, Flaw, Reader, Upgrade};
-use crate::base::{Actor, Hasher, Limits, Name, Role, Time, TypeIndex, Value};
+use crate::base::{Actor, Checksum, Limits, Name, Role, Time, TypeIndex, Value};
 use crate::catalog::Catalog;
 use crate::save::schema::{self, Contents, Payload};
 use std::collections::BTreeMap;
@@ -141,7 +141,7 @@ impl Sample {
 }
 
 pub(super) fn hash(value: &impl serde::Serialize) -> u64 {
-    Hasher::of(value).to_bits()
+    Checksum::of(value).to_bits()
 }
 
 /// This build's controller of a saved name.

@@ -6,7 +6,7 @@ use super::matching::{Pairing, Side, is_related};
 use super::nearest::pair_nearest;
 use super::trees::{self, LABELS, TAG};
 use crate::base::wire::{Flaw, MOST_PLACES, Position, Upgrade, tag};
-use crate::base::{Actor, Limits, TypeIndex, Value};
+use crate::base::{Actor, Gather, Limits, TypeIndex, Value};
 use crate::catalog::Catalog;
 use crate::save::{Details, Opened};
 use crate::spawn::LevelPlan;
@@ -145,7 +145,7 @@ impl<'a> Facts<'a> {
         if !fixed.is_sorted_by_key(|&(_, to)| to) {
             fixed.clear();
         }
-        let named: BTreeSet<usize> = plan.placements.values().map(|&at| at as usize).collect();
+        let named: BTreeSet<usize> = plan.placements.values().map(|&at| at as usize).gather();
         let mut gaps = BTreeMap::<usize, [Vec<usize>; 2]>::new();
         for at in (0..old.nodes.len()).filter(|&at| pairing.new_of[at].is_none() && old.nodes[at].node.id.is_none()) {
             gaps.entry(fixed.partition_point(|&(from, _)| from < at)).or_default()[0].push(at);

@@ -8,7 +8,7 @@ use super::plan::Plan;
 use super::report::PatchReport;
 use crate::app::App;
 use crate::base::wire::Upgrade;
-use crate::base::{Actor, NameKind, SaveError, printable};
+use crate::base::{Actor, Gather, NameKind, SaveError, printable};
 use crate::save::{NameCheck, Opened, schema};
 use smol_str::SmolStr;
 use std::cell::RefCell;
@@ -177,7 +177,7 @@ impl Planner<'_> {
             let pairing = match (&self.facts, self.app.0.catalog.content.levels.get(&name)) {
                 (Some(facts), Some(plan)) => {
                     let renamed = |key| self.names.renamed(NameKind::Placement, level.name, key).unwrap_or(key);
-                    let links = level.links.iter().map(|(&key, &handle)| (handle, renamed(key))).collect();
+                    let links = level.links.iter().map(|(&key, &handle)| (handle, renamed(key))).gather();
                     Rc::new(facts.level(&level.placements, links, (plan, new)))
                 }
                 _ => {
@@ -207,7 +207,7 @@ impl Planner<'_> {
                 (Some(pairing), _) => pairing,
                 (None, Some(facts)) => {
                     let nodes: Vec<_> = members.iter().map(|(&at, &handle)| (Some(at), handle)).collect();
-                    members = members.into_values().enumerate().collect();
+                    members = members.into_values().enumerate().gather();
                     Rc::new(facts.some_nodes(&nodes, new, false))
                 }
                 (None, None) => {
@@ -306,7 +306,7 @@ impl Planner<'_> {
             }
             let pairing = Rc::new(facts.some_nodes(&nodes, new, true));
             let members = nodes.iter().enumerate().filter(|&(at, _)| pairing.new_of[at].is_some());
-            let members = members.map(|(at, &(_, handle))| (at, handle)).collect();
+            let members = members.map(|(at, &(_, handle))| (at, handle)).gather();
             self.add(if is_doubtful { Source::DoubtfulSpawn } else { Source::Spawn }, prefab, pairing, members);
         }
         self.facts = Some(facts);

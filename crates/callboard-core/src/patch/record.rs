@@ -1,7 +1,7 @@
 //! Making the baseline of a level or a prefab, by starting it in an empty world that is then thrown away.
 
 use crate::base::wire::Writer;
-use crate::base::{Actor, Boxed, Checksum, LevelId, NameKind, Rng, Stage};
+use crate::base::{Actor, Boxed, Checksum, Gather, LevelId, NameKind, Rng, Stage};
 use crate::dispatcher::Dispatcher;
 use crate::lifecycle::SpawnOrigin;
 use crate::save::schema::{Baseline, BaselineNode, Contents, Payload};
@@ -107,7 +107,7 @@ impl Values {
             controllers: controllers.collect(),
             name: labels.name.as_deref().map(Into::into),
             tags: labels.tags.iter().map(|tag| tag.to_string()).collect(),
-            vars: labels.vars.iter().map(|(name, var)| (name.to_string(), var.clone())).collect(),
+            vars: labels.vars.iter().map(|(name, var)| (name.to_string(), var.clone())).gather(),
             persistent: details.persistent,
         }
     }

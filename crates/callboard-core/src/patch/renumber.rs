@@ -4,7 +4,7 @@ use super::fields::Comparer;
 use super::instance::{Instance, Source};
 use super::plan::Plan;
 use super::waits;
-use crate::base::{NoLinks, TypeIndex, Value};
+use crate::base::{Gather, NoLinks, TypeIndex, Value};
 use crate::catalog::Catalog;
 use crate::dispatcher::Dispatcher;
 use crate::spawn::{Idle, Kept, PoolMembership, Recipe};
@@ -113,7 +113,7 @@ pub(super) fn list_handles(instance: &Instance, catalog: &Catalog, state: &mut S
             let Some((level, plan)) = level.zip(catalog.content.levels.get(name)) else { return };
             let links =
                 plan.placements.iter().filter_map(|(key, &at)| Some((key.clone(), instance.handles[at as usize]?)));
-            (level.placed, level.names) = (Arc::new(links.collect()), Arc::default());
+            (level.placed, level.names) = (Arc::new(links.gather()), Arc::default());
             level.nodes = instance.handles[..].into();
         }
         Source::Travellers => {

@@ -1,6 +1,6 @@
 //! The merge of one value, as trees.
 
-use crate::base::{Added, Name, TypeIndex, Value, Var};
+use crate::base::{Added, Gather, Name, TypeIndex, Value, Var};
 use crate::catalog::Catalog;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -223,10 +223,10 @@ impl<'a> Sides<'a> {
         }
         let fields = self.all().map(|side| {
             let fields = fields_of(side?, !path.is_empty())?;
-            Some(fields.iter().map(|(name, value)| (name, value)).collect::<BTreeMap<_, _>>())
+            Some(fields.iter().map(|(name, value)| (name, value)).gather::<BTreeMap<_, _>>())
         });
         if let [Some(old), Some(new), .., Some(_)] = &fields {
-            for name in old.keys().chain(new.keys()).copied().collect::<BTreeSet<_>>() {
+            for name in old.keys().chain(new.keys()).copied().gather::<BTreeSet<_>>() {
                 let [old, new, old_written, new_written, live] =
                     fields.each_ref().map(|side| side.as_ref()?.get(name).copied());
                 path.push(name.clone());

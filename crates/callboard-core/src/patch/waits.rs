@@ -3,7 +3,7 @@
 use super::report::PatchReport;
 use crate::actor::Owner;
 use crate::base::wire::Upgrade;
-use crate::base::{Actor, Role, Time, TypeIndex, Wait};
+use crate::base::{Actor, Gather, Role, Time, TypeIndex, Wait};
 use crate::dispatcher::Dispatcher;
 use crate::lifecycle::Step;
 use crate::machine::{Cause, StateTable};
@@ -85,7 +85,7 @@ fn follow_time_outs(
         }
         _ => None,
     });
-    let mut running: BTreeMap<Transition, (Timer, Time)> = running.collect();
+    let mut running: BTreeMap<Transition, (Timer, Time)> = running.gather();
 
     // One that was declared and has no timer has been offered already, unless a migration has swapped the state.
     let old: Vec<(Transition, Option<Time>)> = match declared {
@@ -150,7 +150,7 @@ fn follow_delays(
             .iter()
             .filter_map(|(&at, cause)| Some((at, upgrade.name(cause)?.into())))
             .take(MOST_DECLARED)
-            .collect();
+            .gather();
         let old = &mut systems.entry(upgrade.name(&delay.system).unwrap_or("").into()).or_default()[0];
         old.extend((old.len() < MOST_DECLARED).then_some(delay));
     }

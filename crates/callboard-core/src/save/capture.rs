@@ -4,7 +4,7 @@ use super::schema::{self, Details, Payload};
 use super::waits::Waits;
 use crate::actor::{Cull, NodeDetails};
 use crate::app::App;
-use crate::base::{Actor, Checksum, NameKind, Scale, Stage, Time};
+use crate::base::{Actor, Checksum, Gather, NameKind, Scale, Stage, Time};
 use crate::catalog::Catalog;
 use crate::event::EventBody;
 use crate::input::Controls;
@@ -40,10 +40,10 @@ pub(crate) fn capture<'a>(
     let mut world = capture.world(store);
     let spawns = capture.spawns();
     let travelling = world.travellers.iter().filter(|it| capture.store.has_data(it.actor)).map(|it| it.level);
-    let levels = world.levels.iter().map(|level| level.name).chain(travelling).collect();
-    let prefabs = spawns.iter().map(|it| it.prefab).chain(world.pools.iter().map(|pool| pool.prefab)).collect();
+    let levels = world.levels.iter().map(|level| level.name).chain(travelling).gather();
+    let prefabs = spawns.iter().map(|it| it.prefab).chain(world.pools.iter().map(|pool| pool.prefab)).gather();
     let baselines = |kind, names: BTreeSet<&'a str>| {
-        names.into_iter().filter_map(|name| Some((name, schema::Bytes(baseline(kind, name)?)))).collect()
+        names.into_iter().filter_map(|name| Some((name, schema::Bytes(baseline(kind, name)?)))).gather()
     };
     let (levels, prefabs) = (baselines(NameKind::Level, levels), baselines(NameKind::Prefab, prefabs));
     world.made_from =
@@ -165,7 +165,7 @@ impl<'a> Capture<'a> {
             id: level.id,
             name: &level.name,
             anchor: level.anchor,
-            links: level.placed.iter().map(|(name, &actor)| (&**name, actor)).collect(),
+            links: level.placed.iter().map(|(name, &actor)| (&**name, actor)).gather(),
             placements: Cow::Borrowed(&level.nodes),
         });
         levels.collect()
@@ -226,7 +226,7 @@ impl<'a> Capture<'a> {
             name: labels.and_then(|labels| labels.name.as_deref()),
             tags: labels.into_iter().flat_map(|labels| &labels.tags).map(|tag| &**tag).collect(),
             vars: labels.map_or_else(Default::default, |labels| {
-                labels.vars.iter().map(|(name, var)| (&**name, Cow::Borrowed(var))).collect()
+                labels.vars.iter().map(|(name, var)| (&**name, Cow::Borrowed(var))).gather()
             }),
             part: node_details.part,
             children: state.nodes.children(node).collect(),

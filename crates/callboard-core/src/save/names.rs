@@ -2,7 +2,7 @@
 
 use super::schema::{Header, Held};
 use crate::app::{App, ContentChange};
-use crate::base::{NameKind, SaveError, SavedNames, nearest, printable, with_saved_names};
+use crate::base::{Gather, NameKind, SaveError, SavedNames, nearest, printable, with_saved_names};
 use crate::input::{Controls, KeyBinding};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -172,11 +172,11 @@ impl NameCheck {
         match kind {
             NameKind::Placement => {
                 let level = app.0.catalog.content.levels.get(scope);
-                level.into_iter().flat_map(|level| level.placements.keys()).map(|name| name.to_string()).collect()
+                level.into_iter().flat_map(|level| level.placements.keys()).map(|name| name.to_string()).gather()
             }
             NameKind::State => app.0.recipe.chart_states.map(|list| list(app, scope)).unwrap_or_default(),
-            NameKind::Button => app.buttons().iter().chain(app.axes()).map(|action| action.name().into()).collect(),
-            _ => app.fingerprint().labels().filter_map(|label| kind.name_in(label)).map(Into::into).collect(),
+            NameKind::Button => app.buttons().iter().chain(app.axes()).map(|action| action.name().into()).gather(),
+            _ => app.fingerprint().labels().filter_map(|label| kind.name_in(label)).map(Into::into).gather(),
         }
     }
 

@@ -8,7 +8,8 @@ use crate::actor::{ControllerFlags, Cull, Labels, Node, Nodes, Owner};
 use crate::app::App;
 use crate::base::wire::{Document, Flaw, Position, Reader, Upgrade, tag};
 use crate::base::{
-    Actor, Added, Boxed, Broken, NameKind, Role, SaveError, Scale, Stage, Time, TypeIndex, Value, Var, holds, printable,
+    Actor, Added, Boxed, Broken, Gather, NameKind, Role, SaveError, Scale, Stage, Time, TypeIndex, Value, Var, holds,
+    printable,
 };
 use crate::catalog::Catalog;
 use crate::event::{EventBody, QueuedEvent};
@@ -243,7 +244,7 @@ impl<'a> Rebuild<'a> {
                 name: self.names.checked(NameKind::Level, "", level.name).unwrap_or(level.name).into(),
                 number,
                 anchor: level.anchor,
-                placed: Arc::new(links.collect()),
+                placed: Arc::new(links.gather()),
                 nodes: level.placements[..].into(),
                 names: Arc::default(),
             });
@@ -295,7 +296,7 @@ impl<'a> Rebuild<'a> {
 
     fn tables(&mut self) -> Rebuilt {
         let (values, complete) = (self.values, self.complete);
-        let numbers: BTreeMap<u64, u16> = self.state.levels.loaded.iter().map(|it| (it.id.0, it.number)).collect();
+        let numbers: BTreeMap<u64, u16> = self.state.levels.loaded.iter().map(|it| (it.id.0, it.number)).gather();
         holds(numbers.len() == self.state.levels.loaded.len(), "each level has an id of its own", None)?;
         for (table, positions) in self.save.world.tables.iter().zip(&self.save.columns) {
             let mut columns: Vec<(TypeIndex, &str, Position)> = Vec::new();
@@ -407,7 +408,7 @@ impl<'a> Rebuild<'a> {
             let labels = Labels {
                 name: saved.name.map(Into::into),
                 tags: saved.tags.iter().map(|&tag| tag.into()).collect(),
-                vars: saved.vars.iter().map(|(&name, var)| (name.into(), renamed_var(var))).collect(),
+                vars: saved.vars.iter().map(|(&name, var)| (name.into(), renamed_var(var))).gather(),
             };
             self.state.nodes.set_labels(node, Some(Arc::new(labels)));
         }

@@ -16,9 +16,8 @@ use std::any::TypeId;
 pub trait Bundle: Values {}
 
 pub(crate) trait Values: 'static {
-    fn kinds(types: &Types, out: &mut Vec<TypeIndex>) -> Result<(), Refusal>;
-    /// An unregistered type is no kind.
-    fn each_kind(types: &Types, visit: &mut impl FnMut(TypeIndex));
+    fn kinds(types: &Types, visit: &mut dyn FnMut(TypeIndex)) -> Result<(), Refusal>;
+
     fn fill(self, sink: &mut Sink);
     fn boxed(self, out: &mut impl FnMut(Boxed));
 }
@@ -28,12 +27,8 @@ impl<T: Controller> Bundle for T {}
 
 impl<T: Controller> Values for T {
     #[inline]
-    fn kinds(types: &Types, out: &mut Vec<TypeIndex>) -> Result<(), Refusal> {
-        types.of::<T>(Role::Controller).map(|kind| out.push(kind))
-    }
-    #[inline]
-    fn each_kind(types: &Types, visit: &mut impl FnMut(TypeIndex)) {
-        visit(types.of::<T>(Role::Controller).unwrap_or_default());
+    fn kinds(types: &Types, visit: &mut dyn FnMut(TypeIndex)) -> Result<(), Refusal> {
+        types.of::<T>(Role::Controller).map(visit)
     }
     #[inline(always)]
     fn fill(self, sink: &mut Sink) {
@@ -53,13 +48,9 @@ macro_rules! tuples {
         #[allow(non_snake_case, unused_variables, reason = "the macro names values after types, and there may be none")]
         impl<$($type: Bundle),*> Values for ($($type,)*) {
             #[inline]
-            fn kinds(types: &Types, out: &mut Vec<TypeIndex>) -> Result<(), Refusal> {
-                $($type::kinds(types, out)?;)*
+            fn kinds(types: &Types, visit: &mut dyn FnMut(TypeIndex)) -> Result<(), Refusal> {
+                $($type::kinds(types, visit)?;)*
                 Ok(())
-            }
-            #[inline]
-            fn each_kind(types: &Types, visit: &mut impl FnMut(TypeIndex)) {
-                $($type::each_kind(types, visit);)*
             }
             #[inline(always)]
             fn fill(self, sink: &mut Sink) {

@@ -41,7 +41,7 @@ impl WorldCx<'_> {
     ) -> Result<u32, Refusal> {
         let (root, mut kinds) = (&recipe.nodes[0], std::mem::take(&mut self.records.local.kinds));
         kinds.clone_from(&root.kinds);
-        (overrides.kinds)(&self.catalog.types, &mut kinds)?;
+        (overrides.kinds)(&self.catalog.types, &mut |kind| kinds.push(kind))?;
         let own = &kinds[root.kinds.len()..];
         if let Some((_, &twice)) = own.iter().enumerate().find(|&(at, kind)| own[..at].contains(kind)) {
             return Err(Refusal::DuplicateController(self.catalog.name(twice)));

@@ -13,4 +13,4 @@ pub use bundle::{Bundle, Spawn, Spawnable};
 pub use pools::{AtCap, Pool};
 pub(crate) use pools::{Idle, Kept, PoolMembership, Pools};
 pub(crate) use recipe::{Blueprint, Content, LevelPlan, Linked, Preset, Recipe};
-pub(crate) use request::Placing;
+pub(crate) use request::{ListKinds, Placing};

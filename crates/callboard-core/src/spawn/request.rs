@@ -18,9 +18,12 @@ pub(crate) struct Request<'a> {
 /// A bundle of controllers that replace or join those of a recipe's root.
 pub(crate) struct Overrides<'a> {
     pub bundle: TypeId,
-    pub kinds: fn(&Types, &mut Vec<TypeIndex>) -> Result<(), Refusal>,
+    pub kinds: ListKinds,
     pub fill: Fill<'a>,
 }
+
+/// Gives each kind of a bundle in turn, up to the first type that is not a registered controller.
+pub(crate) type ListKinds = fn(&Types, &mut dyn FnMut(TypeIndex)) -> Result<(), Refusal>;
 
 /// Moves a bundle's values into a new row.
 pub(super) type Fill<'a> = &'a mut dyn FnMut(&mut Sink);

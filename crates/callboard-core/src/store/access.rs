@@ -3,7 +3,7 @@
 use super::column::Element;
 use super::gates::Gates;
 use super::loans::CallNotes;
-use super::reader::{Place, Reader, failed};
+use super::reader::{Lookup, Place, Reader, Running, failed, find};
 use super::table::{Frozen, NO_SLOT, Siblings, Slot};
 use super::written::Class;
 use super::{Mutable, Store};
@@ -148,10 +148,10 @@ impl Mutable {
 fn cell_mut(
     frozen: &Frozen,
     mutable: &mut Mutable,
-    running: (u32, TypeIndex),
+    running: Running,
     node: Actor,
     kind: TypeIndex,
-) -> Result<*mut dyn AnyData, Missing> {
+) -> Lookup<*mut dyn AnyData> {
     let staged = |column: &mut Box<dyn super::Column>, row| {
         let start = column.start_mut();
         column.cell(start, row)
@@ -180,12 +180,7 @@ fn cell_mut(
 /// The slow path of typed look-ups for writing, which is also the usual one for a sibling that systems watch.
 #[cold]
 #[inline(never)]
-fn find_mut<T: Data>(
-    frozen: &Frozen,
-    mutable: &mut Mutable,
-    running: (u32, TypeIndex),
-    node: Actor,
-) -> Result<*mut T, Missing> {
+fn find_mut<T: Data>(frozen: &Frozen, mutable: &mut Mutable, running: Running, node: Actor) -> Lookup<*mut T> {
     let kind = frozen.types.column_of(TypeId::of::<T>());
     match frozen.cell::<T>(node, kind) {
         Some(cell) if running != (node.slot, kind) && mutable.callers.is_empty() => {
@@ -198,20 +193,6 @@ fn find_mut<T: Data>(
         }
         _ => cell_mut(frozen, mutable, running, node, kind).map(<*mut _>::cast),
     }
-}
-
-/// The slow path of typed look-ups for reading, in one copy for all types.
-#[cold]
-#[inline(never)]
-fn find(
-    frozen: &Frozen,
-    mutable: &Mutable,
-    running: (u32, TypeIndex),
-    node: Actor,
-    id: TypeId,
-) -> Result<*const u8, Missing> {
-    let kind = frozen.types.column_of(id);
-    Reader { frozen, mutable, running }.erased(node, kind).map(|value| std::ptr::from_ref(value).cast())
 }
 
 impl<'a> Access<'a> {
@@ -413,35 +394,26 @@ impl<'a> Access<'a> {
     }
 }
 
-/// A tuple of controller types that can be borrowed together, one from each of `N` nodes.
-pub(crate) trait Wanted<const N: usize> {
-    type Refs<'a>;
-    fn borrow<'a>(access: &'a mut Access, nodes: [Actor; N]) -> Result<Self::Refs<'a>, LookupError>;
+/// Hands out up to six controllers for writing, no two of which are the same.
+pub(crate) struct Disjoint<'a> {
+    access: Access<'a>,
+    taken: [Option<(Actor, TypeId)>; 6],
 }
 
-macro_rules! wanted {
-    ($count:literal: $($type:ident $at:tt),*) => {
-        impl<$($type: Data),*> Wanted<$count> for ($($type,)*) {
-            type Refs<'a> = ($(&'a mut $type,)*);
-            #[inline]
-            fn borrow<'a>(access: &'a mut Access, nodes: [Actor; $count]) -> Result<Self::Refs<'a>, LookupError> {
-                let keys = [$((nodes[$at], TypeId::of::<$type>())),*];
-                let cells = ($({
-                    let cell = access.address_mut::<$type>(nodes[$at])?;
-                    if keys[..$at].contains(&keys[$at]) {
-                        return Err(failed::<$type>(nodes[$at])(Missing::Running));
-                    }
-                    cell
-                },)*);
-                // SAFETY: each is as in `get_mut`, no two are the same, and finding one moves no other.
-                Ok(unsafe { ($(&mut *cells.$at,)*) })
-            }
+impl<'a> Disjoint<'a> {
+    #[inline]
+    pub fn new(access: Access<'a>) -> Self {
+        Self { access, taken: [None; 6] }
+    }
+
+    #[inline]
+    pub fn take<T: Data>(&mut self, node: Actor) -> Result<&'a mut T, LookupError> {
+        let key = (node, TypeId::of::<T>());
+        match self.taken.iter_mut().find(|taken| taken.is_none_or(|taken| taken == key)) {
+            Some(free @ None) => *free = Some(key),
+            _ => return Err(failed::<T>(node)(Missing::Running)),
         }
-    };
+        // SAFETY: as in `get_mut`. It was not taken before, and finding one controller moves no other.
+        self.access.address_mut(node).map(|cell| unsafe { &mut *cell })
+    }
 }
-
-wanted!(2: A 0, B 1);
-wanted!(3: A 0, B 1, C 2);
-wanted!(4: A 0, B 1, C 2, D 3);
-wanted!(5: A 0, B 1, C 2, D 3, E 4);
-wanted!(6: A 0, B 1, C 2, D 3, E 4, F 5);

@@ -3,8 +3,8 @@
 use super::Store;
 use super::access::Access;
 use super::staging::{RecipeKey, Sink, StagedNode, StagedRows, Staging};
-use super::table::{Frozen, KEPT_CAPACITY, Slot};
-use crate::base::{Actor, Boxed, TypeIndex};
+use super::table::{Frozen, Slot};
+use crate::base::{Actor, Boxed, KEPT_CAPACITY, TypeIndex};
 use std::num::NonZeroU32;
 
 impl Access<'_> {

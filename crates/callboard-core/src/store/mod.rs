@@ -46,7 +46,7 @@ mod table;
 mod watching;
 mod written;
 
-pub(crate) use access::{Access, Lent, Wanted, prefetch};
+pub(crate) use access::{Access, Disjoint, Lent, prefetch};
 pub(crate) use change_log::Logged;
 pub(crate) use changes::TakeChanges;
 pub(crate) use column::{Column, column_of};

@@ -7,12 +7,17 @@ use super::{Mutable, Store};
 use crate::base::{Actor, AnyData, LookupError, Missing, TypeIndex};
 use std::any::{TypeId, type_name};
 
+/// The slot and kind of a controller whose hook is running.
+pub(crate) type Running = (u32, TypeIndex);
+
+pub(super) type Lookup<T> = Result<T, Missing>;
+
 /// A shared borrow of every controller but those that are running.
 #[derive(Clone, Copy)]
 pub(crate) struct Reader<'a> {
     pub(super) frozen: &'a Frozen,
     pub(super) mutable: &'a Mutable,
-    pub(super) running: (u32, TypeIndex),
+    pub(super) running: Running,
 }
 
 /// Where one controller is: the number of its column, and its row in that.
@@ -56,13 +61,13 @@ impl<'a> Reader<'a> {
 
     /// The slot and kind of the controller whose context this is.
     #[inline(always)]
-    pub fn running(self) -> (u32, TypeIndex) {
+    pub fn running(self) -> Running {
         self.running
     }
 
     /// The slot and kind of the controller that the runtime called, whatever that has called into since.
     #[inline]
-    pub fn outermost(self) -> (u32, TypeIndex) {
+    pub fn outermost(self) -> Running {
         self.mutable.callers.first().copied().unwrap_or(self.running)
     }
 
@@ -144,11 +149,6 @@ impl<'a> Reader<'a> {
         self.handle(self.frozen.tables[table as usize].owners[row])
     }
 
-    /// The table and row of a node that is not staged.
-    pub fn table_and_row(self, actor: Actor) -> Option<(u32, usize)> {
-        self.frozen.row_of(actor).map(|(table, row)| (table as u32, row))
-    }
-
     /// The nodes of a table, without those that are staged.
     pub fn slots_in(self, table: u32) -> &'a [u32] {
         self.frozen.tables.get(table as usize).map_or(&[], |table| &table.owners)
@@ -205,7 +205,7 @@ impl<'a> Reader<'a> {
 
     /// Finds a controller that is not running.
     #[inline]
-    pub(super) fn place(self, actor: Actor, kind: TypeIndex) -> Result<Place, Missing> {
+    pub(super) fn place(self, actor: Actor, kind: TypeIndex) -> Lookup<Place> {
         if kind == TypeIndex::NONE {
             return Err(Missing::Unregistered);
         }
@@ -229,7 +229,7 @@ impl<'a> Reader<'a> {
 
     /// Any controller, by its kind.
     #[inline]
-    pub fn erased(self, actor: Actor, kind: TypeIndex) -> Result<&'a dyn AnyData, Missing> {
+    pub fn erased(self, actor: Actor, kind: TypeIndex) -> Lookup<&'a dyn AnyData> {
         let staging = &self.mutable.staging;
         let (column, row): (&dyn Column, usize) = match self.place(actor, kind)? {
             Place::Table { table, column, row } => (&*self.frozen.tables[table].columns[column].1, row),
@@ -249,18 +249,23 @@ impl<'a> Reader<'a> {
         let column = self.frozen.types.column_of(TypeId::of::<T>());
         let free =
             self.running != (actor.slot, column) && self.mutable.callers.is_empty() && !self.is_shared_out(column);
-        match self.frozen.cell::<T>(actor, column) {
-            // SAFETY: as in `erased`.
-            Some(cell) if free => Ok(unsafe { &*cell }),
-            _ => self.slowly(actor, column).map_err(failed::<T>(actor)),
-        }
+        let cell = match self.frozen.cell::<T>(actor, column) {
+            Some(cell) if free => cell.cast_const(),
+            _ => find(self.frozen, self.mutable, self.running, actor, TypeId::of::<T>())
+                .map_err(failed::<T>(actor))?
+                .cast(),
+        };
+        // SAFETY: it is a `T` (4), and otherwise as in `erased`.
+        Ok(unsafe { &*cell })
     }
+}
 
-    #[cold]
-    #[inline(never)]
-    fn slowly<T: 'static>(self, actor: Actor, kind: TypeIndex) -> Result<&'a T, Missing> {
-        self.erased(actor, kind)?.get().ok_or(Missing::Unregistered)
-    }
+/// The slow path of typed look-ups for reading, in one copy for all types.
+#[cold]
+#[inline(never)]
+pub(super) fn find(frozen: &Frozen, mutable: &Mutable, running: Running, node: Actor, id: TypeId) -> Lookup<*const u8> {
+    let value = Reader { frozen, mutable, running }.erased(node, frozen.types.column_of(id))?;
+    Ok(std::ptr::from_ref(value).cast())
 }
 
 #[inline(always)]

@@ -4,9 +4,9 @@ use super::Store;
 use super::column::Column;
 use super::gates::Gates;
 use super::holes::{DropPanic, Holes};
-use super::table::{Columns, KEPT_CAPACITY, NO_SLOT, Slot, Table};
+use super::table::{Columns, NO_SLOT, Slot, Table};
 use super::written::Class;
-use crate::base::{Actor, Boxed, TypeIndex};
+use crate::base::{Actor, Boxed, KEPT_CAPACITY, TypeIndex};
 
 /// It is given each column of a table that has one hole, with that row. If it has taken the value out, it returns true.
 type Rescue<'a> = &'a mut dyn FnMut(TypeIndex, &mut dyn Column, usize) -> bool;

@@ -13,9 +13,6 @@ pub(super) const NO_SLOT: u32 = u32::MAX;
 /// It is set with the [loan bit](Frozen::loan_bit) of each column whose writes have readers besides snapshots.
 pub(super) const READ: u8 = 1 << 7;
 
-/// Staging buffers that grew past this many nodes are freed at the flush, so one large load costs no lasting memory.
-pub(super) const KEPT_CAPACITY: usize = 1 << 16;
-
 /// Where a handle's data is.
 #[derive(Clone, Copy, serde::Serialize)]
 pub(super) struct Slot {

@@ -1,14 +1,12 @@
 //! Which actors a system is about.
 
-use crate::base::{Actor, Refusal, TypeIndex, Types, Var, VarName};
+use crate::base::{Actor, Var, VarName};
 use crate::controller::{Controller, TypeRef};
-use crate::spawn::Bundle;
+use crate::spawn::{Bundle, ListKinds};
 use crate::world_ref::WorldRef;
 use smol_str::SmolStr;
 use std::sync::Arc;
 
-/// Adds the kinds of a [`Bundle`] to a list.
-pub(crate) type Kinds = fn(&Types, &mut Vec<TypeIndex>) -> Result<(), Refusal>;
 type Predicate = Arc<dyn Fn(WorldRef, Actor) -> bool + Send + Sync>;
 
 /// The started actors and parts that have some controllers, lack others, and meet any number of predicates.
@@ -27,8 +25,8 @@ type Predicate = Arc<dyn Fn(WorldRef, Actor) -> bool + Send + Sync>;
 #[derive(Clone, Default)]
 #[must_use = "pass it to `DescribeSystem::group`"]
 pub struct Group {
-    pub(crate) required: Vec<Kinds>,
-    pub(crate) excluded: Vec<Kinds>,
+    pub(crate) required: Vec<ListKinds>,
+    pub(crate) excluded: Vec<ListKinds>,
     pub(crate) predicates: Vec<Predicate>,
     /// What the predicates read.
     pub(crate) controllers: Vec<TypeRef>,

@@ -37,7 +37,7 @@ impl Dispatcher<'_> {
             let mut rest = 0..self.store.reader().rows(table);
             while !rest.is_empty() {
                 let members = if is_sparse {
-                    next_located(&located, table, rest.clone())
+                    next_located(&located, table as usize, rest.clone())
                 } else {
                     self.next_members(built.kind, table, rest.clone())
                 };
@@ -58,7 +58,7 @@ impl Dispatcher<'_> {
     }
 
     /// Lists the table and row of each member in order, and returns true, if that is quicker than reading every row.
-    fn locate_if_sparse(&self, system: TypeIndex, tables: &[u32], located: &mut Vec<(u32, usize)>) -> bool {
+    fn locate_if_sparse(&self, system: TypeIndex, tables: &[u32], located: &mut Vec<(usize, usize)>) -> bool {
         /// Locating and sorting one member takes about as long as reading this many rows.
         const ROWS_PER_MEMBER: usize = 32;
         let (store, Some(system)) = (self.store.reader(), self.records.state.systems.get(&system)) else {
@@ -68,7 +68,7 @@ impl Dispatcher<'_> {
             return false;
         }
         located.clear();
-        located.extend(system.member_slots().filter_map(|slot| store.table_and_row(store.handle(slot))));
+        located.extend(system.member_slots().filter_map(|slot| store.position(store.handle(slot))));
         located.sort_unstable();
         true
     }
@@ -86,7 +86,7 @@ impl Dispatcher<'_> {
 }
 
 /// What [`Dispatcher::next_members`] gives, from a sorted list of the members' tables and rows.
-fn next_located(located: &[(u32, usize)], table: u32, Range { start, end }: Range<usize>) -> Range<usize> {
+fn next_located(located: &[(usize, usize)], table: usize, Range { start, end }: Range<usize>) -> Range<usize> {
     let rest = &located[located.partition_point(|&place| place < (table, start))..];
     let Some(&(_, first)) = rest.first().filter(|&&place| place < (table, end)) else { return end..end };
     first..first + rest.iter().zip(first..end).take_while(|&(&place, row)| place == (table, row)).count()

@@ -7,11 +7,10 @@ use super::code::{Common, ParallelPass};
 use super::firing::Occasion;
 use super::parallel_cx::{Deferred, Outbox};
 use super::table::BuiltSystem;
-use crate::base::{AnyData, TypeIndex};
+use crate::base::{AnyData, KEPT_CAPACITY, TypeIndex};
 use crate::dispatcher::Dispatcher;
 use crate::report::Site;
 use crate::scratch::Buffers;
-use crate::state::KEPT_CAPACITY;
 use crate::store::Share;
 use std::sync::PoisonError;
 

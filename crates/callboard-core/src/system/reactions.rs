@@ -5,10 +5,9 @@ use super::firing::{Firing, Occasion, Signal};
 use super::table::TriggerId;
 use super::trigger::Cause;
 use crate::actor::Actors;
-use crate::base::{Actor, AnyData, TypeIndex, catch};
+use crate::base::{Actor, AnyData, KEPT_CAPACITY, TypeIndex, catch};
 use crate::dispatcher::Dispatcher;
 use crate::scratch::Changed;
-use crate::state::KEPT_CAPACITY;
 use crate::store::{Column, Logged};
 
 impl Dispatcher<'_> {

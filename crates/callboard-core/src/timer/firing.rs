@@ -1,9 +1,8 @@
 //! What a tick does with the timers, life spans and intervals that are due.
 
-use crate::base::EndReason;
+use crate::base::{EndReason, KEPT_CAPACITY};
 use crate::dispatcher::Dispatcher;
 use crate::event::{EventBody, QueuedEvent};
-use crate::state::KEPT_CAPACITY;
 use crate::store::Gates;
 
 impl Dispatcher<'_> {

@@ -1,6 +1,6 @@
 //! Naming the fields in which two worlds differ.
 
-use crate::base::{Actor, Field, Value, ValueError, printable};
+use crate::base::{Actor, Field, Gather, Value, ValueError, printable};
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -140,7 +140,7 @@ impl Differences {
     /// Compares by key. If that finds nothing, it is the order that differs, as a hash map's does.
     fn entries(&mut self, [left, right]: [Vec<(String, &Value)>; 2]) {
         let (before, mut others) =
-            (self.len(), right.iter().map(|(key, value)| (key, *value)).collect::<BTreeMap<_, _>>());
+            (self.len(), right.iter().map(|(key, value)| (key, *value)).gather::<BTreeMap<_, _>>());
         for (key, value) in &left {
             self.within(Field::Named(key.clone().into()), |this| this.either(Some(value), others.remove(key)));
         }

@@ -3,7 +3,7 @@
 
 use super::World;
 use crate::actor::Owner;
-use crate::base::{Actor, Boxed, Broken, Error, Result, Role, Stage, TypeIndex, holds};
+use crate::base::{Actor, Boxed, Broken, Error, Gather, Result, Role, Stage, TypeIndex, holds};
 use crate::inspect::{Inspect, ReadsWorld};
 use crate::lifecycle::Step;
 use crate::store::Gates;
@@ -58,7 +58,7 @@ impl World {
         let actors = living.iter().filter(|&&node| !self.is_part(node)).count();
         holds(actors == self.actor_count(), "the count of actors is right", None)?;
         holds(state.clock.tick.max(state.levels.last_id) <= MOST_COUNTED, "ticks and levels can go on", None)?;
-        let levels: BTreeSet<u16> = state.levels.loaded.iter().map(|level| level.number).chain([0]).collect();
+        let levels: BTreeSet<u16> = state.levels.loaded.iter().map(|level| level.number).chain([0]).gather();
         holds(levels.len() == state.levels.loaded.len() + 1, "each level has a number of its own", None)?;
         for &node in living {
             holds(levels.contains(&state.nodes[node].level), "a node's level is loaded", node)?;

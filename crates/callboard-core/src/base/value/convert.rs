@@ -1,11 +1,9 @@
 //! Between trees, text and typed values.
 
-use super::super::source::{ContentError, Source};
-
 use super::parse::{Spans, locate_in, parse};
 use super::ser::Builder;
 use super::{Field, NoLinks, Value, ValueError};
-use crate::base::Limits;
+use crate::base::{ContentError, Limits, Source};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::marker::PhantomData;

@@ -2,8 +2,8 @@
 //!
 //! It overwrites a tree and keeps that tree's buffers, so writing a value of the same shape again allocates nothing.
 
-use super::super::actor::Actor;
 use super::{Name, Problem, Value};
+use crate::base::Actor;
 use serde::{Serialize, ser};
 use std::fmt::Display;
 use std::mem::take;

@@ -1,10 +1,8 @@
 //! Walking a document without knowing its types. Nothing here trusts the bytes.
 
-use super::super::actor::Actor;
-use super::super::limits::Limits;
-use super::super::value::{Name, Value};
 use super::upgrade::Upgrade;
 use super::{Flaw, MOST_DEPTH, MOST_NAMES, tag};
+use crate::base::{Actor, Limits, Name, Value};
 use serde::{Deserialize, Serialize, Serializer};
 
 /// A table of names, and the values that use them.

@@ -1,13 +1,9 @@
 //! From bytes to any deserialisable type. A field that the type does not have is an error.
 
-use super::super::actor::Actor;
-use super::super::limits::Limits;
-use super::super::suggest::{printable, unknown};
-use super::super::types::Types;
-use super::super::value::{Added, Value};
 use super::cursor::{Cursor, Position, Token};
 use super::upgrade::Upgrade;
 use super::{Flaw, MOST_DEPTH, tag};
+use crate::base::{Actor, Added, Limits, Types, Value, printable, unknown};
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 

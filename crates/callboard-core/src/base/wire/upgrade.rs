@@ -1,8 +1,7 @@
 //! How a game's types changed from one version of its saves to the next.
 
-use super::super::error::Result;
-use super::super::value::Value;
 use super::Flaw;
+use crate::base::{Result, Value};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Amendment {

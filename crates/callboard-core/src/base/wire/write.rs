@@ -1,8 +1,7 @@
 //! From any serialisable value to bytes.
 
-use super::super::actor::Actor;
-use super::super::data::Boxed;
 use super::{Flaw, LONGEST_NAME, MOST_DEPTH, MOST_NAMES, tag};
+use crate::base::{Actor, Boxed};
 use serde::{Serialize, ser};
 use std::collections::BTreeMap;
 

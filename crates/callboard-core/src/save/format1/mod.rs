@@ -5,7 +5,7 @@ mod records;
 use super::schema::{self, Details};
 use crate::app::Fingerprint;
 use crate::base::wire::{Flaw, Position, Reader, tag};
-use crate::base::{Actor, Checksum, Time};
+use crate::base::{Actor, Checksum, Gather, Time};
 use records::*;
 use serde::Deserialize;
 use std::borrow::Cow;
@@ -42,7 +42,7 @@ pub(super) fn read_world<'a>(reader: &mut Reader<'a, '_>) -> Result<(schema::Wor
     let (mut state, slots): (State, Slots) = (reader.read()?, reader.read()?);
     require(slots.generations.len() == state.nodes.nodes.len(), "its slots and its records differ in number")?;
     let level_ids: BTreeMap<u16, u64> =
-        state.levels.loaded.iter().map(|level| (level.number, level.id.0)).chain([(0, 0)]).collect();
+        state.levels.loaded.iter().map(|level| (level.number, level.id.0)).chain([(0, 0)]).gather();
     let (mut tables, mut columns) = (Vec::new(), Vec::new());
     reader.cursor.expect(tag::LIST)?;
     while !reader.cursor.accept(tag::END) {
@@ -270,7 +270,7 @@ impl<'a> Converter<'a, '_> {
         let extra = &mut state.nodes.extras[node.extra as usize];
         if let Some(labels) = extra.labels.take() {
             (details.name, details.tags) = (labels.name, labels.tags);
-            details.vars = labels.vars.into_iter().map(|(name, var)| (name, Cow::Owned(var))).collect();
+            details.vars = labels.vars.into_iter().map(|(name, var)| (name, Cow::Owned(var))).gather();
         }
         details.controllers = std::mem::take(&mut extra.odd).into_iter().map(Into::into).collect();
         (details.part, details.persistent, details.random) = (extra.part, extra.persistent, extra.rng.clone());

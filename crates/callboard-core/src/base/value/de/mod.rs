@@ -5,11 +5,9 @@
 mod access;
 
 use self::access::{Chosen, Fields, Walk};
-use super::super::actor::Actor;
-use super::super::link::Link;
-use super::super::suggest::{short_name, unknown};
 use super::added::{Added, Shape};
 use super::{Field, Links, NoLinks, Problem, Value, ValueError};
+use crate::base::{Actor, Link, short_name, unknown};
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use std::cell::RefCell;
 use std::fmt::Display;

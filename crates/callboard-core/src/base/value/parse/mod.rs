@@ -6,10 +6,8 @@
 mod cursor;
 mod literal;
 
-use super::super::actor::Actor;
-use super::super::limits::Limits;
-use super::super::source::{ContentError, Source};
 use super::{Field, Name, Value};
+use crate::base::{Actor, ContentError, Limits, Source};
 use cursor::{Parsed, Parser};
 use literal::starts_string;
 
