@@ -26,11 +26,11 @@ pub(crate) enum Order {
 
 impl Order {
     /// Controllers go by ascending rank. Within a rank they go as they are listed, or in the reverse of that.
-    fn rank(self, &Traits { machine, script, .. }: &Traits) -> (bool, bool) {
+    fn rank(self, &Traits { machine, script, .. }: &Traits) -> u8 {
         match self {
-            Self::Starting | Self::Clearing => (false, !script),
-            Self::Beginning => (machine, script),
-            Self::Ending => (!machine, !script),
+            Self::Starting | Self::Clearing => u8::from(!script),
+            Self::Beginning => 2 * u8::from(machine) + u8::from(script),
+            Self::Ending => 2 * u8::from(!machine) + u8::from(!script),
         }
     }
 }
@@ -109,8 +109,8 @@ pub(crate) struct Plans {
     /// For a teardown: [`Plan::grouped`] and [`Plan::keeps`], of any node in the scope.
     pub(super) grouped: bool,
     pub(super) keeps: bool,
-    /// A buffer for [`list`](Self::list).
-    controllers: Vec<(usize, TypeIndex)>,
+    /// A buffer for [`list`](Self::list): each controller's rank, the place of its node, and its kind.
+    controllers: Vec<(u8, usize, TypeIndex)>,
 }
 
 impl Plans {
@@ -177,7 +177,7 @@ impl Plans {
     ) {
         self.order_controllers(order, from);
         self.calls[list].clear();
-        for &(nth, kind) in &self.controllers {
+        for &(_, nth, kind) in &self.controllers {
             add(&mut self.calls[list], nth, (self.scope[nth], kind));
         }
     }
@@ -185,11 +185,14 @@ impl Plans {
     fn order_controllers(&mut self, order: Order, PlanInputs { store, catalog, .. }: PlanInputs) {
         self.controllers.clear();
         for (nth, &node) in self.scope.iter().enumerate() {
-            self.controllers.extend(store.layout(store.table(node).unwrap_or(0)).iter().map(|&kind| (nth, kind)));
+            let kinds = store.layout(store.table(node).unwrap_or(0));
+            self.controllers.extend(kinds.iter().map(|&kind| (order.rank(&catalog[kind]), nth, kind)));
         }
         if matches!(order, Order::Ending | Order::Clearing) {
             self.controllers.reverse();
         }
-        self.controllers.sort_by_key(|&(_, kind)| order.rank(&catalog[kind]));
+        if !self.controllers.is_sorted_by_key(|&(rank, ..)| rank) {
+            self.controllers.sort_by_key(|&(rank, ..)| rank);
+        }
     }
 }

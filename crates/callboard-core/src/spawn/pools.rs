@@ -107,13 +107,14 @@ impl Pools {
     }
 
     /// The number of a prefab's pool, which is made on first use.
-    #[inline]
+    #[inline(always)]
     pub fn open(&mut self, prefab: &SmolStr, settings: Pool) -> u32 {
         let found = self.pools.iter().position(|pool| pool.prefab == *prefab);
         found.map_or_else(|| self.add(prefab.clone(), settings), |at| at as u32)
     }
 
     /// Makes an empty pool, and returns its number.
+    #[cold]
     pub fn add(&mut self, prefab: SmolStr, settings: Pool) -> u32 {
         self.pools.push(PoolState { prefab, settings, idle: Vec::new(), alive: 0, ages: VecDeque::new() });
         self.pools.len() as u32 - 1

@@ -5,7 +5,6 @@ use super::column::Column;
 use super::gates::Gates;
 use super::holes::{DropPanic, Holes};
 use super::table::{Columns, NO_SLOT, Slot, Table};
-use super::written::Class;
 use crate::base::{Actor, Boxed, KEPT_CAPACITY, TypeIndex};
 
 /// It is given each column of a table that has one hole, with that row. If it has taken the value out, it returns true.
@@ -164,9 +163,7 @@ impl Store {
         let (mut sorted, writes) = (false, &mut self.mutable.writes);
         writes.mark_table(table, owners.len()..owners.len() + order.len());
         for (number, (kind, column)) in columns.iter_mut().enumerate() {
-            for &row in &*order {
-                writes.mark(table, number, row as usize, Class::Unknown);
-            }
+            writes.mark_each(table, number, order);
             if !rescue(*kind, &mut **column, order[0] as usize) {
                 column.discard_rows(order, &mut |row, message| {
                     if !std::mem::replace(&mut sorted, true) {

@@ -42,8 +42,13 @@ impl<'a> RunColumns<'a> {
         self.run.nodes(self.frozen)
     }
 
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.run.rows.len()
+    }
+
     /// The address of the first `T`. A type is given once, and for writing exactly if it is among the `written`.
-    #[inline]
+    #[inline(always)]
     fn take<T: 'static>(&mut self, writes: bool) -> Result<*mut T, LookupError> {
         let (kind, mut nodes) = (self.frozen.types.column_of(TypeId::of::<T>()), self.nodes());
         let base = self.frozen.base(self.run.table, kind).cast::<T>();
@@ -59,18 +64,19 @@ impl<'a> RunColumns<'a> {
         Err(failed::<T>(nodes.next().unwrap_or(Actor::NOBODY))(why))
     }
 
-    #[inline]
+    /// Inlined, it shows that all slices have one length, so that a loop over them needs no bounds checks.
+    #[inline(always)]
     pub fn read<T: 'static>(&mut self) -> Result<&'a [T], LookupError> {
         // SAFETY: the column holds `T` (3, 4) and has these rows, which `nodes` checked (1). It is not among the
         // `written`, and nothing else writes while the store is lent.
-        self.take(false).map(|start| unsafe { std::slice::from_raw_parts(start, self.run.rows.len()) })
+        self.take(false).map(|start| unsafe { std::slice::from_raw_parts(start, self.len()) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write<T: 'static>(&mut self) -> Result<&'a mut [T], LookupError> {
         // SAFETY: the rows exist as in `read`. No other run has them, no look-up reaches this kind, and this is the
         // first borrow of it. Controllers are `Send`.
-        self.take(true).map(|start| unsafe { std::slice::from_raw_parts_mut(start, self.run.rows.len()) })
+        self.take(true).map(|start| unsafe { std::slice::from_raw_parts_mut(start, self.len()) })
     }
 }
 

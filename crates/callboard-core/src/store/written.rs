@@ -117,6 +117,17 @@ impl Writes {
         }
     }
 
+    /// [`mark`](Self::mark) for rows that have been given to other nodes.
+    pub fn mark_each(&mut self, table: usize, column: usize, rows: &[u32]) {
+        let writes = &mut self.tables[table][column];
+        for &row in rows {
+            writes.stamps.mark(row as usize >> writes.shift);
+        }
+        for &row in if writes.has_readers() { rows } else { &[] } {
+            self.tell_of_row(table, column, row as usize, Class::Unknown);
+        }
+    }
+
     #[inline(never)]
     fn tell_of_row(&mut self, table: usize, column: usize, row: usize, class: Class) {
         self.tell_readers(table, column, row / 64, 1 << (row % 64), class);

@@ -8,6 +8,9 @@ use crate::dispatcher::Dispatcher;
 use crate::store::Walk;
 use std::ops::Range;
 
+/// Locating and sorting one member takes about as long as reading this many rows.
+const ROWS_PER_MEMBER: usize = 32;
+
 /// See [`Dispatcher::each_stretch`].
 type RunStretch<'t, D> = &'t mut dyn FnMut(&mut D, &mut Walk, Delta);
 
@@ -31,52 +34,44 @@ impl Dispatcher<'_> {
         tables.clear();
         tables.extend(store.tables_with(built.required.first().copied().unwrap_or_default()).filter(fits));
         let mut located = std::mem::take(&mut self.scratch.member_rows);
-        let is_sparse = self.locate_if_sparse(built.kind, &tables, &mut located);
+        let (system, rows) =
+            (&self.records.state.systems[&built.kind], tables.iter().map(|&table| store.rows(table)).sum());
+        // A member may have left these tables only by gaining a controller that the group excludes.
+        let is_full = system.member_count() == rows && built.excluded.is_empty();
+        let is_sparse = system.member_count() < rows / ROWS_PER_MEMBER;
+        if is_sparse {
+            located.clear();
+            located.extend(system.member_slots().filter_map(|slot| store.position(store.handle(slot))));
+            located.sort_unstable();
+        }
         let blank = self.walk_for(built.kind, when.unless);
         for &table in &tables {
             let mut rest = 0..self.store.reader().rows(table);
             while !rest.is_empty() {
-                let members = if is_sparse {
+                let members = if is_full {
+                    rest.clone()
+                } else if is_sparse {
                     next_located(&located, table as usize, rest.clone())
                 } else {
                     self.next_members(built.kind, table, rest.clone())
                 };
-                self.each_stretch(
-                    Walk { table, row: members.start, end: members.end, ..blank },
-                    |this, walk, delta| {
-                        if this.is_running(built.kind) {
-                            run(this, walk, (delta.time * when.ticks).into());
-                        } else {
-                            walk.row = walk.end;
-                        }
-                    },
-                );
+                let walk = Walk { table, row: members.start, end: members.end, ..blank };
+                self.each_stretch(walk, |this, walk, delta| {
+                    if this.is_running(built.kind) {
+                        run(this, walk, (delta.time * when.ticks).into());
+                    } else {
+                        walk.row = walk.end;
+                    }
+                });
                 rest.start = members.end;
             }
         }
         (self.scratch.tables, self.scratch.member_rows) = (tables, located);
     }
 
-    /// Lists the table and row of each member in order, and returns true, if that is quicker than reading every row.
-    fn locate_if_sparse(&self, system: TypeIndex, tables: &[u32], located: &mut Vec<(usize, usize)>) -> bool {
-        /// Locating and sorting one member takes about as long as reading this many rows.
-        const ROWS_PER_MEMBER: usize = 32;
-        let (store, Some(system)) = (self.store.reader(), self.records.state.systems.get(&system)) else {
-            return false;
-        };
-        if system.member_count() >= tables.iter().map(|&table| store.rows(table)).sum::<usize>() / ROWS_PER_MEMBER {
-            return false;
-        }
-        located.clear();
-        located.extend(system.member_slots().filter_map(|slot| store.position(store.handle(slot))));
-        located.sort_unstable();
-        true
-    }
-
     /// The first neighbouring members among some rows.
     fn next_members(&self, system: TypeIndex, table: u32, Range { start, end }: Range<usize>) -> Range<usize> {
-        let Some(system) = self.records.state.systems.get(&system) else { return end..end };
-        let slots = &self.store.reader().slots_in(table)[..end];
+        let (system, slots) = (&self.records.state.systems[&system], &self.store.reader().slots_in(table)[..end]);
         let first = |from: usize, member: bool| {
             slots[from..].iter().position(|&slot| system.has_member(slot) == member).map_or(end, |at| from + at)
         };

@@ -36,7 +36,7 @@ impl<'a> Rows<'a> {
     #[inline]
     pub fn for_each<C: Columns>(&mut self, mut visit: impl FnMut(C::Row<'_>)) -> Result<(), LookupError> {
         let mut lender = self.lender::<C>();
-        let (rows, mut slices) = (lender.0.nodes().len(), C::lend(&mut lender)?);
+        let (rows, mut slices) = (lender.0.len(), C::lend(&mut lender)?);
         for row in 0..rows {
             visit(C::row(&mut slices, row));
         }
@@ -121,7 +121,7 @@ macro_rules! column {
             fn row<'a>(slice: &'a mut Self::Slices<'_>, row: usize) -> Self::Row<'a> {
                 &$($mut)? slice[row]
             }
-            #[inline]
+            #[inline(always)]
             fn lend<'a>(rows: &mut Lender<'a>) -> Result<Self::Slices<'a>, LookupError> {
                 rows.0.$lend()
             }
@@ -146,7 +146,7 @@ macro_rules! columns {
             fn row<'a>(slices: &'a mut Self::Slices<'_>, row: usize) -> Self::Row<'a> {
                 ($($type::row(&mut slices.$at, row),)*)
             }
-            #[inline]
+            #[inline(always)]
             fn lend<'a>(rows: &mut Lender<'a>) -> Result<Self::Slices<'a>, LookupError> {
                 Ok(($($type::lend(rows)?,)*))
             }
