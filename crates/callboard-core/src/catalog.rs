@@ -1,6 +1,6 @@
 //! What an app declares about its types and content, without their hooks. It never changes, and is shared.
 
-use crate::base::{Boxed, FieldHint, Limits, Refusal, Time, TypeIndex, Types, VarName};
+use crate::base::{Boxed, Limits, Refusal, Time, TypeIndex, Types, VarName};
 use crate::hook::Hook;
 use crate::input::Actions;
 use crate::services::{Check, Services};
@@ -52,7 +52,6 @@ pub(crate) struct Traits {
     pub requires: Vec<Requirement>,
     /// What a controller's values in prefabs and levels must pass.
     pub checks: Vec<Check>,
-    pub hints: Vec<(&'static str, FieldHint)>,
     /// The events that a controller, or any state of a machine, handles.
     pub hears: Vec<TypeIndex>,
     pub hears_any: bool,

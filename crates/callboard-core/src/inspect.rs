@@ -107,9 +107,8 @@ pub trait Inspect: ReadsWorld {
 
     /// A controller's value, by its registered name.
     fn value_of(&self, node: Actor, controller: &str) -> Result<Value, Refusal> {
-        let kind =
-            self.world_ref().catalog.types.named(controller, Some(Role::Controller)).map_err(Refusal::UnknownName)?;
-        self.world_ref().value_of(node, kind)
+        let world = self.world_ref();
+        world.value_of(node, world.catalog.types.named(controller, Some(Role::Controller))?)
     }
 
     /// Where any handle is in its life.
@@ -212,8 +211,8 @@ pub trait Inspect: ReadsWorld {
     /// The first living node that has this name. The error suggests the nearest name.
     fn find(&self, name: &str) -> Result<Actor, Refusal> {
         let names = &self.world_ref().nodes().names;
-        let missing = || Refusal::UnknownName(UnknownName::new("actor", name, Some(names)));
-        names.nodes(name).find(|&node| self.is_alive(node)).ok_or_else(missing)
+
+        names.nodes(name).find(|&node| self.is_alive(node)).ok_or_else(|| Refusal::unknown("actor", name, names))
     }
 
     /// A node's tags.

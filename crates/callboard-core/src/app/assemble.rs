@@ -233,7 +233,7 @@ impl Assembly<'_> {
                 (traits.while_paused, traits.interval, traits.requires) =
                     (declared.while_paused, declared.interval, requires);
                 traits.checks.clone_from(&declared.checks);
-                traits.hints.clone_from(&declared.hints);
+
                 traits.hears_any = declared.any_handler.is_some();
                 *traits.unwritten.get_mut() = if *script { 0 } else { Hook::SCRIPT_ONLY };
                 traits.has_use = declared.any_use.map(|has_use| Box::new(has_use) as _);

@@ -40,7 +40,8 @@ debug_as_display!(Checksum);
 /// Folds each number into a word with one wide multiplication. It guards against accidents, not forgery.
 ///
 /// Each item of a list starts a word of its own, from a key that follows its place, so no item waits for another. A
-/// number takes no branch, which keeps a type's `Serialize` small enough to be inlined.
+/// number takes no branch, which keeps a type's `Serialize` small enough to be inlined. Over 100,000 rows of eleven
+/// numbers, XXH3 took 1.8 times as long as a stream, and 1.3 times through a buffer, which a tick would have to allocate.
 pub(crate) struct Hasher {
     /// The sum of the finished words.
     digest: u64,

@@ -3,7 +3,8 @@
 use super::actor::{Actor, Player};
 use super::link::LevelId;
 use super::suggest::short_name;
-use super::unknown_name::UnknownName;
+use super::unknown_name::{KnownNames, UnknownName};
+use std::sync::Arc;
 use std::{error, fmt};
 
 /// Why a verb did nothing.
@@ -96,6 +97,14 @@ pub enum Refusal {
     /// A number or value is outside what the verb takes.
     #[error("{0}")]
     Invalid(String),
+}
+
+impl Refusal {
+    /// `what` is the word for the sort of name, such as "prefab".
+    #[cold]
+    pub(crate) fn unknown(what: &'static str, name: &str, known: &Arc<impl KnownNames + 'static>) -> Self {
+        Self::UnknownName(UnknownName::new(what, name, Some(known)))
+    }
 }
 
 /// A plugin's types come with systems and resources, so registering one of them alone would not make it work.

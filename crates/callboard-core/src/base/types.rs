@@ -5,8 +5,8 @@ use super::probe::Prober;
 use super::refusal::Refusal;
 use super::suggest::{nearest, printable};
 use super::type_map::{Places, TypeMap};
-use super::unknown_name::{KnownNames, UnknownName};
-use super::value::{Links, Value, ValueError};
+use super::unknown_name::KnownNames;
+use super::value::{Links, NoLinks, Value, ValueError};
 use litemap::LiteMap;
 use serde::{Deserializer, Serialize, Serializer, de, ser};
 use std::any::{TypeId, type_name};
@@ -246,9 +246,9 @@ impl Types {
     }
 
     /// The type of this name, if it has this role.
-    pub fn named(self: &Arc<Self>, name: &str, role: Option<Role>) -> Result<TypeIndex, UnknownName> {
+    pub fn named(self: &Arc<Self>, name: &str, role: Option<Role>) -> Result<TypeIndex, Refusal> {
         let found = self.by_name.get(name).filter(|&&kind| role.is_none_or(|role| self[kind].role == role));
-        found.copied().ok_or_else(|| UnknownName::new(role.unwrap_or(Role::Nothing).word(), name, Some(self)))
+        found.copied().ok_or_else(|| Refusal::unknown(role.unwrap_or(Role::Nothing).word(), name, self))
     }
 
     /// Like [`named`](Self::named), for a name in a save. The message gives the declarations that would mend it.
@@ -278,6 +278,11 @@ impl Types {
     /// Reads a tree as a value of this kind.
     pub fn decode(self: &Arc<Self>, kind: TypeIndex, tree: &Value, links: &dyn Links) -> Result<Boxed, ValueError> {
         self.scope(|| tree.decode(self[kind].decoder, links))
+    }
+
+    /// The same for a tool's or a file's value, whose refusal names the type.
+    pub fn decode_named(self: &Arc<Self>, kind: TypeIndex, tree: &Value) -> Result<Boxed, Refusal> {
+        self.decode(kind, tree, &NoLinks).map_err(|error| Refusal::Invalid(format!("`{}`: {error}", self[kind].name)))
     }
 
     pub fn current<R>(read: impl FnOnce(&Arc<Self>) -> Result<R, String>) -> Result<R, String> {

@@ -114,7 +114,7 @@ impl WorldCx<'_> {
     }
 
     pub(crate) fn kind_named(&self, name: &str) -> Result<TypeIndex, Refusal> {
-        self.catalog.types.named(name, Some(Role::Controller)).map_err(Refusal::UnknownName)
+        self.catalog.types.named(name, Some(Role::Controller))
     }
 
     /// Overrides fields of a controller that is named by its registered name, as a tool or a data file would.
@@ -124,8 +124,7 @@ impl WorldCx<'_> {
         if self.read().has(node, kind) {
             return self.rewrite(node, controller, |value| value.merge(patch));
         }
-        let decoded = types.decode(kind, patch, &NoLinks);
-        self.add_kind(node, kind, decoded.map_err(|error| Refusal::Invalid(format!("`{controller}`: {error}")))?)
+        self.add_kind(node, kind, types.decode_named(kind, patch)?)
     }
 
     /// Lets `change` work on the tree of a controller that is named by its registered name, and writes that back.
@@ -147,7 +146,7 @@ impl WorldCx<'_> {
         let written = self.store.erased_mut(node, kind).map(|target| {
             types.scope(|| match types[kind].overwrite {
                 Some(Overwrite(overwrite)) => overwrite(&tree, target),
-                None => tree.decode(types[kind].decoder, &NoLinks).map(|decoded| _ = target.assign(&*decoded)),
+                None => types.decode(kind, &tree, &NoLinks).map(|decoded| _ = target.assign(&*decoded)),
             })
         });
         self.records.local.trees.insert(kind, tree);

@@ -1,6 +1,6 @@
 //! Buttons and axes: their names, and what one player does with them in one tick.
 
-use crate::base::{Actor, Limits, Original, Player, Refusal, Stored, UnknownName, Versioned, reusing_clone};
+use crate::base::{Actor, Limits, Original, Player, Refusal, Stored, Versioned, reusing_clone};
 use litemap::LiteMap;
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, Mutex};
@@ -112,7 +112,7 @@ impl Actions {
 fn find(what: &'static str, actions: &[KeyBinding], name: &str) -> Result<usize, Refusal> {
     let found = actions.iter().position(|action| action.name == name);
     let known = || Arc::new(actions.iter().map(|action| action.name).collect::<Vec<_>>());
-    found.ok_or_else(|| Refusal::UnknownName(UnknownName::new(what, name, Some(&known()))))
+    found.ok_or_else(|| Refusal::unknown(what, name, &known()))
 }
 
 /// What one player holds during one tick. Presses and releases are its differences from the tick before.

@@ -2,7 +2,7 @@
 
 use super::pools::Pool;
 use crate::actor::Labels;
-use crate::base::{Boxed, Refusal, Time, TypeIndex, UnknownName, Value, VarName, unique};
+use crate::base::{Boxed, Refusal, Time, TypeIndex, Value, VarName, unique};
 use litemap::LiteMap;
 use serde::{Serialize, Serializer};
 use smol_str::SmolStr;
@@ -30,17 +30,12 @@ impl Content {
     }
 
     pub fn prefab(&self, name: &str) -> Result<&Recipe, Refusal> {
-        self.prefabs.get(name).ok_or_else(|| missing("prefab", name, &self.prefab_names))
+        self.prefabs.get(name).ok_or_else(|| Refusal::unknown("prefab", name, &self.prefab_names))
     }
 
     pub fn level(&self, name: &str) -> Result<&LevelPlan, Refusal> {
-        self.levels.get(name).ok_or_else(|| missing("level", name, &self.level_names))
+        self.levels.get(name).ok_or_else(|| Refusal::unknown("level", name, &self.level_names))
     }
-}
-
-#[cold]
-fn missing(what: &'static str, name: &str, known: &Arc<Vec<SmolStr>>) -> Refusal {
-    Refusal::UnknownName(UnknownName::new(what, name, Some(known)))
 }
 
 /// What every spawn is made from: one tree, or for a level several, with parents before their children.

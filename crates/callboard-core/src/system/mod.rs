@@ -7,7 +7,6 @@ mod firing;
 mod group;
 mod group_pass;
 mod membership;
-mod parallel;
 mod parallel_cx;
 mod parallel_pass;
 mod reactions;

@@ -3,16 +3,43 @@
 //! No member can see what another does, and what they leave behind is taken in the order of their rows. So the result
 //! does not depend on how the group is cut, nor on which thread is first.
 
-use super::code::{Common, ParallelPass};
+use super::System;
+use super::code::{Common, Loop, ParallelPass, another_type};
 use super::firing::Occasion;
-use super::parallel_cx::{Deferred, Outbox};
+use super::parallel_cx::{Deferred, Outbox, ParallelCx};
+use super::rows::{Columns, Lender, written_kinds};
 use super::table::BuiltSystem;
-use crate::base::{AnyData, KEPT_CAPACITY, TypeIndex};
+use crate::base::{AnyData, KEPT_CAPACITY, Result, TypeIndex};
+use crate::controller::TypeRef;
 use crate::dispatcher::Dispatcher;
 use crate::report::Site;
 use crate::scratch::Buffers;
 use crate::store::Share;
-use std::sync::PoisonError;
+use crate::world_ref::WorldRef;
+use std::sync::{Arc, PoisonError};
+
+impl ParallelPass {
+    /// A system's function as a loop that any thread can run on its share of the members.
+    pub fn new<S: System, C: Columns>(
+        run: impl Fn(&S, C::Row<'_>, &mut ParallelCx<S>) -> Result + Send + Sync + 'static,
+    ) -> Self {
+        let mut columns = Vec::new();
+        C::each(&mut |id, name, _| columns.push(TypeRef { id, name }));
+        let run: Loop = Arc::new(move |Common { system, records, catalog, deltas }, share, outbox| {
+            let (system, world) = (system.get(), WorldRef { store: share.reader(), records, catalog });
+            for (nth, rows) in share {
+                let (nodes, delta) = (rows.nodes(), deltas[nth]);
+                let mut slices = C::lend(&mut Lender(rows)).expect("the app has checked the columns");
+                for (row, node) in nodes.enumerate() {
+                    ParallelCx::run(world, node, delta, outbox, |cx| {
+                        run(system.ok_or_else(another_type)?, C::row(&mut slices, row), cx)
+                    });
+                }
+            }
+        });
+        Self { columns, written: written_kinds::<C>, run }
+    }
+}
 
 impl Dispatcher<'_> {
     pub fn run_in_parallel(

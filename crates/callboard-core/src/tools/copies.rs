@@ -1,6 +1,6 @@
 //! What a tool needs to copy a node from one world to another by its values.
 
-use crate::base::{Actor, NoLinks, Refusal, Value};
+use crate::base::{Actor, Refusal, Value};
 use crate::cx::WorldCx;
 use crate::spawn::Spawn;
 
@@ -17,8 +17,7 @@ impl WorldCx<'_> {
         let (types, mut kinds, mut values) = (&self.catalog.types, Vec::new(), Vec::new());
         for (name, value) in controllers {
             let kind = self.kind_named(name)?;
-            let decoded = types.scope(|| value.decode(types[kind].decoder, &NoLinks));
-            values.push(decoded.map_err(|error| Refusal::Invalid(format!("`{name}`: {error}")))?);
+            values.push(types.decode_named(kind, value)?);
             kinds.push(kind);
         }
         let owner = parent.filter(|_| is_part);

@@ -13,7 +13,7 @@ pub use crate::replay::{Retention, Timeline};
 pub use crate::report::Timing;
 
 use crate::app::App;
-use crate::base::{Actor, LevelId, NoLinks, Refusal, Role, Time, Value};
+use crate::base::{Actor, LevelId, Refusal, Role, Time, Value};
 use crate::content::Level;
 use crate::cx::WorldCx;
 use crate::inspect::{Inspect, ReadsWorld};
@@ -186,7 +186,7 @@ impl World {
 impl WorldRef<'_> {
     fn resource_value(self, resource: &str) -> Result<Value, Refusal> {
         let types = &self.catalog.types;
-        let kind = types.named(resource, Some(Role::Resource)).map_err(Refusal::UnknownName)?;
+        let kind = types.named(resource, Some(Role::Resource))?;
         let missing = Refusal::Unregistered { type_name: types[kind].rust_name, role: "resource" };
         let held = self.records.state.resources.get(&kind).ok_or(missing)?;
         types.scope(|| Value::of(&***held)).map_err(|error| Refusal::Invalid(error.to_string()))
@@ -197,11 +197,9 @@ impl WorldCx<'_> {
     /// Overrides fields of a resource that is named by its registered name, as [`patch`](Self::patch) does.
     pub fn patch_resource(&mut self, resource: &str, patch: &Value) -> Result<(), Refusal> {
         let (mut value, types) = (self.read().resource_value(resource)?, &self.catalog.types);
-        let kind = types.named(resource, Some(Role::Resource)).map_err(Refusal::UnknownName)?;
+        let kind = types.named(resource, Some(Role::Resource))?;
         value.merge(patch);
-        let decoded = types.decode(kind, &value, &NoLinks);
-        let decoded = decoded.map_err(|error| Refusal::Invalid(format!("`{resource}`: {error}")))?;
-        self.records.state.resources.insert(kind, decoded.into());
+        self.records.state.resources.insert(kind, types.decode_named(kind, &value)?.into());
         Ok(())
     }
 }

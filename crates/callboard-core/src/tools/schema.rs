@@ -2,7 +2,7 @@
 
 use crate::app::App;
 use crate::base::probe::{Asked, Finding, Prober};
-use crate::base::{FieldHint, Refusal, Schema};
+use crate::base::{FieldHint, Refusal, Role, Schema};
 
 /// Nesting past this is [`Schema::Any`].
 const DEEPEST: usize = 12;
@@ -11,7 +11,7 @@ impl App {
     /// The shape of the type that has this registered name. It is worked out at each call, so keep it.
     pub fn schema(&self, name: &str) -> Result<Schema, Refusal> {
         let types = &self.0.catalog.types;
-        let kind = types.named(name, None).map_err(Refusal::UnknownName)?;
+        let kind = types.named(name, None)?;
         if self.0.catalog[kind].machine {
             let states = self.states(name).map(|state| Ok((state, Schema::Tuple(vec![self.schema(state)?]))));
             return states.collect::<Result<_, _>>().map(Schema::Enum);
@@ -21,8 +21,8 @@ impl App {
 
     /// The [hints](crate::Describe::hint) of the controller that has this registered name, each with its field.
     pub fn field_hints(&self, controller: &str) -> &[(&'static str, FieldHint)] {
-        let catalog = &self.0.catalog;
-        catalog.types.named(controller, None).map_or(&[], |kind| &catalog[kind].hints)
+        let kind = self.0.catalog.types.named(controller, Some(Role::Controller));
+        kind.map_or(&[], |kind| &self.0.hook_table.controller(kind).declared.hints)
     }
 }
 

@@ -108,6 +108,26 @@ fn every_n_ticks_gets_the_time_of_all_of_them() {
 }
 
 #[test]
+fn a_members_own_trigger_for_every_n_ticks_gets_its_own_time_of_all_of_them() {
+    system!(Slow, |this| this.group(alive()).react_to_actor(Trigger::every(3, Phase::AfterSimulate), one_by_one));
+    let mut play = play_with(Slow);
+    let [_, fast] = ["x", "y"].map(|name| play.spawn(name, health(1)));
+    play.change(|cx| cx.set_time_scale(fast, 2.0));
+    assert_eq!(play.run(3).notes(), ["3 x", "6 y"]);
+}
+
+#[test]
+fn a_pass_notices_when_not_every_row_is_a_member_any_more() {
+    system!(Hurt, |this| this.group(Group::of::<Health>().tagged("hurt")).react_to_group(EACH_TICK(), one_by_one));
+    let mut play = play_with(Hurt);
+    let [x, y] = ["x", "y"].map(|name| play.spawn(name, health(1)));
+    play.change(|cx| cx.set_tag(x, "hurt", true).and(cx.set_tag(y, "hurt", true)));
+    assert_eq!(tick(&mut play), ["1 x", "1 y"]);
+    play.change(|cx| cx.set_tag(x, "hurt", false));
+    assert_eq!(tick(&mut play), ["1 y"]);
+}
+
+#[test]
 fn systems_take_their_turns_among_controller_types_by_order_and_registration() {
     system!(Early, |this| this.order(-1).in_phase(Phase::Simulate, |_, _| Ok(())));
     let mut play = Play::new(cast().system("Late", Singly).system("Early", Early));
