@@ -24,14 +24,14 @@ impl WorldRef<'_> {
             | Gates::NOT_BEGUN.when(playing && flags.step.is_some());
         // These two are no part of the state, so only the store has them.
         if among.intersects(Gates::FRESH | Gates::PROXY) {
-            found = found | self.store.gates(node).intersection(Gates::FRESH | Gates::PROXY);
+            found |= self.store.gates(node).intersection(Gates::FRESH | Gates::PROXY);
         }
         if among.intersects(Gates::PAUSED) {
-            found = found | Gates::PAUSED.when(self.is_pausable(node, kind));
+            found |= Gates::PAUSED.when(self.is_pausable(node, kind));
         }
         if among.intersects(Gates::BETWEEN_TURNS) && details.has_intervals {
             let waits = self.records.state.intervals.get(&(kind, node)).is_some_and(|pace| pace.turn.is_none());
-            found = found | Gates::BETWEEN_TURNS.when(waits);
+            found |= Gates::BETWEEN_TURNS.when(waits);
         }
         found.intersection(among)
     }
