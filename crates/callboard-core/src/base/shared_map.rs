@@ -5,7 +5,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use std::ops::Deref;
 
-/// A persistent ordered map, which is written to as a `BTreeMap` is. The crate's own `insert` returns a changed copy.
+/// A persistent ordered map. Its `insert` and `remove` change it in place, where those of [`Map`] return a changed copy.
 ///
 /// A clone takes constant time. A change takes logarithmic time: it writes in place where no clone shares the tree,
 /// and otherwise copies one chunk and the path to it. Even a map of one entry has room for `CHUNK` of them.

@@ -28,7 +28,9 @@ fn without_mark(text: Cow<'static, str>) -> Cow<'static, str> {
     }
 }
 
-/// The text of a file, or else the part before its first flaw. `encoding_rs` would add its legacy tables to a download.
+/// The text of a file, or else the part before its first flaw. All text that callboard reads comes through here.
+///
+/// `encoding_rs` would do this too, but it adds its tables of legacy encodings to every game.
 fn decode(bytes: Cow<'static, [u8]>) -> Result<Cow<'static, str>, String> {
     let text = match (&*bytes, &bytes) {
         ([0xff, 0xfe, ..], _) => return decode_utf16(&bytes[2..], u16::from_le_bytes),

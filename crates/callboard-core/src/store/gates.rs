@@ -8,7 +8,6 @@ bitflags::bitflags! {
     /// A set of reasons why a controller may not run on a node. `WorldRef::gates` works them out.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(crate) struct Gates: u16 {
-
         /// The node is starting or ending.
         const NOT_PLAYING = 1;
         /// The node has begun play since the top of this tick.
