@@ -24,6 +24,12 @@ pub fn package() {
         (Some(root), Some(out)) => instructions(root.as_ref(), out.as_ref()),
         _ => panic!("call `callboard_build::package` from build.rs"),
     };
+    // So that the editor and `play --watch` can build the game again as it is built now.
+    for (given, ours) in [("CARGO_CFG_FEATURE", "CALLBOARD_FEATURES"), ("TARGET", "CALLBOARD_TARGET")] {
+        if let Ok(value) = env::var(given) {
+            println!("cargo::rustc-env={ours}={value}");
+        }
+    }
     // Cargo reads one instruction from each line.
     println!("{}", instructions.unwrap_or_else(|error| format!("cargo::error={}", error.replace(['\n', '\r'], " "))));
 }

@@ -3,7 +3,8 @@
 //! [`play`] opens a window, passes its events to a host, and paints the draw list of that host's world. What runs behind
 //! it is a [`Session`]. Games usually reach it through `callboard::main`.
 //!
-//! With the feature `editor` there is also the `Editor`, which every game gets as its `edit` command.
+//! With the feature `editor` there is also the `Editor`, which every game gets as its `edit` command, and the
+//! rebuilding that it shares with `play --watch`.
 
 #![warn(missing_debug_implementations, clippy::exhaustive_enums, clippy::return_self_not_must_use)]
 
@@ -14,6 +15,9 @@ mod editor;
 mod event_loop;
 mod events;
 mod gamepads;
+#[cfg(feature = "editor")]
+#[doc(hidden)]
+pub mod rebuild;
 mod speaker;
 mod window;
 

@@ -63,6 +63,22 @@ impl Host {
         }
     }
 
+    /// Seats these players and no others, each with its device, for a game that goes on from another process. A gamepad
+    /// may have another number by now, so it counts as unplugged until it is used.
+    #[doc(hidden)]
+    pub fn set_seats(&mut self, taken: &[(usize, Option<Device>)]) {
+        let (seats, runner) = (&mut self.shared.devices.seats.0, self.mode.runner_mut());
+        for (number, seat) in seats.iter_mut().enumerate() {
+            let wanted = taken.iter().find(|(other, _)| *other == number);
+            if wanted.is_some() != runner.is_seat_taken(number) {
+                runner.set_seat_taken(number, wanted.is_some());
+            }
+            seat.device = wanted.and_then(|(_, device)| *device).filter(|_| taken.len() > 1);
+            seat.is_unplugged = matches!(seat.device, Some(Device::Gamepad(_)));
+        }
+        self.follow_seats();
+    }
+
     fn plug(&mut self, gamepad: GamepadId, is_plugged: bool) {
         let (devices, device) = (&mut self.shared.devices, Device::Gamepad(gamepad));
         let seat = devices.seats.owned_by(device);

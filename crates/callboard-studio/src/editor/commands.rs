@@ -8,7 +8,6 @@ use super::{
     files::Origin,
     keep::KeepPlan,
     play::{Script, StartPoint},
-    rebuild::Build,
     ui::{
         command::Command,
         dialog::{Dialog, Purpose, Question},
@@ -187,19 +186,5 @@ impl Editor {
                 self.dock.tab = Tab::Prefabs;
             }
         }
-    }
-
-    fn rebuild(&mut self) -> Done {
-        self.dock.tab = Tab::Build;
-        if !self.build.as_ref().is_some_and(Build::is_running) {
-            let command = self.host.build_command().ok_or("this program does not know how to build itself")?;
-            let program = command.get_program().display().to_string();
-            self.build = Some(Build::start(command).map_err(|error| format!("cannot run {program}: {error}"))?);
-            if let Some(play) = &mut self.state.play {
-                play.paused = true;
-            }
-            self.state.set_notice("Building…");
-        }
-        Ok(())
     }
 }

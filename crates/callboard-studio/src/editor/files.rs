@@ -7,7 +7,7 @@ use eframe::egui::{self, ViewportCommand};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Editor, EditorHost, Exit,
+    Editor, EditorHost,
     authoring::NewPrefab,
     change::Ron,
     document::{ContentFile, Document, Draft},
@@ -324,11 +324,7 @@ impl Editor {
                 self.state.set_notice("Reloaded from disk.");
             }
         }
-        outcome = outcome.and(match self.build.as_mut().and_then(|build| build.poll()) {
-            Some(true) => self.suspend().map(|state| self.exit = Some(Exit::Restart(state))),
-            Some(false) => Err("The build failed. Nothing here has changed.".into()),
-            None => Ok(()),
-        });
+        outcome = outcome.and(self.poll_rebuild());
         self.state.report(outcome);
     }
 }

@@ -1,11 +1,10 @@
 //! What the editor asks of the program that it runs in.
 
-use std::{
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::path::{Path, PathBuf};
 
 use callboard_core::{App, Recording, Result, Trace};
+
+use crate::rebuild::Program;
 
 /// Gives the editor what is built above this crate. `callboard::main` has one that does all of it, and `()` does none.
 #[allow(unused_variables, reason = "the names of the parameters are documentation")]
@@ -35,9 +34,9 @@ pub trait EditorHost {
         Ok(std::fs::write(path, recording.to_bytes()?)?)
     }
 
-    /// The command that builds the game again. Once it succeeds, the editor ends with [`Exit::Restart`].
+    /// The program that Rebuild builds again. Once a new one is ready, the editor ends with [`Exit::Restart`].
     #[doc(hidden)]
-    fn build_command(&mut self) -> Option<Command> {
+    fn program(&mut self) -> Option<Program> {
         None
     }
 

@@ -47,7 +47,6 @@ pub use self::host::{EditorHost, Exit};
 use self::{
     files::Origin,
     layout::Layout,
-    rebuild::Build,
     recovery::Backup,
     state::EditorState,
     ui::{
@@ -67,6 +66,7 @@ use crate::{
     event_loop::{self, Shell},
     events,
     gamepads::Gamepads,
+    rebuild::Rebuild,
     speaker::Speaker,
 };
 
@@ -97,7 +97,7 @@ pub struct Editor {
     inspector: Inspector,
     dock: Dock,
     dialog: Option<Dialog>,
-    build: Option<Build>,
+    build: Option<Rebuild>,
     backup: Backup,
     /// The files that a save has written so far. It can stop half way to ask a question.
     written: Vec<String>,
@@ -415,6 +415,7 @@ impl Shell for Editor {
             let picture =
                 |editor: &Self| (editor.state.version(), editor.state.notice.text.clone(), editor.dialog.is_some());
             let before = picture(self);
+            let was_building = self.build.as_ref().is_some_and(Rebuild::is_running);
             self.is_interrupted |= self.host.is_interrupted();
             if !egui.input(|input| input.pointer.any_down()) {
                 self.poll_files();
@@ -423,7 +424,7 @@ impl Shell for Editor {
             if self.is_interrupted && self.dialog.is_none() && !self.state.has_unsaved_work() {
                 self.execute(Command::Quit, egui);
             }
-            if picture(self) != before || self.is_interrupted || self.build.is_some() {
+            if picture(self) != before || self.is_interrupted || was_building {
                 egui.request_repaint();
             }
         }

@@ -1,51 +1,34 @@
-//! Runs the command that builds the game, without making the editor wait.
+//! The editor's Rebuild.
 
-use std::{
-    io::{self, BufRead, BufReader},
-    process::{Child, Command, Stdio},
-    sync::mpsc::{self, Receiver},
-};
+use super::{Editor, Exit, ui::dock::Tab};
+use crate::rebuild::{Failure, Rebuild};
 
-pub(crate) struct Build {
-    /// `None` once it has ended.
-    child: Option<Child>,
-    output: Receiver<String>,
-    pub lines: Vec<String>,
-}
-
-impl Build {
-    pub fn start(mut command: Command) -> io::Result<Self> {
-        let ((reader, writer), (sender, output)) = (io::pipe()?, mpsc::channel());
-        let words = [command.get_program()].into_iter().chain(command.get_args()).map(|word| word.to_string_lossy());
-        let lines = vec![words.collect::<Vec<_>>().join(" ")];
-        let child = command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
-        let build = Self { child: Some(child), output, lines };
-        std::thread::Builder::new().name("build output".into()).spawn(move || {
-            let mut lines = BufReader::new(reader).split(b'\n').map_while(Result::ok);
-            _ = lines.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).trim_end().to_owned()));
-        })?;
-        Ok(build)
+impl Editor {
+    pub(super) fn rebuild(&mut self) -> Result<(), String> {
+        self.dock.tab = Tab::Build;
+        if !self.build.as_ref().is_some_and(Rebuild::is_building) {
+            let program = self.host.program().ok_or("this program does not know how to build itself")?;
+            self.build = Some(Rebuild::start(&program)?);
+            if let Some(play) = &mut self.state.play {
+                play.paused = true;
+            }
+            self.state.set_notice("Building…");
+        }
+        Ok(())
     }
 
-    pub fn is_running(&self) -> bool {
-        self.child.is_some()
-    }
-
-    /// Collects the build's output. The first call after the build has ended returns whether it succeeded.
-    pub fn poll(&mut self) -> Option<bool> {
-        let ended = self.child.as_mut().and_then(|child| child.try_wait().transpose());
-        self.lines.extend(self.output.try_iter());
-        ended.map(|status| {
-            self.child = None;
-            status.is_ok_and(|status| status.success())
-        })
-    }
-}
-
-impl Drop for Build {
-    fn drop(&mut self) {
-        if let Some(child) = &mut self.child {
-            _ = child.kill().and_then(|()| child.wait());
+    /// Looks at a rebuild that is running, and ends the editor once the new program is ready.
+    pub(super) fn poll_rebuild(&mut self) -> Result<(), String> {
+        let Some(mut rebuild) = self.build.take() else { return Ok(()) };
+        let outcome = rebuild.poll(|| self.suspend().map(String::into_bytes));
+        self.build = Some(rebuild);
+        match outcome {
+            Some(Ok(())) => self.suspend().map(|state| self.exit = Some(Exit::Restart(state))),
+            Some(Err(Failure::Build(_))) => Err("The build failed. Nothing here has changed.".into()),
+            Some(Err(Failure::Trial(why))) => {
+                Err(format!("The new build cannot open this work, so nothing here has changed.\n{why}"))
+            }
+            None => Ok(()),
         }
     }
 }

@@ -60,24 +60,11 @@ impl Session for Host {
 pub fn play(session: &mut dyn Session) -> Result<(), WindowError> {
     event_loop::check_display()?;
     let mut window = Window::new(session);
-    let host = window.session.host();
-    labels::of_keyboard().into_iter().flatten().for_each(|label| host.input(label));
-    if let Some(locale) = sys_locale::get_locale() {
-        host.input(DeviceEvent::Locale(locale));
-    }
-    let options = eframe::NativeOptions {
-        viewport: window.wishes.viewport(host),
-        centered: true,
-        dithering: false,
-        // With these on, Ctrl would swallow the keys X, C and V.
-        clipboard_shortcuts: false,
-        ..Default::default()
-    };
-    let title = host.window().title().to_owned();
+    let (title, options) = window.prepare();
     event_loop::open(&title, options, &mut window)
 }
 
-struct Window<'a> {
+pub(crate) struct Window<'a> {
     session: &'a mut dyn Session,
     gamepads: Gamepads,
     speaker: Speaker,
@@ -88,7 +75,7 @@ struct Window<'a> {
     /// The size in points, and the pixels to a point.
     size: Option<([f32; 2], f32)>,
     /// The size that the player has left the window at, when it last filled no screen.
-    own_size: Option<[f32; 2]>,
+    pub own_size: Option<[f32; 2]>,
     is_fullscreen: Option<bool>,
     last_frame: Option<Instant>,
     /// How many frames have run since the last was painted.
@@ -96,7 +83,7 @@ struct Window<'a> {
 }
 
 impl<'a> Window<'a> {
-    fn new(session: &'a mut dyn Session) -> Self {
+    pub fn new(session: &'a mut dyn Session) -> Self {
         let (images, size, own_size, is_fullscreen, last_frame) = Default::default();
         let (wishes, canvas) = (Wishes::of(session.host()), Canvas::new(Images::new()));
         let (gamepads, speaker) = (Gamepads::new(), Speaker::new());
@@ -113,6 +100,31 @@ impl<'a> Window<'a> {
             last_frame,
             unpainted: 0,
         }
+    }
+
+    /// Tells the host of the keyboard and the language, and gives the title and the options to open the window with.
+    pub fn prepare(&mut self) -> (String, eframe::NativeOptions) {
+        let host = self.session.host();
+        for label in labels::of_keyboard().unwrap_or_default() {
+            host.input(label);
+        }
+        if let Some(locale) = sys_locale::get_locale() {
+            host.input(DeviceEvent::Locale(locale));
+        }
+        let options = eframe::NativeOptions {
+            viewport: self.wishes.viewport(host),
+            centered: true,
+            dithering: false,
+            // With these on, Ctrl would swallow the keys X, C and V.
+            clipboard_shortcuts: false,
+            ..Default::default()
+        };
+        (host.window().title().to_owned(), options)
+    }
+
+    #[cfg(feature = "editor")]
+    pub fn host(&mut self) -> &mut Host {
+        self.session.host()
     }
 
     fn read_input(&mut self, egui: &egui::Context) {

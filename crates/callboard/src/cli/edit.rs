@@ -1,16 +1,15 @@
 //! `edit`: the editor, with live reload, imports, replay files and a way to build the game again.
 
 use std::{
-    env, fs,
     io::{self, Write},
     path::{Path, PathBuf},
-    process::{Command, ExitCode},
+    process::ExitCode,
 };
 
-use callboard_core::{App, Error, Recording, Result, Source, Trace};
-use callboard_studio::{Editor, EditorHost, Exit};
+use callboard_core::{App, Error, Recording, Result, Trace};
+use callboard_studio::{Editor, EditorHost, Exit, rebuild::Program};
 
-use super::interrupt::Interrupt;
+use super::{interrupt::Interrupt, rebuild::Rebuilding};
 use crate::{LiveReload, files};
 
 #[derive(clap::Args)]
@@ -24,75 +23,34 @@ pub(crate) struct Edit {
     /// List every hook and change of state of the game that is played
     #[arg(long)]
     trace: bool,
-    /// What Rebuild runs in a shell [default: `cargo build` of this program, in its profile]
-    #[arg(long, value_name = "COMMAND")]
-    build: Option<String>,
-    /// Go on from the state that an editor left when it rebuilt the game
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["file", "seed"])]
-    resume: Option<PathBuf>,
+    #[command(flatten)]
+    rebuilding: Rebuilding,
 }
 
 impl Edit {
     pub(crate) fn execute(&self, app: &App) -> Result<ExitCode> {
-        // Once a build has replaced the program's file, the system no longer gives this path.
-        let program = env::current_exe()?;
+        let program = self.rebuilding.program(app)?;
         let data = callboard_host::Folder::of_game(app);
         let data = data.inspect_err(|_| tracing::warn!("unsaved work cannot be recovered, as there is no home folder"));
-        let host = Host {
-            recovery: data.ok().map(|folder| folder.as_path().join("recovery")),
+        let host = || Host {
+            recovery: data.as_ref().ok().map(|folder| folder.as_path().join("recovery")),
             reload: None,
             interrupt: Some(Interrupt::watch()),
             trace: self.trace,
-            build: self.build.clone(),
             program: program.clone(),
         };
-        let editor = match &self.resume {
-            None => Editor::new(app, self.file.as_deref(), host)?.seed(self.seed),
-            Some(path) => Editor::resume(app, Source::read(path)?.text(), host)
-                .map_err(|error| with_resume_advice(&error, path))?,
+        let editor = match self.rebuilding.open_state(|state| Editor::resume(app, str::from_utf8(state)?, host()))? {
+            Some(_) if self.rebuilding.trial => return Ok(ExitCode::SUCCESS),
+            Some(editor) => editor,
+            None => Editor::new(app, self.file.as_deref(), host())?.seed(self.seed),
         };
         let exit = editor.run()?;
-        if let Some(path) = &self.resume {
-            _ = fs::remove_file(path);
-        }
+        self.rebuilding.discard_state();
         match exit {
-            Exit::Restart(state) => self.restart(&program, &state),
+            Exit::Restart(state) => program.restart(state.as_bytes()).map_err(Error::msg),
             _ => Ok(ExitCode::SUCCESS),
         }
     }
-
-    fn restart(&self, program: &Path, state: &str) -> Result<ExitCode> {
-        let (mut file, path) =
-            tempfile::Builder::new().prefix("callboard-editor-").suffix(".ron").tempfile()?.keep()?;
-        file.write_all(state.as_bytes())?;
-        let mut command = Command::new(program);
-        command.args(["edit", "--resume"]).arg(&path).args(self.trace.then_some("--trace"));
-        command.args(self.build.iter().map(|build| format!("--build={build}")));
-        replace_process(command).map_err(|error| with_resume_advice(&error.into(), &path))
-    }
-}
-
-fn with_resume_advice(error: &Error, state: &Path) -> Error {
-    Error::msg(format!("{error}\nNothing is lost. To try again, run `edit --resume {}`.", state.display()))
-}
-
-#[cfg(unix)]
-fn replace_process(mut command: Command) -> io::Result<ExitCode> {
-    Err(std::os::unix::process::CommandExt::exec(&mut command))
-}
-
-#[cfg(not(unix))]
-fn replace_process(mut command: Command) -> io::Result<ExitCode> {
-    command.spawn().map(|_| ExitCode::SUCCESS)
-}
-
-/// Cargo keeps a program in a folder that is named for its profile, and an example one further down.
-fn cargo_arguments(program: &Path) -> Vec<String> {
-    let mut folders = program.ancestors().skip(1).filter_map(|folder| folder.file_name()?.to_str()).peekable();
-    let kind = if folders.next_if_eq(&"examples").is_some() { "--example" } else { "--bin" };
-    let profile = folders.next().filter(|&folder| folder != "debug").unwrap_or("dev");
-    let name = program.file_stem().unwrap_or_default().to_string_lossy();
-    ["build", kind, &name, "--profile", profile].map(String::from).into()
 }
 
 struct Host {
@@ -101,8 +59,7 @@ struct Host {
     /// This is `None` once the editor has been told of an interrupt.
     interrupt: Option<Interrupt>,
     trace: bool,
-    build: Option<String>,
-    program: PathBuf,
+    program: Program,
 }
 
 impl EditorHost for Host {
@@ -128,18 +85,8 @@ impl EditorHost for Host {
         super::drive::write_recording(path, recording)
     }
 
-    fn build_command(&mut self) -> Option<Command> {
-        if let Some(line) = &self.build {
-            let [shell, flag] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
-            let mut command = Command::new(shell);
-            command.args([flag, line]);
-            return Some(command);
-        }
-        // `cargo run` sets both of these.
-        let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-        let package = env::var_os("CARGO_MANIFEST_PATH").into_iter().flat_map(|path| ["--manifest-path".into(), path]);
-        command.args(cargo_arguments(&self.program)).args(["--color", "never"]).args(package);
-        Some(command)
+    fn program(&mut self) -> Option<Program> {
+        Some(self.program.clone())
     }
 
     fn recovery_folder(&mut self) -> Option<PathBuf> {
@@ -161,17 +108,5 @@ impl EditorHost for Host {
 
     fn is_interrupted(&mut self) -> bool {
         self.interrupt.take_if(|interrupt| interrupt.is_raised()).is_some()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_program_is_built_again_as_what_it_was_built_as() {
-        let line = |program: &str| cargo_arguments(program.as_ref()).join(" ");
-        assert_eq!(line("/game/target/debug/moon"), "build --bin moon --profile dev");
-        assert_eq!(line("target/release/examples/bow.exe"), "build --example bow --profile release");
     }
 }

@@ -12,12 +12,16 @@ mod net;
 mod play;
 #[cfg(feature = "window")]
 mod players;
+#[cfg(feature = "editor")]
+mod rebuild;
 mod replay;
 mod report;
 mod run;
 mod setup;
 mod terminal;
 mod verify;
+#[cfg(feature = "editor")]
+mod watch;
 #[cfg(feature = "window")]
 mod window;
 

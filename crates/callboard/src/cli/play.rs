@@ -8,7 +8,7 @@ use std::{
 };
 
 use callboard_core::{App, Result, World};
-use callboard_host::{Folder, Host, HostAccess, files};
+use callboard_host::{Folder, Host, HostAccess, HostBuilder, files};
 use callboard_studio::Session;
 
 use super::{
@@ -42,29 +42,46 @@ pub(crate) struct Play {
     /// List every hook and change of state
     #[arg(long)]
     trace: bool,
+    #[cfg(feature = "editor")]
+    #[command(flatten)]
+    watching: super::watch::Watching,
 }
 
 impl Play {
     pub(crate) fn execute(&self, app: &App) -> Result<ExitCode> {
         let app = self.setup.app(app)?;
-        self.record.iter().try_for_each(|path| files::check_writable(path))?;
+        #[cfg(feature = "editor")]
+        if self.watching.watch {
+            return self.watching.execute(self, &app);
+        }
+        self.play(&app, None, window::show)
+    }
+
+    /// Has `show` show the game, in this world or else in the one that the flags ask for. It also gets what to do
+    /// without a window.
+    pub(super) fn play(
+        &self,
+        app: &App,
+        world: Option<World>,
+        show: impl FnOnce(&mut dyn Session, &str) -> Result,
+    ) -> Result<ExitCode> {
+        if let Some(path) = &self.record {
+            files::check_writable(path)?;
+        }
         // An autopilot stores nothing among the player's files.
         let mut scratch =
             self.autopilot.then(|| tempfile::Builder::new().prefix("callboard-").tempdir()).transpose()?;
         let builder = match &scratch {
-            Some(folder) => Host::builder(&app, Folder::new(folder.path())).profile(None),
-            None => window::host_builder(&app, self.profile.as_deref())?,
+            Some(folder) => Host::builder(app, Folder::new(folder.path())).profile(None),
+            None => window::host_builder(app, self.profile.as_deref())?,
         };
         let (host, instead) = match &self.replay {
-            Some(path) => (builder.watch(super::replay::open(path, &app)?)?, "use `replay FILE`"),
-            None => {
-                let builder = builder.players(self.players.count.into()).autopilot(self.autopilot);
-                (builder.record(self.record.is_some()).start_in(self.world(&app)?)?, "use `run --ticks N`")
-            }
+            Some(path) => (builder.watch(super::replay::open(path, app)?)?, "use `replay FILE`"),
+            None => (self.start(builder, app, world)?, "use `run --ticks N`"),
         };
         let (interrupt, report) = (Interrupt::watch(), Report::new(false, self.trace));
         let mut game = Game { host, interrupt, report, record: self.record.clone(), recorded: Ok(()) };
-        let shown = window::show(&mut game, instead);
+        let shown = show(&mut game, instead);
         if shown.is_err() {
             game.record = None;
             game.close();
@@ -77,14 +94,17 @@ impl Play {
         Ok(if game.host.has_failed() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 
-    fn world(&self, app: &App) -> Result<World> {
+    /// Starts a local game, in this world or else in the one that the flags ask for.
+    pub(super) fn start(&self, builder: HostBuilder, app: &App, world: Option<World>) -> Result<Host> {
         let seed = self.setup.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
-        let mut world = match &self.load {
-            Some(path) => self.setup.load(path, app)?,
-            None => World::builder(app).seed(seed).tracing(self.trace).start(),
+        let mut world = match (world, &self.load) {
+            (Some(world), _) => world,
+            (None, Some(path)) => self.setup.load(path, app)?,
+            (None, None) => World::builder(app).seed(seed).tracing(self.trace).start(),
         };
         world.set_tracing(self.trace);
-        Ok(world)
+        let builder = builder.players(self.players.count.into()).autopilot(self.autopilot);
+        builder.record(self.record.is_some()).start_in(world)
     }
 }
 

@@ -21,6 +21,7 @@ macro_rules! package {
             ::core::env!("CARGO_MANIFEST_DIR"),
             ::core::include!(::core::concat!(::core::env!("OUT_DIR"), "/callboard-content.rs")),
         )
+        .__built_with(::core::option_env!("CALLBOARD_FEATURES"), ::core::option_env!("CALLBOARD_TARGET"))
     };
 }
 
@@ -49,8 +50,14 @@ macro_rules! package {
 pub struct Package {
     version: &'static str,
     build_id: &'static str,
-    folder: &'static str,
+    pub(crate) folder: &'static str,
     files: &'static [(&'static str, &'static [u8])],
+    /// The crate's features that were on, and the platform that it was built for. Only a rebuild needs them.
+    #[cfg_attr(
+        any(not(all(feature = "cli", feature = "editor")), target_family = "wasm"),
+        allow(dead_code, reason = "nothing rebuilds")
+    )]
+    pub(crate) built_with: (Option<&'static str>, Option<&'static str>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -115,7 +122,13 @@ impl Package {
         folder: &'static str,
         files: &'static [(&'static str, &'static [u8])],
     ) -> Self {
-        Self { version, build_id, folder, files }
+        Self { version, build_id, folder, files, built_with: (None, None) }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn __built_with(self, features: Option<&'static str>, target: Option<&'static str>) -> Self {
+        Self { built_with: (features, target), ..self }
     }
 
     /// The version in the game's `Cargo.toml`.

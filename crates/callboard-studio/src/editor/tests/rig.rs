@@ -1,6 +1,6 @@
 //! A user's hands and eyes.
 
-use std::{cell::RefCell, path::PathBuf, process::Command, rc::Rc};
+use std::{cell::RefCell, path::PathBuf, rc::Rc};
 
 pub use crate::{Editor, EditorHost, Exit};
 pub use callboard_2d::{Spatial, Vec2, vec2};
@@ -12,6 +12,7 @@ use tempfile::TempDir;
 
 use super::game;
 pub use super::game::{LEVEL, PREFABS, Slab, Walker};
+use crate::rebuild::Program;
 
 pub const CTRL: Modifiers = Modifiers::COMMAND;
 
@@ -42,10 +43,11 @@ impl EditorHost for Host {
         self.trace.borrow_mut().extend(lines.iter().map(Trace::call));
     }
 
-    fn build_command(&mut self) -> Option<Command> {
-        let mut command = Command::new(env!("CARGO"));
-        command.arg(*self.build.borrow());
-        Some(command)
+    /// The tests' own program stands for the new one. It takes the trial's flags for filters, and lists no test.
+    fn program(&mut self) -> Option<Program> {
+        let (arguments, build) =
+            (["--list", "--"].map(Into::into), format!("\"{}\" {}", env!("CARGO"), self.build.borrow()));
+        Some(Program::new(std::env::current_exe().ok()?, arguments.into(), Some(build), Default::default()))
     }
 }
 

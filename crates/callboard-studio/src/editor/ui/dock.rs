@@ -12,7 +12,8 @@ use super::{
 };
 use crate::{
     canvas::Canvas,
-    editor::{play::WatchOptions, rebuild::Build, state::EditorState},
+    editor::{play::WatchOptions, state::EditorState},
+    rebuild::Rebuild,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -45,7 +46,7 @@ impl Dock {
         ui: &mut Ui,
         state: &mut EditorState,
         canvas: &mut Canvas,
-        build: Option<&Build>,
+        build: Option<&Rebuild>,
         commands: &mut Vec<Command>,
     ) {
         ui.add_space(2.0);
