@@ -1,5 +1,6 @@
 //! The editor's real interface, driven by pointer and key events with no display.
 
+mod charts;
 mod course;
 mod editing;
 mod files;

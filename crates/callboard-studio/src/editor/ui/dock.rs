@@ -5,7 +5,7 @@ use eframe::egui::{Align, Label, Layout, RichText, ScrollArea, TextStyle, TextWr
 use super::{
     activity,
     command::Command,
-    diagram,
+    diagram::Diagram,
     palette::Palette,
     profiler, ruler,
     theme::{self, ROW},
@@ -32,7 +32,7 @@ pub(crate) struct Dock {
     pub tab: Tab,
     pub palette: Palette,
     with_routine: bool,
-    machine: usize,
+    diagram: Diagram,
 }
 
 impl Dock {
@@ -56,7 +56,7 @@ impl Dock {
         ui.add_space(2.0);
         ui.push_id(self.tab, |ui| match self.tab {
             Tab::Prefabs => self.palette.show(ui, state, canvas, commands),
-            Tab::Machines => diagram::show(ui, state, self.machine),
+            Tab::Machines => self.diagram.show(ui, state),
             Tab::Activity => activity::show(ui, state, self.with_routine),
             Tab::Profiler => profiler::show(ui, state),
             Tab::Faults => faults(ui, state),
@@ -78,7 +78,7 @@ impl Dock {
         }
         if self.tab == Tab::Machines {
             ui.separator();
-            return diagram::toolbar(ui, state, &mut self.machine);
+            return self.diagram.toolbar(ui, state);
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| match self.tab {
             Tab::Prefabs => self.palette.toolbar(ui),

@@ -1,5 +1,7 @@
 //! A node's machines and its chart, as states and the edges between them.
 
+use std::hash::{Hash, Hasher};
+
 use callboard_chart::{Charts, StateKind, Statechart};
 use callboard_core::{Actor, Inspect, Value};
 
@@ -9,25 +11,36 @@ pub(crate) struct State {
     pub name: String,
     /// The kind of state, such as `parallel`. It is empty for a plain one.
     pub note: &'static str,
-    pub depth: usize,
+    /// What sets off its transitions that lead to itself or nowhere.
+    pub reactions: Vec<String>,
+    pub parent: Option<usize>,
+    /// Whether its parent, or the chart, starts in it.
+    pub is_initial: bool,
     pub active: bool,
     /// Whether it can be entered, unlike a history.
     pub can_be_entered: bool,
 }
 
+impl State {
+    pub fn new(name: &str) -> Self {
+        let (name, reactions) = (name.into(), Vec::new());
+        Self { name, note: "", reactions, parent: None, is_initial: false, active: false, can_be_entered: true }
+    }
+
+    /// What its box says below its name.
+    pub fn lines(&self) -> Vec<&str> {
+        let lines = [self.note].into_iter().chain(self.reactions.iter().map(String::as_str));
+        lines.filter(|line| !line.is_empty()).collect()
+    }
+}
+
+#[derive(Hash)]
 pub(crate) struct Edge {
-    /// The source state, or `None` for an edge from any state.
-    pub from: Option<usize>,
+    pub from: usize,
     pub to: usize,
     pub label: String,
     /// Whether no state declares this transition, though a hook has asked for it in this play.
     pub is_undeclared: bool,
-}
-
-impl Edge {
-    pub fn caption(&self) -> String {
-        if self.from.is_some() { self.label.clone() } else { format!("any: {}", self.label) }
-    }
 }
 
 pub(crate) struct Graph {
@@ -49,14 +62,40 @@ impl Graph {
 
     /// Its name, and its innermost active states.
     pub fn caption(&self) -> String {
-        let is_leaf = |at: usize| self.states.get(at + 1).is_none_or(|next| next.depth <= self.states[at].depth);
-        let active = self.states.iter().enumerate().filter(|(at, state)| state.active && is_leaf(*at));
-        let names = active.map(|(_, state)| &*state.name).collect::<Vec<_>>().join(", ");
+        let names = self.active_leaves().map(|at| &*self.states[at].name).collect::<Vec<_>>().join(", ");
         if names.is_empty() { self.title.clone() } else { format!("{}: {names}", self.title) }
     }
 
-    /// Several edges between two states are drawn as one.
-    fn connect(&mut self, from: Option<usize>, to: usize, label: &str, is_undeclared: bool) {
+    pub fn is_leaf(&self, state: usize) -> bool {
+        self.states.get(state + 1).is_none_or(|next| next.parent != Some(state))
+    }
+
+    pub fn active_leaves(&self) -> impl Iterator<Item = usize> {
+        (0..self.states.len()).filter(|&at| self.states[at].active && self.is_leaf(at))
+    }
+
+    /// A state and those around it, from the inside out.
+    pub fn lineage(&self, state: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(state), |&at| self.states[at].parent)
+    }
+
+    /// Hashes all but which states are active.
+    pub fn hash_shape(&self, hasher: &mut impl Hasher) {
+        for state in &self.states {
+            (&state.name, state.lines(), state.parent, state.is_initial).hash(hasher);
+        }
+        self.edges.hash(hasher);
+    }
+
+    /// Several edges between two states are drawn as one, and one that stays in its state is a line of text there.
+    pub fn connect(&mut self, from: usize, to: usize, label: &str, is_undeclared: bool) {
+        if from == to {
+            let (reactions, line) = (&mut self.states[from].reactions, format!("↺ {label}"));
+            if !is_undeclared && !reactions.contains(&line) {
+                reactions.push(line);
+            }
+            return;
+        }
         match self.edges.iter_mut().find(|edge| (edge.from, edge.to) == (from, to)) {
             Some(edge) if !is_undeclared && !edge.label.split(", ").any(|it| it == label) => {
                 edge.label += &format!(", {label}")
@@ -73,13 +112,7 @@ impl Graph {
         else {
             return None;
         };
-        let state = |name: &&str| State {
-            name: (*name).into(),
-            note: "",
-            depth: 0,
-            active: *name == current,
-            can_be_entered: true,
-        };
+        let state = |name: &&str| State { active: *name == current, ..State::new(name) };
         let states = names.iter().map(state).collect();
         let (mut graph, declared) =
             (Self { title: machine.into(), states, edges: Vec::new() }, app.transitions(machine));
@@ -88,13 +121,17 @@ impl Graph {
             let leads_there =
                 |from: &&str| declared.iter().any(|it| (it.from, it.to, &it.cause) == (from, edge.to, &edge.cause));
             let from_any = names.len() > 3 && names.iter().filter(|name| **name != edge.to).all(leads_there);
-            graph.connect(number(edge.from).filter(|_| !from_any), number(edge.to)?, &edge.cause, false);
+            if from_any && graph.states.len() == names.len() {
+                graph.states.push(State { can_be_entered: false, ..State::new("any state") });
+            }
+            let from = if from_any { names.len() } else { number(edge.from)? };
+            graph.connect(from, number(edge.to)?, &edge.cause, false);
         }
         for SeenTransition { from, to, .. } in
             editor_state.play.iter().flat_map(|play| &play.seen.0).filter(|seen| seen.machine == machine)
         {
             if !declared.iter().any(|edge| edge.from == from && edge.to == to) {
-                graph.connect(Some(number(from)?), number(to)?, "", true);
+                graph.connect(number(from)?, number(to)?, "", true);
             }
         }
         Some(graph)
@@ -118,17 +155,19 @@ impl Graph {
                 _ => "",
             };
             let (name, can_be_entered) = (state.name(), !note.ends_with("history"));
+            let (parent, active) = (state.parent(), chart.is_in(name));
             graph.states.push(State {
-                name: name.into(),
                 note,
-                depth: state.depth(),
-                active: chart.is_in(name),
+                parent,
+                is_initial: note == "initial",
+                active,
                 can_be_entered,
+                ..State::new(name)
             });
             for edge in state.transitions() {
                 let targets = if edge.targets().is_empty() { &[at] } else { edge.targets() };
                 for &to in targets.iter() {
-                    graph.connect(Some(at), to, edge.label(), false);
+                    graph.connect(at, to, edge.label(), false);
                 }
             }
         }
