@@ -85,10 +85,12 @@ impl EditorState {
         let Written { mut files, mut refused, mut overwritten } =
             self.write_all(&by_level.remove(&None).unwrap_or_default());
         for (at, tunings) in by_level.into_iter().filter_map(|(at, tunings)| Some((at?, tunings))) {
-            match self.open_other_level(at, &files) {
+            // That level is opened as if to edit it, so that a tuning gets there through the same checks.
+            match Self::new(self.base.clone(), self.document.of_other_level(at, files.clone()), self.seed) {
                 Ok(other) => {
                     let mut written = other.write_all(&tunings);
-                    files[at] = written.files.swap_remove(0);
+                    written.files.swap(0, at);
+                    files = written.files;
                     refused.append(&mut written.refused);
                     overwritten.append(&mut written.overwritten);
                 }
@@ -114,13 +116,6 @@ impl EditorState {
     pub fn other_level_of(&self, subject: &Subject) -> Option<usize> {
         let (key, mut others) = (subject.identity.placement()?, self.document.other_levels().map(|(at, _)| at));
         others.find(|&at| self.document.files[at].find(key).is_some())
-    }
-
-    /// Another level as it would be edited, so that a tuning gets there by the same way and through the same checks.
-    fn open_other_level(&self, at: usize, files: &ContentFiles) -> Result<Self, String> {
-        let app = self.document.build(&self.base, files.clone()).map_err(|error| error.to_string())?.app;
-        let document = self.document.of_other_level(at, files[at].clone()).map_err(|error| error.to_string())?;
-        Self::new(app, document, self.seed)
     }
 
     /// Writes tunings to a copy of the open level and the prefabs.

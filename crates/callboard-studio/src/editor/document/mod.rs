@@ -29,6 +29,7 @@ pub(crate) use self::{
 pub(crate) const PREFAB_LEVEL: &str = "\0prefab";
 
 /// Where a content file is on disk, and what the disk held.
+#[derive(Clone)]
 struct DiskFile {
     /// The path by which the app knows it.
     source: PathBuf,
@@ -119,13 +120,17 @@ impl Document {
         self.disk_files.iter().enumerate().filter_map(|(at, it)| Some((at, it.other_level.as_deref()?)))
     }
 
-    /// A document of one of the [`other_levels`](Self::other_levels) alone, with these nodes and no file on disk.
-    pub fn of_other_level(&self, at: usize, file: ContentFile) -> Result<Self, ContentError> {
-        let DiskFile { source, other_level, .. } = &self.disk_files[at];
-        let level = other_level.clone().unwrap_or_default();
-        let mut document = Self { level, read_only: None, prefab: None, files: Vec::new(), disk_files: Vec::new() };
-        document.add(None, &Source::new(source, ContentFile::EMPTY_LEVEL), None)?;
-        Ok(Self { files: vec![file], ..document })
+    /// A document with these files, in which one of the [`other_levels`](Self::other_levels) has changed places with the
+    /// open level. It is for writing to, and never for saving.
+    pub fn of_other_level(&self, at: usize, mut files: ContentFiles) -> Self {
+        let mut disk_files = self.disk_files.clone();
+        let level = disk_files[at].other_level.take().unwrap_or_default();
+        // A read-only level has an empty stand-in here, which must not take its place in the app.
+        disk_files[0].other_level =
+            Some(if self.read_only.is_some() { PREFAB_LEVEL.into() } else { self.level.clone() });
+        disk_files.swap(0, at);
+        files.swap(0, at);
+        Self { level, read_only: None, prefab: None, files, disk_files }
     }
 
     fn add(&mut self, path: Option<PathBuf>, source: &Source, other_level: Option<&str>) -> Result<(), ContentError> {

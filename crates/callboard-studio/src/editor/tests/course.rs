@@ -8,6 +8,7 @@ use super::rig::*;
 pub const PIECES: &str = r#"(format: 1, prefabs: {
     "hero": (controllers: [Transform(), Walker()]),
     "floor": (controllers: [Transform(), Collider(), Floor(width: 16, depth: 4)], parts: [(name: "edge", controllers: [Transform()])]),
+    "pile": (controllers: [Transform()], children: [(prefab: "post")]),
     "post": (controllers: [Transform(), Figure()]),
     "fence": (controllers: [Transform(), Fence(posts: 2, gap: 10)]),
 })"#;
@@ -15,6 +16,7 @@ pub const PIECES: &str = r#"(format: 1, prefabs: {
 pub const SECTION: &str = r#"(format: 1, actors: [
     (prefab: "floor", name: "ledge"), // Mind the gap.
     (prefab: "crate", name: "loot"),
+    (prefab: "pile"),
 ])"#;
 
 const TRACK: &str = r#"(format: 1, actors: [

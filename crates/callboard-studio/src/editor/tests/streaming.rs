@@ -76,3 +76,12 @@ fn keeping_never_overwrites_another_programs_change_to_a_streamed_level() {
     rig.write("section.ron", &theirs(SECTION)).chord(CTRL, Key::K).click("Keep").chord(CTRL, Key::S);
     assert_eq!(rig.file("section.ron"), theirs(&with_wide_ledge()));
 }
+
+#[test]
+fn a_streamed_child_that_its_prefab_does_not_name_is_kept_too() {
+    let mut rig = tuned();
+    rig.click("Unfold pile").select("post").fill("Transform.position.x", "5").chord(CTRL, Key::K).click("Keep");
+    let world = rig.key(Key::F8).play(2).played();
+    let posts = world.actors::<()>().filter(|&node| world.name(node).is_some_and(|name| name.starts_with("post")));
+    assert_eq!(posts.map(|post| world.world_position(post).unwrap().x).collect::<Vec<_>>(), [5.0, 5.0]);
+}
