@@ -186,6 +186,17 @@ fn a_build_that_cannot_take_over_says_why_and_starts_afresh_only_when_asked() {
 }
 
 #[test]
+fn mending_the_content_that_a_new_build_has_refused_builds_again() {
+    let project = Project::new();
+    watched(&project, None, |screen| {
+        project.save_code(r#"grep -q gold "$(dirname "$0")/content/a.ron""#);
+        screen.until(|screen| screen.text.contains("cannot go on"));
+        project.save("content/a.ron", "gold");
+        screen.handover();
+    });
+}
+
+#[test]
 fn a_new_program_that_hangs_or_crashes_does_not_end_the_watch() {
     let project = Project::new();
     watched(&project, None, |screen| {

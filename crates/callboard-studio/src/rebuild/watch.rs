@@ -99,7 +99,9 @@ impl Watch {
         if host.needs_real_time() || host.is_finished() || self.handover.is_some() {
             return;
         }
-        self.wants_build |= self.latest.code != self.built.code;
+        // What the new code has refused may be a content file, which is compiled in.
+        let is_mended = self.failure.is_some() && self.latest.content != self.built.content;
+        self.wants_build |= self.latest.code != self.built.code || is_mended;
         if self.wants_build && !self.rebuild.as_ref().is_some_and(Rebuild::is_building) {
             (self.wants_build, self.built, self.printed, self.rebuild) = (false, self.latest, 0, None);
             match Rebuild::start(&self.program) {
