@@ -103,8 +103,13 @@ impl Images {
         self.named.contains_key(name)
     }
 
+    /// One name for each image. A package also names its images by their paths, and those are left out.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
-        self.named.keys().map(|name| &**name)
+        let has_short_name = |path: &str| {
+            let stem = path.rsplit_once('.').map_or("", |(stem, _)| stem);
+            stem.match_indices('/').any(|(at, _)| self.named.contains_key(&stem[at + 1..]))
+        };
+        self.named.keys().map(|name| &**name).filter(move |name| !has_short_name(name))
     }
 
     /// The files on disk that have been given names, for live reload to watch.

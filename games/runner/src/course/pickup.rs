@@ -32,7 +32,7 @@ pub(crate) struct GotStar;
 
 impl Controller for Pickup {
     fn describe(this: &mut Describe<Self>) {
-        this.requires::<Collider>().on(Self::touched);
+        this.requires::<Collider>().on(Self::touched).hint("taken_by", FieldHint::Internal);
     }
 }
 
