@@ -27,10 +27,13 @@ impl Editor {
             Command::Copy => self.copy(egui)?,
             Command::Cut => self.copy(egui).and_then(|()| self.delete())?,
             Command::Paste(at) => {
-                self.paste_at = *at;
+                self.paste_request = Some((*at, egui.cumulative_frame_nr()));
                 egui.send_viewport_cmd(egui::ViewportCommand::RequestPaste);
             }
-            Command::PasteText(text) => self.paste(text)?,
+            Command::PasteText(text) => {
+                let request = self.paste_request.take().filter(|(_, frame)| egui.cumulative_frame_nr() <= frame + 1);
+                self.paste(Node::read_list(text)?, request.map_or(PasteAt::Sight, |(at, _)| at))?;
+            }
             Command::Duplicate => {
                 let nodes = state.topmost_selected();
                 state.edit("duplicate".into(), |writer| writer.duplicate(&nodes, Vec2::X * step * 2.0))?;
@@ -109,8 +112,7 @@ impl Editor {
         Ok(())
     }
 
-    fn paste(&mut self, text: &str) -> Done {
-        let (nodes, at) = (Node::read_list(text)?, std::mem::take(&mut self.paste_at));
+    fn paste(&mut self, nodes: Vec<Node>, at: PasteAt) -> Done {
         let (world, step, sight) = (self.state.world(), self.scene.step(), self.scene.visible_area);
         let bits = |at: Vec2| at.to_array().map(|number| (number + 0.0).to_bits());
         let taken = world.actors::<()>().filter_map(|node| world.world_position(node).ok());

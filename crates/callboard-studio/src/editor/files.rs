@@ -151,6 +151,7 @@ impl Editor {
 
     fn overwrite(&mut self) -> Result<(), String> {
         let outcome = self.state.document.save(&mut self.written);
+        self.remember_level();
         self.announce_written();
         let written = std::mem::take(&mut self.written).join(", ");
         outcome.map_err(|error| if written.is_empty() { error } else { format!("{SAVED}{written}, but {error}") })

@@ -50,13 +50,17 @@ impl History {
     pub fn forget(&mut self, reloaded: &[usize], present: &[ContentFile]) {
         self.is_last_step_open = false;
         for steps in [&mut self.undos, &mut self.redos] {
-            let mut nearer = present.to_vec();
+            let (mut nearer, mut nearer_before) = (present.to_vec(), present.to_vec());
             steps.reverse();
             steps.retain_mut(|step| {
+                let is_affected = reloaded.iter().any(|&at| !step.files[at].is_clone_of(&nearer_before[at]));
+                nearer_before.clone_from(&step.files);
                 for &at in reloaded {
                     step.files[at] = present[at].clone();
                 }
-                let is_empty = step.files.iter().zip(&nearer).all(|(file, other)| file.is_clone_of(other));
+                // A step can have written to a file what it had already. Only texts tell that, and they are slow to make.
+                let is_same = |(a, b): (&ContentFile, _)| a.is_clone_of(b) || is_affected && a.to_text() == b.to_text();
+                let is_empty = step.files.iter().zip(&nearer).all(is_same);
                 nearer.clone_from(&step.files);
                 !is_empty
             });

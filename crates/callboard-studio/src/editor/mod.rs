@@ -101,8 +101,9 @@ pub struct Editor {
     backup: Backup,
     /// The files that a save has written so far. It can stop half way to ask a question.
     written: Vec<String>,
-    /// Where the text goes that the system's clipboard has been asked for.
-    paste_at: PasteAt,
+    /// Where the text goes that the system's clipboard has been asked for, and the frame in which that was. It comes in
+    /// the next frame, or with an empty clipboard never.
+    paste_request: Option<(PasteAt, u64)>,
     layout: Layout,
     /// The layout as its file has it; `None` if that file is not to be written.
     stored_layout: Option<Layout>,
@@ -158,7 +159,7 @@ impl Editor {
             build: None,
             backup: Backup::default(),
             written: Vec::new(),
-            paste_at: PasteAt::Sight,
+            paste_request: None,
             layout: Layout::default(),
             stored_layout: None,
             layout_resets: 0,

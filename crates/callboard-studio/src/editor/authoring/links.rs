@@ -13,7 +13,12 @@ impl DocumentWriter<'_> {
             .find(row.address.key)
             .filter(|_| !row.address.is_inherited())
             .and_then(|it| it.text("id"));
-        if let Some(name) = id.or(only) {
+        if let Some(name) = id.or(only.filter(|_| !row.from_prefab)) {
+            return Ok(name.into());
+        }
+        // Another copy of the prefab would bring a second node of this name, and an id then tells which is meant.
+        if let Some(name) = only.filter(|name| self.nodes().iter().all(|other| other.text("id") != Some(name))) {
+            self.node(target)?.set_text("id", name);
             return Ok(name.into());
         }
         let id = unused_name(self.world.name(target).or(row.prefab.as_deref()).unwrap_or("actor"), &mut self.names());

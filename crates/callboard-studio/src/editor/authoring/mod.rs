@@ -176,12 +176,16 @@ impl<'a> DocumentWriter<'a> {
     /// Overrides fields of a controller, or with `is_new` adds the controller.
     fn set_fields(&mut self, key: Key, controller: &str, fields: &Value, is_new: bool) -> Done {
         let written = patch::arguments(self.for_file(fields)?);
-        let node = self.at(key)?;
-        if node.lists("without", controller) && node.controller(controller).is_none() {
-            node.set_listed("without", controller, false);
-        } else {
-            node.keeping_comments(|node| node.patch_controller(controller, &written));
-        }
+        self.at(key)?.keeping_comments(|node| {
+            // A controller that was left out comes back as its prefab has it, with these fields on top.
+            let comes_back = node.lists("without", controller) && node.controller(controller).is_none();
+            if comes_back {
+                node.set_listed("without", controller, false);
+            }
+            if !comes_back || written != Value::Unit {
+                node.patch_controller(controller, &written);
+            }
+        });
         // A new controller may need all of its fields in order to load, whatever becomes of them.
         for (path, value) in patch::leaves(fields).into_iter().filter(|_| !is_new) {
             self.overrides.insert((key, Setting::Field(controller.into(), path)), value.clone());

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use callboard_core::Value;
+use callboard_2d::Vec2;
+use callboard_core::{Actor, Value};
 
 use super::{DocumentWriter, Done, GONE, names_of, unused_name};
 use crate::editor::{
@@ -49,7 +50,7 @@ impl DocumentWriter<'_> {
     }
 
     /// Moves nodes into a new prefab, and places that where they were. Several get a new root at `center`.
-    pub fn make_prefab(&mut self, nodes: &[callboard_core::Actor], center: callboard_2d::Vec2, new: NewPrefab) -> Done {
+    pub fn make_prefab(&mut self, nodes: &[Actor], center: Vec2, new: NewPrefab) -> Done {
         self.check_new(new)?;
         let key = match nodes {
             &[only] => self.movable_key(only)?,
@@ -79,7 +80,16 @@ impl DocumentWriter<'_> {
             patch::link_target(value, level).is_some_and(|to| !patch::is_local_link(value) || !inside.contains(to))
         };
         prefab.drop_outer_comments();
-        let mut placement = split_tree(&mut prefab, &is_outward, takes_whole_controllers, &mut names);
+        let (within, without): (Vec<_>, Vec<_>) =
+            self.nodes().into_iter().partition(|it| original.find(it.key).is_some());
+        // The next copy of the prefab must not make a link from outside ambiguous, so its target gets an id here. An id
+        // that the prefab's own links use has to stay in it.
+        let id_for = |node: &Node| {
+            let key = node.text("id").or(node.text("name"))?;
+            let is_linked = |holders: &[&Node]| holders.iter().any(|holder| holder.links_to(level, key));
+            (is_linked(&without) && (node.text("id").is_none() || !is_linked(&within))).then(|| key.to_owned())
+        };
+        let mut placement = split_tree(&mut prefab, &is_outward, &id_for, takes_whole_controllers, &mut names);
         placement.set_text("prefab", new.name);
         for field in ["name", "id"] {
             placement.set_text(field, original.text(field).unwrap_or_default());
@@ -110,12 +120,23 @@ impl DocumentWriter<'_> {
     }
 }
 
-/// Takes the values that pass `test` out of a tree, and returns the overrides that put them back.
-fn split_tree(node: &mut Node, test: &impl Fn(&Value) -> bool, whole: bool, names: &mut BTreeSet<String>) -> Node {
+/// Takes the values that pass `test` out of a tree, and returns the overrides that put them back. A node for which
+/// `id_for` gives an id has that in its override alone.
+fn split_tree(
+    node: &mut Node,
+    test: &impl Fn(&Value) -> bool,
+    id_for: &impl Fn(&Node) -> Option<String>,
+    whole: bool,
+    names: &mut BTreeSet<String>,
+) -> Node {
     let (mut taken, mut seen) = (node.keeping_comments(|node| node.split_off(test, whole)), BTreeSet::new());
     for child in &mut node.children {
         let name = child.text("name").map(String::from).filter(|name| seen.insert(name.clone()));
-        let mut inner = split_tree(child, test, whole, names);
+        let mut inner = split_tree(child, test, id_for, whole, names);
+        if let Some(id) = id_for(child) {
+            child.keeping_comments(|child| child.set_text("id", ""));
+            inner.set_text("id", &id);
+        }
         if !inner.is_only_a_name() {
             let stem = child.text("name").or(child.prefab()).unwrap_or("part");
             let name = name.unwrap_or_else(|| unused_name(stem, names));

@@ -78,7 +78,8 @@ fn images_clips_sounds_and_prefabs_are_picked_from_what_the_game_has() {
         r#"(name: "a", controllers: [Transform(), Sprite(image: "moss")]), (name: "b", controllers: [SoundSource(), Patrol()]),
         (name: "c", controllers: [Animator(clip: "peck"), Sprite(image: "hen")])"#,
     );
-    rig.select("a").in_one_step(|rig| rig.click("Choose Sprite.image").click("stone"));
+    assert!(!rig.select("a").click("Choose Sprite.image").shows("stone.png"));
+    rig.in_one_step(|rig| rig.click("stone"));
     rig.select("c").in_one_step(|rig| rig.click("Choose Animator.clip").type_text("STR").key(Key::Enter));
     rig.select("b").in_one_step(|rig| rig.click("Choose SoundSource.sound").key(Key::ArrowDown).key(Key::Enter));
     assert_eq!(

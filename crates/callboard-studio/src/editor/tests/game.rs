@@ -214,7 +214,7 @@ pub fn app(folder: &Path, stride: f32) -> App {
     app.service_mut::<LayerNames>().set(Layer::new(1), "heroes").set(Layer::new(2), "pests");
     app.service_mut::<Sounds>().embed("creak", b"").embed("thud", b"");
     let dot = || crate::decode::tests::png(1, png::ColorType::Grayscale, png::BitDepth::Eight, &[255]);
-    app.service_mut::<Images>().embed("moss", dot()).embed("stone", dot());
+    app.service_mut::<Images>().embed("moss", dot()).embed("stone", dot()).embed("art/stone.png", dot());
     app.sprite_sheet("hen", SpriteSheet::from_ron("moss", &Source::new("hen.clips.ron", HEN)).unwrap());
     let draw = |_: &_, area: callboard_2d::Rect, _: &_| {
         vec![callboard_2d::Mark::Dot(area.center(), callboard_2d::Color::WHITE)]

@@ -46,7 +46,7 @@ fn several_actors_become_one_prefab_whose_copies_have_links_of_their_own() {
     let mut rig = Rig::with_actors(
         r#"(prefab: "crate", name: "gate", controllers: [Transform(position: (64, 0))]),
         (prefab: "walker", name: "guard", controllers: [Walker(friend: Link("gate"))], vars: {"boss": Link("king")}),
-        (name: "king")"#,
+        (name: "king", vars: {"door": Link("gate")})"#,
     );
     rig.select_all(&["gate", "guard"]).in_one_step(|rig| rig.make_prefab("post"));
     assert_eq!((rig.position("gate"), rig.position("guard")), (vec2(64.0, 0.0), Vec2::ZERO));
@@ -56,6 +56,8 @@ fn several_actors_become_one_prefab_whose_copies_have_links_of_their_own() {
     rig.place("post").saved();
     assert!(!rig.file("prefabs.ron").contains("\"king"));
     let world = rig.edited();
+    let door = world.var::<Actor>(world.find("king").unwrap(), "door").unwrap();
+    assert_eq!(world.world_position(door).unwrap(), vec2(64.0, 0.0));
     let guards: Vec<_> = world.named("guard").collect();
     assert_eq!(guards.len(), 2);
     for guard in guards {
@@ -205,4 +207,12 @@ fn an_open_prefab_that_another_program_takes_out_gives_way_to_the_level() {
     assert!(rig.shows("Editing the prefab cart"));
     rig.write("prefabs.ron", &PREFABS.replace("\"cart\"", "\"wagon\""));
     assert!(!rig.shows("Editing the prefab") && rig.edited().find("ann").is_ok());
+}
+
+#[test]
+fn a_link_to_a_part_stays_on_it_when_its_prefab_is_placed_again() {
+    let mut rig = Rig::with_actors(r#"(prefab: "cart", name: "a"), (prefab: "walker", name: "b")"#);
+    rig.select("b").click("Walker.friend is set").click("Choose Walker.friend").type_text("wheel").key(Key::Enter);
+    assert_eq!(rig.place("cart").edited().named("wheel").count(), 2);
+    assert_eq!(rig.edited().parent(rig.walker("b").friend.unwrap()), rig.edited().find("a").ok());
 }

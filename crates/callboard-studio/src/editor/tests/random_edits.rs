@@ -1,6 +1,7 @@
 //! Random edits, undos, outside changes and saves lose no change and no comment.
 //!
 //! The edits go in as the commands and changes that the panels send, since a frame costs more than an edit does.
+//! For a longer run, set `CALLBOARD_SESSIONS` to the number of sessions.
 
 use std::collections::BTreeSet;
 
@@ -239,7 +240,8 @@ impl Session {
 fn no_change_and_no_comment_is_lost() {
     let seeds = std::env::var("CALLBOARD_SESSIONS").map_or(6, |count| count.parse().unwrap());
     let mut made = BTreeSet::new();
-    for seed in 0..seeds {
+    // The first six from here include two that have found faults.
+    for seed in (9..).take(seeds) {
         println!("seed {seed}");
         let rig = Rig::with_files(PREFABS, LEVEL);
         let mut session = Session { rig, random: seed, serial: 100, undos: Vec::new(), redos: Vec::new(), made };

@@ -76,10 +76,9 @@ pub(crate) enum Command {
 }
 
 /// Where pasted actors go.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum PasteAt {
     /// At the pointer if that is in the scene, and otherwise where they can be seen.
-    #[default]
     Sight,
     Position(Vec2),
     /// Where they were copied from.

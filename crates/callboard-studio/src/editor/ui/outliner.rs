@@ -112,15 +112,33 @@ impl Outliner {
                 let line = Rect::from_x_y_ranges(ui.max_rect().x_range(), 0.0..=ROW);
                 ui.scroll_to_rect(line.translate(vec2(0.0, top + at as f32 * ROW)), None);
             }
-            for at in range {
+            let flags = self.flags_of(&self.lines[range.clone()], state);
+            for (at, flags) in range.zip(flags) {
                 let area = ui.allocate_space(vec2(ui.available_width(), ROW)).1;
                 match self.lines[at] {
                     Line::Level(level) => self.level(ui, area, level, state),
-                    Line::Node(node, depth) => self.node(ui, area, (node, depth), state, commands),
-                    Line::Group(group, depth) => self.group(ui, area, (group, depth), state, commands),
+                    Line::Node(node, depth) => self.node(ui, area, (node, depth), flags, state, commands),
+                    Line::Group(group, depth) => self.group(ui, area, (group, depth), flags, state, commands),
                 }
             }
         });
+    }
+
+    fn flags_of(&self, lines: &[Line], state: &EditorState) -> Vec<LineFlags> {
+        let all = [Flag::Hidden, Flag::Locked].map(|flag| (flag, state.flagged(flag)));
+        let of_line = |line: &Line| {
+            all.each_ref().map(|&(flag, ref flagged)| match *line {
+                Line::Node(node, _) if flag == Flag::Locked || !state.world().is_part(node) => {
+                    Some(FlagState { flag, is_own: flagged.has_own(node), is_set: flagged.has(node) })
+                }
+                Line::Group(at, _) => {
+                    let is_own = state.flags.has_label(flag, &self.groups[at].id.1);
+                    Some(FlagState { flag, is_own, is_set: is_own })
+                }
+                _ => None,
+            })
+        };
+        lines.iter().map(of_line).collect()
     }
 
     fn line_of(&self, node: Actor) -> Option<usize> {
@@ -230,6 +248,7 @@ impl Outliner {
         ui: &Ui,
         area: Rect,
         (node, depth): (Actor, u16),
+        flags: LineFlags,
         state: &mut EditorState,
         commands: &mut Vec<Command>,
     ) {
@@ -250,18 +269,13 @@ impl Outliner {
         let kind = if world.is_part(node) { Some("part") } else { state.prefab_of(node).filter(|it| *it != label) };
         let detail = kind.filter(|_| stage.is_none() || world.is_part(node)).into_iter().chain(stage);
         let detail = detail.collect::<Vec<_>>().join(", ");
-        let flags = [Flag::Hidden, Flag::Locked].map(|flag| {
-            let flagged = state.flagged(flag);
-            let is_possible = flag == Flag::Locked || !world.is_part(node);
-            is_possible.then(|| FlagState { flag, is_own: flagged.has_own(node), is_set: flagged.has(node) })
-        });
         let (right, toggled) = flag_buttons(ui, &response, label, flags);
         let rest = Rect::from_x_y_ranges(corner.right()..=right.max(corner.right()), area.y_range());
         let detail = theme::paint_text(ui, rest.with_min_x(rest.center().x), Align::Max, &detail, theme::FAINT);
         let inherited = state.placements().row(node).is_some_and(|row| row.address.is_inherited());
         let color = match state.placements().row(node).is_some_and(|row| row.prefab.is_some()) {
             _ if selected => theme::TEXT,
-            _ if inherited || !world.is_alive(node) || state.flagged(Flag::Hidden).has(node) => theme::FAINT,
+            _ if inherited || !world.is_alive(node) || flags[0].is_some_and(|hidden| hidden.is_set) => theme::FAINT,
             true => theme::PREFAB,
             false => theme::TEXT,
         };
@@ -290,6 +304,7 @@ impl Outliner {
         ui: &Ui,
         area: Rect,
         (at, depth): (usize, u16),
+        flags: LineFlags,
         state: &mut EditorState,
         commands: &mut Vec<Command>,
     ) {
@@ -307,10 +322,6 @@ impl Outliner {
                 self.unfolded_groups.insert(id.clone());
             }
         }
-        let flags = [Flag::Hidden, Flag::Locked].map(|flag| {
-            let is_own = state.flags.has_label(flag, label);
-            Some(FlagState { flag, is_own, is_set: is_own })
-        });
         let (right, toggled) = flag_buttons(ui, &response, &name, flags);
         let rest = Rect::from_x_y_ranges(corner.right()..=right.max(corner.right()), area.y_range());
         let count = theme::paint_text(ui, rest, Align::Max, &format!("× {}", members.len()), theme::FAINT);
@@ -365,6 +376,9 @@ impl Outliner {
     }
 }
 
+/// Whether a line is hidden, and whether it is locked, for each of the two that it can be.
+type LineFlags = [Option<FlagState>; 2];
+
 #[derive(Clone, Copy)]
 struct FlagState {
     flag: Flag,
@@ -375,7 +389,7 @@ struct FlagState {
 
 /// The eye and the padlock at the end of a line, each shown while it is set or the pointer is on the line. Returns where
 /// the line's text must end, and the flag that was clicked.
-fn flag_buttons(ui: &Ui, line: &Response, name: &str, flags: [Option<FlagState>; 2]) -> (f32, Option<FlagState>) {
+fn flag_buttons(ui: &Ui, line: &Response, name: &str, flags: LineFlags) -> (f32, Option<FlagState>) {
     let (mut right, mut clicked) = (line.rect.right() - 4.0, None);
     for (state, place) in flags.into_iter().zip([1.0, 2.0]) {
         let Some(state @ FlagState { flag, is_own, is_set }) = state else { continue };

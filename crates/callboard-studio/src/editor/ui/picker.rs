@@ -19,13 +19,15 @@ struct Search {
     text: String,
     /// The line that Enter takes.
     line: usize,
+    is_in_sight: bool,
 }
 
 /// Shows the list below a button once that is clicked. `choices` gives each with its text, and `what` says in the plural
-/// what they are.
+/// what they are. The list opens at the one whose text is `present`.
 pub(super) fn show<T>(
     button: &Response,
     what: &str,
+    present: &str,
     choices: impl FnOnce() -> Vec<(String, T)>,
     mut picture: Option<Picture<T>>,
 ) -> Option<T> {
@@ -39,11 +41,14 @@ pub(super) fn show<T>(
         let field = ui.add(TextEdit::singleline(&mut search.text).hint_text(name.clone()).desired_width(WIDTH));
         field.request_focus();
         if field.accessible_name(name).changed() {
-            search.line = 0;
+            (search.line, search.is_in_sight) = (0, false);
         }
         let (mut choices, typed) = (choices(), search.text.to_lowercase());
         choices.retain(|(text, _)| typed.split_whitespace().all(|word| text.to_lowercase().contains(word)));
         choices.sort_by_cached_key(|(text, _)| text.to_lowercase() != typed);
+        if button.clicked() {
+            search.line = choices.iter().position(|(text, _)| text == present).unwrap_or(0);
+        }
         search.line = (search.line + usize::from(down)).saturating_sub(up.into()).min(choices.len().saturating_sub(1));
         let mut chosen = (ui.input(|it| it.key_pressed(Key::Enter)) && !button.clicked()).then_some(search.line);
         if choices.is_empty() {
@@ -54,7 +59,9 @@ pub(super) fn show<T>(
         ui.spacing_mut().item_spacing.y = 0.0;
         let list = ScrollArea::vertical().max_height(all).min_scrolled_height(all).animated(false);
         list.show_rows(ui, height, choices.len(), |ui, range| {
-            if up || down {
+            // A menu is laid out unseen in its first frame, when it cannot scroll yet.
+            search.is_in_sight &= !(up || down);
+            if !std::mem::replace(&mut search.is_in_sight, !ui.is_sizing_pass()) {
                 let top = ui.cursor().top() + (search.line as f32 - range.start as f32) * height;
                 ui.scroll_to_rect(Rect::from_x_y_ranges(ui.max_rect().x_range(), top..=top + height), None);
             }

@@ -368,7 +368,9 @@ impl Scene {
         for plugin in world.services::<Overlay>().filter(|plugin| options.overlays.contains(plugin.name)) {
             overlay.marks((plugin.draw)(world, visible_area, &state.selection));
         }
-        for &node in state.selection.iter().rev().take(MAX_MARKERS).filter(|_| !(self.as_game && state.is_running())) {
+        // An outline that `construct` works out would lag behind a handle, since that runs only when the drag ends.
+        let shows_selection = !(self.as_game && state.is_running() || self.handles.is_dragged());
+        for &node in state.selection.iter().rev().take(MAX_MARKERS).filter(|_| shows_selection) {
             if let Some(extent) = self.extents.of_subtree(world, node).filter(|_| world.is_alive(node)) {
                 overlay.highlight(extent, world.world_position(node).ok(), theme::TUNED);
             }

@@ -47,7 +47,7 @@ impl Form<'_> {
             None => self.pictures.prefab(ui, area, state, &Brush(Some(choice.name.clone()))),
         };
         let picture = matches!(hint, FieldHint::Image | FieldHint::Prefab).then_some(&mut picture as Picture<Choice>);
-        let chosen = picker::show(&button, what, choices, picture);
+        let chosen = picker::show(&button, what, present, choices, picture);
         if let Some(choice) = chosen.filter(|choice| choice.name != present || field.is_mixed()) {
             self.edit(field, Operation::Set(Value::Text(choice.name)));
         }
@@ -98,7 +98,7 @@ impl Form<'_> {
             nodes.sort_unstable();
             nodes.into_iter().map(|node| (format!("{} {node}", state.label(node)), node)).collect()
         };
-        let chosen = picker::show(&self.choose_button(ui, field), "actors", choices, None);
+        let chosen = picker::show(&self.choose_button(ui, field), "actors", text, choices, None);
         let actor = actor.filter(|&actor| world.is_alive(actor) && !field.is_mixed());
         let text = match actor {
             Some(_) => RichText::new(text).color(theme::ACCENT).underline(),

@@ -137,6 +137,10 @@ pub(crate) struct Handles {
 }
 
 impl Handles {
+    pub fn is_dragged(&self) -> bool {
+        self.held.as_ref().is_some_and(|held| held.start.is_some())
+    }
+
     pub fn release(&mut self) {
         self.held = None;
     }

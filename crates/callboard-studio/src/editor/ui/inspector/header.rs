@@ -64,6 +64,9 @@ fn origin(ui: &mut Ui, node: Actor, state: &EditorState, commands: &mut Vec<Comm
         Some(_) => format!("prefab {prefab}"),
         None => format!("from the prefab {prefab}"),
     }));
+    let is_nested = state.prefab_of(node).is_some() && state.placements().row(node).is_some_and(|row| row.from_prefab);
+    let outer = world.parent(node).filter(|_| is_nested).and_then(|parent| state.source_prefab(parent));
+    facts.extend(outer.map(|prefab| format!("in {prefab}")));
     facts.extend(state.play.as_ref().map(|_| stage_name(world.stage(node)).into()));
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

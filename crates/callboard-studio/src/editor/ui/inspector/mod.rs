@@ -161,7 +161,7 @@ impl Inspector {
             names.sort_unstable();
             names.into_iter().map(|name| (name.to_owned(), name)).collect()
         };
-        if let Some(name) = picker::show(&add, "controllers", choices, None) {
+        if let Some(name) = picker::show(&add, "controllers", "", choices, None) {
             let lacking = nodes.iter().copied().filter(|&node| !has(state, node, name)).collect();
             self.add(Owner::Controller(lacking, name), state, commands);
         }
