@@ -138,7 +138,8 @@ impl Session {
                 assert!(self.state().notice.is_error || moved.distance(goal) < 0.01, "{moved} is not {goal}");
             }
             1 => {
-                if self.state().try_change(&[fields(format!("(speed: {number}, stops: [2])"))]).is_ok() {
+                let outcome = self.state().try_change(&[fields(format!("(speed: {number}, stops: [2])"))]);
+                if outcome.is_ok() {
                     let node = self.state().primary().unwrap();
                     assert_eq!(self.rig.edited().of::<Walker>(node).unwrap().speed, number);
                 }

@@ -370,7 +370,7 @@ impl Scene {
         }
         // An outline that `construct` works out would lag behind a handle, since that runs only when the drag ends.
         let shows_selection = !(self.as_game && state.is_running() || self.handles.is_dragged());
-        for &node in state.selection.iter().rev().take(MAX_MARKERS).filter(|_| shows_selection) {
+        for &node in state.selection.iter().rev().take(MAX_MARKERS).filter(|node| shows_selection && is_shown(node)) {
             if let Some(extent) = self.extents.of_subtree(world, node).filter(|_| world.is_alive(node)) {
                 overlay.highlight(extent, world.world_position(node).ok(), theme::TUNED);
             }

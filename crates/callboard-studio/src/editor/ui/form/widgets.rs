@@ -32,7 +32,8 @@ impl Form<'_> {
             (Value::Variant(..), Some(FieldHint::Mask)) => self.mask(ui, field),
             (Value::Int(_) | Value::F32(_) | Value::F64(_), _) => self.number(ui, width, &name, None, field),
             (&Value::Bool(mut is_set), _) => {
-                if ui.add(Checkbox::new(&mut is_set, "").indeterminate(field.is_mixed())).changed() {
+                let checkbox = ui.add(Checkbox::new(&mut is_set, "").indeterminate(field.is_mixed()));
+                if checkbox.changed() {
                     self.edit(field, Operation::Set(Value::Bool(is_set || field.is_mixed())));
                 }
             }

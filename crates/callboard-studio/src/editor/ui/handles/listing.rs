@@ -21,6 +21,8 @@ use crate::editor::{
 
 /// The length of an arrow and the radius of the ring, in points.
 const ARM: f32 = 48.0;
+/// The least width and height, in points, at which a box has handles on its corners too.
+const MIN_SIDE: f32 = 20.0;
 /// A longer path has handles only on its first points.
 const MAX_POINTS: usize = 500;
 const AXES: [(Vec2, &str, Color32); 2] = [(Vec2::X, "x", theme::FAULT), (Vec2::Y, "y", theme::ACTIVE)];
@@ -118,7 +120,10 @@ impl<'a> Listing<'a> {
     fn sides(&mut self, name: &str, node: Actor, frame: Pose, area: Rect, of: BoxOf, color: Color32) {
         self.overlay.path(&area.corners().map(|corner| frame.to_world(corner)), color);
         let fixed = if let BoxOf::Lengths(places) = &of { places.each_ref().map(Option::is_none) } else { [false; 2] };
-        for (side, side_name) in SIDES.into_iter().filter(|(side, _)| (0..2).all(|it| !fixed[it] || side[it] == 0.0)) {
+        // On a box that is small on the screen, the corners would cover the sides.
+        let is_small = (area.size() * frame.scale).abs().min_element() * self.overlay.scale() < MIN_SIDE;
+        let sides = SIDES.into_iter().take(if is_small { 4 } else { 8 });
+        for (side, side_name) in sides.filter(|(side, _)| (0..2).all(|it| !fixed[it] || side[it] == 0.0)) {
             let at = self.overlay.point(frame.to_world(area.center() + area.size() / 2.0 * side));
             let grip = Grip::Side { node, frame, area, side, of: of.clone() };
             self.add(format!("{name} {side_name}"), at, Look::Square, color, grip);
