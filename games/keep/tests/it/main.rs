@@ -1,0 +1,7 @@
+//! The game, played by its autopilot and by scripted input.
+
+mod online;
+mod playthrough;
+mod rules;
+mod screens;
+mod support;
