@@ -19,6 +19,7 @@ mod draw;
 mod follower;
 mod forward;
 mod geometry;
+mod held_points;
 pub mod math;
 #[cfg(feature = "navigation")]
 pub mod navigation;
@@ -54,6 +55,8 @@ pub use draw::{
 };
 pub use geometry::{Pose, Rect, Shape};
 pub use glam::{IVec2, UVec2, Vec2, ivec2, uvec2, vec2};
+#[doc(hidden)]
+pub use held_points::move_held_points;
 #[doc(hidden)]
 pub use overlay::{Mark, Overlay};
 pub use plugin::Plugin2d;

@@ -7,7 +7,7 @@ use crate::convert::Names;
 use crate::memory::Memory;
 use crate::model::fold;
 use crate::room::{ROOM, Room, move_rooms};
-use crate::stream::Streaming;
+use crate::stream::{Streaming, stream_again};
 use crate::{Footprint, Remembered, StreamLevels};
 
 /// Registers [`Footprint`], [`StreamLevels`] and [`Remembered`], and sets how the game's imports collide.
@@ -62,6 +62,7 @@ impl Plugin for ImportPlugin {
             .controller::<Room>(ROOM)
             .progress(ROOM)
             .on_merge(move_rooms)
+            .on_merge(stream_again)
             .system("Streaming", Streaming::default())
             .service(self.clone());
     }

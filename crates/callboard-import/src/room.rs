@@ -1,6 +1,6 @@
 //! Moving what is in an imported level when a patch has moved that level.
 
-use callboard_2d::{Rect, Transform};
+use callboard_2d::{Rect, Transform, move_held_points};
 use callboard_core::{Actor, Controller, Inspect, LevelId, Result, Stage, WorldCx, tools::Merge};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -60,7 +60,10 @@ pub(crate) fn move_rooms(cx: &mut WorldCx, merge: &mut Merge) -> Result {
             merge.note(cx, node, format_args!("moved by ({}, {}) with its level", shift.x, shift.y));
         }
     }
-    Ok(())
+    move_held_points(cx, merge, |cx, node, point| {
+        let around = moves.iter().filter(|it| it.anchor.is_none() && it.was.bounds.contains(point));
+        around.max_by_key(|it| Some(it.level) == cx.level_of(node)).map_or(Vec2::ZERO, Move::shift)
+    })
 }
 
 fn move_of<'a>(actor: Actor, atlas: &'a Atlas, cx: &WorldCx, merge: &Merge) -> Option<Move<'a>> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use callboard_2d::{Spatial, Transform};
-use callboard_core::tools::{NameKind, saved_name};
+use callboard_core::tools::{Merge, NameKind, saved_name};
 use callboard_core::{
     Actor, Controller, Cx, Describe, DescribeSystem, Error, FieldHint, Inspect, LevelId, Phase, Result, System, WorldCx,
 };
@@ -103,6 +103,12 @@ impl Streaming {
         self.occupied = names.into_iter().map(str::to_owned).collect();
         Ok(())
     }
+}
+
+/// Has the next tick work out the neighbours afresh, since a patch may have changed which levels touch.
+pub(crate) fn stream_again(cx: &mut WorldCx, _: &mut Merge) -> Result {
+    cx.system_mut::<Streaming>()?.loaded = 0;
+    Ok(())
 }
 
 /// The level that an actor is in, which its `StreamLevels` is told.

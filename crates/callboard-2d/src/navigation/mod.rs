@@ -10,6 +10,7 @@ mod features;
 mod ground;
 mod lines;
 mod overlay;
+pub(crate) mod patch;
 mod plans;
 mod search;
 mod steering;

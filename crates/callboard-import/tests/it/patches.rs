@@ -93,3 +93,25 @@ fn an_object_that_is_added_on_an_earlier_layer_appears_and_the_hero_stays_one() 
         later.run(1);
     }
 }
+
+#[test]
+fn a_room_that_a_patch_puts_next_door_is_streamed_in_and_one_that_it_takes_away_is_streamed_out() {
+    let loaded = |world: &mut TestWorld| world.run(1).levels().count();
+    let (mut world, _) = played(8.0);
+    let mut apart = patched(&world, &rooms([0, 48], [200, 48], 8));
+    assert_eq!([loaded(&mut world), loaded(&mut apart)], [2, 1]);
+    assert_eq!(loaded(&mut patched(&apart, world.app())), 2);
+}
+
+#[test]
+fn the_point_that_an_agent_walks_to_moves_with_its_room() {
+    use callboard_2d::navigation::*;
+
+    let app = |x| rooms([x, 48], [x + 48, 48], 8).to_builder().plugin(NavigationPlugin::new(8.0)).build().unwrap();
+    let mut world = TestWorld::new(&app(0));
+    let agent = Agent::new(60.0).goal(Goal::Point(vec2(80.0, 20.0)));
+    let walker = (Transform::at(vec2(8.0, 12.0)), Collider::new(Shape::Circle(3.0)), Body::default(), agent);
+    let walker = world.run(1).edit(|cx| cx.spawn(walker)).unwrap();
+    let mut later = patched(world.run(10), &app(500));
+    assert_near(later.run(80).world_position(walker).unwrap(), 580.0, 20.0);
+}
