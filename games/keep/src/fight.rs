@@ -196,7 +196,8 @@ struct Bolt;
 
 impl Controller for Bolt {
     fn after_simulate(&mut self, cx: &mut Cx) -> Result {
-        if cx.get::<Body>()?.on_wall() {
+        let body = cx.get::<Body>()?;
+        if body.on_wall() || body.on_ceiling() || body.on_ground() {
             cx.destroy(cx.me());
         }
         Ok(())

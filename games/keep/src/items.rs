@@ -7,7 +7,10 @@ use callboard::{Sound, Table, prelude::*};
 use crate::{fight::Health, hero::Hero};
 
 pub(crate) fn plugin(app: &mut AppBuilder) {
-    app.resource("Bag", Bag::default()).controller::<Pickup>("Pickup").chart_task("trade", trade);
+    app.resource("Bag", Bag::default())
+        .controller::<Pickup>("Pickup")
+        .controller::<Magnet>("Magnet")
+        .chart_task("trade", trade);
 }
 
 /// A row of the table. Health is in half hearts.
@@ -125,6 +128,24 @@ impl Controller for Pickup {
 
     fn awake(&mut self, cx: &mut Cx) -> Result {
         cx.get_mut::<Sprite>()?.region = Some(cx.table::<Item>()?.get(&self.item)?.region());
+        Ok(())
+    }
+}
+
+/// Draws in what foes and pots have dropped, also from over water.
+#[derive(Clone, Serialize, Deserialize)]
+struct Magnet {
+    reach: f32,
+    /// In pixels a second.
+    speed: f32,
+}
+
+impl Controller for Magnet {
+    fn simulate(&mut self, cx: &mut Cx) -> Result {
+        if let Some((loot, way)) = cx.nearest(cx.me(), cx.tagged("dropped")).filter(|it| it.1.length() < self.reach) {
+            let step = way.clamp_length_max(self.speed * cx.dt());
+            cx.of_mut::<Transform>(loot)?.position -= step;
+        }
         Ok(())
     }
 }

@@ -30,7 +30,7 @@ pub const PAUSE: Button = Button::new("pause");
 pub const JOIN: Button = Button::new("join");
 
 /// The room in which a game begins.
-const FIRST_ROOM: &str = "Gate";
+const FIRST_ROOM: &str = "Gatehouse";
 
 /// The whole game.
 pub fn app() -> Result<App, BuildError> {

@@ -13,12 +13,12 @@ slot-auto = Autosave
 
 sign-sword = { $sword } swings your sword. Pots may hold coins and hearts.
 sign-yard = Some gates open only when no foe is left.
-sign-hall = West: stores and barracks. East: the moat. The iron key is with the guard.
+sign-hall = West: pantry and barracks. East: the ferry. The iron key is with the guard.
 sign-crates = Push a crate into each hole. If one is stuck, leave the room and come back.
 sign-knights = A knight raises his sword before he whirls it. Step back, then strike.
 sign-raft = Wait for the raft. Armour does not float.
 sign-crystal = The crystal holds the gate shut. A bomb skims over water, and bounces off walls.
-sign-king = Here sleeps the Hollow King. Keep clear when he lifts his hammer.
+sign-king = Beyond the bridge sleeps the Hollow King. Keep clear when he lifts his hammer.
 
 ## Finds
 
@@ -60,12 +60,12 @@ beacon-cold = One ember still glows under the ash.
 
 ## Rooms, by their names in LDtk
 
-summary-Gate = The gate
+summary-Gatehouse = The gatehouse
 summary-Yard = The yard
 summary-Hall = The hall
-summary-Stores = The stores
+summary-Pantry = The pantry
 summary-Barracks = The barracks
-summary-Moat = The moat
+summary-Ferry = The ferry
 summary-Armoury = The armoury
 summary-Vault = The vault
 summary-Gallery = The gallery
@@ -73,7 +73,8 @@ summary-Cistern = The cistern
 summary-Chapel = The chapel
 summary-Library = The library
 summary-Stair = The stair
-summary-Throne = The throne
+summary-Bridge = The bridge
+summary-Great_hall = The great hall
 summary-Beacon = The beacon
 
 ## Controls

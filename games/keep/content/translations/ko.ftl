@@ -15,12 +15,12 @@ slot-auto = 자동 저장
 
 sign-sword = { $sword } 키로 검을 휘두릅니다. 항아리에는 동전이나 하트가 들어 있기도 합니다.
 sign-yard = 적을 모두 물리쳐야 열리는 문도 있습니다.
-sign-hall = 서쪽: 창고와 병영. 동쪽: 해자. 쇠 열쇠는 경비병에게 있습니다.
+sign-hall = 서쪽: 창고와 병영. 동쪽: 나루터. 쇠 열쇠는 경비병에게 있습니다.
 sign-crates = 구멍마다 상자를 밀어 넣으세요. 상자가 끼면 방을 나갔다 오세요.
 sign-knights = 기사는 검을 치켜든 뒤에 휘두릅니다. 물러섰다가 공격하세요.
 sign-raft = 뗏목을 기다리세요. 갑옷은 물에 뜨지 않습니다.
 sign-crystal = 수정이 문을 막고 있습니다. 폭탄은 물 위를 미끄러지고 벽에 튕깁니다.
-sign-king = 공허의 왕이 여기 잠들다. 왕이 망치를 들면 물러서세요.
+sign-king = 다리 너머에 공허의 왕이 잠들어 있습니다. 왕이 망치를 들면 물러서세요.
 
 ## Finds
 
@@ -62,12 +62,12 @@ beacon-cold = 재 밑에 불씨 하나가 아직 살아 있습니다.
 
 ## Rooms, by their names in LDtk
 
-summary-Gate = 성문
+summary-Gatehouse = 성문
 summary-Yard = 안뜰
 summary-Hall = 홀
-summary-Stores = 창고
+summary-Pantry = 식료품 창고
 summary-Barracks = 병영
-summary-Moat = 해자
+summary-Ferry = 나루터
 summary-Armoury = 무기고
 summary-Vault = 보물고
 summary-Gallery = 회랑
@@ -75,7 +75,8 @@ summary-Cistern = 저수조
 summary-Chapel = 예배당
 summary-Library = 서고
 summary-Stair = 계단
-summary-Throne = 왕좌
+summary-Bridge = 다리
+summary-Great_hall = 대전당
 summary-Beacon = 봉화대
 
 ## Controls

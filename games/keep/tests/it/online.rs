@@ -9,10 +9,10 @@ use crate::support::*;
 const FRAME: Duration = Duration::from_nanos(16_666_667);
 
 #[test]
-fn three_clients_of_which_one_is_late_cross_the_moat_and_end_on_the_servers_world() -> Result {
+fn three_clients_of_which_one_is_late_cross_the_water_and_end_on_the_servers_world() -> Result {
     let (network, mut link, mut settings) = (MemoryNetwork::new(), Conditions::default(), ServerSettings::default());
     (link.round_trip, link.jitter, link.loss) = (Duration::from_millis(50), Duration::from_millis(10), 0.05);
-    settings.first_world = Some(at("Moat").snapshot().into());
+    settings.first_world = Some(at("Ferry").snapshot().into());
     let mut server = Server::new(&APP, network.socket(), settings)?;
     let mut clients = Vec::new();
     let run = |server: &mut Server, clients: &mut [Client], frames| {

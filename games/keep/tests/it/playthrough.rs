@@ -33,7 +33,7 @@ fn four_autopilots_finish_it_and_the_next_game_remembers_nothing() {
 /// This is what the `verify` command does.
 #[test]
 fn crates_rafts_talks_and_the_king_go_the_same_way_in_a_restored_copy_and_in_a_loaded_one() -> Result {
-    for (moment, skipped) in [("Library", 800), ("Moat", 330), ("pedlar-hello", 0), ("angry", 0)] {
+    for (moment, skipped) in [("Library", 800), ("Ferry", 330), ("pedlar-hello", 0), ("angry", 0)] {
         let mut runner = autopiloted(at(moment).clone(), 1);
         for _ in 0..skipped {
             runner.tick();

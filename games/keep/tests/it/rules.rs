@@ -42,19 +42,17 @@ fn a_foe_finds_its_way_round_a_hedge_and_those_of_other_rooms_stand_still() {
 #[test]
 fn a_room_that_comes_back_is_as_the_party_left_it() {
     let count = |world: &World| ["crate", "socket", "Socket_gate"].map(|tag| here(world, tag).count());
-    let room = "Barracks";
-    let before = SOLO.iter().position(|(name, _)| name == room).unwrap() - 1;
-    assert_eq!(count(&at(&SOLO[before].0)), [2, 2, 2]);
+    assert_eq!(count(&at("Pantry")), [2, 2, 2]);
 
-    // From the moat, the crates' room is two doors back, and has been streamed out.
-    let mut world = at("Moat");
-    assert!(world.run(1).find(&SOLO[before].0).is_err());
+    // From the ferry, the crates' room is two doors back, and has been streamed out.
+    let mut world = at("Ferry");
+    assert!(world.run(1).find("Pantry").is_err());
     let hero = hero(&world);
     for _ in 0..2 {
         put(&mut world, hero, -20.0, 128.0);
         world.run(2);
     }
-    assert_eq!((room_name(&*world), count(&world)), (&*SOLO[before].0, [0, 0, 0]));
+    assert_eq!((room_name(&*world), count(&world)), ("Pantry", [0, 0, 0]));
 }
 
 #[test]
@@ -71,7 +69,7 @@ fn a_crate_is_pushed_and_is_put_back_when_the_party_leaves() {
 
 #[test]
 fn water_costs_half_a_heart_and_a_raft_carries_whoever_stands_on_it() {
-    let mut world = at_peace("Moat");
+    let mut world = at_peace("Ferry");
     let (hero, raft) = (hero(&world), here(&*world, "Raft").next().unwrap());
     let whole = health(&world, hero);
     put(&mut world, hero, 200.0, 50.0);
@@ -168,4 +166,27 @@ fn the_party_follows_whoever_leaves_the_room_and_a_fifth_player_waits_for_a_hero
     assert!(world.actors::<Hero>().all(|hero| spot(&world, hero).distance(vec2(192.0, 16.0)) < 8.0));
     assert_eq!(world.effects::<callboard::SaveGame>().len(), 1);
     assert_eq!(world.leave(Player::new(1)).run(2).possessed(Player::new(4)).len(), 1);
+}
+
+#[test]
+fn what_is_dropped_comes_to_a_hero_who_is_near() {
+    let mut world = at_peace("Chapel");
+    let hero = hero(&world);
+    put(&mut world, hero, 190.0, 128.0);
+    let [near, far] = [220.0, 120.0].map(|x| spawn(&mut world, "gem", x, 128.0));
+    let coins = bag(&world).coins;
+    world.run(30);
+    assert_eq!((world.is_alive(near), world.is_alive(far), bag(&world).coins), (false, true, coins + 5));
+}
+
+#[test]
+fn a_bolt_ends_at_a_wall_on_any_side() {
+    let mut world = at_peace("Great_hall");
+    let bolts = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].map(|way| {
+        let bolt = spawn(&mut world, "bolt", 140.0, 70.0);
+        world.edit(|cx| cx.of_mut::<Body>(bolt).unwrap().velocity = 300.0 * way);
+        bolt
+    });
+    world.run(60);
+    assert!(bolts.iter().all(|&bolt| !world.is_alive(bolt)));
 }

@@ -59,7 +59,7 @@ fn a_player_begins_saves_goes_back_to_the_title_and_continues() -> Result {
     assert!(press("F1").1.contains("New game"));
     let (begun, _) = press("Z");
     assert!(matches!(begun, Quest::Begun(_)));
-    assert!(press("Escape Down Down Enter Enter F1").1.contains("|The gate"));
+    assert!(press("Escape Down Down Enter Enter F1").1.contains("|The gatehouse"));
     let (quest, texts) = press("Escape Up Enter Down Enter F1");
     assert!(quest == Quest::Title && texts.contains("Continue"), "{texts}");
     let (quest, texts) = press("Down Enter Enter Enter F1");

@@ -25,7 +25,7 @@ pub static SOLO: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
     moments
 });
 
-pub const PHASES: [&str; 3] = ["proud", "angry", "dying"];
+pub const PHASES: [&str; 4] = ["proud", "angry", "desperate", "dying"];
 
 pub fn autopiloted(world: World, players: u8) -> LocalRunner {
     let mut runner = LocalRunner::new(world);
