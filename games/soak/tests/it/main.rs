@@ -1,4 +1,4 @@
-//! What holds of both games however long they are played.
+//! What holds of the games however long they are played.
 
 mod allocation;
 mod soak;

@@ -139,3 +139,9 @@ fn the_runner_plays_on_with_no_fault_and_flat_memory() {
 fn swarm_plays_on_with_no_fault_and_flat_memory() {
     soak::<swarm::boss::Boss>(&sparse_swarm(), "bullet", 14_400);
 }
+
+#[test]
+#[cfg_attr(debug_assertions, ignore = "each half needs a whole playthrough, which is slow in a debug build")]
+fn the_keep_plays_on_with_no_fault_and_flat_memory() {
+    soak::<callboard::CameraRoom>(&keep::app().unwrap(), "bolt", 36_000);
+}
