@@ -56,7 +56,7 @@ fn what_was_destroyed_stays_away_and_the_rest_keeps_its_variables_on_every_retur
 fn forgetting_all_also_forgets_what_happened_in_the_level_that_is_still_open() {
     let mut world = played();
     open(&mut world, "cave");
-    world.edit(|cx| Remembered::forget_all(cx)).unwrap();
+    world.edit(Remembered::forget_all).unwrap();
     assert_eq!(open(&mut world, "cave"), open(&mut World::new(&played().app().clone(), 0), "cave"));
     assert!(world.find("key").is_ok());
 }
