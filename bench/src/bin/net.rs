@@ -1,12 +1,12 @@
 //! Network play with the runner game: traffic per client, and rooms per core.
 //!
-//! `net traffic` and `net rooms [N]` run one part. Both use virtual time, and real clients with the game's autopilot.
+//! `net traffic` and `net rooms [N [THREADS]]` run one part. Both use virtual time, and real clients with the game's autopilot.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use callboard_core::*;
 use callboard_net::*;
-use cpu_time::ThreadTime;
+use cpu_time::{ProcessTime, ThreadTime};
 use serde::{Deserialize, Serialize};
 
 const FRAME: Duration = Duration::from_nanos(16_666_667);
@@ -23,7 +23,12 @@ fn main() -> Result {
         }
     }
     if wanted("rooms") {
-        rooms(arguments.get(1).map_or(Ok(200), |count| count.parse())?)?;
+        let count = arguments.get(1).map_or(Ok(100), |count| count.parse())?;
+        for threads in
+            arguments.get(2).map_or(Ok(vec![1, 2]), |threads| threads.parse().map(|threads| vec![threads]))?
+        {
+            rooms(count, threads)?;
+        }
     }
     Ok(())
 }
@@ -116,12 +121,13 @@ fn traffic(bad: bool, sticks: bool, extra: u32) -> Result {
     Ok(())
 }
 
-/// The processor time of the server alone, system calls and encryption included, over UDP on loopback. The clients
-/// take turns with it on one thread, so it finds the caches cold.
-fn rooms(count: usize) -> Result {
+/// The processor time of the server alone, in all its threads, system calls and encryption included, over UDP on loopback.
+/// The clients take turns with it, so it finds the caches cold.
+fn rooms(count: usize, threads: usize) -> Result {
     const SECONDS: u32 = 10;
-    let app = runner::app()?;
-    let mut server = Server::new(&app, Udp::listen("127.0.0.1:0".parse()?, &Access::Local)?, seeded())?;
+    let (app, mut settings) = (runner::app()?, seeded());
+    settings.threads = threads;
+    let mut server = Server::new(&app, Udp::listen("127.0.0.1:0".parse()?, &Access::Local)?, settings)?;
     let mut clients = Vec::new();
     for number in 0..count * PLAYERS {
         let (socket, pass) = (Udp::towards(server.address())?, Pass::new(format!("room-{}", number / PLAYERS)));
@@ -130,33 +136,51 @@ fn rooms(count: usize) -> Result {
     }
 
     let frame = |server: &mut Server, clients: &mut [Client]| {
+        let mut spent = Spent::default();
         let mut timed = |elapsed| {
-            let start = ThreadTime::now();
+            let (wall, all, network_loop) = (Instant::now(), ProcessTime::now(), ThreadTime::now());
             server.update(elapsed);
-            start.elapsed()
+            server.wait_for_rooms();
+            spent.network_loop += network_loop.elapsed();
+            spent.all += all.elapsed();
+            spent.wall += wall.elapsed();
         };
-        let mut spent = timed(FRAME);
+        timed(FRAME);
         // The server reads as datagrams come, or its socket's buffer would overflow.
         for group in clients.chunks_mut(64) {
             group.iter_mut().for_each(|client| _ = client.update(FRAME));
-            spent += timed(Duration::ZERO);
+            timed(Duration::ZERO);
         }
         spent
     };
     while !is_full(&server, count) {
         frame(&mut server, &mut clients);
     }
-    let mut ticks: Vec<Duration> = (0..SECONDS * 60).map(|_| frame(&mut server, &mut clients)).collect();
+    let mut ticks: Vec<Spent> = (0..SECONDS * 60).map(|_| frame(&mut server, &mut clients)).collect();
     check(&clients);
-    assert!(server.rooms().all(|(_, world)| world.fault_count() == 0));
+    assert!(server.rooms().all(|(_, world)| world.fault_count() == 0) && server.metrics().dropped_ticks == 0);
 
-    ticks.sort();
-    let (mean, slow) = (ticks.iter().sum::<Duration>() / ticks.len() as u32, ticks[ticks.len() * 99 / 100]);
-    let held = FRAME.div_duration_f64(mean) * count as f64;
-    println!("{count} rooms of {PLAYERS} players: {mean:.2?} a tick on average, {slow:.2?} at the 99th percentile");
+    ticks.sort_by_key(|tick| tick.all);
+    let mean = |of: fn(&Spent) -> Duration| ticks.iter().map(of).sum::<Duration>() / ticks.len() as u32;
+    let (all, network_loop, slow) =
+        (mean(|tick| tick.all), mean(|tick| tick.network_loop), ticks[ticks.len() * 99 / 100].all);
+    // The network loop is one thread, however many cores there are.
+    let held = FRAME.div_duration_f64(network_loop.max(all / threads as u32)) * count as f64;
+    println!(
+        "{count} rooms of {PLAYERS} players, threads {threads}: {all:.2?} a tick on average, {slow:.2?} at the 99th percentile"
+    );
+    println!("of that the network loop: {network_loop:.2?}; by the clock on the wall: {:.2?}", mean(|tick| tick.wall));
     println!("stepping those worlds with no network: {:.2?} a tick", worlds_alone(&server));
-    println!("at the first cost, one core holds {held:.0} rooms at 60 Hz");
+    println!("at the first cost, as many cores as threads hold {held:.0} rooms at 60 Hz");
     Ok(())
+}
+
+/// The server's time in one tick.
+#[derive(Default)]
+struct Spent {
+    all: Duration,
+    network_loop: Duration,
+    wall: Duration,
 }
 
 /// For so few ticks that the heroes still run, though nobody steers them.

@@ -46,7 +46,7 @@ pub use online::Dial;
 pub use online::{Hosting, Joining, Online, OnlineStatus};
 #[cfg(feature = "net")]
 #[doc(hidden)]
-pub use online::{Service, resolve_address, with_build_id};
+pub use online::{Service, ServiceOrder, resolve_address, with_build_id};
 #[cfg(feature = "reload")]
 pub use reload::LiveReload;
 pub use runner::Runner;

@@ -124,4 +124,6 @@ callboard-cause-server-full = The server is full.
 callboard-cause-name-taken = Somebody else has that name.
 callboard-cause-protocol = The two machines did not understand each other.
 callboard-cause-too-slow = This machine cannot keep up.
+callboard-cause-draining = The server is about to stop.
+callboard-cause-server-behind = The server could not keep up.
 callboard-cause-room-failed = The match has broken down.

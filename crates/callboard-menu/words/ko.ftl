@@ -124,4 +124,6 @@ callboard-cause-server-full = 서버가 가득 찼습니다.
 callboard-cause-name-taken = 이미 쓰이는 이름입니다.
 callboard-cause-protocol = 통신 오류가 생겼습니다.
 callboard-cause-too-slow = 이 컴퓨터가 속도를 따라가지 못합니다.
+callboard-cause-draining = 서버가 곧 종료됩니다.
+callboard-cause-server-behind = 서버가 속도를 따라가지 못했습니다.
 callboard-cause-room-failed = 방에 오류가 생겼습니다.

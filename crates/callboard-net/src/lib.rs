@@ -33,11 +33,16 @@ pub use access::{Access, Key, Pass, Secret, Token};
 pub use client::{Client, ClientSettings, Desync, Notice, Prediction, Stats, Status};
 pub use error::NetError;
 pub use reason::Reason;
-pub use server::{Event, Member, Outcome, Server, ServerSettings};
+pub use server::{Event, Histogram, Lag, Member, Metrics, Outcome, Seated, Server, ServerSettings};
 #[cfg(all(feature = "web", not(target_family = "wasm")))]
 pub use socket::web::{Certificate, CrossPlay, WebSettings};
-pub use socket::{Conditions, MemoryNetwork, MemorySocket, SimulatedLink, Socket, Udp};
+pub use socket::{Conditions, MemoryNetwork, MemorySocket, Sender, SimulatedLink, Socket, Udp};
 
 fn tick_duration(app: &callboard_core::App) -> std::time::Duration {
     std::time::Duration::from_secs_f64(app.timestep().as_secs_f64())
+}
+
+/// No game code runs under any of this crate's locks, so a poisoned one holds nothing that is half changed.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

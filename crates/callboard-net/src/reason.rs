@@ -54,6 +54,10 @@ pub enum Reason {
     BadServer(String),
     /// The game took the client's last player out, with [`RemovePlayer`](callboard_core::RemovePlayer).
     Removed,
+    /// The server is about to stop, and opens no new room.
+    Draining,
+    /// The server fell so far behind that the connection did not last.
+    ServerBehind,
 }
 
 impl Reason {
@@ -83,6 +87,8 @@ impl Reason {
             Self::TooSlow => "too-slow",
             Self::RoomFailed(_) => "room-failed",
             Self::Removed => "removed",
+            Self::Draining => "draining",
+            Self::ServerBehind => "server-behind",
         }
     }
 
@@ -117,13 +123,17 @@ impl fmt::Display for Reason {
             Self::Lost => "the connection was lost",
             Self::NoAnswer => "no server answered",
             Self::TokenNeeded => "the server lets in only those who have a token",
-            Self::TokenRefused => "the token was not accepted: it has been used, or is for another key or address",
+            Self::TokenRefused => {
+                "the token was not accepted: it has been used, is older than the server, or is for another key or address"
+            }
             Self::TokenExpired => "the token has expired",
             Self::OtherBuild { server, client } => &format!("the server runs {server}, but the client runs {client}"),
             Self::OtherContent(ways) if ways.is_empty() => "the server has other content",
             Self::OtherContent(ways) => &format!("the server has other content: {}", ways.join(", ")),
             Self::RoomFull => "the room is full",
             Self::ServerFull => "the server is full",
+            Self::Draining => "the server is about to stop, and opens no new room",
+            Self::ServerBehind => "the server could not keep up with the match",
             Self::NameTaken => "somebody else plays under that name",
             Self::Malformed(what) => &format!("the client sent something malformed: {what}"),
             Self::Excessive(what) => &format!("the client sent {what}"),

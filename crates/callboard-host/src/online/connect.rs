@@ -145,8 +145,9 @@ pub(super) fn host(app: &App, hosting: Hosting, seed: u64, archive: Archive) -> 
 
     let own = Service::admit_host(&listener, &mut settings);
     let (socket, pass) = (Udp::towards(own).map_err(failed("socket"))?, Pass::new("main"));
-    let client = Service::host_client(&app, socket, own, pass, &settings.access, ClientSettings::default());
+    let access = settings.access.clone();
     let server = Server::new(&app, listener, settings).map_err(failed("bad-settings"))?;
+    let client = Service::host_client(&app, socket, own, pass, &access, ClientSettings::default());
     let thread = ServerThread::spawn(Service::new(server), archive).map_err(failed("socket"))?;
     Ok(OnlineGame::new(client.map_err(failed("socket"))?, Some(thread)))
 }
@@ -163,7 +164,7 @@ impl Service {
         own
     }
 
-    /// The hosting player's client, which gives itself a token if the server wants one.
+    /// The hosting player's client, which gives itself a token if the server wants one. The server must have started.
     pub fn host_client(
         app: &App,
         socket: impl Socket,

@@ -16,7 +16,7 @@ use std::{fmt, net::SocketAddr};
 #[cfg(feature = "net")]
 pub use {
     connect::{Dial, resolve_address, with_build_id},
-    service::Service,
+    service::{Service, ServiceOrder},
 };
 #[cfg(feature = "net")]
 pub(crate) use {game::OnlineGame, server_thread::ServerThread, switching::Network};

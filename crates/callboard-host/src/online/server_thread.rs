@@ -4,7 +4,7 @@ use std::{
     io,
     net::SocketAddr,
     sync::{
-        Arc,
+        Arc, Mutex, PoisonError,
         atomic::{AtomicBool, Ordering},
         mpsc,
     },
@@ -13,7 +13,7 @@ use std::{
 
 use callboard_core::World;
 
-use super::Service;
+use super::{Service, ServiceOrder};
 use crate::{assists::slot_requests, slots::SlotRequest, storage::Archive};
 
 /// Dropping it stops the server, without waiting for that.
@@ -30,17 +30,16 @@ impl ServerThread {
     pub fn spawn(mut service: Service, archive: Archive) -> io::Result<Self> {
         let (address, stop, (requests, asked)) = (service.address(), Arc::<AtomicBool>::default(), mpsc::channel());
         let is_stopped = stop.clone();
+        let asked = Mutex::new(asked);
+        service.server.after_tick(move |_, world, effects| {
+            let (asked, mut loaded) = (asked.lock().unwrap_or_else(PoisonError::into_inner), None::<World>);
+            for request in slot_requests(effects).chain(asked.try_iter()) {
+                loaded = archive.serve(request, loaded.as_ref().unwrap_or(world)).or(loaded);
+            }
+            loaded
+        });
         let thread = std::thread::Builder::new().name("server".into()).spawn(move || {
-            service.run(
-                || is_stopped.load(Ordering::Relaxed),
-                |_, world, effects| {
-                    let mut loaded: Option<World> = None;
-                    for request in slot_requests(effects).chain(asked.try_iter()) {
-                        loaded = archive.serve(request, loaded.as_ref().unwrap_or(world)).or(loaded);
-                    }
-                    loaded
-                },
-            );
+            service.run(|_| if is_stopped.load(Ordering::Relaxed) { ServiceOrder::Stop } else { ServiceOrder::Serve });
             service.failed
         })?;
         Ok(Self { address, stop, requests, thread: Some(thread) })

@@ -3,32 +3,47 @@
 use std::{
     fmt,
     net::SocketAddr,
+    sync::mpsc,
     time::{Duration, Instant},
 };
 
-use callboard_core::{Effect, World};
 use callboard_net::{Event, Outcome, Reason, Server};
 
 /// How often an idle server looks whether it is to stop.
-const IDLE_POLL_INTERVAL: Duration = Duration::from_millis(200);
-/// How long a server that is stopping waits for its clients to hear of it.
+const IDLE_POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// How long a server whose rooms have all closed waits for its clients to hear of it.
 const LINGER: Duration = Duration::from_secs(3);
 
 /// What is done with each room that closes. It returns whether that went well.
-type OnClosed = Box<dyn FnMut(&Outcome) -> bool + Send + Sync>;
+type OnClosed = Box<dyn Fn(&Outcome) -> bool + Send + Sync>;
+
+/// What a service's owner wants of it.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServiceOrder {
+    Serve,
+    /// Open no more rooms, and stop once the matches are over.
+    Drain,
+    Stop,
+}
 
 /// Runs a server for `serve`, for `host`, and for a match that is hosted from inside a game.
 #[doc(hidden)]
 #[non_exhaustive]
 pub struct Service {
-    server: Server,
+    pub server: Server,
+    /// It runs on a thread of its own, so that writing one room's replay holds up no other.
     pub on_closed: OnClosed,
     /// Whether it stops once a room has closed and no other is open.
     pub is_single_match: bool,
     /// It stops after this long with no room open.
     pub idle_timeout: Option<Duration>,
-    /// How many rooms have closed.
+    /// Once it drains, the matches have this long to end. By default they take as long as they need.
+    pub drain_time: Option<Duration>,
+    /// How many rooms have closed, and how many of those it has cut short.
     pub closed: u64,
+    pub cut_short: u64,
     /// Whether a room had a fault, or `on_closed` failed.
     pub failed: bool,
 }
@@ -41,7 +56,9 @@ impl Service {
             on_closed: Box::new(|_| true),
             is_single_match: false,
             idle_timeout: None,
+            drain_time: None,
             closed: 0,
+            cut_short: 0,
             failed: false,
         }
     }
@@ -50,34 +67,53 @@ impl Service {
         self.server.address()
     }
 
-    /// Serves until it is done or told to stop, and then closes every room. `after_tick` is as for [`Server::update_with`].
-    pub fn run(
-        &mut self,
-        stop: impl Fn() -> bool,
-        mut after_tick: impl FnMut(&str, &World, &[Effect]) -> Option<World>,
-    ) {
-        let (mut last, mut stopped) = (Instant::now(), None);
-        let mut busy = last;
+    /// Serves until it is done or told to stop, and then closes every room. `control` is asked after each update.
+    pub fn run(&mut self, control: impl FnMut(&Server) -> ServiceOrder) {
+        let on_closed = std::mem::replace(&mut self.on_closed, Box::new(|_| true));
+        let (closings, outcomes) = mpsc::channel::<Box<Outcome>>();
+        let reporter = std::thread::spawn(move || outcomes.into_iter().filter(|outcome| !on_closed(outcome)).count());
+        self.serve(control, &closings);
+        drop(closings);
+        self.failed |= !reporter.join().is_ok_and(|failures| failures == 0);
+    }
+
+    fn serve(&mut self, mut control: impl FnMut(&Server) -> ServiceOrder, closings: &mpsc::Sender<Box<Outcome>>) {
+        let mut last = Instant::now();
+        let (mut busy, mut draining_since, mut is_stopped) = (last, None, false);
         loop {
             let now = Instant::now();
-            for event in self.server.update_with(now - std::mem::replace(&mut last, now), &mut after_tick) {
-                self.note(event);
+            let mut has_hung = false;
+            for event in self.server.update(now - std::mem::replace(&mut last, now)) {
+                has_hung |= matches!(event, Event::Hung(_));
+                self.note(event, closings);
             }
-            let empty = self.server.rooms().len() == 0;
-            busy = if empty { busy } else { now };
-            let waited_enough = self.idle_timeout.is_some_and(|idle_timeout| now - busy >= idle_timeout);
-            match stopped {
-                Some(since) if self.server.connections() == 0 || now - since > LINGER => return,
-                None if stop() || empty && (waited_enough || self.is_single_match && self.closed > 0) => {
-                    self.server.shut_down();
-                    stopped = Some(Instant::now());
-                }
-                _ => self.server.wait(IDLE_POLL_INTERVAL),
+            let (order, rooms) = (control(&self.server), self.server.room_count());
+            if draining_since.is_none() && !is_stopped && (has_hung || order == ServiceOrder::Drain) {
+                tracing::info!("draining: no new room opens, and the server exits after the {rooms} that are open");
+                self.server.drain();
+                draining_since = Some(now);
+            }
+            if rooms > 0 {
+                busy = now;
+            }
+            let is_over =
+                |since: Option<Instant>, time| since.zip(time).is_some_and(|(since, time)| now - since >= time);
+            let awaits_no_room = draining_since.is_some()
+                || is_over(Some(busy), self.idle_timeout)
+                || self.is_single_match && self.closed > 0;
+            let must_stop = order == ServiceOrder::Stop || is_over(draining_since, self.drain_time);
+            if is_stopped && rooms == 0 && (self.server.connections() == 0 || now - busy > LINGER) {
+                return;
+            } else if !is_stopped && (must_stop || rooms == 0 && awaits_no_room) {
+                self.server.shut_down();
+                (is_stopped, busy) = (true, now);
+            } else {
+                self.server.wait(IDLE_POLL_INTERVAL);
             }
         }
     }
 
-    fn note(&mut self, event: Event) {
+    fn note(&mut self, event: Event, closings: &mpsc::Sender<Box<Outcome>>) {
         match event {
             Event::Entered(member) => tracing::info!("room {}: {member} has entered", member.room),
             Event::Joined(room, player) => tracing::info!("room {room}: {player} has joined the game"),
@@ -87,13 +123,18 @@ impl Service {
             }
             Event::Departed(member, why) => tracing::warn!("room {}: {member} was dropped: {why}", member.room),
             Event::Refused(address, why) => tracing::warn!("{address} was refused: {why}"),
+            Event::Behind(lag) => tracing::warn!("{lag}"),
+            Event::Hung(room) => tracing::error!("room {room} hangs, and its thread is abandoned"),
             Event::Closed(outcome) => {
-                self.closed += 1;
                 match &outcome.reason {
                     Reason::Left => tracing::info!("room {} has closed: nobody is left", outcome.room),
                     why => tracing::info!("room {} has closed: {why}", outcome.room),
                 }
-                self.failed |= !(self.on_closed)(&outcome) || outcome.faults > 0 || !outcome.reason.is_orderly();
+                self.closed += 1;
+                self.cut_short += u64::from(outcome.reason == Reason::ServerStopped);
+                self.failed |= outcome.faults > 0 || !outcome.reason.is_orderly();
+                // If the thread has panicked, joining it tells of that.
+                _ = closings.send(outcome);
             }
             _ => {}
         }

@@ -9,6 +9,7 @@ use callboard_core::tools::printable;
 use renetcode::{NETCODE_KEY_BYTES, NETCODE_USER_DATA_BYTES, generate_random_bytes};
 use serde::{Deserialize, Serialize};
 pub use token::Token;
+pub(crate) use token::issue_time;
 
 use crate::{NetError, limits::NAME_BYTES};
 

@@ -47,6 +47,8 @@ pub(super) struct Inbox {
     pub expects_snapshot: bool,
     /// Whether the room has gone to another world. Nothing more is read until [`restart`](Self::restart).
     pub must_restart: bool,
+    /// Whether the server has said that it is behind, since that was last noticed.
+    pub server_is_behind: bool,
     /// How many bytes are still to come of a snapshot that a restart has made useless.
     unwanted_bytes: usize,
     snapshot_tick: u64,
@@ -102,6 +104,7 @@ impl Inbox {
         let idle = self.download.is_none();
         match (message, &mut self.received) {
             _ if self.end.is_some() => return Err("a message after the end"),
+            (ServerMessage::Behind, _) => self.server_is_behind = true,
             _ if self.must_restart => return Err("a message with a restart"),
             (ServerMessage::Welcome(player), _) if self.welcome.is_none() && idle => self.welcome = Some(player),
             (ServerMessage::OtherContent(bytes), _) if self.welcome.is_none() && idle => {

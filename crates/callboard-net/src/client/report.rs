@@ -33,12 +33,15 @@ pub enum Notice {
     CommandRefused(String),
     /// The autopilot returned this error.
     AutopilotFailed(String),
+    /// The server cannot keep up, so the match runs slower than it should.
+    ServerBehind,
 }
 
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Desync(desync) => desync.fmt(f),
+            Self::ServerBehind => f.write_str("the server is falling behind, so the match runs slow"),
             Self::CommandRefused(why) => write!(f, "a command was not sent: {}", printable(why)),
             Self::AutopilotFailed(error) => write!(f, "the autopilot failed: {}", printable(error)),
         }

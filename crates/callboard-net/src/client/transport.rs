@@ -111,6 +111,10 @@ impl ClientTransport {
             (Credentials::Token(token), true) if token.inner.expire_timestamp <= reply.time => {
                 return Err(Reason::TokenExpired);
             }
+            // The server would ignore it, and that would take ten seconds to learn.
+            (Credentials::Token(token), true) if token.inner.create_timestamp < reply.started => {
+                return Err(Reason::TokenRefused);
+            }
             (Credentials::Token(token), true) => token.clone(),
             (Credentials::Pass(pass), false) => {
                 let [now, lifetime] = [reply.time, OPEN_TOKEN_SECONDS].map(Duration::from_secs);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use callboard_core::Inspect;
 
 use super::{
-    Client,
+    Client, Notice,
     confirmed::ConfirmedWorld,
     worlds::{ClientParts, Worlds},
 };
@@ -57,6 +57,9 @@ impl Client {
         let (previous_tick, was_welcome) = (self.inbox.received, self.inbox.welcome.is_some());
         if self.inbox.read(&mut self.channels, &self.app)? {
             self.last_received = self.now;
+        }
+        if std::mem::take(&mut self.inbox.server_is_behind) {
+            self.notices.add(Notice::ServerBehind);
         }
         if let Some(player) = self.inbox.welcome.filter(|_| !was_welcome) {
             self.players.answer(0, player)?;

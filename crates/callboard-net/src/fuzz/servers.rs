@@ -1,11 +1,14 @@
 //! A bad server talks to a real client.
 
-use std::net::SocketAddr;
+use std::{net::SocketAddr, sync::Arc};
 
 use super::*;
 use crate::{
     Client, ClientSettings, MemoryNetwork, Pass, Prediction, Reason, ServerSettings, Socket, Status,
-    server::transport::{ServerTransport, TransportEvent},
+    server::{
+        connection::{Connection, Outgoing, Received},
+        transport::ServerTransport,
+    },
     wire::{Ping, Pong, ServerMessage, TickInput, encode, pack},
 };
 
@@ -15,6 +18,7 @@ struct Scene {
     /// The world that an honest server would have.
     world: World,
     transport: ServerTransport,
+    connection: Option<Arc<Connection>>,
     channels: Channels,
     client: Client,
     address: SocketAddr,
@@ -28,8 +32,14 @@ impl Scene {
         let (address, settings) =
             (socket.address(), ClientSettings { prediction, timeout: FRAME * 60, ..Default::default() });
         let client = Client::new(&app, socket, transport.socket.address(), Pass::new("room"), settings).unwrap();
-        let mut scene =
-            Self { world: World::new(&app, 0), transport, channels: Channels::for_server(), client, address };
+        let mut scene = Self {
+            world: World::new(&app, 0),
+            transport,
+            connection: None,
+            channels: Channels::for_server(),
+            client,
+            address,
+        };
         scene.run(5);
         scene
     }
@@ -68,11 +78,20 @@ impl Scene {
         self.transport.advance(FRAME);
         self.channels.advance(FRAME);
         while let Some((length, from)) = self.transport.socket.receive(&mut buffer) {
-            if let Some(TransportEvent::Payload(payload)) = self.transport.receive(from, &mut buffer[..length]) {
-                _ = self.channels.receive(payload);
+            if let Some((connection, _)) = self.transport.receive(from, &mut buffer[..length], Duration::ZERO) {
+                self.connection = Some(connection);
             }
         }
-        self.channels.flush(|bundle| self.transport.send(self.address, &pack(bundle)));
+        if let Some(connection) = &self.connection {
+            while let Some((_, length)) = connection.take(Duration::ZERO, &mut buffer) {
+                if let Some(Received::Payload(payload)) = connection.decrypt(&mut buffer[..length]) {
+                    _ = self.channels.receive(payload);
+                }
+            }
+            let mut outgoing = Outgoing::default();
+            self.channels.flush(|bundle| connection.send(&pack(bundle), &mut outgoing));
+            self.transport.send_queued(&mut outgoing);
+        }
         self.client.frame(FRAME);
     }
 

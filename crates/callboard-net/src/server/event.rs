@@ -1,6 +1,6 @@
 //! What a server tells its host.
 
-use std::{fmt, net::SocketAddr, sync::Arc};
+use std::{fmt, net::SocketAddr, sync::Arc, time::Duration};
 
 use callboard_core::{Checksum, Effect, Player, Recording, tools::printable};
 
@@ -24,6 +24,39 @@ pub enum Event {
     Effect(Arc<str>, Effect),
     /// A room closed, and its world was shut down.
     Closed(Box<Outcome>),
+    /// The named room has not come back from a tick within the settings' time. It is closed next, and the server drains.
+    Hung(Arc<str>),
+    /// The server cannot keep up, so matches run slower than they should. It says so at most every ten seconds.
+    Behind(Lag),
+}
+
+/// How far a server has fallen behind since it last said so.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Lag {
+    /// The ticks that were never run, in all rooms together.
+    pub dropped_ticks: u64,
+    /// The room that took the longest between two sends, and how long.
+    pub slowest: Option<(Arc<str>, Duration)>,
+}
+
+impl fmt::Display for Lag {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "the server is falling behind, and has dropped {} ticks", self.dropped_ticks)?;
+        self.slowest.as_ref().map_or(Ok(()), |(room, took)| write!(f, "; room {room} was the slowest, at {took:.1?}"))
+    }
+}
+
+/// A seat that is taken.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Seated {
+    /// The room's name.
+    pub room: Arc<str>,
+    /// The seat.
+    pub player: Player,
+    /// The name in its client's pass. It is empty if there is none, and for all but a client's first player.
+    pub name: String,
 }
 
 /// A client in a room.

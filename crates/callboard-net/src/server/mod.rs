@@ -1,78 +1,115 @@
 //! The server: the authority over any number of rooms.
+//!
+//! ```text
+//! the caller's thread: the network loop                      any worker
+//! socket ─▶ transport ─▶ a connection's inbox ─────────────▶ task: peers ─▶ room ─▶ peers ─▶ socket
+//!               └─▶ lobby ─▶ slot ── orders ──▶ queue ───────┘   │
+//!                     ▲        ▲                                 │
+//!                     └────────┴─────────── report ◀─────────────┘
+//! ```
+//!
+//! The network loop runs none of a game's code, so no room can hold it up.
 
+pub(crate) mod connection;
 mod event;
+mod lobby;
+mod members;
+mod metrics;
 mod peer;
-mod receive;
 mod room;
+mod rooms;
 mod seat;
 mod settings;
+mod slot;
+mod task;
+mod token_check;
 pub(crate) mod transport;
+mod workers;
 
 use std::{collections::BTreeMap, fmt, net::SocketAddr, sync::Arc, time::Duration};
 
-use callboard_core::{Accumulator, App, Effect, Inspect, World};
-pub use event::{Event, Member, Outcome};
-use peer::{Peer, Stage};
-use renet::Bytes;
-use room::Room;
+use callboard_core::{Accumulator, App, Effect, World};
+use connection::Outgoing;
+pub use event::{Event, Lag, Member, Outcome, Seated};
+use lobby::Lobby;
+pub use metrics::{Histogram, Metrics};
 pub use settings::ServerSettings;
+use slot::RoomSlot;
+use task::Context;
 use transport::ServerTransport;
+use workers::Workers;
 
-use crate::{
-    NetError, Reason, Socket,
-    socket::DATAGRAM_BYTES,
-    wire::{Build, ServerMessage, pack},
-};
+use crate::{NetError, Socket, socket::DATAGRAM_BYTES};
 
 /// One update reads at most this many datagrams, so that a flood cannot keep the ticks from running.
 const MAX_DATAGRAMS_PER_UPDATE: usize = 16 << 10;
+/// While a worker has a room, the network loop looks this often whether it has finished, or is slow.
+const LOOK_INTERVAL: Duration = Duration::from_millis(1);
+/// A server says that it is behind no more often than this.
+const LAG_REPORT_INTERVAL: Duration = Duration::from_secs(10);
 
 /// Runs a world for each room, decides which inputs each tick had, and tells its clients.
 ///
 /// A room opens when its first client enters. The server never waits for anyone: a late input goes into the next tick.
-/// It uses one thread, the caller's, which calls [`update`](Self::update) and [`wait`](Self::wait) in turn.
+/// Call [`update`](Self::update) and [`wait`](Self::wait) in turn. The rooms run within `update`, unless the settings
+/// give them [`threads`](ServerSettings::threads) of their own.
 pub struct Server {
-    app: App,
-    settings: ServerSettings,
-    build: Build,
-    /// The app's fingerprint, compressed, to send to a client whose own differs.
-    fingerprint: Bytes,
+    context: Arc<Context>,
     transport: ServerTransport,
-    peers: BTreeMap<SocketAddr, Peer>,
-    rooms: BTreeMap<Arc<str>, Room>,
+    lobby: Lobby,
+    rooms: BTreeMap<Arc<str>, RoomSlot>,
+    workers: Option<Workers>,
+    /// How many rooms the workers have.
+    rooms_away: usize,
     events: Vec<Event>,
-    step: Duration,
+    metrics: Metrics,
+    /// The ticks that have been dropped since that was last reported.
+    lag: Lag,
+    next_lag_report: Duration,
     now: Duration,
-    /// All rooms tick together.
+    /// All rooms tick by this one clock.
     time: Accumulator,
-    ticks_run: u64,
-    rooms_opened: u64,
+    ticks: u64,
     stopped: bool,
 }
 
 impl Server {
-    /// A server with no rooms yet. It refuses a socket that its [`Access`](crate::Access) does not allow.
+    /// A server with no rooms yet. It refuses a socket that its [`Access`](crate::Access) does not allow, and will
+    /// refuse every token that was issued before now.
     pub fn new(app: &App, socket: impl Socket, settings: ServerSettings) -> Result<Self, NetError> {
         settings.check(crate::tick_duration(app))?;
         settings.access.check(socket.address())?;
-        let fingerprint =
-            app.encode(app.fingerprint()).map_err(|error| error.to_string()).and_then(|bytes| pack(&bytes));
+        let transport = ServerTransport::new(Box::new(socket), &settings);
+        let context = Arc::new(Context { app: app.clone(), settings, after_tick: None });
+        let workers = (context.settings.threads > 0).then(|| Workers::new(context.clone())).transpose();
         Ok(Self {
-            app: app.clone(),
-            build: Build::of(app)?,
-            fingerprint: fingerprint.map_err(NetError::Invalid)?,
-            transport: ServerTransport::new(Box::new(socket), &settings),
-            settings,
-            peers: BTreeMap::new(),
+            context,
+            transport,
+            lobby: Lobby::new(app)?,
             rooms: BTreeMap::new(),
+            workers: workers.map_err(|error| NetError::Invalid(format!("cannot start the rooms' threads: {error}")))?,
+            rooms_away: 0,
             events: Vec::new(),
-            step: crate::tick_duration(app),
+            metrics: Metrics::default(),
+            lag: Lag::default(),
+            next_lag_report: Duration::ZERO,
             now: Duration::ZERO,
             time: Accumulator::new(app.timestep()),
-            ticks_run: 0,
-            rooms_opened: 0,
+            ticks: 0,
             stopped: false,
         })
+    }
+
+    /// Has a room's name, world and effects shown to `hook` after each of its ticks, on the room's thread. That is the
+    /// moment to save it.
+    ///
+    /// If the hook gives a world, such as a loaded save, the room goes on from that. Its clients keep their seats and
+    /// fetch that world, as they did at joining.
+    pub fn after_tick(&mut self, hook: impl Fn(&str, &World, &[Effect]) -> Option<World> + Send + Sync + 'static) {
+        Arc::make_mut(&mut self.context).after_tick = Some(Arc::new(hook));
+        if let Some(workers) = &self.workers {
+            workers.set_context(self.context.clone());
+        }
     }
 
     /// The address of its socket.
@@ -80,58 +117,75 @@ impl Server {
         self.transport.socket.address()
     }
 
-    /// The open rooms and their worlds, by name.
+    /// The open rooms and their worlds, by name. With threads, call [`wait_for_rooms`](Self::wait_for_rooms) first, or
+    /// those that are running are left out.
     pub fn rooms(&self) -> impl ExactSizeIterator<Item = (&str, &World)> {
-        self.rooms.iter().map(|(name, room)| (&**name, &room.world))
+        let rooms = self.rooms.keys().filter_map(|name| Some((&**name, self.room(name)?)));
+        rooms.collect::<Vec<_>>().into_iter()
     }
 
-    /// The world of an open room.
+    /// The world of one of those rooms.
     pub fn room(&self, name: &str) -> Option<&World> {
-        self.rooms.get(name).map(|room| &room.world)
+        self.rooms.get(name)?.task.as_ref()?.world()
+    }
+
+    /// How many rooms are open.
+    pub fn room_count(&self) -> usize {
+        self.rooms.len()
+    }
+
+    /// Who has a seat in any room, with the lost players whose seats are kept.
+    pub fn players(&self) -> impl Iterator<Item = &Seated> {
+        self.rooms.values().flat_map(|slot| &slot.seats)
     }
 
     /// How many clients are connected, with those who are still being told that their room has closed.
     pub fn connections(&self) -> usize {
-        self.peers.len()
+        self.transport.connections()
     }
 
-    /// Reads what has arrived, runs the ticks that are due, sends, and returns what happened.
+    /// Its figures as they stand.
+    pub fn metrics(&self) -> Metrics {
+        Metrics {
+            rooms: self.room_count(),
+            players: self.players().count(),
+            connections: self.connections(),
+            heartbeats: self.workers.as_ref().map_or(self.metrics.heartbeats, Workers::heartbeats),
+            ..self.metrics.clone()
+        }
+    }
+
+    /// Reads what has arrived, runs or starts the ticks that are due, and returns what has happened.
     ///
     /// Like a local runner, it catches up by at most [`Accumulator::MAX_STEPS`] ticks, and drops the rest of the time.
     pub fn update(&mut self, elapsed: Duration) -> Vec<Event> {
-        self.update_with(elapsed, |_, _, _| None)
-    }
-
-    /// Like [`update`](Self::update), and calls `after_tick` with a room's name, world and effects after each of its
-    /// ticks. That is the moment to save it.
-    ///
-    /// If the call gives a world, such as a loaded save, the room goes on from that. Its clients keep their seats and
-    /// fetch that world, as they did at joining.
-    pub fn update_with(
-        &mut self,
-        elapsed: Duration,
-        mut after_tick: impl FnMut(&str, &World, &[Effect]) -> Option<World>,
-    ) -> Vec<Event> {
         // A room that wakes now does not catch up on the time that the server slept.
-        let due = self.time.advance(if self.is_idle() { elapsed.min(self.step) } else { elapsed }, 1.0);
+        let step = crate::tick_duration(&self.context.app);
+        let owed = if self.is_idle() { elapsed.min(step) } else { elapsed };
+        let missed = owed.saturating_sub(step * Accumulator::MAX_STEPS).div_duration_f64(step) as u64;
+        let first = self.ticks;
+        self.ticks += u64::from(self.time.advance(owed, 1.0));
         self.now += elapsed;
+        self.metrics.heartbeats += 1;
         self.transport.advance(elapsed);
 
-        let mut buffer = [0; DATAGRAM_BYTES];
-        for _ in 0..MAX_DATAGRAMS_PER_UPDATE {
-            let Some((length, from)) = self.transport.socket.receive(&mut buffer) else { break };
-            self.receive_datagram(from, &mut buffer[..length]);
+        let has_returns = self.end_turns();
+        self.receive();
+        if self.ticks > first {
+            self.add_ticks(first, missed);
         }
-
-        let first = self.ticks_run;
-        for _ in 0..due {
-            self.ticks_run += 1;
-            for room in self.rooms.values_mut() {
-                room.advance(self.now, &self.settings, &mut self.events, &mut after_tick);
-            }
+        if self.ticks > first || has_returns {
+            self.begin_turns();
         }
-        if self.ticks_run > first {
-            self.send(first);
+        let send_every = u64::from(self.context.settings.send_every);
+        if first / send_every != self.ticks / send_every {
+            let (timeout, mut outgoing) = (self.context.settings.timeout, Outgoing::default());
+            self.lobby.send(self.now, timeout, &mut self.transport, &mut outgoing, &mut self.events);
+            self.finish_sending(&mut outgoing);
+        }
+        if self.lag.dropped_ticks > 0 && self.now >= self.next_lag_report {
+            self.next_lag_report = self.now + LAG_REPORT_INTERVAL;
+            self.events.push(Event::Behind(std::mem::take(&mut self.lag)));
         }
         std::mem::take(&mut self.events)
     }
@@ -139,113 +193,62 @@ impl Server {
     /// Sleeps until a tick is due or a datagram arrives, but no longer than this. An idle server sleeps all of it.
     pub fn wait(&mut self, longest: Duration) {
         let due = if self.is_idle() { longest } else { self.time.until_due() };
-        self.transport.socket.wait(longest.min(due));
+        let look = if self.rooms_away > 0 { LOOK_INTERVAL } else { longest };
+        self.transport.socket.wait(longest.min(due).min(look));
+    }
+
+    /// Blocks until every room has run the ticks that are due, or has hung. The next update tells what they did.
+    ///
+    /// It is for a test or a benchmark on virtual time. If it follows each update, no result depends on how many threads
+    /// there are.
+    pub fn wait_for_rooms(&mut self) {
+        while let Some(workers) = self.workers.as_ref().filter(|_| self.rooms_away > 0) {
+            workers.wait();
+            if self.end_turns() {
+                self.begin_turns();
+            }
+        }
     }
 
     /// Whether no client is connected and no room is ticking.
     pub fn is_idle(&self) -> bool {
-        self.peers.is_empty() && !self.rooms.values().any(|room| room.is_awake(&self.settings))
+        self.connections() == 0 && !self.rooms.values().any(|slot| slot.is_awake)
+    }
+
+    /// Opens no more rooms. Those that are open play on, and still let players in.
+    pub fn drain(&mut self) {
+        self.metrics.is_draining = true;
     }
 
     /// Closes every room, ending its actors with the quit reason, and lets nobody else in.
     ///
-    /// The rooms' outcomes come from the next [`update`](Self::update). Go on updating until there are no
+    /// The rooms' outcomes come from the next [`update`](Self::update)s. Go on updating until there are no rooms and no
     /// [`connections`](Self::connections), so that the clients hear of it.
     pub fn shut_down(&mut self) {
+        self.drain();
         self.stopped = true;
-        for room in self.rooms.values_mut() {
-            room.ending.get_or_insert(Reason::ServerStopped);
-        }
-        self.send(self.ticks_run);
+        self.begin_turns();
     }
 
-    /// Sends to the members of each room whose turn has come since `ticks_run` was `first`.
-    fn send(&mut self, first: u64) {
-        let (now, every) = (self.now, u64::from(self.settings.send_every));
-        let has_turn = |phase: u64| (self.ticks_run + phase) / every != (first + phase) / every;
-        let fraction = (self.time.fraction() * 256.0) as u8;
-
-        for room in
-            self.rooms.values_mut().filter(|room| room.ending.is_some() || room.is_restarting || has_turn(room.phase))
-        {
-            let (outbox, tick, mut snapshot) = (room.encode_outbox(), room.world.tick(), None);
-            let (mut members, is_restarting) =
-                (std::mem::take(&mut room.members), std::mem::take(&mut room.is_restarting));
-            let mut removed = Vec::new();
-            for (address, pass) in &members {
-                let Some(peer) = self.peers.get_mut(address) else { continue };
-                if matches!(room.ending, Some(Reason::RoomFailed(_))) {
-                    break;
-                }
-                if peer.has_snapshot {
-                    for message in &outbox {
-                        peer.send_encoded(message.clone());
-                    }
-                    for answer in std::mem::take(&mut peer.answers) {
-                        peer.send(&answer);
-                    }
-                    if is_restarting {
-                        peer.restart(now);
-                    }
-                }
-                if !pass.spectator && room.seats_of(*address).next().is_none() {
-                    peer.send(&ServerMessage::End(Reason::Removed));
-                    if let Stage::Member(member) = peer.enter(Stage::Closing, now) {
-                        self.events.push(Event::Departed(member, Reason::Removed));
-                    }
-                    removed.push(*address);
-                } else if peer.is_snapshot_due(now, room.ending.is_some())
-                    && let Some(bulk) = snapshot.get_or_insert_with(|| room.snapshot(now))
-                {
-                    peer.send_snapshot(tick, bulk.clone(), now);
-                }
-                peer.pong((tick, fraction), now);
-                peer.flush(*address, &mut self.transport, now);
+    fn receive(&mut self) {
+        let mut buffer = [0; DATAGRAM_BYTES];
+        for _ in 0..MAX_DATAGRAMS_PER_UPDATE {
+            let Some((length, from)) = self.transport.socket.receive(&mut buffer) else { break };
+            self.metrics.received_datagrams += 1;
+            self.metrics.received_bytes += length as u64;
+            if let Some((connection, pass)) = self.transport.receive(from, &mut buffer[..length], self.now) {
+                self.lobby.greet(connection, pass, self.now, &mut self.events);
             }
-            members.retain(|address, _| !removed.contains(address));
-            room.members = members;
         }
-
-        let outsiders_turn = has_turn(0);
-        self.close_ended_rooms();
-        if outsiders_turn {
-            self.maintain_connections();
+        for (peer, pass) in self.lobby.receive(self.now, &mut self.events) {
+            self.send_to_room(peer, pass);
         }
     }
 
-    fn close_ended_rooms(&mut self) {
-        for (_, mut room) in self.rooms.extract_if(.., |_, room| room.ending.is_some()) {
-            let (members, reason) = (std::mem::take(&mut room.members), room.ending.take().unwrap_or(Reason::Finished));
-            let failed = matches!(reason, Reason::RoomFailed(_)).then(|| reason.clone());
-            let final_messages = room.close(reason, &mut self.events);
-            for address in members.keys() {
-                let Some(peer) = self.peers.get_mut(address) else { continue };
-                for message in &final_messages {
-                    peer.send(message);
-                }
-                peer.enter(failed.clone().map_or(Stage::Closing, Stage::Rejected), self.now);
-            }
-        }
-    }
-
-    /// Drops the connections that have failed or finished, and sends to the clients that are in no room.
-    fn maintain_connections(&mut self) {
-        let mut dropped = Vec::new();
-        for (&address, peer) in &mut self.peers {
-            match (peer.drop_reason(self.now, self.settings.timeout), peer.stage()) {
-                (Some(reason), _) => dropped.push((address, reason)),
-                (None, Stage::Member(_)) => {}
-                (None, _) => peer.flush(address, &mut self.transport, self.now),
-            }
-        }
-        for (address, reason) in dropped {
-            let is_member = self.peers.get(&address).is_some_and(|peer| matches!(peer.stage(), Stage::Member(_)));
-            self.reject(address, reason);
-            if !is_member {
-                self.peers.remove(&address);
-                self.transport.disconnect(address);
-            }
-        }
+    fn finish_sending(&mut self, outgoing: &mut Outgoing) {
+        self.transport.send_queued(outgoing);
+        self.metrics.sent_datagrams += std::mem::take(&mut outgoing.datagrams);
+        self.metrics.sent_bytes += std::mem::take(&mut outgoing.bytes);
     }
 }
 

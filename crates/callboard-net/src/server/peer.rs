@@ -1,13 +1,17 @@
 //! One connection, as the server sees it.
 
-use std::{net::SocketAddr, time::Duration};
+use std::{collections::VecDeque, net::SocketAddr, sync::Arc, time::Duration};
 
 use renet::Bytes;
 
-use super::{Member, transport::ServerTransport};
+use super::{
+    Event, Member,
+    connection::{Connection, Outgoing, Received},
+};
 use crate::{
     Pass, Reason,
     limits::{DATAGRAMS_PER_SECOND, RateLimiter},
+    socket::DATAGRAM_BYTES,
     wire::{
         Channel, ChannelError, Channels, ClientMessage, MESSAGE_BYTES, Ping, Pong, ServerMessage, decode, encode,
         rejection,
@@ -32,6 +36,7 @@ pub(super) enum Stage {
 }
 
 pub(super) struct Peer {
+    pub connection: Arc<Connection>,
     stage: Stage,
     /// Whether it has had its first snapshot, and so is sent its room's ticks.
     pub has_snapshot: bool,
@@ -46,9 +51,13 @@ pub(super) struct Peer {
     /// What is left to send of a compressed snapshot or fingerprint.
     bulk: Bytes,
     channels: Channels,
+    /// The messages that have been decoded and not yet taken.
+    messages: VecDeque<ClientMessage>,
     datagrams: RateLimiter,
     ping: Option<(Ping, Duration)>,
     overflowed: bool,
+    /// Whether the client has said that it is gone.
+    has_disconnected: bool,
     /// When the client entered its stage.
     since: Duration,
     last_received: Option<Duration>,
@@ -59,8 +68,9 @@ pub(super) struct Peer {
 }
 
 impl Peer {
-    pub fn new(stage: Stage, now: Duration) -> Self {
+    pub fn new(connection: Arc<Connection>, stage: Stage, now: Duration) -> Self {
         Self {
+            connection,
             stage,
             has_snapshot: false,
             is_ready: false,
@@ -70,15 +80,34 @@ impl Peer {
             next_snapshot: now,
             bulk: Bytes::new(),
             channels: Channels::for_server(),
+            messages: VecDeque::new(),
             datagrams: RateLimiter::datagrams(),
             ping: None,
             overflowed: false,
+            has_disconnected: false,
             since: now,
             last_received: None,
             last_acknowledged: now,
             last_flushed: now,
             clock: now,
         }
+    }
+
+    /// A client whose room has hung, and kept all else that was known of it.
+    pub fn stranded(connection: Arc<Connection>, reason: Reason, now: Duration) -> Self {
+        Self { last_received: Some(now), ..Self::new(connection, Stage::Rejected(reason), now) }
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.connection.address
+    }
+
+    pub fn is_member(&self) -> bool {
+        matches!(self.stage, Stage::Member(_))
+    }
+
+    pub fn has_been_heard(&self) -> bool {
+        self.last_received.is_some()
     }
 
     pub fn stage(&self) -> &Stage {
@@ -91,19 +120,48 @@ impl Peer {
         std::mem::replace(&mut self.stage, stage)
     }
 
+    /// Has the client told why it must go. Returns the event that this is, unless it was on its way out already.
+    pub fn reject(&mut self, reason: Reason, now: Duration) -> Option<Event> {
+        self.messages.clear();
+        match self.enter(Stage::Rejected(reason.clone()), now) {
+            Stage::AwaitingHello(_) => Some(Event::Refused(self.address(), reason)),
+            Stage::Member(member) => Some(Event::Departed(member, reason)),
+            Stage::Closing | Stage::Rejected(_) => None,
+        }
+    }
+
     fn catch_up(&mut self, now: Duration) {
-        let elapsed = now - std::mem::replace(&mut self.clock, now);
+        let elapsed = now.saturating_sub(self.clock);
         if !elapsed.is_zero() {
+            self.clock = now;
             self.channels.advance(elapsed);
             self.datagrams.refill(elapsed);
         }
     }
 
-    /// Takes in a datagram, and returns the messages that it completes.
-    pub fn receive(&mut self, payload: &[u8], now: Duration) -> Result<Vec<ClientMessage>, Reason> {
+    /// The next message of those that had arrived by `now`. An error is the reason to end the connection.
+    pub fn next_message(&mut self, now: Duration) -> Result<Option<ClientMessage>, Reason> {
+        let mut buffer = [0; DATAGRAM_BYTES];
+        while self.messages.is_empty()
+            && let Some((arrived, length)) = self.connection.take(now, &mut buffer)
+        {
+            match self.connection.decrypt(&mut buffer[..length]) {
+                Some(Received::Payload(payload)) => self.receive(payload, arrived)?,
+                Some(Received::Disconnected) => {
+                    self.has_disconnected = true;
+                    return Err(Reason::Lost);
+                }
+                None => {}
+            }
+        }
+        Ok(self.messages.pop_front())
+    }
+
+    /// Takes in a datagram that arrived at this time, and decodes the messages that it completes.
+    fn receive(&mut self, payload: &[u8], now: Duration) -> Result<(), Reason> {
         self.last_received = Some(now);
         if matches!(self.stage, Stage::Rejected(_)) {
-            return Ok(Vec::new());
+            return Ok(());
         }
         self.catch_up(now);
         if !self.datagrams.spend(1) {
@@ -122,23 +180,38 @@ impl Peer {
                 self.ping = Some((ping.map_err(Reason::malformed)?, now));
             }
         }
-        let mut messages = Vec::new();
+
         while let Some(bytes) = self.channels.next(Channel::Stream) {
             for message in decode(&bytes) {
-                messages.push(message.map_err(Reason::malformed)?);
+                self.messages.push_back(message.map_err(Reason::malformed)?);
             }
         }
-        Ok(messages)
+        Ok(())
     }
 
     pub fn send(&mut self, message: &ServerMessage) {
         self.send_encoded(encode(message).into());
     }
 
-    pub fn send_encoded(&mut self, message: Bytes) {
+    fn send_encoded(&mut self, message: Bytes) {
         // Once one message is missing, none may follow.
         if !self.overflowed {
             self.overflowed = !self.channels.send(Channel::Stream, message);
+        }
+    }
+
+    /// Passes on what its room has done since the last send, if it has a world to do the same in.
+    pub fn send_ticks(&mut self, outbox: &[Bytes], is_restarting: bool, now: Duration) {
+        if self.has_snapshot {
+            for message in outbox {
+                self.send_encoded(message.clone());
+            }
+            for answer in std::mem::take(&mut self.answers) {
+                self.send(&answer);
+            }
+            if is_restarting {
+                self.restart(now);
+            }
         }
     }
 
@@ -161,7 +234,7 @@ impl Peer {
     }
 
     /// Its room has loaded another world, so it begins again as it did at joining.
-    pub fn restart(&mut self, now: Duration) {
+    fn restart(&mut self, now: Duration) {
         self.send(&ServerMessage::Restart);
         (self.has_snapshot, self.is_ready, self.wants_snapshot, self.next_snapshot) = (false, false, true, now);
         self.restarts += 1;
@@ -176,6 +249,7 @@ impl Peer {
     pub fn drop_reason(&self, now: Duration, timeout: Duration) -> Option<Reason> {
         let silent = now - self.last_received.unwrap_or(self.since) > timeout;
         match &self.stage {
+            _ if self.has_disconnected => Some(Reason::Lost),
             Stage::Rejected(reason) => (now - self.since > REJECTION_TIME).then(|| reason.clone()),
             Stage::AwaitingHello(_) => (now - self.since > timeout).then_some(Reason::Lost),
             Stage::Closing if self.bulk.is_empty() && self.channels.unacknowledged() == 0 => Some(Reason::Finished),
@@ -192,12 +266,11 @@ impl Peer {
         }
     }
 
-    pub fn flush(&mut self, address: SocketAddr, transport: &mut ServerTransport, now: Duration) {
-        let Some(last_received) = self.last_received else { return transport.resend_handshake(address) };
+    pub fn flush(&mut self, now: Duration, outgoing: &mut Outgoing) {
         if let Stage::Rejected(reason) = &self.stage {
-            return transport.send(address, &rejection(reason));
+            return self.connection.send(&rejection(reason), outgoing);
         }
-        if now - last_received > QUIET_TIME && now - self.last_flushed < QUIET_TIME {
+        if now - self.last_received.unwrap_or(now) > QUIET_TIME && now - self.last_flushed < QUIET_TIME {
             return;
         }
         self.last_flushed = now;
@@ -209,6 +282,6 @@ impl Peer {
             }
             self.bulk = self.bulk.slice(length..);
         }
-        self.channels.flush(|bundle| transport.send(address, bundle));
+        self.channels.flush(|bundle| self.connection.send(bundle, outgoing));
     }
 }

@@ -11,7 +11,7 @@ use std::{
 use callboard_core::{App, Effect, EndReason, Inputs, Inspect, Player, Quit, Recording, RemovePlayer, World};
 use renet::Bytes;
 
-use super::{Event, Outcome, ServerSettings, seat::Seat};
+use super::{Event, Outcome, Seated, ServerSettings, seat::Seat};
 use crate::{
     Pass, Reason,
     reason::truncated,
@@ -23,7 +23,7 @@ const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(250);
 
 /// What a server's host does after each tick of a room, given its name, its world and that tick's effects. It may give
 /// a world to go on from.
-pub(super) type AfterTick<'a> = dyn FnMut(&str, &World, &[Effect]) -> Option<World> + 'a;
+pub(super) type AfterTick = dyn Fn(&str, &World, &[Effect]) -> Option<World> + Send + Sync;
 
 pub(super) struct Room {
     pub name: Arc<str>,
@@ -35,8 +35,9 @@ pub(super) struct Room {
     pub is_restarting: bool,
     /// Why it is about to close.
     pub ending: Option<Reason>,
-    /// Spreads the rooms' sending over the ticks.
-    pub phase: u64,
+    /// How many clients have asked for the world again, since that was last reported.
+    pub desyncs: u64,
+    seats_have_changed: bool,
     /// The messages that the members have not been sent.
     outbox: Vec<ServerMessage>,
     inputs: Inputs,
@@ -61,7 +62,7 @@ fn catch_panic<R>(span: &tracing::Span, work: impl FnOnce() -> Result<R, String>
 }
 
 impl Room {
-    pub fn open(app: &App, name: &str, settings: &ServerSettings, phase: u64) -> Result<Self, Reason> {
+    pub fn open(app: &App, name: &str, settings: &ServerSettings) -> Result<Self, Reason> {
         let span = tracing::error_span!("room", name);
         let seed = settings.seed.unwrap_or_else(|| u64::from_le_bytes(renetcode::generate_random_bytes()));
         let (world, recording) = catch_panic(&span, || {
@@ -78,7 +79,8 @@ impl Room {
             seats: BTreeMap::new(),
             members: BTreeMap::new(),
             ending: None,
-            phase,
+            desyncs: 0,
+            seats_have_changed: false,
             outbox: Vec::new(),
             inputs: Inputs::new(),
             recording,
@@ -116,6 +118,7 @@ impl Room {
         let player = free.ok_or(Reason::RoomFull)?;
         let in_world = self.world.players().any(|other| other == player);
         self.joined += u64::from(in_world);
+        self.seats_have_changed = true;
         self.seats.entry(player).or_insert(Seat::new(pass.clone(), local, in_world)).connection = Some(connection);
         Ok((player, false))
     }
@@ -126,26 +129,40 @@ impl Room {
         seats.map(|(&player, seat)| (player, seat))
     }
 
+    /// Whether this is the connection of a member who came to play, and has no player left.
+    pub fn has_lost_its_seats(&mut self, connection: SocketAddr) -> bool {
+        self.seats_of(connection).next().is_none() && self.members.get(&connection).is_some_and(|pass| !pass.spectator)
+    }
+
+    /// Who has a seat, if that has changed since the last call.
+    pub fn take_changed_seats(&mut self) -> Option<Vec<Seated>> {
+        let seated = self.seats.iter().map(|(&player, seat)| {
+            let name = if seat.local == 0 { seat.pass.name.clone() } else { String::new() };
+            Seated { room: self.name.clone(), player, name }
+        });
+        std::mem::take(&mut self.seats_have_changed).then(|| seated.collect())
+    }
+
     /// With nobody connected, a room stands still until somebody returns.
     pub fn is_awake(&self, settings: &ServerSettings) -> bool {
         !self.members.is_empty() || settings.ticks.is_some() || self.seats.values().any(Seat::is_leaving)
     }
 
-    /// Runs a tick if it is awake, and decides whether it is over.
+    /// Runs a tick if it is awake, and decides whether it is over. Returns whether it was awake.
     pub fn advance(
         &mut self,
         now: Duration,
         settings: &ServerSettings,
         events: &mut Vec<Event>,
-        after_tick: &mut AfterTick,
-    ) {
+        after_tick: Option<&AfterTick>,
+    ) -> bool {
         let is_finished = |room: &Self| settings.ticks.is_some_and(|ticks| room.ticks_run >= ticks);
         if self.ending.is_some() || self.is_restarting {
-            return;
+            return false;
         }
         if !self.is_awake(settings) {
             self.ending = self.seats.values().all(|seat| !seat.is_expected(now)).then_some(Reason::Left);
-            return;
+            return false;
         }
         if !is_finished(self) {
             self.ending = catch_panic(&self.span.clone(), || self.tick(now, settings, events)).err();
@@ -162,10 +179,11 @@ impl Room {
             self.ending.get_or_insert(Reason::Finished);
         }
         events.extend(effects.into_iter().map(|effect| Event::Effect(self.name.clone(), effect)));
+        true
     }
 
     /// Takes out the players that a tick has asked to, and goes to another world if the server's host gives one.
-    fn obey(&mut self, effects: &[Effect], now: Duration, after_tick: &mut AfterTick) {
+    fn obey(&mut self, effects: &[Effect], now: Duration, after_tick: Option<&AfterTick>) {
         for &RemovePlayer { player, .. } in effects.iter().filter_map(Effect::get) {
             let in_world = self.world.players().any(|other| other == player);
             if in_world || self.seats.contains_key(&player) {
@@ -174,7 +192,7 @@ impl Room {
                 seat.vacate(&Reason::Removed, now);
             }
         }
-        if let Some(loaded) = after_tick(&self.name, &self.world, effects) {
+        if let Some(loaded) = after_tick.and_then(|hook| hook(&self.name, &self.world, effects)) {
             self.world.become_loaded(&loaded);
             (self.is_restarting, self.is_loaded) = (true, true);
             for (&player, seat) in &mut self.seats {
@@ -192,11 +210,14 @@ impl Room {
             let unseated = self.world.players().filter(|player| !self.seats.contains_key(player));
             outbox.extend(unseated.map(|player| ServerMessage::TickInput(player, TickInput::Release)));
         }
+        let seats = self.seats.len();
         self.seats.retain(|&player, seat| {
             seat.emit_tick_inputs(tick, now, step, |tick_input| {
                 outbox.push(ServerMessage::TickInput(player, tick_input))
             })
         });
+
+        self.seats_have_changed |= self.seats.len() != seats;
 
         // The inputs are read back from the outbox, so that the server runs exactly what its clients will.
         self.inputs.clear();
@@ -245,8 +266,8 @@ impl Room {
         packed.map_err(|reason| self.ending = Some(reason)).ok()
     }
 
-    /// Ends every actor. Returns what is left to tell the members.
-    pub fn close(mut self, mut reason: Reason, events: &mut Vec<Event>) -> Vec<ServerMessage> {
+    /// Ends every actor.
+    pub fn close(mut self, mut reason: Reason, events: &mut Vec<Event>) -> Outcome {
         let (tick, actors) = (self.world.tick(), self.world.actor_count());
         let checksum = match reason {
             Reason::RoomFailed(_) => None,
@@ -262,24 +283,12 @@ impl Room {
         }
         events.extend(self.world.take_effects().map(|effect| Event::Effect(self.name.clone(), effect)));
 
-        let final_messages =
-            checksum.map(ServerMessage::Check).into_iter().chain([ServerMessage::End(reason.clone())]).collect();
         let Self { name: room, world, recording, joined: players, .. } = self;
         let faults = world.fault_count();
-        events.push(Event::Closed(Box::new(Outcome {
-            room,
-            reason,
-            tick,
-            checksum,
-            actors,
-            faults,
-            players,
-            recording,
-        })));
         _ = catch_panic(&span, || {
             drop(world);
             Ok(())
         });
-        final_messages
+        Outcome { room, reason, tick, checksum, actors, faults, players, recording }
     }
 }

@@ -69,13 +69,13 @@ impl Seat {
         (self.presence, self.in_world) = (presence, in_world);
     }
 
-    /// Handles the end of the player's connection. The seat is kept only for a player who was lost, too slow or replaced. One who
-    /// leaves has their waiting inputs played first, and one who is rejected does not.
+    /// Handles the end of the player's connection. The seat is kept only for a player who may come back. One who leaves
+    /// has their waiting inputs played first, and one who is rejected does not.
     pub fn vacate(&mut self, reason: &Reason, return_by: Duration) {
         self.connection = None;
         match reason {
             Reason::Left => self.presence = Presence::Leaving,
-            Reason::Lost | Reason::TooSlow | Reason::Replaced if self.in_world => {
+            Reason::Lost | Reason::TooSlow | Reason::ServerBehind | Reason::Replaced if self.in_world => {
                 self.reconnect();
                 self.presence = Presence::Away(return_by);
             }

@@ -40,8 +40,14 @@ pub struct ServerSettings {
     pub rejoin_time: Duration,
     /// Records at least this many of each room's last ticks, for its [`Outcome`](crate::Outcome). By default none.
     pub recorded_ticks: Option<usize>,
-    /// When the server starts, by which tokens expire: now.
-    pub start_time: SystemTime,
+    /// How many threads run the rooms, at most 1,024. With 0, the default, they run within each
+    /// [`update`](crate::Server::update), where one that is slow or hangs holds up the rest.
+    pub threads: usize,
+    /// With threads, a room that takes this long over the ticks between two sends has hung: 8 seconds, so that its
+    /// clients are told before they give up.
+    pub hang_time: Duration,
+    /// The clock by which tokens expire: the system's.
+    pub clock: fn() -> SystemTime,
 }
 
 impl Default for ServerSettings {
@@ -60,7 +66,9 @@ impl Default for ServerSettings {
             timeout: Duration::from_secs(10),
             rejoin_time: Duration::from_secs(60),
             recorded_ticks: None,
-            start_time: SystemTime::now(),
+            threads: 0,
+            hang_time: Duration::from_secs(8),
+            clock: SystemTime::now,
         }
     }
 }
@@ -75,6 +83,8 @@ impl ServerSettings {
         // Handshakes, rejections and the clients' clocks all count on hearing from the server this often.
         check_range("the time between sends", step * self.send_every, Duration::ZERO, Duration::from_millis(250))?;
         check_range("the ticks between checksums", self.check_every, 1, u32::MAX)?;
+        check_range("the number of threads", self.threads, 0, 1024)?;
+        check_range("the time after which a room has hung", self.hang_time, Duration::from_millis(100), DAY)?;
         check_range("the timeout", self.timeout, Duration::from_millis(500), DAY)?;
         check_range("the time to rejoin", self.rejoin_time, Duration::ZERO, DAY)
     }

@@ -1,20 +1,25 @@
-//! The server's socket: probes, handshakes and encryption.
+//! The server's socket: probes, handshakes, and the way from a datagram to its connection.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashMap},
     net::SocketAddr,
     ops::RangeInclusive,
-    time::{Duration, UNIX_EPOCH},
+    sync::{Arc, Mutex},
+    time::Duration,
 };
 
 use renetcode::{NetcodeServer, ServerAuthentication, ServerConfig, ServerResult};
 
-use super::ServerSettings;
+use super::{
+    ServerSettings,
+    connection::{Connection, Outgoing, Shard},
+    token_check::TokenCheck,
+};
 use crate::{
-    Access, NetError, Pass, Socket,
+    Access, NetError, Pass, Socket, lock,
     wire::{
-        OPEN_TOKEN_SECONDS, PROTOCOL_ID, Probe, ProbeReply, VERSION,
-        validate::{self, Datagram},
+        PROTOCOL_ID, Probe,
+        validate::{self, Datagram, Request},
     },
 };
 
@@ -27,43 +32,20 @@ const MAX_SHARDS: usize = 256;
 /// The most handshakes that may be under way.
 const MAX_HANDSHAKES: usize = 4096;
 
-pub(crate) enum TransportEvent<'a> {
-    Connected(Result<Pass, NetError>),
-    Payload(&'a [u8]),
-    Disconnected,
-}
-
 pub(crate) struct ServerTransport {
     pub socket: Box<dyn Socket>,
-    access: Access,
+    token_check: TokenCheck,
     addresses: Vec<SocketAddr>,
-    /// The time since 1970.
-    now: Duration,
-    shards: Vec<Option<Box<NetcodeServer>>>,
-    handshakes: BTreeMap<SocketAddr, Connection>,
-    connections: BTreeMap<SocketAddr, Connection>,
-    /// The MACs of tokens that have been used, until they expire. A second use would repeat the first one's keys.
-    used_tokens: BTreeMap<u128, u64>,
+    shards: Vec<Option<Shard>>,
+    handshakes: BTreeMap<SocketAddr, Handshake>,
+    connections: HashMap<SocketAddr, Arc<Connection>>,
 }
 
-/// A connection, or the start of one.
-struct Connection {
-    shard: usize,
-    /// Its number in the shard, once it is connected.
-    id: u64,
-    /// The MAC of its token, which identifies the token.
-    token_mac: u128,
-    expires: u64,
+struct Handshake {
+    shard: Shard,
+    request: Request,
     /// The sequence numbers that its challenges had.
     challenges: RangeInclusive<u64>,
-}
-
-impl Connection {
-    /// renetcode 2.0 counts challenges and connections both from 0, under one key, and the count is the nonce. A nonce
-    /// that is used twice gives away both texts and lets one be forged, so those numbers are passed over.
-    fn has_fresh_nonce(&self, datagram: &[u8]) -> bool {
-        !self.challenges.contains(&validate::sequence(datagram))
-    }
 }
 
 impl ServerTransport {
@@ -72,139 +54,136 @@ impl ServerTransport {
         Self {
             addresses: settings.public_addresses.iter().copied().chain([socket.address()]).collect(),
             socket,
-            access: settings.access.clone(),
-            now: settings.start_time.duration_since(UNIX_EPOCH).unwrap_or_default(),
-            shards: (0..clients.div_ceil(CLIENTS_PER_SHARD).min(MAX_SHARDS)).map(|_| None).collect(),
+            token_check: TokenCheck::new(settings),
+            shards: vec![None; clients.div_ceil(CLIENTS_PER_SHARD).min(MAX_SHARDS)],
             handshakes: BTreeMap::new(),
-            connections: BTreeMap::new(),
-            used_tokens: BTreeMap::new(),
+            connections: HashMap::new(),
         }
+    }
+
+    pub fn connections(&self) -> usize {
+        self.connections.len()
     }
 
     pub fn advance(&mut self, elapsed: Duration) {
         self.socket.advance(elapsed);
-        let before = self.now.as_secs();
-        self.now += elapsed;
-        let now = self.now.as_secs();
-        if now != before {
-            for shard in self.shards.iter_mut().flatten() {
-                shard.update(self.now - shard.current_time());
+        let before = self.token_check.now().as_secs();
+        self.token_check.advance(elapsed);
+        let now = self.token_check.now();
+        if now.as_secs() != before {
+            for shard in self.shards.iter().flatten() {
+                set_time(&mut lock(shard), now);
             }
-            self.handshakes.retain(|_, handshake| handshake.expires >= now);
-            self.used_tokens.retain(|_, expires| *expires >= now);
+            self.handshakes.retain(|_, handshake| handshake.request.expires >= now.as_secs());
         }
     }
 
-    /// Decrypts a datagram, or answers it if it is a probe or part of a handshake. Whatever else is not from a
-    /// connected client, or does not bear its key, is ignored: anyone can forge a sender.
-    pub fn receive<'a>(&mut self, from: SocketAddr, datagram: &'a mut [u8]) -> Option<TransportEvent<'a>> {
-        if !self.access.allows(from) {
+    /// Puts a datagram into its connection's inbox, or answers it if it is a probe or part of a handshake. Returns the
+    /// connection whose handshake it completes.
+    pub fn receive(
+        &mut self,
+        from: SocketAddr,
+        datagram: &mut [u8],
+        now: Duration,
+    ) -> Option<(Arc<Connection>, Result<Pass, NetError>)> {
+        if !self.token_check.access.allows(from) {
             return None;
         }
-        let needs_token = matches!(self.access, Access::Tokens(_));
-        if let Some(to) = Probe::read(datagram) {
-            self.socket.send(from, &ProbeReply { to, version: VERSION, needs_token, time: self.now.as_secs() }.write());
+        if let Some(probe) = Probe::read(datagram) {
+            self.socket.send(from, &self.token_check.answer(probe).write());
             return None;
         }
-        let shard = match validate::datagram(datagram)? {
-            Datagram::Request { token_mac, expires } => {
-                self.challenge(from, datagram, token_mac, expires);
-                return None;
-            }
-            Datagram::Encrypted => self.connections.get(&from).or_else(|| self.handshakes.get(&from))?.shard,
-        };
-        match self.shards[shard].as_mut()?.process_packet(from, datagram) {
-            // The only answer here is that the shard has filled up during the handshake, which is left to time out.
-            ServerResult::None | ServerResult::PacketToSend { .. } => None,
-            ServerResult::Payload { payload, .. } => Some(TransportEvent::Payload(payload)),
-            ServerResult::ClientConnected { client_id, user_data, payload, .. } => {
-                self.socket.send(from, payload);
-                let connection = Connection { id: client_id, ..self.handshakes.remove(&from)? };
-                if needs_token {
-                    self.used_tokens.insert(connection.token_mac, connection.expires);
-                }
-                self.connections.insert(from, connection);
-                self.socket.set_connected(from, true);
-                Some(TransportEvent::Connected(Pass::from_user_data(&*user_data)))
-            }
-            ServerResult::ClientDisconnected { .. } => {
-                self.socket.set_connected(from, false);
-                self.connections.remove(&from).map(|_| TransportEvent::Disconnected)
-            }
+        match (validate::datagram(datagram)?, self.connections.get(&from)) {
+            (Datagram::Encrypted, Some(connection)) => connection.post(datagram, now),
+            (Datagram::Encrypted, None) => return self.connect(from, datagram),
+            (Datagram::Request(request), None) => self.challenge(from, datagram, request),
+            (Datagram::Request(_), Some(_)) => {}
         }
+        None
     }
 
-    fn challenge(&mut self, from: SocketAddr, request: &mut [u8], token_mac: u128, expires: u64) {
-        let self_signed = !matches!(self.access, Access::Tokens(_));
-        let lives_too_long = self_signed && expires > self.now.as_secs() + 2 * OPEN_TOKEN_SECONDS;
+    fn challenge(&mut self, from: SocketAddr, datagram: &mut [u8], request: Request) {
         let too_many_handshakes = self.handshakes.len() >= MAX_HANDSHAKES && !self.handshakes.contains_key(&from);
-        if lives_too_long
-            || too_many_handshakes
-            || self.connections.contains_key(&from)
-            || self.used_tokens.contains_key(&token_mac)
-        {
+        if too_many_handshakes || !self.token_check.admits(from, &request, datagram) {
             return;
         }
-        let shard = (token_mac % self.shards.len() as u128) as usize;
-        let netcode = self.shards[shard].get_or_insert_with(|| new_shard(&self.access, &self.addresses, self.now));
+        let index = (request.token_mac % self.shards.len() as u128) as usize;
+        let shard = self.shards[index].get_or_insert_with(|| new_shard(&self.token_check, &self.addresses));
+        let mut netcode = lock(shard);
         // A connection's first datagram needs the number 0, so a shard's very first challenge is made again.
-        while let ServerResult::PacketToSend { payload, .. } = netcode.process_packet(from, request) {
+        while let ServerResult::PacketToSend { payload, .. } = netcode.process_packet(from, datagram) {
             let number = validate::sequence(payload);
             if number > 0 {
-                let earlier = self.handshakes.get(&from).filter(|handshake| handshake.token_mac == token_mac);
-                let challenges = earlier.map_or(number, |handshake| *handshake.challenges.start())..=number;
-                self.handshakes.insert(from, Connection { shard, id: 0, token_mac, expires, challenges });
+                let earlier = self.handshakes.get(&from).filter(|earlier| earlier.request == request);
+                let challenges = earlier.map_or(number, |earlier| *earlier.challenges.start())..=number;
+                self.handshakes.insert(from, Handshake { shard: shard.clone(), request, challenges });
                 return self.socket.send(from, payload);
             }
         }
     }
 
-    pub fn send(&mut self, to: SocketAddr, payload: &[u8]) {
-        let Some(connection) = self.connections.get(&to) else { return };
-        let Some(netcode) = &mut self.shards[connection.shard] else { return };
-        while let Ok((to, datagram)) = netcode.generate_payload_packet(connection.id, payload) {
-            if connection.has_fresh_nonce(datagram) {
-                return self.socket.send(to, datagram);
-            }
+    /// Takes the answer to a challenge. If the shard has filled up since, the handshake is left to time out.
+    fn connect(&mut self, from: SocketAddr, datagram: &mut [u8]) -> Option<(Arc<Connection>, Result<Pass, NetError>)> {
+        let shard = self.handshakes.get(&from)?.shard.clone();
+        let mut netcode = lock(&shard);
+        set_time(&mut netcode, self.token_check.now());
+        let ServerResult::ClientConnected { client_id, user_data, payload, .. } =
+            netcode.process_packet(from, datagram)
+        else {
+            return None;
+        };
+        self.socket.send(from, payload);
+        let Handshake { shard, request, challenges } = self.handshakes.remove(&from)?;
+        self.token_check.spend(&request);
+        self.socket.set_connected(from, true);
+        let connection = Arc::new(Connection::new(from, shard, client_id, challenges, self.socket.sender(from)));
+        self.connections.insert(from, connection.clone());
+        Some((connection, Pass::from_user_data(&*user_data)))
+    }
+
+    /// Sends the datagrams that other threads could not.
+    pub fn send_queued(&mut self, outgoing: &mut Outgoing) {
+        for (to, datagram) in outgoing.queued.drain(..) {
+            self.socket.send(to, &datagram);
         }
     }
 
     /// Repeats the handshake's last datagram now and then, for a client that has not been heard from since.
-    pub fn resend_handshake(&mut self, to: SocketAddr) {
-        if let Some(connection) = self.connections.get(&to)
-            && let Some(netcode) = &mut self.shards[connection.shard]
-        {
-            netcode.update(self.now - netcode.current_time());
-            if let ServerResult::PacketToSend { addr, payload } = netcode.update_client(connection.id)
-                && connection.has_fresh_nonce(payload)
-            {
-                self.socket.send(addr, payload);
-            }
-        }
-    }
-
-    pub fn disconnect(&mut self, address: SocketAddr) {
-        self.socket.set_connected(address, false);
-        if let Some(connection) = self.connections.remove(&address)
-            && let Some(netcode) = &mut self.shards[connection.shard]
-            && let ServerResult::ClientDisconnected { addr, payload: Some(payload), .. } =
-                netcode.disconnect(connection.id)
+    pub fn resend_handshake(&mut self, connection: &Connection) {
+        let mut netcode = lock(&connection.shard);
+        set_time(&mut netcode, self.token_check.now());
+        if let ServerResult::PacketToSend { addr, payload } = netcode.update_client(connection.id)
             && connection.has_fresh_nonce(payload)
         {
             self.socket.send(addr, payload);
         }
     }
+
+    pub fn disconnect(&mut self, connection: &Connection) {
+        if let ServerResult::ClientDisconnected { addr, payload: Some(payload), .. } =
+            lock(&connection.shard).disconnect(connection.id)
+            && connection.has_fresh_nonce(payload)
+        {
+            self.socket.send(addr, payload);
+        }
+        self.socket.set_connected(connection.address, false);
+        self.connections.remove(&connection.address);
+    }
 }
 
-fn new_shard(access: &Access, addresses: &[SocketAddr], now: Duration) -> Box<NetcodeServer> {
-    Box::new(NetcodeServer::new(ServerConfig {
-        current_time: now,
+fn set_time(netcode: &mut NetcodeServer, now: Duration) {
+    netcode.update(now - netcode.current_time());
+}
+
+fn new_shard(token_check: &TokenCheck, addresses: &[SocketAddr]) -> Shard {
+    Arc::new(Mutex::new(NetcodeServer::new(ServerConfig {
+        current_time: token_check.now(),
         max_clients: SHARD_CAPACITY,
         protocol_id: PROTOCOL_ID,
         public_addresses: addresses.to_vec(),
-        authentication: match access {
+        authentication: match &token_check.access {
             Access::Tokens(key) => ServerAuthentication::Secure { private_key: key.0 },
             Access::Local | Access::Open => ServerAuthentication::Unsecure,
         },
-    }))
+    })))
 }

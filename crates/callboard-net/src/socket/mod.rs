@@ -16,6 +16,9 @@ pub use udp::Udp;
 /// No datagram of the protocol is longer.
 pub(crate) const DATAGRAM_BYTES: usize = renetcode::NETCODE_MAX_PACKET_BYTES;
 
+/// Sends a datagram to one address, from any thread and without blocking.
+pub type Sender = Box<dyn Fn(&[u8]) + Send + Sync>;
+
 /// Carries datagrams, any of which may be lost, doubled or late. Implement it to play over a platform's relay.
 pub trait Socket: Send + Sync + 'static {
     /// The address that it is bound to.
@@ -23,6 +26,13 @@ pub trait Socket: Send + Sync + 'static {
 
     /// Sends a datagram without blocking. One that cannot be sent is lost.
     fn send(&mut self, to: SocketAddr, datagram: &[u8]);
+
+    /// A way to send to a connected client from the thread that runs its room. Without one, the server's own thread calls
+    /// [`send`](Self::send) for each datagram.
+    fn sender(&self, to: SocketAddr) -> Option<Sender> {
+        _ = to;
+        None
+    }
 
     /// Takes a datagram that has arrived, cut to the buffer's length, and returns that length and its sender.
     fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)>;
@@ -50,6 +60,10 @@ impl Socket for Box<dyn Socket> {
 
     fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
         (**self).send(to, datagram);
+    }
+
+    fn sender(&self, to: SocketAddr) -> Option<Sender> {
+        (**self).sender(to)
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)> {

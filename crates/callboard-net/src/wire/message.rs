@@ -48,6 +48,8 @@ pub(crate) enum ServerMessage {
     Seat(u8, Option<Player>),
     /// The room has loaded another world. A snapshot of it follows, as at joining.
     Restart,
+    /// The server is dropping ticks, so the match runs slower than it should.
+    Behind,
 }
 
 /// One thing that a player did in a tick, as the server decided it.

@@ -14,8 +14,9 @@ pub(crate) use message::{
 };
 pub(crate) use probe::{Probe, ProbeReply};
 
-/// Raise it with any change to what goes over the wire. Only the probe and its reply must stay as they are.
-pub(crate) const VERSION: u16 = 1;
+/// Raise it with any change to what goes over the wire. Only the probe and its reply must go on
+/// beginning as they do.
+pub(crate) const VERSION: u16 = 2;
 /// The same for every game and version, so that a mismatch gets an explanation instead of silence.
 pub(crate) const PROTOCOL_ID: u64 = u64::from_be_bytes(*b"callbord");
 /// A client of a server without tokens signs its own, to last this many seconds.

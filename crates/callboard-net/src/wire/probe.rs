@@ -27,20 +27,25 @@ pub(crate) struct ProbeReply {
     pub to: Probe,
     pub version: u16,
     pub needs_token: bool,
-    /// Seconds since 1970.
+    /// The server's time, and when it started, in seconds since 1970.
     pub time: u64,
+    pub started: u64,
 }
 
 impl ProbeReply {
     pub fn write(self) -> Vec<u8> {
-        [REPLY, &self.to.0, &self.version.to_le_bytes(), &[self.needs_token.into()], &self.time.to_le_bytes()].concat()
+        let [time, started] = [self.time, self.started].map(u64::to_le_bytes);
+        [REPLY, &self.to.0, &self.version.to_le_bytes(), &[self.needs_token.into()], &time, &started].concat()
     }
 
     pub fn read(datagram: &[u8]) -> Option<Self> {
         let (&to, rest) = datagram.strip_prefix(REPLY)?.split_first_chunk()?;
         let (&version, rest) = rest.split_first_chunk()?;
         let (&needs_token, rest) = rest.split_first()?;
-        let time = Some(u64::from_le_bytes(*rest.first_chunk()?)).filter(|&time| time < 1 << 40)?;
-        Some(Self { to: Probe(to), version: u16::from_le_bytes(version), needs_token: needs_token != 0, time })
+        let (&time, rest) = rest.split_first_chunk()?;
+        let time = Some(u64::from_le_bytes(time)).filter(|&time| time < 1 << 40)?;
+        // A server of the first version stops here, and its client must still learn of that version.
+        let started = rest.first_chunk().copied().map_or(0, u64::from_le_bytes);
+        Some(Self { to: Probe(to), version: u16::from_le_bytes(version), needs_token: needs_token != 0, time, started })
     }
 }

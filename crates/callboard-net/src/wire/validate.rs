@@ -8,21 +8,26 @@ const EXPIRY_AT: usize = 1 + 13 + 8;
 
 /// What can be told of a netcode datagram without a key.
 pub(crate) enum Datagram {
-    /// A request to connect, with the MAC of its token, and when that expires.
-    Request {
-        token_mac: u128,
-        expires: u64,
-    },
+    Request(Request),
     Encrypted,
+}
+
+/// A request to connect.
+#[derive(PartialEq, Eq)]
+pub(crate) struct Request {
+    /// The MAC of its token, which identifies the token.
+    pub token_mac: u128,
+    /// When the token expires, in seconds since 1970.
+    pub expires: u64,
 }
 
 pub(crate) fn datagram(bytes: &[u8]) -> Option<Datagram> {
     let (kind, sequence_bytes) = bytes.first().map(|prefix| (prefix & 0xf, usize::from(prefix >> 4)))?;
     match (kind, sequence_bytes) {
-        (0, 0) if bytes.len() == REQUEST_BYTES => Some(Datagram::Request {
+        (0, 0) if bytes.len() == REQUEST_BYTES => Some(Datagram::Request(Request {
             token_mac: u128::from_le_bytes(*bytes.last_chunk()?),
             expires: u64::from_le_bytes(*bytes[EXPIRY_AT..].first_chunk()?),
-        }),
+        })),
         // No connection lives to need an eighth byte, and sequences near the top overflow.
         (1..=6, ..8) if bytes.len() > sequence_bytes + MAC_BYTES => Some(Datagram::Encrypted),
         _ => None,

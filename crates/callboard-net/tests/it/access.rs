@@ -1,6 +1,10 @@
 //! Addresses that are not loopback appear here only on a network in memory. Nothing real is bound to one.
 
-use std::{net::SocketAddr, time::Duration};
+use std::{
+    cell::Cell,
+    net::SocketAddr,
+    time::{Duration, SystemTime},
+};
 
 use crate::rig::*;
 
@@ -68,6 +72,69 @@ fn a_token_lets_its_player_in_once_and_a_new_one_lets_them_return() {
 }
 
 #[test]
+fn a_used_token_gets_no_answer_after_a_restart() {
+    for server in ["127.0.0.9:7", "[::1]:7"].map(address) {
+        let (key, mut rig) = (Key::generate(), Rig::new());
+        let restart = |rig: &mut Rig| {
+            let mut settings = ServerSettings::default();
+            settings.access = Access::Tokens(key.clone());
+            *rig = Rig::new();
+            rig.server =
+                Server::new(&arena(0).build().unwrap(), rig.network.socket_at(server).unwrap(), settings).unwrap();
+        };
+        restart(&mut rig);
+        let token = Token::issue(&key, server, Pass::new(ROOM), HOUR).unwrap();
+        let first = present(&mut rig, &token);
+        assert_eq!(rig.guests[first].client.status(), Status::Playing);
+
+        restart(&mut rig);
+        let again = present(&mut rig, &token);
+        assert_eq!(rig.end_of(again), Reason::TokenRefused);
+        // Only probes were answered. A challenge, which is far longer, would have repeated a nonce.
+        assert!(rig.guests[again].client.stats().received < 300);
+        let fresh = present(&mut rig, &Token::issue(&key, server, Pass::new(ROOM), HOUR).unwrap());
+        rig.finish([fresh]);
+    }
+}
+
+thread_local! {
+    /// How far the server's clock is from the real one, in seconds.
+    static CLOCK_ERROR: Cell<i32> = const { Cell::new(0) };
+}
+
+fn with_wrong_clock(key: &Key, error: i32) -> Rig {
+    CLOCK_ERROR.set(error);
+    Rig::with(0, |settings| {
+        settings.access = Access::Tokens(key.clone());
+        settings.clock = || SystemTime::now() - HOUR + Duration::from_secs((3600 + CLOCK_ERROR.get()) as u64);
+    })
+}
+
+#[test]
+fn a_token_expires_while_the_machine_sleeps() {
+    let key = Key::generate();
+    let mut rig = with_wrong_clock(&key, 0);
+    let [brief, lasting] =
+        [HOUR, 3 * HOUR].map(|lifetime| Token::issue(&key, rig.server.address(), Pass::new(ROOM), lifetime).unwrap());
+    CLOCK_ERROR.set(7200);
+    let [brief, lasting] = [present(&mut rig, &brief), present(&mut rig, &lasting)];
+    assert_eq!(rig.end_of(brief), Reason::TokenExpired);
+    rig.finish([lasting]);
+}
+
+#[test]
+fn a_token_from_the_future_waits_for_its_time_since_a_restart_would_take_it_again() {
+    let key = Key::generate();
+    let mut rig = with_wrong_clock(&key, -1000);
+    let token = Token::issue(&key, rig.server.address(), Pass::new(ROOM), HOUR).unwrap();
+    let guest = present(&mut rig, &token);
+    assert_eq!(rig.guests[guest].client.status(), Status::Connecting);
+    CLOCK_ERROR.set(0);
+    rig.run(120);
+    rig.finish([guest]);
+}
+
+#[test]
 fn no_token_a_wrong_one_and_an_old_one_are_each_refused_with_their_reason() {
     let key = Key::generate();
     let mut rig = locked(&key);
@@ -86,7 +153,6 @@ fn no_token_a_wrong_one_and_an_old_one_are_each_refused_with_their_reason() {
 fn a_token_for_another_server_with_the_same_key_is_refused() {
     let key = Key::generate();
     let (mut rig, public) = (locked(&key), address("192.0.2.1:7"));
-    let token = Token::issue(&key, public, Pass::new(ROOM), HOUR).unwrap();
     /// A router that passes the public address on to the server.
     struct Routed(SimulatedLink<MemorySocket>, SocketAddr, SocketAddr);
     impl Socket for Routed {
@@ -104,7 +170,7 @@ fn a_token_for_another_server_with_the_same_key_is_refused() {
         }
     }
     let status_at = |rig: &mut Rig| {
-        let token = token.clone();
+        let token = Token::issue(&key, public, Pass::new(ROOM), HOUR).unwrap();
         rig.add(None, lag(0), |app, own, server| {
             Client::with_token(app, Routed(own, server, public), token, Default::default())
         });
@@ -112,8 +178,9 @@ fn a_token_for_another_server_with_the_same_key_is_refused() {
         rig.guests[0].client.status()
     };
     assert_eq!(status_at(&mut rig), Status::Ended(Reason::TokenRefused));
-    let mut rig =
-        Rig::with(0, |settings| (settings.access, settings.public_addresses) = (Access::Tokens(key), vec![public]));
+    let mut rig = Rig::with(0, |settings| {
+        (settings.access, settings.public_addresses) = (Access::Tokens(key.clone()), vec![public])
+    });
     assert_eq!(status_at(&mut rig), Status::Playing);
 }
 
@@ -138,7 +205,7 @@ fn the_first_version_of_keys_secrets_and_tokens_is_still_read() {
     assert_eq!(Secret::from_text(secret).unwrap().to_text().trim(), secret);
     let mut rig = Rig::with(0, |settings| {
         settings.access = Access::Tokens(Key::from_text(key).unwrap());
-        settings.start_time = std::time::UNIX_EPOCH;
+        settings.clock = || std::time::UNIX_EPOCH;
     });
     let guest = present(&mut rig, &Token::from_text(token).unwrap());
     assert!(matches!(&rig.events[0], Event::Entered(member) if member.name == "ann" && &*member.room == ROOM));

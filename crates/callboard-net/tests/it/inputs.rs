@@ -112,3 +112,26 @@ fn a_client_at_a_thousand_frames_a_second_keeps_within_the_limits() {
     }
     assert_eq!(rig.guests[0].client.status(), Status::Playing);
 }
+
+#[test]
+fn a_long_outage_keeps_its_first_seconds_taps_eight_more_and_every_command() {
+    let mut rig = Rig::new();
+    let guest = rig.join(lag(30));
+    rig.network.set_unplugged(rig.guests[guest].address, true);
+    for (taps, frames) in [(3, 90), (20, 200)] {
+        for _ in 0..taps {
+            rig.guests[guest].tap();
+            rig.run(4);
+        }
+        rig.run(frames);
+    }
+    for number in 0..30 {
+        rig.guests[guest].order(Order::Say(number, String::new()));
+    }
+    assert_eq!(rig.pawn(guest).presses, 0);
+    rig.network.set_unplugged(rig.guests[guest].address, false);
+    rig.run(120);
+    let minutes = rig.world().resource::<Minutes>().unwrap();
+    assert_eq!((rig.pawn(guest).presses, rig.pawn(guest).releases), (3 + 8, 3 + 8));
+    assert_eq!((minutes.said[&Player::FIRST], minutes.out_of_turn), (30, 0));
+}

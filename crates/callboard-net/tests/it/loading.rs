@@ -37,7 +37,7 @@ fn a_load_takes_every_client_along_whatever_it_was_doing() {
         let mut late = None;
         // Loads go forwards and back in time, and come while a snapshot of the last is still on its way.
         for round in 0..6 {
-            rig.loaded = Some(saved(motes, [5, 900][round % 2]));
+            rig.load(saved(motes, [5, 900][round % 2]));
             late = late.or((round == 3).then(|| rig.connect(Pass::new(ROOM), bad(), ClientSettings::default())));
             for _ in 0..2 + rng.below(50) {
                 rig.guests[first].tap();
@@ -46,7 +46,7 @@ fn a_load_takes_every_client_along_whatever_it_was_doing() {
             }
         }
         rig.run(240);
-        rig.loaded = Some(saved(motes, 20));
+        rig.load(saved(motes, 20));
         rig.run(240);
         for guest in [first, second] {
             rig.guests[guest].tap();

@@ -13,4 +13,6 @@ mod prediction;
 mod rig;
 mod rooms;
 mod soak;
+mod threads;
+mod udp;
 mod web;

@@ -1,6 +1,10 @@
 //! A server and its clients, run frame by frame.
 
-use std::{net::SocketAddr, time::Duration};
+use std::{
+    net::SocketAddr,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 pub use callboard_core::*;
 pub use callboard_net::*;
@@ -89,7 +93,9 @@ pub struct Rig {
     pub guests: Vec<Guest>,
     pub events: Vec<Event>,
     /// What the next room to tick goes on from.
-    pub loaded: Option<World>,
+    loaded: Arc<Mutex<Option<World>>>,
+    /// Without this, a frame gives the rooms' threads only a moment.
+    pub waits_for_rooms: bool,
     motes: u32,
 }
 
@@ -102,8 +108,15 @@ impl Rig {
         let (network, mut settings) = (MemoryNetwork::new(), ServerSettings::default());
         settings.seed = Some(7);
         change(&mut settings);
-        let server = Server::new(&arena(motes).build().unwrap(), network.socket(), settings).unwrap();
-        Self { network, server, guests: Vec::new(), events: Vec::new(), loaded: None, motes }
+        let mut server = Server::new(&arena(motes).build().unwrap(), network.socket(), settings).unwrap();
+        let loaded = Arc::new(Mutex::new(None));
+        let next = loaded.clone();
+        server.after_tick(move |_, _, _| next.lock().unwrap().take());
+        Self { network, server, guests: Vec::new(), events: Vec::new(), loaded, waits_for_rooms: true, motes }
+    }
+
+    pub fn load(&mut self, world: World) {
+        *self.loaded.lock().unwrap() = Some(world);
     }
 
     /// Adds a client with an app of its own, and returns its number.
@@ -141,7 +154,11 @@ impl Rig {
     }
 
     pub fn frame(&mut self) {
-        self.events.extend(self.server.update_with(FRAME, |_, _, _| self.loaded.take()));
+        self.events.extend(self.server.update(FRAME));
+        match self.waits_for_rooms {
+            true => self.server.wait_for_rooms(),
+            false => std::thread::sleep(millis(5)),
+        }
         for guest in self.guests.iter_mut().filter(|guest| guest.rate > 0.0) {
             let elapsed = FRAME.mul_f64(guest.rate);
             let cues = if guest.renders { guest.client.frame(elapsed) } else { guest.client.update(elapsed) };
@@ -202,6 +219,7 @@ impl Rig {
     #[track_caller]
     pub fn finish(&mut self, guests: impl IntoIterator<Item = usize>) {
         self.server.shut_down();
+        self.server.wait_for_rooms();
         for guest in guests {
             assert_eq!(self.end_of(guest), Reason::ServerStopped);
             let (world, outcome) = (self.guests[guest].confirmed(), self.outcome(ROOM).unwrap());

@@ -2,23 +2,28 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicBool, Ordering},
+    atomic::{AtomicU32, Ordering},
 };
 
 /// What a shell reports for a program that was interrupted.
 pub(crate) const EXIT_CODE: u8 = 130;
 
-/// Whether Ctrl-C was pressed, or the process was asked to terminate.
+/// How often Ctrl-C was pressed, or the process was asked to terminate.
 #[derive(Default)]
-pub(crate) struct Interrupt(Arc<AtomicBool>);
+pub(crate) struct Interrupt(Arc<AtomicU32>);
 
 impl Interrupt {
     /// Starts listening. A second interrupt ends the process at once, in case a hook never returns.
     pub(crate) fn watch() -> Self {
+        Self::watch_for(1)
+    }
+
+    /// Likewise, for a command that makes something of this many interrupts.
+    pub(crate) fn watch_for(interrupts: u32) -> Self {
         let interrupt = Self::default();
         let raised = interrupt.0.clone();
         let handler = move || {
-            if raised.swap(true, Ordering::Relaxed) {
+            if raised.fetch_add(1, Ordering::Relaxed) >= interrupts {
                 std::process::exit(EXIT_CODE.into());
             }
         };
@@ -29,6 +34,10 @@ impl Interrupt {
     }
 
     pub(crate) fn is_raised(&self) -> bool {
+        self.count() > 0
+    }
+
+    pub(crate) fn count(&self) -> u32 {
         self.0.load(Ordering::Relaxed)
     }
 }

@@ -4,6 +4,8 @@ mod check;
 mod drive;
 #[cfg(feature = "editor")]
 mod edit;
+#[cfg(feature = "net")]
+mod http;
 mod input_file;
 mod interrupt;
 #[cfg(feature = "net")]
@@ -70,11 +72,13 @@ enum Command {
 /// Return the result from the game's own `main`. It is 0 for success, 1 for bad input or a failed check, and 2 for a
 /// wrong call.
 pub fn main(app: impl IntoApp) -> ExitCode {
+    let call = app.into_app().map(|app| (parse_arguments(&app), app));
+    #[cfg(feature = "net")]
+    if let Ok((Arguments { command: Some(Command::Net(net)), .. }, _)) = &call {
+        net.set_up_logging();
+    }
     terminal::conclude(|| {
-        let app = app.into_app()?;
-        let parser = Arguments::command().about(printable(app.name())).long_about(None).after_help(help(&app));
-        let parser = parser.display_name(printable(app.name())).version(&*version(&app).leak());
-        let arguments = Arguments::from_arg_matches(&parser.get_matches()).unwrap_or_else(|wrong| wrong.exit());
+        let (arguments, app) = call?;
         // The import's warnings were logged as the app was built, before logging was set up.
         #[cfg(feature = "import")]
         for warning in callboard_import::Import::warnings_of(&app) {
@@ -82,6 +86,12 @@ pub fn main(app: impl IntoApp) -> ExitCode {
         }
         execute(arguments, &app)
     })
+}
+
+fn parse_arguments(app: &App) -> Arguments {
+    let parser = Arguments::command().about(printable(app.name())).long_about(None).after_help(help(app));
+    let parser = parser.display_name(printable(app.name())).version(&*version(app).leak());
+    Arguments::from_arg_matches(&parser.get_matches()).unwrap_or_else(|wrong| wrong.exit())
 }
 
 /// What follows the game's name in `--version`. Players who compare it know whether they can play together.

@@ -1,9 +1,13 @@
 //! The runner's tests.
 
+#[cfg(feature = "cli")]
+mod agones_stand_in;
 mod autopilot;
 #[cfg(feature = "cli")]
 mod commands;
 mod course;
+#[cfg(feature = "cli")]
+mod fleet;
 #[cfg(feature = "default")]
 mod imported;
 mod moves;
@@ -13,6 +17,8 @@ mod online;
 mod online_race;
 #[cfg(feature = "cli")]
 mod patches;
+#[cfg(feature = "cli")]
+mod processes;
 mod race;
 #[cfg(feature = "cli")]
 mod released;

@@ -1,90 +1,13 @@
 //! `serve`, `host`, `join` and `token`, as real processes that talk over UDP on loopback.
 
-use std::{
-    io::{BufRead, BufReader, Read},
-    process::{Child, Command, Stdio},
-    sync::mpsc::{Receiver, channel},
-    time::Duration,
-};
+use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::commands::Shell;
-
-/// Only a process that hangs takes this long.
-const PATIENCE: Duration = Duration::from_secs(120);
-
-/// A process, which is ended if its test is.
-struct Running {
-    child: Child,
-    lines: Receiver<String>,
-    log: String,
-}
-
-impl Running {
-    fn start(shell: &Shell, arguments: &str) -> Self {
-        let mut child = shell.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let ((sender, lines), errors) = (channel(), BufReader::new(child.stderr.take().unwrap()));
-        std::thread::spawn(move || errors.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Self { child, lines, log: String::new() }
-    }
-
-    /// Starts `serve` or `host` on a free port, and returns its address too.
-    fn listen(shell: &Shell, arguments: &str) -> (Self, String) {
-        let mut server = Self::start(shell, &format!("{arguments} --listen 127.0.0.1:0 --json"));
-        let address = server.wait_for("listening on ");
-        (server, address)
-    }
-
-    /// Reads its log up to this text, and returns the rest of that line.
-    #[track_caller]
-    fn wait_for(&mut self, text: &str) -> String {
-        loop {
-            let Ok(line) = self.lines.recv_timeout(PATIENCE) else { panic!("no {text:?} in:\n{}", self.log) };
-            self.log += &format!("{line}\n");
-            if let Some((_, rest)) = line.split_once(text) {
-                return rest.to_owned();
-            }
-        }
-    }
-
-    #[cfg(unix)]
-    fn interrupt(&self) {
-        assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", self.child.id())]).status().unwrap().success());
-    }
-
-    /// Waits for it to end with this code, and returns its last JSON object.
-    #[track_caller]
-    fn finish(&mut self, code: i32) -> Value {
-        loop {
-            match self.lines.recv_timeout(PATIENCE) {
-                Ok(line) => self.log += &format!("{line}\n"),
-                Err(std::sync::mpsc::RecvTimeoutError::Timeout) => panic!("it does not end:\n{}", self.log),
-                Err(_) => break,
-            }
-        }
-        let mut out = String::new();
-        self.child.stdout.take().unwrap().read_to_string(&mut out).unwrap();
-        assert_eq!(self.child.wait().unwrap().code(), Some(code), "{}", self.log);
-        out.lines().last().map_or(Value::Null, |line| serde_json::from_str(line).unwrap())
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
-    }
-}
-
-fn join(shell: &Shell, arguments: &str) -> Running {
-    Running::start(shell, &format!("join {arguments} --headless --autopilot --json"))
-}
-
-#[track_caller]
-fn assert_same_world(a: &Value, b: &Value) {
-    assert!(a["checksum"].is_string() && (&a["tick"], &a["checksum"]) == (&b["tick"], &b["checksum"]), "{a} and {b}");
-}
+use crate::{
+    commands::Shell,
+    processes::{Running, assert_same_world, join},
+};
 
 #[test]
 fn a_server_and_two_clients_of_which_one_is_late_end_by_themselves_on_the_same_world() {
@@ -119,7 +42,7 @@ fn a_killed_client_returns_to_its_seat_and_an_interrupt_writes_the_replay() {
     let mut ann = join(&shell, &format!("{address} --name ann"));
     server.wait_for("is back");
 
-    server.interrupt();
+    server.signal("INT");
     let [server, ann, bo] = [&mut server, &mut ann, &mut clients[1]].map(|process| process.finish(0));
     assert_eq!([&server["players"], &ann["player"], &bo["player"]].map(Value::as_u64), [2, 0, 1].map(Some));
     assert_same_world(&server, &ann);
@@ -146,7 +69,7 @@ fn a_host_with_a_key_lets_in_a_guest_with_a_token_and_logs_no_secret() {
     let mut guest = join(&shell, "--token bo.token");
     assert!(host.wait_for("player 1 `bo`").contains("has entered"));
     host.wait_for("has joined the game");
-    host.interrupt();
+    host.signal("INT");
     host.finish(130);
     assert_eq!(guest.finish(0)["player"], 1);
 

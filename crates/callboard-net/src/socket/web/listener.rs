@@ -56,7 +56,7 @@ impl Listener {
         arrived: SyncSender<(SocketAddr, Vec<u8>)>,
         orders: Receiver<Order>,
     ) -> io::Result<(Self, Waker)> {
-        let (poll, mut listener) = (Poll::new()?, TcpListener::bind(address)?);
+        let (poll, mut listener) = (Poll::new()?, listen(address)?);
         poll.registry().register(&mut listener, LISTENER, Interest::READABLE)?;
         let (waker, policy) = (Waker::new(poll.registry(), WAKER)?, Arc::new(policy));
         let (connections, counts, log) = (BTreeMap::new(), BTreeMap::new(), RateLimiter::new(1, 20));
@@ -216,4 +216,18 @@ impl Listener {
             tracing::warn!("{}", callboard_core::tools::printable(&what.to_string()));
         }
     }
+}
+
+/// As with UDP, `[::]` takes IPv4 too, which is not the default everywhere.
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = socket2::Socket::new(socket2::Domain::for_address(address), socket2::Type::STREAM, None)?;
+    if address.is_ipv6() {
+        socket.set_only_v6(false)?;
+    }
+    // This lets a server restart at once. On Windows it would let another program take the port instead.
+    socket.set_reuse_address(cfg!(unix))?;
+    socket.set_nonblocking(true)?;
+    socket.bind(&address.into())?;
+    socket.listen(1024)?;
+    Ok(TcpListener::from_std(socket.into()))
 }

@@ -18,7 +18,7 @@ use std::{
 use mio::Waker;
 pub use settings::{Certificate, WebSettings};
 
-use super::{Socket, Udp, copy_truncated};
+use super::{Sender, Socket, Udp, copy_truncated};
 use crate::{Access, NetError};
 
 /// How many datagrams may wait for the server's thread. More are lost, as on any network.
@@ -97,6 +97,10 @@ impl Socket for CrossPlay {
         }
     }
 
+    fn sender(&self, to: SocketAddr) -> Option<Sender> {
+        self.udp.sender(to).filter(|_| policy::connection_of(to).is_none())
+    }
+
     fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)> {
         self.is_webs_turn ^= true;
         match self.is_webs_turn {
@@ -106,8 +110,9 @@ impl Socket for CrossPlay {
     }
 
     fn set_connected(&mut self, address: SocketAddr, is_connected: bool) {
-        if let Some(number) = policy::connection_of(address) {
-            self.order(Order::SetConnected(number, is_connected));
+        match policy::connection_of(address) {
+            Some(number) => self.order(Order::SetConnected(number, is_connected)),
+            None => self.udp.set_connected(address, is_connected),
         }
     }
 

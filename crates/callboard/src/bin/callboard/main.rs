@@ -8,6 +8,8 @@ use clap::Parser;
 #[cfg(feature = "chart")]
 mod chart;
 #[cfg(feature = "import")]
+#[path = "../../cli/http.rs"]
+mod http;
 mod level;
 mod new;
 mod saves;

@@ -64,8 +64,8 @@ pub(super) struct ServerFlags {
 }
 
 impl ServerFlags {
-    /// The server's settings. This binds no socket.
-    pub(super) fn settings(&self) -> Result<ServerSettings> {
+    /// The server's settings. This binds no socket. A server of a fleet learns its public address later.
+    pub(super) fn settings(&self, is_in_fleet: bool) -> Result<ServerSettings> {
         let mut settings = ServerSettings::default();
         settings.access = match &self.key {
             Some(path) => Access::Tokens(secrets::read(path, Key::from_text)?),
@@ -79,7 +79,7 @@ impl ServerFlags {
             )));
         }
         self.web.check(&settings.access)?;
-        if self.key.is_some() && self.listen.ip().is_unspecified() && self.public.is_empty() {
+        if self.key.is_some() && self.listen.ip().is_unspecified() && self.public.is_empty() && !is_in_fleet {
             return Err(Error::msg(format!("no token can name {}; give `--public ADDRESS` too", self.listen)));
         }
         (settings.public_addresses, settings.seed, settings.ticks) = (self.public.clone(), self.seed, self.ticks);
@@ -197,8 +197,9 @@ impl ClientFlags {
 }
 
 pub(super) fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.ok_or_else(|| "expected a number of seconds".into())
+    // Any more, added to the time of day, could overflow.
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or_else(|| "expected a number of seconds, from 0 to 1000000000".into())
 }
 
 fn percent(text: &str) -> Result<f32, String> {
@@ -221,7 +222,7 @@ mod tests {
         }
         let call = Call::try_parse_from([&["serve"], flags].concat()).map_err(|error| error.to_string())?;
         assert!(flags.contains(&"--listen") || call.server_flags.listen.ip().is_loopback());
-        call.server_flags.settings().map(|settings| settings.access).map_err(|error| error.to_string())
+        call.server_flags.settings(false).map(|settings| settings.access).map_err(|error| error.to_string())
     }
 
     #[test]

@@ -26,16 +26,17 @@ pub(crate) struct Host {
 
 impl Host {
     pub(super) fn execute(&self, app: &App) -> Result<ExitCode> {
-        let (mut settings, pass) = (self.server_flags.settings()?, self.pass_flags.pass()?);
+        let (mut settings, pass) = (self.server_flags.settings(false)?, self.pass_flags.pass()?);
         self.client_flags.check_window()?;
         let app = super::app_for(app, self.level.clone())?;
         self.server_flags.load(&app, &mut settings)?;
         let listener = self.server_flags.listen(&settings.access)?;
         let address = Service::admit_host(&listener, &mut settings);
 
-        let (socket, client_settings) = (self.client_flags.socket(address)?, self.client_flags.settings());
-        let client = Service::host_client(&app, socket, address, pass, &settings.access, client_settings)?;
-        let service = serve::service(Server::new(&app, listener, settings)?, &self.server_flags, |_| {})?;
+        let (socket, access) = (self.client_flags.socket(address)?, settings.access.clone());
+        let server = Server::new(&app, listener, settings)?;
+        let client = Service::host_client(&app, socket, address, pass, &access, self.client_flags.settings())?;
+        let service = serve::service(server, &self.server_flags, |_| {})?;
         self.client_flags.play(&app, address, |builder| builder.host(client, service))
     }
 }

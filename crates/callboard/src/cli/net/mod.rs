@@ -1,11 +1,14 @@
 //! `serve`, `host`, `join` and `token`.
 
+#[cfg_attr(not(feature = "agones"), path = "agones/absent.rs")]
+mod agones;
+mod allocation;
 mod flags;
 mod host;
 mod join;
-
 mod secrets;
 mod serve;
+mod status;
 mod token;
 mod web_flags;
 
@@ -28,6 +31,12 @@ pub(crate) enum Net {
 }
 
 impl Net {
+    pub(crate) fn set_up_logging(&self) {
+        if let Self::Serve(serve) = self {
+            serve.set_up_logging();
+        }
+    }
+
     pub(crate) fn execute(&self, app: &App) -> Result<ExitCode> {
         match self {
             Self::Serve(serve) => serve.execute(app),

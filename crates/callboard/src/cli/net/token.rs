@@ -12,6 +12,7 @@ use callboard_core::Result;
 use callboard_net::{Key, Token};
 
 use super::{
+    allocation,
     flags::{self, PassFlags},
     secrets,
 };
@@ -25,8 +26,11 @@ pub(crate) struct Issue {
     #[arg(long, value_name = "FILE", required_unless_present = "new_key")]
     key: Option<PathBuf>,
     /// The address at which the player reaches the server
-    #[arg(long, value_name = "ADDRESS", required_unless_present = "new_key", value_parser = flags::address)]
+    #[arg(long, value_name = "ADDRESS", required_unless_present_any = ["new_key", "allocation"], value_parser = flags::address)]
     server: Option<SocketAddr>,
+    /// Take that address from the JSON of an Agones GameServerAllocation; - is standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "server")]
+    allocation: Option<PathBuf>,
     #[command(flatten)]
     pass_flags: PassFlags,
     /// How soon the token must be used
@@ -42,7 +46,8 @@ impl Issue {
         if let Some(path) = &self.new_key {
             secrets::create(path, &Key::generate().to_text())?;
         }
-        if let Some((key, server)) = self.key.as_ref().zip(self.server) {
+        let allocated = self.allocation.as_deref().map(allocation::read).transpose()?;
+        if let Some((key, server)) = self.key.as_ref().zip(self.server.or(allocated)) {
             let key = secrets::read(key, Key::from_text)?;
             let token = Token::issue(&key, server, self.pass_flags.pass()?, self.lifetime)?.to_text();
             match &self.out {
