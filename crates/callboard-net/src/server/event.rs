@@ -1,6 +1,6 @@
 //! What a server tells its host.
 
-use std::{fmt, net::SocketAddr, sync::Arc, time::Duration};
+use std::{fmt, net::SocketAddr, sync::Arc};
 
 use callboard_core::{Checksum, Effect, Player, Recording, tools::printable};
 
@@ -31,19 +31,24 @@ pub enum Event {
 }
 
 /// How far a server has fallen behind since it last said so.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Lag {
     /// The ticks that were never run, in all rooms together.
     pub dropped_ticks: u64,
-    /// The room that took the longest between two sends, and how long.
-    pub slowest: Option<(Arc<str>, Duration)>,
+    /// How many rooms dropped any. If that is only a few, they are slow; if it is most, the server is overloaded.
+    pub rooms: usize,
+    /// The room that dropped the most.
+    pub worst: Arc<str>,
 }
 
 impl fmt::Display for Lag {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "the server is falling behind, and has dropped {} ticks", self.dropped_ticks)?;
-        self.slowest.as_ref().map_or(Ok(()), |(room, took)| write!(f, "; room {room} was the slowest, at {took:.1?}"))
+        let Self { dropped_ticks, rooms, worst } = self;
+        write!(
+            f,
+            "the server is falling behind: it has dropped {dropped_ticks} ticks in {rooms} of its rooms, the most in room {worst}"
+        )
     }
 }
 

@@ -45,8 +45,6 @@ use crate::{NetError, Socket, socket::DATAGRAM_BYTES};
 const MAX_DATAGRAMS_PER_UPDATE: usize = 16 << 10;
 /// While a worker has a room, the network loop looks this often whether it has finished, or is slow.
 const LOOK_INTERVAL: Duration = Duration::from_millis(1);
-/// A server says that it is behind no more often than this.
-const LAG_REPORT_INTERVAL: Duration = Duration::from_secs(10);
 
 /// Runs a world for each room, decides which inputs each tick had, and tells its clients.
 ///
@@ -63,8 +61,8 @@ pub struct Server {
     rooms_away: usize,
     events: Vec<Event>,
     metrics: Metrics,
-    /// The ticks that have been dropped since that was last reported.
-    lag: Lag,
+    /// The ticks that each room has dropped since that was last reported.
+    dropped: BTreeMap<Arc<str>, u64>,
     next_lag_report: Duration,
     now: Duration,
     /// All rooms tick by this one clock.
@@ -91,7 +89,7 @@ impl Server {
             rooms_away: 0,
             events: Vec::new(),
             metrics: Metrics::default(),
-            lag: Lag::default(),
+            dropped: BTreeMap::new(),
             next_lag_report: Duration::ZERO,
             now: Duration::ZERO,
             time: Accumulator::new(app.timestep()),
@@ -183,10 +181,7 @@ impl Server {
             self.lobby.send(self.now, timeout, &mut self.transport, &mut outgoing, &mut self.events);
             self.finish_sending(&mut outgoing);
         }
-        if self.lag.dropped_ticks > 0 && self.now >= self.next_lag_report {
-            self.next_lag_report = self.now + LAG_REPORT_INTERVAL;
-            self.events.push(Event::Behind(std::mem::take(&mut self.lag)));
-        }
+        self.report_lag();
         std::mem::take(&mut self.events)
     }
 

@@ -167,14 +167,12 @@ impl Peer {
         if !self.datagrams.spend(1) {
             return Err(Reason::excessive(DATAGRAMS_PER_SECOND, "datagrams a second"));
         }
-        let before = self.channels.unacknowledged();
+
         self.channels.receive(payload).map_err(|error| match error {
             ChannelError::Broken(what) => Reason::malformed(what),
             ChannelError::Rejected(_) => Reason::malformed("a farewell, which only a server sends"),
         })?;
-        if before == 0 || self.channels.unacknowledged() < before {
-            self.last_acknowledged = now;
-        }
+
         while let Some(bytes) = self.channels.next(Channel::Clock) {
             for ping in decode(&bytes) {
                 self.ping = Some((ping.map_err(Reason::malformed)?, now));
@@ -275,6 +273,9 @@ impl Peer {
         }
         self.last_flushed = now;
         self.catch_up(now);
+        if self.channels.has_made_progress() {
+            self.last_acknowledged = now;
+        }
         while !self.bulk.is_empty() {
             let length = self.bulk.len().min(MESSAGE_BYTES);
             if !self.channels.send(Channel::Bulk, self.bulk.slice(..length)) {

@@ -1,9 +1,13 @@
 //! How the network loop opens rooms, gives them their turns, and takes in what they report.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use super::{Event, Server, peer::Peer, slot::RoomSlot, task::RoomTask};
+use super::{Event, Lag, Server, peer::Peer, slot::RoomSlot, task::RoomTask};
 use crate::{Pass, Reason};
+
+/// A server says that it is behind this long after it began to be, and then no more often than this.
+const FIRST_LAG_REPORT_DELAY: Duration = Duration::from_secs(1);
+const LAG_REPORT_INTERVAL: Duration = Duration::from_secs(10);
 
 impl Server {
     /// Has a client wait for its room's next turn. If need be, that turn opens the room.
@@ -28,10 +32,26 @@ impl Server {
 
     /// Makes the ticks since `first` due in every room.
     pub(super) fn add_ticks(&mut self, first: u64, missed: u64) {
-        for slot in self.rooms.values_mut() {
+        for (name, slot) in &mut self.rooms {
             let dropped = slot.add_ticks([first, self.ticks], missed, self.context.settings.send_every);
-            self.metrics.dropped_ticks += dropped;
-            self.lag.dropped_ticks += dropped;
+            if dropped > 0 {
+                self.metrics.dropped_ticks += dropped;
+                *self.dropped.entry(name.clone()).or_default() += dropped;
+            }
+        }
+    }
+
+    pub(super) fn report_lag(&mut self) {
+        let Some((worst, _)) = self.dropped.iter().max_by_key(|(_, dropped)| **dropped) else {
+            self.next_lag_report = self.next_lag_report.max(self.now + FIRST_LAG_REPORT_DELAY);
+            return;
+        };
+        if self.now >= self.next_lag_report {
+            let lag =
+                Lag { dropped_ticks: self.dropped.values().sum(), rooms: self.dropped.len(), worst: worst.clone() };
+            self.events.push(Event::Behind(lag));
+            self.dropped.clear();
+            self.next_lag_report = self.now + LAG_REPORT_INTERVAL;
         }
     }
 
@@ -79,9 +99,6 @@ impl Server {
         }
         for time in report.tick_times.drain(..) {
             self.metrics.tick_times.add(time);
-        }
-        if self.lag.dropped_ticks > 0 && self.lag.slowest.as_ref().is_none_or(|(_, took)| report.took > *took) {
-            self.lag.slowest = Some((task.name.clone(), report.took));
         }
 
         let Some(slot) = self.rooms.get_mut(&task.name) else { return };

@@ -51,7 +51,11 @@ fn append(bundle: &mut Vec<u8>, packet: &[u8]) {
 
 pub(crate) struct Channels {
     renet: RenetClient,
+    /// Whether anything has been sent on the bulk channel, which a client does not have.
     sends_bulk: bool,
+    /// The bytes that were unacknowledged when that was last asked, and the reliable bytes that have been queued since.
+    in_flight: usize,
+    queued: usize,
 }
 
 impl Channels {
@@ -81,7 +85,7 @@ impl Channels {
             server_channels_config: [&clock, incoming].concat(),
         });
         renet.set_connected();
-        Self { renet, sends_bulk: outgoing.len() > 1 }
+        Self { renet, sends_bulk: false, in_flight: 0, queued: 0 }
     }
 
     /// Queues a message. Returns whether the channel had room for it.
@@ -89,6 +93,8 @@ impl Channels {
         let message = message.into();
         let fits = self.renet.can_send_message(channel as u8, message.len());
         if fits {
+            self.queued += if matches!(channel, Channel::Clock) { 0 } else { message.len() };
+            self.sends_bulk |= matches!(channel, Channel::Bulk);
             self.renet.send_message(channel as u8, message);
         }
         fits
@@ -102,6 +108,13 @@ impl Channels {
     pub fn unacknowledged(&self) -> usize {
         let used = |channel: Channel, window| window - self.renet.channel_available_memory(channel as u8);
         used(Channel::Stream, STREAM_WINDOW) + if self.sends_bulk { used(Channel::Bulk, BULK_WINDOW) } else { 0 }
+    }
+
+    /// Whether the other end has acknowledged anything since the last call, or had nothing to acknowledge then.
+    pub fn has_made_progress(&mut self) -> bool {
+        let (unacknowledged, queued) = (self.unacknowledged(), std::mem::take(&mut self.queued));
+        let before = std::mem::replace(&mut self.in_flight, unacknowledged);
+        before == 0 || unacknowledged < before + queued
     }
 
     /// The share of recent packets that were not acknowledged.

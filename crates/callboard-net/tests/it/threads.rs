@@ -69,7 +69,11 @@ fn rooms_that_are_stuck_for_a_while_hold_up_no_other_even_on_one_thread() {
     rig.waits_for_rooms = true;
     rig.run(90);
     assert_eq!(pawn_of(rig.server.room("stuck-1").unwrap(), Player::FIRST).unwrap().1.presses, 1);
-    assert!(rig.events.iter().any(|event| matches!(event, Event::Behind(lag) if lag.dropped_ticks > 0)));
+    assert!(
+        rig.events
+            .iter()
+            .any(|event| matches!(event, Event::Behind(lag) if lag.rooms == 2 && lag.worst.starts_with(STUCK)))
+    );
     assert!(!rig.events.iter().any(|event| matches!(event, Event::Departed(..) | Event::Hung(_))));
     for guest in [first, second] {
         assert!(matches!(rig.guests[guest].client.take_notices()[..], [Notice::ServerBehind]));
