@@ -6,8 +6,8 @@ import { gzipSync } from "node:zlib";
 
 import { Tab, browser, publish, run, site, start, until, work } from "./rig.mjs";
 
-/** A little above the size that the manual gives. */
-const MOST_GZIPPED_BYTES = 4_000_000;
+/** What the manual promises. */
+const MOST_GZIPPED_BYTES = 2_500_000;
 const [TITLE, SCORE] = [/to run/i, /^\d{5}$/];
 const SHIPPED = ["--release", "--no-default-features", "-F", "player"];
 const runner = publish("runner", ...SHIPPED);

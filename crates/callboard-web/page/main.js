@@ -3,6 +3,7 @@
 import { Canvas } from "./canvas.js";
 import { Input } from "./input.js";
 import { Network, takeLink } from "./network.js";
+import { loadProgram } from "./program.js";
 import { Speaker } from "./speaker.js";
 import { Files } from "./storage.js";
 import { Tools } from "./tools.js";
@@ -115,19 +116,6 @@ function crash(error) {
   }
 }
 
-/** The length is the build's own, since a server that compresses says nothing of it. */
-async function download(url) {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`Its program could not be fetched: the server answered ${response.status}.`);
-  const [reader, parts, progress] = [response.body.getReader(), [], element("progress")];
-  progress.max = Number(document.body.dataset.bytes);
-  for (let part; !(part = await reader.read()).done; ) {
-    parts.push(part.value);
-    progress.value += part.value.length;
-  }
-  return new Blob(parts).arrayBuffer();
-}
-
 /** A crate of the game's may import more than this page has. That does no harm until it is called. */
 function importsOf(module) {
   const imports = { callboard: bridge };
@@ -143,7 +131,7 @@ async function start() {
   element("details").textContent = "";
   element("again").onclick = () => location.reload();
   canvas = new Canvas(element("game"), send);
-  const module = await WebAssembly.compile(await download(new URL("game.wasm", import.meta.url)));
+  const module = await loadProgram(element("progress"));
   program = (await WebAssembly.instantiate(module, importsOf(module))).exports;
   program.main(0, 0);
   if (failure !== undefined) throw new Error(failure);

@@ -13,7 +13,8 @@ use serde::Deserialize;
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// A release is built for size, unless these variables say otherwise.
-const SMALL: [(&str, &str); 3] = [
+const SMALL: [(&str, &str); 4] = [
+    ("CARGO_PROFILE_RELEASE_STRIP", "symbols"),
     ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "z"),
     ("CARGO_PROFILE_RELEASE_LTO", "true"),
     ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1"),
@@ -59,6 +60,7 @@ struct Artifact {
     target: Target,
     manifest_path: PathBuf,
     executable: Option<PathBuf>,
+    filenames: Vec<PathBuf>,
 }
 
 pub(super) struct Game {
@@ -71,6 +73,8 @@ pub(super) struct Built {
     pub program: PathBuf,
     /// The page's files, from the very version of callboard that the game is built with.
     pub page: PathBuf,
+    /// For a release, the small program that unpacks the game's.
+    pub unpacker: Option<PathBuf>,
 }
 
 fn program(variable: &str, usual: &str) -> Command {
@@ -140,12 +144,15 @@ impl Game {
         }
         let lines = output_of(&mut cargo)?;
         let artifacts = lines.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
-        let (mut program, mut page) = (None, None);
-        for Artifact { target, manifest_path, executable } in artifacts {
+        let (mut program, mut page, mut unpacker) = (None, None, None);
+        for Artifact { target, manifest_path, executable, filenames } in artifacts {
+            if target.name == "callboard_unpack" && options.release {
+                unpacker = filenames.into_iter().find(|file| file.extension().is_some_and(|it| it == "wasm"));
+            }
             program = executable.or(program);
             page = (target.name == "callboard_web").then(|| manifest_path.with_file_name("page")).or(page);
         }
         let lacks = || Error::msg("the program must end in `callboard::main`, with callboard's feature `cli`");
-        program.zip(page).map(|(program, page)| Built { program, page }).ok_or_else(lacks)
+        program.zip(page).map(|(program, page)| Built { program, page, unpacker }).ok_or_else(lacks)
     }
 }

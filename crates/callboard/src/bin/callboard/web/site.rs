@@ -4,7 +4,8 @@
 
 use std::{
     collections::BTreeMap,
-    fs, io,
+    fs,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
@@ -52,9 +53,25 @@ fn escaped(text: &str) -> String {
     text.chars().map(|it| if "&<>\"'{".contains(it) { format!("&#{};", u32::from(it)) } else { it.into() }).collect()
 }
 
+fn pack(program: &[u8]) -> io::Result<Vec<u8>> {
+    // This preset looks back 16 MB, which is also what unpacking takes of the page's memory.
+    let options = lzma_rust2::LzmaOptions::with_preset(7);
+    let mut writer = lzma_rust2::LzmaWriter::new_use_header(Vec::new(), &options, Some(program.len() as u64))?;
+    writer.write_all(program)?;
+    writer.finish()
+}
+
 impl Site {
     pub fn new(title: &str, built: &Built, servers: &[String]) -> Result<Self> {
-        let mut files = BTreeMap::from([("game.wasm".to_owned(), in_file(&built.program, fs::read(&built.program))?)]);
+        let (mut files, program) = (BTreeMap::new(), in_file(&built.program, fs::read(&built.program))?);
+        let (name, program) = match &built.unpacker {
+            Some(unpacker) => {
+                files.insert("unpack.wasm".to_owned(), in_file(unpacker, fs::read(unpacker))?);
+                ("game.wasm.lzma", pack(&program)?)
+            }
+            None => ("game.wasm", program),
+        };
+        files.insert(name.to_owned(), program);
         for entry in in_file(&built.page, fs::read_dir(&built.page))? {
             let (name, path) = in_file(&built.page, entry).map(|entry| (entry.file_name(), entry.path()))?;
             files.insert(name.to_string_lossy().into(), in_file(&path, fs::read(&path))?);
@@ -64,7 +81,8 @@ impl Site {
         let fields = [
             ("title", title),
             ("folder", &folder),
-            ("bytes", &files["game.wasm"].len().to_string()),
+            ("program", name),
+            ("bytes", &files[name].len().to_string()),
             ("sources", &servers.join(" ")),
             ("servers", &serde_json::to_string(servers)?),
         ];
@@ -115,7 +133,12 @@ mod tests {
     fn site(folder: &Path, program: &str, title: &str) -> Site {
         fs::write(folder.join("it.wasm"), program).unwrap();
         let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../callboard-web/page");
-        Site::new(title, &Built { program: folder.join("it.wasm"), page }, &["wss://a.example/b".into()]).unwrap()
+        Site::new(
+            title,
+            &Built { program: folder.join("it.wasm"), page, unpacker: None },
+            &["wss://a.example/b".into()],
+        )
+        .unwrap()
     }
 
     #[test]
