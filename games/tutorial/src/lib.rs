@@ -4,12 +4,14 @@ pub mod coin;
 pub mod hero;
 pub mod wasp;
 
-use callboard::{host::WindowOptions, prelude::*};
+use callboard::{host::WindowOptions, menu::PauseMenu, prelude::*};
 
 /// From left to right.
 pub const ACROSS: Axis = Axis::new("across");
 /// From top to bottom.
 pub const DOWN: Axis = Axis::new("down");
+/// Opens the menu, which has the saves, online play and the options.
+pub const PAUSE: Button = Button::new("pause");
 
 /// The whole game.
 pub fn app() -> Result<App, BuildError> {
@@ -25,8 +27,14 @@ pub fn app() -> Result<App, BuildError> {
             ["Up", "W", "LeftStickUp"],
             ["Down", "S", "LeftStickDown"],
         )
+        .button(PAUSE, ["Escape", "PadStart"])
         .plugin(Plugin2d)
-        .plugin(WindowOptions::new().touch_stick())
+        .plugin(PauseMenu::new(PAUSE))
+        .plugin(
+            WindowOptions::new()
+                .touch_stick()
+                .touch_button("Menu", "PadStart"),
+        )
         .plugin(callboard::package!())
         .plugin(coin::plugin)
         .plugin(hero::plugin)

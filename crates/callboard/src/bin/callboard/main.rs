@@ -7,9 +7,9 @@ use clap::Parser;
 
 #[cfg(feature = "chart")]
 mod chart;
-#[cfg(feature = "import")]
 #[path = "../../cli/http.rs"]
 mod http;
+#[cfg(feature = "import")]
 mod level;
 mod new;
 mod saves;
