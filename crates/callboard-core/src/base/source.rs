@@ -21,51 +21,41 @@ struct Inner {
     text: Cow<'static, str>,
 }
 
-fn without_mark(text: Cow<'static, str>) -> Cow<'static, str> {
-    match text {
-        Cow::Borrowed(text) => text.strip_prefix('\u{feff}').unwrap_or(text).into(),
-        Cow::Owned(text) => text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text).into(),
+/// The text of a file, and whether any bytes had to be replaced. All text that callboard reads comes through here.
+fn decode(bytes: Cow<'static, [u8]>) -> (Cow<'static, str>, bool) {
+    fn text_of(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        (text, is_malformed)
     }
-}
-
-/// The text of a file, or else the part before its first flaw. All text that callboard reads comes through here.
-///
-/// `encoding_rs` would do this too, but it adds its tables of legacy encodings to every game.
-fn decode(bytes: Cow<'static, [u8]>) -> Result<Cow<'static, str>, String> {
-    let text = match (&*bytes, &bytes) {
-        ([0xff, 0xfe, ..], _) => return decode_utf16(&bytes[2..], u16::from_le_bytes),
-        ([0xfe, 0xff, ..], _) => return decode_utf16(&bytes[2..], u16::from_be_bytes),
-        (_, Cow::Borrowed(bytes)) => str::from_utf8(bytes).map(Cow::Borrowed),
-        (bytes, _) => str::from_utf8(bytes).map(|text| Cow::Owned(text.into())),
-    };
-    text.map(without_mark).map_err(|flaw| String::from_utf8_lossy(&bytes[..flaw.valid_up_to()]).into_owned())
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'static, str>, String> {
-    let ((pairs, odd_byte), mut text) = (bytes.as_chunks(), String::new());
-    for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        let Ok(character) = character else { return Err(text) };
-        text.push(character);
+    match bytes {
+        Cow::Borrowed(bytes) => text_of(bytes),
+        Cow::Owned(bytes) => {
+            let (text, is_malformed) = text_of(&bytes);
+            (Cow::Owned(text.into_owned()), is_malformed)
+        }
     }
-    if odd_byte.is_empty() { Ok(text.into()) } else { Err(text) }
 }
 
 impl Source {
     /// Text that is already in memory, as from `include_str!`. Errors will name it by `path`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<Cow<'static, str>>) -> Self {
-        // `include_str!` keeps a file's byte-order mark.
-        Self(Arc::new(Inner { path: path.into(), text: without_mark(text.into()) }))
+        // `include_str!` keeps a file's byte-order mark, so text goes the way of bytes.
+        let (text, _) = decode(match text.into() {
+            Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
+            Cow::Owned(text) => Cow::Owned(text.into_bytes()),
+        });
+        Self(Arc::new(Inner { path: path.into(), text }))
     }
 
     /// A file's bytes, in UTF-8 or in UTF-16 with a byte-order mark. Errors will name it by `path`.
     pub fn from_bytes(path: impl Into<PathBuf>, bytes: impl Into<Cow<'static, [u8]>>) -> Result<Self, ContentError> {
-        match decode(bytes.into()) {
-            Ok(text) => Ok(Self(Arc::new(Inner { path: path.into(), text }))),
-            Err(before) => {
-                let error = ContentError::new("the file is not UTF-8; save it in that encoding");
-                Err(error.in_file(path).at_line(before.matches('\n').count() + 1))
-            }
+        let (path, (text, is_malformed)) = (path.into(), decode(bytes.into()));
+        if is_malformed {
+            let line = text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count();
+            let error = ContentError::new("the file is not UTF-8; save it in that encoding");
+            return Err(error.in_file(path).at_line(line + 1));
         }
+        Ok(Self(Arc::new(Inner { path, text })))
     }
 
     /// Reads a file in UTF-8, or in UTF-16 with a byte-order mark.
