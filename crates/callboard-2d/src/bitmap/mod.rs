@@ -90,6 +90,9 @@ impl Bitmap {
     pub fn size_of(file: &[u8]) -> Result<UVec2, ImageError> {
         match Format::of(file)? {
             Format::Aseprite => Ok(crate::aseprite::size(file)?),
+            format @ Format::Common(common, _) if !common.reading_enabled() => {
+                Err(format.broken("this build lacks callboard's feature `decode`"))
+            }
             format @ Format::Common(common, _) => {
                 let size = ImageReader::with_format(Cursor::new(file), common).into_dimensions();
                 size.map(UVec2::from).map_err(|error| format.broken(error))

@@ -3,6 +3,8 @@
 use std::{
     env,
     ffi::OsString,
+    fs::File,
+    io::Read,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
@@ -44,6 +46,7 @@ struct Metadata {
 struct Package {
     id: String,
     name: String,
+    manifest_path: PathBuf,
     default_run: Option<String>,
     targets: Vec<Target>,
 }
@@ -67,6 +70,8 @@ pub(super) struct Game {
     package: String,
     pub program: String,
     pub target_folder: PathBuf,
+    /// Whether its content has a JPEG or a WebP file. A page without any is spared their decoders.
+    has_photos: bool,
 }
 
 pub(super) struct Built {
@@ -107,6 +112,13 @@ fn choose<'a, T>(all: &[&'a T], name: impl Fn(&T) -> &str, wanted: Option<&str>,
     }
 }
 
+/// It goes by the first bytes, as the game will, since people do save a JPEG as `sky.png`.
+fn is_photo(path: &Path) -> bool {
+    let mut start = [0; 12];
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && (start.starts_with(b"\xff\xd8\xff") || start.ends_with(b"WEBP"))
+}
+
 impl Package {
     fn programs(&self) -> Vec<&Target> {
         self.targets.iter().filter(|target| target.kind == ["bin"]).collect()
@@ -121,7 +133,14 @@ impl Game {
         let games: Vec<_> = packages.iter().filter(is_meant).filter(|it| !it.programs().is_empty()).collect();
         let game = choose(&games, |it| &it.name, package, "-p")?;
         let program = choose(&game.programs(), |it| &it.name, bin.or(game.default_run.as_deref()), "--bin")?;
-        Ok(Self { package: game.name.clone(), program: program.name.clone(), target_folder: target_directory })
+        let content = callboard_build::packaged_files(&game.manifest_path.with_file_name("")).map_err(Error::msg)?;
+        let has_photos = content.iter().any(|name| is_photo(&game.manifest_path.with_file_name(name)));
+        Ok(Self {
+            package: game.name.clone(),
+            program: program.name.clone(),
+            target_folder: target_directory,
+            has_photos,
+        })
     }
 
     pub fn build(&self, options: &Options) -> Result<Built> {
@@ -133,6 +152,7 @@ impl Game {
         cargo.args(["rustc", "--target", TARGET, "--message-format=json-render-diagnostics"]);
         cargo.args(["--package", &self.package, "--bin", &self.program]);
         cargo.args(options.features.iter().flat_map(|features| ["--features", features]));
+        cargo.args(self.has_photos.then_some("--features=callboard/decode"));
         cargo.args(options.no_default_features.then_some("--no-default-features"));
         if options.release {
             cargo.envs(SMALL.into_iter().filter(|(variable, _)| env::var_os(variable).is_none()));
@@ -154,5 +174,27 @@ impl Game {
         }
         let lacks = || Error::msg("the program must end in `callboard::main`, with callboard's feature `cli`");
         program.zip(page).map(|(program, page)| Built { program, page, unpacker }).ok_or_else(lacks)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_photo_is_known_whatever_its_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let starts: [&[u8]; 5] = [
+            b"\xff\xd8\xff\xe0\0\x10JFIF\0\x01",
+            b"RIFF\0\0\0\0WEBP",
+            b"RIFF\0\0\0\0WAVE",
+            b"\x89PNG\r\n\x1a\n\0\0\0\r",
+            b"",
+        ];
+        let found = starts.map(|start| {
+            std::fs::write(folder.path().join("sky.png"), start).unwrap();
+            is_photo(&folder.path().join("sky.png"))
+        });
+        assert_eq!(found, [true, true, false, false, false]);
     }
 }
