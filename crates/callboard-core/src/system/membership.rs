@@ -92,11 +92,12 @@ impl Dispatcher<'_> {
     pub fn may_join(&mut self, system: &BuiltSystem, node: Actor) -> bool {
         let (world, nodes) = (self.read(), &self.records.state.nodes);
         let started = |&kind: &TypeIndex| world.has(node, kind) && nodes.step(node, kind) >= Step::Announced;
-        world.is_alive(node)
+        // Most calls are for a member that has been written to, so that is asked first.
+        !world.is_member(system.kind, node)
+            && world.is_alive(node)
             && system.required.iter().all(started)
             && nodes[node].step >= Step::Announced
             && self.is_running(system.kind)
-            && !world.is_member(system.kind, node)
             && self.fits(system, node)
     }
 
