@@ -5,8 +5,8 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Camera, Rect, Render2d, SharedStr, Space, Spatial, Transform, Viewport, math, render::Frames,
-    shared_screen::is_for_this_host,
+    Camera, Rect, Render2d, SharedStr, Space, Transform, Viewport, math, render::Frames,
+    shared_screen::is_for_this_host, transform::pose_of,
 };
 
 /// Has its node's [`Camera`] follow actors smoothly, and keep inside the [`CameraRoom`] that they are in.
@@ -28,7 +28,7 @@ pub struct CameraFollow {
     pub min_zoom: f32,
     /// The seconds in which it goes half of the way to another zoom, be it for the targets or the camera's own.
     pub zoom_smoothing: f32,
-    /// Whether it shows only the inside of a room, as it does unless set.
+    /// Whether it shows only the inside of a room. The default is true.
     pub keeps_to_rooms: bool,
 }
 
@@ -56,7 +56,7 @@ pub enum CameraTarget {
 #[serde(default)]
 #[non_exhaustive]
 pub struct CameraRoom {
-    /// Measured from its node's position, along the world's axes.
+    /// Measured from its node's position, along the world's axes. With no [`Transform`] to place it, that is the origin.
     pub area: Rect,
 }
 
@@ -204,7 +204,7 @@ impl CameraFollow {
     /// The smallest room that holds the point. Outside all of them, as in a jump above the top, it is the last one.
     fn room_at(&self, point: Vec2, last: Option<Actor>, cx: &RenderCx) -> Option<(Actor, Rect)> {
         let room = |node| {
-            let area = cx.of::<CameraRoom>(node).ok()?.area.translated(cx.world_position(node).ok()?);
+            let area = cx.of::<CameraRoom>(node).ok()?.area.translated(pose_of(cx, node).position);
             (self.keeps_to_rooms && cx.is_alive(node) && cx.is_enabled::<CameraRoom>(node)).then_some((node, area))
         };
         let holding = cx.actors::<CameraRoom>().filter_map(room).filter(|(_, area)| area.contains(point));

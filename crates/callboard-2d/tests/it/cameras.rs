@@ -92,6 +92,14 @@ fn the_view_stays_in_its_room_and_glides_to_the_next() {
 }
 
 #[test]
+fn a_room_with_no_transform_is_measured_from_the_origin() {
+    let (mut world, _) = filming(of_heroes());
+    spawn(&mut world, CameraRoom::new(Rect::new(0.0, 0.0, 300.0, 100.0)));
+    hero(&mut world, 295.0, 5.0);
+    assert_eq!(view(&mut world, 0.1).center, vec2(250.0, 25.0));
+}
+
+#[test]
 fn each_host_follows_its_own_player() {
     let (mut world, _) = filming(CameraFollow::new(CameraTarget::LocalPlayer).smoothing(0.0));
     let (players, mut inputs) = ([Player::FIRST, Player::new(1)], Inputs::new());
