@@ -79,7 +79,17 @@ impl Assists {
 
 impl Plugin for Assists {
     fn starting(&self, app: &mut AppBuilder) {
-        app.service(*self).confirmed_effect::<Attempt>("callboard.Attempt");
+        app.service(*self).confirmed_effect::<Attempt>("callboard.Attempt").plugin(SlotEffects);
+    }
+}
+
+/// The plugin that registers the effects and the report of the slots. Each plugin that offers saves adds it, and a game
+/// may have several of those.
+#[derive(Clone, Copy, Debug)]
+pub struct SlotEffects;
+
+impl Plugin for SlotEffects {
+    fn starting(&self, app: &mut AppBuilder) {
         app.confirmed_effect::<SaveGame>("callboard.SaveGame").confirmed_effect::<LoadGame>("callboard.LoadGame");
         app.optional_command::<SlotReport>("callboard.SlotReport");
     }
@@ -95,7 +105,7 @@ pub(crate) fn slot_requests(effects: &[Effect]) -> impl Iterator<Item = SlotRequ
 }
 
 /// The effect that saves the world as it is at the end of this tick, to a file beside the profile. A
-/// [`SlotReport`] says how that went. [`Assists`] registers it.
+/// [`SlotReport`] says how that went. [`Assists`] registers it, and so does the ready pause menu.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SaveGame {
@@ -111,7 +121,7 @@ impl SaveGame {
 }
 
 /// The effect that replaces the world with a [saved](SaveGame) one, at the end of this tick. If the slot is empty or
-/// cannot be read, the world plays on. A [`SlotReport`] says which it was. [`Assists`] registers it.
+/// cannot be read, the world plays on. A [`SlotReport`] says which it was. It is registered with [`SaveGame`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LoadGame {

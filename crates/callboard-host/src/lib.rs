@@ -33,6 +33,8 @@ mod runner;
 #[cfg(feature = "2d")]
 mod viewer;
 
+#[doc(hidden)]
+pub use assists::SlotEffects;
 pub use assists::{Assists, Attempt, Ghost, LoadGame, SaveGame};
 pub use host::{Host, HostBuilder};
 pub use input::{

@@ -1,7 +1,7 @@
 //! A ready pause menu.
 
 use callboard_core::{AppBuilder, Button, Command, DescribeSystem, FrameCx, Inspect, Plugin, Result, System};
-use callboard_host::{HostAccess, OnlineStatus};
+use callboard_host::{HostAccess, OnlineStatus, SlotEffects};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -12,7 +12,8 @@ use crate::{
 
 const NAME: &str = "callboard-pause";
 
-/// A plugin that gives a game a pause menu, with its saves, online play and options.
+/// A plugin that gives a game a pause menu, with its saves, online play and options. It also lets gameplay save, with
+/// [`SaveGame`](callboard_host::SaveGame).
 ///
 /// Its button opens the menu, and pauses a game that is not online. A local game also pauses when its window loses the
 /// keyboard in the middle of play. For rules of your own about who may pause, use [`Menu::show_on`] instead.
@@ -38,6 +39,7 @@ impl PauseMenu {
 impl Plugin for PauseMenu {
     fn starting(&self, app: &mut AppBuilder) {
         app.service(self.clone())
+            .plugin(SlotEffects)
             .command::<SetPaused>("callboard.menu.SetPaused")
             .system("callboard.menu.Pause", Pausing);
     }

@@ -145,3 +145,15 @@ fn a_hint_names_the_keys_and_a_summary_is_translated() {
     });
     assert!(rig.click("Space A D").click("New save").texts().contains(&"The cave, just now".into()));
 }
+
+#[test]
+fn a_game_with_only_the_menu_saves_at_a_checkpoint_and_loads_it() {
+    let mut app = App::builder();
+    app.plugin(Plugin2d).button(PAUSE, ["P"]).plugin(PauseMenu::new(PAUSE));
+    let mut rig = playing(&app);
+    rig.world().edit(|cx| cx.effect(SaveGame::new("checkpoint")));
+    let later = rig.frames(30).world().tick();
+    rig.world().edit(|cx| cx.effect(LoadGame::new("checkpoint")));
+    assert!(rig.frames(3).world().tick() < later);
+    rig.keys("P").click("Saves").at("checkpoint");
+}
