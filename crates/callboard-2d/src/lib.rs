@@ -49,6 +49,8 @@ pub use collision::{
     Body, BodyCrushed, Collide, Collider, ColliderKind, Contact, ContactEnter, ContactExit, ContactStay, Filter, Hit,
     Layer, LayerNames, Mask, Scan,
 };
+#[doc(hidden)]
+pub use draw::hard_edges;
 pub use draw::{
     Anchor, CameraView, Color, Draw, DrawList, Fit, Flip, Images, MissingImage, Painter, Pixels, Pointer, Space,
     TextRun, Textures, Viewport,

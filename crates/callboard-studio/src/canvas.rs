@@ -1,6 +1,6 @@
 //! Paints a draw list with egui.
 
-use callboard_2d::{Color, DrawList, Images, Painter, Pixels, Textures, UVec2, Vec2, Viewport, uvec2};
+use callboard_2d::{Color, DrawList, Images, Painter, Pixels, Textures, UVec2, Vec2, Viewport, hard_edges, uvec2};
 use eframe::egui::{
     self, Color32, ColorImage, Mesh, Pos2, Shape, Stroke, TextureFilter, TextureHandle, TextureOptions, epaint::Vertex,
 };
@@ -100,6 +100,14 @@ impl Painter for EguiPainter {
     }
 
     fn fill(&mut self, points: &[Vec2], color: Color) {
+        let mut edges = Mesh::default();
+        for corner in hard_edges(points, color).flatten() {
+            edges.indices.push(edges.vertices.len() as u32);
+            edges.colored_vertex(point(self.origin, corner), color32(color));
+        }
+        if !edges.is_empty() {
+            self.add(edges);
+        }
         self.add(Shape::convex_polygon(self.path(points), color32(color), Stroke::NONE));
     }
 
@@ -150,6 +158,22 @@ mod tests {
         let shapes = painted([a.clone(), a.clone(), b, Draw::circle(4.0), a]);
         let quads = shapes.iter().map(|shape| if let Shape::Mesh(mesh) = shape { mesh.vertices.len() / 4 } else { 0 });
         assert_eq!(quads.collect::<Vec<_>>(), [2, 1, 0, 1]);
+    }
+
+    #[test]
+    fn an_opaque_shape_is_solid_up_to_its_level_and_upright_edges() {
+        let solid_edges = |item: Draw| match &painted([item])[..] {
+            [Shape::Mesh(mesh), Shape::Path(path)] => {
+                assert_eq!(mesh.calc_bounds(), egui::Rect::from_points(&path.points));
+                mesh.indices.len() / 3
+            }
+            [Shape::Path(_)] => 0,
+            other => panic!("{other:?}"),
+        };
+        let floor = Draw::rect(vec2(30.5, 8.5));
+        let slope = Draw::polygon([Vec2::ZERO, vec2(16.0, 0.0), vec2(16.0, -8.0)]);
+        let glass = floor.clone().color(Color::rgba(0, 0, 0, 128));
+        assert_eq!([floor, slope, glass, Draw::circle(4.0)].map(solid_edges), [4, 2, 0, 0]);
     }
 
     #[test]

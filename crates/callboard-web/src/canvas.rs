@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use callboard_2d::{
-    Bitmap, Color, DrawList, Images, Painter, Pixels, Rect, TextRun, Textures, UVec2, Vec2, Viewport, math,
+    Bitmap, Color, DrawList, Images, Painter, Pixels, Rect, TextRun, Textures, UVec2, Vec2, Viewport, hard_edges, math,
 };
 
 use crate::{
@@ -82,6 +82,9 @@ impl Painter for Brush {
     }
 
     fn fill(&mut self, points: &[Vec2], color: Color) {
+        for corners in hard_edges(points, color) {
+            self.mesh.triangle(corners, color);
+        }
         self.mesh.fill(points, color);
     }
 

@@ -34,6 +34,11 @@ impl Mesh {
         self.triangles(texture, &[0, 1, 2, 0, 2, 3].map(|at| Vertex(corners[at], uvs[at], tint)));
     }
 
+    /// It has no rim.
+    pub fn triangle(&mut self, corners: [Vec2; 3], color: Color) {
+        self.triangles(WHITE, &corners.map(|at| Vertex(at, Vec2::ZERO, color)));
+    }
+
     /// The points are convex, and run clockwise.
     pub fn fill(&mut self, points: &[Vec2], color: Color) {
         let (rim, half) = (outwards(points, true), self.pixel / 2.0);

@@ -20,6 +20,6 @@ pub(crate) use images::{MAX_SIDE, size_error};
 pub(crate) use item::TextItem;
 pub use item::{Draw, Flip};
 pub use list::DrawList;
-pub use painter::{Painter, Pixels, TextRun};
+pub use painter::{Painter, Pixels, TextRun, hard_edges};
 pub use textures::Textures;
 pub use viewport::{Anchor, CameraView, Fit, Pointer, Space, Viewport};

@@ -101,3 +101,16 @@ impl Pixels<'_> {
         Err("writing a PNG needs the feature `decode` or `text`".into())
     }
 }
+
+/// The triangles to paint unsmoothed under an opaque box or triangle, so that it covers each pixel up to its level and
+/// upright edges.
+///
+/// A painter that fades every edge over a pixel lets the background show between two shapes that abut, such as a floor
+/// and a slope. Slanted edges are left to fade, since they would look jagged.
+pub fn hard_edges(points: &[Vec2], color: Color) -> impl Iterator<Item = [Vec2; 3]> {
+    let corners = if color.a == u8::MAX && (3..=4).contains(&points.len()) { points } else { &[] };
+    let middle = corners.iter().sum::<Vec2>() / corners.len() as f32;
+    let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+    // Rounding leaves an edge a little askew after a quarter turn.
+    edges.map(move |(&from, &to)| [from, to, middle]).filter(|&[from, to, _]| (to - from).abs().min_element() < 0.01)
+}
