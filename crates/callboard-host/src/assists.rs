@@ -81,6 +81,17 @@ impl Plugin for Assists {
     fn starting(&self, app: &mut AppBuilder) {
         app.service(*self).confirmed_effect::<Attempt>("callboard.Attempt").plugin(SlotEffects);
     }
+
+    fn repeated(&self, app: &mut AppBuilder) {
+        let earlier = app.service_mut::<Self>();
+        *earlier = Self {
+            quick_save: self.quick_save.or(earlier.quick_save),
+            rewind: self.rewind.or(earlier.rewind),
+            summary: self.summary.or(earlier.summary),
+            has_profile_online: self.has_profile_online || earlier.has_profile_online,
+            guests_save: self.guests_save || earlier.guests_save,
+        };
+    }
 }
 
 /// The plugin that registers the effects and the report of the slots. Each plugin that offers saves adds it, and a game

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use callboard_core::{AppBuilder, Plugin};
+use callboard_core::{AppBuilder, BuildError, Plugin};
 
 /// The plugin that says how a game's window starts. The player's [`Settings`](crate::Settings) come before it.
 ///
@@ -108,6 +108,10 @@ impl WindowOptions {
 }
 
 impl Plugin for WindowOptions {
+    fn repeated(&self, app: &mut AppBuilder) {
+        app.refuse(BuildError::Duplicate("`WindowOptions` is added twice; give all of its settings to one".into()));
+    }
+
     fn starting(&self, app: &mut AppBuilder) {
         app.service(self.clone());
     }

@@ -1,6 +1,8 @@
 //! A ready pause menu.
 
-use callboard_core::{AppBuilder, Button, Command, DescribeSystem, FrameCx, Inspect, Plugin, Result, System};
+use callboard_core::{
+    AppBuilder, BuildError, Button, Command, DescribeSystem, FrameCx, Inspect, Plugin, Result, System,
+};
 use callboard_host::{HostAccess, OnlineStatus, SlotEffects};
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +39,10 @@ impl PauseMenu {
 }
 
 impl Plugin for PauseMenu {
+    fn repeated(&self, app: &mut AppBuilder) {
+        app.refuse(BuildError::Duplicate("`PauseMenu` is added twice; give all of its settings to one".into()));
+    }
+
     fn starting(&self, app: &mut AppBuilder) {
         app.service(self.clone())
             .plugin(SlotEffects)

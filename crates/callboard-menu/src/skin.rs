@@ -1,7 +1,7 @@
 //! How menus look and sound.
 
 use callboard_2d::{Color, Draw, Rect, SharedStr};
-use callboard_core::{AppBuilder, Plugin};
+use callboard_core::{AppBuilder, BuildError, Plugin};
 
 /// How menus look and sound. Start from the default, and change fields. As a plugin it is the skin of all a game's menus.
 #[derive(Clone, Debug)]
@@ -66,6 +66,10 @@ impl Default for Skin {
 }
 
 impl Plugin for Skin {
+    fn repeated(&self, app: &mut AppBuilder) {
+        app.refuse(BuildError::Duplicate("`Skin` is added twice; give all of its settings to one".into()));
+    }
+
     fn starting(&self, app: &mut AppBuilder) {
         app.service(self.clone());
     }

@@ -60,6 +60,10 @@ impl NavigationPlugin {
 }
 
 impl Plugin for NavigationPlugin {
+    fn repeated(&self, app: &mut AppBuilder) {
+        app.refuse(BuildError::Duplicate("`NavigationPlugin` is added twice; give all of its settings to one".into()));
+    }
+
     fn starting(&self, app: &mut AppBuilder) {
         app.plugin(Plugin2d)
             .service(self.clone())

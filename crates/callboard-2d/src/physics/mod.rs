@@ -53,6 +53,10 @@ impl PhysicsPlugin {
 }
 
 impl Plugin for PhysicsPlugin {
+    fn repeated(&self, app: &mut AppBuilder) {
+        app.refuse(BuildError::Duplicate("`PhysicsPlugin` is added twice; give all of its settings to one".into()));
+    }
+
     fn starting(&self, app: &mut AppBuilder) {
         app.plugin(Plugin2d)
             .service(*self)

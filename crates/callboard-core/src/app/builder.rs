@@ -228,7 +228,7 @@ impl AppBuilder {
         self
     }
 
-    /// Adds a plugin, unless one of its type has been added.
+    /// Adds a plugin. If one of its type has been added, this one is only told that it is [repeated](Plugin::repeated).
     pub fn plugin<P: Plugin>(&mut self, plugin: P) -> &mut Self {
         if self.plugins.iter().all(|(added, _)| added.id != TypeId::of::<P>()) {
             let plugin = Arc::new(plugin);
@@ -237,6 +237,8 @@ impl AppBuilder {
             plugin.starting(self);
             // The plugins that it added are those that it stands on, so they start before it.
             self.plugins[at..].rotate_left(1);
+        } else {
+            plugin.repeated(self);
         }
         self
     }

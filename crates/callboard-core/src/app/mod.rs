@@ -39,6 +39,12 @@ pub trait Plugin: Send + Sync + 'static {
     /// Registers what the plugin brings. It may add other plugins.
     fn starting(&self, app: &mut AppBuilder);
 
+    /// Called instead of [`starting`](Self::starting) if a plugin of this type has been added already, as one is that
+    /// several others stand on. A plugin that has settings merges them here, or refuses, so that none is lost.
+    fn repeated(&self, app: &mut AppBuilder) {
+        _ = app;
+    }
+
     /// The app has been put together. A plugin checks its own content here, so that a mistake fails the build.
     ///
     /// ```

@@ -84,7 +84,7 @@ fn the_step_is_fixed_whatever_the_frame_rate() {
             });
             world.make(A);
             (0..rate).for_each(|_| _ = world.frame(seconds(1.001 / f64::from(rate))));
-            assert_eq!(world.tick(), ticks.into());
+            assert_eq!(world.tick(), u64::from(ticks));
         }
     }
 }
@@ -105,7 +105,7 @@ fn the_hosts_pause_single_step_and_speed_change_only_when_ticks_run() {
 #[test]
 fn a_long_frame_catches_up_by_a_bounded_number_of_steps() {
     let mut world = play();
-    assert_eq!(world.frame(Duration::MAX).frame(Duration::ZERO).tick(), Accumulator::MAX_STEPS.into());
+    assert_eq!(world.frame(Duration::MAX).frame(Duration::ZERO).tick(), u64::from(Accumulator::MAX_STEPS));
 }
 
 #[test]

@@ -240,3 +240,14 @@ fn closing_ends_the_world_and_leaves_the_whole_recording() {
     game.close();
     assert!(!game.world().unwrap().is_playing() && game.recording().unwrap().len() == 3);
 }
+
+#[test]
+fn a_second_plugin_with_settings_is_merged_or_refused_and_never_dropped() {
+    let mut app = App::builder();
+    app.plugin(Assists::new().quick_save("F5", "F9")).plugin(Assists::new().rewind("Backspace", secs(1.0)));
+    let keys: Vec<_> = app.build().unwrap().service::<Assists>().unwrap().keys().map(|(_, key)| key).collect();
+    assert_eq!(keys, ["F5", "F9", "Backspace"]);
+
+    app.plugin(WindowOptions::new().title("Keep")).plugin(WindowOptions::new().touch_stick());
+    assert_eq!(app.build().unwrap_err().to_string(), "`WindowOptions` is added twice; give all of its settings to one");
+}

@@ -1,5 +1,7 @@
 //! The server's socket: probes, handshakes, and the way from a datagram to its connection.
 
+#![expect(clippy::disallowed_types, reason = "each datagram is looked up by its sender, and the order is never used")]
+
 use std::{
     collections::{BTreeMap, HashMap},
     net::SocketAddr,

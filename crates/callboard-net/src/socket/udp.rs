@@ -1,5 +1,7 @@
 //! A real socket, which reads many datagrams with one system call, and answers each from the address that it asked.
 
+#![expect(clippy::disallowed_types, reason = "each datagram is looked up by its sender, and the order is never used")]
+
 use std::{
     collections::{HashMap, VecDeque},
     fmt,

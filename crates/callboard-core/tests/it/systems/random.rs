@@ -123,7 +123,7 @@ fn groups_reactions_and_computed_values_agree_with_a_plain_recomputation() {
             reactions[0] += check::<0>(&mut play, &before, &reshaped);
             reactions[1] += check::<1>(&mut play, &before, &reshaped);
             reactions[2] += check::<2>(&mut play, &before, &reshaped);
-            assert_eq!(play.computed::<Total>().unwrap().0, healths(&play).values().sum());
+            assert_eq!(play.computed::<Total>().unwrap().0, healths(&play).values().sum::<i32>());
         }
     }
     assert!(reactions.iter().all(|&count| count > 10), "{reactions:?}");
