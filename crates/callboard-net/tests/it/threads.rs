@@ -30,7 +30,11 @@ fn stick(rig: &mut Rig) -> Arc<AtomicBool> {
 #[test]
 fn any_number_of_threads_gives_the_same_worlds() {
     let play = |threads| {
-        let mut rig = Rig::with(5, |settings| (settings.threads, settings.clock) = (threads, || std::time::UNIX_EPOCH));
+        let mut rig = Rig::with(5, |settings| {
+            (settings.threads, settings.clock) = (threads, || std::time::UNIX_EPOCH);
+            // A larger server spreads its clients over shards at random, and that can change when a handshake is repeated.
+            (settings.rooms, settings.spectators) = (4, 0);
+        });
         for guest in 0..8 {
             rig.connect(Pass::new(format!("room-{}", guest / 2)), bad(), ClientSettings::default());
         }
