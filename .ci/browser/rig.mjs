@@ -12,7 +12,7 @@ const { TARGET, CHROMIUM, SCREENSHOTS } = process.env;
 const { chromium } = createRequire(`${TARGET}/browser/`)("playwright-core");
 /** It only keeps a broken check from hanging. */
 const PATIENCE = Number(process.env.PATIENCE ?? 120_000);
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm" };
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".bin": "application/octet-stream" };
 
 export const work = mkdtempSync(join(tmpdir(), "callboard-web-"));
 const children = new Set();

@@ -6,7 +6,7 @@ export async function loadProgram(progress) {
   // The length is the build's own, since a server that compresses says nothing of it.
   progress.max = Number(bytes);
   const fetched = download(program, (length) => (progress.value += length));
-  if (!program.endsWith(".lzma")) return WebAssembly.compile(await fetched);
+  if (program.endsWith(".wasm")) return WebAssembly.compile(await fetched);
   return WebAssembly.compile(await unpack(...(await Promise.all([download("unpack.wasm"), fetched]))));
 }
 

@@ -67,7 +67,8 @@ impl Site {
         let (name, program) = match &built.unpacker {
             Some(unpacker) => {
                 files.insert("unpack.wasm".to_owned(), in_file(unpacker, fs::read(unpacker))?);
-                ("game.wasm.lzma", pack(&program)?)
+                // Some hosts serve only the extensions that they know.
+                ("game.lzma.bin", pack(&program)?)
             }
             None => ("game.wasm", program),
         };
