@@ -16,7 +16,6 @@ use crate::{Action, SlotAction, SlotReport, slots::SlotRequest};
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
-#[cfg_attr(not(feature = "net"), expect(dead_code, reason = "nothing goes online"))]
 pub struct Assists {
     quick_save: Option<[&'static str; 2]>,
     rewind: Option<(&'static str, Time)>,

@@ -143,7 +143,9 @@ fn a_path_may_be_a_checkout_or_unpacked_crates_under_any_name() {
     assert_eq!(dependencies(&at.join("c"), "path"), folders[..2]);
     let manifest = &files(&at.join("c"))["Cargo.toml"];
     assert!(
-        manifest.contains("[patch.crates-io]\ncallboard-core = { path = ") && manifest.contains("\ncallboard-web = ")
+        manifest.contains("[patch.crates-io]\ncallboard-build = { path = ")
+            && manifest.contains("\ncallboard-core = ")
+            && manifest.contains("\ncallboard-web = ")
     );
 }
 

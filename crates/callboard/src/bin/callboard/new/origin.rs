@@ -60,6 +60,8 @@ impl Origin {
             crates.remove(name).ok_or_else(refusal)
         };
         let (callboard, build) = (take("callboard")?, take("callboard-build")?);
+        // The tool in the crate `callboard` depends on this one too.
+        crates.insert("callboard-build".into(), build.clone());
         let patches = if callboard.join("Cargo.toml.orig").exists() { crates } else { BTreeMap::new() };
         Ok(Self::Path(Crates { callboard, build, patches }))
     }
