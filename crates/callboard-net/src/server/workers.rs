@@ -99,7 +99,7 @@ impl Workers {
     pub fn start(&self, tasks: impl IntoIterator<Item = Box<RoomTask>>) {
         let mut state = lock(&self.shared.state);
         state.queue.extend(tasks);
-        // If the system has no thread to give, those that there are go on, and the next look tries again.
+        // If no thread can be started, the running ones take these tasks, and the next call tries again.
         _ = self.shared.staff(&mut state);
     }
 

@@ -1,4 +1,4 @@
-//! What is hidden or locked in the scene. That belongs to this session of the editor, and no file or game hears of it.
+//! What is hidden or locked in the scene. Only the running editor knows of it: it is in no file, and no game hears of it.
 
 use std::collections::BTreeSet;
 
