@@ -103,6 +103,7 @@ impl DrawList {
 
     /// Empties it for a new frame.
     pub(crate) fn begin_frame(&mut self) {
+        self.typesetter().begin_frame();
         self.clear();
         let mut painted = self.painted.lock().unwrap_or_else(PoisonError::into_inner);
         *painted = [None, painted[0]];

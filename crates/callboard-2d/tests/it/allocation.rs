@@ -84,3 +84,22 @@ fn rewriting_a_controller_again_allocates_nothing_and_a_tree_that_does_not_fit_c
     });
     assert_eq!(*world.of::<Transform>(node).unwrap(), at(1.0, 2.0).rotation(2.0));
 }
+
+#[test]
+fn a_text_that_is_no_longer_shown_is_forgotten_and_one_that_stays_is_shaped_once() {
+    let mut world = World::new(&app().build().unwrap(), 0);
+    world.on_render(|cx| {
+        let text = Draw::text(format!("The clock shows {}", cx.clock()), 10.0);
+        assert!(cx.local::<DrawList>().measure(&text).size.x > 0.0);
+        Ok(())
+    });
+    let mut show = |clocks: &mut dyn Iterator<Item = u32>| {
+        allocation_counter::measure(|| clocks.for_each(|clock| world.render(Frame::new(clock.into(), 0.0))))
+    };
+    show(&mut [0; 300].into_iter());
+    let [short, long] = [10, 1000].map(|frames| show(&mut std::iter::repeat_n(0, frames)).count_total);
+    assert_eq!(long, 100 * short, "each frame costs the same");
+
+    let kept = show(&mut (1..2000).chain([0; 300])).bytes_current;
+    assert!(kept < 2000, "{kept} bytes");
+}
