@@ -60,7 +60,9 @@ pub struct Server {
     /// How many rooms the workers have.
     rooms_away: usize,
     events: Vec<Event>,
+    /// The counters. The rest is filled in when they are asked for.
     metrics: Metrics,
+    is_draining: bool,
     /// The ticks that each room has dropped since that was last reported.
     dropped: BTreeMap<Arc<str>, u64>,
     next_lag_report: Duration,
@@ -89,6 +91,7 @@ impl Server {
             rooms_away: 0,
             events: Vec::new(),
             metrics: Metrics::default(),
+            is_draining: false,
             dropped: BTreeMap::new(),
             next_lag_report: Duration::ZERO,
             now: Duration::ZERO,
@@ -149,6 +152,7 @@ impl Server {
             players: self.players().count(),
             connections: self.connections(),
             heartbeats: self.workers.as_ref().map_or(self.metrics.heartbeats, Workers::heartbeats),
+            is_draining: self.is_draining,
             ..self.metrics.clone()
         }
     }
@@ -212,7 +216,7 @@ impl Server {
 
     /// Opens no more rooms. Those that are open play on, and still let players in.
     pub fn drain(&mut self) {
-        self.metrics.is_draining = true;
+        self.is_draining = true;
     }
 
     /// Closes every room, ending its actors with the quit reason, and lets nobody else in.

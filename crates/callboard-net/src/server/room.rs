@@ -42,7 +42,7 @@ pub(super) struct Room {
     outbox: Vec<ServerMessage>,
     inputs: Inputs,
     recording: Option<Recording>,
-    joined: u64,
+    pub joined: u64,
     ticks_run: u64,
     /// Whether the world is a loaded one that has not ticked, whose players may still hold buttons.
     is_loaded: bool,

@@ -15,7 +15,7 @@ impl Server {
         let refusal = match self.rooms.get_mut(&*pass.room) {
             _ if self.stopped => Reason::ServerStopped,
             Some(slot) => return slot.arrivals.push((peer, pass)),
-            None if self.metrics.is_draining => Reason::Draining,
+            None if self.is_draining => Reason::Draining,
             None => {
                 if self.rooms.len() < self.context.settings.rooms {
                     self.metrics.rooms_opened += 1;

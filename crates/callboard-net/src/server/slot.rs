@@ -2,13 +2,13 @@
 
 use std::{sync::Arc, time::Duration};
 
-use callboard_core::{Accumulator, Inspect};
+use callboard_core::Accumulator;
 
 use super::{
     Outcome, Seated, ServerSettings,
     connection::Connection,
     peer::Peer,
-    task::{Orders, RoomTask},
+    task::{Orders, RoomTask, Standing},
 };
 use crate::{Pass, Reason};
 
@@ -27,8 +27,8 @@ pub(super) struct RoomSlot {
     due: u32,
     must_send: bool,
     is_behind: bool,
-    /// Its world's tick and count of actors after its last turn.
-    last_seen: (u64, usize),
+    /// How it stood after its last turn.
+    standing: Standing,
 }
 
 impl RoomSlot {
@@ -43,7 +43,7 @@ impl RoomSlot {
             due: 0,
             must_send: false,
             is_behind: false,
-            last_seen: (0, 0),
+            standing: Standing::default(),
         }
     }
 
@@ -88,15 +88,13 @@ impl RoomSlot {
     /// Takes back the task of a room that is still open.
     pub fn end_turn(&mut self, task: Box<RoomTask>, settings: &ServerSettings) {
         self.is_awake = task.is_awake(settings);
-        if let Some(world) = task.world() {
-            self.last_seen = (world.tick(), world.actor_count());
-        }
+        self.standing = task.report.standing;
         self.task = Some(task);
     }
 
     /// What can be said of a room whose task will never come back.
     pub fn outcome_of_hang(&self, room: Arc<str>, reason: Reason) -> Outcome {
-        let ((tick, actors), players) = (self.last_seen, self.seats.len() as u64);
-        Outcome { room, reason, tick, checksum: None, actors, faults: 0, players, recording: None }
+        let Standing { tick, actors, faults, players } = self.standing;
+        Outcome { room, reason, tick, checksum: None, actors, faults, players, recording: None }
     }
 }

@@ -64,6 +64,16 @@ pub(super) struct Report {
     pub took: Duration,
     pub faults: u64,
     pub desyncs: u64,
+    pub standing: Standing,
+}
+
+/// The figures of an [`Outcome`](super::Outcome), for a room that is still open.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Standing {
+    pub tick: u64,
+    pub actors: usize,
+    pub faults: u64,
+    pub players: u64,
 }
 
 pub(super) struct RoomTask {
@@ -74,7 +84,6 @@ pub(super) struct RoomTask {
     /// `None` before the first turn, and once the room has closed.
     room: Option<Box<Room>>,
     peers: Vec<Peer>,
-    faults: u64,
     last_turn: Duration,
     /// Until when a silent or slow client may be the server's fault.
     stalled_until: Duration,
@@ -91,7 +100,7 @@ impl RoomTask {
             ordered_at: Instant::now(),
             room: None,
             peers: Vec::new(),
-            faults: 0,
+
             last_turn: now,
             stalled_until: now,
             behind_until: now,
@@ -236,7 +245,13 @@ impl RoomTask {
         let report = &mut self.report;
         report.desyncs = std::mem::take(&mut room.desyncs);
         report.seats = room.take_changed_seats();
-        let mut faults = room.world.fault_count();
+        let (world, earlier_faults) = (&room.world, report.standing.faults);
+        report.standing = Standing {
+            tick: world.tick(),
+            actors: world.actor_count(),
+            faults: world.fault_count(),
+            players: room.joined,
+        };
         if let Some(reason) = room.ending.take() {
             let has_failed = matches!(reason, Reason::RoomFailed(_));
             let outcome = room.close(reason.clone(), &mut report.events);
@@ -247,12 +262,12 @@ impl RoomTask {
                 peer.send(&ServerMessage::End(outcome.reason.clone()));
                 peer.enter(if has_failed { Stage::Rejected(reason.clone()) } else { Stage::Closing }, self.orders.now);
             }
-            faults = outcome.faults;
+            report.standing.faults = outcome.faults;
             report.events.push(Event::Closed(Box::new(outcome)));
         } else {
             self.room = Some(room);
         }
-        report.faults = faults.saturating_sub(std::mem::replace(&mut self.faults, faults));
+        report.faults = report.standing.faults.saturating_sub(earlier_faults);
         report.departures.extend(self.peers.extract_if(.., |peer| !peer.is_member()));
     }
 }

@@ -88,13 +88,17 @@ fn rooms_that_are_stuck_for_a_while_hold_up_no_other_even_on_one_thread() {
 #[test]
 fn a_room_that_hangs_is_named_its_players_are_told_and_the_server_drains() {
     let mut rig = Rig::with(0, |settings| (settings.threads, settings.hang_time) = (1, millis(1500)));
-    let [bystander, victim] = [ROOM, STUCK].map(|room| enter(&mut rig, room));
+    let [bystander, victim, leaver] = [ROOM, STUCK, STUCK].map(|room| enter(&mut rig, room));
+    rig.guests[victim].order(Order::Panic);
+    rig.guests[leaver].client.leave();
+    rig.until(|rig| rig.server.metrics().faults == 1 && rig.server.players().count() == 2);
     let is_stuck = stick(&mut rig);
     rig.waits_for_rooms = true;
     let reason = rig.end_of(victim);
     assert_eq!(reason.to_string(), "the room failed: it has hung for 1.5s");
     assert!(rig.events.iter().any(|event| matches!(event, Event::Hung(room) if &**room == STUCK)));
-    assert_eq!((&rig.outcome(STUCK).unwrap().reason, rig.outcome(STUCK).unwrap().players), (&reason, 1));
+    let outcome = rig.outcome(STUCK).unwrap();
+    assert_eq!((&outcome.reason, outcome.players, outcome.faults), (&reason, 2, 1));
 
     let [stranger, friend] = ["new", ROOM].map(|room| enter(&mut rig, room));
     assert_eq!(rig.end_of(stranger), Reason::Draining);
