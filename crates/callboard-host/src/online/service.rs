@@ -39,8 +39,7 @@ pub struct Service {
     pub is_single_match: bool,
     /// It stops after this long with no room open.
     pub idle_timeout: Option<Duration>,
-    /// Once it drains, the matches have this long to end. By default they take as long as they need.
-    pub drain_time: Option<Duration>,
+
     /// How many rooms have closed, and how many of those it has cut short.
     pub closed: u64,
     pub cut_short: u64,
@@ -56,7 +55,7 @@ impl Service {
             on_closed: Box::new(|_| true),
             is_single_match: false,
             idle_timeout: None,
-            drain_time: None,
+
             closed: 0,
             cut_short: 0,
             failed: false,
@@ -79,7 +78,7 @@ impl Service {
 
     fn serve(&mut self, mut control: impl FnMut(&Server) -> ServiceOrder, closings: &mpsc::Sender<Box<Outcome>>) {
         let mut last = Instant::now();
-        let (mut busy, mut draining_since, mut is_stopped) = (last, None, false);
+        let (mut busy, mut is_draining, mut is_stopped) = (last, false, false);
         loop {
             let now = Instant::now();
             let mut has_hung = false;
@@ -88,23 +87,20 @@ impl Service {
                 self.note(event, closings);
             }
             let (order, rooms) = (control(&self.server), self.server.room_count());
-            if draining_since.is_none() && !is_stopped && (has_hung || order == ServiceOrder::Drain) {
+            if !is_draining && !is_stopped && (has_hung || order == ServiceOrder::Drain) {
                 tracing::info!("draining: no new room opens, and the server exits after the {rooms} that are open");
                 self.server.drain();
-                draining_since = Some(now);
+                is_draining = true;
             }
             if rooms > 0 {
                 busy = now;
             }
-            let is_over =
-                |since: Option<Instant>, time| since.zip(time).is_some_and(|(since, time)| now - since >= time);
-            let awaits_no_room = draining_since.is_some()
-                || is_over(Some(busy), self.idle_timeout)
+            let awaits_no_room = is_draining
+                || self.idle_timeout.is_some_and(|timeout| now - busy >= timeout)
                 || self.is_single_match && self.closed > 0;
-            let must_stop = order == ServiceOrder::Stop || is_over(draining_since, self.drain_time);
             if is_stopped && rooms == 0 && (self.server.connections() == 0 || now - busy > LINGER) {
                 return;
-            } else if !is_stopped && (must_stop || rooms == 0 && awaits_no_room) {
+            } else if !is_stopped && (order == ServiceOrder::Stop || rooms == 0 && awaits_no_room) {
                 self.server.shut_down();
                 (is_stopped, busy) = (true, now);
             } else {

@@ -119,7 +119,6 @@ impl Serve {
         let mut service = service(server, &self.server_flags, move |outcome| print(outcome, json))?;
         let is_expected_soon = self.server_flags.ticks.is_some() && !self.agones;
         service.idle_timeout = self.idle.or(is_expected_soon.then_some(DEFAULT_IDLE_TIMEOUT));
-        service.drain_time = self.drain_time;
 
         let mut run = || self.run(&mut service, &board, &interrupt, drain_time);
         match &agones {
