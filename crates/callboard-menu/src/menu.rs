@@ -133,8 +133,9 @@ impl Menu {
         cx.devices().capture();
         // The screen that has asked for a load has done its job.
         if cx.notices().iter().any(|notice| notice.kind() == NoticeKind::Loaded) {
-            (open.screens, open.notice) = Default::default();
-        } else if let Some(notice) = cx.notices().last() {
+            open.screens.clear();
+        }
+        if let Some(notice) = cx.notices().last() {
             open.notice = Some(notice.clone());
         }
         if matches!(cx.online().status(), OnlineStatus::Connecting(_)) {

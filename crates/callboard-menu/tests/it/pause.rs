@@ -157,3 +157,10 @@ fn a_game_with_only_the_menu_saves_at_a_checkpoint_and_loads_it() {
     assert!(rig.frames(3).world().tick() < later);
     rig.keys("P").click("Saves").at("checkpoint");
 }
+
+#[test]
+fn loading_a_save_that_was_made_in_a_pause_goes_back_to_the_first_screen_and_says_so() {
+    let mut rig = playing(&pausable());
+    let texts = rig.keys("P").click("Saves").click("New save").click("Slot 1").click("Load").frames(2).texts();
+    assert!(texts[0] == "Paused" && texts.contains(&"Loaded.".into()), "{texts:?}");
+}
