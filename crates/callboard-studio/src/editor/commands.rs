@@ -5,8 +5,8 @@ use eframe::egui;
 
 use super::{
     Editor, Exit,
-    files::Origin,
     keep::KeepPlan,
+    origin::Origin,
     play::{Script, StartPoint},
     ui::{
         command::Command,

@@ -25,7 +25,10 @@ impl Editor {
         let (state, step) = (&mut self.state, self.scene.step());
         match command {
             Command::Copy => self.copy(egui)?,
-            Command::Cut => self.copy(egui).and_then(|()| self.delete())?,
+            Command::Cut => {
+                state.writer().check_not_overridden(&state.topmost_selected())?;
+                self.copy(egui).and_then(|()| self.delete())?;
+            }
             Command::Paste(at) => {
                 self.paste_request = Some((*at, egui.cumulative_frame_nr()));
                 egui.send_viewport_cmd(egui::ViewportCommand::RequestPaste);

@@ -1,5 +1,7 @@
 //! The steps that can be undone and redone.
 
+use std::collections::BTreeSet;
+
 use super::{
     document::{ContentFile, ContentFiles},
     loaded_level::NodeAddress,
@@ -45,26 +47,46 @@ impl History {
         self.redos.clear();
     }
 
-    /// Forgets the past of the files that another program has changed, since going back to it would revert that
-    /// program's work. Steps that changed nothing else are dropped.
-    pub fn forget(&mut self, reloaded: &[usize], present: &[ContentFile]) {
+    /// Ends the past of some files, since going back to it would revert another program's work. `before` are the files
+    /// that the steps lead to, and `present` are those with that work in them.
+    ///
+    /// A step is undone whole or not at all, so one that changed such a file ends the past of all that it changed. But if
+    /// the user has `dropped` that file's half of the step, the other half can still be undone.
+    pub fn forget(&mut self, indices: &[usize], before: &[ContentFile], present: &[ContentFile], dropped: bool) {
         self.is_last_step_open = false;
-        for steps in [&mut self.undos, &mut self.redos] {
-            let (mut nearer, mut nearer_before) = (present.to_vec(), present.to_vec());
+        for (steps, dropped) in [(&mut self.undos, dropped), (&mut self.redos, false)] {
+            let mut ended: BTreeSet<_> = indices.iter().copied().collect();
+            // The files one step nearer to the present: as they were recorded, and as they are to be.
+            let (mut recorded, mut kept) = (before.to_vec(), present.to_vec());
             steps.reverse();
             steps.retain_mut(|step| {
-                let is_affected = reloaded.iter().any(|&at| !step.files[at].is_clone_of(&nearer_before[at]));
-                nearer_before.clone_from(&step.files);
-                for &at in reloaded {
-                    step.files[at] = present[at].clone();
+                let nearer = std::mem::replace(&mut recorded, step.files.clone());
+                let mut changed: Vec<_> =
+                    (0..nearer.len()).filter(|&at| !step.files[at].is_clone_of(&nearer[at])).collect();
+                if changed.len() > 1 {
+                    // A step can have written to a file what it had already. Only texts tell that, and they are slow to make.
+                    changed.retain(|&at| step.files[at].to_text() != nearer[at].to_text());
                 }
-                // A step can have written to a file what it had already. Only texts tell that, and they are slow to make.
-                let is_same = |(a, b): (&ContentFile, _)| a.is_clone_of(b) || is_affected && a.to_text() == b.to_text();
-                let is_empty = step.files.iter().zip(&nearer).all(is_same);
-                nearer.clone_from(&step.files);
-                !is_empty
+                changed.retain(|at| !(dropped && ended.contains(at)));
+                if changed.is_empty() || changed.iter().any(|at| ended.contains(at)) {
+                    ended.extend(changed);
+                    return false;
+                }
+                for at in changed {
+                    kept[at] = step.files[at].clone();
+                }
+                step.files.clone_from(&kept);
+                true
             });
             steps.reverse();
+        }
+    }
+
+    /// Keeps the past of the open level alone, for a document that has gained or lost files.
+    pub fn keep_level_only(&mut self, before: &[ContentFile], present: &[ContentFile]) {
+        self.forget(&Vec::from_iter(1..before.len()), before, before, false);
+        for step in self.undos.iter_mut().chain(&mut self.redos) {
+            step.files.splice(1.., present[1..].iter().cloned());
         }
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Editor, document,
-    files::Origin,
+    origin::Origin,
     ui::viewport::{GRIDS, SceneOptions, ZOOMS},
 };
 

@@ -4,6 +4,7 @@
 //! (`loaded_level`). Play copies that world (`play`). The panels (`ui`) see all three through `EditorState` (`state`).
 #![allow(clippy::disallowed_methods, reason = "nothing here reaches a simulation but as a recorded change")]
 
+mod answers;
 mod arithmetic;
 mod arrange;
 mod authoring;
@@ -17,11 +18,15 @@ mod files;
 mod flags;
 mod history;
 mod host;
+mod input;
 mod keep;
 mod layout;
 mod loaded_level;
 mod open_prefab;
+mod origin;
+mod outside;
 mod overrides;
+mod panels;
 mod patch;
 mod play;
 mod rebuild;
@@ -34,19 +39,18 @@ mod tuning;
 mod ui;
 
 use std::{
-    ops::{ControlFlow, RangeInclusive},
+    ops::ControlFlow,
     path::Path,
     time::{Duration, Instant},
 };
 
 use callboard_core::{Actor, App, Error, Result, World};
-use callboard_host::{DeviceEvent, HostAccess};
-use eframe::egui::{self, CentralPanel, Event, Key, Panel, Ui, ViewportCommand};
+use eframe::egui::{self, Ui, ViewportCommand};
 
 pub use self::host::{EditorHost, Exit};
 use self::{
-    files::Origin,
     layout::Layout,
+    origin::Origin,
     recovery::Backup,
     state::EditorState,
     ui::{
@@ -56,7 +60,6 @@ use self::{
         dock::Dock,
         inspector::Inspector,
         outliner::Outliner,
-        palette::Pictures,
         theme,
         viewport::Scene,
     },
@@ -64,11 +67,13 @@ use self::{
 use crate::{
     WindowError,
     event_loop::{self, Shell},
-    events,
     gamepads::Gamepads,
     rebuild::Rebuild,
     speaker::Speaker,
 };
+
+/// The outcome of something that the user asked for. The error is for the status bar, or for a dialog.
+type Done = Result<(), String>;
 
 const INITIAL_SIZE: [f32; 2] = [1280.0, 720.0];
 const MIN_SIZE: [f32; 2] = [960.0, 540.0];
@@ -114,8 +119,8 @@ pub struct Editor {
     next_poll: f64,
     /// When the files are next looked at between frames.
     next_wake: Instant,
-    /// Whether an interrupt has come between frames.
-    is_interrupted: bool,
+    /// Whether it has been asked to end between frames. The next frame asks about unsaved work.
+    wants_to_quit: bool,
     exit: Option<Exit>,
 }
 
@@ -166,7 +171,7 @@ impl Editor {
             title,
             next_poll: 0.0,
             next_wake: Instant::now(),
-            is_interrupted: false,
+            wants_to_quit: false,
             exit: None,
         };
         editor.load_layout();
@@ -178,7 +183,7 @@ impl Editor {
     #[must_use]
     pub fn seed(mut self, seed: u64) -> Self {
         self.state.seed = seed;
-        self.state.reload_level(&self.state.loaded_level.world.app().clone());
+        self.state.reload_level();
         self
     }
 
@@ -222,6 +227,10 @@ impl Editor {
         }
         let mut commands = self.read_input(&egui);
         self.poll(&egui, &mut commands);
+        if !commands.is_empty() || self.exit.is_some() {
+            // A text box that is being edited enters its text before a command runs, or the editor ends.
+            egui.memory_mut(|memory| memory.stop_text_input());
+        }
         self.prepare_play();
         let before = (self.state.version(), self.state.primary());
         self.panels(ui, &mut commands);
@@ -241,6 +250,7 @@ impl Editor {
         if self.exit != Some(Exit::Closed) {
             self.back_up();
         }
+        self.update_restart();
         let title = self.window_title();
         if title != self.title {
             egui.send_viewport_cmd(ViewportCommand::Title(title.clone()));
@@ -264,69 +274,6 @@ impl Editor {
         callboard_core::tools::printable(&format!("{}{star} - {} - {mode}", document.title(), self.game.name()))
     }
 
-    /// Sorts the keys into shortcuts and the game's input.
-    fn read_input(&mut self, egui: &egui::Context) -> Vec<Command> {
-        let (has_press, has_repeat) = egui.input(|input| {
-            let has_key = |is| {
-                input.events.iter().any(|it| matches!(it, Event::Key { pressed: true, repeat, .. } if *repeat == is))
-            };
-            (has_key(false) || input.pointer.any_pressed(), has_key(true))
-        });
-        self.state.history.note_input(has_press, has_repeat);
-        let (typing, running) = (egui.text_edit_focused(), self.state.is_running());
-        let is_unobstructed = self.dialog.is_none() && !egui::Popup::is_any_open(egui);
-        let bindings =
-            self.state.play.as_mut().filter(|_| running && !typing).map(|play| &*play.host.devices().bindings());
-        let binds = |name| callboard_host::Key::named(name).zip(bindings).is_some_and(|(key, all)| all.is_bound(key));
-        // A key with Ctrl, or on macOS with Cmd, is no shortcut if the game binds both.
-        let is_bound = |key: Key, modifiers: egui::Modifiers| {
-            let held = if modifiers.mac_cmd { ["SuperLeft", "SuperRight"] } else { ["ControlLeft", "ControlRight"] };
-            modifiers.command && binds(key.name()) && held.into_iter().any(binds)
-        };
-        let shortcuts = |input: &mut egui::InputState| Command::from_keys(input, typing || running, is_bound);
-        let commands = if is_unobstructed { egui.input_mut(shortcuts) } else { Vec::new() };
-        if !commands.is_empty() {
-            // A text box that is being edited commits its text before the shortcut runs.
-            egui.memory_mut(|memory| memory.stop_text_input());
-        }
-        self.pass_input(egui, running && is_unobstructed, typing);
-        if is_unobstructed && !typing && egui.input(|input| input.key_pressed(Key::Escape) && !input.pointer.any_down())
-        {
-            if self.dock.palette.armed.take().is_none() {
-                self.state.selection.clear();
-            }
-            self.state.set_notice("");
-        }
-        self.state.set_mouse_down(egui.input(|input| input.pointer.primary_down() || input.pointer.primary_released()));
-        commands
-    }
-
-    /// Gives a play the events that are for it. What lets go of a key always is, so that none stays held.
-    fn pass_input(&mut self, egui: &egui::Context, listens: bool, typing: bool) {
-        let gamepad_events = self.gamepads.poll();
-        let Some(play) = &mut self.state.play else { return };
-        let (has_keys, has_pointer) = (listens && !typing, listens && self.scene.is_pointed_at());
-        egui.input_mut(|input| {
-            input.events.retain(|event| {
-                let is_key = matches!(event, Event::Key { .. } | Event::Text(_));
-                let is_for_game = if is_key { has_keys } else { has_pointer };
-                match events::translate_key(event).or_else(|| events::translate(event, self.scene.origin)) {
-                    Some(event @ (DeviceEvent::Key(_, false) | DeviceEvent::Focus(_))) => play.host.input(event),
-                    Some(DeviceEvent::Pointer(_)) if !self.scene.as_game => play.host.input(DeviceEvent::Pointer(None)),
-                    Some(event @ DeviceEvent::Pointer(_)) => play.host.input(event),
-                    Some(event) if is_for_game => play.host.input(event),
-                    _ => {}
-                }
-                !(is_key && is_for_game)
-            });
-        });
-        for event in gamepad_events {
-            if listens || !matches!(event, DeviceEvent::Button(.., true)) {
-                play.host.input(event);
-            }
-        }
-    }
-
     /// The scene runs the play's frame, once it knows its size.
     fn prepare_play(&mut self) {
         self.state.watch_options = self.dock.watch_options(&self.state, self.host.is_tracing());
@@ -335,62 +282,6 @@ impl Editor {
             play.set_autopilot(self.transport.autopilot);
         }
     }
-
-    /// Shows the panels. The inspector comes first, so that a text box is left before a click elsewhere selects another
-    /// actor.
-    fn panels(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
-        let Self { state, scene, dock, layout, layout_resets, .. } = self;
-        let (size, frame) =
-            (ui.max_rect().size(), egui::Frame::side_top_panel(ui.style()).inner_margin(egui::Margin::symmetric(8, 4)));
-        layout.is_maximized = ui.input(|input| input.viewport().maximized) == Some(true);
-        if !layout.is_maximized {
-            layout.window = Some(callboard_2d::vec2(size.x, size.y));
-        }
-        Panel::top("menus").frame(frame).show(ui, |ui| self.transport.show(ui, state, layout, commands));
-        Panel::bottom("status").show(ui, |ui| bars::status(ui, state, commands));
-        let sizes = &mut layout.panels;
-        let inspector = Panel::right(("inspector", *layout_resets)).frame(frame);
-        sized(inspector, &mut sizes.inspector, 160.0 + size.x / 8.0, 280.0..=size.x * 0.35, ui, |ui| {
-            let pictures = Pictures { palette: &mut dock.palette, canvas: &mut scene.canvas };
-            self.inspector.show(ui, state, pictures, commands);
-        });
-        let bottom = Panel::bottom(("dock", *layout_resets)).frame(frame).resizable(true);
-        sized(bottom, &mut sizes.dock, (size.y * 0.35).min(300.0), 120.0..=size.y * 0.7, ui, |ui| {
-            ui.take_available_space();
-            dock.show(ui, state, &mut scene.canvas, self.build.as_ref(), commands);
-        });
-        let outliner = Panel::left(("outliner", *layout_resets)).frame(frame);
-        sized(outliner, &mut sizes.outliner, 230.0, 170.0..=size.x * 0.3, ui, |ui| {
-            self.outliner.show(ui, state, layout.folds_alike, commands);
-        });
-        CentralPanel::no_frame().show(ui, |ui| {
-            Panel::top("tools").frame(frame).show(ui, |ui| {
-                scene.toolbar(ui, state);
-                bars::banner(ui, state, commands);
-            });
-            scene.show(ui, state, &mut dock.palette, commands);
-        });
-    }
-}
-
-/// Shows a panel at the size that it was last dragged to, or else at `default`, and notes a drag of its border.
-fn sized(
-    panel: Panel,
-    size: &mut Option<f32>,
-    default: f32,
-    range: RangeInclusive<f32>,
-    ui: &mut Ui,
-    content: impl FnOnce(&mut Ui),
-) {
-    let room = ui.available_size();
-    let wanted = size.unwrap_or(default).min(*range.end()).max(*range.start());
-    panel.default_size(wanted).size_range(range).show(ui, content);
-    let taken = (room - ui.available_size()).max_elem().round();
-    if ui.input(|input| input.pointer.primary_down() || input.pointer.primary_released())
-        && (taken - wanted).abs() > 1.0
-    {
-        *size = Some(taken);
-    }
 }
 
 impl Shell for Editor {
@@ -398,10 +289,11 @@ impl Shell for Editor {
         // A hidden window gets no `ui`, and has to be shown to ask about unsaved changes.
         let (hidden, closing) =
             egui.input(|it| (it.viewport().visible() == Some(false), it.viewport().close_requested()));
-        if hidden && closing && self.exit.is_none() && self.state.has_unsaved_work() {
+        if hidden && closing && self.exit.is_none() && (self.state.has_unsaved_work() || egui.text_edit_focused()) {
             egui.send_viewport_cmd(ViewportCommand::CancelClose);
             egui.send_viewport_cmd(ViewportCommand::Minimized(false));
-            self.execute(Command::Quit, egui);
+            self.wants_to_quit = true;
+            egui.request_repaint();
         }
     }
 
@@ -417,15 +309,16 @@ impl Shell for Editor {
                 |editor: &Self| (editor.state.version(), editor.state.notice.text.clone(), editor.dialog.is_some());
             let before = picture(self);
             let was_building = self.build.as_ref().is_some_and(Rebuild::is_running);
-            self.is_interrupted |= self.host.is_interrupted();
-            if !egui.input(|input| input.pointer.any_down()) {
-                self.poll_files();
-                self.store_layout();
+            // Only a frame can enter the text that is being typed, so the editor must not end here while there is any.
+            let is_typing = egui.text_edit_focused();
+            self.wants_to_quit |= self.host.is_interrupted();
+            if !(is_typing && was_building) {
+                self.poll_files(egui);
             }
-            if self.is_interrupted && self.dialog.is_none() && !self.state.has_unsaved_work() {
+            if self.wants_to_quit && !is_typing && self.dialog.is_none() && !self.state.has_unsaved_work() {
                 self.execute(Command::Quit, egui);
             }
-            if picture(self) != before || self.is_interrupted || was_building {
+            if picture(self) != before || self.wants_to_quit || was_building {
                 egui.request_repaint();
             }
         }

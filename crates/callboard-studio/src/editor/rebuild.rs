@@ -31,4 +31,13 @@ impl Editor {
             None => Ok(()),
         }
     }
+
+    /// Brings the state for the new program up to date with what the editor's last frame has done.
+    pub(super) fn update_restart(&mut self) {
+        if let Some(Exit::Restart(_)) = self.exit
+            && let Ok(state) = self.suspend()
+        {
+            self.exit = Some(Exit::Restart(state));
+        }
+    }
 }

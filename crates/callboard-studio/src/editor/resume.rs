@@ -1,9 +1,6 @@
 //! Carries the editor's state from one process to the next: across a rebuild, or after a crash.
 
-use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, path::PathBuf};
 
 use callboard_2d::Vec2;
 use callboard_core::{Actor, App, Error, Result, Source, Value};
@@ -12,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Editor, EditorHost,
     change::Ron,
-    document::{ContentFile, Draft, Key},
-    files::Origin,
+    document::{ContentFile, Draft, Key, canonical_path},
+    origin::Origin,
     play::Script,
     recovery::RecoveryFile,
     tuning::Tuning,
@@ -81,20 +78,18 @@ fn inherit_keys(file: &mut ContentFile, text: &str, keys: &[Key]) -> Result<(), 
     Ok(())
 }
 
-/// A path as every process spells it, even if there is no such file yet.
-fn canonical_path(path: &Path) -> PathBuf {
-    let in_real_folder =
-        || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.into())
-}
-
 impl SavedSession {
     pub fn parse(text: &str) -> Result<Self, String> {
         let value = Ron::parse(text)?;
         if value.field("format") != Some(&Value::Int(FORMAT.into())) {
             return Err(format!("this build resumes an editor's state of format {FORMAT} only"));
         }
-        value.to().map_err(|error| error.to_string())
+        let mut session: Self = value.to().map_err(|error| error.to_string())?;
+        // The game no longer finds a level whose file is gone, so that is opened as a file which does not exist yet.
+        if let Some(path) = session.level_file.as_ref().filter(|path| !path.exists()) {
+            session.origin = Origin::File(path.clone());
+        }
+        Ok(session)
     }
 
     pub fn to_text(&self) -> Result<String, String> {
@@ -204,7 +199,7 @@ impl Editor {
             }
             self.state.past_tunings.tunings.clone_from(&tuned.pending);
             self.state.past_tunings.are_old = tuned.leftovers > 0;
-            self.state.reload_level(&self.state.loaded_level.world.app().clone());
+            self.state.reload_level();
         }
         (self.scene.center, self.scene.zoom, self.scene.wants_framing) = (saved.view.0, saved.view.1, false);
         self.state.breakpoints.states.extend(saved.states.iter().cloned());

@@ -254,7 +254,7 @@ impl EditorState {
         if let Some(pending_edit) = self.pending_edit.take_if(|_| !mouse_down) {
             let outcome = self.finish_edit(pending_edit);
             if !self.report(outcome) {
-                self.reload_level(&self.loaded_level.world.app().clone());
+                self.reload_level();
             }
         }
     }
@@ -262,7 +262,7 @@ impl EditorState {
     /// Takes back what has been changed since the mouse button went down.
     pub fn cancel_pending_edit(&mut self) {
         if self.pending_edit.take().is_some() {
-            self.reload_level(&self.loaded_level.world.app().clone());
+            self.reload_level();
         }
     }
 
@@ -296,7 +296,13 @@ impl EditorState {
         self.set_loaded_level(candidate.loaded_level);
     }
 
-    pub fn reload_level(&mut self, app: &App) {
+    /// Makes the edited world anew, from the files as they are.
+    pub fn reload_level(&mut self) {
+        self.load_level_of(&self.loaded_level.world.app().clone());
+    }
+
+    /// Does the same with an app that the document has just adopted.
+    pub fn load_level_of(&mut self, app: &App) {
         self.set_loaded_level(LoadedLevel::new(app, &self.document, &self.document.files, self.seed));
     }
 

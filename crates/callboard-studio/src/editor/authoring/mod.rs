@@ -145,11 +145,8 @@ impl<'a> DocumentWriter<'a> {
                 self.set_fields(key, controller, &fields.0, is_new)?;
             }
             Change::RemoveController(node, controller) => {
-                let inherited = self.inherits(*node, controller);
-                self.node(*node)?.keeping_comments(|node| {
-                    node.set_controller(controller, None);
-                    node.set_listed("without", controller, inherited);
-                });
+                let (is_inherited, key) = (self.inherits(*node, controller), self.key(*node)?);
+                self.remove_controller(key, controller, is_inherited)?;
             }
             Change::Var(node, name, value) => {
                 let key = self.key(self.world.actor_of(*node).ok_or(GONE)?)?;
@@ -190,6 +187,14 @@ impl<'a> DocumentWriter<'a> {
         for (path, value) in patch::leaves(fields).into_iter().filter(|_| !is_new) {
             self.overrides.insert((key, Setting::Field(controller.into(), path)), value.clone());
         }
+        Ok(())
+    }
+
+    fn remove_controller(&mut self, key: Key, controller: &str, is_inherited: bool) -> Done {
+        self.at(key)?.keeping_comments(|node| {
+            node.set_controller(controller, None);
+            node.set_listed("without", controller, is_inherited);
+        });
         Ok(())
     }
 

@@ -1,7 +1,5 @@
 //! Reaches the nodes that come from a prefab, and keeps their overrides on them when that prefab is edited.
 
-use std::collections::BTreeMap;
-
 use callboard_core::{Actor, Inspect};
 
 use super::{DocumentWriter, Done, GONE, names_of, unused_name};
@@ -51,6 +49,25 @@ impl DocumentWriter<'_> {
         found
     }
 
+    /// Refuses to cut nodes that a description elsewhere overrides. Deleting takes those overrides out, and pasting
+    /// would not bring them back.
+    pub fn check_not_overridden(&self, nodes: &[Actor]) -> Done {
+        for &node in nodes {
+            let overrides = self.overrides_of(self.movable_key(node)?);
+            if let Some(at) = self.files.iter().position(|file| overrides.iter().any(|&key| file.find(key).is_some())) {
+                return Err(self.would_lose_hold(at, self.state.label(node)));
+            }
+        }
+        Ok(())
+    }
+
+    fn would_lose_hold(&self, file: usize, name: &str) -> String {
+        format!(
+            "{} overrides `{name}`, and would lose hold of it; revert that first",
+            self.state.document.name_of(file)
+        )
+    }
+
     /// Makes a nested actor a part of the actor above it, or the reverse.
     pub fn set_part(&mut self, node: Actor, is_part: bool) -> Done {
         let key = self.movable_key(node)?;
@@ -79,20 +96,13 @@ impl DocumentWriter<'_> {
         if after.is_none() || before.as_ref().map(Resolved::outline) == after.as_ref().map(Resolved::outline) {
             return Ok(());
         }
-        let [before, after]: [BTreeMap<Key, bool>; 2] = versions.map(|files| {
-            let mut resolver = Resolver::new(app, files);
-            let all = files.iter().flat_map(ContentFile::roots);
-            for root in all.filter(|root| !root.children.is_empty()) {
-                resolver.resolve(root);
-            }
-            resolver.overrides
-        });
+        let [before, after] = versions.map(|files| Resolver::new(app, files).overrides_in(files));
         for (at, file) in self.files.iter().enumerate() {
             let mut nodes = file.nodes().into_iter();
             if let Some(node) = nodes.find(|it| before.get(&it.key) != after.get(&it.key) && !self.is_own(it.key)) {
                 let (name, place) = (node.text("name").unwrap_or_default(), document.name_of(at));
                 return Err(match before.contains_key(&node.key) {
-                    true => format!("{place} overrides `{name}`, and would lose hold of it; revert that first"),
+                    true => self.would_lose_hold(at, name),
                     false => format!("{place} adds a `{name}` of its own to this prefab; choose another name"),
                 });
             }

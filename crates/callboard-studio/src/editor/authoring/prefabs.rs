@@ -76,10 +76,7 @@ impl DocumentWriter<'_> {
                 let key = self.prefab_key(prefab)?;
                 let base = self.at(key)?.prefab().map(String::from);
                 let is_inherited = base.is_some_and(|base| self.prefab_has(&base, controller));
-                let node = self.at(key)?;
-                node.set_controller(controller, None);
-                node.set_listed("without", controller, is_inherited);
-                Ok(())
+                self.remove_controller(key, controller, is_inherited)
             }
             Change::Var(_, _, Some(value)) if patch::is_local_link(&value.0) => Err(NOT_SHARED.into()),
             Change::Var(_, name, value) => self.set_var(self.prefab_key(prefab)?, name, value.as_ref().map(|it| &it.0)),

@@ -52,8 +52,8 @@ pub(crate) struct Resolver<'a> {
     prefabs: BTreeMap<&'a str, &'a Node>,
     /// The prefabs that are being resolved. Files that have not been loaded yet may have a circle.
     open: Vec<&'a str>,
-    /// Each description that has overridden an inherited node, with whether both are parts or both are actors.
-    pub overrides: BTreeMap<Key, bool>,
+    /// What [`overrides_in`](Self::overrides_in) returns, so far.
+    overrides: BTreeMap<Key, bool>,
 }
 
 impl<'a> Resolver<'a> {
@@ -66,6 +66,15 @@ impl<'a> Resolver<'a> {
     /// Resolves a placement or a prefab.
     pub fn resolve(&mut self, root: &'a Node) -> Resolved<'a> {
         self.apply(Layer { node: root, scope: 0 }, Resolved::default(), 0)
+    }
+
+    /// Each description that overrides an inherited node when these files are loaded, with whether both are parts or
+    /// both are actors.
+    pub fn overrides_in(mut self, files: &'a [ContentFile]) -> BTreeMap<Key, bool> {
+        for root in files.iter().flat_map(ContentFile::roots).filter(|root| !root.children.is_empty()) {
+            self.resolve(root);
+        }
+        self.overrides
     }
 
     fn apply(&mut self, layer: Layer<'a>, inherited: Resolved<'a>, depth: usize) -> Resolved<'a> {

@@ -2,24 +2,12 @@
 
 use super::rig::*;
 
-fn changed() -> Rig {
-    let mut rig = Rig::new();
-    rig.select("box").key(Key::ArrowDown);
-    rig
-}
-
-fn close_window(rig: &mut Rig) -> &mut Rig {
-    rig.ui.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.push(egui::ViewportEvent::Close);
-    rig.frames(1).ui.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.clear();
-    rig.frames(3)
-}
-
 #[test]
 fn closing_with_unsaved_changes_asks() {
-    assert_eq!(close_window(&mut Rig::new()).ui.state().exit(), Some(&Exit::Closed));
+    assert_eq!(Rig::new().close_window().ui.state().exit(), Some(&Exit::Closed));
     for (answer, closes, saves) in [("Cancel", false, false), ("Don't save", true, false), ("Save", true, true)] {
-        let mut rig = changed();
-        assert_eq!(close_window(&mut rig).ui.state().exit(), None);
+        let mut rig = Rig::nudged();
+        assert_eq!(rig.close_window().ui.state().exit(), None);
         rig.click(answer);
         assert_eq!((rig.ui.state().exit().is_some(), rig.file("yard.ron") != LEVEL), (closes, saves), "{answer}");
     }
@@ -31,7 +19,7 @@ fn a_file_that_changed_on_disk_is_never_overwritten_unasked() {
     for (answer, on_disk, y) in
         [("Cancel", "annie", 72.0), ("Overwrite it", "72", 72.0), ("Load it, and drop my changes", "annie", 64.0)]
     {
-        let mut rig = changed();
+        let mut rig = Rig::nudged();
         std::fs::write(rig.path("yard.ron"), &theirs).unwrap();
         assert!(rig.frames(20).shows("has changed on disk"));
         assert_eq!(rig.saved(), theirs);
@@ -53,7 +41,7 @@ fn with_nothing_unsaved_the_disk_is_followed_unless_it_is_broken() {
 
 #[test]
 fn undo_and_redo_never_revert_what_another_program_wrote() {
-    let mut rig = changed();
+    let mut rig = Rig::nudged();
     let theirs = PREFABS.replace("    },", "        \"rock\": (),\n    },");
     rig.write("prefabs.ron", &theirs).chord(CTRL, Key::Z).chord(CTRL, Key::Z);
     assert_eq!(rig.position("box").y, 64.0);
@@ -73,24 +61,24 @@ fn undo_and_redo_never_revert_what_another_program_wrote() {
 #[test]
 fn a_file_that_changed_under_an_edit_is_loaded_once_that_edit_is_undone_or_dropped() {
     let theirs = LEVEL.replace("96", "960");
-    let mut rig = changed();
+    let mut rig = Rig::nudged();
     assert_eq!(rig.write("yard.ron", &theirs).chord(CTRL, Key::Z).frames(20).position("box").x, 960.0);
 
-    let mut rig = changed();
+    let mut rig = Rig::nudged();
     rig.write("yard.ron", &theirs).chord(CTRL, Key::S).click("Load it, and drop my changes");
     assert_eq!(rig.chord(CTRL, Key::Z).saved(), theirs);
 }
 
 #[test]
 fn a_save_names_every_file_that_it_wrote() {
-    let mut rig = changed();
+    let mut rig = Rig::nudged();
     rig.select("ann").fill("Walker.speed", "2").click("Walker menu").click("Apply to prefab");
     assert!(rig.chord(CTRL, Key::Q).shows("unsaved changes to yard.ron, prefabs.ron"));
     assert!(rig.click("Cancel").chord(CTRL, Key::S).shows("Saved yard.ron, prefabs.ron"));
     assert!(rig.chord(CTRL, Key::S).shows("nothing to save"));
 
     rig.fill("Walker.speed", "3").click("Walker menu").click("Apply to prefab");
-    rig.chord(CTRL | Modifiers::SHIFT, Key::S).type_text("other").key(Key::Enter);
+    rig.save_as("other");
     assert!(rig.shows("Saved other.ron, prefabs.ron"));
     assert!(rig.key(Key::ArrowUp).chord(CTRL, Key::N).click("Save").shows("Saved other.ron"));
 }
@@ -137,10 +125,40 @@ fn an_imported_level_plays_and_says_where_it_is_edited() {
 #[test]
 fn saving_keeps_a_symbolic_link_and_the_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
-    let mut rig = changed();
+    let mut rig = Rig::nudged();
     std::fs::rename(rig.path("yard.ron"), rig.path("real.ron")).unwrap();
     std::fs::set_permissions(rig.path("real.ron"), PermissionsExt::from_mode(0o666)).unwrap();
     symlink("real.ron", rig.path("yard.ron")).unwrap();
     assert!(rig.saved().contains("72") && rig.path("yard.ron").is_symlink());
     assert_eq!(rig.path("real.ron").metadata().unwrap().permissions().mode() & 0o777, 0o666);
+}
+
+#[test]
+fn a_level_whose_file_is_deleted_is_unsaved_work() {
+    let mut rig = Rig::new();
+    std::fs::remove_file(rig.path("yard.ron")).unwrap();
+    assert!(rig.frames(20).chord(CTRL, Key::Q).shows("unsaved changes to yard.ron"));
+    assert_eq!(rig.click("Cancel").saved(), LEVEL);
+
+    // Some programs save by deleting a file and writing it again.
+    std::fs::remove_file(rig.path("yard.ron")).unwrap();
+    assert_eq!(rig.frames(20).write("yard.ron", &LEVEL.replace("96", "8")).position("box").x, 8.0);
+    assert!(rig.chord(CTRL, Key::Q).has_ended());
+}
+
+#[test]
+fn a_file_keeps_its_encoding_and_its_line_ends() {
+    let encodings: [fn(&str) -> Vec<u8>; 4] = [
+        |text| text.into(),
+        |text| format!("\u{feff}{text}").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    let level = LEVEL.replace("Heavy.", "무겁다 🪨").replace('\n', "\r\n");
+    for encode in encodings {
+        let mut rig = Rig::new();
+        std::fs::write(rig.path("yard.ron"), encode(&level)).unwrap();
+        rig.frames(20).select("box").key(Key::ArrowDown).kill_and_reopen().click("Recover").chord(CTRL, Key::S);
+        assert_eq!(std::fs::read(rig.path("yard.ron")).unwrap(), encode(&level.replace("64", "72")));
+    }
 }

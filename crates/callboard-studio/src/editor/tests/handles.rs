@@ -22,12 +22,6 @@ fn an_arrow_moves_along_its_axis_alone_and_escape_gives_a_drag_up() {
     assert_eq!(rig.in_one_step(|rig| rig.pull("move x", 33.0, 20.0)).position("a"), vec2(32.0, 3.0));
 
     let (from, before) = (rig.at("Handle move y"), rig.texts());
-    let button = |pos, pressed| Event::PointerButton {
-        pos,
-        button: PointerButton::Primary,
-        pressed,
-        modifiers: Modifiers::NONE,
-    };
     let to = from + egui::vec2(0.0, 58.0);
     assert_eq!(
         rig.send([Event::PointerMoved(from), button(from, true), Event::PointerMoved(to)]).position("a").y,

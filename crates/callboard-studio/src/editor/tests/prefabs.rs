@@ -12,20 +12,6 @@ const TRAIN: &str = r#""train": (controllers: [Transform()], children: [
             (prefab: "crate", controllers: [Transform(position: (40, 0))]),
         ])"#;
 
-impl Rig {
-    fn prefab_menu(&mut self, item: &str) -> &mut Self {
-        self.click("Prefab").click(item)
-    }
-
-    fn make_prefab(&mut self, name: &str) -> &mut Self {
-        self.prefab_menu("Make a prefab…").type_text(name).key(Key::Enter)
-    }
-
-    fn open_prefab(&mut self, name: &str) -> &mut Self {
-        self.press(PointerButton::Secondary, self.at(&format!("Place {name}"))).click("Open prefab")
-    }
-}
-
 #[test]
 fn an_actor_becomes_a_prefab_and_keeps_its_name_its_place_and_its_comments() {
     let actors = r#"
@@ -176,16 +162,14 @@ fn a_part_with_no_name_is_reached_overridden_reverted_and_applied() {
 fn overrides_in_every_level_stay_on_their_part_when_the_prefab_is_edited() {
     let cart = r#"(prefab: "cart", name: "a", parts: [(name: "wheel", controllers: [Transform(position: (5, 0))])], children: [(name: "load")])"#;
     let mut rig = Rig::with_actors(cart);
-    let (cave, text) = (rig.path("cave.ron"), rig.file("yard.ron"));
-    std::fs::write(&cave, &text).unwrap();
-    rig.restart(1.0, |app, host| {
-        Editor::new(&app.to_builder().level_file("cave", Source::read(&cave)?).build()?, None, host)
-    });
+    let text = rig.file("yard.ron");
+    rig.add_cave(&text);
     rig.open_prefab("cart").select("wheel").in_one_step(|rig| rig.fill("Name", "tyre"));
     assert_eq!([rig.saved(), rig.file("cave.ron")], [(); 2].map(|()| text.replace("wheel", "tyre")));
 
     assert!(rig.fill("Name", "load").shows("adds a `load` of its own"));
     assert!(rig.chord(CTRL, Key::G).shows("overrides `tyre`"));
+    assert!(rig.key(Key::Escape).select("tyre").chord(CTRL, Key::X).shows("overrides `tyre`"));
     rig.in_one_step(|rig| rig.key(Key::Delete));
     assert!(rig.texts().iter().all(|text| !text.contains("tyre")));
 }
@@ -193,10 +177,8 @@ fn overrides_in_every_level_stay_on_their_part_when_the_prefab_is_edited() {
 #[test]
 fn a_prefab_is_deleted_only_while_nothing_places_it() {
     let mut rig = Rig::new();
-    let delete = |rig: &mut Rig, name| _ = rig.press(PointerButton::Secondary, rig.at(name)).click("Delete prefab");
-    delete(&mut rig, "Place crate");
-    assert!(rig.shows("`crate` is still in use"));
-    delete(&mut rig, "Place slab");
+    assert!(rig.delete_prefab("crate").shows("`crate` is still in use"));
+    rig.delete_prefab("slab");
     assert!(!rig.shows("Place slab") && rig.chord(CTRL, Key::Z).shows("Place slab"));
 }
 

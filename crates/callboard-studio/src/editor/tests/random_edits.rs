@@ -213,7 +213,7 @@ impl Session {
         let stored = self.rig.file(FILES[at]);
         let theirs = format!("// c{}\n{stored}", self.serial);
         std::fs::write(self.rig.path(FILES[at]), &theirs).unwrap();
-        self.rig.ui.state_mut().poll_files();
+        self.rig.ui.state_mut().poll_files(&egui::Context::default());
         if stored != ours[at] {
             self.run(Command::Save);
             assert_eq!((self.rig.texts(), self.rig.file(FILES[at])), (ours.clone(), theirs.clone()));

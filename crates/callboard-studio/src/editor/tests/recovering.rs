@@ -4,15 +4,9 @@ use super::{game, rig::*};
 
 const OFFER: &str = "Recover unsaved work?";
 
-fn nudged() -> Rig {
-    let mut rig = Rig::new();
-    rig.select("box").key(Key::ArrowDown);
-    rig
-}
-
 #[test]
 fn edits_prefabs_and_tunings_come_back_however_often_it_is_killed() {
-    let mut rig = nudged();
+    let mut rig = Rig::nudged();
     rig.select("ann").fill("Walker.speed", "2").click("Walker menu").click("Apply to prefab");
     rig.play(2).fill("Walker.trips_at", "900").place("slab").fill("Slab.width", "50");
     rig.kill_and_reopen().click("Not now").kill_and_reopen().click("Recover").kill_and_reopen().click("Recover");
@@ -33,13 +27,13 @@ fn nothing_is_offered_that_was_saved_undone_or_given_up() {
         |rig| rig.kill_and_reopen().click("Discard"),
     ];
     for way in ways {
-        assert!(!way(&mut nudged()).kill_and_reopen().shows(OFFER));
+        assert!(!way(&mut Rig::nudged()).kill_and_reopen().shows(OFFER));
     }
 }
 
 #[test]
 fn the_work_of_an_editor_that_still_runs_is_not_offered() {
-    let mut rig = nudged();
+    let mut rig = Rig::nudged();
     let other = Editor::new(&game::app(&rig.path(""), 1.0), None, rig.host.clone()).unwrap();
     assert!(other.dialog.is_none());
     drop(other);
@@ -48,7 +42,7 @@ fn the_work_of_an_editor_that_still_runs_is_not_offered() {
 
 #[test]
 fn recovered_work_never_overwrites_a_newer_file_unasked() {
-    let (mut rig, theirs) = (nudged(), LEVEL.replace("ann", "annie"));
+    let (mut rig, theirs) = (Rig::nudged(), LEVEL.replace("ann", "annie"));
     std::fs::write(rig.path("yard.ron"), &theirs).unwrap();
     assert_eq!(rig.kill_and_reopen().click("Recover").saved(), theirs);
     assert!(rig.shows("Changed on disk"));
@@ -78,7 +72,7 @@ fn a_copy_that_cannot_be_written_or_read_is_reported() {
     let mut rig = Rig::new();
     assert!(rig.write("recovery", "").select("box").key(Key::ArrowDown).shows("no copy for recovery"));
 
-    let mut rig = nudged();
+    let mut rig = Rig::nudged();
     assert!(rig.chord(CTRL, Key::S).write("recovery/a.ron", "(format: 9)").kill_and_reopen().shows("cannot recover"));
     assert!(rig.path("recovery/a.ron").exists());
 }
@@ -90,4 +84,15 @@ fn stored_tunings_of_the_first_format_are_recovered() {
     rig.write("recovery/a.ron", include_str!("../../../tests/fixtures/resume-1-tuned.ron"));
     assert!(rig.kill_and_reopen().click("Recover").chord(CTRL, Key::K).shows("walker: Walker.speed = 4 (was 1)"));
     assert_eq!((rig.click("Keep").position("ledge"), rig.position("wheel")), (vec2(8.0, 16.0), vec2(3.0, 0.0)));
+}
+
+#[test]
+fn work_on_a_level_whose_file_is_gone_is_offered() {
+    let mut rig = Rig::nudged();
+    let path = rig.path("yard.ron");
+    rig.restart(1.0, |app, host| {
+        std::fs::remove_file(&path)?;
+        Editor::new(app, None, host)
+    });
+    assert_eq!(rig.click("Recover").saved(), LEVEL.replace("64", "72"));
 }

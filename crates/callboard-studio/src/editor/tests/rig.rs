@@ -57,6 +57,11 @@ pub struct Rig {
     folder: TempDir,
 }
 
+/// The left mouse button goes down or up.
+pub fn button(pos: Pos2, pressed: bool) -> Event {
+    Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE }
+}
+
 /// Each frame lasts one tick.
 fn harness(editor: Editor) -> Harness<'static, Editor> {
     let builder = Harness::builder().with_size([1280.0, 1000.0]).with_step_dt(1.0 / 60.0 + 1e-6);
@@ -99,6 +104,13 @@ impl Rig {
         Self::with_level(LEVEL)
     }
 
+    /// The usual level with one unsaved edit, which has moved the box from (96, 64) to (96, 72).
+    pub fn nudged() -> Self {
+        let mut rig = Self::new();
+        rig.select("box").key(Key::ArrowDown);
+        rig
+    }
+
     pub fn with_actors(actors: &str) -> Self {
         Self::with_level(&format!("(format: 1, actors: [{actors}])"))
     }
@@ -134,6 +146,53 @@ impl Rig {
 
     pub fn kill_and_reopen(&mut self) -> &mut Self {
         self.restart(1.0, |app, host| Editor::new(app, None, host))
+    }
+
+    /// Starts again with a game that has a second level, in `cave.ron`.
+    pub fn add_cave(&mut self, text: &str) -> &mut Self {
+        let cave = self.path("cave.ron");
+        std::fs::write(&cave, text).unwrap();
+        self.restart(1.0, |app, host| {
+            Editor::new(&app.to_builder().level_file("cave", Source::read(&cave)?).build()?, None, host)
+        })
+    }
+
+    /// The tests have no font for Korean, and by default fail on a character that cannot be drawn.
+    pub fn without_fonts(&mut self) -> &mut Self {
+        self.ui.ctx.set_missing_glyph_policy(egui::MissingGlyphPolicy::Tofu);
+        self
+    }
+
+    pub fn close_window(&mut self) -> &mut Self {
+        self.ui
+            .input_mut()
+            .viewports
+            .entry(egui::ViewportId::ROOT)
+            .or_default()
+            .events
+            .push(egui::ViewportEvent::Close);
+        self.frames(1).ui.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.clear();
+        self.frames(3)
+    }
+
+    pub fn save_as(&mut self, name: &str) -> &mut Self {
+        self.chord(CTRL | Modifiers::SHIFT, Key::S).type_text(name).key(Key::Enter)
+    }
+
+    pub fn prefab_menu(&mut self, item: &str) -> &mut Self {
+        self.click("Prefab").click(item)
+    }
+
+    pub fn make_prefab(&mut self, name: &str) -> &mut Self {
+        self.prefab_menu("Make a prefab…").type_text(name).key(Key::Enter)
+    }
+
+    pub fn open_prefab(&mut self, name: &str) -> &mut Self {
+        self.press(PointerButton::Secondary, self.at(&format!("Place {name}"))).click("Open prefab")
+    }
+
+    pub fn delete_prefab(&mut self, name: &str) -> &mut Self {
+        self.press(PointerButton::Secondary, self.at(&format!("Place {name}"))).click("Delete prefab")
     }
 
     /// Writes a file as another program would, and gives the editor time to notice.
@@ -339,14 +398,8 @@ impl Rig {
     }
 
     pub fn drag(&mut self, from: Pos2, to: Pos2) -> &mut Self {
-        let event = |pos, pressed| Event::PointerButton {
-            pos,
-            button: PointerButton::Primary,
-            pressed,
-            modifiers: Modifiers::NONE,
-        };
         let moves = [0.4, 0.7, 1.0].map(|part| Event::PointerMoved(from.lerp(to, part)));
-        self.send([Event::PointerMoved(from), event(from, true)].into_iter().chain(moves).chain([event(to, false)]))
+        self.send([Event::PointerMoved(from), button(from, true)].into_iter().chain(moves).chain([button(to, false)]))
     }
 
     /// Types over what a field holds.

@@ -83,3 +83,33 @@ fn links_that_cannot_take_the_new_name_keep_their_target_by_an_id() {
     });
     assert_eq!(rig.select("box").fill("Name", "chest").saved(), LEVEL.replace("\"box\"", r#""chest", id: "box""#));
 }
+
+#[test]
+fn links_follow_any_name_and_nothing_else_that_reads_like_it_changes() {
+    let actors =
+        r#"(name: "b"), (name: "bb", vars: {"b": Link("b"), "bb": Link("bb"), "c": "Link(\"b\")"}) /* Link("b") */"#;
+    for name in ["b b", "\"b\" \\ // /*", "문 🚪", "bbb"] {
+        let mut rig = Rig::with_actors(actors);
+        let (level, text) = (rig.file("yard.ron"), Value::Text(name.into()));
+        let expected = level.replace("(name: \"b\")", &format!("(name: {text})"));
+        let expected = expected.replace(": Link(\"b\")", &format!(": Link({text})"));
+        assert_eq!(rig.without_fonts().select("b").fill("Name", name).saved(), expected);
+        assert_eq!(rig.chord(CTRL, Key::Z).saved(), level);
+    }
+}
+
+#[test]
+fn adding_a_tag_leaves_the_others_as_they_are() {
+    let mut rig = Rig::with_actors(r#"(name: "a", tags: ["red, dark", " wet"])"#);
+    let expected = rig.file("yard.ron").replace("wet\"", "wet\", \"new\"");
+    assert_eq!(rig.select("a").click("Tags").key(Key::End).type_text(", new").key(Key::Enter).saved(), expected);
+}
+
+#[test]
+fn a_controller_that_keep_takes_out_of_a_prefab_leaves_its_comment() {
+    let prefabs = PREFABS.replace("Box((16, 16)))", "Box((16, 16)) /* Small. */)");
+    let mut rig = Rig::with_files(&prefabs, r#"(format: 1, actors: [(prefab: "nest")])"#);
+    rig.play(2).select("chick").click("Figure menu").click("Remove controller").chord(CTRL, Key::K).click("Keep");
+    let prefabs = rig.chord(CTRL, Key::S).file("prefabs.ron");
+    assert!(prefabs.contains("/* Small. */") && !prefabs.contains("(16, 16)"), "{prefabs}");
+}

@@ -7,7 +7,7 @@ use super::{
     command::{Command, actor_menu, prefab_menu},
     theme::{self, Icon},
 };
-use crate::editor::{files::Origin, flags::Flag, history::History, layout, state::EditorState};
+use crate::editor::{flags::Flag, history::History, layout, origin::Origin, state::EditorState};
 
 const SPEEDS: [f32; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 /// The width of the play buttons, to centre them by.
@@ -52,7 +52,7 @@ impl Transport {
                 let seed =
                     ui.add_enabled(state.play.is_none(), DragValue::new(&mut state.seed).update_while_editing(false));
                 if seed.labelled_by(ui.weak("Seed").id).changed() {
-                    state.reload_level(&state.loaded_level.world.app().clone());
+                    state.reload_level();
                 }
             });
         });

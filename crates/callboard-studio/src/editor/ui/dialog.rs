@@ -265,7 +265,7 @@ fn show_plan(ui: &mut Ui, plan: &KeepPlan) {
 }
 
 fn show_abandoned_work(ui: &mut Ui, work: &AbandonedWork) {
-    let files = work.state.drafts.iter().map(|draft| match draft.prefab_file() {
+    let files = work.state.drafts.iter().map(|draft| match &draft.source {
         Some(path) => format!("Changes to {}", path.display()),
         None => "Changes to the level".into(),
     });

@@ -29,7 +29,11 @@ pub(super) fn show(ui: &mut Ui, nodes: &[Actor], state: &mut EditorState, comman
         let shared: Vec<_> = world.tags(first).filter(|tag| nodes.iter().all(|&it| world.has_tag(it, tag))).collect();
         let id = name_id(first).with("tags");
         let Some(typed) = theme::text_field(ui, id, &shared.join(", "), "separated by commas", "Tags") else { return };
-        let wanted: Vec<_> = typed.split(',').map(str::trim).filter(|tag| !tag.is_empty()).collect();
+        // A file can give a tag that splitting would change. It stays whole for as long as the text has it.
+        let is_odd = |tag: &&str| tag.contains(',') || tag.trim() != *tag;
+        let mut wanted: Vec<_> = shared.iter().copied().filter(|tag| is_odd(tag) && typed.contains(tag)).collect();
+        let rest = wanted.iter().fold(typed, |rest, tag| rest.replacen(tag, "", 1));
+        wanted.extend(rest.split(',').map(str::trim).filter(|tag| !tag.is_empty()));
         for &node in nodes {
             let differing = shared.iter().chain(&wanted).filter(|tag| world.has_tag(node, tag) != wanted.contains(tag));
             changes.extend(differing.map(|tag| Change::Tag(node, (*tag).into(), wanted.contains(tag))));
