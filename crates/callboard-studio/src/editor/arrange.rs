@@ -78,3 +78,7 @@ pub(crate) fn moves(state: &EditorState, goals: impl IntoIterator<Item = (Actor,
     };
     goals.into_iter().filter_map(change).collect()
 }
+
+pub(crate) fn bounding_box(points: impl IntoIterator<Item = Vec2>) -> Option<Rect> {
+    points.into_iter().map(|point| Rect { min: point, max: point }).reduce(|a, b| a.union(&b))
+}

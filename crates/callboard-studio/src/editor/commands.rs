@@ -4,7 +4,7 @@ use callboard_2d::Vec2;
 use eframe::egui;
 
 use super::{
-    Editor, Exit,
+    Done, Editor, Exit,
     keep::KeepPlan,
     origin::Origin,
     play::{Script, StartPoint},
@@ -14,8 +14,6 @@ use super::{
         dock::Tab,
     },
 };
-
-type Done = Result<(), String>;
 
 impl Editor {
     pub(super) fn execute(&mut self, command: Command, egui: &egui::Context) {

@@ -5,19 +5,17 @@ use callboard_core::{Actor, Inspect};
 use eframe::egui;
 
 use super::{
-    Editor,
-    arrange::{Arrangement, moves, positions},
+    Done, Editor,
+    arrange::{Arrangement, bounding_box, moves, positions},
     authoring::NewPrefab,
     change::Change,
     document::Node,
     ui::{
         command::{Command, PasteAt},
         dialog::{Dialog, Question},
-        inspector, outliner,
+        inspector, outliner, theme,
     },
 };
-
-type Done = Result<(), String>;
 
 impl Editor {
     /// Says whether the command was one of these.
@@ -52,10 +50,10 @@ impl Editor {
             }
             Command::Rename => {
                 if let Some(node) = state.primary() {
-                    focus(egui, inspector::name_id(node));
+                    theme::focus(egui, inspector::name_id(node), 0);
                 }
             }
-            Command::Find => focus(egui, outliner::search_id()),
+            Command::Find => theme::focus(egui, outliner::search_id(), 0),
             Command::Frame => (self.scene.wants_framing, self.scene.as_game) = (true, false),
             Command::UseTool(tool) => (self.scene.handles.tool, self.dock.palette.armed) = (*tool, None),
             Command::Nudge(direction) => {
@@ -151,7 +149,7 @@ impl Editor {
     /// The middle of the selected nodes' positions, on the grid.
     fn selection_center(&self) -> Vec2 {
         let positions = self.state.topmost_selected().into_iter().flat_map(|it| self.state.world().world_position(it));
-        let bounds = positions.map(|at| Rect { min: at, max: at }).reduce(|a, b| a.union(&b)).unwrap_or_default();
+        let bounds = bounding_box(positions).unwrap_or_default();
         (bounds.center() / self.scene.step()).round() * self.scene.step() + 0.0
     }
 
@@ -193,13 +191,4 @@ fn sorted(nodes: impl Iterator<Item = Actor>) -> Vec<Actor> {
     let mut nodes: Vec<_> = nodes.collect();
     nodes.sort_unstable();
     nodes
-}
-
-/// Gives a text box the keyboard, with all of its text selected.
-pub(super) fn focus(egui: &egui::Context, id: egui::Id) {
-    let mut state = egui::TextEdit::load_state(egui, id).unwrap_or_default();
-    let [start, end] = [0, usize::MAX / 2].map(egui::text::CCursor::new);
-    state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
-    egui::TextEdit::store_state(egui, id, state);
-    egui.memory_mut(|memory| memory.request_focus(id));
 }

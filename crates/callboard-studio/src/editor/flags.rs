@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use callboard_core::{Actor, Inspect, World};
 
-use super::{loaded_level::NodeAddress, state::EditorState};
+use super::{
+    loaded_level::NodeAddress,
+    state::{EditorState, lineage},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Flag {
@@ -59,8 +62,7 @@ impl Flagged<'_> {
     }
 
     pub fn has(&self, node: Actor) -> bool {
-        let mut lineage = std::iter::successors(Some(node), |&node| self.state.world().parent(node));
-        self.nodes.len() + self.labels.len() > 0 && lineage.any(|node| self.has_own(node))
+        self.nodes.len() + self.labels.len() > 0 && lineage(self.state.world(), node).any(|node| self.has_own(node))
     }
 
     /// The nodes that have been given the flag themselves.

@@ -14,7 +14,6 @@ mod document;
 mod edit_commands;
 mod faults;
 mod field_path;
-mod files;
 mod flags;
 mod history;
 mod host;
@@ -32,6 +31,7 @@ mod play;
 mod rebuild;
 mod recovery;
 mod resume;
+mod saving;
 mod state;
 #[cfg(test)]
 mod tests;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Done, Editor, EditorHost,
     document::{ContentFile, Document, Draft, canonical_path},
-    files::SAVED,
+    saving::SAVED,
     state::EditorState,
     ui::dock::Dock,
 };

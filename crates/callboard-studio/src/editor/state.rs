@@ -32,6 +32,11 @@ pub(crate) fn main_controller(world: &impl Inspect, node: Actor) -> Option<&'sta
     world.controllers(node).find(|name| !GENERIC_CONTROLLERS.contains(name)).or(world.controllers(node).last())
 }
 
+/// A node, and then each that is above it.
+pub(crate) fn lineage(world: &World, node: Actor) -> impl Iterator<Item = Actor> {
+    std::iter::successors(Some(node), |&node| world.parent(node))
+}
+
 /// The changes that have been made since the mouse button went down.
 struct PendingEdit {
     label: String,
@@ -163,8 +168,7 @@ impl EditorState {
     /// The living selected nodes that are not below another selected one.
     pub fn topmost_selected(&self) -> Vec<Actor> {
         let (world, all) = (self.world(), self.selection.iter().collect::<BTreeSet<_>>());
-        let is_covered =
-            |node| std::iter::successors(world.parent(node), |&it| world.parent(it)).any(|it| all.contains(&it));
+        let is_covered = |node| lineage(world, node).skip(1).any(|it| all.contains(&it));
         self.selection.iter().copied().filter(|&node| world.is_alive(node) && !is_covered(node)).collect()
     }
 

@@ -6,7 +6,7 @@ use callboard_2d::{Rect, Transform, Vec2};
 use callboard_core::{Actor, Inspect};
 
 use super::{DocumentWriter, Done, GONE, unused_name};
-use crate::editor::{change::TRANSFORM, document::Node, loaded_level::NodeAddress, patch};
+use crate::editor::{arrange::bounding_box, change::TRANSFORM, document::Node, loaded_level::NodeAddress, patch};
 
 impl DocumentWriter<'_> {
     /// The description of a node as it would stand at the top of a level.
@@ -41,8 +41,7 @@ impl DocumentWriter<'_> {
         self.writable()?;
         let positions: Vec<_> = nodes.iter().map(|node| self.position_of(node)).collect();
         let placed: Vec<_> = positions.iter().flatten().copied().collect();
-        let bounds = placed.iter().map(|&at| Rect { min: at, max: at }).reduce(|a, b| a.union(&b));
-        let offset = bounds.map_or(Vec2::ZERO, |bounds| offset_for(bounds, &placed));
+        let offset = bounding_box(placed.iter().copied()).map_or(Vec2::ZERO, |bounds| offset_for(bounds, &placed));
         make_unique(&mut nodes, &mut self.names(), true);
         for (mut node, position) in nodes.into_iter().zip(positions) {
             let moved = position.map(|at| self.position_in(self.top(), at + offset));

@@ -14,12 +14,13 @@ use callboard_core::{Actor, Inspect, Value, World};
 
 pub(crate) use self::new_prefabs::NewPrefab;
 use super::{
+    Done,
     change::{Change, TRANSFORM, position_patch},
     document::{ContentFiles, Key, Layer, Node},
     loaded_level::{LoadedLevel, NodeAddress, Placements},
     overrides::{Overrides, Setting},
     patch::{self, Name},
-    state::EditorState,
+    state::{EditorState, lineage},
 };
 
 /// Changes a copy of the document's files. Nothing is checked here but what loading them could not tell.
@@ -39,8 +40,6 @@ pub(crate) struct DocumentWriter<'a> {
     world: &'a World,
     placements: &'a Placements,
 }
-
-type Done = Result<(), String>;
 
 const GONE: &str = "this actor is no longer in the level";
 const MADE_BY_HOOK: &str = "a hook made this actor, so it is not in the level";
@@ -264,7 +263,7 @@ impl<'a> DocumentWriter<'a> {
 
     fn reparent(&mut self, node: Actor, parent: Option<Actor>) -> Done {
         let (key, world, parent) = (self.movable_key(node)?, self.world, parent.or(self.top()));
-        if std::iter::successors(parent, |&above| world.parent(above)).any(|above| above == node) {
+        if parent.is_some_and(|parent| lineage(world, parent).any(|above| above == node)) {
             return Err("an actor cannot go below itself".into());
         }
         let siblings = parent.into_iter().flat_map(|parent| world.children(parent));

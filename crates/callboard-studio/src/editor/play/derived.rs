@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use callboard_core::{Actor, Inspect, LevelId, Spawn, Value, World, WorldCx};
 
 use super::node_values::{HandleMap, NodeTree, NodeValues, Slot, translated};
-use crate::editor::{change::Change, faults::FaultLog, patch, state::main_controller, tuning::Tuning};
+use crate::editor::{change::Change, faults::FaultLog, patch, state::lineage, state::main_controller, tuning::Tuning};
 
 /// The part of a played world that came from one piece of content.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,8 +39,7 @@ impl Instance {
             }
         }
         for node in unplaced {
-            let mut lineage = std::iter::successors(Some(node), |&it| world.parent(it));
-            let prefab_root = lineage.find(|&it| world.spawned_from(it).is_some());
+            let prefab_root = lineage(world, node).find(|&it| world.spawned_from(it).is_some());
             instances.extend(prefab_root.or(world.actor_of(node)).map(Self::Spawn));
         }
         instances

@@ -9,7 +9,7 @@ use callboard_2d::{Camera, Place, Spatial, Transform, Vec2};
 use callboard_core::{Actor, App, Inputs, Inspect, LevelId, Player, Refusal, Value, World, WorldCx};
 
 use super::node_values::{HandleMap, NodeTree};
-use crate::editor::patch;
+use crate::editor::{patch, state::lineage};
 
 /// How many ticks a level gets to give a player who has joined an actor, when it is tried.
 const TRIAL_TICKS: usize = 10;
@@ -92,8 +92,7 @@ impl StartPoint {
         }
         if let Some(lead) = lead(world).filter(|_| visit.arrived_at.is_none_or(|arrived_at| arrived_at == tick)) {
             let all: BTreeSet<_> = world.players().flat_map(|player| world.possessed(player)).collect();
-            let is_carried =
-                |node| std::iter::successors(world.parent(node), |&it| world.parent(it)).any(|it| all.contains(&it));
+            let is_carried = |node| lineage(world, node).skip(1).any(|it| all.contains(&it));
             let others = all.iter().copied().filter(|&node| node != lead && !is_carried(node));
             let party: Vec<_> = [lead].into_iter().chain(others).collect();
             world.edit(|cx| bring(cx, &party, self.position));

@@ -171,7 +171,7 @@ impl Dialog {
     fn prefab_name(&mut self, ui: &mut Ui) -> bool {
         let (id, is_choosing) = (Id::unique("prefab name"), egui::Popup::is_any_open(ui.ctx()));
         if !is_choosing && ui.memory(|memory| memory.focused().is_none()) {
-            crate::editor::edit_commands::focus(ui.ctx(), id);
+            theme::focus(ui.ctx(), id, 0);
         }
         let has_focus = ui.memory(|memory| memory.has_focus(id));
         let name = TextEdit::singleline(&mut self.text).id(id).hint_text("Name").desired_width(f32::INFINITY);
@@ -203,7 +203,6 @@ impl Dialog {
     fn browser(&mut self, ui: &mut Ui, entered: bool) -> bool {
         let id = Id::unique("path");
         if !ui.memory(|memory| memory.has_focus(id)) {
-            ui.memory_mut(|memory| memory.request_focus(id));
             self.select_name(ui, id);
         }
         ui.add(TextEdit::singleline(&mut self.text).id(id).desired_width(f32::INFINITY))
@@ -243,12 +242,7 @@ impl Dialog {
 
     /// Selects the file's name in the path, so that typing replaces the name and keeps its folder.
     fn select_name(&self, ui: &Ui, id: Id) {
-        let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
-        let cursor = |end: usize| egui::text::CCursor::new(self.text[..end].chars().count());
-        state
-            .cursor
-            .set_char_range(Some(egui::text::CCursorRange::two(cursor(self.name_start()), cursor(self.text.len()))));
-        TextEdit::store_state(ui.ctx(), id, state);
+        theme::focus(ui.ctx(), id, self.text[..self.name_start()].chars().count());
     }
 }
 

@@ -7,12 +7,10 @@ use callboard_2d::{
 };
 use callboard_core::{Actor, Inspect, World};
 
+use crate::editor::arrange::bounding_box;
+
 /// The size at which a missing image is drawn.
 const PLACEHOLDER: Vec2 = Vec2::splat(32.0);
-
-pub(crate) fn bounding_box(points: impl IntoIterator<Item = Vec2>) -> Option<Rect> {
-    points.into_iter().map(|point| Rect { min: point, max: point }).reduce(|a, b| a.union(&b))
-}
 
 /// The corners of a shape in the world; a circle has many.
 pub(crate) fn outline(shape: Shape, offset: Vec2, pose: &Pose) -> Vec<Vec2> {

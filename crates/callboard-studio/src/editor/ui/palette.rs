@@ -5,11 +5,16 @@ use std::collections::BTreeMap;
 use callboard_2d::{Color, Draw, DrawList, Rect, Vec2, Viewport, vec2};
 use callboard_core::{App, Frame, Level, World};
 use eframe::egui::{
-    self, Align, DragValue, Key, PointerButton, Response, Role, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui,
-    WidgetInfo,
+    self, Align, DragValue, Key, PointerButton, Role, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui, WidgetInfo,
 };
 
-use super::{command::Command, extents::Extents, overlays::OverlayPainter, theme, viewport::Snap};
+use super::{
+    command::Command,
+    extents::Extents,
+    overlays::OverlayPainter,
+    theme,
+    viewport::{SceneFrame, Snap},
+};
 use crate::{
     canvas::Canvas,
     editor::{change::Change, state::EditorState},
@@ -135,15 +140,8 @@ impl Palette {
     }
 
     /// Places the prefab that is dropped on the scene or armed: one at a click, and a row along a drag.
-    pub fn place(
-        &mut self,
-        ui: &Ui,
-        response: &Response,
-        overlay: &OverlayPainter,
-        snap: Snap,
-        state: &mut EditorState,
-        canvas: &mut Canvas,
-    ) {
+    pub fn place(&mut self, frame: &mut SceneFrame, canvas: &mut Canvas) {
+        let SceneFrame { ui, response, overlay, snap, ref mut state } = *frame;
         let dropped = response.dnd_hover_payload::<Brush>().map(|brush| Brush::clone(&brush));
         let Some(brush) = dropped.clone().or(self.armed.clone()) else { return };
         let (pointer, origin, escapes, pans) = ui.input(|it| {

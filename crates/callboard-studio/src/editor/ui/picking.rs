@@ -2,17 +2,12 @@
 
 use callboard_2d::{Rect, Vec2};
 use callboard_core::{Actor, Inspect};
-use eframe::egui::{Key, PointerButton, Response, Stroke, StrokeKind, Ui};
+use eframe::egui::{Key, PointerButton, Stroke, StrokeKind};
 
-use super::{
-    extents::{Extents, bounding_box},
-    overlays::OverlayPainter,
-    theme,
-    viewport::Snap,
-};
+use super::{extents::Extents, theme, viewport::SceneFrame};
 use crate::editor::{
-    arrange::{moves, positions},
-    state::EditorState,
+    arrange::{bounding_box, moves, positions},
+    state::{EditorState, lineage},
 };
 
 /// How near a click must be, in points, to a node that shows nothing.
@@ -50,7 +45,7 @@ fn owner(state: &EditorState, node: Actor) -> Actor {
         Some(_) => !is_inherited(node) || world.parent(node) == root,
         None => !is_inherited(node) && !world.is_part(node),
     };
-    std::iter::successors(Some(node), |&node| world.parent(node)).find(is_whole).unwrap_or(node)
+    lineage(world, node).find(is_whole).unwrap_or(node)
 }
 
 impl Picking {
@@ -58,15 +53,8 @@ impl Picking {
         matches!(self.drag, Some((Drag::Pan, _)))
     }
 
-    pub fn show(
-        &mut self,
-        ui: &Ui,
-        response: &Response,
-        overlay: &OverlayPainter,
-        snap: Snap,
-        state: &mut EditorState,
-        extents: &mut Extents,
-    ) {
+    pub fn show(&mut self, frame: &mut SceneFrame, extents: &mut Extents) {
+        let SceneFrame { ui, response, overlay, snap, ref mut state } = *frame;
         let modifiers = ui.input(|input| input.modifiers);
         let toggle = modifiers.shift || modifiers.command;
         let Some(pointer) = response.interact_pointer_pos().map(|point| overlay.position(point)) else {
@@ -100,11 +88,11 @@ impl Picking {
                 state.change(&moves(state, nodes.iter().map(|&(node, start)| (node, start + shift))));
             }
             Some((Drag::Frame, from)) => {
-                let frame = bounding_box([*from, pointer]).unwrap_or_default();
+                let area = bounding_box([*from, pointer]).unwrap_or_default();
                 let (fill, stroke) = (theme::ACCENT.gamma_multiply(0.15), Stroke::new(1.0, theme::ACCENT));
-                overlay.painter.rect(overlay.rect(frame), 0.0, fill, stroke, StrokeKind::Inside);
+                overlay.painter.rect(overlay.rect(area), 0.0, fill, stroke, StrokeKind::Inside);
                 if response.drag_stopped() {
-                    state.selection = selection_within(frame, toggle, state, extents);
+                    state.selection = selection_within(area, toggle, state, extents);
                 }
             }
             _ => {}
@@ -114,9 +102,9 @@ impl Picking {
 }
 
 fn selected_above(state: &EditorState, node: Actor) -> Option<Actor> {
-    let mut lineage = std::iter::successors(Some(node), |&node| state.world().parent(node));
     // The root of an open prefab is selected at first, and moving it with all the rest is seldom what is meant.
-    lineage.find(|&it| state.selection.contains(&it) && (it == node || Some(it) != state.prefab_root()))
+    lineage(state.world(), node)
+        .find(|&it| state.selection.contains(&it) && (it == node || Some(it) != state.prefab_root()))
 }
 
 fn start_drag(state: &mut EditorState, hits: &[Actor]) -> Drag {

@@ -118,3 +118,12 @@ pub(crate) fn text_field(ui: &mut Ui, id: Id, text: &str, hint: &str, name: &str
     });
     Some(draft).filter(|draft| response.lost_focus() && draft != text && !ui.input(|it| it.key_pressed(Key::Escape)))
 }
+
+/// Gives a text box the keyboard, with its text selected from this character on.
+pub(crate) fn focus(egui: &egui::Context, id: Id, first: usize) {
+    let mut state = TextEdit::load_state(egui, id).unwrap_or_default();
+    let [start, end] = [first, usize::MAX / 2].map(egui::text::CCursor::new);
+    state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
+    TextEdit::store_state(egui, id, state);
+    egui.memory_mut(|memory| memory.request_focus(id));
+}

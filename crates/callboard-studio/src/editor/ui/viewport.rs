@@ -23,7 +23,11 @@ use super::{
 };
 use crate::{
     canvas::Canvas,
-    editor::{flags::Flag, play::FrameOrders, state::EditorState},
+    editor::{
+        flags::Flag,
+        play::FrameOrders,
+        state::{EditorState, lineage},
+    },
 };
 
 pub(crate) const ZOOMS: (f32, f32) = (0.01, 64.0);
@@ -71,6 +75,15 @@ impl Snap {
     pub fn point(self, position: Vec2) -> Vec2 {
         (position / self.step()).round() * self.step()
     }
+}
+
+/// What the tools that work with the pointer get of the scene, in one frame.
+pub(crate) struct SceneFrame<'a> {
+    pub ui: &'a Ui,
+    pub response: &'a Response,
+    pub overlay: &'a OverlayPainter,
+    pub snap: Snap,
+    pub state: &'a mut EditorState,
 }
 
 pub(crate) struct Scene {
@@ -214,15 +227,15 @@ impl Scene {
         self.menu_position = self.pointer.filter(|_| response.secondary_clicked()).unwrap_or(self.menu_position);
         self.visible_area = overlay.visible_area();
 
-        let snap = self.snap(ui);
+        let mut frame = SceneFrame { ui, response: &response, overlay: &overlay, snap: self.snap(ui), state };
         let is_placing = response.dnd_hover_payload::<Brush>().is_some() || palette.armed.is_some() && !self.as_game;
         if is_placing {
-            palette.place(ui, &response, &overlay, snap, state, &mut self.canvas);
-        } else if self.as_game && state.is_running() {
+            palette.place(&mut frame, &mut self.canvas);
+        } else if self.as_game && frame.state.is_running() {
             self.picking = Picking::default();
             self.handles.release();
-        } else if !self.handles.show(ui, &response, &overlay, snap, state, &mut self.extents) {
-            self.picking.show(ui, &response, &overlay, snap, state, &mut self.extents);
+        } else if !self.handles.show(&mut frame, &mut self.extents) {
+            self.picking.show(&mut frame, &mut self.extents);
             response.context_menu(|ui| self.menu(ui, overlay.scale(), state, commands));
         }
         if !self.as_game {
@@ -258,8 +271,7 @@ impl Scene {
         if !under.is_empty() {
             ui.menu_button("Select", |ui| {
                 for node in under.into_iter().take(MAX_LISTED) {
-                    let lineage = std::iter::successors(Some(node), |&node| state.world().parent(node));
-                    let mut path: Vec<_> = lineage.map(|node| state.label(node)).collect();
+                    let mut path: Vec<_> = lineage(state.world(), node).map(|node| state.label(node)).collect();
                     path.reverse();
                     if ui.button(path.join(" / ")).clicked() {
                         state.selection = vec![node];

@@ -9,11 +9,11 @@ use super::{
     grip::{BoxOf, COLLIDER, FIGURE, Grip, Place},
 };
 use crate::editor::{
-    arrange,
+    arrange::{self, bounding_box},
     field_path::{self, Segment},
     state::EditorState,
     ui::{
-        extents::{Extents, bounding_box, outline},
+        extents::{Extents, outline},
         overlays::OverlayPainter,
         theme,
     },

@@ -5,14 +5,14 @@ mod listing;
 
 use callboard_2d::Vec2;
 use callboard_core::{Actor, Value, World};
-use eframe::egui::{self, Color32, CursorIcon, Key, Pos2, Rect, Response, Role, Sense, Shape, Stroke, Ui, WidgetInfo};
+use eframe::egui::{self, Color32, CursorIcon, Key, Pos2, Rect, Role, Sense, Shape, Stroke, WidgetInfo};
 
 use self::{
     grip::{Gesture, Grip},
     listing::Listing,
 };
-use super::{extents::Extents, overlays::OverlayPainter, theme, viewport::Snap};
-use crate::editor::{arrange, field_path::Segment, state::EditorState};
+use super::{extents::Extents, theme, viewport::SceneFrame};
+use crate::editor::{arrange, field_path::Segment};
 
 /// How near the pointer must be to a handle, in points.
 const REACH: f32 = 7.0;
@@ -146,16 +146,9 @@ impl Handles {
     }
 
     /// Shows the handles, and follows the one that is held. It says whether the pointer is theirs in this frame.
-    pub fn show(
-        &mut self,
-        ui: &Ui,
-        response: &Response,
-        overlay: &OverlayPainter,
-        snap: Snap,
-        state: &mut EditorState,
-        extents: &mut Extents,
-    ) -> bool {
-        let (is_busy, readout) = self.follow(ui, response, overlay, snap, state);
+    pub fn show(&mut self, frame: &mut SceneFrame, extents: &mut Extents) -> bool {
+        let (is_busy, readout) = self.follow(frame);
+        let SceneFrame { ui, response, overlay, ref mut state, .. } = *frame;
         let Listing { handles, remark, .. } = Listing::of(self.tool, overlay, state, extents);
         let near = |point: Pos2| {
             let near = handles.iter().rev().filter(|handle| handle.distance(point) <= REACH);
@@ -208,14 +201,8 @@ impl Handles {
     }
 
     /// Makes the changes that the held handle asks for. Returns whether it has the pointer, and a text to show there.
-    fn follow(
-        &mut self,
-        ui: &Ui,
-        response: &Response,
-        overlay: &OverlayPainter,
-        snap: Snap,
-        state: &mut EditorState,
-    ) -> (bool, Option<String>) {
+    fn follow(&mut self, frame: &mut SceneFrame) -> (bool, Option<String>) {
+        let SceneFrame { ui, response, overlay, snap, ref mut state } = *frame;
         let Some(mut held) = self.held.take() else { return (false, None) };
         let (pointer, is_down, modifiers) =
             ui.input(|it| (it.pointer.latest_pos(), it.pointer.primary_down(), it.modifiers));

@@ -18,6 +18,7 @@ use super::{
     theme::{self, ROW},
 };
 use crate::editor::{
+    Done,
     change::{Change, Ron},
     field_path,
     patch::{self, Name},
@@ -26,8 +27,6 @@ use crate::editor::{
 
 /// The resources that the 2D plugin keeps for itself. The runtime's others have names that begin with `callboard.`.
 const INTERNAL_RESOURCES: [&str; 3] = ["CarryPlacements", "Contacts", "AnimationStarts"];
-
-type Done = Result<(), String>;
 
 #[derive(Default)]
 pub(crate) struct Inspector {
