@@ -192,6 +192,9 @@ impl LocalRunner {
     }
 
     /// Like [`frame`](Self::frame), and calls `after_tick` with each tick's inputs and effects, before rendering.
+    ///
+    /// If that takes the world to another tick, as a load does, the frame runs no more ticks. So a host can give the new
+    /// world its commands before it plays on.
     pub fn frame_with(
         &mut self,
         elapsed: Duration,
@@ -204,7 +207,11 @@ impl LocalRunner {
                 let earlier = self.effects.len();
                 self.run_tick();
                 self.take_effects();
+                let tick = self.world.tick();
                 after_tick(&mut self.world, &self.inputs, &self.effects[earlier..]);
+                if self.world.tick() != tick {
+                    break;
+                }
             }
         }
         self.take_effects();
