@@ -164,6 +164,12 @@ impl Client {
         self.worlds.as_ref().map(|worlds| &worlds.confirmed.world)
     }
 
+    /// Whether it is fetching the room's world, as after a load. A command that is given now is for that world.
+    #[doc(hidden)]
+    pub fn awaits_world(&self) -> bool {
+        self.worlds.as_ref().is_none_or(|worlds| worlds.is_outdated)
+    }
+
     /// Where the first player's keys and commands go.
     pub fn pad(&mut self) -> &mut Pad {
         self.players.first_pad()

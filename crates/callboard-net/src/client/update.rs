@@ -91,7 +91,7 @@ impl Client {
 
     fn simulate(&mut self, smooth: bool) -> Result<(), Reason> {
         let is_spectator = self.inbox.welcome == Some(None);
-        let has_no_world = self.worlds.as_ref().is_none_or(|worlds| worlds.is_outdated);
+        let has_no_world = self.awaits_world();
         if let Some(snapshot) = self.inbox.snapshot.take_if(|_| has_no_world) {
             let confirmed = ConfirmedWorld::new(&self.app, snapshot)?;
             match &mut self.worlds {
