@@ -119,7 +119,7 @@ pub(crate) fn slot_requests(effects: &[Effect]) -> impl Iterator<Item = SlotRequ
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SaveGame {
-    /// Any name. The quick save's is `quick`.
+    /// Any name of up to 241 bytes, in which a sign counts as its escape, such as `%2e;` for a dot. The quick save's is `quick`.
     pub slot: String,
 }
 

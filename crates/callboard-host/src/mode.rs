@@ -2,10 +2,10 @@
 
 use std::{any::Any, time::Duration};
 
-use callboard_core::{Cue, Effect, Message, Profile, SaveToProfile};
+use callboard_core::{Cue, Effect, Message, Pad, Profile, SaveToProfile};
 
 use crate::{
-    Action, Notice, Runner,
+    Action, Notice, Runner, SlotReport,
     slots::SlotRequest,
     storage::{Archive, ValuesFile},
 };
@@ -53,13 +53,8 @@ pub(crate) trait Mode: Any + Send + Sync {
         services.archive.refuse(request, "there are no slots here");
     }
 
-    /// Whether its world is to hear how saves and loads went.
-    fn hears_of_slots(&self) -> bool {
-        false
-    }
-
-    /// A load has worked. On a server that happens on another thread, so this is the first that the mode hears of it.
-    fn world_was_loaded(&mut self) {}
+    /// Tells its world how a save, a load or a deletion went, if that is to hear of it.
+    fn hear(&mut self, report: SlotReport) {}
 
     /// The key of one of the host's own actions went down or came up.
     fn hold(&mut self, action: Action, down: bool) {}
@@ -91,6 +86,14 @@ impl Mode for Plain {
 
     fn runner_mut(&mut self) -> &mut dyn Runner {
         &mut *self.0
+    }
+}
+
+/// Sends a report as a command, unless the game has no plugin that registers it.
+pub(crate) fn send_report(pad: &mut Pad, report: SlotReport) {
+    let report = Message::new(report);
+    if pad.app().command_name(&report).is_ok() {
+        pad.command(report);
     }
 }
 

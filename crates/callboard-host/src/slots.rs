@@ -109,11 +109,13 @@ pub(crate) struct SlotRequest {
     pub action: SlotAction,
     /// Whether the player asked by one of the host's own keys, so that the host should answer.
     pub is_by_key: bool,
+    /// Whether it was asked in a match. Its report is for that world, even if another is shown by then.
+    pub is_from_match: bool,
 }
 
 impl SlotRequest {
     pub fn new(slot: &str, action: SlotAction) -> Self {
-        Self { slot: slot.into(), action, is_by_key: false }
+        Self { slot: slot.into(), action, is_by_key: false, is_from_match: false }
     }
 }
 

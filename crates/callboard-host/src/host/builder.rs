@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use callboard_core::{App, LocalRunner, Player, Profile, Refusal, Result, World, tools::printable};
+use callboard_core::{App, ContentError, LocalRunner, Player, Profile, Refusal, Result, World, tools::printable};
 
 use super::Host;
 use crate::{
@@ -186,11 +186,11 @@ fn read_settings(shared: &mut Shared, services: &mut Services) {
     };
     let values = file.read(storage).map_err(|error| fail("Playing with the default settings", error));
     for (name, value) in values.unwrap_or_default() {
-        let restored = match name.strip_prefix("label.") {
+        let restored = value.and_then(|value| match name.strip_prefix("label.") {
             Some(key) => shared.devices.restore_label(key, &value),
             None if name.starts_with("keys.") => shared.devices.bindings.restore(&name, &value),
             None => shared.settings.restore(&name, &value),
-        };
+        });
         if let Err(why) = restored {
             fail("A setting is passed over", file.error(storage, why).in_field(name));
         }
@@ -199,14 +199,16 @@ fn read_settings(shared: &mut Shared, services: &mut Services) {
 
 /// A profile that cannot be read is no reason not to play, but is never replaced.
 fn read_profile(file: ValuesFile, services: &mut Services) {
-    match file.read(services.archive.storage()) {
-        Ok(values) => {
-            let mut profile = Profile::new();
-            for (name, value) in values {
-                profile.set(name, value);
-            }
-            (services.profile_file, services.profile) = (Some(file), Arc::new(profile));
+    let storage = services.archive.storage();
+    let read = || {
+        let mut profile = Profile::new();
+        for (name, value) in file.read(storage)? {
+            profile.set(&name, value.map_err(|why| file.error(storage, why).in_field(&name))?);
         }
+        Ok::<_, ContentError>(profile)
+    };
+    match read() {
+        Ok(profile) => (services.profile_file, services.profile) = (Some(file), Arc::new(profile)),
         Err(error) => {
             let why = format_args!("Playing without a profile, so nothing will be stored: {error}");
             services.notices.push(Notice::failure(NoticeKind::ProfileFailed, "damaged", why));

@@ -51,6 +51,9 @@ impl Host {
                 // A key that is let go over another window sends no event.
                 if !focused {
                     self.router.release(None, devices, runner);
+                } else if !self.shared.window.is_focused {
+                    // The player may have saved in another copy of the game, and a slot must not seem free that is not.
+                    self.services.archive.refresh();
                 }
                 if std::mem::replace(&mut self.shared.window.is_focused, focused) != focused
                     && !runner.needs_real_time()

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use callboard_core::{Cue, Message, Quit, RemovePlayer, tools::printable};
+use callboard_core::{Cue, Quit, RemovePlayer, tools::printable};
 
 use super::Host;
 use crate::{
     Action, Notice, NoticeKind, Seat, SlotAction, SlotError, SlotReport,
-    mode::played,
+    mode::{Mode, played},
     shared::Lent,
     slots::SlotRequest,
     storage::{Done, SlotFailure, ValuesFile},
@@ -103,10 +103,7 @@ impl Host {
     pub(super) fn serve_requests(&mut self) {
         self.serve_host_keys();
         for request in std::mem::take(&mut self.shared.slots.requests) {
-            match request.action {
-                SlotAction::Delete => self.services.archive.delete(request),
-                _ => self.mode.serve(request, &mut self.services),
-            }
+            self.serve_slot(request);
         }
         for seat in std::mem::take(&mut self.shared.devices.wishes.leaving) {
             let seats = &mut self.shared.devices.seats;
@@ -123,11 +120,29 @@ impl Host {
         for (action, down) in std::mem::take(&mut self.router.host_actions) {
             let request = |action| SlotRequest { is_by_key: true, ..SlotRequest::new(QUICK_SLOT, action) };
             match action {
-                Action::QuickSave if down => self.mode.serve(request(SlotAction::Save), &mut self.services),
-                Action::QuickLoad if down => self.mode.serve(request(SlotAction::Load), &mut self.services),
+                Action::QuickSave if down => self.serve_slot(request(SlotAction::Save)),
+                Action::QuickLoad if down => self.serve_slot(request(SlotAction::Load)),
                 _ => self.mode.hold(action, down),
             }
         }
+    }
+
+    fn serve_slot(&mut self, request: SlotRequest) {
+        #[cfg(feature = "net")]
+        let request = SlotRequest { is_from_match: self.online_game().is_some(), ..request };
+        match request.action {
+            SlotAction::Delete => self.services.archive.delete(request),
+            _ => self.mode.serve(request, &mut self.services),
+        }
+    }
+
+    /// The mode that a request came from, unless that was a match which is over.
+    fn origin_of(&mut self, request: &SlotRequest) -> Option<&mut Box<dyn Mode>> {
+        #[cfg(feature = "net")]
+        if self.online_game().is_some() {
+            return if request.is_from_match { Some(&mut self.mode) } else { self.network.title.as_mut() };
+        }
+        (!request.is_from_match).then_some(&mut self.mode)
     }
 
     pub(super) fn store_settings(&mut self) {
@@ -155,14 +170,9 @@ impl Host {
                 Done::Notice(notice) => self.services.notices.push(notice),
                 Done::Slot(request, outcome) => {
                     self.services.notices.push(slot_notice(&request, &outcome));
-                    let SlotRequest { slot, action, .. } = request;
-                    let error = outcome.err().map(|failure| failure.0);
-                    if error.is_none() && matches!(action, SlotAction::Load | SlotAction::LoadPrevious) {
-                        self.mode.world_was_loaded();
-                    }
-                    let report = Message::new(SlotReport { slot, action, error });
-                    if self.mode.hears_of_slots() && self.pad().app().command_name(&report).is_ok() {
-                        self.pad().command(report);
+                    if let Some(mode) = self.origin_of(&request) {
+                        let SlotRequest { slot, action, .. } = request;
+                        mode.hear(SlotReport { slot, action, error: outcome.err().map(|failure| failure.0) });
                     }
                 }
             }

@@ -152,7 +152,7 @@ impl Host {
     }
 
     /// Leaves any match, ends every actor with the reason `Quit`, and waits until everything is stored. It returns the last
-    /// effects. A host that is merely dropped runs no hook, but finishes what it was writing.
+    /// effects. A host that is merely dropped runs no hook, but stores all that it was asked to.
     pub fn close(&mut self) -> &[Cue] {
         self.cues.clear();
         if !std::mem::replace(&mut self.is_closed, true) {
@@ -166,7 +166,7 @@ impl Host {
                     self.cues.extend(title.close(&mut self.services).into_iter().map(Cue::Play));
                 }
             }
-            self.services.archive.wait();
+            self.services.archive.finish();
             self.hear_archive();
         }
         &self.cues
@@ -183,8 +183,13 @@ impl HasShared for Host {
 
 impl Drop for Host {
     fn drop(&mut self) {
-        self.store_settings();
-        self.services.archive.wait();
+        if self.is_closed {
+            self.store_settings();
+            self.services.archive.wait();
+        } else {
+            self.serve_requests();
+            self.services.archive.finish();
+        }
     }
 }
 

@@ -199,10 +199,10 @@ impl Bindings {
 
     /// Goes back to the game's own keys in a layout.
     pub fn reset(&mut self, layout: Layout) {
-        for index in 0..self.table.len() {
-            if self.table[index].layout == layout {
-                self.set(index, self.table[index].default.clone());
-            }
+        // Every setting is removed, since the file may have one that was passed over or that another process has stored.
+        for binding in Arc::make_mut(&mut self.table).iter_mut().filter(|binding| binding.layout == layout) {
+            binding.keys.clone_from(&binding.default);
+            self.changes.push((binding.setting(), None));
         }
     }
 

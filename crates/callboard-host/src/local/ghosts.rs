@@ -28,7 +28,7 @@ struct Run {
 }
 
 impl Ghosts {
-    pub fn after_tick(&mut self, world: &mut World, inputs: &Inputs, effects: &[Effect], archive: &Archive) {
+    pub fn after_tick(&mut self, world: &mut World, inputs: &Inputs) {
         if let Some(run) = &mut self.run {
             // By the game's time, so that a pause in either run does not part them.
             let due = run.began[1] + (world.time() - run.began[0]);
@@ -40,6 +40,9 @@ impl Ghosts {
             }
             run.ticks.push((inputs.clone(), ghost.map_or(0, |ghost| ghost.position())));
         }
+    }
+
+    pub fn obey(&mut self, effects: &[Effect], world: &mut World, archive: &Archive) {
         for attempt in effects.iter().filter_map(Effect::get) {
             match attempt {
                 Attempt::Begun(course) => self.begin(course, world, archive),

@@ -10,9 +10,9 @@ use callboard_core::{Accumulator, Cue, Effect, History, Inputs, Inspect, LocalRu
 pub use self::black_box::BlackBox;
 use self::ghosts::Ghosts;
 use crate::{
-    Action, Assists, Notice, NoticeKind, Runner,
+    Action, Assists, Notice, NoticeKind, Runner, SlotAction, SlotReport,
     assists::slot_requests,
-    mode::{Mode, Services},
+    mode::{Mode, Services, send_report},
     shared::or_default,
     slots::SlotRequest,
     storage::Archive,
@@ -45,6 +45,14 @@ impl Past {
         if let Some(history) = &mut self.history {
             history.clear();
             history.save(world);
+        }
+    }
+
+    /// Does what some effects ask of the ghosts and the slots.
+    fn obey(&mut self, effects: &[Effect], world: &mut World, archive: &Archive) {
+        self.ghosts.obey(effects, world, archive);
+        for request in slot_requests(effects) {
+            self.serve(request, world, archive);
         }
     }
 
@@ -121,15 +129,19 @@ impl Mode for LocalGame {
 
         let (past, was_paused) = (&mut self.past, self.runner.is_paused());
         self.runner.set_paused(was_paused || self.rewinding.is_some());
+        let mut obeyed = 0;
         let effects = self.runner.frame_with(elapsed, |world, inputs, effects| {
             if let Some(history) = &mut past.history {
                 history.save(world);
             }
-            past.ghosts.after_tick(world, inputs, effects, &services.archive);
-            slot_requests(effects).for_each(|request| past.serve(request, world, &services.archive));
+            past.ghosts.after_tick(world, inputs);
+            past.obey(effects, world, &services.archive);
+            obeyed += effects.len();
         });
-        services.store_profile(effects);
-        let cues = effects.iter().cloned().map(Cue::Play).collect();
+        let effects = effects.to_vec();
+        // The first level's start and a host's edit raise effects outside any tick, and this frame may have had none.
+        self.past.obey(&effects[obeyed..], self.runner.world_mut(), &services.archive);
+        services.store_profile(&effects);
         self.runner.set_paused(was_paused);
 
         if let Some(recording) = self.black_box.watch(&mut self.runner).cloned() {
@@ -137,15 +149,15 @@ impl Mode for LocalGame {
             services.archive.store_replay("fault", format!("{}-{}", world.tick(), world.checksum()), recording);
             services.notices.push(Notice::new(NoticeKind::Fault, "Something went wrong; the log names a replay of it"));
         }
-        cues
+        effects.into_iter().map(Cue::Play).collect()
     }
 
     fn serve(&mut self, request: SlotRequest, services: &mut Services) {
         self.past.serve(request, self.runner.world_mut(), &services.archive);
     }
 
-    fn hears_of_slots(&self) -> bool {
-        true
+    fn hear(&mut self, report: SlotReport) {
+        send_report(self.runner.pad(), report);
     }
 
     fn hold(&mut self, action: Action, down: bool) {
@@ -177,6 +189,9 @@ impl Mode for LocalGame {
     fn close(&mut self, services: &mut Services) -> Vec<Effect> {
         let effects = self.runner.shut_down();
         services.store_profile(&effects);
+        for request in slot_requests(&effects).filter(|request| request.action == SlotAction::Save) {
+            services.archive.refuse(request, "the world has ended; save in the tick that raises `Quit`, or earlier");
+        }
         effects
     }
 }

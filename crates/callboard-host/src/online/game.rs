@@ -7,9 +7,9 @@ use callboard_net::{Client, Status, limits::COMMAND_BYTES};
 
 use super::{OnlineStatus, ServerThread};
 use crate::{
-    Assists, Notice, NoticeKind, Runner, SlotAction,
+    Assists, Notice, NoticeKind, Runner, SlotAction, SlotReport,
     assists::slot_requests,
-    mode::{Mode, Services, played},
+    mode::{Mode, Services, played, send_report},
     shared::or_default,
     slots::SlotRequest,
 };
@@ -23,6 +23,8 @@ pub(crate) struct OnlineGame {
     assists: Assists,
     /// Whether the match has been told of the profile, and so may change it. It is `None` until that is decided.
     shares_profile: Option<bool>,
+    /// The loads that the server has done. Until the client knows of one, its commands end with the old world.
+    loads: Vec<SlotReport>,
     silence: Duration,
     pub has_failed: bool,
 }
@@ -30,7 +32,15 @@ pub(crate) struct OnlineGame {
 impl OnlineGame {
     pub fn new(mut client: Client, server: Option<ServerThread>) -> Self {
         let assists = or_default(client.pad().app().service());
-        Self { client, server, assists, shares_profile: None, silence: Duration::ZERO, has_failed: false }
+        Self {
+            client,
+            server,
+            assists,
+            shares_profile: None,
+            loads: Vec::new(),
+            silence: Duration::ZERO,
+            has_failed: false,
+        }
     }
 
     pub fn status(&self) -> OnlineStatus {
@@ -99,7 +109,13 @@ impl Mode for OnlineGame {
     }
 
     fn frame(&mut self, elapsed: Duration, services: &mut Services) -> Vec<Cue> {
-        if self.shares_profile.is_none() && self.client.player().is_some() {
+        if self.client.awaits_world() {
+            // A loaded world knows only the profiles of the time when it was saved.
+            self.shares_profile = None;
+            for report in self.loads.drain(..) {
+                send_report(self.client.pad(), report);
+            }
+        } else if self.shares_profile.is_none() && self.client.player().is_some() {
             self.shares_profile = Some(self.share_profile(services));
         }
         let received = self.client.stats().received;
@@ -114,32 +130,35 @@ impl Mode for OnlineGame {
         if self.server.is_none() && self.assists.guests_save {
             let effects: Vec<_> = played(&cues).cloned().collect();
             for request in slot_requests(&effects).filter(|request| request.action == SlotAction::Save) {
-                self.serve(request, services);
+                self.serve(SlotRequest { is_from_match: true, ..request }, services);
             }
         }
         cues
     }
 
+    /// A save is taken here and now. The server's next tick may never come, or come after this machine's players have left.
     fn serve(&mut self, request: SlotRequest, services: &mut Services) {
-        let may_save = self.assists.guests_save && request.action == SlotAction::Save;
+        let is_save = request.action == SlotAction::Save;
+        let may_save = is_save && (self.server.is_some() || self.assists.guests_save);
         match (&self.server, self.client.confirmed()) {
+            (_, Some(world)) if may_save => _ = services.archive.serve(request, world),
+            (_, None) if may_save => services.archive.refuse(request, "the match has not begun"),
             (Some(server), _) => {
                 if let Err(request) = server.serve(request) {
                     services.archive.refuse(request, "the match is over");
                 }
             }
-            (None, Some(world)) if may_save => _ = services.archive.serve(request, world),
             (None, _) => services.archive.refuse(request, "only the machine that hosts a match can do that"),
         }
     }
 
     /// A guest's slots are none of the server's business.
-    fn hears_of_slots(&self) -> bool {
-        self.server.is_some()
-    }
-
-    fn world_was_loaded(&mut self) {
-        self.shares_profile = None;
+    fn hear(&mut self, report: SlotReport) {
+        match report.action {
+            _ if self.server.is_none() => {}
+            SlotAction::Load | SlotAction::LoadPrevious if report.error.is_none() => self.loads.push(report),
+            _ => send_report(self.client.pad(), report),
+        }
     }
 
     #[cfg(feature = "2d")]

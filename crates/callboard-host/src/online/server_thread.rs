@@ -26,7 +26,7 @@ pub(crate) struct ServerThread {
 }
 
 impl ServerThread {
-    /// Saves and loads are carried out there, since only the server has the world as it is at the end of a tick.
+    /// Loads and the game's own saves are carried out there, since only the server has the world as it is at the end of a tick.
     pub fn spawn(mut service: Service, archive: Archive) -> io::Result<Self> {
         let (address, stop, (requests, asked)) = (service.address(), Arc::<AtomicBool>::default(), mpsc::channel());
         let is_stopped = stop.clone();
@@ -34,6 +34,7 @@ impl ServerThread {
         service.server.after_tick(move |_, world, effects| {
             let (asked, mut loaded) = (asked.lock().unwrap_or_else(PoisonError::into_inner), None::<World>);
             for request in slot_requests(effects).chain(asked.try_iter()) {
+                let request = SlotRequest { is_from_match: true, ..request };
                 loaded = archive.serve(request, loaded.as_ref().unwrap_or(world)).or(loaded);
             }
             loaded
@@ -45,7 +46,7 @@ impl ServerThread {
         Ok(Self { address, stop, requests, thread: Some(thread) })
     }
 
-    /// Has a save or a load carried out after the next tick.
+    /// Has a load carried out after the next tick.
     pub fn serve(&self, request: SlotRequest) -> Result<(), SlotRequest> {
         self.requests.send(request).map_err(|error| error.0)
     }

@@ -8,7 +8,11 @@ use std::{
 
 use callboard_core::{App, Recording, Result, Snapshot, Var, World, tools::printable};
 
-use super::{SlotFailure, Storage, ValuesFile, slot_files::SlotFiles};
+use super::{
+    SlotFailure, Storage, ValuesFile,
+    slot_files::{SlotFiles, SlotList},
+    values::Changes,
+};
 use crate::{Notice, NoticeKind, Slot, SlotAction, SlotError, files, slots::SlotRequest};
 
 /// Each waiting save holds a snapshot, so past this many a save is refused.
@@ -32,15 +36,20 @@ struct Queue {
     jobs: VecDeque<Job>,
     is_working: bool,
     unfinished_saves: usize,
-    slots: Vec<Slot>,
+    slots: SlotList,
+    /// The changes that could not be stored. They are tried again with the next change of their file, and at the end.
+    unstored: BTreeMap<ValuesFile, Changes>,
     done: Vec<Done>,
 }
 
 enum Job {
     Save(SlotRequest, Box<Snapshot>),
     Delete(SlotRequest),
+    /// Lists every slot anew, as the app that loads them has changed.
     List,
-    Values(ValuesFile, BTreeMap<String, Option<Var>>),
+    /// Lists those whose files have changed.
+    Refresh,
+    Values(ValuesFile, Changes),
     /// A replay's kind, such as `ghost`, and the rest of its name.
     Replay(&'static str, String, Box<Recording>),
 }
@@ -54,8 +63,8 @@ pub(crate) enum Done {
 
 impl Archive {
     pub fn new(app: &App, storage: Box<dyn Storage>) -> Self {
-        let (jobs, slots, done) = Default::default();
-        let queue = Queue { app: app.clone(), jobs, is_working: false, unfinished_saves: 0, slots, done };
+        let (jobs, slots, unstored, done) = Default::default();
+        let queue = Queue { app: app.clone(), jobs, is_working: false, unfinished_saves: 0, slots, unstored, done };
         Self(Arc::new(Inner { storage, queue: Mutex::new(queue), finished: Condvar::new() }))
     }
 
@@ -67,6 +76,11 @@ impl Archive {
     pub fn list(&self, app: &App) {
         self.queue().app = app.clone();
         self.submit(Job::List);
+    }
+
+    /// Brings the list up to date with what another process has saved.
+    pub fn refresh(&self) {
+        self.submit(Job::Refresh);
     }
 
     /// Carries out a request against a world, and returns the world to go on from if it was a load that worked.
@@ -102,7 +116,7 @@ impl Archive {
     }
 
     pub fn store(&self, file: &ValuesFile, changes: impl IntoIterator<Item = (String, Option<Var>)>) {
-        let changes: BTreeMap<_, _> = changes.into_iter().collect();
+        let changes: Changes = changes.into_iter().collect();
         if !changes.is_empty() {
             self.submit(Job::Values(file.clone(), changes));
         }
@@ -124,6 +138,16 @@ impl Archive {
     /// Returns once every job is done.
     pub fn wait(&self) {
         drop(self.0.finished.wait_while(self.queue(), |queue| queue.is_working));
+    }
+
+    /// Like [`wait`](Self::wait), and tries once more to store the values that could not be.
+    pub fn finish(&self) {
+        self.wait();
+        let files: Vec<_> = self.queue().unstored.keys().cloned().collect();
+        for file in files {
+            self.submit(Job::Values(file, Changes::new()));
+        }
+        self.wait();
     }
 
     fn queue(&self) -> MutexGuard<'_, Queue> {
@@ -157,7 +181,7 @@ impl Archive {
             // A game's `Serialize` runs here, and so does the storage's own code.
             let done = catch_unwind(AssertUnwindSafe(|| self.run(job, &app))).unwrap_or_else(|_| {
                 let failure = SlotFailure(SlotError::Refused, "there was a panic, as reported above".into());
-                request.map(|request| Done::Slot(request, Err(failure))).into_iter().collect()
+                Vec::from_iter(request.map(|request| Done::Slot(request, Err(failure))))
             });
             let mut queue = self.queue();
             queue.done.extend(done);
@@ -167,26 +191,32 @@ impl Archive {
 
     fn run(&self, job: Job, app: &App) -> Vec<Done> {
         let slot_files = SlotFiles { storage: self.storage(), app };
-        let list = |only: Option<&str>| {
-            let mut slots = self.queue().slots.clone();
-            if let Err(SlotFailure(_, why)) = slot_files.update_list(&mut slots, only) {
+        let mut slots = if matches!(job, Job::List) { SlotList::default() } else { self.queue().slots.clone() };
+        if let Job::Save(request, _) | Job::Delete(request) = &job {
+            slots.forget(&request.slot);
+        }
+        let mut list = || {
+            if let Err(SlotFailure(_, why)) = slot_files.update_list(&mut slots) {
                 tracing::warn!("the slots cannot be listed: {why}");
             }
             self.queue().slots.clone_from(&slots);
-            Done::Listed(slots.into())
+            Done::Listed(slots.slots())
         };
         match job {
             Job::Save(request, snapshot) => {
                 let saved = slot_files.save(&request.slot, &snapshot);
-                vec![list(Some(&request.slot)), Done::Slot(request, saved)]
+                vec![list(), Done::Slot(request, saved)]
             }
             Job::Delete(request) => {
                 let deleted = slot_files.delete(&request.slot);
-                vec![list(Some(&request.slot)), Done::Slot(request, deleted)]
+                vec![list(), Done::Slot(request, deleted)]
             }
-            Job::List => vec![list(None)],
-            Job::Values(file, changes) => {
-                let Err(error) = file.store(self.storage(), changes) else { return Vec::new() };
+            Job::List | Job::Refresh => vec![list()],
+            Job::Values(file, latest) => {
+                let mut changes = self.queue().unstored.remove(&file).unwrap_or_default();
+                changes.extend(latest);
+                let Err(error) = file.store(self.storage(), changes.clone()) else { return Vec::new() };
+                self.queue().unstored.insert(file.clone(), changes);
                 let (kind, what) = match file {
                     ValuesFile::Profile(_) => (NoticeKind::ProfileFailed, "The profile was"),
                     ValuesFile::Settings => (NoticeKind::SettingsFailed, "The settings were"),
@@ -221,12 +251,12 @@ impl Queue {
         let is_same_target = |waiting: &&mut Job| match (&job, &**waiting) {
             (Job::Save(new, _), Job::Save(old, _) | Job::Delete(old)) => new.slot == old.slot,
             (Job::Values(new, _), Job::Values(old, _)) => new == old,
-            (Job::List, Job::List) => true,
+            (Job::List, Job::List) | (Job::Refresh, Job::Refresh) => true,
             _ => false,
         };
         match (self.jobs.iter_mut().rfind(is_same_target), job) {
             (Some(Job::Values(_, waiting)), Job::Values(_, changes)) => waiting.extend(changes),
-            (Some(waiting @ (Job::Save(..) | Job::List)), job) => *waiting = job,
+            (Some(waiting @ (Job::Save(..) | Job::List | Job::Refresh)), job) => *waiting = job,
             (_, Job::Save(request, _)) if self.unfinished_saves == MAX_WAITING_SAVES => {
                 let why = format!("{MAX_WAITING_SAVES} other saves are still being written");
                 self.done.push(Done::Slot(request, Err(SlotFailure(SlotError::Storage, why))));

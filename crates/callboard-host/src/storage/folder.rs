@@ -11,7 +11,7 @@ use std::{
 
 use callboard_core::{App, Error, Result};
 
-use super::{Storage, file_name, too_large};
+use super::{Storage, names::file_name, too_large};
 use crate::files;
 
 /// How long another process may hold a lock. Only one that is suspended holds it for more than a moment.

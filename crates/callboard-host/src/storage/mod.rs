@@ -4,6 +4,7 @@ mod archive;
 #[cfg(feature = "files")]
 mod folder;
 mod memory;
+mod names;
 mod slot_files;
 mod values;
 
@@ -56,41 +57,4 @@ pub trait Storage: Send + Sync + 'static {
 
 fn too_large(limit: usize) -> io::Error {
     io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {limit} bytes"))
-}
-
-/// A name as one harmless part of a path. Different names stay different.
-fn file_name(name: &str) -> String {
-    let escaped = name.chars().map(|c| match c {
-        ' ' => "-".into(),
-        _ if c.is_alphanumeric() || c == '_' => c.to_string(),
-        _ => format!("%{:x};", u32::from(c)),
-    });
-    escaped.collect()
-}
-
-/// The reverse of [`file_name`], for a part of a path that it can have made.
-fn name_of_file(file: &str) -> Option<String> {
-    let mut parts = file.split('%');
-    let mut name = parts.next()?.replace('-', " ");
-    for part in parts {
-        let (code, rest) = part.split_once(';')?;
-        name.push(char::from_u32(u32::from_str_radix(code, 16).ok()?)?);
-        name += &rest.replace('-', " ");
-    }
-    Some(name).filter(|name| file_name(name) == file)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_name_cannot_leave_its_folder_and_comes_back_as_it_was() {
-        for (name, file) in
-            [("Dusk Runner", "Dusk-Runner"), ("../狐\\", "%2e;%2e;%2f;狐%5c;"), ("a-b %", "a%2d;b-%25;")]
-        {
-            assert_eq!((file_name(name), name_of_file(file)), (file.into(), Some(name.into())));
-        }
-        assert!(["a.b", "%zz;", "%41;", "50%"].iter().all(|file| name_of_file(file).is_none()));
-    }
 }

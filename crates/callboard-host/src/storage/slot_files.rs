@@ -2,14 +2,20 @@
 //!
 //! A slot is the file `NAME.save`. If this build refuses that, later saves go to `NAME.2.save`, and so on. The last of
 //! them is the slot's save, and a later build or a mended game can still open the others. When a save that can be
-//! loaded is replaced, it becomes `NAME.previous.save`. A slot's own name never has a dot.
+//! loaded is replaced, it becomes `NAME.previous.save`. `NAME` is the slot's *stem*, which never has a dot.
 
-use std::{cmp::Reverse, collections::BTreeMap, fmt, io, time::SystemTime};
+use std::{cmp::Reverse, collections::BTreeMap, fmt, io, sync::Arc, time::SystemTime};
 
 use callboard_core::{App, Inspect, PatchReport, SaveError, Snapshot, World, tools::printable};
 
-use super::{Storage, file_name, name_of_file};
+use super::{
+    Storage,
+    names::{name_of_file, portable_file_name},
+};
 use crate::{Assists, SaveInfo, Slot, SlotError, files, shared::or_default};
+
+/// File systems take names of 255 bytes, and a slot's longest is that of its previous save.
+const MAX_STEM_BYTES: usize = 255 - ".previous.save".len();
 
 /// Why something could not be done with a slot, and the details.
 #[derive(Debug)]
@@ -23,24 +29,46 @@ pub fn playable(app: &App, bytes: &[u8]) -> Result<(World, PatchReport), SaveErr
 }
 
 /// The files that one slot has, with their times.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 struct Found {
+    stem: String,
     numbered: BTreeMap<u32, SystemTime>,
     previous: Option<SystemTime>,
 }
 
 impl Found {
-    fn last(&self) -> u32 {
+    fn last_number(&self) -> u32 {
         self.numbered.keys().next_back().copied().unwrap_or(1)
+    }
+
+    fn saved_at(&self) -> Option<SystemTime> {
+        self.numbered.values().max().copied()
     }
 }
 
-fn numbered(slot: &str, number: u32) -> String {
-    if number == 1 { format!("{}.save", file_name(slot)) } else { format!("{}.{number}.save", file_name(slot)) }
+fn numbered(stem: &str, number: u32) -> String {
+    if number == 1 { format!("{stem}.save") } else { format!("{stem}.{number}.save") }
 }
 
-fn previous(slot: &str) -> String {
-    format!("{}.previous.save", file_name(slot))
+fn previous(stem: &str) -> String {
+    format!("{stem}.previous.save")
+}
+
+/// The slots, the latest first, each with the files that it was described from.
+#[derive(Clone, Default)]
+pub(super) struct SlotList(Vec<(Slot, Found)>);
+
+impl SlotList {
+    pub fn slots(&self) -> Arc<[Slot]> {
+        self.0.iter().map(|(slot, _)| slot.clone()).collect()
+    }
+
+    /// Has a slot described anew by the next update, since a file's time may be too coarse to show a change.
+    pub fn forget(&mut self, name: &str) {
+        for (_, found) in self.0.iter_mut().filter(|(slot, _)| slot.name == name) {
+            *found = Found::default();
+        }
+    }
 }
 
 pub(super) struct SlotFiles<'a> {
@@ -50,18 +78,24 @@ pub(super) struct SlotFiles<'a> {
 
 impl SlotFiles<'_> {
     pub fn save(&self, slot: &str, snapshot: &Snapshot) -> Result<(), SlotFailure> {
-        let last = self.find(slot)?.last();
-        let mut name = numbered(slot, last);
+        let found = self.find(slot)?;
+        let (stem, last) = (&found.stem, found.last_number());
+        if stem.len() > MAX_STEM_BYTES {
+            let why =
+                format!("its name takes {} bytes in a file's name, and the limit is {MAX_STEM_BYTES}", stem.len());
+            return Err(SlotFailure(SlotError::Storage, why));
+        }
+        let mut name = numbered(stem, last);
         // A save that would not load must neither replace one that does nor pass for saved.
         let packed = snapshot.to_bytes().and_then(|bytes| playable(self.app, &bytes).and_then(|_| files::pack(&bytes)));
         let packed = packed.map_err(|error| self.failure(SlotError::Refused, &name, error))?;
         match self.read(&name) {
-            Ok(_) => return self.replace(slot, &name, &packed),
+            Ok(_) => return self.replace(stem, &name, &packed),
             Err(SlotFailure(SlotError::Empty, _)) => {}
             Err(SlotFailure(_, why)) => {
                 let next =
                     last.checked_add(1).ok_or_else(|| self.failure(SlotError::Storage, &name, "no number is left"))?;
-                name = numbered(slot, next);
+                name = numbered(stem, next);
                 tracing::warn!("saving to {:?}, to keep a save that cannot be loaded: {why}", self.storage.path(&name));
             }
         }
@@ -69,11 +103,11 @@ impl SlotFiles<'_> {
     }
 
     /// The previous save gives way only once the new one is stored, so that a save which fails costs neither.
-    fn replace(&self, slot: &str, name: &str, packed: &[u8]) -> Result<(), SlotFailure> {
-        let aside = format!("{}.replaced", file_name(slot));
+    fn replace(&self, stem: &str, name: &str, packed: &[u8]) -> Result<(), SlotFailure> {
+        let aside = format!("{stem}.replaced");
         self.storage.copy(name, &aside).map_err(|error| self.io_failure(name, error))?;
         let written = self.storage.write(name, packed).map_err(|error| self.io_failure(name, error));
-        let kept = if written.is_ok() { self.storage.copy(&aside, &previous(slot)) } else { Ok(()) };
+        let kept = if written.is_ok() { self.storage.copy(&aside, &previous(stem)) } else { Ok(()) };
         if let Err(error) = kept.and(self.storage.remove(&aside)) {
             tracing::warn!("the save before {:?} was not put in its place: {error}", self.storage.path(name));
         }
@@ -81,32 +115,35 @@ impl SlotFiles<'_> {
     }
 
     pub fn load(&self, slot: &str, wants_previous: bool) -> Result<World, SlotFailure> {
-        self.read(&if wants_previous { previous(slot) } else { numbered(slot, self.find(slot)?.last()) })
+        let found = self.find(slot)?;
+        self.read(&if wants_previous { previous(&found.stem) } else { numbered(&found.stem, found.last_number()) })
     }
 
     /// The last save goes last, so that an earlier one never takes its place if this is cut short.
     pub fn delete(&self, slot: &str) -> Result<(), SlotFailure> {
         let found = self.find(slot)?;
-        let names = found.previous.map(|_| previous(slot)).into_iter();
-        let names: Vec<_> = names.chain(found.numbered.keys().map(|&number| numbered(slot, number))).collect();
+        let mut names = Vec::from_iter(found.previous.map(|_| previous(&found.stem)));
+        names.extend(found.numbered.keys().map(|&number| numbered(&found.stem, number)));
         if names.is_empty() {
             return Err(SlotFailure(SlotError::Empty, "nothing is saved there".into()));
         }
         names.iter().try_for_each(|name| self.storage.remove(name).map_err(|error| self.io_failure(name, error)))
     }
 
-    /// Brings a list up to date with one slot, or with all. Each save is loaded, so that the list offers only what will load.
-    pub fn update_list(&self, list: &mut Vec<Slot>, only: Option<&str>) -> Result<(), SlotFailure> {
-        let is_wanted = |name: &str| only.is_none_or(|only| only == name);
+    /// Brings a list up to date. Each save that has changed is loaded, so that the list offers only what will load.
+    pub fn update_list(&self, list: &mut SlotList) -> Result<(), SlotFailure> {
         let all = self.find_all()?;
-        list.retain(|slot| !is_wanted(&slot.name));
-        for (name, found) in all.iter().filter(|(name, _)| is_wanted(name)) {
+        list.0.retain(|(slot, found)| all.get(&slot.name) == Some(found));
+        for (name, found) in all {
+            if list.0.iter().any(|(slot, _)| slot.name == name) {
+                continue;
+            }
             let last = found.numbered.last_key_value().ok_or(SlotError::Empty);
-            let last = last.and_then(|(&number, &time)| self.describe(&numbered(name, number), time));
-            let previous = found.previous.and_then(|time| self.describe(&previous(name), time).ok());
-            list.push(Slot { name: name.clone(), last, previous });
+            let last = last.and_then(|(&number, &time)| self.describe(&numbered(&found.stem, number), time));
+            let previous = found.previous.and_then(|time| self.describe(&previous(&found.stem), time).ok());
+            list.0.push((Slot { name, last, previous }, found));
         }
-        list.sort_by_key(|slot| Reverse(all.get(&slot.name).and_then(|found| found.numbered.values().max().copied())));
+        list.0.sort_by_key(|(_, found)| Reverse(found.saved_at()));
         Ok(())
     }
 
@@ -134,23 +171,34 @@ impl SlotFiles<'_> {
         })
     }
 
+    /// A slot keeps the stem that its files have. A new one gets a stem that cannot be taken for another's.
     fn find(&self, slot: &str) -> Result<Found, SlotFailure> {
-        Ok(self.find_all()?.remove(slot).unwrap_or_default())
+        let mut all = self.find_all()?;
+        Ok(all.remove(slot).unwrap_or_else(|| Found {
+            stem: portable_file_name(slot, all.values().map(|other| &*other.stem)),
+            ..Found::default()
+        }))
     }
 
+    /// The files of each slot, by its name.
     fn find_all(&self) -> Result<BTreeMap<String, Found>, SlotFailure> {
-        let mut slots = BTreeMap::<_, Found>::new();
+        let mut by_stem = BTreeMap::<String, Found>::new();
         for (file, time) in self.storage.list().map_err(|error| self.io_failure("", error))? {
             let mut parts = file.split('.');
-            let Some(slot) = parts.next().and_then(name_of_file) else { continue };
+            let stem = parts.next().unwrap_or_default();
             let number = parts.next().and_then(|number| number.parse().ok()).unwrap_or(1);
-            if file == previous(&slot) {
-                slots.entry(slot).or_default().previous = Some(time);
-            } else if number > 0 && file == numbered(&slot, number) {
-                slots.entry(slot).or_default().numbered.insert(number, time);
+            if file == previous(stem) {
+                by_stem.entry(stem.into()).or_default().previous = Some(time);
+            } else if number > 0 && file == numbered(stem, number) {
+                by_stem.entry(stem.into()).or_default().numbered.insert(number, time);
             }
         }
-        Ok(slots)
+        // Files that were copied from another machine can give one slot two stems. The later save then counts.
+        let mut all: Vec<_> = by_stem.into_iter().map(|(stem, found)| Found { stem, ..found }).collect();
+        all.sort_by_key(Found::saved_at);
+        let mut by_name = BTreeMap::new();
+        by_name.extend(all.into_iter().filter_map(|found| Some((name_of_file(&found.stem)?, found))));
+        Ok(by_name)
     }
 
     fn io_failure(&self, name: &str, error: io::Error) -> SlotFailure {

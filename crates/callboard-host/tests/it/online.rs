@@ -189,3 +189,61 @@ fn a_match_hears_nothing_of_a_windows_focus() {
     until([&mut host], |[host]| host.hops() == [(0, 1)]);
     assert!(host.ledger().focus.is_empty() && host.rest().is_zero());
 }
+
+#[test]
+fn a_save_of_a_match_is_stored_with_its_players_though_the_host_quits_or_leaves_at_once() {
+    for quits in [true, false] {
+        let (app, storage) = (builder(), MemoryStorage::new());
+        let mut host = start(&app, &storage);
+        open_match(&mut host, Hosting::new());
+        press(&mut host, "Z");
+        until([&mut host], |[host]| {
+            let confirmed = host.runner::<callboard_net::Client>().unwrap().confirmed().unwrap();
+            !confirmed.system::<Ledger>().unwrap().hops.is_empty()
+        });
+        host.slots().save("a");
+        if !quits {
+            host.online().leave();
+            until([&mut host], |[host]| host.told().contains(&(NoticeKind::Saved, "")));
+            assert_eq!(host.settle().ledger().reports, [], "the local game has not saved");
+        }
+        host.close();
+        let saved = files::unpack(storage.read("a.save", 1 << 20).unwrap()).unwrap();
+        let saved = World::from_bytes(&app.build().unwrap(), &saved).unwrap();
+        assert_eq!((saved.players().count(), saved.system::<Ledger>().unwrap().hops.len()), (1, 1));
+    }
+}
+
+#[test]
+fn the_local_game_hears_of_its_save_though_a_match_has_begun_meanwhile() {
+    let disk = crate::slots::Disk::default();
+    let mut host = start(&quick(builder()), &disk);
+    let hung = disk.is_full.lock().unwrap();
+    host.pad().command(Order::Save("a".into()));
+    open_match(host.ticks(1), Hosting::new());
+    drop(hung);
+    host.settle().online().leave();
+    until([&mut host], |[host]| ended(host).is_some());
+    assert_eq!(host.ticks(1).ledger().reports.len(), 1);
+}
+
+#[test]
+fn a_loaded_match_hears_of_the_load_and_of_each_machines_profile_again() {
+    let app = quick(builder_with(assists().profile_online()));
+    let (mut host, mut guest) = (fresh(&app), fresh(&app));
+    meet(&mut host, &mut guest, Hosting::new());
+    host.pad().command(Order::Save("a".into()));
+    until([&mut host, &mut guest], |[host, _]| host.told().contains(&(NoticeKind::Saved, "")));
+    host.pad().command(Order::Best(9));
+    until([&mut host, &mut guest], |hosts| hosts.iter_mut().all(|it| it.profile().get("best") == Ok(Some(9))));
+
+    // The server loads between two frames, so the host hears of that before its client does.
+    host.slots().load("a");
+    host.flush();
+    std::thread::sleep(TICK);
+    until([&mut host, &mut guest], |[host, _]| {
+        let Ledger { reports, profiles, .. } = host.ledger();
+        reports.iter().any(|report| report.action == SlotAction::Load)
+            && [Player::FIRST, SECOND].iter().all(|&player| profiles.contains(&(player, Some(9))))
+    });
+}

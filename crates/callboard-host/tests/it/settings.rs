@@ -96,12 +96,12 @@ fn a_broken_or_newer_file_is_told_of_and_kept_and_changes_last_again() {
 fn one_bad_value_is_named_and_costs_no_other() {
     let storage = MemoryStorage::new();
     let values = r#""volume.music": Number(7), "keys.keyboard.button.hop": Text("Spcae"), "keys.gamepad.button.gone": Text("PadEast"),
-        "language": Text("ko"), "window.fullscreen": Text("yes")"#;
+        "language": Text("ko"), "window.fullscreen": Text("yes"), "window.width": 1234"#;
     storage.write("settings.ron", format!("(format: 1, values: {{{values}}})").as_bytes()).unwrap();
     let mut host = start(&builder(), &storage);
     let told: Vec<_> = host.seen().notices.iter().map(Notice::to_string).collect();
     assert!(
-        told.len() == 3 && told[0].contains("hop") && told[0].contains("\"Space\"") && told[1].contains("from 0 to 1"),
+        told.len() == 4 && told[0].contains("hop") && told[0].contains("\"Space\"") && told[1].contains("from 0 to 1"),
         "{told:?}"
     );
     assert_eq!(
@@ -110,7 +110,12 @@ fn one_bad_value_is_named_and_costs_no_other() {
     );
     host.settings().set_volume("effects", 0.0);
     host.settle();
-    assert!(["Spcae", "gone", "yes", "effects"].iter().all(|kept| text_of(&storage, "settings.ron").contains(kept)));
+    assert!(
+        ["Spcae", "gone", "yes", "1234", "effects"].iter().all(|kept| text_of(&storage, "settings.ron").contains(kept))
+    );
+    host.devices().bindings().reset(Layout::Keyboard(0));
+    host.settle();
+    assert!(!text_of(&storage, "settings.ron").contains("Spcae"));
 }
 
 #[test]

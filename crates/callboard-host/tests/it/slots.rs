@@ -1,6 +1,7 @@
 //! Save slots.
 
 use std::{
+    collections::BTreeSet,
     io,
     sync::{Arc, Mutex},
     time::{Duration, SystemTime},
@@ -10,9 +11,9 @@ use crate::rig::*;
 
 /// A storage whose writes wait while the test holds its lock, and fail while that holds `true`.
 #[derive(Clone, Default)]
-struct Disk {
+pub struct Disk {
     files: MemoryStorage,
-    is_full: Arc<Mutex<bool>>,
+    pub is_full: Arc<Mutex<bool>>,
 }
 
 impl Storage for Disk {
@@ -165,4 +166,139 @@ fn a_load_gets_the_save_of_the_same_tick_and_closing_finishes_a_save() {
     host.tap("Z").slots().save("last");
     host.close();
     assert_eq!(summaries(&mut start(&builder(), &storage)), ["last: 2 hops; none", "a: 1 hops; none"]);
+}
+
+#[test]
+fn a_host_that_is_dropped_stores_the_save_that_it_was_asked_for() {
+    let storage = MemoryStorage::new();
+    start(&builder(), &storage).tap("Z").slots().save("a");
+    assert_eq!(summaries(&mut start(&builder(), &storage)), ["a: 1 hops; none"]);
+}
+
+#[test]
+fn a_save_and_a_load_are_obeyed_in_a_frame_that_runs_no_tick() {
+    let mut host = fresh(&builder());
+    host.tap("Z").world_mut().unwrap().edit(|cx| cx.effect(SaveGame::new("a")));
+    host.frame(Duration::ZERO);
+    assert_eq!(summaries(host.settle()), ["a: 1 hops; none"]);
+    host.tap("Z").world_mut().unwrap().edit(|cx| cx.effect(LoadGame::new("a")));
+    host.frame(Duration::ZERO);
+    assert_eq!((host.settle().hops(), last_report(&host)), (vec![(0, 1)], (SlotAction::Load, None)));
+}
+
+#[test]
+fn a_loaded_world_runs_no_tick_before_it_knows_the_high_score() {
+    /// It scores a point in each tick.
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Best(u32);
+    impl System for Best {
+        fn describe(this: &mut DescribeSystem<Self>) {
+            this.react_to_event(|best, profile: &Command<Profile>, _| {
+                best.0 = profile.value.get("best")?.unwrap_or(0);
+                Ok(())
+            });
+            this.in_phase(Phase::Simulate, |best, cx| {
+                if cx.tick() as u32 > best.0 {
+                    best.0 = cx.tick() as u32;
+                    cx.effect(SaveToProfile::new("best", best.0));
+                }
+                Ok(())
+            });
+        }
+    }
+    let mut host = fresh(builder().system("Best", Best(0)));
+    host.order(save("a")).ticks(20).pad().command(Order::Load("a".into()));
+    let last_tick = host.world().unwrap().tick() as u32 + 1;
+    host.frame(TICK * 3);
+    assert_eq!(host.settle().profile().get("best"), Ok(Some(last_tick)));
+}
+
+#[test]
+fn a_save_that_is_asked_for_as_the_world_ends_is_refused_aloud_and_costs_no_earlier_one() {
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Late;
+    impl Controller for Late {
+        fn end_play(&mut self, _: EndReason, cx: &mut Cx) -> Result {
+            cx.effect(SaveGame::new("a"));
+            Ok(())
+        }
+    }
+    let mut host = fresh(builder().controller::<Late>("Late"));
+    host.world_mut().unwrap().edit(|cx| cx.spawn(Late)).unwrap();
+    host.tap("Z").order(save("a")).tap("Z").close();
+    let mut inputs = Inputs::new();
+    host.pad().sample(Player::FIRST, &mut inputs);
+    assert!(format!("{inputs:?}").contains("SlotReport"), "{inputs:?}");
+    assert_eq!(summaries(&mut host), ["a: 1 hops; none"]);
+}
+
+#[test]
+fn no_two_slots_share_a_file_where_case_does_not_count_and_none_is_a_device_of_windows() {
+    let (storage, names) = (MemoryStorage::new(), ["Anna", "anna", "aNNA", "É", "é", "nul", "COM1", "", ".", "안나"]);
+    let mut host = start(&builder(), &storage);
+    for name in names {
+        host.tap("Z").order(save(name)).order(save(name));
+    }
+    let files: BTreeSet<_> = storage.list().unwrap().iter().map(|(file, _)| file.to_lowercase()).collect();
+    assert_eq!(files.len(), 2 * names.len());
+    assert!(files.contains("anna.save") && !files.contains("nul.save") && !files.contains("com1.save"), "{files:?}");
+
+    host.slots().delete("Anna");
+    host.settle();
+    let mut later = start(&builder(), &storage);
+    assert_eq!(later.slots().list().len(), names.len() - 1);
+    for (hops, name) in (1..).zip(names).skip(1) {
+        assert_eq!(later.order(Order::Load(name.into())).hops(), [(0, hops)], "{name}");
+    }
+}
+
+#[test]
+fn a_slot_keeps_the_file_that_the_first_release_gave_it() {
+    let storage = MemoryStorage::new();
+    start(&builder(), &storage).tap("Z").order(save("Anna"));
+    for name in ["anna", "nul"] {
+        storage.copy("Anna.save", &format!("{name}.save")).unwrap();
+        let mut host = start(&builder(), &storage);
+        host.order(Order::Load(name.into())).tap("Z").order(save(name));
+        assert_eq!(summaries(&mut host)[0], format!("{name}: 2 hops; 1 hops"));
+    }
+}
+
+#[test]
+fn a_long_name_works_wholly_or_is_refused_with_the_limit() {
+    let temporary = tempfile::tempdir().unwrap();
+    let mut host = start(&builder(), &Folder::new(temporary.path()));
+    let longest = "한".repeat(80) + "a";
+    host.order(save(&longest)).tap("Z").order(save(&longest)).told();
+    host.order(save(&format!("{longest}a")));
+    assert!(host.seen().notices[0].to_string().ends_with("the limit is 241"));
+    assert_eq!(summaries(&mut host), [format!("{longest}: 1 hops; 0 hops")]);
+}
+
+#[test]
+fn a_slot_that_another_copy_of_the_game_has_saved_is_listed_when_the_player_comes_back() {
+    let storage = MemoryStorage::new();
+    let [mut first, mut second] = [0, 1].map(|_| start(&builder(), &storage));
+    first.input(DeviceEvent::Focus(false));
+    second.tap("Z").order(save("1"));
+    first.input(DeviceEvent::Focus(true));
+    assert_eq!(summaries(first.settle()), ["1: 1 hops; none"]);
+}
+
+#[test]
+fn what_a_full_disk_did_not_take_is_stored_with_the_next_change_or_at_the_end() {
+    let disk = Disk::default();
+    let mut host = start(&builder(), &disk);
+    *disk.is_full.lock().unwrap() = true;
+    host.settings().set_language("ko");
+    host.settings().set_volume("music", 0.5);
+    host.devices().bindings().bind(Layout::Keyboard(0), HOP, &[key("K")]).unwrap();
+    host.order(Order::Best(7));
+    *disk.is_full.lock().unwrap() = false;
+    host.settings().set_volume("music", 0.25);
+    host.close();
+
+    let mut later = start(&builder(), &disk);
+    assert_eq!((later.settings().language(), later.settings().volume("music")), (Some("ko".into()), 0.25));
+    assert_eq!((later.tap("K").hops(), later.profile().get("best")), (vec![(0, 1)], Ok(Some(7))));
 }
