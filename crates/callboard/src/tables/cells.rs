@@ -35,11 +35,18 @@ pub(super) fn value(cell: &str, schema: &Schema, mark: DecimalMark) -> Result<Va
             _ => Err(format!("expected a whole number from {least} to {most}, found {cell:?}")),
         },
         Schema::Enum(_) if !cell.contains('(') => Ok(Value::Text(cell.into())),
-        Schema::List(item) if !cell.starts_with('[') && !is_ron => {
-            items(cell, mark).map(|(text, mark)| value(text, item, mark)).collect::<Result<_, _>>().map(Value::List)
+        Schema::List(item) if !is_ron => {
+            let (texts, mark) = items(cell, mark, is_number(item))?;
+            texts.iter().map(|text| value(text, item, mark)).collect::<Result<_, _>>().map(Value::List)
         }
-        Schema::Tuple(shapes) if !is_ron && items(cell, mark).count() == shapes.len() => {
-            let values = items(cell, mark).zip(shapes).map(|((text, mark), shape)| value(text, shape, mark));
+        Schema::Tuple(shapes) if !is_ron => {
+            // The count shows what a comma is, unless the file has shown it.
+            let mark_is_open = mark != DecimalMark::Comma && cell.split(',').count() == shapes.len();
+            let (texts, mark) = items(cell, mark, !mark_is_open)?;
+            if texts.len() != shapes.len() {
+                return Err(format!("expected {} values with `|` between them, found {cell:?}", shapes.len()));
+            }
+            let values = texts.iter().zip(shapes).map(|(text, shape)| value(text, shape, mark));
             values.collect::<Result<_, _>>().map(Value::Tuple)
         }
         // A type that decides by what it is given, such as `Time`.
@@ -51,13 +58,22 @@ pub(super) fn value(cell: &str, schema: &Schema, mark: DecimalMark) -> Result<Va
     }
 }
 
-/// Items have `;` or `|` between them, or else commas, which then cannot be in their numbers.
-fn items(cell: &str, mark: DecimalMark) -> impl Iterator<Item = (&str, DecimalMark)> {
-    let (separators, mark): (&[char], _) = match mark {
-        _ if cell.contains([';', '|']) => (&[';', '|'], mark),
-        // Where the comma is the decimal mark, `1,5` is one number and `1, 5` is two.
-        DecimalMark::Comma if numbers::looks_like_one(cell) && !cell.contains(' ') => (&[], mark),
-        _ => (&[','], DecimalMark::Point),
-    };
-    cell.split(separators).map(str::trim).filter(|item| !item.is_empty()).map(move |item| (item, mark))
+/// The items of a list, and their decimal mark. They have `;` or `|` between them, or else commas.
+fn items(cell: &str, mark: DecimalMark, may_be_numbers: bool) -> Result<(Vec<&str>, DecimalMark), String> {
+    fn trimmed<'a>(parts: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+        parts.map(str::trim).filter(|part| !part.is_empty()).collect()
+    }
+    if cell.contains([';', '|']) {
+        return Ok((trimmed(cell.split([';', '|'])), mark));
+    }
+    // Where the comma is the decimal mark, `1,5` is one number and `1, 5` is two.
+    let spaced = trimmed(cell.split(", "));
+    let has_inner_comma =
+        may_be_numbers && spaced.iter().any(|part| part.contains(',') && numbers::looks_like_one(part));
+    match mark {
+        DecimalMark::Point | DecimalMark::LikelyPoint => Ok((trimmed(cell.split(',')), mark)),
+        DecimalMark::Comma if has_inner_comma => Ok((spaced, mark)),
+        _ if has_inner_comma => Err(format!("a comma in {cell:?} could be a decimal mark; put `|` after each item")),
+        _ => Ok((trimmed(cell.split(',')), mark)),
+    }
 }

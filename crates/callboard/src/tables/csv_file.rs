@@ -14,8 +14,6 @@ use super::{
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// The header is looked for in this many rows, which leaves room for a title and notes.
 const HEADER_SEARCH: usize = 32;
-/// It is added to the text as a last row. If it does not come back as one, a quote has swallowed it.
-const END: &str = "\u{0}end";
 
 type Fields = [(&'static str, Schema)];
 
@@ -37,17 +35,14 @@ pub(super) fn read<T: DeserializeOwned>(file: &Source, rows: &mut Rows<T>) -> Re
     let Schema::Struct(fields) = Schema::of::<T>() else {
         return Err(error_at(1, "the rows of a CSV table must be a struct with named fields".into()));
     };
-    let text = file.text().replace("\r\n", "\n").replace('\r', "\n") + "\n" + END;
+    let text = file.text().replace("\r\n", "\n").replace('\r', "\n");
     let Some((delimiter, above)) = find_header(&text, &fields) else {
         let names: Vec<_> = fields.iter().map(|(name, _)| format!("`{name}`")).collect();
         return Err(error_at(1, format!("the table needs a header that names its columns: {}", names.join(", "))));
     };
-    let text = without_padding(&text, delimiter.into());
-    // One more than the limit, beside the header and the end, so that the limit is what is reported.
-    let mut all: Vec<_> = records(&text, delimiter).skip(above).take(MAX_ROWS + 3).collect();
-    if let Some(last) = all.pop().filter(|last| last.cells != [END] && all.len() < MAX_ROWS + 2) {
-        return Err(error_at(last.line, "a quote that opens in this row is never closed".into()));
-    }
+    let text = without_padding(&text, delimiter.into()).map_err(|(line, message)| error_at(line, message.into()))?;
+    // One more than the limit, beside the header, so that the limit is what is reported.
+    let all: Vec<_> = records(&text, delimiter).skip(above).take(MAX_ROWS + 2).collect();
     let Some((header, body)) = all.split_first() else { return Ok(()) };
     let columns = columns(header, body, &fields, delimiter).map_err(|message| error_at(header.line, message))?;
 
@@ -74,20 +69,39 @@ impl Record {
 }
 
 /// People who type a file put spaces after its delimiters, and the reader would then not see a quote that follows.
-fn without_padding(text: &str, delimiter: char) -> String {
-    let (mut kept, mut is_at_start, mut is_quoted, mut has_closed) = (String::new(), true, false, false);
-    for character in text.chars() {
-        if is_at_start && character == ' ' {
-            continue;
-        }
-        kept.push(character);
-        // A doubled quote closes the cell and opens it again.
-        let was_quoted = is_quoted;
-        is_quoted ^= character == '"' && (is_quoted || is_at_start || has_closed);
-        has_closed = was_quoted && !is_quoted;
-        is_at_start = !is_quoted && (character == delimiter || character == '\n');
+///
+/// The reader also lets a stray quote swallow the rows up to the next one. That is an error here, with its line.
+fn without_padding(text: &str, delimiter: char) -> Result<String, (usize, &'static str)> {
+    /// Where in a cell a character is.
+    #[derive(Clone, Copy, PartialEq)]
+    enum Place {
+        Start,
+        Plain,
+        Quoted,
+        AfterQuote,
     }
-    kept
+    let (mut kept, mut place, mut line, mut cell_line) = (String::new(), Place::Start, 1, 1);
+    for character in text.chars() {
+        if place == Place::Start {
+            cell_line = line;
+        }
+        place = match (place, character) {
+            (Place::Quoted, '"') => Place::AfterQuote,
+            // A doubled quote closes the cell and opens it again.
+            (Place::Quoted, _) | (Place::Start | Place::AfterQuote, '"') => Place::Quoted,
+            _ if character == delimiter || character == '\n' => Place::Start,
+            (Place::Start | Place::AfterQuote, ' ' | '\t') => continue,
+            (Place::AfterQuote, _) => {
+                let message = "a quote that opens in this row does not end with its cell; \
+                    put the whole cell in quotes, and double each quote within it";
+                return Err((cell_line, message));
+            }
+            _ => Place::Plain,
+        };
+        line += usize::from(character == '\n');
+        kept.push(character);
+    }
+    if place == Place::Quoted { Err((cell_line, "a quote that opens in this row is never closed")) } else { Ok(kept) }
 }
 
 /// The rows that are neither empty nor comments, with their cells trimmed.

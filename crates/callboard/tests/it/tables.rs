@@ -130,3 +130,33 @@ fn a_hook_reads_rows_and_a_prefab_that_names_a_missing_one_fails_the_build() {
     let twice = app_with("a.csv", CSV).table_file::<Item>(Source::new("b.csv", CSV)).build().unwrap_err();
     assert!(twice.to_string().starts_with("b.csv: a.csv is the table of"), "{twice}");
 }
+
+#[test]
+fn a_stray_quote_swallows_no_row() {
+    let header = "id,name,kind,max_price,weight,tags\n";
+    let error = read("a.csv", format!("{header}a,\"Big,LongSword,1,2,\nb,\"Small\",LongSword,3,4,\n")).unwrap_err();
+    assert!(error.starts_with("a.csv:2: a quote that opens in this row does not end with its cell"), "{error}");
+    let rows = read("a.csv", format!("{header}a,\t\"Big, old\" ,LongSword,1,2,\nb,9\" nail,LongSword,3,4,\n")).unwrap();
+    assert!(rows.iter().map(|(_, item)| &item.name).eq(["Big, old", "9\" nail"]));
+}
+
+#[test]
+fn a_decimal_comma_never_splits_a_number_of_a_list() {
+    #[derive(Serialize, Deserialize)]
+    struct Wave {
+        speed: f32,
+        delays: Vec<f32>,
+        at: (f32, f32),
+    }
+    let read = |row: &str| {
+        let table = Table::<Wave>::read(&Source::new("a.csv", format!("id;speed;delays;at\na;{row}")));
+        let table = table.map_err(|error| error.to_string())?;
+        Ok::<_, String>(table.get("a").map(|wave| (wave.delays.clone(), wave.at)).unwrap())
+    };
+    assert_eq!(read("0,5;1,5, 2,5, 3;0,5, 2"), Ok((vec![1.5, 2.5, 3.0], (0.5, 2.0))));
+    assert_eq!(read("0,5;1.200;1, 2"), Ok((vec![1200.0], (1.0, 2.0))));
+    assert_eq!(read("0.5;1,5;1,2"), Ok((vec![1.0, 5.0], (1.0, 2.0))));
+    assert_eq!(read("1;1,5|;1,2"), Ok((vec![1.5], (1.0, 2.0))));
+    assert!(read("1;1,5;1,2").unwrap_err().contains("delays: a comma in \"1,5\" could be a decimal mark"));
+    assert!(read("0,5;;1,2").unwrap_err().contains("at: expected 2 values"));
+}
