@@ -1,6 +1,6 @@
 //! Clips that are written by hand, for a sheet whose frames lie on a grid.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use callboard_core::{ContentError, Source, Value, ValueError, secs, tools::Field};
 use glam::{UVec2, Vec2, uvec2};
@@ -71,9 +71,18 @@ fn read(image: SharedStr, value: &Value) -> Result<SpriteSheet, ValueError> {
         Some(other) => return Err(error_in(&["format"], format!("this build reads format {FORMAT}, not {other}"))),
         None => return Err(ValueError::new(format!("a file of clips begins with `(format: {FORMAT}, ..`"))),
     }
+    check_keys(value)?;
     let file: File = value.to()?;
     if file.frame.min_element() == 0 {
         return Err(error_in(&["frame"], "a frame needs a width and a height"));
+    }
+    for (name, boxes) in &file.slices {
+        if let Some((frame, _)) = boxes.iter().find(|(_, bounds)| bounds.min.cmpgt(bounds.max).any()) {
+            return Err(error_in(
+                &["slices", name],
+                format!("the box of frame {frame} has its `min` beyond its `max`"),
+            ));
+        }
     }
     let mut clips = BTreeMap::new();
     for (name, written) in &file.clips {
@@ -101,6 +110,29 @@ fn read(image: SharedStr, value: &Value) -> Result<SpriteSheet, ValueError> {
     Ok(SpriteSheet { image, frames: frames.collect(), clips, slices: slices.collect() })
 }
 
+/// A map would keep only the last of two entries with one key, as when a clip is copied and not renamed.
+fn check_keys(value: &Value) -> Result<(), ValueError> {
+    match value {
+        Value::Struct(fields) => {
+            for (name, field) in fields {
+                check_keys(field).map_err(|error| error.within(Field::Named(name.clone())))?;
+            }
+        }
+        Value::Map(entries) => {
+            let mut seen = BTreeSet::new();
+            for (at, (key, entry)) in entries.iter().enumerate() {
+                let is_new = seen.insert(key.to_string());
+                let checked =
+                    if is_new { check_keys(entry) } else { Err(ValueError::new(format!("{key} is there twice"))) };
+                checked.map_err(|error| error.within(Field::Index(at)))?;
+            }
+        }
+        Value::Variant(_, fields) => check_keys(fields)?,
+        _ => {}
+    }
+    Ok(())
+}
+
 /// The error is a field and a message.
 fn clip(written: &WrittenClip) -> Result<Clip, (&'static str, String)> {
     let count = written.frames.len();
@@ -116,7 +148,7 @@ fn clip(written: &WrittenClip) -> Result<Clip, (&'static str, String)> {
     if !seconds.iter().all(|seconds| (0.001..=3600.0).contains(seconds)) {
         return Err((field, "a frame lasts from a millisecond to an hour".into()));
     }
-    let used: std::collections::BTreeSet<_> = written.frames.iter().collect();
+    let used: BTreeSet<_> = written.frames.iter().collect();
     if let Some(frame) = written.events.keys().find(|frame| !used.contains(frame)) {
         return Err(("events", format!("the frame {frame} is not among this clip's")));
     }

@@ -205,11 +205,20 @@ fn a_broken_sheet_is_refused_with_its_cause() {
         ("frames: [], fps: 1", "clips.run.frames: a clip needs"),
         ("frames: [0], fps: 1, events: {3: \"a\"}", "the frame 3 is not among"),
         ("frames: [0], fsp: 1", "did you mean `fps`?"),
+        ("frames: [0], fps: 1), \"run\": (frames: [1], fps: 1", "\"run\" is there twice"),
+        ("frames: [0], fps: 1, events: {0: \"a\", 0: \"b\"}", "0 is there twice"),
     ] {
         let text = format!("(format: 1, frame: (8, 8), clips: {{\n\"run\": ({clip})}})");
         let error = SpriteSheet::from_ron("a", &Source::new("a.ron", text)).unwrap_err().to_string();
         assert!(error.starts_with("a.ron:2:") && error.contains(expected), "{error}");
     }
+}
+
+#[test]
+fn a_box_with_its_corners_swapped_is_refused() {
+    let text = r#"(format: 1, frame: (8, 8), clips: {}, slices: {"blade": {0: (min: (4, 0), max: (2, 2))}})"#;
+    let error = SpriteSheet::from_ron("a", &Source::new("a.ron", text)).unwrap_err().to_string();
+    assert!(error.contains("slices.blade: the box of frame 0 has its `min` beyond its `max`"), "{error}");
 }
 
 #[test]
