@@ -7,11 +7,15 @@ use std::path::Path;
 /// The importer looks this many folders above a map for its project.
 const PROJECT_SEARCH_HEIGHT: usize = 3;
 
-/// Whether a file or a folder is a copy that an editor or a merge has left.
+/// Whether a file or a folder was left by an editor, a merge or a file manager. Office's locks begin with `~$`.
 pub(crate) fn is_backup(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let endings = ["~", ".bak", ".orig", ".backup.ldtk", ".crash.ldtk"];
-    name.starts_with('#') || endings.iter().any(|end| name.ends_with(end)) || is_ldtk_backup_folder(path, &name)
+    name.starts_with('#')
+        || name.starts_with("~$")
+        || ["thumbs.db", "desktop.ini"].contains(&&*name)
+        || endings.iter().any(|end| name.ends_with(end))
+        || is_ldtk_backup_folder(path, &name)
 }
 
 /// LDtk copies `NAME.ldtk` to `ID_2026-01-31_10-00-00/NAME.ldtk`, under `NAME/backups` or a folder of the user's choice.

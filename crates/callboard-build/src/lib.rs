@@ -131,7 +131,8 @@ mod tests {
     #[test]
     fn content_is_listed_in_order_without_hidden_files_or_backups() {
         let names = ["content/z.ron", "content/a/洞窟.ron", "content/.git/x", "content/z.ron~", "content/#z.ron#"];
-        let root = folder(&names.map(|name| (name, &b""[..])));
+        let litter = ["content/.DS_Store", "content/Thumbs.db", "content/~$items.xlsx", "content/Z.RON.BAK"];
+        let root = folder(&names.iter().chain(&litter).map(|&name| (name, &b""[..])).collect::<Vec<_>>());
         assert_eq!(files(root.path(), "content").unwrap(), ["content/a/洞窟.ron", "content/z.ron"]);
     }
 

@@ -91,6 +91,11 @@ fn image_rank(path: &str) -> Option<usize> {
     }
 }
 
+/// A path without this extension, in whatever case it has it.
+fn without_extension<'a>(path: &'a str, extension: &str) -> Option<&'a str> {
+    path.rsplit_once('.').filter(|(_, found)| found.eq_ignore_ascii_case(extension)).map(|(stem, _)| stem)
+}
+
 /// What a file is by its path, and its name.
 fn classify(path: &str) -> Option<(Kind, &str)> {
     let (stem, extension) = path.strip_prefix("content/")?.rsplit_once('.')?;
@@ -103,7 +108,7 @@ fn classify(path: &str) -> Option<(Kind, &str)> {
         ("levels", "tmx" | "tmj") => Kind::Map,
         ("charts", "ron" | "scxml") => Kind::Chart,
         ("sequences", "ron") => Kind::Sequence,
-        ("images", "ron") => return Some((Kind::Clips, name.strip_suffix(".clips")?)),
+        ("images", "ron") => return Some((Kind::Clips, without_extension(name, "clips")?)),
         ("images", "json") => Kind::Json,
         ("images", _) if image_rank(path).is_some() => Kind::Image,
         ("sounds", "wav" | "ogg") => Kind::Sound,
@@ -164,7 +169,7 @@ impl Package {
         // LDtk can write a copy of `NAME.ldtk` for Tiled into `NAME/tiled`, and that would add each level twice.
         let is_export = |path: &str| {
             path.rsplit_once("/tiled/").is_some_and(|(project, _)| {
-                self.crate_paths().any(|other| other.strip_suffix(".ldtk") == Some(project))
+                self.crate_paths().any(|other| without_extension(other, "ldtk") == Some(project))
             })
         };
         let of_kind =

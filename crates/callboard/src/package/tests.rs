@@ -32,6 +32,12 @@ fn files_are_added_by_where_they_are() {
 }
 
 #[test]
+fn the_case_of_an_extension_does_not_count() {
+    assert!(classify("content/images/Hero.Clips.RON") == Some((Kind::Clips, "Hero")));
+    assert!(classify("content/translations/ko.FTL") == Some((Kind::Translation, "ko")));
+}
+
+#[test]
 fn mistakes_name_the_file() {
     let twice = package(&[("content/sounds/a.ogg", SOUND), ("content/sounds/a.wav", SOUND)]);
     assert_eq!(
