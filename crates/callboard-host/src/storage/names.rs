@@ -1,11 +1,12 @@
 //! A game's or a slot's name as one harmless part of a path.
 
 /// Different names stay different, on a file system that tells upper case from lower.
+#[cfg(feature = "files")]
 pub(super) fn file_name(name: &str) -> String {
     escaped(name, 0)
 }
 
-/// Like [`file_name`], and no file system takes it for a device or for one of the `taken` names. Where one might, the
+/// Like `file_name`, and no file system takes it for a device or for one of the `taken` names. Where one might, the
 /// first letters are escaped too: beside `Anna`, the name `anna` becomes `%61;nna`.
 pub(super) fn portable_file_name<'a>(name: &str, taken: impl Iterator<Item = &'a str>) -> String {
     let without_case = |file: &str| file.to_uppercase().to_lowercase();

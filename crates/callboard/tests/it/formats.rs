@@ -129,6 +129,21 @@ fn check_save(format: u32) -> Result {
 
 /// Checksums belong to one build, so the stored replay has none, and is held to what the game shows instead.
 #[test]
+fn a_slot_of_the_first_release_loads_in_a_host_and_outlasts_the_next_save() -> Result {
+    use callboard::host::{Host, HostAccess, MemoryStorage, Storage};
+
+    let (storage, released) = (MemoryStorage::new(), include_bytes!("../fixtures/stage-1.save"));
+    storage.write("quick.save", released)?;
+    let mut host = Host::builder(&app()?, storage.clone()).start()?;
+    host.slots().load("quick");
+    host.slots().save("quick");
+    host.flush();
+    assert_eq!(host.world().map(World::tick), Some(5));
+    assert_eq!(storage.read("quick.previous.save", released.len())?, released);
+    Ok(())
+}
+
+#[test]
 fn a_replay_gives_its_axes_and_commands_again() -> Result {
     (1..=NEWEST_FORMAT).try_for_each(check_replay)
 }
