@@ -1,4 +1,4 @@
-//! Registering a game's types and content.
+//! The builder of an app, and the registering of a game's types.
 
 use super::container::{Binding, Factory};
 use super::error::BuildError;
@@ -10,7 +10,7 @@ use crate::controller::{Controller, Declared, Describe, Hooks, TypeRef};
 use crate::cx::WorldCx;
 use crate::event::{AnyEnded, AnySpawned, Culled, Ended, PlayerJoined, PlayerLeft, Resumed, Spawned, VarChanged};
 use crate::hook_table::BeforeDetach;
-use crate::input::{Actions, Axis, Button, Command, KeyBinding, Wrap};
+use crate::input::{Actions, Command, Wrap};
 use crate::machine::{DeclaredState, DescribeState, Machine, MachineKind, State, StateAccess, StateTable};
 use crate::store::{Column, column_of};
 use crate::system::{DeclaredSystem, DescribeSystem, Group, Members, Reads, System};
@@ -105,7 +105,7 @@ pub struct AppBuilder {
     pub(super) prefab_files: Vec<Source>,
     pub(crate) levels: LiteMap<String, Arc<Level>>,
     pub(super) level_files: LiteMap<String, Source>,
-    pub(super) content_files: Vec<super::content_files::ContentFile>,
+    pub(super) content_files: Vec<super::content::ContentFile>,
     pub(super) first_level: Option<String>,
     pub(super) source_folders: Vec<PathBuf>,
     pub(super) autopilot: Option<Autopilot>,
@@ -415,113 +415,6 @@ impl AppBuilder {
             Ok(()) => self.caches.push((TypeRef::of::<C>(), watched)),
             Err(limit) => self.mistakes.push(limit.into()),
         }
-        self
-    }
-
-    /// Registers a button, and the keys that hold it by default.
-    pub fn button(&mut self, button: Button, keys: impl IntoIterator<Item = &'static str>) -> &mut Self {
-        let keys = keys.into_iter().collect();
-        self.actions.buttons.push(KeyBinding { name: button.name(), keys, negative_keys: Vec::new() });
-        self
-    }
-
-    /// Registers an axis, and the keys that push it towards -1 and towards 1 by default.
-    pub fn axis(
-        &mut self,
-        axis: Axis,
-        negative: impl IntoIterator<Item = &'static str>,
-        positive: impl IntoIterator<Item = &'static str>,
-    ) -> &mut Self {
-        let (keys, negative_keys) = (positive.into_iter().collect(), negative.into_iter().collect());
-        self.actions.axes.push(KeyBinding { name: axis.name(), keys, negative_keys });
-        self
-    }
-
-    /// Lets up to this many players share one machine, at most eight. The default is one.
-    pub fn seats(&mut self, count: usize) -> &mut Self {
-        self.actions.seats = count;
-        self
-    }
-
-    /// Sets some of the bound keys apart, so that one more player can join with them. Until one does, they work for the
-    /// first player like any other.
-    pub fn keyboard_part(&mut self, keys: impl IntoIterator<Item = &'static str>) -> &mut Self {
-        self.actions.keyboard_parts.push(keys.into_iter().collect());
-        self
-    }
-
-    /// Has only this button take a free [seat](Self::seats), where by default any button does.
-    pub fn join_button(&mut self, button: Button) -> &mut Self {
-        self.actions.join_button = Some(button);
-        self
-    }
-
-    /// Makes the pointer's position in the world a part of its player's input, for [`Input::pointer`](crate::Input::pointer).
-    pub fn pointer_input(&mut self) -> &mut Self {
-        self.actions.has_pointer = true;
-        self
-    }
-
-    /// Gives the game a way to play itself.
-    pub fn autopilot(&mut self, autopilot: Autopilot) -> &mut Self {
-        self.autopilot = Some(autopilot);
-        self
-    }
-
-    /// Adds a prefab, or replaces the one of this name that was added in code.
-    pub fn prefab(&mut self, name: impl Into<String>, prefab: Prefab) -> &mut Self {
-        self.prefabs.insert(name.into(), Arc::new(prefab));
-        self
-    }
-
-    /// Adds the prefabs in a RON file, or replaces those of the file with the same path.
-    pub fn prefab_file(&mut self, source: Source) -> &mut Self {
-        self.prefab_files.retain(|other| other.path() != source.path());
-        self.prefab_files.push(source);
-        self
-    }
-
-    /// Adds a level, or replaces the one of this name.
-    pub fn level(&mut self, name: impl Into<String>, level: Level) -> &mut Self {
-        let name = name.into();
-        self.level_files.remove(&name);
-        self.levels.insert(name, Arc::new(level));
-        self
-    }
-
-    /// Adds a level from a RON file, or replaces the one of this name.
-    pub fn level_file(&mut self, name: impl Into<String>, source: Source) -> &mut Self {
-        let name = name.into();
-        self.levels.remove(&name);
-        self.level_files.insert(name, source);
-        self
-    }
-
-    /// Says where the files that are compiled in came from, such as `env!("CARGO_MANIFEST_DIR")`, so that live reload
-    /// finds them by their [`Source`]s' paths. The folder need not exist.
-    pub fn source_folder(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
-        self.source_folders.push(folder.into());
-        self
-    }
-
-    /// Takes out the level of this name, if there is one. If it was the first level, there is then none.
-    pub fn remove_level(&mut self, name: &str) -> &mut Self {
-        self.levels.remove(name);
-        self.level_files.remove(name);
-        self.lasting_ids.remove(&crate::base::NameKind::Level.label(name));
-        self.first_level.take_if(|first| first == name);
-        self
-    }
-
-    /// What [`first_level`](Self::first_level) has set.
-    #[doc(hidden)]
-    pub fn first_level_name(&self) -> Option<&str> {
-        self.first_level.as_deref()
-    }
-
-    /// The level that a new world opens.
-    pub fn first_level(&mut self, name: impl Into<String>) -> &mut Self {
-        self.first_level = Some(name.into());
         self
     }
 }

@@ -3,10 +3,11 @@
 mod assemble;
 mod builder;
 mod container;
-mod content_files;
+mod content;
 mod error;
 mod fingerprint;
 mod host_messages;
+mod input;
 mod patches;
 mod state_check;
 mod versions;

@@ -16,11 +16,13 @@ mod format1;
 mod names;
 mod rebuild;
 pub(crate) mod schema;
+mod values;
 mod waits;
 
 pub(crate) use capture::{capture, header};
 pub(crate) use document::{Opened, read_steps, write};
 pub(crate) use names::NameCheck;
-pub(crate) use rebuild::{Complete, Holder, decode, rebuild};
+pub(crate) use rebuild::rebuild;
 pub(crate) use schema::{Details, Header, Payload, Row};
+pub(crate) use values::{Complete, Holder, decode};
 pub(crate) use waits::{DeclaredDelay, Waits};

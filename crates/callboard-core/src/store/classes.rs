@@ -73,19 +73,3 @@ impl Sets {
         false
     }
 }
-
-/// A word's lowest `count` bits, or all of them.
-#[inline(always)]
-pub(super) fn below(count: usize) -> u64 {
-    if count < 64 { (1 << count) - 1 } else { u64::MAX }
-}
-
-/// The numbers of a word's bits that are set, in ascending order.
-#[inline(always)]
-pub(super) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
-}

@@ -2,7 +2,7 @@
 
 use super::Store;
 use super::access::Access;
-use super::classes::{below, ones};
+use super::bits::{below, ones};
 use super::gates::Walk;
 use super::reader::Reader;
 use super::written::Class;

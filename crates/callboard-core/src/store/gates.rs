@@ -1,6 +1,7 @@
 //! Which rows a pass leaves out, as bit sets, so that a run of open rows costs nothing per row.
 
-use super::classes::{Classes, below};
+use super::bits::{below, words_of};
+use super::classes::Classes;
 use crate::base::{Stamped, TypeIndex, reusing_clone, versioned};
 use std::ops::{BitOr, Range};
 
@@ -168,8 +169,7 @@ impl TableGates {
         let words = rows.end.div_ceil(64).max(self.any.len());
         self.any.resize(words, 0);
         self.each.grow_to(words, Default::default);
-        for word in rows.start / 64..rows.end.div_ceil(64) {
-            let bits = below(rows.end - word * 64) & !below(rows.start.saturating_sub(word * 64));
+        for (word, bits) in words_of(rows) {
             self.any[word] |= bits;
             self.each[word][Gates::NOT_PLAYING.plane()] |= bits;
         }
@@ -221,7 +221,7 @@ impl TableGates {
         self.blocked.iter_mut().filter(|column| column.kind == kind).for_each(|column| column.set(row, blocked));
     }
 
-    /// The kinds for which a row is shut.
+    /// The kinds for which a row is blocked.
     pub fn blocked_for(&self, row: usize) -> impl Iterator<Item = TypeIndex> {
         self.blocked.iter().filter(move |column| column.get(row)).map(|column| column.kind)
     }

@@ -24,6 +24,7 @@
 #![allow(unsafe_code, reason = "a look-up by type is free only through raw column addresses")]
 
 mod access;
+mod bits;
 mod bytes;
 mod change_log;
 mod changes;

@@ -195,7 +195,7 @@ impl<'a> Reader<'a> {
     /// The next row that a walk does not pass over, or its end.
     #[inline]
     pub fn next_open(self, walk: &Walk) -> usize {
-        self.mutable.gates.get(walk.table as usize).map_or(walk.end, |planes| planes.next_open(walk))
+        self.mutable.gates.get(walk.table as usize).map_or(walk.end, |gates| gates.next_open(walk))
     }
 
     #[inline(always)]

@@ -59,7 +59,7 @@ impl Store {
 
     /// Lets the nodes that began play since the last call into passes.
     pub fn open_fresh(&mut self) {
-        self.mutable.gates.iter_mut().for_each(|planes| planes.open_fresh());
+        self.mutable.gates.iter_mut().for_each(|gates| gates.open_fresh());
     }
 
     /// Moves a node to the table that has its controllers without `dropped` and with `added`.
@@ -141,14 +141,14 @@ impl Store {
     }
 
     fn close_holes_in(&mut self, table: usize, rescue: Rescue) {
-        let (Table { owners, columns, .. }, planes) = (&mut self.frozen.tables[table], &mut self.mutable.gates[table]);
+        let (Table { owners, columns, .. }, gates) = (&mut self.frozen.tables[table], &mut self.mutable.gates[table]);
         let Holes { rows, order, panics, .. } = &mut self.mutable.holes;
         let holes = &mut rows[table];
         for &(row, _) in &*holes {
             // A hole is never moved, so each goes from the row in which it was made.
             while owners.last() == Some(&NO_SLOT) {
                 owners.pop();
-                planes.swap_remove(owners.len(), owners.len());
+                gates.swap_remove(owners.len(), owners.len());
                 order.push(owners.len() as u32);
             }
             if (row as usize) < owners.len()
@@ -156,7 +156,7 @@ impl Store {
             {
                 owners[row as usize] = moved;
                 self.frozen.slots[moved as usize].row = row;
-                planes.swap_remove(row as usize, owners.len());
+                gates.swap_remove(row as usize, owners.len());
                 order.push(row);
             }
         }

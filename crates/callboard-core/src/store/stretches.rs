@@ -1,7 +1,7 @@
 //! Which rows a pass calls next. This is kept out of the loop, which is compiled again for each hook.
 
 use super::Mutable;
-use super::classes::below;
+use super::bits::below;
 use super::gates::Walk;
 use super::loans::WORDS;
 use super::table::Frozen;

@@ -12,7 +12,7 @@
 //! Table 0 has no rows, and its one entry here is for the nodes themselves, by slot. It is marked when a node changes in
 //! any other way that a cache may care about.
 
-use super::classes::below;
+use super::bits::words_of;
 use super::table::Frozen;
 use crate::base::{Stamps, TypeIndex, chunk_shift};
 use std::ops::Range;
@@ -168,8 +168,7 @@ impl Writes {
     /// Tells a column's readers, and not its snapshots, of some rows.
     pub fn tell_of_rows(&mut self, table: usize, column: usize, rows: Range<usize>, class: Class) {
         if self.tables[table][column].has_readers() {
-            for word in rows.start / 64..rows.end.div_ceil(64) {
-                let bits = below(rows.end - word * 64) & !below(rows.start.saturating_sub(word * 64));
+            for (word, bits) in words_of(rows) {
                 self.tell_readers(table, column, word, bits, class);
             }
         }

@@ -1,8 +1,9 @@
-//! Files that plugins and games read into services, and which live reload has them read again.
+//! Adding a game's content: its prefabs and levels, and the files that plugins and games read into services.
 
 use super::App;
 use super::builder::AppBuilder;
-use crate::base::ContentError;
+use crate::base::{ContentError, NameKind, Source};
+use crate::content::{Level, Prefab};
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,6 +17,63 @@ pub(super) struct ContentFile {
 }
 
 impl AppBuilder {
+    /// Adds a prefab, or replaces the one of this name that was added in code.
+    pub fn prefab(&mut self, name: impl Into<String>, prefab: Prefab) -> &mut Self {
+        self.prefabs.insert(name.into(), Arc::new(prefab));
+        self
+    }
+
+    /// Adds the prefabs in a RON file, or replaces those of the file with the same path.
+    pub fn prefab_file(&mut self, source: Source) -> &mut Self {
+        self.prefab_files.retain(|other| other.path() != source.path());
+        self.prefab_files.push(source);
+        self
+    }
+
+    /// Adds a level, or replaces the one of this name.
+    pub fn level(&mut self, name: impl Into<String>, level: Level) -> &mut Self {
+        let name = name.into();
+        self.level_files.remove(&name);
+        self.levels.insert(name, Arc::new(level));
+        self
+    }
+
+    /// Adds a level from a RON file, or replaces the one of this name.
+    pub fn level_file(&mut self, name: impl Into<String>, source: Source) -> &mut Self {
+        let name = name.into();
+        self.levels.remove(&name);
+        self.level_files.insert(name, source);
+        self
+    }
+
+    /// Says where the files that are compiled in came from, such as `env!("CARGO_MANIFEST_DIR")`, so that live reload
+    /// finds them by their [`Source`]s' paths. The folder need not exist.
+    pub fn source_folder(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
+        self.source_folders.push(folder.into());
+        self
+    }
+
+    /// Takes out the level of this name, if there is one. If it was the first level, there is then none.
+    pub fn remove_level(&mut self, name: &str) -> &mut Self {
+        self.levels.remove(name);
+        self.level_files.remove(name);
+        self.lasting_ids.remove(&NameKind::Level.label(name));
+        self.first_level.take_if(|first| first == name);
+        self
+    }
+
+    /// What [`first_level`](Self::first_level) has set.
+    #[doc(hidden)]
+    pub fn first_level_name(&self) -> Option<&str> {
+        self.first_level.as_deref()
+    }
+
+    /// The level that a new world opens.
+    pub fn first_level(&mut self, name: impl Into<String>) -> &mut Self {
+        self.first_level = Some(name.into());
+        self
+    }
+
     /// Has `read` add a file of any format to the app now, and again whenever live reload finds that the file at
     /// `path` has changed. So `read` must replace what it added before. Its error fails the build, and names the file.
     ///

@@ -1,17 +1,19 @@
 //! From the schema to a store and its state. Nothing here trusts the save.
 
+mod timers;
+
 use super::capture::START_STEPS;
 use super::document::Opened;
 use super::names::NameCheck;
-use super::schema::{self, Details, Payload};
+use super::schema::{self, Details};
+use super::values::{Complete, Holder, Values};
 use crate::actor::{ControllerFlags, Cull, Labels, Node, Nodes, Owner};
 use crate::app::App;
-use crate::base::wire::{Document, Flaw, Position, Reader, Upgrade, tag};
+use crate::base::wire::{Flaw, Position, tag};
 use crate::base::{
-    Actor, Added, Boxed, Broken, Gather, NameKind, Role, SaveError, Scale, Stage, Time, TypeIndex, Value, Var, holds,
-    printable,
+    Actor, Added, Broken, Gather, NameKind, Role, SaveError, Scale, Stage, TypeIndex, Var, holds, printable,
 };
-use crate::catalog::Catalog;
+
 use crate::event::{EventBody, QueuedEvent};
 use crate::input::PlayerState;
 use crate::level::Loaded;
@@ -19,10 +21,8 @@ use crate::lifecycle::{SpawnOrigin, Step};
 use crate::spawn::{Kept, PoolMembership};
 use crate::state::{EndedActor, Mode, State};
 use crate::store::Store;
-use crate::system::{Delay, Held, HeldValue, SystemState};
-use crate::timer::{
-    Clock, ClockKind, Countdown, Interval, Rate, Slowdown, Span, Timer, TimerAction, TimerEntry, Timers,
-};
+use crate::system::SystemState;
+use crate::timer::{Clock, Interval, Slowdown, Timer};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -49,20 +49,6 @@ impl From<Flaw> for Failure {
 
 type Rebuilt<T = ()> = Result<T, Failure>;
 
-/// Whose a saved value is.
-#[derive(Clone, Copy)]
-pub(crate) enum Holder<'a> {
-    Node(Actor),
-    /// An idle actor of the pool of this prefab, and the number that the node had in it.
-    Idle(&'a str, u32),
-    /// It is a resource or a system.
-    World,
-}
-
-/// Gives a saved value the fields that its type has gained, from the value that a fresh one would have. It is handed a
-/// way to read the value, and returns `None` if there is nothing to add.
-pub(crate) type Complete<'a> = &'a dyn Fn(Holder, TypeIndex, &dyn Fn() -> Option<Value>) -> Option<Value>;
-
 /// The store and the state of a save, as this build's types and names have them. Gates are left to the caller.
 pub(crate) fn rebuild(
     app: &App,
@@ -72,10 +58,10 @@ pub(crate) fn rebuild(
 ) -> Result<(Store, State), SaveError> {
     let (upgrade, catalog) = (app.0.recipe.save_changes.upgrade_from(save.header.version), &app.0.catalog);
     let rebuilt = Added::retrying(|added| {
-        let values = Values { catalog, document: &save.document, upgrade, added };
+        let values = Values { catalog, document: &save.document, upgrade, added, complete };
         let state = State::new(save.world.seed, Mode::Playing, catalog);
         let store = Store::new(catalog.types.clone(), app.0.blanks.clone());
-        let mut rebuild = Rebuild { values, names, complete, save, store, state, pools: BTreeMap::new() };
+        let mut rebuild = Rebuild { values, names, save, store, state, pools: BTreeMap::new() };
         names.scope(|| app.with_types(|| rebuild.world())).map(|()| (rebuild.store, rebuild.state))
     });
     rebuilt.map_err(|failure| match failure {
@@ -84,65 +70,9 @@ pub(crate) fn rebuild(
     })
 }
 
-/// Decodes a value outside a world, such as a recorded command. It is `None` if its type was removed.
-pub(crate) fn decode(
-    app: &App,
-    document: &Document,
-    version: u32,
-    (payload, role): (Payload, Role),
-) -> Result<Option<Boxed>, SaveError> {
-    let (upgrade, catalog) = (app.0.recipe.save_changes.upgrade_from(version), &app.0.catalog);
-    let decoded = Added::retrying(|added| {
-        app.with_types(|| Values { catalog, document, upgrade, added }.get(payload, Some(role)))
-    });
-    decoded.map_err(|flaw| SaveError::Changed(flaw.to_string()))
-}
-
-/// Reads the game's own values and the names of its types, through the changes that it has declared.
-#[derive(Clone, Copy)]
-struct Values<'a> {
-    catalog: &'a Catalog,
-    document: &'a Document<'a>,
-    upgrade: Upgrade<'a>,
-    added: &'a Added,
-}
-
-impl<'a> Values<'a> {
-    fn reader(self, position: Position) -> Reader<'a, 'a> {
-        let mut reader = Reader::new(self.document.at(position));
-        (reader.upgrade, reader.added) = (self.upgrade, Some(self.added));
-        reader
-    }
-
-    /// `None` if the type was removed.
-    fn get(self, payload: Payload, role: Option<Role>) -> Result<Option<Boxed>, Flaw> {
-        let position = match payload {
-            Payload::Live(value) => return Ok(Some(value.boxed())),
-            Payload::Stored(position) => position,
-        };
-        let mut reader = self.reader(position);
-        self.kind(reader.cursor.type_name()?, role)?.map(|_| reader.read()).transpose()
-    }
-
-    /// `None` if the type was removed.
-    fn kind(self, saved: &str, role: Option<Role>) -> Result<Option<TypeIndex>, Flaw> {
-        self.upgrade.name(saved).map(|name| self.catalog.types.saved(name, role).map_err(Flaw::new)).transpose()
-    }
-
-    /// Like [`kind`](Self::kind), where an empty name stands for no type.
-    fn owner(self, saved: &str) -> Result<Option<TypeIndex>, Flaw> {
-        if saved.is_empty() { Ok(Some(TypeIndex::NONE)) } else { self.kind(saved, None) }
-    }
-
-    fn kind_of(self, value: &Boxed) -> TypeIndex {
-        self.catalog.types.kind_of(value.id())
-    }
-}
-
 struct Rebuild<'a> {
     values: Values<'a>,
     names: &'a NameCheck,
-    complete: Option<Complete<'a>>,
     save: &'a Opened<'a>,
     store: Store,
     state: State,
@@ -176,19 +106,6 @@ impl<'a> Rebuild<'a> {
         saved.actors.iter().try_for_each(|details| self.subscribers(details))
     }
 
-    /// Like [`Values::get`], with the fields that the type has gained.
-    fn completed(&self, holder: Holder, payload: Payload, role: Role) -> Result<Option<Boxed>, Flaw> {
-        let (values, Payload::Stored(position), Some(complete)) = (self.values, payload, self.complete) else {
-            return self.values.get(payload, Some(role));
-        };
-        let mut reader = values.reader(position);
-        let Some(kind) = values.kind(reader.cursor.type_name()?, Some(role))? else { return Ok(None) };
-        if let Some(tree) = complete(holder, kind, &|| values.document.at(position).typed_value(values.upgrade).ok()) {
-            reader.substitute(tree);
-        }
-        reader.read().map(Some)
-    }
-
     fn is_alive(&self, node: Actor) -> bool {
         self.store.reader().has_data(node)
     }
@@ -210,13 +127,13 @@ impl<'a> Rebuild<'a> {
     fn resources_and_systems(&mut self) -> Rebuilt {
         let (saved, values) = (&self.save.world, self.values);
         for &resource in &saved.resources {
-            if let Some(value) = self.completed(Holder::World, resource, Role::Resource)? {
+            if let Some(value) = self.values.completed(Holder::World, resource, Role::Resource)? {
                 self.state.resources.insert(values.kind_of(&value), value.into());
             }
         }
         let slots = self.slot_count();
         for system in &saved.systems {
-            let Some(value) = self.completed(Holder::World, system.value, Role::System)? else { continue };
+            let Some(value) = self.values.completed(Holder::World, system.value, Role::System)? else { continue };
             let kind = values.kind_of(&value);
             let mut state = SystemState::new(value, system.on);
             state.started = system.started;
@@ -263,7 +180,8 @@ impl<'a> Rebuild<'a> {
             for idle in &saved.idle {
                 let mut all = Vec::new();
                 for kept in idle {
-                    let value = self.completed(Holder::Idle(saved.prefab, kept.node), kept.value, Role::Controller)?;
+                    let value =
+                        self.values.completed(Holder::Idle(saved.prefab, kept.node), kept.value, Role::Controller)?;
                     all.extend(value.map(|value| Kept { nth: kept.node, value, awake: kept.awake }));
                 }
                 self.state.pools[number].idle.push(all);
@@ -295,7 +213,7 @@ impl<'a> Rebuild<'a> {
     }
 
     fn tables(&mut self) -> Rebuilt {
-        let (values, complete) = (self.values, self.complete);
+        let values = self.values;
         let numbers: BTreeMap<u64, u16> = self.state.levels.loaded.iter().map(|it| (it.id.0, it.number)).gather();
         holds(numbers.len() == self.state.levels.loaded.len(), "each level has an id of its own", None)?;
         for (table, positions) in self.save.world.tables.iter().zip(&self.save.columns) {
@@ -314,7 +232,7 @@ impl<'a> Rebuild<'a> {
                 reader.cursor.expect(tag::LIST)?;
                 for schema::Row(actor, ..) in &table.rows {
                     let in_actor = |flaw| Flaw::new(format_args!("actor {actor}: {flaw}"));
-                    if let Some(complete) = complete
+                    if let Some(complete) = values.complete
                         && let Some(tree) = complete(Holder::Node(*actor), kind, &|| reader.ahead().tree(name).ok())
                     {
                         reader.substitute(tree);
@@ -535,69 +453,6 @@ impl<'a> Rebuild<'a> {
         Ok(holds(unreached == 0, "no node is its own ancestor", None)?)
     }
 
-    fn timers(&mut self) -> Rebuilt {
-        let saved = &self.save.world;
-        let owned = saved.actors.iter().map(|details| (Some(details.handle), &details.timers));
-        let lists: Vec<_> = owned.filter(|(_, timers)| !timers.is_empty()).chain([(None, &saved.timers)]).collect();
-        let used = lists.iter().flat_map(|(_, timers)| *timers).map(|timer| timer.index);
-        self.state.timers = Timers::vacant(used, &saved.free_timers, saved.timers_set)?;
-        for (node, timers) in lists {
-            for timer in timers.iter().rev() {
-                holds((1..=saved.timers_set).contains(&timer.order), "a timer was counted", node)?;
-                holds(timer.period != Some(Time::ZERO), "a timer's period takes time", node)?;
-                let (handle, entry) = (Timer { serial: timer.order, index: timer.index }, self.timer(node, timer)?);
-                self.state.timers.put_back(handle, entry, &mut self.state.nodes);
-            }
-        }
-        for details in &saved.actors {
-            let (node, Some(span)) = (details.handle, &details.life_span) else { continue };
-            let begun = self.state.nodes[node].stage == Stage::Playing;
-            holds(span.order <= saved.timers_set && begun == (span.order != 0), "a life span runs in play", node)?;
-            let time = self.state.nodes.details(node).effective;
-            let clock_kind = Rate::new(time, false, false).running_on().filter(|_| begun);
-            let countdown = Countdown::from(span.due).moved_to(clock_kind, &self.state.clock);
-            self.state.timers.put_span(node, Span { serial: span.order, countdown });
-        }
-        Ok(())
-    }
-
-    /// `None` if a type that it needs was removed.
-    fn timer(&self, node: Option<Actor>, saved: &schema::Timer) -> Result<Option<TimerEntry>, Flaw> {
-        let values = self.values;
-        let action = match &saved.does {
-            &schema::Alarm::Send(event) => values.get(event, Some(Role::Event))?.map(TimerAction::Send),
-            &schema::Alarm::TimeOut { to, transition } => {
-                values.kind(to, Some(Role::State))?.map(|into| TimerAction::TimeOut { into, nth: transition })
-            }
-            schema::Alarm::Delay { reaction, operator, debounced } => {
-                let delay = Delay { reaction: *reaction, stage: *operator };
-                match debounced {
-                    None => Some(TimerAction::Delay(delay, None)),
-                    Some((source, value)) => (self.debounced(value)?)
-                        .map(|value| TimerAction::Delay(delay, Some(Box::new(Held { source: *source, value })))),
-                }
-            }
-        };
-        let owner = match saved.does {
-            schema::Alarm::TimeOut { .. } => values.kind(saved.owner, Some(Role::Controller))?,
-            _ => values.owner(saved.owner)?,
-        };
-        let Some((kind, action)) = owner.zip(action) else { return Ok(None) };
-        let (owner, nodes) = (Owner { node, kind }, &self.state.nodes);
-        let mut entry = TimerEntry::new(owner, action, saved.period, owner.rate(saved.unscaled, values.catalog, nodes));
-        entry.paused = saved.paused;
-        entry.countdown = saved.due.map(|due| Countdown::from(due).moved_to(entry.running_on(), &self.state.clock));
-        Ok(Some(entry))
-    }
-
-    fn debounced(&self, saved: &schema::Debounced) -> Result<Option<HeldValue>, Flaw> {
-        Ok(match saved {
-            schema::Debounced::Nothing => Some(HeldValue::Nothing),
-            &schema::Debounced::Value(value) => self.values.get(value, None)?.map(HeldValue::Data),
-            schema::Debounced::Var(var) => Some(HeldValue::Var(var.as_deref().map(renamed_var))),
-        })
-    }
-
     fn subscribers(&mut self, details: &Details) -> Rebuilt {
         for saved in &details.subscribers {
             let event = self.values.kind(saved.event, Some(Role::Event))?;
@@ -627,18 +482,5 @@ fn renamed_var(var: &Var) -> Var {
     match var {
         Var::Link(link) => Var::Link(link.clone().renamed()),
         other => other.clone(),
-    }
-}
-
-impl From<schema::Due> for Countdown {
-    fn from(due: schema::Due) -> Self {
-        let running = |due: Time, unscaled, while_paused| Self::Running(ClockKind { unscaled, while_paused }, due.0);
-        match due {
-            schema::Due::Time(due) => running(due, false, false),
-            schema::Due::UnscaledTime(due) => running(due, true, false),
-            schema::Due::TimeWithPauses(due) => running(due, false, true),
-            schema::Due::UnscaledTimeWithPauses(due) => running(due, true, true),
-            schema::Due::Held(left) => Self::Held(left),
-        }
     }
 }
