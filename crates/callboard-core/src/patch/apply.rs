@@ -4,6 +4,7 @@ use super::fields::{self, Change};
 use super::instance::{Matched, Source};
 use super::placements;
 use super::plan::Plan;
+use super::repeats;
 use super::report::{Merge, PatchReport, Written};
 use super::trees;
 use crate::base::{Actor, EndReason, Result, Role, TypeIndex};
@@ -103,6 +104,7 @@ impl Plan {
                 Some(matched) => guarded(dispatcher, Some(node), |this| {
                     if !instance.pairing.old.is_guessed {
                         follow_life_span(&mut this.cx(), matched, report);
+                        self.follow_repeats(&mut this.cx(), matched, report);
                     }
                     placements::reparent(this, instance, old, report)
                 }),
@@ -111,6 +113,19 @@ impl Plan {
         placements::remove(dispatcher, &removed, report);
         dispatcher.store.flush();
         added
+    }
+
+    /// A repeating timer keeps its handle and the time that it has run.
+    fn follow_repeats(&self, cx: &mut WorldCx, Matched { handle, old, new }: Matched, report: &mut PatchReport) {
+        for (timer, repeat) in repeats::changed(cx.read(), handle, &old.repeats, &new.repeats) {
+            // The empty path declares the whole of a type to be progress.
+            if !self.progress(repeat.owner).iter().any(String::is_empty) {
+                let state = &mut cx.records.state;
+                state.timers.set_period(timer, repeat.period, &state.clock);
+                let event = cx.catalog.name(repeat.event);
+                report.change(cx.read(), handle, format_args!("`{event}` now repeats every {:?}", repeat.period));
+            }
+        }
     }
 
     /// Returns the nodes that are losing controllers.

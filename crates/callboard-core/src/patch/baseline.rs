@@ -1,5 +1,6 @@
 //! A baseline as a merge reads it: with this build's names for its types, and its values as trees.
 
+use super::repeats::Repeat;
 use super::trees::{self, LABELS, NAME, PERSISTENT};
 use crate::base::wire::{Document, Flaw, Reader, Upgrade};
 use crate::base::{Actor, Checksum, Limits, Name, Role, Time, TypeIndex, Value};
@@ -35,6 +36,8 @@ pub(super) struct BaseNode {
     pub started: Samples,
     /// The sorted controllers of each actor that start hooks put under it.
     pub spawned: Vec<Vec<TypeIndex>>,
+    /// The repeating timers that start hooks set, in that order.
+    pub repeats: Vec<Repeat>,
 }
 
 #[derive(Clone, Default)]
@@ -190,6 +193,7 @@ impl Baseline {
                 parent: node.parent.map(|parent| parent as usize),
                 part: node.part,
                 spawned: spawned.collect(),
+                repeats: node.repeats.iter().filter_map(|stored| Repeat::read(stored, catalog, upgrade)).collect(),
                 prefab: node.prefab,
                 id: node.id,
                 name: node.written.name,

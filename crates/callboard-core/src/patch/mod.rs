@@ -32,6 +32,7 @@ mod plan;
 mod planner;
 mod record;
 mod renumber;
+mod repeats;
 mod report;
 mod trees;
 mod waits;

@@ -1,5 +1,6 @@
 //! Making the baseline of a level or a prefab, by starting it in an empty world that is then thrown away.
 
+use super::repeats;
 use crate::base::wire::Writer;
 use crate::base::{Actor, Boxed, Checksum, Gather, LevelId, NameKind, Rng, Stage};
 use crate::dispatcher::Dispatcher;
@@ -34,6 +35,7 @@ pub(crate) fn record_baseline(scratch: &mut Dispatcher, kind: NameKind, name: &s
             id: blueprint.id.as_deref().map(Into::into),
             life_span: blueprint.life_span,
             spawned: Vec::new(),
+            repeats: Vec::new(),
         });
     }
 
@@ -56,6 +58,8 @@ pub(crate) fn record_baseline(scratch: &mut Dispatcher, kind: NameKind, name: &s
                 let spawned = world.nodes().children(node.handle).filter(|child| !placed.contains(child));
                 node.spawned =
                     spawned.map(|child| world.kinds(child).map(|kind| catalog.name(kind).into()).collect()).collect();
+                let repeats = repeats::running(world, node.handle).into_iter();
+                node.repeats = repeats.map(|(_, repeat)| repeat.stored(catalog)).collect();
             }
         }
     }

@@ -155,6 +155,14 @@ pub(crate) struct Baseline<'a> {
     pub nodes: Vec<BaselineNode>,
 }
 
+/// A repeating timer of a baseline, with the names of the type that set it and of its event.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Repeat {
+    pub owner: String,
+    pub event: String,
+    pub period: Time,
+}
+
 sparse! {
     struct BaselineNode {
         /// What the values of its baseline call it.
@@ -172,6 +180,8 @@ sparse! {
         life_span: Option<Time> = "Option::is_none",
         /// The names of the controllers of each actor that start hooks put under it.
         spawned: Vec<Vec<String>> = "Vec::is_empty",
+        /// The repeating timers that its start hooks set, in that order.
+        repeats: Vec<Repeat> = "Vec::is_empty",
     }
 
     #[derive(PartialEq)]

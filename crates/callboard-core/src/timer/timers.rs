@@ -252,6 +252,16 @@ impl Timers {
         found
     }
 
+    /// Gives a repeating timer another period. It keeps the time that it has run since it was last due.
+    pub fn set_period(&mut self, timer: Timer, period: Time, clock: &Clock) {
+        let Some(before) = self.get(timer).and_then(|entry| entry.period) else { return };
+        let entry = &mut self.entries[timer.index as usize];
+        let left = entry.left(clock) + period - before;
+        entry.period = Some(period);
+        entry.countdown = Some(Countdown::start(left, entry.running_on(), entry.rate.scale, clock));
+        self.enqueue(timer.index);
+    }
+
     /// Has a node's timers follow a change of its time.
     pub fn follow(&mut self, node: Actor, catalog: &Catalog, nodes: &Nodes, clock: &Clock) {
         let mut index = nodes.details(node).first_timer;

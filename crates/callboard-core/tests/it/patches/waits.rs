@@ -18,6 +18,8 @@ data! {
     struct Knock(i32);
     struct Ring(i32);
     struct Door<const VERSION: u8>;
+    /// It rings at each of its periods, with that period's index.
+    struct Bell { periods: Vec<u32>, #[serde(default)] timers: Vec<Timer> }
 }
 
 impl State for Waiting {
@@ -129,4 +131,54 @@ fn a_debounce_is_known_by_what_leads_into_it() {
     let world = run(world, 2);
     let heard = [door::<1>(), door::<2>(), door::<3>()].map(|app| logged(&run(loaded(&world, &app).0, 9)).concat());
     assert_eq!(heard, ["7 at 5", "7 at 8", ""]);
+}
+
+impl Controller for Bell {
+    fn describe(this: &mut Describe<Self>) {
+        this.on(|_, ring: &Ring, cx| {
+            let line = format!("{} at {}", ring.0, cx.tick());
+            log(cx, line)
+        });
+    }
+    fn begin_play(&mut self, cx: &mut Cx) -> Result {
+        for (&period, index) in self.periods.iter().zip(0..) {
+            self.timers.push(cx.every(secs(period.into()), Ring(index))?);
+        }
+        Ok(())
+    }
+}
+
+fn belfry(periods: &str) -> AppBuilder {
+    let prefab = format!(r#""bell": (name: "bell", controllers: [Bell(periods: [{periods}])])"#);
+    let mut app = game(&prefab, r#"(prefab: "bell")"#);
+    app.timestep(secs(1.0)).controller::<Bell>("Bell").event::<Ring>("Ring");
+    app
+}
+
+#[test]
+fn a_repeating_timer_of_a_start_hook_follows_its_period_and_keeps_the_time_that_it_has_run() {
+    let rings = |before, after| logged(&run(patched(&run(start(&belfry(before)), 13), &belfry(after)), 12)).join(", ");
+    assert_eq!(rings("10", "5"), "0 at 15, 0 at 20, 0 at 25");
+    assert_eq!(rings("10", "14"), "0 at 24");
+    assert_eq!(rings("12, 12", "12, 7"), "1 at 19, 0 at 24");
+    assert_eq!(rings("10, 12", "12, 10"), "0 at 22, 1 at 22");
+    assert_eq!(rings("10", "5, 6"), "0 at 20", "it is not known which of the two it is");
+    assert!(rings("10", "2").starts_with("0 at 14, 0 at 16"), "one that has run its new period rings once");
+}
+
+#[test]
+fn a_timer_that_follows_keeps_its_handle_and_its_pause_and_one_of_another_period_is_plays_own() -> Result {
+    let mut world = start(&belfry("10"));
+    let placed = world.find("bell")?;
+    let own = Bell { periods: vec![8], timers: Vec::new() };
+    let spawned = world.edit(|cx| cx.spawn(Spawn::prefab("bell").with(own)))?;
+    let [paused, own] = [placed, spawned].map(|bell| world.of::<Bell>(bell).unwrap().timers[0]);
+    let mut world = run(world, 3);
+    world.edit(|cx| cx.set_timer_paused(paused, true));
+
+    let (world, report) = loaded(&world, &belfry("5"));
+    assert_eq!(report.changes().iter().filter(|line| line.contains("`Ring` now repeats every")).count(), 1);
+    let world = run(world, 1);
+    assert_eq!([paused, own].map(|timer| world.time_left(timer)), [Some(secs(2.0)), Some(secs(4.0))]);
+    Ok(())
 }
