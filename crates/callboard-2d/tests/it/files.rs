@@ -70,6 +70,6 @@ fn a_game_that_forgets_the_plugin_is_told_to_add_it() {
     let node = spawn(&mut world, ());
     let refusal = world.edit(|cx| cx.spawn(square(1.0))).unwrap_err().to_string();
     for message in [refusal, world.world_position(node).unwrap_err().to_string()] {
-        assert!(message.contains("add the plugin that brings it"), "{message}");
+        assert!(message.contains("add the plugin `Plugin2d`"), "{message}");
     }
 }

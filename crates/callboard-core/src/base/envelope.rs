@@ -30,7 +30,8 @@ pub enum SaveError {
     Newer(String),
     /// A type has changed in a way that was not declared, or a migration failed.
     #[error(
-        "it does not fit this build: {}\nan added struct or enum field needs `#[serde(default)]`; declare other changes with `save_version`",
+        "it does not fit this build: {}\nin a new `save_version`, declare `.renamed_field(TYPE, OLD, NEW)`, \
+         `.removed_field(TYPE, OLD)` or a `.migration(TYPE, ..)`; an added field needs only `#[serde(default)]`",
         printable(.0)
     )]
     Changed(String),

@@ -107,19 +107,27 @@ impl Refusal {
     }
 }
 
+/// The plugin that registers the types of each of callboard's own crates and modules. The first that fits counts.
+const PLUGINS: [(&str, &str); 6] = [
+    ("callboard_2d::navigation::", "NavigationPlugin"),
+    ("callboard_2d::physics::", "PhysicsPlugin"),
+    ("callboard_2d::", "Plugin2d"),
+    ("callboard_chart::", "ChartPlugin"),
+    ("callboard_host::", "Assists"),
+    ("callboard_import::", "ImportPlugin"),
+];
+
 /// A plugin's types come with systems and resources, so registering one of them alone would not make it work.
 pub(super) fn how_to_register(type_name: &str, role: &str) -> String {
     let command =
         type_name.strip_prefix(concat!(env!("CARGO_CRATE_NAME"), "::")).and_then(|it| it.split_once("::Command<"));
-    if let Some(command) = command.filter(|(path, _)| !path.contains('<')).and_then(|(_, rest)| rest.strip_suffix('>'))
-    {
-        return format!("add `.command::<{}>(..)` to the app", short_name(command));
-    }
+    let command = command.filter(|(path, _)| !path.contains('<')).and_then(|(_, rest)| rest.strip_suffix('>'));
+    let (type_name, role) = command.map_or((type_name, role), |command| (command, "command"));
     let alone = format!("`.{role}::<{}>(..)`", short_name(type_name));
-    if type_name.starts_with("callboard_") && !type_name.starts_with(env!("CARGO_CRATE_NAME")) {
-        format!("add the plugin that brings it to the app, or {alone} if there is none")
-    } else {
-        format!("add {alone} to the app")
+    match PLUGINS.iter().find(|(path, _)| type_name.starts_with(path)) {
+        // A game may also use one of their plain types, such as a colour, in a role of its own.
+        Some((_, plugin)) => format!("add the plugin `{plugin}` to the app, or {alone} if it has that already"),
+        None => format!("add {alone} to the app"),
     }
 }
 

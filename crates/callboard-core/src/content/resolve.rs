@@ -152,8 +152,11 @@ impl<'a> Resolver<'a> {
                 let kind = types.named(name, Some(Role::Controller)).map_err(|error| {
                     let error = error.to_string();
                     // Only a suggestion ends in a question.
-                    let advice =
-                        if error.ends_with('?') { "" } else { "; a new type needs `.controller::<..>(..)` in the app" };
+                    let advice = if error.ends_with('?') {
+                        ""
+                    } else {
+                        "; the app needs `.controller::<..>(..)` for it, or the plugin that brings it"
+                    };
                     failed("controllers", ValueError::new(error + advice))
                 })?;
                 let mut value = match tree.controllers.iter().find(|held| held.kind == kind).map(|held| &*held.preset) {

@@ -16,6 +16,7 @@ mod packages;
 mod patched;
 #[cfg(all(feature = "net", feature = "physics"))]
 mod pile;
+mod plugins;
 mod saves;
 #[cfg(feature = "csv")]
 mod tables;

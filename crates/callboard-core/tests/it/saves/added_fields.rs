@@ -79,6 +79,7 @@ fn a_renamed_field_is_not_taken_for_an_added_one() {
     state! { struct Old { hp: u8 } struct New { points: u8 } }
     let error = reopened(Old { hp: 3 }, New { points: 1 }).unwrap_err().to_string();
     assert!(error.contains("hp: unknown field"), "{error}");
+    assert!(error.contains(".renamed_field(") && error.contains(".removed_field("), "{error}");
 }
 
 /// One build of a game, in which each type has these fields besides its first.
