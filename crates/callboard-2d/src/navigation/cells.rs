@@ -31,6 +31,9 @@ pub(super) const MAX_SIDE: i32 = 8192;
 pub(super) struct Footprint {
     pub span: u8,
     pub class: Class,
+    /// The slot of the walker's solid target. It is no handle, since the target may have ended by the time of a save.
+    #[serde(default)]
+    pub target: Option<u32>,
 }
 
 impl Footprint {
@@ -39,7 +42,7 @@ impl Footprint {
         if !(walker.radius >= 0.0 && span <= MAX_SPAN.into()) {
             return Err(PathError::BadRadius);
         }
-        Ok(Self { span: (span as u8).max(1), class: walker.class })
+        Ok(Self { span: (span as u8).max(1), class: walker.class, target: walker.target.map(|it| it.index()) })
     }
 }
 
@@ -180,9 +183,9 @@ impl Source<'_> {
         is_on_map
     }
 
-    fn page(self, Footprint { span, class }: Footprint, corner: IVec2) -> [u8; CHUNK_AREA] {
-        let (span, side) = (usize::from(span), CHUNK + i32::from(span) - 1);
-        let cells = self.costs(class, corner + self.extent.origin, side);
+    fn page(self, footprint: Footprint, corner: IVec2) -> [u8; CHUNK_AREA] {
+        let (span, side) = (usize::from(footprint.span), CHUNK + i32::from(footprint.span) - 1);
+        let cells = self.costs(footprint, corner + self.extent.origin, side);
         std::array::from_fn(|at| {
             let (x, y) = (at % CHUNK as usize, at / CHUNK as usize);
             let square = (y..y + span).flat_map(|y| &cells[y * side as usize + x..][..span]);
@@ -192,7 +195,7 @@ impl Source<'_> {
     }
 
     /// The cost of each of the world's cells in a square.
-    fn costs(self, class: Class, first: IVec2, side: i32) -> Vec<u8> {
+    fn costs(self, footprint: Footprint, first: IVec2, side: i32) -> Vec<u8> {
         let (size, last) = (self.extent.cell_size, first + side - 1);
         let area = Rect { min: first.as_vec2() * size, max: (last + 1).as_vec2() * size };
         let within = |[from, to]: [IVec2; 2]| block([from.max(first), to.min(last)]);
@@ -220,7 +223,7 @@ impl Source<'_> {
             }
             _ => {}
         });
-        self.features.solids_near(area, class, |solid| {
+        self.features.solids_near(area, footprint, |solid| {
             // To adjoin a cell is not to block it, but a wall with no thickness must block one side.
             let (bounds, slack) = (solid.bounds(), math::max(solid.tolerance(), size / 256.0));
             let inner = bounds.grown(-(bounds.size() / 2.0).min(Vec2::splat(slack)));

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use callboard_core::{Actor, Checksum, Controller, Inspect, Written};
 use glam::Vec2;
 
-use super::Terrain;
+use super::{Terrain, cells::Footprint};
 use crate::{
     Body, CameraRoom, Collider, ColliderKind, Layer, Mask, Pose, Rect, SharedStr, TileMap, Tiles, Transform,
     collision::{Class, Grid},
@@ -67,7 +67,7 @@ impl Feature {
     }
 }
 
-/// How many features one node can have.
+/// How many features one node can have. The first is its solid.
 const PER_NODE: u32 = 4;
 const ANY: Class = Class::new(Layer::new(0), Mask::ALL);
 
@@ -109,19 +109,30 @@ impl Features {
         self.grid.search(area, |_| true, |proxy| visit(&self.all[&proxy.id].0));
     }
 
-    /// Visits at least the solid shapes in an area that stop a walker of this class.
-    pub fn solids_near(&self, area: Rect, walker: Class, mut visit: impl FnMut(Primitive)) {
-        self.near(area, |feature| match feature {
-            Feature::Solid(class, primitive) if class.meets(walker) => visit(*primitive),
-            Feature::Tiles(class, tiles, pose) if class.meets(walker) => {
-                tiles.1.primitives_near(pose, area, |kind, primitive| {
-                    if kind == ColliderKind::Solid {
-                        visit(primitive);
-                    }
-                });
-            }
-            _ => {}
-        });
+    /// Whether a node's collider is a wall.
+    pub fn is_solid(&self, node: Actor) -> bool {
+        self.all.contains_key(&(node.index() * PER_NODE))
+    }
+
+    /// Visits at least the solid shapes in an area that a walker must go round.
+    pub fn solids_near(&self, area: Rect, footprint: Footprint, mut visit: impl FnMut(Primitive)) {
+        let walker = footprint.class;
+        self.grid.search(
+            area,
+            |_| true,
+            |proxy| match &self.all[&proxy.id].0 {
+                Feature::Solid(..) if footprint.target == Some(proxy.id / PER_NODE) => {}
+                Feature::Solid(class, primitive) if class.meets(walker) => visit(*primitive),
+                Feature::Tiles(class, tiles, pose) if class.meets(walker) => {
+                    tiles.1.primitives_near(pose, area, |kind, primitive| {
+                        if kind == ColliderKind::Solid {
+                            visit(primitive);
+                        }
+                    });
+                }
+                _ => {}
+            },
+        );
     }
 
     fn set(&mut self, id: u32, feature: Option<Feature>) {

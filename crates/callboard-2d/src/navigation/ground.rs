@@ -13,7 +13,8 @@ use super::{
 };
 use crate::{Rect, follower::Followed, geometry::Primitive};
 
-/// How many grids are kept. One that is dropped is filled in again when it is needed.
+/// How many grids are kept. One that is dropped is filled in again when it is needed. The grid for a solid target does not
+/// count, and is kept as long as a search on it is.
 const KEPT_GRIDS: usize = 64;
 /// How many searches are kept besides those that the last tick used. They spare a rollback its work.
 const SPARE_SEARCHES: usize = 6;
@@ -91,6 +92,8 @@ impl Ground {
     pub fn begin_tick(&mut self) {
         self.tick_starts = [self.tick_starts[1], self.uses];
         while self.take_spare(SPARE_SEARCHES + 1).is_some() {}
+        let is_searched = |footprint| self.searches.iter().any(|(_, search)| search.key.footprint == footprint);
+        self.grids.retain(|grid| grid.footprint.target.is_none() || is_searched(grid.footprint));
     }
 
     /// Takes the search that has been unused for longest, if at least this many are spare.
@@ -116,8 +119,11 @@ impl Ground {
         if let Some(at) = self.grids.iter().position(|grid| grid.footprint == footprint) {
             return Ok(at);
         }
-        if self.grids.len() == KEPT_GRIDS {
-            let dropped = self.grids.remove(0).footprint;
+        let mut shared = (0..self.grids.len()).filter(|&at| self.grids[at].footprint.target.is_none());
+        if shared.clone().count() >= KEPT_GRIDS
+            && let Some(oldest) = shared.next()
+        {
+            let dropped = self.grids.remove(oldest).footprint;
             self.searches.retain(|(_, search)| search.key.footprint != dropped);
         }
         self.grids.push(Cells::new(footprint, extent));
@@ -242,7 +248,7 @@ impl Grid<'_> {
     pub fn sees(&self, from: Vec2, to: Vec2) -> bool {
         let (point, mut sees) = (Primitive::Box(Rect { min: from, max: from }), true);
         let area = Rect { min: from.min(to), max: from.max(to) };
-        self.source.features.solids_near(area, self.footprint().class, |solid| {
+        self.source.features.solids_near(area, self.footprint(), |solid| {
             sees &= from == to || point.sweep(to - from, &solid, point.slack()).is_none();
         });
         sees
@@ -251,7 +257,7 @@ impl Grid<'_> {
     /// Whether the walker has room to stand at a position, by the shapes themselves.
     pub fn fits(&self, position: Vec2) -> bool {
         let (circle, mut fits) = (Primitive::Circle(position, self.radius), true);
-        self.source.features.solids_near(circle.bounds(), self.footprint().class, |solid| {
+        self.source.features.solids_near(circle.bounds(), self.footprint(), |solid| {
             fits &= circle.penetration(&solid).depth <= circle.tolerance();
         });
         fits

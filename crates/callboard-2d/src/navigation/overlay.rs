@@ -24,7 +24,8 @@ pub(super) fn draw(world: &World, area: Rect, selected: &[Actor]) -> Vec<Mark> {
             .filter_map(|&node| Some((node, world.of::<Agent>(node).ok()?, world.collider_bounds(node).ok()?)))
     };
     let walker = agents().find_map(|(node, _, bounds)| {
-        Some(Walker { radius: bounds.size().max_element() / 2.0, class: world.of::<Collider>(node).ok()?.class() })
+        let class = world.of::<Collider>(node).ok()?.class();
+        Some(Walker { radius: bounds.size().max_element() / 2.0, class, target: None })
     });
     let mut marks = ground(world, area, &walker.unwrap_or(Walker::new(0.0))).unwrap_or_default();
     for (_, agent, bounds) in agents() {

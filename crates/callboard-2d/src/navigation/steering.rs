@@ -112,9 +112,15 @@ impl SteerAgents {
         // One that has arrived waits for the target to get a little further away, lest it arrive in every tick.
         let slack = if status == AgentStatus::Arrived { mover.walker.radius / 2.0 } else { 0.0 };
         let near = agent.reach + slack + mover.shape.tolerance();
-        if mover.shape.bounds().grown(Vec2::splat(near)).intersects(&target.shape.bounds())
-            && gap(&mover.shape, &target.shape) <= near
-            && ground.grid(&mover.walker).is_ok_and(|grid| grid.sees(mover.position, target.position))
+        let is_within = |distance: f32| {
+            mover.shape.bounds().grown(Vec2::splat(distance)).intersects(&target.shape.bounds())
+                && gap(&mover.shape, &target.shape) <= distance
+        };
+        // A wall may run through a solid and hide its middle from one who leans on it.
+        let leans_on_it = mover.walker.target.is_some() && is_within(slack + mover.shape.tolerance());
+        if leans_on_it
+            || is_within(near)
+                && ground.grid(&mover.walker).is_ok_and(|grid| grid.sees(mover.position, target.position))
         {
             cx.of_mut::<Agent>(mover.node)?.progress.corners.clear();
             announce(cx, mover.node, AgentStatus::Arrived)?;
@@ -206,7 +212,12 @@ fn read(ground: &Ground, node: Actor, last_target: &mut Option<Target>, cx: &mut
     }
     let ((shape, collider), agent) = (shape_of(cx, node), cx.of::<Agent>(node)?);
     let Some(class) = collider.map(Collider::class) else { return Ok(None) };
-    let walker = Walker { radius: shape.bounds().size().max_element() / 2.0, class };
+    // The way to a solid leads straight into it, so that it is come to from whichever side is nearest.
+    let target = match agent.goal {
+        Goal::Actor(target) if cx.is_alive(target) && ground.features.is_solid(target) => Some(target),
+        _ => None,
+    };
+    let walker = Walker { radius: shape.bounds().size().max_element() / 2.0, class, target };
     let footprint = Footprint::of(&walker, ground.settings.cell_size).map_err(|error| error.to_string());
     let footprint = match agent.check().and(footprint) {
         Ok(footprint) if shape.is_finite() => footprint,

@@ -1,6 +1,6 @@
 //! Asking for a way at once, from any hook.
 
-use callboard_core::{Cx, WorldCx};
+use callboard_core::{Actor, Cx, WorldCx};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -18,12 +18,14 @@ use crate::{Layer, Mask, collision::Class};
 pub struct Walker {
     pub(super) radius: f32,
     pub(super) class: Class,
+    /// A solid that is no wall to it, since that is where it is going.
+    pub(super) target: Option<Actor>,
 }
 
 impl Walker {
     /// One that fits in a circle, or an upright square, that reaches this far from its middle.
     pub fn new(radius: f32) -> Self {
-        Self { radius, class: Class::new(Layer::default(), Mask::ALL) }
+        Self { radius, class: Class::new(Layer::default(), Mask::ALL), target: None }
     }
 
     /// The same, stopped by what would stop a collider on this layer with this mask.

@@ -127,6 +127,47 @@ fn a_goal_that_moves_in_every_tick_is_followed_however_small_the_budget() {
 }
 
 #[test]
+fn it_arrives_at_the_nearest_side_of_a_solid_of_any_size_and_shape() {
+    let shapes = [
+        Shape::Box(Vec2::splat(16.0)),
+        Shape::Box(vec2(32.0, 150.0)),
+        Shape::Box(Vec2::splat(130.0)),
+        Shape::Circle(50.0),
+    ];
+    for (shape, reach) in shapes.into_iter().flat_map(|shape| [(shape, 0.0), (shape, 20.0)]) {
+        let (mut world, middle) = (field(21, 21), cell(10, 10));
+        let base = spawn(&mut world, (Transform::at(middle), Collider::new(shape).solid()));
+        let starts = [cell(0, 10), cell(20, 10), cell(10, 0), cell(10, 20), cell(0, 3)];
+        let walkers = starts.map(|start| agent(&mut world, start, Goal::Actor(base)));
+        for walker in walkers {
+            world.edit(|cx| cx.of_mut::<Agent>(walker).unwrap().reach = reach);
+        }
+        world.run(120);
+        for (walker, start) in walkers.into_iter().zip(starts) {
+            assert_eq!(news(&world, walker), [AgentStatus::Arrived], "{shape:?} from {start}");
+            assert!((place(&world, walker) - middle).normalize().dot((start - middle).normalize()) > 0.8);
+        }
+    }
+}
+
+#[test]
+fn a_solid_is_a_wall_to_all_but_those_who_are_going_to_it() {
+    let mut world = world_of(&["...#...", ".......", "...#..."], 8000);
+    let door = spawn(&mut world, (Transform::at(cell(3, 1)), square(16.0).solid()));
+    let lure = spawn(&mut world, Transform::at(cell(6, 0)));
+    let knockers = [cell(0, 1), cell(6, 1)].map(|start| agent(&mut world, start, Goal::Actor(door)));
+    let passer = agent(&mut world, cell(0, 0), Goal::Actor(lure));
+    let bytes = world.run(5).to_bytes().unwrap();
+    let mut copy = World::from_bytes(world.app(), &bytes).unwrap();
+    for _ in 0..60 {
+        copy.step(&Inputs::new());
+    }
+    assert_eq!(world.run(60).diff(&copy), Ok(vec![]));
+    assert_eq!(knockers.map(|it| news(&world, it)), [[AgentStatus::Arrived]; 2]);
+    assert_eq!(news(&world, passer), [NO_WAY]);
+}
+
+#[test]
 fn a_chaser_arrives_each_time_that_it_catches_up_and_says_when_its_target_is_gone() {
     let mut world = world_of(&MAZE, 8000);
     let hero = spawn(&mut world, (Transform::at(cell(5, 2)), square(10.0), Body::default()));
