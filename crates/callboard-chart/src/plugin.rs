@@ -11,7 +11,7 @@ use callboard_core::{App, AppBuilder, BuildError, Cx, Error, Inspect, Machine, P
 use crate::{
     diagnostic::quoted,
     events::Signal,
-    library::{Charts, Definition, GameFn, MachineState, Registry, look_up},
+    library::{Charts, Definition, GameFn, MachineState, Registry},
     model::Chart,
     playing::{Begin, Lease, Sequences},
     sequence::Sequence,
@@ -62,15 +62,7 @@ impl Plugin for ChartPlugin {
         if let Some(duplicate) = &charts.registry().duplicate {
             return Err(BuildError::Duplicate(duplicate.clone()));
         }
-        let compiled = charts.compile(app)?;
-        for prefab in app.prefabs() {
-            let controllers = app.prefab_controllers(prefab).unwrap_or_default();
-            let value = controllers.iter().find(|(name, _)| *name == STATECHART);
-            if let Some(Value::Text(chart)) = value.and_then(|(_, value)| value.field("chart")) {
-                let within = format!("the prefab {}", quoted(prefab));
-                look_up(&compiled.charts, "chart", chart).map_err(|diagnostic| diagnostic.locate(None, &within))?;
-            }
-        }
+        charts.compile(app)?;
         Ok(())
     }
 }

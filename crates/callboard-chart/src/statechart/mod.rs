@@ -170,6 +170,12 @@ impl Controller for Statechart {
             this.hint(field, FieldHint::Internal);
         }
         this.on(Self::signal).on(Self::time_out).on(Self::variable_changed).on_any(Self::is_named, Self::event);
+        this.check(|this, content| {
+            // One that the editor has just added has no name yet.
+            if let Some(charts) = content.service::<Charts>().filter(|_| !this.chart().is_empty()) {
+                content.field("chart", look_up(&charts.registry().charts, "chart", this.chart()));
+            }
+        });
         this.state_names(|chart| chart.leaves().collect::<Vec<_>>().join(", "));
     }
 

@@ -129,13 +129,15 @@ fn a_mistake_in_code_names_its_chart() {
 }
 
 #[test]
-fn a_prefab_that_names_no_chart_is_refused() {
-    let mut app = app(scxml("<state id='a'/>"));
-    app.prefab_file(Source::new(
-        "p.ron",
-        r#"(format: 1, prefabs: {"bat": (controllers: [Statechart(chart: "tset")])})"#,
-    ));
-    assert_has(&refusal(&app), &["`bat`", "no chart `tset`", "mean `test`"]);
+fn a_prefab_a_part_or_a_placement_that_names_no_chart_is_refused_at_its_line() {
+    let node = r#"(controllers: [Statechart(chart: "tset")])"#;
+    let mut apps = [(); 3].map(|()| app(scxml("<state id='a'/>")));
+    apps[0].prefab_file(Source::new("p.ron", format!("(format: 1, prefabs: {{\n\"bat\": {node}}})")));
+    apps[1].prefab_file(Source::new("p.ron", format!("(format: 1, prefabs: {{\n\"bat\": (parts: [{node}])}})")));
+    apps[2].level_file("cave", Source::new("p.ron", format!("(format: 1, actors: [\n{node}])")));
+    for app in apps {
+        assert_has(&refusal(&app), &["p.ron:2:", "no chart `tset`", "mean `test`"]);
+    }
 }
 
 #[test]
