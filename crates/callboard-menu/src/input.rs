@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use callboard_2d::{Anchor, Render2d, Space, Vec2};
+use callboard_2d::{Anchor, Rect, Render2d, Space, Vec2};
 use callboard_core::FrameCx;
 use callboard_host::{HostAccess, Key};
 
@@ -13,6 +13,8 @@ const REPEAT_TIMES: [f64; 2] = [0.4, 0.08];
 /// Presses that no frame has taken. More are mashing, and would play out long after.
 const MAX_WAITING: usize = 16;
 const LINES_PER_NOTCH: f32 = 2.0;
+/// How far beside the scroll bar a press takes hold of it, in heights of a line.
+const BAR_REACH: f32 = 2.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Intent {
@@ -125,7 +127,9 @@ impl Reader {
         };
 
         let under = page.targets.iter().position(|target| target.area.is_some_and(|area| area.contains(at)));
-        if pointer.pressed && page.scroll_bar.is_some_and(|bar| bar.grown(Vec2::X * bar.size().x).contains(at)) {
+        // The bar is too thin for a finger, so a press beside it counts too, unless that is on a row.
+        let is_on_bar = |bar: Rect| under.is_none() && bar.grown(Vec2::X * BAR_REACH * page.line_height).contains(at);
+        if pointer.pressed && page.scroll_bar.is_some_and(is_on_bar) {
             page.drag = Some(Drag::ScrollBar);
         } else if let Some(row) = under.filter(|_| page.drag.is_none() && (has_moved || pointer.pressed)) {
             let has_changed = std::mem::replace(&mut page.focus, row) != row;

@@ -14,6 +14,11 @@ use crate::{
 /// By default, this many lines would fill the screen's height, and this many heights of a line its width.
 const SCREEN_IN_LINES: Vec2 = vec2(24.0, 20.0);
 
+/// A window whose shorter side has fewer points than this is taken for a phone's.
+const PHONE_POINTS: f32 = 500.0;
+/// How high a row must be for a finger to hit it, in points.
+const FINGER_POINTS: f32 = 44.0;
+
 // Lengths in heights of a line.
 pub(crate) const TITLE_HEIGHT: f32 = 1.6;
 /// Between the panel's edge and the rows, and between a row's edge and its text.
@@ -85,11 +90,13 @@ impl Layout {
             true => (1.0 + ROW_PADDING + GAP) * line,
             false => cx.measure(&text_of(row, skin, line).wrap(width)).size.y + (ROW_PADDING + GAP) * line,
         });
-        // Each row's top, and last the bottom of all.
-        let tops: Vec<_> = std::iter::once(0.0)
-            .chain(heights)
-            .scan(0.0, |top, height| Some(*top + height).inspect(|sum| *top = *sum))
-            .collect();
+        let mut heights: Vec<_> = heights.collect();
+        let viewport = cx.viewport();
+        if viewport.window.min_element() < PHONE_POINTS {
+            let finger = FINGER_POINTS / viewport.scale(Space::Screen(Anchor::Center));
+            grow_rows(contents, &mut heights, finger - (1.0 + ROW_PADDING) * line, room.y);
+        }
+        let tops = tops_of(&heights);
 
         let (list, list_height) = scrolled_rows(contents, &tops, room.y);
         page.scroll_range = math::max(tops[list.end] - tops[list.start] - list_height, 0.0);
@@ -151,6 +158,31 @@ impl Layout {
             .map(|bar| Rect::new(bar.min.x, bar.min.y + page.scroll * share, bar.size().x, list_height * share));
         let panel = placing.has_panel.then(|| body.grown(Vec2::splat(MARGIN * line)));
         Self { screen, panel, line_height: line, rows: placed, scroll_thumb }
+    }
+}
+
+/// Each row's top, and last the bottom of all.
+fn tops_of(heights: &[f32]) -> Vec<f32> {
+    let mut tops = vec![0.0];
+    for height in heights {
+        tops.push(tops[tops.len() - 1] + height);
+    }
+    tops
+}
+
+/// Makes each row that takes the focus higher by `wanted`, or by as much as pushes no row out of sight.
+fn grow_rows(contents: &Contents, heights: &mut [f32], wanted: f32, room: f32) {
+    let tops = tops_of(heights);
+    let (list, list_height) = scrolled_rows(contents, &tops, room);
+    let spare = room - (tops[heights.len()] - (tops[list.end] - tops[list.start]) + list_height);
+    let growing = (0..heights.len()).filter(|&at| contents.rows[at].kind.takes_focus());
+    let in_sight = growing.clone().filter(|at| !list.contains(at) || tops[*at] - tops[list.start] < list_height);
+    // One share is left over, so that rounding cannot make the menu scroll.
+    let growth = math::min(wanted, spare / (in_sight.count() + 1) as f32);
+    if growth > 0.0 {
+        for at in growing {
+            heights[at] += growth;
+        }
     }
 }
 

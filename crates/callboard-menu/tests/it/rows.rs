@@ -134,6 +134,38 @@ fn a_menu_stays_on_a_screen_of_any_shape_and_its_last_row_can_be_reached() {
 }
 
 #[test]
+fn on_a_phone_rows_grow_to_the_size_of_a_finger_as_far_as_all_stay_in_sight() {
+    let on_phone = |size: [f32; 2], camera: Option<Vec2>, rows: fn(&mut Ui, &mut Form) -> Result| {
+        let mut rig = Rig::new(rows);
+        let on_desktop = rig.texts();
+        if let Some(camera) = camera {
+            rig.world().edit(|cx| cx.spawn((Transform::default(), Camera::new(camera)))).unwrap();
+        }
+        assert_eq!(rig.send(DeviceEvent::Resized(size, 3.0)).frames(3).texts(), on_desktop);
+        rig
+    };
+    for camera in [None, Some(vec2(480.0, 270.0)), Some(vec2(1920.0, 1080.0))] {
+        for size in [[390.0, 844.0], [320.0, 568.0], [844.0, 390.0]] {
+            on_phone(size, camera, all_kinds);
+            let mut rig = on_phone(size, camera, long_list);
+            let middle = rig.at("row 1");
+            rig.click_at(middle - Vec2::Y * 21.5).click_at(middle + Vec2::Y * 21.5);
+            assert_eq!(rig.form().pressed, ["row 1", "row 1"], "{size:?}");
+        }
+    }
+}
+
+#[test]
+fn a_press_beside_the_scroll_bar_takes_hold_of_it() {
+    let mut rig = Rig::new(long_list);
+    rig.send(DeviceEvent::Resized([390.0, 844.0], 3.0)).frames(2);
+    // A line is 16.25 points here, and the rows are seven lines wide.
+    let beside = rig.at("row 3") + vec2(3.5 * 16.25 + 30.0, 20.0);
+    assert!(rig.click_at(beside).texts().contains(&"row 28".into()));
+    assert!(rig.form().pressed.is_empty());
+}
+
+#[test]
 fn a_skin_gives_the_shapes_and_the_sounds() {
     let mut skin = Skin::default();
     skin.shapes = Some(|part, area| vec![Draw::text(format!("{part:?}"), 1.0).at(area.center())]);
