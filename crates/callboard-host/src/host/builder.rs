@@ -59,7 +59,8 @@ impl HostBuilder {
         Self { profile: name.map(Into::into), ..self }
     }
 
-    /// Has this many players sit down at once in a local game, as for an autopilot. The default is one.
+    /// Has this many players sit down at once in a local game, as for an autopilot. The default is one, and more than
+    /// the game has [seats](callboard_core::AppBuilder::seats) are refused.
     pub fn players(self, players: usize) -> Self {
         Self { players, ..self }
     }
@@ -94,8 +95,11 @@ impl HostBuilder {
 
     /// Starts a local game in this world of the app, such as one with a chosen seed or a loaded one.
     pub fn start_in(self, world: World) -> Result<Host> {
-        if !(1..=callboard_core::Actions::MAX_SEATS).contains(&self.players) {
-            return Err(Refusal::Invalid(format!("a machine has 1 to 8 players, not {}", self.players)).into());
+        let (seats, players) = (self.app.seats(), self.players);
+        if !(1..=seats).contains(&players) {
+            return Err(
+                Refusal::Invalid(format!("this game has seats for {seats} at one machine, not {players}")).into()
+            );
         }
         let mut runner = LocalRunner::new(world);
         (0..self.players).for_each(|seat| runner.join(Player::new(seat as u8)));

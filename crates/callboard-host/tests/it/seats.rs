@@ -115,3 +115,10 @@ fn a_key_or_a_part_of_the_keyboard_that_cannot_be_is_refused() {
     assert!(error(couch().keyboard_part(["K"])).ends_with("is bound to nothing"));
     assert!(error(couch().keyboard_part(["PadSouth"])).ends_with("is a gamepad's"));
 }
+
+#[test]
+fn no_more_players_sit_down_at_the_start_than_the_game_has_seats() {
+    let start = |players| Host::builder(&couch().build().unwrap(), MemoryStorage::new()).players(players).start();
+    assert_eq!(start(3).unwrap().ticks(1).players(), [0, 1, 2]);
+    assert!(start(4).unwrap_err().to_string().contains("seats for 3 at one machine, not 4"));
+}
