@@ -4,6 +4,8 @@
 
 mod ledger;
 mod sdk;
+#[cfg(test)]
+mod tests;
 
 use std::{
     net::SocketAddr,
@@ -51,13 +53,11 @@ impl Agones {
     /// Keeps Agones informed while `serve` runs, and then asks to be shut down.
     pub fn attend(&self, board: &StatusBoard, max_rooms: usize, join_time: Duration, serve: impl FnOnce()) {
         let (mut ledger, mut warnings) = (Ledger::new(self.sdk, max_rooms, join_time), Warnings::default());
-        let (mut heartbeats, mut health_warnings) = (0, Warnings::default());
+        let (mut pulse, mut health_warnings) = (Pulse::default(), Warnings::default());
         std::thread::scope(|scope| {
             let _ledger = repeat(scope, LEDGER_INTERVAL, || warnings.log(ledger.update(&board.read())));
-            // Only the network loop posts a status, and only a worker raises this count.
             let _health = repeat(scope, HEALTH_INTERVAL, || {
-                let latest = board.read().metrics.heartbeats;
-                if std::mem::replace(&mut heartbeats, latest) != latest {
+                if pulse.has_beaten(board) {
                     health_warnings.log(self.sdk.say("health").err());
                 }
             });
@@ -76,6 +76,21 @@ impl Agones {
             std::thread::sleep(LEDGER_INTERVAL);
         }
         tracing::info!("Agones has been asked to shut this server down");
+    }
+}
+
+/// Tells whether the server is healthy.
+#[derive(Default)]
+struct Pulse {
+    heartbeats: u64,
+}
+
+impl Pulse {
+    /// Whether both the network loop and a thread for rooms have run since the last call. Only the first posts a status, and
+    /// only the second raises its count of heartbeats.
+    fn has_beaten(&mut self, board: &StatusBoard) -> bool {
+        let latest = board.read().metrics.heartbeats;
+        std::mem::replace(&mut self.heartbeats, latest) != latest
     }
 }
 
