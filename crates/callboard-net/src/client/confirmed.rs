@@ -71,7 +71,8 @@ impl ConfirmedWorld {
         load(app, snapshot).map(|world| Self { agreed: world.tick(), world, last_check: None, resync: None })
     }
 
-    pub fn step(&mut self, tick_inputs: &[(Player, TickInput)]) -> Result<(), Reason> {
+    /// Runs a tick, and returns the inputs that it had.
+    pub fn step(&mut self, tick_inputs: &[(Player, TickInput)]) -> Result<Inputs, Reason> {
         let mut inputs = Inputs::new();
         for (player, tick_input) in tick_inputs {
             let has_input =
@@ -88,10 +89,10 @@ impl ConfirmedWorld {
         self.world.step(&inputs);
         match self.resync.as_mut().and_then(|resync| resync.kept.as_mut()) {
             Some((_, since)) if since.len() >= MAX_RESYNC_TICKS => return Err(Reason::TooSlow),
-            Some((_, since)) => since.push(inputs),
+            Some((_, since)) => since.push(inputs.clone()),
             None => {}
         }
-        Ok(())
+        Ok(inputs)
     }
 
     /// Compares the server's checksum with ours. Returns whether a snapshot must now be requested.

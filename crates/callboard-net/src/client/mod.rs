@@ -22,7 +22,7 @@ pub use report::{Notice, Stats, Status};
 use report::{Notices, StatsMeter};
 pub use settings::{ClientSettings, Prediction};
 use transport::{ClientTransport, Credentials};
-use worlds::Worlds;
+use worlds::{AfterTick, Worlds};
 
 use crate::{
     NetError, Pass, Reason, Socket, Token,
@@ -225,8 +225,21 @@ impl Client {
 
     /// Does all that [`update`](Self::update) does, and renders the shown world with corrections smoothed.
     pub fn frame(&mut self, elapsed: Duration) -> &[Cue] {
-        self.advance(elapsed, true);
-        if let Some(worlds) = &mut self.worlds {
+        self.update_with(elapsed, true, &mut |_, _, _| {})
+    }
+
+    /// Reads what has arrived, runs the ticks that are due, and sends. It returns the effects to play, each once, and
+    /// those that a correction has cancelled.
+    pub fn update(&mut self, elapsed: Duration) -> &[Cue] {
+        self.update_with(elapsed, false, &mut |_, _, _| {})
+    }
+
+    /// Updates, and renders if asked. `after_tick` is shown the confirmed world after each of its ticks, with that tick's
+    /// inputs and the cues that confirming it gave, among which are its confirmed-only effects.
+    #[doc(hidden)]
+    pub fn update_with(&mut self, elapsed: Duration, renders: bool, after_tick: &mut AfterTick) -> &[Cue] {
+        self.advance(elapsed, renders, after_tick);
+        if let Some(worlds) = self.worlds.as_mut().filter(|_| renders) {
             let played = |cue: &Cue| if let Cue::Play(effect) = cue { Some(effect.clone()) } else { None };
             let undone = |cue: &Cue| if let Cue::Cancel(effect) = cue { Some(effect.clone()) } else { None };
             let played: Vec<Effect> = self.cues.iter().filter_map(played).collect();
@@ -239,23 +252,21 @@ impl Client {
         &self.cues
     }
 
-    /// Reads what has arrived, runs the ticks that are due, and sends. It returns the effects to play, each once, and
-    /// those that a correction has cancelled.
-    pub fn update(&mut self, elapsed: Duration) -> &[Cue] {
-        self.advance(elapsed, false);
-        &self.cues
-    }
-
     /// For a host with no frames to pace it: sleeps until a datagram arrives, but no longer than this.
     pub fn wait(&mut self, longest: Duration) {
         self.transport.socket.wait(longest);
     }
 
     /// Gives up the seat for good. Go on updating until it has [`Status::Ended`], which takes a second at most.
+    ///
+    /// What is in the pads is still sent, and those updates confirm the ticks up to the one in which its players leave.
     pub fn leave(&mut self) {
         if self.ended.is_none() && self.leaving_since.is_none() {
             self.leaving_since = Some(self.now);
-            self.outbox.push(ClientMessage::Leave);
+            if let Some(worlds) = &self.worlds {
+                self.players.sample(&worlds.shown, &mut self.notices);
+            }
+            self.players.outbox.push(ClientMessage::Leave);
             // It goes out now, since the next update may come too late or never.
             self.last_flushed = Duration::ZERO;
             if let Err(reason) = self.send() {

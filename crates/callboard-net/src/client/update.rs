@@ -7,7 +7,7 @@ use callboard_core::Inspect;
 use super::{
     Client, Notice,
     confirmed::ConfirmedWorld,
-    worlds::{ClientParts, Worlds},
+    worlds::{AfterTick, ClientParts, Worlds},
 };
 use crate::{
     Reason,
@@ -25,14 +25,14 @@ const LEAVE_TIMEOUT: Duration = Duration::from_secs(1);
 const CATCH_UP_MARGIN: u64 = 60;
 
 impl Client {
-    pub(super) fn advance(&mut self, elapsed: Duration, smooth: bool) {
+    pub(super) fn advance(&mut self, elapsed: Duration, smooth: bool, after_tick: &mut AfterTick) {
         self.now += elapsed;
         self.cues.clear();
         if self.ended.is_some() {
             // A simulated link has the disconnect packet still to deliver.
             return self.transport.socket.advance(elapsed);
         }
-        let outcome = self.receive(elapsed).and_then(|()| self.simulate(smooth)).and_then(|()| self.send());
+        let outcome = self.receive(elapsed).and_then(|()| self.simulate(smooth, after_tick)).and_then(|()| self.send());
         if let Err(reason) = outcome {
             self.end(reason);
         }
@@ -89,7 +89,7 @@ impl Client {
         }
     }
 
-    fn simulate(&mut self, smooth: bool) -> Result<(), Reason> {
+    fn simulate(&mut self, smooth: bool, mut after_tick: &mut AfterTick) -> Result<(), Reason> {
         let is_spectator = self.inbox.welcome == Some(None);
         let has_no_world = self.awaits_world();
         if let Some(snapshot) = self.inbox.snapshot.take_if(|_| has_no_world) {
@@ -99,10 +99,13 @@ impl Client {
                 None => self.worlds = Some(Box::new(Worlds::new(confirmed))),
             }
         }
-        let Self { worlds, inbox, clocks, players, notices, settings, .. } = self;
+        let Self { worlds, inbox, clocks, players, notices, settings, cues, .. } = self;
         let mut current = worlds.as_mut().filter(|worlds| !worlds.is_outdated);
         if let Some(worlds) = &mut current {
-            worlds.advance(&mut ClientParts { inbox, clocks, players, notices, settings }, smooth)?;
+            worlds.advance(
+                &mut ClientParts { inbox, clocks, players, notices, settings, cues, after_tick: &mut after_tick },
+                smooth,
+            )?;
             let caught_up = inbox.received <= Some(worlds.confirmed.world.tick() + CATCH_UP_MARGIN);
             if is_spectator {
                 players.discard(notices);

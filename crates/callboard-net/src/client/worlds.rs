@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use callboard_core::{Cues, Effect, Frame, Inputs, Inspect, Player, World};
+use callboard_core::{Cue, Cues, Effect, Frame, Inputs, Inspect, Player, World};
 
 use super::{
     ClientSettings, Notice, Notices, Prediction,
@@ -18,6 +18,9 @@ const MAX_CONFIRMED_PER_FRAME: u64 = 240;
 /// After a jump of more ticks than this, a correction is shown at once.
 const MAX_SMOOTHED_TICKS: u64 = 16;
 
+/// Is shown the confirmed world after each of its ticks, with that tick's inputs and the cues that confirming it gave.
+pub(super) type AfterTick<'a> = dyn FnMut(&World, &Inputs, &[Cue]) + 'a;
+
 /// The other parts of a client, which drive its worlds.
 pub(super) struct ClientParts<'a> {
     pub inbox: &'a mut Inbox,
@@ -25,6 +28,8 @@ pub(super) struct ClientParts<'a> {
     pub players: &'a mut LocalPlayers,
     pub notices: &'a mut Notices,
     pub settings: &'a ClientSettings,
+    pub cues: &'a mut Vec<Cue>,
+    pub after_tick: &'a mut AfterTick<'a>,
 }
 
 pub(super) struct Worlds {
@@ -126,10 +131,13 @@ impl Worlds {
         while let Some(entry) = client.inbox.next(self.confirmed.world.tick() < limit) {
             match entry {
                 Entry::Tick(tick_inputs) => {
-                    self.confirmed.step(&tick_inputs)?;
+                    let inputs = self.confirmed.step(&tick_inputs)?;
                     let tick = self.confirmed.world.tick();
                     self.cues.collect(&mut self.confirmed.world);
                     self.cues.confirm(tick);
+                    let earlier = client.cues.len();
+                    client.cues.extend(self.cues.take());
+                    (client.after_tick)(&self.confirmed.world, &inputs, &client.cues[earlier..]);
                     let as_predicted = client.players.confirm(tick, &tick_inputs)?;
                     // Proxies move only when the confirmed world is copied.
                     self.stale |= !as_predicted

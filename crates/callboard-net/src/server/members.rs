@@ -58,7 +58,7 @@ impl Room {
         for (_, seat) in self.seats_of(peer.address()) {
             seat.vacate(&reason, now + settings.rejoin_time);
         }
-        peer.reject(reason, now)
+        peer.reject(if peer.is_leaving { Reason::Left } else { reason }, now)
     }
 
     /// Acts on one message. An error is the reason to end the connection.
@@ -73,7 +73,14 @@ impl Room {
         let Some(pass) = self.members.get(&from) else { return Ok(()) };
         let is_early = !peer.has_snapshot && peer.restarts == 0 && !matches!(message, ClientMessage::RemovePlayer(_));
         match message {
-            ClientMessage::Leave => return Err(Reason::Left),
+            _ if peer.is_leaving => {}
+            ClientMessage::Leave if !peer.is_ready => return Err(Reason::Left),
+            ClientMessage::Leave => {
+                peer.is_leaving = true;
+                for (_, seat) in self.seats_of(from) {
+                    seat.vacate(&Reason::Left, now);
+                }
+            }
             _ if is_early => return Err(Reason::malformed("a message before its time")),
             ClientMessage::Hello(_) => return Err(Reason::malformed("a second hello")),
             ClientMessage::Restarted => {

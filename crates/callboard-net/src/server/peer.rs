@@ -42,6 +42,8 @@ pub(super) struct Peer {
     pub has_snapshot: bool,
     /// Whether it has said that it has caught up with that snapshot.
     pub is_ready: bool,
+    /// Whether it has said that it leaves. It is still sent the ticks that take its last inputs, and its players out.
+    pub is_leaving: bool,
     /// How many restarts it has yet to acknowledge. Until it has, its inputs are meant for a world that is gone.
     pub restarts: u32,
     /// The answers to its requests for seats, which must follow the ticks that have run so far.
@@ -74,6 +76,7 @@ impl Peer {
             stage,
             has_snapshot: false,
             is_ready: false,
+            is_leaving: false,
             restarts: 0,
             answers: Vec::new(),
             wants_snapshot: true,

@@ -106,9 +106,15 @@ impl Room {
         settings: &ServerSettings,
     ) -> Result<(Player, bool), Reason> {
         let is_ours = |seat: &Seat| seat.pass.is_same_player(pass);
-        if let Some((&player, seat)) = self.seats.iter_mut().find(|(_, seat)| is_ours(seat) && seat.local == local) {
+        // A new connection always begins with local seat 0, though its machine's first player may have had another.
+        let is_new = !self.members.contains_key(&connection);
+        let fits = |seat: &Seat| is_ours(seat) && (seat.local == local || is_new && !seat.is_leaving());
+        if let Some((&player, seat)) =
+            self.seats.iter_mut().filter(|(_, seat)| fits(seat)).min_by_key(|(_, seat)| seat.local)
+        {
             seat.reconnect();
-            seat.connection = Some(connection);
+            self.seats_have_changed |= seat.local != local;
+            (seat.connection, seat.local) = (Some(connection), local);
             return Ok((player, true));
         }
         if !pass.name.is_empty() && self.seats.values().any(|seat| seat.pass.name == pass.name && !is_ours(seat)) {
@@ -129,9 +135,12 @@ impl Room {
         seats.map(|(&player, seat)| (player, seat))
     }
 
-    /// Whether this is the connection of a member who came to play, and has no player left.
-    pub fn has_lost_its_seats(&mut self, connection: SocketAddr) -> bool {
-        self.seats_of(connection).next().is_none() && self.members.get(&connection).is_some_and(|pass| !pass.spectator)
+    /// Whether this is the connection of a member who came to play, and whose last player has left the world.
+    pub fn has_lost_its_seats(&self, connection: SocketAddr) -> bool {
+        let Some(pass) = self.members.get(&connection).filter(|pass| !pass.spectator) else { return false };
+        let is_its =
+            |seat: &Seat| seat.connection == Some(connection) || seat.is_leaving() && seat.pass.is_same_player(pass);
+        !self.seats.values().any(is_its)
     }
 
     /// Who has a seat, if that has changed since the last call.

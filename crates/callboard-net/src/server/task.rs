@@ -225,9 +225,10 @@ impl RoomTask {
             peer.send_ticks(&outbox, is_restarting, now);
             if room.has_lost_its_seats(peer.address()) {
                 room.members.remove(&peer.address());
-                peer.send(&ServerMessage::End(Reason::Removed));
+                let reason = if peer.is_leaving { Reason::Left } else { Reason::Removed };
+                peer.send(&ServerMessage::End(reason.clone()));
                 if let Stage::Member(member) = peer.enter(Stage::Closing, now) {
-                    self.report.events.push(Event::Departed(member, Reason::Removed));
+                    self.report.events.push(Event::Departed(member, reason));
                 }
             } else if peer.is_snapshot_due(now, room.ending.is_some())
                 && let Some(bulk) = snapshot.get_or_insert_with(|| room.snapshot(now))

@@ -111,6 +111,38 @@ fn leaving_delivers_the_last_command_and_frees_the_seat() {
 }
 
 #[test]
+fn a_client_that_leaves_or_is_taken_out_confirms_every_tick_that_its_player_was_in() {
+    for (link, reason) in [(lag(0), Reason::Left), (bad(), Reason::Left), (bad(), Reason::Removed)] {
+        let mut rig = Rig::new();
+        let [other, leaver] = [rig.join(lag(0)), rig.join(link)];
+        let (guest, player) = (&mut rig.guests[leaver], Player::new(1));
+        guest.hold(true);
+        match reason {
+            Reason::Left => guest.client.leave(),
+            _ => guest.order(Order::Remove(player)),
+        }
+        assert_eq!(rig.end_of(leaver), reason);
+        let guest = &rig.guests[leaver];
+        assert_eq!((guest.cued::<Scored>(true), guest.cued::<Bowed>(true).len()), (vec![Scored(player, 1)], 1));
+        rig.until(|rig| rig.server.connections() == 1);
+        let departures =
+            rig.events.iter().filter_map(|it| if let Event::Departed(_, why) = it { Some(why) } else { None });
+        assert_eq!(departures.collect::<Vec<_>>(), [&reason]);
+        rig.finish([other]);
+    }
+}
+
+#[test]
+fn a_client_that_leaves_and_is_gone_at_once_has_left_and_is_not_lost() {
+    let mut rig = Rig::new();
+    let [_, leaver] = [(); 2].map(|()| rig.join(lag(0)));
+    rig.guests[leaver].client.leave();
+    rig.guests[leaver].client.shut_down();
+    rig.until(|rig| rig.server.connections() == 1 && rig.server.players().count() == 1);
+    assert!(rig.events.iter().any(|event| matches!(event, Event::Departed(_, Reason::Left))));
+}
+
+#[test]
 fn leaving_is_heard_even_if_the_next_frame_is_very_long() {
     let mut rig = Rig::new();
     let [_, leaver] = [(); 2].map(|()| rig.join(lag(0)));

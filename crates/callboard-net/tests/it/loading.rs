@@ -57,3 +57,19 @@ fn a_load_takes_every_client_along_whatever_it_was_doing() {
         rig.finish([watcher, first, second, late.unwrap()]);
     }
 }
+
+#[test]
+fn leaving_in_the_middle_of_a_load_frees_the_seat_and_troubles_nobody() {
+    for frames in [0, 1, 3, 6, 12, 24] {
+        let mut rig = Rig::new();
+        let [other, leaver] = [rig.join(lag(0)), rig.join(bad())];
+        rig.load(saved(0, 5));
+        rig.run(frames);
+        rig.guests[leaver].tap();
+        rig.guests[leaver].client.leave();
+        assert_eq!(rig.end_of(leaver), Reason::Left);
+        rig.until(|rig| rig.server.connections() == 1 && rig.world().players().count() == 1);
+        assert!(rig.events.iter().any(|event| matches!(event, Event::Departed(_, Reason::Left))));
+        rig.finish([other]);
+    }
+}

@@ -69,6 +69,24 @@ fn both_come_back_to_their_own_seats() {
 }
 
 #[test]
+fn the_second_player_comes_back_to_their_own_seat_though_the_first_has_gone_home() {
+    for frames_away in [0, 900] {
+        let (mut rig, pass) = (Rig::new(), Pass::new(ROOM).name("couch"));
+        let (lost, [_, second]) = join_with_a_friend(&mut rig, pass.clone(), lag(50), ClientSettings::default());
+        rig.guests[lost].client.give_up_seat(0);
+        tap(&mut rig, lost, 1);
+        rig.run(30);
+        rig.guests[lost].rate = 0.0;
+        rig.run(frames_away);
+        let back = rig.join_as(pass, lag(50), ClientSettings::default());
+        tap(&mut rig, back, 0);
+        rig.run(30);
+        assert_eq!((rig.guests[back].player(), rig.pawn(back).presses, rig.world().players().count()), (second, 2, 1));
+        assert_eq!(rig.server.players().map(|seated| &*seated.name).collect::<Vec<_>>(), ["couch"]);
+    }
+}
+
+#[test]
 fn the_game_takes_one_player_out_and_a_client_with_nobody_left_is_told_so() {
     let mut rig = Rig::new();
     let other = rig.join(lag(50));
