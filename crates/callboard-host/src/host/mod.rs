@@ -161,13 +161,14 @@ impl Host {
             self.cues.extend(self.mode.close(&mut self.services).into_iter().map(Cue::Play));
             #[cfg(feature = "net")]
             {
-                self.network.finish();
+                self.network.finish(&mut self.services);
                 if let Some(title) = &mut self.network.title {
                     self.cues.extend(title.close(&mut self.services).into_iter().map(Cue::Play));
                 }
             }
             self.services.archive.finish();
             self.hear_archive();
+            self.shared.profile = self.services.profile.clone();
         }
         &self.cues
     }

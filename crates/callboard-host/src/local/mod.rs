@@ -3,9 +3,9 @@
 mod black_box;
 mod ghosts;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use callboard_core::{Accumulator, Cue, Effect, History, Inputs, Inspect, LocalRunner, World};
+use callboard_core::{Accumulator, Cue, Effect, History, Inputs, Inspect, LocalRunner, Profile, World};
 
 pub use self::black_box::BlackBox;
 use self::ghosts::Ghosts;
@@ -27,6 +27,8 @@ pub(crate) struct LocalGame {
     pub reload: Option<crate::LiveReload>,
     black_box: BlackBox,
     past: Past,
+    /// The profile as the last frame left it. If the host has another by the next, a match has changed it.
+    profile: Arc<Profile>,
     /// The time that runs backwards, while the key is held.
     rewinding: Option<Accumulator>,
 }
@@ -79,14 +81,9 @@ impl LocalGame {
             #[cfg(feature = "reload")]
             reload: None,
             past,
+            profile: Arc::default(),
             rewinding: None,
         }
-    }
-
-    /// Has the world told of the profile again, which a match may have changed.
-    #[cfg(feature = "net")]
-    pub fn resume(&mut self) {
-        self.past.needs_profile = true;
     }
 
     fn rewind(&mut self, elapsed: Duration) {
@@ -120,6 +117,7 @@ impl Mode for LocalGame {
             self.past.start_afresh(self.runner.world_mut());
             services.archive.list(self.runner.world().app());
         }
+        self.past.needs_profile |= !Arc::ptr_eq(&self.profile, &services.profile);
         if let Some(profile) =
             std::mem::take(&mut self.past.needs_profile).then(|| services.profile_command()).flatten()
         {
@@ -142,6 +140,7 @@ impl Mode for LocalGame {
         // The first level's start and a host's edit raise effects outside any tick, and this frame may have had none.
         self.past.obey(&effects[obeyed..], self.runner.world_mut(), &services.archive);
         services.store_profile(&effects);
+        self.profile = services.profile.clone();
         self.runner.set_paused(was_paused);
 
         if let Some(recording) = self.black_box.watch(&mut self.runner).cloned() {

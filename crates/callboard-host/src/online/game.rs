@@ -2,13 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use callboard_core::{Cue, Effect, Message};
-use callboard_net::{Client, Status, limits::COMMAND_BYTES};
+use callboard_core::{Actions, Cue, Effect};
+use callboard_net::{Client, Reason, Status};
 
-use super::{OnlineStatus, ServerThread};
+use super::{OnlineStatus, ServerThread, profile::ProfileSharing};
 use crate::{
-    Assists, Notice, NoticeKind, Runner, SlotAction, SlotReport,
-    assists::slot_requests,
+    Assists, Notice, NoticeKind, Runner, SaveGame, SlotAction, SlotReport,
     mode::{Mode, Services, played, send_report},
     shared::or_default,
     slots::SlotRequest,
@@ -21,8 +20,7 @@ pub(crate) struct OnlineGame {
     pub client: Client,
     pub server: Option<ServerThread>,
     assists: Assists,
-    /// Whether the match has been told of the profile, and so may change it. It is `None` until that is decided.
-    shares_profile: Option<bool>,
+    profile: ProfileSharing,
     /// The loads that the server has done. Until the client knows of one, its commands end with the old world.
     loads: Vec<SlotReport>,
     silence: Duration,
@@ -36,7 +34,7 @@ impl OnlineGame {
             client,
             server,
             assists,
-            shares_profile: None,
+            profile: ProfileSharing::Unsent,
             loads: Vec::new(),
             silence: Duration::ZERO,
             has_failed: false,
@@ -54,48 +52,68 @@ impl OnlineGame {
     }
 
     /// Goes on leaving. Returns whether the client has ended and the server has stopped.
-    pub fn wind_down(&mut self, elapsed: Duration) -> bool {
+    pub fn wind_down(&mut self, elapsed: Duration, services: &mut Services) -> bool {
         self.client.leave();
-        self.client.update(elapsed);
-        let has_ended = matches!(self.client.status(), Status::Ended(_));
-        if let Some(server) = self.server.as_ref().filter(|_| has_ended) {
+        self.update(elapsed, false, services);
+        if !self.has_ended() {
+            return false;
+        }
+        self.shut_down(services);
+        if let Some(server) = &self.server {
             server.stop();
         }
-        has_ended && self.server.as_ref().is_none_or(ServerThread::has_stopped)
+        self.server.as_ref().is_none_or(ServerThread::has_stopped)
     }
 
     /// Leaves, and waits until the server knows. That takes a second at most, and three more for guests who do not answer.
-    pub fn finish(&mut self) {
+    pub fn finish(&mut self, services: &mut Services) {
         self.client.leave();
         // A page cannot wait, and its connection delivers what was sent.
         if cfg!(target_family = "wasm") {
             return;
         }
         let mut last = Instant::now();
-        while !matches!(self.client.status(), Status::Ended(_)) {
+        while !self.has_ended() {
             self.client.wait(Duration::from_millis(5));
             let now = Instant::now();
-            self.client.update(now - std::mem::replace(&mut last, now));
+            self.update(now - std::mem::replace(&mut last, now), false, services);
         }
         self.has_failed |= self.server.as_mut().is_some_and(ServerThread::finish);
     }
 
-    /// Tells the match of the profile if the game has opted in, and returns whether it has.
-    fn share_profile(&mut self, services: &mut Services) -> bool {
-        let Some(profile) = services.profile_command().filter(|_| self.assists.has_profile_online) else {
-            return false;
-        };
-        let fits = |profile: &Message, app: &callboard_core::App| {
-            app.encode(profile).is_ok_and(|it| it.len() <= COMMAND_BYTES)
-        };
-        if !fits(&profile, self.client.pad().app()) {
-            let why =
-                format_args!("The profile is left out of this match, as it takes more than {COMMAND_BYTES} bytes");
-            services.notices.push(Notice::failure(NoticeKind::ProfileFailed, "too-large", why));
-            return false;
+    fn has_ended(&self) -> bool {
+        matches!(self.client.status(), Status::Ended(_))
+    }
+
+    /// Updates the client, and stores what each confirmed tick asks this machine to.
+    fn update(&mut self, elapsed: Duration, renders: bool, services: &mut Services) -> Vec<Cue> {
+        if self.client.awaits_world() {
+            // A loaded world knows only the profiles of the time when it was saved.
+            self.profile = ProfileSharing::Unsent;
         }
-        self.client.pad().command(profile);
-        true
+        // The hosting machine's saves are made by its server.
+        let (profile, saves) = (&mut self.profile, self.server.is_none() && self.assists.guests_save);
+        let cues = self.client.update_with(elapsed, renders, &mut |world, inputs, cues| {
+            profile.confirm(inputs);
+            services.store_profile(played(cues).filter(|effect| profile.allows(effect)));
+            for save in played(cues).filter_map(Effect::get::<SaveGame>).filter(|_| saves) {
+                let request = SlotRequest { is_from_match: true, ..SlotRequest::new(&save.slot, SlotAction::Save) };
+                services.archive.serve(request, world);
+            }
+        });
+        cues.to_vec()
+    }
+
+    /// Ends the confirmed world's actors, unless that is done. What their last hooks store still reaches the profile.
+    fn shut_down(&mut self, services: &mut Services) -> Vec<Effect> {
+        let effects = self.client.shut_down();
+        services.store_profile(effects.iter().filter(|effect| self.profile.allows(effect)));
+        effects
+    }
+
+    /// For each local seat, whether it waits for the server to give it a player.
+    fn waiting_seats(&self) -> [bool; Actions::MAX_SEATS] {
+        std::array::from_fn(|seat| self.client.is_seat_taken(seat) && self.client.player_in(seat).is_none())
     }
 }
 
@@ -110,28 +128,23 @@ impl Mode for OnlineGame {
 
     fn frame(&mut self, elapsed: Duration, services: &mut Services) -> Vec<Cue> {
         if self.client.awaits_world() {
-            // A loaded world knows only the profiles of the time when it was saved.
-            self.shares_profile = None;
             for report in self.loads.drain(..) {
                 send_report(self.client.pad(), report);
             }
-        } else if self.shares_profile.is_none() && self.client.player().is_some() {
-            self.shares_profile = Some(self.share_profile(services));
+        } else if let (ProfileSharing::Unsent, Some(player)) = (&self.profile, self.client.player())
+            && self.assists.has_profile_online
+        {
+            self.profile = ProfileSharing::send(player, self.client.pad(), services);
         }
-        let received = self.client.stats().received;
+        let (received, waited) = (self.client.stats().received, self.waiting_seats());
         // The first world gets the host's locals only in the next frame, and is not drawn without them.
-        let has_world = self.client.world().is_some();
-        let cues = if has_world { self.client.frame(elapsed) } else { self.client.update(elapsed) }.to_vec();
+        let cues = self.update(elapsed, self.client.world().is_some(), services);
         self.silence = if self.client.stats().received == received { self.silence + elapsed } else { Duration::ZERO };
 
-        if self.shares_profile == Some(true) {
-            services.store_profile(played(&cues));
-        }
-        if self.server.is_none() && self.assists.guests_save {
-            let effects: Vec<_> = played(&cues).cloned().collect();
-            for request in slot_requests(&effects).filter(|request| request.action == SlotAction::Save) {
-                self.serve(SlotRequest { is_from_match: true, ..request }, services);
-            }
+        let is_refused = |seat: usize| waited[seat] && !self.client.is_seat_taken(seat);
+        if self.client.player().is_some() && (0..Actions::MAX_SEATS).any(is_refused) {
+            let why = format_args!("Another player cannot join: {}", Reason::RoomFull);
+            services.notices.push(Notice::failure(NoticeKind::OnlineFailed, Reason::RoomFull.id(), why));
         }
         cues
     }
@@ -188,11 +201,7 @@ impl Mode for OnlineGame {
     }
 
     fn close(&mut self, services: &mut Services) -> Vec<Effect> {
-        self.finish();
-        let effects = self.client.shut_down();
-        if self.shares_profile == Some(true) {
-            services.store_profile(&effects);
-        }
-        effects
+        self.finish(services);
+        self.shut_down(services)
     }
 }

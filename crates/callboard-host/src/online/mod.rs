@@ -5,6 +5,8 @@ mod connect;
 #[cfg(feature = "net")]
 mod game;
 #[cfg(feature = "net")]
+mod profile;
+#[cfg(feature = "net")]
 mod server_thread;
 #[cfg(feature = "net")]
 mod service;

@@ -12,15 +12,18 @@ use callboard_core::Inspect;
 use callboard_net::{Reason, Secret, Status};
 
 use super::{Dial, OnlineGame, OnlineStatus, Request, connect};
-use crate::{Host, Notice, NoticeKind, local::LocalGame, mode::Mode};
+use crate::{
+    Host, Notice, NoticeKind,
+    mode::{Mode, Services},
+};
 
 #[derive(Default)]
 pub(crate) struct Network {
     /// What the host ran before the match, and goes back to.
     pub title: Option<Box<dyn Mode>>,
     attempt: Option<Attempt>,
-    /// Threads whose result is no longer wanted. Looking up a name cannot be broken off.
-    abandoned: Vec<Preparation>,
+    /// A preparation to host that is no longer wanted. It may yet take its port.
+    abandoned: Option<Preparation>,
     /// Matches that the player has left, whose server or guests may not know yet.
     leaving: Vec<OnlineGame>,
     /// Each server gets a secret of its own, so that none can pose as this machine on another.
@@ -33,7 +36,10 @@ type Preparation = JoinHandle<Result<OnlineGame, Notice>>;
 enum Attempt {
     /// It waits for earlier matches to end, since one of them may have the port.
     Queued(Request),
-    Preparing(Preparation),
+    Preparing {
+        thread: Preparation,
+        hosts: bool,
+    },
     Joining(Box<OnlineGame>),
 }
 
@@ -43,21 +49,36 @@ impl Network {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.attempt.is_some() || !self.leaving.is_empty()
+        self.attempt.is_some() || self.is_winding_down()
+    }
+
+    fn is_winding_down(&self) -> bool {
+        !self.leaving.is_empty() || self.abandoned.is_some()
     }
 
     /// Leaves every match but the one that is shown, and waits for that.
-    pub fn finish(&mut self) {
+    pub fn finish(&mut self, services: &mut Services) {
         self.abandon();
-        self.leaving.drain(..).for_each(|mut game| game.finish());
+        for mut game in self.leaving.drain(..) {
+            game.close(services);
+        }
     }
 
     fn abandon(&mut self) {
         match self.attempt.take() {
-            Some(Attempt::Preparing(thread)) => self.abandoned.push(thread),
+            Some(Attempt::Preparing { thread, hosts: true }) => self.abandoned = Some(thread),
             Some(Attempt::Joining(game)) => self.leaving.push(*game),
-            Some(Attempt::Queued(_)) | None => {}
+            // A preparation to join has sent nothing to its server, and its lookup of a name cannot be broken off.
+            Some(Attempt::Preparing { .. } | Attempt::Queued(_)) | None => {}
         }
+    }
+
+    /// Goes on leaving the matches that are not shown.
+    fn wind_down(&mut self, elapsed: Duration, services: &mut Services) {
+        if let Some(Ok(Ok(game))) = self.abandoned.take_if(|thread| thread.is_finished()).map(JoinHandle::join) {
+            self.leaving.push(game);
+        }
+        self.leaving.retain_mut(|game| !game.wind_down(elapsed, services));
     }
 }
 
@@ -71,8 +92,7 @@ impl Host {
                 (self.network.attempt, self.shared.online.ended) = (Some(Attempt::Queued(request)), None);
             }
         }
-        self.network.abandoned.retain(|thread| !thread.is_finished());
-        self.network.leaving.retain_mut(|game| !game.wind_down(elapsed));
+        self.network.wind_down(elapsed, &mut self.services);
         if let Some(attempt) = self.network.attempt.take() {
             match self.advance(attempt, elapsed) {
                 Ok(attempt) => self.network.attempt = attempt,
@@ -96,6 +116,14 @@ impl Host {
             (game.map_or(waiting, OnlineGame::status), hosted_at);
     }
 
+    /// Leaves the match that is shown, and waits for its last ticks. Its world stays as they leave it, until the host is closed.
+    #[doc(hidden)]
+    pub fn finish_match(&mut self) {
+        if let Some(game) = (&mut *self.mode as &mut dyn Any).downcast_mut::<OnlineGame>() {
+            game.finish(&mut self.services);
+        }
+    }
+
     pub(crate) fn online_game(&self) -> Option<&OnlineGame> {
         (&*self.mode as &dyn Any).downcast_ref()
     }
@@ -106,7 +134,7 @@ impl Host {
             Notice::failure(NoticeKind::OnlineFailed, "internal", format_args!("Cannot go online: {why}"))
         };
         Ok(Some(match attempt {
-            Attempt::Queued(request) if self.network.leaving.is_empty() => {
+            Attempt::Queued(request) if !self.network.is_winding_down() => {
                 // Live reload may have changed the content, which only the world's app shows.
                 let app = self.world().map(|world| world.app().clone()).unwrap_or_else(|| self.pad().app().clone());
                 let archive = self.services.archive.clone();
@@ -119,7 +147,7 @@ impl Host {
                         .or_insert_with(Secret::generate)
                         .clone()
                 };
-                let dial = self.network.dial;
+                let (dial, hosts) = (self.network.dial, matches!(request, Request::Host(_)));
                 let prepare = move || match request {
                     Request::Host(hosting) => connect::host(&app, hosting, crate::host::random_seed(), archive),
                     Request::Join(joining) => connect::join(&app, joining, dial, secret_for),
@@ -130,9 +158,9 @@ impl Host {
                     return Ok(Some(Attempt::Joining(Box::new(prepare()?))));
                 }
                 let thread = std::thread::Builder::new().name("going online".into()).spawn(prepare);
-                Attempt::Preparing(thread.map_err(|error| broken(&error))?)
+                Attempt::Preparing { thread: thread.map_err(|error| broken(&error))?, hosts }
             }
-            Attempt::Preparing(thread) if thread.is_finished() => {
+            Attempt::Preparing { thread, .. } if thread.is_finished() => {
                 Attempt::Joining(Box::new(thread.join().map_err(|_| broken(&"there was a panic, as reported above"))??))
             }
             Attempt::Joining(mut game) => {
@@ -162,12 +190,9 @@ impl Host {
     fn leave_match(&mut self, reason: Reason) {
         let Some(game) = (&mut *self.mode as &mut dyn Any).downcast_mut::<OnlineGame>() else { return };
         game.client.leave();
-        let Some(mut title) = self.network.title.take() else { return };
+        let Some(title) = self.network.title.take() else { return };
         if let Some(world) = game.client.confirmed() {
             tracing::info!("left the match at tick {}, checksum {}", world.tick(), world.checksum());
-        }
-        if let Some(local) = (&mut *title as &mut dyn Any).downcast_mut::<LocalGame>() {
-            local.resume();
         }
         let left: Box<dyn Any> = self.switch_to(title);
         self.network.leaving.extend(left.downcast().map(|game| *game));

@@ -2,9 +2,11 @@
 
 mod assists;
 mod devices;
+mod leaving;
 mod online;
 mod rig;
 mod seats;
+mod service;
 mod settings;
 mod slots;
 mod window;

@@ -1,37 +1,37 @@
 //! Matches that are hosted and joined from inside the game, over loopback and on the real clock.
 
-use callboard_net::{Pass, Token};
+use callboard_net::{Client, Pass, ServerSettings, Token};
 
 use crate::rig::*;
 
-const ANY_PORT: &str = "127.0.0.1:0";
+pub const ANY_PORT: &str = "127.0.0.1:0";
 
-fn quick(mut app: AppBuilder) -> AppBuilder {
+pub fn quick(mut app: AppBuilder) -> AppBuilder {
     app.timestep(secs(0.02));
     app
 }
 
-fn is_playing(host: &mut Host) -> bool {
+pub fn is_playing(host: &mut Host) -> bool {
     let player = host.devices().seats()[0].player();
     host.online().status() == OnlineStatus::Playing && host.world().unwrap().players().any(|it| Some(it) == player)
 }
 
-fn ended(host: &mut Host) -> Option<&'static str> {
+pub fn ended(host: &mut Host) -> Option<&'static str> {
     host.online().ended().map(Notice::cause)
 }
 
-fn open_match(host: &mut Host, hosting: Hosting) -> String {
+pub fn open_match(host: &mut Host, hosting: Hosting) -> String {
     host.online().host(hosting.listen(ANY_PORT));
     until([host], |[host]| is_playing(host));
     host.online().hosted_at().unwrap().to_string()
 }
 
-fn meet(host: &mut Host, guest: &mut Host, hosting: Hosting) {
+pub fn meet(host: &mut Host, guest: &mut Host, hosting: Hosting) {
     guest.online().join(Joining::new(&open_match(host, hosting)));
     until([host, guest], |[host, guest]| is_playing(guest) && host.players().len() > 1);
 }
 
-fn press(host: &mut Host, name: &str) {
+pub fn press(host: &mut Host, name: &str) {
     host.key(name, true).key(name, false);
 }
 
@@ -198,7 +198,7 @@ fn a_save_of_a_match_is_stored_with_its_players_though_the_host_quits_or_leaves_
         open_match(&mut host, Hosting::new());
         press(&mut host, "Z");
         until([&mut host], |[host]| {
-            let confirmed = host.runner::<callboard_net::Client>().unwrap().confirmed().unwrap();
+            let confirmed = host.runner::<Client>().unwrap().confirmed().unwrap();
             !confirmed.system::<Ledger>().unwrap().hops.is_empty()
         });
         host.slots().save("a");
@@ -246,4 +246,78 @@ fn a_loaded_match_hears_of_the_load_and_of_each_machines_profile_again() {
         reports.iter().any(|report| report.action == SlotAction::Load)
             && [Player::FIRST, SECOND].iter().all(|&player| profiles.contains(&(player, Some(9))))
     });
+}
+
+/// Stores a score in every tick, unless it has heard of a profile with a better one.
+#[derive(Clone, Serialize, Deserialize)]
+struct Scorer;
+
+impl System for Scorer {
+    fn describe(this: &mut DescribeSystem<Self>) {
+        this.in_phase(Phase::Simulate, |_, cx| {
+            if cx.system::<Ledger>()?.profiles.iter().all(|&(_, best)| best <= Some(5)) {
+                cx.effect(SaveToProfile::new("best", 5));
+                cx.effect(SaveToProfile::new("scored", true));
+            }
+            Ok(())
+        });
+    }
+}
+
+#[test]
+fn a_match_replaces_no_value_of_a_profile_that_it_has_not_heard_of_yet() {
+    let (mut app, theirs) = (quick(builder_with(assists().profile_online())), MemoryStorage::new());
+    start(&app, &theirs).order(Order::Best(100)).close();
+    app.system("Scorer", Scorer);
+    let (mut host, mut guest) = (fresh(&app), start(&app, &theirs));
+    assert_eq!(guest.profile().get::<bool>("scored"), Ok(None));
+    meet(&mut host, &mut guest, Hosting::new());
+    until([&mut host, &mut guest], |[host, _]| host.ledger().profiles.contains(&(SECOND, Some(100))));
+    guest.close();
+    assert_eq!((guest.profile().get("best"), guest.profile().get("scored")), (Ok(Some(100)), Ok(Some(true))));
+}
+
+#[test]
+fn whoever_finds_the_room_full_is_told_so_whether_a_machine_or_its_second_player() {
+    let app = quick(couch());
+    let (mut host, mut guest, mut late) = (fresh(&app), fresh(&app), fresh(&app));
+    meet(&mut host, guest.tap("Z").tap("Q"), Hosting::new().seats(2));
+    until([&mut host, &mut guest], |[_, guest]| guest.told() == [(NoticeKind::OnlineFailed, "room-full")]);
+    assert!(is_playing(&mut guest) && !guest.devices().seats()[1].is_taken());
+
+    late.online().join(Joining::new(&host.online().hosted_at().unwrap().to_string()));
+    until([&mut host, &mut guest, &mut late], |[.., late]| ended(late).is_some());
+    assert_eq!((ended(&mut late), host.players()), (Some("room-full"), vec![0, 1]));
+}
+
+#[test]
+fn a_guest_joins_a_large_paused_world_late_while_the_host_loads_it_again() {
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Terrain(String);
+
+    let (mut app, mut rng) = (quick(builder()), Rng::new(1, 1));
+    app.resource("Terrain", Terrain((0..600_000).map(|_| char::from(b'0' + rng.below(64) as u8)).collect()));
+    let (mut host, mut guest) = (fresh(&app), fresh(&app));
+    host.tap("Z").pad().command(FocusChanged::new(false));
+    host.ticks(1).order(Order::Save("a".into()));
+    guest.online().join(Joining::new(&open_match(&mut host, Hosting::new().slot("a"))));
+    until([&mut host, &mut guest], |[_, guest]| match guest.online().status() {
+        OnlineStatus::Connecting(share) => share > 0.0,
+        status => status == OnlineStatus::Playing,
+    });
+    host.slots().load("a");
+    until([&mut host, &mut guest], |[_, guest]| {
+        is_playing(guest) && guest.ledger().reports.iter().any(|report| report.action == SlotAction::Load)
+    });
+    assert!(guest.world().unwrap().is_paused());
+
+    press(&mut guest, "Z");
+    until([&mut host, &mut guest], |hosts| hosts.iter().all(|it| it.hops() == [(0, 1), (1, 1)]));
+    let confirmed_tick = |host: &Host| host.runner::<Client>().unwrap().confirmed().unwrap().tick();
+    let checked = confirmed_tick(&guest) + u64::from(ServerSettings::default().check_every);
+    until([&mut host, &mut guest], |[_, guest]| confirmed_tick(guest) > checked);
+    for host in [&mut guest, &mut host] {
+        host.close();
+        assert_eq!(host.runner::<Client>().unwrap().stats().desyncs, 0);
+    }
 }

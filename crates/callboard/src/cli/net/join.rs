@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use callboard_core::{App, Error, Inspect, Result, World};
+use callboard_core::{App, Error, Inspect, Player, Result, World};
 use callboard_host::{Host, HostBuilder, MemoryStorage};
 use callboard_net::{Client, Status, Token};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -112,17 +112,19 @@ impl ClientFlags {
         });
         drop(progress);
 
+        let first_player = client.player();
         let shown = self.show(&mut host, interrupt);
         let client = client_of(&mut host);
         if self.headless {
             run_while(client, pace, |_| !interrupt.is_raised());
         }
+        // The last ticks take the player out of the world.
+        let player = client.player().or(first_player);
         let cut_short = self.headless && interrupt.is_raised();
-        client.leave();
-        run_while(client, pace, |_| true);
+        host.finish_match();
         shown?;
 
-        let failed = self.conclude(&mut host)? || host.has_failed();
+        let failed = self.conclude(&mut host, player)? || host.has_failed();
         let client = client_of(&mut host);
         match client.status() {
             Status::Ended(why) if !why.is_orderly() || client.world().is_none() && !interrupt.is_raised() => {
@@ -157,13 +159,13 @@ impl ClientFlags {
     }
 
     /// Shuts the world down and prints its summary. Says whether there was a fault or a desync.
-    fn conclude(&self, host: &mut Host) -> io::Result<bool> {
+    fn conclude(&self, host: &mut Host, player: Option<Player>) -> io::Result<bool> {
         let last =
             client_of(host).confirmed().map(|world| (world.tick(), world.checksum().to_string(), world.actor_count()));
         host.close();
         let (Some((tick, checksum, actors)), client) = (last, client_of(host)) else { return Ok(false) };
         let faults = [client.confirmed(), client.world()].into_iter().flatten().map(World::fault_count).sum::<u64>();
-        let (stats, player) = (client.stats(), client.player().map(|player| player.seat()));
+        let (stats, player) = (client.stats(), player.map(Player::seat));
         let line = if self.json {
             let line = serde_json::json!({
                 "tick": tick, "checksum": checksum, "actors": actors, "faults": faults, "player": player,
