@@ -61,7 +61,7 @@ impl Package {
             let is_aseprite = [".aseprite", ".ase"].iter().any(|end| path.to_ascii_lowercase().ends_with(end));
             let (rank, read): (_, ReadSheet) = match kind {
                 Kind::Clips => (0, |path, name, bytes| SpriteSheet::from_ron(name, &Source::from_bytes(path, bytes)?)),
-                Kind::Json if is_export(path, bytes) => (1, read_export),
+                Kind::Json if is_export(bytes) => (1, read_export),
                 Kind::Image if is_aseprite => (2, |path, _, bytes| SpriteSheet::from_aseprite(path, &bytes)),
                 _ => continue,
             };
@@ -97,13 +97,12 @@ fn add_translation(app: &mut AppBuilder, path: &str, name: &'static str, bytes: 
     app.service_mut::<Translations>().add(language, &Source::from_bytes(path, bytes)?).map(drop)
 }
 
-/// A game may keep JSON of its own beside its images.
-fn is_export(path: &str, bytes: &'static [u8]) -> bool {
-    let has_keys = |file: Source| {
-        ["\"frames\"", "\"duration\""].iter().all(|key| file.text().contains(key))
-            && file.text().contains("\"sourceSize\"")
-    };
-    Source::from_bytes(path, bytes).is_ok_and(has_keys)
+/// A game may keep JSON of its own beside its images. The keys are looked for in any encoding, so that an export in a
+/// wrong one is refused by name. Without its zeros, UTF-16 spells them as the others do.
+fn is_export(bytes: &[u8]) -> bool {
+    let bytes: Vec<u8> = bytes.iter().copied().filter(|&byte| byte != 0).collect();
+    let text = String::from_utf8_lossy(&bytes);
+    ["\"frames\"", "\"duration\"", "\"sourceSize\""].iter().all(|key| text.contains(key))
 }
 
 fn read_export(path: &'static str, _: &'static str, bytes: Bytes) -> Result<SpriteSheet, ContentError> {

@@ -96,11 +96,11 @@ fn without_extension<'a>(path: &'a str, extension: &str) -> Option<&'a str> {
     path.rsplit_once('.').filter(|(_, found)| found.eq_ignore_ascii_case(extension)).map(|(stem, _)| stem)
 }
 
-/// What a file is by its path, and its name.
+/// What a file is by its path, and its name. Case counts only in the name.
 fn classify(path: &str) -> Option<(Kind, &str)> {
     let (stem, extension) = path.strip_prefix("content/")?.rsplit_once('.')?;
     let (folder, name) = stem.split_once('/').unwrap_or((stem, ""));
-    let kind = match (folder, extension.to_ascii_lowercase().as_str()) {
+    let kind = match (folder.to_ascii_lowercase().as_str(), extension.to_ascii_lowercase().as_str()) {
         ("prefabs", "ron") => Kind::Prefabs,
         _ if name.is_empty() => return None,
         ("levels", "ron") => Kind::Level,

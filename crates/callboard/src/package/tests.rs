@@ -38,6 +38,33 @@ fn the_case_of_an_extension_does_not_count() {
 }
 
 #[test]
+fn the_case_of_a_folder_does_not_count() {
+    let files: &[File] = &[
+        ("content/Images/Hero.png", IMAGE),
+        ("content/LEVELS/Caves/Deep.ron", LEVEL),
+        ("content/Prefabs.ron", b"(format: 1, prefabs: {\"rock\": (), \"tree\": ()})"),
+    ];
+    let app = App::builder().plugin(package(files)).build().unwrap();
+    assert!(app.levels().eq(["Caves/Deep"]) && app.service::<Images>().unwrap().has("Hero"));
+    assert!(classify("content/Translations/ko.ftl") == Some((Kind::Translation, "ko")));
+
+    let twice = package(&[("content/Sounds/a.wav", SOUND), ("content/sounds/a.wav", SOUND)]);
+    assert!(App::builder().plugin(twice).build().unwrap_err().to_string().contains("has the same name"));
+}
+
+#[test]
+fn an_export_in_a_wrong_encoding_is_refused_by_name_and_the_games_own_json_is_not() {
+    let build = |json| App::builder().plugin(package(vec![("content/images/a.json", json)].leak())).build();
+    let latin: &[u8] = b"{\"frames\": {\"caf\xe9\": {\"sourceSize\": {}, \"duration\": 1}}}";
+    let unmarked_utf16 = latin.iter().flat_map(|&byte| [byte, 0]).collect::<Vec<_>>().leak();
+    for export in [latin, unmarked_utf16] {
+        let error = build(export).unwrap_err().to_string();
+        assert!(error.starts_with("content/images/a.json:1: the file is not UTF-8"), "{error}");
+    }
+    build(b"{\"caf\xe9\": 1}").unwrap();
+}
+
+#[test]
 fn mistakes_name_the_file() {
     let twice = package(&[("content/sounds/a.ogg", SOUND), ("content/sounds/a.wav", SOUND)]);
     assert_eq!(
