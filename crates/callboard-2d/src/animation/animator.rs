@@ -101,10 +101,13 @@ impl Animator {
         self.progress.as_ref().filter(|progress| progress.clip == self.clip)
     }
 
-    /// The number of the sheet's frame that it shows. A patch may have shortened the clip since its last tick.
+    /// The number of the sheet's frame that it shows. A patch may have changed the clip's length since its last tick.
     pub(crate) fn frame_in(&self, sheet: &SpriteSheet) -> Result<u32> {
         let clip = sheet.clip(&self.clip).map_err(Error::msg)?;
-        let step = self.step().min(self.length_of(clip).map_or(u32::MAX, |length| length - 1));
+        let step = match self.length_of(clip) {
+            Some(length) if self.has_ended() || self.step() >= length => length - 1,
+            _ => self.step(),
+        };
         Ok(clip.steps[step as usize % clip.steps.len()].frame)
     }
 

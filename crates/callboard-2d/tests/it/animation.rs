@@ -134,6 +134,16 @@ fn a_reload_that_shortens_a_clip_keeps_to_its_frames() {
 }
 
 #[test]
+fn a_clip_that_has_ended_holds_its_last_frame_after_a_patch_has_lengthened_it() {
+    let shorter = exported(&EXPORT.replace("\"from\": 1, \"to\": 3", "\"from\": 1, \"to\": 2")).unwrap();
+    let (mut world, knight) = playing(shorter, "swing");
+    write(&mut world, knight, |animator: &mut Animator| animator.play_once("swing"));
+    assert_eq!(frames(world.run(20), knight, 1), "2");
+    world.reload(&game(knight_sheet()).build().unwrap()).unwrap();
+    assert_eq!(frames(&mut world, knight, 2), "33");
+}
+
+#[test]
 fn a_hit_box_is_open_in_the_frames_of_its_slice_and_follows_a_flip() {
     for (flip, side) in [(Flip::NONE, 1.0), (Flip::X, -1.0)] {
         let blade = Prefab::new().with((Collider::default(), HitBox::new("blade").during("swing")));
