@@ -137,17 +137,34 @@ impl<'a> Matcher<'a> {
         let all: Group = sides.each_ref().map(|side| (0..side.nodes.len()).collect());
         // An id finds an actor that has been put under another parent.
         self.pair_by(&all, Repeats::Skip, |it| it.node.id.as_deref().filter(|_| !it.node.part));
+        // So does a name that only it has, unless it is a prefab's child on both sides: other prefabs may have the like.
+        let is_placed = |side: usize, at: usize| {
+            let nodes = &sides[side].nodes;
+            !sides[0].is_guessed && nodes[at].node.parent.is_none_or(|parent| nodes[parent].node.prefab.is_none())
+        };
+        for [old, new] in self.grouped(&all, |it| it.node.key().filter(|_| !it.node.part)).into_values() {
+            if let (&[old], &[new]) = (&old[..], &new[..])
+                && (is_placed(0, old) || is_placed(1, new))
+            {
+                self.pair(old, new, false);
+            }
+        }
         self.match_children();
-        // So do a name and equal values, for one that has been put into a group or taken out of one.
+        // A name that siblings lack, or equal values, find one that has been put into a group or taken out of one.
+        let values = |it: &Summary| (!it.node.part && !it.kinds.is_empty()).then_some(it.digest);
         for is_old_root in [true, false] {
             let is_on_top = |side: usize, at: usize| sides[side].nodes[at].node.parent.is_none();
             let moved: Group = [0, 1].map(|side| {
                 all[side].iter().copied().filter(|&at| is_on_top(side, at) == (is_old_root == (side == 0))).collect()
             });
             self.pair_by(&moved, Repeats::Skip, |it| it.key.filter(|_| !it.node.part));
-            self.pair_by(&moved, Repeats::Skip, |it| (!it.node.part && !it.kinds.is_empty()).then_some(it.digest));
+            self.pair_by(&moved, Repeats::Skip, values);
             self.match_children();
         }
+        // Equal values also find one that has gone from one group to another.
+        let placed: Group = [0, 1].map(|side| all[side].iter().copied().filter(|&at| is_placed(side, at)).collect());
+        self.pair_by(&placed, Repeats::Skip, values);
+        self.match_children();
     }
 
     fn match_children(&mut self) {

@@ -199,3 +199,17 @@ fn a_hook_that_fails_in_what_the_patch_adds_refuses_the_save() {
     let error = World::from_bytes(&later, &world.to_bytes().unwrap()).unwrap_err().to_string();
     assert!(error.contains("following the patch failed") && error.contains("Deposit.begin_play"), "{error}");
 }
+
+#[test]
+fn a_placement_that_goes_from_one_group_to_another_is_still_itself() {
+    let groups = |west: &str, east: &str| {
+        game(PREFABS, &format!(r#"(name: "west", children: [{west}]), (name: "east", children: [{east}])"#))
+    };
+    let key = |x| format!(r#"(prefab: "coin", name: "key", controllers: [Spot(at: ({x}, 0))]),"#);
+    let mut world = start(&groups(&(key(1) + &row("coin", [2, 3])), ""));
+    let kept = at(&world, 3);
+    collect(&mut world, 1);
+    collect(&mut world, 2);
+    let later = patched(&world, &groups("", &(key(9) + &row("coin", [2, 3]))));
+    assert_eq!((coins(&later), later.parent(kept)), (vec![3], later.find("east").ok()));
+}
