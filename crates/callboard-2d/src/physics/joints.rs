@@ -1,6 +1,6 @@
 //! Keeping the solver's joints as their controllers say. All are read in each tick.
 
-use callboard_core::{Actor, Inspect, Result, Stage, WorldCx};
+use callboard_core::{Actor, Inspect, Result, Stage, WorldCx, tools::Merge};
 use glam::Vec2;
 use rapier2d::prelude::{self as rapier, JointAxis};
 use serde::{Deserialize, Serialize};
@@ -89,7 +89,7 @@ fn check(cx: &WorldCx, node: Actor, joint: &Joint) -> Result<(), String> {
 
 /// What a joint holds by now, or would if it took hold now.
 pub(super) fn hold_of(cx: &impl Inspect, node: Actor, joint: &Joint) -> Hold {
-    let &Joint { kind, to, anchor, other_anchor, .. } = joint;
+    let &Joint { to, anchor, other_anchor, .. } = joint;
     let ours = pose_of(cx, node);
     let (position, continuity) =
         if to.is_none() { (ours.position, continuity_hash(cx, node)) } else { (Vec2::ZERO, 0) };
@@ -98,13 +98,47 @@ pub(super) fn hold_of(cx: &impl Inspect, node: Actor, joint: &Joint) -> Hold {
         return Hold { point: hold.point + jump, position, continuity, ..hold };
     }
     let theirs = to.map_or(Pose::IDENTITY, |other| pose_of(cx, other));
-    let point = match (to, other_anchor, kind) {
+    let (point, angle) = (held_point(joint, &ours, &theirs), ours.rotation - theirs.rotation);
+    Hold { to, anchor, other_anchor, point, angle, position, continuity }
+}
+
+/// The point of the other node, or of the world, that a joint takes hold of while its ends have these poses.
+fn held_point(joint: &Joint, ours: &Pose, theirs: &Pose) -> Vec2 {
+    match (joint.to, joint.other_anchor, joint.kind) {
         (Some(_), Some(point), _) => point,
         (Some(_), None, JointKind::Rope { .. } | JointKind::Spring { .. }) => Vec2::ZERO,
         (None, Some(offset), _) => ours.position + offset,
-        (_, None, _) => theirs.to_local(ours.to_world(anchor)),
-    };
-    Hold { to, anchor, other_anchor, point, angle: ours.rotation - theirs.rotation, position, continuity }
+        (_, None, _) => theirs.to_local(ours.to_world(joint.anchor)),
+    }
+}
+
+/// Notes where a step has left the nodes that are joined to the world, so that a teleport is measured from there.
+pub(super) fn note_positions(cx: &mut WorldCx) -> Result {
+    for node in cx.actors::<Joint>() {
+        let Some(hold) = cx.of::<Joint>(node)?.hold.filter(|hold| hold.to.is_none()) else { continue };
+        let position = pose_of(cx, node).position;
+        if position != hold.position {
+            cx.of_mut::<Joint>(node)?.hold = Some(Hold { position, ..hold });
+        }
+    }
+    Ok(())
+}
+
+/// Measures the anchors that a patch has changed from where the joint took hold, and not from where it has swung to.
+pub(super) fn follow_anchors(cx: &mut WorldCx, merge: &mut Merge) -> Result {
+    for node in merge.written("Joint") {
+        let Ok(&joint @ Joint { to, anchor, other_anchor, hold: Some(hold), .. }) = cx.of(node) else { continue };
+        if hold.to != to || (hold.anchor, hold.other_anchor) == (anchor, other_anchor) {
+            continue;
+        }
+        let before = Joint { anchor: hold.anchor, other_anchor: hold.other_anchor, ..joint };
+        let theirs = to.map_or(Pose::IDENTITY, |other| pose_of(cx, other));
+        let mut ours = Pose { rotation: theirs.rotation + hold.angle, ..pose_of(cx, node) };
+        ours.position += theirs.to_world(hold.point) - theirs.to_world(held_point(&before, &ours, &theirs));
+        let point = held_point(&joint, &ours, &theirs);
+        cx.of_mut::<Joint>(node)?.hold = Some(Hold { anchor, other_anchor, point, ..hold });
+    }
+    Ok(())
 }
 
 /// `None` while neither end is dynamic.

@@ -68,6 +68,7 @@ impl Plugin for PhysicsPlugin {
             .resource("callboard.Physics", state::Physics::default())
             .system("callboard.StepPhysics", step::StepPhysics)
             .on_merge(state::rebuild_after_patch)
+            .on_merge(joints::follow_anchors)
             .bind_many(|_| Ok(Arc::new(Overlay { name: "Physics", draw: overlay::draw })))
             .cache::<step::Watcher>(|watch| {
                 watch.controller::<Transform>().controller::<Collider>().controller::<TileMap>();

@@ -42,7 +42,7 @@ pub(super) fn write_all(cx: &mut WorldCx, simulation: &mut Simulation, moved: &[
     for (_, body) in nested {
         write(cx, simulation, body)?;
     }
-    Ok(())
+    super::joints::note_positions(cx)
 }
 
 fn write(cx: &mut WorldCx, simulation: &mut Simulation, handle: RigidBodyHandle) -> Result {

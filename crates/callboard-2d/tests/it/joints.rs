@@ -137,3 +137,28 @@ fn the_editors_overlay_shows_a_joint_before_it_has_taken_hold() {
     assert!(marks.iter().any(|mark| matches!(mark, Mark::Line(outline, _) if outline.contains(&vec2(108.0, 8.0)))));
     assert_eq!(draw(&world, Rect::new(0.0, 0.0, 50.0, 50.0), &[]), []);
 }
+
+#[test]
+fn a_joint_to_the_world_moves_exactly_as_far_as_its_swinging_body_is_teleported() {
+    let (mut world, bob) = hung(Joint::hinge().anchor(vec2(-40.0, 0.0)), RigidBody::default().damping(3.0));
+    write(world.run(20), bob, |it: &mut Transform| it.teleport(it.position + vec2(500.0, 0.0)));
+    assert_within(world.run(60).world_pose(bob).unwrap().to_world(vec2(-40.0, 0.0)), 560.0, 0.0, 0.1);
+}
+
+#[test]
+fn an_anchor_that_a_patch_changes_is_measured_from_where_the_joint_took_hold() {
+    let rest = |before, after| {
+        let app = |joint: Joint| {
+            let bob = Prefab::new().named("bob").with((crate_at(100.0, 0.0, RigidBody::default().damping(3.0)), joint));
+            game(GRAVITY).level("a", Level::new().place(bob)).first_level("a").build().unwrap()
+        };
+        let mut world = TestWorld::new(&app(before));
+        world.run(30).reload(&app(after)).unwrap();
+        let bob = world.find("bob").unwrap();
+        place(world.run(400), bob)
+    };
+    let rope = |x| Joint::rope(40.0).other_anchor(vec2(x, 0.0));
+    assert_within(rest(rope(-40.0), rope(-30.0)), 70.0, 40.0, 1.0);
+    let hinge = |x| Joint::hinge().anchor(vec2(x, 0.0));
+    assert_within(rest(hinge(-40.0), hinge(-30.0)), 70.0, 30.0, 1.0);
+}
