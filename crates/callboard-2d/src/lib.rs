@@ -19,13 +19,13 @@ mod draw;
 mod follower;
 mod forward;
 mod geometry;
-mod held_points;
 pub mod math;
 #[cfg(feature = "navigation")]
 pub mod navigation;
 mod overlay;
 #[cfg(any(feature = "navigation", feature = "physics"))]
 mod pace;
+mod patch;
 #[cfg(feature = "physics")]
 pub mod physics;
 mod plugin;
@@ -58,9 +58,9 @@ pub use draw::{
 pub use geometry::{Pose, Rect, Shape};
 pub use glam::{IVec2, UVec2, Vec2, ivec2, uvec2, vec2};
 #[doc(hidden)]
-pub use held_points::move_held_points;
-#[doc(hidden)]
 pub use overlay::{Mark, Overlay};
+#[doc(hidden)]
+pub use patch::move_held_points;
 pub use plugin::Plugin2d;
 pub use render::{Animation, Figure, Render2d, Sprite, Text};
 pub use shared_screen::SharedScreen;

@@ -66,7 +66,7 @@ impl Plugin for Plugin2d {
             .system("callboard.ListSounds", ListSounds)
             .system("callboard.ShakeView", ShakeView)
             .before_detach(crate::transform::make_absolute)
-            .on_merge(crate::transform::teleport_patched)
+            .on_merge(crate::patch::follow_transforms)
             .cache::<SpriteWrites>(|watch| {
                 watch.controller::<Sprite>();
             })

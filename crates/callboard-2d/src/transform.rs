@@ -1,6 +1,4 @@
-use callboard_core::{
-    Actor, Controller, Describe, FieldHint, Inspect, LookupError, Missing, Refusal, WorldCx, tools::Merge,
-};
+use callboard_core::{Actor, Controller, Describe, FieldHint, Inspect, LookupError, Missing, Refusal, WorldCx};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -181,16 +179,6 @@ pub(crate) fn make_absolute(cx: &mut WorldCx, actor: Actor) -> callboard_core::R
     if let Ok(Pose { position, rotation, scale }) = cx.world_pose(actor) {
         let transform = cx.add(actor, Transform::default())?;
         *transform = Transform { position, rotation, scale, ..*transform };
-    }
-    Ok(())
-}
-
-/// What a patch has moved was not on its way there, so it must not push, carry or sweep through anything.
-pub(crate) fn teleport_patched(cx: &mut WorldCx, merge: &mut Merge) -> callboard_core::Result {
-    for node in merge.written("Transform") {
-        if let Ok(transform) = cx.of_mut::<Transform>(node) {
-            transform.teleport(transform.position);
-        }
     }
     Ok(())
 }

@@ -128,6 +128,14 @@ impl Sequences {
             || cx.actors::<Self>().any(plays_one)
     }
 
+    /// Moves the tweens of a point whose origin a patch has moved. They would otherwise take it back to the old place.
+    pub(crate) fn shift(cx: &mut WorldCx, node: Actor, point: &str, by: [f32; 2]) {
+        let Ok(this) = cx.of_mut::<Self>(node) else { return };
+        for PlayingSequence { sequence, track, .. } in &mut this.playing {
+            track.shift(std::sync::Arc::make_mut(&mut sequence.0).as_mut_slice(), point, by);
+        }
+    }
+
     fn begin(&mut self, begin: &Begin, cx: &mut Cx) -> Result {
         if begin.node != cx.me() {
             return Ok(());

@@ -49,6 +49,7 @@ impl Plugin for ChartPlugin {
             .optional_event::<Lease>("callboard.chart.Lease")
             .chart_states(states_of)
             .on_merge(follow_charts)
+            .on_shift(Sequences::shift)
             .service_mut::<Charts>();
         // Only the name of its chart is content. Where an actor is in that is for `follow_charts` to mend.
         for field in ["digest", "active", "history", "held", "time_outs"] {

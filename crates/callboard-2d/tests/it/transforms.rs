@@ -130,3 +130,31 @@ fn the_nearest_node_is_found_by_world_positions_and_one_with_none_is_passed_over
         Ok(())
     })
 }
+
+#[test]
+fn what_play_has_moved_stays_where_it_is_when_a_patch_gives_it_another_parent() {
+    let node = |name: &str, x: i32, children: &str| {
+        format!(r#"(name: "{name}", controllers: [Transform(position: ({x}, 0))], children: [{children}]),"#)
+    };
+    let guards = |x| node("still", x, "") + &node("roving", x, &node("lamp", 1, ""));
+    let levels = [
+        guards(110),
+        node("camp", 100, &guards(10)),
+        node("camp", 70, "") + &guards(110),
+        node("fort", 30, &node("camp", 50, &guards(30))),
+        node("camp", -40, &node("tent", 50, &guards(100))),
+    ];
+    let apps = levels.map(|actors| {
+        let level = Source::new("a.ron", format!("(format: 1, actors: [{actors}])"));
+        app().level_file("a", level).first_level("a").build().unwrap()
+    });
+    // Under one parent, an actor goes where a patch moves that, so the two that are both in the camp are not paired.
+    for (before, after) in [(0, 1), (1, 0), (1, 2), (2, 1), (0, 3), (3, 0), (1, 4), (4, 3), (3, 4), (4, 2)] {
+        let mut world = World::new(&apps[before], 0);
+        let [still, roving, lamp] = ["still", "roving", "lamp"].map(|name| world.find(name).unwrap());
+        world.edit(|cx| cx.set_world_position(roving, vec2(125.0, 0.0))).unwrap();
+        let loaded = World::from_bytes(&apps[after], &world.to_bytes().unwrap()).unwrap();
+        let places = [still, roving, lamp].map(|it| loaded.world_position(it).unwrap().x);
+        assert_eq!(places, [110.0, 125.0, 126.0], "from {before} to {after}");
+    }
+}

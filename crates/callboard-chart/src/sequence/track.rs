@@ -117,6 +117,27 @@ impl Track {
         Ok(Stepper { host, pool, trigger, rounds: 0 }.track(self, steps, Time::ZERO)?.is_some())
     }
 
+    /// Adds `by` to where each tween of a point ends, and to where those that are under way began.
+    pub fn shift(&mut self, steps: &mut [Step], point: &str, by: [f32; 2]) {
+        for (at, step) in steps.iter_mut().enumerate() {
+            let progress = if at == self.step { &mut self.progress } else { &mut Progress::Fresh };
+            match (step, progress) {
+                (Step::Tween(tween), Progress::Timed { from, .. }) => tween.shift(from, point, by),
+                (Step::Tween(tween), _) => tween.shift(&mut [], point, by),
+                (Step::Repeat(_, steps), Progress::Repeating { track, .. }) => track.shift(steps, point, by),
+                (Step::Repeat(_, steps), _) => Self::default().shift(steps, point, by),
+                (Step::Together(branches) | Step::Race(branches), progress) => {
+                    let tracks = if let Progress::Branching(tracks) = progress { &mut tracks[..] } else { &mut [] };
+                    for (at, steps) in branches.iter_mut().enumerate() {
+                        let track = tracks.get_mut(at).and_then(Option::as_mut);
+                        track.unwrap_or(&mut Self::default()).shift(steps, point, by);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
     /// Whether time can move it on. If not, it is waiting for events alone.
     pub fn is_timed(&self) -> bool {
         match &self.progress {

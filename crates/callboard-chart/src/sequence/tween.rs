@@ -39,6 +39,19 @@ impl Tween {
         }
     }
 
+    /// If it moves this point or one of its axes, adds `by` to the start in `from`, and to an end that is not relative.
+    pub(super) fn shift(&mut self, from: &mut [Amount], point: &str, by: [f32; 2]) {
+        let by = match self.target.strip_prefix(point) {
+            Some("" | ".x" | ".0") => &by[..],
+            Some(".y" | ".1") => &by[1..],
+            _ => return,
+        };
+        let to = if self.relative { &mut [] } else { &mut self.to[..] };
+        for (amount, &by) in from.iter_mut().zip(by).chain(to.iter_mut().zip(by)) {
+            *amount = amount.plus(Amount::Float(by.into()));
+        }
+    }
+
     /// Gives the target its value for when this share of the time has passed.
     ///
     /// An easing may overshoot what the target's type can hold. Each number then stops at the edge of its range.

@@ -116,6 +116,7 @@ pub struct AppBuilder {
     /// A type's name and a field's path, which is empty for the whole type. A variable has no type.
     pub(crate) progress: Vec<(Option<&'static str>, &'static str)>,
     pub(crate) on_merge: Vec<crate::patch::OnMerge>,
+    pub(crate) on_shift: Vec<crate::patch::OnShift>,
     pub(super) mistakes: Vec<BuildError>,
     after_build: Vec<AfterBuild>,
 }
@@ -149,6 +150,7 @@ impl AppBuilder {
             before_detach: Vec::new(),
             progress: Vec::new(),
             on_merge: Vec::new(),
+            on_shift: Vec::new(),
             mistakes: Vec::new(),
             after_build: Vec::new(),
         };

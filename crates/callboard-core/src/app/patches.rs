@@ -48,6 +48,13 @@ impl AppBuilder {
         self.on_merge.push(follow);
         self
     }
+
+    /// For a plugin that holds values of other plugins' points: gets the arguments of each [`Merge::shift`].
+    #[doc(hidden)]
+    pub fn on_shift(&mut self, follow: fn(&mut WorldCx, crate::Actor, &str, [f32; 2])) -> &mut Self {
+        self.on_shift.push(follow);
+        self
+    }
 }
 
 impl App {

@@ -2,12 +2,12 @@
 
 use super::fields::{self, Change};
 use super::instance::{Matched, Source};
+use super::merge::{Merge, OldParents, Written};
 use super::placements;
 use super::plan::Plan;
-use super::repeats;
-use super::report::{Merge, PatchReport, Written};
+use super::report::PatchReport;
 use super::trees;
-use crate::base::{Actor, EndReason, Result, Role, TypeIndex};
+use crate::base::{Actor, EndReason, Result, TypeIndex};
 use crate::cx::WorldCx;
 use crate::dispatcher::Dispatcher;
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,7 +23,7 @@ impl Plan {
     pub fn apply(mut self, dispatcher: &mut Dispatcher, mut changes: Vec<Change>) -> PatchReport {
         changes.extend(self.completions(dispatcher.read()));
         let mut report = std::mem::take(&mut self.report);
-        let added = self.change_placements(dispatcher, &mut report);
+        let (added, old_parents) = self.change_placements(dispatcher, &mut report);
 
         let (mut written, mut derived) = (Written::new(), Vec::new());
         for mut change in changes {
@@ -31,7 +31,8 @@ impl Plan {
             let follows: Vec<_> = change.follows.extract_if(.., |follow| follow.is_derived).collect();
             if !change.follows.is_empty() {
                 let paths = change.follows.iter().map(|follow| follow.path.clone());
-                written.entry((dispatcher.catalog.name(kind), node)).or_default().extend(paths);
+                let before = || (fields::live_tree(dispatcher.read(), node, kind), Vec::new());
+                written.entry((kind, node)).or_insert_with(before).1.extend(paths);
                 self.write(dispatcher, change, &mut report);
             }
             if !follows.is_empty() {
@@ -40,14 +41,8 @@ impl Plan {
         }
         let losing = self.change_controllers(dispatcher, &mut report);
 
-        let placed_with = |node: Actor, controller: &str| {
-            let (_, Matched { old, .. }) =
-                self.matched(node).filter(|(it, _)| it.is_of_level() && !it.pairing.old.is_guessed)?;
-            let kind = self.app.0.catalog.types.named(controller, Some(Role::Controller)).ok()?;
-            Some(old.started.get(kind)?.tree.clone())
-        };
+        let mut merge = Merge { plan: &self, report: &mut report, added, old_parents, written };
         for follow in &self.app.0.recipe.on_merge {
-            let mut merge = Merge { report: &mut report, added: &added, written: &written, placed_with: &placed_with };
             guarded(dispatcher, None, |this| follow(&mut this.cx(), &mut merge));
         }
         dispatcher.queue_regroups();
@@ -78,9 +73,13 @@ impl Plan {
         }
     }
 
-    /// Returns the nodes that it has added.
-    fn change_placements(&mut self, dispatcher: &mut Dispatcher, report: &mut PatchReport) -> BTreeSet<Actor> {
-        let mut added = BTreeSet::new();
+    /// Returns the nodes that it has added, and those that it has put under another parent.
+    fn change_placements(
+        &mut self,
+        dispatcher: &mut Dispatcher,
+        report: &mut PatchReport,
+    ) -> (BTreeSet<Actor>, OldParents) {
+        let (mut added, mut old_parents) = (BTreeSet::new(), OldParents::new());
         for instance in self.instances.iter_mut().filter(|instance| instance.pairing.added.contains(&true)) {
             // One of the game's edits may have unloaded or restarted the level.
             if let Source::Level(id) = instance.source
@@ -106,26 +105,13 @@ impl Plan {
                         follow_life_span(&mut this.cx(), matched, report);
                         self.follow_repeats(&mut this.cx(), matched, report);
                     }
-                    placements::reparent(this, instance, old, report)
+                    placements::reparent(this, instance, old, &mut old_parents, report)
                 }),
             }
         }
         placements::remove(dispatcher, &removed, report);
         dispatcher.store.flush();
-        added
-    }
-
-    /// A repeating timer keeps its handle and the time that it has run.
-    fn follow_repeats(&self, cx: &mut WorldCx, Matched { handle, old, new }: Matched, report: &mut PatchReport) {
-        for (timer, repeat) in repeats::changed(cx.read(), handle, &old.repeats, &new.repeats) {
-            // The empty path declares the whole of a type to be progress.
-            if !self.progress(repeat.owner).iter().any(String::is_empty) {
-                let state = &mut cx.records.state;
-                state.timers.set_period(timer, repeat.period, &state.clock);
-                let event = cx.catalog.name(repeat.event);
-                report.change(cx.read(), handle, format_args!("`{event}` now repeats every {:?}", repeat.period));
-            }
-        }
+        (added, old_parents)
     }
 
     /// Returns the nodes that are losing controllers.

@@ -2,6 +2,7 @@
 
 use super::baseline::BaseNode;
 use super::instance::{Instance, Source};
+use super::merge::OldParents;
 use super::renumber::list_handles;
 use super::report::PatchReport;
 use crate::base::{Actor, EndReason, Refusal, Result};
@@ -97,6 +98,7 @@ pub(super) fn reparent(
     dispatcher: &mut Dispatcher,
     instance: &Instance,
     old: usize,
+    old_parents: &mut OldParents,
     report: &mut PatchReport,
 ) -> Result {
     let (Some(matched), pairing) = (instance.matched(old), &instance.pairing) else { return Ok(()) };
@@ -113,6 +115,7 @@ pub(super) fn reparent(
     let is_below =
         |parent: Option<Actor>| parent.is_some_and(|it| world.nodes().lineage(it).any(|above| above == node));
     if let Some(parent) = parent.filter(|&parent| !is_below(parent)) {
+        old_parents.insert(node, world.nodes().parent(node));
         dispatcher.cx().set_parent(node, parent)?;
         report.change(dispatcher.read(), node, "put under another parent");
     }

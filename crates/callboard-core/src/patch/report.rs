@@ -1,9 +1,7 @@
-//! What a merge tells the game's developer, and its plugins.
+//! What a merge tells the game's developer.
 
-use crate::base::{Actor, Name, Result, Value, printable};
-use crate::cx::WorldCx;
+use crate::base::{Actor, Value, printable};
 use crate::world_ref::WorldRef;
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 /// What became of a save that was opened under other content than it was made with. Each line is safe to print.
@@ -65,50 +63,5 @@ impl fmt::Display for Brief<'_> {
             Some((at, _)) => write!(f, "{}..", &text[..at]),
             None => f.write_str(&text),
         }
-    }
-}
-
-/// See [`AppBuilder::on_merge`](crate::AppBuilder::on_merge).
-pub(crate) type OnMerge = fn(&mut WorldCx, &mut Merge) -> Result;
-
-/// For each node and controller, the paths of the fields that have followed the patch.
-pub(super) type Written = BTreeMap<(&'static str, Actor), Vec<Vec<Name>>>;
-
-/// What a plugin can ask about the merge that is under way. Controllers are given by their registered names.
-pub struct Merge<'a> {
-    pub(super) report: &'a mut PatchReport,
-    pub(super) added: &'a BTreeSet<Actor>,
-    pub(super) written: &'a Written,
-    pub(super) placed_with: &'a dyn Fn(Actor, &str) -> Option<Value>,
-}
-
-impl Merge<'_> {
-    /// Whether the patch has added this node.
-    pub fn is_added(&self, node: Actor) -> bool {
-        self.added.contains(&node)
-    }
-
-    /// The nodes in which a field of this controller has followed the patch.
-    pub fn written(&self, controller: &str) -> Vec<Actor> {
-        self.written.keys().filter(|(name, _)| *name == controller).map(|&(_, node)| node).collect()
-    }
-
-    /// Whether a node is a placement in which play had left this field as its level gave it, so that it follows that.
-    pub fn follows_level(&self, cx: &WorldCx, node: Actor, controller: &'static str, field: &str) -> bool {
-        let Some(placed) = (self.placed_with)(node, controller) else { return false };
-        let mut paths = self.written.get(&(controller, node)).into_iter().flatten();
-        let live = cx.kind_named(controller).and_then(|kind| cx.read().value_of(node, kind));
-        paths.any(|path| path[..] == [field]) || live.is_ok_and(|live| live.field(field) == placed.field(field))
-    }
-
-    /// Adds a line about a node to the report.
-    pub fn note(&mut self, cx: &WorldCx, node: Actor, what: impl fmt::Display) {
-        self.report.change(cx.read(), node, what);
-    }
-}
-
-impl fmt::Debug for Merge<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Merge").field("report", &self.report).finish_non_exhaustive()
     }
 }

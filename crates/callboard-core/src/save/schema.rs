@@ -160,6 +160,8 @@ pub(crate) struct Baseline<'a> {
 pub(crate) struct Repeat {
     pub owner: String,
     pub event: String,
+    /// Of the event's value.
+    pub digest: u64,
     pub period: Time,
 }
 

@@ -75,6 +75,22 @@ fn dragging_the_left_edge_of_a_room_moves_nothing_in_it() {
 }
 
 #[test]
+fn what_play_has_moved_keeps_its_place_among_the_entities_of_a_room_that_is_resized() {
+    let (world, actors) = played(60.0);
+    let edits = [
+        ("both edges are dragged", [32, 96], 24, 0.0),
+        ("the left edge is dragged, and then it is moved", [132, 64], 24, 100.0),
+        ("it is moved, and cut off where it ended", [56, 40], 8, 8.0),
+        ("it grows on the left, and keeps its origin", [48, 64], 24, 16.0),
+        ("it grows on the right, and its entities go elsewhere", [48, 64], 2, 0.0),
+    ];
+    for (edit, room, guard_x, shift) in edits {
+        let [hero, .., roving, spawned] = places(&patched(&world, &rooms([-48, 48], room, guard_x)), actors);
+        assert_eq!([hero, roving, spawned], [60.0, 80.0, 90.0].map(|x| x + shift), "{edit}");
+    }
+}
+
+#[test]
 fn an_object_that_is_added_on_an_earlier_layer_appears_and_the_hero_stays_one() {
     let map = |earlier: &str| {
         let things = r#"<object id="1" type="hero" x="8"/><object id="2" type="knight" x="40"/>"#;

@@ -18,6 +18,9 @@ data! {
     struct Knock(i32);
     struct Ring(i32);
     struct Door<const VERSION: u8>;
+    /// It sets a timer for each value of `Ring` and period.
+    struct Chimes { rings: Vec<(i32, u32)>, #[serde(default)] timers: Vec<Timer> }
+    struct Tolling<const N: u8> { period: u32, #[serde(default)] timer: Timer }
     /// It rings at each of its periods, with that period's index.
     struct Bell { periods: Vec<u32>, #[serde(default)] timers: Vec<Timer> }
 }
@@ -162,7 +165,7 @@ fn a_repeating_timer_of_a_start_hook_follows_its_period_and_keeps_the_time_that_
     assert_eq!(rings("10", "14"), "0 at 24");
     assert_eq!(rings("12, 12", "12, 7"), "1 at 19, 0 at 24");
     assert_eq!(rings("10, 12", "12, 10"), "0 at 22, 1 at 22");
-    assert_eq!(rings("10", "5, 6"), "0 at 20", "it is not known which of the two it is");
+    assert_eq!(rings("10", "5, 6"), "0 at 15, 0 at 20, 0 at 25");
     assert!(rings("10", "2").starts_with("0 at 14, 0 at 16"), "one that has run its new period rings once");
 }
 
@@ -181,4 +184,85 @@ fn a_timer_that_follows_keeps_its_handle_and_its_pause_and_one_of_another_period
     let world = run(world, 1);
     assert_eq!([paused, own].map(|timer| world.time_left(timer)), [Some(secs(2.0)), Some(secs(4.0))]);
     Ok(())
+}
+
+impl Controller for Chimes {
+    fn describe(this: &mut Describe<Self>) {
+        this.on(|_, _: &Ring, _| Ok(()));
+    }
+    fn begin_play(&mut self, cx: &mut Cx) -> Result {
+        for &(ring, period) in &self.rings {
+            self.timers.push(cx.every(secs(period.into()), Ring(ring))?);
+        }
+        Ok(())
+    }
+}
+
+fn chimes(rings: &str, pool: &str) -> AppBuilder {
+    let mut app = game(&format!(r#""chimes": ({pool} controllers: [Chimes(rings: [{rings}])])"#), "");
+    app.controller::<Chimes>("Chimes").event::<Ring>("Ring");
+    app
+}
+
+/// The seconds that are left of each timer under a patch, once play has cancelled some. A cancelled one has 0.
+fn seconds_left(before: &AppBuilder, cancelled: &[usize], after: &AppBuilder) -> Vec<f64> {
+    let mut world = start(before);
+    let actor = world.edit(|cx| cx.spawn(Spawn::prefab("chimes"))).unwrap();
+    let timers = world.of::<Chimes>(actor).unwrap().timers.clone();
+    for &at in cancelled {
+        world.edit(|cx| cx.cancel(timers[at]));
+    }
+    let world = patched(&world, after);
+    timers.iter().map(|&timer| world.time_left(timer).map_or(0.0, Time::as_secs_f64)).collect()
+}
+
+#[test]
+fn repeating_timers_of_one_event_type_are_known_by_their_events_values() {
+    for pools in [["", ""], ["", "pool: (),"], ["pool: (prewarm: 1),"; 2]] {
+        let left =
+            |before, cancelled, after| seconds_left(&chimes(before, pools[0]), cancelled, &chimes(after, pools[1]));
+        assert_eq!(left("(1, 10), (2, 12)", &[], "(2, 12), (1, 10)"), [10.0, 12.0]);
+        assert_eq!(left("(1, 12), (2, 12)", &[0], "(1, 7), (2, 12)"), [0.0, 12.0]);
+        assert_eq!(left("(1, 12), (2, 12)", &[0], "(1, 12), (2, 7)"), [0.0, 7.0]);
+        assert_eq!(left("(1, 10), (1, 12)", &[], "(1, 12), (1, 5)"), [12.0, 5.0]);
+        assert_eq!(left("(1, 10)", &[], "(2, 5)"), [5.0]);
+        assert_eq!(left("(1, 10)", &[], "(1, 5), (1, 6)"), [10.0], "it is not known which of the two it is");
+    }
+}
+
+#[test]
+fn a_repeating_timer_stays_with_a_field_that_is_progress() {
+    let left = |field| seconds_left(&chimes("(1, 10)", ""), &[], chimes("(1, 5)", "").progress_field("Chimes", field));
+    assert_eq!([left("rings"), left("timers")], [[10.0], [5.0]]);
+}
+
+struct Tower;
+impl MachineKind for Tower {}
+
+impl<const N: u8> State for Tolling<N> {
+    type Machine = Tower;
+    fn describe(this: &mut DescribeState<Self>) {
+        if N == 1 {
+            this.from::<Tolling<0>>().after(secs(2.0), |_| Some(Self { period: 10, ..Self::default() }));
+        }
+    }
+    fn enter(&mut self, cx: &mut Cx) -> Result {
+        self.timer = cx.every(secs(self.period.into()), Ring(0))?;
+        Ok(())
+    }
+}
+
+#[test]
+fn a_first_states_repeating_timer_follows_and_that_of_a_later_state_does_not() {
+    let tower = |period: u32| {
+        let mut app = game("", &format!(r#"(name: "tower", controllers: [Tower(First(period: {period}))])"#));
+        app.timestep(secs(1.0)).machine::<Tower>("Tower").event::<Ring>("Ring");
+        app.controller::<Bell>("Bell").state::<Tolling<0>>("First").state::<Tolling<1>>("Second");
+        app
+    };
+    let timers_changed = |ticks| {
+        let (_, report) = loaded(&run(start(&tower(10)), ticks), &tower(5));
+        report.changes().iter().filter(|line| line.contains("now repeats")).count()
+    };
+    assert_eq!([timers_changed(1), timers_changed(3)], [1, 0]);
 }

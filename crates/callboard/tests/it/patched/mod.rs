@@ -148,3 +148,30 @@ fn a_room_that_shifts_takes_the_hero_along() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_sequence_that_moves_an_actor_goes_on_in_the_room_that_has_shifted() -> Result {
+    let to = |target, to: f32| Sequence::new().tween(target, to, secs(4.0), Ease::Linear);
+    let by = |x| Sequence::new().tween_by("Transform.position", vec2(x, 0.0), secs(4.0), Ease::Linear);
+    let there_and_back =
+        by(-40.0).wait(secs(1.0)).together([to("Transform.position.x", 240.0), to("Transform.position.y", 30.0)]);
+    let app = patched(&[
+        (r#""worldX": 160, "worldY": 0"#, r#""worldX": 160, "worldY": 32"#),
+        (r#""pxWid": 160"#, r#""pxWid": 320"#),
+        (r#""worldX": 160"#, r#""worldX": 320"#),
+    ]);
+    for ticks in [0, 1, 3, 7] {
+        let mut world = keep::played("east")?;
+        let exit = world.actors::<Exit>().as_slice()[0];
+        let sequence = Sequence::new().wait(secs(1.0)).repeat(2, there_and_back.clone());
+        world.edit(|cx| cx.as_actor(exit, |cx| cx.play(sequence)))??;
+        run(&mut world, ticks);
+        let mut later = World::from_bytes(&app, &world.to_bytes()?)?;
+        for _ in 0..24 {
+            assert_eq!(later.world_position(exit)?, world.world_position(exit)? + vec2(160.0, 32.0), "after {ticks}");
+            run(&mut world, 1);
+            run(&mut later, 1);
+        }
+    }
+    Ok(())
+}
