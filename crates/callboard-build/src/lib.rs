@@ -37,11 +37,24 @@ pub fn package() {
 /// The sorted paths, from the crate at `root`, of the files that its package holds.
 #[doc(hidden)]
 pub fn packaged_files(root: &Path) -> Result<Vec<String>, String> {
+    refuse_other_case(root, "content")?;
     let mut names = files(root, "content")?;
     names.extend(editors::tiled_project_files(root, &names));
     names.sort();
     names.dedup();
     Ok(names)
+}
+
+/// A folder such as `Content` is found on Windows and macOS, and the same game would have no content on Linux.
+fn refuse_other_case(root: &Path, folder: &str) -> Result<(), String> {
+    let entries = fs::read_dir(root).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    let names: Vec<_> = entries.map_err(|error| failed(root, &error))?.iter().map(fs::DirEntry::file_name).collect();
+    match names.iter().find(|name| name.eq_ignore_ascii_case(folder) && root.join(name).is_dir()) {
+        Some(name) if !names.iter().any(|name| name == folder) => {
+            Err(format!("{}: rename this folder to `{folder}`, as case counts on some systems", name.display()))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Writes the list of files, and returns what to tell Cargo.
@@ -184,6 +197,12 @@ mod tests {
         let watches = |root: tempfile::TempDir| instructions(root.path(), root.path()).unwrap().contains("rerun-if");
         assert!(!watches(folder(&[("src/lib.rs", b"")])));
         assert!(watches(folder(&[("src/lib.rs", b""), ("content/a.ron", b"")])));
+    }
+
+    #[test]
+    fn a_content_folder_with_capitals_is_refused_on_every_system() {
+        let error = packaged_files(folder(&[("Content/a.ron", b"")]).path()).unwrap_err();
+        assert!(error.starts_with("Content: rename this folder to `content`"), "{error}");
     }
 
     #[test]
