@@ -6,7 +6,7 @@ use callboard_core::{ContentError, Source};
 use glam::{Vec2, vec2};
 use serde::{
     Deserialize, Deserializer,
-    de::{IgnoredAny, MapAccess, SeqAccess, Visitor},
+    de::{MapAccess, SeqAccess, Visitor},
 };
 
 use super::{
@@ -119,7 +119,6 @@ impl Area {
     }
 }
 
-/// In a hash, the order of the file counts and the names do not: `hero 10` sorts before `hero 2`.
 fn frames_in_order<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Frame>, D::Error> {
     struct Frames;
     impl<'de> Visitor<'de> for Frames {
@@ -131,11 +130,23 @@ fn frames_in_order<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Frame>, D::
             std::iter::from_fn(|| items.next_element().transpose()).collect()
         }
         fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Vec<Frame>, A::Error> {
-            let entries = std::iter::from_fn(|| entries.next_entry::<IgnoredAny, _>().transpose());
-            entries.map(|entry| entry.map(|(_, frame)| frame)).collect()
+            std::iter::from_fn(|| entries.next_entry().transpose()).collect::<Result<_, _>>().map(in_played_order)
         }
     }
     from.deserialize_any(Frames)
+}
+
+/// The frames of a hash, in the order of the file. But a tool that sorts keys puts `hero 10` before `hero 2`, so sorted
+/// names that differ only in their last number go by that number.
+fn in_played_order(mut frames: Vec<(String, Frame)>) -> Vec<Frame> {
+    fn around_number(name: &str) -> [&str; 2] {
+        let through = name.trim_end_matches(|c: char| !c.is_ascii_digit());
+        [through.trim_end_matches(|c: char| c.is_ascii_digit()), &name[through.len()..]]
+    }
+    if frames.is_sorted_by(|(a, _), (b, _)| a < b && around_number(a) == around_number(b)) {
+        frames.sort_by_key(|(name, _)| name.len());
+    }
+    frames.into_iter().map(|(_, frame)| frame).collect()
 }
 
 impl SpriteSheet {

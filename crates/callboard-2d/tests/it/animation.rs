@@ -82,6 +82,22 @@ fn each_tag_is_a_clip_with_its_direction_its_repeats_and_the_times_of_its_frames
 }
 
 #[test]
+fn an_export_keeps_its_frames_in_order_if_a_tool_has_sorted_its_keys_or_its_names_have_no_order() {
+    let fingerprint = |text: &str| game(exported(text).unwrap()).build().unwrap().fingerprint().clone();
+    let mut sorted: serde_json::Value = serde_json::from_str(EXPORT).unwrap();
+    sorted.sort_all_objects();
+    assert!(sorted.to_string().starts_with(r#"{"frames":{"k 10""#));
+    assert_eq!(fingerprint(&sorted.to_string()), fingerprint(EXPORT));
+
+    for names in [["a 10", "b 0", "b 1", "c"], ["k 0", "k 10", "k 0", "k 1"], ["k 4", "k 30", "k 2", "k 1"]] {
+        let renamed = (9..).zip(names).fold(EXPORT.to_owned(), |text, (at, name)| {
+            text.replace(&format!("\"k {at}\":"), &format!("\"{name}\" :"))
+        });
+        assert_eq!(fingerprint(&renamed), fingerprint(EXPORT), "{names:?}");
+    }
+}
+
+#[test]
 fn an_export_has_the_fingerprint_of_its_source_and_another_frame_time_has_not() {
     let fingerprint = |sheet| game(sheet).build().unwrap().fingerprint().clone();
     assert_eq!(fingerprint(knight_sheet()), fingerprint(exported(EXPORT).unwrap()));
