@@ -37,6 +37,8 @@ pub enum NoticeKind {
     ProfileFailed,
     /// A match could not be hosted or joined.
     OnlineFailed,
+    /// A further player at this machine got no seat in the match, which goes on.
+    SeatRefused,
     /// A match is over for this machine.
     Disconnected,
     /// A gamepad that somebody played with is gone.
@@ -58,6 +60,7 @@ impl NoticeKind {
             Self::SettingsFailed => "settings-failed",
             Self::ProfileFailed => "profile-failed",
             Self::OnlineFailed => "online-failed",
+            Self::SeatRefused => "seat-refused",
             Self::Disconnected => "disconnected",
             Self::Unplugged => "unplugged",
             Self::Fault => "fault",

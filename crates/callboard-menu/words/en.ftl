@@ -90,6 +90,7 @@ callboard-delete-failed = The save was not deleted.
 callboard-settings-failed = There is a problem with the settings.
 callboard-profile-failed = There is a problem with the profile.
 callboard-online-failed = Cannot go online.
+callboard-seat-refused = Another player cannot join.
 callboard-disconnected = Disconnected.
 callboard-unplugged = A gamepad was unplugged.
 callboard-fault = Something went wrong.

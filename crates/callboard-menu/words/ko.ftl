@@ -90,6 +90,7 @@ callboard-delete-failed = 삭제하지 못했습니다.
 callboard-settings-failed = 설정에 문제가 있습니다.
 callboard-profile-failed = 프로필에 문제가 있습니다.
 callboard-online-failed = 온라인에 연결하지 못했습니다.
+callboard-seat-refused = 다른 플레이어가 참가할 수 없습니다.
 callboard-disconnected = 연결이 끊겼습니다.
 callboard-unplugged = 게임패드 연결이 끊겼습니다.
 callboard-fault = 문제가 생겼습니다.

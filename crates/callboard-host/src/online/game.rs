@@ -144,7 +144,7 @@ impl Mode for OnlineGame {
         let is_refused = |seat: usize| waited[seat] && !self.client.is_seat_taken(seat);
         if self.client.player().is_some() && (0..Actions::MAX_SEATS).any(is_refused) {
             let why = format_args!("Another player cannot join: {}", Reason::RoomFull);
-            services.notices.push(Notice::failure(NoticeKind::OnlineFailed, Reason::RoomFull.id(), why));
+            services.notices.push(Notice::failure(NoticeKind::SeatRefused, Reason::RoomFull.id(), why));
         }
         cues
     }

@@ -282,7 +282,7 @@ fn whoever_finds_the_room_full_is_told_so_whether_a_machine_or_its_second_player
     let app = quick(couch());
     let (mut host, mut guest, mut late) = (fresh(&app), fresh(&app), fresh(&app));
     meet(&mut host, guest.tap("Z").tap("Q"), Hosting::new().seats(2));
-    until([&mut host, &mut guest], |[_, guest]| guest.told() == [(NoticeKind::OnlineFailed, "room-full")]);
+    until([&mut host, &mut guest], |[_, guest]| guest.told() == [(NoticeKind::SeatRefused, "room-full")]);
     assert!(is_playing(&mut guest) && !guest.devices().seats()[1].is_taken());
 
     late.online().join(Joining::new(&host.online().hosted_at().unwrap().to_string()));
