@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use callboard_core::tools::{NameKind, saved_name_if_any};
+use callboard_core::tools::{Merge, NameKind, saved_name_if_any};
 use callboard_core::{Controller, Cx, Describe, EndReason, FieldHint, Inspect, Result, Var, WorldCx};
 use serde::{Deserialize, Deserializer, Serialize};
+
+pub(crate) const REMEMBERED: &str = "Remembered";
 
 type Vars = BTreeMap<String, Var>;
 
@@ -17,6 +19,8 @@ type Vars = BTreeMap<String, Var>;
 pub struct Remembered {
     /// The variables that its placement gives it. Only what differs from these is stored, so the rest follows a patch.
     placed: Vars,
+    /// A patch has added this to an actor in play, and has set `placed`, which the actor's variables no longer show.
+    is_from_patch: bool,
     is_forgotten: bool,
 }
 
@@ -42,11 +46,14 @@ impl Remembered {
 
 impl Controller for Remembered {
     fn describe(this: &mut Describe<Self>) {
-        this.hint("placed", FieldHint::Internal).hint("is_forgotten", FieldHint::Internal);
+        for field in ["placed", "is_from_patch", "is_forgotten"] {
+            this.hint(field, FieldHint::Internal);
+        }
     }
 
     fn awake(&mut self, cx: &mut Cx) -> Result {
-        let (me, Some((level, placement))) = (cx.me(), key_of(cx)) else { return Ok(()) };
+        let Some((level, placement)) = key_of(cx).filter(|_| !self.is_from_patch) else { return Ok(()) };
+        let me = cx.me();
         self.placed = vars_of(cx);
         let fate = cx.resource::<Memory>()?.0.get(&level).and_then(|fates| fates.get(&placement));
         match fate.cloned() {
@@ -76,6 +83,19 @@ impl Controller for Remembered {
         };
         Ok(())
     }
+}
+
+/// Where a patch has added [`Remembered`] in a level that is loaded, what play has done there so far is remembered too.
+pub(crate) fn remember_earlier_play(cx: &mut WorldCx, merge: &mut Merge) -> Result {
+    for (link, actor, fresh) in merge.gained(cx, REMEMBERED) {
+        if !cx.is_alive(actor) {
+            let fates = cx.resource_mut::<Memory>()?.0.entry(link.level().to_owned()).or_default();
+            fates.insert(link.placement().to_owned(), Fate::Destroyed);
+        } else if let Ok(added) = cx.of_mut::<Remembered>(actor) {
+            *added = Remembered { is_from_patch: true, ..fresh.to()? };
+        }
+    }
+    Ok(())
 }
 
 fn key_of(cx: &Cx) -> Option<(String, String)> {

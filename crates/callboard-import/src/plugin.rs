@@ -4,7 +4,7 @@ use callboard_2d::{ColliderKind, Layer, Plugin2d};
 use callboard_core::{AppBuilder, Limits, Plugin};
 
 use crate::convert::Names;
-use crate::memory::Memory;
+use crate::memory::{Memory, REMEMBERED, remember_earlier_play};
 use crate::model::fold;
 use crate::room::{ROOM, Room, move_rooms};
 use crate::stream::{Streaming, stream_again};
@@ -57,10 +57,11 @@ impl Plugin for ImportPlugin {
         app.plugin(Plugin2d)
             .controller::<Footprint>("Footprint")
             .controller::<StreamLevels>("StreamLevels")
-            .controller::<Remembered>("Remembered")
+            .controller::<Remembered>(REMEMBERED)
             .resource("callboard.import.Memory", Memory::default())
             .controller::<Room>(ROOM)
             .progress(ROOM)
+            .on_merge(remember_earlier_play)
             .on_merge(move_rooms)
             .on_merge(stream_again)
             .system("Streaming", Streaming::default())

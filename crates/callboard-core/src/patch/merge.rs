@@ -1,11 +1,11 @@
 //! What a merge tells the plugins whose state follows from content.
 
 use super::baseline::BaseNode;
-use super::instance::Source;
+use super::instance::{Matched, Source};
 use super::plan::Plan;
 use super::report::PatchReport;
 use super::trees::Path;
-use crate::base::{Actor, LevelId, Result, Role, TypeIndex, Value};
+use crate::base::{Actor, LevelId, Link, Result, Role, TypeIndex, Value};
 use crate::cx::WorldCx;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -83,6 +83,24 @@ impl Merge<'_> {
         let (kind, beside) = (self.kind(controller), self.kind(beside));
         let pairs = pairing.old.nodes.iter().zip(&pairing.new_of).filter(|(old, _)| value(old, beside).is_some());
         pairs.filter_map(|(old, &new)| Some([value(old, kind)?, value(&pairing.new.nodes[new?], kind)?])).collect()
+    }
+
+    /// The placements that have a controller only since the patch, each with the value that it has in a level that has
+    /// just started. Those that play has destroyed count too. In the others, the controller has yet to start.
+    /// A placement that no link can name is left out.
+    pub fn gained(&self, cx: &WorldCx, controller: &str) -> Vec<(Link, Actor, Value)> {
+        let Some(kind) = self.kind(controller) else { return Vec::new() };
+        let changed = self.plan.instances.iter().filter(|it| it.is_of_level() && !it.pairing.is_same());
+        let members = changed.flat_map(|instance| instance.members.keys().map(move |&old| (instance, old)));
+        let gained = members.filter_map(|(instance, old)| {
+            let Matched { handle, old, new } = instance.matched(old)?;
+            let is_new = old.written.get(kind).or(old.started.get(kind)).is_none();
+            let sample = new.started.get(kind).filter(|_| is_new)?;
+            let mut value = instance.new_value(cx.read(), handle, sample).into_owned();
+            instance.resolve(cx.read(), handle, &mut value);
+            Some((cx.read().link_to(handle)?, handle, value))
+        });
+        gained.collect()
     }
 
     /// Tells other plugins that a point such as `Transform.position` is now measured from another origin, so that they

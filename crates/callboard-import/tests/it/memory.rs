@@ -83,3 +83,25 @@ fn what_is_remembered_follows_a_renamed_level_and_placement() {
     let mut world = World::from_bytes(&app.build().unwrap(), &played().to_bytes().unwrap()).unwrap();
     assert_eq!(open(&mut world, "grotto"), [pulled(1.0)]);
 }
+
+#[test]
+fn a_patch_that_adds_the_controller_remembers_what_play_had_done_in_the_level_that_is_open() {
+    let plain = |name| Prefab::new().named(name);
+    let before = [plain("key"), plain("lever").var("pulled", false).var("rusty", true).var("weight", 1), plain("coin")];
+    let mut world = TestWorld::new(&builder("cave", before).build().unwrap());
+    let [key, handle] = ["key", "lever"].map(|name| world.find(name).unwrap());
+    world.edit(|cx| {
+        cx.destroy(key);
+        cx.set_var(handle, "pulled", true).unwrap();
+        cx.remove_var(handle, "rusty");
+    });
+    let load = |world: &World, weight| {
+        let app = builder("cave", [thing("key"), lever(weight), thing("coin")]).build().unwrap();
+        World::from_bytes(&app, &world.to_bytes().unwrap()).unwrap()
+    };
+    let mut patched = load(&world, 2);
+    let mut patched_again = load(&patched, 3);
+    assert_eq!(open(&mut patched, "cave"), ["coin []".into(), pulled(2.0)]);
+    assert_eq!(open(&mut patched_again, "cave"), ["coin []".into(), pulled(3.0)]);
+    assert_eq!(open(&mut load(&patched, 4), "cave"), ["coin []".into(), pulled(4.0)]);
+}
