@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use callboard_core::tools::{Merge, NameKind, saved_name_if_any};
-use callboard_core::{Controller, Cx, Describe, EndReason, FieldHint, Inspect, Result, Var, WorldCx};
+use callboard_core::{Controller, Cx, Describe, EndReason, FieldHint, Inspect, Link, Result, Var, WorldCx};
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub(crate) const REMEMBERED: &str = "Remembered";
@@ -19,7 +19,8 @@ type Vars = BTreeMap<String, Var>;
 pub struct Remembered {
     /// The variables that its placement gives it. Only what differs from these is stored, so the rest follows a patch.
     placed: Vars,
-    /// A patch has added this to an actor in play, and has set `placed`, which the actor's variables no longer show.
+    /// Whether a patch added this controller to an actor that was already in play. The merge has then set `placed`, and
+    /// `awake` must not take it from variables that play may have changed.
     is_from_patch: bool,
     is_forgotten: bool,
 }
@@ -52,10 +53,13 @@ impl Controller for Remembered {
     }
 
     fn awake(&mut self, cx: &mut Cx) -> Result {
-        let Some((level, placement)) = key_of(cx).filter(|_| !self.is_from_patch) else { return Ok(()) };
+        if self.is_from_patch {
+            return Ok(());
+        }
         let me = cx.me();
+        let Some(link) = cx.link_to(me) else { return Ok(()) };
         self.placed = vars_of(cx);
-        let fate = cx.resource::<Memory>()?.0.get(&level).and_then(|fates| fates.get(&placement));
+        let fate = cx.resource::<Memory>()?.0.get(link.level()).and_then(|fates| fates.get(link.placement()));
         match fate.cloned() {
             Some(Fate::Destroyed) => _ = cx.destroy(me),
             Some(Fate::Changed(vars)) => {
@@ -72,15 +76,11 @@ impl Controller for Remembered {
     }
 
     fn end_play(&mut self, reason: EndReason, cx: &mut Cx) -> Result {
-        let Some((level, placement)) = key_of(cx).filter(|_| !self.is_forgotten) else { return Ok(()) };
+        let Some(link) = cx.link_to(cx.me()).filter(|_| !self.is_forgotten) else { return Ok(()) };
         // Taking this controller off an actor also ends its play as `Destroyed`.
         let is_gone = !cx.is_alive(cx.me()) && matches!(reason, EndReason::Destroyed | EndReason::LifeSpanExpired);
         let fate = if is_gone { Fate::Destroyed } else { Fate::Changed(self.changes(&vars_of(cx))) };
-        let fates = cx.resource_mut::<Memory>()?.0.entry(level).or_default();
-        match fate {
-            Fate::Changed(vars) if vars.is_empty() => fates.remove(&placement),
-            fate => fates.insert(placement, fate),
-        };
+        cx.resource_mut::<Memory>()?.record(&link, fate);
         Ok(())
     }
 }
@@ -89,17 +89,12 @@ impl Controller for Remembered {
 pub(crate) fn remember_earlier_play(cx: &mut WorldCx, merge: &mut Merge) -> Result {
     for (link, actor, fresh) in merge.gained(cx, REMEMBERED) {
         if !cx.is_alive(actor) {
-            let fates = cx.resource_mut::<Memory>()?.0.entry(link.level().to_owned()).or_default();
-            fates.insert(link.placement().to_owned(), Fate::Destroyed);
+            cx.resource_mut::<Memory>()?.record(&link, Fate::Destroyed);
         } else if let Ok(added) = cx.of_mut::<Remembered>(actor) {
             *added = Remembered { is_from_patch: true, ..fresh.to()? };
         }
     }
     Ok(())
-}
-
-fn key_of(cx: &Cx) -> Option<(String, String)> {
-    cx.link_to(cx.me()).map(|link| (link.level().to_owned(), link.placement().to_owned()))
 }
 
 fn vars_of(cx: &Cx) -> Vars {
@@ -118,6 +113,17 @@ type Fates = BTreeMap<String, BTreeMap<String, Fate>>;
 /// By level and placement. These are no `Link`s, since a save is refused if a patch removes what one of those leads to.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Memory(#[serde(deserialize_with = "renamed")] Fates);
+
+impl Memory {
+    /// A placement that play has left unchanged needs no entry.
+    fn record(&mut self, link: &Link, fate: Fate) {
+        let fates = self.0.entry(link.level().to_owned()).or_default();
+        match fate {
+            Fate::Changed(vars) if vars.is_empty() => fates.remove(link.placement()),
+            fate => fates.insert(link.placement().to_owned(), fate),
+        };
+    }
+}
 
 /// While a save is read, this follows the patch's renames.
 fn renamed<'de, D: Deserializer<'de>>(from: D) -> Result<Fates, D::Error> {

@@ -136,14 +136,15 @@ fn frames_in_order<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Frame>, D::
     from.deserialize_any(Frames)
 }
 
-/// The frames of a hash, in the order of the file. But a tool that sorts keys puts `hero 10` before `hero 2`, so sorted
-/// names that differ only in their last number go by that number.
+/// Aseprite writes a hash's frames in the order in which they play, but a tool that sorts keys puts `hero 10` before
+/// `hero 2`. So if the names are sorted and differ only in their last number, this orders the frames by that number.
 fn in_played_order(mut frames: Vec<(String, Frame)>) -> Vec<Frame> {
     fn around_number(name: &str) -> [&str; 2] {
         let through = name.trim_end_matches(|c: char| !c.is_ascii_digit());
         [through.trim_end_matches(|c: char| c.is_ascii_digit()), &name[through.len()..]]
     }
     if frames.is_sorted_by(|(a, _), (b, _)| a < b && around_number(a) == around_number(b)) {
+        // The sort is stable, and numbers of one length are in order already.
         frames.sort_by_key(|(name, _)| name.len());
     }
     frames.into_iter().map(|(_, frame)| frame).collect()

@@ -103,8 +103,7 @@ fn add(
 ) -> Result<bool> {
     let (node, types) = (matched.handle, &cx.catalog.types);
     let Some(sample) = matched.new.written.get(kind) else { return Ok(false) };
-    let mut tree = instance.new_value(cx.read(), node, sample).into_owned();
-    instance.resolve(cx.read(), node, &mut tree);
+    let tree = instance.resolved_value(cx.read(), node, sample);
     cx.attach(node, kind, types.scope(|| tree.decode(types[kind].decoder, &NoLinks))?);
     report.change(cx.read(), node, format_args!("`{}` was added from the {}", cx.catalog.name(kind), instance.label()));
     Ok(true)

@@ -85,6 +85,13 @@ impl Instance {
         self.localized(world, node, sample, &self.pairing.new, |at| self.handles[at].or(stand_in(at)))
     }
 
+    /// Returns a whole new value that is ready to be written. The added nodes must have been placed.
+    pub fn resolved_value(&self, world: WorldRef, node: Actor, sample: &Sample) -> Value {
+        let mut tree = self.new_value(world, node, sample).into_owned();
+        self.resolve(world, node, &mut tree);
+        tree
+    }
+
     fn localized<'a>(
         &self,
         world: WorldRef,

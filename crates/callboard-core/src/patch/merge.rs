@@ -85,8 +85,10 @@ impl Merge<'_> {
         pairs.filter_map(|(old, &new)| Some([value(old, kind)?, value(&pairing.new.nodes[new?], kind)?])).collect()
     }
 
-    /// The placements that have a controller only since the patch, each with the value that it has in a level that has
-    /// just started. Those that play has destroyed count too. In the others, the controller has yet to start.
+    /// Lists the placements to which the patch has added this controller. Each comes with its link, its handle, and the
+    /// value that the controller would have if the level had just started.
+    ///
+    /// A placement that play has destroyed is listed too. On a living one, the added controller has not started yet.
     /// A placement that no link can name is left out.
     pub fn gained(&self, cx: &WorldCx, controller: &str) -> Vec<(Link, Actor, Value)> {
         let Some(kind) = self.kind(controller) else { return Vec::new() };
@@ -96,9 +98,7 @@ impl Merge<'_> {
             let Matched { handle, old, new } = instance.matched(old)?;
             let is_new = old.written.get(kind).or(old.started.get(kind)).is_none();
             let sample = new.started.get(kind).filter(|_| is_new)?;
-            let mut value = instance.new_value(cx.read(), handle, sample).into_owned();
-            instance.resolve(cx.read(), handle, &mut value);
-            Some((cx.read().link_to(handle)?, handle, value))
+            Some((cx.read().link_to(handle)?, handle, instance.resolved_value(cx.read(), handle, sample)))
         });
         gained.collect()
     }
